@@ -1,0 +1,3 @@
+resources:
+  - widgets.yaml
+  - web.yaml

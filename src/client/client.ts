@@ -1,0 +1,134 @@
+import type { Status } from '../core/errors.js';
+import type { Kind, Typed } from '../core/kind.js';
+import type { InputBase, KubeObject, KubeObjectInput } from '../core/object.js';
+import type { OpenApiDocument } from '../patch/merge-rules.js';
+import type {
+  CallOptions,
+  DeleteOptions,
+  ListOptions,
+  Named,
+  ObjectOptions,
+  PatchOptions,
+  RawRequest,
+  ServerSideApplyOptions,
+  UpdateOptions,
+  WriteOptions,
+} from './options.js';
+
+/** A kind that the server serves. It can be passed to any verb. */
+export interface ApiResource extends Kind {
+  /** Its name in paths, such as `deployments`. */
+  readonly plural: string;
+  readonly singular: string;
+  readonly namespaced: boolean;
+  readonly verbs: readonly string[];
+  readonly shortNames: readonly string[];
+  readonly categories: readonly string[];
+  readonly subresources: readonly string[];
+}
+
+/** An object that stands for its own kind, name and namespace. */
+export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, Input> & (InputBase | KubeObjectInput);
+
+/** An object to be written. `NoInfer` keeps a misspelt field from widening the type that should refuse it. */
+export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<Input>;
+
+/** The objects of a list, as of one moment. */
+export interface ObjectList<Read = KubeObject> {
+  apiVersion: string;
+  kind: string;
+  metadata: { resourceVersion: string };
+  items: Read[];
+}
+
+/** A connection to one cluster. No method changes its arguments. */
+export interface Client {
+  /** The API server's URL. */
+  readonly server: string;
+  /** The namespace of calls that name none. */
+  readonly namespace: string;
+  /** Aborts when the client is closed. */
+  readonly closed: AbortSignal;
+
+  /** Reads one object. If it does not exist, that is an `ApiError` with the reason `NotFound`. */
+  get<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read>;
+  get<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read>;
+
+  /** Reads one object, or gives `undefined` if it does not exist. An unknown kind is still an error. */
+  find<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read | undefined>;
+  find<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read | undefined>;
+
+  /** Reads every page of a list. Each item has its `apiVersion` and `kind`, so it can be written back. */
+  list<Read = KubeObject>(kind: Kind<Read, unknown>, options?: ListOptions): Promise<ObjectList<Read>>;
+
+  /**
+   * Gives the items of a list while holding one page at a time. If the loop takes so long that the server forgets the
+   * list's moment, usually after five minutes, the remaining items come from a later one.
+   */
+  iterate<Read = KubeObject>(kind: Kind<Read, unknown>, options?: ListOptions): AsyncGenerator<Read, void>;
+
+  /** Creates an object, and gives it as the server stored it. */
+  create<Read = KubeObject, Input = KubeObjectInput>(
+    object: Writable<Read, Input>,
+    options?: WriteOptions,
+  ): Promise<Read>;
+
+  /** Replaces an object. If its `resourceVersion` is no longer current, that is a `Conflict`. */
+  replace<Read = KubeObject, Input = KubeObjectInput>(
+    object: Writable<Read, Input>,
+    options?: WriteOptions,
+  ): Promise<Read>;
+
+  /**
+   * Patches an object.
+   *
+   * @example
+   * await kube.patch(web, { merge: { spec: { replicas: 3 } } });
+   */
+  patch<Read = KubeObject>(kind: Kind<Read, unknown>, options: PatchOptions & Named): Promise<Read>;
+  patch<Read = KubeObject>(object: ObjectRef<Read, unknown>, options: PatchOptions): Promise<Read>;
+
+  /**
+   * Reads an object, has `change` edit it, and writes it back, starting over after a conflict. It refuses a change that
+   * the server would ignore: one to `status` needs `{ subresource: 'status' }`. Given a `uid`, it spares a namesake.
+   */
+  update<Read = KubeObject, Input = KubeObjectInput>(
+    kind: Kind<Read, Input>,
+    options: UpdateOptions<NoInfer<Input>> & Named,
+  ): Promise<Read>;
+  update<Read = KubeObject, Input = KubeObjectInput>(
+    object: ObjectRef<Read, Input>,
+    options: UpdateOptions<NoInfer<Input>>,
+  ): Promise<Read>;
+
+  /** Creates an object, or sets the fields that it lists, as their manager. */
+  serverSideApply<Read = KubeObject>(object: ObjectRef<Read, unknown>, options: ServerSideApplyOptions): Promise<Read>;
+
+  /**
+   * Deletes one object, and in the background what it owns. Given a `uid`, it spares a namesake.
+   * It gives the server's reply: the object, as when a finalizer holds it, or else a `Status`.
+   */
+  delete<Read = KubeObject>(kind: Kind<Read, unknown>, options: DeleteOptions & Named): Promise<Read | Status>;
+  delete<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: DeleteOptions): Promise<Read | Status>;
+
+  /** Lists the kinds that the server serves now. Each group's preferred version comes first. */
+  discover(options?: CallOptions): Promise<ApiResource[]>;
+
+  /** How the server serves one kind. The answer is cached, and asked for again before a kind is called unknown. */
+  resolve(kind: Kind<unknown, unknown>, options?: CallOptions): Promise<ApiResource>;
+
+  /** The OpenAPI v3 document of a group version such as `apps/v1`, if the server publishes one. It is cached. */
+  openApi(apiVersion: string, options?: CallOptions): Promise<OpenApiDocument | undefined>;
+
+  /** Sends a request for any path. It gives a JSON reply parsed, and any other as text. */
+  request<Reply = unknown>(request: RawRequest): Promise<Reply>;
+
+  /** Sends a request whose reply goes on, and gives its bytes as they come. The timeout ends with the headers. */
+  stream(request: RawRequest): AsyncGenerator<Uint8Array, void>;
+
+  /** A client with another default namespace, on the same connections. */
+  with(options: { namespace: string }): Client;
+
+  /** Ends every call, watch and connection, those of clients made by `with` included. An idle client needs no closing. */
+  close(): void;
+}

@@ -1,0 +1,146 @@
+import { isApiError, UnknownKindError } from '../core/errors.js';
+import { checkKind, type Kind } from '../core/kind.js';
+import { didYouMean } from '../core/suggest.js';
+import type { ApiResource } from './client.js';
+import type { CallOptions } from './options.js';
+import { groupVersionPath } from './paths.js';
+import type { Requester } from './requester.js';
+import { SharedCache } from './shared-cache.js';
+
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
+
+interface Aliases {
+  verbs?: string[] | null;
+  shortNames?: string[];
+  categories?: string[];
+}
+
+interface AggregatedResource extends Aliases {
+  resource: string;
+  responseKind?: { kind: string };
+  scope: string;
+  singularResource?: string;
+  subresources?: { subresource: string }[];
+}
+
+/** The reply for `/api` or `/apis`: `items` in the aggregated form, and one of the others in the older form. */
+interface GroupList {
+  items?: { metadata?: { name?: string }; versions?: { version: string; resources?: AggregatedResource[] }[] }[];
+  versions?: string[];
+  groups?: { versions: { groupVersion: string }[] }[];
+}
+
+/** The reply for one group version. A subresource is listed as `plural/name`. */
+interface ResourceList {
+  resources?: (Aliases & { name: string; singularName?: string; kind: string; namespaced: boolean })[] | null;
+}
+
+/** Learns from the server which kinds it serves, and at which paths. Nothing is ever guessed. */
+export class Discovery {
+  readonly #requester: Requester;
+  readonly #versions = new SharedCache((apiVersion, options) => this.#fetchVersion(apiVersion, options));
+
+  constructor(requester: Requester) {
+    this.#requester = requester;
+  }
+
+  /** One small request for each group version in use, which costs less than the list of all groups. */
+  async resolve(named: Kind<unknown, unknown>, options: CallOptions): Promise<ApiResource> {
+    const { apiVersion, kind } = checkKind(named);
+    const isWanted = (resource: ApiResource): boolean => resource.kind === kind;
+    const resources = await this.#versions.get(apiVersion, options, (known) => known.some(isWanted));
+    const resource = resources.find(isWanted);
+    if (resource !== undefined) return resource;
+
+    const hint =
+      didYouMean(
+        kind,
+        resources.map((each) => each.kind),
+      ) || '; is its definition installed?';
+    throw new UnknownKindError(`${this.#requester.server} has no kind ${JSON.stringify(kind)} in ${apiVersion}${hint}`);
+  }
+
+  forget(apiVersion: string): void {
+    this.#versions.forget(apiVersion);
+  }
+
+  async all({ signal, timeoutMs }: CallOptions): Promise<ApiResource[]> {
+    const lists = ['/api', '/apis'].map(async (path) => {
+      const list = await this.#requester.requestObject<GroupList>({ path, accept: AGGREGATED, signal, timeoutMs });
+      return list.items === undefined
+        ? this.#fetchEachVersion(list, { signal, timeoutMs })
+        : fromAggregated(list.items);
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  /** One broken aggregated API must not hide the other groups. */
+  async #fetchEachVersion(list: GroupList, options: CallOptions): Promise<ApiResource[]> {
+    const apiVersions =
+      list.versions ?? list.groups?.flatMap(({ versions }) => versions.map((each) => each.groupVersion));
+    const lists = (apiVersions ?? []).map((apiVersion) =>
+      this.#fetchVersion(apiVersion, options).catch((error: unknown) => {
+        if (isApiError(error)) return [];
+        throw error;
+      }),
+    );
+    return (await Promise.all(lists)).flat();
+  }
+
+  async #fetchVersion(apiVersion: string, options: CallOptions): Promise<ApiResource[]> {
+    try {
+      return fromResourceList(
+        apiVersion,
+        await this.#requester.requestObject({ ...options, path: groupVersionPath(apiVersion) }),
+      );
+    } catch (error) {
+      if (isApiError(error, 'NotFound')) return [];
+      throw error;
+    }
+  }
+}
+
+function fromAggregated(groups: NonNullable<GroupList['items']>): ApiResource[] {
+  return groups.flatMap(({ metadata, versions = [] }) =>
+    versions.flatMap(({ version, resources = [] }) =>
+      resources
+        .filter(({ responseKind }) => Boolean(responseKind?.kind))
+        .map((entry) =>
+          apiResource(entry, {
+            apiVersion: metadata?.name ? `${metadata.name}/${version}` : version,
+            kind: entry.responseKind!.kind,
+            plural: entry.resource,
+            singular: entry.singularResource ?? '',
+            namespaced: entry.scope === 'Namespaced',
+            subresources: (entry.subresources ?? []).map(({ subresource }) => subresource),
+          }),
+        ),
+    ),
+  );
+}
+
+function fromResourceList(apiVersion: string, list: ResourceList): ApiResource[] {
+  const entries = list.resources ?? [];
+  return entries
+    .filter(({ name }) => !name.includes('/'))
+    .map((entry) =>
+      apiResource(entry, {
+        apiVersion,
+        kind: entry.kind,
+        plural: entry.name,
+        singular: entry.singularName ?? '',
+        namespaced: entry.namespaced,
+        subresources: entries
+          .filter(({ name }) => name.startsWith(`${entry.name}/`))
+          .map(({ name }) => name.slice(entry.name.length + 1)),
+      }),
+    );
+}
+
+function apiResource(
+  { verbs, shortNames = [], categories = [] }: Aliases,
+  names: Omit<ApiResource, keyof Aliases>,
+): ApiResource {
+  const singular = names.singular || names.kind.toLowerCase();
+  return Object.freeze({ ...names, singular, verbs: verbs ?? [], shortNames, categories });
+}

@@ -1,0 +1,112 @@
+import type { Selector } from '../core/selector.js';
+import type { JsonPatchOperation } from '../patch/json-patch.js';
+
+/** Where `createClient` connects, and how the client behaves. */
+export interface ClientOptions {
+  /** The path of one kubeconfig. By default the files in `KUBECONFIG`, or else `~/.kube/config`. */
+  kubeconfig?: string | undefined;
+  /** By default the kubeconfig's `current-context`. */
+  context?: string | undefined;
+  /** The namespace of calls that name none. By default the context's, or else `default`. */
+  namespace?: string | undefined;
+  /** How long one request may take. By default 90,000, a little more than the server allows itself. */
+  timeoutMs?: number | undefined;
+  /** Told of each warning from the server, such as that a kind is deprecated. */
+  onWarning?: ((message: string) => void) | undefined;
+}
+
+/** What every call takes. */
+export interface CallOptions {
+  /** When it aborts, the call rejects with its reason. */
+  signal?: AbortSignal | undefined;
+  /** How long each request of the call may take. By default the client's. */
+  timeoutMs?: number | undefined;
+}
+
+/** What every call about one object takes. */
+export interface ObjectOptions extends CallOptions {
+  /** By default the object's own, or else the client's. */
+  namespace?: string | undefined;
+  /** Such as `status`. */
+  subresource?: string | undefined;
+}
+
+/** Names the object, when a verb is given only its kind. */
+export interface Named {
+  name: string;
+}
+
+/** What every write takes. */
+export interface WriteOptions extends ObjectOptions {
+  /** Has the server check the write and answer, but store nothing. */
+  dryRun?: boolean | undefined;
+  /** The writer's name in `managedFields`. By default `keelson`. */
+  fieldManager?: string | undefined;
+  /** What an unknown field does. By default `Strict`, which makes it an error; the other two drop it. */
+  fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
+}
+
+/** Exactly one patch, named by its format. Custom kinds take no `strategic` patch. */
+export type Patch =
+  | { merge: object; strategic?: undefined; json?: undefined }
+  | { strategic: object; merge?: undefined; json?: undefined }
+  | { json: readonly JsonPatchOperation[]; merge?: undefined; strategic?: undefined };
+
+/** What `patch` takes. */
+export type PatchOptions = WriteOptions & Patch;
+
+/** What `update` takes. */
+export interface UpdateOptions<Draft> extends WriteOptions {
+  /** Edits a copy of the current object, in place. It runs again on a fresh copy after each conflict. */
+  change: (draft: Draft) => unknown;
+}
+
+/** What `serverSideApply` takes. */
+export interface ServerSideApplyOptions extends WriteOptions {
+  fieldManager: string;
+  /** Takes over fields that other managers own. By default such a conflict is an error. */
+  force?: boolean | undefined;
+}
+
+/** Picks objects of one kind. */
+export interface SelectOptions extends CallOptions {
+  /** By default the client's. */
+  namespace?: string | undefined;
+  allNamespaces?: boolean | undefined;
+  /** Such as `'tier=web'` or `{ tier: 'web' }`. */
+  labelSelector?: Selector | undefined;
+  /** Such as `'status.phase=Running'`. */
+  fieldSelector?: string | undefined;
+}
+
+/** What `list` and `iterate` take. */
+export interface ListOptions extends SelectOptions {
+  /** How many objects each request asks for. By default 500. */
+  pageSize?: number | undefined;
+}
+
+/** What `delete` takes. */
+export interface DeleteOptions extends CallOptions {
+  /** By default the object's own, or else the client's. */
+  namespace?: string | undefined;
+  /** What becomes of the objects that it owns. By default `Background`, which deletes them after it. */
+  propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' | undefined;
+  gracePeriodSeconds?: number | undefined;
+  /** Has the server check the deletion and answer, but delete nothing. */
+  dryRun?: boolean | undefined;
+}
+
+/** A request for any path of the API server. */
+export interface RawRequest extends CallOptions {
+  /** By default `GET`. */
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | undefined;
+  /** Such as `/version`, already escaped. */
+  path: string;
+  query?: Record<string, string | number | boolean | undefined> | undefined;
+  /** Sent as JSON, by the rules of `stringifyJson`. */
+  body?: unknown;
+  /** By default `application/json`. */
+  contentType?: string | undefined;
+  /** By default `application/json`. */
+  accept?: string | undefined;
+}

@@ -1,0 +1,73 @@
+import { backoffMs, sleep } from '../core/abort.js';
+import { getOwn, jsonEqual, type JsonObject } from '../core/data.js';
+import { ApiError, isApiError, KeelsonError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { toJson } from '../core/to-json.js';
+import type { Client } from './client.js';
+import type { Named, UpdateOptions } from './options.js';
+import { nameOf, type Target } from './paths.js';
+
+/** With the waits between them, about 15 seconds of contention. */
+const MAX_ATTEMPTS = 25;
+
+/** Reads, changes and replaces an object until no other writer comes in between. */
+export async function update(
+  kube: Client,
+  target: Target,
+  options: UpdateOptions<KubeObjectInput>,
+): Promise<KubeObject> {
+  const named: typeof options & Named = { ...options, name: nameOf(target, options) };
+  const { subresources } = await kube.resolve(target, options);
+  for (let attempt = 1; ; attempt++) {
+    const live = (await kube.get(target, named)) as KubeObject;
+    refuseNamesake(target, live);
+    const draft = toJson(live) as KubeObjectInput;
+    await options.change(draft);
+
+    const changed = changedFields(live, toJson(draft) as JsonObject);
+    if (changed.length === 0) return live;
+    if (subresources.includes('status')) refuseIgnoredChange(live, changed, options.subresource);
+
+    // These three tie the write to what was read, even if `change` replaced the whole of `metadata`.
+    const { uid, resourceVersion, namespace } = live.metadata;
+    const metadata = { name: named.name, ...draft.metadata, uid, resourceVersion };
+    try {
+      const pinned = { ...draft, apiVersion: live.apiVersion, kind: live.kind, metadata };
+      return await kube.replace(pinned, { ...named, namespace });
+    } catch (error) {
+      if (!isApiError(error, 'Conflict') || attempt === MAX_ATTEMPTS) throw error;
+      await sleep(backoffMs(attempt, 10, 1000), options.signal);
+    }
+  }
+}
+
+function changedFields(before: JsonObject, after: JsonObject): string[] {
+  return Object.keys({ ...before, ...after }).filter(
+    (field) => !jsonEqual(getOwn(before, field), getOwn(after, field)),
+  );
+}
+
+/** The same reason as the server gives for a `delete` whose uid does not match. */
+function refuseNamesake(target: Target, live: KubeObject): void {
+  const uid = target.metadata?.uid;
+  if (uid && uid !== live.metadata.uid) {
+    const message = `${qualifiedName(live)} with uid ${uid} is gone, and another object has its name`;
+    throw new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });
+  }
+}
+
+function refuseIgnoredChange(live: KubeObject, changed: string[], subresource: string | undefined): void {
+  const name = qualifiedName(live);
+  if (subresource === undefined && changed.includes('status')) {
+    throw new KeelsonError(
+      `the server would ignore this change to the status of ${name}; pass { subresource: 'status' }`,
+    );
+  }
+  const other = changed.find((field) => field !== 'status');
+  if (subresource === 'status' && other !== undefined) {
+    throw new KeelsonError(
+      `{ subresource: 'status' } writes only the status of ${name}; change ${other} in a call without it`,
+    );
+  }
+}

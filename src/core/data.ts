@@ -1,0 +1,66 @@
+/** Plain JSON data. An integer is a `bigint` only outside the safe range of `number`. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+
+/** A JSON mapping. Any string may be a key, `__proto__` included. */
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** The way from a value's root to one of its parts. */
+export type Path = readonly (string | number)[];
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads a key that comes from data: `object[key]` would also find `constructor` and the like. */
+export function getOwn<Value>(object: Readonly<Record<string, Value>> | undefined, key: string): Value | undefined {
+  return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** Writes a key that comes from data: `object[key] = value` would take `__proto__` as the prototype. */
+export function setOwn<Value>(object: Record<string, Value>, key: string, value: Value): void {
+  if (key === '__proto__') {
+    Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+  } else {
+    object[key] = value;
+  }
+}
+
+/** Deep equality that ignores the order of keys. */
+export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => jsonEqual(item, b[index]));
+  }
+  if (isJsonObject(a)) {
+    if (!isJsonObject(b)) return false;
+    const keys = Object.keys(a);
+    return keys.length === Object.keys(b).length && keys.every((key) => jsonEqual(a[key], getOwn(b, key)));
+  }
+  if (typeof a === 'bigint' && typeof b === 'number') return String(a) === String(b);
+  return typeof a === 'number' && typeof b === 'bigint' && String(a) === String(b);
+}
+
+/** An integer in the form that objects hold it. */
+export function narrowInteger(integer: bigint): number | bigint {
+  const approximate = Number(integer);
+  return Number.isSafeInteger(approximate) ? approximate : integer;
+}
+
+/** Writes a path as JavaScript would, such as `spec.ports[0].name`. */
+export function formatPath(path: Path): string {
+  const steps = path.map((step) =>
+    typeof step === 'string' && /^[A-Za-z_$][\w$]*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return steps.join('').replace(/^\./, '');
+}
+
+/** Orders strings as Go does, by their UTF-8 bytes. `<` differs, since it puts surrogates before U+E000. */
+export function compareBytewise(a: string, b: string): number {
+  const shared = Math.min(a.length, b.length);
+  for (let index = 0; index < shared; index++) {
+    if (a.charCodeAt(index) !== b.charCodeAt(index)) return a.codePointAt(index)! - b.codePointAt(index)!;
+  }
+  return a.length - b.length;
+}

@@ -1,0 +1,83 @@
+import { KeelsonError } from './errors.js';
+import type { InputBase, KubeObject, KubeObjectInput, ObjectBase, UntypedFields } from './object.js';
+
+declare const kindTypes: unique symbol;
+
+/** Carries a kind's two types from a value to the verb that it is passed to. Nothing is there at run time. */
+export interface Typed<Read, Input> {
+  readonly [kindTypes]?: { read: Read; input: Input };
+}
+
+/** Names a kind. `{ apiVersion: 'apps/v1', kind: 'Deployment' }` will do, and so will any object of that kind. */
+export interface Kind<Read = KubeObject, Input = KubeObjectInput> extends Typed<Read, Input> {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** A kind that can also be called, to make an object that the compiler checks. */
+export interface DefinedKind<Read, Input> extends Kind<Read, Input> {
+  (fields: Without<Input, 'apiVersion' | 'kind'>): Input & Typed<Read, Input>;
+}
+
+/** `Omit` that keeps the named fields of a type with an index signature. */
+type Without<Fields, Key> = { [Field in keyof Fields as Field extends Key ? never : Field]: Fields[Field] };
+
+/** An object that was read, of a kind that `defineKind` made. */
+export type DefinedObject<Fields, InputFields = Fields> = ObjectBase &
+  Without<Fields, keyof ObjectBase> & {
+    readonly [kindTypes]?: { read: DefinedObject<Fields, InputFields>; input: DefinedInput<InputFields> };
+  };
+
+/** An object to be written, of a kind that `defineKind` made. */
+export type DefinedInput<Fields> = InputBase & Without<Fields, keyof InputBase>;
+
+/** The type that is read for a kind: `ObjectOf<typeof Widget>`. */
+export type ObjectOf<Named> =
+  Named extends Kind<infer Read, unknown> ? (unknown extends Read ? KubeObject : Read) : never;
+
+/**
+ * Gives a kind a type. `Fields` describes what it has besides `apiVersion`, `kind` and `metadata`; give `InputFields`
+ * too where more may be written than is read, such as a `Date` for a timestamp.
+ *
+ * @example
+ * const Widget = defineKind<{ spec: { size: number } }>({ apiVersion: 't.example/v1', kind: 'Widget' });
+ * const widget = await kube.create(Widget({ metadata: { name: 'w' }, spec: { size: 3 } }));
+ */
+export function defineKind<Fields extends object = UntypedFields, InputFields extends object = Fields>(names: {
+  apiVersion: string;
+  kind: string;
+}): DefinedKind<DefinedObject<Fields, InputFields>, DefinedInput<InputFields>>;
+export function defineKind(names: { apiVersion: string; kind: string }): unknown {
+  const { apiVersion, kind } = checkKind(names);
+  const make = (fields: object): object => Object.assign({ apiVersion, kind, ...fields }, { apiVersion, kind });
+  return Object.freeze(Object.assign(make, { apiVersion, kind }));
+}
+
+/** Whether an object is of a kind, in that kind's version. It narrows the object's type. */
+export function isKind<Read = KubeObject>(object: unknown, kind: Kind<Read, unknown>): object is Read {
+  const candidate = object as Partial<Kind> | null | undefined;
+  return candidate?.apiVersion === kind.apiVersion && candidate.kind === kind.kind;
+}
+
+/** Splits `apps/v1`. The core group is the empty string. */
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf('/');
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+/** kubectl's way to name an object, such as `deployment.apps/web`. */
+export function qualifiedName({ apiVersion, kind, metadata }: InputBase): string {
+  const { group } = splitApiVersion(apiVersion);
+  return `${kind.toLowerCase()}${group === '' ? '' : `.${group}`}/${metadata.name ?? ''}`;
+}
+
+/** For callers without a compiler, and for data from files. */
+export function checkKind<Named extends Kind<unknown, unknown>>(named: Named): Named {
+  for (const field of ['apiVersion', 'kind'] as const) {
+    const value: unknown = (named as Named | undefined)?.[field];
+    if (typeof value !== 'string' || value === '') {
+      throw new KeelsonError(`expected a kind or an object, but its ${field} is not set`);
+    }
+  }
+  return named;
+}

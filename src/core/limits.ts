@@ -1,0 +1,17 @@
+/** The largest input file, in bytes. */
+export const MAX_FILE_BYTES: number = 256 * 1024 * 1024;
+
+/** How deep YAML and JSON may nest. It keeps every recursive walk well inside the call stack. */
+export const MAX_NESTING: number = 500;
+
+/** How many nodes the aliases of one YAML file may add. */
+export const MAX_ALIAS_NODES: number = 1_000_000;
+
+/** How deep kustomizations may include one another. */
+export const MAX_LAYERS: number = 100;
+
+/** The largest watch event, in bytes. */
+export const MAX_EVENT_BYTES: number = 64 * 1024 * 1024;
+
+export const TOO_DEEP: string = `nested deeper than the limit of ${MAX_NESTING} levels`;
+export const FILE_TOO_LARGE: string = `larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB for one file`;

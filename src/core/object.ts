@@ -1,0 +1,96 @@
+import type { SourceLocation, Warning } from './source.js';
+
+/** Names the object that another one belongs to. */
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+/** The fields that one manager has written. */
+export interface ManagedFieldsEntry {
+  manager?: string;
+  operation?: string;
+  apiVersion?: string;
+  time?: string;
+  fieldsType?: string;
+  fieldsV1?: Record<string, unknown>;
+  subresource?: string;
+}
+
+/** The metadata of an object that was read from the server. Timestamps are the server's strings. */
+export interface ObjectMeta {
+  name: string;
+  /** Absent where the kind is cluster-scoped. */
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  creationTimestamp: string;
+  generateName?: string;
+  generation?: number;
+  deletionTimestamp?: string;
+  deletionGracePeriodSeconds?: number;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  finalizers?: string[];
+  managedFields?: ManagedFieldsEntry[];
+  selfLink?: string;
+}
+
+/** The metadata of an object to be written. Whatever was read fits. */
+export interface ObjectMetaInput {
+  name?: string | undefined;
+  /** By default the client's namespace. */
+  namespace?: string | undefined;
+  uid?: string | undefined;
+  resourceVersion?: string | undefined;
+  creationTimestamp?: string | Date | null | undefined;
+  generateName?: string | undefined;
+  generation?: number | bigint | undefined;
+  deletionTimestamp?: string | Date | undefined;
+  deletionGracePeriodSeconds?: number | bigint | undefined;
+  labels?: Record<string, string | undefined> | undefined;
+  annotations?: Record<string, string | undefined> | undefined;
+  ownerReferences?: OwnerReference[] | undefined;
+  finalizers?: string[] | undefined;
+  managedFields?: ManagedFieldsEntry[] | undefined;
+  selfLink?: string | undefined;
+}
+
+/** What every object that was read has, whatever its kind. */
+export interface ObjectBase {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+}
+
+/** What every object to be written has, whatever its kind. */
+export interface InputBase {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMetaInput;
+}
+
+/** Fields that no type describes. As with `JSON.parse`, the caller knows their shape and the compiler does not. */
+export interface UntypedFields {
+  // oxlint-disable-next-line typescript/no-explicit-any -- `unknown` would need a cast at each step of `spec.a.b`.
+  [field: string]: any;
+}
+
+/** An object of any kind, as read from the server. */
+export interface KubeObject extends ObjectBase, UntypedFields {}
+
+/** An object of any kind, to be written. */
+export interface KubeObjectInput extends InputBase, UntypedFields {}
+
+/** The objects of some files, or of a build. */
+export interface Manifests {
+  objects: KubeObjectInput[];
+  /** `sources[i]` is where `objects[i]` was written. */
+  sources: SourceLocation[];
+  warnings: Warning[];
+}

@@ -1,0 +1,89 @@
+import { getOwn } from './data.js';
+import { KeelsonError } from './errors.js';
+import { isLabelKey, isLabelValue, parseSelector, type Requirement } from './parse-selector.js';
+
+/** A label selector as a workload's `spec.selector` holds it. */
+export interface LabelSelector {
+  matchLabels?: Readonly<Record<string, string>> | undefined;
+  matchExpressions?: readonly { key: string; operator: string; values?: readonly string[] | undefined }[] | undefined;
+}
+
+/** Text such as `tier=web,!canary`, a workload's `spec.selector`, or plain labels such as `{ tier: 'web' }`. */
+export type Selector = string | LabelSelector | Readonly<Record<string, string>>;
+
+type Labels = Readonly<Record<string, string | undefined>>;
+
+/** Whether labels satisfy a selector, by the server's rules. An empty selector matches everything. */
+export function matchesSelector(selector: Selector, labels: Labels | undefined): boolean {
+  return meetsAll(requirementsOf(selector), labels);
+}
+
+/** Writes a selector as text. Keys and values are checked, so none can change what the text means. */
+export function formatSelector(selector: Selector): string {
+  return requirementsOf(selector).map(formatRequirement).join(',');
+}
+
+export function meetsAll(requirements: readonly Requirement[], labels: Labels | undefined): boolean {
+  return requirements.every((requirement) => meets(requirement, getOwn(labels, requirement.key)));
+}
+
+function meets({ operator, values }: Requirement, label: string | undefined): boolean {
+  if (label === undefined) return operator === 'NotIn' || operator === 'DoesNotExist';
+  switch (operator) {
+    case 'In':
+      return values.includes(label);
+    case 'NotIn':
+      return !values.includes(label);
+    case 'Gt':
+      return /^\d+$/.test(label) && BigInt(label) > BigInt(values[0]!);
+    case 'Lt':
+      return /^\d+$/.test(label) && BigInt(label) < BigInt(values[0]!);
+    default:
+      return operator === 'Exists';
+  }
+}
+
+function formatRequirement({ key, operator, values }: Requirement): string {
+  switch (operator) {
+    case 'In':
+      return values.length === 1 ? `${key}=${values[0]}` : `${key} in (${values.join(',')})`;
+    case 'NotIn':
+      return values.length === 1 ? `${key}!=${values[0]}` : `${key} notin (${values.join(',')})`;
+    case 'Gt':
+      return `${key}>${values[0]}`;
+    case 'Lt':
+      return `${key}<${values[0]}`;
+    default:
+      return operator === 'Exists' ? key : `!${key}`;
+  }
+}
+
+function requirementsOf(selector: Selector): Requirement[] {
+  if (typeof selector === 'string') return parseSelector(selector);
+  return Object.entries(selector).flatMap(([field, value]: [string, unknown]) => {
+    if (typeof value === 'string' || (field !== 'matchLabels' && field !== 'matchExpressions')) {
+      return [checkedRequirement(field, 'In', [value])];
+    }
+    const { matchLabels, matchExpressions } = selector as LabelSelector;
+    return field === 'matchLabels'
+      ? Object.entries(matchLabels ?? {}).map(([key, label]) => checkedRequirement(key, 'In', [label]))
+      : (matchExpressions ?? []).map(({ key, operator, values }) => checkedRequirement(key, operator, values ?? []));
+  });
+}
+
+function checkedRequirement(key: string, operator: string, values: readonly unknown[]): Requirement {
+  const refuse = (problem: string): never => {
+    throw new KeelsonError(`label selector: ${JSON.stringify(key)} ${problem}`);
+  };
+  if (!isLabelKey(key)) return refuse('is not a label key');
+  if (!values.every(isLabelValue)) {
+    return refuse(`has the invalid value ${JSON.stringify(String(values.find((value) => !isLabelValue(value))))}`);
+  }
+  if (operator === 'In' || operator === 'NotIn') {
+    return values.length > 0 ? { key, operator, values: [...values] } : refuse(`needs values for ${operator}`);
+  }
+  if (operator === 'Exists' || operator === 'DoesNotExist') {
+    return values.length === 0 ? { key, operator, values: [] } : refuse(`takes no values for ${operator}`);
+  }
+  return refuse(`has the unknown operator ${JSON.stringify(operator)}`);
+}

@@ -1,0 +1,46 @@
+import { compareBytewise, type Json } from './data.js';
+import { toJson } from './to-json.js';
+
+/** How `stringifyJson` lays out its text. */
+export interface StringifyJsonOptions {
+  /** Spaces for each level. By default all is on one line. */
+  indent?: number | undefined;
+}
+
+/**
+ * Writes a value as keelson sends it: every digit of a `bigint`, and a `Date` with six fractional digits.
+ * A value that JSON cannot hold, such as `NaN`, a `Map` or a cycle, is an error that names its path.
+ */
+export function stringifyJson(value: unknown, { indent = 0 }: StringifyJsonOptions = {}): string {
+  return write(toJson(value), { step: ' '.repeat(indent), sorted: false }, indent > 0 ? '\n' : '');
+}
+
+/**
+ * Writes data byte for byte as Go's encoding/json does, with sorted keys and its escapes for HTML.
+ * kubectl's last-applied annotation and kustomize's name hashes depend on those bytes.
+ */
+export function stringifyGoJson(data: Json, indent: number = 0): string {
+  const text = write(data, { step: ' '.repeat(indent), sorted: true }, indent > 0 ? '\n' : '');
+  return text.replace(/[<>&\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+interface Layout {
+  step: string;
+  sorted: boolean;
+}
+
+function write(data: Json, layout: Layout, margin: string): string {
+  if (typeof data === 'string') return JSON.stringify(data);
+  if (typeof data !== 'object' || data === null) return String(data);
+
+  const inner = margin + layout.step;
+  if (Array.isArray(data)) {
+    const items = data.map((item) => write(item, layout, inner));
+    return items.length === 0 ? '[]' : `[${inner}${items.join(`,${inner}`)}${margin}]`;
+  }
+  const keys = Object.keys(data);
+  if (layout.sorted) keys.sort(compareBytewise);
+  const colon = margin === '' ? ':' : ': ';
+  const fields = keys.map((key) => JSON.stringify(key) + colon + write(data[key]!, layout, inner));
+  return fields.length === 0 ? '{}' : `{${inner}${fields.join(`,${inner}`)}${margin}}`;
+}

@@ -1,0 +1,10 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** `; did you mean "x"?` if a candidate is near enough to be what a mistyped word stood for, and otherwise nothing. */
+export function didYouMean(word: string, candidates: readonly string[]): string {
+  if (candidates.length === 0) return '';
+  const lowered = candidates.map((candidate) => candidate.toLowerCase());
+  const nearest = closest(word.toLowerCase(), lowered);
+  const isNear = distance(word.toLowerCase(), nearest) <= Math.max(2, Math.floor(word.length / 4));
+  return isNear ? `; did you mean ${JSON.stringify(candidates[lowered.indexOf(nearest)])}?` : '';
+}

@@ -1,0 +1,14 @@
+import { codeOf, messageOf } from './errors.js';
+
+const DESCRIPTIONS = new Map([
+  ['ENOENT', 'no such file or directory'],
+  ['EACCES', 'permission denied'],
+  ['EISDIR', 'a directory, where a file is expected'],
+  ['ENOTDIR', 'part of the path is not a directory'],
+  ['ELOOP', 'too many symbolic links'],
+]);
+
+/** Why a file operation failed, without the system call and the path that Node's messages repeat. */
+export function describeFileError(error: unknown): string {
+  return DESCRIPTIONS.get(String(codeOf(error))) ?? messageOf(error);
+}

@@ -1,0 +1,43 @@
+export type { ApiResource, Client, ObjectList, ObjectRef, Writable } from '../client/client.js';
+export { createClient } from '../client/create-client.js';
+export type * from '../client/options.js';
+export type { Json, JsonObject } from '../core/data.js';
+export {
+  ApiError,
+  ConfigError,
+  isApiError,
+  isConfigError,
+  isKeelsonError,
+  isManifestError,
+  isNetworkError,
+  isTimeoutError,
+  isUnknownKindError,
+  KeelsonError,
+  ManifestError,
+  NetworkError,
+  type Status,
+  type StatusReason,
+  TimeoutError,
+  UnknownKindError,
+} from '../core/errors.js';
+export {
+  type DefinedInput,
+  type DefinedKind,
+  type DefinedObject,
+  defineKind,
+  isKind,
+  type Kind,
+  type ObjectOf,
+  type Typed,
+} from '../core/kind.js';
+export type * from '../core/object.js';
+export { parseJson } from '../core/parse-json.js';
+export { parseSelector, type Requirement } from '../core/parse-selector.js';
+export { parseQuantity, type Quantity, type QuantityLike } from '../core/quantity.js';
+export { formatSelector, type LabelSelector, matchesSelector, type Selector } from '../core/selector.js';
+export type { SourceLocation, Warning } from '../core/source.js';
+export { stringifyJson, type StringifyJsonOptions } from '../core/stringify-json.js';
+export { ApplyError, isApplyError } from '../apply/outcome.js';
+export { waitFor, type WaitOptions } from '../watch/wait-for.js';
+export { watch } from '../watch/watch.js';
+export type { WatchEvent } from '../watch/watcher.js';

@@ -1,0 +1,3 @@
+export type { BuildOptions } from '../kustomize/build.js';
+export type * from '../kustomize/kustomization-types.js';
+export { build } from '../manifests/build.js';

@@ -1,0 +1,5 @@
+export { applyJsonPatch, type JsonPatchOperation, jsonPointer } from '../patch/json-patch.js';
+export { applyMergePatch, createMergePatch, threeWayMergePatch } from '../patch/merge-patch.js';
+export { type MergeRules, mergeRulesOf, type OpenApiDocument } from '../patch/merge-rules.js';
+export { threeWayStrategicPatch } from '../patch/strategic-patch.js';
+export type { ThreeVersions } from '../patch/three-versions.js';

@@ -1,0 +1,3 @@
+export { parse, parseAll, type ParseOptions } from '../yaml/parse.js';
+export type { Dialect } from '../yaml/resolve.js';
+export { stringify, stringifyAll } from '../yaml/stringify.js';

@@ -1,0 +1,64 @@
+import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
+import type { FieldSpec } from '../field-spec.js';
+import { matchesGvk, sameGvk } from '../identity.js';
+import { sortByGvk } from '../order.js';
+import { DEFAULT_FIELD_SPECS, SPEC_SECTIONS, type SpecSection } from '../tables/field-specs.js';
+import { DEFAULT_NAME_REFERENCES, type NameReference } from '../tables/name-references.js';
+import { listOf, record } from './decode.js';
+import { fieldSpec, GVK } from './shapes.js';
+
+/** Where the transformers act: kustomize's defaults, and what `configurations` files add to them. */
+export type TransformerConfig = Readonly<Record<SpecSection, readonly FieldSpec[]>> & {
+  readonly nameReference: readonly NameReference[];
+};
+
+function bySection<Value>(valueFor: (section: SpecSection) => Value): Record<SpecSection, Value> {
+  return Object.fromEntries(SPEC_SECTIONS.map((section) => [section, valueFor(section)])) as Record<SpecSection, Value>;
+}
+
+export const DEFAULT_CONFIG: TransformerConfig = {
+  ...bySection((section) => sortByGvk(DEFAULT_FIELD_SPECS[section])),
+  nameReference: sortByGvk(DEFAULT_NAME_REFERENCES),
+};
+
+const configurationFile = record({
+  ...bySection(() => listOf(fieldSpec)),
+  labels: listOf(fieldSpec),
+  nameReference: listOf(record({ ...GVK, fieldSpecs: listOf(fieldSpec) })),
+});
+
+export function decodeConfiguration(node: YamlNode | undefined, place: Place): TransformerConfig {
+  return configurationFile(node, 'a configurations file', place);
+}
+
+/** `cause` is the place to blame if the two disagree on whether a field is created. */
+export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, cause: Place): TransformerConfig {
+  // Every layer starts from the defaults, so most merges have nothing to add.
+  if (added === base || added === DEFAULT_CONFIG) return base;
+
+  const nameReference = [...base.nameReference];
+  for (const reference of added.nameReference) {
+    const index = nameReference.findIndex((known) => sameGvk(known, reference));
+    const known = nameReference[index];
+    if (known === undefined) nameReference.push(reference);
+    else if (known !== reference)
+      nameReference[index] = { ...known, fieldSpecs: mergeSpecs(known.fieldSpecs, reference.fieldSpecs, cause) };
+  }
+  const merged = bySection((section) => {
+    const isSame = added[section] === base[section] || added[section].length === 0;
+    return isSame ? base[section] : sortByGvk(mergeSpecs(base[section], added[section], cause));
+  });
+  return { ...merged, nameReference: sortByGvk(nameReference) };
+}
+
+/** Adds each spec that no earlier one covers, so that no field is transformed twice. */
+export function mergeSpecs(base: readonly FieldSpec[], added: readonly FieldSpec[], cause: Place): FieldSpec[] {
+  const merged = [...base];
+  for (const spec of added) {
+    const known = merged.find((each) => each.path === spec.path && matchesGvk(spec, each));
+    if (known === undefined) merged.push(spec);
+    else if (known.create !== spec.create)
+      throw errorAt(cause, `two field specs for ${spec.path} disagree on "create"`);
+  }
+  return merged;
+}

@@ -1,0 +1,104 @@
+// Reading and editing the nodes of an object, with the effects on quoting that kustomize's own edits have.
+import type { Json } from '../core/data.js';
+import { readsAsAnotherType } from '../yaml/choose-style.js';
+import {
+  type MappingNode,
+  mappingNode,
+  type Place,
+  type ScalarNode,
+  scalarNode,
+  sequenceNode,
+  type YamlNode,
+} from '../yaml/nodes.js';
+import { resolvePlain } from '../yaml/resolve.js';
+
+export function isNull(node: YamlNode): boolean {
+  if (node.type !== 'scalar') return false;
+  if (node.tag !== undefined) return node.tag === '!!null';
+  return node.style === 'plain' && node.text.length <= 4 && resolvePlain(node.text, 'kustomize') === null;
+}
+
+/** The node, unless it is absent or null. */
+export function present(node: YamlNode | undefined): YamlNode | undefined {
+  return node === undefined || isNull(node) ? undefined : node;
+}
+
+export function isEmptyCollection(node: YamlNode): boolean {
+  return node.type === 'mapping' ? node.entries.size === 0 : node.type === 'sequence' && node.items.length === 0;
+}
+
+export function child(node: YamlNode | undefined, key: string): YamlNode | undefined {
+  return node?.type === 'mapping' ? node.entries.get(key) : undefined;
+}
+
+/** A scalar's text as it was written. Anything else has the empty text. */
+export function textOf(node: YamlNode | undefined): string {
+  return node?.type === 'scalar' ? node.text : '';
+}
+
+/** The texts of a mapping such as `labels`. */
+export function textsOf(node: YamlNode | undefined): Record<string, string> {
+  return node?.type === 'mapping'
+    ? Object.fromEntries([...node.entries].map(([key, value]) => [key, textOf(value)]))
+    : {};
+}
+
+/** A scalar that is a string whatever its text. */
+export function stringNode(text: string, { source, offset }: Place): ScalarNode {
+  const node = scalarNode(text, readsAsAnotherType(text) ? 'double' : 'plain', source, offset);
+  node.tag = '!!str';
+  return node;
+}
+
+/** An unquoted scalar, whose text decides its type. */
+export function plainNode(text: string, { source, offset }: Place): ScalarNode {
+  return scalarNode(text, 'plain', source, offset);
+}
+
+export function emptyNode(type: YamlNode['type'], place: Place): YamlNode {
+  if (type === 'scalar') return plainNode('', place);
+  return (type === 'mapping' ? mappingNode : sequenceNode)(false, place.source, place.offset);
+}
+
+/** Gives a scalar a new text under its old quotes. If it had none, the new text decides its type. */
+export function setText(node: ScalarNode, text: string): void {
+  node.text = text;
+  node.tag = undefined;
+}
+
+/** Sets a key to a string. An old scalar there keeps its quotes, which a later patch can tell. */
+export function setString(mapping: MappingNode, key: string, text: string): void {
+  const old = mapping.entries.get(key);
+  const node = stringNode(text, old ?? mapping);
+  if (old?.type === 'scalar') node.style = old.style;
+  mapping.entries.set(key, node);
+}
+
+/** The mapping under a key, which is made if there is none. */
+export function ensureMapping(parent: MappingNode, key: string): MappingNode {
+  const existing = parent.entries.get(key);
+  if (existing?.type === 'mapping') return existing;
+  const made = mappingNode(false, parent.source, parent.offset);
+  parent.entries.set(key, made);
+  return made;
+}
+
+/** Nodes for plain data, as if it had been read from JSON. */
+export function fromData(data: Json, place: Place): YamlNode {
+  const { source, offset } = place;
+  if (typeof data === 'string') return scalarNode(data, 'double', source, offset);
+  if (typeof data !== 'object' || data === null) return plainNode(String(data), place);
+  if (Array.isArray(data)) {
+    const sequence = sequenceNode(true, source, offset);
+    sequence.items = data.map((item) => fromData(item, place));
+    return sequence;
+  }
+  const mapping = mappingNode(true, source, offset);
+  for (const [key, value] of Object.entries(data)) mapping.entries.set(key, fromData(value, place));
+  return mapping;
+}
+
+/** For messages. */
+export function describeType({ type }: YamlNode): string {
+  return type === 'sequence' ? 'a list' : `a ${type}`;
+}

@@ -1,0 +1,43 @@
+import { readFileSync, type Stats, statSync } from 'node:fs';
+
+import { ManifestError } from '../core/errors.js';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
+import { describeFileError } from '../core/system-error.js';
+
+/** Runs a file operation, so that its failure is one line that names the file as the user knows it. */
+export function accessing<Result>(file: string, operation: () => Result): Result {
+  try {
+    return operation();
+  } catch (cause) {
+    throw new ManifestError(describeFileError(cause), { file }, { cause });
+  }
+}
+
+export function statInput(path: string, file: string): Stats {
+  return accessing(file, () => statSync(path));
+}
+
+/** Reads a regular file. Many small files are read faster this way than through the thread pool. */
+export function readInputFile(path: string, file: string): Uint8Array {
+  const stats = statInput(path, file);
+  if (!stats.isFile()) throw new ManifestError('not a regular file', { file });
+  if (stats.size > MAX_FILE_BYTES) throw new ManifestError(FILE_TOO_LARGE, { file });
+  return accessing(file, () => readFileSync(path));
+}
+
+/** Reads a pipe or a device, whose size is not known beforehand. */
+export async function readInputStream(chunks: AsyncIterable<Uint8Array | string>, file: string): Promise<Uint8Array> {
+  const read: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      read.push(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+      size += read.at(-1)!.length;
+      if (size > MAX_FILE_BYTES) break;
+    }
+  } catch (cause) {
+    throw new ManifestError(describeFileError(cause), { file }, { cause });
+  }
+  if (size > MAX_FILE_BYTES) throw new ManifestError(FILE_TOO_LARGE, { file });
+  return Buffer.concat(read);
+}

@@ -1,0 +1,70 @@
+import { createReadStream, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+import { compareBytewise } from '../core/data.js';
+import { ManifestError } from '../core/errors.js';
+import type { Manifests } from '../core/object.js';
+import { parseManifests } from './parse-manifests.js';
+import { accessing, readInputFile, readInputStream, statInput } from './read-file.js';
+
+/** What `readManifests` takes. */
+export interface ReadManifestsOptions {
+  /** Also reads the folders inside a folder. */
+  recursive?: boolean | undefined;
+  /** Where relative paths start. By default the working directory. */
+  cwd?: string | undefined;
+  /** What the path `-` reads. By default the process's standard input. */
+  stdin?: AsyncIterable<Uint8Array | string> | undefined;
+}
+
+const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
+
+/**
+ * Reads the objects in files and folders, as `kubectl apply -f` would. A folder gives its `.yaml`, `.yml` and `.json`
+ * files, in order of name. Any fault is a `ManifestError` that names its file and line.
+ *
+ * @example
+ * await apply(kube, await readManifests(['k8s/']));
+ */
+export async function readManifests(
+  paths: string | readonly string[],
+  options: ReadManifestsOptions = {},
+): Promise<Manifests> {
+  const parts: Manifests[][] = [];
+  for (const path of typeof paths === 'string' ? [paths] : paths) parts.push(await readPath(path, options));
+  const all = parts.flat();
+  return {
+    objects: all.flatMap(({ objects }) => objects),
+    sources: all.flatMap(({ sources }) => sources),
+    warnings: all.flatMap(({ warnings }) => warnings),
+  };
+}
+
+async function readPath(
+  path: string,
+  { recursive = false, cwd = '', stdin }: ReadManifestsOptions,
+): Promise<Manifests[]> {
+  if (path === '') throw new ManifestError('a path is empty');
+  if (path === '-')
+    return [parseManifests(await readInputStream(stdin ?? process.stdin, '<stdin>'), { file: '<stdin>' })];
+  if (/^https?:\/\//.test(path)) throw new ManifestError('keelson does not read manifests from URLs');
+
+  const stats = statInput(resolve(cwd, path), path);
+  if (!stats.isFile() && !stats.isDirectory()) {
+    return [parseManifests(await readInputStream(createReadStream(resolve(cwd, path)), path), { file: path })];
+  }
+  const files = stats.isFile() ? [path] : manifestsIn(path, cwd, recursive);
+  if (files.length === 0) throw new ManifestError('this folder has no .yaml, .yml or .json file', { file: path });
+  return files.map((file) => parseManifests(readInputFile(resolve(cwd, file), file), { file }));
+}
+
+/** Like kubectl, it follows a link to a file but not one to a folder, so it cannot loop. */
+function manifestsIn(folder: string, cwd: string, recursive: boolean): string[] {
+  return accessing(folder, () => readdirSync(resolve(cwd, folder), { withFileTypes: true }))
+    .sort((a, b) => compareBytewise(a.name, b.name))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return recursive ? manifestsIn(path, cwd, true) : [];
+      return MANIFEST_NAME.test(entry.name) ? [path] : [];
+    });
+}

@@ -1,0 +1,60 @@
+import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/data.js';
+import { stringifyGoJson } from '../core/stringify-json.js';
+import type { MergeRules } from './merge-rules.js';
+import type { Versions } from './three-versions.js';
+
+/**
+ * What a merged list should hold after an apply: the file's items, each merged with its live counterpart, and then
+ * those that others added. It is for lists in which items share a merge key, since no patch can address one of those.
+ */
+export function mergeList(versions: Versions<Json[]>, rules: MergeRules): Json[] {
+  const original = byFullIdentity(versions.original, rules);
+  const modified = byFullIdentity(versions.modified, rules);
+  const live = byFullIdentity(versions.live, rules);
+  const own = [...modified].map(([identity, item]) => {
+    const held = live.get(identity);
+    return isJsonObject(item) && isJsonObject(held) ? mergeMapping(original.get(identity), item, held, rules) : item;
+  });
+  const foreign = [...live].filter(([identity]) => !modified.has(identity) && !original.has(identity));
+  return [...own, ...foreign.map(([, item]) => item)];
+}
+
+function mergeMapping(
+  original: Json | undefined,
+  modified: JsonObject,
+  live: JsonObject,
+  rules: MergeRules,
+): JsonObject {
+  const before = isJsonObject(original) ? original : {};
+  const merged = rules.retainKeys ? {} : { ...live };
+  for (const key of Object.keys(before)) delete merged[key];
+  for (const [key, wanted] of Object.entries(modified)) {
+    if (wanted === null) delete merged[key];
+    else setOwn(merged, key, mergeField(getOwn(before, key), wanted, getOwn(live, key), rules.field(key)));
+  }
+  return merged;
+}
+
+function mergeField(original: Json | undefined, modified: Json, live: Json | undefined, rules: MergeRules): Json {
+  if (isJsonObject(modified) && isJsonObject(live) && !rules.replace)
+    return mergeMapping(original, modified, live, rules);
+  if (!Array.isArray(modified) || !Array.isArray(live) || !rules.merge) return modified;
+  return mergeList({ original: Array.isArray(original) ? original : [], modified, live }, rules);
+}
+
+/** Items that are alike in every key, as two `env` entries of one name are, pair up in their order. */
+function byFullIdentity(items: Json[], rules: MergeRules): Map<string, Json> {
+  const keys = rules.mergeKey === undefined ? [] : [rules.mergeKey, ...rules.distinctBy];
+  const counts = new Map<string, number>();
+  return new Map(
+    items.map((item) => {
+      const values = isJsonObject(item)
+        ? keys.map((key) => getOwn(item, key) ?? rules.field(key).default ?? null)
+        : item;
+      const identity = stringifyGoJson(values);
+      const count = (counts.get(identity) ?? 0) + 1;
+      counts.set(identity, count);
+      return [`${count} ${identity}`, item];
+    }),
+  );
+}

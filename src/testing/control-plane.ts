@@ -1,0 +1,99 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+import { createClient } from '../client/create-client.js';
+import { AbortScope, sleep } from '../core/abort.js';
+import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
+import { installControlPlane, type InstallOptions } from './install.js';
+import { launch, type Launched } from './launch.js';
+import { logTail } from './log-tail.js';
+import { startSupervisor, type Supervisor } from './supervisor.js';
+
+/** What `startControlPlane` takes. */
+export interface ControlPlaneOptions extends InstallOptions {
+  /** Has the server call admission webhooks. By default it does not, so that applied manifests cannot make it dial out. */
+  webhooks?: boolean | undefined;
+  /** More flags for kube-apiserver, such as `'--feature-gates=…'`. */
+  apiServerFlags?: readonly string[] | undefined;
+  /** How long the server may take to become ready, not counting an installation. By default 120,000. */
+  timeoutMs?: number | undefined;
+}
+
+/** A running etcd and kube-apiserver. There are no nodes and no controllers, so no Pod ever runs. */
+export interface ControlPlane {
+  /** The path of an administrator's kubeconfig, for `createClient({ kubeconfig })` or for kubectl. */
+  readonly kubeconfig: string;
+  /** The API server's URL. */
+  readonly server: string;
+  /** Ends both programs and removes their files. The same happens when this process ends, in whatever way. */
+  stop(): Promise<void>;
+}
+
+const POLL_MS = 100;
+const MAX_LAUNCHES = 3;
+
+/**
+ * Starts a throwaway Kubernetes API server on loopback. On first use it may install the programs; see
+ * `installControlPlane`.
+ *
+ * @example
+ * const plane = await startControlPlane();
+ * const kube = createClient({ kubeconfig: plane.kubeconfig });
+ * await plane.stop();
+ */
+export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  options.signal?.throwIfAborted();
+  const programs = await installControlPlane(options);
+  // No controller makes a namespace's default ServiceAccount, which that plugin would demand of every Pod.
+  const disabled = [
+    'ServiceAccount',
+    ...(options.webhooks === true ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
+  ];
+  const flags = [`--disable-admission-plugins=${disabled.join(',')}`, ...(options.apiServerFlags ?? [])];
+
+  for (let launches = 1; ; launches++) {
+    const supervisor = await startSupervisor(join(tmpdir(), 'keelson-control-plane-'));
+    try {
+      const launched = await launch(supervisor, programs, flags);
+      await awaitReady(supervisor, launched, options);
+      supervisor.letGo();
+      return { kubeconfig: launched.kubeconfig, server: launched.server, stop: () => supervisor.stop() };
+    } catch (error) {
+      await supervisor.stop();
+      if (launches === MAX_LAUNCHES || !messageOf(error).includes('address already in use')) throw error;
+    }
+  }
+}
+
+async function awaitReady(supervisor: Supervisor, launched: Launched, options: ControlPlaneOptions): Promise<void> {
+  const { timeoutMs = 120_000 } = options;
+  const scope = new AbortScope(options.signal);
+  scope.abortAfter(timeoutMs, () => new TimeoutError(`kube-apiserver was not ready in ${timeoutMs} ms`));
+  let endedProgram: string | undefined;
+  void launched.ended.then((name) => (endedProgram = name));
+  try {
+    while (!(await isReady(launched.kubeconfig, scope.signal))) {
+      if (endedProgram !== undefined) {
+        throw new ConfigError(`${endedProgram} ended before it was ready: ${logTail(supervisor, endedProgram)}`);
+      }
+      await sleep(POLL_MS, scope.signal);
+    }
+  } finally {
+    scope.release();
+  }
+}
+
+/** Each try makes a new client, since the server writes the certificate that the kubeconfig names as it starts. */
+async function isReady(kubeconfig: string, signal: AbortSignal): Promise<boolean> {
+  let kube;
+  try {
+    kube = createClient({ kubeconfig, timeoutMs: 2000 });
+    await kube.request({ path: '/readyz', signal });
+    await kube.request({ path: '/api/v1/namespaces/default', signal });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    kube?.close();
+  }
+}

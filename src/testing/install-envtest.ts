@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+
+import { unpackTar } from 'modern-tar/fs';
+
+import { ConfigError, messageOf, NetworkError } from '../core/errors.js';
+import { parse } from '../yaml/parse.js';
+import type { Installation } from './install.js';
+
+const RELEASE = 'v1.34.1';
+/** The Kubernetes project's list of its envtest archives, with the address and the SHA-512 of each. */
+const INDEX_URL = 'https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml';
+const GO_NAMES: Partial<Record<string, string>> = { win32: 'windows', x64: 'amd64', ppc64: 'ppc64le' };
+
+interface Index {
+  releases?: Record<string, Record<string, { hash?: string; selfLink?: string } | undefined> | undefined>;
+}
+
+/** Installs from a release archive, which is not opened until it matches its published hash. */
+export async function installFromEnvtest({ supervisor, staging, report, signal }: Installation): Promise<void> {
+  const indexUrl = process.env['KEELSON_ENVTEST_INDEX'] || INDEX_URL;
+  const platform = [process.platform, process.arch].map((name) => GO_NAMES[name] ?? name).join('-');
+  const name = `envtest-${RELEASE}-${platform}.tar.gz`;
+  report(`downloading ${name}`);
+
+  const index = await download(indexUrl, signal, async (response) => new Uint8Array(await response.arrayBuffer()));
+  const { hash, selfLink } =
+    (parse(index, { file: 'the envtest index' }) as Index | null)?.releases?.[RELEASE]?.[name] ?? {};
+  if (typeof hash !== 'string' || typeof selfLink !== 'string')
+    throw new ConfigError(`the envtest index does not list ${name}`);
+
+  const archive = join(supervisor.folder, name);
+  const actual = await download(new URL(selfLink, indexUrl).href, signal, (response) =>
+    save(response, archive, report),
+  );
+  if (actual !== hash.toLowerCase())
+    throw new ConfigError(`${name} does not match its published SHA-512, and was discarded`);
+  // The programs are in controller-tools/envtest/.
+  await pipeline(createReadStream(archive), createGunzip(), unpackTar(staging, { strip: 2 }));
+}
+
+async function download<Result>(
+  url: string,
+  signal: AbortSignal | undefined,
+  read: (response: Response) => Promise<Result>,
+): Promise<Result> {
+  try {
+    const response = await fetch(url, { signal: signal ?? null });
+    if (!response.ok) throw new Error(`status ${response.status}`);
+    return await read(response);
+  } catch (error) {
+    signal?.throwIfAborted();
+    // A mirror's address may hold a token in its query.
+    const where = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/, '');
+    throw new NetworkError(
+      `cannot download ${where}: ${messageOf((error as Error).cause ?? error).replaceAll(url, where)}`,
+    );
+  }
+}
+
+/** Gives the SHA-512 of what it saved. */
+async function save(response: Response, path: string, report: Installation['report']): Promise<string> {
+  const digest = createHash('sha512');
+  const total = Number(response.headers.get('content-length'));
+  async function* counted(): AsyncGenerator<Uint8Array> {
+    let received = 0;
+    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      const tenths = Math.floor((10 * (received + chunk.length)) / total);
+      if (total > 0 && tenths > Math.floor((10 * received) / total))
+        report(`${tenths * 10}% of ${(total / 1e6).toFixed(1)} MB`);
+      received += chunk.length;
+      digest.update(chunk);
+      yield chunk;
+    }
+  }
+  await pipeline(counted, createWriteStream(path));
+  return digest.digest('hex');
+}

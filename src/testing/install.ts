@@ -1,0 +1,96 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+import { ConfigError, messageOf } from '../core/errors.js';
+import { describeFileError } from '../core/system-error.js';
+import { installWithConda } from './install-conda.js';
+import { installFromEnvtest } from './install-envtest.js';
+import {
+  type ControlPlanePrograms,
+  defaultCacheDir,
+  findControlPlanePrograms,
+  findProgram,
+  pathFolders,
+} from './programs.js';
+import { startSupervisor, type Supervisor } from './supervisor.js';
+
+/** How the control plane's programs are found. */
+export interface InstallOptions {
+  /** Where they are installed if need be. By default `KEELSON_CACHE_DIR`, or else `keelson` in the user's cache folder. */
+  cacheDir?: string | undefined;
+  /** Told how an installation is going. By default these lines go to standard error; nothing else is ever printed. */
+  onProgress?: ((message: string) => void) | undefined;
+  /** When it aborts, the call rejects with its reason and leaves nothing behind. */
+  signal?: AbortSignal | undefined;
+}
+
+/** One attempt to put etcd and kube-apiserver in the `staging` folder, which it creates. */
+export interface Installation {
+  supervisor: Supervisor;
+  staging: string;
+  report: (message: string) => void;
+  signal: AbortSignal | undefined;
+}
+
+/**
+ * Finds etcd and kube-apiserver in `KUBEBUILDER_ASSETS`, on `PATH` or in the cache, or else installs them in the cache.
+ * `startControlPlane` does this itself; call it beforehand to keep a first download out of a test's time limit.
+ */
+export async function installControlPlane(options: InstallOptions = {}): Promise<ControlPlanePrograms> {
+  const assets = process.env['KUBEBUILDER_ASSETS'];
+  if (assets) return findControlPlanePrograms([assets]) ?? lacking(`KUBEBUILDER_ASSETS (${assets})`);
+
+  const cacheDir = resolve(options.cacheDir ?? defaultCacheDir());
+  const target = join(cacheDir, `control-plane-1.34-${process.platform}-${process.arch}`);
+  const found = findControlPlanePrograms(pathFolders()) ?? findControlPlanePrograms([target]);
+  if (found !== undefined) return found;
+
+  try {
+    mkdirSync(cacheDir, { recursive: true });
+  } catch (cause) {
+    throw new ConfigError(`cannot make the cache folder ${cacheDir}: ${describeFileError(cause)}`, { cause });
+  }
+  const { signal, onProgress = (message: string): unknown => process.stderr.write(`keelson: ${message}\n`) } = options;
+  const supervisor = await startSupervisor(join(cacheDir, 'installing-'));
+  try {
+    const installation = { supervisor, staging: join(supervisor.folder, 'programs'), report: onProgress, signal };
+    await install(installation);
+    publish(installation.staging, target);
+  } catch (cause) {
+    signal?.throwIfAborted();
+    const advice = 'put them on PATH, or name their folder in KUBEBUILDER_ASSETS';
+    throw new ConfigError(`cannot install etcd and kube-apiserver (${advice}): ${messageOf(cause)}`, { cause });
+  } finally {
+    await supervisor.stop();
+  }
+  onProgress(`installed in ${target}`);
+  return findControlPlanePrograms([target]) ?? lacking(target);
+}
+
+/** conda-forge may lack a build for the platform, so the archives also stand in when it fails. */
+async function install(installation: Installation): Promise<void> {
+  const conda = findProgram('micromamba', pathFolders()) ?? findProgram('conda', pathFolders());
+  try {
+    if (conda !== undefined) return await installWithConda(conda, installation);
+  } catch (error) {
+    installation.signal?.throwIfAborted();
+    installation.report(messageOf(error));
+  }
+  return installFromEnvtest(installation);
+}
+
+/** A rename makes the cache whole or absent, also when several test workers install at once. */
+function publish(staging: string, target: string): void {
+  if (findControlPlanePrograms([staging]) === undefined) lacking('what was installed');
+  try {
+    renameSync(staging, target);
+  } catch {
+    if (findControlPlanePrograms([target]) !== undefined) return;
+    rmSync(target, { recursive: true, force: true });
+    renameSync(staging, target);
+  }
+}
+
+function lacking(place: string): never {
+  throw new ConfigError(`${place} does not hold both etcd and kube-apiserver`);
+}

@@ -1,0 +1,118 @@
+import { type ClientHttp2Session, connect, constants } from 'node:http2';
+import type { TLSSocket } from 'node:tls';
+
+import { abortable, onAbort } from '../core/abort.js';
+import type { Carrier, Endpoint, HttpRequest, HttpResponse } from './contract.js';
+import { dial } from './dial.js';
+
+/** What kube-apiserver allows. A request past that would queue behind watches that never end. */
+const MAX_STREAMS = 100;
+/** Node's default windows of 64 kB would let each round trip carry only that much of a list. */
+const STREAM_WINDOW_BYTES = 4 * 1024 * 1024;
+const SESSION_WINDOW_BYTES = 64 * 1024 * 1024;
+/** Room for every stream to send the largest object that a server takes. */
+const SESSION_MEMORY_MB = 1024;
+/** A dead link looks like a quiet one until a PING goes unanswered. The times are client-go's. */
+const PING_INTERVAL_MS = 30_000;
+const PING_TIMEOUT_MS = 15_000;
+
+/** The server did not choose HTTP/2. */
+export class Http2NotOffered extends Error {}
+
+/** The server did not start on a request, so any request may be sent again. */
+export class RequestRefused extends Error {}
+
+interface Connection {
+  session: ClientHttp2Session;
+  streams: number;
+}
+
+/** HTTP/2 connections to one server. It opens another only when all are full. */
+export class Http2Pool implements Carrier {
+  readonly #endpoint: Endpoint;
+  readonly #connections = new Set<Connection>();
+  readonly #closing = new AbortController();
+  #opening: Promise<void> | undefined;
+
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
+  }
+
+  async send(request: HttpRequest): Promise<HttpResponse> {
+    for (;;) {
+      request.signal.throwIfAborted();
+      for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
+      this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
+      await abortable(this.#opening, request.signal);
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+    for (const { session } of this.#connections) session.destroy();
+  }
+
+  async #open(): Promise<void> {
+    const socket = await dial(this.#endpoint, this.#closing.signal);
+    if (socket.alpnProtocol !== 'h2') {
+      socket.destroy();
+      throw new Http2NotOffered();
+    }
+    const session = connect(this.#endpoint.server.origin, {
+      createConnection: (): TLSSocket => socket,
+      settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false },
+      maxSessionMemory: SESSION_MEMORY_MB,
+    });
+    const connection = { session, streams: 0 };
+    const pinger = setInterval(ping, PING_INTERVAL_MS, session).unref();
+    session.once('connect', () => session.destroyed || session.setLocalWindowSize(SESSION_WINDOW_BYTES));
+    // Each stream of the session gets the same error, and reports it.
+    session.on('error', () => {});
+    session.once('close', () => {
+      clearInterval(pinger);
+      this.#connections.delete(connection);
+      socket.destroy();
+    });
+    this.#connections.add(connection);
+  }
+}
+
+function hasRoom({ session, streams }: Connection): boolean {
+  // Node marks a session as closed once the server has sent GOAWAY.
+  if (session.closed || session.destroyed) return false;
+  return streams < Math.min(session.remoteSettings.maxConcurrentStreams ?? MAX_STREAMS, MAX_STREAMS);
+}
+
+function ping(session: ClientHttp2Session): void {
+  if (session.destroyed) return;
+  const giveUp = (): void => session.destroy(new Error(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
+  const timer = setTimeout(giveUp, PING_TIMEOUT_MS).unref();
+  session.ping(() => clearTimeout(timer));
+}
+
+function startStream(
+  connection: Connection,
+  { method, path, headers, body, signal }: HttpRequest,
+): Promise<HttpResponse> {
+  const { session } = connection;
+  const stream = session.request({ ...headers, ':method': method, ':path': path }, { endStream: body === undefined });
+  if (connection.streams++ === 0) session.ref();
+  if (body !== undefined) stream.end(body);
+
+  return new Promise((resolve, reject) => {
+    const unlisten = onAbort(signal, () => stream.destroy(new DOMException('The request was aborted', 'AbortError')));
+    const fail = (error: Error): void =>
+      reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new RequestRefused(error.message) : error);
+    let isAnswered = false;
+    stream.once('response', (reply) => {
+      isAnswered = true;
+      resolve({ status: reply[':status']!, headers: reply, body: stream });
+    });
+    stream.on('error', fail);
+    stream.once('close', () => {
+      unlisten();
+      if (--connection.streams === 0) session.unref();
+      if (!isAnswered) fail(Object.assign(new Error('it closed before the server answered'), { code: 'ECONNRESET' }));
+    });
+  });
+}

@@ -1,0 +1,134 @@
+import { splitApiVersion } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+
+/** Why an object is not ready. If it has `failed`, waiting will not help. */
+export interface NotReady {
+  reason: string;
+  failed?: boolean;
+}
+
+interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  observedGeneration?: number;
+}
+
+/** The fields that readiness depends on, in any of the kinds that have them. */
+interface Progress {
+  spec?: { replicas?: number; updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } } };
+  status?: {
+    observedGeneration?: number;
+    conditions?: Condition[];
+    phase?: string;
+    replicas?: number;
+    updatedReplicas?: number;
+    readyReplicas?: number;
+    availableReplicas?: number;
+    desiredNumberScheduled?: number;
+    updatedNumberScheduled?: number;
+    numberAvailable?: number;
+  };
+}
+
+type Rule = (object: Progress) => NotReady | undefined;
+
+const RULES = new Map<string, Rule>([
+  ['apps/Deployment', deployment],
+  ['apps/StatefulSet', statefulSet],
+  ['apps/DaemonSet', daemonSet],
+  ['batch/Job', (job) => failure(job, 'Failed', 'True') ?? awaitCondition(job, 'Complete')],
+  ['/Pod', pod],
+  ['/PersistentVolumeClaim', ({ status }) => (status?.phase === 'Bound' ? undefined : { reason: 'it is not bound' })],
+  [
+    'apiextensions.k8s.io/CustomResourceDefinition',
+    (definition) => failure(definition, 'NamesAccepted', 'False') ?? awaitCondition(definition, 'Established'),
+  ],
+  ['apiregistration.k8s.io/APIService', (service) => awaitCondition(service, 'Available')],
+]);
+
+/**
+ * Says why an object is not ready, or gives `undefined` if it is. A kind with no rule of its own goes by its `Ready`
+ * condition, and is ready if it has none.
+ */
+export function whyNotReady(object: KubeObject): NotReady | undefined {
+  const { generation = 0, deletionTimestamp } = object.metadata;
+  const progress = object as Progress;
+  if (deletionTimestamp !== undefined) return { reason: 'it is being deleted' };
+
+  const { group } = splitApiVersion(object.apiVersion);
+  const ready = conditionOf(progress, 'Ready');
+  const rule = RULES.get(`${group}/${object.kind}`);
+  const unreported = group === 'apps' && rule !== undefined ? 0 : generation;
+  if ((progress.status?.observedGeneration ?? ready?.observedGeneration ?? unreported) < generation) {
+    return { reason: 'its controller has not seen the latest change' };
+  }
+  if (rule !== undefined) return rule(progress);
+  return ready === undefined ? undefined : awaitCondition(progress, 'Ready');
+}
+
+function deployment(object: Progress): NotReady | undefined {
+  const { replicas = 0, updatedReplicas = 0, availableReplicas } = object.status ?? {};
+  const wanted = object.spec?.replicas ?? 1;
+  return (
+    failure(object, 'Progressing', 'False') ??
+    shortfall(updatedReplicas, wanted, 'replicas are updated') ??
+    (replicas > updatedReplicas
+      ? { reason: `${replicas - updatedReplicas} old replicas are still running` }
+      : undefined) ??
+    shortfall(availableReplicas, wanted, 'replicas are available')
+  );
+}
+
+function statefulSet({ spec, status }: Progress): NotReady | undefined {
+  const wanted = spec?.replicas ?? 1;
+  const heldBack =
+    spec?.updateStrategy?.type === 'OnDelete' ? wanted : (spec?.updateStrategy?.rollingUpdate?.partition ?? 0);
+  return (
+    shortfall(status?.updatedReplicas, wanted - heldBack, 'replicas are updated') ??
+    shortfall(status?.readyReplicas, wanted, 'replicas are ready')
+  );
+}
+
+function daemonSet({ spec, status }: Progress): NotReady | undefined {
+  const wanted = status?.desiredNumberScheduled ?? 0;
+  return (
+    shortfall(
+      status?.updatedNumberScheduled,
+      spec?.updateStrategy?.type === 'OnDelete' ? 0 : wanted,
+      'Pods are updated',
+    ) ?? shortfall(status?.numberAvailable, wanted, 'Pods are available')
+  );
+}
+
+function pod(object: Progress): NotReady | undefined {
+  if (object.status?.phase === 'Failed') return { reason: 'it has failed', failed: true };
+  return object.status?.phase === 'Succeeded' ? undefined : awaitCondition(object, 'Ready');
+}
+
+function shortfall(count: number | undefined, wanted: number, what: string): NotReady | undefined {
+  return (count ?? 0) < wanted ? { reason: `${count ?? 0} of ${wanted} ${what}` } : undefined;
+}
+
+function awaitCondition(object: Progress, type: string): NotReady | undefined {
+  const condition = conditionOf(object, type);
+  if (condition === undefined) return { reason: `it has no ${type} condition yet` };
+  return condition.status === 'True' ? undefined : { reason: describe(condition) };
+}
+
+function failure(object: Progress, type: string, status: string): NotReady | undefined {
+  const condition = conditionOf(object, type);
+  return condition?.status === status ? { reason: describe(condition), failed: true } : undefined;
+}
+
+/** A custom kind may keep anything under that name. */
+function conditionOf({ status }: Progress, type: string): Condition | undefined {
+  const conditions: (Condition | null)[] = Array.isArray(status?.conditions) ? status.conditions : [];
+  return conditions.find((condition) => condition?.type === type) ?? undefined;
+}
+
+function describe({ type, status, reason, message }: Condition): string {
+  const detail = message || reason;
+  return `${type} is ${status}${detail ? `: ${detail}` : ''}`;
+}

@@ -1,0 +1,36 @@
+import { resolvePlain } from './resolve.js';
+import { asGoTimestamp } from './timestamp.js';
+
+export type WrittenStyle = 'plain' | 'single' | 'double' | 'literal';
+
+/** Text that needs no further look: most keys, and most values. */
+const ORDINARY = /^[A-Za-z][\w./-]{5,}$/;
+/** Go escapes these. They include the tab, and every character above U+FFFF. */
+const UNPRINTABLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
+const BREAK = /[\n\u2028\u2029]/;
+const SPACE_BEFORE_BREAK = / [\n\u2028\u2029]/;
+const SPACE_AFTER_BREAK = /[\u2028\u2029] /;
+const SYNTAX_AT_START = /^(?:[ #,[\]{}&*!|>'"%@`]|[?-](?: |$)|---|\.\.\.)/;
+const SYNTAX_WITHIN = /: | #/;
+/** YAML 1.1 reads `1:30` as a number in base 60. Go does not, but quotes it for the parsers that do. */
+const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
+
+/** The style in which Go's YAML writes a string. */
+export function chooseStyle(text: string): WrittenStyle {
+  if (ORDINARY.test(text)) return 'plain';
+  if (UNPRINTABLE.test(text)) return 'double';
+  if (BREAK.test(text)) {
+    if (SPACE_BEFORE_BREAK.test(text)) return 'double';
+    if (text.includes('\n')) return text.endsWith(' ') ? 'double' : 'literal';
+    return SPACE_AFTER_BREAK.test(text) ? 'double' : 'single';
+  }
+  if (readsAsAnotherType(text)) return 'double';
+  const clashes = SYNTAX_AT_START.test(text) || SYNTAX_WITHIN.test(text) || text.endsWith(':') || text.endsWith(' ');
+  return clashes ? 'single' : 'plain';
+}
+
+/** Whether some YAML 1.1 reader would take this text, unquoted, for anything but a string. */
+export function readsAsAnotherType(text: string): boolean {
+  if (typeof resolvePlain(text, 'kubectl') !== 'string') return true;
+  return text.charCodeAt(0) <= 0x39 && (BASE_60.test(text) || asGoTimestamp(text) !== undefined);
+}

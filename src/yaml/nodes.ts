@@ -1,0 +1,78 @@
+import type { ManifestError } from '../core/errors.js';
+import type { SourceLocation } from '../core/source.js';
+import type { SourceText } from './source-text.js';
+
+/**
+ * A parsed document. It keeps what plain data loses and a build needs: each scalar's spelling, and where it stood.
+ * Aliases and merge keys are already expanded, so no node has two parents.
+ */
+export type YamlNode = ScalarNode | MappingNode | SequenceNode;
+
+export type ScalarStyle = 'plain' | 'single' | 'double' | 'literal' | 'folded';
+
+/** Where a node was written. For the value of a mapping entry, that is where its key starts. */
+export interface Place {
+  source: SourceText;
+  offset: number;
+}
+
+export interface ScalarNode extends Place {
+  readonly type: 'scalar';
+  /** The content, with escapes and folding undone. Empty and plain for a `key:` with no value. */
+  text: string;
+  style: ScalarStyle;
+  /** An explicit tag. The standard ones are in their short form, such as `!!str`. */
+  tag: string | undefined;
+}
+
+export interface MappingNode extends Place {
+  readonly type: 'mapping';
+  entries: Map<string, YamlNode>;
+  /** Whether it was written in braces. */
+  flow: boolean;
+}
+
+export interface SequenceNode extends Place {
+  readonly type: 'sequence';
+  items: YamlNode[];
+  /** Whether it was written in brackets. */
+  flow: boolean;
+}
+
+export function scalarNode(text: string, style: ScalarStyle, source: SourceText, offset: number): ScalarNode {
+  return { type: 'scalar', source, offset, text, style, tag: undefined };
+}
+
+export function mappingNode(flow: boolean, source: SourceText, offset: number): MappingNode {
+  return { type: 'mapping', source, offset, entries: new Map(), flow };
+}
+
+export function sequenceNode(flow: boolean, source: SourceText, offset: number): SequenceNode {
+  return { type: 'sequence', source, offset, items: [], flow };
+}
+
+export function cloneNode<Node extends YamlNode>(node: Node): Node;
+export function cloneNode(node: YamlNode): YamlNode {
+  if (node.type === 'scalar') {
+    const copy = scalarNode(node.text, node.style, node.source, node.offset);
+    copy.tag = node.tag;
+    return copy;
+  }
+  if (node.type === 'sequence') {
+    const copy = sequenceNode(node.flow, node.source, node.offset);
+    copy.items = node.items.map(cloneNode);
+    return copy;
+  }
+  const copy = mappingNode(node.flow, node.source, node.offset);
+  node.entries.forEach((value, key) => copy.entries.set(key, cloneNode(value)));
+  return copy;
+}
+
+export function locate({ source, offset }: Place): SourceLocation {
+  return source.locate(offset);
+}
+
+/** The problem must not quote a scalar, which may be part of a Secret. */
+export function errorAt({ source, offset }: Place, problem: string): ManifestError {
+  return source.errorAt(offset, problem);
+}

@@ -1,0 +1,63 @@
+import { type Json, type JsonObject, setOwn } from '../core/data.js';
+import type { Warning } from '../core/source.js';
+import { decodeText } from '../core/text.js';
+import { BlockParser } from './block-parser.js';
+import { Cursor } from './cursor.js';
+import { errorAt, type YamlNode } from './nodes.js';
+import { type Dialect, resolveScalar } from './resolve.js';
+
+/** How `parse` and `parseAll` read. */
+export interface ParseOptions {
+  /** The name to give in errors and warnings. */
+  file?: string | undefined;
+  /** By default `kubectl`, to which `yes` and `off` are booleans. */
+  dialect?: Dialect | undefined;
+  /** Told of each duplicate key. */
+  onWarning?: ((warning: Warning) => void) | undefined;
+}
+
+/**
+ * Reads YAML or JSON that holds one document, as kubectl would. With no document it gives `null`.
+ * Bytes are UTF-8, unless a byte order mark says UTF-16. A fault is a `ManifestError` with its line and column.
+ */
+export function parse(input: string | Uint8Array, options: ParseOptions = {}): Json {
+  const [first, second] = parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
+  if (second !== undefined) throw errorAt(second, 'expected one document, but a second starts here');
+  return first === undefined ? null : toData(first, options.dialect ?? 'kubectl');
+}
+
+/** Reads each document of a YAML or JSON text, as `parse` does one. Documents with nothing in them are left out. */
+export function parseAll(input: string | Uint8Array, options: ParseOptions = {}): Json[] {
+  return parseDocuments(input, options)
+    .filter((document) => !isEmptyDocument(document))
+    .map((document) => toData(document, options.dialect ?? 'kubectl'));
+}
+
+export function parseDocuments(input: string | Uint8Array, options: ParseOptions): YamlNode[] {
+  return [...readDocuments(input, options)];
+}
+
+export function readDocuments(input: string | Uint8Array, options: ParseOptions): Generator<YamlNode, void> {
+  const { file, dialect = 'kubectl', onWarning } = options;
+  const text = typeof input === 'string' ? input : decodeText(input, file);
+  const cursor = new Cursor(text, file, /^\s*(?:\[\s*)*\{/.test(text));
+  return new BlockParser(cursor, { dialect, onWarning }).documents();
+}
+
+export function toData(node: YamlNode, dialect: Dialect): Json {
+  if (node.type === 'sequence') return node.items.map((item) => toData(item, dialect));
+  if (node.type === 'mapping') {
+    const object: JsonObject = {};
+    node.entries.forEach((value, key) => setOwn(object, key, toData(value, dialect)));
+    return object;
+  }
+  const value = resolveScalar(node, dialect);
+  if (typeof value === 'number' && !Number.isFinite(value)) {
+    throw errorAt(node, 'JSON cannot hold .inf or .nan; quote it if it is text');
+  }
+  return value;
+}
+
+function isEmptyDocument(node: YamlNode): boolean {
+  return node.type === 'scalar' && node.text === '' && node.style === 'plain' && node.tag === undefined;
+}

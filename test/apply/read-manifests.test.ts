@@ -1,0 +1,52 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { parseManifests, readManifests } from '../../src/entry/apply.js';
+import { folderWith } from '../support/files.js';
+
+const manifest = (name) => `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "${name}"}}`;
+
+test("reads a folder's manifests in order of name, and says where each object is", async () => {
+  const cwd = folderWith({
+    'k/b.yml': `${manifest('b')}\n---\n${manifest('c')}`,
+    'k/a.json': manifest('a'),
+    'k/notes.txt': '[',
+    'k/sub/é.yaml': manifest('d'),
+  });
+  const { objects, sources } = await readManifests(['k', '-'], { cwd, stdin: [manifest('piped')] });
+  expect(objects.map(({ metadata }) => metadata.name)).toEqual(['a', 'b', 'c', 'piped']);
+  expect(sources.slice(2)).toEqual([
+    { file: join('k', 'b.yml'), line: 3, column: 1 },
+    { file: '<stdin>', line: 1, column: 1 },
+  ]);
+  expect((await readManifests('k', { cwd, recursive: true })).objects).toHaveLength(4);
+});
+
+test('the items of a typed list take its kind, and a kind that merely has items is no list', () => {
+  const text =
+    'apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: p}}]\n---\n{apiVersion: a/v1, kind: Cart, metadata: {name: c}, items: [1]}';
+  expect(parseManifests(text).objects.map(({ kind }) => kind)).toEqual(['Pod', 'Cart']);
+});
+
+test.each([
+  ['just text', 'f:2:1: expected an object'],
+  ['apiVersion: v1\nmetadata: {name: a}', 'f:2:1: this object has no kind'],
+  ['kind: Pod\nmetadata: {name: a}', 'f:2:1: this Pod has no apiVersion'],
+  ['apiVersion: v1\nkind: Pod', 'f:2:1: this Pod has no metadata.name'],
+  [
+    'apiVersion: v1\nkind: Pod\nmetadata:\n  name: no',
+    'f:5:3: name must be a string; unquoted, this one is the boolean false',
+  ],
+])('refuses %j', (text, message) => {
+  expect(() => parseManifests(`---\n${text}`, { file: 'f' })).toThrow(message);
+});
+
+test('names a path that is missing, empty or too large', async () => {
+  const cwd = folderWith({ 'empty/notes.txt': '', 'large.yaml': '' });
+  truncateSync(join(cwd, 'large.yaml'), 256 * 1024 * 1024 + 1);
+  await expect(readManifests('absent', { cwd })).rejects.toThrow('absent: no such file or directory');
+  await expect(readManifests('empty', { cwd })).rejects.toThrow('empty: this folder has no .yaml');
+  await expect(readManifests('large.yaml', { cwd })).rejects.toThrow('large.yaml: larger than the limit of 256 MiB');
+});

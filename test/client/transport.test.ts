@@ -1,0 +1,145 @@
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+
+import { NetworkError, TimeoutError, watch } from '../../src/entry/index.js';
+import { clientFor, failureOf, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { ConfigMap, named } from '../support/objects.js';
+import { closedPort, listen, relayed, reply, standIn } from '../support/stand-in.js';
+
+const map = named(ConfigMap, 'c');
+
+test('requests share one connection, and a large reply arrives whole', async () => {
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  const data = { large: 'é'.repeat(400_000) };
+  await kube.create({ ...map, data });
+  const read = await Promise.all(Array.from({ length: 30 }, () => kube.get(map)));
+  expect(read.every((each) => each.data.large === data.large)).toBe(true);
+  expect(sockets).toHaveLength(1);
+});
+
+test('the pool grows past the streams of one connection, and one shared signal prints no warning', async () => {
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  const warned = vi.spyOn(process, 'emitWarning');
+  onTestFinished(() => warned.mockRestore());
+  const { signal } = new AbortController();
+  await kube.create(map);
+  const watches = Array.from({ length: 130 }, () => watch(kube, ConfigMap, { signal }));
+  await Promise.all(watches.map((events) => events.next()));
+  const next = watches.map((events) => events.next());
+  await kube.delete(map);
+  expect((await Promise.all(next)).map(({ value }) => value.type)).toEqual(Array(130).fill('DELETED'));
+  expect(sockets).toHaveLength(2);
+  expect(warned).not.toHaveBeenCalled();
+});
+
+test('an unreachable server is named', async () => {
+  const server = `https://127.0.0.1:${await closedPort()}`;
+  const error = await failureOf(clientFor(kubeconfigWith({ cluster: { server } })).get(map));
+  expect(error).toBeInstanceOf(NetworkError);
+  expect(error.message).toBe(`cannot reach ${server}: connection refused`);
+});
+
+test('plain HTTP gets no credentials, and a page that is not the API is an error', async () => {
+  const seen = [];
+  const { port } = await listen(
+    createServer((request, response) => response.end(`<html>${seen.push(request.headers.authorization)}`)),
+  );
+  const kube = clientFor(
+    kubeconfigWith({ cluster: { server: `http://127.0.0.1:${port}` }, user: { token: 'secret' } }),
+  );
+  await expect(kube.get(map)).rejects.toThrow('is it a Kubernetes API server?');
+  expect(seen).toEqual([undefined]);
+});
+
+describe.each([
+  ['HTTP/2', true],
+  ['HTTP/1.1', false],
+])('over %s', (_, http2) => {
+  test("the server's path prefixes each request, and a DELETE has its body", async () => {
+    const echo = async (request, response) => reply(response, 200, { url: request.url, body: await text(request) });
+    const { kube } = await standIn(echo, { http2, prefix: '/clusters/one' });
+    expect(await kube.delete(map)).toEqual({
+      url: '/clusters/one/api/v1/namespaces/default/configmaps/c',
+      body: '{"propagationPolicy":"Background"}',
+    });
+  });
+
+  test('a throttled write is sent again, up to ten times', async () => {
+    let requests = 0;
+    const { kube } = await standIn(
+      (_request, response) => reply(response, ++requests === 3 ? 201 : 429, map, { 'retry-after': '0' }),
+      { http2 },
+    );
+    expect(await kube.create(map)).toEqual(map);
+    expect(await failureOf(kube.create(map))).toMatchObject({ code: 429, reason: 'TooManyRequests' });
+    expect(requests).toBe(3 + 11);
+  });
+
+  test('after a broken connection a read is repeated, and a write is not', async () => {
+    const methods = [];
+    const server = await standIn(
+      (request, response) => (methods.push(request.method) === 2 ? reply(response, 200, map) : server.cut()),
+      { http2 },
+    );
+    expect(await server.kube.get(map)).toEqual(map);
+    expect(await failureOf(server.kube.create(map))).toBeInstanceOf(NetworkError);
+    expect(methods).toEqual(['GET', 'GET', 'POST']);
+  });
+
+  test('a reply that is cut short is an error, even if it is not JSON', async () => {
+    const server = await standIn((_request, response) => response.write('half', () => setTimeout(server.cut, 50)), {
+      http2,
+    });
+    expect(await failureOf(server.kube.request({ path: '/text' }))).toBeInstanceOf(NetworkError);
+  });
+
+  test.each([
+    ['before', () => {}],
+    ['after', (_request, response) => response.write('{')],
+  ])('a stall %s the headers ends by timeout, abort or close', async (_when, stall) => {
+    const { kube } = await standIn(stall, { http2 });
+    await kube.resolve(map);
+    expect(await failureOf(kube.get(map, { timeoutMs: 50 }))).toBeInstanceOf(TimeoutError);
+    const signal = AbortSignal.timeout(50);
+    expect(await failureOf(kube.get(map, { signal }))).toBe(signal.reason);
+    setTimeout(() => kube.close(), 50);
+    await expect(kube.get(map)).rejects.toThrow('the client is closed');
+  });
+});
+
+describe('a list whose moment expires', () => {
+  function expiring(request, response) {
+    const query = new URL(request.url, 'https://stand-in').searchParams;
+    const page = (names, token) =>
+      reply(response, 200, { metadata: { continue: token }, items: names.map((name) => ({ metadata: { name } })) });
+    if (!query.has('limit')) return page(['fresh']);
+    if (!query.has('continue')) return page(['first'], 'stale');
+    if (query.get('continue') === 'offered') return page(['later']);
+    return reply(response, 410, { kind: 'Status', reason: 'Expired', metadata: { continue: 'offered' } });
+  }
+
+  test('starts over in list', async () => {
+    const { kube } = await standIn(expiring);
+    expect((await kube.list(ConfigMap)).items).toEqual([named(ConfigMap, 'fresh')]);
+  });
+
+  test('carries on in iterate', async () => {
+    const { kube } = await standIn(expiring);
+    const names = [];
+    for await (const { metadata } of kube.iterate(ConfigMap)) names.push(metadata.name);
+    expect(names).toEqual(['first', 'later']);
+  });
+});
+
+test('discovery in the older form carries on past a broken group', async () => {
+  const replies = {
+    '/api': { versions: ['v1'] },
+    '/apis': { groups: [{ versions: [{ groupVersion: 'broken.example/v1' }] }] },
+  };
+  const { kube } = await standIn(({ url }, response) =>
+    reply(response, url in replies ? 200 : 503, replies[url] ?? {}),
+  );
+  expect(await kube.discover()).toMatchObject([{ ...ConfigMap, plural: 'configmaps' }]);
+});

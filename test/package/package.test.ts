@@ -1,0 +1,80 @@
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { layerFaults } from '../../scripts/layers.mjs';
+import { binOf, root } from '../../scripts/project.mjs';
+import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
+import { keelson, node } from '../support/run.js';
+
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** A copy of one of the folders here, with the built package installed in it and nothing else. */
+function consumer(name) {
+  const folder = folderWith({ 'node_modules/keelson/package.json': JSON.stringify(manifest) });
+  cpSync(new URL(name, import.meta.url), folder, { recursive: true });
+  cpSync(join(root, 'dist'), join(folder, 'node_modules/keelson/dist'), { recursive: true });
+  for (const dependency of Object.keys(manifest.dependencies)) {
+    symlinkSync(join(root, 'node_modules', dependency), join(folder, 'node_modules', dependency), 'junction');
+  }
+  return folder;
+}
+
+test('works under Jest with its default settings', async () => {
+  const { namespace } = await freshClient();
+  const env = { KUBECONFIG: kubeconfigWith({ ...adminEntries(), namespace }), FORCE_COLOR: '0' };
+  const { stderr, code } = await node([binOf('jest', 'jest')], { cwd: consumer('jest'), env });
+  expect(stderr).toMatch(/Tests: +1 passed, 1 total/);
+  expect(code).toBe(0);
+});
+
+test("its types hold from ESM and CommonJS, without Node's", async () => {
+  expect(await node([binOf('typescript', 'tsc')], { cwd: consumer('types') })).toEqual({
+    stdout: '',
+    stderr: '',
+    code: 0,
+  });
+});
+
+test("both copies export the same names and know each other's errors, and an idle client lets the process end", async () => {
+  const script = `
+    import assert from 'node:assert';
+    import { createRequire } from 'node:module';
+    const require = createRequire(process.cwd() + '/');
+    for (const path of ${JSON.stringify(Object.keys(manifest.exports).filter((path) => !path.endsWith('.json')))}) {
+      const entry = path.replace('.', 'keelson');
+      assert.deepEqual(Object.keys(require(entry)).sort(), Object.keys(await import(entry)));
+    }
+    const [esm, cjs] = [await import('keelson'), require('keelson')];
+    const error = await cjs.createClient().get({ apiVersion: 'v1', kind: 'Pod' }, { name: 'no' }).catch((error) => error);
+    console.log(error instanceof esm.ApiError, esm.isApiError(error, 'NotFound'), cjs.ApplyError === require('keelson/apply').ApplyError);`;
+  expect(await node(['--input-type=module', '-e', script], { cwd: root })).toEqual({
+    stdout: 'false true true\n',
+    stderr: '',
+    code: 0,
+  });
+});
+
+test('the command reports the version of the package', async () => {
+  expect((await keelson(['--version'])).stdout).toBe(`${manifest.version}\n`);
+});
+
+test('the demo runs to its end', async () => {
+  const { stdout, code } = await node(['examples/demo.mjs'], { cwd: root });
+  const count = (action) => stdout.match(new RegExp(`^ +${action} `, 'gm')).length;
+  expect(['created', 'unchanged', 'configured'].map(count)).toEqual([5, 8, 2]);
+  expect(stdout).toContain('serial 9007199254740995 (a bigint), port http, finish matt');
+  expect(code).toBe(0);
+});
+
+test.each([
+  ['core/a.ts', "import { b } from '../yaml/b.js';", 1],
+  ['yaml/a.ts', "export { b } from '../patch/b.js';", 1],
+  ['kustomize/x/a.ts', "await import('node:fs'); Buffer.of(1);", 2],
+  ['elsewhere/a.ts', '', 1],
+  ['client/a.ts', "import 'node:fs';\nimport { b } from '../core/b.js';\nimport { c } from './c.js';", 0],
+])('the layer check judges %s', (file, source, faults) => {
+  expect(layerFaults(file, source)).toHaveLength(faults);
+});

@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import { createSecureServer } from 'node:http2';
+import { createServer as createHttpsServer } from 'node:https';
+import { connect, createServer } from 'node:net';
+
+import { onTestFinished } from 'vitest';
+
+import { selfSigned } from './certificates.js';
+import { adminEntries, clientFor, kubeconfigWith } from './cluster.js';
+
+/** Listens on loopback until the test ends. `sockets` holds every connection that was made. */
+export async function listen(server) {
+  const sockets = [];
+  server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+  onTestFinished(() => {
+    cut();
+    server.close();
+  });
+  return { port: server.address().port, sockets, cut };
+}
+
+const CORE_DISCOVERY = { resources: [{ name: 'configmaps', kind: 'ConfigMap', namespaced: true }] };
+
+export function reply(response, status, body, headers = {}) {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+}
+
+/** A server that knows ConfigMaps and otherwise does what `handle` says, for faults that a real one cannot produce. */
+export async function standIn(handle, { http2 = true, prefix = '', ...options } = {}) {
+  const certificate = await selfSigned('stand-in');
+  const server = (http2 ? createSecureServer : createHttpsServer)(certificate, (request, response) =>
+    request.url === `${prefix}/api/v1` ? reply(response, 200, CORE_DISCOVERY) : handle(request, response),
+  );
+  const listening = await listen(server);
+  const cluster = {
+    server: `https://127.0.0.1:${listening.port}${prefix}`,
+    'certificate-authority-data': btoa(certificate.cert),
+  };
+  return { ...listening, kube: clientFor(kubeconfigWith({ cluster, user: { token: 'stand-in-token' } }), options) };
+}
+
+/** A client that reaches the real API server through a TCP relay, whose connections a test can count and cut. */
+export async function relayed(namespace) {
+  const { cluster, user } = adminEntries();
+  const relay = await listen(
+    createServer((socket) => {
+      const upstream = connect(Number(new URL(cluster.server).port), '127.0.0.1').on('error', () => socket.destroy());
+      socket
+        .on('close', () => upstream.destroy())
+        .pipe(upstream)
+        .pipe(socket);
+    }),
+  );
+  return {
+    ...relay,
+    kube: clientFor(
+      kubeconfigWith({ cluster: { ...cluster, server: `https://127.0.0.1:${relay.port}` }, user, namespace }),
+    ),
+  };
+}
+
+/** A loopback port that nothing listens on. */
+export async function closedPort() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
