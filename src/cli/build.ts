@@ -1,4 +1,3 @@
-import type { Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { build } from '../manifests/build.js';
 import { writeDocuments } from '../yaml/stringify.js';
@@ -10,5 +9,5 @@ export async function runBuild(folder: string, flags: ConnectionFlags): Promise<
   if (misplaced !== undefined) throw new KeelsonError(`build uses no cluster, so it does not take --${misplaced}`);
   const { objects, warnings } = await build(folder);
   for (const { message } of warnings) printWarning(message);
-  print(writeDocuments(objects as Json[]));
+  print(writeDocuments(objects));
 }

@@ -110,7 +110,9 @@ class UntypedClient {
   }
 
   update(target: Target, options: UpdateOptions<KubeObjectInput>): Promise<KubeObject> {
-    return update(this as Client, target, options);
+    return update(this as Client, target, options, (body) =>
+      this.#requestObject(target, options, { method: 'PUT', query: writeQuery(options), body }),
+    );
   }
 
   serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {

@@ -11,11 +11,15 @@ import { nameOf, type Target } from './paths.js';
 /** With the waits between them, about 15 seconds of contention. */
 const MAX_ATTEMPTS = 25;
 
-/** Reads, changes and replaces an object until no other writer comes in between. */
+/**
+ * Reads, changes and replaces an object until no other writer comes in between.
+ * `put` writes to the path that was read, where a subresource such as `scale` takes an object of another kind.
+ */
 export async function update(
   kube: Client,
   target: Target,
   options: UpdateOptions<KubeObjectInput>,
+  put: (body: KubeObjectInput) => Promise<KubeObject>,
 ): Promise<KubeObject> {
   const named: typeof options & Named = { ...options, name: nameOf(target, options) };
   const { subresources } = await kube.resolve(target, options);
@@ -29,12 +33,11 @@ export async function update(
     if (changed.length === 0) return live;
     if (subresources.includes('status')) refuseIgnoredChange(live, changed, options.subresource);
 
-    // These three tie the write to what was read, even if `change` replaced the whole of `metadata`.
-    const { uid, resourceVersion, namespace } = live.metadata;
+    // These tie the write to what was read, even if `change` replaced the whole of `metadata`.
+    const { uid, resourceVersion } = live.metadata;
     const metadata = { name: named.name, ...draft.metadata, uid, resourceVersion };
     try {
-      const pinned = { ...draft, apiVersion: live.apiVersion, kind: live.kind, metadata };
-      return await kube.replace(pinned, { ...named, namespace });
+      return await put({ ...draft, metadata });
     } catch (error) {
       if (!isApiError(error, 'Conflict') || attempt === MAX_ATTEMPTS) throw error;
       await sleep(backoffMs(attempt, 10, 1000), options.signal);

@@ -37,7 +37,12 @@ report({ folder });
 export interface Supervisor {
   readonly folder: string;
   /** Starts a program, which logs to `NAME.log` in the folder. It resolves with the exit status when the program ends. */
-  run(name: string, program: string, args: readonly string[], env: NodeJS.ProcessEnv): Promise<number | null>;
+  run(
+    name: string,
+    program: string,
+    args: readonly string[],
+    env: Record<string, string | undefined>,
+  ): Promise<number | null>;
   /** While held, the supervisor keeps this process alive. It starts out held. */
   letGo(): void;
   /** Resolves when the programs and the folder are gone. */

@@ -18,7 +18,7 @@ test('odd keys, nulls, empty values and odd characters come back as written, by 
   const applied = await kube.serverSideApply(named(Widget, 'applied', { spec }), { fieldManager: 'test' });
   const updated = await kube.update(created, { change: (draft) => (draft.extra = 1) });
   for (const object of [created, applied, updated])
-    expect(Object.entries(object.spec).sort()).toEqual(Object.entries(spec).sort());
+    expect(new Map(Object.entries(object.spec))).toEqual(new Map(Object.entries(spec)));
 });
 
 test('a defined kind names the kind and makes its objects', async () => {

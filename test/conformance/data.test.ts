@@ -26,7 +26,7 @@ describe.skipIf(lacks('shared'))('public test data', () => {
     for (const { id, yaml, kubectl } of cases) {
       // As when the cases were recorded: only the first document counts, and a comment keeps one from passing for JSON.
       const outcome = outcomeOf(() => {
-        const { value } = readDocuments(yaml.startsWith('{') ? `#\n${yaml}` : yaml, {}).next();
+        const { value } = readDocuments(yaml.trimStart().startsWith('{') ? `#\n${yaml}` : yaml, {}).next();
         return value === undefined ? null : toData(value, 'kubectl');
       });
       expect({ id, ...outcome }).toEqual(kubectl.error ? { id, error: true } : { id, value: kubectl.value });

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
 import { stringifyJson } from '../../src/entry/index.js';
-import { stringifyAll } from '../../src/entry/yaml.js';
+import { stringify } from '../../src/entry/yaml.js';
+import { readDocuments, toData } from '../../src/yaml/parse.js';
 import { folderWith } from '../support/files.js';
 import { named, Widget } from '../support/objects.js';
 import { awkwardText, jsonData, seeded } from '../support/properties.js';
@@ -31,6 +34,48 @@ describe.skipIf(lacks('kubectl'))('beside kubectl', () => {
       { cwd },
     );
     expect(stderr).toBe('');
-    expect(stringifyAll(objects).split(/^---\n/m)).toEqual(stdout.split(/^---\n/m));
+    const theirs = stdout.split(/^(?=apiVersion)/m);
+    objects.forEach((object, index) => expect(stringify(object)).toBe(theirs[index]));
+  });
+});
+
+// Helm reads with kubectl's library, and unlike kubectl it can report on many texts in one run.
+describe.skipIf(lacks('helm'))('beside helm', () => {
+  const indent = fc.constantFrom('', '', ' ', '  ', '  ', '    ');
+  const opener = fc.constantFrom('a: ', 'b: ', 'c:', '- ', '- d: ', '"e": ', '&k f: ', '<<: ', '? ', ': ', '');
+  const piece = fc.constantFrom(
+    ...'x|y z|1|08|1_0|.5|off|~|"q"|"q|q"|\'s\'|\'|\\|[|]|{|}|,|[1, 2]|{g: h}|&k |*k|!!str |!t |>|>-|>2| #c|#|:| |\t|\u2028'.split(
+      '|',
+    ),
+    '|',
+    '|+',
+  );
+  const line = fc.tuple(indent, opener, fc.array(piece, { maxLength: 2 })).map((parts) => parts.flat().join(''));
+
+  test('the reader gives the same value, or also refuses, for random text', async () => {
+    const texts = fc.sample(
+      fc.array(line, { maxLength: 4 }).map((lines) => `top:\n${lines.join('\n')}\n`),
+      seeded(5000),
+    );
+    const chart = folderWith({
+      'Chart.yaml': 'apiVersion: v2\nname: reader\nversion: 1.0.0',
+      'templates/read.yaml': '{{ range .Values.texts }}\n# {{ b64dec . | fromYaml | toJson }}{{ end }}\nkind: Report',
+      'values.yaml': stringify({ texts: texts.map((text) => Buffer.from(text).toString('base64')) }),
+    });
+    const theirs = (await run('helm', ['template', chart])).stdout
+      .match(/(?<=^# )\{.*/gm)
+      .map((json) => JSON.parse(json));
+    const read = (text) => {
+      try {
+        return toData(readDocuments(text, {}).next().value, 'kubectl');
+      } catch (error) {
+        return error.name;
+      }
+    };
+    const differing = texts
+      .map((text, index) => ({ text, ours: read(text), theirs: theirs[index].Error ? 'ManifestError' : theirs[index] }))
+      .filter((each) => !isDeepStrictEqual(each.ours, each.theirs));
+    expect(theirs.filter((value) => !value.Error).length).toBeGreaterThan(texts.length / 5);
+    expect(differing.slice(0, 20).map((each) => JSON.stringify(each))).toEqual([]);
   });
 });

@@ -93,7 +93,9 @@ test("Go's JSON has keys in byte order and escapes for HTML", () => {
 
 test('any data survives the round trip', () => {
   fc.assert(
-    fc.property(jsonData().value, (value) => void expect(parseJson(stringifyJson(value))).toEqual(value)),
+    fc.property(jsonData().value, (value) => {
+      expect(parseJson(stringifyJson(value))).toEqual(value);
+    }),
     seeded(500),
   );
 });

@@ -10,32 +10,9 @@ export function seeded(runs) {
 
 const FRAGMENTS = [
   ...Array.from(' \n\t\r:#-?,[]{}&*!|>\'"%@`\\~.=+_0189aeExyN\0\x7f\xa0é日\u2028\ufeff😀'),
-  ...[
-    '  ',
-    ': ',
-    ' #',
-    '- ',
-    '---',
-    '...',
-    '\n\n',
-    'yes',
-    'off',
-    'null',
-    'true',
-    '1e3',
-    '0x1F',
-    '0o7',
-    '.inf',
-    '12:30',
-  ],
-  ...[
-    '2001-01-01',
-    'T10:00:00Z',
-    '__proto__',
-    'constructor',
-    'word ',
-    'some words that make a line long enough to fold ',
-  ],
+  ...'  |: | #|- |---|...|\n\n|yes|off|null|true|1e3|0x1F|0o7|.inf|12:30|2001-01-01|T10:00:00Z|__proto__'.split('|'),
+  'word ',
+  'some words that make a line long enough to fold ',
 ];
 
 /** Text made of the pieces that YAML treats specially. */

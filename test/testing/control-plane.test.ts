@@ -62,7 +62,7 @@ test.each(['SIGINT', 'SIGKILL'])("leaves nothing when its owner's process group 
   try {
     await expect.poll(() => leftIn(temporary), { timeout: 60_000 }).toHaveLength(4);
   } finally {
-    process.kill(-owner.pid, signal);
+    process.kill(-Number(owner.pid), signal);
   }
   expect(await once(owner, 'exit')).toEqual([null, signal]);
   await expect.poll(() => leftIn(temporary), { timeout: 30_000 }).toEqual([]);

@@ -54,7 +54,9 @@ test('writes a long key after a question mark, and keeps << from becoming a merg
 test.each(['kubectl', 'kustomize'])('any data survives the round trip, read as %s does', (dialect) => {
   const text = fc.oneof(awkwardText, fc.string({ unit: 'binary' }));
   fc.assert(
-    fc.property(jsonData(text).value, (value) => void expect(parse(stringify(value), { dialect })).toEqual(value)),
+    fc.property(jsonData(text).value, (value) => {
+      expect(parse(stringify(value), { dialect })).toEqual(value);
+    }),
     seeded(2000),
   );
 });
@@ -63,10 +65,9 @@ test('an independent parser reads each string back', () => {
   // U+2028 is a line break only in YAML 1.1, and js-yaml has number forms of its own, so a letter goes in each string.
   const text = fc.tuple(awkwardText, awkwardText).map((parts) => parts.join('q').replaceAll('\u2028', ''));
   fc.assert(
-    fc.property(
-      text,
-      (value) => void expect(load(stringify({ k: [value] }), { schema: YAML11_SCHEMA })).toEqual({ k: [value] }),
-    ),
+    fc.property(text, (value) => {
+      expect(load(stringify({ k: [value] }), { schema: YAML11_SCHEMA })).toEqual({ k: [value] });
+    }),
     seeded(2000),
   );
 });

@@ -1,0 +1,18 @@
+// npm run bench -- [--rounds N] [NAME…]
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+
+const BENCHMARKS = ['yaml', 'build'];
+
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: 'string', default: '9' } },
+  allowPositionals: true,
+});
+console.log(
+  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}; medians of ${values.rounds} interleaved rounds`,
+);
+for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
+  if (!BENCHMARKS.includes(name)) throw new Error(`the benchmarks are ${BENCHMARKS.join(', ')}`);
+  console.log(`\n${name}`);
+  await (await import(`./${name}.mjs`)).default(Number(values.rounds));
+}
