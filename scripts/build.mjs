@@ -18,9 +18,11 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
+  // The browser forms of the bundled packages are the small ones: they use the platform's own text codecs.
+  platform: 'neutral',
+  conditions: ['browser'],
   mainFields: ['module', 'main'],
-  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
+  external: ['node:*', ...Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies)],
   target: 'node20',
   write: false,
   metafile: true,

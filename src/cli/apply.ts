@@ -11,6 +11,7 @@ import { print, printError, printWarning } from './print.js';
 export interface ApplyFlags extends ConnectionFlags {
   filename?: string[];
   kustomize?: string;
+  bugCompatible?: boolean;
   recursive?: boolean;
 }
 
@@ -32,8 +33,8 @@ export async function runApply(flags: ApplyFlags): Promise<void> {
   });
 }
 
-async function readInput({ filename, kustomize, recursive }: ApplyFlags): Promise<Manifests> {
-  if (kustomize !== undefined) return (await import('../manifests/build.js')).build(kustomize);
+async function readInput({ filename, kustomize, bugCompatible, recursive }: ApplyFlags): Promise<Manifests> {
+  if (kustomize !== undefined) return (await import('../manifests/build.js')).build(kustomize, { bugCompatible });
   if (filename === undefined)
     throw new KeelsonError('apply needs -f with a file or folder, or -k with a kustomization');
   return readManifests(filename, { recursive });

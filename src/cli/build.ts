@@ -1,13 +1,44 @@
 import { KeelsonError } from '../core/errors.js';
-import { build } from '../manifests/build.js';
-import { writeDocuments } from '../yaml/stringify.js';
+import { buildYaml } from '../manifests/build.js';
+import { writeBuild } from '../manifests/write-build.js';
 import type { ConnectionFlags } from './connect.js';
 import { print, printWarning } from './print.js';
 
-export async function runBuild(folder: string, flags: ConnectionFlags): Promise<void> {
+export interface BuildFlags extends ConnectionFlags {
+  output?: string;
+  bugCompatible?: boolean;
+  keepQuotes?: boolean;
+  loadRestrictor?: string;
+  enableHelm?: boolean;
+  helmCommand?: string;
+  helmKubeVersion?: string;
+  helmApiVersions?: string[];
+  helmDebug?: boolean;
+  enableAlphaPlugins?: boolean;
+  enableExec?: boolean;
+  reorder?: string;
+  enableManagedbyLabel?: boolean;
+}
+
+export async function runBuild(folder: string, flags: BuildFlags): Promise<void> {
   const misplaced = (['kubeconfig', 'context', 'namespace'] as const).find((flag) => flags[flag] !== undefined);
   if (misplaced !== undefined) throw new KeelsonError(`build uses no cluster, so it does not take --${misplaced}`);
-  const { objects, warnings } = await build(folder);
-  for (const { message } of warnings) printWarning(message);
-  print(writeDocuments(objects));
+  const helm = {
+    command: flags.helmCommand,
+    kubeVersion: flags.helmKubeVersion,
+    apiVersions: flags.helmApiVersions,
+    debug: flags.helmDebug,
+  };
+  const built = await buildYaml(folder, {
+    bugCompatible: flags.bugCompatible,
+    keepQuotes: flags.keepQuotes,
+    loadRestrictor: flags.loadRestrictor === 'LoadRestrictionsNone' ? 'none' : 'rootOnly',
+    helm: flags.enableHelm === true && helm,
+    exec: flags.enableAlphaPlugins === true && flags.enableExec === true,
+    order: flags.reorder === 'none' ? 'fifo' : 'legacy',
+    managedByLabel: flags.enableManagedbyLabel,
+  });
+  for (const { message } of built.warnings) printWarning(message);
+  if (flags.output) writeBuild(built, flags.output);
+  else print(built.text);
 }

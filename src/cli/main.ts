@@ -3,6 +3,8 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { codeOf, isKeelsonError, oneLine } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import type { ApplyFlags } from './apply.js';
+import { BUG_COMPATIBLE, defineBuild } from './build-command.js';
+import { collect, shortFlagValue } from './flags.js';
 import type { GetFlags } from './get.js';
 import { printError } from './print.js';
 
@@ -36,13 +38,7 @@ function program(): Command {
     .configureOutput({ outputError: (text, write) => write(`${oneLine(withoutFlagValue(text))}\n`) })
     .exitOverride();
 
-  keelson
-    .command('build')
-    .description('print the objects of a kustomization, as kustomize build does')
-    .argument('[folder]', 'the folder of the kustomization', '.')
-    .action(async (folder: string, _, command: Command) =>
-      (await import('./build.js')).runBuild(folder, command.optsWithGlobals()),
-    );
+  defineBuild(keelson.command('build'));
 
   keelson
     .command('apply')
@@ -53,6 +49,7 @@ function program(): Command {
         .argParser(shortFlagValue)
         .conflicts(['filename', 'recursive']),
     )
+    .addOption(new Option(...BUG_COMPATIBLE).conflicts('filename'))
     .option('-R, --recursive', 'also read the folders inside a folder')
     .action(async (_, command: Command) =>
       (await import('./apply.js')).runApply(command.optsWithGlobals<ApplyFlags>()),
@@ -71,15 +68,6 @@ function program(): Command {
     );
 
   return keelson;
-}
-
-/** kubectl takes `-n=shop` as well as `-n shop`. */
-function shortFlagValue(value: string): string {
-  return value.replace(/^=/, '');
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, shortFlagValue(value)];
 }
 
 function outputFormat(value: string): GetFlags['output'] {

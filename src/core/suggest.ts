@@ -8,3 +8,12 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   const isNear = distance(word.toLowerCase(), nearest) <= Math.max(2, Math.floor(word.length / 4));
   return isNear ? `; did you mean ${JSON.stringify(candidates[lowered.indexOf(nearest)])}?` : '';
 }
+
+/** Up to `count` of the candidates, the most like a word first. */
+export function nearest(word: string, candidates: readonly string[], count: number): string[] {
+  const ranked = [...new Set(candidates)].map((candidate) => ({ candidate, distance: distance(word, candidate) }));
+  return ranked
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, count)
+    .map(({ candidate }) => candidate);
+}

@@ -1,3 +1,4 @@
-export type { BuildOptions } from '../kustomize/build.js';
+export type { BuildYamlOptions, BuiltYaml } from '../kustomize/build.js';
 export type * from '../kustomize/kustomization-types.js';
-export { build } from '../manifests/build.js';
+export type * from '../kustomize/options.js';
+export { build, buildYaml } from '../manifests/build.js';

@@ -1,53 +1,125 @@
 import { ManifestError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { toJson } from '../core/to-json.js';
-import { locate } from '../yaml/nodes.js';
+import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { SourceText } from '../yaml/source-text.js';
-import { decodeKustomization, readKustomization } from './config/read-kustomization.js';
+import { type KeptQuotes, writeEach } from '../yaml/stringify.js';
+import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
+import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
+import { fieldSpecs } from './field-spec.js';
 import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';
-import { buildLayer } from './layer.js';
+import { emptyLayer, LayerBuilder } from './layer.js';
+import type { BuildOptions } from './options.js';
 import { DEFAULT_ORDER, sortResources } from './order.js';
-import { isLocalConfig, toObject } from './output.js';
+import { isLocalConfig, toOutput } from './output.js';
+import { codeTransform } from './plugins/code-transformer.js';
+import { parseRepoUrl } from './remote/repo-url.js';
+import { checkDistinct, type Resource } from './resource.js';
 import { Root } from './root.js';
+import { addNameHashes } from './transforms/name-hash.js';
 import { followRenames } from './transforms/name-references.js';
+import { addPairs } from './transforms/pairs.js';
+import { expandVars } from './transforms/vars.js';
 import { fromData } from './tree.js';
 
-/** What `build` takes. */
-export interface BuildOptions {
-  /** Where relative paths start. By default the working directory. */
-  cwd?: string | undefined;
-  /** Files to build from in place of the disk, by their paths, such as `app/kustomization.yaml`. */
-  files?: Readonly<Record<string, string | Uint8Array>> | undefined;
+/** What `buildYaml` takes. */
+export interface BuildYamlOptions extends BuildOptions {
+  /** Keeps the quotes that an author put around a string, so that `"${DEBUG}"` stays a string once it is filled in. */
+  keepQuotes?: boolean | undefined;
 }
 
-/** Builds the kustomization in a folder of the host, or one given as data, whose paths start at the host's `cwd`. */
-export async function buildOn(host: BuildHost, target: string | Kustomization): Promise<Manifests> {
-  const context = new BuildContext(host);
-  const root = new Root(context, folderOf(host, typeof target === 'string' ? target : '.'));
-  const kustomization =
-    typeof target === 'string'
-      ? readKustomization(root)
-      : decodeKustomization(fromData(toJson(target), { source: new SourceText('', '<kustomization>'), offset: 0 }));
+/** What `buildYaml` gives. */
+export interface BuiltYaml extends Manifests {
+  /** What `kustomize build` prints. */
+  text: string;
+  /** `documents[i]` is the text of `objects[i]`. */
+  documents: string[];
+}
 
-  const { resources, config } = await buildLayer(kustomization, root);
-  // References are settled once, when every object has its final name.
-  await followRenames(config.nameReference)(resources);
+const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedByLabel'];
+/** The label names the tool whose output this is, byte for byte. */
+const MANAGED_BY = new Map([['app.kubernetes.io/managed-by', 'kustomize-v5.8.1']]);
 
-  const output = sortResources(
-    resources.filter((resource) => !isLocalConfig(resource)),
-    DEFAULT_ORDER,
+/** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
+export async function buildOn(
+  host: BuildHost,
+  target: string | Kustomization,
+  options: BuildOptions,
+  quotes?: KeptQuotes,
+): Promise<Manifests> {
+  const context = new BuildContext(host, options);
+  const root = await rootOf(typeof target === 'string' ? target : '.', context);
+  const kustomization = typeof target === 'string' ? readKustomization(root) : fromCode(target, context);
+  const unknown = kustomization.buildMetadata.find(({ text }) => !BUILD_METADATA.includes(text));
+  if (unknown !== undefined) context.warn(unknown.place, `buildMetadata has only ${BUILD_METADATA.join(', ')}`);
+  context.buildMetadata = new Set(kustomization.buildMetadata.map(({ text }) => text));
+
+  const layer = emptyLayer();
+  await new LayerBuilder(kustomization, root).addTo(layer);
+  // These three are settled once, when every object has its final name and content.
+  await addNameHashes(context)(layer.resources);
+  await followRenames(layer.config.nameReference)(layer.resources);
+  await expandVars(layer.vars, layer.config.varReference, context)(layer.resources);
+
+  const resources = inOrder(
+    layer.resources.filter((resource) => !isLocalConfig(resource)),
+    kustomization.sortOptions,
+    options,
   );
-  const objects = output.map((resource) => toObject(resource, context));
-  return { objects, sources: output.map(({ place }) => locate(place)), warnings: context.warnings };
+  checkDistinct(resources);
+  if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
+    await addPairs(MANAGED_BY, fieldSpecs([''], ['metadata/labels'], 'create'))(resources);
+  }
+  const objects = resources.map((resource) => toOutput(resource, context, quotes));
+  return { objects, sources: resources.map(({ place }) => locate(place)), warnings: context.warnings };
 }
 
-function folderOf(host: BuildHost, path: string): string {
+export async function buildYamlOn(
+  host: BuildHost,
+  target: string | Kustomization,
+  options: BuildYamlOptions,
+): Promise<BuiltYaml> {
+  const quotes: KeptQuotes | undefined = options.keepQuotes === true ? new Map() : undefined;
+  const manifests = await buildOn(host, target, options, quotes);
+  const documents = writeEach(manifests.objects, quotes);
+  return { ...manifests, documents, text: documents.join('---\n') };
+}
+
+async function rootOf(path: string, context: BuildContext): Promise<Root> {
+  const { host } = context;
   const found = host.inspect(host.join(host.cwd, path));
-  if (found?.type === 'folder') return found.realPath;
+  if (found?.type === 'folder') return new Root(context, found.realPath, { path: '' });
+  const url = found === undefined ? parseRepoUrl(path) : undefined;
+  if (url !== undefined)
+    return Root.fetch(context, url, { text: path, place: { source: new SourceText('', undefined), offset: 0 } });
   throw new ManifestError(
     found === undefined ? 'no such directory' : 'a file; name the folder that holds the kustomization',
     { file: path },
   );
+}
+
+function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
+  const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
+  const transformers = target.transformers?.map((entry, index) => {
+    if (typeof entry !== 'function') return entry;
+    context.functions.set(`\0${index}`, codeTransform(entry, place, context));
+    return `\0${index}`;
+  });
+  return {
+    ...decodeKustomization(fromData(toJson({ ...target, transformers }), place)),
+    fileName: 'kustomization.yaml',
+  };
+}
+
+function inOrder(resources: Resource[], sortOptions: SortOptions | undefined, options: BuildOptions): Resource[] {
+  const { order = 'legacy', legacySortOptions } = sortOptions ?? { order: options.order };
+  if (order !== 'legacy' && (order !== 'fifo' || legacySortOptions !== undefined)) {
+    throw errorAt(
+      sortOptions!.place,
+      'sortOptions.order must be legacy or fifo, and only legacy takes legacySortOptions',
+    );
+  }
+  return order === 'fifo' ? resources : sortResources(resources, legacySortOptions ?? DEFAULT_ORDER);
 }

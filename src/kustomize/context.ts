@@ -1,19 +1,32 @@
+import { messageOf } from '../core/errors.js';
 import { type Warning, warningAt } from '../core/source.js';
-import { locate, type Place } from '../yaml/nodes.js';
-import { DIFFERENCES, type Difference } from './differences.js';
-import type { BuildHost } from './host.js';
-import type { KindSchemas } from './resource.js';
-import { BUILT_IN_KINDS } from './tables/built-in-kinds.js';
+import { errorAt, locate, type Place } from '../yaml/nodes.js';
+import { type Difference, DIFFERENCES } from './differences.js';
+import type { BuildHost, BuildSystem } from './host.js';
+import type { BuildOptions } from './options.js';
+import type { Transform } from './transforms/transform.js';
+import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
 /** What one build shares across its layers. */
 export class BuildContext {
   readonly host: BuildHost;
-  readonly schemas: KindSchemas = BUILT_IN_KINDS;
+  readonly options: BuildOptions;
+  /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
+  readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
+  hasOpenApi = false;
+  /** The outermost kustomization's `buildMetadata`, which holds for all. */
+  buildMetadata: ReadonlySet<string> = new Set();
+  kustomizationsRead = 0;
+  /** The folders of the repositories that have been fetched. */
+  readonly clones = new Map<string, string>();
+  /** Transformers that were given as functions, by the text that stands for each in its kustomization. */
+  readonly functions = new Map<string, Transform>();
   /** By message, since a base that is included twice would warn twice. */
   readonly #warnings = new Map<string, Warning>();
 
-  constructor(host: BuildHost) {
+  constructor(host: BuildHost, options: BuildOptions) {
     this.host = host;
+    this.options = options;
   }
 
   get warnings(): Warning[] {
@@ -25,9 +38,27 @@ export class BuildContext {
     this.#warnings.set(warning.message, warning);
   }
 
-  /** Records that the result differs from kustomize's here. */
-  depart(difference: Difference, place: Place): void {
+  /** To be asked where kustomize's result would differ from ours. It tells whether to give ours, and if so warns. */
+  departs(difference: Difference, place: Place): boolean {
+    if (this.options.bugCompatible === true) return false;
     const [keelson, kustomize] = DIFFERENCES[difference];
     this.warn(place, `${keelson}; kustomize would ${kustomize}`);
+    return true;
   }
+
+  /** Does something outside the engine. If it fails, the error says what was being done, and for which line. */
+  async outside<Result>(place: Place, doing: string, work: (system: BuildSystem) => Promise<Result>): Promise<Result> {
+    if (this.host.system === undefined) throw errorAt(place, `cannot ${doing} in a build that has no disk`);
+    try {
+      return await work(this.host.system);
+    } catch (error) {
+      this.options.signal?.throwIfAborted();
+      throw errorAt(place, withoutCredentials(`cannot ${doing}: ${messageOf(error)}`));
+    }
+  }
+}
+
+/** Hides the user and the query of each URL in a text, since either may be a token. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(?<=:\/\/)[^\s/]*@/g, '***@').replace(/(?<=[?&](?!ref=|version=)[\w-]{1,64}=)[^\s&:']+/g, '***');
 }

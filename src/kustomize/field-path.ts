@@ -1,5 +1,5 @@
 // The dotted paths of replacements, such as `spec.containers.[name=app].env.0.value`.
-import { errorAt, mappingNode, type SequenceNode, type YamlNode } from '../yaml/nodes.js';
+import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../yaml/nodes.js';
 import type { Located } from './config/decode.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import { child, describeType, emptyNode, isNull, plainNode, textOf } from './tree.js';
@@ -33,18 +33,18 @@ export function lookUp(root: YamlNode, path: Located): YamlNode | undefined {
   let node: YamlNode | undefined = root;
   for (const step of splitFieldPath(path.text).map((each) => each.trim())) {
     if (node === undefined || isNull(node)) return undefined;
-    if (step === '') continue;
-    const filter = parseFilter(step, path);
-    if (filter === undefined && !/^(?:-|[+-]?\d+)$/.test(step)) {
-      node = expect(node, 'mapping', step, path).entries.get(step);
-      continue;
-    }
-    const { items }: SequenceNode = expect(node, 'sequence', step, path);
-    if (filter !== undefined)
-      node = items.find((item) => textOf(filter.key === '' ? item : child(item, filter.key)) === filter.value);
-    else node = step === '-' ? items.at(-1) : items[Number(step)];
+    if (step !== '') node = stepInto(node, step, path);
   }
   return node;
+}
+
+function stepInto(node: YamlNode, step: string, path: Located): YamlNode | undefined {
+  const filter = parseFilter(step, path);
+  if (filter === undefined && !/^(?:-|[+-]?\d+)$/.test(step))
+    return expect(node, 'mapping', step, path).entries.get(step);
+  const { items } = expect(node, 'sequence', step, path);
+  if (filter === undefined) return step === '-' ? items.at(-1) : items[Number(step)];
+  return items.find((item) => textOf(filter.key === '' ? item : child(item, filter.key)) === filter.value);
 }
 
 /** A target's path. `*` takes every item, and `[key=value]` each in which the value matches as a regular expression. */
@@ -69,12 +69,28 @@ export class TargetPath {
   }
 
   /** With `create`, it makes what is missing, ending in a node of that type. */
-  find(root: YamlNode, create: YamlNode['type'] | undefined): Field[] {
-    let fields: Field[] = [{ node: root, replace: () => {} }];
+  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined): Field[] {
+    let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
     this.#steps.forEach((_, depth) => {
       fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create)));
     });
     return fields;
+  }
+
+  /** If the path meets a string before its end: that string, and the rest of the path. */
+  intoText(root: YamlNode): { scalar: ScalarNode; rest: TargetPath } | undefined {
+    let node: YamlNode | undefined = root;
+    for (const [depth, { text }] of this.#steps.entries()) {
+      if (node === undefined || isNull(node)) return undefined;
+      if (node.type === 'scalar') {
+        const rest = new TargetPath(this.#path);
+        rest.#steps.push(...this.#steps.slice(depth));
+        return { scalar: node, rest };
+      }
+      const fits: boolean = text !== '*' && isListStep(this.#steps[depth]!) === (node.type === 'sequence');
+      node = fits ? stepInto(node, text, this.#path) : undefined;
+    }
+    return undefined;
   }
 
   #step(node: YamlNode, depth: number, create: YamlNode['type'] | undefined): Field[] {

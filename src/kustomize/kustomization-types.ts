@@ -1,3 +1,5 @@
+import type { KubeObjectInput } from '../core/object.js';
+
 /** Picks objects of a build. `group`, `version`, `kind`, `name` and `namespace` are anchored regular expressions. */
 export interface TargetSelector {
   group?: string;
@@ -44,14 +46,76 @@ export interface ReplacementInput {
   }[];
 }
 
+/** Settings for generated objects. */
+export interface GeneratorOptionsInput {
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  disableNameSuffixHash?: boolean;
+  immutable?: boolean;
+}
+
+/** A ConfigMap or a Secret to generate. Its name gets a hash of its content. */
+export interface GeneratorInput {
+  name: string;
+  namespace?: string;
+  /** What to do with a namesake from a base. By default there must be none. */
+  behavior?: 'create' | 'merge' | 'replace';
+  /** Each is `key=value`. */
+  literals?: string[];
+  /** Each is a path, or `key=path`. */
+  files?: string[];
+  /** Files with a `key=value` on each line. */
+  envs?: string[];
+  options?: GeneratorOptionsInput;
+}
+
+/** A Helm chart to render. It needs the `helm` option. */
+export interface HelmChartInput {
+  name: string;
+  repo?: string;
+  version?: string;
+  releaseName?: string;
+  nameTemplate?: string;
+  namespace?: string;
+  valuesFile?: string;
+  additionalValuesFiles?: string[];
+  valuesInline?: Record<string, unknown>;
+  /** By default `override`: the inline values win over the file's. */
+  valuesMerge?: 'override' | 'merge' | 'replace';
+  apiVersions?: string[];
+  kubeVersion?: string;
+  includeCRDs?: boolean;
+  skipHooks?: boolean;
+  skipTests?: boolean;
+  debug?: boolean;
+  devel?: boolean;
+}
+
+/**
+ * A transformer in code. It edits the objects in place, or returns the ones to go on with. They have their prefixes
+ * and namespace, and not yet their hashes. References follow an object that it renames, also in a spread copy.
+ */
+export type Transformer = (objects: KubeObjectInput[]) => void | KubeObjectInput[] | Promise<void | KubeObjectInput[]>;
+
 /** What a `kustomization.yaml` holds. */
 export interface Kustomization {
   apiVersion?: string;
   kind?: 'Kustomization' | 'Component';
-  /** Files of objects, and folders with kustomizations of their own. */
+  metadata?: {
+    name?: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  /** Files of objects, folders with kustomizations of their own, and URLs of either. */
   resources?: string[];
-  /** Files that tell the transformers about more fields. */
-  configurations?: string[];
+  /** Folders with a `Component`, which works on the objects gathered so far. */
+  components?: string[];
+  configMapGenerator?: GeneratorInput[];
+  secretGenerator?: (GeneratorInput & { type?: string })[];
+  generatorOptions?: GeneratorOptionsInput;
+  helmCharts?: HelmChartInput[];
+  helmGlobals?: { chartHome?: string; configHome?: string };
   namespace?: string;
   namePrefix?: string;
   nameSuffix?: string;
@@ -63,5 +127,34 @@ export interface Kustomization {
   }[];
   commonAnnotations?: Record<string, string>;
   patches?: PatchInput[];
+  replicas?: { name: string; count: number }[];
+  images?: { name: string; newName?: string; newTag?: string; tagSuffix?: string; digest?: string }[];
   replacements?: (ReplacementInput | { path: string })[];
+  /** Configurations of generators: paths, or YAML text. */
+  generators?: string[];
+  /** Configurations of transformers, as paths or YAML text, and functions. They run after all other fields. */
+  transformers?: (string | Transformer)[];
+  /** Configurations of transformers that may refuse the objects, and not change them. */
+  validators?: string[];
+  /** Files that tell the transformers about more fields. */
+  configurations?: string[];
+  crds?: string[];
+  /** The schema that patches take their merge keys from. */
+  openapi?: { path?: string; version?: string };
+  sortOptions?: { order: 'legacy' | 'fifo'; legacySortOptions?: { orderFirst?: string[]; orderLast?: string[] } };
+  buildMetadata?: ('originAnnotations' | 'transformerAnnotations' | 'managedByLabel')[];
+  /** @deprecated Use `resources`. */
+  bases?: string[];
+  /** @deprecated Use `labels`, with `includeSelectors`. */
+  commonLabels?: Record<string, string>;
+  /** @deprecated Use `patches`. */
+  patchesStrategicMerge?: string[];
+  /** @deprecated Use `patches`. */
+  patchesJson6902?: Omit<PatchInput, 'options'>[];
+  /** @deprecated Use `replacements`. */
+  vars?: {
+    name: string;
+    objref: { apiVersion?: string; group?: string; version?: string; kind: string; name: string; namespace?: string };
+    fieldref?: { fieldPath: string };
+  }[];
 }

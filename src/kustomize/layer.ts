@@ -1,71 +1,207 @@
-import { errorAt } from '../yaml/nodes.js';
-import { readKustomization } from './config/read-kustomization.js';
-import type { KustomizationConfig } from './config/shapes.js';
+import { isManifestError, ManifestError } from '../core/errors.js';
+import { errorAt, locate } from '../yaml/nodes.js';
+import { configFromTypes } from './config/crds.js';
+import type { Located } from './config/decode.js';
+import { useOpenApi } from './config/open-api.js';
+import { type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import {
   decodeConfiguration,
   DEFAULT_CONFIG,
   mergeConfigs,
   type TransformerConfig,
 } from './config/transformer-config.js';
+import { absorb, type Generator } from './generators/generated.js';
+import { type Origin, originAt } from './origin.js';
 import { toResources } from './read-resources.js';
+import { isWebUrl, parseRepoUrl } from './remote/repo-url.js';
 import { checkDistinct, type Resource } from './resource.js';
 import type { Root } from './root.js';
-import { addAffix } from './transforms/affix.js';
-import { setNamespace } from './transforms/namespace.js';
-import { addLabels, addPairs } from './transforms/pairs.js';
-import { applyLegacyPatch, applyPatch } from './transforms/patches.js';
-import { applyReplacements } from './transforms/replacements.js';
+import { generatorsOf, transformsOf } from './steps.js';
+import { inlineFile, isInline } from './transforms/patches.js';
 import type { Transform } from './transforms/transform.js';
+import { addVar, bindVar, type BoundVar } from './transforms/vars.js';
 
-/** What a kustomization hands to the one that includes it. */
+/** What a kustomization hands to the one that includes it. A component works on its includer's layer instead. */
 export interface Layer {
   resources: Resource[];
   config: TransformerConfig;
+  vars: Map<string, BoundVar>;
 }
 
-/** Gathers a kustomization's resources, and runs its transformers over them. */
-export async function buildLayer(kustomization: KustomizationConfig, root: Root): Promise<Layer> {
-  const layer: Layer = { resources: [], config: DEFAULT_CONFIG };
-  for (const path of [...kustomization.resources, ...kustomization.bases]) {
-    let added: Resource[];
-    if (root.typeOf(path.text) === 'folder') {
-      const inner = root.enter(path);
-      const base = readKustomization(inner);
-      if (base.kind.text === 'Component')
-        throw errorAt(path.place, `${path.text} is a Component, so it belongs under "components"`);
-      const { resources, config } = await buildLayer(base, inner);
-      layer.config = mergeConfigs(layer.config, config, path.place);
-      added = resources;
-    } else {
-      added = toResources(root.readDocuments(path, 'kustomize'), root.context);
+export function emptyLayer(): Layer {
+  return { resources: [], config: DEFAULT_CONFIG, vars: new Map() };
+}
+
+/** Does the work of one kustomization. */
+export class LayerBuilder {
+  readonly #kustomization: KustomizationFile;
+  readonly #root: Root;
+  readonly #namespace: string;
+
+  /** `outerNamespace` is that of the kustomizations around it, which only a chart needs. */
+  constructor(kustomization: KustomizationFile, root: Root, outerNamespace: string = '') {
+    this.#kustomization = kustomization;
+    this.#root = root;
+    this.#namespace = kustomization.namespace.text || outerNamespace;
+  }
+
+  /** Resources, generators, components, transformers, validators and vars, in that order. */
+  async addTo(layer: Layer): Promise<void> {
+    const kustomization = this.#kustomization;
+    const root = this.#root;
+    root.context.options.signal?.throwIfAborted();
+    await useOpenApi(kustomization.openapi, root);
+    await this.#gather([...kustomization.resources, ...kustomization.bases], layer);
+    for (const [paths, decode] of [
+      [kustomization.configurations, decodeConfiguration],
+      [kustomization.crds, configFromTypes],
+    ] as const) {
+      for (const path of paths) {
+        layer.config = mergeConfigs(
+          layer.config,
+          decode((await root.readDocuments(path, 'kubectl'))[0], path.place),
+          path.place,
+        );
+      }
     }
-    for (const resource of added) layer.resources.push(resource);
-  }
-  checkDistinct(layer.resources);
 
-  for (const path of kustomization.configurations) {
-    const added = decodeConfiguration(root.readDocuments(path, 'kubectl')[0], path.place);
-    layer.config = mergeConfigs(layer.config, added, path.place);
+    for (const [kind, generator] of generatorsOf(kustomization, this.#namespace, root))
+      await generate(layer, generator, this.#builtIn(kind));
+    for (const config of await this.#pluginConfigs(kustomization.generators)) {
+      await generate(
+        layer,
+        await (await import('./plugins/load.js')).loadGenerator(config, root),
+        originOfPlugin(config),
+      );
+    }
+    for (const path of kustomization.components) await this.#include(path, 'Component', layer);
+
+    for (const [kind, transform] of transformsOf(kustomization, layer.config, root))
+      await this.#run(layer, await transform, this.#builtIn(kind));
+    await this.#runTransformers(layer);
+    for (const config of await this.#pluginConfigs(kustomization.validators)) {
+      await (await import('./plugins/load.js')).validate(layer.resources, config, root);
+    }
+    for (const each of kustomization.vars) addVar(layer.vars, bindVar(each, layer.resources));
   }
-  for (const transform of transformsOf(kustomization, layer.config, root)) await transform(layer.resources);
-  return layer;
+
+  async #gather(paths: readonly Located[], layer: Layer): Promise<void> {
+    for (const path of paths) {
+      const objects = await this.#readObjects(path);
+      const inner = objects === undefined ? await this.#include(path, 'Kustomization', emptyLayer()) : undefined;
+      for (const resource of objects ?? inner!.resources) layer.resources.push(resource);
+      if (inner === undefined) continue;
+      layer.config = mergeConfigs(layer.config, inner.config, path.place);
+      for (const bound of inner.vars.values()) addVar(layer.vars, bound);
+    }
+    if (paths.length > 0) checkDistinct(layer.resources);
+  }
+
+  /** The objects of a file. It gives `undefined` for a base. A URL that may be either is tried as a file first. */
+  async #readObjects(path: Located): Promise<Resource[] | undefined> {
+    const root = this.#root;
+    const type = root.typeOf(path.text);
+    const url = type === undefined ? parseRepoUrl(path.text) : undefined;
+    if (type === 'folder' || url?.isCertain === true) return undefined;
+    try {
+      const resources = toResources(await root.readDocuments(path, 'kustomize'), root.context);
+      const origin = isWebUrl(path.text) ? { path: path.text } : originAt(root.origin, path.text);
+      for (const resource of resources) this.#noteOrigin(resource, origin);
+      return resources;
+    } catch (error) {
+      if (url === undefined || /\.(?:ya?ml|json)(?:\?|$)/.test(path.text) || !isManifestError(error)) throw error;
+      return undefined;
+    }
+  }
+
+  async #include(path: Located, kind: 'Kustomization' | 'Component', layer: Layer): Promise<Layer> {
+    const root = await this.#root.enter(path);
+    try {
+      const kustomization = readKustomization(root);
+      if ((kustomization.kind.text || 'Kustomization') !== kind) {
+        const fix =
+          kind === 'Component'
+            ? 'only a Component belongs under "components"'
+            : 'a Component belongs under "components"';
+        throw errorAt(kustomization.kind.place, `this is not a ${kind}; ${fix}`);
+      }
+      await new LayerBuilder(kustomization, root, this.#namespace).addTo(layer);
+      return layer;
+    } catch (error) {
+      if (!isManifestError(error)) throw error;
+      const { file, line } = locate(path.place);
+      const link = error.problem.includes('; included by ') ? ', by' : '; included by';
+      throw new ManifestError(`${error.problem}${link} ${file}${line === undefined ? '' : `:${line}`}`, error, {
+        cause: error.cause,
+      });
+    }
+  }
+
+  /** The objects that entries of `generators`, `transformers` or `validators` name. As in kustomize, inline ones come first. */
+  async #pluginConfigs(entries: readonly Located[]): Promise<Resource[]> {
+    const root = this.#root;
+    const inline = entries.filter((entry) => isInline(entry, root));
+    const configs = emptyLayer();
+    configs.resources = inline.flatMap((entry) =>
+      toResources(root.parse(inlineFile(entry), 'kustomize'), root.context),
+    );
+    for (const config of configs.resources) config.origin = originAt(root.origin, this.#kustomization.fileName);
+    await this.#gather(
+      entries.filter((entry) => !inline.includes(entry)),
+      configs,
+    );
+    return configs.resources;
+  }
+
+  /** A function runs in its place among the entries of `transformers`. */
+  async #runTransformers(layer: Layer): Promise<void> {
+    const root = this.#root;
+    let pending: Located[] = [];
+    for (const entry of [...this.#kustomization.transformers, undefined]) {
+      const code = entry && root.context.functions.get(entry.text);
+      if (entry !== undefined && code === undefined) {
+        pending.push(entry);
+        continue;
+      }
+      for (const config of await this.#pluginConfigs(pending)) {
+        await this.#run(
+          layer,
+          await (await import('./plugins/load.js')).loadTransformer(config, root),
+          originOfPlugin(config),
+        );
+      }
+      pending = [];
+      await code?.(layer.resources);
+    }
+  }
+
+  async #run({ resources }: Layer, transform: Transform, origin: Origin): Promise<void> {
+    await transform(resources);
+    if (this.#root.context.buildMetadata.has('transformerAnnotations')) {
+      for (const { transformations } of resources) transformations.push(origin);
+    }
+  }
+
+  #noteOrigin(resource: Resource, origin: Origin): void {
+    resource.origin = origin;
+    if (this.#root.context.buildMetadata.size > 0) resource.settleAnnotations();
+  }
+
+  #builtIn(kind: string): Origin {
+    return {
+      ...originAt(this.#root.origin, this.#kustomization.fileName),
+      configuredBy: { apiVersion: 'builtin', kind },
+    };
+  }
 }
 
-/** In kustomize's order, which is fixed whatever the order of the fields. */
-function* transformsOf(
-  kustomization: KustomizationConfig,
-  config: TransformerConfig,
-  root: Root,
-): Generator<Transform> {
-  const { namespace, namePrefix, nameSuffix } = kustomization;
-  for (const patch of kustomization.patchesStrategicMerge) yield applyLegacyPatch(patch, root);
-  for (const patch of kustomization.patches) yield applyPatch(patch, root);
-  if (namespace.text !== '')
-    yield setNamespace({ namespace: namespace.text, place: namespace.place, fieldSpecs: config.namespace });
-  if (namePrefix !== '') yield addAffix('prefixes', namePrefix, config.namePrefix);
-  if (nameSuffix !== '') yield addAffix('suffixes', nameSuffix, config.nameSuffix);
-  for (const label of kustomization.labels) yield addLabels(label, config);
-  yield addPairs(kustomization.commonLabels, config.commonLabels);
-  yield addPairs(kustomization.commonAnnotations, config.commonAnnotations);
-  yield applyReplacements(kustomization.replacements, root);
+async function generate({ resources }: Layer, generator: Generator, origin: Origin): Promise<void> {
+  for (const generated of await generator()) {
+    generated.resource.origin = origin;
+    absorb(resources, generated);
+  }
+}
+
+function originOfPlugin({ origin, apiVersion, kind, name, namespace }: Resource): Origin {
+  return { path: '', ...origin, configuredBy: { apiVersion, kind, name, namespace } };
 }

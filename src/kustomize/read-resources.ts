@@ -1,6 +1,7 @@
 import { errorAt, type MappingNode, type YamlNode } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { Resource } from './resource.js';
+import { respellAsJson } from './round-trip.js';
 import { describeType, isNull } from './tree.js';
 
 /** The objects in some documents. Empty documents are skipped, and a kind that ends in `List` gives its items. */
@@ -15,11 +16,22 @@ export function toResources(documents: readonly YamlNode[], context: BuildContex
     if (node.entries.size === 0) continue;
 
     const resource = new Resource(node, context.schemas);
-    if (resource.kind === '') throw errorAt(node, 'this object has no kind');
-    const isList = resource.kind.endsWith('List');
-    if (isList && node.entries.has('items')) for (const item of itemsOf(node)) queue.push(item);
-    else if (isList || resource.name !== '') resources.push(resource);
-    else throw errorAt(node, `this ${resource.kind} has no metadata.name`);
+    const { kind } = resource;
+    if (kind === '') throw errorAt(node, 'this object has no kind');
+    const isList = kind.endsWith('List');
+    if (isList && node.entries.has('items')) {
+      // A file that is one plain List is opened by kustomize's reader. Any other list goes by way of JSON.
+      const isWholeFile =
+        node === documents[0] && /^(?:Resource)?List$/.test(kind) && !node.source.text.includes('\n---');
+      for (const item of itemsOf(node)) {
+        if (!isWholeFile) respellAsJson(item, context);
+        queue.push(item);
+      }
+    } else if (isList || resource.name !== '') {
+      resources.push(resource);
+    } else {
+      throw errorAt(node, `this ${kind} has no metadata.name`);
+    }
   }
   return resources;
 }

@@ -1,8 +1,9 @@
 import { splitApiVersion } from '../core/kind.js';
 import { errorAt, type MappingNode, type Place } from '../yaml/nodes.js';
 import { describeIdentity, type Identity, identityKey, NO_NAMESPACE } from './identity.js';
+import type { Origin } from './origin.js';
 import type { KindSchema } from './tables/built-in-kinds.js';
-import { child, ensureMapping, present, textOf } from './tree.js';
+import { child, ensureMapping, isNull, present, stringNode, textOf } from './tree.js';
 
 /** What a build knows of kinds, by `apiVersion kind`. */
 export type KindSchemas = ReadonlyMap<string, KindSchema>;
@@ -14,6 +15,13 @@ export class Resource {
   readonly place: Place;
   readonly prefixes: string[] = [];
   readonly suffixes: string[] = [];
+  /** It was generated, and its name gets a hash of its content at the end. */
+  needsHash = false;
+  /** It came from a chart, which was given the namespace and has put it where it belongs. */
+  isFromHelm = false;
+  origin: Origin | undefined;
+  /** The transformers that have run over it, if the build records them. */
+  readonly transformations: Origin[] = [];
   readonly #schemas: KindSchemas;
   readonly #earlier: Pick<Identity, 'kind' | 'name' | 'namespace'>[] = [];
 
@@ -21,6 +29,17 @@ export class Resource {
     this.node = node;
     this.place = { source: node.source, offset: node.offset };
     this.#schemas = schemas;
+    // An object that a function of kustomize has written may carry its earlier names.
+    const annotations = child(child(node, 'metadata'), 'annotations');
+    const noted = (part: string): string[] =>
+      textOf(child(annotations, `internal.config.kubernetes.io/previous${part}`)).split(',');
+    if (child(annotations, 'internal.config.kubernetes.io/previousNames') === undefined) return;
+    const [kinds, namespaces] = [noted('Kinds'), noted('Namespaces')];
+    this.#earlier = noted('Names').map((name, index) => ({
+      name,
+      kind: kinds[index] ?? '',
+      namespace: namespaces[index] ?? '',
+    }));
   }
 
   get apiVersion(): string {
@@ -76,6 +95,30 @@ export class Resource {
   /** To be called before a step that could rename it, so that patches and references still find it. */
   rememberId(): void {
     this.#earlier.push(this.id);
+    this.settleAnnotations();
+  }
+
+  /**
+   * kustomize keeps its bookkeeping in an object's annotations. So from the first time it notes something, the mapping
+   * exists and its values are strings, and later steps can tell. A null is left for the output to decide on.
+   */
+  settleAnnotations(): MappingNode {
+    const annotations = ensureMapping(this.metadata, 'annotations');
+    annotations.flow = false;
+    annotations.entries.forEach((value, key) => {
+      if (value.type !== 'scalar' || (isNull(value) && value.text !== '')) return;
+      annotations.entries.set(key, Object.assign(stringNode(value.text, value), { authored: value.authored }));
+    });
+    return annotations;
+  }
+
+  /** What kustomize loses with an object's annotations. It tells whether that was anything. */
+  forgetHistory(): boolean {
+    const mattered = this.needsHash || this.#earlier.some(({ name }) => name !== this.name);
+    for (const list of [this.#earlier, this.prefixes, this.suffixes, this.transformations]) list.length = 0;
+    this.needsHash = false;
+    this.origin = undefined;
+    return mattered;
   }
 
   toString(): string {
@@ -101,4 +144,10 @@ export function checkDistinct(resources: readonly Resource[], cause?: Place): vo
     }
     seen.set(key, resource);
   }
+}
+
+/** Makes a list that a transform was given hold other resources. */
+export function refill(resources: Resource[], others: readonly Resource[]): void {
+  resources.length = others.length;
+  others.forEach((resource, index) => (resources[index] = resource));
 }

@@ -10,7 +10,8 @@ import {
   sequenceNode,
   type YamlNode,
 } from '../yaml/nodes.js';
-import { resolvePlain } from '../yaml/resolve.js';
+import { parseInteger, resolvePlain } from '../yaml/resolve.js';
+import { asGoTimestamp } from '../yaml/timestamp.js';
 
 export function isNull(node: YamlNode): boolean {
   if (node.type !== 'scalar') return false;
@@ -45,7 +46,8 @@ export function textsOf(node: YamlNode | undefined): Record<string, string> {
 
 /** A scalar that is a string whatever its text. */
 export function stringNode(text: string, { source, offset }: Place): ScalarNode {
-  const node = scalarNode(text, readsAsAnotherType(text) ? 'double' : 'plain', source, offset);
+  const node = scalarNode(text, 'plain', source, offset);
+  if (readsAsAnotherType(text)) node.style = 'double';
   node.tag = '!!str';
   return node;
 }
@@ -70,7 +72,7 @@ export function setText(node: ScalarNode, text: string): void {
 export function setString(mapping: MappingNode, key: string, text: string): void {
   const old = mapping.entries.get(key);
   const node = stringNode(text, old ?? mapping);
-  if (old?.type === 'scalar') node.style = old.style;
+  if (old?.type === 'scalar') Object.assign(node, { style: old.style, authored: old.authored });
   mapping.entries.set(key, node);
 }
 
@@ -86,7 +88,7 @@ export function ensureMapping(parent: MappingNode, key: string): MappingNode {
 /** Nodes for plain data, as if it had been read from JSON. */
 export function fromData(data: Json, place: Place): YamlNode {
   const { source, offset } = place;
-  if (typeof data === 'string') return scalarNode(data, 'double', source, offset);
+  if (typeof data === 'string') return Object.assign(plainNode(data, place), { style: 'double' });
   if (typeof data !== 'object' || data === null) return plainNode(String(data), place);
   if (Array.isArray(data)) {
     const sequence = sequenceNode(true, source, offset);
@@ -98,7 +100,34 @@ export function fromData(data: Json, place: Place): YamlNode {
   return mapping;
 }
 
+/** The type that a scalar's spelling gives it, as a tag. */
+export function tagOf({ text, style, tag }: ScalarNode): string {
+  if (tag !== undefined && tag !== '' && tag !== '!') return tag;
+  const value = style === 'plain' ? resolvePlain(text, 'kustomize') : text;
+  if (typeof value === 'string')
+    return style === 'plain' && asGoTimestamp(text) !== undefined ? '!!timestamp' : '!!str';
+  if (typeof value === 'boolean') return '!!bool';
+  return value === null ? '!!null' : parseInteger(text) === undefined ? '!!float' : '!!int';
+}
+
 /** For messages. */
 export function describeType({ type }: YamlNode): string {
   return type === 'sequence' ? 'a list' : `a ${type}`;
+}
+
+/** Whether two nodes hold the same keys and texts. */
+export function sameContent(a: YamlNode, b: YamlNode | undefined): boolean {
+  if (a.type === 'scalar') return b?.type === 'scalar' && a.text === b.text && tagOf(a) === tagOf(b);
+  if (a.type === 'sequence') {
+    return (
+      b?.type === 'sequence' &&
+      a.items.length === b.items.length &&
+      a.items.every((item, index) => sameContent(item, b.items[index]))
+    );
+  }
+  return (
+    b?.type === 'mapping' &&
+    a.entries.size === b.entries.size &&
+    [...a.entries].every(([key, value]) => sameContent(value, b.entries.get(key)))
+  );
 }

@@ -1,7 +1,10 @@
 import type { Manifests } from '../core/object.js';
-import { buildOn, type BuildOptions } from '../kustomize/build.js';
+import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
+import type { BuildHost } from '../kustomize/host.js';
 import type { Kustomization } from '../kustomize/kustomization-types.js';
 import { memoryHost } from '../kustomize/memory-host.js';
+import type { BuildOptions } from '../kustomize/options.js';
+import { NodeBuildSystem } from './build-system.js';
 import { diskHost } from './disk-host.js';
 
 /**
@@ -13,6 +16,23 @@ import { diskHost } from './disk-host.js';
  * await build({ resources: ['base'], namespace: 'pr-7' }, { cwd });
  * await build('app', { files: { 'app/kustomization.yaml': '…' } });
  */
-export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
-  return buildOn(options.files === undefined ? diskHost(options.cwd) : memoryHost(options.files, options.cwd), target);
+export function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+  return withHost(options, (host) => buildOn(host, target, options));
+}
+
+/** `build`, and also the text that `kustomize build` would print. */
+export function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+  return withHost(options, (host) => buildYamlOn(host, target, options));
+}
+
+async function withHost<Result>(
+  { files, cwd, signal }: BuildOptions,
+  work: (host: BuildHost) => Promise<Result>,
+): Promise<Result> {
+  const system = new NodeBuildSystem(signal);
+  try {
+    return await work(files === undefined ? diskHost(cwd ?? '.', system) : memoryHost(files, cwd));
+  } finally {
+    system.close();
+  }
 }

@@ -2,11 +2,11 @@ import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 
 import { codeOf } from '../core/errors.js';
-import type { BuildHost } from '../kustomize/host.js';
+import type { BuildHost, BuildSystem } from '../kustomize/host.js';
 import { accessing, readInputFile } from './read-file.js';
 
 /** A build host over the real file system. */
-export function diskHost(workingDirectory: string = '.'): BuildHost {
+export function diskHost(workingDirectory: string, system: BuildSystem): BuildHost {
   const cwd = accessing(workingDirectory, () => realpathSync.native(workingDirectory));
   const display = (path: string): string => {
     const fromHere = relative(cwd, path) || '.';
@@ -33,5 +33,6 @@ export function diskHost(workingDirectory: string = '.'): BuildHost {
     },
     read: (path) => readInputFile(path, display(path)),
     display,
+    system,
   };
 }

@@ -118,7 +118,7 @@ export class BlockParser extends FlowParser {
   #mapping(indent: number, firstKey?: YamlNode): YamlNode {
     const { cursor } = this;
     this.enterCollection();
-    const mapping = new MappingBuilder(mappingNode(false, cursor.source, firstKey?.offset ?? cursor.pos), this.rules);
+    const mapping = new MappingBuilder(mappingNode(false, cursor.source, firstKey?.offset ?? cursor.pos), cursor.rules);
     let key = firstKey;
     do {
       if (key === undefined && cursor.atIndicator(QUESTION_MARK)) {

@@ -34,3 +34,15 @@ export function readsAsAnotherType(text: string): boolean {
   if (typeof resolvePlain(text, 'kubectl') !== 'string') return true;
   return text.charCodeAt(0) <= 0x39 && (BASE_60.test(text) || asGoTimestamp(text) !== undefined);
 }
+
+/** The wanted quotes, or double ones for text that single ones cannot hold. */
+export function chooseQuotes(text: string, wanted: 'single' | 'double'): WrittenStyle {
+  return UNPRINTABLE.test(text) || BREAK.test(text) ? 'double' : wanted;
+}
+
+/** Whether Go's YAML can write this text as a `|` or `>` block. Its newer version, in kustomize, allows tabs there. */
+export function fitsBlock(text: string): boolean {
+  return (
+    text !== '' && !text.endsWith(' ') && !SPACE_BEFORE_BREAK.test(text) && !UNPRINTABLE.test(text.replaceAll('\t', ''))
+  );
+}

@@ -1,4 +1,7 @@
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
+import type { Warning } from '../core/source.js';
+import type { Place } from './nodes.js';
+import type { Dialect } from './resolve.js';
 import { SourceText } from './source-text.js';
 
 export const END = 0x00;
@@ -12,11 +15,22 @@ export const QUESTION_MARK = 0x3f;
 
 export const TAB_INDENTS: string = 'a tab cannot indent YAML; use spaces';
 
+const NEXT_COMMENT = /[ \t\n]{1,512}(?=#)/y;
 const UNUSUAL = /[^\n\t -~]/;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_JSON = /[\0-\x08\v\f\x0e-\x1f]|\p{Surrogate}/u;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_YAML = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]|\p{Surrogate}/u;
+
+/** Something that kustomize's reader refuses or loses, and ours can read. */
+export type Leniency = 'nonStringKey' | 'json' | 'nextLine';
+
+export interface ReadRules {
+  dialect: Dialect;
+  onWarning?: ((warning: Warning) => void) | undefined;
+  /** Asked at each leniency, which is taken if it answers true. It may also throw. */
+  allow?: ((leniency: Leniency, place: Place) => boolean) | undefined;
+}
 
 /** A position in YAML text, and the moves that skip what lies between tokens. */
 export class Cursor {
@@ -25,14 +39,16 @@ export class Cursor {
   readonly text: string;
   /** The text may be JSON, which allows some characters, escapes and line breaks that Go's YAML does not. */
   readonly json: boolean;
+  readonly rules: ReadRules;
   pos = 0;
   lineStart = 0;
   /** The offset of the first token of the current line. */
   lineHead = 0;
 
-  constructor(input: string, file: string | undefined, json: boolean) {
+  constructor(input: string, file: string | undefined, json: boolean, rules: ReadRules) {
     if (input.length > MAX_FILE_BYTES) throw new SourceText('', file).errorAt(0, FILE_TOO_LARGE);
     this.json = json;
+    this.rules = rules;
     if (!UNUSUAL.test(input)) {
       this.source = new SourceText(input, file);
       this.text = `${input}\0`;
@@ -42,7 +58,11 @@ export class Cursor {
     const text = input.replace(/\r\n?/g, '\n').replace(/(?<![^\n])\ufeff/g, '');
     this.source = new SourceText(text, file);
     // YAML 1.1, which Go follows, counts these three as line breaks.
-    this.text = `${json ? text : text.replace(/[\x85\u2028\u2029]/g, '\n')}\0`;
+    const nextLine = text.indexOf('\x85');
+    const keepsNextLine =
+      nextLine >= 0 && (rules.allow?.('nextLine', { source: this.source, offset: nextLine }) ?? json);
+    const broken = keepsNextLine ? text : text.replaceAll('\x85', '\n');
+    this.text = `${json ? broken : broken.replace(/[\u2028\u2029]/g, '\n')}\0`;
 
     const forbidden = (json ? FORBIDDEN_IN_JSON : FORBIDDEN_IN_YAML).exec(text);
     if (forbidden !== null) {
@@ -102,6 +122,9 @@ export class Cursor {
         tabsAllowed = tabs === 'anywhere';
       } else if (code === HASH) {
         pos = this.lineEnd(pos);
+        // kustomize reads a run of comments as one, whatever indents the later ones.
+        NEXT_COMMENT.lastIndex = pos;
+        if (this.rules.dialect === 'kustomize' && NEXT_COMMENT.test(text)) pos = NEXT_COMMENT.lastIndex;
       } else if (code === TAB) {
         if (!tabsAllowed) this.fail(TAB_INDENTS, pos);
         pos++;
@@ -125,6 +148,11 @@ export class Cursor {
     const match = pattern.exec(this.text);
     if (match !== null) this.pos = pattern.lastIndex;
     return match;
+  }
+
+  /** Whether something that only JSON allows may stand at an offset. */
+  allowsJson(offset: number): boolean {
+    return this.json && this.rules.allow?.('json', { source: this.source, offset }) !== false;
   }
 
   /** The problem must not quote the text, which may be part of a Secret. */

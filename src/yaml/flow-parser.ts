@@ -1,6 +1,6 @@
 import { MAX_NESTING, TOO_DEEP } from '../core/limits.js';
 import { COLON, type Cursor, DASH, QUESTION_MARK } from './cursor.js';
-import { type KeyRules, MappingBuilder } from './mapping-builder.js';
+import { MappingBuilder } from './mapping-builder.js';
 import { mappingNode, type ScalarNode, scalarNode, sequenceNode, type YamlNode } from './nodes.js';
 import { type Properties, PropertyReader } from './properties.js';
 import { scanPlain, scanQuoted } from './scan-inline-scalar.js';
@@ -14,13 +14,11 @@ const MAX_IMPLICIT_KEY = 1024;
 /** Reads the values that do not depend on indentation: aliases, plain and quoted scalars, `[…]` and `{…}`. */
 export class FlowParser {
   protected readonly cursor: Cursor;
-  protected readonly rules: KeyRules;
   protected readonly properties: PropertyReader;
   #depth = 0;
 
-  constructor(cursor: Cursor, rules: KeyRules) {
+  constructor(cursor: Cursor) {
     this.cursor = cursor;
-    this.rules = rules;
     this.properties = new PropertyReader(cursor);
   }
 
@@ -88,7 +86,7 @@ export class FlowParser {
       const item = this.#key(indent, opening);
       if (isExplicit || (cursor.peek() === COLON && this.fitsImplicitKey(start))) {
         this.enterCollection();
-        const pair = new MappingBuilder(mappingNode(true, cursor.source, start), this.rules);
+        const pair = new MappingBuilder(mappingNode(true, cursor.source, start), cursor.rules);
         pair.add(item, this.#value(indent, opening));
         this.leaveCollection();
         sequence.items.push(pair.node);
@@ -101,13 +99,13 @@ export class FlowParser {
 
   #mapping(indent: number): YamlNode {
     const { cursor } = this;
-    const mapping = new MappingBuilder(mappingNode(true, cursor.source, cursor.pos), this.rules);
+    const mapping = new MappingBuilder(mappingNode(true, cursor.source, cursor.pos), cursor.rules);
     this.#entries(CLOSING_BRACE, (opening) => {
       const start = cursor.pos;
       const isExplicit = cursor.peek() === QUESTION_MARK;
       const key = this.#key(indent, opening);
-      const isJsonKey = cursor.json && key.type === 'scalar' && key.style === 'double';
-      const mayHaveValue = isExplicit || isJsonKey || this.fitsImplicitKey(start);
+      const mayHaveValue =
+        isExplicit || this.fitsImplicitKey(start) || (cursor.peek() === COLON && cursor.allowsJson(start));
       mapping.add(key, mayHaveValue ? this.#value(indent, opening) : this.emptyNode(start));
     });
     return mapping.node;

@@ -1,21 +1,18 @@
-import { type Warning, warningAt } from '../core/source.js';
+import { warningAt } from '../core/source.js';
+import type { ReadRules } from './cursor.js';
 import { formatFloatKey } from './format-number.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from './nodes.js';
-import { type Dialect, parseInteger, resolveScalar } from './resolve.js';
-
-export interface KeyRules {
-  dialect: Dialect;
-  onWarning?: ((warning: Warning) => void) | undefined;
-}
+import { parseInteger, resolveScalar } from './resolve.js';
+import { asGoTimestamp } from './timestamp.js';
 
 /** Fills a mapping by a dialect's rules for keys that are not strings, duplicates and `<<`. */
 export class MappingBuilder {
   readonly node: MappingNode;
-  readonly #rules: KeyRules;
+  readonly #rules: ReadRules;
   /** The keys that a merge supplied, which the mapping may set again. Unset until there is a merge. */
   #merged: Set<string> | undefined;
 
-  constructor(node: MappingNode, rules: KeyRules) {
+  constructor(node: MappingNode, rules: ReadRules) {
     this.node = node;
     this.#rules = rules;
   }
@@ -38,6 +35,11 @@ export class MappingBuilder {
     else if (this.#rules.dialect === 'kustomize') name = key.text;
     else if (typeof resolved === 'number' && parseInteger(key.text) === undefined) name = formatFloatKey(resolved);
     else name = String(resolved);
+
+    const isText = typeof resolved === 'string' && (key.style !== 'plain' || asGoTimestamp(name) === undefined);
+    if (!isText && this.#rules.allow?.('nonStringKey', key) === false) {
+      throw errorAt(key, 'a key must be a string; put it in quotes');
+    }
 
     const { entries } = this.node;
     const { size } = entries;

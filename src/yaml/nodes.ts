@@ -21,6 +21,8 @@ export interface ScalarNode extends Place {
   /** The content, with escapes and folding undone. Empty and plain for a `key:` with no value. */
   text: string;
   style: ScalarStyle;
+  /** The style that its author chose. A build changes `style` as kustomize would, and leaves this. */
+  authored: ScalarStyle;
   /** An explicit tag. The standard ones are in their short form, such as `!!str`. */
   tag: string | undefined;
 }
@@ -40,7 +42,7 @@ export interface SequenceNode extends Place {
 }
 
 export function scalarNode(text: string, style: ScalarStyle, source: SourceText, offset: number): ScalarNode {
-  return { type: 'scalar', source, offset, text, style, tag: undefined };
+  return { type: 'scalar', source, offset, text, style, authored: style, tag: undefined };
 }
 
 export function mappingNode(flow: boolean, source: SourceText, offset: number): MappingNode {
@@ -55,6 +57,7 @@ export function cloneNode<Node extends YamlNode>(node: Node): Node;
 export function cloneNode(node: YamlNode): YamlNode {
   if (node.type === 'scalar') {
     const copy = scalarNode(node.text, node.style, node.source, node.offset);
+    copy.authored = node.authored;
     copy.tag = node.tag;
     return copy;
   }

@@ -2,7 +2,7 @@ import { type Json, type JsonObject, setOwn } from '../core/data.js';
 import type { Warning } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { BlockParser } from './block-parser.js';
-import { Cursor } from './cursor.js';
+import { Cursor, type ReadRules } from './cursor.js';
 import { errorAt, type YamlNode } from './nodes.js';
 import { type Dialect, resolveScalar } from './resolve.js';
 
@@ -33,15 +33,17 @@ export function parseAll(input: string | Uint8Array, options: ParseOptions = {})
     .map((document) => toData(document, options.dialect ?? 'kubectl'));
 }
 
-export function parseDocuments(input: string | Uint8Array, options: ParseOptions): YamlNode[] {
+type ReadOptions = ParseOptions & Pick<ReadRules, 'allow'>;
+
+export function parseDocuments(input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   return [...readDocuments(input, options)];
 }
 
-export function readDocuments(input: string | Uint8Array, options: ParseOptions): Generator<YamlNode, void> {
-  const { file, dialect = 'kubectl', onWarning } = options;
+export function readDocuments(input: string | Uint8Array, options: ReadOptions): Generator<YamlNode, void> {
+  const { file, dialect = 'kubectl', onWarning, allow } = options;
   const text = typeof input === 'string' ? input : decodeText(input, file);
-  const cursor = new Cursor(text, file, /^\s*(?:\[\s*)*\{/.test(text));
-  return new BlockParser(cursor, { dialect, onWarning }).documents();
+  const cursor = new Cursor(text, file, /^\s*(?:\[\s*)*\{/.test(text), { dialect, onWarning, allow });
+  return new BlockParser(cursor).documents();
 }
 
 export function toData(node: YamlNode, dialect: Dialect): Json {

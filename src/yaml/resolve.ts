@@ -73,7 +73,7 @@ function parseFloating(text: string): number | undefined {
 
 /** A scalar's value. It may be a number that is not finite. */
 export function resolveScalar(node: ScalarNode, dialect: Dialect): ScalarValue {
-  if (node.tag !== undefined) return resolveTagged(node, node.tag, dialect);
+  if (node.tag && (node.tag !== '!' || dialect === 'kubectl')) return resolveTagged(node, node.tag, dialect);
   return node.style === 'plain' ? resolvePlain(node.text, dialect) : node.text;
 }
 

@@ -90,7 +90,7 @@ export function scanQuoted(cursor: Cursor, quote: '"' | "'"): string {
 function scanEscape(cursor: Cursor): string {
   const backslash = cursor.pos - 1;
   const char = cursor.text.charAt(cursor.pos);
-  const escaped = char === '/' && cursor.json ? '/' : ESCAPES.get(char);
+  const escaped = char === '/' && cursor.allowsJson(backslash) ? '/' : ESCAPES.get(char);
   if (escaped !== undefined) {
     cursor.pos++;
     return escaped;
@@ -99,7 +99,7 @@ function scanEscape(cursor: Cursor): string {
   const hex = cursor.take(HEX_ESCAPE) ?? cursor.fail('unknown escape; write a backslash as "\\\\"', backslash);
   const code = parseInt(hex[1] ?? hex[2] ?? hex[3]!, 16);
   if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
-  const low = cursor.json && code < 0xdc00 ? cursor.take(LOW_SURROGATE_ESCAPE) : null;
+  const low = code < 0xdc00 && cursor.allowsJson(backslash) ? cursor.take(LOW_SURROGATE_ESCAPE) : null;
   if (low === null) cursor.fail('this escape is not a Unicode character', backslash);
   return String.fromCharCode(code, parseInt(low[1]!, 16));
 }

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../core/data.js';
 import { toJson } from '../core/to-json.js';
-import { chooseStyle } from './choose-style.js';
+import { chooseQuotes, chooseStyle } from './choose-style.js';
 import { formatNumber } from './format-number.js';
 import { compareKeys } from './key-order.js';
 import { endsLine, writeString } from './write-string.js';
@@ -21,16 +21,29 @@ export function stringifyAll(values: readonly unknown[]): string {
   return writeDocuments(values.map(toJson));
 }
 
+/** For each mapping or list, the quotes to put around some of its strings, by key or index. */
+export type KeptQuotes = Map<object, Map<string | number, 'single' | 'double'>>;
+
 /** `stringifyAll` for what is known to be plain data. */
 export function writeDocuments(documents: readonly Json[]): string {
-  const writer = new Writer();
-  return documents.map((document) => writer.document(document)).join('---\n');
+  return writeEach(documents).join('---\n');
+}
+
+export function writeEach(documents: readonly Json[], quotes?: KeptQuotes): string[] {
+  const writer = new Writer(quotes);
+  return documents.map((document) => writer.document(document));
 }
 
 class Writer {
   #output = '';
   /** Objects repeat few keys many times. */
   readonly #writtenKeys = new Map<string, string>();
+
+  readonly #quotes: KeptQuotes | undefined;
+
+  constructor(quotes: KeptQuotes | undefined) {
+    this.#quotes = quotes;
+  }
 
   document(data: Json): string {
     this.#output = '';
@@ -39,9 +52,9 @@ class Writer {
   }
 
   /** Writes a value after `lead`, which is the line so far, and ends the line. Later lines start with `margin`. */
-  #value(data: Json, lead: string, margin: string): void {
+  #value(data: Json, lead: string, margin: string, quote?: 'single' | 'double'): void {
     if (typeof data === 'string') {
-      const style = chooseStyle(data);
+      const style = quote === undefined ? chooseStyle(data) : chooseQuotes(data, quote);
       this.#output += lead + writeString(data, style, lead.length, margin) + (endsLine(data, style) ? '' : '\n');
     } else if (typeof data !== 'object' || data === null) {
       this.#output += `${lead}${typeof data === 'number' ? formatNumber(data) : String(data)}\n`;
@@ -56,7 +69,7 @@ class Writer {
     if (items.length === 0) this.#output += `${lead}[]\n`;
     const inner = `${margin}  `;
     for (let index = 0; index < items.length; index++) {
-      this.#value(items[index]!, `${index === 0 ? lead : margin}- `, inner);
+      this.#value(items[index]!, `${index === 0 ? lead : margin}- `, inner, this.#quotes?.get(items)?.get(index));
     }
   }
 
@@ -78,7 +91,7 @@ class Writer {
         const nested = Array.isArray(value) ? margin : inner;
         this.#value(value, nested, nested);
       } else {
-        this.#value(value, `${start}${writtenKey}: `, inner);
+        this.#value(value, `${start}${writtenKey}: `, inner, this.#quotes?.get(object)?.get(key));
       }
     }
   }

@@ -17,7 +17,7 @@ describe.skipIf(lacks('shared'))("the tables are kustomize's", () => {
     const { nameReference, ...sections } = table('field-specs.yaml');
     const bySection = (all) => Object.fromEntries(Object.entries(all).map(([section, list]) => [section, specs(list)]));
     const byKind = (references) => Object.fromEntries(references.map((each) => [gvk(each), specs(each.fieldSpecs)]));
-    expect(bySection(DEFAULT_FIELD_SPECS)).toEqual(bySection(sections));
+    expect(bySection(DEFAULT_FIELD_SPECS)).toEqual(bySection({ labels: [], ...sections }));
     // A group with a slash in it matches nothing.
     expect(byKind(DEFAULT_NAME_REFERENCES)).toEqual(byKind(nameReference.filter(({ group }) => !group?.includes('/'))));
   });

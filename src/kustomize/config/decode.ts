@@ -1,11 +1,23 @@
-// Small readers that check configuration against its expected shape as Go's decoder does, and keep its places.
+// Small readers that check configuration against its expected shape as Go's decoders do, and keep its places.
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { resolveScalar, type ScalarValue } from '../../yaml/resolve.js';
 import { describeType } from '../tree.js';
 
-/** Reads one field. An absent or null one gives the type's zero value. `parent` is the place to blame for that. */
-export type Decoder<Value> = (node: YamlNode | undefined, field: string, parent: Place) => Value;
+/** Where a value is being read. */
+export interface Site {
+  field: string;
+  /** The place to blame if the value is absent. */
+  parent: Place;
+  /**
+   * kustomize is strict about a kustomization. In a plugin's configuration or a file of replacements, it passes over
+   * unknown fields and takes a number for a string.
+   */
+  strict: boolean;
+}
+
+/** Reads one field. An absent or null one gives the type's zero value. */
+export type Decoder<Value> = (node: YamlNode | undefined, site: Site) => Value;
 
 export type Decoded<Reader> = Reader extends Decoder<infer Value> ? Value : never;
 
@@ -21,77 +33,88 @@ function valueOf(node: YamlNode | undefined): ScalarValue | undefined {
   return node.type === 'scalar' ? resolveScalar(node, 'kubectl') : undefined;
 }
 
-function refuse(node: YamlNode, field: string, expected: string): never {
+function refuse(node: YamlNode, { field }: Site, expected: string): never {
   const value = valueOf(node);
   const found = value === undefined ? describeType(node) : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
   const hint = expected === 'a string' && value !== undefined ? '; put it in quotes' : '';
   throw errorAt(node, `${field} must be ${expected}, not ${found}${hint}`);
 }
 
-export const text: Decoder<string> = (node, field) => {
+export const text: Decoder<string> = (node, site) => {
   const value = valueOf(node);
-  return value === null ? '' : typeof value === 'string' ? value : refuse(node!, field, 'a string');
+  if (value === null) return '';
+  return typeof value === 'string' || (value !== undefined && !site.strict)
+    ? String(value)
+    : refuse(node!, site, 'a string');
 };
 
-export const located: Decoder<Located> = (node, field, parent) => ({
-  text: text(node, field, parent),
-  place: node ?? parent,
-});
+export const located: Decoder<Located> = (node, site) => ({ text: text(node, site), place: node ?? site.parent });
 
-export const flag: Decoder<boolean> = (node, field) => {
+export const flag: Decoder<boolean> = (node, site) => {
   const value = valueOf(node);
-  return value === null ? false : typeof value === 'boolean' ? value : refuse(node!, field, 'true or false');
+  return value === null ? false : typeof value === 'boolean' ? value : refuse(node!, site, 'true or false');
 };
 
-export const integer: Decoder<number> = (node, field) => {
+export const integer: Decoder<number> = (node, site) => {
   const value = valueOf(node);
-  return value === null ? 0 : Number.isInteger(value) ? (value as number) : refuse(node!, field, 'a whole number');
+  return value === null ? 0 : Number.isInteger(value) ? (value as number) : refuse(node!, site, 'a whole number');
 };
 
 /** For a field that is read elsewhere, or not at all. */
 export const anything: Decoder<YamlNode | undefined> = (node) => (valueOf(node) === null ? undefined : node);
 
+/** One of some words. The first is what an absent field means. */
+export function oneOf<const Word extends string>(...words: [Word, ...Word[]]): Decoder<Word> {
+  return (node, site) => {
+    const given = text(node, site) || words[0];
+    const word = words.find((each) => each === given);
+    if (word === undefined) throw errorAt(node!, `${site.field} must be one of ${words.join(', ')}`);
+    return word;
+  };
+}
+
 /** For a field whose absence means something other than its zero value. */
 export function optional<Value>(decode: Decoder<Value>): Decoder<Value | undefined> {
-  return (node, field, parent) => (valueOf(node) === null ? undefined : decode(node, field, parent));
+  return (node, site) => (valueOf(node) === null ? undefined : decode(node, site));
 }
 
 export function listOf<Item>(decode: Decoder<Item>): Decoder<Item[]> {
-  return (node, field) => {
-    if (node?.type === 'sequence') return node.items.map((item) => decode(item, `each item of ${field}`, node));
-    return valueOf(node) === null ? [] : refuse(node!, field, 'a list');
+  return (node, site) => {
+    if (node?.type !== 'sequence') return valueOf(node) === null ? [] : refuse(node!, site, 'a list');
+    return node.items.map((item) =>
+      decode(item, { field: `each item of ${site.field}`, parent: node, strict: site.strict }),
+    );
   };
 }
 
 export function mapOf<Value>(decode: Decoder<Value>): Decoder<Map<string, Value>> {
-  return (node, field) => {
+  return (node, site) => {
     if (node?.type !== 'mapping')
-      return valueOf(node) === null ? new Map<string, Value>() : refuse(node!, field, 'a mapping');
-    return new Map([...node.entries].map(([key, value]) => [key, decode(value, `${field}.${key}`, node)]));
+      return valueOf(node) === null ? new Map<string, Value>() : refuse(node!, site, 'a mapping');
+    const siteOf = (key: string): Site => ({ field: `${site.field}.${key}`, parent: node, strict: site.strict });
+    return new Map([...node.entries].map(([key, value]) => [key, decode(value, siteOf(key))]));
   };
 }
 
 export type Shape = Record<string, Decoder<unknown>>;
 export type Fields<Of extends Shape> = { [Field in keyof Of]: Decoded<Of[Field]> } & { place: Place };
 
-/** Field names ignore case, as in Go. An unknown one is an error, unless kustomize too reads past it there. */
-export function record<Of extends Shape>(
-  shape: Of,
-  unknownFields: 'refuse' | 'ignore' = 'refuse',
-): Decoder<Fields<Of>> {
+/** Field names ignore case, as in Go. */
+export function record<Of extends Shape>(shape: Of): Decoder<Fields<Of>> {
   const names = Object.keys(shape);
   const byLowerCase = new Map(names.map((name) => [name.toLowerCase(), name]));
-  return (node, field, parent) => {
-    if (node?.type !== 'mapping' && valueOf(node) !== null) refuse(node!, field, 'a mapping');
+  return (node, site) => {
+    if (node?.type !== 'mapping' && valueOf(node) !== null) refuse(node!, site, 'a mapping');
     const given = new Map<string, YamlNode>();
     for (const [key, value] of node?.type === 'mapping' ? node.entries : []) {
       const name = byLowerCase.get(key.toLowerCase());
       if (name !== undefined) given.set(name, value);
-      else if (unknownFields === 'refuse')
-        throw errorAt(value, `unknown field ${JSON.stringify(key)}${didYouMean(key, names)}`);
+      else if (site.strict) throw errorAt(value, `unknown field ${JSON.stringify(key)}${didYouMean(key, names)}`);
     }
-    const place = node ?? parent;
-    const fields = names.map((name) => [name, shape[name]!(given.get(name), name, place)]);
-    return { ...Object.fromEntries(fields), place } as Fields<Of>;
+    const place = node ?? site.parent;
+    const fields: Record<string, unknown> = { place };
+    for (const name of names)
+      fields[name] = shape[name]!(given.get(name), { field: name, parent: place, strict: site.strict });
+    return fields as Fields<Of>;
   };
 }

@@ -2,42 +2,47 @@ import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments } from '../../yaml/parse.js';
 import type { Root } from '../root.js';
-import { isEmptyCollection, present } from '../tree.js';
-import { kustomization, type KustomizationConfig, UNSUPPORTED } from './shapes.js';
+import { isNull, present } from '../tree.js';
+import { kustomization, type KustomizationConfig } from './shapes.js';
 
-const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const FILE_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const API_VERSIONS = new Map([
   ['Kustomization', 'kustomize.config.k8s.io/v1beta1'],
   ['Component', 'kustomize.config.k8s.io/v1alpha1'],
 ]);
 
+/** A kustomization, and the name of its file. */
+export interface KustomizationFile extends KustomizationConfig {
+  fileName: string;
+}
+
 /** Reads the kustomization of a folder. */
-export function readKustomization(root: Root): KustomizationConfig {
+export function readKustomization(root: Root): KustomizationFile {
   const { host } = root.context;
   const [name, other] = FILE_NAMES.filter((each) => root.typeOf(each) === 'file');
-  const folder = { file: host.display(root.folder) };
+  const folder = { file: root.display(root.folder) };
   if (name === undefined) throw new ManifestError('this folder has no kustomization.yaml', folder);
   if (other !== undefined) throw new ManifestError(`this folder has both ${name} and ${other}`, folder);
 
   const path = host.join(root.folder, name);
-  const file = host.display(path);
-  if (!host.contains(root.folder, host.inspect(path)!.realPath))
+  const file = root.display(path);
+  if (!root.mayRead(host.inspect(path)!.realPath))
     throw new ManifestError('it links to a file outside its folder', { file });
   const document = present(parseDocuments(host.read(path), { file })[0]);
   if (document === undefined) throw new ManifestError('the kustomization is empty', { file });
-  return decodeKustomization(document);
+  return { ...decodeKustomization(document), fileName: name };
 }
 
 export function decodeKustomization(node: YamlNode): KustomizationConfig {
-  const config = kustomization(node, 'a kustomization', node);
+  const config = kustomization(node, { field: 'a kustomization', parent: node, strict: true });
   const expected = API_VERSIONS.get(config.kind.text || 'Kustomization');
   if (expected === undefined) throw errorAt(config.kind.place, 'kind must be Kustomization or Component');
   if (![expected, ''].includes(config.apiVersion.text))
     throw errorAt(config.apiVersion.place, `apiVersion must be ${expected}`);
-  for (const field of Object.keys(UNSUPPORTED) as (keyof typeof UNSUPPORTED)[]) {
-    const value = config[field];
-    if (value !== undefined && !isEmptyCollection(value))
-      throw errorAt(value, `keelson does not support "${field}" in a kustomization`);
+  const saysNothing = (key: string, value: YamlNode): boolean =>
+    /^(?:apiVersion|kind)$/i.test(key) || isNull(value) || (value.type === 'scalar' && value.text === '');
+  if (node.type !== 'mapping' || [...node.entries].every(([key, value]) => saysNothing(key, value))) {
+    throw errorAt(node, 'the kustomization is empty');
   }
   return config;
 }

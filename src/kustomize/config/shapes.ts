@@ -1,5 +1,17 @@
 // The shape of a kustomization file, and of its parts. `kustomization-types.ts` is the same shape for authors in code.
-import { anything, type Decoded, flag, integer, listOf, located, mapOf, optional, record, text } from './decode.js';
+import {
+  anything,
+  type Decoded,
+  type Fields,
+  flag,
+  integer,
+  listOf,
+  located,
+  mapOf,
+  optional,
+  record,
+  text,
+} from './decode.js';
 
 export const GVK = { group: text, version: text, kind: text };
 const ID = { ...GVK, name: text, namespace: text };
@@ -35,28 +47,83 @@ export type ReplacementConfig = Decoded<typeof replacement>;
 const label = record({ pairs: mapOf(text), includeSelectors: flag, includeTemplates: flag, fields: listOf(fieldSpec) });
 export type LabelConfig = Decoded<typeof label>;
 
-/** Fields of kustomize that keelson refuses, since leaving them out would change the result. */
-export const UNSUPPORTED = {
-  buildMetadata: anything,
-  components: anything,
-  configMapGenerator: anything,
-  crds: anything,
-  generatorOptions: anything,
-  generators: anything,
-  helmChartInflationGenerator: anything,
-  helmCharts: anything,
-  helmGlobals: anything,
-  images: anything,
-  imageTags: anything,
-  openapi: anything,
-  patchesJson6902: anything,
-  replicas: anything,
-  secretGenerator: anything,
-  sortOptions: anything,
-  transformers: anything,
-  validators: anything,
-  vars: anything,
+export const image = record({ name: located, newName: text, newTag: text, tagSuffix: text, digest: text });
+export type ImageConfig = Decoded<typeof image>;
+
+export const replica = record({ name: text, count: integer });
+export type ReplicaConfig = Decoded<typeof replica>;
+
+const generatorOptions = record({
+  labels: mapOf(text),
+  annotations: mapOf(text),
+  disableNameSuffixHash: flag,
+  immutable: flag,
+});
+export type GeneratorOptions = Decoded<typeof generatorOptions>;
+
+export const GENERATOR = {
+  name: text,
+  namespace: text,
+  behavior: located,
+  literals: listOf(located),
+  files: listOf(located),
+  envs: listOf(located),
+  env: located,
+  options: generatorOptions,
 };
+export type GeneratorConfig = Fields<typeof GENERATOR> & { type?: string };
+
+const variable = record({
+  name: text,
+  objref: record({ ...ID, apiVersion: text }),
+  fieldref: record({ fieldPath: text }),
+});
+export type VarConfig = Decoded<typeof variable>;
+
+export const HELM_GLOBALS = { chartHome: text, configHome: text };
+export const HELM_CHART = {
+  name: text,
+  version: text,
+  repo: text,
+  releaseName: text,
+  nameTemplate: text,
+  namespace: text,
+  valuesFile: text,
+  additionalValuesFiles: listOf(located),
+  valuesInline: anything,
+  valuesMerge: text,
+  apiVersions: listOf(text),
+  kubeVersion: text,
+  includeCRDs: flag,
+  skipHooks: flag,
+  skipTests: flag,
+  debug: flag,
+  devel: flag,
+};
+export const helmChart = record(HELM_CHART);
+export type HelmChartConfig = Fields<typeof HELM_CHART & typeof HELM_GLOBALS>;
+
+const legacyHelmChart = record({
+  chartName: text,
+  chartVersion: text,
+  chartRepoUrl: text,
+  chartHome: text,
+  chartRepoName: text,
+  helmBin: text,
+  helmHome: text,
+  values: text,
+  valuesLocal: anything,
+  valuesMerge: text,
+  releaseName: text,
+  releaseNamespace: text,
+  extraArgs: listOf(text),
+});
+
+const sortOptions = record({
+  order: text,
+  legacySortOptions: optional(record({ orderFirst: listOf(text), orderLast: listOf(text) })),
+});
+export type SortOptions = Decoded<typeof sortOptions>;
 
 export const kustomization = record({
   apiVersion: located,
@@ -64,7 +131,17 @@ export const kustomization = record({
   metadata: anything,
   resources: listOf(located),
   bases: listOf(located),
+  components: listOf(located),
   configurations: listOf(located),
+  crds: listOf(located),
+  openapi: mapOf(located),
+  configMapGenerator: listOf(record(GENERATOR)),
+  secretGenerator: listOf(record({ ...GENERATOR, type: text })),
+  generatorOptions,
+  helmGlobals: record(HELM_GLOBALS),
+  helmCharts: listOf(helmChart),
+  helmChartInflationGenerator: listOf(legacyHelmChart),
+  generators: listOf(located),
   namespace: located,
   namePrefix: text,
   nameSuffix: text,
@@ -73,7 +150,15 @@ export const kustomization = record({
   commonAnnotations: mapOf(text),
   patches: listOf(patch),
   patchesStrategicMerge: listOf(located),
+  patchesJson6902: listOf(patch),
+  replicas: listOf(replica),
+  images: listOf(image),
+  imageTags: listOf(image),
   replacements: listOf(replacement),
-  ...UNSUPPORTED,
+  transformers: listOf(located),
+  validators: listOf(located),
+  vars: listOf(variable),
+  sortOptions: optional(sortOptions),
+  buildMetadata: listOf(located),
 });
 export type KustomizationConfig = Decoded<typeof kustomization>;

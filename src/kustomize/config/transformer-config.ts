@@ -23,12 +23,11 @@ export const DEFAULT_CONFIG: TransformerConfig = {
 
 const configurationFile = record({
   ...bySection(() => listOf(fieldSpec)),
-  labels: listOf(fieldSpec),
   nameReference: listOf(record({ ...GVK, fieldSpecs: listOf(fieldSpec) })),
 });
 
 export function decodeConfiguration(node: YamlNode | undefined, place: Place): TransformerConfig {
-  return configurationFile(node, 'a configurations file', place);
+  return configurationFile(node, { field: 'a configurations file', parent: place, strict: true });
 }
 
 /** `cause` is the place to blame if the two disagree on whether a field is created. */

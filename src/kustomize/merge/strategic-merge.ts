@@ -3,93 +3,106 @@ import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type Yam
 import type { BuildContext } from '../context.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
 import { child, describeType, isEmptyCollection, isNull, present, textOf } from '../tree.js';
-import { mergeKeyedItems, mergeScalarItems } from './merge-lists.js';
+import { schemaInComment } from './comment-schema.js';
+import { mergeItems } from './merge-items.js';
 
 type Directive = 'delete' | 'replace' | 'merge';
 
-/**
- * kustomize's strategic merge, which is not the API server's. It edits `target`, takes nodes from `patch`, and gives
- * the result, or `undefined` for a value that is to go. It visits the whole target, even far from the patch.
- */
-export function strategicMerge(
-  target: YamlNode | undefined,
-  patch: YamlNode | undefined,
-  schema: MergeSchema | undefined,
-  context: BuildContext,
-): YamlNode | undefined {
-  if (patch !== undefined && isNull(patch)) return undefined;
-  const held = present(target);
-  if (patch === undefined) {
-    // A null that is spelled out survives, and a key with no value does not.
-    if (held === undefined) return textOf(target) === '' ? undefined : target;
-    if (held.type === 'scalar') return held;
-  } else if (held !== undefined && held.type !== patch.type) {
-    throw errorAt(patch, `the patch has ${describeType(patch)} here, where the object has ${describeType(held)}`);
+/** kustomize's strategic merge, which is not the API server's. It visits the whole target, even far from the patch. */
+export class StrategicMerger {
+  readonly #context: BuildContext;
+  readonly #onEmptyKey: ((node: YamlNode, key: string) => void) | undefined;
+
+  /** `onEmptyKey` is told of each key that goes only because it has no value. */
+  constructor(context: BuildContext, onEmptyKey?: (node: YamlNode, key: string) => void) {
+    this.#context = context;
+    this.#onEmptyKey = onEmptyKey;
   }
 
-  const node = (patch ?? held)!;
-  if (node.type === 'scalar') return inStyleOf(target, node);
-  if (node.type === 'mapping')
-    return mergeMapping(held as MappingNode | undefined, patch as MappingNode | undefined, schema, context);
-  if (schema?.mergeKeys === undefined) return inFlowOf(held, node);
-  return mergeSequence(held as SequenceNode | undefined, patch as SequenceNode | undefined, schema, context);
-}
+  /** It edits `target`, takes nodes from `patch`, and gives the result, or `undefined` for a value that is to go. */
+  merge(target: YamlNode | undefined, patch: YamlNode | undefined, schema?: MergeSchema): YamlNode | undefined {
+    const held = present(target);
+    if (patch === undefined) {
+      // A null that is spelled out survives, and a key with no value does not.
+      if (held === undefined) return textOf(target) === '' ? undefined : target;
+    } else if (isNull(patch)) {
+      return undefined;
+    } else if (held !== undefined && held.type !== patch.type) {
+      throw errorAt(patch, `the patch has ${describeType(patch)} here, where the object has ${describeType(held)}`);
+    }
 
-function mergeMapping(
-  target: MappingNode | undefined,
-  patch: MappingNode | undefined,
-  schema: MergeSchema | undefined,
-  context: BuildContext,
-): YamlNode | undefined {
-  const directive = takeDirective(patch);
-  if (directive === 'delete') return undefined;
-  const known = schema ?? schemaOf(target, context) ?? schemaOf(patch, context);
-  // What the patch adds is merged with nothing, which settles the nulls and directives inside it.
-  const isNew = target === undefined || directive === 'replace';
-  const merged = isNew ? inFlowOf(target, patch!) : target;
-  if (patch !== undefined && merged.entries.size === 0) merged.flow = patch.flow;
-
-  const mergeField = (key: string): void => {
-    const value = strategicMerge(
-      isNew ? undefined : merged.entries.get(key),
-      patch?.entries.get(key),
-      getOwn(known?.fields, key),
-      context,
+    const node = (patch ?? held)!;
+    if (node.type === 'scalar') return node === target ? node : inStyleOf(target, node);
+    if (node.type === 'mapping')
+      return this.#mapping(held as MappingNode | undefined, patch as MappingNode | undefined, schema);
+    const listSchema = schemaInComment(held) ?? schemaInComment(patch) ?? schema;
+    if (listSchema?.mergeKeys === undefined) return inFlowOf(held, node);
+    return this.#sequence(
+      held as SequenceNode | undefined,
+      patch as SequenceNode | undefined,
+      listSchema,
+      listSchema.mergeKeys,
     );
-    if (value === undefined) merged.entries.delete(key);
-    else merged.entries.set(key, value);
-  };
-  for (const key of patch === undefined
-    ? merged.entries.keys()
-    : new Set([...merged.entries.keys(), ...patch.entries.keys()])) {
-    mergeField(key);
   }
-  return merged;
-}
 
-function mergeSequence(
-  target: SequenceNode | undefined,
-  patch: SequenceNode | undefined,
-  schema: MergeSchema,
-  context: BuildContext,
-): YamlNode | undefined {
-  const directive = takeListDirective(patch);
-  if (directive === 'delete') return undefined;
-  const held = directive === 'replace' ? [] : (target?.items ?? []);
-  const added = patch?.items ?? [];
-  const { mergeKeys = [] } = schema;
-  const merged = target ?? patch!;
-  merged.items =
-    mergeKeys.length === 0
-      ? mergeScalarItems(held, added)
-      : mergeKeyedItems(held, added, mergeKeys, (old, item) => strategicMerge(old, item, schema, context));
-  return merged;
-}
+  #mapping(
+    target: MappingNode | undefined,
+    patch: MappingNode | undefined,
+    schema: MergeSchema | undefined,
+  ): YamlNode | undefined {
+    const directive = takeDirective(patch);
+    if (directive === 'delete') return undefined;
+    const known = schema ?? this.#schemaOf(target) ?? this.#schemaOf(patch);
+    // What the patch adds is merged with nothing, which settles the nulls and directives inside it.
+    const isNew = target === undefined || directive === 'replace';
+    const merged = isNew ? inFlowOf(target, patch!) : target;
+    if (patch !== undefined && merged.entries.size === 0) merged.flow = patch.flow;
 
-/** Where there is no schema, a mapping that names its own kind supplies one, as a Pod inside a custom resource does. */
-function schemaOf(node: MappingNode | undefined, { schemas }: BuildContext): MergeSchema | undefined {
-  const kind = node?.entries.get('kind');
-  return kind === undefined ? undefined : schemas.get(`${textOf(child(node, 'apiVersion'))} ${textOf(kind)}`)?.merge;
+    for (const key of patch === undefined
+      ? merged.entries.keys()
+      : new Set([...merged.entries.keys(), ...patch.entries.keys()])) {
+      const held = isNew ? undefined : merged.entries.get(key);
+      const given = patch?.entries.get(key);
+      const value = this.merge(held, given, getOwn(known?.fields, key) ?? known?.otherFields);
+      if (value === undefined) merged.entries.delete(key);
+      else if (value !== held) merged.entries.set(key, value);
+      if (value === undefined && given === undefined) this.#onEmptyKey?.(held!, key);
+    }
+    return merged;
+  }
+
+  #sequence(
+    target: SequenceNode | undefined,
+    patch: SequenceNode | undefined,
+    schema: MergeSchema,
+    keys: readonly string[],
+  ): YamlNode | undefined {
+    const directive = takeListDirective(patch);
+    if (directive === 'delete') return undefined;
+    const merged = target ?? patch!;
+    const added = patch?.items ?? [];
+    // A list that the patch brings is merged with itself.
+    const held = target === undefined || directive === 'replace' ? added : target.items;
+    if (held.length + added.length > 0) {
+      merged.items = mergeItems(
+        { held, added, keys },
+        (old, item) => this.merge(old === item ? undefined : old, item, schema),
+        this.#context,
+      );
+    } else {
+      merged.items = [];
+    }
+    if (target === undefined || isEmptyCollection(target)) merged.flow = false;
+    return merged;
+  }
+
+  /** Where there is no schema, a mapping that names its own kind supplies one, as a Pod inside a custom resource does. */
+  #schemaOf(node: MappingNode | undefined): MergeSchema | undefined {
+    const kind = node?.entries.get('kind');
+    return kind === undefined
+      ? undefined
+      : this.#context.schemas.get(`${textOf(child(node, 'apiVersion'))} ${textOf(kind)}`)?.merge;
+  }
 }
 
 function takeDirective(patch: MappingNode | undefined): Directive {
@@ -114,6 +127,7 @@ function takeListDirective(patch: SequenceNode | undefined): Directive {
 function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   if (old?.type !== 'scalar') return value;
   if (value.style !== 'plain') value.tag ??= '!!str';
+  if (value.authored === 'plain') value.authored = old.authored;
   value.style = old.style;
   return value;
 }

@@ -3,9 +3,11 @@
 /** A value on the way to a merged list. A list with no `mergeKeys` is replaced whole. */
 export interface MergeSchema {
   /** Empty for a list of scalars, which merge by value. */
-  readonly mergeKeys?: readonly string[];
+  readonly mergeKeys?: readonly string[] | undefined;
   /** The fields of the value, or of a list's items. */
   readonly fields?: Readonly<Record<string, MergeSchema>>;
+  /** The schema of every other field, for a mapping with free keys. */
+  readonly otherFields?: MergeSchema | undefined;
 }
 
 const list = (...mergeKeys: string[]): MergeSchema => ({ mergeKeys });
@@ -95,7 +97,7 @@ const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSc
 ];
 
 export interface KindSchema {
-  readonly merge: MergeSchema;
+  readonly merge: MergeSchema | undefined;
   readonly clusterScoped: boolean;
 }
 

@@ -56,6 +56,7 @@ export const SPEC_SECTIONS = [
   'nameSuffix',
   'namespace',
   'commonLabels',
+  'labels',
   'templateLabels',
   'commonAnnotations',
   'varReference',
@@ -92,6 +93,7 @@ export const DEFAULT_FIELD_SPECS: Record<SpecSection, FieldSpec[]> = {
     ),
     ...templateLabels,
   ],
+  labels: [],
   templateLabels,
   commonAnnotations: templateMetadata('annotations', 'StatefulSet'),
   varReference: [

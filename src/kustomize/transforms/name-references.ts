@@ -72,6 +72,8 @@ class Referrer {
     const accounts = (subjects?.type === 'sequence' ? subjects.items : []).filter(
       (subject) => textOf(child(subject, 'kind')) === 'ServiceAccount' && child(subject, 'namespace') !== undefined,
     );
+    const blank = accounts.map((account) => child(account, 'namespace')!).find(isNull);
+    if (blank !== undefined) throw errorAt(blank, `a subject of ${resource.toString()} has a blank namespace`);
     this.#subjectNamespaces = new Set(accounts.map((account) => textOf(child(account, 'namespace'))));
   }
 

@@ -1,28 +1,36 @@
 import { errorAt, type MappingNode, type Place } from '../../yaml/nodes.js';
 import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../field-spec.js';
 import { checkDistinct, type Resource } from '../resource.js';
-import { child, describeType, present, setString, textOf } from '../tree.js';
+import { child, describeType, plainNode, present, setString, textOf } from '../tree.js';
 import type { Transform } from './transform.js';
 
 export interface NamespaceSettings {
   namespace: string;
   place: Place;
   fieldSpecs: readonly FieldSpec[];
+  /** Leaves a namespace that is already set. */
+  unsetOnly?: boolean;
+  /** Which subjects of a binding move: by default those named `default`. */
+  subjects?: 'defaultOnly' | 'allServiceAccounts' | 'none';
 }
 
 /** `namespace`. Subjects that name a ServiceAccount of the build follow it later, as name references. */
-export function setNamespace({ namespace, place, fieldSpecs }: NamespaceSettings): Transform {
+export function setNamespace(settings: NamespaceSettings): Transform {
+  const { namespace, place, fieldSpecs, unsetOnly = false, subjects = 'defaultOnly' } = settings;
+  const [subjectField, moving] = subjects === 'defaultOnly' ? ['name', 'default'] : ['kind', 'ServiceAccount'];
   const set: FieldVisitor = (field, parent, key) => {
     if (field.type !== 'scalar') throw errorAt(field, `${key} must be a string, not ${describeType(field)}`);
-    setString(parent, key, namespace);
+    if (!unsetOnly || textOf(present(field)) === '') setString(parent, key, namespace);
   };
   return (resources) => {
     for (const resource of resources) {
+      if (resource.isFromHelm) continue;
       resource.rememberId();
       if (!resource.isClusterScoped) visitPath(resource, 'metadata/namespace', 'scalar', set);
-      if (isBinding(resource)) {
+      if (isBinding(resource) && subjects !== 'none') {
         for (const subject of subjectsOf(resource)) {
-          if (textOf(child(subject, 'name')) === 'default') setString(subject, 'namespace', namespace);
+          if (textOf(child(subject, subjectField)) !== moving) continue;
+          set(child(subject, 'namespace') ?? plainNode('', subject), subject, 'namespace');
         }
       }
       visitFields(
@@ -38,7 +46,7 @@ export function setNamespace({ namespace, place, fieldSpecs }: NamespaceSettings
 
 function isLeftToSpecs(spec: FieldSpec, resource: Resource): boolean {
   if (spec.path === 'metadata/name') return resource.apiVersion === 'v1';
-  return spec.path !== 'metadata/namespace' && !(isBinding(spec) && /^subjects(?:\/namespace)?$/.test(spec.path));
+  return spec.path !== 'metadata/namespace' && !(isBinding(spec) && spec.path === 'subjects/namespace');
 }
 
 function isBinding({ kind }: { kind: string }): boolean {

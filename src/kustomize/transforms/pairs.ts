@@ -26,6 +26,6 @@ export function addLabels(
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
-    : [...(includeTemplates ? config.templateLabels : []), ...own];
+    : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
   return addPairs(pairs, mergeSpecs(fields, standard, place));
 }

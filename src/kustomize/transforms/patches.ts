@@ -1,105 +1,74 @@
-import { cloneNode, errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
-import { parseDocuments } from '../../yaml/parse.js';
+import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { PatchConfig } from '../config/shapes.js';
-import type { BuildContext } from '../context.js';
-import { describeIdentity, sameIdentity } from '../identity.js';
-import { strategicMerge } from '../merge/strategic-merge.js';
 import { toResources } from '../read-resources.js';
-import { checkDistinct, type Resource } from '../resource.js';
-import type { Root } from '../root.js';
+import type { LoadedFile, Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
-import { setString } from '../tree.js';
+import { applyJsonPatch } from './json-patches.js';
+import { makeMetadataText, mergeByName, mergeIntoSelected } from './merge-patches.js';
 import type { Transform } from './transform.js';
 
-/** One item of `patches`. */
-export function applyPatch({ path, patch, target, options, place }: PatchConfig, root: Root): Transform {
-  const { context } = root;
-  if ((path === '') === (patch.text.trim() === ''))
-    throw errorAt(place, 'a patch needs either "path" or "patch", and not both');
-  const documents = path === '' ? inlineDocuments(patch) : root.readDocuments({ text: path, place }, 'kustomize');
-  if (documents[0]?.type === 'sequence') throw errorAt(place, 'keelson does not support JSON patches in a build');
-  const patches = toResources(documents, context);
+/** One item of `patches`: a list of operations, or objects to merge. */
+export async function applyPatch(config: PatchConfig, root: Root): Promise<Transform> {
+  const { target, options, place } = config;
+  const file = await fileOf(config, root);
+  const [operations] = root.parse(file, 'kubectl');
+  const selector = target && (await ResourceSelector.compile(target));
+  if (operations?.type === 'sequence') {
+    if (selector === undefined) throw errorAt(place, 'a JSON patch needs a "target"');
+    return applyJsonPatch(operations.items, selector, { remembersIds: true }, root.context);
+  }
+
+  const patches = toResources(root.parse(file, 'kustomize'), root.context);
   const allowed = { name: options.get('allowNameChange') === true, kind: options.get('allowKindChange') === true };
-  if (target === undefined) return (resources) => mergeByName(resources, patches, allowed, context);
-
-  if (patches.length > 1) throw errorAt(place, 'a patch with a target must be one document');
-  return async (resources) => {
-    const selector = await ResourceSelector.compile(target);
-    const selected = resources.filter((resource) => selector.targets(resource));
-    for (const each of patches) mergeInto(resources, selected, each, allowed, context);
-  };
+  if (selector === undefined || patches.length === 0) return mergeByName(patches, allowed, root.context);
+  if (patches.length > 1) throw errorAt(place, 'a patch with a "target" must be one document');
+  return mergeIntoSelected(patches[0]!, selector, allowed, root.context);
 }
 
-/** One item of `patchesStrategicMerge`: the path of a file, or the text of a patch. */
-export function applyLegacyPatch(entry: Located, root: Root): Transform {
-  const isInline = /:\s|^\s*\{/.test(entry.text) && root.typeOf(entry.text) === undefined;
-  const patches = toResources(isInline ? inlineDocuments(entry) : root.readDocuments(entry, 'kustomize'), root.context);
-  return (resources) => mergeByName(resources, patches, { name: false, kind: false }, root.context);
+/** One item of `patchesJson6902`. */
+export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>, root: Root): Promise<Transform> {
+  const { target, place } = config;
+  if (!target?.name) throw errorAt(place, 'this patch needs a "target" with a "name"');
+  const [operations] = root.parse(await fileOf(config, root), 'kubectl');
+  if (operations?.type !== 'sequence' || operations.items.length === 0)
+    throw errorAt(place, 'this patch must be a list of operations');
+  return applyJsonPatch(
+    operations.items,
+    await ResourceSelector.compile(target),
+    { remembersIds: false },
+    root.context,
+  );
 }
 
-function inlineDocuments({ text, place }: Located): YamlNode[] {
+/** All of `patchesStrategicMerge`. Each entry is the path of a file, or the text of a patch. */
+export async function applyLegacyMergePatches(
+  entries: readonly Located[],
+  place: Place,
+  root: Root,
+): Promise<Transform> {
+  const documents: YamlNode[][] = [];
+  for (const entry of entries)
+    documents.push(root.parse(isInline(entry, root) ? inlineFile(entry) : await root.readFile(entry), 'kustomize'));
+  const patches = documents.flatMap((each) => toResources(each, root.context));
+  if (patches.length === 0) throw errorAt(entries[0]?.place ?? place, 'these patches are empty');
+  for (const patch of patches) makeMetadataText(patch, root.context);
+  return mergeByName(patches, { name: false, kind: false }, root.context);
+}
+
+/** Whether an entry that may be a path or YAML is YAML. */
+export function isInline({ text }: Located, root: Root): boolean {
+  return /:\s|^\s*\{/.test(text) && root.typeOf(text) === undefined;
+}
+
+/** Text inside a kustomization, named for the line where it starts. */
+export function inlineFile({ text, place }: Located): LoadedFile {
   const { file, line } = place.source.locate(place.offset);
-  return parseDocuments(text.trim(), {
-    file: `${file}${line === undefined ? '' : `:${line}`} (patch)`,
-    dialect: 'kustomize',
-  });
+  return { file: `${file}${line === undefined ? '' : `:${line}`} (inline)`, content: text };
 }
 
-/** Whether a patch may change these. */
-interface Allowed {
-  name: boolean;
-  kind: boolean;
-}
-
-function mergeByName(resources: Resource[], patches: Resource[], allowed: Allowed, context: BuildContext): void {
-  for (const patch of patches) {
-    const wanted = patch.id;
-    const namesakes = resources.filter((resource) => resource.hasHadName((name) => name === wanted.name));
-    const found = namesakes.filter((resource) => resource.allIds.some((id) => sameIdentity(id, wanted)));
-    if (found.length !== 1) {
-      const near = (found.length > 0 ? found : namesakes).slice(0, 3).join(', ');
-      const problem = found.length > 0 ? 'matches several objects' : 'matches no object';
-      throw errorAt(
-        patch.place,
-        `the patch for ${describeIdentity(wanted)} ${problem}${near === '' ? '' : `; the build has ${near}`}`,
-      );
-    }
-    mergeInto(resources, found, patch, allowed, context);
-  }
-}
-
-function mergeInto(
-  resources: Resource[],
-  targets: Resource[],
-  patch: Resource,
-  allowed: Allowed,
-  context: BuildContext,
-): void {
-  const deleted = new Set<Resource>();
-  for (const target of targets) {
-    const { apiVersion, kind, name, namespace } = target;
-    if (allowed.name || allowed.kind) target.rememberId();
-    const copy = cloneNode(patch.node);
-    if (apiVersion === '') copy.entries.delete('apiVersion');
-    else setString(copy, 'apiVersion', apiVersion);
-
-    const merged = strategicMerge(target.node, copy, undefined, context) as MappingNode | undefined;
-    if (merged === undefined) {
-      deleted.add(target);
-      continue;
-    }
-    target.node = merged;
-    if (!allowed.kind) setString(merged, 'kind', kind);
-    if (!allowed.name) setString(target.metadata, 'name', name);
-    if (namespace === '') target.metadata.entries.delete('namespace');
-    else setString(target.metadata, 'namespace', namespace);
-  }
-
-  if (deleted.size > 0) {
-    let kept = 0;
-    for (const resource of resources) if (!deleted.has(resource)) resources[kept++] = resource;
-    resources.length = kept;
-  }
-  if (allowed.name || allowed.kind) checkDistinct(resources, patch.place);
+function fileOf({ path, patch, place }: Omit<PatchConfig, 'options'>, root: Root): Promise<LoadedFile> | LoadedFile {
+  const text = patch.text.trim();
+  if ((path === '') === (text === '')) throw errorAt(place, 'a patch needs either "path" or its text, and not both');
+  return path === '' ? inlineFile({ ...patch, text }) : root.readFile({ text: path, place });
 }

@@ -1,37 +1,39 @@
 import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
-import { parseInteger, resolvePlain } from '../../yaml/resolve.js';
 import { type FieldOptions, replacement, type ReplacementConfig, type ReplacementTarget } from '../config/shapes.js';
-import { type Field, lookUp, TargetPath } from '../field-path.js';
+import type { BuildContext } from '../context.js';
+import { type Field, lookUp, splitFieldPath, TargetPath } from '../field-path.js';
 import { describeIdentity, matchesGvk } from '../identity.js';
 import type { Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
-import { describeType, isEmptyCollection, plainNode, present, textOf } from '../tree.js';
+import { describeType, isEmptyCollection, plainNode, present, tagOf, textOf } from '../tree.js';
+import { parseEmbedded, writeEmbedded } from './embedded-text.js';
 import type { Transform } from './transform.js';
 
 const DEFAULT_PATH = 'metadata.name';
 
 /** `replacements`. */
-export function applyReplacements(configs: readonly ReplacementConfig[], root: Root): Transform {
-  const replacements = configs.flatMap((config) => (config.path === '' ? [config] : readFrom(config, root)));
+export async function applyReplacements(configs: readonly ReplacementConfig[], root: Root): Promise<Transform> {
+  const replacements: ReplacementConfig[] = [];
+  for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, root)));
   return async (resources) => {
     for (const { source, sourceValue, targets, place } of replacements) {
       if ((source === undefined) === (sourceValue === undefined) || targets === undefined) {
         throw errorAt(place, 'a replacement needs "targets", and either "source" or "sourceValue"');
       }
       const value = source === undefined ? plainNode(sourceValue!, place) : valueOf(source, resources);
-      for (const target of targets) await copyTo(target, value, resources);
+      for (const target of targets) await copyTo(target, value, resources, root.context);
     }
   };
 }
 
 /** A file holds one replacement, or a list of them. */
-function readFrom({ path, source, targets, place }: ReplacementConfig, root: Root): ReplacementConfig[] {
+async function readFrom({ path, source, targets, place }: ReplacementConfig, root: Root): Promise<ReplacementConfig[]> {
   if (source !== undefined || targets !== undefined)
     throw errorAt(place, 'a replacement with a "path" can have nothing else');
-  const [document] = root.readDocuments({ text: path, place }, 'kubectl');
+  const [document] = await root.readDocuments({ text: path, place }, 'kubectl');
   return (document?.type === 'sequence' ? document.items : [document]).map((node) =>
-    replacement(node, 'a replacement', place),
+    replacement(node, { field: 'a replacement', parent: place, strict: false }),
   );
 }
 
@@ -68,6 +70,7 @@ async function copyTo(
   { select, reject, fieldPaths, options, place }: ReplacementTarget,
   value: YamlNode,
   resources: Resource[],
+  context: BuildContext,
 ): Promise<void> {
   if (select === undefined) throw errorAt(place, 'a target needs "select"');
   const selector = await ResourceSelector.compile(select);
@@ -77,38 +80,58 @@ async function copyTo(
   for (const resource of resources) {
     if (!selector.selects(resource) || rejectors.some((rejector) => rejector.rejects(resource))) continue;
     for (const path of paths) {
-      const fields = (await TargetPath.compile(path)).find(resource.node, options.create ? value.type : undefined);
+      const create = options.create ? value.type : undefined;
+      const compiled = await TargetPath.compile(path);
+      const embedding = compiled.intoText(resource.node);
+      const document = embedding && parseEmbedded(embedding.scalar);
+      const fields = (embedding?.rest ?? compiled).find(embedding === undefined ? resource.node : document, create);
       if (fields.length === 0) {
         const hint = options.create ? '' : '; to add it, set options.create';
         throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
       }
-      for (const field of fields) write(field, value, options, path.place);
+      for (const field of fields) {
+        const isCreated = field.node.type === 'scalar' && field.node.tag === '';
+        write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
+        if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
+      }
+      if (embedding !== undefined) {
+        if (options.delimiter !== '')
+          context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');
+        embedding.scalar.tag = '!!str';
+        embedding.scalar.text = await writeEmbedded(embedding.scalar.text, document!);
+      }
     }
   }
 }
 
-/** A scalar takes only the new text, and keeps its type. */
+/** A scalar takes only the new text, and keeps its type. One that was just created gets its type from the text. */
 function write(field: Field, value: YamlNode, options: FieldOptions, cause: Place): void {
   const { node } = field;
   let text = textOf(value);
   if (options.delimiter !== '') {
     const parts = partsOf(node, options);
-    parts.splice(Math.max(options.index, 0), options.index < 0 ? 0 : 1, text.trim());
+    parts.splice(Math.max(options.index, 0), options.index < 0 ? 0 : 1, text);
     text = parts.join(options.delimiter);
   }
   if (node.type !== 'scalar') return field.replace(cloneNode(value));
-  node.tag = node.tag === '' ? undefined : (node.tag ?? impliedTag(node));
+  if (node.tag !== '') node.tag = tagOf(node);
   node.text = text;
   // If the text does not fit the type, the error is about the replacement.
   node.source = cause.source;
   node.offset = cause.offset;
 }
 
-function impliedTag({ text, style }: ScalarNode): string {
-  const value = style === 'plain' ? resolvePlain(text, 'kustomize') : text;
-  if (typeof value === 'string') return '!!str';
-  if (typeof value === 'boolean') return '!!bool';
-  return value === null ? '!!null' : parseInteger(text) === undefined ? '!!float' : '!!int';
+/** An object's own annotations need no care, since they all end as strings. */
+function keepString(created: ScalarNode, { kind }: Resource, path: string, context: BuildContext): void {
+  const keys = splitFieldPath(path);
+  const parent = keys.at(-2) ?? '';
+  const isStringOnly =
+    (keys.at(-3) === 'metadata' && (parent === 'labels' || (parent === 'annotations' && keys.length > 3))) ||
+    parent === 'matchLabels' ||
+    (keys.at(-3) === 'env' && keys.at(-1) === 'value') ||
+    (keys.length === 2 && parent === (kind === 'ConfigMap' ? 'data' : kind === 'Secret' ? 'stringData' : undefined));
+  const isOtherType = ['!!int', '!!float', '!!bool'].includes(tagOf(created));
+  if (isStringOnly && isOtherType && context.departs('createdString', created)) created.tag = '!!str';
 }
 
 function partsOf(node: YamlNode, { delimiter, place }: FieldOptions): string[] {

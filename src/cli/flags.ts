@@ -1,0 +1,9 @@
+/** kubectl takes `-n=shop` as well as `-n shop`. */
+export function shortFlagValue(value: string): string {
+  return value.replace(/^=/, '');
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, shortFlagValue(value)];
+}

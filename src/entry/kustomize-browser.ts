@@ -1,0 +1,1 @@
+export { build, buildYaml } from '../kustomize/portable-build.js';

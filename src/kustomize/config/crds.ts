@@ -1,0 +1,73 @@
+import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
+import type { FieldSpec } from '../field-spec.js';
+import type { NameReference } from '../tables/name-references.js';
+import { child, textOf } from '../tree.js';
+import { decodeConfiguration, type TransformerConfig } from './transformer-config.js';
+
+/** Types that refer to one another several times over would otherwise give more paths than can be counted. */
+const MAX_PROPERTIES = 1_000_000;
+
+/**
+ * A file under `crds`. It is no CustomResourceDefinition: it maps Go's type names to schemas, whose `x-kubernetes-`
+ * keys mark the fields that hold labels, annotations, names and references.
+ */
+export function configFromTypes(types: YamlNode | undefined, place: Place): TransformerConfig {
+  if (types?.type !== 'mapping') throw errorAt(place, 'a file under "crds" must be a mapping of type names to schemas');
+  const other = [...types.entries.values()].find(({ type }) => type !== 'mapping');
+  if (other !== undefined)
+    throw errorAt(
+      other,
+      'a file under "crds" maps type names to schemas; a CustomResourceDefinition belongs under "resources"',
+    );
+
+  const marked = {
+    'x-kubernetes-annotation': [] as FieldSpec[],
+    'x-kubernetes-label-selector': [] as FieldSpec[],
+    'x-kubernetes-identity': [] as FieldSpec[],
+  };
+  const nameReference: NameReference[] = [];
+  const propertiesOf = (type: string): ReadonlyMap<string, YamlNode> => {
+    const definition = types.entries.get(type);
+    const properties = child(child(definition, 'Schema') ?? child(definition, 'schema'), 'properties');
+    return properties?.type === 'mapping' ? properties.entries : new Map();
+  };
+  let visited = 0;
+  const visit = (kind: string, open: string[], path: string[]): void => {
+    for (const [name, property] of propertiesOf(open.at(-1)!)) {
+      if (++visited > MAX_PROPERTIES)
+        throw errorAt(place, `these types have more than the limit of ${MAX_PROPERTIES} fields`);
+      const specAt = (...more: string[]): FieldSpec => ({
+        group: '',
+        version: '',
+        kind,
+        path: [...path, name, ...more].join('/'),
+        create: false,
+      });
+      for (const [mark, specs] of Object.entries(marked)) if (child(property, mark) !== undefined) specs.push(specAt());
+
+      const [version, target, key] = ['api-version', 'kind', 'name-key'].map((part) =>
+        child(property, `x-kubernetes-object-ref-${part}`),
+      );
+      if (version !== undefined && target !== undefined) {
+        nameReference.push({
+          group: '',
+          version: textOf(version),
+          kind: textOf(target),
+          fieldSpecs: [specAt(textOf(key) || 'name')],
+        });
+      }
+      const reference = textOf(child(property, '$ref'));
+      if (!open.includes(reference)) visit(kind, [...open, reference], [...path, name]);
+    }
+  };
+  for (const type of types.entries.keys()) {
+    if (['apiVersion', 'kind', 'metadata'].every((field) => propertiesOf(type).has(field)))
+      visit(type.slice(type.lastIndexOf('.') + 1), [type], []);
+  }
+  const [commonAnnotations, commonLabels, namePrefix] = Object.values(marked) as [
+    FieldSpec[],
+    FieldSpec[],
+    FieldSpec[],
+  ];
+  return { ...decodeConfiguration(undefined, place), commonAnnotations, commonLabels, namePrefix, nameReference };
+}

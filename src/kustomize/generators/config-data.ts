@@ -1,0 +1,71 @@
+import { errorAt, type MappingNode } from '../../yaml/nodes.js';
+import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
+import { Resource } from '../resource.js';
+import type { Root } from '../root.js';
+import { emptyNode, ensureMapping, plainNode, setString, stringNode } from '../tree.js';
+import type { Generator } from './generated.js';
+import { readKeyValues } from './key-values.js';
+
+/** kustomize wraps base64 at this length, and hashes it so. */
+const BASE64_LINE = 70;
+
+/** One item of `configMapGenerator` or `secretGenerator`. `shared` is the kustomization's `generatorOptions`. */
+export function generateConfigData(
+  kind: 'ConfigMap' | 'Secret',
+  config: GeneratorConfig,
+  shared: GeneratorOptions | undefined,
+  root: Root,
+): Generator {
+  const { name, namespace, behavior, place } = config;
+  const options = [shared, config.options].filter((each) => each !== undefined);
+  return async () => {
+    if (name === '') throw errorAt(place, `a generated ${kind} needs a name`);
+    if (!['', 'create', 'merge', 'replace'].includes(behavior.text)) {
+      root.context.warn(
+        behavior.place,
+        'this behavior is none of create, merge and replace, so as in kustomize it means create',
+      );
+    }
+    const node = emptyNode('mapping', place) as MappingNode;
+    const resource = new Resource(node, root.context.schemas);
+    setString(node, 'apiVersion', 'v1');
+    setString(node, 'kind', kind);
+    setString(resource.metadata, 'name', name);
+    if (namespace !== '') setString(resource.metadata, 'namespace', namespace);
+    if (kind === 'Secret') {
+      setString(node, 'type', config.type || 'Opaque');
+      ensureMapping(node, 'data');
+    }
+
+    for (const [key, pair] of await readKeyValues(config, root)) {
+      const text = kind === 'Secret' ? undefined : asText(pair.value);
+      const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
+      const value = stringNode(text ?? toBase64(pair.value), pair.place);
+      value.style = value.text.includes('\n') ? 'literal' : value.style;
+      ensureMapping(node, field).entries.set(key, value);
+    }
+    for (const field of ['labels', 'annotations'] as const) {
+      for (const [key, value] of options.flatMap((each) => [...each[field]]))
+        setString(ensureMapping(resource.metadata, field), key, value);
+    }
+    if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
+    resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);
+    resource.settleAnnotations();
+    return [{ resource, behavior: behavior.text }];
+  };
+}
+
+/** A file is text only if it is UTF-8, and then every byte of it counts, a byte order mark included. */
+function asText(value: string | Uint8Array): string | undefined {
+  try {
+    return typeof value === 'string' ? value : new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(value);
+  } catch {
+    return undefined;
+  }
+}
+
+function toBase64(value: string | Uint8Array): string {
+  const bytes = typeof value === 'string' ? new TextEncoder().encode(value) : value;
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+  return base64.length < BASE64_LINE ? base64 : base64.replace(new RegExp(`.{1,${BASE64_LINE}}`, 'g'), '$&\n');
+}

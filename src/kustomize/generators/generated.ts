@@ -1,0 +1,63 @@
+import { errorAt, type MappingNode } from '../../yaml/nodes.js';
+import { sameIdentity } from '../identity.js';
+import type { Resource } from '../resource.js';
+import { child, ensureMapping, present, stringNode } from '../tree.js';
+
+/** What a generator makes, and what it does to a namesake that the build already has. */
+export interface Generated {
+  resource: Resource;
+  behavior: string;
+}
+
+export type Generator = () => Generated[] | Promise<Generated[]>;
+
+/** Adds a generated object to a layer's, or merges it into its namesake, or puts it in that one's place. */
+export function absorb(resources: Resource[], { resource, behavior }: Generated): void {
+  const { id, place } = resource;
+  const found = resources.filter(
+    (each) => each.hasHadName((name) => name === id.name) && each.allIds.some((other) => sameIdentity(other, id)),
+  );
+  const [old] = found;
+  const changesOld = behavior === 'merge' || behavior === 'replace';
+  if (found.length > 1) throw errorAt(place, `${resource.toString()} could mean ${found.join(' or ')}`);
+  if (old === undefined) {
+    if (changesOld)
+      throw errorAt(
+        place,
+        `the behavior is ${behavior}, but the build has no ${resource.toString()}; check its name and namespace`,
+      );
+    resources.push(resource);
+    return;
+  }
+  if (!changesOld)
+    throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
+
+  for (const field of ['labels', 'annotations']) mergePairs(old.metadata, resource.metadata, field);
+  for (const field of behavior === 'merge' ? ['data', 'binaryData'] : []) mergePairs(old.node, resource.node, field);
+  for (const field of ['name', 'namespace'] as const) {
+    if (old[field] === '') resource.metadata.entries.delete(field);
+    else resource.metadata.entries.set(field, stringNode(old[field], place));
+  }
+  // The old resource carries on, since patches and references know it by its earlier names.
+  old.node = resource.node;
+  old.needsHash &&= resource.needsHash;
+  if (behavior === 'replace') old.origin = resource.origin;
+  old.settleAnnotations();
+}
+
+/** Puts the old pairs under the new ones, as strings. */
+function mergePairs(old: MappingNode, added: MappingNode, field: string): void {
+  const pairs = ensureMapping(added, field);
+  const earlier = child(old, field);
+  for (const [key, value] of earlier?.type === 'mapping' ? earlier.entries : []) {
+    if (pairs.entries.has(key)) continue;
+    const scalar = field === 'data' || field === 'binaryData' ? present(value) : value;
+    pairs.entries.set(
+      key,
+      scalar?.type === 'scalar'
+        ? Object.assign(stringNode(scalar.text, value), { authored: scalar.authored })
+        : stringNode('', value),
+    );
+  }
+  if (pairs.entries.size === 0) added.entries.delete(field);
+}

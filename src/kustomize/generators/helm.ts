@@ -1,0 +1,150 @@
+import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import { toData } from '../../yaml/parse.js';
+import { writeDocuments } from '../../yaml/stringify.js';
+import type { HelmChartConfig } from '../config/shapes.js';
+import type { BuildSystem } from '../host.js';
+import { StrategicMerger } from '../merge/strategic-merge.js';
+import type { HelmOptions } from '../options.js';
+import { toResources } from '../read-resources.js';
+import type { Root } from '../root.js';
+import { fromData, isEmptyCollection, present } from '../tree.js';
+import type { Generator } from './generated.js';
+
+/** One item of `helmCharts`. Values go to helm only as `--flag=value` or after `--`, so none can become an option. */
+export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
+  const { context } = root;
+  const { name, place } = chart;
+  if (!context.options.helm) throw errorAt(place, 'a chart runs helm, which needs --enable-helm');
+  if (name === '') throw errorAt(place, 'a chart needs a name');
+  if (!['', 'override', 'merge', 'replace'].includes(chart.valuesMerge))
+    throw errorAt(place, 'valuesMerge must be override, merge or replace');
+  const options = context.options.helm === true ? {} : context.options.helm;
+
+  return async () => {
+    const scratch = await context.outside(place, 'run helm', (system) => system.scratchFolder());
+    const home = chart.configHome === '' ? scratch : root.locate({ text: chart.configHome, place }, 'folder');
+    const env = { HELM_CONFIG_HOME: home, HELM_CACHE_HOME: `${home}/.cache`, HELM_DATA_HOME: `${home}/.data` };
+    const helm = (doing: string, args: string[]): Promise<Uint8Array> =>
+      context.outside(place, `${doing} the chart ${name}`, (system) =>
+        system.run(options.command ?? 'helm', args, { env, cwd: scratch }),
+      );
+
+    const folder = await findChart(chart, root, scratch, helm);
+    const valuesFiles = [
+      context.host.join(scratch, 'values.yaml'),
+      ...chart.additionalValuesFiles.map((path) => root.locate(path, 'file')),
+    ];
+    const system: BuildSystem = context.host.system!;
+    system.write(valuesFiles[0]!, await valuesOf(chart, folder, root));
+    // helm splits this flag at commas, so each file is copied to a name without one.
+    const copies = valuesFiles.map((path, index) => {
+      const copy = `values-${index}.yaml`;
+      system.write(context.host.join(scratch, copy), context.host.read(path));
+      return copy;
+    });
+
+    const output = await helm('render', templateArguments(chart, folder, copies, options));
+    return toResources(root.parse({ file: `the chart ${name}`, content: output }, 'kustomize'), context).map(
+      (resource) => {
+        resource.isFromHelm = true;
+        resource.settleAnnotations();
+        return { resource, behavior: '' };
+      },
+    );
+  };
+}
+
+/** A chart that is not in `chartHome` is pulled to a scratch folder, so a build writes nothing beside its input. */
+async function findChart(
+  chart: HelmChartConfig,
+  root: Root,
+  scratch: string,
+  helm: (doing: string, args: string[]) => Promise<unknown>,
+): Promise<string> {
+  const { name, version, repo, place } = chart;
+  const { host } = root.context;
+  const local = [
+    chart.chartHome || 'charts',
+    ...(version !== '' && repo !== '' ? [`${name}-${version}`] : []),
+    name,
+  ].join('/');
+  if (root.typeOf(local) === 'folder') {
+    const folder = root.locate({ text: local, place }, 'folder');
+    // helm follows links, and a template can print any file of its chart.
+    for (const link of host.system!.linksIn(folder)) {
+      const target = host.inspect(link);
+      if (target !== undefined) root.locate({ text: link, place }, target.type);
+    }
+    return folder;
+  }
+  if (repo === '')
+    throw errorAt(
+      place,
+      `there is no chart at ${root.display(host.join(root.folder, local))}, and no "repo" to pull it from`,
+    );
+  if (!/^(?:https?|oci):\/\//.test(repo) || /^\.|\/\./.test(name))
+    throw errorAt(place, '"repo" must be an http, https or oci URL, and "name" a chart in it');
+
+  const source = repo.startsWith('oci://')
+    ? ['--', `${repo.replace(/\/$/, '')}/${name}`]
+    : [`--repo=${repo}`, '--', name];
+  await helm('pull', ['pull', '--untar', '--untardir=pulled', ...flags({ version, devel: chart.devel }), ...source]);
+  return host.join(scratch, `pulled/${name.slice(name.lastIndexOf('/') + 1)}`);
+}
+
+/** The values file, or the chart's own, under or over the inline values. */
+async function valuesOf(
+  { valuesFile, valuesInline, valuesMerge, place }: HelmChartConfig,
+  folder: string,
+  root: Root,
+): Promise<Uint8Array | string> {
+  const { host } = root.context;
+  const inline =
+    valuesInline === undefined || isEmptyCollection(valuesInline) ? undefined : toData(valuesInline, 'kubectl');
+  if (inline !== undefined && valuesMerge === 'replace') return writeDocuments([inline]);
+
+  const own = host.join(folder, 'values.yaml');
+  const file =
+    valuesFile === ''
+      ? { file: root.display(own), content: host.inspect(own) ? host.read(own) : '' }
+      : await root.readFile({ text: valuesFile, place });
+  if (inline === undefined) return file.content;
+  const layers: (YamlNode | undefined)[] = [present(root.parse(file, 'kustomize')[0]), fromData(inline, place)];
+  const [under, over] = valuesMerge === 'merge' ? layers.reverse() : layers;
+  return writeDocuments([toData(new StrategicMerger(root.context).merge(under, over)!, 'kustomize')]);
+}
+
+function templateArguments(
+  chart: HelmChartConfig,
+  folder: string,
+  valuesFiles: string[],
+  options: HelmOptions,
+): string[] {
+  const { releaseName } = chart;
+  return [
+    'template',
+    ...flags({
+      'generate-name': releaseName === '',
+      namespace: chart.namespace,
+      'name-template': chart.nameTemplate,
+      'kube-version': options.kubeVersion || chart.kubeVersion,
+      'include-crds': chart.includeCRDs,
+      'skip-tests': chart.skipTests,
+      'no-hooks': chart.skipHooks,
+      debug: options.debug === true || chart.debug,
+      devel: chart.devel,
+    }),
+    ...valuesFiles.map((file) => `--values=${file}`),
+    ...(options.apiVersions?.length ? options.apiVersions : chart.apiVersions).map(
+      (apiVersion) => `--api-versions=${apiVersion}`,
+    ),
+    '--',
+    ...(releaseName === '' ? [folder] : [releaseName, folder]),
+  ];
+}
+
+function flags(values: Record<string, string | boolean>): string[] {
+  return Object.entries(values).flatMap(([name, value]) =>
+    value === true ? [`--${name}`] : value ? [`--${name}=${value}`] : [],
+  );
+}

@@ -1,0 +1,85 @@
+// How keelson merges the ports and env entries that kustomize would lose. The order of items is kustomize's.
+import type { YamlNode } from '../../yaml/nodes.js';
+import type { Difference } from '../differences.js';
+import { child, textOf } from '../tree.js';
+import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
+
+/** Which deliberate difference may apply to these lists, if any. */
+export function hazardIn(lists: Lists): Difference | undefined {
+  const { held, added, keys } = lists;
+  const groups = [held, added].flatMap((items) => [...groupByKey(items, keys[0]!).values()]);
+  if (groups.some(([item]) => keyOf(item!, keys[0]) === '')) return undefined;
+  if (keys[1] !== 'protocol')
+    return keys[0] === 'name' && groups.some((group) => chainOf(group).length > 1) ? 'chainedEnv' : undefined;
+  if (keys[0] === 'containerPort' && groups.some((group) => new Set(group.map(protocolOf)).size < group.length))
+    return 'sharedPort';
+  return usesSecondKey(lists) && [...held, ...added].some((item) => keyOf(item, 'protocol') === '')
+    ? 'portProtocol'
+    : undefined;
+}
+
+export function mergeCarefully(lists: Lists, mergeItem: MergeItem): YamlNode[] {
+  const { keys } = lists;
+  const isPorts = keys[1] === 'protocol';
+  const held = lists.held === lists.added ? [] : spared(lists.held, keys);
+  const added = spared(lists.added, keys);
+  const heldByKey = groupByKey(held, keys[0]!);
+  const addedByKey = groupByKey(added, keys[0]!);
+
+  const patches = new Map<YamlNode, YamlNode>();
+  const leading: [held: YamlNode | undefined, added: YamlNode][] = [];
+  const staysPut = usesSecondKey(lists);
+  for (const item of added) {
+    const namesakes = heldByKey.get(keyOf(item, keys[0])) ?? [];
+    const free = namesakes.filter((each) => !patches.has(each));
+    const isOneOfSeveral = addedByKey.get(keyOf(item, keys[0]))!.length > 1;
+    const target = isPorts ? portFor(item, free, isOneOfSeveral) : free.at(isOneOfSeveral ? 0 : -1);
+    if (target !== undefined) patches.set(target, item);
+    // Namesakes keep their order, on which a chain of env entries depends.
+    if (target === undefined || (!staysPut && namesakes.length === 1)) leading.push([target, item]);
+  }
+  const moved = new Set(leading.map(([target]) => target));
+  const trailing = held.filter((item) => !moved.has(item)).map((item) => [item, patches.get(item)] as const);
+  return [...leading, ...trailing].map(([old, item]) => mergeItem(old, item)).filter(isSomething);
+}
+
+/** The items that survive sharing a key. Of the others, the last takes the place of the first, as in kustomize. */
+function spared(items: YamlNode[], keys: readonly string[]): YamlNode[] {
+  if (keys[0] === 'containerPort') return items;
+  if (keys[1] === 'protocol')
+    return [...new Map(items.map((item) => [`${keyOf(item, keys[0])} ${protocolOf(item)}`, item])).values()];
+  const groups = groupByKey(items, 'name');
+  const chained = new Set(
+    [...groups.values()]
+      .map(chainOf)
+      .filter((chain) => chain.length > 1)
+      .flat(),
+  );
+  return items.flatMap((item) => {
+    const group = groups.get(keyOf(item, 'name'))!;
+    if (chained.has(group.at(-1)!)) return chained.has(item) ? [item] : [];
+    return item === group[0] ? [group.at(-1)!] : [];
+  });
+}
+
+/** The last of some env entries of one name, and those before it that its value depends on. */
+function chainOf(namesakes: YamlNode[]): YamlNode[] {
+  const refersBack = (item: YamlNode): boolean => textOf(child(item, 'value')).includes(`$(${keyOf(item, 'name')})`);
+  return namesakes.slice(
+    Math.max(
+      namesakes.findLastIndex((item) => !refersBack(item)),
+      0,
+    ),
+  );
+}
+
+function protocolOf(port: YamlNode): string {
+  return keyOf(port, 'protocol') || 'TCP';
+}
+
+/** Which of the ports with its number an item of the patch means. */
+function portFor(item: YamlNode, ports: YamlNode[], isOneOfSeveral: boolean): YamlNode | undefined {
+  const alike = ports.filter((port) => protocolOf(port) === protocolOf(item));
+  if (alike.length > 0) return alike.find((port) => keyOf(port, 'name') === keyOf(item, 'name')) ?? alike[0];
+  return keyOf(item, 'protocol') === '' && ports.length === 1 && !isOneOfSeveral ? ports[0] : undefined;
+}

@@ -1,0 +1,66 @@
+// kustomize's JSON patch. It works on nodes, so that places and quotes survive, and it is looser than RFC 6902:
+// a missing key reads as null, `replace` may add one, and a negative index counts from the end.
+import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
+import { child, plainNode, sameContent, textOf } from '../tree.js';
+
+type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
+
+/** Applies one operation to an object, in place. `title` names the object in errors. */
+export function applyOperation(object: MappingNode, operation: YamlNode, title: string): void {
+  const op = textOf(child(operation, 'op'));
+  const fail = (problem: string): never => {
+    throw errorAt(operation, `cannot ${op} ${textOf(child(operation, 'path'))} in ${title}: ${problem}`);
+  };
+  const nothing = plainNode('null', operation);
+  const value = cloneNode(child(operation, 'value') ?? nothing);
+
+  const indexOf = ({ list, token }: { list: SequenceNode; token: string }, length: number): number => {
+    const index = Number(token) + (token.startsWith('-') ? length : 0);
+    return /^[+-]?\d+$/.test(token) && index >= 0 && index < length
+      ? index
+      : fail(`"${token}" is no index of a list of ${list.items.length}`);
+  };
+  const read = (slot: Slot): YamlNode | undefined =>
+    'mapping' in slot ? slot.mapping.entries.get(slot.key) : slot.list.items[indexOf(slot, slot.list.items.length)];
+  const slotAt = (field: 'path' | 'from'): Slot => {
+    const tokens = textOf(child(operation, field)).split('/').slice(1);
+    let slot: Slot | undefined;
+    tokens.forEach((token, depth) => {
+      const container = slot === undefined ? object : read(slot);
+      if (container?.type === 'sequence') slot = { list: container, token };
+      else if (container?.type === 'mapping')
+        slot = { mapping: container, key: token.replaceAll('~1', '/').replaceAll('~0', '~') };
+      else fail(`there is no mapping or list at /${tokens.slice(0, depth).join('/')}`);
+    });
+    return slot ?? fail(`"${field}" must be a path that starts with "/"`);
+  };
+  const add = (slot: Slot, node: YamlNode): void => {
+    if ('mapping' in slot) slot.mapping.entries.set(slot.key, node);
+    else slot.list.items.splice(slot.token === '-' ? Infinity : indexOf(slot, slot.list.items.length + 1), 0, node);
+  };
+  const remove = (slot: Slot): YamlNode => {
+    const node = read(slot) ?? fail('there is nothing to remove');
+    if ('mapping' in slot) slot.mapping.entries.delete(slot.key);
+    else slot.list.items.splice(indexOf(slot, slot.list.items.length), 1);
+    return node;
+  };
+
+  if (op === 'add') {
+    add(slotAt('path'), value);
+  } else if (op === 'remove') {
+    remove(slotAt('path'));
+  } else if (op === 'replace' && textOf(child(operation, 'path')) === '' && value.type === 'mapping') {
+    object.entries = value.entries;
+  } else if (op === 'replace') {
+    const slot = slotAt('path');
+    if ('mapping' in slot) add(slot, value);
+    else slot.list.items[indexOf(slot, slot.list.items.length)] = value;
+  } else if (op === 'move' || op === 'copy') {
+    const node = op === 'move' ? remove(slotAt('from')) : cloneNode(read(slotAt('from')) ?? nothing);
+    add(slotAt('path'), node);
+  } else if (op === 'test') {
+    if (!sameContent(value, read(slotAt('path')) ?? nothing)) fail('it holds another value');
+  } else {
+    throw errorAt(operation, '"op" must be add, remove, replace, move, copy or test');
+  }
+}

@@ -1,0 +1,67 @@
+import { getOwn, jsonEqual } from '../../core/data.js';
+import type { KubeObjectInput } from '../../core/object.js';
+import { stringifyGoJson } from '../../core/stringify-json.js';
+import { toJson } from '../../core/to-json.js';
+import { didYouMean } from '../../core/suggest.js';
+import { errorAt, type MappingNode } from '../../yaml/nodes.js';
+import type { Generator } from '../generators/generated.js';
+import { dataOf } from '../output.js';
+import type { Resource } from '../resource.js';
+import type { Root } from '../root.js';
+import { respellAsJson } from '../round-trip.js';
+import type { Transform } from '../transforms/transform.js';
+import { GENERATORS, TRANSFORMERS } from './built-in.js';
+import { execGenerator, execTransform, functionSpecOf } from './exec-function.js';
+
+/** The generator that an object under `generators` configures. */
+export function loadGenerator(config: Resource, root: Root): Generator | Promise<Generator> {
+  return load(config, root, GENERATORS, execGenerator);
+}
+
+/** The transformer that an object under `transformers` or `validators` configures. */
+export function loadTransformer(config: Resource, root: Root): Transform | Promise<Transform> {
+  return load(config, root, TRANSFORMERS, execTransform);
+}
+
+/** Runs a transformer that may refuse the objects, but may not change them, save for a `validated-by` label. */
+export async function validate(resources: Resource[], config: Resource, root: Root): Promise<void> {
+  const contents = (): string[] =>
+    resources.map(({ node }) => {
+      const object = dataOf(node, root.context) as KubeObjectInput;
+      const { 'validated-by': _, ...labels } = object.metadata.labels ?? {};
+      const annotations = Object.entries(object.metadata.annotations ?? {}).filter(
+        ([key]) => !key.endsWith('config.kubernetes.io/index'),
+      );
+      return stringifyGoJson(
+        toJson({ ...object, metadata: { ...object.metadata, labels, annotations: Object.fromEntries(annotations) } }),
+      );
+    });
+  const before = contents();
+  await (
+    await loadTransformer(config, root)
+  )(resources);
+  if (!jsonEqual(before.sort(), contents().sort()))
+    throw errorAt(config.place, 'a validator may not change the objects, but this one did');
+}
+
+function load<Step>(
+  config: Resource,
+  root: Root,
+  builtIn: Record<string, (config: MappingNode, root: Root) => Step>,
+  exec: (config: Resource, root: Root) => Step,
+): Step {
+  const { apiVersion, kind, node, place } = config;
+  if (apiVersion !== 'builtin') {
+    if (functionSpecOf(config) !== undefined) return exec(config, root);
+    throw errorAt(
+      place,
+      `${config.toString()} is a Go or legacy plugin, which keelson does not run; make it an exec function`,
+    );
+  }
+  const make = getOwn(builtIn, kind);
+  if (make === undefined)
+    throw errorAt(place, `no built-in ${kind} can stand here${didYouMean(kind, Object.keys(builtIn))}`);
+  // A configuration is read as an object first, so `yes` in it is a string.
+  respellAsJson(node, root.context);
+  return make(node, root);
+}

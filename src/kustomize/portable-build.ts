@@ -1,0 +1,21 @@
+// The build as a browser gets it. The functions are documented in their Node form, whose types they share.
+import { KeelsonError } from '../core/errors.js';
+import type { Manifests } from '../core/object.js';
+import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from './build.js';
+import type { BuildHost } from './host.js';
+import type { Kustomization } from './kustomization-types.js';
+import { memoryHost } from './memory-host.js';
+import type { BuildOptions } from './options.js';
+
+export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+  return buildOn(hostFor(options), target, options);
+}
+
+export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+  return buildYamlOn(hostFor(options), target, options);
+}
+
+function hostFor({ files, cwd }: BuildOptions): BuildHost {
+  if (files === undefined) throw new KeelsonError('there is no disk here, so a build needs the "files" option');
+  return memoryHost(files, cwd);
+}

@@ -1,0 +1,73 @@
+/** A folder of a git repository. */
+export interface RepoUrl {
+  /** What git is given. */
+  repo: string;
+  /** The folder within it. */
+  path: string;
+  /** A branch, a tag or a full commit id. Empty for the default branch. */
+  ref: string;
+  submodules: boolean;
+  timeoutMs: number;
+  /** The URL says that it is a repository, where another might also be a plain file. */
+  isCertain: boolean;
+}
+
+/** As kustomize's. */
+const DEFAULT_TIMEOUT_SECONDS = 27;
+const SECONDS_PER_UNIT: Partial<Record<string, number>> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+
+/** The ways in which a URL can mark the end of the repository's own path, in the order they are tried. */
+const REPO_ENDS = [/^(.*?_git\/[^/]+)(.*)$/, /^(.+?)\/\/(.*)$/, /^(.+?\.git)(\/.*|)$/];
+
+/**
+ * Reads kustomize's forms of a remote base, such as `https://host/org/repo//path?ref=v1`, `git@host:org/repo.git/path`
+ * and `github.com/org/repo/path`. It gives `undefined` for anything else.
+ */
+export function parseRepoUrl(text: string): RepoUrl | undefined {
+  const [, address = '', query = ''] = /^(?:git::)?([^?]*)\??(.*)$/is.exec(text)!;
+  const [host, rest] = splitHost(address) ?? [];
+  if (host === undefined || !rest) return undefined;
+
+  const marked = REPO_ENDS.map((end) => end.exec(rest)).find((match) => match !== null);
+  const [, name, path = ''] = marked ?? (host === 'file://' ? [rest, rest] : (/^([^/]+\/[^/]+)(.*)$/.exec(rest) ?? []));
+  if (name === undefined) return undefined;
+
+  const parameters = new URLSearchParams(query);
+  const ref = parameters.get('ref') || parameters.get('version') || '';
+  return {
+    repo: host + name,
+    path: path.replace(/^\/+/, ''),
+    ref,
+    submodules: !/^(?:0|f|false)$/i.test(parameters.get('submodules') ?? ''),
+    timeoutMs: (secondsIn(parameters.get('timeout') ?? '') || DEFAULT_TIMEOUT_SECONDS) * 1000,
+    isCertain: marked !== undefined || !isWebUrl(text),
+  };
+}
+
+export function isWebUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text);
+}
+
+/** Gives the start of git's URL, up to the path, and the rest. */
+function splitHost(address: string): [host: string, rest: string] | undefined {
+  const [, scheme = '', user = '', remainder = ''] = /^((?:ssh|https?|file):\/\/)?([a-z][a-z\d-]*@)?(.*)$/is.exec(
+    address,
+  )!;
+  if (scheme.toLowerCase() === 'file://') return ['file://', user + remainder];
+  if (/^github\.com[:/]/i.test(remainder)) {
+    const isSsh = scheme.toLowerCase() === 'ssh://' || (user !== '' && scheme === '');
+    return [
+      isSsh ? `${user || 'git@'}github.com:` : `https://${user}github.com/`,
+      remainder.slice('github.com/'.length),
+    ];
+  }
+  if (scheme === '' && user === '') return undefined;
+  const end = remainder.search(scheme === '' ? /[:/]/ : /\//);
+  return end <= 0 ? undefined : [scheme.toLowerCase() + user + remainder.slice(0, end + 1), remainder.slice(end + 1)];
+}
+
+/** Reads `90`, or a duration such as `1m30s`. */
+function secondsIn(duration: string): number {
+  const parts = [...duration.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|$)/gy)];
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS_PER_UNIT[unit] ?? 1), 0);
+}

@@ -1,0 +1,30 @@
+import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import { toData } from '../../yaml/parse.js';
+import type { ScalarValue } from '../../yaml/resolve.js';
+import type { BuildContext } from '../context.js';
+import { applyOperation } from '../merge/json-patch.js';
+import { respellAsData, rewrittenValue } from '../round-trip.js';
+import type { ResourceSelector } from '../select.js';
+import type { Transform } from './transform.js';
+
+/** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */
+export function applyJsonPatch(
+  operations: YamlNode[],
+  selector: ResourceSelector,
+  { remembersIds }: { remembersIds: boolean },
+  context: BuildContext,
+): Transform {
+  for (const operation of operations) {
+    if (operation.type !== 'mapping') throw errorAt(operation, 'an operation must be a mapping, with "op" and "path"');
+    respellAsData(operation, context, (scalar) => toData(scalar, 'kubectl') as ScalarValue);
+  }
+  return (resources) => {
+    for (const resource of resources.filter((each) => selector.targets(each))) {
+      if (remembersIds) resource.rememberId();
+      respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
+      const title = resource.toString();
+      for (const operation of operations) applyOperation(resource.node, operation, title);
+      if (remembersIds) resource.settleAnnotations();
+    }
+  };
+}

@@ -1,0 +1,123 @@
+import { nearest } from '../../core/suggest.js';
+import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
+import type { BuildContext } from '../context.js';
+import { describeIdentity, sameIdentity } from '../identity.js';
+import { StrategicMerger } from '../merge/strategic-merge.js';
+import { checkDistinct, refill, type Resource } from '../resource.js';
+import type { ResourceSelector } from '../select.js';
+import { child, isNull, setString, stringNode, textOf } from '../tree.js';
+import type { Transform } from './transform.js';
+
+/** Whether a patch may change these. */
+export interface Allowed {
+  name: boolean;
+  kind: boolean;
+}
+
+/** Each patch goes to the one object that has, or once had, its identity. */
+export function mergeByName(patches: readonly Resource[], allowed: Allowed, context: BuildContext): Transform {
+  return (resources) => {
+    for (const patch of patches) {
+      const wanted = patch.id;
+      const found = resources.filter(
+        (resource) =>
+          resource.hasHadName((name) => name === wanted.name) && resource.allIds.some((id) => sameIdentity(id, wanted)),
+      );
+      if (found.length > 1)
+        throw errorAt(patch.place, `the patch for ${describeIdentity(wanted)} matches ${found.join(' and ')}`);
+      if (found.length === 0) {
+        const near = nearest(
+          describeIdentity(wanted),
+          resources.map((resource) => describeIdentity(resource.originalId)),
+          3,
+        );
+        throw errorAt(
+          patch.place,
+          `the patch for ${describeIdentity(wanted)} matches no object${near.length === 0 ? '' : `; the nearest are ${near.join(', ')}`}`,
+        );
+      }
+      mergeInto(resources, found, patch, allowed, context);
+    }
+  };
+}
+
+export function mergeIntoSelected(
+  patch: Resource,
+  selector: ResourceSelector,
+  allowed: Allowed,
+  context: BuildContext,
+): Transform {
+  return (resources) => {
+    const targets = resources.filter((resource) => selector.targets(resource));
+    if (targets.length > 0) makeMetadataText(patch, context);
+    mergeInto(resources, targets, patch, allowed, context);
+  };
+}
+
+/** On this route, kustomize turns the patch's own labels and annotations into strings, and drops an empty mapping of them. */
+export function makeMetadataText({ metadata }: Resource, context: BuildContext): void {
+  for (const field of ['labels', 'annotations']) {
+    const pairs = metadata.entries.get(field);
+    if (pairs?.type !== 'mapping' || pairs.entries.size === 0) {
+      metadata.entries.delete(field);
+      continue;
+    }
+    pairs.entries.forEach((value, key) => {
+      if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.departs('nullAnnotation', value))
+        return;
+      if (isNull(value) && field === 'labels')
+        context.warn(value, `the label ${key} is set to text and not removed, as in kustomize; use a JSON patch`);
+      pairs.entries.set(
+        key,
+        Object.assign(stringNode(textOf(value), value), value.type === 'scalar' && { authored: value.authored }),
+      );
+    });
+  }
+}
+
+function mergeInto(
+  resources: Resource[],
+  targets: Resource[],
+  patch: Resource,
+  allowed: Allowed,
+  context: BuildContext,
+): void {
+  const deleted = new Set(targets.filter((target) => !mergeOne(target, cloneNode(patch.node), allowed, context)));
+  if (deleted.size > 0)
+    refill(
+      resources,
+      resources.filter((resource) => !deleted.has(resource)),
+    );
+  if (allowed.name || allowed.kind) checkDistinct(resources, patch.place);
+}
+
+/** It tells whether the object is still there. */
+function mergeOne(target: Resource, patch: MappingNode, allowed: Allowed, context: BuildContext): boolean {
+  const { apiVersion, kind, name, namespace } = target;
+  if (allowed.name || allowed.kind) target.rememberId();
+  if (apiVersion === '') patch.entries.delete('apiVersion');
+  else setString(patch, 'apiVersion', apiVersion);
+  const annotations = child(target.metadata, 'annotations');
+
+  // To a built-in kind an empty key means nothing, but a custom one may give it a meaning, as `selfSigned:` has.
+  const isCustom = context.schemas.get(`${apiVersion} ${kind}`)?.merge === undefined;
+  const merger = new StrategicMerger(context, (node, key) => {
+    if (isCustom)
+      context.warn(node, `a patch removes "${key}", which has no value, as in kustomize; write null to keep it`);
+  });
+  const merged = merger.merge(target.node, patch) as MappingNode | undefined;
+  if (merged === undefined) return false;
+
+  target.node = merged;
+  if (child(target.metadata, 'annotations') !== annotations && annotations !== undefined && target.forgetHistory()) {
+    context.warn(
+      patch,
+      `this patch replaces the annotations of ${target.toString()}, so as in kustomize it gets no hash, and references do not follow it`,
+    );
+  }
+  if (!allowed.kind) setString(merged, 'kind', kind);
+  if (!allowed.name) setString(target.metadata, 'name', name);
+  if (namespace === '') target.metadata.entries.delete('namespace');
+  else setString(target.metadata, 'namespace', namespace);
+  return true;
+}

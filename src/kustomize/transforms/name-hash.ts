@@ -1,0 +1,49 @@
+import { isJsonObject, type Json, type JsonObject } from '../../core/data.js';
+import { stringifyGoJson } from '../../core/stringify-json.js';
+import type { YamlNode } from '../../yaml/nodes.js';
+import type { BuildContext } from '../context.js';
+import { dataOf } from '../output.js';
+import type { Resource } from '../resource.js';
+import { rewrittenValue } from '../round-trip.js';
+import { setString, textOf } from '../tree.js';
+import type { Transform } from './transform.js';
+
+/** Without these, a suffix cannot spell a word or look like a number. */
+const STAND_INS: Partial<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
+
+/** Gives each generated object a suffix that changes with its content, so that workloads roll when it does. */
+export function addNameHashes(context: BuildContext): Transform {
+  return async (resources) => {
+    const generated = resources.filter(({ needsHash }) => needsHash);
+    if (generated.length === 0) return;
+    const { sha256 } = await import('@noble/hashes/sha2.js');
+    for (const resource of generated) {
+      const digest = sha256(new TextEncoder().encode(stringifyGoJson(hashedContent(resource, context))));
+      const hex = Array.from(digest.subarray(0, 5), (byte) => byte.toString(16).padStart(2, '0')).join('');
+      resource.rememberId();
+      setString(
+        resource.metadata,
+        'name',
+        `${resource.name}-${hex.replace(/./g, (digit) => STAND_INS[digit] ?? digit)}`,
+      );
+    }
+  };
+}
+
+/** The name is always empty, by a slip of kustomize's that every existing hash depends on. */
+function hashedContent({ kind, node }: Resource, context: BuildContext): Json {
+  if (kind !== 'ConfigMap' && kind !== 'Secret') return dataOf(node, context);
+  const field = (key: string): Json => {
+    const value = node.entries.get(key);
+    if (value?.type !== 'mapping') return textOf(value);
+    // The hash is taken before the last trip through YAML, and so misses what that does to a text.
+    const read = (part: YamlNode): Json =>
+      part.type === 'scalar' ? rewrittenValue(part, value.flow, context) : dataOf(part, context);
+    return Object.fromEntries([...value.entries].map(([name, part]) => [name, read(part)]));
+  };
+  const content: JsonObject = { kind, name: '', data: field('data') };
+  if (kind === 'Secret') content['type'] = field('type');
+  const extra = kind === 'Secret' ? 'stringData' : 'binaryData';
+  if (isJsonObject(field(extra))) content[extra] = field(extra);
+  return content;
+}

@@ -1,0 +1,32 @@
+import { didYouMean } from '../../core/suggest.js';
+import { errorAt } from '../../yaml/nodes.js';
+import type { ReplicaConfig } from '../config/shapes.js';
+import { type FieldSpec, visitFields } from '../field-spec.js';
+import { matchesGvk } from '../identity.js';
+import { describeType, setText } from '../tree.js';
+import type { Transform } from './transform.js';
+
+/** One item of `replicas`. */
+export function setReplicas({ name, count, place }: ReplicaConfig, specs: readonly FieldSpec[]): Transform {
+  return (resources) => {
+    const targets = resources.filter(
+      (resource) =>
+        resource.hasHadName((each) => each === name) &&
+        resource.allIds.some((id) => id.name === name && specs.some((spec) => matchesGvk(spec, id))),
+    );
+    if (targets.length === 0) {
+      const scalable = resources.filter(({ id }) => specs.some((spec) => matchesGvk(spec, id)));
+      const hint = didYouMean(
+        name,
+        scalable.map(({ originalId }) => originalId.name),
+      );
+      throw errorAt(place, `no ${specs.map(({ kind }) => kind).join(' or ')} is named ${JSON.stringify(name)}${hint}`);
+    }
+    for (const target of targets) {
+      visitFields(target, specs, 'scalar', (field, _, key) => {
+        if (field.type !== 'scalar') throw errorAt(field, `${key} must be a number, not ${describeType(field)}`);
+        setText(field, String(count));
+      });
+    }
+  };
+}

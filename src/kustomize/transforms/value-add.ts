@@ -1,0 +1,39 @@
+import { errorAt, type Place } from '../../yaml/nodes.js';
+import type { SelectorConfig } from '../config/shapes.js';
+import { visitPath } from '../field-spec.js';
+import { ResourceSelector } from '../select.js';
+import { describeType, setText } from '../tree.js';
+import { setNamespace } from './namespace.js';
+import type { Transform } from './transform.js';
+
+export interface ValueTarget {
+  selector: SelectorConfig | undefined;
+  fieldPath: string;
+  /** From 1, the place in a file path at which the value is put in. With 0 it replaces the field. */
+  filePathPosition: number;
+}
+
+/** The ValueAddTransformer. */
+export function addValue(value: string, targets: readonly ValueTarget[], place: Place): Transform {
+  if (targets.length === 0) throw errorAt(place, 'this transformer needs targets');
+  return async (resources) => {
+    for (const { selector, fieldPath, filePathPosition } of targets) {
+      const compiled = selector && (await ResourceSelector.compile(selector));
+      const selected = resources.filter((resource) => compiled?.targets(resource) ?? true);
+      if (fieldPath === 'metadata/namespace') {
+        await setNamespace({ namespace: value, place, fieldSpecs: [] })(selected);
+        continue;
+      }
+      for (const resource of selected) {
+        visitPath(resource, fieldPath, 'scalar', (field) => {
+          if (field.type !== 'scalar')
+            throw errorAt(field, `${fieldPath} must be a string, not ${describeType(field)}`);
+          const names = field.text.split('/').filter((name) => name !== '');
+          const inserted =
+            (field.text.startsWith('/') ? '/' : '') + names.toSpliced(filePathPosition - 1, 0, value).join('/');
+          setText(field, filePathPosition > 0 ? inserted : value);
+        });
+      }
+    }
+  };
+}

@@ -1,0 +1,110 @@
+import { splitApiVersion } from '../../core/kind.js';
+import { formatGoFloat } from '../../yaml/format-number.js';
+import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import type { VarConfig } from '../config/shapes.js';
+import type { BuildContext } from '../context.js';
+import { lookUp } from '../field-path.js';
+import { type FieldSpec, visitFields } from '../field-spec.js';
+import { describeIdentity, sameGvk } from '../identity.js';
+import type { Resource } from '../resource.js';
+import { isNull, tagOf } from '../tree.js';
+import type { Transform } from './transform.js';
+
+/** A var, tied to the object that it named in its own layer. Its value is read at the end of the build. */
+export interface BoundVar {
+  config: VarConfig;
+  source: Resource | undefined;
+}
+
+export function bindVar(config: VarConfig, resources: readonly Resource[]): BoundVar {
+  const { objref } = config;
+  const wanted = { ...objref, ...(objref.apiVersion === '' ? {} : splitApiVersion(objref.apiVersion)) };
+  const found = resources.filter((resource) =>
+    resource.allIds.some(
+      (id) => id.name === wanted.name && sameGvk(id, wanted) && ['', id.namespace].includes(wanted.namespace),
+    ),
+  );
+  if (found.length > 1) throw errorAt(config.place, `the var ${config.name} could mean ${found.join(' or ')}`);
+  return { config: { ...config, objref: wanted }, source: found[0] };
+}
+
+export function addVar(vars: Map<string, BoundVar>, added: BoundVar): void {
+  const { name, place } = added.config;
+  if (vars.has(name)) throw errorAt(place, `the var ${name} is defined twice in the build`);
+  vars.set(name, added);
+}
+
+/** Expands `$(NAME)` in the fields that allow it. There `$$` stands for `$`, and an unknown name stays as it is. */
+export function expandVars(
+  vars: ReadonlyMap<string, BoundVar>,
+  specs: readonly FieldSpec[],
+  context: BuildContext,
+): Transform {
+  return (resources) => {
+    if (vars.size === 0) return;
+    const present = new Set(resources);
+    const values = new Map([...vars].map(([name, bound]) => [name, valueOf(bound, present)]));
+    const unused = new Set(vars.keys());
+    const take = (name: string): Value | undefined => {
+      unused.delete(name);
+      return values.get(name);
+    };
+
+    const expand = (node: YamlNode): void => {
+      if (node.type !== 'scalar' || tagOf(node) !== '!!str') return;
+      // A text that is one reference and no more takes the value's type.
+      const whole = /^\$\(([^)]*)\)$/.exec(node.text);
+      const value = whole === null ? undefined : take(whole[1]!);
+      const end = node.text.lastIndexOf(')') + 1;
+      const expanded = node.text
+        .slice(0, end)
+        .replace(/\$\$|\$\(([^)]*)\)/g, (match, name?: string) =>
+          name === undefined ? '$' : (take(name)?.inText ?? match),
+        );
+      node.text = value?.text ?? expanded + node.text.slice(end).replaceAll('$$', () => '$');
+      node.tag = value?.tag ?? '!!str';
+      node.style = 'plain';
+    };
+    for (const resource of resources) {
+      visitFields(resource, specs, undefined, (field, _, key) => {
+        if (field.type === 'scalar') return expand(field);
+        if (field.type === 'mapping') return field.entries.forEach(expand);
+        const other = field.items.find((item) => item.type !== 'scalar' || tagOf(item) !== '!!str');
+        if (other !== undefined)
+          throw errorAt(other, `in a build with vars, each item of ${key} must be a string; put it in quotes`);
+        return field.items.forEach(expand);
+      });
+    }
+    for (const name of unused) context.warn(vars.get(name)!.config.place, `the var ${name} is never used`);
+  };
+}
+
+interface Value {
+  text: string;
+  tag: string;
+  /** How it reads inside a longer text. */
+  inText: string;
+}
+
+/** A mapping or a list has no value to put in a text. */
+function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | undefined {
+  const { name, objref, fieldref, place } = config;
+  if (source === undefined || !present.has(source)) {
+    throw errorAt(place, `the var ${name} refers to ${describeIdentity(objref)}, which is not in the build`);
+  }
+  const path = fieldref.fieldPath || 'metadata.name';
+  const node = lookUp(source.node, { text: path.replace(/\.?\[(\d+)\](?=\.|$)/g, '.$1'), place });
+  if (node === undefined)
+    throw errorAt(place, `the var ${name} refers to ${path}, which ${source.toString()} does not have`);
+  if (node.type !== 'scalar') return undefined;
+
+  const tag = isNull(node) ? '!!str' : tagOf(node);
+  if (tag === '!!float') return { text: String(Number(node.text)), tag, inText: formatGoFloat(Number(node.text)) };
+  const text =
+    tag === '!!bool'
+      ? node.text.toLowerCase()
+      : tag === '!!int'
+        ? node.text.replace(/^\+?(-?)0*(?=\d)/, '$1')
+        : node.text;
+  return { text, tag: tag === '!!bool' || tag === '!!int' ? tag : '!!str', inText: text };
+}

@@ -1,0 +1,38 @@
+import { execFile } from 'node:child_process';
+
+import { KeelsonError } from '../core/errors.js';
+import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
+import type { RunOptions } from '../kustomize/host.js';
+
+const LONGEST_COMPLAINT = 500;
+
+/** Runs a program with no shell. Its errors leave out the arguments, which may hold a credential. */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { cwd, env, input = '', timeoutMs = 0 }: RunOptions,
+  signal: AbortSignal | undefined,
+): Promise<Uint8Array> {
+  return new Promise((resolve, reject) => {
+    const options = {
+      cwd,
+      env: { ...process.env, ...env },
+      signal,
+      timeout: timeoutMs,
+      maxBuffer: MAX_FILE_BYTES,
+      windowsHide: true,
+    };
+    const child = execFile(program, args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
+      if (error === null) return resolve(stdout);
+      if (signal?.aborted === true) return reject(signal.reason as Error);
+      let problem = `failed: ${stderr.toString().trim().slice(-LONGEST_COMPLAINT) || `exit status ${error.code ?? error.signal}`}`;
+      if (error.code === 'ENOENT') problem = 'was not found';
+      else if (error.code === 'EACCES') problem = 'is not executable';
+      else if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') problem = `printed a text ${FILE_TOO_LARGE}`;
+      else if (error.killed === true) problem = `did not finish in ${timeoutMs / 1000} s`;
+      return reject(new KeelsonError(`${program} ${problem}`));
+    });
+    // A program that needs no input may end before it is written.
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}
