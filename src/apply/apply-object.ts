@@ -33,7 +33,7 @@ export class ObjectApplier {
       namespaced ? object.metadata.namespace || this.#kube.namespace : undefined,
     );
     for (let attempt = 1; ; attempt++) {
-      const live = await this.#kube.find(modified, this.#options);
+      const live = await this.#kube.find(modified, { signal: this.#options.signal });
       try {
         return await (live === undefined ? this.#create(modified) : this.#patch(modified, live));
       } catch (error) {

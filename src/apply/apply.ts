@@ -5,6 +5,7 @@ import type { WriteOptions } from '../client/options.js';
 import { AbortScope } from '../core/abort.js';
 import { isApiError, isKeelsonError, isNetworkError, isTimeoutError, KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
+import { checkOptions } from '../core/options.js';
 import { ObjectApplier } from './apply-object.js';
 import { awaitDefinition } from './await-definition.js';
 import { type ApplyInput, type Item, itemsOf } from './input.js';
@@ -25,7 +26,7 @@ export interface ApplyOptions {
   signal?: AbortSignal | undefined;
 }
 
-const OPTIONS = new Set(['onOutcome', 'concurrency', 'fieldManager', 'fieldValidation', 'signal']);
+const OPTIONS = ['onOutcome', 'concurrency', 'fieldManager', 'fieldValidation', 'signal'];
 
 /**
  * Makes the cluster hold these objects, as `kubectl apply` does: it creates them, or patches in what changed since the
@@ -37,9 +38,7 @@ const OPTIONS = new Set(['onOutcome', 'concurrency', 'fieldManager', 'fieldValid
  * for (const { action, object } of await apply(kube, await readManifests(['k8s/']))) console.log(object.kind, action);
  */
 export async function apply(kube: Client, input: ApplyInput, options: ApplyOptions = {}): Promise<Outcome[]> {
-  // A caller who passes `dryRun`, say, must not have it ignored.
-  const unknown = Object.keys(options).find((option) => !OPTIONS.has(option));
-  if (unknown !== undefined) throw new KeelsonError(`apply does not support the option "${unknown}"`);
+  checkOptions('apply', options, OPTIONS);
   const items = itemsOf(input);
   const scope = new AbortScope(options.signal, kube.closed);
   try {

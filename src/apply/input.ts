@@ -1,5 +1,5 @@
 import { isJsonObject } from '../core/data.js';
-import { ManifestError, messageOf } from '../core/errors.js';
+import { KeelsonError, ManifestError, messageOf } from '../core/errors.js';
 import type { InputBase, KubeObjectInput, Manifests } from '../core/object.js';
 import type { SourceLocation } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
@@ -17,13 +17,16 @@ export interface Item {
 
 /** Checks the whole input before anything is sent, so that a malformed object applies nothing. */
 export function itemsOf(input: ApplyInput): Item[] {
-  const { objects, sources } = 'objects' in input ? input : { objects: input, sources: [] };
-  return objects.map((given, index) => {
+  const given: unknown = Array.isArray(input) ? { objects: input } : input;
+  const { objects, sources = [] } = (given ?? {}) as Partial<Manifests>;
+  if (!Array.isArray(objects))
+    throw new KeelsonError('apply takes an array of objects, or the awaited result of readManifests or build');
+  return objects.map((each, index) => {
     const source = sources[index];
     const refuse = (problem: string): never => {
       throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
     };
-    const object = checked(given, refuse);
+    const object = checked(each, refuse);
     return { object, source, stage: stageOf(object) };
   });
 }

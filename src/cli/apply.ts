@@ -1,7 +1,7 @@
 import { apply } from '../apply/apply.js';
 import { describeFailure, isApplyError } from '../apply/outcome.js';
 import type { Client } from '../client/client.js';
-import { KeelsonError, ManifestError } from '../core/errors.js';
+import { isUnknownKindError, KeelsonError, ManifestError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { Manifests } from '../core/object.js';
 import { readManifests } from '../manifests/read-manifests.js';
@@ -47,7 +47,7 @@ async function refuseOtherNamespaces(kube: Client, { objects, sources }: Manifes
     if (!namespace || namespace === kube.namespace) continue;
     const isNamespaced = await kube.resolve(object).then(
       (resource) => resource.namespaced,
-      () => true,
+      (error: unknown) => isUnknownKindError(error) || Promise.reject(error as Error),
     );
     if (isNamespaced) {
       throw new ManifestError(

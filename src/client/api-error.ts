@@ -17,6 +17,8 @@ const REASONS = new Map([
   [504, 'Timeout'],
 ]);
 const LONGEST_EXCERPT = 200;
+/** The server buries the cause behind the whole patched object. `details.causes` still has it all. */
+const ECHOED_PATCH = /^ ?"" is invalid: patch: Invalid value: (?:"[^"\\]*(?:\\.[^"\\]*)*"|\*\*\*): /;
 
 export interface Refusal {
   code: number;
@@ -35,6 +37,7 @@ export function apiErrorOf({ code, text, server, mask }: Refusal): ApiError {
   }
   // The server's whole message is "Unauthorized", which leaves a user with several clusters guessing.
   if (code === 401) status.message = `${server} does not accept the credentials: ${status.message ?? 'Unauthorized'}`;
+  if (status.message !== undefined) status.message = status.message.replace(ECHOED_PATCH, 'the patch is invalid: ');
   return new ApiError({ ...status, code });
 }
 

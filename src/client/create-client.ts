@@ -18,6 +18,7 @@ import type {
   UpdateOptions,
   WriteOptions,
 } from './options.js';
+import { checkOptionsOf } from './options.js';
 import { DEFAULT_PAGE_SIZE, type FetchPage, iteratePages, readAllPages } from './pages.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
 import { Requester } from './requester.js';
@@ -31,6 +32,7 @@ import { update } from './update.js';
  * const { items } = await kube.list({ apiVersion: 'v1', kind: 'Pod' });
  */
 export function createClient(options: ClientOptions = {}): Client {
+  checkOptionsOf('createClient', options);
   const access = resolveAccess(options);
   const requester = new Requester(access, options);
   const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
@@ -64,7 +66,8 @@ class UntypedClient {
     this.closed = shared.requester.closed;
   }
 
-  get(target: Target, options: ObjectOptions = {}): Promise<KubeObject> {
+  async get(target: Target, options: ObjectOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('get', options);
     return this.#requestObject(target, options, {});
   }
 
@@ -78,16 +81,19 @@ class UntypedClient {
   }
 
   async list(target: Target, options: ListOptions = {}): Promise<ObjectList> {
+    checkOptionsOf('list', options);
     const resource = await this.resolve(target, options);
     return readAllPages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
   }
 
   async *iterate(target: Target, options: ListOptions = {}): AsyncGenerator<KubeObject, void> {
+    checkOptionsOf('list', options);
     const resource = await this.resolve(target, options);
     yield* iteratePages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
   }
 
-  create(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+  async create(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('create', options);
     const request = { method: 'POST', query: writeQuery(options), body: object } as const;
     if (options.subresource !== undefined) return this.#requestObject(object, options, request);
     return this.#requestKind(object, options, (resource) => ({
@@ -96,11 +102,13 @@ class UntypedClient {
     }));
   }
 
-  replace(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+  async replace(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('replace', options);
     return this.#requestObject(object, options, { method: 'PUT', query: writeQuery(options), body: object });
   }
 
   async patch(target: Target, options: PatchOptions): Promise<KubeObject> {
+    checkOptionsOf('patch', options);
     const [format, ...others] = (['merge', 'strategic', 'json'] as const).filter((each) => options[each] !== undefined);
     if (format === undefined || others.length > 0) {
       throw new KeelsonError('a patch needs exactly one of "merge", "strategic" and "json"');
@@ -109,13 +117,15 @@ class UntypedClient {
     return this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });
   }
 
-  update(target: Target, options: UpdateOptions<KubeObjectInput>): Promise<KubeObject> {
+  async update(target: Target, options: UpdateOptions<KubeObjectInput>): Promise<KubeObject> {
+    checkOptionsOf('update', options);
     return update(this as Client, target, options, (body) =>
       this.#requestObject(target, options, { method: 'PUT', query: writeQuery(options), body }),
     );
   }
 
-  serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {
+  async serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {
+    checkOptionsOf('serverSideApply', options);
     return this.#requestObject(object, options, {
       method: 'PATCH',
       query: { ...writeQuery(options), force: options.force },
@@ -125,6 +135,7 @@ class UntypedClient {
   }
 
   async delete(target: Target, options: DeleteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('delete', options);
     const uid = target.metadata?.uid;
     const body = {
       propagationPolicy: options.propagationPolicy ?? 'Background',
@@ -155,10 +166,9 @@ class UntypedClient {
     return this.#shared.requester.stream(request);
   }
 
-  with({ namespace, ...unknown }: { namespace?: string }): UntypedClient {
-    const [option] = Object.keys(unknown);
-    if (option !== undefined) throw new KeelsonError(`with() does not support "${option}"`);
-    return new UntypedClient(this.#shared, namespace ?? this.namespace);
+  with(options: { namespace?: string }): UntypedClient {
+    checkOptionsOf('with', options);
+    return new UntypedClient(this.#shared, options.namespace ?? this.namespace);
   }
 
   close(): void {

@@ -38,10 +38,11 @@ interface ResourceList {
 /** Learns from the server which kinds it serves, and at which paths. Nothing is ever guessed. */
 export class Discovery {
   readonly #requester: Requester;
-  readonly #versions = new SharedCache((apiVersion, options) => this.#fetchVersion(apiVersion, options));
+  readonly #versions: SharedCache<ApiResource[]>;
 
   constructor(requester: Requester) {
     this.#requester = requester;
+    this.#versions = new SharedCache(requester, (apiVersion, options) => this.#fetchVersion(apiVersion, options));
   }
 
   /** One small request for each group version in use, which costs less than the list of all groups. */

@@ -3,15 +3,36 @@ import { isJsonObject, type Json } from '../core/data.js';
 const MASK = '***';
 /** Masking a shorter value wherever it occurs would garble the message, and so give the value away. */
 const SHORTEST_MASKED = 4;
-/** A whole object or patch, as the server echoes it: quoted JSON, or Go's own notation for maps and structs. */
-const ECHO = /"(?:[{[]|map\[)[^"\\]*(?:\\.[^"\\]*)*"|\bmap\[.*\]|&?[\w.]*\{.*\}/gs;
+const QUOTED_OBJECT = /"(?:[{[]|map\[)[^"\\]*(?:\\.[^"\\]*)*"?/gs;
 
 /** Makes the function that hides a Secret's values in what the server says about a request for it. */
 export function secretMasker(body: Json | undefined): (text: string) => string {
-  const values = [...new Set(valuesIn(body).flatMap(spellingsOf))]
-    .filter((value) => value.length >= SHORTEST_MASKED)
-    .sort((a, b) => b.length - a.length);
-  return (text) => values.reduce((masked, value) => masked.replaceAll(value, MASK), text.replace(ECHO, MASK));
+  const byStart = new Map<string, string[]>();
+  for (const value of [...new Set(valuesIn(body).flatMap(spellingsOf))].sort((a, b) => b.length - a.length)) {
+    const start = value.slice(0, SHORTEST_MASKED);
+    if (start.length === SHORTEST_MASKED && byStart.get(start)?.push(value) === undefined) byStart.set(start, [value]);
+  }
+  return (text) => withoutValues(withoutEchoes(text), byStart);
+}
+
+/** The server echoes a whole object or patch as quoted JSON, or in Go's own notation for maps and structs. */
+function withoutEchoes(text: string): string {
+  return withoutSpan(withoutSpan(text.replace(QUOTED_OBJECT, MASK), 'map[', ']'), '{', '}');
+}
+
+function withoutSpan(text: string, opening: string, closing: string): string {
+  const [start, end] = [text.indexOf(opening), text.lastIndexOf(closing)];
+  return start < 0 || end < start ? text : text.slice(0, start) + MASK + text.slice(end + 1);
+}
+
+function withoutValues(text: string, byStart: ReadonlyMap<string, string[]>): string {
+  let masked = '';
+  for (let index = 0; index < text.length;) {
+    const value = byStart.get(text.slice(index, index + SHORTEST_MASKED))?.find((each) => text.startsWith(each, index));
+    masked += value === undefined ? text.charAt(index) : MASK;
+    index += value?.length ?? 1;
+  }
+  return masked;
 }
 
 /** The values in a Secret, in a merge patch for one, or in a JSON patch. */

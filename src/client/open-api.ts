@@ -8,10 +8,11 @@ import { SharedCache } from './shared-cache.js';
 /** The server's OpenAPI v3 documents, one for each group version. */
 export class OpenApiDocuments {
   readonly #requester: Requester;
-  readonly #documents = new SharedCache((path, options) => this.#fetch(path, options));
+  readonly #documents: SharedCache<OpenApiDocument | undefined>;
 
   constructor(requester: Requester) {
     this.#requester = requester;
+    this.#documents = new SharedCache(requester, (path, options) => this.#fetch(path, options));
   }
 
   /** A definition is served a moment before it is described, so a missing document is asked for again next time. */

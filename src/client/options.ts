@@ -1,3 +1,4 @@
+import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';
 
@@ -109,4 +110,27 @@ export interface RawRequest extends CallOptions {
   contentType?: string | undefined;
   /** By default `application/json`. */
   accept?: string | undefined;
+}
+
+const CALL = ['signal', 'timeoutMs'];
+const OBJECT = [...CALL, 'name', 'namespace', 'subresource'];
+const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation'];
+const SELECT = [...CALL, 'namespace', 'allNamespaces', 'labelSelector', 'fieldSelector'];
+
+const OPTION_NAMES = {
+  createClient: ['kubeconfig', 'context', 'namespace', 'timeoutMs', 'onWarning'],
+  with: ['namespace'],
+  get: OBJECT,
+  list: [...SELECT, 'pageSize'],
+  watch: SELECT,
+  create: WRITE,
+  replace: WRITE,
+  patch: [...WRITE, 'merge', 'strategic', 'json'],
+  update: [...WRITE, 'change'],
+  serverSideApply: [...WRITE, 'force'],
+  delete: [...CALL, 'name', 'namespace', 'propagationPolicy', 'gracePeriodSeconds', 'dryRun'],
+};
+
+export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
+  checkOptions(call, options, OPTION_NAMES[call]);
 }

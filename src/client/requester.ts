@@ -9,7 +9,7 @@ import type { Headers, HttpResponse } from '../transport/contract.js';
 import { Transport } from '../transport/transport.js';
 import { apiErrorOf } from './api-error.js';
 import { secretMasker } from './mask-secrets.js';
-import type { ClientOptions, RawRequest } from './options.js';
+import type { CallOptions, ClientOptions, RawRequest } from './options.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 const SECRETS_PATH = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/;
@@ -33,7 +33,7 @@ export class Requester {
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {
-    const scope = this.#scopeOf(request);
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const response = await this.#send(request, scope.signal, { 'accept-encoding': 'gzip' });
       const text = await this.#transport.readText(response, scope.signal);
@@ -51,7 +51,7 @@ export class Requester {
   }
 
   async *stream(request: RawRequest): AsyncGenerator<Uint8Array, void> {
-    const scope = this.#scopeOf(request);
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const response = await this.#send(request, scope.signal, {});
       scope.clearDeadline();
@@ -67,10 +67,11 @@ export class Requester {
     this.#transport.close();
   }
 
-  #scopeOf({ method = 'GET', path, signal, timeoutMs }: RawRequest): AbortScope {
+  /** A signal for one caller, with its deadline. It must be released. */
+  scopeOf({ signal, timeoutMs }: CallOptions, awaited: string): AbortScope {
     const ms = timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const scope = new AbortScope(signal, this.closed);
-    scope.abortAfter(ms, () => new TimeoutError(`${this.server} did not answer ${method} ${path} in ${ms} ms`));
+    scope.abortAfter(ms, () => new TimeoutError(`${this.server} did not answer ${awaited} in ${ms} ms`));
     return scope;
   }
 
@@ -94,14 +95,16 @@ export class Requester {
       body: bodyOf(request),
       signal,
     });
+    let maskSecret: ((text: string) => string) | undefined;
     const mask = (text: string): string => {
       const safe = token === undefined ? text : text.replaceAll(`Bearer ${token}`, 'Bearer ***');
-      return SECRETS_PATH.test(request.path) ? secretMasker(toJson(request.body ?? null))(safe) : safe;
+      return SECRETS_PATH.test(request.path) ? (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe) : safe;
     };
-    for (const [, quoted] of String(response.headers['warning'] ?? '').matchAll(WARNING)) {
-      // Node decodes a header as Latin-1, and the server wrote UTF-8.
-      const warning = Buffer.from(quoted!.replace(/\\(.)/g, '$1'), 'latin1').toString();
-      this.#options.onWarning?.(oneLine(mask(warning)));
+    try {
+      for (const warning of warningsIn(response)) this.#options.onWarning?.(oneLine(mask(warning)));
+    } catch (error) {
+      response.body.destroy();
+      throw error;
     }
     if (response.status < 300) return response;
     const text = await this.#transport.readText(response, signal);
@@ -115,6 +118,12 @@ export class Requester {
       throw new NetworkError(`the reply from ${this.server} is cut short, or is not JSON`, { cause });
     }
   }
+}
+
+/** Node decodes a header as Latin-1, and the server wrote UTF-8. */
+function warningsIn({ headers }: HttpResponse): string[] {
+  const matches = String(headers['warning'] ?? '').matchAll(WARNING);
+  return Array.from(matches, ([, quoted]) => Buffer.from(quoted!.replace(/\\(.)/g, '$1'), 'latin1').toString());
 }
 
 function pathOf({ path, query = {} }: RawRequest): string {

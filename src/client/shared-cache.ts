@@ -1,5 +1,6 @@
 import { abortable } from '../core/abort.js';
 import type { CallOptions } from './options.js';
+import type { Requester } from './requester.js';
 
 interface Entry<Value> {
   value: Promise<Value>;
@@ -9,13 +10,16 @@ interface Entry<Value> {
 
 /**
  * Remembers the results of requests. Callers that ask at once share one request, which is aborted only when all of
- * them have given up. A failure is not kept.
+ * them have given up, each by its own deadline. A failure is not kept.
  */
 export class SharedCache<Value> {
   readonly #entries = new Map<string, Entry<Value>>();
   readonly #load: (key: string, options: CallOptions) => Promise<Value>;
 
-  constructor(load: (key: string, options: CallOptions) => Promise<Value>) {
+  readonly #requester: Requester;
+
+  constructor(requester: Requester, load: (key: string, options: CallOptions) => Promise<Value>) {
+    this.#requester = requester;
     this.#load = load;
   }
 
@@ -24,20 +28,20 @@ export class SharedCache<Value> {
     options.signal?.throwIfAborted();
     const known = this.#entries.get(key);
     if (known !== undefined) {
-      const value = await this.#await(key, known, options.signal);
+      const value = await this.#await(key, known, options);
       if (suffices(value)) return value;
       this.#drop(key, known);
     }
-    return this.#await(key, this.#entries.get(key) ?? this.#start(key, options), options.signal);
+    return this.#await(key, this.#entries.get(key) ?? this.#start(key), options);
   }
 
   forget(key: string): void {
     this.#entries.delete(key);
   }
 
-  #start(key: string, { timeoutMs }: CallOptions): Entry<Value> {
+  #start(key: string): Entry<Value> {
     const controller = new AbortController();
-    const value = this.#load(key, { signal: controller.signal, timeoutMs });
+    const value = this.#load(key, { signal: controller.signal, timeoutMs: Infinity });
     const entry: Entry<Value> = { value, loading: { controller, callers: 0 } };
     this.#entries.set(key, entry);
     value.then(
@@ -47,13 +51,15 @@ export class SharedCache<Value> {
     return entry;
   }
 
-  async #await(key: string, entry: Entry<Value>, signal: AbortSignal | undefined): Promise<Value> {
+  async #await(key: string, entry: Entry<Value>, options: CallOptions): Promise<Value> {
     const { loading } = entry;
     if (loading === undefined) return entry.value;
     loading.callers++;
+    const scope = this.#requester.scopeOf(options, `the request about ${key}`);
     try {
-      return await abortable(entry.value, signal);
+      return await abortable(entry.value, scope.signal);
     } finally {
+      scope.release();
       if (--loading.callers === 0 && entry.loading !== undefined) {
         this.#drop(key, entry);
         loading.controller.abort();

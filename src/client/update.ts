@@ -1,11 +1,11 @@
 import { backoffMs, sleep } from '../core/abort.js';
 import { getOwn, jsonEqual, type JsonObject } from '../core/data.js';
 import { ApiError, isApiError, KeelsonError } from '../core/errors.js';
-import { qualifiedName } from '../core/kind.js';
+import { isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { toJson } from '../core/to-json.js';
 import type { Client } from './client.js';
-import type { Named, UpdateOptions } from './options.js';
+import type { UpdateOptions } from './options.js';
 import { nameOf, type Target } from './paths.js';
 
 /** With the waits between them, about 15 seconds of contention. */
@@ -21,15 +21,19 @@ export async function update(
   options: UpdateOptions<KubeObjectInput>,
   put: (body: KubeObjectInput) => Promise<KubeObject>,
 ): Promise<KubeObject> {
-  const named: typeof options & Named = { ...options, name: nameOf(target, options) };
+  const { namespace, subresource, signal, timeoutMs } = options;
+  const named = { name: nameOf(target, options), namespace, subresource, signal, timeoutMs };
   const { subresources } = await kube.resolve(target, options);
   for (let attempt = 1; ; attempt++) {
     const live = (await kube.get(target, named)) as KubeObject;
     refuseNamesake(target, live);
     const draft = toJson(live) as KubeObjectInput;
-    await options.change(draft);
+    const returned = await options.change(draft);
 
     const changed = changedFields(live, toJson(draft) as JsonObject);
+    if (changed.length === 0 && returned !== draft && isKind(returned, live)) {
+      throw new KeelsonError('"change" returned a new object, but must edit the draft in place');
+    }
     if (changed.length === 0) return live;
     if (subresources.includes('status')) refuseIgnoredChange(live, changed, options.subresource);
 

@@ -3,7 +3,14 @@ import { createSecureContext } from 'node:tls';
 import { ConfigError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import type { Endpoint } from '../transport/contract.js';
-import { defaultKubeconfigPaths, type Entry, type Kubeconfig, loadKubeconfig, type Section } from './kubeconfig.js';
+import {
+  checkedPath,
+  defaultKubeconfigPaths,
+  type Entry,
+  type Kubeconfig,
+  loadKubeconfig,
+  type Section,
+} from './kubeconfig.js';
 import { isSendableToken, tokenFromFile, type TokenSource } from './token.js';
 
 /** All that it takes to talk to one cluster as one user. */
@@ -24,7 +31,10 @@ export function resolveAccess(choice: {
   kubeconfig?: string | undefined;
   context?: string | undefined;
 }): ClusterAccess {
-  const paths = choice.kubeconfig === undefined ? defaultKubeconfigPaths() : [choice.kubeconfig];
+  const paths =
+    choice.kubeconfig === undefined
+      ? defaultKubeconfigPaths()
+      : [checkedPath(choice.kubeconfig, 'the kubeconfig option')];
   const config = loadKubeconfig(paths, { mustExist: choice.kubeconfig !== undefined });
   if (config.files.length === 0) throw new ConfigError(`found no kubeconfig at ${paths.join(' or ')}`);
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 
@@ -26,12 +26,6 @@ export class Entry {
   text(field: string): string | undefined {
     const value = this.#get(field);
     return value === undefined || typeof value === 'string' ? value : this.fail(`${field} must be a string`);
-  }
-
-  texts(field: string): string[] {
-    const value = this.#get(field) ?? [];
-    const isTexts = Array.isArray(value) && value.every((item) => typeof item === 'string');
-    return isTexts ? value : this.fail(`${field} must be a list of strings`);
   }
 
   flag(field: string): boolean {
@@ -78,8 +72,17 @@ export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
 
 /** The files that a kubeconfig is looked for in, when none is named. */
 export function defaultKubeconfigPaths(): string[] {
-  const listed = (process.env['KUBECONFIG'] ?? '').split(delimiter).filter((path) => path !== '');
+  const listed = checkedPath(process.env['KUBECONFIG'] ?? '', 'KUBECONFIG')
+    .split(delimiter)
+    .filter((path) => path !== '');
   return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+}
+
+/** A kubeconfig's text is easily given for its path, and an error about that path would print its credentials. */
+export function checkedPath(path: string, source: string): string {
+  if (!/[\n{]|: /.test(path) && !/^[A-Za-z\d+/=]{200,}$/.test(path)) return path;
+  if (existsSync(path)) return path;
+  throw new ConfigError(`${source} seems to hold the text of a kubeconfig, but must be the path of one`);
 }
 
 /** Merges files as kubectl does: the first to define a name supplies the whole entry. */

@@ -36,10 +36,11 @@ export class AbortScope {
     this.#controller.abort(reason);
   }
 
-  /** Replaces any earlier deadline. `Infinity` sets none. */
+  /** Replaces any earlier deadline. `Infinity` never comes, but like any other it keeps the process alive. */
   abortAfter(ms: number, reason: () => Error): void {
     this.clearDeadline();
-    if (ms <= MAX_TIMER_MS) this.#timer = setTimeout(() => this.abort(reason()), ms);
+    const expire = (): void => (ms > MAX_TIMER_MS ? this.abortAfter(ms - MAX_TIMER_MS, reason) : this.abort(reason()));
+    this.#timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
   }
 
   clearDeadline(): void {

@@ -7,7 +7,7 @@ const BRAND = Symbol.for('keelson.error');
 export class KeelsonError extends Error {
   override readonly name: string = 'KeelsonError';
 
-  constructor(message: string, options?: ErrorOptions) {
+  constructor(message: string, options?: { cause?: unknown }) {
     super(oneLine(message), options);
     Object.defineProperty(this, BRAND, { value: true });
   }
@@ -100,7 +100,7 @@ export class ManifestError extends KeelsonError {
   /** The message without the place. */
   readonly problem: string;
 
-  constructor(problem: string, location: SourceLocation = {}, options?: ErrorOptions) {
+  constructor(problem: string, location: SourceLocation = {}, options?: { cause?: unknown }) {
     super(withLocation(problem, location), options);
     this.file = location.file;
     this.line = location.line;

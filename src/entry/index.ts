@@ -1,6 +1,20 @@
 export type { ApiResource, Client, ObjectList, ObjectRef, Writable } from '../client/client.js';
 export { createClient } from '../client/create-client.js';
-export type * from '../client/options.js';
+export type {
+  CallOptions,
+  ClientOptions,
+  DeleteOptions,
+  ListOptions,
+  Named,
+  ObjectOptions,
+  Patch,
+  PatchOptions,
+  RawRequest,
+  SelectOptions,
+  ServerSideApplyOptions,
+  UpdateOptions,
+  WriteOptions,
+} from '../client/options.js';
 export type { Json, JsonObject } from '../core/data.js';
 export {
   ApiError,

@@ -1,5 +1,6 @@
 import { ManifestError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
 import { toJson } from '../core/to-json.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { SourceText } from '../yaml/source-text.js';
@@ -38,6 +39,17 @@ export interface BuiltYaml extends Manifests {
   documents: string[];
 }
 
+const OPTIONS = [
+  'cwd',
+  'files',
+  'bugCompatible',
+  'loadRestrictor',
+  'helm',
+  'exec',
+  'order',
+  'managedByLabel',
+  'signal',
+];
 const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedByLabel'];
 /** The label names the tool whose output this is, byte for byte. */
 const MANAGED_BY = new Map([['app.kubernetes.io/managed-by', 'kustomize-v5.8.1']]);
@@ -49,6 +61,7 @@ export async function buildOn(
   options: BuildOptions,
   quotes?: KeptQuotes,
 ): Promise<Manifests> {
+  checkOptions('build', options, OPTIONS);
   const context = new BuildContext(host, options);
   const root = await rootOf(typeof target === 'string' ? target : '.', context);
   const kustomization = typeof target === 'string' ? readKustomization(root) : fromCode(target, context);
@@ -79,9 +92,9 @@ export async function buildOn(
 export async function buildYamlOn(
   host: BuildHost,
   target: string | Kustomization,
-  options: BuildYamlOptions,
+  { keepQuotes, ...options }: BuildYamlOptions,
 ): Promise<BuiltYaml> {
-  const quotes: KeptQuotes | undefined = options.keepQuotes === true ? new Map() : undefined;
+  const quotes: KeptQuotes | undefined = keepQuotes === true ? new Map() : undefined;
   const manifests = await buildOn(host, target, options, quotes);
   const documents = writeEach(manifests.objects, quotes);
   return { ...manifests, documents, text: documents.join('---\n') };

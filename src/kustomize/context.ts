@@ -34,7 +34,10 @@ export class BuildContext {
   }
 
   warn(place: Place, text: string): void {
-    const warning = warningAt(text, locate(place));
+    this.note(warningAt(text, locate(place)));
+  }
+
+  note(warning: Warning): void {
     this.#warnings.set(warning.message, warning);
   }
 

@@ -1,4 +1,5 @@
 import { MAX_KUSTOMIZATIONS, MAX_LAYERS } from '../core/limits.js';
+import type { Warning } from '../core/source.js';
 import { errorAt, type YamlNode } from '../yaml/nodes.js';
 import { parseDocuments } from '../yaml/parse.js';
 import type { Dialect } from '../yaml/resolve.js';
@@ -12,6 +13,8 @@ import { isWebUrl, parseRepoUrl, type RepoUrl } from './remote/repo-url.js';
 export interface LoadedFile {
   file: string;
   content: Uint8Array | string;
+  /** For a text inside the file, the line where it starts. */
+  firstLine?: number | undefined;
 }
 
 /** A fetched repository, which its kustomizations cannot leave. */
@@ -89,13 +92,11 @@ export class Root {
   }
 
   /** Objects are read as `kustomize` does, and configuration as `kubectl` does. */
-  parse({ file, content }: LoadedFile, dialect: Dialect): YamlNode[] {
-    if (dialect === 'kubectl') return parseDocuments(content, { file });
-    return parseDocuments(content, {
-      file,
-      dialect,
-      allow: (leniency, place) => this.context.departs(leniency, place),
-    });
+  parse({ file, content, firstLine }: LoadedFile, dialect: Dialect): YamlNode[] {
+    const { context } = this;
+    const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.note(warning) };
+    if (dialect === 'kubectl') return parseDocuments(content, options);
+    return parseDocuments(content, { ...options, allow: (leniency, place) => context.departs(leniency, place) });
   }
 
   /** The root of a kustomization that this one includes: a folder, or a folder of a git repository. */

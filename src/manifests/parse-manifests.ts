@@ -1,5 +1,6 @@
 import type { JsonObject } from '../core/data.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
+import { decodeText } from '../core/text.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
 import { readDocuments, toData } from '../yaml/parse.js';
 import { resolveScalar } from '../yaml/resolve.js';
@@ -10,7 +11,10 @@ import { resolveScalar } from '../yaml/resolve.js';
  */
 export function parseManifests(input: string | Uint8Array, { file }: { file?: string | undefined } = {}): Manifests {
   const manifests: Manifests = { objects: [], sources: [], warnings: [] };
-  for (const document of readDocuments(input, { file, onWarning: (warning) => manifests.warnings.push(warning) })) {
+  const text = typeof input === 'string' ? input : decodeText(input, file);
+  // kubectl ends the last line, which shows in a block scalar there, such as a key in PEM.
+  const whole = /[\n\r]/.test(text.slice(-1)) ? text : `${text}\n`;
+  for (const document of readDocuments(whole, { file, onWarning: (warning) => manifests.warnings.push(warning) })) {
     if (!isNull(document)) collect(document, manifests);
   }
   return manifests;

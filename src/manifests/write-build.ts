@@ -27,8 +27,8 @@ export function writeBuild({ text, documents, objects }: BuiltYaml, path: string
 }
 
 /** A name may hold a slash, which must not lead out of the folder. */
-function fileNameOf({ apiVersion = '', kind, metadata }: KubeObjectInput, namespace: string): string {
-  const { group, version } = splitApiVersion(String(apiVersion));
+function fileNameOf({ apiVersion, kind, metadata }: KubeObjectInput, namespace: string): string {
+  const { group, version } = splitApiVersion(String(apiVersion ?? ''));
   const type = [namespace, group, version, kind].filter((part) => part !== '').join('_');
   return `${type}_${metadata.name}.yaml`.toLowerCase().replace(/[/\\\0]/g, encodeURIComponent);
 }

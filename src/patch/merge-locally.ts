@@ -4,19 +4,33 @@ import type { MergeRules } from './merge-rules.js';
 import type { Versions } from './three-versions.js';
 
 /**
- * What a merged list should hold after an apply: the file's items, each merged with its live counterpart, and then
+ * What a merged list should hold after an apply: the file's items, each merged with its live counterpart, and
  * those that others added. It is for lists in which items share a merge key, since no patch can address one of those.
  */
 export function mergeList(versions: Versions<Json[]>, rules: MergeRules): Json[] {
   const original = byFullIdentity(versions.original, rules);
   const modified = byFullIdentity(versions.modified, rules);
   const live = byFullIdentity(versions.live, rules);
-  const own = [...modified].map(([identity, item]) => {
+  // An item that others added stays after the one that it followed, since the order of `env` has a meaning.
+  const followers = new Map<string | undefined, Json[]>([[undefined, []]]);
+  let trailing = followers.get(undefined)!;
+  for (const [identity, item] of live) {
+    if (modified.has(identity)) followers.set(identity, (trailing = []));
+    else if (!original.has(identity)) trailing.push(item);
+  }
+  const own = [...modified].flatMap(([identity, item]) => {
     const held = live.get(identity);
-    return isJsonObject(item) && isJsonObject(held) ? mergeMapping(original.get(identity), item, held, rules) : item;
+    const merged =
+      isJsonObject(item) && isJsonObject(held) ? mergeMapping(original.get(identity), item, held, rules) : item;
+    return [merged, ...(followers.get(identity) ?? [])];
   });
-  const foreign = [...live].filter(([identity]) => !modified.has(identity) && !original.has(identity));
-  return [...own, ...foreign.map(([, item]) => item)];
+  return [...followers.get(undefined)!, ...own];
+}
+
+/** Whether two items that share their merge key are different things, as 53/TCP and 53/UDP under two names are. */
+export function areDistinct(a: Json, b: Json, rules: MergeRules): boolean {
+  const [first, second] = [a, b].map((item) => [...byFullIdentity([item], rules).keys()][0]);
+  return first !== second && isJsonObject(a) && isJsonObject(b) && a['name'] !== b['name'];
 }
 
 function mergeMapping(

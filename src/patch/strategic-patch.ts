@@ -10,7 +10,7 @@ import {
 } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { stringifyGoJson } from '../core/stringify-json.js';
-import { mergeList } from './merge-locally.js';
+import { areDistinct, mergeList } from './merge-locally.js';
 import type { MergeRules } from './merge-rules.js';
 import { type ThreeVersions, toThreeObjects, type Versions } from './three-versions.js';
 
@@ -28,7 +28,8 @@ export function threeWayStrategicPatch(versions: ThreeVersions, rules: MergeRule
   const { metadata } = objects.live;
   const resourceVersion = isJsonObject(metadata) ? metadata['resourceVersion'] : undefined;
   if (differ.replacedList && resourceVersion !== undefined) {
-    patch['metadata'] = { resourceVersion, ...(isJsonObject(patch['metadata']) ? patch['metadata'] : {}) };
+    const changes = isJsonObject(patch['metadata']) ? patch['metadata'] : {};
+    patch['metadata'] = { ...changes, resourceVersion: changes['resourceVersion'] ?? resourceVersion };
   }
   return patch;
 }
@@ -70,7 +71,13 @@ class StrategicDiffer {
     const original = byMergeKey(lists.original, mergeKey, path);
     const modified = byMergeKey(lists.modified, mergeKey, path);
     const live = byMergeKey(lists.live, mergeKey, path);
-    if (mergeKey !== undefined && (modified.size < lists.modified.length || live.size < lists.live.length)) {
+    const meetsAnothers = [...modified].some(
+      ([key, { item }]) => !original.has(key) && live.has(key) && areDistinct(item, live.get(key)!.item, rules),
+    );
+    if (
+      mergeKey !== undefined &&
+      (meetsAnothers || modified.size < lists.modified.length || live.size < lists.live.length)
+    ) {
       const merged = mergeList(lists, rules);
       if (jsonEqual(merged, lists.live)) return {};
       this.replacedList = true;

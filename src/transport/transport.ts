@@ -13,6 +13,8 @@ const MAX_THROTTLED_RETRIES = 10;
 /** Enough to get past pooled connections that the server has dropped. */
 const MAX_BROKEN_RETRIES = 2;
 
+const CUT_SHORT = 'it closed in the middle of a reply';
+
 /** Sends requests to one server, over the best protocol that it offers. It repeats only what is safe to repeat. */
 export class Transport {
   readonly endpoint: Endpoint;
@@ -51,11 +53,10 @@ export class Transport {
     try {
       const bytes = await new Promise<Buffer>((resolve, reject) => {
         const chunks: Buffer[] = [];
-        const cutShort = (): void => reject(body.errored ?? new Error('it closed in the middle of a reply'));
+        const cutShort = (): void => reject(body.errored ?? new Error(CUT_SHORT));
         if (body.destroyed) cutShort();
         body.on('data', (chunk: Buffer) => chunks.push(chunk));
-        // When its connection drops, an HTTP/2 stream ends as if it were whole, but with a reset code.
-        body.once('end', () => ('rstCode' in body && body.rstCode ? cutShort() : resolve(Buffer.concat(chunks))));
+        body.once('end', () => (wasReset(body) ? cutShort() : resolve(Buffer.concat(chunks))));
         body.once('close', () => body.readableEnded || cutShort());
         body.on('error', reject);
       });
@@ -69,6 +70,7 @@ export class Transport {
   async *readChunks({ body }: HttpResponse, signal: AbortSignal): AsyncGenerator<Uint8Array, void> {
     try {
       yield* body as AsyncIterable<Buffer>;
+      if (wasReset(body)) throw new Error(CUT_SHORT);
     } catch (error) {
       throw this.#failure(error, signal);
     }
@@ -92,4 +94,9 @@ function isSafeToRepeat({ method }: HttpRequest, error: unknown): boolean {
 function retryAfterSeconds({ status, headers }: HttpResponse): number | undefined {
   const seconds = String(headers['retry-after']);
   return (status === 429 || status >= 500) && /^\d+$/.test(seconds) ? Number(seconds) : undefined;
+}
+
+/** When its connection drops, an HTTP/2 stream ends as if it were whole, but with a reset code. */
+function wasReset(body: HttpResponse['body']): boolean {
+  return 'rstCode' in body && Boolean(body.rstCode);
 }

@@ -72,7 +72,9 @@ function deployment(object: Progress): NotReady | undefined {
   const { replicas = 0, updatedReplicas = 0, availableReplicas } = object.status ?? {};
   const wanted = object.spec?.replicas ?? 1;
   return (
-    failure(object, 'Progressing', 'False') ??
+    (conditionOf(object, 'Progressing')?.reason === 'ProgressDeadlineExceeded'
+      ? failure(object, 'Progressing', 'False')
+      : undefined) ??
     shortfall(updatedReplicas, wanted, 'replicas are updated') ??
     (replicas > updatedReplicas
       ? { reason: `${replicas - updatedReplicas} old replicas are still running` }

@@ -5,6 +5,7 @@ import { AbortScope } from '../core/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind, type Kind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
 import { whyNotReady } from './readiness.js';
 import { narrowToName } from './watch.js';
 import { Watcher } from './watcher.js';
@@ -21,7 +22,7 @@ export interface WaitOptions<Until> {
   signal?: AbortSignal | undefined;
 }
 
-type Present<Read> = 'ready' | ((object: Read) => boolean);
+type Present<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
 
 const DEFAULT_TIMEOUT_MS = 300_000;
 
@@ -57,6 +58,7 @@ export async function waitFor(
   target: Target,
   options: WaitOptions<Present<KubeObject> | 'deleted'>,
 ): Promise<KubeObject | undefined> {
+  checkOptions('waitFor', options, ['until', 'name', 'namespace', 'timeoutMs', 'signal']);
   const { until, namespace, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   if (typeof until !== 'function' && until !== 'ready' && until !== 'deleted') {
     throw new KeelsonError(`"until" must be a function, 'ready' or 'deleted'`);
@@ -65,12 +67,15 @@ export async function waitFor(
   const title = qualifiedName({ apiVersion: target.apiVersion, kind: target.kind, metadata: { name } });
   let obstacle = 'the server has not answered';
   const scope = new AbortScope(options.signal, kube.closed);
-  scope.abortAfter(timeoutMs, () => new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${obstacle}`));
+  const watcher = new Watcher(kube, target, { namespace, fieldSelector: narrowToName(name), signal: scope.signal });
+  scope.abortAfter(
+    timeoutMs,
+    () => new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${watcher.lastFailure?.message ?? obstacle}`),
+  );
 
   try {
     let current: KubeObject | undefined;
     let uid = target.metadata?.uid;
-    const watcher = new Watcher(kube, target, { namespace, fieldSelector: narrowToName(name), signal: scope.signal });
     for await (const event of watcher.events()) {
       if (event.type !== 'SYNCED') current = event.type === 'DELETED' ? undefined : event.object;
       if (until === 'deleted') {
@@ -86,7 +91,7 @@ export async function waitFor(
         if (notReady.failed === true) throw new KeelsonError(`${title} will not become ready: ${notReady.reason}`);
         obstacle = notReady.reason;
       } else {
-        if (until(current)) return current;
+        if (await until(current)) return current;
         obstacle = 'the condition is not met';
       }
     }

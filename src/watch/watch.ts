@@ -1,5 +1,5 @@
 import type { Client } from '../client/client.js';
-import type { SelectOptions } from '../client/options.js';
+import { checkOptionsOf, type SelectOptions } from '../client/options.js';
 import type { Target } from '../client/paths.js';
 import { AbortScope } from '../core/abort.js';
 import type { Kind } from '../core/kind.js';
@@ -18,6 +18,7 @@ export async function* watch<Read = KubeObject>(
   kind: Kind<Read, unknown>,
   options: SelectOptions = {},
 ): AsyncGenerator<WatchEvent<Read>, void> {
+  checkOptionsOf('watch', options);
   const scope = new AbortScope(options.signal, kube.closed);
   const fieldSelector = narrowToName((kind as Target).metadata?.name, options.fieldSelector);
   try {

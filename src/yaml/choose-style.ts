@@ -4,7 +4,7 @@ import { asGoTimestamp } from './timestamp.js';
 export type WrittenStyle = 'plain' | 'single' | 'double' | 'literal';
 
 /** Text that needs no further look: most keys, and most values. */
-const ORDINARY = /^[A-Za-z][\w./-]{5,}$/;
+const ORDINARY = /^[A-Za-z][\w./-]{5,200}$/;
 /** Go escapes these. They include the tab, and every character above U+FFFF. */
 const UNPRINTABLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const BREAK = /[\n\u2028\u2029]/;
@@ -32,7 +32,9 @@ export function chooseStyle(text: string): WrittenStyle {
 /** Whether some YAML 1.1 reader would take this text, unquoted, for anything but a string. */
 export function readsAsAnotherType(text: string): boolean {
   if (typeof resolvePlain(text, 'kubectl') !== 'string') return true;
-  return text.charCodeAt(0) <= 0x39 && (BASE_60.test(text) || asGoTimestamp(text) !== undefined);
+  return (
+    text.charCodeAt(0) <= 0x39 && ((text.length < 1000 && BASE_60.test(text)) || asGoTimestamp(text) !== undefined)
+  );
 }
 
 /** The wanted quotes, or double ones for text that single ones cannot hold. */

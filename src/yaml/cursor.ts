@@ -27,6 +27,7 @@ export type Leniency = 'nonStringKey' | 'json' | 'nextLine';
 
 export interface ReadRules {
   dialect: Dialect;
+  firstLine?: number | undefined;
   onWarning?: ((warning: Warning) => void) | undefined;
   /** Asked at each leniency, which is taken if it answers true. It may also throw. */
   allow?: ((leniency: Leniency, place: Place) => boolean) | undefined;
@@ -50,13 +51,13 @@ export class Cursor {
     this.json = json;
     this.rules = rules;
     if (!UNUSUAL.test(input)) {
-      this.source = new SourceText(input, file);
+      this.source = new SourceText(input, file, rules.firstLine);
       this.text = `${input}\0`;
       return;
     }
     // Joining files leaves their byte order marks at the starts of lines.
     const text = input.replace(/\r\n?/g, '\n').replace(/(?<![^\n])\ufeff/g, '');
-    this.source = new SourceText(text, file);
+    this.source = new SourceText(text, file, rules.firstLine);
     // YAML 1.1, which Go follows, counts these three as line breaks.
     const nextLine = text.indexOf('\x85');
     const keepsNextLine =

@@ -12,7 +12,7 @@ export interface ParseOptions {
   file?: string | undefined;
   /** By default `kubectl`, to which `yes` and `off` are booleans. */
   dialect?: Dialect | undefined;
-  /** Told of each duplicate key. */
+  /** Told of each duplicate key, and of each unknown tag. */
   onWarning?: ((warning: Warning) => void) | undefined;
 }
 
@@ -33,16 +33,16 @@ export function parseAll(input: string | Uint8Array, options: ParseOptions = {})
     .map((document) => toData(document, options.dialect ?? 'kubectl'));
 }
 
-type ReadOptions = ParseOptions & Pick<ReadRules, 'allow'>;
+type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'firstLine'>;
 
 export function parseDocuments(input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   return [...readDocuments(input, options)];
 }
 
 export function readDocuments(input: string | Uint8Array, options: ReadOptions): Generator<YamlNode, void> {
-  const { file, dialect = 'kubectl', onWarning, allow } = options;
+  const { file, dialect = 'kubectl' } = options;
   const text = typeof input === 'string' ? input : decodeText(input, file);
-  const cursor = new Cursor(text, file, /^\s*(?:\[\s*)*\{/.test(text), { dialect, onWarning, allow });
+  const cursor = new Cursor(text, file, /^[\s[]*\{/.test(text), { ...options, dialect });
   return new BlockParser(cursor).documents();
 }
 

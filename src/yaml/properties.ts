@@ -1,11 +1,12 @@
 import { MAX_ALIAS_NODES, MAX_FILE_BYTES, MAX_NESTING, TOO_DEEP } from '../core/limits.js';
+import { warningAt } from '../core/source.js';
 import { type Cursor, isSeparator } from './cursor.js';
 import { cloneNode, type YamlNode } from './nodes.js';
 
 /** The anchor and the tag written before a node. */
 export interface Properties {
   anchor: Anchor | undefined;
-  tag: string | undefined;
+  tag: { name: string; offset: number } | undefined;
 }
 
 /** `node` is unset while the node is being read, so that it cannot contain itself. */
@@ -56,7 +57,8 @@ export class PropertyReader {
   /** Reads the one anchor or tag at the cursor, and adds it to those before it. */
   readProperty(earlier: Properties | undefined): Properties {
     const start = this.#cursor.pos;
-    if (this.#cursor.peek() === 0x21) return this.combine(earlier, { anchor: undefined, tag: this.#tag() }, start);
+    if (this.#cursor.peek() === 0x21)
+      return this.combine(earlier, { anchor: undefined, tag: { name: this.#tag(), offset: start } }, start);
     const anchor: Anchor = { node: undefined };
     this.#anchors.set(this.#anchorName(), anchor);
     return this.combine(earlier, { anchor, tag: undefined }, start);
@@ -73,7 +75,12 @@ export class PropertyReader {
   attach<Node extends YamlNode>(node: Node, properties: Properties | undefined): Node {
     if (properties === undefined) return node;
     if (properties.anchor !== undefined) properties.anchor.node = node;
-    if (node.type === 'scalar') node.tag = properties.tag;
+    if (node.type !== 'scalar' || properties.tag === undefined) return node;
+    node.tag = properties.tag.name;
+    if (!/^!!(?:str|int|float|bool|null|binary|timestamp|merge)$/.test(node.tag)) {
+      const problem = 'a word that starts with "!" is a YAML tag, and is dropped; quote the value if it is text';
+      this.#cursor.rules.onWarning?.(warningAt(problem, node.source.locate(properties.tag.offset)));
+    }
     return node;
   }
 

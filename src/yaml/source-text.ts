@@ -5,9 +5,12 @@ import type { SourceLocation } from '../core/source.js';
 export class SourceText {
   readonly text: string;
   readonly file: string | undefined;
+  readonly #firstLine: number | undefined;
   #lineStarts: number[] | undefined;
 
-  constructor(text: string, file: string | undefined) {
+  /** `firstLine` is for a text inside a file, such as an inline patch. Its columns are not the file's, so none is given. */
+  constructor(text: string, file: string | undefined, firstLine?: number) {
+    this.#firstLine = firstLine;
     this.text = text;
     this.file = file;
   }
@@ -22,6 +25,7 @@ export class SourceText {
       if (starts[middle]! <= offset) low = middle;
       else high = middle - 1;
     }
+    if (this.#firstLine !== undefined) return { file: this.file, line: this.#firstLine + low };
     return { file: this.file, line: low + 1, column: offset - starts[low]! + 1 };
   }
 

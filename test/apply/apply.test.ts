@@ -165,3 +165,25 @@ test('an abort stops the later stages', async () => {
   );
   expect((await kube.list(Widget)).items).toEqual([]);
 });
+
+test("an entry that another writer put among namesakes keeps its place, and another's port is not taken over", async () => {
+  const kube = await freshClient();
+  const env = ['URL', 'A', 'A'].map((name, index) => ({ name, value: String(index) }));
+  const web = (ports) => deployment('web', [{ name: 'app', image: 'i', env, ports }]);
+  const container = '/spec/template/spec/containers/0';
+  const [udp, tcp] = [
+    { name: 'u', containerPort: 53, protocol: 'UDP' },
+    { name: 't', containerPort: 53, protocol: 'TCP' },
+  ];
+  await kube.patch((await applyOne(kube, web())).object, {
+    json: [
+      { op: 'add', path: `${container}/env/0`, value: { name: 'HOST' } },
+      { op: 'add', path: `${container}/ports`, value: [udp] },
+    ],
+  });
+  expect((await applyOne(kube, web())).action).toBe('unchanged');
+  expect((await applyOne(kube, web([tcp]))).object.spec.template.spec.containers[0]).toMatchObject({
+    env: [{ name: 'HOST' }, ...env],
+    ports: [udp, tcp],
+  });
+});

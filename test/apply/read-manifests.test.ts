@@ -50,3 +50,18 @@ test('names a path that is missing, empty or too large', async () => {
   await expect(readManifests('empty', { cwd })).rejects.toThrow('empty: this folder has no .yaml');
   await expect(readManifests('large.yaml', { cwd })).rejects.toThrow('large.yaml: larger than the limit of 256 MiB');
 });
+
+test('a block at the end of a file with no final newline has one, as it does for kubectl', () => {
+  expect(parseManifests('apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nkey: |\n  pem').objects[0].key).toBe(
+    'pem\n',
+  );
+});
+
+test('text that is taken for a tag gets a warning, which does not quote it', () => {
+  const { warnings } = parseManifests('apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nkey: !hunter2', {
+    file: 'f',
+  });
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^f:4: a word that starts with "!" is a YAML tag/),
+  ]);
+});

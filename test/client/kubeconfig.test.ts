@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 import { afterEach, expect, inject, test, vi } from 'vitest';
@@ -94,4 +94,28 @@ test('a missing file or context is named', () => {
   expect(() => createClient({ kubeconfig: kubeconfigWith({ cluster }), context: 'mian' })).toThrow(
     'no context "mian"; did you mean "main"?',
   );
+});
+
+test('the text of a kubeconfig, given for its path, is not printed', () => {
+  const text = kubeconfigText({ cluster, user });
+  vi.stubEnv('KUBECONFIG', text);
+  for (const kubeconfig of [undefined, text, btoa(text)]) {
+    expect(() => createClient({ kubeconfig })).toThrow(
+      /^[\w ]+ seems to hold the text of a kubeconfig, but must be the path of one$/,
+    );
+  }
+});
+
+test('a rotated token file is read again, and a failed read keeps the last token', async () => {
+  const kubeconfig = kubeconfigWith({ cluster, user: { tokenFile: 'token' } }, { token: 'expired' });
+  const kube = clientFor(kubeconfig);
+  await expect(whoAmI(kube)).rejects.toThrow('Unauthorized');
+  for (const [minutes, token] of [
+    [2, user.token],
+    [4, ''],
+  ]) {
+    writeFileSync(join(kubeconfig, '../token'), token);
+    vi.spyOn(performance, 'now').mockReturnValue(process.uptime() * 1000 + minutes * 60_000);
+    expect(await whoAmI(kube)).toBe('admin');
+  }
 });

@@ -1,11 +1,14 @@
 import { createServer } from 'node:http';
+import { constants } from 'node:http2';
 import { text } from 'node:stream/consumers';
 
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
+import { root } from '../../scripts/project.mjs';
 import { NetworkError, TimeoutError, watch } from '../../src/entry/index.js';
 import { clientFor, failureOf, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { ConfigMap, named } from '../support/objects.js';
+import { node } from '../support/run.js';
 import { closedPort, listen, relayed, reply, standIn } from '../support/stand-in.js';
 
 const map = named(ConfigMap, 'c');
@@ -142,4 +145,41 @@ test('discovery in the older form carries on past a broken group', async () => {
     reply(response, url in replies ? 200 : 503, replies[url] ?? {}),
   );
   expect(await kube.discover()).toMatchObject([{ ...ConfigMap, plural: 'configmaps' }]);
+});
+
+test('a write that the server refused to start is sent again, and a GOAWAY fails nothing', async () => {
+  let requests = 0;
+  const { kube, sockets } = await standIn(({ stream }, response) => {
+    if (++requests === 1) return stream.on('error', () => {}).close(constants.NGHTTP2_REFUSED_STREAM);
+    stream.session.close();
+    return reply(response, 201, map);
+  });
+  expect([await kube.create(map), await kube.create(map)]).toEqual([map, map]);
+  expect([requests, sockets.length]).toEqual([3, 2]);
+});
+
+test('a stream that is cut does not pass for a whole one', async () => {
+  const server = await standIn((_request, response) => response.write('half', () => setTimeout(server.cut, 50)));
+  expect(await failureOf(text(server.kube.stream({ path: '/log' })))).toBeInstanceOf(NetworkError);
+});
+
+test('callers who share a discovery request each keep their own deadline', async () => {
+  const waiting = [];
+  const { kube } = await standIn((_request, response) => waiting.push(response));
+  const kind = { apiVersion: 'slow.example/v1', kind: 'Slow' };
+  const [hasty, patient] = [kube.resolve(kind, { timeoutMs: 20 }), kube.resolve(kind)];
+  expect(await failureOf(hasty)).toBeInstanceOf(TimeoutError);
+  await expect.poll(() => waiting).toHaveLength(1);
+  reply(waiting[0], 200, { resources: [{ name: 'slows', kind: 'Slow' }] });
+  expect((await patient).plural).toBe('slows');
+});
+
+test('a process lives until its request ends, with no timeout too, and no longer after a throwing onWarning', async () => {
+  const script = `
+    const kube = require('keelson').createClient({ timeoutMs: Infinity, onWarning(text) { throw new Error(text); } });
+    kube.list({ apiVersion: 'v1', kind: 'Endpoints' }).catch((error) => console.log(error.message));`;
+  expect(await node(['--input-type=commonjs', '-e', script], { cwd: root })).toMatchObject({
+    stdout: expect.stringContaining('deprecated'),
+    code: 0,
+  });
 });

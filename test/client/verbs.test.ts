@@ -174,3 +174,30 @@ describe('what is kept out of messages', () => {
     );
   });
 });
+
+test.each([
+  [{ dryRun: 'All' }, 'dryRun must be true or false'],
+  [{ dryrun: true }, 'delete has no option "dryrun"; did you mean "dryRun"?'],
+  [{ preconditions: { resourceVersion: '1' } }, 'delete has no option "preconditions"'],
+])('an option from another client is refused, and not ignored: %j', async (options, message) => {
+  const kube = await freshClient();
+  const map = await kube.create(named(ConfigMap, 'c'));
+  await expect(kube.delete(map, options)).rejects.toThrow(message);
+  expect(await kube.get(map)).toEqual(map);
+});
+
+test('update refuses a change that is returned, which it would lose', async () => {
+  const kube = await freshClient();
+  const map = await kube.create(named(ConfigMap, 'c'));
+  await expect(kube.update(map, { change: (draft) => ({ ...draft, data: { a: 'b' } }) })).rejects.toThrow(
+    'edit the draft in place',
+  );
+});
+
+test('the refusal of a patch gives its cause without the whole object', async () => {
+  const kube = await freshClient();
+  const web = await kube.create(deployment('web'));
+  await expect(kube.patch(web, { merge: { spec: { replicaz: 1 } } })).rejects.toThrow(
+    /^the patch is invalid: strict decoding error: unknown field "spec.replicaz"$/,
+  );
+});

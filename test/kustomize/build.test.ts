@@ -45,7 +45,7 @@ test.each([
   [{ resources: ['all.yaml', 'all.yaml'] }, 'v1 ConfigMap c is in the build twice'],
   [
     { patches: [{ patch: stringify(named(Widget, 'c')) }] },
-    'the patch for t.example/v1 Widget c matches no object; the build has v1 ConfigMap c',
+    'app/kustomization.yaml:3: the patch for t.example/v1 Widget c matches no object; the nearest are v1 ConfigMap c',
   ],
   [
     { replacements: [{ source: { name: 'c' }, targets: [{ select: {}, fieldPaths: ['a.b'] }] }] },

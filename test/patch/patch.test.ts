@@ -7,6 +7,7 @@ import {
   createMergePatch,
   jsonPointer,
   threeWayMergePatch,
+  threeWayStrategicPatch,
 } from '../../src/entry/patch.js';
 import { jsonData, seeded } from '../support/properties.js';
 
@@ -58,5 +59,22 @@ describe('merge patch', () => {
   test('a three-way patch undoes drift, removes what left the file, and spares what others added', () => {
     const versions = { original: { s: { a: 1, b: 2 } }, modified: { s: { a: 1 } }, live: { s: { a: 5, b: 2, c: 3 } } };
     expect(threeWayMergePatch(versions)).toEqual({ s: { a: 1, b: null } });
+  });
+});
+
+test('a strategic patch that replaces a list is tied to the live version', () => {
+  const rules = { merge: true, mergeKey: 'name', distinctBy: [], field: () => rules };
+  const object = (resourceVersion, ...values) => ({
+    metadata: { resourceVersion },
+    env: values.map((value) => ({ name: 'A', value })),
+  });
+  const versions = {
+    original: object('1', 'a', 'b'),
+    modified: object(undefined, 'a', 'c'),
+    live: object('7', 'a', 'b'),
+  };
+  expect(threeWayStrategicPatch(versions, rules)).toEqual({
+    metadata: { resourceVersion: '7' },
+    env: [...versions.modified.env, { $patch: 'replace' }],
   });
 });

@@ -52,6 +52,21 @@ describe('watch', () => {
     expect(await take(events, 4)).toEqual(['DELETED reborn', 'DELETED gone', 'MODIFIED changed', 'ADDED reborn']);
   });
 
+  test('pauses after each failure, even one that follows a bookmark', async () => {
+    const times = [];
+    const events = [
+      { type: 'BOOKMARK', object: { metadata: { resourceVersion: '1' } } },
+      { type: 'ERROR', object: { code: 500 } },
+    ];
+    const { kube } = await standIn(({ url }, response) => {
+      if (!url.includes('watch=true')) return reply(response, 200, { metadata: { resourceVersion: '1' }, items: [] });
+      if (times.push(performance.now()) === 2) kube.close();
+      return response.end(events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    });
+    expect((await watch(kube, ConfigMap).next()).done).toBe(true);
+    expect(times[1] - times[0]).toBeGreaterThan(350);
+  });
+
   test('fails at the start for an unknown kind', async () => {
     await expect(watch(await freshClient(), { ...Widget, kind: 'Nothing' }).next()).rejects.toThrow(
       'has no kind "Nothing"',
@@ -70,7 +85,7 @@ test('events are cut at line ends wherever the chunks fall, and a cut-off event 
 describe('waitFor', () => {
   test('waits for an object to appear and meet a test', async () => {
     const kube = await freshClient();
-    const waiting = waitFor(kube, Widget, { name: 'w', until: ({ spec }) => spec.n === 2 });
+    const waiting = waitFor(kube, Widget, { name: 'w', until: async ({ spec }) => spec.n === 2 });
     await kube.create(named(Widget, 'other', { spec: { n: 2 } }));
     await kube.patch(await kube.create(named(Widget, 'w', { spec: { n: 1 } })), { merge: { spec: { n: 2 } } });
     expect(await waiting).toMatchObject({ metadata: { name: 'w' }, spec: { n: 2 } });

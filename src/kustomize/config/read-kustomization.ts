@@ -1,6 +1,5 @@
 import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
-import { parseDocuments } from '../../yaml/parse.js';
 import type { Root } from '../root.js';
 import { isNull, present } from '../tree.js';
 import { kustomization, type KustomizationConfig } from './shapes.js';
@@ -28,7 +27,7 @@ export function readKustomization(root: Root): KustomizationFile {
   const file = root.display(path);
   if (!root.mayRead(host.inspect(path)!.realPath))
     throw new ManifestError('it links to a file outside its folder', { file });
-  const document = present(parseDocuments(host.read(path), { file })[0]);
+  const document = present(root.parse({ file, content: host.read(path) }, 'kubectl')[0]);
   if (document === undefined) throw new ManifestError('the kustomization is empty', { file });
   return { ...decodeKustomization(document), fileName: name };
 }

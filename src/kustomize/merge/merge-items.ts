@@ -25,7 +25,7 @@ export function mergeItems(lists: Lists, mergeItem: MergeItem, context: BuildCon
     mergeItem,
   );
   const ours = mergeCarefully(lists, mergeItem);
-  const isSame = ours.length === theirs.length && ours.every((item, index) => sameContent(item, theirs[index]!));
+  const isSame = ours.length === theirs.length && ours.every((item, index) => sameContent(item, theirs[index]));
   if (!isSame) context.departs(hazard, (hazard === 'portProtocol' ? added[0] : undefined) ?? held[0] ?? added[0]!);
   return ours;
 }

@@ -1,6 +1,7 @@
 // A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
 import { stringifyGoJson } from '../../core/stringify-json.js';
-import type { ScalarNode, YamlNode } from '../../yaml/nodes.js';
+import { chooseStyle, readsAsAnotherType } from '../../yaml/choose-style.js';
+import type { ScalarNode, ScalarStyle, YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments, toData } from '../../yaml/parse.js';
 import { tagOf } from '../tree.js';
 
@@ -28,16 +29,7 @@ export async function writeEmbedded(original: string, edited: YamlNode): Promise
   const updated = (old: unknown, node: YamlNode): unknown => {
     if (node.type === 'scalar') {
       const scalar = isScalar(old) ? old : new Scalar('');
-      const needsQuotes =
-        node.style === 'plain' && node.tag === '!!str' && tagOf({ ...node, tag: undefined }) !== '!!str';
-      return Object.assign(scalar, {
-        value: node.text,
-        type: needsQuotes
-          ? STYLES.double
-          : node.text.includes('\n') && node.style === 'plain'
-            ? STYLES.literal
-            : STYLES[node.style],
-      });
+      return Object.assign(scalar, { value: node.text, type: STYLES[styleOf(node)] });
     }
     if (node.type === 'sequence') {
       const list = isSeq(old) ? old : new YAMLSeq();
@@ -54,6 +46,15 @@ export async function writeEmbedded(original: string, edited: YamlNode): Promise
     return Object.assign(mapping, { flow: node.flow });
   };
   document.contents = updated(document.contents, edited) as typeof document.contents;
-  visit(document, (_, node) => void (isNode(node) && (node.spaceBefore = false)));
+  visit(document, (_, node) => {
+    if (isNode(node)) node.spaceBefore = false;
+  });
   return document.toString({ indentSeq: false, lineWidth: 0, flowCollectionPadding: false, directives: false }).trim();
+}
+
+/** A scalar keeps its style, unless its new text cannot be written so. */
+function styleOf(node: ScalarNode): ScalarStyle {
+  if (node.style !== 'plain' || node.tag === undefined) return node.style;
+  if (node.tag === '!!str' && tagOf({ ...node, tag: undefined }) !== '!!str') return 'double';
+  return readsAsAnotherType(node.text) ? 'plain' : chooseStyle(node.text);
 }

@@ -1,4 +1,4 @@
-import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { errorAt, locate, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { PatchConfig } from '../config/shapes.js';
 import { toResources } from '../read-resources.js';
@@ -61,10 +61,11 @@ export function isInline({ text }: Located, root: Root): boolean {
   return /:\s|^\s*\{/.test(text) && root.typeOf(text) === undefined;
 }
 
-/** Text inside a kustomization, named for the line where it starts. */
+/** Text inside a kustomization. A block's text starts on the line after its key. */
 export function inlineFile({ text, place }: Located): LoadedFile {
-  const { file, line } = place.source.locate(place.offset);
-  return { file: `${file}${line === undefined ? '' : `:${line}`} (inline)`, content: text };
+  const { file = '', line } = locate(place);
+  if (line === undefined) return { file: `${file} (inline)`, content: text };
+  return { file, content: text, firstLine: 'style' in place && place.style === 'literal' ? line + 1 : line };
 }
 
 function fileOf({ path, patch, place }: Omit<PatchConfig, 'options'>, root: Root): Promise<LoadedFile> | LoadedFile {

@@ -6,7 +6,7 @@ import { startControlPlane } from 'keelson/testing';
 import { stringifyAll } from 'keelson/yaml';
 
 export async function deploy(): Promise<KubeObject[]> {
-  const kube = createClient(await startControlPlane());
+  const kube = createClient({ kubeconfig: (await startControlPlane()).kubeconfig });
   const manifests = await build({ resources: ['base'], namespace: 'pr-7' });
   stringifyAll(manifests.objects);
   mergeRulesOf((await kube.openApi('v1')) ?? {}, manifests.objects[0]);
