@@ -18,11 +18,11 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   splitting: true,
   format: 'esm',
-  // The browser forms of the bundled packages are the small ones: they use the platform's own text codecs.
-  platform: 'neutral',
-  conditions: ['browser'],
+  platform: 'node',
+  // Node's form of this module brings every legacy encoding's tables along.
+  alias: { '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/encoding-browser.browser.js' },
   mainFields: ['module', 'main'],
-  external: ['node:*', ...Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies)],
+  external: [...Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies)],
   target: 'node20',
   write: false,
   metafile: true,

@@ -6,7 +6,8 @@ import type { ApplyFlags } from './apply.js';
 import { BUG_COMPATIBLE, defineBuild } from './build-command.js';
 import { collect, shortFlagValue } from './flags.js';
 import type { GetFlags } from './get.js';
-import { printError } from './print.js';
+import { defineKustomize } from './kustomize-command.js';
+import { print, printError } from './print.js';
 
 /** Runs one command line. It sets the exit code and lets the process end by itself, so that all output is written. */
 export async function main(args: string[]): Promise<void> {
@@ -17,6 +18,8 @@ export async function main(args: string[]): Promise<void> {
         printError(`cannot write the output: ${error.message}`);
     });
   }
+  // Only here, since `edit add patch` has a --version of its own.
+  if (args[0] === '--version') return print(`${VERSION}\n`);
   try {
     await program().parseAsync(args, { from: 'user' });
   } catch (error) {
@@ -24,13 +27,13 @@ export async function main(args: string[]): Promise<void> {
     else if (isKeelsonError(error)) printError(error.message);
     else throw error;
   }
+  return undefined;
 }
 
 /** Each verb's code is loaded only when it runs. */
 function program(): Command {
   const keelson = new Command('keelson')
     .description('Build kustomizations, apply manifests and read objects, with no field lost on the way.')
-    .version(VERSION, '--version')
     .option('--kubeconfig <file>', 'the kubeconfig to use, in place of $KUBECONFIG or ~/.kube/config')
     .option('--context <name>', 'the context to use, in place of the current one')
     .option('-n, --namespace <name>', "the namespace to use, in place of the context's", shortFlagValue)
@@ -39,6 +42,7 @@ function program(): Command {
     .exitOverride();
 
   defineBuild(keelson.command('build'));
+  defineKustomize(keelson.command('kustomize'));
 
   keelson
     .command('apply')

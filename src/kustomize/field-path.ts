@@ -2,7 +2,7 @@
 import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../yaml/nodes.js';
 import type { Located } from './config/decode.js';
 import { compilePattern, type Matcher } from './pattern.js';
-import { child, describeType, emptyNode, isNull, plainNode, textOf } from './tree.js';
+import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
 
 /** A node, and the means to put another in its place. */
 export interface Field {
@@ -99,8 +99,7 @@ export class TargetPath {
     const make = (): YamlNode => {
       const next = this.#steps[depth + 1];
       const made = emptyNode(next === undefined ? create! : isListStep(next) ? 'sequence' : 'mapping', place);
-      // It has no type yet, and so is not the null that an empty scalar would be.
-      if (made.type === 'scalar') made.tag = '';
+      if (made.type === 'scalar') made.tag = UNTYPED;
       return made;
     };
 

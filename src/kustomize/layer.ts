@@ -20,6 +20,7 @@ import { generatorsOf, transformsOf } from './steps.js';
 import { inlineFile, isInline } from './transforms/patches.js';
 import type { Transform } from './transforms/transform.js';
 import { addVar, bindVar, type BoundVar } from './transforms/vars.js';
+import { ensureMapping } from './tree.js';
 
 /** What a kustomization hands to the one that includes it. A component works on its includer's layer instead. */
 export interface Layer {
@@ -177,14 +178,17 @@ export class LayerBuilder {
 
   async #run({ resources }: Layer, transform: Transform, origin: Origin): Promise<void> {
     await transform(resources);
-    if (this.#root.context.buildMetadata.has('transformerAnnotations')) {
-      for (const { transformations } of resources) transformations.push(origin);
+    for (const resource of this.#root.context.buildMetadata.size > 0 ? resources : []) {
+      // An object with no origin is taken for the transformer's own work.
+      if (resource.origin === undefined) resource.origin = origin;
+      else resource.transformations.push(origin);
+      resource.settleAnnotations();
     }
   }
 
   #noteOrigin(resource: Resource, origin: Origin): void {
     resource.origin = origin;
-    if (this.#root.context.buildMetadata.size > 0) resource.settleAnnotations();
+    if (this.#root.context.buildMetadata.size > 0) ensureMapping(resource.metadata, 'annotations');
   }
 
   #builtIn(kind: string): Origin {

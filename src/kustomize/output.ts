@@ -6,7 +6,7 @@ import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
 import type { Resource } from './resource.js';
 import { printedText, rewrittenValue } from './round-trip.js';
-import { child, isNull, stringNode, textOf } from './tree.js';
+import { child, stringNode, textOf } from './tree.js';
 
 const ORIGIN = 'config.kubernetes.io/origin';
 const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
@@ -33,11 +33,9 @@ export function toOutput(resource: Resource, context: BuildContext, quotes?: Kep
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
   noteProvenance(resource, annotations, context);
   annotations.entries.forEach((value, key) => {
-    if (value.type !== 'scalar')
-      context.warn(value, `the annotation ${key} is not text, so it is emptied, as kustomize empties it`);
-    if (value.type !== 'scalar' || (isNull(value) && !context.departs('nullAnnotation', value))) {
-      annotations.entries.set(key, stringNode(textOf(value), value));
-    }
+    if (value.type === 'scalar') return;
+    context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
+    annotations.entries.set(key, stringNode('', value));
   });
   if (annotations.entries.size === 0) resource.metadata.entries.delete('annotations');
   return dataOf(resource.node, context, quotes) as KubeObjectInput;

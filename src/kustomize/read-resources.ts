@@ -15,7 +15,7 @@ export function toResources(documents: readonly YamlNode[], context: BuildContex
       throw errorAt(node, `expected an object with a kind and a name, but found ${describeType(node)}`);
     if (node.entries.size === 0) continue;
 
-    const resource = new Resource(node, context.schemas);
+    const resource = new Resource(node, context);
     const { kind } = resource;
     if (kind === '') throw errorAt(node, 'this object has no kind');
     const isList = kind.endsWith('List');

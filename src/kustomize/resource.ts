@@ -1,12 +1,9 @@
 import { splitApiVersion } from '../core/kind.js';
 import { errorAt, type MappingNode, type Place } from '../yaml/nodes.js';
+import type { BuildContext } from './context.js';
 import { describeIdentity, type Identity, identityKey, NO_NAMESPACE } from './identity.js';
 import type { Origin } from './origin.js';
-import type { KindSchema } from './tables/built-in-kinds.js';
 import { child, ensureMapping, isNull, present, stringNode, textOf } from './tree.js';
-
-/** What a build knows of kinds, by `apiVersion kind`. */
-export type KindSchemas = ReadonlyMap<string, KindSchema>;
 
 /** One object on its way through a build. What the build must remember about it is kept here, never in the object. */
 export class Resource {
@@ -22,13 +19,13 @@ export class Resource {
   origin: Origin | undefined;
   /** The transformers that have run over it, if the build records them. */
   readonly transformations: Origin[] = [];
-  readonly #schemas: KindSchemas;
+  readonly #context: BuildContext;
   readonly #earlier: Pick<Identity, 'kind' | 'name' | 'namespace'>[] = [];
 
-  constructor(node: MappingNode, schemas: KindSchemas) {
+  constructor(node: MappingNode, context: BuildContext) {
     this.node = node;
     this.place = { source: node.source, offset: node.offset };
-    this.#schemas = schemas;
+    this.#context = context;
     // An object that a function of kustomize has written may carry its earlier names.
     const annotations = child(child(node, 'metadata'), 'annotations');
     const noted = (part: string): string[] =>
@@ -64,7 +61,7 @@ export class Resource {
   }
 
   get isClusterScoped(): boolean {
-    return this.#schemas.get(`${this.apiVersion} ${this.kind}`)?.clusterScoped === true;
+    return this.#context.schemas.get(`${this.apiVersion} ${this.kind}`)?.clusterScoped === true;
   }
 
   get id(): Identity {
@@ -95,18 +92,22 @@ export class Resource {
   /** To be called before a step that could rename it, so that patches and references still find it. */
   rememberId(): void {
     this.#earlier.push(this.id);
-    this.settleAnnotations();
+    // kustomize notes that in an annotation, so a later patch finds the mapping there.
+    ensureMapping(this.metadata, 'annotations');
   }
 
   /**
-   * kustomize keeps its bookkeeping in an object's annotations. So from the first time it notes something, the mapping
-   * exists and its values are strings, and later steps can tell. A null is left for the output to decide on.
+   * Makes each annotation a string of its source text, as kustomize does whenever it rewrites them all.
    */
   settleAnnotations(): MappingNode {
     const annotations = ensureMapping(this.metadata, 'annotations');
     annotations.flow = false;
     annotations.entries.forEach((value, key) => {
-      if (value.type !== 'scalar' || (isNull(value) && value.text !== '')) return;
+      if (
+        value.type !== 'scalar' ||
+        (isNull(value) && value.text !== '' && this.#context.departs('nullAnnotation', value))
+      )
+        return;
       annotations.entries.set(key, Object.assign(stringNode(value.text, value), { authored: value.authored }));
     });
     return annotations;

@@ -1,6 +1,5 @@
 // Reading and editing the nodes of an object, with the effects on quoting that kustomize's own edits have.
 import type { Json } from '../core/data.js';
-import { readsAsAnotherType } from '../yaml/choose-style.js';
 import {
   type MappingNode,
   mappingNode,
@@ -12,6 +11,9 @@ import {
 } from '../yaml/nodes.js';
 import { parseInteger, resolvePlain } from '../yaml/resolve.js';
 import { asGoTimestamp } from '../yaml/timestamp.js';
+
+/** The tag of a scalar that a transformer wrote without a type. Its text decides, until a patch makes it a string. */
+export const UNTYPED: string = '';
 
 export function isNull(node: YamlNode): boolean {
   if (node.type !== 'scalar') return false;
@@ -44,10 +46,15 @@ export function textsOf(node: YamlNode | undefined): Record<string, string> {
     : {};
 }
 
+/** Whether kustomize puts quotes around a string as it sets it, lest YAML 1.1 read it as something else. */
+export function isAmbiguous(text: string): boolean {
+  return text !== '' && typeof resolvePlain(text, 'kubectl') !== 'string';
+}
+
 /** A scalar that is a string whatever its text. */
 export function stringNode(text: string, { source, offset }: Place): ScalarNode {
   const node = scalarNode(text, 'plain', source, offset);
-  if (readsAsAnotherType(text)) node.style = 'double';
+  if (isAmbiguous(text)) node.style = 'double';
   node.tag = '!!str';
   return node;
 }
@@ -65,7 +72,7 @@ export function emptyNode(type: YamlNode['type'], place: Place): YamlNode {
 /** Gives a scalar a new text under its old quotes. If it had none, the new text decides its type. */
 export function setText(node: ScalarNode, text: string): void {
   node.text = text;
-  node.tag = undefined;
+  node.tag = UNTYPED;
 }
 
 /** Sets a key to a string. An old scalar there keeps its quotes, which a later patch can tell. */
@@ -102,7 +109,7 @@ export function fromData(data: Json, place: Place): YamlNode {
 
 /** The type that a scalar's spelling gives it, as a tag. */
 export function tagOf({ text, style, tag }: ScalarNode): string {
-  if (tag !== undefined && tag !== '' && tag !== '!') return tag;
+  if (tag !== undefined && tag !== UNTYPED && tag !== '!') return tag;
   const value = style === 'plain' ? resolvePlain(text, 'kustomize') : text;
   if (typeof value === 'string')
     return style === 'plain' && asGoTimestamp(text) !== undefined ? '!!timestamp' : '!!str';

@@ -27,7 +27,7 @@ export function generateConfigData(
       );
     }
     const node = emptyNode('mapping', place) as MappingNode;
-    const resource = new Resource(node, root.context.schemas);
+    const resource = new Resource(node, root.context);
     setString(node, 'apiVersion', 'v1');
     setString(node, 'kind', kind);
     setString(resource.metadata, 'name', name);

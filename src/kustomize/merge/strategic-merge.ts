@@ -2,7 +2,17 @@ import { getOwn } from '../../core/data.js';
 import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
-import { child, describeType, isEmptyCollection, isNull, present, textOf } from '../tree.js';
+import {
+  child,
+  describeType,
+  isAmbiguous,
+  isEmptyCollection,
+  isNull,
+  present,
+  tagOf,
+  textOf,
+  UNTYPED,
+} from '../tree.js';
 import { schemaInComment } from './comment-schema.js';
 import { mergeItems } from './merge-items.js';
 
@@ -32,7 +42,7 @@ export class StrategicMerger {
     }
 
     const node = (patch ?? held)!;
-    if (node.type === 'scalar') return node === target ? node : inStyleOf(target, node);
+    if (node.type === 'scalar') return inStyleOf(node === target ? undefined : target, quotedIfAmbiguous(node));
     if (node.type === 'mapping')
       return this.#mapping(held as MappingNode | undefined, patch as MappingNode | undefined, schema);
     const listSchema = schemaInComment(held) ?? schemaInComment(patch) ?? schema;
@@ -60,7 +70,7 @@ export class StrategicMerger {
 
     for (const key of patch === undefined
       ? merged.entries.keys()
-      : new Set([...merged.entries.keys(), ...patch.entries.keys()])) {
+      : new Set([...merged.entries.keys(), ...patch.entries.keys()].sort())) {
       const held = isNew ? undefined : merged.entries.get(key);
       const given = patch?.entries.get(key);
       const value = this.merge(held, given, getOwn(known?.fields, key) ?? known?.otherFields);
@@ -114,22 +124,35 @@ function takeDirective(patch: MappingNode | undefined): Directive {
   throw errorAt(node, '$patch must be delete, replace or merge');
 }
 
-/** An item that holds nothing but `$patch` speaks for the whole list. */
+/** The first item with a `$patch` speaks for the whole list, if it holds nothing else. */
 function takeListDirective(patch: SequenceNode | undefined): Directive {
-  const index =
-    patch?.items.findIndex(
-      (item) => item.type === 'mapping' && item.entries.size === 1 && item.entries.has('$patch'),
-    ) ?? -1;
-  return index < 0 ? 'merge' : takeDirective(patch!.items.splice(index, 1)[0] as MappingNode);
+  const first = patch?.items.find((item) => child(item, '$patch') !== undefined) as MappingNode | undefined;
+  if (first?.entries.size !== 1) return 'merge';
+  patch!.items.splice(patch!.items.indexOf(first), 1);
+  return takeDirective(first);
 }
 
 /** A new value takes the old one's quotes. Gaining them makes it a string, and losing them leaves it one. */
 function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   if (old?.type !== 'scalar') return value;
-  if (value.style !== 'plain') value.tag ??= '!!str';
-  if (value.authored === 'plain') value.authored = old.authored;
-  value.style = old.style;
-  return value;
+  const { text, source, offset } = value;
+  const tag = value.tag ?? (value.style === 'plain' ? undefined : '!!str');
+  // In place, since a label's node may be shared.
+  return Object.assign(old, {
+    text,
+    tag,
+    source,
+    offset,
+    authored: value.authored === 'plain' ? old.authored : value.authored,
+  });
+}
+
+/** A merge puts quotes around each string that YAML 1.1 would misread, and takes an untyped scalar for a string. */
+function quotedIfAmbiguous(node: ScalarNode): ScalarNode {
+  const isAmbiguous =
+    node.style === 'plain' && node.text !== '' && typeof resolvePlain(node.text, 'kubectl') !== 'string';
+  if (isAmbiguous && (node.tag === UNTYPED || tagOf(node) === '!!str')) node.style = 'double';
+  return node;
 }
 
 function inFlowOf<Node extends MappingNode | SequenceNode>(old: YamlNode | undefined, value: Node): Node {

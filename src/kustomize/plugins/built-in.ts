@@ -147,9 +147,7 @@ export const GENERATORS: Record<string, Plugin<Generator>> = {
         kind: 'ServiceAccount',
         metadata: { name, annotations, ...(namespace === '' ? {} : { namespace }) },
       };
-      return () => [
-        { resource: new Resource(fromData(account, place) as MappingNode, root.context.schemas), behavior: '' },
-      ];
+      return () => [{ resource: new Resource(fromData(account, place) as MappingNode, root.context), behavior: '' }];
     },
   ),
   SecretGenerator: configData('Secret'),

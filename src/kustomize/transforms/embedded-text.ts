@@ -5,14 +5,6 @@ import type { ScalarNode, ScalarStyle, YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments, toData } from '../../yaml/parse.js';
 import { tagOf } from '../tree.js';
 
-const STYLES = {
-  plain: 'PLAIN',
-  single: 'QUOTE_SINGLE',
-  double: 'QUOTE_DOUBLE',
-  literal: 'BLOCK_LITERAL',
-  folded: 'BLOCK_FOLDED',
-} as const;
-
 export function parseEmbedded({ text, source, offset }: ScalarNode): YamlNode | undefined {
   const { file, line } = source.locate(offset);
   return parseDocuments(text, { file: `${file}:${line} (embedded)`, dialect: 'kustomize' })[0];
@@ -24,12 +16,13 @@ export async function writeEmbedded(original: string, edited: YamlNode): Promise
     return stringifyGoJson(toData(edited, 'kustomize'), original.includes('\n') && original.includes('  ') ? 2 : 0);
   }
   const { isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit, YAMLMap, YAMLSeq } = await import('yaml');
+  const { SCALAR_TYPES } = await import('../edit/document.js');
   // Under this schema every scalar is its own text, so nothing is respelled.
   const document = parseDocument(original, { schema: 'failsafe' });
   const updated = (old: unknown, node: YamlNode): unknown => {
     if (node.type === 'scalar') {
       const scalar = isScalar(old) ? old : new Scalar('');
-      return Object.assign(scalar, { value: node.text, type: STYLES[styleOf(node)] });
+      return Object.assign(scalar, { value: node.text, type: SCALAR_TYPES[styleOf(node)] });
     }
     if (node.type === 'sequence') {
       const list = isSeq(old) ? old : new YAMLSeq();

@@ -41,14 +41,17 @@ async function matcherFor({ name }: ImageConfig): Promise<Matcher> {
   return (text) => native.test(text);
 }
 
-function updated(image: string, { newName, newTag, digest, tagSuffix }: ImageConfig): string {
+export function splitImage(image: string): { name: string; tag: string; digest: string } {
   // A colon before the first slash starts a registry's port, and not a tag.
   const registry = image.slice(0, Math.max(image.indexOf('/'), 0));
-  const [, path, oldTag = '', oldDigest = ''] = /^([^:@]*)(?::([^@]*))?(?:@(.*))?$/s.exec(
-    image.slice(registry.length),
-  )!;
-  let [tag, sum] = [oldTag, oldDigest];
-  if (newTag !== '' || digest !== '') [tag, sum] = [newTag, digest];
-  else if (tagSuffix !== '') [tag, sum] = [oldTag + tagSuffix, ''];
-  return `${newName || registry + path}${tag && `:${tag}`}${sum && `@${sum}`}`;
+  const [, path, tag = '', digest = ''] = /^([^:@]*)(?::([^@]*))?(?:@(.*))?$/s.exec(image.slice(registry.length))!;
+  return { name: registry + path, tag, digest };
+}
+
+function updated(image: string, config: ImageConfig): string {
+  const old = splitImage(image);
+  let { tag, digest } = old;
+  if (config.newTag !== '' || config.digest !== '') [tag, digest] = [config.newTag, config.digest];
+  else if (config.tagSuffix !== '') [tag, digest] = [tag + config.tagSuffix, ''];
+  return `${config.newName || old.name}${tag && `:${tag}`}${digest && `@${digest}`}`;
 }

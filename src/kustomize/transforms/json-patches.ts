@@ -1,4 +1,4 @@
-import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import { cloneNode, errorAt, type YamlNode } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
 import type { ScalarValue } from '../../yaml/resolve.js';
 import type { BuildContext } from '../context.js';
@@ -21,6 +21,7 @@ export function applyJsonPatch(
   return (resources) => {
     for (const resource of resources.filter((each) => selector.targets(each))) {
       if (remembersIds) resource.rememberId();
+      resource.node = cloneNode(resource.node);
       respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title);

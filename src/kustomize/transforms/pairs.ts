@@ -2,17 +2,25 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../field-spec.js';
-import { describeType, isNull, setString } from '../tree.js';
+import { describeType, isNull, stringNode } from '../tree.js';
 import type { Transform } from './transform.js';
 
-/** Labels and annotations. */
+/**
+ * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
+ * So a later step that changes the label in `metadata` changes it in the selector too.
+ */
 export function addPairs(pairs: ReadonlyMap<string, string>, specs: readonly FieldSpec[]): Transform {
   return (resources) => {
     for (const resource of pairs.size > 0 ? resources : []) {
+      const values = [...pairs].map(([key, text]) => [key, stringNode(text, resource.place)] as const);
       visitFields(resource, specs, 'mapping', (field, _, name) => {
         if (isNull(field)) return;
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
-        pairs.forEach((value, key) => setString(field, key, value));
+        for (const [key, value] of values) {
+          const old = field.entries.get(key);
+          if (old?.type !== 'scalar') field.entries.set(key, value);
+          else value.style = Object.assign(old, { text: value.text, tag: value.tag }).style;
+        }
       });
     }
   };

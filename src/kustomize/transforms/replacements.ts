@@ -6,7 +6,7 @@ import { describeIdentity, matchesGvk } from '../identity.js';
 import type { Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
-import { describeType, isEmptyCollection, plainNode, present, tagOf, textOf } from '../tree.js';
+import { describeType, isEmptyCollection, isNull, plainNode, present, tagOf, textOf, UNTYPED } from '../tree.js';
 import { parseEmbedded, writeEmbedded } from './embedded-text.js';
 import type { Transform } from './transform.js';
 
@@ -90,7 +90,10 @@ async function copyTo(
         throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
       }
       for (const field of fields) {
-        const isCreated = field.node.type === 'scalar' && field.node.tag === '';
+        const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
+        // An annotation that keelson left null would be a string to kustomize.
+        if (isNull(field.node) && path.text.startsWith('metadata.annotations.'))
+          (field.node as ScalarNode).tag = '!!str';
         write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
         if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
       }
@@ -114,7 +117,7 @@ function write(field: Field, value: YamlNode, options: FieldOptions, cause: Plac
     text = parts.join(options.delimiter);
   }
   if (node.type !== 'scalar') return field.replace(cloneNode(value));
-  if (node.tag !== '') node.tag = tagOf(node);
+  if (node.tag !== UNTYPED) node.tag = tagOf(node);
   node.text = text;
   // If the text does not fit the type, the error is about the replacement.
   node.source = cause.source;

@@ -3,7 +3,7 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
 import { type FieldSpec, visitFields } from '../field-spec.js';
 import { matchesGvk } from '../identity.js';
-import { describeType, setText } from '../tree.js';
+import { describeType } from '../tree.js';
 import type { Transform } from './transform.js';
 
 /** One item of `replicas`. */
@@ -25,7 +25,7 @@ export function setReplicas({ name, count, place }: ReplicaConfig, specs: readon
     for (const target of targets) {
       visitFields(target, specs, 'scalar', (field, _, key) => {
         if (field.type !== 'scalar') throw errorAt(field, `${key} must be a number, not ${describeType(field)}`);
-        setText(field, String(count));
+        Object.assign(field, { text: String(count), tag: undefined });
       });
     }
   };

@@ -1,13 +1,13 @@
 import { splitApiVersion } from '../../core/kind.js';
 import { formatGoFloat } from '../../yaml/format-number.js';
-import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import type { VarConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
 import { lookUp } from '../field-path.js';
 import { type FieldSpec, visitFields } from '../field-spec.js';
 import { describeIdentity, sameGvk } from '../identity.js';
 import type { Resource } from '../resource.js';
-import { isNull, tagOf } from '../tree.js';
+import { isNull, tagOf, UNTYPED } from '../tree.js';
 import type { Transform } from './transform.js';
 
 /** A var, tied to the object that it named in its own layer. Its value is read at the end of the build. */
@@ -51,7 +51,7 @@ export function expandVars(
     };
 
     const expand = (node: YamlNode): void => {
-      if (node.type !== 'scalar' || tagOf(node) !== '!!str') return;
+      if (!isText(node)) return;
       // A text that is one reference and no more takes the value's type.
       const whole = /^\$\(([^)]*)\)$/.exec(node.text);
       const value = whole === null ? undefined : take(whole[1]!);
@@ -69,7 +69,7 @@ export function expandVars(
       visitFields(resource, specs, undefined, (field, _, key) => {
         if (field.type === 'scalar') return expand(field);
         if (field.type === 'mapping') return field.entries.forEach(expand);
-        const other = field.items.find((item) => item.type !== 'scalar' || tagOf(item) !== '!!str');
+        const other = field.items.find((item) => !isText(item));
         if (other !== undefined)
           throw errorAt(other, `in a build with vars, each item of ${key} must be a string; put it in quotes`);
         return field.items.forEach(expand);
@@ -77,6 +77,10 @@ export function expandVars(
     }
     for (const name of unused) context.warn(vars.get(name)!.config.place, `the var ${name} is never used`);
   };
+}
+
+function isText(node: YamlNode): node is ScalarNode {
+  return node.type === 'scalar' && (node.tag === UNTYPED || tagOf(node) === '!!str');
 }
 
 interface Value {

@@ -1,0 +1,199 @@
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/data.js';
+import { KeelsonError } from '../../core/errors.js';
+import { isLabelKey, isLabelValue } from '../../core/parse-selector.js';
+import { splitImage } from '../transforms/images.js';
+
+export type GeneratorField = 'configMapGenerator' | 'secretGenerator';
+
+/** What `edit add configmap` and `edit add secret` take. */
+export interface GeneratorEntry {
+  name: string;
+  namespace?: string | undefined;
+  literals: string[];
+  files: string[];
+  envs: string[];
+  behavior?: string | undefined;
+  type?: string | undefined;
+  disableNameSuffixHash?: boolean | undefined;
+}
+
+/** The edits of `kustomize edit`, on a kustomization as plain data whose shape has been checked. */
+export class KustomizationEditor {
+  readonly #data: JsonObject;
+  /** Told of an edit that had nothing to do. */
+  readonly #notify: (message: string) => void;
+
+  constructor(data: JsonObject, notify: (message: string) => void) {
+    this.#data = data;
+    this.#notify = notify;
+  }
+
+  /** The empty text removes the field. */
+  setText(field: 'namespace' | 'namePrefix' | 'nameSuffix', text: string): void {
+    put(this.#data, field, text || undefined);
+  }
+
+  /** Takes `name=newName:tag@digest`, in which each part but the name may be left out, or be `*` to stay as it is. */
+  setImage(argument: string): void {
+    const equals = argument.indexOf('=');
+    const { name: given, tag, digest } = splitImage(argument.slice(equals + 1));
+    const name = equals < 0 ? given : argument.slice(0, equals);
+    if (name === '' || given === '' || (equals < 0 && tag + digest === '')) {
+      throw new KeelsonError(
+        `${JSON.stringify(argument)} must have the form NAME=NEW[:TAG][@DIGEST], NAME:TAG or NAME@DIGEST`,
+      );
+    }
+    const image = this.#entry('images', { name }, (each) => get(each, 'name') === name);
+    for (const [field, text] of Object.entries({
+      newName: equals < 0 ? '' : given,
+      newTag: tag,
+      digest,
+      tagSuffix: '',
+    })) {
+      if (text !== '*') put(image, field, text || undefined);
+    }
+  }
+
+  /** Takes `name=count`. */
+  setReplicas(argument: string): void {
+    const [, name, count] = /^([^=]+)=(\d{1,9})$/.exec(argument) ?? [];
+    if (name === undefined) throw new KeelsonError(`${JSON.stringify(argument)} must have the form NAME=COUNT`);
+    put(
+      this.#entry('replicas', { name }, (each) => get(each, 'name') === name),
+      'count',
+      Number(count),
+    );
+  }
+
+  addPath(field: 'resources' | 'components', path: string): void {
+    if (listIn(this.#data, field).includes(path)) this.#notify(`${path} is already under ${field}`);
+    else put(this.#data, field, [...listIn(this.#data, field), path]);
+  }
+
+  removePaths(field: 'resources' | 'components', pattern: string, matches: (path: string) => boolean): void {
+    const count = [field, ...(field === 'resources' ? ['bases'] : [])].map((each) =>
+      this.#remove(each, (path) => path === pattern || matches(path as string)),
+    );
+    if (!count.some(Boolean)) this.#notify(`nothing under ${field} matches ${pattern}`);
+  }
+
+  addPatch(patch: JsonObject): void {
+    if (listIn(this.#data, 'patches').some((each) => jsonEqual(each, patch)))
+      this.#notify('that patch is already there');
+    else put(this.#data, 'patches', [...listIn(this.#data, 'patches'), patch]);
+  }
+
+  removePatch(patch: JsonObject): void {
+    if (!this.#remove('patches', (each) => jsonEqual(each, patch)))
+      this.#notify('no patch has that path or text, and that target');
+  }
+
+  /** It adds to a generator of that name and namespace, if there is one. */
+  addGenerator(field: GeneratorField, { name, namespace, literals, files, envs, ...settings }: GeneratorEntry): void {
+    if (envs.length > 0 ? literals.length + files.length > 0 : literals.length + files.length === 0) {
+      throw new KeelsonError('give --from-literal or --from-file, or else --from-env-file');
+    }
+    if (literals.some((literal) => literal.indexOf('=') < 1))
+      throw new KeelsonError('a literal must have the form KEY=VALUE');
+    const generator = this.#entry(field, namespace ? { name, namespace } : { name }, (each) =>
+      isGenerator(each, name, namespace),
+    );
+    for (const [source, added] of Object.entries({ literals, files, envs })) {
+      if (added.length > 0) put(generator, source, [...listIn(generator, source), ...added]);
+    }
+    const keys = [...listIn(generator, 'literals'), ...listIn(generator, 'files')].map((each) =>
+      (each as string).replace(/=.*|^[^=]*\/(?=[^=]*$)/s, ''),
+    );
+    const repeated = keys.find((key, index) => keys.indexOf(key) < index);
+    if (repeated !== undefined) throw new KeelsonError(`${name} would have the key ${JSON.stringify(repeated)} twice`);
+
+    if (settings.behavior !== undefined) put(generator, 'behavior', settings.behavior);
+    if (settings.type !== undefined && get(generator, 'type') === undefined) put(generator, 'type', settings.type);
+    if (settings.disableNameSuffixHash === true) put(mappingIn(generator, 'options'), 'disableNameSuffixHash', true);
+  }
+
+  removeGenerator(field: GeneratorField, name: string, namespace: string | undefined): void {
+    if (!this.#remove(field, (each) => isGenerator(each as JsonObject, name, namespace)))
+      throw new KeelsonError(`${field} has no ${name}`);
+  }
+
+  /** Takes `key:value`. A `labels` entry is used where the label must stay out of selectors. */
+  addPair(
+    field: 'commonLabels' | 'commonAnnotations' | 'labels' | 'templateLabels',
+    argument: string,
+    replaces: boolean,
+  ): void {
+    const [key = '', quoted = ''] = argument.split(/:(.*)/s);
+    const value = quoted.replace(/^"(.*)"$/s, '$1');
+    if (!isLabelKey(key) || (field !== 'commonAnnotations' && !isLabelValue(value))) {
+      throw new KeelsonError(`${JSON.stringify(argument)} is not a valid KEY:VALUE`);
+    }
+    const includeTemplates = field === 'templateLabels';
+    const isAlike = (each: JsonObject): boolean =>
+      get(each, 'includeSelectors') !== true && (get(each, 'includeTemplates') ?? false) === includeTemplates;
+    const pairs = field.startsWith('common')
+      ? mappingIn(this.#data, field)
+      : mappingIn(this.#entry('labels', includeTemplates ? { includeTemplates } : {}, isAlike), 'pairs');
+    if (getOwn(pairs, key) !== undefined && !replaces)
+      throw new KeelsonError(`${key} is already set; pass --force to replace it`);
+    setOwn(pairs, key, value);
+  }
+
+  removePair(field: 'commonLabels' | 'commonAnnotations', key: string, mayBeAbsent: boolean): void {
+    const owners: [JsonObject, string][] = [[this.#data, field]];
+    if (field === 'commonLabels')
+      for (const label of listIn(this.#data, 'labels')) owners.push([label as JsonObject, 'pairs']);
+    const holders = owners.filter(([owner, name]) => getOwn((get(owner, name) ?? {}) as JsonObject, key) !== undefined);
+    if (holders.length === 0 && !mayBeAbsent) throw new KeelsonError(`${key} is not set`);
+    for (const [owner, name] of holders) {
+      delete mappingIn(owner, name)[key];
+      if (Object.keys(mappingIn(owner, name)).length === 0) put(owner, name, undefined);
+    }
+    this.#remove(
+      'labels',
+      (label) => holders.some(([owner]) => owner === label) && get(label as JsonObject, 'pairs') === undefined,
+    );
+  }
+
+  /** The first item of a list that `matches`, or else `fresh`, which is added. */
+  #entry(field: string, fresh: JsonObject, matches: (item: JsonObject) => boolean): JsonObject {
+    const found = listIn(this.#data, field).filter(isJsonObject).find(matches);
+    if (found === undefined) put(this.#data, field, [...listIn(this.#data, field), fresh]);
+    return found ?? fresh;
+  }
+
+  /** It tells whether anything matched. */
+  #remove(field: string, matches: (item: Json) => boolean): boolean {
+    const items = listIn(this.#data, field);
+    const kept = items.filter((item) => item === null || !matches(item));
+    if (kept.length < items.length) put(this.#data, field, kept.length > 0 ? kept : undefined);
+    return kept.length < items.length;
+  }
+}
+
+function isGenerator(generator: JsonObject, name: string, namespace: string | undefined): boolean {
+  return get(generator, 'name') === name && (get(generator, 'namespace') || 'default') === (namespace || 'default');
+}
+
+/** Field names ignore case, so a file's own spelling is used. */
+function spelling(object: JsonObject, field: string): string {
+  return Object.keys(object).find((key) => key.toLowerCase() === field.toLowerCase()) ?? field;
+}
+
+function get(object: JsonObject, field: string): Json | undefined {
+  return object[spelling(object, field)] ?? undefined;
+}
+
+function put(object: JsonObject, field: string, value: Json | undefined): void {
+  if (value === undefined) delete object[spelling(object, field)];
+  else object[spelling(object, field)] = value;
+}
+
+function listIn(object: JsonObject, field: string): Json[] {
+  return (get(object, field) ?? []) as Json[];
+}
+
+function mappingIn(object: JsonObject, field: string): JsonObject {
+  if (get(object, field) === undefined) put(object, field, {});
+  return get(object, field) as JsonObject;
+}

@@ -1,0 +1,80 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+
+import { globSync } from 'tinyglobby';
+
+import { compareBytewise } from '../core/data.js';
+import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
+import { decodeText } from '../core/text.js';
+import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
+import { kustomization } from '../kustomize/config/shapes.js';
+import { editYaml } from '../kustomize/edit/document.js';
+import { KustomizationEditor } from '../kustomize/edit/editor.js';
+import { isWebUrl, parseRepoUrl } from '../kustomize/remote/repo-url.js';
+import { parseDocuments } from '../yaml/parse.js';
+import { parseManifests } from './parse-manifests.js';
+import { accessing, readInputFile } from './read-file.js';
+import { replaceFiles } from './write-build.js';
+
+type Edit = (editor: KustomizationEditor) => void;
+
+const FRESH = 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n';
+
+/** Edits the kustomization of the working directory. If anything fails, the file stays as it was. */
+export function editKustomization(edit: Edit, notify: (message: string) => void): void {
+  const [file, other] = kustomizationsIn('.');
+  if (file === undefined)
+    throw new KeelsonError('this folder has no kustomization.yaml; "keelson kustomize create" makes one');
+  if (other !== undefined) throw new KeelsonError(`this folder has both ${file} and ${other}`);
+  const text = decodeText(readInputFile(file, file), file);
+  const [document] = parseDocuments(text, { file });
+  if (document !== undefined) kustomization(document, { field: 'a kustomization', parent: document, strict: true });
+  const edited = editYaml(text, file, (data) => edit(new KustomizationEditor(data, notify)));
+  if (edited !== text) replaceFiles(new Map([[file, edited]]));
+}
+
+/** Starts a kustomization in the working directory. */
+export function createKustomization(edit: Edit): void {
+  const [file] = kustomizationsIn('.');
+  if (file !== undefined) throw new ManifestError('it already exists', { file });
+  replaceFiles(
+    new Map([
+      [FILE_NAMES[0]!, editYaml(FRESH, FILE_NAMES[0]!, (data) => edit(new KustomizationEditor(data, () => {})))],
+    ]),
+  );
+}
+
+/** The paths that a path or a pattern stands for. A URL stands for itself, and the kustomization itself is left out. */
+export function expandPath(pattern: string): string[] {
+  if (!existsSync(pattern) && (isWebUrl(pattern) || parseRepoUrl(pattern) !== undefined)) return [pattern];
+  const found = existsSync(pattern)
+    ? [pattern]
+    : globSync(pattern, { onlyFiles: false, expandDirectories: false }).map((path) => path.replace(/\/$/, ''));
+  if (found.length === 0) throw new ManifestError('no such file or directory', { file: pattern });
+  return found.filter((path) => !FILE_NAMES.includes(posix.normalize(path))).sort(compareBytewise);
+}
+
+/** The manifests in a folder. With `recursive`, also those below it, where a folder with a kustomization counts as one. */
+export function detectResources(folder: string, recursive: boolean): string[] {
+  return accessing(folder, () => readdirSync(folder, { withFileTypes: true }))
+    .sort((a, b) => compareBytewise(a.name, b.name))
+    .flatMap((entry) => {
+      const path = posix.join(folder, entry.name);
+      if (!entry.isDirectory()) return holdsObjects(path) ? [path] : [];
+      if (!recursive) return [];
+      return kustomizationsIn(path).length > 0 ? [path] : detectResources(path, true);
+    });
+}
+
+function kustomizationsIn(folder: string): string[] {
+  return FILE_NAMES.filter((name) => existsSync(join(folder, name)));
+}
+
+function holdsObjects(file: string): boolean {
+  try {
+    return parseManifests(readInputFile(file, file)).objects.length > 0;
+  } catch (error) {
+    if (isManifestError(error)) return false;
+    throw error;
+  }
+}
