@@ -149,9 +149,8 @@ function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
 
 /** A merge puts quotes around each string that YAML 1.1 would misread, and takes an untyped scalar for a string. */
 function quotedIfAmbiguous(node: ScalarNode): ScalarNode {
-  const isAmbiguous =
-    node.style === 'plain' && node.text !== '' && typeof resolvePlain(node.text, 'kubectl') !== 'string';
-  if (isAmbiguous && (node.tag === UNTYPED || tagOf(node) === '!!str')) node.style = 'double';
+  if (node.style === 'plain' && isAmbiguous(node.text) && (node.tag === UNTYPED || tagOf(node) === '!!str'))
+    node.style = 'double';
   return node;
 }
 
