@@ -1,22 +1,77 @@
-import { cli } from '../scripts/project.mjs';
-import { command, lacks, race, report, shared } from './measure.mjs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
-const BUILDS = [
-  ['kube-prometheus', '.'],
-  ['cluster-api-provider-tinkerbell', 'config/default'],
-];
+import { stringify, stringifyAll } from 'keelson/yaml';
 
-/** Runs both commands on real projects, from start to exit. */
+import { cli, root } from '../scripts/project.mjs';
+import { command, lacks, median, race, report, shared } from './measure.mjs';
+
+const real = (path) => shared('conformance/kustomize/real', path);
+const BUILDS = {
+  "kubeflow's example-offline": real('kubeflow-manifests/in/example-offline'),
+  'kube-prometheus': real('kube-prometheus/in'),
+  "argo-cd's cluster-install": real('argo-cd/in/manifests/cluster-install'),
+};
+const keelson = (folder) => [process.execPath, cli, 'build', folder];
+
+/** Runs both commands from start to exit. GNU time gives their peak memory. */
 export default function build(rounds) {
-  if (lacks('shared', 'kustomize')) return;
-  for (const [project, folder] of BUILDS) {
-    const options = { cwd: shared('conformance/kustomize/real', project, 'in') };
-    const contenders = [
-      () => command(process.execPath, [cli, 'build', folder], options),
-      () => command('kustomize', ['build', folder], options),
-    ];
-    const [ours, theirs] = contenders.map((contender) => contender().stdout);
-    if (!ours.equals(theirs)) throw new Error(`the two builds of ${project} differ`);
-    report(`build ${project}`, 'kustomize', race(contenders, rounds));
+  if (lacks('shared', 'kustomize', 'time')) return;
+  for (const [title, folder] of Object.entries(BUILDS)) {
+    const lines = [keelson(folder), ['kustomize', 'build', folder]];
+    const outputs = [];
+    const peaks = [[], []];
+    const contenders = lines.map((line, index) => () => {
+      const { stdout, stderr } = command('time', ['--format=%M', ...line]);
+      outputs[index] = stdout;
+      peaks[index].push(Number(String(stderr).trim().split('\n').at(-1)) / 1024);
+    });
+    const times = race(contenders, rounds);
+    if (!outputs[0].equals(outputs[1])) throw new Error(`the two builds of ${title} differ`);
+    report(title, 'kustomize', times, peaks.map((each) => `${median(each).toFixed(0)} MB`).join(' against '));
   }
+
+  const [node, ...args] = keelson(join(root, 'examples/shop/base'));
+  const [small, floor] = race([() => command(node, args), () => command(node, ['-e', '0'])], rounds);
+  console.log(`a trivial build takes ${small.toFixed(0)} ms, and starting Node ${floor.toFixed(0)} ms`);
+  scale(floor);
+}
+
+/** Each app is a Deployment with a patch of its own, and a generated ConfigMap that it refers to. */
+function scale(floor) {
+  const folders = [500, 5000].map((count) => {
+    const folder = mkdtempSync(join(tmpdir(), 'keelson-bench-'));
+    const names = Array.from({ length: count }, (_, index) => `app-${index}`);
+    const deployment = (name, container) => ({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name },
+      spec: { template: { spec: { containers: [{ name: 'app', ...container }] } } },
+    });
+    const kustomization = {
+      resources: ['apps.yaml'],
+      namespace: 'shop',
+      namePrefix: 'prod-',
+      commonLabels: { team: 'shop' },
+      images: [{ name: 'app', newTag: '2' }],
+      configMapGenerator: names.map((name) => ({ name, literals: [`name=${name}`] })),
+      patches: names.map((name) => ({ patch: stringify(deployment(name, { args: [name] })) })),
+    };
+    writeFileSync(
+      join(folder, 'apps.yaml'),
+      stringifyAll(names.map((name) => deployment(name, { image: 'app', envFrom: [{ configMapRef: { name } }] }))),
+    );
+    writeFileSync(join(folder, 'kustomization.yaml'), stringify(kustomization));
+    return folder;
+  });
+  const [few, many] = race(
+    folders.map((folder) => () => command(process.execPath, keelson(folder).slice(1))),
+    3,
+  );
+  for (const folder of folders) rmSync(folder, { recursive: true });
+  const ratio = ((many - floor) / (few - floor)).toFixed(1);
+  console.log(
+    `1,000 objects take ${few.toFixed(0)} ms, and 10,000 take ${many.toFixed(0)} ms: ${ratio}× once Node has started`,
+  );
 }

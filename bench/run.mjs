@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 const BENCHMARKS = ['yaml', 'build'];
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '9' } },
+  options: { rounds: { type: 'string', default: '11' } },
   allowPositionals: true,
 });
 console.log(

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
 /** The built `keelson` command. */
-export const cli = join(root, 'dist/cjs/cli.js');
+export const cli = join(root, 'dist/cli/keelson.js');
 
 /** The script behind a dependency's command, to be run with Node and no shell. */
 export function binOf(packageName, command) {

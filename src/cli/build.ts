@@ -40,5 +40,5 @@ export async function runBuild(folder: string, flags: BuildFlags): Promise<void>
   });
   for (const { message } of built.warnings) printWarning(message);
   if (flags.output) writeBuild(built, flags.output);
-  else print(built.text);
+  else built.documents.forEach(({ text }, index) => print(index === 0 ? text : `---\n${text}`));
 }

@@ -4,6 +4,11 @@ export function shortFlagValue(value: string): string {
 }
 
 /** For a flag that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, shortFlagValue(value)];
+export function append(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** The same, for one that has a short form. */
+export function collect(value: string, earlier?: string[]): string[] {
+  return append(shortFlagValue(value), earlier);
 }

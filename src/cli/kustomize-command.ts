@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 
 import { defineBuild } from './build-command.js';
 import type * as edits from './edit.js';
-import { collect } from './flags.js';
+import { append, collect } from './flags.js';
 
 type Edits = typeof edits;
 
@@ -62,10 +62,7 @@ export function defineKustomize(kustomize: Command): void {
   for (const [noun, field] of Object.entries({ configmap: 'configMapGenerator', secret: 'secretGenerator' })) {
     run(add.command(`${noun} <name>`), 'addGenerator', field)
       .description(`an entry of ${field}, or more data for one`)
-      .option('--from-literal <pair>', 'KEY=VALUE; may be repeated', (pair, earlier: string[] = []) => [
-        ...earlier,
-        pair,
-      ])
+      .option('--from-literal <pair>', 'KEY=VALUE; may be repeated', append)
       .option('--from-file <source>', 'PATH, KEY=PATH or a pattern; may be repeated', collect)
       .option('--from-env-file <path>', 'a file with a KEY=VALUE on each line')
       .option('--disableNameSuffixHash', 'add no hash to the name')

@@ -1,86 +1,19 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-
-import { codeOf, isKeelsonError, oneLine } from '../core/errors.js';
+import { isKeelsonError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
-import type { ApplyFlags } from './apply.js';
-import { BUG_COMPATIBLE, defineBuild } from './build-command.js';
-import { collect, shortFlagValue } from './flags.js';
-import type { GetFlags } from './get.js';
-import { defineKustomize } from './kustomize-command.js';
 import { print, printError } from './print.js';
 
 /** Runs one command line. It sets the exit code and lets the process end by itself, so that all output is written. */
 export async function main(args: string[]): Promise<void> {
-  // A reader such as `head` may leave early. An apply must still finish.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: Error) => {
-      if (codeOf(error) !== 'EPIPE' && stream === process.stdout)
-        printError(`cannot write the output: ${error.message}`);
-    });
-  }
-  // Only here, since `edit add patch` has a --version of its own.
-  if (args[0] === '--version') return print(`${VERSION}\n`);
+  const [verb, folder = '.', ...others] = args;
   try {
-    await program().parseAsync(args, { from: 'user' });
+    // Only in first place, since `edit add patch` has a --version of its own.
+    if (verb === '--version') print(`${VERSION}\n`);
+    // With no flags there is nothing to parse, and loading the parser takes longer than a small build.
+    else if (verb === 'build' && others.length === 0 && !folder.startsWith('-'))
+      await (await import('./build.js')).runBuild(folder, {});
+    else await (await import('./program.js')).runProgram(args);
   } catch (error) {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode;
-    else if (isKeelsonError(error)) printError(error.message);
-    else throw error;
+    if (!isKeelsonError(error)) throw error;
+    printError(error.message);
   }
-  return undefined;
-}
-
-/** Each verb's code is loaded only when it runs. */
-function program(): Command {
-  const keelson = new Command('keelson')
-    .description('Build kustomizations, apply manifests and read objects, with no field lost on the way.')
-    .option('--kubeconfig <file>', 'the kubeconfig to use, in place of $KUBECONFIG or ~/.kube/config')
-    .option('--context <name>', 'the context to use, in place of the current one')
-    .option('-n, --namespace <name>', "the namespace to use, in place of the context's", shortFlagValue)
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(`${oneLine(withoutFlagValue(text))}\n`) })
-    .exitOverride();
-
-  defineBuild(keelson.command('build'));
-  defineKustomize(keelson.command('kustomize'));
-
-  keelson
-    .command('apply')
-    .description('make the cluster hold the given objects, as kubectl apply does')
-    .option('-f, --filename <path>', 'a file, a folder, or - for standard input; may be repeated', collect)
-    .addOption(
-      new Option('-k, --kustomize <folder>', 'the folder of a kustomization')
-        .argParser(shortFlagValue)
-        .conflicts(['filename', 'recursive']),
-    )
-    .addOption(new Option(...BUG_COMPATIBLE).conflicts('filename'))
-    .option('-R, --recursive', 'also read the folders inside a folder')
-    .action(async (_, command: Command) =>
-      (await import('./apply.js')).runApply(command.optsWithGlobals<ApplyFlags>()),
-    );
-
-  keelson
-    .command('get')
-    .description('print objects of any kind')
-    .argument('<what...>', 'TYPE, TYPE NAME… or TYPE/NAME…, such as "deployments" or "cm/settings"')
-    .option('-o, --output <format>', 'json, yaml or name', outputFormat)
-    .option('-l, --selector <selector>', 'a label selector, such as tier=web', shortFlagValue)
-    .option('-A, --all-namespaces', 'list across all namespaces')
-    .option('--show-managed-fields', 'keep metadata.managedFields in the output')
-    .action(async (words: string[], _, command: Command) =>
-      (await import('./get.js')).runGet(words, command.optsWithGlobals<GetFlags>()),
-    );
-
-  return keelson;
-}
-
-function outputFormat(value: string): GetFlags['output'] {
-  const format = shortFlagValue(value);
-  if (format === 'json' || format === 'yaml' || format === 'name') return format;
-  throw new InvalidArgumentError('keelson supports json, yaml and name.');
-}
-
-/** The value of a flag that keelson lacks may be a credential. */
-function withoutFlagValue(message: string): string {
-  return message.replace(/(unknown option '[^=']*)=.*'/s, "$1'");
 }

@@ -1,10 +1,11 @@
 import { ManifestError } from '../core/errors.js';
-import type { Manifests } from '../core/object.js';
+import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
+import type { Warning } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { SourceText } from '../yaml/source-text.js';
-import { type KeptQuotes, writeEach } from '../yaml/stringify.js';
+import { Writer } from '../yaml/writer.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
@@ -14,7 +15,7 @@ import type { Kustomization } from './kustomization-types.js';
 import { emptyLayer, LayerBuilder } from './layer.js';
 import type { BuildOptions } from './options.js';
 import { DEFAULT_ORDER, sortResources } from './order.js';
-import { isLocalConfig, toOutput } from './output.js';
+import { dataOf, finalNode, isLocalConfig, printedView } from './output.js';
 import { codeTransform } from './plugins/code-transformer.js';
 import { parseRepoUrl } from './remote/repo-url.js';
 import { checkDistinct, type Resource } from './resource.js';
@@ -32,11 +33,12 @@ export interface BuildYamlOptions extends BuildOptions {
 }
 
 /** What `buildYaml` gives. */
-export interface BuiltYaml extends Manifests {
+export interface BuiltYaml {
   /** What `kustomize build` prints. */
-  text: string;
-  /** `documents[i]` is the text of `objects[i]`. */
-  documents: string[];
+  readonly text: string;
+  /** Each object's part of that text. `namespace` is `default` where none is set, and absent for a cluster-scoped kind. */
+  documents: { apiVersion: string; kind: string; name: string; namespace: string | undefined; text: string }[];
+  warnings: Warning[];
 }
 
 const OPTIONS = [
@@ -59,10 +61,39 @@ export async function buildOn(
   host: BuildHost,
   target: string | Kustomization,
   options: BuildOptions,
-  quotes?: KeptQuotes,
 ): Promise<Manifests> {
-  checkOptions('build', options, OPTIONS);
   const context = new BuildContext(host, options);
+  const resources = await buildResources(target, context);
+  const objects = resources.map((resource) => dataOf(finalNode(resource, context), context) as KubeObjectInput);
+  return { objects, sources: resources.map(({ place }) => locate(place)), warnings: context.warnings };
+}
+
+export async function buildYamlOn(
+  host: BuildHost,
+  target: string | Kustomization,
+  { keepQuotes, ...options }: BuildYamlOptions,
+): Promise<BuiltYaml> {
+  const context = new BuildContext(host, options);
+  const writer = new Writer(printedView(context, keepQuotes === true));
+  const documents = (await buildResources(target, context)).map((resource) => {
+    const { apiVersion, kind, name, isClusterScoped, id } = resource;
+    const text = writer.document(finalNode(resource, context));
+    // Its nodes can go before the next object's text is made.
+    resource.node.entries.clear();
+    return { apiVersion, kind, name, namespace: isClusterScoped ? undefined : id.namespace, text };
+  });
+  return {
+    documents,
+    warnings: context.warnings,
+    get text(): string {
+      return documents.map(({ text }) => text).join('---\n');
+    },
+  };
+}
+
+async function buildResources(target: string | Kustomization, context: BuildContext): Promise<Resource[]> {
+  const { options } = context;
+  checkOptions('build', options, OPTIONS);
   const root = await rootOf(typeof target === 'string' ? target : '.', context);
   const kustomization = typeof target === 'string' ? readKustomization(root) : fromCode(target, context);
   const unknown = kustomization.buildMetadata.find(({ text }) => !BUILD_METADATA.includes(text));
@@ -85,19 +116,7 @@ export async function buildOn(
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
     await addPairs(MANAGED_BY, fieldSpecs([''], ['metadata/labels'], 'create'))(resources);
   }
-  const objects = resources.map((resource) => toOutput(resource, context, quotes));
-  return { objects, sources: resources.map(({ place }) => locate(place)), warnings: context.warnings };
-}
-
-export async function buildYamlOn(
-  host: BuildHost,
-  target: string | Kustomization,
-  { keepQuotes, ...options }: BuildYamlOptions,
-): Promise<BuiltYaml> {
-  const quotes: KeptQuotes | undefined = keepQuotes === true ? new Map() : undefined;
-  const manifests = await buildOn(host, target, options, quotes);
-  const documents = writeEach(manifests.objects, quotes);
-  return { ...manifests, documents, text: documents.join('---\n') };
+  return resources;
 }
 
 async function rootOf(path: string, context: BuildContext): Promise<Root> {

@@ -3,6 +3,7 @@ import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { type Difference, DIFFERENCES } from './differences.js';
 import type { BuildHost, BuildSystem } from './host.js';
+import { NameIndex } from './name-index.js';
 import type { BuildOptions } from './options.js';
 import type { Transform } from './transforms/transform.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
@@ -13,6 +14,7 @@ export class BuildContext {
   readonly options: BuildOptions;
   /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
   readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
+  readonly names: NameIndex = new NameIndex();
   hasOpenApi = false;
   /** The outermost kustomization's `buildMetadata`, which holds for all. */
   buildMetadata: ReadonlySet<string> = new Set();

@@ -67,9 +67,9 @@ export class LayerBuilder {
     }
 
     for (const [kind, generator] of generatorsOf(kustomization, this.#namespace, root))
-      await generate(layer, generator, this.#builtIn(kind));
+      await this.#generate(layer, generator, this.#builtIn(kind));
     for (const config of await this.#pluginConfigs(kustomization.generators)) {
-      await generate(
+      await this.#generate(
         layer,
         await (await import('./plugins/load.js')).loadGenerator(config, root),
         originOfPlugin(config),
@@ -172,12 +172,20 @@ export class LayerBuilder {
         );
       }
       pending = [];
-      await code?.(layer.resources);
+      if (code !== undefined) await this.#run(layer, code, this.#builtIn('Function'));
+    }
+  }
+
+  async #generate({ resources }: Layer, generator: Generator, origin: Origin): Promise<void> {
+    for (const generated of await generator()) {
+      generated.resource.origin = origin;
+      absorb(resources, generated, this.#root.context.names);
     }
   }
 
   async #run({ resources }: Layer, transform: Transform, origin: Origin): Promise<void> {
     await transform(resources);
+    if (transform.mindsNames !== true) this.#root.context.names.reset();
     for (const resource of this.#root.context.buildMetadata.size > 0 ? resources : []) {
       // An object with no origin is taken for the transformer's own work.
       if (resource.origin === undefined) resource.origin = origin;
@@ -196,13 +204,6 @@ export class LayerBuilder {
       ...originAt(this.#root.origin, this.#kustomization.fileName),
       configuredBy: { apiVersion: 'builtin', kind },
     };
-  }
-}
-
-async function generate({ resources }: Layer, generator: Generator, origin: Origin): Promise<void> {
-  for (const generated of await generator()) {
-    generated.resource.origin = origin;
-    absorb(resources, generated);
   }
 }
 

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, setOwn } from '../core/data.js';
-import type { KubeObjectInput } from '../core/object.js';
-import type { MappingNode, YamlNode } from '../yaml/nodes.js';
-import type { KeptQuotes } from '../yaml/stringify.js';
+import type { MappingNode, ScalarNode, YamlNode } from '../yaml/nodes.js';
+import { resolvePlain, type ScalarValue } from '../yaml/resolve.js';
+import type { Opened, TreeView } from '../yaml/writer.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
 import type { Resource } from './resource.js';
@@ -27,8 +27,8 @@ export function isLocalConfig({ node }: Resource): boolean {
   return mark !== undefined && textOf(mark) !== 'false';
 }
 
-/** The plain object that a resource ends as. If `quotes` is given, the authors' quotes are noted in it. */
-export function toOutput(resource: Resource, context: BuildContext, quotes?: KeptQuotes): KubeObjectInput {
+/** Settles a resource's annotations as they are to be printed, and gives its node. */
+export function finalNode(resource: Resource, context: BuildContext): MappingNode {
   const annotations = resource.settleAnnotations();
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
   noteProvenance(resource, annotations, context);
@@ -38,7 +38,7 @@ export function toOutput(resource: Resource, context: BuildContext, quotes?: Kep
     annotations.entries.set(key, stringNode('', value));
   });
   if (annotations.entries.size === 0) resource.metadata.entries.delete('annotations');
-  return dataOf(resource.node, context, quotes) as KubeObjectInput;
+  return resource.node;
 }
 
 function noteProvenance(
@@ -55,28 +55,40 @@ function noteProvenance(
 }
 
 /** A node as plain data, as kustomize would print it. */
-export function dataOf(node: YamlNode, context: BuildContext, quotes?: KeptQuotes, inFlow: boolean = false): Json {
-  if (node.type === 'scalar') {
-    const value = rewrittenValue(node, inFlow, context);
-    return typeof value === 'string' ? printedText(value, node, context) : value;
-  }
+export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = false): Json {
+  if (node.type === 'scalar') return printedValue(node, inFlow, context);
   const within = inFlow || node.flow;
-  let data: Json[] | JsonObject;
-  if (node.type === 'sequence') {
-    data = node.items.map((item) => dataOf(item, context, quotes, within));
-  } else {
-    const object: JsonObject = (data = {});
-    node.entries.forEach((value, key) => setOwn(object, key, dataOf(value, context, quotes, within)));
-  }
-  quotes?.set(data, quotesIn(node.type === 'sequence' ? node.items.entries() : node.entries));
-  return data;
+  if (node.type === 'sequence') return node.items.map((item) => dataOf(item, context, within));
+  const object: JsonObject = {};
+  node.entries.forEach((value, key) => setOwn(object, key, dataOf(value, context, within)));
+  return object;
 }
 
-function quotesIn(parts: Iterable<[string | number, YamlNode]>): Map<string | number, 'single' | 'double'> {
-  const quotes = new Map<string | number, 'single' | 'double'>();
-  for (const [key, part] of parts) {
-    if (part.type === 'scalar' && (part.authored === 'single' || part.authored === 'double'))
-      quotes.set(key, part.authored);
+/** Nodes for the YAML writer, with the values that `dataOf` gives. */
+export function printedView(context: BuildContext, keepsQuotes: boolean): TreeView<YamlNode> {
+  return {
+    open(node, parent): Opened<YamlNode> {
+      const inFlow = parent !== undefined && parent.type !== 'scalar' && parent.flow;
+      if (node.type === 'scalar') return printedValue(node, inFlow, context);
+      node.flow ||= inFlow;
+      return node.type === 'sequence' ? node.items : node.entries;
+    },
+    quotesOf: keepsQuotes ? authoredQuotes : undefined,
+  };
+}
+
+function printedValue(node: ScalarNode, inFlow: boolean, context: BuildContext): ScalarValue {
+  // Most scalars are an author's plain words or literal blocks, which no trip changes.
+  if (node.tag === undefined && !inFlow) {
+    if (node.style === 'literal') return node.text;
+    if (node.style === 'plain' && node.text.charCodeAt(0) >= 0x41) return resolvePlain(node.text, 'kustomize');
   }
-  return quotes;
+  const value = rewrittenValue(node, inFlow, context);
+  return typeof value === 'string' ? printedText(value, node, context) : value;
+}
+
+function authoredQuotes(node: YamlNode): 'single' | 'double' | undefined {
+  return node.type === 'scalar' && (node.authored === 'single' || node.authored === 'double')
+    ? node.authored
+    : undefined;
 }

@@ -84,6 +84,10 @@ export class Resource {
     return [...this.earlierIds, this.id];
   }
 
+  get allNames(): Set<string> {
+    return new Set([this.name, ...this.#earlier.map(({ name }) => name)]);
+  }
+
   /** A cheap first test for a search through many resources. */
   hasHadName(isWanted: (name: string) => boolean): boolean {
     return isWanted(this.name) || this.#earlier.some(({ name }) => isWanted(name));

@@ -4,6 +4,7 @@ import { meetsAll } from '../core/selector.js';
 import { errorAt } from '../yaml/nodes.js';
 import type { SelectorConfig } from './config/shapes.js';
 import type { Identity } from './identity.js';
+import type { NameIndex } from './name-index.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import type { Resource } from './resource.js';
 import { child, textsOf } from './tree.js';
@@ -16,6 +17,7 @@ export class ResourceSelector {
   readonly #matchers: [Part, Matcher][];
   readonly #requirements: [field: string, Requirement[]][];
   readonly #matchesName: Matcher;
+  #exactName: string | undefined;
 
   private constructor(matchers: [Part, Matcher][], requirements: [string, Requirement[]][]) {
     this.#matchers = matchers;
@@ -30,13 +32,20 @@ export class ResourceSelector {
     }
     try {
       const { labelSelector, annotationSelector } = config;
-      return new ResourceSelector(matchers, [
+      const selector = new ResourceSelector(matchers, [
         ['labels', parseSelector(labelSelector)],
         ['annotations', parseSelector(annotationSelector)],
       ]);
+      if (/^[\w:-]+$/.test(config.name)) selector.#exactName = config.name;
+      return selector;
     } catch (error) {
       throw errorAt(config.place, messageOf(error));
     }
+  }
+
+  /** The resources that it could match, which for a plain name are few. */
+  candidates(resources: readonly Resource[], names: NameIndex): readonly Resource[] {
+    return this.#exactName === undefined ? resources : names.find(resources, this.#exactName);
   }
 
   /** As a patch's target: the name and the namespace may each be the original or the current one. */

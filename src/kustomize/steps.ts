@@ -65,7 +65,7 @@ export function* transformsOf(
   for (const patch of kustomization.patchesJson6902)
     yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, root)];
   for (const replica of kustomization.replicas)
-    yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas)];
+    yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, root.context.names)];
   for (const image of [...kustomization.images, ...kustomization.imageTags])
     yield ['ImageTagTransformer', setImage(image, config.images)];
   if (replacements.length > 0) yield ['ReplacementTransformer', applyReplacements(replacements, root)];

@@ -20,7 +20,7 @@ export function build(target: string | Kustomization, options: BuildOptions = {}
   return withHost(options, (host) => buildOn(host, target, options));
 }
 
-/** `build`, and also the text that `kustomize build` would print. */
+/** Builds as `build` does, and gives the text that `kustomize build` would print. */
 export function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
   return withHost(options, (host) => buildYamlOn(host, target, options));
 }

@@ -3,34 +3,27 @@ import { join } from 'node:path';
 
 import { ManifestError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
-import type { KubeObjectInput } from '../core/object.js';
 import type { BuiltYaml } from '../kustomize/build.js';
-import { BUILT_IN_KINDS } from '../kustomize/tables/built-in-kinds.js';
 import { accessing } from './read-file.js';
 
 /** Writes a build to a file or, if the path is a folder, each object to a file there under kustomize's name for it. */
-export function writeBuild({ text, documents, objects }: BuiltYaml, path: string): void {
-  if (accessing(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() !== true)
-    return replaceFiles(new Map([[path, text]]));
-
-  const namespaces = objects.map(({ apiVersion, kind, metadata }) =>
-    BUILT_IN_KINDS.get(`${apiVersion} ${kind}`)?.clusterScoped === true ? '' : String(metadata.namespace || 'default'),
-  );
-  const spansNamespaces = new Set(namespaces.filter((namespace) => namespace !== '')).size > 1;
-  const files = new Map<string, string>();
-  objects.forEach((object, index) => {
-    const file = join(path, fileNameOf(object, spansNamespaces ? namespaces[index]! : ''));
-    if (files.has(file)) throw new ManifestError('two objects would be written to this one file', { file });
-    files.set(file, documents[index]!);
-  });
-  return replaceFiles(files);
+export function writeBuild(built: BuiltYaml, path: string): void {
+  const isFolder = accessing(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() === true;
+  replaceFiles(isFolder ? filesOf(built, path) : new Map([[path, built.text]]));
 }
 
-/** A name may hold a slash, which must not lead out of the folder. */
-function fileNameOf({ apiVersion, kind, metadata }: KubeObjectInput, namespace: string): string {
-  const { group, version } = splitApiVersion(String(apiVersion ?? ''));
-  const type = [namespace, group, version, kind].filter((part) => part !== '').join('_');
-  return `${type}_${metadata.name}.yaml`.toLowerCase().replace(/[/\\\0]/g, encodeURIComponent);
+function filesOf({ documents }: BuiltYaml, folder: string): Map<string, string> {
+  const spansNamespaces = new Set(documents.flatMap(({ namespace }) => namespace ?? [])).size > 1;
+  const files = new Map<string, string>();
+  for (const { apiVersion, kind, name, namespace, text } of documents) {
+    const { group, version } = splitApiVersion(apiVersion);
+    const type = [spansNamespaces && namespace, group, version, kind].filter(Boolean).join('_');
+    // A name may hold a slash, which must not lead out of the folder.
+    const file = join(folder, `${type}_${name}.yaml`.toLowerCase().replace(/[/\\\0]/g, encodeURIComponent));
+    if (files.has(file)) throw new ManifestError('two objects would be written to this one file', { file });
+    files.set(file, text);
+  }
+  return files;
 }
 
 /** Writes every file beside its place before it moves any in, so that a failure leaves them all as they were. */

@@ -8,6 +8,13 @@ import { scanBlockScalar } from './scan-block-scalar.js';
 /** What a block value follows: `---`, `- `, `key:`, or the `? ` or `: ` of an explicit entry. */
 type Opener = 'document' | 'item' | 'key' | 'explicit';
 
+const KEY = '(?!(?:y|n|yes|no|on|off|true|false|null):)[a-z][\\w./-]{0,200}';
+/** Its groups are the key, a value that is one word, and the indentation of a next line that starts with such a key. */
+const COMMON_ENTRY = new RegExp(
+  `(${KEY}):(?:(?: ([a-z\\d][\\w./-]{0,200}))?\\n( *)(?=${KEY}:[ \\n])|(?=[ \\n]))`,
+  'iy',
+);
+
 const PIPE = 0x7c;
 const GREATER_THAN = 0x3e;
 
@@ -121,6 +128,7 @@ export class BlockParser extends FlowParser {
     const mapping = new MappingBuilder(mappingNode(false, cursor.source, firstKey?.offset ?? cursor.pos), cursor.rules);
     let key = firstKey;
     do {
+      if (key === undefined && this.#commonEntries(indent, mapping)) continue;
       if (key === undefined && cursor.atIndicator(QUESTION_MARK)) {
         this.#explicitEntry(indent, mapping);
       } else {
@@ -132,6 +140,35 @@ export class BlockParser extends FlowParser {
     } while (this.#atNextEntry(indent));
     this.leaveCollection();
     return mapping.node;
+  }
+
+  /**
+   * A shortcut for the lines that make up most of a manifest: a word as the key, and then a word, or a mapping on the
+   * next line. It tells whether it read any entry, and leaves whatever else it meets to the general rules.
+   */
+  #commonEntries(indent: number, mapping: MappingBuilder): boolean {
+    const { cursor } = this;
+    const { text, source } = cursor;
+    const first = cursor.pos;
+    for (let start = first; ; start = cursor.pos) {
+      COMMON_ENTRY.lastIndex = start;
+      const match = COMMON_ENTRY.exec(text);
+      if (match === null) return start > first;
+      const key = match[1]!;
+      const word = match[2];
+      const nextIndent = match[3]?.length ?? -1;
+      let value: YamlNode;
+      if (nextIndent >= 0 && nextIndent > indent === (word === undefined)) {
+        cursor.pos = cursor.lineHead = COMMON_ENTRY.lastIndex;
+        cursor.lineStart = cursor.pos - nextIndent;
+        value = word === undefined ? this.#mapping(nextIndent) : scalarNode(word, 'plain', source, start);
+      } else {
+        cursor.pos = start + key.length + 1;
+        value = this.#node(indent, 'key', undefined);
+      }
+      mapping.addNamed(key, start, value);
+      if (cursor.pos !== cursor.lineHead || cursor.pos - cursor.lineStart !== indent) return true;
+    }
   }
 
   #implicitKey(indent: number): YamlNode {

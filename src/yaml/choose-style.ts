@@ -3,11 +3,11 @@ import { asGoTimestamp } from './timestamp.js';
 
 export type WrittenStyle = 'plain' | 'single' | 'double' | 'literal';
 
-/** Text that needs no further look: most keys, and most values. */
-const ORDINARY = /^[A-Za-z][\w./-]{5,200}$/;
+/** A word with no syntax in it: most keys, and most values. */
+const ORDINARY = /^[A-Za-z][\w./-]{0,200}$/;
 /** Go escapes these. They include the tab, and every character above U+FFFF. */
 const UNPRINTABLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
-const BREAK = /[\n\u2028\u2029]/;
+const BREAK_OR_UNPRINTABLE = /[^ -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const SPACE_BEFORE_BREAK = / [\n\u2028\u2029]/;
 const SPACE_AFTER_BREAK = /[\u2028\u2029] /;
 const SYNTAX_AT_START = /^(?:[ #,[\]{}&*!|>'"%@`]|[?-](?: |$)|---|\.\.\.)/;
@@ -17,9 +17,10 @@ const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
 
 /** The style in which Go's YAML writes a string. */
 export function chooseStyle(text: string): WrittenStyle {
-  if (ORDINARY.test(text)) return 'plain';
-  if (UNPRINTABLE.test(text)) return 'double';
-  if (BREAK.test(text)) {
+  if (ORDINARY.test(text)) return typeof resolvePlain(text, 'kubectl') === 'string' ? 'plain' : 'double';
+  // One pass settles most sentences.
+  if (BREAK_OR_UNPRINTABLE.test(text)) {
+    if (UNPRINTABLE.test(text)) return 'double';
     if (SPACE_BEFORE_BREAK.test(text)) return 'double';
     if (text.includes('\n')) return text.endsWith(' ') ? 'double' : 'literal';
     return SPACE_AFTER_BREAK.test(text) ? 'double' : 'single';
@@ -39,7 +40,7 @@ export function readsAsAnotherType(text: string): boolean {
 
 /** The wanted quotes, or double ones for text that single ones cannot hold. */
 export function chooseQuotes(text: string, wanted: 'single' | 'double'): WrittenStyle {
-  return UNPRINTABLE.test(text) || BREAK.test(text) ? 'double' : wanted;
+  return BREAK_OR_UNPRINTABLE.test(text) ? 'double' : wanted;
 }
 
 /** Whether Go's YAML can write this text as a `|` or `>` block. Its newer version, in kustomize, allows tabs there. */

@@ -16,7 +16,8 @@ export const QUESTION_MARK = 0x3f;
 export const TAB_INDENTS: string = 'a tab cannot indent YAML; use spaces';
 
 const NEXT_COMMENT = /[ \t\n]{1,512}(?=#)/y;
-const UNUSUAL = /[^\n\t -~]/;
+/** Anything that needs a second look. Letters of most scripts do not. */
+const UNUSUAL = /[^\n\t -~\xa0-\u2027\u202a-\ud7ff]/;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_JSON = /[\0-\x08\v\f\x0e-\x1f]|\p{Surrogate}/u;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
@@ -51,8 +52,9 @@ export class Cursor {
     this.json = json;
     this.rules = rules;
     if (!UNUSUAL.test(input)) {
-      this.source = new SourceText(input, file, rules.firstLine);
       this.text = `${input}\0`;
+      // A slice shares the storage of the whole, so the input itself can be let go.
+      this.source = new SourceText(this.text.slice(0, -1), file, rules.firstLine);
       return;
     }
     // Joining files leaves their byte order marks at the starts of lines.
@@ -116,7 +118,7 @@ export class Cursor {
     for (;;) {
       const code = text.charCodeAt(pos);
       if (code === SPACE) {
-        pos++;
+        pos = text.charCodeAt(pos + 1) === SPACE ? pastSpaces(text, pos) : pos + 1;
       } else if (code === NEWLINE) {
         this.lineStart = ++pos;
         startsLine = true;
@@ -168,4 +170,13 @@ export function isBlank(code: number): boolean {
 
 export function isSeparator(code: number): boolean {
   return code === SPACE || code === NEWLINE || code === TAB || code === END;
+}
+
+const SPACES = / */y;
+
+/** Deep indentation is most of a definition's text, and a pattern passes it far faster than a loop that is not yet hot. */
+export function pastSpaces(text: string, from: number): number {
+  SPACES.lastIndex = from;
+  SPACES.test(text);
+  return SPACES.lastIndex;
 }

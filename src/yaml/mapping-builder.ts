@@ -41,10 +41,16 @@ export class MappingBuilder {
       throw errorAt(key, 'a key must be a string; put it in quotes');
     }
 
+    this.addNamed(name, key.offset, value);
+  }
+
+  /** For a key that is known to be a string, and no merge. */
+  addNamed(name: string, offset: number, value: YamlNode): void {
     const { entries } = this.node;
     const { size } = entries;
+    value.offset = offset;
     entries.set(name, value);
-    if (entries.size === size && this.#merged?.delete(name) !== true) this.#duplicate(name, key);
+    if (entries.size === size && this.#merged?.delete(name) !== true) this.#duplicate(name, value);
   }
 
   #merge(value: YamlNode): void {

@@ -1,4 +1,4 @@
-import { type Cursor, END, isBlank, NEWLINE, SPACE, TAB, TAB_INDENTS } from './cursor.js';
+import { type Cursor, END, isBlank, NEWLINE, pastSpaces, TAB, TAB_INDENTS } from './cursor.js';
 
 // oxlint-disable-next-line no-control-regex -- NUL marks the end of the text
 const HEADER = /[|>](?:([+-])([1-9])?|([1-9])([+-])?)?[ \t]*(?:#[^\n\0]*)?(?=[\n\0])/y;
@@ -41,7 +41,7 @@ function detectIndent(cursor: Cursor): number {
   const { text } = cursor;
   let widest = 0;
   for (let start = cursor.pos, pos = start; ; start = ++pos) {
-    while (text.charCodeAt(pos) === SPACE) pos++;
+    pos = pastSpaces(text, pos);
     widest = Math.max(widest, pos - start);
     if (text.charCodeAt(pos) === TAB) cursor.fail(TAB_INDENTS, pos);
     if (text.charCodeAt(pos) !== NEWLINE) return widest;
@@ -54,8 +54,7 @@ function passEmptyLines(cursor: Cursor, indent: number): string {
   let breaks = '';
   for (;;) {
     const margin = cursor.lineStart + indent;
-    let { pos } = cursor;
-    while (pos < margin && text.charCodeAt(pos) === SPACE) pos++;
+    const pos = Math.max(Math.min(pastSpaces(text, cursor.pos), margin), cursor.pos);
     cursor.pos = pos;
     const code = text.charCodeAt(pos);
     if (code === TAB && pos < margin) cursor.fail(TAB_INDENTS);

@@ -1,4 +1,4 @@
-import { type Cursor, HASH, isBlank, NEWLINE, SPACE, TAB, TAB_INDENTS } from './cursor.js';
+import { type Cursor, HASH, isBlank, NEWLINE, pastSpaces, TAB, TAB_INDENTS } from './cursor.js';
 
 // Each pattern matches one character, the first that may end a run of text. Searching with them is several times
 // faster than a loop over characters, above all before the engine has optimised the loop.
@@ -110,10 +110,8 @@ function foldBreaks(cursor: Cursor, tabFreeColumns: number): string {
   const first = cursor.takeBreak();
   let rest = '';
   for (;;) {
-    let { pos } = cursor;
-    while (text.charCodeAt(pos) === SPACE) pos++;
-    cursor.pos = pos;
-    const code = text.charCodeAt(pos);
+    cursor.pos = pastSpaces(text, cursor.pos);
+    const code = text.charCodeAt(cursor.pos);
     if (code === NEWLINE) {
       rest += cursor.takeBreak();
     } else if (code === TAB) {

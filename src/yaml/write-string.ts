@@ -92,7 +92,12 @@ function writeLiteral(text: string, margin: string): string {
   const indentHint = text.startsWith(' ') || isBreak(text[0]) ? '2' : '';
   const keepsEmptyLines = text.length === 1 || isBreak(text.at(-2));
   const chomping = isBreak(text.at(-1)) ? (keepsEmptyLines ? '+' : '') : '-';
-  return `|${indentHint}${chomping}${`\n${text}`.replace(/[\n\u2028\u2029](?=[^\n\u2028\u2029])/g, `$&${margin}`)}`;
+  const lines = `\n${text}`;
+  // A plain search is much the faster, and serves unless some line is empty or ends in a rare break.
+  const indented = /\n\n|[\u2028\u2029]/.test(lines)
+    ? lines.replace(/[\n\u2028\u2029](?=[^\n\u2028\u2029])/g, `$&${margin}`)
+    : lines.slice(0, -1).split('\n').join(`\n${margin}`) + lines.slice(-1);
+  return `|${indentHint}${chomping}${indented}`;
 }
 
 function isBreak(char: string | undefined): boolean {

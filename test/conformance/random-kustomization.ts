@@ -22,8 +22,20 @@ const AWKWARD = [
   ...'1 2 1.0 1.50 0755 0x1F 1e3 1000000 1_0 true False yes ~ null 12:30 2001-01-01 2001-01-01T10:00:00.50Z 9007199254740993'.split(
     ' ',
   ),
-  ...['', '""', '"a\\tb"', '"a\\Nb"', '"<&>"', "'it''s'", '!!str 5', '"😀"', `${'long words '.repeat(9)}end`],
-  ...['|\none\ntwo', '|-\none', '>\none\ntwo\n\nthree', '>\np\n  q\nr', '>-\np\n  q'],
+  '',
+  '""',
+  '"a\\tb"',
+  '"a\\Nb"',
+  '"<&>"',
+  "'it''s'",
+  '!!str 5',
+  '"😀"',
+  `${'long words '.repeat(9)}end`,
+  '|\none\ntwo',
+  '|-\none',
+  '>\none\ntwo\n\nthree',
+  '>\np\n  q\nr',
+  '>-\np\n  q',
 ];
 const NAMES = ['a', 'b'];
 

@@ -1,5 +1,6 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import { sameIdentity } from '../identity.js';
+import type { NameIndex } from '../name-index.js';
 import type { Resource } from '../resource.js';
 import { child, ensureMapping, present, stringNode } from '../tree.js';
 
@@ -12,11 +13,9 @@ export interface Generated {
 export type Generator = () => Generated[] | Promise<Generated[]>;
 
 /** Adds a generated object to a layer's, or merges it into its namesake, or puts it in that one's place. */
-export function absorb(resources: Resource[], { resource, behavior }: Generated): void {
+export function absorb(resources: Resource[], { resource, behavior }: Generated, names: NameIndex): void {
   const { id, place } = resource;
-  const found = resources.filter(
-    (each) => each.hasHadName((name) => name === id.name) && each.allIds.some((other) => sameIdentity(other, id)),
-  );
+  const found = names.find(resources, id.name).filter((each) => each.allIds.some((other) => sameIdentity(other, id)));
   const [old] = found;
   const changesOld = behavior === 'merge' || behavior === 'replace';
   if (found.length > 1) throw errorAt(place, `${resource.toString()} could mean ${found.join(' or ')}`);

@@ -101,7 +101,9 @@ export const TRANSFORMERS: Record<string, Plugin<Transform>> = {
   ReplacementTransformer: plugin({ replacements: listOf(replacement) }, (config, root) =>
     applyReplacements(config.replacements, root),
   ),
-  ReplicaCountTransformer: plugin({ replica, fieldSpecs }, (config) => setReplicas(config.replica, config.fieldSpecs)),
+  ReplicaCountTransformer: plugin({ replica, fieldSpecs }, (config, root) =>
+    setReplicas(config.replica, config.fieldSpecs, root.context.names),
+  ),
   SuffixTransformer: affixes('suffix'),
   ValueAddTransformer: plugin(
     { value: text, targetFilePath: located, targets: listOf(valueTarget) },

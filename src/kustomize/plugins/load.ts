@@ -40,6 +40,7 @@ export async function validate(resources: Resource[], config: Resource, root: Ro
   await (
     await loadTransformer(config, root)
   )(resources);
+  root.context.names.reset();
   if (!jsonEqual(before.sort(), contents().sort()))
     throw errorAt(config.place, 'a validator may not change the objects, but this one did');
 }

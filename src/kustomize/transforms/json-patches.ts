@@ -5,7 +5,7 @@ import type { BuildContext } from '../context.js';
 import { applyOperation } from '../merge/json-patch.js';
 import { respellAsData, rewrittenValue } from '../round-trip.js';
 import type { ResourceSelector } from '../select.js';
-import type { Transform } from './transform.js';
+import { mindingNames, type Transform } from './transform.js';
 
 /** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */
 export function applyJsonPatch(
@@ -18,14 +18,16 @@ export function applyJsonPatch(
     if (operation.type !== 'mapping') throw errorAt(operation, 'an operation must be a mapping, with "op" and "path"');
     respellAsData(operation, context, (scalar) => toData(scalar, 'kubectl') as ScalarValue);
   }
-  return (resources) => {
-    for (const resource of resources.filter((each) => selector.targets(each))) {
+  return mindingNames((resources) => {
+    for (const resource of selector.candidates(resources, context.names).filter((each) => selector.targets(each))) {
       if (remembersIds) resource.rememberId();
       resource.node = cloneNode(resource.node);
       respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
+      const { name } = resource;
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title);
+      if (resource.name !== name) context.names.reset();
       if (remembersIds) resource.settleAnnotations();
     }
-  };
+  });
 }

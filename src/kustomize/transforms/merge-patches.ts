@@ -6,7 +6,7 @@ import { StrategicMerger } from '../merge/strategic-merge.js';
 import { checkDistinct, refill, type Resource } from '../resource.js';
 import type { ResourceSelector } from '../select.js';
 import { child, isNull, setString, stringNode, textOf } from '../tree.js';
-import type { Transform } from './transform.js';
+import { mindingNames, type Transform } from './transform.js';
 
 /** Whether a patch may change these. */
 export interface Allowed {
@@ -16,13 +16,12 @@ export interface Allowed {
 
 /** Each patch goes to the one object that has, or once had, its identity. */
 export function mergeByName(patches: readonly Resource[], allowed: Allowed, context: BuildContext): Transform {
-  return (resources) => {
+  return mindingNames((resources) => {
     for (const patch of patches) {
       const wanted = patch.id;
-      const found = resources.filter(
-        (resource) =>
-          resource.hasHadName((name) => name === wanted.name) && resource.allIds.some((id) => sameIdentity(id, wanted)),
-      );
+      const found = context.names
+        .find(resources, wanted.name)
+        .filter((resource) => resource.allIds.some((id) => sameIdentity(id, wanted)));
       if (found.length > 1)
         throw errorAt(patch.place, `the patch for ${describeIdentity(wanted)} matches ${found.join(' and ')}`);
       if (found.length === 0) {
@@ -38,7 +37,7 @@ export function mergeByName(patches: readonly Resource[], allowed: Allowed, cont
       }
       mergeInto(resources, found, patch, allowed, context);
     }
-  };
+  });
 }
 
 export function mergeIntoSelected(
@@ -47,11 +46,11 @@ export function mergeIntoSelected(
   allowed: Allowed,
   context: BuildContext,
 ): Transform {
-  return (resources) => {
-    const targets = resources.filter((resource) => selector.targets(resource));
+  return mindingNames((resources) => {
+    const targets = selector.candidates(resources, context.names).filter((resource) => selector.targets(resource));
     if (targets.length > 0) makeMetadataText(patch, context);
     mergeInto(resources, targets, patch, allowed, context);
-  };
+  });
 }
 
 /** On this route, kustomize turns the patch's own labels and annotations into strings, and drops an empty mapping of them. */
@@ -88,6 +87,7 @@ function mergeInto(
       resources,
       resources.filter((resource) => !deleted.has(resource)),
     );
+  if (deleted.size > 0 || allowed.name) context.names.reset();
   if (allowed.name || allowed.kind) checkDistinct(resources, patch.place);
 }
 

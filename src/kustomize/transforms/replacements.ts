@@ -8,7 +8,7 @@ import type { Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
 import { describeType, isEmptyCollection, isNull, plainNode, present, tagOf, textOf, UNTYPED } from '../tree.js';
 import { parseEmbedded, writeEmbedded } from './embedded-text.js';
-import type { Transform } from './transform.js';
+import { mindingNames, type Transform } from './transform.js';
 
 const DEFAULT_PATH = 'metadata.name';
 
@@ -16,15 +16,18 @@ const DEFAULT_PATH = 'metadata.name';
 export async function applyReplacements(configs: readonly ReplacementConfig[], root: Root): Promise<Transform> {
   const replacements: ReplacementConfig[] = [];
   for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, root)));
-  return async (resources) => {
+  return mindingNames(async (resources) => {
     for (const { source, sourceValue, targets, place } of replacements) {
       if ((source === undefined) === (sourceValue === undefined) || targets === undefined) {
         throw errorAt(place, 'a replacement needs "targets", and either "source" or "sourceValue"');
       }
-      const value = source === undefined ? plainNode(sourceValue!, place) : valueOf(source, resources);
+      const value =
+        source === undefined
+          ? plainNode(sourceValue!, place)
+          : valueOf(source, source.name === '' ? resources : root.context.names.find(resources, source.name));
       for (const target of targets) await copyTo(target, value, resources, root.context);
     }
-  };
+  });
 }
 
 /** A file holds one replacement, or a list of them. */
@@ -37,17 +40,13 @@ async function readFrom({ path, source, targets, place }: ReplacementConfig, roo
   );
 }
 
-function valueOf(source: NonNullable<ReplacementConfig['source']>, resources: Resource[]): YamlNode {
+function valueOf(source: NonNullable<ReplacementConfig['source']>, resources: readonly Resource[]): YamlNode {
   const { name, namespace, fieldPath, options, place } = source;
-  const found = resources.filter(
-    (resource) =>
-      resource.hasHadName((each) => name === '' || each === name) &&
-      resource.allIds.some(
-        (id) =>
-          (name === '' || id.name === name) &&
-          (namespace === '' || id.namespace === namespace) &&
-          matchesGvk(source, id),
-      ),
+  const found = resources.filter((resource) =>
+    resource.allIds.some(
+      (id) =>
+        (name === '' || id.name === name) && (namespace === '' || id.namespace === namespace) && matchesGvk(source, id),
+    ),
   );
   if (found.length !== 1) {
     const problem = found.length === 0 ? 'no object' : `several objects: ${found.slice(0, 3).join(', ')}`;
@@ -77,9 +76,10 @@ async function copyTo(
   const rejectors = await Promise.all(reject.map((each) => ResourceSelector.compile(each)));
   const paths = fieldPaths.length > 0 ? fieldPaths : [{ text: DEFAULT_PATH, place }];
 
-  for (const resource of resources) {
+  for (const resource of selector.candidates(resources, context.names)) {
     if (!selector.selects(resource) || rejectors.some((rejector) => rejector.rejects(resource))) continue;
     for (const path of paths) {
+      const { name } = resource;
       const create = options.create ? value.type : undefined;
       const compiled = await TargetPath.compile(path);
       const embedding = compiled.intoText(resource.node);
@@ -97,6 +97,7 @@ async function copyTo(
         write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
         if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
       }
+      if (resource.name !== name) context.names.reset();
       if (embedding !== undefined) {
         if (options.delimiter !== '')
           context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');

@@ -3,17 +3,22 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
 import { type FieldSpec, visitFields } from '../field-spec.js';
 import { matchesGvk } from '../identity.js';
+import type { NameIndex } from '../name-index.js';
 import { describeType } from '../tree.js';
-import type { Transform } from './transform.js';
+import { mindingNames, type Transform } from './transform.js';
 
 /** One item of `replicas`. */
-export function setReplicas({ name, count, place }: ReplicaConfig, specs: readonly FieldSpec[]): Transform {
-  return (resources) => {
-    const targets = resources.filter(
-      (resource) =>
-        resource.hasHadName((each) => each === name) &&
+export function setReplicas(
+  { name, count, place }: ReplicaConfig,
+  specs: readonly FieldSpec[],
+  names: NameIndex,
+): Transform {
+  return mindingNames((resources) => {
+    const targets = names
+      .find(resources, name)
+      .filter((resource) =>
         resource.allIds.some((id) => id.name === name && specs.some((spec) => matchesGvk(spec, id))),
-    );
+      );
     if (targets.length === 0) {
       const scalable = resources.filter(({ id }) => specs.some((spec) => matchesGvk(spec, id)));
       const hint = didYouMean(
@@ -28,5 +33,5 @@ export function setReplicas({ name, count, place }: ReplicaConfig, specs: readon
         Object.assign(field, { text: String(count), tag: undefined });
       });
     }
-  };
+  });
 }
