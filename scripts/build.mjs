@@ -1,7 +1,8 @@
 // Builds dist/: the same chunks as ES modules and as CommonJS, one set of types, and the licences of what is bundled.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 
 import { build, transform } from 'esbuild';
 
@@ -9,7 +10,7 @@ import { binOf, root } from './project.mjs';
 
 process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
-for (const format of ['esm', 'cjs']) mkdirSync(join('dist', format), { recursive: true });
+for (const format of ['esm', 'cjs', 'cli']) mkdirSync(join('dist', format), { recursive: true });
 
 const common = {
   bundle: true,
@@ -17,8 +18,8 @@ const common = {
   target: 'node20',
   mainFields: ['module', 'main'],
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  // Node's form of this module brings every legacy encoding's tables along.
-  alias: { '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/encoding-browser.browser.js' },
+  // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
+  alias: { '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/fallback/encoding.api.js' },
   metafile: true,
 };
 
@@ -43,13 +44,6 @@ for (const { path, text } of library.outputFiles) {
 }
 
 // The command starts for every run, so it is built to load fast: CommonJS, compact, and one file for each way in.
-const waysIn = {
-  name: 'ways-in',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/(build|program)\.js$/ }, ({ importer, kind }) => ({
-      external: kind === 'dynamic-import' && basename(dirname(importer)) === 'cli',
-    })),
-};
 const command = await build({
   ...common,
   entryPoints: { keelson: 'src/entry/cli.ts', build: 'src/cli/build.ts', program: 'src/cli/program.ts' },
@@ -59,8 +53,13 @@ const command = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 160,
-  plugins: [waysIn],
+  write: false,
 });
+for (const { path, text } of command.outputFiles) {
+  // The hash tells cached bytecode which source it belongs to.
+  const hash = createHash('sha256').update(text).digest('hex');
+  writeFileSync(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
+}
 for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync('dist/cli/keelson.js', 0o755);
 

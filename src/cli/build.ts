@@ -2,7 +2,7 @@ import { KeelsonError } from '../core/errors.js';
 import { buildYaml } from '../manifests/build.js';
 import { writeBuild } from '../manifests/write-build.js';
 import type { ConnectionFlags } from './connect.js';
-import { print, printWarning } from './print.js';
+import { printAll, printWarning } from './print.js';
 
 export interface BuildFlags extends ConnectionFlags {
   output?: string;
@@ -40,5 +40,5 @@ export async function runBuild(folder: string, flags: BuildFlags): Promise<void>
   });
   for (const { message } of built.warnings) printWarning(message);
   if (flags.output) writeBuild(built, flags.output);
-  else built.documents.forEach(({ text }, index) => print(index === 0 ? text : `---\n${text}`));
+  else printAll(built.documents.flatMap(({ text }, index) => (index === 0 ? [text] : ['---\n', text])));
 }

@@ -1,7 +1,24 @@
+import { fstatSync, writeSync } from 'node:fs';
+
 import { codeOf, oneLine } from '../core/errors.js';
 
 export function print(text: string): void {
   write(process.stdout, text);
+}
+
+/** For a command's only output. A file or pipe is written to directly, which spares setting up a stream and queueing. */
+export function printAll(texts: readonly string[]): void {
+  let isDirect = !fstatSync(1).isCharacterDevice();
+  for (const text of texts) {
+    let bytes = Buffer.from(text);
+    try {
+      while (isDirect && bytes.length > 0) bytes = bytes.subarray(writeSync(1, bytes));
+    } catch {
+      // The stream waits for a full pipe that does not block, and reports any other failure.
+      isDirect = false;
+    }
+    if (bytes.length > 0) write(process.stdout, bytes);
+  }
 }
 
 export function printWarning(message: string): void {
@@ -15,7 +32,7 @@ export function printError(message: string): void {
 }
 
 /** A reader such as `head` may leave early. That is no error, and an apply must still finish. */
-function write(stream: NodeJS.WriteStream, text: string): void {
+function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
   if (!stream.listeners('error').includes(reportFailure)) stream.on('error', reportFailure);
   stream.write(text);
 }

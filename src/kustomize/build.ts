@@ -4,6 +4,7 @@ import { checkOptions } from '../core/options.js';
 import type { Warning } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
+import { SkimmingParser } from '../yaml/skimming-parser.js';
 import { SourceText } from '../yaml/source-text.js';
 import { Writer } from '../yaml/writer.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
@@ -74,6 +75,7 @@ export async function buildYamlOn(
   { keepQuotes, ...options }: BuildYamlOptions,
 ): Promise<BuiltYaml> {
   const context = new BuildContext(host, options);
+  context.Parser = SkimmingParser;
   const writer = new Writer(printedView(context, keepQuotes === true));
   const documents = (await buildResources(target, context)).map((resource) => {
     const { apiVersion, kind, name, isClusterScoped, id } = resource;

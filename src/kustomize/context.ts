@@ -1,5 +1,6 @@
 import { messageOf } from '../core/errors.js';
 import { type Warning, warningAt } from '../core/source.js';
+import { BlockParser } from '../yaml/block-parser.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { type Difference, DIFFERENCES } from './differences.js';
 import type { BuildHost, BuildSystem } from './host.js';
@@ -15,6 +16,8 @@ export class BuildContext {
   /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
   readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
   readonly names: NameIndex = new NameIndex();
+  /** What reads the objects. */
+  Parser: typeof BlockParser = BlockParser;
   hasOpenApi = false;
   /** The outermost kustomization's `buildMetadata`, which holds for all. */
   buildMetadata: ReadonlySet<string> = new Set();

@@ -1,7 +1,9 @@
 import { type Json, type JsonObject, setOwn } from '../core/data.js';
+import { LiteralBlock } from '../yaml/literal-block.js';
 import type { MappingNode, ScalarNode, YamlNode } from '../yaml/nodes.js';
 import { resolvePlain, type ScalarValue } from '../yaml/resolve.js';
-import type { Opened, TreeView } from '../yaml/writer.js';
+import { SkimmedMapping } from '../yaml/skimming-parser.js';
+import type { Opened, Piece, TreeView } from '../yaml/writer.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
 import type { Resource } from './resource.js';
@@ -68,13 +70,21 @@ export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = 
 export function printedView(context: BuildContext, keepsQuotes: boolean): TreeView<YamlNode> {
   return {
     open(node, parent): Opened<YamlNode> {
-      const inFlow = parent !== undefined && parent.type !== 'scalar' && parent.flow;
+      const inFlow = isFlow(parent);
       if (node.type === 'scalar') return printedValue(node, inFlow, context);
       node.flow ||= inFlow;
       return node.type === 'sequence' ? node.items : node.entries;
     },
+    asWritten(node, indent, parent): readonly Piece<YamlNode>[] | undefined {
+      if (node instanceof LiteralBlock) return node.asWritten(indent);
+      return node instanceof SkimmedMapping && !isFlow(parent) ? node.asWritten(indent) : undefined;
+    },
     quotesOf: keepsQuotes ? authoredQuotes : undefined,
   };
+}
+
+function isFlow(node: YamlNode | undefined): boolean {
+  return node !== undefined && node.type !== 'scalar' && node.flow;
 }
 
 function printedValue(node: ScalarNode, inFlow: boolean, context: BuildContext): ScalarValue {

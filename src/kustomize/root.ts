@@ -96,7 +96,11 @@ export class Root {
     const { context } = this;
     const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.note(warning) };
     if (dialect === 'kubectl') return parseDocuments(content, options);
-    return parseDocuments(content, { ...options, allow: (leniency, place) => context.departs(leniency, place) });
+    return parseDocuments(content, {
+      ...options,
+      Parser: context.Parser,
+      allow: (leniency, place) => context.departs(leniency, place),
+    });
   }
 
   /** The root of a kustomization that this one includes: a folder, or a folder of a git repository. */

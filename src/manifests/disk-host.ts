@@ -1,5 +1,5 @@
-import { realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
 
 import { codeOf } from '../core/errors.js';
 import type { BuildHost, BuildSystem } from '../kustomize/host.js';
@@ -9,16 +9,22 @@ import { accessing, readInputFile } from './read-file.js';
 export function diskHost(workingDirectory: string, system: BuildSystem): BuildHost {
   const cwd = accessing(workingDirectory, () => realpathSync.native(workingDirectory));
   const display = (path: string): string => {
+    if (path.startsWith(cwd + sep)) return path.slice(cwd.length + 1);
     const fromHere = relative(cwd, path) || '.';
     return fromHere.length <= path.length ? fromHere : path;
   };
+  const realFolders = new Set<string>();
   return {
     cwd,
     join: (folder, path) => resolve(folder, path),
     inspect(path): ReturnType<BuildHost['inspect']> {
       try {
+        // Resolving a path costs a system call for each part of it, and most files lie in a folder that is known.
+        if (realFolders.has(dirname(path)) && lstatSync(path).isFile()) return { type: 'file', realPath: path };
         const realPath = realpathSync.native(path);
-        return { type: statSync(realPath).isDirectory() ? 'folder' : 'file', realPath };
+        const isFolder = statSync(realPath).isDirectory();
+        realFolders.add(isFolder ? realPath : dirname(realPath));
+        return { type: isFolder ? 'folder' : 'file', realPath };
       } catch (error) {
         if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'].includes(String(codeOf(error))))
           return undefined;
@@ -28,8 +34,7 @@ export function diskHost(workingDirectory: string, system: BuildSystem): BuildHo
       }
     },
     contains(folder, path): boolean {
-      const inner = relative(folder, path);
-      return inner !== '..' && !inner.startsWith(`..${sep}`) && !isAbsolute(inner);
+      return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
     },
     read: (path) => readInputFile(path, display(path)),
     display,

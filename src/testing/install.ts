@@ -1,17 +1,12 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
+import { defaultCacheDir } from '../config/cache-dir.js';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { describeFileError } from '../core/system-error.js';
 import { installWithConda } from './install-conda.js';
 import { installFromEnvtest } from './install-envtest.js';
-import {
-  type ControlPlanePrograms,
-  defaultCacheDir,
-  findControlPlanePrograms,
-  findProgram,
-  pathFolders,
-} from './programs.js';
+import { type ControlPlanePrograms, findControlPlanePrograms, findProgram, pathFolders } from './programs.js';
 import { startSupervisor, type Supervisor } from './supervisor.js';
 
 /** How the control plane's programs are found. */

@@ -1,6 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 
 /** The paths of the two programs that make a control plane. */
 export interface ControlPlanePrograms {
@@ -10,12 +9,6 @@ export interface ControlPlanePrograms {
 
 export function pathFolders(): string[] {
   return (process.env['PATH'] ?? '').split(delimiter).filter((folder) => folder !== '');
-}
-
-/** Where downloads are kept. Deleting it loses nothing. */
-export function defaultCacheDir(): string {
-  const { KEELSON_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  return KEELSON_CACHE_DIR || join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'keelson');
 }
 
 export function findProgram(name: string, folders: readonly string[]): string | undefined {

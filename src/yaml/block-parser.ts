@@ -1,17 +1,17 @@
 import { COLON, type Cursor, DASH, END, QUESTION_MARK } from './cursor.js';
-import { FlowParser } from './flow-parser.js';
+import { FlowParser, MAX_IMPLICIT_KEY } from './flow-parser.js';
 import { MappingBuilder } from './mapping-builder.js';
-import { mappingNode, scalarNode, sequenceNode, type YamlNode } from './nodes.js';
+import { type MappingNode, mappingNode, scalarNode, sequenceNode, type YamlNode } from './nodes.js';
 import type { Properties } from './properties.js';
 import { scanBlockScalar } from './scan-block-scalar.js';
 
 /** What a block value follows: `---`, `- `, `key:`, or the `? ` or `: ` of an explicit entry. */
 type Opener = 'document' | 'item' | 'key' | 'explicit';
 
-const KEY = '(?!(?:y|n|yes|no|on|off|true|false|null):)[a-z][\\w./-]{0,200}';
-/** Its groups are the key, a value that is one word, and the indentation of a next line that starts with such a key. */
+const KEY = '(?!(?:y|n|yes|no|on|off|true|false|null):)[a-z][\\w./-]*';
+/** Its groups are the key, a plain value with no colon, and the indentation of a next line that starts with such a key. */
 const COMMON_ENTRY = new RegExp(
-  `(${KEY}):(?:(?: ([a-z\\d][\\w./-]{0,200}))?\\n( *)(?=${KEY}:[ \\n])|(?=[ \\n]))`,
+  `(${KEY}):(?:(?: ([a-z\\d][^\\n\\0:#]*)(?<![ \\t]))?\\n( *)(?=${KEY}:[ \\n])|(?=[ \\n]))`,
   'iy',
 );
 
@@ -68,7 +68,7 @@ export class BlockParser extends FlowParser {
     }
     const mayOpenBlock = startsLine || isCompact;
     if (mayOpenBlock && cursor.atIndicator(DASH)) return properties.attach(this.#sequence(column, indent), outer);
-    if (mayOpenBlock && cursor.atIndicator(QUESTION_MARK)) return properties.attach(this.#mapping(column), outer);
+    if (mayOpenBlock && cursor.atIndicator(QUESTION_MARK)) return properties.attach(this.blockMapping(column), outer);
 
     // Properties that share a line with a key are the key's; those on a line of their own are the whole value's.
     const own = properties.atProperty() ? this.#propertiesOnLine() : undefined;
@@ -79,14 +79,14 @@ export class BlockParser extends FlowParser {
     const code = cursor.peek();
     let node: YamlNode;
     if (code === PIPE || code === GREATER_THAN) {
-      node = scalarNode(scanBlockScalar(cursor, indent), code === PIPE ? 'literal' : 'folded', cursor.source, start);
+      node = scanBlockScalar(cursor, indent);
     } else {
       node = this.#possibleKey(indent, own);
       if (cursor.atIndicator(COLON) && cursor.pos !== cursor.lineHead) {
         if (!mayOpenBlock || !this.fitsImplicitKey(start)) {
           cursor.fail('a key cannot stand here; check the indentation, or quote a value that holds ": "');
         }
-        return properties.attach(this.#mapping(column, node), outer);
+        return properties.attach(this.blockMapping(column, node), outer);
       }
       if (outer === undefined) return node;
       if (code === 0x2a) cursor.fail('an alias cannot have an anchor or a tag', start);
@@ -122,7 +122,7 @@ export class BlockParser extends FlowParser {
   }
 
   /** If `firstKey` is given, the cursor is at its colon. */
-  #mapping(indent: number, firstKey?: YamlNode): YamlNode {
+  protected blockMapping(indent: number, firstKey?: YamlNode): MappingNode {
     const { cursor } = this;
     this.enterCollection();
     const mapping = new MappingBuilder(mappingNode(false, cursor.source, firstKey?.offset ?? cursor.pos), cursor.rules);
@@ -133,42 +133,52 @@ export class BlockParser extends FlowParser {
         this.#explicitEntry(indent, mapping);
       } else {
         key ??= this.#implicitKey(indent);
-        cursor.pos++;
-        mapping.add(key, this.#node(indent, 'key', undefined));
+        mapping.add(key, this.valueAfterKey(cursor.pos, indent));
         key = undefined;
       }
-    } while (this.#atNextEntry(indent));
+    } while (this.atNextEntry(indent));
     this.leaveCollection();
     return mapping.node;
   }
 
   /**
-   * A shortcut for the lines that make up most of a manifest: a word as the key, and then a word, or a mapping on the
+   * A shortcut for the lines that make up most of a manifest: a word as the key, and then plain text, or a mapping on the
    * next line. It tells whether it read any entry, and leaves whatever else it meets to the general rules.
    */
   #commonEntries(indent: number, mapping: MappingBuilder): boolean {
     const { cursor } = this;
-    const { text, source } = cursor;
+    const { source } = cursor;
     const first = cursor.pos;
     for (let start = first; ; start = cursor.pos) {
-      COMMON_ENTRY.lastIndex = start;
-      const match = COMMON_ENTRY.exec(text);
-      if (match === null) return start > first;
+      const match = this.matchCommonEntry();
+      if (match === null || match[1]!.length > MAX_IMPLICIT_KEY) return start > first;
       const key = match[1]!;
-      const word = match[2];
+      const plain = match[2];
       const nextIndent = match[3]?.length ?? -1;
       let value: YamlNode;
-      if (nextIndent >= 0 && nextIndent > indent === (word === undefined)) {
-        cursor.pos = cursor.lineHead = COMMON_ENTRY.lastIndex;
-        cursor.lineStart = cursor.pos - nextIndent;
-        value = word === undefined ? this.#mapping(nextIndent) : scalarNode(word, 'plain', source, start);
+      if (nextIndent >= 0 && nextIndent > indent === (plain === undefined)) {
+        cursor.moveToLineHead(start + match[0].length, nextIndent);
+        value = plain === undefined ? this.mappingUnder(key, nextIndent) : scalarNode(plain, 'plain', source, start);
       } else {
-        cursor.pos = start + key.length + 1;
-        value = this.#node(indent, 'key', undefined);
+        value = this.valueAfterKey(start + key.length, indent);
       }
       mapping.addNamed(key, start, value);
       if (cursor.pos !== cursor.lineHead || cursor.pos - cursor.lineStart !== indent) return true;
     }
+  }
+
+  protected matchCommonEntry(): RegExpExecArray | null {
+    COMMON_ENTRY.lastIndex = this.cursor.pos;
+    return COMMON_ENTRY.exec(this.cursor.text);
+  }
+
+  protected mappingUnder(_key: string, indent: number): MappingNode {
+    return this.blockMapping(indent);
+  }
+
+  protected valueAfterKey(colon: number, indent: number): YamlNode {
+    this.cursor.pos = colon + 1;
+    return this.#node(indent, 'key', undefined);
   }
 
   #implicitKey(indent: number): YamlNode {
@@ -186,7 +196,7 @@ export class BlockParser extends FlowParser {
     const { cursor } = this;
     cursor.pos++;
     const key = this.#node(indent, 'explicit', undefined);
-    if (this.#atNextEntry(indent) && cursor.atIndicator(COLON)) {
+    if (this.atNextEntry(indent) && cursor.atIndicator(COLON)) {
       cursor.pos++;
       mapping.add(key, this.#node(indent, 'explicit', undefined));
     } else {
@@ -205,13 +215,13 @@ export class BlockParser extends FlowParser {
       }
       cursor.pos++;
       sequence.items.push(this.#node(indent, 'item', undefined));
-    } while (this.#atNextEntry(indent));
+    } while (this.atNextEntry(indent));
     this.leaveCollection();
     return sequence;
   }
 
   /** Moves on from an entry, and tells whether the block at `indent` goes on. */
-  #atNextEntry(indent: number): boolean {
+  protected atNextEntry(indent: number): boolean {
     const cursor: Cursor = this.cursor;
     cursor.skip('on this line');
     if (cursor.atBoundary()) return false;

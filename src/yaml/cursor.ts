@@ -16,8 +16,8 @@ export const QUESTION_MARK = 0x3f;
 export const TAB_INDENTS: string = 'a tab cannot indent YAML; use spaces';
 
 const NEXT_COMMENT = /[ \t\n]{1,512}(?=#)/y;
-/** Anything that needs a second look. Letters of most scripts do not. */
-const UNUSUAL = /[^\n\t -~\xa0-\u2027\u202a-\ud7ff]/;
+/** Text that needs no second look, as letters of most scripts do not. Passing it is faster than searching for the rest. */
+const ORDINARY = /[ -~\n\t\xa0-\u2027\u202a-\ud7ff]*/y;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_JSON = /[\0-\x08\v\f\x0e-\x1f]|\p{Surrogate}/u;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
@@ -42,6 +42,10 @@ export class Cursor {
   /** The text may be JSON, which allows some characters, escapes and line breaks that Go's YAML does not. */
   readonly json: boolean;
   readonly rules: ReadRules;
+  /** Whether `text` is the source as it was, with no character that Go would escape but the tab. */
+  readonly isOrdinary: boolean;
+  /** The patterns that find the end of a block scalar, by its indentation. */
+  readonly blockEnds: RegExp[] = [];
   pos = 0;
   lineStart = 0;
   /** The offset of the first token of the current line. */
@@ -51,7 +55,9 @@ export class Cursor {
     if (input.length > MAX_FILE_BYTES) throw new SourceText('', file).errorAt(0, FILE_TOO_LARGE);
     this.json = json;
     this.rules = rules;
-    if (!UNUSUAL.test(input)) {
+    ORDINARY.lastIndex = 0;
+    this.isOrdinary = ORDINARY.test(input) && ORDINARY.lastIndex === input.length;
+    if (this.isOrdinary) {
       this.text = `${input}\0`;
       // A slice shares the storage of the whole, so the input itself can be let go.
       this.source = new SourceText(this.text.slice(0, -1), file, rules.firstLine);
@@ -80,6 +86,11 @@ export class Cursor {
 
   column(): number {
     return this.pos - this.lineStart;
+  }
+
+  moveToLineHead(pos: number, column: number): void {
+    this.pos = this.lineHead = pos;
+    this.lineStart = pos - column;
   }
 
   /** Whether the cursor is at this character, and white space follows it. */

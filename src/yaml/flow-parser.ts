@@ -9,7 +9,7 @@ const COMMA = 0x2c;
 const CLOSING_BRACKET = 0x5d;
 const CLOSING_BRACE = 0x7d;
 /** YAML's bound on a key that is written without `?`. */
-const MAX_IMPLICIT_KEY = 1024;
+export const MAX_IMPLICIT_KEY: number = 1024;
 
 /** Reads the values that do not depend on indentation: aliases, plain and quoted scalars, `[…]` and `{…}`. */
 export class FlowParser {

@@ -33,17 +33,17 @@ export function parseAll(input: string | Uint8Array, options: ParseOptions = {})
     .map((document) => toData(document, options.dialect ?? 'kubectl'));
 }
 
-type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'firstLine'>;
+type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'firstLine'> & { Parser?: typeof BlockParser };
 
 export function parseDocuments(input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   return [...readDocuments(input, options)];
 }
 
 export function readDocuments(input: string | Uint8Array, options: ReadOptions): Generator<YamlNode, void> {
-  const { file, dialect = 'kubectl' } = options;
+  const { file, dialect = 'kubectl', Parser = BlockParser } = options;
   const text = typeof input === 'string' ? input : decodeText(input, file);
   const cursor = new Cursor(text, file, /^[\s[]*\{/.test(text), { ...options, dialect });
-  return new BlockParser(cursor).documents();
+  return new Parser(cursor).documents();
 }
 
 export function toData(node: YamlNode, dialect: Dialect): Json {

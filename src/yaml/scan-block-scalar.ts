@@ -1,10 +1,43 @@
-import { type Cursor, END, isBlank, NEWLINE, pastSpaces, TAB, TAB_INDENTS } from './cursor.js';
+import { type Cursor, END, isBlank, isSeparator, NEWLINE, pastSpaces, TAB, TAB_INDENTS } from './cursor.js';
+import { LiteralBlock } from './literal-block.js';
+import { type ScalarNode, scalarNode } from './nodes.js';
 
 // oxlint-disable-next-line no-control-regex -- NUL marks the end of the text
 const HEADER = /[|>](?:([+-])([1-9])?|([1-9])([+-])?)?[ \t]*(?:#[^\n\0]*)?(?=[\n\0])/y;
 
 /** Reads a `|` or `>` scalar, and leaves the cursor within the indentation of the line after it. */
-export function scanBlockScalar(cursor: Cursor, parentIndent: number): string {
+export function scanBlockScalar(cursor: Cursor, parentIndent: number): ScalarNode {
+  const { pos, lineStart, source } = cursor;
+  const common = scanCommonLiteral(cursor, parentIndent);
+  if (common !== undefined) return common;
+  cursor.pos = pos;
+  cursor.lineStart = lineStart;
+  return scalarNode(scanLines(cursor, parentIndent), cursor.text[pos] === '|' ? 'literal' : 'folded', source, pos);
+}
+
+/** Finds the end of a block in one search. It gives up on a rare header or character, and on a line that ends in a space. */
+function scanCommonLiteral(cursor: Cursor, parentIndent: number): ScalarNode | undefined {
+  const { text, pos } = cursor;
+  const strips = text.startsWith('|-\n', pos);
+  if (!cursor.isOrdinary || !(strips || text.startsWith('|\n', pos))) return undefined;
+  const start = pos + (strips ? 3 : 2);
+  const indent = pastSpaces(text, start) - start;
+  if (indent <= Math.max(parentIndent, 0) || isSeparator(text.charCodeAt(start + indent))) return undefined;
+
+  const lastBreak = (cursor.blockEnds[indent] ??= new RegExp(
+    `\\n(?:(?<= \\n)|(?<!\\n\\n)(?!\\n* {${indent}}[^\\n\\0]))`,
+    'g',
+  ));
+  lastBreak.lastIndex = start;
+  if (!lastBreak.test(text) || text[lastBreak.lastIndex - 2] === ' ') return undefined;
+  const end = (cursor.pos = cursor.lineStart = lastBreak.lastIndex);
+  passEmptyLines(cursor, indent);
+  if (cursor.column() === indent) return undefined;
+  cursor.lineHead = cursor.pos;
+  return new LiteralBlock(text.slice(start, strips ? end - 1 : end), indent, cursor.source, pos);
+}
+
+function scanLines(cursor: Cursor, parentIndent: number): string {
   const { text } = cursor;
   const header = cursor.take(HEADER) ?? cursor.fail('the text of a "|" or ">" block must start on the next line');
   const folds = header[0].startsWith('>');

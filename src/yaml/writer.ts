@@ -7,15 +7,20 @@ import { endsLine, writeString } from './write-string.js';
 /** One level of a tree. */
 export type Opened<Part> = ScalarValue | readonly Part[] | ReadonlyMap<string, Part>;
 
+/** Text that is ready, or an entry that is still to be written, on a line of its own. */
+export type Piece<Part> = string | { key: string; part: Part; indent: number };
+
 /** How to read the tree that is to be written, so that a build's nodes need not become plain data first. */
 export interface TreeView<Part> {
   open(part: Part, parent: Part | undefined): Opened<Part>;
+  /** A shortcut: all that follows a key's colon, if that is at hand for this indentation. */
+  asWritten?: ((part: Part, indent: number, parent: Part) => readonly Piece<Part>[] | undefined) | undefined;
   /** The quotes that a string is to have, if Go's choice is not wanted. */
   quotesOf?: ((part: Part) => 'single' | 'double' | undefined) | undefined;
 }
 
 /** A longer key, in bytes, is written after `? `. */
-const MAX_SIMPLE_KEY = 128;
+export const MAX_SIMPLE_KEY: number = 128;
 /** Joining this many lines at a time lets their pieces die young, which spares the collector copying them. */
 const LINES_PER_BLOCK = 256;
 
@@ -57,7 +62,7 @@ export class Writer<Part> {
 
   #sequence(parent: Part, items: readonly Part[], lead: string, margin: string): void {
     if (items.length === 0) this.#emit(`${lead}[]\n`);
-    const inner = this.#marginInside(margin);
+    const inner = this.#margin(margin.length + 2);
     for (let index = 0; index < items.length; index++) {
       const item = items[index]!;
       this.#value(item, this.#view.open(item, parent), `${index === 0 ? lead : margin}- `, inner);
@@ -66,24 +71,35 @@ export class Writer<Part> {
 
   #mapping(parent: Part, entries: ReadonlyMap<string, Part>, lead: string, margin: string): void {
     if (entries.size === 0) this.#emit(`${lead}{}\n`);
-    const keys = sortedKeys(entries);
-    const inner = this.#marginInside(margin);
-    for (let index = 0; index < keys.length; index++) {
-      const key = keys[index]!;
-      const part = entries.get(key)!;
-      const opened = this.#view.open(part, parent);
-      const start = index === 0 ? lead : margin;
-      const writtenKey = this.#writtenKeys.get(key) ?? this.#simpleKey(key);
-      if (writtenKey === undefined) {
-        this.#string(key, `${start}? `, inner);
-        this.#value(part, opened, `${margin}: `, inner);
-      } else if (isFilled(opened)) {
-        this.#emit(`${start}${writtenKey}\n`);
-        const nested = Array.isArray(opened) ? margin : inner;
-        this.#value(part, opened, nested, nested);
-      } else {
-        this.#value(part, opened, `${start}${writtenKey} `, inner);
+    let start = lead;
+    inKeyOrder(entries).forEach((part, key) => {
+      this.#entry(parent, key, part, start, margin);
+      start = margin;
+    });
+  }
+
+  #entry(parent: Part, key: string, part: Part, lead: string, margin: string): void {
+    const inner = this.#margin(margin.length + 2);
+    const writtenKey = this.#writtenKeys.get(key) ?? this.#simpleKey(key);
+    const pieces = writtenKey === undefined ? undefined : this.#view.asWritten?.(part, inner.length, parent);
+    if (pieces !== undefined) {
+      this.#emit(`${lead}${writtenKey}`);
+      for (const piece of pieces) {
+        if (typeof piece === 'string') this.#emit(piece);
+        else this.#entry(part, piece.key, piece.part, this.#margin(piece.indent), this.#margin(piece.indent));
       }
+      return;
+    }
+    const opened = this.#view.open(part, parent);
+    if (writtenKey === undefined) {
+      this.#string(key, `${lead}? `, inner);
+      this.#value(part, opened, `${margin}: `, inner);
+    } else if (isFilled(opened)) {
+      this.#emit(`${lead}${writtenKey}\n`);
+      const nested = Array.isArray(opened) ? margin : inner;
+      this.#value(part, opened, nested, nested);
+    } else {
+      this.#value(part, opened, `${lead}${writtenKey} `, inner);
     }
   }
 
@@ -94,8 +110,8 @@ export class Writer<Part> {
   }
 
   /** A margin made by appending to another would be a chain of pieces, walked anew for every line that it starts. */
-  #marginInside(margin: string): string {
-    return (this.#margins[margin.length >> 1] ??= Array.from({ length: margin.length + 3 }, () => '').join(' '));
+  #margin(width: number): string {
+    return (this.#margins[width >> 1] ??= Array.from({ length: width + 1 }, () => '').join(' '));
   }
 
   /** A key with its colon, unless it needs the `? ` form. */
@@ -110,12 +126,14 @@ export class Writer<Part> {
 }
 
 /** Generated files are mostly in order already, and checking that costs far less than sorting. */
-function sortedKeys(entries: ReadonlyMap<string, unknown>): string[] {
+function inKeyOrder<Part>(entries: ReadonlyMap<string, Part>): ReadonlyMap<string, Part> {
+  if (entries.size < 2) return entries;
   const keys = [...entries.keys()];
   for (let index = 1; index < keys.length; index++) {
-    if (compareKeys(keys[index - 1]!, keys[index]!) > 0) return keys.sort(compareKeys);
+    if (compareKeys(keys[index - 1]!, keys[index]!) > 0)
+      return new Map(keys.sort(compareKeys).map((key) => [key, entries.get(key)!]));
   }
-  return keys;
+  return entries;
 }
 
 /** Whether a value is a collection with something in it. */

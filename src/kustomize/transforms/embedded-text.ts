@@ -1,7 +1,7 @@
 // A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
 import { stringifyGoJson } from '../../core/stringify-json.js';
 import { chooseStyle, readsAsAnotherType } from '../../yaml/choose-style.js';
-import type { ScalarNode, ScalarStyle, YamlNode } from '../../yaml/nodes.js';
+import { scalarNode, type ScalarNode, type ScalarStyle, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments, toData } from '../../yaml/parse.js';
 import { tagOf } from '../tree.js';
 
@@ -48,6 +48,7 @@ export async function writeEmbedded(original: string, edited: YamlNode): Promise
 /** A scalar keeps its style, unless its new text cannot be written so. */
 function styleOf(node: ScalarNode): ScalarStyle {
   if (node.style !== 'plain' || node.tag === undefined) return node.style;
-  if (node.tag === '!!str' && tagOf({ ...node, tag: undefined }) !== '!!str') return 'double';
+  if (node.tag === '!!str' && tagOf(scalarNode(node.text, 'plain', node.source, node.offset)) !== '!!str')
+    return 'double';
   return readsAsAnotherType(node.text) ? 'plain' : chooseStyle(node.text);
 }

@@ -1,0 +1,34 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+import { defaultCacheDir } from './cache-dir.js';
+
+/** A cached file's content, if it is there and was stored under the same `version`. Another user's file is not trusted. */
+export function readCached(name: string, version: string): Buffer | undefined {
+  try {
+    const path = join(defaultCacheDir(), name);
+    if (statSync(path).uid !== (process.getuid?.() ?? 0)) return undefined;
+    const bytes = readFileSync(path);
+    const header = Buffer.from(`${version}\n`);
+    return header.equals(bytes.subarray(0, header.length)) ? bytes.subarray(header.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Stores a file whole or not at all. A cache that cannot be written only costs time, so that is no error. */
+export function writeCached(name: string, version: string, content: Uint8Array): void {
+  try {
+    const path = join(defaultCacheDir(), name);
+    const temporary = `${path}.${process.pid}.tmp`;
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    try {
+      writeFileSync(temporary, Buffer.concat([Buffer.from(`${version}\n`), content]), { flag: 'wx', mode: 0o600 });
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  } catch {
+    // The next run does the work again.
+  }
+}
