@@ -1,24 +1,58 @@
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
 
 import { describe, expect, test } from 'vitest';
 
-import { keelson } from '../support/run.js';
+import { cli } from '../../scripts/project.mjs';
+import { buildYaml } from '../../src/entry/kustomize.js';
+import { run } from '../support/run.js';
 import { lacks, shared } from './requirements.js';
 
-describe.skipIf(lacks('shared'))('keelson build', () => {
-  test("prints kustomize's bytes for cluster-api-provider-tinkerbell", async () => {
-    const project = shared('conformance/kustomize/real/cluster-api-provider-tinkerbell');
-    const { cases } = JSON.parse(readFileSync(join(project, 'cases.json'), 'utf8'));
-    expect(cases).toHaveLength(6);
-    for (const { root, args, sha256 } of cases) {
-      const { stdout, stderr } = await keelson(['build', ...args, root], { cwd: join(project, 'in') });
-      expect({ root, stderr, sha256: createHash('sha256').update(stdout).digest('hex') }).toEqual({
-        root,
-        stderr: '',
-        sha256,
-      });
+const SUITE_CASES = 429;
+const REAL_CASES = 312;
+
+/** The cases whose bytes differ without `--bug-compatible`. Before you add one, read its diff against docs/build.md. */
+const DIFFERING = ['patchtransformer-patch-transformer-similar-arrays'];
+
+const corpus = (...path) => shared('conformance/kustomize', ...path);
+const quoted = (word) => `'${word.replaceAll("'", `'"'"'`)}'`;
+
+async function compare(buildFlags, ...flags) {
+  const tool = [process.execPath, cli, 'build', ...buildFlags].map(quoted).join(' ');
+  const args = [shared('tools/compare-build'), '--tool', tool, ...flags, corpus('suite'), corpus('real')];
+  const { stdout, stderr } = await run('python3', args);
+  return stdout + stderr;
+}
+
+describe.skipIf(lacks('shared', 'python3'))('the kustomize corpus', { timeout: 1_800_000 }, () => {
+  const allPassed = `${SUITE_CASES + REAL_CASES} passed, 0 failed\n`;
+
+  test("gives kustomize's bytes with --bug-compatible", async () => {
+    expect(await compare(['--bug-compatible'])).toBe(allPassed);
+  });
+
+  test('differs by default only in the known cases, each with a warning', async () => {
+    const report = await compare([], '--allow-warned');
+    expect(report).toContain(`\n${allPassed}`);
+    expect(report.match(/(?<=^warned )[^:]+/gm)).toEqual(DIFFERING);
+  });
+
+  // compare-build does not report a warning that comes with the same bytes.
+  test('warns of a difference in at most 2% of the real cases', async () => {
+    const cases = readdirSync(corpus('real'), { withFileTypes: true })
+      .filter((entry) => entry.isDirectory())
+      .flatMap(({ name: project }) =>
+        JSON.parse(readFileSync(corpus('real', project, 'cases.json'), 'utf8')).cases.map((each) => ({
+          project,
+          ...each,
+        })),
+      );
+    expect(cases).toHaveLength(REAL_CASES);
+    const warned = [];
+    for (const { project, root, args } of cases.filter(({ sha256 }) => sha256 !== null)) {
+      const loadRestrictor = args.includes('LoadRestrictionsNone') ? 'none' : 'rootOnly';
+      const { warnings } = await buildYaml(root, { cwd: corpus('real', project, 'in'), loadRestrictor });
+      if (warnings.some(({ message }) => message.includes('; kustomize would '))) warned.push(`${project}/${root}`);
     }
+    expect(warned.length, warned.join('\n')).toBeLessThanOrEqual(REAL_CASES * 0.02);
   });
 });
