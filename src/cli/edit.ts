@@ -1,6 +1,4 @@
 // The actions of `keelson kustomize create` and `edit`. Each takes its arguments, its flags and the field that it is for.
-import picomatch from 'picomatch';
-
 import type { JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { toJson } from '../core/to-json.js';
@@ -9,7 +7,9 @@ import {
   createKustomization,
   detectResources,
   editKustomization,
+  expandFiles,
   expandPath,
+  pathMatcher,
 } from '../manifests/kustomization-folder.js';
 import { printWarning } from './print.js';
 
@@ -71,9 +71,7 @@ export function addPaths(patterns: string[], { verify }: Flags, field: PathField
 }
 
 export function removePaths(patterns: string[], _: Flags, field: PathField): void {
-  editEach(patterns.filter(Boolean), (editor, pattern) =>
-    editor.removePaths(field, pattern, picomatch(pattern, { dot: true })),
-  );
+  editEach(patterns.filter(Boolean), (editor, pattern) => editor.removePaths(field, pattern, pathMatcher(pattern)));
 }
 
 export function addPatch(_: string[], flags: Flags): void {
@@ -96,16 +94,16 @@ export function addGenerator(names: string[], flags: Flags, field: GeneratorFiel
   } = flags;
   const files = fromFile.flatMap(split).flatMap((source) => {
     const key = source.slice(0, source.indexOf('=') + 1);
-    return expandPath(source.slice(key.length)).map((path) => key + path);
+    return expandFiles(source.slice(key.length)).map((path) => key + path);
   });
-  const envs = fromEnvFile === undefined ? [] : expandPath(fromEnvFile);
+  const envs = fromEnvFile === undefined ? [] : expandFiles(fromEnvFile);
   editEach(names, (editor, name) =>
     editor.addGenerator(field, { name, namespace, literals, files, envs, behavior, type, disableNameSuffixHash }),
   );
 }
 
 export function removeGenerators([names]: string[], { namespace }: Flags, field: GeneratorField): void {
-  editEach(split(names), (editor, name) => editor.removeGenerator(field, name, namespace));
+  editKustomization((editor) => editor.removeGenerators(field, split(names), namespace), printWarning);
 }
 
 export function addPairs(

@@ -68,7 +68,7 @@ export function defineKustomize(kustomize: Command): void {
       .option('--disableNameSuffixHash', 'add no hash to the name')
       .addOption(
         noun === 'secret'
-          ? new Option('--type <type>', 'the type of the Secret').default('Opaque')
+          ? new Option('--type <type>', 'the type of the Secret; a new one is Opaque by default')
           : new Option('--behavior <behavior>', 'what to do with a namesake from a base').choices([
               'create',
               'merge',

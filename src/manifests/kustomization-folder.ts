@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 
-import { globSync } from 'tinyglobby';
+import picomatch from 'picomatch';
 
 import { compareBytewise } from '../core/data.js';
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
@@ -47,11 +47,34 @@ export function createKustomization(edit: Edit): void {
 /** The paths that a path or a pattern stands for. A URL stands for itself, and the kustomization itself is left out. */
 export function expandPath(pattern: string): string[] {
   if (!existsSync(pattern) && (isWebUrl(pattern) || parseRepoUrl(pattern) !== undefined)) return [pattern];
-  const found = existsSync(pattern)
-    ? [pattern]
-    : globSync(pattern, { onlyFiles: false, expandDirectories: false }).map((path) => path.replace(/\/$/, ''));
+  const found = existsSync(pattern) ? [pattern] : glob(pattern);
   if (found.length === 0) throw new ManifestError('no such file or directory', { file: pattern });
   return found.filter((path) => !FILE_NAMES.includes(posix.normalize(path))).sort(compareBytewise);
+}
+
+/** `expandPath`, where only files will do. */
+export function expandFiles(pattern: string): string[] {
+  const paths = expandPath(pattern);
+  const folder = paths.find(isFolder);
+  if (folder !== undefined) throw new ManifestError('a folder, where a file is expected', { file: folder });
+  return paths;
+}
+
+/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and a leading dot is not special. */
+export function pathMatcher(pattern: string): (path: string) => boolean {
+  return picomatch(pattern, { dot: true, nobrace: true, noextglob: true, noglobstar: true, nonegate: true });
+}
+
+function glob(pattern: string): string[] {
+  if (!/[*?[]/.test(pattern)) return existsSync(pattern) ? [pattern] : [];
+  const matches = pathMatcher(posix.basename(pattern));
+  return glob(posix.dirname(pattern))
+    .filter(isFolder)
+    .flatMap((folder) =>
+      accessing(folder, () => readdirSync(folder))
+        .filter((name) => matches(name))
+        .map((name) => posix.join(folder, name)),
+    );
 }
 
 /** The manifests in a folder. With `recursive`, also those below it, where a folder with a kustomization counts as one. */
@@ -64,6 +87,10 @@ export function detectResources(folder: string, recursive: boolean): string[] {
       if (!recursive) return [];
       return kustomizationsIn(path).length > 0 ? [path] : detectResources(path, true);
     });
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function kustomizationsIn(folder: string): string[] {

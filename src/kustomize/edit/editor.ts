@@ -95,6 +95,7 @@ export class KustomizationEditor {
     }
     if (literals.some((literal) => literal.indexOf('=') < 1))
       throw new KeelsonError('a literal must have the form KEY=VALUE');
+    const isNew = !listIn(this.#data, field).some((each) => isJsonObject(each) && isGenerator(each, name, namespace));
     const generator = this.#entry(field, namespace ? { name, namespace } : { name }, (each) =>
       isGenerator(each, name, namespace),
     );
@@ -108,13 +109,19 @@ export class KustomizationEditor {
     if (repeated !== undefined) throw new KeelsonError(`${name} would have the key ${JSON.stringify(repeated)} twice`);
 
     if (settings.behavior !== undefined) put(generator, 'behavior', settings.behavior);
-    if (settings.type !== undefined && get(generator, 'type') === undefined) put(generator, 'type', settings.type);
+    const type = settings.type ?? (isNew && field === 'secretGenerator' ? 'Opaque' : undefined);
+    if (type !== undefined) put(generator, 'type', type);
     if (settings.disableNameSuffixHash === true) put(mappingIn(generator, 'options'), 'disableNameSuffixHash', true);
   }
 
-  removeGenerator(field: GeneratorField, name: string, namespace: string | undefined): void {
-    if (!this.#remove(field, (each) => isGenerator(each as JsonObject, name, namespace)))
-      throw new KeelsonError(`${field} has no ${name}`);
+  /** It fails only if none of them is there. */
+  removeGenerators(field: GeneratorField, names: readonly string[], namespace: string | undefined): void {
+    const absent = names.filter(
+      (name) => !this.#remove(field, (each) => isGenerator(each as JsonObject, name, namespace)),
+    );
+    const message = `${field} has no ${absent.join(' or ')}`;
+    if (absent.length === names.length) throw new KeelsonError(message);
+    if (absent.length > 0) this.#notify(message);
   }
 
   /** Takes `key:value`. A `labels` entry is used where the label must stay out of selectors. */

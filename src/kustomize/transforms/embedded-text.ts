@@ -16,7 +16,7 @@ export async function writeEmbedded(original: string, edited: YamlNode): Promise
     return stringifyGoJson(toData(edited, 'kustomize'), original.includes('\n') && original.includes('  ') ? 2 : 0);
   }
   const { isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit, YAMLMap, YAMLSeq } = await import('yaml');
-  const { SCALAR_TYPES } = await import('../edit/document.js');
+  const { SCALAR_TYPES } = await import('../edit/nodes.js');
   // Under this schema every scalar is its own text, so nothing is respelled.
   const document = parseDocument(original, { schema: 'failsafe' });
   const updated = (old: unknown, node: YamlNode): unknown => {
