@@ -55,7 +55,7 @@ const OPTIONS = [
 ];
 const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedByLabel'];
 /** The label names the tool whose output this is, byte for byte. */
-const MANAGED_BY = new Map([['app.kubernetes.io/managed-by', 'kustomize-v5.8.1']]);
+const MANAGED_BY = 'kustomize-v5.8.1';
 
 /** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
 export async function buildOn(
@@ -116,7 +116,11 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   );
   checkDistinct(resources);
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
-    await addPairs(MANAGED_BY, fieldSpecs([''], ['metadata/labels'], 'create'))(resources);
+    const place = { source: kustomization.place.source, offset: 0 };
+    await addPairs(
+      new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
+      fieldSpecs([''], ['metadata/labels'], 'create'),
+    )(resources);
   }
   return resources;
 }

@@ -20,7 +20,7 @@ export interface BuildOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** How helm is run. These win over a chart's own settings. */
+/** How helm is run. As in kustomize, a chart's own `kubeVersion` and `apiVersions` win over these. */
 export interface HelmOptions {
   /** By default `helm`. */
   command?: string | undefined;

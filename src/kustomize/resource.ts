@@ -3,7 +3,7 @@ import { errorAt, type MappingNode, type Place } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { describeIdentity, type Identity, identityKey, NO_NAMESPACE } from './identity.js';
 import type { Origin } from './origin.js';
-import { child, ensureMapping, isNull, present, stringNode, textOf } from './tree.js';
+import { child, ensureMapping, isNull, present, stringFor, textOf } from './tree.js';
 
 /** One object on its way through a build. What the build must remember about it is kept here, never in the object. */
 export class Resource {
@@ -112,7 +112,7 @@ export class Resource {
         (isNull(value) && value.text !== '' && this.#context.departs('nullAnnotation', value))
       )
         return;
-      annotations.entries.set(key, Object.assign(stringNode(value.text, value), { authored: value.authored }));
+      annotations.entries.set(key, stringFor(value.text, value));
     });
     return annotations;
   }

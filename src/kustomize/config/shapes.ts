@@ -44,7 +44,12 @@ export const replacement = record({
 });
 export type ReplacementConfig = Decoded<typeof replacement>;
 
-const label = record({ pairs: mapOf(text), includeSelectors: flag, includeTemplates: flag, fields: listOf(fieldSpec) });
+const label = record({
+  pairs: mapOf(located),
+  includeSelectors: flag,
+  includeTemplates: flag,
+  fields: listOf(fieldSpec),
+});
 export type LabelConfig = Decoded<typeof label>;
 
 export const image = record({ name: located, newName: text, newTag: text, tagSuffix: text, digest: text });
@@ -54,8 +59,8 @@ export const replica = record({ name: text, count: integer });
 export type ReplicaConfig = Decoded<typeof replica>;
 
 const generatorOptions = record({
-  labels: mapOf(text),
-  annotations: mapOf(text),
+  labels: mapOf(located),
+  annotations: mapOf(located),
   disableNameSuffixHash: flag,
   immutable: flag,
 });
@@ -146,8 +151,8 @@ export const kustomization = record({
   namePrefix: text,
   nameSuffix: text,
   labels: listOf(label),
-  commonLabels: mapOf(text),
-  commonAnnotations: mapOf(text),
+  commonLabels: mapOf(located),
+  commonAnnotations: mapOf(located),
   patches: listOf(patch),
   patchesStrategicMerge: listOf(located),
   patchesJson6902: listOf(patch),

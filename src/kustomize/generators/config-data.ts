@@ -2,7 +2,7 @@ import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
 import { Resource } from '../resource.js';
 import type { Root } from '../root.js';
-import { emptyNode, ensureMapping, plainNode, setString, stringNode } from '../tree.js';
+import { emptyNode, ensureMapping, plainNode, setString, stringFor, stringNode } from '../tree.js';
 import type { Generator } from './generated.js';
 import { readKeyValues } from './key-values.js';
 
@@ -42,11 +42,12 @@ export function generateConfigData(
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);
       value.style = value.text.includes('\n') ? 'literal' : value.style;
+      if (text !== undefined) value.authored = pair.quotes ?? 'plain';
       ensureMapping(node, field).entries.set(key, value);
     }
     for (const field of ['labels', 'annotations'] as const) {
       for (const [key, value] of options.flatMap((each) => [...each[field]]))
-        setString(ensureMapping(resource.metadata, field), key, value);
+        ensureMapping(resource.metadata, field).entries.set(key, stringFor(value.text, value.place));
     }
     if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);

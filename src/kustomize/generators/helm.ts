@@ -71,9 +71,13 @@ async function findChart(
   if (root.typeOf(local) === 'folder') {
     const folder = root.locate({ text: local, place }, 'folder');
     // helm follows links, and a template can print any file of its chart.
-    for (const link of host.system!.linksIn(folder)) {
-      const target = host.inspect(link);
-      if (target !== undefined) root.locate({ text: link, place }, target.type);
+    const reached = new Set([folder]);
+    for (const each of reached) {
+      for (const link of host.system!.linksIn(each)) {
+        const target = host.inspect(link);
+        if (target !== undefined) root.locate({ text: link, place }, target.type);
+        if (target?.type === 'folder') reached.add(target.realPath);
+      }
     }
     return folder;
   }
@@ -127,7 +131,7 @@ function templateArguments(
       'generate-name': releaseName === '',
       namespace: chart.namespace,
       'name-template': chart.nameTemplate,
-      'kube-version': options.kubeVersion || chart.kubeVersion,
+      'kube-version': chart.kubeVersion || (options.kubeVersion ?? ''),
       'include-crds': chart.includeCRDs,
       'skip-tests': chart.skipTests,
       'no-hooks': chart.skipHooks,
@@ -135,7 +139,7 @@ function templateArguments(
       devel: chart.devel,
     }),
     ...valuesFiles.map((file) => `--values=${file}`),
-    ...(options.apiVersions?.length ? options.apiVersions : chart.apiVersions).map(
+    ...(chart.apiVersions.length > 0 ? chart.apiVersions : (options.apiVersions ?? [])).map(
       (apiVersion) => `--api-versions=${apiVersion}`,
     ),
     '--',

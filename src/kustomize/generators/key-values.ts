@@ -8,6 +8,8 @@ export interface KeyValue {
   /** A file's bytes are kept as they are. */
   value: string | Uint8Array;
   place: Place;
+  /** Those that were taken off a literal's value. */
+  quotes?: 'single' | 'double' | undefined;
 }
 
 /** The data of a ConfigMap or a Secret. No error quotes a value. */
@@ -16,9 +18,9 @@ export async function readKeyValues(
   root: Root,
 ): Promise<Map<string, KeyValue>> {
   const pairs = new Map<string, KeyValue>();
-  const add = (key: string, value: KeyValue['value'], place: Place): void => {
+  const add = (key: string, value: KeyValue['value'], place: Place, quotes?: KeyValue['quotes']): void => {
     if (pairs.has(key)) throw errorAt(place, `the key ${JSON.stringify(key)} is given twice`);
-    pairs.set(key, { value, place });
+    pairs.set(key, { value, place, quotes });
   };
 
   for (const path of env.text === '' ? envs : [...envs, env]) {
@@ -29,7 +31,9 @@ export async function readKeyValues(
   for (const { text, place } of literals) {
     const equals = text.indexOf('=');
     if (equals < 1) throw errorAt(place, 'a literal must have the form key=value');
-    add(text.slice(0, equals), text.slice(equals + 1).replace(/^(["'])(.*)\1$/s, '$2'), place);
+    const written = text.slice(equals + 1);
+    const [, quote, value = written] = /^(["'])(.*)\1$/s.exec(written) ?? [];
+    add(text.slice(0, equals), value, place, quote === undefined ? undefined : quote === '"' ? 'double' : 'single');
   }
   for (const source of files) {
     const [key, path] = splitFileSource(source);

@@ -44,7 +44,7 @@ export function mergeCarefully(lists: Lists, mergeItem: MergeItem): YamlNode[] {
 }
 
 /** The items that survive sharing a key. Of the others, the last takes the place of the first, as in kustomize. */
-function spared(items: YamlNode[], keys: readonly string[]): YamlNode[] {
+export function spared(items: YamlNode[], keys: readonly string[]): YamlNode[] {
   if (keys[0] === 'containerPort') return items;
   if (keys[1] === 'protocol')
     return [...new Map(items.map((item) => [`${keyOf(item, keys[0])} ${protocolOf(item)}`, item])).values()];

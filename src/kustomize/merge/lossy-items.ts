@@ -3,8 +3,18 @@ import type { YamlNode } from '../../yaml/nodes.js';
 import { child } from '../tree.js';
 import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
 
-export function mergeAsKustomize(lists: Lists, mergeItem: MergeItem): YamlNode[] {
+export function mergeAsKustomize(given: Lists, mergeItem: MergeItem): YamlNode[] {
+  const lists = withoutIgnored(given);
   return usesSecondKey(lists) ? mergeByTwoKeys(lists, mergeItem) : mergeByOneKey(lists, mergeItem);
+}
+
+/** A port of the patch with no number is looked up under that of another with its protocol, and so is not found. */
+function withoutIgnored(lists: Lists): Lists {
+  const { held, added, keys } = lists;
+  if (keys.length < 2 || held === added) return lists;
+  const hasNumber = (item: YamlNode): boolean => keyOf(item, keys[0]) !== '';
+  const protocols = new Set([...held, ...added].filter(hasNumber).map((item) => keyOf(item, keys[1])));
+  return { held, added: added.filter((item) => hasNumber(item) || !protocols.has(keyOf(item, keys[1]))), keys };
 }
 
 /**
@@ -29,6 +39,7 @@ function mergeByOneKey({ held, added, keys }: Lists, mergeItem: MergeItem): Yaml
 /**
  * An item without the second key is looked up under that of another with its first, and so is not found. Of the
  * object's own items, a later one displaces an earlier one with the same keys, or with any second key if it has none.
+ * An item of the patch with neither key takes away all of the object's that have not had their turn.
  */
 function mergeByTwoKeys({ held, added, keys }: Lists, mergeItem: MergeItem): YamlNode[] {
   const [first, second] = keys as [string, string];
@@ -36,14 +47,19 @@ function mergeByTwoKeys({ held, added, keys }: Lists, mergeItem: MergeItem): Yam
   const addedByKey = groupByKey(added, first);
   const secondOf = (item: YamlNode): string => keyOf(item, second);
   const kept = new Set<YamlNode>();
+  let isEmptied = false;
   /** What the patch brings, under the item that decides its place. */
   const brought = new Map<YamlNode, YamlNode>();
 
   for (const [key, all] of groupByKey([...added, ...held], first)) {
-    if (key === '') continue;
+    if (key === '' && held !== added && addedByKey.get('')?.every((item) => secondOf(item) === '') === true) {
+      isEmptied = true;
+      continue;
+    }
+    if (key === '' && (held === added || heldByKey.has(''))) continue;
     const sought = [...new Set(all.map(secondOf))];
     const borrowed = (sought[0] === '' ? sought.at(-1) : sought[0])!;
-    let own = heldByKey.get(key) ?? [];
+    let own = isEmptied ? [] : (heldByKey.get(key) ?? []);
     const results = new Map<string, { item: YamlNode; position: YamlNode }>();
     for (const written of sought) {
       const wanted = written || borrowed;

@@ -9,6 +9,7 @@ import {
   isEmptyCollection,
   isNull,
   present,
+  quotesOver,
   tagOf,
   textOf,
   UNTYPED,
@@ -143,7 +144,7 @@ function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
     tag,
     source,
     offset,
-    authored: value.authored === 'plain' ? old.authored : value.authored,
+    authored: quotesOver(old, value),
   });
 }
 

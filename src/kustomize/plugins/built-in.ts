@@ -73,14 +73,16 @@ const NAMESPACE = {
 const valueTarget = record({ selector: optional(selector), fieldPath: text, filePathPosition: integer });
 
 export const TRANSFORMERS: Record<string, Plugin<Transform>> = {
-  AnnotationsTransformer: plugin({ annotations: mapOf(text), fieldSpecs }, (config) =>
+  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config) =>
     addPairs(config.annotations, config.fieldSpecs),
   ),
   HashTransformer: (_, root) => addNameHashes(root.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
     setImage(config.imageTag, config.fieldSpecs),
   ),
-  LabelTransformer: plugin({ labels: mapOf(text), fieldSpecs }, (config) => addPairs(config.labels, config.fieldSpecs)),
+  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config) =>
+    addPairs(config.labels, config.fieldSpecs),
+  ),
   NamespaceTransformer: plugin(NAMESPACE, (config): Transform => {
     const { namespace } = config.metadata;
     return namespace === ''

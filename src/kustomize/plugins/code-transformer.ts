@@ -23,13 +23,14 @@ export function codeTransform(transformer: Transformer, place: Place, context: B
       return { ...(dataOf(resource.node, context) as KubeObjectInput), [RESOURCE]: index };
     });
     const unclaimed = new Map(resources.entries());
-    const results = ((await transformer(objects)) ?? objects).flatMap(
-      (object: KubeObjectInput & { [RESOURCE]?: number }) => {
-        const original = unclaimed.get(object?.[RESOURCE] ?? -1);
-        unclaimed.delete(object?.[RESOURCE] ?? -1);
-        return adopt(object, original, original?.place ?? place, context);
-      },
-    );
+    const returned = (await transformer(objects)) ?? objects;
+    if (!Array.isArray(returned))
+      throw errorAt(place, 'a transformer function must return a list of objects, or nothing');
+    const results = returned.flatMap((object: KubeObjectInput & { [RESOURCE]?: number }) => {
+      const original = unclaimed.get(object?.[RESOURCE] ?? -1);
+      unclaimed.delete(object?.[RESOURCE] ?? -1);
+      return adopt(object, original, original?.place ?? place, context);
+    });
     refill(resources, results);
     checkDistinct(resources, place);
   };

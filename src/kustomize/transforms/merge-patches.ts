@@ -5,7 +5,7 @@ import { describeIdentity, sameIdentity } from '../identity.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import { checkDistinct, refill, type Resource } from '../resource.js';
 import type { ResourceSelector } from '../select.js';
-import { child, isNull, setString, stringNode, textOf } from '../tree.js';
+import { child, isNull, setString, stringFor, textOf } from '../tree.js';
 import { mindingNames, type Transform } from './transform.js';
 
 /** Whether a patch may change these. */
@@ -66,10 +66,7 @@ export function makeMetadataText({ metadata }: Resource, context: BuildContext):
         return;
       if (isNull(value) && field === 'labels')
         context.warn(value, `the label ${key} is set to text and not removed, as in kustomize; use a JSON patch`);
-      pairs.entries.set(
-        key,
-        Object.assign(stringNode(textOf(value), value), value.type === 'scalar' && { authored: value.authored }),
-      );
+      pairs.entries.set(key, stringFor(textOf(value), value));
     });
   }
 }

@@ -1,25 +1,31 @@
 import { errorAt } from '../../yaml/nodes.js';
+import type { Located } from '../config/decode.js';
 import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../field-spec.js';
-import { describeType, isNull, stringNode } from '../tree.js';
+import { describeType, isNull, quotesOver, stringFor } from '../tree.js';
 import type { Transform } from './transform.js';
 
 /**
  * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
  * So a later step that changes the label in `metadata` changes it in the selector too.
  */
-export function addPairs(pairs: ReadonlyMap<string, string>, specs: readonly FieldSpec[]): Transform {
+export function addPairs(pairs: ReadonlyMap<string, Located>, specs: readonly FieldSpec[]): Transform {
   return (resources) => {
     for (const resource of pairs.size > 0 ? resources : []) {
-      const values = [...pairs].map(([key, text]) => [key, stringNode(text, resource.place)] as const);
+      const values = [...pairs].map(([key, { text, place }]) => [key, stringFor(text, place)] as const);
       visitFields(resource, specs, 'mapping', (field, _, name) => {
         if (isNull(field)) return;
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
         for (const [key, value] of values) {
           const old = field.entries.get(key);
           if (old?.type !== 'scalar') field.entries.set(key, value);
-          else value.style = Object.assign(old, { text: value.text, tag: value.tag }).style;
+          else
+            value.style = Object.assign(old, {
+              text: value.text,
+              tag: value.tag,
+              authored: quotesOver(old, value),
+            }).style;
         }
       });
     }

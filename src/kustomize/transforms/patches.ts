@@ -1,3 +1,4 @@
+import { decodeText } from '../../core/text.js';
 import { errorAt, locate, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { PatchConfig } from '../config/shapes.js';
@@ -11,12 +12,12 @@ import type { Transform } from './transform.js';
 /** One item of `patches`: a list of operations, or objects to merge. */
 export async function applyPatch(config: PatchConfig, root: Root): Promise<Transform> {
   const { target, options, place } = config;
-  const file = await fileOf(config, root);
-  const [operations] = root.parse(file, 'kubectl');
+  const file = await fileOf({ ...config, patch: { ...config.patch, text: config.patch.text.trim() } }, root);
+  const operations = readOperations(file, root);
   const selector = target && (await ResourceSelector.compile(target));
-  if (operations?.type === 'sequence') {
+  if (operations !== undefined) {
     if (selector === undefined) throw errorAt(place, 'a JSON patch needs a "target"');
-    return applyJsonPatch(operations.items, selector, { remembersIds: true }, root.context);
+    return applyJsonPatch(operations, selector, { remembersIds: true }, root.context);
   }
 
   const patches = toResources(root.parse(file, 'kustomize'), root.context);
@@ -30,15 +31,9 @@ export async function applyPatch(config: PatchConfig, root: Root): Promise<Trans
 export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>, root: Root): Promise<Transform> {
   const { target, place } = config;
   if (!target?.name) throw errorAt(place, 'this patch needs a "target" with a "name"');
-  const [operations] = root.parse(await fileOf(config, root), 'kubectl');
-  if (operations?.type !== 'sequence' || operations.items.length === 0)
-    throw errorAt(place, 'this patch must be a list of operations');
-  return applyJsonPatch(
-    operations.items,
-    await ResourceSelector.compile(target),
-    { remembersIds: false },
-    root.context,
-  );
+  const operations = readOperations(await fileOf(config, root), root);
+  if (!operations?.length) throw errorAt(place, 'this patch must be a list of operations');
+  return applyJsonPatch(operations, await ResourceSelector.compile(target), { remembersIds: false }, root.context);
 }
 
 /** All of `patchesStrategicMerge`. Each entry is the path of a file, or the text of a patch. */
@@ -68,8 +63,21 @@ export function inlineFile({ text, place }: Located): LoadedFile {
   return { file, content: text, firstLine: 'style' in place && place.style === 'literal' ? line + 1 : line };
 }
 
+/** The items of a patch that is a list. kustomize takes a text that starts with a bracket for JSON, and never for YAML. */
+function readOperations(file: LoadedFile, root: Root): YamlNode[] | undefined {
+  const [list] = root.parse(file, 'kubectl');
+  if (list?.type !== 'sequence') return undefined;
+  const text = typeof file.content === 'string' ? file.content : decodeText(file.content, file.file);
+  try {
+    if (text.startsWith('[')) JSON.parse(text);
+  } catch {
+    throw errorAt(list, 'a patch that starts with "[" must be strict JSON; or write it as a YAML list, with dashes');
+  }
+  return list.items;
+}
+
 function fileOf({ path, patch, place }: Omit<PatchConfig, 'options'>, root: Root): Promise<LoadedFile> | LoadedFile {
-  const text = patch.text.trim();
-  if ((path === '') === (text === '')) throw errorAt(place, 'a patch needs either "path" or its text, and not both');
-  return path === '' ? inlineFile({ ...patch, text }) : root.readFile({ text: path, place });
+  if ((path === '') === (patch.text === ''))
+    throw errorAt(place, 'a patch needs either "path" or its text, and not both');
+  return path === '' ? inlineFile(patch) : root.readFile({ text: path, place });
 }

@@ -6,7 +6,17 @@ import { describeIdentity, matchesGvk } from '../identity.js';
 import type { Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
-import { describeType, isEmptyCollection, isNull, plainNode, present, tagOf, textOf, UNTYPED } from '../tree.js';
+import {
+  describeType,
+  isEmptyCollection,
+  isNull,
+  plainNode,
+  present,
+  quotesOver,
+  tagOf,
+  textOf,
+  UNTYPED,
+} from '../tree.js';
 import { parseEmbedded, writeEmbedded } from './embedded-text.js';
 import { mindingNames, type Transform } from './transform.js';
 
@@ -120,6 +130,7 @@ function write(field: Field, value: YamlNode, options: FieldOptions, cause: Plac
   if (node.type !== 'scalar') return field.replace(cloneNode(value));
   if (node.tag !== UNTYPED) node.tag = tagOf(node);
   node.text = text;
+  node.authored = quotesOver(node, value);
   // If the text does not fit the type, the error is about the replacement.
   node.source = cause.source;
   node.offset = cause.offset;
