@@ -23,6 +23,24 @@ test('builds a kustomization given as data over files on disk, and says where ea
   });
 });
 
+test('a folder, data and files in memory give the same objects', async () => {
+  const kustomization = {
+    resources: ['all.yaml'],
+    namespace: 'shop',
+    secretGenerator: [{ name: 's', files: ['key'] }],
+  };
+  const files = {
+    'kustomization.yaml': stringify(kustomization),
+    'all.yaml': stringify(map),
+    key: Uint8Array.of(0, 255),
+  };
+  const cwd = folderWith(files);
+  const { objects } = await build(cwd);
+  expect(objects).toMatchObject([{ metadata: { name: 'c', namespace: 'shop' } }, { data: { key: 'AP8=' } }]);
+  expect((await build(kustomization, { cwd })).objects).toEqual(objects);
+  expect((await build('.', { files })).objects).toEqual(objects);
+});
+
 test('leaves out local configuration, and gives annotations their source text', async () => {
   const text = `
     kind: List

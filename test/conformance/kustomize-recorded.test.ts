@@ -1,0 +1,47 @@
+import { describe, expect, test } from 'vitest';
+
+import { buildYaml } from '../../src/entry/kustomize.js';
+import { parseAll } from '../../src/entry/yaml.js';
+import { differences } from '../kustomize/recorded/differences.js';
+import { edits, folderFor, kustomizationIn } from '../kustomize/recorded/edits.js';
+import { EXEC_FLAGS, folderWithFunction, functions } from '../kustomize/recorded/functions.js';
+import { FAILS } from '../kustomize/recorded/inputs.js';
+import { losses } from '../kustomize/recorded/losses.js';
+import { quirks } from '../kustomize/recorded/quirks.js';
+import { including, repoUrls } from '../kustomize/recorded/repo-urls.js';
+import { folderWith } from '../support/files.js';
+import { run } from '../support/run.js';
+import { lacks } from './requirements.js';
+
+describe.skipIf(lacks('kustomize'))('kustomize gives what is recorded of it, and the bytes of bugCompatible', () => {
+  test.each([...differences, ...losses, ...quirks].map((each) => [each.title, each]))('%s', async (_, each) => {
+    const { files, pick, kustomize } = each;
+    const { stdout, stderr, code } = await run('kustomize', ['build'], { cwd: folderWith(files) });
+    expect(code === 0 ? pick(parseAll(stdout)) : FAILS, stderr).toEqual(kustomize);
+    expect((await buildYaml('.', { files, bugCompatible: true }).catch(() => ({ text: '' }))).text).toBe(stdout);
+  });
+});
+
+describe.skipIf(lacks('kustomize'))('kustomize edits as is recorded of it', () => {
+  test.each(edits)('%s', async (line, expected) => {
+    const cwd = folderFor(line);
+    const { code, stderr } = await run('kustomize', line.split(' '), { cwd });
+    expect({ code, after: kustomizationIn(cwd) }, stderr).toEqual(expected);
+  });
+});
+
+describe.skipIf(lacks('kustomize', 'git'))('kustomize reads the URL of a repository as is recorded of it', () => {
+  test.each(repoUrls)('%s', async (url, origin) => {
+    const { stdout, stderr } = await run('kustomize', ['build'], including(url));
+    expect(parseAll(stdout)[0]?.metadata.annotations, stderr).toEqual({ 'config.kubernetes.io/origin': origin });
+  });
+});
+
+describe.skipIf(lacks('kustomize'))('kustomize runs functions as is recorded of it', () => {
+  test.each(functions.map((each) => [each.title, each]))('%s', async (_, each) => {
+    const { stdout, stderr, code } = await run('kustomize', ['build', ...EXEC_FLAGS], {
+      cwd: folderWithFunction(each),
+    });
+    expect(code === 0 ? parseAll(stdout) : FAILS, stderr).toEqual(each.kustomize);
+  });
+});

@@ -1,0 +1,87 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { build, buildYaml } from '../../src/entry/kustomize.js';
+import { folderWith } from '../support/files.js';
+import { configMap, over } from './recorded/inputs.js';
+
+const layers = (base) => ({
+  'prod/kustomization.yaml': 'namespace: prod\nresources:\n- ../staging',
+  'staging/kustomization.yaml': 'resources:\n- ../base',
+  'base/kustomization.yaml': `resources: [c.yaml]\n${base}`,
+  'base/c.yaml': configMap(),
+  'base/broken.yaml': configMap('data:\n\ta: b'),
+});
+
+test.each([
+  ['images:\n- name: a\n  newTg: b', 'base/kustomization.yaml', 4, 'did you mean "newTag"?'],
+  ['bases: [broken.yaml]', 'base/broken.yaml', 6, 'tab'],
+  [
+    'patches:\n- patch: |\n    {apiVersion: v1, kind: ConfigMap, metadata: {name: xx}}',
+    'base/kustomization.yaml',
+    4,
+    'the nearest are v1 ConfigMap x',
+  ],
+  [
+    'patches:\n- target: {name: x}\n  patch: |\n    - {op: add, path: /a, value: b}\n    - {op: remove, path: /b}',
+    'base/kustomization.yaml',
+    6,
+    'cannot remove /b in v1 ConfigMap x',
+  ],
+  [
+    'transformers:\n- "{apiVersion: builtin, kind: PrefixTransfomer, metadata: {name: p}}"',
+    'base/kustomization.yaml',
+    3,
+    'did you mean "PrefixTransformer"?',
+  ],
+  ['components: [../prod]', 'base/kustomization.yaml', 2, 'makes a cycle'],
+])('an error names its place, the fix and the chain that led there: %j', async (base, file, line, problem) => {
+  const error = await build('prod', { files: layers(base) }).catch((thrown) => thrown);
+  expect(error).toMatchObject({ name: 'ManifestError', file, line, message: expect.stringContaining(problem) });
+  expect(error.message).toMatch(/; included by staging\/kustomization\.yaml:2, by prod\/kustomization\.yaml:3$/);
+});
+
+test.each(
+  [
+    (path) => ({ resources: [path] }),
+    (path) => ({ patches: [{ path }] }),
+    (path) => ({ patchesStrategicMerge: [path] }),
+    (path) => ({ patchesJson6902: [{ path, target: { name: 'x' } }] }),
+    (path) => ({ configMapGenerator: [{ name: 'g', files: [`key=${path}`] }] }),
+    (path) => ({ secretGenerator: [{ name: 'g', envs: [path] }] }),
+    (path) => ({ replacements: [{ path }] }),
+    (path) => ({ openapi: { path } }),
+    ...['configurations', 'crds', 'generators', 'transformers', 'validators'].map((field) => (path) => ({
+      [field]: [path],
+    })),
+  ].map((naming) => [Object.keys(naming(''))[0], naming]),
+)('%s cannot read outside the root', async (_, naming) => {
+  const top = folderWith({ 'app/inside': '', 'app-secrets/x.yaml': configMap() });
+  symlinkSync('../app-secrets/x.yaml', join(top, 'app/file.yaml'));
+  symlinkSync('../app-secrets', join(top, 'app/folder'));
+  for (const path of ['../app-secrets/x.yaml', join(top, 'app-secrets/x.yaml'), 'file.yaml', 'folder/x.yaml'])
+    await expect(build(naming(path), { cwd: join(top, 'app') })).rejects.toThrow(`${path} lies outside`);
+});
+
+test('a kustomization file cannot be a link out of its folder, and a link cannot hide a cycle', async () => {
+  const cwd = folderWith({ 'linked/other': '', 'app/kustomization.yaml': 'resources: [again]' });
+  symlinkSync('../app/kustomization.yaml', join(cwd, 'linked/kustomization.yaml'));
+  symlinkSync('.', join(cwd, 'app/again'));
+  await expect(build('linked', { cwd })).rejects.toThrow('links to a file outside its folder');
+  await expect(build('app', { cwd })).rejects.toThrow('makes a cycle');
+});
+
+const BOMB = Array.from({ length: 12 }, (_, level) => {
+  const items = Array.from({ length: 10 }, () => (level === 0 ? 'x' : `*a${level - 1}`));
+  return `a${level}: &a${level} [${items.join(', ')}]`;
+}).join('\n');
+
+test.each([
+  ['a resource', over(configMap(BOMB))],
+  ['a patch', over(configMap(), { patches: [{ patch: configMap(BOMB) }] })],
+  ['a kustomization', { 'kustomization.yaml': BOMB }],
+])('an alias bomb in %s is refused', async (_, files) => {
+  for (const each of [build, buildYaml]) await expect(each('.', { files })).rejects.toThrow('1,000,000');
+});

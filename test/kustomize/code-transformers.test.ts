@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+
+import { build } from '../../src/entry/kustomize.js';
+import { stringify, stringifyAll } from '../../src/entry/yaml.js';
+import { ConfigMap, deployment, named, Widget } from '../support/objects.js';
+
+const files = {
+  'all.yaml': stringifyAll([
+    named(ConfigMap, 'c'),
+    deployment('web', [{ name: 'app', envFrom: [{ configMapRef: { name: 'c' } }] }]),
+  ]),
+};
+const transformed = (transformers, fields) => build({ resources: ['all.yaml'], transformers, ...fields }, { files });
+const namesIn = (objects) => objects.map(({ metadata }) => metadata.name);
+
+test('a function may edit in place, and its values keep their types', async () => {
+  const extra = { text: '1', day: '2024-03-01', size: 2n ** 60n + 1n, nothing: null, empty: '' };
+  const { objects, sources, warnings } = await transformed([([map]) => void Object.assign(map, extra)]);
+  expect(objects[0]).toEqual(named(ConfigMap, 'c', extra));
+  expect(sources[0]).toMatchObject({ file: 'all.yaml', line: 1 });
+  expect(warnings).toEqual([]);
+});
+
+test('a function may be async, and may drop, copy and add objects', async () => {
+  const { objects } = await transformed([
+    async ([map]) => [map, { ...map, metadata: { name: 'copy' } }, named(Widget, 'new')],
+  ]);
+  expect(objects).toEqual([named(ConfigMap, 'c'), named(ConfigMap, 'copy'), named(Widget, 'new')]);
+});
+
+test.each([
+  ['in place', ([map]) => void (map.metadata.name = 'renamed')],
+  ['in a copy', ([map, web]) => [{ ...map, metadata: { name: 'renamed' } }, web]],
+])('references follow an object that is renamed %s', async (_, rename) => {
+  const [, web] = (await transformed([rename])).objects;
+  expect(web.spec.template.spec.containers[0].envFrom).toEqual([{ configMapRef: { name: 'renamed' } }]);
+});
+
+test('functions run after the fields, in their place among the plugins, and before hashes', async () => {
+  const seen = [];
+  const look = (objects) => void seen.push(namesIn(objects).at(-1));
+  const suffix = named({ apiVersion: 'builtin', kind: 'SuffixTransformer' }, 's', {
+    suffix: '-s',
+    fieldSpecs: [{ path: 'metadata/name' }],
+  });
+  const { objects } = await transformed([look, stringify(suffix), look], {
+    namePrefix: 'p-',
+    configMapGenerator: [{ name: 'g', literals: ['k=v'] }],
+  });
+  expect(seen).toEqual(['p-g', 'p-g-s']);
+  expect(namesIn(objects)).toContain('p-g-s-bdg947hgcc');
+});
+
+test.each([
+  [([map]) => [map, map], 'is in the build twice'],
+  [([map]) => void (map.size = NaN), /all\.yaml:1.*after a transformer function.*size/],
+  [() => [{ kind: 'Widget' }], 'has no metadata.name'],
+  [([map]) => map, 'must return a list of objects, or nothing'],
+  [(objects) => objects.map(() => {}), 'a transformer function'],
+])('a bad result is refused: %s', async (transformer, message) => {
+  await expect(transformed([transformer])).rejects.toThrow(message);
+});
+
+test('what a function throws reaches the caller as it is', async () => {
+  const error = new RangeError('mine');
+  await expect(transformed([() => Promise.reject(error)])).rejects.toBe(error);
+});

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { build } from '../../src/entry/kustomize.js';
+import { parseAll, stringify } from '../../src/entry/yaml.js';
+import { buildFrom } from '../support/build.js';
+import { named, Widget } from '../support/objects.js';
+import { keelson } from '../support/run.js';
+import { EXEC_FLAGS, folderWithFunction, functionConfig, functions } from './recorded/functions.js';
+import { FAILS } from './recorded/inputs.js';
+
+test.each(functions.map((each) => [each.title, each]))('%s', async (_, each) => {
+  const { stdout, stderr, code } = await keelson(['build', ...EXEC_FLAGS], { cwd: folderWithFunction(each) });
+  expect(code === 0 ? parseAll(stdout) : FAILS, stderr).toEqual(each.kustomize);
+  expect(stderr).toMatch(code === 0 ? /^$/ : /^error: f\.yaml:\d+.*\n$/);
+});
+
+// kustomize fails here, since it takes the path annotations that it adds itself for the validator's work.
+test('a validator that returns its input passes', async () => {
+  const cwd = folderWithFunction({ field: 'validators', code: '' });
+  expect((await build('.', { cwd, exec: true })).objects).toHaveLength(2);
+});
+
+test.each([[[]], ...EXEC_FLAGS.map((flag) => [[flag]])])('a function does not run with only %j', async (flags) => {
+  const cwd = folderWithFunction({ code: "fs.writeFileSync('ran', '');" });
+  expect((await keelson(['build', ...flags], { cwd })).stderr).toContain(`needs ${EXEC_FLAGS.join(' ')}`);
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
+});
+
+test.each([
+  [{ code: "console.error('no such widget'); process.exit(1);" }, 'f.cjs failed: no such widget'],
+  [{ exec: { path: './absent' } }, 'absent was not found'],
+  [{ exec: { path: './all.yaml' } }, 'all.yaml is not executable'],
+  [{ code: "console.log('a: ['); process.exit();" }, 'the output of ./f.cjs:'],
+])('a fault of a function is explained: %j', async (given, message) => {
+  await expect(build('.', { cwd: folderWithFunction(given), exec: true })).rejects.toThrow(message);
+});
+
+test.each([
+  ['a container function', functionConfig({ container: { image: 'function:1' } }), 'no containers'],
+  ['a Go plugin', named(Widget, 'w'), 'is a Go or legacy plugin'],
+  ['a function in a build with no disk', functionConfig({ exec: { path: './f' } }), 'has no disk'],
+])('%s is refused', async (_, config, message) => {
+  for (const field of ['generators', 'transformers', 'validators'])
+    await expect(buildFrom([], { [field]: [stringify(config)] }, {}, { exec: true })).rejects.toThrow(message);
+});

@@ -1,0 +1,78 @@
+import { describe, expect, test } from 'vitest';
+
+import { isManifestError } from '../../src/entry/index.js';
+import { build, buildYaml } from '../../src/entry/kustomize.js';
+import { stringifyAll } from '../../src/entry/yaml.js';
+import { DIFFERENCES } from '../../src/kustomize/differences.js';
+import { differences } from './recorded/differences.js';
+import { at, FAILS, labelling, patched, pod, podWith } from './recorded/inputs.js';
+import { losses } from './recorded/losses.js';
+import { quirks } from './recorded/quirks.js';
+
+/** What a case picks, and the warnings. The objects and the text take different routes, which must agree. */
+async function outcome({ files, pick }, bugCompatible) {
+  const [built, printed] = await Promise.allSettled(
+    [build, buildYaml].map((each) => each('.', { files, bugCompatible })),
+  );
+  expect(printed.status).toBe(built.status);
+  if (built.status === 'rejected') {
+    if (!isManifestError(built.reason)) throw built.reason;
+    return { result: FAILS, warnings: [] };
+  }
+  const { objects, warnings } = built.value;
+  expect(printed.value).toMatchObject({ text: stringifyAll(objects), warnings });
+  return { result: pick(objects), warnings: warnings.map(({ message }) => message) };
+}
+
+const titled = (cases) => cases.map((each) => [each.title, each]);
+
+describe.each(titled(differences))('%s', (_, each) => {
+  test('is kept, with a warning', async () => {
+    const [ours, theirs] = DIFFERENCES[each.difference];
+    expect(await outcome(each, false)).toEqual({
+      result: each.keelson,
+      warnings: [`${each.place}: ${ours}; kustomize would ${theirs}`],
+    });
+  });
+
+  test("gets kustomize's result with bugCompatible", async () => {
+    const { result, warnings } = await outcome(each, true);
+    expect(result).toEqual(each.kustomize);
+    expect(warnings.join('\n')).not.toContain('kustomize would');
+  });
+});
+
+test.each(titled(differences.filter(({ difference }) => difference === 'portProtocol')))(
+  'with bugCompatible, %s is not ignored in silence',
+  async (_, each) => {
+    expect((await outcome(each, true)).warnings).toEqual([
+      expect.stringMatching(`^${each.place}: .*the patch is ignored.*as in kustomize`),
+    ]);
+  },
+);
+
+test('an env entry that is lost beside a chain that is spared gets its own warning', async () => {
+  const entries = ['{name: A}', '{name: A, value: $(A)}', '{name: B, value: one}', '{name: B, value: two}'];
+  const files = patched(podWith('env', ...entries), labelling(pod));
+  expect(await outcome({ files, pick: at('spec.containers.0.env.length') }, false)).toEqual({
+    result: 3,
+    warnings: [expect.stringMatching(/^all\.yaml:11: .*as in kustomize/), expect.stringContaining('kustomize would')],
+  });
+});
+
+test('every deliberate difference has a case', () => {
+  expect(new Set(differences.map(({ difference }) => difference))).toEqual(new Set(Object.keys(DIFFERENCES)));
+});
+
+describe.each([false, true])('with bugCompatible %s', (bugCompatible) => {
+  test.each(titled(losses))('%s is lost, with a warning', async (_, each) => {
+    expect(await outcome(each, bugCompatible)).toEqual({
+      result: each.kustomize,
+      warnings: [expect.stringMatching(each.warning)],
+    });
+  });
+
+  test.each(titled(quirks))('%s', async (_, each) => {
+    expect(await outcome(each, bugCompatible)).toEqual({ result: each.kustomize, warnings: [] });
+  });
+});
