@@ -90,7 +90,8 @@ commonLabels:
 test.each([
   ['{namespace: a}\n', 'edit set namespace b', '{namespace: b}\n'],
   ['resources:\n- a.yaml', 'edit add resource --no-verify b.yaml', 'resources:\n- a.yaml\n- b.yaml\n'],
-  ['# Kept.\nresources:\n- a.yaml\n', 'edit remove resource a.yaml', '# Kept.\n'],
+  ['# One.\nresources:\n# Two.\n- a.yaml\n', 'edit remove resource a.yaml', '# One.\n# Two.\n'],
+  ['patches:\n# One.\n- patch: |-\n    a\n    #b\n', 'edit remove patch --patch a\n#b', '# One.\n'],
   ['namespace: a\n', 'edit add patch --patch a\n\nb', 'namespace: a\npatches:\n- patch: |-\n    a\n\n    b\n'],
 ])('an edit copes with %j: %j', async (before, line, text) => {
   expect(await edited(before, line)).toEqual({ stderr: '', text });

@@ -29,7 +29,7 @@ export class Splicer {
       const key = String(entry.key);
       if (!Object.hasOwn(before, key) || jsonEqual(before[key], after[key])) continue;
       const value = after[key];
-      if (value === undefined) this.#remove(entry.key.range![0], endOfEntry(entry));
+      if (value === undefined) this.#remove(entry.key.range![0], endOfEntry(entry), entry.value);
       else if (isBlank(entry.value) || before[key] === null) this.#fill(entry, value);
       else this.#change(entry.value!, before[key]!, value);
     }
@@ -43,7 +43,7 @@ export class Splicer {
     const added = after.filter((item) => formerIndex(item, before, this.#positions) < 0);
     if (added.length > 0) this.#insert(endOf(node), this.#column(dashOf(items[0]!)), added);
     for (const [index, item] of [...items.entries()].reverse()) {
-      if (!kept.has(index)) this.#remove(dashOf(item), endOf(item));
+      if (!kept.has(index)) this.#remove(dashOf(item), endOf(item), item);
       else if (!jsonEqual(before[index], kept.get(index))) this.#change(item, before[index]!, kept.get(index)!);
     }
   }
@@ -78,12 +78,22 @@ export class Splicer {
     this.#replace(at, at, lines.replace(/(?<=^|\n)(?=[^\n])/g, ' '.repeat(indent)));
   }
 
-  #remove(start: number, end: number): void {
+  #remove(start: number, end: number, node: Node | null): void {
     const lineStart = start - this.#column(start);
     const next = this.#lineEnd(end);
-    if (this.text.slice(lineStart, start).trim() === '') this.#replace(lineStart, next, '');
+    if (this.text.slice(lineStart, start).trim() === '')
+      this.#replace(lineStart, next, this.#commentsIn(start, next, node));
     // The entry shares its line with the dash of a list item, so the next one moves up.
     else this.#replace(start, next + this.text.slice(next).search(/[^ ]|$/), '');
+  }
+
+  /** The comment lines in a part of the text. A line of one of the node's scalars may only look like one. */
+  #commentsIn(start: number, end: number, node: Node | null): string {
+    const scalars: number[][] = [];
+    visit(node, { Scalar: (_, { range }) => void scalars.push(range!) });
+    return [...this.text.slice(start, end).matchAll(/^[ \t]*#.*\n/gm)]
+      .filter(({ index }) => !scalars.some(([from, to]) => from! <= start + index && start + index < to!))
+      .join('');
   }
 
   #fresh(data: Json): Node {
