@@ -1,89 +1,170 @@
-import type { Client } from '../client/client.js';
+import { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
 import { backoffMs, sleep } from '../core/abort.js';
-import { isJsonObject, type Json, jsonEqual } from '../core/data.js';
+import { jsonEqual } from '../core/data.js';
 import { isApiError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { toJson } from '../core/to-json.js';
-import { threeWayMergePatch } from '../patch/merge-patch.js';
-import { type MergeRules, mergeRulesOf } from '../patch/merge-rules.js';
-import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
-import { lastAppliedTo, withLastApplied } from './last-applied.js';
+import { clientSidePatch } from './client-side.js';
+import { addAnnotationKeeper, SERVER_SIDE_MANAGER } from './hand-over.js';
+import { isNamespace, type Item } from './items.js';
+import { asRecorded, hasLastApplied, withLastApplied, withoutNulls } from './last-applied.js';
+import { LiveObjects } from './live-objects.js';
+import type { ApplyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
+import { oversizeOf } from './oversize.js';
+import { recreate } from './recreate.js';
+import type { RunContext } from './run.js';
+import { applyServerSide, isOwnershipConflict } from './server-side.js';
 
 const MAX_ATTEMPTS = 6;
 
-/** Applies single objects client-side, as kubectl does. */
-export class ObjectApplier {
-  readonly #kube: Client;
-  readonly #options: WriteOptions;
-  /** By apiVersion and kind. `undefined` marks a kind that takes a JSON merge patch. */
-  readonly #rules = new Map<string, MergeRules | undefined>();
+export interface ApplierOptions extends ApplyOptions {
+  /** Set for a diff, which leaves the last-applied annotation as it is. It is told of each object's two states. */
+  onCompared?: ((live: KubeObject | undefined, merged: KubeObject) => void) | undefined;
+}
 
-  constructor(kube: Client, options: WriteOptions) {
-    this.#kube = kube;
+/** Applies single objects, on the client's side or on the server's, as kubectl does. */
+export class ObjectApplier {
+  readonly #run: RunContext;
+  readonly #options: ApplierOptions;
+  readonly #write: WriteOptions;
+  readonly #isDiff: boolean;
+  readonly #live: LiveObjects;
+  readonly #rules: MergeRulesSource;
+  readonly #namespacesInInput: Set<string | undefined>;
+
+  constructor(run: RunContext, items: readonly Item[], options: ApplierOptions) {
+    const { kube, signal } = run;
+    const { fieldManager = 'kubectl-client-side-apply', fieldValidation, dryRun } = options;
+    const targets = items.map(({ target }) => target);
+    this.#run = run;
     this.#options = options;
+    this.#write = { signal, fieldManager, fieldValidation, dryRun: Boolean(dryRun) };
+    this.#isDiff = options.onCompared !== undefined;
+    this.#live = new LiveObjects(kube, targets, signal);
+    this.#rules = new MergeRulesSource(kube, signal);
+    this.#namespacesInInput = new Set(targets.filter(isNamespace).map(({ metadata }) => metadata.name));
   }
 
-  /** `object` must be plain data. */
-  async apply(object: KubeObjectInput): Promise<Outcome> {
-    const { namespaced } = await this.#kube.resolve(object, this.#options);
-    const modified = withLastApplied(
-      object,
-      namespaced ? object.metadata.namespace || this.#kube.namespace : undefined,
-    );
+  async apply(item: Item): Promise<Outcome> {
+    const { live, object } = await this.#applyUntilSettled(item);
+    this.#options.onCompared?.(live, object);
+    if (live === undefined) return { action: 'created', object };
+    if (object.metadata.deletionTimestamp !== undefined) this.#run.warn(item, 'it is being deleted');
+    // With no patch computed, kubectl calls every object that exists configured.
+    const isSame = this.#options.dryRun !== 'client' && (live === object || this.#haveSameContent(live, object));
+    return { action: isSame ? 'unchanged' : 'configured', object };
+  }
+
+  async #applyUntilSettled(item: Item): Promise<{ live: KubeObject | undefined; object: KubeObject }> {
+    const { target } = item;
+    if (this.#write.dryRun === true && item.kindIs === 'pending')
+      return { live: undefined, object: this.#untried(target) };
     for (let attempt = 1; ; attempt++) {
-      const live = await this.#kube.find(modified, { signal: this.#options.signal });
+      const live = await this.#read(target);
+      const isLast = attempt === MAX_ATTEMPTS;
       try {
-        return await (live === undefined ? this.#create(modified) : this.#patch(modified, live));
+        const object = await this.#send(item, live);
+        // A dry run keeps the version that it was based on. Were that a later one, a diff would show others' changes.
+        const isStale = this.#isDiff && live && object.metadata.resourceVersion !== live.metadata.resourceVersion;
+        if (!isStale || isLast) return { live, object };
       } catch (error) {
-        // A version that the file itself pins will not become current by waiting.
-        const wasOvertaken =
-          isApiError(error, live === undefined ? 'AlreadyExists' : 'NotFound') ||
-          (isApiError(error, 'Conflict') && !modified.metadata.resourceVersion);
-        if (!wasOvertaken || attempt === MAX_ATTEMPTS) throw error;
-        await sleep(backoffMs(attempt, 50, 1000), this.#options.signal);
+        if (this.#lacksOnlyItsNamespace(target, error)) return { live, object: this.#untried(target) };
+        if (isLast || !wasOvertaken(target, live, error)) {
+          return { live, object: await this.#force(target, live, error) };
+        }
+      }
+      await sleep(backoffMs(attempt, 50, 1000), this.#run.signal);
+    }
+  }
+
+  async #read(target: KubeObjectInput): Promise<KubeObject | undefined> {
+    try {
+      return await this.#live.read(target);
+    } catch (error) {
+      // kubectl's server-side apply reads nothing, so it is open to a user who may only patch.
+      if (this.#options.serverSide === true && !this.#isDiff && isApiError(error, 'Forbidden')) return undefined;
+      throw error;
+    }
+  }
+
+  async #send(item: Item, live: KubeObject | undefined): Promise<KubeObject> {
+    const { kube, signal } = this.#run;
+    const { target } = item;
+    const { serverSide, forceConflicts, subresource, overwrite = true, dryRun } = this.#options;
+    const onServer = { ...this.#write, fieldManager: this.#options.fieldManager ?? SERVER_SIDE_MANAGER };
+    if (serverSide === true)
+      return applyServerSide(kube, target, live, { ...onServer, force: forceConflicts, subresource });
+    if (dryRun === 'client') return live ?? this.#untried(target);
+
+    const modified = withLastApplied(target);
+    const oversize = oversizeOf(modified, live, onServer.fieldManager);
+    if (oversize !== undefined) {
+      const verb = oversize === 'too large' ? 'is' : 'has been';
+      this.#run.warn(item, `it ${verb} too large for the last-applied annotation, so it is applied server-side`);
+      if (oversize === 'shrinking' && !dryRun) await addAnnotationKeeper(kube, live!, signal);
+      // A dry run cannot take over the client-side fields, so only a client-side patch shows which of them will go.
+      if (!this.#isDiff || !hasLastApplied(live)) {
+        return applyServerSide(kube, withoutNulls(target), live, { ...onServer, force: overwrite });
       }
     }
-  }
 
-  /** To an apply a null means "not set", so kubectl leaves such keys out of a new object too. */
-  async #create(modified: KubeObjectInput): Promise<Outcome> {
-    const object = await this.#kube.create(withoutNulls(modified as Json) as KubeObjectInput, this.#options);
-    return { action: 'created', object };
-  }
-
-  async #patch(modified: KubeObjectInput, live: KubeObject): Promise<Outcome> {
-    const versions = { original: lastAppliedTo(live), modified, live };
-    const rules = await this.#rulesFor(modified);
-    const patch = rules === undefined ? threeWayMergePatch(versions) : threeWayStrategicPatch(versions, rules);
-    if (Object.keys(patch).length === 0) return { action: 'unchanged', object: live };
-
-    const format = rules === undefined ? { merge: patch } : { strategic: patch };
-    const object = await this.#kube.patch(modified, { ...this.#options, ...format });
-    // The server fills in defaults and respells quantities, so a patch that is not empty may still change nothing.
-    return { action: jsonEqual(contentOf(live), contentOf(object)) ? 'unchanged' : 'configured', object };
-  }
-
-  async #rulesFor(object: KubeObjectInput): Promise<MergeRules | undefined> {
-    const key = `${object.apiVersion} ${object.kind}`;
-    if (!this.#rules.has(key)) {
-      const document = await this.#kube.openApi(object.apiVersion, this.#options);
-      this.#rules.set(key, document === undefined ? undefined : mergeRulesOf(document, object));
+    const sent = this.#isDiff ? asRecorded(target) : modified;
+    if (live === undefined) return kube.create(asNew(sent), this.#write);
+    if (!this.#isDiff && !hasLastApplied(live)) {
+      this.#run.warn(item, 'it has no record of an earlier apply, so this one removes nothing from it');
     }
-    return this.#rules.get(key);
+    const patch = clientSidePatch(sent, live, { rules: await this.#rules.of(target), overwrite });
+    return patch === undefined ? live : kube.patch(target, { ...this.#write, ...patch });
   }
+
+  async #force(target: KubeObjectInput, live: KubeObject | undefined, error: unknown): Promise<KubeObject> {
+    const { force, deletion = {} } = this.#options;
+    const isRefused = isApiError(error, 'Invalid') || (isApiError(error, 'Conflict') && !isOwnershipConflict(error));
+    if (force !== true || live === undefined || !isRefused) throw error;
+    const modified = withLastApplied(target);
+    if (oversizeOf(modified, undefined, SERVER_SIDE_MANAGER) === undefined) {
+      return recreate(this.#run, live, asNew(modified), { write: this.#write, deletion });
+    }
+    const fieldManager = this.#options.fieldManager ?? SERVER_SIDE_MANAGER;
+    return recreate(this.#run, live, asNew(target), {
+      write: { ...this.#write, fieldManager },
+      deletion,
+      serverSide: true,
+    });
+  }
+
+  #lacksOnlyItsNamespace({ metadata }: KubeObjectInput, error: unknown): boolean {
+    const isMissing = isApiError(error, 'NotFound') && error.status.details?.kind === 'namespaces';
+    return isMissing && this.#write.dryRun === true && this.#namespacesInInput.has(metadata.namespace);
+  }
+
+  /** What a dry run gives for a new object that the server was not asked about, or could not judge yet. */
+  #untried(target: KubeObjectInput): KubeObject {
+    const isRecorded = !this.#isDiff && this.#options.serverSide !== true;
+    return asNew(isRecorded ? withLastApplied(target) : target) as KubeObject;
+  }
+
+  /** The server fills in defaults and respells quantities, so a patch that is not empty may still change nothing. */
+  #haveSameContent(live: KubeObject, object: KubeObject): boolean {
+    return jsonEqual(contentOf(live), contentOf(object)) && this.#options.subresource === undefined;
+  }
+}
+
+/** Whether another writer came in between. A version that the file itself pins will not become current by waiting. */
+function wasOvertaken(target: KubeObjectInput, live: KubeObject | undefined, error: unknown): boolean {
+  if (isApiError(error, live === undefined ? 'AlreadyExists' : 'NotFound')) return true;
+  return isApiError(error, 'Conflict') && !isOwnershipConflict(error) && !target.metadata.resourceVersion;
+}
+
+/** The server refuses a new object that has a version, as one exported from another cluster does. */
+function asNew(object: KubeObjectInput): KubeObjectInput {
+  const { resourceVersion: _version, ...metadata } = object.metadata;
+  return withoutNulls({ ...object, metadata });
 }
 
 /** Leaves out what a controller's write between our read and our patch would have changed. */
-function contentOf({ status: _status, metadata, ...rest }: KubeObject): Json {
+function contentOf({ status: _status, metadata, ...rest }: KubeObject): KubeObjectInput {
   const { resourceVersion: _version, managedFields: _managers, ...content } = metadata;
-  return toJson({ ...rest, metadata: content });
-}
-
-function withoutNulls(data: Json): Json {
-  if (Array.isArray(data)) return data.map(withoutNulls);
-  if (!isJsonObject(data)) return data;
-  const kept = Object.entries(data).filter(([, value]) => value !== null);
-  return Object.fromEntries(kept.map(([key, value]) => [key, withoutNulls(value)]));
+  return { ...rest, metadata: content };
 }

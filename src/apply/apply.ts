@@ -1,110 +1,99 @@
-import pLimit from 'p-limit';
-
 import type { Client } from '../client/client.js';
-import type { WriteOptions } from '../client/options.js';
-import { AbortScope } from '../core/abort.js';
-import { isApiError, isKeelsonError, isNetworkError, isTimeoutError, KeelsonError } from '../core/errors.js';
-import { qualifiedName } from '../core/kind.js';
-import { checkOptions } from '../core/options.js';
-import { ObjectApplier } from './apply-object.js';
-import { awaitDefinition } from './await-definition.js';
-import { type ApplyInput, type Item, itemsOf } from './input.js';
-import { ApplyError, type ApplyFailure, type Outcome } from './outcome.js';
-import { STAGES } from './stages.js';
-
-/** What `apply` takes. */
-export interface ApplyOptions {
-  /** Told of each outcome, in the order of the result, as soon as it and those before it are known. */
-  onOutcome?: ((outcome: Outcome) => void) | undefined;
-  /** How many objects of a stage are applied at once. By default 16; more gains little. */
-  concurrency?: number | undefined;
-  /** By default `kubectl-client-side-apply`, so that kubectl can take over. */
-  fieldManager?: string | undefined;
-  /** What an unknown field does. By default `Strict`, which fails its object. */
-  fieldValidation?: WriteOptions['fieldValidation'];
-  /** When it aborts, no more is sent and the call rejects with its reason. */
-  signal?: AbortSignal | undefined;
-}
-
-const OPTIONS = ['onOutcome', 'concurrency', 'fieldManager', 'fieldValidation', 'signal'];
+import { type ApplierOptions, ObjectApplier } from './apply-object.js';
+import { ApplySet, extentOf } from './apply-set.js';
+import { awaitReady } from './await-ready.js';
+import { awaitDefinition, isDefinition } from './definitions.js';
+import { type ApplyInput, checkInput } from './input.js';
+import { identityOf, isNamespace, type Item, liveItem, placeItems } from './items.js';
+import { type ApplyOptions, checkRunOptions, timeoutOf } from './options.js';
+import type { ApplyAction, Outcome } from './outcome.js';
+import { appliedBefore, holderTest, membersOf } from './prunable.js';
+import { remove } from './remove.js';
+import { Run } from './run.js';
+import { inReverseStages, inStages } from './stages.js';
 
 /**
  * Makes the cluster hold these objects, as `kubectl apply` does: it creates them, or patches in what changed since the
  * last apply and keeps what others wrote. Definitions and Namespaces go first, and webhooks last.
  *
- * One object's failure does not stop the others. The call then rejects with an `ApplyError` that lists both.
+ * One object's failure does not stop the others, but nothing is then waited for or pruned, and the call rejects with an
+ * `ApplyError` that lists both. Empty input prunes nothing either.
  *
  * @example
- * for (const { action, object } of await apply(kube, await readManifests(['k8s/']))) console.log(object.kind, action);
+ * const outcomes = await apply(kube, await build('overlays/prod'), { applySet: 'shop', prune: true, wait: true });
  */
 export async function apply(kube: Client, input: ApplyInput, options: ApplyOptions = {}): Promise<Outcome[]> {
-  checkOptions('apply', options, OPTIONS);
-  const items = itemsOf(input);
-  const scope = new AbortScope(options.signal, kube.closed);
-  try {
-    if (items[0] !== undefined) await checkAccess(kube, items[0], scope.signal);
-    return await applyInStages(kube, items, { ...options, signal: scope.signal });
-  } finally {
-    scope.abort();
-    scope.release();
-  }
+  checkRunOptions('apply', options);
+  return applyAll(kube, input, options);
 }
 
-/** A server that cannot be reached, or does not know us, is one error and not one for each object. */
-async function checkAccess(kube: Client, { object }: Item, signal: AbortSignal): Promise<void> {
-  await kube.resolve(object, { signal }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    if (isNetworkError(error) || isTimeoutError(error) || isApiError(error, 'Unauthorized')) throw error;
+export async function applyAll(kube: Client, input: ApplyInput, options: ApplierOptions): Promise<Outcome[]> {
+  const { applySet, namespace, dryRun, wait, prune } = options;
+  const given = checkInput(input, options.labelSelector);
+  return Run.perform<ApplyAction>(kube, options, async (run) => {
+    if (given.length === 0) return;
+    const isConfined = namespace !== undefined && applySet === undefined;
+    const placed = await placeItems(run.kube, given, { isConfined, signal: run.signal });
+    const set = applySet === undefined ? undefined : await ApplySet.open(run.kube, applySet, run.signal);
+    const items = set === undefined ? placed : placed.map((item) => set.asMember(item));
+
+    const applied = await applyItems(run, items, set, options);
+    if (wait && !dryRun && !run.hasFailed) await awaitReady(run, applied, timeoutOf(wait));
+    if (prune && !run.hasFailed) await pruneOthers(run, applied, set, options);
   });
 }
 
-async function applyInStages(
-  kube: Client,
-  items: Item[],
-  options: ApplyOptions & { signal: AbortSignal },
-): Promise<Outcome[]> {
-  const { signal, fieldManager = 'kubectl-client-side-apply', fieldValidation, concurrency = 16 } = options;
-  if (!Number.isInteger(concurrency) || concurrency < 1)
-    throw new KeelsonError('concurrency must be a positive integer');
-  const applier = new ObjectApplier(kube, { signal, fieldManager, fieldValidation });
-  const limit = pLimit(concurrency);
-  const applyItem = async ({ object }: Item): Promise<Outcome> => {
-    const outcome = await applier.apply(object);
-    if (object.kind === 'CustomResourceDefinition' && object.apiVersion.startsWith('apiextensions.k8s.io/')) {
-      await awaitDefinition(kube, outcome.object, signal);
-    }
+async function applyItems(
+  run: Run<ApplyAction>,
+  items: readonly Item[],
+  set: ApplySet | undefined,
+  options: ApplierOptions,
+): Promise<Map<Item, Outcome>> {
+  const { kube, signal } = run;
+  const applier = new ObjectApplier(run, items, options);
+  const applyItem = async (item: Item): Promise<Outcome> => {
+    const outcome = await applier.apply(item);
+    if (isDefinition(item.target) && !options.dryRun) await awaitDefinition(kube, outcome.object, signal);
     return outcome;
   };
 
-  const outcomes: Outcome[] = [];
-  const failures: ApplyFailure[] = [];
-  for (const stage of STAGES) {
-    // Two copies of one object are applied in their order. In the first stage no kind has a namespace.
-    const latest = new Map<string, Promise<unknown>>();
-    const runs = items
-      .filter((item) => item.stage === stage)
-      .map((item) => {
-        const namespace = stage === 'definitions' ? '' : item.object.metadata.namespace || kube.namespace;
-        const key = `${namespace} ${qualifiedName(item.object)}`;
-        const result = Promise.resolve(latest.get(key)).then(() => limit(applyItem, item));
-        latest.set(
-          key,
-          result.catch(() => {}),
-        );
-        return { item, result };
-      });
-    for (const { item, result } of runs) {
-      const outcome = await result.catch((error: unknown) => {
-        signal.throwIfAborted();
-        if (!isKeelsonError(error)) throw error;
-        failures.push({ ...item, error });
-      });
-      if (outcome === undefined) continue;
-      outcomes.push(outcome);
-      options.onOutcome?.(outcome);
-    }
+  // The parent tells of every member before that exists, so that none is lost if the run ends early. Only the
+  // Namespace that is to hold a new parent must come before it.
+  const home = set?.live === undefined ? set?.parent.metadata.namespace : undefined;
+  const early = items.filter(({ target }) => isNamespace(target) && target.metadata.name === home);
+  const applied = await run.each([early], applyItem);
+  if (run.hasFailed) return applied;
+  if (set !== undefined && !options.dryRun) {
+    await set.record(set.widenedBy(items.filter(({ kindIs }) => kindIs !== 'unknown')), { signal });
   }
-  const [failure, ...others] = failures;
-  if (failure !== undefined) throw new ApplyError(outcomes, [failure, ...others]);
-  return outcomes;
+  const rest = items.filter((item) => !early.includes(item));
+  return new Map([...applied, ...(await run.each(options.order === 'file' ? [rest] : inStages(rest), applyItem))]);
+}
+
+async function pruneOthers(
+  run: Run<ApplyAction>,
+  applied: Map<Item, Outcome>,
+  set: ApplySet | undefined,
+  options: ApplierOptions,
+): Promise<void> {
+  const items = [...applied.keys()];
+  const kept = items.map(({ target }) => target);
+  const namespaces = options.namespace === undefined ? extentOf(kept).namespaces : [options.namespace];
+  const found = await (set === undefined
+    ? appliedBefore(run, namespaces, options)
+    : membersOf(run, set, set.widenedBy(items)));
+  if (run.hasFailed) return;
+
+  // The uid tells an object that two groups serve, and the name one that was made anew since it was applied.
+  const keys = new Set([...kept.map(identityOf), ...[...applied.values()].map(({ object }) => object.metadata.uid)]);
+  const isHolder = holderTest(set === undefined ? kept : [...kept, set.parent]);
+  const unwanted = found.filter((object) => !keys.has(identityOf(object)) && !keys.has(object.metadata.uid));
+  const spared = unwanted.filter(isHolder);
+  for (const object of spared) run.warn(liveItem(object), 'it is not pruned, since objects that stay would go with it');
+
+  const doomed = unwanted.filter((object) => !isHolder(object)).map(liveItem);
+  // A diff must not need the right to delete.
+  const dryRun = options.onCompared === undefined ? options.dryRun : 'client';
+  await remove<ApplyAction>(run, inReverseStages(doomed), { ...options.deletion, action: 'pruned', dryRun });
+  if (!dryRun && !run.hasFailed) await set?.record(extentOf([...kept, ...spared]), { signal: run.signal });
 }

@@ -1,34 +1,36 @@
 import { isJsonObject } from '../core/data.js';
 import { KeelsonError, ManifestError, messageOf } from '../core/errors.js';
 import type { InputBase, KubeObjectInput, Manifests } from '../core/object.js';
+import { parseSelector } from '../core/parse-selector.js';
+import { formatSelector, meetsAll, type Selector } from '../core/selector.js';
 import type { SourceLocation } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
-import { type Stage, stageOf } from './stages.js';
 
 /** What `readManifests` or `build` gives, or a plain array of objects. */
 export type ApplyInput = Pick<Manifests, 'objects' | 'sources'> | readonly (InputBase | KubeObjectInput)[];
 
 /** One object of the input, checked and copied as plain data. */
-export interface Item {
+export interface Given {
   object: KubeObjectInput;
   source: SourceLocation | undefined;
-  stage: Stage;
 }
 
 /** Checks the whole input before anything is sent, so that a malformed object applies nothing. */
-export function itemsOf(input: ApplyInput): Item[] {
+export function checkInput(input: ApplyInput, selector: Selector | undefined): Given[] {
   const given: unknown = Array.isArray(input) ? { objects: input } : input;
   const { objects, sources = [] } = (given ?? {}) as Partial<Manifests>;
   if (!Array.isArray(objects))
-    throw new KeelsonError('apply takes an array of objects, or the awaited result of readManifests or build');
-  return objects.map((each, index) => {
-    const source = sources[index];
-    const refuse = (problem: string): never => {
-      throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
-    };
-    const object = checked(each, refuse);
-    return { object, source, stage: stageOf(object) };
-  });
+    throw new KeelsonError('expected an array of objects, or the awaited result of readManifests or build');
+  const requirements = parseSelector(formatSelector(selector ?? ''));
+  return objects
+    .map((each, index) => {
+      const source = sources[index];
+      const refuse = (problem: string): never => {
+        throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
+      };
+      return { object: checked(each, refuse), source };
+    })
+    .filter(({ object }) => meetsAll(requirements, object.metadata.labels ?? {}));
 }
 
 function checked(given: unknown, refuse: (problem: string) => never): KubeObjectInput {

@@ -4,26 +4,35 @@ import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { parseJson } from '../core/parse-json.js';
 import { stringifyGoJson } from '../core/stringify-json.js';
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED: string = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/**
- * The object as kubectl would send it: in its namespace, or in none, and recording itself in the last-applied
- * annotation. That has kubectl's bytes, so neither tool sees a change after the other.
- */
-export function withLastApplied(object: KubeObjectInput, namespace: string | undefined): KubeObjectInput {
-  const { namespace: _given, annotations: given = null, ...metadata } = object.metadata as JsonObject;
-  if (given !== null && !isJsonObject(given)) throw new KeelsonError('metadata.annotations must be a mapping');
-  const annotations = Object.fromEntries(
-    Object.entries(given ?? {})
-      .filter(([key]) => key !== LAST_APPLIED)
-      .map(([key, value]) => [key, value ?? '']),
-  );
-  const recorded = {
-    ...object,
-    metadata: { ...metadata, ...(namespace === undefined ? {} : { namespace }), annotations },
-  };
-  const record = `${stringifyGoJson(recorded)}\n`;
-  return { ...recorded, metadata: { ...recorded.metadata, annotations: { ...annotations, [LAST_APPLIED]: record } } };
+/** The object as kubectl records it: with a mapping of annotations, and no earlier record among them. */
+export function asRecorded(object: KubeObjectInput): KubeObjectInput {
+  const given = (object.metadata.annotations as Json | undefined) ?? {};
+  if (!isJsonObject(given)) throw new KeelsonError('metadata.annotations must be a mapping');
+  const annotations = Object.entries(given)
+    .filter(([key]) => key !== LAST_APPLIED)
+    .map(([key, value]) => [key, (value ?? '') as string] as const);
+  return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(annotations) } };
+}
+
+/** Adds the last-applied annotation. It has kubectl's bytes, so neither tool sees a change after the other. */
+export function withLastApplied(object: KubeObjectInput): KubeObjectInput {
+  const recorded = asRecorded(object);
+  const annotations = { ...recorded.metadata.annotations, [LAST_APPLIED]: `${stringifyGoJson(recorded)}\n` };
+  return { ...recorded, metadata: { ...recorded.metadata, annotations } };
+}
+
+export function hasLastApplied(live: KubeObject | undefined): boolean {
+  return Boolean(live?.metadata.annotations?.[LAST_APPLIED]);
+}
+
+/** To a client-side apply a null means "not set", so kubectl leaves such keys out of a new object too. */
+export function withoutNulls<Data>(data: Data): Data {
+  if (Array.isArray(data)) return data.map(withoutNulls) as Data;
+  if (!isJsonObject(data)) return data;
+  const kept = Object.entries(data).filter(([, value]) => value !== null);
+  return Object.fromEntries(kept.map(([key, value]) => [key, withoutNulls(value)])) as Data;
 }
 
 /** What was last applied to a live object, if anything was. */

@@ -1,41 +1,46 @@
-import { isErrorNamed, KeelsonError } from '../core/errors.js';
+import { isErrorNamed, KeelsonError, oneLine } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type SourceLocation, withLocation } from '../core/source.js';
-import type { Stage } from './stages.js';
+import type { Step } from './stages.js';
 
-/** What an apply did to one object, in kubectl's words. */
-export interface Outcome {
-  action: 'created' | 'configured' | 'unchanged' | 'pruned';
-  /** As the server now holds it. */
+export type ApplyAction = 'created' | 'configured' | 'unchanged' | 'pruned';
+
+/** What was done to one object, in kubectl's words. */
+export interface Outcome<Action extends string = ApplyAction> {
+  action: Action;
+  /** As the server now holds it, or would after a dry run. Of one that is gone, what was last known. */
   object: KubeObject;
 }
 
-/** One object that could not be applied. */
+/** One object that could not be applied or deleted, or did not become ready. */
 export interface ApplyFailure {
   /** As it was given. */
   object: KubeObjectInput;
-  stage: Stage;
+  stage: Step;
   error: KeelsonError;
   /** Where it was written, if it came from a file. */
   source: SourceLocation | undefined;
 }
 
-/** Some objects could not be applied. The others were, and `outcomes` says how. */
+const FAILURES_IN_MESSAGE = 3;
+
+/** Some objects failed. The others did not, and `outcomes` says what was done. */
 export class ApplyError extends KeelsonError {
   override readonly name = 'ApplyError';
   // These hold whole objects, Secrets among them, so they are kept out of what `console.log` prints.
-  readonly #outcomes: Outcome[];
+  readonly #outcomes: Outcome<ApplyAction | 'deleted'>[];
   readonly #failures: ApplyFailure[];
 
-  constructor(outcomes: Outcome[], failures: [ApplyFailure, ...ApplyFailure[]]) {
-    const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : '';
-    super(describeFailure(failures[0]) + others, { cause: failures[0].error });
+  constructor(outcomes: Outcome<ApplyAction | 'deleted'>[], failures: [ApplyFailure, ...ApplyFailure[]]) {
+    const described = failures.slice(0, FAILURES_IN_MESSAGE).map(describeFailure);
+    const others = failures.length > described.length ? ` (and ${failures.length - described.length} more)` : '';
+    super(described.join('; ') + others, { cause: failures[0].error });
     this.#outcomes = outcomes;
     this.#failures = failures;
   }
 
-  get outcomes(): Outcome[] {
+  get outcomes(): Outcome<ApplyAction | 'deleted'>[] {
     return this.#outcomes;
   }
 
@@ -50,6 +55,12 @@ export function isApplyError(error: unknown): error is ApplyError {
 }
 
 /** One line with the place, the object and the cause. */
-export function describeFailure({ object, error, source }: ApplyFailure): string {
-  return withLocation(`${qualifiedName(object)}: ${error.message}`, { file: source?.file, line: source?.line });
+export function describeFailure(failure: ApplyFailure): string {
+  return describeProblem(failure, failure.error.message);
+}
+
+export function describeProblem({ object, source }: Pick<ApplyFailure, 'object' | 'source'>, problem: string): string {
+  // A kind that could not be listed has no name.
+  const name = qualifiedName(object).replace(/\/$/, '');
+  return oneLine(withLocation(`${name}: ${problem}`, { file: source?.file, line: source?.line }));
 }

@@ -3,6 +3,9 @@ import { type Kind, splitApiVersion } from '../core/kind.js';
 /** The stages of an apply. Each ends before the next starts. */
 export type Stage = 'definitions' | 'policy' | 'configuration' | 'workloads' | 'webhooks';
 
+/** A stage, or what follows the last one. */
+export type Step = Stage | 'wait' | 'prune';
+
 /** By stage, in order, and then by group. */
 const KINDS: Record<Stage, Record<string, string[]>> = {
   // What other objects cannot be created without.
@@ -30,7 +33,7 @@ const KINDS: Record<Stage, Record<string, string[]>> = {
   },
 };
 
-export const STAGES: readonly Stage[] = Object.keys(KINDS) as Stage[];
+const STAGES = Object.keys(KINDS) as Stage[];
 
 const STAGE_BY_KIND = new Map(
   STAGES.flatMap((stage) =>
@@ -40,4 +43,14 @@ const STAGE_BY_KIND = new Map(
 
 export function stageOf({ apiVersion, kind }: Kind): Stage {
   return STAGE_BY_KIND.get(`${splitApiVersion(apiVersion).group}/${kind}`) ?? 'workloads';
+}
+
+/** The groups that are worked on one after another. */
+export function inStages<Staged extends { stage: Stage }>(items: readonly Staged[]): Staged[][] {
+  return STAGES.map((stage) => items.filter((item) => item.stage === stage)).filter((group) => group.length > 0);
+}
+
+/** The order in which to delete: what was applied last goes first. */
+export function inReverseStages<Staged extends { stage: Stage }>(items: readonly Staged[]): Staged[][] {
+  return inStages(items.toReversed()).toReversed();
 }

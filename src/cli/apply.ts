@@ -1,59 +1,58 @@
 import { apply } from '../apply/apply.js';
-import { describeFailure, isApplyError } from '../apply/outcome.js';
-import type { Client } from '../client/client.js';
-import { isUnknownKindError, KeelsonError, ManifestError } from '../core/errors.js';
+import type { Outcome } from '../apply/outcome.js';
+import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
-import type { Manifests } from '../core/object.js';
-import { readManifests } from '../manifests/read-manifests.js';
-import { type ConnectionFlags, withClient } from './connect.js';
-import { print, printError, printWarning } from './print.js';
+import { withClient } from './connect.js';
+import { readInput } from './input.js';
+import { type OutputFlags, printObjects } from './output.js';
+import { print } from './print.js';
+import {
+  type DeletionFlags,
+  deletionOf,
+  dryRunOf,
+  dryRunSuffix,
+  type MergeFlags,
+  mergeOptionsOf,
+  reportingFailures,
+} from './run-flags.js';
 
-export interface ApplyFlags extends ConnectionFlags {
-  filename?: string[];
-  kustomize?: string;
-  bugCompatible?: boolean;
-  recursive?: boolean;
+interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
+  all?: boolean;
+  waitReady?: boolean;
+  overwrite: boolean;
+  subresource?: string;
 }
 
 export async function runApply(flags: ApplyFlags): Promise<void> {
-  const manifests = await readInput(flags);
-  for (const { message } of manifests.warnings) printWarning(message);
-  if (manifests.objects.length === 0) throw new KeelsonError('no objects passed to apply');
+  const { output, overwrite, force, subresource } = flags;
+  const wait = { timeoutMs: flags.timeout };
+  const options = {
+    ...mergeOptionsOf(flags, flags.all),
+    overwrite,
+    force,
+    subresource,
+    dryRun: dryRunOf(flags),
+    wait: flags.waitReady === true && wait,
+    deletion: { ...deletionOf(flags), wait: (flags.wait === true || force === true) && wait },
+    onOutcome(outcome: Outcome): void {
+      if (output === undefined)
+        print(`${qualifiedName(outcome.object)} ${wordFor(outcome, flags)}${dryRunSuffix(flags)}\n`);
+      else if (output === 'name') printObjects([outcome.object], flags);
+    },
+  };
+  const manifests = await readInput('apply', flags);
+  const outcomes = await withClient(flags, (kube) => reportingFailures(apply(kube, manifests, options)));
+  if (outcomes?.length === 0) throw new KeelsonError('no objects passed to apply');
+  if (outcomes === undefined || output === undefined || output === 'name') return;
 
-  await withClient(flags, async (kube) => {
-    if (flags.namespace) await refuseOtherNamespaces(kube, manifests);
-    try {
-      await apply(kube, manifests, {
-        onOutcome: ({ action, object }) => print(`${qualifiedName(object)} ${action}\n`),
-      });
-    } catch (error) {
-      if (!isApplyError(error)) throw error;
-      for (const failure of error.failures) printError(describeFailure(failure));
-    }
-  });
-}
-
-async function readInput({ filename, kustomize, bugCompatible, recursive }: ApplyFlags): Promise<Manifests> {
-  if (kustomize !== undefined) return (await import('../manifests/build.js')).build(kustomize, { bugCompatible });
-  if (filename === undefined)
-    throw new KeelsonError('apply needs -f with a file or folder, or -k with a kustomization');
-  return readManifests(filename, { recursive });
-}
-
-/** Whoever names a namespace on the command line does not expect a file to reach into another. */
-async function refuseOtherNamespaces(kube: Client, { objects, sources }: Manifests): Promise<void> {
-  for (const [index, object] of objects.entries()) {
-    const { namespace } = object.metadata;
-    if (!namespace || namespace === kube.namespace) continue;
-    const isNamespaced = await kube.resolve(object).then(
-      (resource) => resource.namespaced,
-      (error: unknown) => isUnknownKindError(error) || Promise.reject(error as Error),
-    );
-    if (isNamespaced) {
-      throw new ManifestError(
-        `${qualifiedName(object)} is in the namespace "${namespace}", but --namespace is "${kube.namespace}"`,
-        sources[index],
-      );
-    }
+  const applied = outcomes.filter(({ action }) => action !== 'pruned').map(({ object }) => object);
+  printObjects(applied, flags, applied.length === 1 ? undefined : {});
+  for (const { object } of outcomes.slice(applied.length)) {
+    if (output === 'yaml') print('---\n');
+    printObjects([object], flags);
   }
+}
+
+function wordFor({ action }: Outcome, { serverSide }: ApplyFlags): string {
+  return serverSide === true && action !== 'pruned' ? 'serverside-applied' : action;
 }

@@ -1,28 +1,52 @@
 import type { Client } from '../client/client.js';
 import { createClient } from '../client/create-client.js';
-import { printWarning } from './print.js';
+import type { ConfigOverrides } from '../config/overrides.js';
+import { printError, printWarning } from './print.js';
 
 /** The flags that may come before or after any verb. */
-export interface ConnectionFlags {
+export interface ConnectionFlags extends Omit<ConfigOverrides, 'asGroups'> {
   kubeconfig?: string;
   context?: string;
   namespace?: string;
+  asGroup?: string[];
+  requestTimeout?: number;
+  warningsAsErrors?: boolean;
 }
 
 /** Runs `work` with a client that prints each of the server's warnings once. An empty flag counts as not given. */
-export async function withClient(flags: ConnectionFlags, work: (kube: Client) => Promise<void>): Promise<void> {
+export async function withClient<Result>(
+  flags: ConnectionFlags,
+  work: (kube: Client) => Promise<Result>,
+): Promise<Result> {
+  const { cluster, server, tlsServerName, certificateAuthority, insecureSkipTlsVerify } = flags;
+  const { user, token, clientCertificate, clientKey, as, asUid, asGroup: asGroups } = flags;
   const warned = new Set<string>();
   const kube = createClient({
     kubeconfig: flags.kubeconfig || undefined,
     context: flags.context || undefined,
     namespace: flags.namespace || undefined,
+    overrides: {
+      cluster,
+      server,
+      tlsServerName,
+      certificateAuthority,
+      insecureSkipTlsVerify,
+      user,
+      token,
+      clientCertificate,
+      clientKey,
+      as,
+      asUid,
+      asGroups,
+    },
+    timeoutMs: flags.requestTimeout,
     onWarning(message) {
-      if (!warned.has(message)) printWarning(message);
+      if (!warned.has(message)) (flags.warningsAsErrors === true ? printError : printWarning)(message);
       warned.add(message);
     },
   });
   try {
-    await work(kube);
+    return await work(kube);
   } finally {
     kube.close();
   }

@@ -1,3 +1,7 @@
+import { InvalidArgumentError } from 'commander';
+
+const MS_PER_UNIT = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
 /** kubectl takes `-n=shop` as well as `-n shop`. */
 export function shortFlagValue(value: string): string {
   return value.replace(/^=/, '');
@@ -11,4 +15,35 @@ export function append(value: string, earlier: string[] = []): string[] {
 /** The same, for one that has a short form. */
 export function collect(value: string, earlier?: string[]): string[] {
   return append(shortFlagValue(value), earlier);
+}
+
+/** For a flag that may be repeated, or given a list with commas. */
+export function collectList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...shortFlagValue(value).split(',')];
+}
+
+/** Makes the parser of a flag that takes one of some words. `aliases` are older spellings, which kubectl still takes. */
+export function oneOf<Word extends string>(words: Word[], aliases: Record<string, Word> = {}): (value: string) => Word {
+  return (value) => {
+    const given = shortFlagValue(value);
+    const word = words.find((each) => each === given) ?? new Map(Object.entries(aliases)).get(given);
+    if (word !== undefined) return word;
+    throw new InvalidArgumentError(`keelson supports ${new Intl.ListFormat('en-GB').format(words)}.`);
+  };
+}
+
+export function integer(value: string): number {
+  if (!/^-?\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+/** Go's notation, such as `1m30s`, in milliseconds. A bare number is seconds, and zero is no limit. */
+export function timeout(value: string): number {
+  const text = /^\d+$/.test(value) ? `${value}s` : value;
+  const parts = [...text.matchAll(/(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy)];
+  if (text === '' || parts.map(([part]) => part).join('') !== text) {
+    throw new InvalidArgumentError('It must be a duration, such as 30s or 1m30s.');
+  }
+  const ms = parts.map(([, amount, unit]) => Number(amount) * MS_PER_UNIT[unit as keyof typeof MS_PER_UNIT]);
+  return ms.reduce((sum, each) => sum + each) || Infinity;
 }

@@ -21,6 +21,22 @@ export function printAll(texts: readonly string[]): void {
   }
 }
 
+/** A line for the user that is no part of the output. */
+export function printNote(message: string): void {
+  write(process.stderr, `${message}\n`);
+}
+
+const ERASE_LINE = '\r\x1b[K';
+let isProgressShown = false;
+
+/** Keeps one line at the foot of a terminal, until something is printed or the text is empty. Elsewhere it is silent. */
+export function showProgress(text: string): void {
+  if (!process.stderr.isTTY || process.env['TERM'] === 'dumb' || (text === '' && !isProgressShown)) return;
+  // A line that wraps cannot be erased.
+  process.stderr.write(ERASE_LINE + oneLine(text).slice(0, (process.stderr.columns || 80) - 1));
+  isProgressShown = text !== '';
+}
+
 export function printWarning(message: string): void {
   write(process.stderr, `warning: ${oneLine(message)}\n`);
 }
@@ -34,6 +50,7 @@ export function printError(message: string): void {
 /** A reader such as `head` may leave early. That is no error, and an apply must still finish. */
 function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
   if (!stream.listeners('error').includes(reportFailure)) stream.on('error', reportFailure);
+  if (isProgressShown) showProgress('');
   stream.write(text);
 }
 

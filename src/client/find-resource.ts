@@ -25,3 +25,14 @@ export function findResource(resources: readonly ApiResource[], word: string): A
   );
   throw new UnknownKindError(`the server has no resource type ${JSON.stringify(word)}${hint}`);
 }
+
+/** As `findResource`, but the word may also be a category such as `all`, which stands for several kinds. */
+export function findResources(resources: readonly ApiResource[], word: string): ApiResource[] {
+  const members = resources.filter(({ categories }) => categories.includes(word));
+  if (members.length === 0) return [findResource(resources, word)];
+  const groupOf = ({ apiVersion }: ApiResource): string => splitApiVersion(apiVersion).group;
+  // Each kind counts once, in its preferred version.
+  return members.filter(
+    (one) => one === members.find((each) => each.kind === one.kind && groupOf(each) === groupOf(one)),
+  );
+}

@@ -1,3 +1,4 @@
+import type { ConfigOverrides } from '../config/overrides.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';
@@ -10,6 +11,7 @@ export interface ClientOptions {
   context?: string | undefined;
   /** The namespace of calls that name none. By default the context's, or else `default`. */
   namespace?: string | undefined;
+  overrides?: ConfigOverrides | undefined;
   /** How long one request may take. By default 90,000, a little more than the server allows itself. */
   timeoutMs?: number | undefined;
   /** Told of each warning from the server, such as that a kind is deprecated. */
@@ -118,7 +120,7 @@ const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation'];
 const SELECT = [...CALL, 'namespace', 'allNamespaces', 'labelSelector', 'fieldSelector'];
 
 const OPTION_NAMES = {
-  createClient: ['kubeconfig', 'context', 'namespace', 'timeoutMs', 'onWarning'],
+  createClient: ['kubeconfig', 'context', 'namespace', 'overrides', 'timeoutMs', 'onWarning'],
   with: ['namespace'],
   get: OBJECT,
   list: [...SELECT, 'pageSize'],

@@ -79,6 +79,7 @@ export class Requester {
     signal.throwIfAborted();
     const token = this.#access.token?.();
     const headers: Headers = {
+      ...this.#access.headers,
       ...extraHeaders,
       accept: request.accept ?? 'application/json',
       // The server takes the default field manager from this.

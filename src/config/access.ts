@@ -2,60 +2,78 @@ import { createSecureContext } from 'node:tls';
 
 import { ConfigError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
-import type { Endpoint } from '../transport/contract.js';
+import type { Endpoint, Headers } from '../transport/contract.js';
+import { impersonationHeaders } from './impersonation.js';
 import {
   checkedPath,
   defaultKubeconfigPaths,
-  type Entry,
+  Entry,
   type Kubeconfig,
   loadKubeconfig,
   type Section,
 } from './kubeconfig.js';
+import { checkOverrides, type ConfigOverrides, overriddenCluster, overriddenUser } from './overrides.js';
 import { isSendableToken, tokenFromFile, type TokenSource } from './token.js';
 
 /** All that it takes to talk to one cluster as one user. */
 export interface ClusterAccess {
   endpoint: Endpoint;
   token: TokenSource | undefined;
+  /** Sent with every request. */
+  headers: Headers;
   namespace: string;
 }
 
 /** Ignoring one of these would connect in another way, or as another user, than the kubeconfig says. */
 const UNSUPPORTED = {
   cluster: ['proxy-url'],
-  user: ['exec', 'auth-provider', 'username', 'password', 'as', 'as-uid', 'as-groups', 'as-user-extra'],
+  user: ['exec', 'auth-provider', 'username', 'password'],
 };
 
 /** Reads the kubeconfig, and follows one of its contexts. */
 export function resolveAccess(choice: {
   kubeconfig?: string | undefined;
   context?: string | undefined;
+  overrides?: ConfigOverrides | undefined;
 }): ClusterAccess {
+  const { overrides = {} } = choice;
+  checkOverrides(overrides);
   const paths =
     choice.kubeconfig === undefined
       ? defaultKubeconfigPaths()
       : [checkedPath(choice.kubeconfig, 'the kubeconfig option')];
   const config = loadKubeconfig(paths, { mustExist: choice.kubeconfig !== undefined });
-  if (config.files.length === 0) throw new ConfigError(`found no kubeconfig at ${paths.join(' or ')}`);
-
   const contextName = choice.context ?? config.currentContext;
-  if (contextName === undefined) {
+  if (config.files.length === 0 && (!overrides.server || contextName !== undefined)) {
+    throw new ConfigError(`found no kubeconfig at ${paths.join(' or ')}`);
+  }
+  if (contextName === undefined && !overrides.server && !overrides.cluster) {
     throw new ConfigError(`${config.files.join(', ')}: no current-context is set, and no context was named`);
   }
   const context = lookUp(config, 'context', contextName);
-  const cluster = lookUp(config, 'cluster', context.text('cluster') ?? context.fail('it names no cluster'));
-  const endpoint = endpointOf(cluster);
+  const clusterName = overrides.cluster || context.text('cluster');
+  if (clusterName === undefined && !overrides.server) context.fail('it names no cluster');
+  const endpoint = endpointOf(overriddenCluster(lookUp(config, 'cluster', clusterName), overrides));
   const namespace = context.text('namespace') ?? 'default';
 
   // Credentials never go out in the clear.
-  const userName = endpoint.server.protocol === 'https:' ? context.text('user') : undefined;
-  if (userName === undefined) return { endpoint, token: undefined, namespace };
-  const user = lookUp(config, 'user', userName);
+  const isSecure = endpoint.server.protocol === 'https:';
+  const userName = overrides.user || context.text('user');
+  const isUsed = isSecure || config.user.has(userName ?? '');
+  const user = overriddenUser(lookUp(config, 'user', isUsed ? userName : undefined), overrides);
+  const headers = impersonationHeaders(user);
+  if (!isSecure) return { endpoint, token: undefined, headers, namespace };
   refuseUnsupported(user, UNSUPPORTED.user);
-  return { endpoint: { ...endpoint, clientCertificate: certificateOf(user) }, token: tokenOf(user), namespace };
+  return {
+    endpoint: { ...endpoint, clientCertificate: certificateOf(user) },
+    token: tokenOf(user),
+    headers,
+    namespace,
+  };
 }
 
-function lookUp(config: Kubeconfig, section: Section, name: string): Entry {
+function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
+  if (name === undefined) return new Entry({}, '', `the ${section}`);
   const entry = config[section].get(name);
   if (entry !== undefined) return entry;
   const hint = didYouMean(name, [...config[section].keys()]);

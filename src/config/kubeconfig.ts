@@ -19,6 +19,11 @@ export class Entry {
     this.#title = title;
   }
 
+  /** This entry with some fields changed. A relative path among them must have been resolved. */
+  with(changes: JsonObject): Entry {
+    return new Entry({ ...this.#fields, ...changes }, this.#file, this.#title);
+  }
+
   has(field: string): boolean {
     return this.#get(field) !== undefined;
   }
@@ -26,6 +31,20 @@ export class Entry {
   text(field: string): string | undefined {
     const value = this.#get(field);
     return value === undefined || typeof value === 'string' ? value : this.fail(`${field} must be a string`);
+  }
+
+  texts(field: string): string[] {
+    const value = this.#get(field) ?? [];
+    const isList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+    return isList ? value : this.fail(`${field} must be a list of strings`);
+  }
+
+  /** A mapping from names to lists of strings. */
+  textsByName(field: string): [string, string[]][] {
+    const value = this.#get(field) ?? {};
+    if (!isJsonObject(value)) this.fail(`${field} must be a mapping`);
+    const inner = new Entry(value, this.#file, `${this.#title}: ${field}`);
+    return Object.keys(value).map((name) => [name, inner.texts(name)]);
   }
 
   flag(field: string): boolean {
@@ -52,7 +71,7 @@ export class Entry {
   }
 
   fail(problem: string): never {
-    throw new ConfigError(`${this.#file}: ${this.#title}: ${problem}`);
+    throw new ConfigError([this.#file, this.#title, problem].filter(Boolean).join(': '));
   }
 
   /** Go cannot tell an empty field from an absent one, and kubeconfigs rely on that. */

@@ -94,3 +94,14 @@ export interface Manifests {
   sources: SourceLocation[];
   warnings: Warning[];
 }
+
+/** An object as people want to read it. */
+export function withoutManagedFields<Read extends InputBase>(object: Read): Read {
+  const { managedFields: _managers, ...metadata } = object.metadata;
+  return { ...object, metadata };
+}
+
+/** The wrapper in which kubectl prints several objects. */
+export function listOf(items: readonly InputBase[], metadata: object = {}): object {
+  return { apiVersion: 'v1', kind: 'List', metadata, items };
+}

@@ -15,6 +15,7 @@ export type {
   UpdateOptions,
   WriteOptions,
 } from '../client/options.js';
+export type { ConfigOverrides } from '../config/overrides.js';
 export type { Json, JsonObject } from '../core/data.js';
 export {
   ApiError,
@@ -44,7 +45,18 @@ export {
   type ObjectOf,
   type Typed,
 } from '../core/kind.js';
-export type * from '../core/object.js';
+export type {
+  InputBase,
+  KubeObject,
+  KubeObjectInput,
+  ManagedFieldsEntry,
+  Manifests,
+  ObjectBase,
+  ObjectMeta,
+  ObjectMetaInput,
+  OwnerReference,
+  UntypedFields,
+} from '../core/object.js';
 export { parseJson } from '../core/parse-json.js';
 export { parseSelector, type Requirement } from '../core/parse-selector.js';
 export { parseQuantity, type Quantity, type QuantityLike } from '../core/quantity.js';

@@ -2,8 +2,9 @@ import { createReadStream, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
-import { ManifestError } from '../core/errors.js';
+import { isNetworkError, ManifestError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
+import { download } from './download.js';
 import { parseManifests } from './parse-manifests.js';
 import { accessing, readInputFile, readInputStream, statInput } from './read-file.js';
 
@@ -15,12 +16,14 @@ export interface ReadManifestsOptions {
   cwd?: string | undefined;
   /** What the path `-` reads. By default the process's standard input. */
   stdin?: AsyncIterable<Uint8Array | string> | undefined;
+  /** Ends a download. */
+  signal?: AbortSignal | undefined;
 }
 
 const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
 
 /**
- * Reads the objects in files and folders, as `kubectl apply -f` would. A folder gives its `.yaml`, `.yml` and `.json`
+ * Reads the objects in files, folders and URLs, as `kubectl apply -f` would. A folder gives its `.yaml`, `.yml` and `.json`
  * files, in order of name. Any fault is a `ManifestError` that names its file and line.
  *
  * @example
@@ -42,12 +45,12 @@ export async function readManifests(
 
 async function readPath(
   path: string,
-  { recursive = false, cwd = '', stdin }: ReadManifestsOptions,
+  { recursive = false, cwd = '', stdin, signal }: ReadManifestsOptions,
 ): Promise<Manifests[]> {
   if (path === '') throw new ManifestError('a path is empty');
   if (path === '-')
     return [parseManifests(await readInputStream(stdin ?? process.stdin, '<stdin>'), { file: '<stdin>' })];
-  if (/^https?:\/\//.test(path)) throw new ManifestError('keelson does not read manifests from URLs');
+  if (/^https?:\/\//.test(path)) return [await readUrl(path, signal)];
 
   const stats = statInput(resolve(cwd, path), path);
   if (!stats.isFile() && !stats.isDirectory()) {
@@ -56,6 +59,15 @@ async function readPath(
   const files = stats.isFile() ? [path] : manifestsIn(path, cwd, recursive);
   if (files.length === 0) throw new ManifestError('this folder has no .yaml, .yml or .json file', { file: path });
   return files.map((file) => parseManifests(readInputFile(resolve(cwd, file), file), { file }));
+}
+
+async function readUrl(address: string, signal: AbortSignal | undefined): Promise<Manifests> {
+  // The user and the query may be credentials.
+  const file = address.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
+  const bytes = await download(address, signal).catch((cause: unknown) => {
+    throw isNetworkError(cause) ? new ManifestError(cause.message, { file }, { cause }) : cause;
+  });
+  return parseManifests(bytes, { file });
 }
 
 /** Like kubectl, it follows a link to a file but not one to a folder, so it cannot loop. */

@@ -38,7 +38,7 @@ export interface OpenApiDocument {
 }
 
 interface PatchOperation {
-  'x-kubernetes-group-version-kind'?: GroupVersionKind;
+  'x-kubernetes-group-version-kind'?: GroupVersionKind | undefined;
   requestBody?: { content?: Record<string, unknown> };
 }
 
@@ -59,14 +59,43 @@ export function mergeRulesOf(
   const isTheKind = (named: GroupVersionKind | undefined): boolean =>
     named?.kind === kind && (named.group === '' ? named.version : `${named.group}/${named.version}`) === apiVersion;
 
-  const isStrategic = Object.values(document.paths ?? {}).some(
-    ({ patch }) =>
-      isTheKind(patch?.['x-kubernetes-group-version-kind']) &&
-      patch?.requestBody?.content?.['application/strategic-merge-patch+json'] !== undefined,
-  );
+  const isStrategic = strategicPaths(document).some(([, patch]) => isTheKind(patch['x-kubernetes-group-version-kind']));
   const schemas = document.components?.schemas ?? {};
   const schema = Object.values(schemas).find((each) => each['x-kubernetes-group-version-kind']?.some(isTheKind));
   return isStrategic && schema !== undefined ? rulesOf(schema, schemas) : undefined;
+}
+
+/** The part of a document that `mergeRulesOf` reads, which is about a thirtieth. */
+export function onlyMergeRules(document: OpenApiDocument): OpenApiDocument {
+  const paths = strategicPaths(document).map(([path, { 'x-kubernetes-group-version-kind': kind }]) => {
+    const patch = { 'x-kubernetes-group-version-kind': kind, requestBody: { content: { [STRATEGIC]: {} } } };
+    return [path, { patch }] as const;
+  });
+  if (paths.length === 0) return {};
+  return { paths: Object.fromEntries(paths), components: { schemas: trimmedEach(document.components?.schemas) } };
+}
+
+function trimmedEach(schemas: Record<string, OpenApiSchema> = {}): Record<string, OpenApiSchema> {
+  return Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, trimmed(schema)]));
+}
+
+function trimmed(schema: OpenApiSchema): OpenApiSchema {
+  const { items, properties, additionalProperties } = schema;
+  const kept = Object.entries(schema).filter(([key]) => /^(?:\$ref|allOf|default|x-kubernetes-.*)$/.test(key));
+  return {
+    ...Object.fromEntries(kept),
+    ...(items && { items: trimmed(items) }),
+    ...(properties && { properties: trimmedEach(properties) }),
+    ...(typeof additionalProperties === 'object' && { additionalProperties: trimmed(additionalProperties) }),
+  };
+}
+
+const STRATEGIC = 'application/strategic-merge-patch+json';
+
+function strategicPaths({ paths = {} }: OpenApiDocument): [string, PatchOperation][] {
+  return Object.entries(paths).flatMap(([path, { patch }]) =>
+    patch?.requestBody?.content?.[STRATEGIC] === undefined ? [] : [[path, patch]],
+  );
 }
 
 /** The strategy sits on the property itself, beside the reference to its type. */

@@ -50,9 +50,9 @@ const RULES = new Map<string, Rule>([
 
 /**
  * Says why an object is not ready, or gives `undefined` if it is. A kind with no rule of its own goes by its `Ready`
- * condition, and is ready if it has none.
+ * condition, and is ready if it has none, unless it is known to get one.
  */
-export function whyNotReady(object: KubeObject): NotReady | undefined {
+export function whyNotReady(object: KubeObject, getsReadyCondition: boolean = false): NotReady | undefined {
   const { generation = 0, deletionTimestamp } = object.metadata;
   const progress = object as Progress;
   if (deletionTimestamp !== undefined) return { reason: 'it is being deleted' };
@@ -65,7 +65,12 @@ export function whyNotReady(object: KubeObject): NotReady | undefined {
     return { reason: 'its controller has not seen the latest change' };
   }
   if (rule !== undefined) return rule(progress);
-  return ready === undefined ? undefined : awaitCondition(progress, 'Ready');
+  return ready === undefined && !getsReadyCondition ? undefined : awaitCondition(progress, 'Ready');
+}
+
+/** What to say of an object that should be gone. */
+export function whyStillThere({ metadata: { finalizers } }: KubeObject): string {
+  return `it still exists${finalizers === undefined ? '' : `, with the finalizers ${finalizers.join(', ')}`}`;
 }
 
 function deployment(object: Progress): NotReady | undefined {

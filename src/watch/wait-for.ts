@@ -6,7 +6,7 @@ import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind, type Kind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { whyNotReady } from './readiness.js';
+import { whyNotReady, whyStillThere } from './readiness.js';
 import { narrowToName } from './watch.js';
 import { Watcher } from './watcher.js';
 
@@ -81,8 +81,7 @@ export async function waitFor(
       if (until === 'deleted') {
         uid ||= current?.metadata.uid;
         if (current === undefined || current.metadata.uid !== uid) break;
-        const { finalizers } = current.metadata;
-        obstacle = `it still exists${finalizers === undefined ? '' : `, with the finalizers ${finalizers.join(', ')}`}`;
+        obstacle = whyStillThere(current);
       } else if (current === undefined) {
         obstacle = 'it does not exist';
       } else if (until === 'ready') {

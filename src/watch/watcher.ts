@@ -152,7 +152,7 @@ function keyOf({ metadata }: KubeObject): string {
   return `${metadata.namespace ?? ''}/${metadata.name}`;
 }
 
-function isTransient(error: unknown): error is KeelsonError {
+export function isTransient(error: unknown): error is KeelsonError {
   return (
     isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && (error.code === 429 || error.code >= 500))
   );

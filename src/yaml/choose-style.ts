@@ -2,6 +2,7 @@ import { resolvePlain } from './resolve.js';
 import { asGoTimestamp } from './timestamp.js';
 
 export type WrittenStyle = 'plain' | 'single' | 'double' | 'literal';
+export type LineStyle = 'literal' | 'double by line';
 
 /** A word with no syntax in it: most keys, and most values. */
 const ORDINARY = /^[A-Za-z][\w./-]{0,200}$/;
@@ -48,4 +49,10 @@ export function fitsBlock(text: string): boolean {
   return (
     text !== '' && !text.endsWith(' ') && !SPACE_BEFORE_BREAK.test(text) && !UNPRINTABLE.test(text.replaceAll('\t', ''))
   );
+}
+
+/** A block, unless the text has a character that no block can hold, such as a carriage return. */
+export function chooseLineStyle(text: string): LineStyle {
+  const fits = /^[\t\n -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]*$/u.test(text);
+  return fits ? 'literal' : 'double by line';
 }

@@ -21,6 +21,11 @@ export function writeDocuments(documents: readonly Json[]): string {
   return documents.map((document) => writer.document(document)).join('---\n');
 }
 
+/** As `writeDocuments` writes one document, but with each line of a string on a line of its own, to be edited. */
+export function writeForEditing(document: Json): string {
+  return new Writer<Json>({ open, showsLines: true }).document(document);
+}
+
 function open(data: Json): Opened<Json> {
   if (!isJsonObject(data)) return data;
   const entries = new Map<string, Json>();

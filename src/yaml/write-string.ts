@@ -1,4 +1,4 @@
-import type { WrittenStyle } from './choose-style.js';
+import type { LineStyle, WrittenStyle } from './choose-style.js';
 
 /** Go folds a line at the first chance after this column. */
 const WIDTH = 80;
@@ -28,7 +28,7 @@ const SHORT_ESCAPES = new Map(
  * Writes a string that starts at `column`, with any further lines indented by `margin`.
  * A key is never folded, which a column of `-Infinity` achieves.
  */
-export function writeString(text: string, style: WrittenStyle, column: number, margin: string): string {
+export function writeString(text: string, style: WrittenStyle | LineStyle, column: number, margin: string): string {
   switch (style) {
     case 'plain':
       return fold(text, column, margin, false);
@@ -37,14 +37,24 @@ export function writeString(text: string, style: WrittenStyle, column: number, m
     case 'double':
       // Go checks each character for a byte order mark by looking at the first.
       return `"${fold(text.replace(text.startsWith('\ufeff') ? /./gsu : NEEDS_ESCAPE, escape), column + 1, margin, true)}"`;
+    case 'double by line':
+      return `"${text
+        .split(/(?<=\n)/)
+        .map(escapeLine)
+        .join(`\\\n${margin}`)}"`;
     default:
       return writeLiteral(text, margin);
   }
 }
 
 /** Whether a string that `writeString` wrote ends with a line break of its own. */
-export function endsLine(text: string, style: WrittenStyle): boolean {
+export function endsLine(text: string, style: WrittenStyle | LineStyle): boolean {
   return style === 'literal' && isBreak(text.at(-1));
+}
+
+/** A space at the start of a continued line would be taken for indentation. */
+function escapeLine(line: string): string {
+  return line.replace(NEEDS_ESCAPE, escape).replace(/^ /, '\\ ');
 }
 
 function escape(char: string): string {
@@ -89,7 +99,7 @@ function writeSingleQuoted(text: string, column: number, margin: string): string
 }
 
 function writeLiteral(text: string, margin: string): string {
-  const indentHint = text.startsWith(' ') || isBreak(text[0]) ? '2' : '';
+  const indentHint = text.startsWith(' ') || text.startsWith('\t') || isBreak(text[0]) ? '2' : '';
   const keepsEmptyLines = text.length === 1 || isBreak(text.at(-2));
   const chomping = isBreak(text.at(-1)) ? (keepsEmptyLines ? '+' : '') : '-';
   const lines = `\n${text}`;

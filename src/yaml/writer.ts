@@ -1,4 +1,4 @@
-import { chooseQuotes, chooseStyle } from './choose-style.js';
+import { chooseLineStyle, chooseQuotes, chooseStyle } from './choose-style.js';
 import { formatNumber } from './format-number.js';
 import { compareKeys } from './key-order.js';
 import type { ScalarValue } from './resolve.js';
@@ -17,6 +17,8 @@ export interface TreeView<Part> {
   asWritten?: ((part: Part, indent: number, parent: Part) => readonly Piece<Part>[] | undefined) | undefined;
   /** The quotes that a string is to have, if Go's choice is not wanted. */
   quotesOf?: ((part: Part) => 'single' | 'double' | undefined) | undefined;
+  /** Gives every line of a string a line of its own, even where Go escapes the breaks. */
+  showsLines?: boolean | undefined;
 }
 
 /** A longer key, in bytes, is written after `? `. */
@@ -56,7 +58,8 @@ export class Writer<Part> {
   }
 
   #string(text: string, lead: string, margin: string, quotes?: 'single' | 'double'): void {
-    const style = quotes === undefined ? chooseStyle(text) : chooseQuotes(text, quotes);
+    const usual = quotes === undefined ? chooseStyle(text) : chooseQuotes(text, quotes);
+    const style = this.#view.showsLines === true && text.includes('\n') ? chooseLineStyle(text) : usual;
     this.#emit(lead + writeString(text, style, lead.length, margin) + (endsLine(text, style) ? '' : '\n'));
   }
 

@@ -1,0 +1,35 @@
+import type { Patch } from '../client/options.js';
+import { formatPath, type JsonObject } from '../core/data.js';
+import { KeelsonError } from '../core/errors.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { conflictsBetween } from '../patch/conflicts.js';
+import { threeWayMergePatch } from '../patch/merge-patch.js';
+import type { MergeRules } from '../patch/merge-rules.js';
+import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
+import { LAST_APPLIED, lastAppliedTo } from './last-applied.js';
+import { isSecret, mendSecretPatch } from './string-data.js';
+
+/** The patch of a client-side apply, or `undefined` if there is nothing to send. A custom kind has no `rules`. */
+export function clientSidePatch(
+  modified: KubeObjectInput,
+  live: KubeObject,
+  { rules, overwrite }: { rules: MergeRules | undefined; overwrite: boolean },
+): Patch | undefined {
+  const versions = { original: lastAppliedTo(live), modified, live };
+  let patch = rules === undefined ? threeWayMergePatch(versions) : threeWayStrategicPatch(versions, rules);
+  if (isSecret(live)) patch = mendSecretPatch(patch, versions);
+  if (Object.keys(patch).length === 0) return undefined;
+  if (rules === undefined) return { merge: patch };
+  if (!overwrite) refuseOverwrite(patch, versions.original ?? {}, live, rules);
+  return { strategic: patch };
+}
+
+/** kubectl counts its own annotation among what has changed since the last apply, so it refuses any edit to a file. */
+function refuseOverwrite(patch: JsonObject, original: JsonObject, live: KubeObject, rules: MergeRules): void {
+  const { resourceVersion: _version, ...metadata } = live.metadata;
+  const drift = threeWayStrategicPatch({ original, modified: { ...live, metadata }, live: original }, rules);
+  const conflicts = conflictsBetween(patch, drift, rules);
+  if (conflicts.length === 0) return;
+  const fields = conflicts.filter((path) => path.at(-1) !== LAST_APPLIED).map(formatPath);
+  throw new KeelsonError(`overwriting is off, and this would change ${fields.join(', ') || 'what was last applied'}`);
+}

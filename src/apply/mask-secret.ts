@@ -1,0 +1,33 @@
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject } from '../core/data.js';
+import type { KubeObject } from '../core/object.js';
+import { LAST_APPLIED } from './last-applied.js';
+import { isSecret, mappingIn } from './string-data.js';
+
+const MASK = '***';
+/** Other tools keep a copy of the object in an annotation too. */
+const HOLDS_A_COPY = /"(?:data|stringData)"\s*:/;
+
+/** Hides a Secret's values as kubectl does, so that it still shows which of them differ from those of `other`. */
+export function masked(object: KubeObject, other: KubeObject | undefined, side: 'before' | 'after'): KubeObject {
+  if (!isSecret(object)) return object;
+  const hide = (values: Json, others: JsonObject, isHidden = (_key: string, _value: Json): boolean => true): Json => {
+    if (!isJsonObject(values)) return MASK;
+    const entries = Object.entries(values).map(([key, value]) => {
+      const differs = !jsonEqual(value, getOwn(others, key) ?? value);
+      return [key, isHidden(key, value) ? `${MASK}${differs ? ` (${side})` : ''}` : value];
+    });
+    return Object.fromEntries(entries) as JsonObject;
+  };
+  const result = { ...object, metadata: { ...object.metadata } };
+  for (const field of ['data', 'stringData']) {
+    if (field in object) Object.assign(result, { [field]: hide(object[field] as Json, mappingIn(other ?? {}, field)) });
+  }
+  if (object.metadata.annotations !== undefined) {
+    result.metadata.annotations = hide(
+      object.metadata.annotations,
+      other?.metadata.annotations ?? {},
+      (key, value) => key === LAST_APPLIED || typeof value !== 'string' || HOLDS_A_COPY.test(value),
+    ) as Record<string, string>;
+  }
+  return result;
+}

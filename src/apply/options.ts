@@ -1,0 +1,148 @@
+import type { DeleteOptions, WriteOptions } from '../client/options.js';
+import { KeelsonError } from '../core/errors.js';
+import type { Kind } from '../core/kind.js';
+import { checkOptions } from '../core/options.js';
+import { formatSelector, type Selector } from '../core/selector.js';
+import type { Outcome } from './outcome.js';
+import type { Step } from './stages.js';
+
+/** How far a call has come. */
+export interface Progress {
+  stage: Step;
+  /** Of the objects to be written, to be pruned, or to be waited for. */
+  done: number;
+  total: number;
+  /** During a wait, one object that is still awaited, and why. */
+  waitingFor?: string | undefined;
+}
+
+/** What every call on a set of objects takes. */
+export interface RunOptions {
+  /** For objects that name none, by default the client's. If given, an object that names another fails. */
+  namespace?: string | undefined;
+  /** Leaves out the objects that it does not match. */
+  labelSelector?: Selector | undefined;
+  /** `file` keeps the input's order, one object at a time, as kubectl does. By default `stages`. */
+  order?: 'stages' | 'file' | undefined;
+  /** How many objects go at once. By default 16; more gains little. */
+  concurrency?: number | undefined;
+  /** Told of what its caller should know, such as that an object is too large for a client-side apply. */
+  onWarning?: ((message: string) => void) | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+  /** When it aborts, no more is sent and the call rejects with its reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** `true` waits for up to five minutes. A `timeoutMs` of `Infinity` waits for good. */
+export type Wait = boolean | { timeoutMs?: number | undefined };
+
+/** `server`, or `true`, has the server check each write and store nothing. `client` sends no write at all. */
+export type DryRun = boolean | 'server' | 'client';
+
+/** How objects are deleted. */
+export interface Deletion extends Pick<DeleteOptions, 'propagationPolicy' | 'gracePeriodSeconds'> {
+  /** Waits until they are gone, which finalizers may delay. */
+  wait?: Wait | undefined;
+}
+
+/** What `diff` and `apply` both take. */
+export interface MergeOptions extends RunOptions {
+  /** Has the server do the merging, and track who owns each field. It takes over what was applied client-side. */
+  serverSide?: boolean | undefined;
+  /** With `serverSide`, takes over fields that other managers own. By default such a conflict fails its object. */
+  forceConflicts?: boolean | undefined;
+  /** By default kubectl's: `kubectl-client-side-apply`, or `kubectl` with `serverSide`. */
+  fieldManager?: string | undefined;
+  /** What an unknown field does. By default `Strict`, which fails its object. */
+  fieldValidation?: WriteOptions['fieldValidation'];
+  /**
+   * Makes the objects members of an ApplySet, which may span namespaces. This is the name of its parent Secret in
+   * `namespace`, or else `TYPE/NAME`, such as `configmap/shop`.
+   */
+  applySet?: string | undefined;
+  /**
+   * Deletes what was applied before and is no longer in the input: the members of `applySet`, or else what
+   * `labelSelector` matches. `all` needs neither, and prunes whatever was ever applied client-side.
+   */
+  prune?: boolean | 'all' | undefined;
+  /** The kinds to prune, if there is no `applySet`. By default kubectl's sixteen. */
+  pruneKinds?: readonly Kind<unknown, unknown>[] | undefined;
+}
+
+/** What `apply` takes. */
+export interface ApplyOptions extends MergeOptions {
+  /** Told of each outcome, in the order of the result, as soon as it and those before it are known. */
+  onOutcome?: ((outcome: Outcome) => void) | undefined;
+  dryRun?: DryRun | undefined;
+  /** Waits until the objects are ready, before anything is pruned. */
+  wait?: Wait | undefined;
+  /** `false` fails an object of a built-in kind, and does not change a value that it holds. */
+  overwrite?: boolean | undefined;
+  /** Deletes an object and makes it anew, if it cannot be changed in place. */
+  force?: boolean | undefined;
+  /** How `prune` and `force` delete. */
+  deletion?: Deletion | undefined;
+  /** With `serverSide`, the subresource to apply to, such as `status`. */
+  subresource?: string | undefined;
+}
+
+/** What `deleteManifests` and `deleteApplySet` take. */
+export interface DeleteManyOptions extends RunOptions, Deletion {
+  /** Told of each outcome, in the order of the result, as soon as it and those before it are known. */
+  onOutcome?: ((outcome: Outcome<'deleted'>) => void) | undefined;
+  dryRun?: DryRun | undefined;
+  /** Whether an object that does not exist is passed over, or fails. By default it is passed over. */
+  ignoreNotFound?: boolean | undefined;
+}
+
+const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];
+const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
+const PRUNE = ['applySet', 'prune', 'pruneKinds'];
+const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
+const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
+const OPTION_NAMES = {
+  apply: [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'force', 'deletion', 'subresource'],
+  diff: [...MERGE, 'showManagedFields'],
+  deleteManifests: DELETE,
+  deleteApplySet: DELETE.filter((name) => name !== 'labelSelector'),
+};
+
+/** Refuses options that are unknown or that contradict each other, as kubectl does its flags. */
+export function checkRunOptions(call: keyof typeof OPTION_NAMES, given: ApplyOptions | DeleteManyOptions): void {
+  checkOptions(call, given, OPTION_NAMES[call], { dryRun: [true, false, 'server', 'client'], ...CHOICES });
+  const options = given as ApplyOptions;
+  checkOptions('deletion', options.deletion ?? {}, DELETION);
+  for (const wait of [options.wait, options.deletion?.wait]) {
+    if (wait !== undefined && typeof wait !== 'boolean') checkOptions('wait', wait, ['timeoutMs']);
+  }
+  const broken = contradictionsIn(options).find(([isBroken]) => isBroken);
+  if (broken !== undefined) throw new KeelsonError(broken[1]);
+}
+
+const CHOICES = { prune: [true, false, 'all'], order: ['stages', 'file'] };
+
+function contradictionsIn(options: ApplyOptions): [isBroken: boolean | undefined, problem: string][] {
+  const { concurrency = 1, serverSide = false, force, prune = false, dryRun } = options;
+  const hasSelector = formatSelector(options.labelSelector ?? '') !== '';
+  const hasSet = options.applySet !== undefined;
+  return [
+    [!Number.isInteger(concurrency) || concurrency < 1, 'concurrency must be a positive integer'],
+    [options.forceConflicts && !serverSide, 'only a server-side apply can force conflicts'],
+    [options.subresource !== undefined && !serverSide, 'only a server-side apply can write to a subresource'],
+    [serverSide && dryRun === 'client', 'a server-side apply can only have a dry run on the server'],
+    [force && serverSide, 'a server-side apply cannot make objects anew by force; it can force conflicts'],
+    [force && (dryRun === true || dryRun === 'server'), 'force cannot have a dry run on the server'],
+    [force && prune !== false, 'force cannot be combined with pruning'],
+    [prune === true && !hasSet && !hasSelector, 'pruning needs an ApplySet or a label selector, or to be told "all"'],
+    [prune === 'all' && (hasSet || hasSelector), '"all" cannot be combined with an ApplySet or a label selector'],
+    [hasSet && hasSelector, 'an ApplySet cannot be combined with a label selector'],
+    [hasSet && options.pruneKinds !== undefined, 'an ApplySet knows its own kinds, and takes no list of them'],
+    [prune !== false && serverSide && !hasSet, 'what was applied server-side can only be pruned through an ApplySet'],
+  ];
+}
+
+const DEFAULT_WAIT_MS = 300_000;
+
+export function timeoutOf(wait: Wait | undefined): number {
+  return (typeof wait === 'object' ? wait.timeoutMs : undefined) ?? DEFAULT_WAIT_MS;
+}

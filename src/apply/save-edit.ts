@@ -1,0 +1,45 @@
+import type { Client } from '../client/client.js';
+import type { MergeRulesSource } from '../client/merge-rules-source.js';
+import type { WriteOptions } from '../client/options.js';
+import { isJsonObject, jsonEqual } from '../core/data.js';
+import { isApiError } from '../core/errors.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { createMergePatch } from '../patch/merge-patch.js';
+import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
+
+const MAX_ATTEMPTS = 6;
+
+/**
+ * Sends what differs between an object as it was shown and as it was edited, so that what others changed meanwhile
+ * stays. It gives the stored object, or `undefined` if nothing differs.
+ */
+export async function saveEdit(
+  kube: Client,
+  { live, shown, edited }: { live: KubeObject; shown: KubeObjectInput; edited: KubeObjectInput },
+  { rules, write }: { rules: MergeRulesSource; write: WriteOptions },
+): Promise<KubeObject | undefined> {
+  if (jsonEqual(shown, edited)) return undefined;
+  const merging = await rules.of(shown);
+  const patch =
+    merging === undefined
+      ? createMergePatch(shown, edited)
+      : threeWayStrategicPatch({ original: shown, modified: edited, live: shown }, merging);
+  if (Object.keys(patch).length === 0) return undefined;
+
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await kube.patch(live, { ...write, ...(merging === undefined ? { merge: patch } : { strategic: patch }) });
+    } catch (error) {
+      // A patch that replaces a merged list is tied to a version, which any new status outdates.
+      if (!isApiError(error, 'Conflict') || !isJsonObject(patch['metadata']) || attempt === MAX_ATTEMPTS) throw error;
+      const current = await kube.get(live, { subresource: write.subresource, signal: write.signal });
+      if (!haveSameSettings(current, live)) throw error;
+      patch['metadata']['resourceVersion'] = current.metadata.resourceVersion;
+    }
+  }
+}
+
+function haveSameSettings(...objects: [KubeObject, KubeObject]): boolean {
+  const [a, b] = objects.map(({ status: _status, metadata: { uid }, ...settings }) => ({ uid, ...settings }));
+  return jsonEqual(a, b);
+}

@@ -1,0 +1,49 @@
+import type { Client } from '../client/client.js';
+import type { ServerSideApplyOptions } from '../client/options.js';
+import { isApiError } from '../core/errors.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { applyMergePatch } from '../patch/merge-patch.js';
+import { takeOverClientSideFields } from './hand-over.js';
+import { appliedBy, managersOf, ownedAt } from './managed-fields.js';
+import { isSecret, keysThatLeft, removalOf } from './string-data.js';
+
+/** Applies one object server-side. Each request leaves a state from which another run reaches the same end. */
+export async function applyServerSide(
+  kube: Client,
+  object: KubeObjectInput,
+  live: KubeObject | undefined,
+  options: ServerSideApplyOptions,
+): Promise<KubeObject> {
+  if (options.subresource !== undefined) return kube.serverSideApply(object, options);
+
+  const left = live !== undefined && isSecret(live) ? keysLeftBehind(object, live, options.fieldManager) : [];
+  if (left.length > 0) {
+    // They go first, since the apply forgets that they were ours, but only if the apply is going to succeed.
+    const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
+    const merge = { data: removalOf(left) };
+    if (options.dryRun === true) return applyMergePatch(tried, merge) as KubeObject;
+    await kube.patch(object, { merge, fieldManager: options.fieldManager, signal: options.signal });
+  }
+
+  const applied = await kube.serverSideApply(object, options);
+  if (options.dryRun === true || !(await takeOverClientSideFields(kube, applied, options))) return applied;
+  // A version that the file pins has been checked, and is no longer current.
+  return kube.serverSideApply({ ...object, metadata: { ...object.metadata, resourceVersion: undefined } }, options);
+}
+
+/** Whether the server refused a server-side apply because other managers own some of its fields. */
+export function isOwnershipConflict(error: unknown): boolean {
+  return (
+    isApiError(error, 'Conflict') &&
+    (error.status.details?.causes ?? []).some(({ reason }) => reason === 'FieldManagerConflict')
+  );
+}
+
+/** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */
+function keysLeftBehind(secret: KubeObjectInput, live: KubeObject, manager: string): string[] {
+  const before = Object.keys(ownedAt(appliedBy(live, manager), ['stringData']) ?? {})
+    .filter((field) => field.startsWith('f:'))
+    .map((field) => field.slice('f:'.length));
+  const managers = managersOf(live);
+  return keysThatLeft(before, secret, live).filter((key) => !managers.some((entry) => ownedAt(entry, ['data', key])));
+}

@@ -1,0 +1,99 @@
+import { deleteApplySet, deleteManifests } from '../apply/delete.js';
+import type { DeleteManyOptions } from '../apply/options.js';
+import type { Outcome } from '../apply/outcome.js';
+import type { Client } from '../client/client.js';
+import { KeelsonError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+import { withClient } from './connect.js';
+import { hasInput, readInput } from './input.js';
+import { print, printWarning } from './print.js';
+import {
+  type DeletionFlags,
+  deletionOf,
+  dryRunOf,
+  dryRunSuffix,
+  reportingFailures,
+  type RunFlags,
+  runOptionsOf,
+} from './run-flags.js';
+import { parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
+
+interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
+  output?: 'name';
+  ignoreNotFound?: boolean;
+  now?: boolean;
+}
+
+type Deleter = (kube: Client, options: DeleteManyOptions) => Promise<Outcome<'deleted'>[]>;
+
+export async function runDelete(words: string[], flags: DeleteFlags): Promise<void> {
+  const gracePeriod = gracePeriodOf(flags);
+  const options: DeleteManyOptions = {
+    ...runOptionsOf(flags),
+    ...deletionOf({ ...flags, gracePeriod }),
+    dryRun: dryRunOf(flags),
+    wait: flags.wait === true && { timeoutMs: flags.timeout ?? Infinity },
+    ignoreNotFound: flags.ignoreNotFound === true,
+    onOutcome: ({ object }) => print(`${lineFor(object, gracePeriod === 0, flags)}\n`),
+  };
+  const deleter = await deleterFor(words, flags);
+  if (gracePeriod === 0)
+    printWarning('a Pod that is removed by force may go on running, since nothing waits for it to stop');
+  await withClient(flags, (kube) => reportingFailures(deleter(kube, options)));
+}
+
+async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter> {
+  const { applyset } = flags;
+  if ([words.length > 0, hasInput(flags), applyset !== undefined].filter(Boolean).length !== 1) {
+    throw new KeelsonError('delete needs exactly one of -f, -k, --applyset, and a type with names or a selector');
+  }
+  if (words.length > 0) return deleterOfSelection(words, flags);
+  if (flags.fieldSelector || flags.allNamespaces || flags.all || (applyset !== undefined && flags.selector)) {
+    throw new KeelsonError('these flags select among the objects of a type, and no type is given');
+  }
+  if (applyset !== undefined) return (kube, options) => deleteApplySet(kube, applyset, options);
+
+  const { objects, sources } = await readInput('delete', flags);
+  // To kubectl a file names an object, whichever uid that had when the file was saved.
+  const named = objects.map((object) => ({ ...object, metadata: { ...object.metadata, uid: undefined } }));
+  return async (kube, options) => {
+    const outcomes = await deleteManifests(kube, { objects: named, sources }, options);
+    if (outcomes.length === 0 && (named.length === 0 || flags.ignoreNotFound !== true)) print(NONE_FOUND);
+    return outcomes;
+  };
+}
+
+const NONE_FOUND = 'No resources found\n';
+
+function deleterOfSelection(words: string[], flags: DeleteFlags): Deleter {
+  const wanted = parseWanted(words, flags);
+  if (wanted[0]!.name === undefined && !flags.all && !flags.selector && !flags.fieldSelector) {
+    throw new KeelsonError('delete needs a name, a selector or --all');
+  }
+  return async (kube, options) => {
+    const selection = await resolveWanted(kube, wanted);
+    const asGiven = { order: 'file', concurrency: flags.concurrency ?? (flags.order === 'file' ? 1 : 16) } as const;
+    if (selection.named.length > 0) return deleteManifests(kube, selection.named, { ...options, ...asGiven });
+
+    const listed = await readSelection(kube, selection, flags);
+    if (listed.length === 0 && process.exitCode === undefined) print(NONE_FOUND);
+    return deleteManifests(kube, listed, { ...options, ...asGiven, namespace: undefined, ignoreNotFound: true });
+  };
+}
+
+/** kubectl sends a period of zero, which removes a Pod at once, only when forced to. */
+function gracePeriodOf({ gracePeriod = -1, now, force }: DeleteFlags): number {
+  if (now === true && gracePeriod >= 0) throw new KeelsonError('--now cannot be combined with --grace-period');
+  const seconds = now === true ? 1 : gracePeriod;
+  if (force !== true) return seconds === 0 ? 1 : seconds;
+  if (seconds > 0) throw new KeelsonError('--force cannot be combined with a grace period above 0');
+  return 0;
+}
+
+function lineFor(object: KubeObject, isForced: boolean, flags: DeleteFlags): string {
+  if (flags.output === 'name') return qualifiedName(object);
+  const { name, namespace } = object.metadata;
+  const place = namespace === undefined ? '' : ` from ${namespace} namespace`;
+  return `${qualifiedName(object).split('/')[0]} "${name}" ${isForced ? 'force ' : ''}deleted${place}${dryRunSuffix(flags)}`;
+}

@@ -1,0 +1,50 @@
+import { styleText } from 'node:util';
+
+import { diff } from '../apply/diff.js';
+import { isKeelsonError } from '../core/errors.js';
+import { withClient } from './connect.js';
+import { runExternalDiff } from './external-diff.js';
+import { readInput } from './input.js';
+import { print, printError } from './print.js';
+import { type MergeFlags, mergeOptionsOf, reportingFailures } from './run-flags.js';
+
+type DiffFlags = MergeFlags & { showManagedFields?: boolean };
+
+/** As with kubectl, 1 means a difference, so an error is 2. */
+export async function runDiff(flags: DiffFlags): Promise<void> {
+  const status = await printChanges(flags).catch((error: unknown) => {
+    if (!isKeelsonError(error)) throw error;
+    printError(error.message);
+  });
+  process.exitCode = status === undefined || process.exitCode === 1 ? 2 : status;
+}
+
+async function printChanges(flags: DiffFlags): Promise<number | undefined> {
+  // kubectl's diff has no --all, and takes the lack of a selector for it.
+  const prunesAll = !flags.selector && !flags.applyset;
+  const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields };
+  const manifests = await readInput('diff', flags);
+  const changes = await withClient(flags, (kube) => reportingFailures(diff(kube, manifests, options)));
+  if (changes === undefined) return undefined;
+
+  const program = process.env['KUBECTL_EXTERNAL_DIFF']?.trim();
+  if (program) return runExternalDiff(program, changes);
+  const hasColours = process.stdout.isTTY && process.stdout.hasColors();
+  for (const { text } of changes) print(hasColours ? coloured(text) : text);
+  return changes.length > 0 ? 1 : 0;
+}
+
+const HEADER_LINES = 3;
+const COLOURS = new Map<string | undefined, 'red' | 'green' | 'cyan'>([
+  ['-', 'red'],
+  ['+', 'green'],
+  ['@', 'cyan'],
+]);
+
+function coloured(text: string): string {
+  const lines = text.split('\n').map((line, index) => {
+    const style = index < HEADER_LINES ? 'bold' : COLOURS.get(line[0]);
+    return style === undefined ? line : styleText(style, line);
+  });
+  return lines.join('\n');
+}

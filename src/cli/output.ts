@@ -1,0 +1,20 @@
+import type { Json } from '../core/data.js';
+import { qualifiedName } from '../core/kind.js';
+import { type KubeObject, listOf, withoutManagedFields } from '../core/object.js';
+import { stringifyGoJson } from '../core/stringify-json.js';
+import { writeDocuments } from '../yaml/stringify.js';
+import { print } from './print.js';
+
+export interface OutputFlags {
+  output?: 'json' | 'yaml' | 'name';
+  showManagedFields?: boolean;
+}
+
+/** Prints objects as `-o` asks. Given `listMetadata` they go in a List, and otherwise one after another. */
+export function printObjects(objects: readonly KubeObject[], flags: OutputFlags, listMetadata?: object): void {
+  if (flags.output === 'name') return print(objects.map((object) => `${qualifiedName(object)}\n`).join(''));
+  const shown = flags.showManagedFields === true ? objects : objects.map(withoutManagedFields);
+  const documents = (listMetadata === undefined ? shown : [listOf(shown, listMetadata)]) as Json[];
+  if (flags.output === 'yaml') print(writeDocuments(documents));
+  else print(documents.map((document) => `${stringifyGoJson(document, 4)}\n`).join(''));
+}

@@ -1,0 +1,26 @@
+import type { Headers } from '../transport/contract.js';
+import type { Entry } from './kubeconfig.js';
+
+/** The headers that make a request on behalf of whoever a kubeconfig's user impersonates. */
+export function impersonationHeaders(user: Entry): Headers {
+  const wanted: [string, (string | undefined)[]][] = [
+    ['impersonate-user', [user.text('as')]],
+    ['impersonate-uid', [user.text('as-uid')]],
+    ['impersonate-group', user.texts('as-groups')],
+    ...user.textsByName('as-user-extra').map(([key, values]): [string, string[]] => [extraHeader(key), values]),
+  ];
+  const headers: Headers = {};
+  for (const [name, values] of wanted) {
+    const given = values.filter((value) => value !== undefined);
+    if (given.some((value) => /\p{Cc}/u.test(value))) user.fail('a name to impersonate holds a control character');
+    // Node writes a header as Latin-1, and the server reads UTF-8.
+    if (given.length > 0) headers[name] = given.map((value) => Buffer.from(value).toString('latin1'));
+  }
+  if (!user.has('as') && Object.keys(headers).length > 0) user.fail('to impersonate a group or uid, name a user too');
+  return headers;
+}
+
+function extraHeader(key: string): string {
+  const escaped = encodeURIComponent(key.toWellFormed()).replaceAll('(', '%28').replaceAll(')', '%29');
+  return `impersonate-extra-${escaped.toLowerCase()}`;
+}

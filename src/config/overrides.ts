@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+
+import type { JsonObject } from '../core/data.js';
+import { checkOptions } from '../core/options.js';
+import type { Entry } from './kubeconfig.js';
+
+/** Settings that win over the kubeconfig's, as kubectl's flags of these names do. */
+export interface ConfigOverrides {
+  /** The name of a cluster in the kubeconfig, in place of the context's. */
+  cluster?: string | undefined;
+  /** The name of a user in the kubeconfig, in place of the context's. */
+  user?: string | undefined;
+  /** With this, no kubeconfig is needed. If there is one, its user's credentials go to this server. */
+  server?: string | undefined;
+  tlsServerName?: string | undefined;
+  /** The path of a file. */
+  certificateAuthority?: string | undefined;
+  insecureSkipTlsVerify?: boolean | undefined;
+  token?: string | undefined;
+  /** The path of a file. */
+  clientCertificate?: string | undefined;
+  /** The path of a file. */
+  clientKey?: string | undefined;
+  /** The user to impersonate. */
+  as?: string | undefined;
+  asUid?: string | undefined;
+  asGroups?: readonly string[] | undefined;
+}
+
+const OF_CLUSTER = ['cluster', 'server', 'tlsServerName', 'certificateAuthority', 'insecureSkipTlsVerify'];
+const OF_USER = ['user', 'token', 'clientCertificate', 'clientKey', 'as', 'asUid', 'asGroups'];
+
+export function checkOverrides(overrides: ConfigOverrides): void {
+  checkOptions('overrides', overrides, [...OF_CLUSTER, ...OF_USER]);
+}
+
+/** Another server has another name, and one way to trust a server replaces any other. */
+export function overriddenCluster(cluster: Entry, overrides: ConfigOverrides): Entry {
+  const { server, tlsServerName, certificateAuthority, insecureSkipTlsVerify = false } = overrides;
+  return cluster.with({
+    ...(server && { server, 'tls-server-name': null }),
+    ...(tlsServerName && { 'tls-server-name': tlsServerName }),
+    ...((certificateAuthority || insecureSkipTlsVerify) && {
+      ...fileField('certificate-authority', certificateAuthority),
+      'insecure-skip-tls-verify': insecureSkipTlsVerify,
+    }),
+  });
+}
+
+/** A token also stands in for a plugin, which kubectl then does not run. */
+export function overriddenUser(user: Entry, overrides: ConfigOverrides): Entry {
+  const { token, clientCertificate, clientKey, as, asUid, asGroups = [] } = overrides;
+  return user.with({
+    ...(token && { token, tokenFile: null, exec: null }),
+    ...(clientCertificate && fileField('client-certificate', clientCertificate)),
+    ...(clientKey && fileField('client-key', clientKey)),
+    ...(as && { as }),
+    ...(asUid && { 'as-uid': asUid }),
+    ...(asGroups.length > 0 && { 'as-groups': [...asGroups] }),
+  });
+}
+
+function fileField(field: string, path: string | undefined): JsonObject {
+  return { [field]: path ? resolve(path) : null, [`${field}-data`]: null };
+}

@@ -1,0 +1,24 @@
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/data.js';
+import type { MergeRules } from './merge-rules.js';
+
+/** The paths at which two strategic patches of one object set different values. */
+export function conflictsBetween(ours: JsonObject, theirs: JsonObject, rules: MergeRules, path: Path = []): Path[] {
+  if (ours['$patch'] !== theirs['$patch']) return [path];
+  return Object.entries(ours).flatMap(([key, value]) => {
+    const other = getOwn(theirs, key);
+    const isDirective = key === '$retainKeys' || key.startsWith('$setElementOrder/');
+    return other === undefined || isDirective ? [] : conflictsIn(value, other, rules.field(key), [...path, key]);
+  });
+}
+
+function conflictsIn(ours: Json, theirs: Json, rules: MergeRules, path: Path): Path[] {
+  if (isJsonObject(ours) && isJsonObject(theirs)) return conflictsBetween(ours, theirs, rules, path);
+  if (!Array.isArray(ours) || !Array.isArray(theirs) || !rules.merge) return jsonEqual(ours, theirs) ? [] : [path];
+  const { mergeKey } = rules;
+  if (mergeKey === undefined) return [];
+  const theirItems = new Map(theirs.filter(isJsonObject).map((item) => [getOwn(item, mergeKey), item]));
+  return ours.filter(isJsonObject).flatMap((item) => {
+    const other = theirItems.get(getOwn(item, mergeKey));
+    return other === undefined ? [] : conflictsBetween(item, other, rules, [...path, item[mergeKey] as string]);
+  });
+}
