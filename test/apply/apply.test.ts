@@ -3,11 +3,11 @@ import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 
 import { apply, ApplyError, parseManifests } from '../../src/entry/apply.js';
+import { applyOne } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { ConfigMap, definition, deployment, named, Namespace, Secret, Service, Widget } from '../support/objects.js';
 
 const actions = (outcomes) => outcomes.map(({ action, object }) => `${object.kind} ${action}`);
-const applyOne = async (kube, object) => (await apply(kube, [object]))[0];
 
 test('a custom resource can be applied again, and keeps what another writer added', async () => {
   const kube = await freshClient();
@@ -138,7 +138,7 @@ test('one bad object does not stop the others, and the error shows no Secret', a
   ].join('\n---\n');
   const error = await failureOf(apply(kube, parseManifests(text, { file: 'all.yaml' })));
   expect(error).toBeInstanceOf(ApplyError);
-  expect(error.message).toMatch(/^all.yaml:1: secret\/bad: .*unknown field "typo" \(and 1 more\)$/);
+  expect(error.message).toMatch(/^all.yaml:1: secret\/bad: .*unknown field "typo"; all.yaml:5: nothing\/x: /);
   expect(error.failures.map(({ stage, source }) => [stage, source.line])).toEqual([
     ['configuration', 1],
     ['workloads', 5],

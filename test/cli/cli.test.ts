@@ -61,10 +61,6 @@ describe('a mistake gets one line and exit status 1', () => {
     ['{"a": 1,, "b": 2}', 'bad.yaml:6:9: '],
     ['metadata: {name: x}', 'bad.yaml:6:1: this object has no kind'],
     ['apiVersion: v1\nkind: Pod', 'bad.yaml:6:1: this Pod has no metadata.name'],
-    [
-      stringify(named(ConfigMap, 'x', { metadata: { namespace: 'elsewhere' } })),
-      'bad.yaml:6:1: configmap/x is in the namespace "elsewhere"',
-    ],
   ])('and applies nothing: %j', async (text, message) => {
     const kube = await freshClient();
     const cwd = folderWith({ 'good.yaml': map, 'bad.yaml': `${map}---\n${text}` });

@@ -1,0 +1,125 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+
+import { edit } from '../../src/entry/apply.js';
+import { parse } from '../../src/entry/yaml.js';
+import { writeForEditing } from '../../src/yaml/stringify.js';
+import { intercepted, summaryOf } from '../support/apply.js';
+import { freshClient } from '../support/cluster.js';
+import { ConfigMap, deployment, named, Secret, Widget } from '../support/objects.js';
+import { jsonData, seeded } from '../support/properties.js';
+
+/** An editor that makes one change in each round, and keeps what it was shown. */
+function editorOf(...changes) {
+  const shown = [];
+  return { shown, editor: async (text) => changes[shown.push(text) - 1](text) };
+}
+const replace = (from, to) => (text) => text.replace(from, to);
+
+test.each([
+  [
+    named(Widget, 'w', { spec: { id: 9007199254740993n, size: 1 } }),
+    replace('size: 1', 'size: 2'),
+    { merge: { spec: { size: 2 } } },
+  ],
+  [deployment('web'), replace('replicas: 1', 'replicas: 2'), { strategic: { spec: { replicas: 2 } } }],
+])('sends only what changed in a $kind, so that a change made meanwhile stays', async (object, change, patch) => {
+  const kube = await freshClient();
+  const live = await kube.create(object);
+  await kube.patch(live, { merge: { metadata: { labels: { theirs: 'x' } } } });
+  const sent = [];
+  const recording = intercepted(
+    kube,
+    ['patch'],
+    (_, call, __, { merge, strategic }) => sent.push({ merge, strategic }) && call(),
+  );
+  const [outcome] = await edit(recording, [live], { editor: editorOf(change).editor });
+  expect([sent, outcome.object.metadata.labels.theirs]).toEqual([[patch], 'x']);
+});
+
+test('shows each line of a value on a line of its own, and keeps its bytes', async () => {
+  const kube = await freshClient();
+  const live = await kube.create(
+    named(ConfigMap, 'c', { data: { a: 'one \ntwo\n', b: '\t😀\n# not a comment', c: 'x\r\n y\r\n' } }),
+  );
+  const { editor, shown } = editorOf(replace('two', 'three'));
+  const [{ object }] = await edit(kube, [live], { editor });
+  expect(shown[0]).toContain(
+    '  a: |\n    one \n    two\n  b: |2-\n    \t😀\n    # not a comment\n  c: "x\\r\\n\\\n    \\ y\\r\\n"\n',
+  );
+  expect(object.data).toEqual({ ...live.data, a: 'one \nthree\n' });
+});
+
+test('any data survives being written for an edit', () => {
+  fc.assert(
+    fc.property(jsonData().mapping, (data) => void expect(parse(writeForEditing(data))).toStrictEqual(data)),
+    seeded(2000),
+  );
+});
+
+test('opens again with each mistake on top, at its line, and saves no object twice', async () => {
+  const kube = await freshClient();
+  const objects = [
+    await kube.create(named(ConfigMap, 'a', { data: { x: 'one' } })),
+    await kube.create(deployment('web')),
+  ];
+  const { editor, shown } = editorOf(
+    replace('replicas: 1', 'replicas: [1'),
+    (text) => text.replace('[1', '-1').replace('x: one', 'x: two'),
+    (text) => text.replace('replicas: -1', 'replicas: 2').replace('name: web', 'name: other'),
+    replace('name: other', 'name: web'),
+  );
+  expect(summaryOf(await edit(kube, objects, { editor }))).toEqual(['ConfigMap/a edited', 'Deployment/web edited']);
+  const errors = shown.map((text) => text.match(/^# error: .*/gm));
+  expect(errors).toEqual([
+    null,
+    [expect.stringMatching(/line \d+: /)],
+    [expect.stringMatching(/deployment.apps\/web: .*must be greater than or equal to 0/)],
+    [expect.stringContaining('name and namespace cannot be edited')],
+  ]);
+  const line = Number(/line (\d+)/.exec(errors[3][0])[1]);
+  expect(shown[3].split('\n')[line - 1]).toBe('- apiVersion: apps/v1');
+});
+
+test('ends on no change or an empty text, and fails on the same mistake twice', async () => {
+  const kube = await freshClient();
+  const live = await kube.create(named(ConfigMap, 'c'));
+  for (const change of [String, () => '# gone\n', (text) => `${text}# a comment\n`.replaceAll('\n', '\r\n')]) {
+    expect(await edit(kube, [live], { editor: editorOf(change).editor })).toEqual([]);
+  }
+  const { editor } = editorOf((text) => `${text}typo: 1\n`, String);
+  await expect(edit(kube, [live], { editor })).rejects.toThrow(/still not valid: .*unknown field "typo"/);
+});
+
+test('decodes a Secret, apart from what is not text', async () => {
+  const kube = await freshClient();
+  const live = await kube.create(
+    named(Secret, 's', { data: { binary: '/w==' }, stringData: { kept: '\ufeffé\n', changed: 'old', gone: 'x' } }),
+  );
+  const { editor, shown } = editorOf(replace('changed: old\n  gone: x', 'changed: 12'), replace(': 12', ': "12"'));
+  const [{ object }] = await edit(kube, [live], { editor, decode: true });
+  expect(shown[1]).toContain('"changed" must be a string');
+  expect(object.data).toEqual({ binary: '/w==', kept: live.data.kept, changed: btoa('12') });
+});
+
+test('edits one of two ports that share a number, though the status has changed meanwhile', async () => {
+  const kube = await freshClient();
+  const ports = ['TCP', 'UDP'].map((protocol) => ({ name: protocol.toLowerCase(), containerPort: 53, protocol }));
+  const live = await kube.create(deployment('web', [{ name: 'app', image: 'i', ports }]));
+  await kube.patch(live, { subresource: 'status', merge: { status: { replicas: 1 } } });
+  const [{ object }] = await edit(kube, [live], { editor: editorOf(replace('name: udp', 'name: dns')).editor });
+  expect(object.spec.template.spec.containers[0].ports).toEqual([ports[0], { ...ports[1], name: 'dns' }]);
+  await expect(edit(kube, [live], { editor: editorOf(replace('name: tcp', 'name: t')).editor })).rejects.toThrow(
+    'modified',
+  );
+});
+
+test('warns of a change to the status, which only its subresource takes', async () => {
+  const kube = await freshClient();
+  const live = await kube.create(named(Widget, 'w'));
+  const warnings = [];
+  const options = { editor: async (text) => `${text}status: {a: 1}\n`, onWarning: (message) => warnings.push(message) };
+  await edit(kube, [live], options);
+  expect((await edit(kube, [live], { ...options, subresource: 'status' }))[0].object.status).toEqual({ a: 1 });
+  expect(warnings).toEqual(['widget.t.example/w: its status can only be edited as a subresource']);
+});
