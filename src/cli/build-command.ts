@@ -29,7 +29,16 @@ export function defineBuild(command: Command): Command {
       new Option('--reorder <order>', 'the order of objects, if there are no sortOptions').choices(['legacy', 'none']),
     )
     .option('--enable-managedby-label', 'add the app.kubernetes.io/managed-by label')
+    .hook('preAction', refuseConnectionFlags)
+    .configureHelp({ showGlobalOptions: false })
     .action(async (folder: string) =>
       (await import('./build.js')).runBuild(folder, command.optsWithGlobals<BuildFlags>()),
     );
+}
+
+function refuseConnectionFlags(command: Command): void {
+  for (let parent = command.parent; parent !== null; parent = parent.parent) {
+    const given = parent.options.find((option) => option.attributeName() in parent.opts());
+    if (given !== undefined) command.error(`error: build uses no cluster, so it does not take ${given.long}`);
+  }
 }

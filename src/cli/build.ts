@@ -1,10 +1,8 @@
-import { KeelsonError } from '../core/errors.js';
 import { buildYaml } from '../manifests/build.js';
 import { writeBuild } from '../manifests/write-build.js';
-import type { ConnectionFlags } from './connect.js';
 import { printAll, printWarning } from './print.js';
 
-export interface BuildFlags extends ConnectionFlags {
+export interface BuildFlags {
   output?: string;
   bugCompatible?: boolean;
   keepQuotes?: boolean;
@@ -21,8 +19,6 @@ export interface BuildFlags extends ConnectionFlags {
 }
 
 export async function runBuild(folder: string, flags: BuildFlags): Promise<void> {
-  const misplaced = (['kubeconfig', 'context', 'namespace'] as const).find((flag) => flags[flag] !== undefined);
-  if (misplaced !== undefined) throw new KeelsonError(`build uses no cluster, so it does not take --${misplaced}`);
   const helm = {
     command: flags.helmCommand,
     kubeVersion: flags.helmKubeVersion,

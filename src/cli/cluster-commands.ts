@@ -82,7 +82,7 @@ export function defineClusterCommands(keelson: Command): void {
     .option('--field-manager <name>', "the writer's name in managedFields (default: kubectl-edit)")
     .option('--subresource <name>', 'edit a subresource, such as status')
     .action(async (words: string[], _, command: Command) =>
-      (await import('./edit-objects.js')).runEdit(words, command.optsWithGlobals()),
+      (await import('./edit.js')).runEdit(words, command.optsWithGlobals()),
     );
 
   verb('get', 'print objects of any kind', [output('json', 'yaml', 'name'), selector(), managedFields()])

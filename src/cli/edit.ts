@@ -1,148 +1,62 @@
-// The actions of `keelson kustomize create` and `edit`. Each takes its arguments, its flags and the field that it is for.
-import type { JsonObject } from '../core/data.js';
-import { KeelsonError } from '../core/errors.js';
-import { toJson } from '../core/to-json.js';
-import type { GeneratorField, KustomizationEditor } from '../kustomize/edit/editor.js';
-import {
-  createKustomization,
-  detectResources,
-  editKustomization,
-  expandFiles,
-  expandPath,
-  pathMatcher,
-} from '../manifests/kustomization-folder.js';
-import { printWarning } from './print.js';
+import { edit } from '../apply/edit.js';
+import { checkInput } from '../apply/input.js';
+import type { Client } from '../client/client.js';
+import { isKeelsonError, KeelsonError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+import { type ConnectionFlags, withClient } from './connect.js';
+import { EditorFile } from './editor.js';
+import { hasInput, type InputFlags, readInput } from './input.js';
+import { print, printNote, printWarning } from './print.js';
+import { type MergeFlags, validationOf } from './run-flags.js';
+import { parseWanted, readSelection, resolveWanted } from './select.js';
 
-type TextFlag =
-  | 'namespace'
-  | 'resources'
-  | 'nameprefix'
-  | 'namesuffix'
-  | 'labels'
-  | 'annotations'
-  | 'fromEnvFile'
-  | 'behavior'
-  | 'type';
-type PatchFlag = 'path' | 'patch' | 'group' | 'version' | 'kind' | 'name' | 'labelSelector' | 'annotationSelector';
-type Switch =
-  | 'autodetect'
-  | 'recursive'
-  | 'verify'
-  | 'disableNameSuffixHash'
-  | 'force'
-  | 'withoutSelector'
-  | 'includeTemplates'
-  | 'ignoreNonExistence';
-type Flags = Partial<
-  Record<TextFlag | PatchFlag, string> & Record<Switch, boolean> & Record<'fromLiteral' | 'fromFile', string[]>
->;
-type PathField = 'resources' | 'components';
-type PairField = 'commonLabels' | 'commonAnnotations';
+interface EditFlags extends ConnectionFlags, InputFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
+  output?: 'yaml' | 'json';
+  decode?: boolean;
+  showManagedFields?: boolean;
+  subresource?: string;
+}
 
-export function create(_: string[], flags: Flags): void {
-  const resources = [
-    ...split(flags.resources).flatMap(expandPath),
-    ...(flags.autodetect ? detectResources('.', flags.recursive === true) : []),
-  ];
-  createKustomization((editor) => {
-    for (const path of resources) editor.addPath('resources', path);
-    editor.setText('namespace', flags.namespace ?? '');
-    editor.setText('namePrefix', flags.nameprefix ?? '');
-    editor.setText('nameSuffix', flags.namesuffix ?? '');
-    for (const pair of split(flags.labels)) editor.addPair('commonLabels', pair, true);
-    for (const pair of split(flags.annotations)) editor.addPair('commonAnnotations', pair, true);
+export async function runEdit(words: string[], flags: EditFlags): Promise<void> {
+  if (words.length > 0 === hasInput(flags)) throw new KeelsonError('edit needs exactly one of -f, -k, and a type');
+  await withClient(flags, async (kube) => {
+    const objects = await readObjects(kube, words, flags);
+    if (process.exitCode !== undefined) return;
+
+    const { output: format = 'yaml', decode, showManagedFields, fieldManager, subresource } = flags;
+    const file = new EditorFile(format);
+    try {
+      const outcomes = await edit(kube, objects, {
+        format,
+        decode,
+        showManagedFields,
+        fieldManager,
+        subresource,
+        fieldValidation: validationOf(flags),
+        editor: (text) => file.edit(text),
+        onOutcome: ({ object }) => print(`${qualifiedName(object)} edited\n`),
+        onWarning: printWarning,
+      });
+      if (outcomes.length === 0) printNote('Edit cancelled, no changes made.');
+    } catch (error) {
+      if (file.isChanged) {
+        throw isKeelsonError(error) ? new KeelsonError(`${error.message}; your text is kept in ${file.path}`) : error;
+      }
+      file.remove();
+      throw error;
+    }
+    file.remove();
   });
 }
 
-export function setImages(images: string[]): void {
-  editEach(images, (editor, image) => editor.setImage(image));
-}
-
-export function setReplicas(counts: string[]): void {
-  editEach(counts, (editor, count) => editor.setReplicas(count));
-}
-
-export function setText(texts: string[], _: Flags, field: 'namespace' | 'namePrefix' | 'nameSuffix'): void {
-  editEach(texts, (editor, text) => editor.setText(field, text));
-}
-
-export function addPaths(patterns: string[], { verify }: Flags, field: PathField): void {
-  editEach(verify === false ? patterns : patterns.flatMap(expandPath), (editor, path) => editor.addPath(field, path));
-}
-
-export function removePaths(patterns: string[], _: Flags, field: PathField): void {
-  editEach(patterns.filter(Boolean), (editor, pattern) => editor.removePaths(field, pattern, pathMatcher(pattern)));
-}
-
-export function addPatch(_: string[], flags: Flags): void {
-  editEach([patchOf(flags)], (editor, patch) => editor.addPatch(patch));
-}
-
-export function removePatch(_: string[], flags: Flags): void {
-  editEach([patchOf(flags)], (editor, patch) => editor.removePatch(patch));
-}
-
-export function addGenerator(names: string[], flags: Flags, field: GeneratorField): void {
-  const {
-    namespace,
-    fromLiteral: literals = [],
-    fromFile = [],
-    fromEnvFile,
-    behavior,
-    type,
-    disableNameSuffixHash,
-  } = flags;
-  const files = fromFile.flatMap(split).flatMap((source) => {
-    const key = source.slice(0, source.indexOf('=') + 1);
-    return expandFiles(source.slice(key.length)).map((path) => key + path);
-  });
-  const envs = fromEnvFile === undefined ? [] : expandFiles(fromEnvFile);
-  editEach(names, (editor, name) =>
-    editor.addGenerator(field, { name, namespace, literals, files, envs, behavior, type, disableNameSuffixHash }),
-  );
-}
-
-export function removeGenerators([names]: string[], { namespace }: Flags, field: GeneratorField): void {
-  editKustomization((editor) => editor.removeGenerators(field, split(names), namespace), printWarning);
-}
-
-export function addPairs(
-  pairs: string[],
-  { force = false, withoutSelector, includeTemplates }: Flags,
-  field: PairField,
-): void {
-  if (includeTemplates && !withoutSelector) throw new KeelsonError('--include-templates needs --without-selector');
-  const place = includeTemplates ? 'templateLabels' : withoutSelector ? 'labels' : field;
-  // An annotation's value may hold a comma, and a label's may not.
-  editEach(field === 'commonLabels' ? pairs.flatMap(split) : pairs, (editor, pair) =>
-    editor.addPair(place, pair, force),
-  );
-}
-
-export function removePairs([keys]: string[], { ignoreNonExistence = false }: Flags, field: PairField): void {
-  editEach(split(keys), (editor, key) => editor.removePair(field, key, ignoreNonExistence));
-}
-
-function editEach<Item>(items: Item[], edit: (editor: KustomizationEditor, item: Item) => void): void {
-  editKustomization((editor) => items.forEach((item) => edit(editor, item)), printWarning);
-}
-
-function patchOf({
-  path,
-  patch,
-  group,
-  version,
-  kind,
-  name,
-  namespace,
-  labelSelector,
-  annotationSelector,
-}: Flags): JsonObject {
-  if (!path === !patch) throw new KeelsonError('give either --path or --patch, and not both');
-  const target = toJson({ group, version, kind, name, namespace, labelSelector, annotationSelector }) as JsonObject;
-  return toJson({ path, patch, target: Object.keys(target).length > 0 ? target : undefined }) as JsonObject;
-}
-
-function split(list: string | undefined): string[] {
-  return list ? list.split(',') : [];
+async function readObjects(kube: Client, words: string[], flags: EditFlags): Promise<KubeObject[]> {
+  if (words.length === 0) {
+    const named = checkInput(await readInput('edit', flags), flags.selector).map(({ object }) => object);
+    return readSelection(kube, { named, kinds: [] }, flags);
+  }
+  const selection = await resolveWanted(kube, parseWanted(words, flags));
+  if (flags.subresource !== undefined && selection.kinds.length > 0)
+    throw new KeelsonError('--subresource needs a name');
+  return readSelection(kube, selection, flags);
 }

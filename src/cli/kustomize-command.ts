@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 
 import { defineBuild } from './build-command.js';
-import type * as edits from './edit.js';
+import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';
 
 type Edits = typeof edits;
@@ -13,7 +13,7 @@ export function defineKustomize(kustomize: Command): void {
 
   const run = (command: Command, action: keyof Edits, field: string = ''): Command =>
     command.action(async () =>
-      (await import('./edit.js'))[action](command.args, command.optsWithGlobals(), field as never),
+      (await import('./kustomize-edit.js'))[action](command.args, command.optsWithGlobals(), field as never),
     );
 
   run(kustomize.command('create').alias('init'), 'create')

@@ -1,14 +1,9 @@
 import { readCached, writeCached } from '../config/cache-file.js';
-import { getOwn } from '../core/data.js';
 import type { Kind } from '../core/kind.js';
 import { VERSION } from '../core/version.js';
 import { type MergeRules, mergeRulesOf, onlyMergeRules, type OpenApiDocument } from '../patch/merge-rules.js';
 import type { Client } from './client.js';
 import { groupVersionPath } from './paths.js';
-
-interface OpenApiIndex {
-  paths?: Record<string, { serverRelativeURL?: string }>;
-}
 
 /**
  * The merge rules of kinds, as they are during one piece of work. A group version's document can run to megabytes, so
@@ -17,7 +12,7 @@ interface OpenApiIndex {
 export class MergeRulesSource {
   readonly #kube: Client;
   readonly #signal: AbortSignal | undefined;
-  #index: Promise<OpenApiIndex> | undefined;
+  #index: Promise<string> | undefined;
   readonly #documents = new Map<string, Promise<OpenApiDocument>>();
   readonly #rules = new Map<string, MergeRules | undefined>();
 
@@ -40,13 +35,13 @@ export class MergeRulesSource {
   async #load(apiVersion: string): Promise<OpenApiDocument> {
     const signal = this.#signal;
     const path = groupVersionPath(apiVersion).slice(1);
-    const index = await (this.#index ??= this.#kube.request<OpenApiIndex>({ path: '/openapi/v3', signal }));
-    const hash = /[?&]hash=(\w+)/.exec(getOwn(index.paths, path)?.serverRelativeURL ?? '')?.[1];
+    const index = await (this.#index ??= this.#kube.request({ path: '/openapi/v3', signal }).then(asText));
+    const hash = index.split(`"/openapi/v3/${path}?hash=`)[1]?.split('"')[0];
     // The port is left out of the name, or each throwaway server on loopback would leave files of its own.
     const name = `merge-rules/${`${new URL(this.#kube.server).hostname}/${path}`.replace(/[^\w.-]/g, '_')}`;
     const version = `${VERSION} ${this.#kube.server} ${hash}`;
-    const cached = hash === undefined ? undefined : parsed(readCached(name, version));
-    if (cached !== undefined) return cached;
+    const cached = hash === undefined ? undefined : readCached(name, version);
+    if (cached !== undefined) return JSON.parse(cached.toString()) as OpenApiDocument;
 
     const document = onlyMergeRules((await this.#kube.openApi(apiVersion, { signal })) ?? {});
     if (hash !== undefined) writeCached(name, version, Buffer.from(JSON.stringify(document)));
@@ -54,10 +49,7 @@ export class MergeRulesSource {
   }
 }
 
-function parsed(bytes: Buffer | undefined): OpenApiDocument | undefined {
-  try {
-    return bytes === undefined ? undefined : (JSON.parse(bytes.toString()) as OpenApiDocument);
-  } catch {
-    return undefined;
-  }
+/** The server labels its index, which is JSON, as plain text. */
+function asText(reply: unknown): string {
+  return typeof reply === 'string' ? reply : JSON.stringify(reply);
 }

@@ -1,16 +1,18 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { crc32 } from 'node:zlib';
 
 import { defaultCacheDir } from './cache-dir.js';
 
-/** A cached file's content, if it is there and was stored under the same `version`. Another user's file is not trusted. */
+/** A cached file's content, if it is whole and was stored under the same `version`. Another user's file is not trusted. */
 export function readCached(name: string, version: string): Buffer | undefined {
   try {
     const path = join(defaultCacheDir(), name);
     if (statSync(path).uid !== (process.getuid?.() ?? 0)) return undefined;
     const bytes = readFileSync(path);
-    const header = Buffer.from(`${version}\n`);
-    return header.equals(bytes.subarray(0, header.length)) ? bytes.subarray(header.length) : undefined;
+    const start = bytes.indexOf('\n') + 1;
+    const content = bytes.subarray(start);
+    return bytes.toString('utf8', 0, start) === headerOf(version, content) ? content : undefined;
   } catch {
     return undefined;
   }
@@ -23,7 +25,10 @@ export function writeCached(name: string, version: string, content: Uint8Array):
     const temporary = `${path}.${process.pid}.tmp`;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     try {
-      writeFileSync(temporary, Buffer.concat([Buffer.from(`${version}\n`), content]), { flag: 'wx', mode: 0o600 });
+      writeFileSync(temporary, Buffer.concat([Buffer.from(headerOf(version, content)), content]), {
+        flag: 'wx',
+        mode: 0o600,
+      });
       renameSync(temporary, path);
     } finally {
       rmSync(temporary, { force: true });
@@ -31,4 +36,9 @@ export function writeCached(name: string, version: string, content: Uint8Array):
   } catch {
     // The next run does the work again.
   }
+}
+
+/** V8 does not check the bytecode that it is given, and crashes on any that is damaged. */
+function headerOf(version: string, content: Uint8Array): string {
+  return `${version} ${crc32(content)}\n`;
 }

@@ -52,7 +52,9 @@ test('shows each line of a value on a line of its own, and keeps its bytes', asy
 
 test('any data survives being written for an edit', () => {
   fc.assert(
-    fc.property(jsonData().mapping, (data) => void expect(parse(writeForEditing(data))).toStrictEqual(data)),
+    fc.property(jsonData().mapping, (data) => {
+      expect(parse(writeForEditing(data))).toStrictEqual(data);
+    }),
     seeded(2000),
   );
 });

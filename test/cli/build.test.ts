@@ -136,6 +136,7 @@ describe.each(['build', 'kustomize'])('the bytecode cache changes no result of k
   test.each([
     ['sound', (bytes) => bytes],
     ['stale', (bytes) => Buffer.concat([Buffer.from('// older'), bytes.subarray(8)])],
+    ['damaged', (bytes) => bytes.map((byte, index) => (index < bytes.length / 2 ? byte : byte ^ 0x55))],
     ['empty', () => ''],
     ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
     ['not bytecode', (bytes) => bytes.fill('x', bytes.indexOf('\n') + 1)],

@@ -80,7 +80,8 @@ test.each([
     { cluster, user: { 'client-certificate-data': btoa(cert), 'client-key-data': btoa(cert) } },
     'user "u": its client-certificate and client-key are not',
   ],
-  [{ cluster, user: { ...user, as: 'nobody' } }, 'user "u": keelson does not support "as"'],
+  [{ cluster, user: { ...user, 'as-groups': ['a'] } }, 'user "u": to impersonate a group or uid, name a user too'],
+  [{ cluster, user: { ...user, exec: {} } }, 'user "u": keelson does not support "exec"'],
 ])('a broken kubeconfig names the file and the entry: %#', (entries, message) => {
   const kubeconfig = kubeconfigWith(entries);
   expect(() => createClient({ kubeconfig })).toThrow(ConfigError);

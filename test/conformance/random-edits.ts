@@ -61,7 +61,7 @@ const anything = fc.letrec((tie) => ({
   ),
 })).value;
 
-const KINDS = [
+const KINDS: [object, fc.Arbitrary<object>][] = [
   [
     Deployment,
     some(
