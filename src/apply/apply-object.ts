@@ -93,8 +93,16 @@ export class ObjectApplier {
     const { target } = item;
     const { serverSide, forceConflicts, subresource, overwrite = true, dryRun } = this.#options;
     const onServer = { ...this.#write, fieldManager: this.#options.fieldManager ?? SERVER_SIDE_MANAGER };
-    if (serverSide === true)
-      return applyServerSide(kube, target, live, { ...onServer, force: forceConflicts, subresource });
+    if (serverSide === true) {
+      const onHandOverRefused = ({ message }: Error): void =>
+        this.#run.warn(item, `it is applied, but fields that only a client-side apply listed may remain: ${message}`);
+      return applyServerSide(kube, target, live, {
+        ...onServer,
+        force: forceConflicts,
+        subresource,
+        onHandOverRefused,
+      });
+    }
     if (dryRun === 'client') return live ?? this.#untried(target);
 
     const modified = withLastApplied(target);

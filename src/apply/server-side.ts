@@ -1,18 +1,21 @@
 import type { Client } from '../client/client.js';
 import type { ServerSideApplyOptions } from '../client/options.js';
-import { isApiError } from '../core/errors.js';
+import { type ApiError, isApiError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
 import { takeOverClientSideFields } from './hand-over.js';
 import { appliedBy, managersOf, ownedAt } from './managed-fields.js';
 import { isSecret, keysThatLeft, removalOf } from './string-data.js';
 
-/** Applies one object server-side. Each request leaves a state from which another run reaches the same end. */
+/**
+ * Applies one object server-side. Each request leaves a state from which another run reaches the same end. Given
+ * `onHandOverRefused`, the apply stands even if the server then refuses the hand-over from client-side apply.
+ */
 export async function applyServerSide(
   kube: Client,
   object: KubeObjectInput,
   live: KubeObject | undefined,
-  options: ServerSideApplyOptions,
+  { onHandOverRefused, ...options }: ServerSideApplyOptions & { onHandOverRefused?: (error: ApiError) => void },
 ): Promise<KubeObject> {
   if (options.subresource !== undefined) return kube.serverSideApply(object, options);
 
@@ -26,9 +29,17 @@ export async function applyServerSide(
   }
 
   const applied = await kube.serverSideApply(object, options);
-  if (options.dryRun === true || !(await takeOverClientSideFields(kube, applied, options))) return applied;
-  // A version that the file pins has been checked, and is no longer current.
-  return kube.serverSideApply({ ...object, metadata: { ...object.metadata, resourceVersion: undefined } }, options);
+  if (options.dryRun === true) return applied;
+  try {
+    if (!(await takeOverClientSideFields(kube, applied, options))) return applied;
+    // A version that the file pins has been checked, and is no longer current.
+    const metadata = { ...object.metadata, resourceVersion: undefined };
+    return await kube.serverSideApply({ ...object, metadata }, options);
+  } catch (error) {
+    if (onHandOverRefused === undefined || !isApiError(error)) throw error;
+    onHandOverRefused(error);
+    return applied;
+  }
 }
 
 /** Whether the server refused a server-side apply because other managers own some of its fields. */

@@ -4,7 +4,7 @@ import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import { withClient } from './connect.js';
 import { readInput } from './input.js';
-import { type OutputFlags, printObjects } from './output.js';
+import { type OutputFlags, printApplied, printObjects } from './output.js';
 import { print } from './print.js';
 import {
   type DeletionFlags,
@@ -46,8 +46,9 @@ export async function runApply(flags: ApplyFlags): Promise<void> {
   if (outcomes === undefined || output === undefined || output === 'name') return;
 
   const applied = outcomes.filter(({ action }) => action !== 'pruned').map(({ object }) => object);
-  printObjects(applied, flags, applied.length === 1 ? undefined : {});
+  printApplied(applied, flags);
   for (const { object } of outcomes.slice(applied.length)) {
+    // kubectl leaves this line out, so that its documents run together.
     if (output === 'yaml') print('---\n');
     printObjects([object], flags);
   }

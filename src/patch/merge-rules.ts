@@ -65,7 +65,7 @@ export function mergeRulesOf(
   return isStrategic && schema !== undefined ? rulesOf(schema, schemas) : undefined;
 }
 
-/** The part of a document that `mergeRulesOf` reads, which is about a thirtieth. */
+/** The part of a document that `mergeRulesOf` reads. */
 export function onlyMergeRules(document: OpenApiDocument): OpenApiDocument {
   const paths = strategicPaths(document).map(([path, { 'x-kubernetes-group-version-kind': kind }]) => {
     const patch = { 'x-kubernetes-group-version-kind': kind, requestBody: { content: { [STRATEGIC]: {} } } };

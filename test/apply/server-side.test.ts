@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { diff } from '../../src/entry/apply.js';
 import { applyOne, killedAfter, LAST_APPLIED } from '../support/apply.js';
 import { failureOf, freshClient } from '../support/cluster.js';
-import { ConfigMap, named, Secret } from '../support/objects.js';
+import { ConfigMap, Deployment, deployment, named, Secret } from '../support/objects.js';
 
 const map = (data) => named(ConfigMap, 'c', { data });
 const serverSide = { serverSide: true };
@@ -95,4 +95,21 @@ test.each([
     expect(Object.keys((await applyOne(kube, second, options)).object.data)).toEqual(['a']);
     expect(wasKilled || writes > 1).toBe(true);
   }
+});
+
+test('a hand-over that the server refuses is a warning, as with kubectl', async () => {
+  const kube = await freshClient();
+  await applyOne(kube, deployment('web'));
+  // With this in another's hands, the second apply would leave a container that has no image.
+  const containers = [{ name: 'app', workingDir: '/theirs' }];
+  await kube.serverSideApply(named(Deployment, 'web', { spec: { template: { spec: { containers } } } }), {
+    fieldManager: 'other',
+  });
+  const warnings = [];
+  const onWarning = (message) => warnings.push(message);
+  const { action } = await applyOne(kube, deployment('web', [{ name: 'new', image: 'new:1' }]), {
+    ...serverSide,
+    onWarning,
+  });
+  expect([action, warnings]).toEqual(['configured', [expect.stringMatching(/may remain: .*image: Required/)]]);
 });

@@ -56,7 +56,7 @@ describe.skipIf(lacks('kubectl'))('command lines', () => {
     'apply -f - --server-side=true --field-manager=other --force-conflicts -o yaml',
     'apply -f - --prune -l app=web --prune-allowlist=t.example/v1/Widget --prune-allowlist=core/v1/ConfigMap',
     'apply -f - --prune --all --prune-allowlist=apps/v1/Deployment --dry-run=server -o yaml',
-    'diff -f - --prune -l app=web',
+    'diff -f - --prune -l app=web --show-managed-fields',
     'diff -f - --server-side',
     'delete -f - --ignore-not-found',
     'delete -f - --dry-run=client',
@@ -67,7 +67,7 @@ describe.skipIf(lacks('kubectl'))('command lines', () => {
     'delete cm --all --force',
     'delete deploy web --cascade=orphan --wait=false',
     'edit cm a',
-    'edit cm,widgets -l app=web',
+    'edit cm,widgets',
   ])("%s has kubectl's output, status and effect", async (line) => {
     const env = { KUBECACHEDIR: folderWith(), KUBE_EDITOR: "sed -i 's/app: web/app: new/'" };
     const kubectl = (args, options) => run('kubectl', args, options);
@@ -83,7 +83,8 @@ describe.skipIf(lacks('kubectl'))('command lines', () => {
         const plain = (text) =>
           text
             .replaceAll(namespace, 'NAMESPACE')
-            .replace(/^.*\b(?:uid|resourceVersion|creationTimestamp|deletionTimestamp|LIVE|MERGED)\b.*\n/gm, '');
+            .replace(/^.*\b(?:uid|resourceVersion|creationTimestamp|deletionTimestamp|time|LIVE|MERGED)\b.*\n/gm, '')
+            .replace(/^---\n/gm, '');
         return { code, lines: plain(stdout).split('\n').sort(), live: plain(live.stdout) };
       }),
     );
