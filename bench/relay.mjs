@@ -10,7 +10,7 @@ export async function startRelay(port, delayMs) {
 }
 
 function forward(from, to) {
-  const later = (action) => setTimeout(action, workerData.delayMs);
+  const later = (action) => setTimeout(() => action(), workerData.delayMs);
   from.on('data', (bytes) => later(() => to.write(bytes)));
   from.on('close', () => later(() => to.end()));
   from.on('error', () => to.destroy());

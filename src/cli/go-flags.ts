@@ -5,7 +5,8 @@ const FALSE = /^(?:0|f|F|false|False|FALSE)$/;
 
 /**
  * Reads flags as Go programs do. A switch may be given a value, as in `--wait=false`, and a flag whose value is
- * optional takes it only after `=`, so that in `--dry-run web` the name stays a name.
+ * optional takes it only after `=`, so that in `--dry-run web` the name stays a name. The word after a flag that needs
+ * a value is that value, even if an outer command has such a flag, as in `create --namesuffix -s`.
  */
 export class GoStyleCommand extends Command {
   override createCommand(name?: string): Command {
@@ -15,25 +16,25 @@ export class GoStyleCommand extends Command {
   override parseOptions(args: string[]): ParseOptionsResult {
     const rewritten: string[] = [];
     const switches = new Map<string, boolean>();
-    let isValue = false;
-    for (const [index, arg] of args.entries()) {
-      if (arg === '--' && !isValue) {
+    let inner: Command | undefined;
+    for (let index = 0; index < args.length; index++) {
+      const arg = args[index]!;
+      if (arg === '--') {
         rewritten.push(...args.slice(index));
         break;
       }
+      inner = (inner ?? this).commands.find((each) => [each.name(), ...each.aliases()].includes(arg)) ?? inner;
       const [, flag = arg, value] = /^(-[^=]+)=(.*)$/s.exec(arg) ?? [];
-      const option: Option | undefined = isValue ? undefined : this.#optionFor(flag);
-      isValue = option?.required === true && value === undefined;
+      const option = optionOf(this, flag);
+      const { required, long } = option ?? optionOf(inner, flag) ?? {};
       if (option?.isBoolean() === true) switches.set(option.attributeName(), this.#truthOf(flag, value ?? 'true'));
-      else if (option?.optional === true && value === undefined) rewritten.push(`${flag}=${presetOf(option)}`);
+      else if (value !== undefined) rewritten.push(arg);
+      else if (option?.optional === true) rewritten.push(`${flag}=${option.presetArg as string}`);
+      else if (required === true && index + 1 < args.length) rewritten.push(`${long}=${args[++index]}`);
       else rewritten.push(arg);
     }
     for (const [name, isOn] of switches) this.setOptionValueWithSource(name, isOn, 'cli');
     return super.parseOptions(rewritten);
-  }
-
-  #optionFor(flag: string): Option | undefined {
-    return this.options.find(({ long, short }) => flag === long || flag === short);
   }
 
   #truthOf(flag: string, value: string): boolean {
@@ -42,6 +43,6 @@ export class GoStyleCommand extends Command {
   }
 }
 
-function presetOf({ presetArg }: Option): string {
-  return presetArg as string;
+function optionOf(command: Command | undefined, flag: string): Option | undefined {
+  return command?.options.find(({ long, short }) => flag === long || flag === short);
 }

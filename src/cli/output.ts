@@ -23,7 +23,7 @@ export function printObjects(objects: readonly KubeObject[], flags: OutputFlags,
 export function printApplied(objects: readonly KubeObject[], flags: OutputFlags): void {
   if (objects.length === 1) return printObjects(objects, flags);
   if (flags.output !== 'json') return printObjects(objects, flags, {});
-  const items = stringifyGoJson({ items: [...shownOf(objects, flags)] } as Json, 4).slice('{'.length);
+  const items = stringifyGoJson({ items: [...shownOf(objects, flags)] }, 4).slice('{'.length);
   print(`{\n    "kind": "List",\n    "apiVersion": "v1",\n    "metadata": {},${items}\n`);
 }
 
