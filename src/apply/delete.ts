@@ -2,7 +2,8 @@ import type { Client } from '../client/client.js';
 import { ApplySet } from './apply-set.js';
 import { type ApplyInput, checkInput } from './input.js';
 import { liveItem, placeItems } from './items.js';
-import { checkRunOptions, type DeleteManyOptions } from './options.js';
+import { checkRunOptions } from './check-options.js';
+import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
 import { holderTest, membersOf } from './prunable.js';
 import { remove } from './remove.js';
@@ -40,7 +41,7 @@ export async function deleteManifests(
 export async function deleteApplySet(
   kube: Client,
   applySet: string,
-  options: Omit<DeleteManyOptions, 'labelSelector'> = {},
+  options: Omit<DeleteManyOptions, 'labelSelector' | 'order'> = {},
 ): Promise<Outcome<'deleted'>[]> {
   checkRunOptions('deleteApplySet', options);
   return Run.perform(kube, options, async (run) => {
@@ -56,7 +57,8 @@ export async function deleteApplySet(
     const rounds = [
       inReverseStages(members.filter((member) => !holdsParent(member)).map(liveItem)),
       // Were the parent to go before its Namespace, a call that ended in between would leave that behind for good.
-      [...members.filter(holdsParent), set.live].map((object) => [liveItem(object)]),
+      members.filter(holdsParent).map((holder) => [liveItem(holder)]),
+      [[liveItem(set.live)]],
     ];
     for (const groups of rounds) if (!run.hasFailed) await remove(run, groups, { ...removal, ignoreNotFound: true });
   });

@@ -3,11 +3,13 @@ import type { Json } from '../core/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import { type KubeObject, withoutManagedFields } from '../core/object.js';
 import { writeDocuments } from '../yaml/stringify.js';
-import { applyAll } from './apply.js';
+import { applyAll } from './apply-all.js';
+import { checkRunOptions } from './check-options.js';
 import type { ApplyInput } from './input.js';
 import { identityOf } from './items.js';
 import { masked } from './mask-secret.js';
-import { checkRunOptions, type MergeOptions } from './options.js';
+import type { MergeOptions } from './options.js';
+import { ApplyError, type ApplyFailure, isApplyError } from './outcome.js';
 import { unifiedDiff } from './unified-diff.js';
 
 /** What `diff` takes. */
@@ -43,7 +45,9 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
   const outcomes = await applyAll(kube, input, {
     ...options,
     dryRun: 'server',
-    onCompared: (live, merged) => lives.set(merged, live),
+    diff: { onCompared: (live, merged) => lives.set(merged, live) },
+  }).catch((error: unknown) => {
+    throw isApplyError(error) ? withMaskedObjects(error) : error;
   });
   const shown = (object: KubeObject): KubeObject => (options.showManagedFields ? object : withoutManagedFields(object));
   // Of two copies of one object, the last would stand.
@@ -53,6 +57,14 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
     const live = lives.get(object);
     return live === object ? [] : changeOf(live && shown(live), shown(object));
   });
+}
+
+function withMaskedObjects({ outcomes, failures }: ApplyError): ApplyError {
+  const hide = <Holder extends Pick<ApplyFailure, 'object'>>(holder: Holder): Holder => ({
+    ...holder,
+    object: masked(holder.object as KubeObject, undefined, 'after'),
+  });
+  return new ApplyError(outcomes.map(hide), failures.map(hide) as [ApplyFailure]);
 }
 
 function changeOf(live: KubeObject | undefined, merged: KubeObject | undefined): Change[] {

@@ -38,7 +38,7 @@ const HEADER = /^(?:# Edit the objects below.*\r?\n)?(?:# error: .*\r?\n)*/;
 
 /**
  * Lets a user edit objects that were read, as text, and sends only what changed. It gives an outcome for each object
- * that was saved. It rejects if a mistake is saved twice over, or if the server refuses for another reason.
+ * that was saved. It rejects if the user gives up after a mistake, or if the server refuses for another reason.
  *
  * @example
  * await edit(kube, [await kube.get(Secret, { name: 'db' })], { decode: true, editor: openInEditor });
@@ -59,8 +59,8 @@ export async function edit(
     const header = intro + mistakes.map((mistake) => `# error: ${describe(mistake, headerLines)}\n`).join('');
     const saved = (await options.editor(header + body)).replace(HEADER, '');
     options.signal?.throwIfAborted();
-    if (!/^[ \t]*[^\s#]/m.test(saved) || (saved === body && mistakes.length === 0)) return session.outcomes;
-    if (saved === body) {
+    if (saved === body || isBlank(saved)) {
+      if (mistakes.length === 0) return session.outcomes;
       const problems = mistakes.map((mistake) => describe(mistake, headerLines)).join('; ');
       throw new KeelsonError(`the edit is cancelled, since it is still not valid: ${problems}`, { cause: mistakes[0] });
     }
@@ -68,6 +68,11 @@ export async function edit(
     mistakes = await session.save(body);
     if (mistakes.length === 0) return session.outcomes;
   }
+}
+
+/** Whether a text holds nothing but comments. */
+export function isBlank(text: string): boolean {
+  return !/^[ \t]*[^\s#]/m.test(text);
 }
 
 /** A line is counted as the editor will show it, below the header. */

@@ -2,8 +2,8 @@
 import type { Client } from '../client/client.js';
 import type { ServerSideApplyOptions } from '../client/options.js';
 import type { JsonObject } from '../core/data.js';
-import { isApiError } from '../core/errors.js';
 import type { KubeObject, ManagedFieldsEntry } from '../core/object.js';
+import { retryingConflicts } from './conflicts.js';
 import { hasLastApplied, LAST_APPLIED } from './last-applied.js';
 import { appliedBy, managersOf, ownedAt, unionOfFields } from './managed-fields.js';
 
@@ -13,7 +13,6 @@ export const SERVER_SIDE_MANAGER: string = 'kubectl';
 export const ANNOTATION_KEEPER: string = 'kubectl-last-applied';
 
 const ANNOTATION_PATH = ['metadata', 'annotations', LAST_APPLIED];
-const MAX_ATTEMPTS = 6;
 
 /**
  * Gives the fields of client-side applies to the manager that has just applied server-side. It says whether there were
@@ -71,14 +70,12 @@ async function rewriteManagers(
   signal: AbortSignal | undefined,
   rewrite: (object: KubeObject) => ManagedFieldsEntry[],
 ): Promise<void> {
-  for (let object = known, attempt = 1; ; attempt++) {
-    const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
-    try {
-      await kube.patch(object, { merge: { metadata }, signal });
-      return;
-    } catch (error) {
-      if (!isApiError(error, 'Conflict') || attempt === MAX_ATTEMPTS) throw error;
-      object = await kube.get(object, { signal });
-    }
-  }
+  let object = known;
+  await retryingConflicts(
+    () => {
+      const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
+      return kube.patch(object, { merge: { metadata }, signal });
+    },
+    async () => (object = await kube.get(object, { signal })),
+  );
 }

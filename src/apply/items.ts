@@ -20,12 +20,13 @@ export interface Item extends Given {
   target: KubeObjectInput;
   /** `pending` is a kind that the server lacks and the input defines. */
   kindIs: 'served' | 'pending' | 'unknown';
+  /** Why its kind is unknown, if it is. */
+  kindError?: KeelsonError | undefined;
   /** Why it must not be sent, if it must not. */
   refusal?: KeelsonError | undefined;
 }
 
-interface Scope {
-  kindIs: Item['kindIs'];
+interface Scope extends Pick<Item, 'kindIs' | 'kindError'> {
   namespaced: boolean;
 }
 
@@ -48,14 +49,15 @@ export async function placeItems(
       if (!isKeelsonError(error) || isNetworkError(error) || isTimeoutError(error)) throw error;
       if (isApiError(error, 'Unauthorized')) throw error;
       const namespaced = isUnknownKindError(error) ? defined.get(key) : undefined;
-      return [key, { kindIs: namespaced === undefined ? 'unknown' : 'pending', namespaced: namespaced ?? true }];
+      if (namespaced !== undefined) return [key, { kindIs: 'pending', namespaced }];
+      return [key, { kindIs: 'unknown', kindError: error, namespaced: true }];
     }
   };
   const kinds = new Map(given.map(({ object }) => [kindKey(object), object]));
   const scopes = new Map(await Promise.all([...kinds].map(scopeOf)));
 
   return given.map(({ object, source }) => {
-    const { kindIs, namespaced } = scopes.get(kindKey(object))!;
+    const { kindIs, kindError, namespaced } = scopes.get(kindKey(object))!;
     const { namespace: named, ...metadata } = object.metadata;
     const namespace = named || kube.namespace;
     const isAstray = isConfined && namespaced && namespace !== kube.namespace;
@@ -65,6 +67,7 @@ export async function placeItems(
       stage: stageOf(object),
       target: { ...object, metadata: namespaced ? { ...metadata, namespace } : metadata },
       kindIs,
+      kindError,
       refusal: isAstray
         ? new KeelsonError(`it is in the namespace "${namespace}", but "${kube.namespace}" was asked for`)
         : undefined,

@@ -48,3 +48,9 @@ export function lastAppliedTo(live: KubeObject): JsonObject | undefined {
   if (!isJsonObject(original)) throw new KeelsonError(`its ${LAST_APPLIED} annotation is not a JSON object; remove it`);
   return original;
 }
+
+/** The server refuses a new object that has a version, as one exported from another cluster does. */
+export function asNew(object: KubeObjectInput): KubeObjectInput {
+  const { resourceVersion: _version, ...metadata } = object.metadata;
+  return withoutNulls({ ...object, metadata });
+}

@@ -8,11 +8,14 @@ const WORTH_A_LIST = 16;
 /** A list is given up after this many objects for each one wanted, since a namespace may hold any number of others. */
 const SCANNED_PER_WANTED = 3;
 const LARGEST_PAGE = 500;
+/** After this long, an object that a list holds is read again, since others may have changed or deleted it. */
+const LIST_STAYS_FRESH_MS = 5000;
 
 interface Collection {
   names: Set<string>;
   /** What a list told of each name: its object, or `undefined` for none. */
   listed?: Promise<Map<string, KubeObject | undefined>>;
+  listedAt?: number;
 }
 
 /** Reads what the server holds of a set of objects, by one list where many share their kind and namespace. */
@@ -40,7 +43,10 @@ export class LiveObjects {
     this.#taken.add(identity);
     if (isFirst && collection !== undefined && collection.names.size >= WORTH_A_LIST) {
       const listed = await (collection.listed ??= this.#list(target, collection.names));
-      if (listed.has(target.metadata.name!)) return listed.get(target.metadata.name!);
+      const isFresh = performance.now() - (collection.listedAt ??= performance.now()) < LIST_STAYS_FRESH_MS;
+      const live = listed.get(target.metadata.name!);
+      // An object that has come since is found when creating it fails.
+      if (listed.has(target.metadata.name!) && (isFresh || live === undefined)) return live;
     }
     return this.#kube.find<KubeObject>(target, { signal: this.#signal });
   }

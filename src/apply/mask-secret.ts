@@ -6,6 +6,12 @@ import { isSecret, mappingIn } from './string-data.js';
 const MASK = '***';
 /** Other tools keep a copy of the object in an annotation too. */
 const HOLDS_A_COPY = /"(?:data|stringData)"\s*:/;
+/** Any other field is hidden, since a misspelt or misplaced `stringData` is one. */
+const OPEN_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
+const OPEN_METADATA = new Set(
+  `name namespace generateName uid resourceVersion generation selfLink labels annotations finalizers ownerReferences
+  managedFields creationTimestamp deletionTimestamp deletionGracePeriodSeconds`.split(/\s+/),
+);
 
 /** Hides a Secret's values as kubectl does, so that it still shows which of them differ from those of `other`. */
 export function masked(object: KubeObject, other: KubeObject | undefined, side: 'before' | 'after'): KubeObject {
@@ -19,8 +25,11 @@ export function masked(object: KubeObject, other: KubeObject | undefined, side: 
     return Object.fromEntries(entries) as JsonObject;
   };
   const result = { ...object, metadata: { ...object.metadata } };
-  for (const field of ['data', 'stringData']) {
-    if (field in object) Object.assign(result, { [field]: hide(object[field] as Json, mappingIn(other ?? {}, field)) });
+  for (const field of Object.keys(object).filter((key) => !OPEN_FIELDS.has(key))) {
+    Object.assign(result, { [field]: hide(object[field] as Json, mappingIn(other ?? {}, field)) });
+  }
+  for (const field of Object.keys(object.metadata).filter((key) => !OPEN_METADATA.has(key))) {
+    Object.assign(result.metadata, { [field]: MASK });
   }
   if (object.metadata.annotations !== undefined) {
     result.metadata.annotations = hide(

@@ -1,8 +1,6 @@
 import type { DeleteOptions, WriteOptions } from '../client/options.js';
-import { KeelsonError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
-import { checkOptions } from '../core/options.js';
-import { formatSelector, type Selector } from '../core/selector.js';
+import type { Selector } from '../core/selector.js';
 import type { Outcome } from './outcome.js';
 import type { Step } from './stages.js';
 
@@ -24,7 +22,7 @@ export interface RunOptions {
   labelSelector?: Selector | undefined;
   /** `file` keeps the input's order, one object at a time, as kubectl does. By default `stages`. */
   order?: 'stages' | 'file' | undefined;
-  /** How many objects go at once. By default 16; more gains little. */
+  /** How many objects go at once. By default 16, or 1 in the `file` order; more gains little. */
   concurrency?: number | undefined;
   /** Told of what its caller should know, such as that an object is too large for a client-side apply. */
   onWarning?: ((message: string) => void) | undefined;
@@ -79,8 +77,8 @@ export interface ApplyOptions extends MergeOptions {
   /** `false` fails an object of a built-in kind, and does not change a value that it holds. */
   overwrite?: boolean | undefined;
   /** Deletes an object and makes it anew, if it cannot be changed in place. */
-  force?: boolean | undefined;
-  /** How `prune` and `force` delete. */
+  recreate?: boolean | undefined;
+  /** How `prune` and `recreate` delete. */
   deletion?: Deletion | undefined;
   /** With `serverSide`, the subresource to apply to, such as `status`. */
   subresource?: string | undefined;
@@ -93,52 +91,6 @@ export interface DeleteManyOptions extends RunOptions, Deletion {
   dryRun?: DryRun | undefined;
   /** Whether an object that does not exist is passed over, or fails. By default it is passed over. */
   ignoreNotFound?: boolean | undefined;
-}
-
-const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];
-const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
-const PRUNE = ['applySet', 'prune', 'pruneKinds'];
-const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
-const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
-const OPTION_NAMES = {
-  apply: [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'force', 'deletion', 'subresource'],
-  diff: [...MERGE, 'showManagedFields'],
-  deleteManifests: DELETE,
-  deleteApplySet: DELETE.filter((name) => name !== 'labelSelector'),
-};
-
-/** Refuses options that are unknown or that contradict each other, as kubectl does its flags. */
-export function checkRunOptions(call: keyof typeof OPTION_NAMES, given: ApplyOptions | DeleteManyOptions): void {
-  checkOptions(call, given, OPTION_NAMES[call], { dryRun: [true, false, 'server', 'client'], ...CHOICES });
-  const options = given as ApplyOptions;
-  checkOptions('deletion', options.deletion ?? {}, DELETION);
-  for (const wait of [options.wait, options.deletion?.wait]) {
-    if (wait !== undefined && typeof wait !== 'boolean') checkOptions('wait', wait, ['timeoutMs']);
-  }
-  const broken = contradictionsIn(options).find(([isBroken]) => isBroken);
-  if (broken !== undefined) throw new KeelsonError(broken[1]);
-}
-
-const CHOICES = { prune: [true, false, 'all'], order: ['stages', 'file'] };
-
-function contradictionsIn(options: ApplyOptions): [isBroken: boolean | undefined, problem: string][] {
-  const { concurrency = 1, serverSide = false, force, prune = false, dryRun } = options;
-  const hasSelector = formatSelector(options.labelSelector ?? '') !== '';
-  const hasSet = options.applySet !== undefined;
-  return [
-    [!Number.isInteger(concurrency) || concurrency < 1, 'concurrency must be a positive integer'],
-    [options.forceConflicts && !serverSide, 'only a server-side apply can force conflicts'],
-    [options.subresource !== undefined && !serverSide, 'only a server-side apply can write to a subresource'],
-    [serverSide && dryRun === 'client', 'a server-side apply can only have a dry run on the server'],
-    [force && serverSide, 'a server-side apply cannot make objects anew by force; it can force conflicts'],
-    [force && (dryRun === true || dryRun === 'server'), 'force cannot have a dry run on the server'],
-    [force && prune !== false, 'force cannot be combined with pruning'],
-    [prune === true && !hasSet && !hasSelector, 'pruning needs an ApplySet or a label selector, or to be told "all"'],
-    [prune === 'all' && (hasSet || hasSelector), '"all" cannot be combined with an ApplySet or a label selector'],
-    [hasSet && hasSelector, 'an ApplySet cannot be combined with a label selector'],
-    [hasSet && options.pruneKinds !== undefined, 'an ApplySet knows its own kinds, and takes no list of them'],
-    [prune !== false && serverSide && !hasSet, 'what was applied server-side can only be pruned through an ApplySet'],
-  ];
 }
 
 const DEFAULT_WAIT_MS = 300_000;

@@ -9,13 +9,16 @@ export type ApplyAction = 'created' | 'configured' | 'unchanged' | 'pruned';
 /** What was done to one object, in kubectl's words. */
 export interface Outcome<Action extends string = ApplyAction> {
   action: Action;
-  /** As the server now holds it, or would after a dry run. Of one that is gone, what was last known. */
+  /**
+   * As the server now holds it, or would after a dry run. Where the server gives none, as after most deletions and for
+   * some dry runs, it is the input's copy, which has no `uid` or `resourceVersion`.
+   */
   object: KubeObject;
 }
 
 /** One object that could not be applied or deleted, or did not become ready. */
 export interface ApplyFailure {
-  /** As it was given. */
+  /** As it was given. Where a kind could not be listed for pruning, it has no name. */
   object: KubeObjectInput;
   stage: Step;
   error: KeelsonError;
@@ -56,7 +59,8 @@ export function isApplyError(error: unknown): error is ApplyError {
 
 /** One line with the place, the object and the cause. */
 export function describeFailure(failure: ApplyFailure): string {
-  return describeProblem(failure, failure.error.message);
+  const isOfKind = failure.stage === 'prune' && failure.object.metadata.name === undefined;
+  return describeProblem(failure, `${isOfKind ? 'cannot look for what to prune: ' : ''}${failure.error.message}`);
 }
 
 export function describeProblem({ object, source }: Pick<ApplyFailure, 'object' | 'source'>, problem: string): string {

@@ -25,8 +25,16 @@ export function oversizeOf(
   if (overflows({ ...live?.metadata.annotations, ...modified.metadata.annotations })) return 'too large';
   if (live === undefined || hasLastApplied(live) || appliedBy(live, manager) === undefined) return undefined;
   if (appliedBy(live, ANNOTATION_KEEPER) !== undefined) return 'shrunk';
-  const record = stringifyGoJson(withoutManagedFields(live));
-  return overflows({ ...live.metadata.annotations, [LAST_APPLIED]: record }) ? 'shrinking' : undefined;
+  return looksTooLarge(live) ? 'shrinking' : undefined;
+}
+
+/** Whether nothing in a stored object tells that it was too large, as when base64 is shorter than the escaped text. */
+export function needsMark(stored: KubeObject): boolean {
+  return appliedBy(stored, ANNOTATION_KEEPER) === undefined && !looksTooLarge(stored);
+}
+
+function looksTooLarge(live: KubeObject): boolean {
+  return overflows({ ...live.metadata.annotations, [LAST_APPLIED]: stringifyGoJson(withoutManagedFields(live)) });
 }
 
 function overflows(annotations: Record<string, unknown>): boolean {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 
 import { AbortScope, backoffMs, sleep } from '../core/abort.js';
-import { isKeelsonError, isUnknownKindError, TimeoutError } from '../core/errors.js';
+import { isApiError, isKeelsonError, isUnknownKindError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { type NotReady, whyStillThere } from '../watch/readiness.js';
@@ -45,7 +45,9 @@ export async function poll(
       else awaited.set(item, { ...obstacle, live });
     } catch (error) {
       if (scope.signal.aborted || !isKeelsonError(error)) throw error;
-      if (isUnknownKindError(error) && judge(undefined, item) === undefined) awaited.delete(item);
+      // As with kubectl, a user who may delete an object and not read it is not held up.
+      const isOutOfSight = isUnknownKindError(error) || (isApiError(error) && [403, 405].includes(error.code));
+      if (isOutOfSight && judge(undefined, item) === undefined) awaited.delete(item);
       else awaited.set(item, { reason: error.message, failed: !isTransient(error) });
     }
   };

@@ -1,6 +1,4 @@
 // Finds what an apply may prune.
-import type { Client } from '../client/client.js';
-import { isApiError, isUnknownKindError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { Selector } from '../core/selector.js';
@@ -10,6 +8,7 @@ import { identityOf, isNamespace } from './items.js';
 import { LAST_APPLIED } from './last-applied.js';
 import type { MergeOptions } from './options.js';
 import type { RunContext } from './run.js';
+import { servedKindOf } from './served-kind.js';
 
 /** What kubectl prunes when it is given no list. */
 const DEFAULT_KINDS = Object.entries({
@@ -72,28 +71,4 @@ async function listAll(
   });
   // A list of kinds may name one twice, in two versions.
   return [...new Map((await Promise.all(lists)).flat().map((object) => [object.metadata.uid, object])).values()];
-}
-
-/** This asks the group itself, since the list of all groups shows one that is out of order as having no kinds. */
-async function servedKindOf(kube: Client, groupKind: string, signal: AbortSignal): Promise<Kind | undefined> {
-  const [kind = '', ...rest] = groupKind.split('.');
-  for (const apiVersion of rest.length === 0 ? ['v1'] : await versionsOf(kube, rest.join('.'), signal)) {
-    try {
-      return await kube.resolve({ apiVersion, kind }, { signal });
-    } catch (error) {
-      if (!isUnknownKindError(error)) throw error;
-    }
-  }
-  return undefined;
-}
-
-async function versionsOf(kube: Client, group: string, signal: AbortSignal): Promise<string[]> {
-  try {
-    const path = `/apis/${encodeURIComponent(group)}`;
-    const { versions = [] } = await kube.request<{ versions?: { groupVersion: string }[] }>({ path, signal });
-    return versions.map(({ groupVersion }) => groupVersion);
-  } catch (error) {
-    if (isApiError(error, 'NotFound')) return [];
-    throw error;
-  }
 }

@@ -21,8 +21,10 @@ export async function recreate(
 ): Promise<KubeObject> {
   const { kube, signal } = run;
   // The server validates an object before it finds the name taken, so a replacement that is invalid deletes nothing.
-  await kube.create(replacement, { ...write, dryRun: true }).catch((error: unknown) => {
-    if (!isApiError(error, 'AlreadyExists') && !isHeldBy(live, error)) throw error;
+  await kube.create(withoutHeldAddresses(replacement, live), { ...write, dryRun: true }).catch((error: unknown) => {
+    // The old object may be what uses up the quota.
+    const isOverQuota = isApiError(error, 'Forbidden') && error.message.includes('exceeded quota');
+    if (!isApiError(error, 'AlreadyExists') && !isOverQuota) throw error;
   });
   await kube.delete(live, { ...how, signal });
   // This holds one of the run's places already.
@@ -43,8 +45,30 @@ export async function recreate(
   }
 }
 
-/** Whether the replacement was refused for want of something that the old object uses up: a quota, a port or an address. */
-function isHeldBy(live: KubeObject, error: unknown): boolean {
-  if (isApiError(error, 'Forbidden')) return error.message.includes('exceeded quota');
-  return live.kind === 'Service' && isApiError(error, 'Invalid') && error.message.includes('already allocated');
+interface Addresses {
+  clusterIP?: string | undefined;
+  clusterIPs?: string[] | undefined;
+  healthCheckNodePort?: number | undefined;
+  ports?: { nodePort?: number | undefined }[] | undefined;
+}
+
+/** A Service without the ports and addresses that its old self holds, which are free once that is deleted. */
+function withoutHeldAddresses(replacement: KubeObjectInput, live: KubeObject): KubeObjectInput {
+  if (live.apiVersion !== 'v1' || live.kind !== 'Service') return replacement;
+  const { clusterIPs = [], healthCheckNodePort, ports = [] } = live['spec'] as Addresses;
+  const held = new Set([...clusterIPs, healthCheckNodePort, ...ports.map(({ nodePort }) => nodePort)]);
+  const unlessHeld = <Value extends string | number>(value: Value | undefined): Value | undefined =>
+    value !== 'None' && held.has(value) ? undefined : value;
+  const wanted = (replacement['spec'] ?? {}) as Addresses;
+  const clusterIP = unlessHeld(wanted.clusterIP);
+  const spec: Addresses = {
+    ...wanted,
+    clusterIP,
+    clusterIPs: clusterIP === undefined ? undefined : wanted.clusterIPs,
+    healthCheckNodePort: unlessHeld(wanted.healthCheckNodePort),
+    ports: Array.isArray(wanted.ports)
+      ? wanted.ports.map((port) => ({ ...port, nodePort: unlessHeld(port?.nodePort) }))
+      : wanted.ports,
+  };
+  return { ...replacement, spec };
 }

@@ -32,7 +32,8 @@ export async function remove<Action extends ApplyAction | 'deleted'>(
       const reply = await run.kube.delete(target, options);
       const held = isStatus(reply) ? undefined : reply;
       const uid = held?.metadata.uid ?? (reply as Status).details?.uid;
-      lingering.push({ ...item, target: { ...target, metadata: { ...target.metadata, uid } } });
+      const isGone = isStatus(reply) && reply.status === 'Success';
+      if (!isGone) lingering.push({ ...item, target: { ...target, metadata: { ...target.metadata, uid } } });
       return { action, object: held ?? (target as KubeObject) };
     } catch (error) {
       if (ignoreNotFound && isAbsent(error)) return undefined;

@@ -92,8 +92,9 @@ export class Run<Done extends Action> implements RunContext {
       });
       for (const { item, result } of started) {
         const stage = step ?? item.stage;
-        this.report({ stage, done: done++, total });
+        this.report({ stage, done, total });
         const outcome = await result.catch((error: unknown) => this.failOrThrow(item, stage, error));
+        if (++done === total) this.report({ stage, done, total });
         if (outcome === undefined) continue;
         results.set(item, outcome);
         this.#outcomes.push(outcome);

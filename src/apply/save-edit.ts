@@ -1,13 +1,11 @@
 import type { Client } from '../client/client.js';
 import type { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
-import { isJsonObject, jsonEqual } from '../core/data.js';
-import { isApiError } from '../core/errors.js';
+import { jsonEqual, type JsonObject } from '../core/data.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { createMergePatch } from '../patch/merge-patch.js';
 import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
-
-const MAX_ATTEMPTS = 6;
+import { retryingConflicts } from './conflicts.js';
 
 /**
  * Sends what differs between an object as it was shown and as it was edited, so that what others changed meanwhile
@@ -26,17 +24,18 @@ export async function saveEdit(
       : threeWayStrategicPatch({ original: shown, modified: edited, live: shown }, merging);
   if (Object.keys(patch).length === 0) return undefined;
 
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await kube.patch(live, { ...write, ...(merging === undefined ? { merge: patch } : { strategic: patch }) });
-    } catch (error) {
-      // A patch that replaces a merged list is tied to a version, which any new status outdates.
-      if (!isApiError(error, 'Conflict') || !isJsonObject(patch['metadata']) || attempt === MAX_ATTEMPTS) throw error;
+  // With the uid, the server refuses to patch a namesake that has taken the object's place.
+  const metadata: JsonObject = { ...(patch['metadata'] as JsonObject | undefined), uid: live.metadata.uid };
+  const body = { ...patch, metadata };
+  return retryingConflicts(
+    () => kube.patch(live, { ...write, ...(merging === undefined ? { merge: body } : { strategic: body }) }),
+    // A patch that replaces a merged list is tied to a version, which any new status outdates.
+    async (conflict) => {
       const current = await kube.get(live, { subresource: write.subresource, signal: write.signal });
-      if (!haveSameSettings(current, live)) throw error;
-      patch['metadata']['resourceVersion'] = current.metadata.resourceVersion;
-    }
-  }
+      if (!haveSameSettings(current, live)) throw conflict;
+      metadata['resourceVersion'] = current.metadata.resourceVersion;
+    },
+  );
 }
 
 function haveSameSettings(...objects: [KubeObject, KubeObject]): boolean {

@@ -1,4 +1,5 @@
 import { apply } from '../apply/apply.js';
+import { checkRunOptions } from '../apply/check-options.js';
 import type { Outcome } from '../apply/outcome.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
@@ -6,6 +7,7 @@ import { withClient } from './connect.js';
 import { readInput } from './input.js';
 import { type OutputFlags, printApplied, printObjects } from './output.js';
 import { print } from './print.js';
+import { reportingFailures } from './report-run.js';
 import {
   type DeletionFlags,
   deletionOf,
@@ -13,7 +15,7 @@ import {
   dryRunSuffix,
   type MergeFlags,
   mergeOptionsOf,
-  reportingFailures,
+  flagFor,
 } from './run-flags.js';
 
 interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
@@ -29,7 +31,7 @@ export async function runApply(flags: ApplyFlags): Promise<void> {
   const options = {
     ...mergeOptionsOf(flags, flags.all),
     overwrite,
-    force,
+    recreate: force,
     subresource,
     dryRun: dryRunOf(flags),
     wait: flags.waitReady === true && wait,
@@ -40,6 +42,7 @@ export async function runApply(flags: ApplyFlags): Promise<void> {
       else if (output === 'name') printObjects([outcome.object], flags);
     },
   };
+  checkRunOptions('apply', options, flagFor);
   const manifests = await readInput('apply', flags);
   const outcomes = await withClient(flags, (kube) => reportingFailures(apply(kube, manifests, options)));
   if (outcomes?.length === 0) throw new KeelsonError('no objects passed to apply');

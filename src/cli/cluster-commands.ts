@@ -1,5 +1,5 @@
 // The verbs that talk to a cluster, and their flags. Each verb's code is loaded only when it runs.
-import { type Command, CommanderError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 
 import { BUG_COMPATIBLE } from './build-command.js';
 import { append, collectList, integer, oneOf, shortFlagValue, timeout } from './flags.js';
@@ -51,9 +51,6 @@ export function defineClusterCommands(keelson: Command): void {
     merging(),
   )
     .addOption(validate('warn'))
-    .exitOverride(({ exitCode, code, message }) => {
-      throw new CommanderError(exitCode && 2, code, message);
-    })
     .action(async (_, command: Command) => (await import('./diff.js')).runDiff(command.optsWithGlobals()));
 
   verb('delete', 'delete objects, by file, name or label', input(), deleting(), [dryRun(), output('name'), order()])

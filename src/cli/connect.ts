@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.js';
 import { createClient } from '../client/create-client.js';
-import type { ConfigOverrides } from '../config/overrides.js';
+import type { ConfigOverrides } from '../config/options.js';
 import { printError, printWarning } from './print.js';
 
 /** The flags that may come before or after any verb. */

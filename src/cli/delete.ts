@@ -8,16 +8,9 @@ import type { KubeObject } from '../core/object.js';
 import { withClient } from './connect.js';
 import { hasInput, readInput } from './input.js';
 import { print, printWarning } from './print.js';
-import {
-  type DeletionFlags,
-  deletionOf,
-  dryRunOf,
-  dryRunSuffix,
-  reportingFailures,
-  type RunFlags,
-  runOptionsOf,
-} from './run-flags.js';
-import { parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
+import { reportingFailures } from './report-run.js';
+import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
+import { hasSelector, parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
 
 interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
   output?: 'name';
@@ -34,7 +27,7 @@ export async function runDelete(words: string[], flags: DeleteFlags): Promise<vo
     ...deletionOf({ ...flags, gracePeriod }),
     dryRun: dryRunOf(flags),
     wait: flags.wait === true && { timeoutMs: flags.timeout ?? Infinity },
-    ignoreNotFound: flags.ignoreNotFound === true,
+    ignoreNotFound: flags.ignoreNotFound ?? flags.all === true,
     onOutcome: ({ object }) => print(`${lineFor(object, gracePeriod === 0, flags)}\n`),
   };
   const deleter = await deleterFor(words, flags);
@@ -49,7 +42,7 @@ async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter>
     throw new KeelsonError('delete needs exactly one of -f, -k, --applyset, and a type with names or a selector');
   }
   if (words.length > 0) return deleterOfSelection(words, flags);
-  if (flags.fieldSelector || flags.allNamespaces || flags.all || (applyset !== undefined && flags.selector)) {
+  if (flags.fieldSelector || (applyset !== undefined && (flags.selector || flags.allNamespaces || flags.all))) {
     throw new KeelsonError('these flags select among the objects of a type, and no type is given');
   }
   if (applyset !== undefined) return (kube, options) => deleteApplySet(kube, applyset, options);
@@ -59,7 +52,7 @@ async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter>
   const named = objects.map((object) => ({ ...object, metadata: { ...object.metadata, uid: undefined } }));
   return async (kube, options) => {
     const outcomes = await deleteManifests(kube, { objects: named, sources }, options);
-    if (outcomes.length === 0 && (named.length === 0 || flags.ignoreNotFound !== true)) print(NONE_FOUND);
+    if (outcomes.length === 0 && (named.length === 0 || options.ignoreNotFound !== true)) print(NONE_FOUND);
     return outcomes;
   };
 }
@@ -68,7 +61,7 @@ const NONE_FOUND = 'No resources found\n';
 
 function deleterOfSelection(words: string[], flags: DeleteFlags): Deleter {
   const wanted = parseWanted(words, flags);
-  if (wanted[0]!.name === undefined && !flags.all && !flags.selector && !flags.fieldSelector) {
+  if (wanted[0]!.name === undefined && !flags.all && !hasSelector(flags)) {
     throw new KeelsonError('delete needs a name, a selector or --all');
   }
   return async (kube, options) => {

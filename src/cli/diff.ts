@@ -1,12 +1,14 @@
 import { styleText } from 'node:util';
 
+import { checkRunOptions } from '../apply/check-options.js';
 import { diff } from '../apply/diff.js';
 import { isKeelsonError } from '../core/errors.js';
 import { withClient } from './connect.js';
 import { runExternalDiff } from './external-diff.js';
 import { readInput } from './input.js';
 import { print, printError } from './print.js';
-import { type MergeFlags, mergeOptionsOf, reportingFailures } from './run-flags.js';
+import { reportingFailures } from './report-run.js';
+import { flagFor, type MergeFlags, mergeOptionsOf } from './run-flags.js';
 
 type DiffFlags = MergeFlags & { showManagedFields?: boolean };
 
@@ -23,6 +25,7 @@ async function printChanges(flags: DiffFlags): Promise<number | undefined> {
   // kubectl's diff has no --all, and takes the lack of a selector for it.
   const prunesAll = !flags.selector && !flags.applyset;
   const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields };
+  checkRunOptions('diff', options, flagFor);
   const manifests = await readInput('diff', flags);
   const changes = await withClient(flags, (kube) => reportingFailures(diff(kube, manifests, options)));
   if (changes === undefined) return undefined;

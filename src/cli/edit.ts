@@ -1,5 +1,7 @@
 import { edit } from '../apply/edit.js';
 import { checkInput } from '../apply/input.js';
+import { placeItems } from '../apply/items.js';
+import { describeProblem } from '../apply/outcome.js';
 import type { Client } from '../client/client.js';
 import { isKeelsonError, KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
@@ -52,8 +54,11 @@ export async function runEdit(words: string[], flags: EditFlags): Promise<void> 
 
 async function readObjects(kube: Client, words: string[], flags: EditFlags): Promise<KubeObject[]> {
   if (words.length === 0) {
-    const named = checkInput(await readInput('edit', flags), flags.selector).map(({ object }) => object);
-    return readSelection(kube, { named, kinds: [] }, flags);
+    const given = checkInput(await readInput('edit', flags), flags.selector);
+    const items = await placeItems(kube, given, { isConfined: Boolean(flags.namespace), signal: kube.closed });
+    const astray = items.find(({ refusal }) => refusal !== undefined);
+    if (astray !== undefined) throw new KeelsonError(describeProblem(astray, astray.refusal!.message));
+    return readSelection(kube, { named: items.map(({ target }) => target), kinds: [] }, flags);
   }
   const selection = await resolveWanted(kube, parseWanted(words, flags));
   if (flags.subresource !== undefined && selection.kinds.length > 0)

@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+import { isBlank } from '../apply/edit.js';
 import { KeelsonError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
 import { accessing } from '../manifests/read-file.js';
@@ -34,7 +35,10 @@ export class EditorFile {
     const status = await openEditor(this.path);
     if (status !== 0) throw new KeelsonError(`the editor exited with status ${status}`);
     const saved = accessing(this.path, () => readFileSync(this.path));
-    return decodeText(saved, this.path);
+    const savedText = decodeText(saved, this.path);
+    // Emptying the file cancels the edit, but what was written in an earlier round is still worth keeping.
+    if (isBlank(savedText)) accessing(this.path, () => writeFileSync(this.path, text));
+    return savedText;
   }
 
   remove(): void {

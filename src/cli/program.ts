@@ -8,12 +8,26 @@ import { defineKustomize } from './kustomize-command.js';
 
 /** Parses a command line, and runs its verb. */
 export async function runProgram(args: string[]): Promise<void> {
+  const keelson = program();
+  const ordered = withVerbFirst(keelson, args);
   try {
-    await program().parseAsync(args, { from: 'user' });
+    await keelson.parseAsync(ordered, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode;
+    // To diff, 1 means a difference.
+    process.exitCode = ordered[0] === 'diff' ? error.exitCode && 2 : error.exitCode;
   }
+}
+
+/** kubectl takes any of a verb's flags before the verb, and assumes that one which it does not know yet has a value. */
+function withVerbFirst(keelson: Command, args: string[]): string[] {
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index]!;
+    if (!arg.startsWith('-')) return [arg, ...args.toSpliced(index, 1)];
+    const isSwitch = keelson.options.some((option) => option.long === arg && option.isBoolean());
+    if (!isSwitch && /^(?:--[^=]*|-.)$/.test(arg) && arg !== '--help' && arg !== '-h') index++;
+  }
+  return args;
 }
 
 function program(): Command {

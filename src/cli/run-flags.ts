@@ -1,13 +1,12 @@
-// Turns the flags that apply, diff and delete share into the library's options, and reports how such a call went.
-import type { Deletion, DryRun, MergeOptions, Progress, RunOptions } from '../apply/options.js';
-import { describeFailure, isApplyError } from '../apply/outcome.js';
-import { isOwnershipConflict } from '../apply/server-side.js';
+// Turns the flags that apply, diff and delete share into the library's options.
+import type { Deletion, DryRun, MergeOptions, RunOptions } from '../apply/options.js';
 import type { WriteOptions } from '../client/options.js';
 import { KeelsonError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import type { ConnectionFlags } from './connect.js';
 import type { InputFlags } from './input.js';
-import { printError, printWarning, showProgress } from './print.js';
+import { printWarning } from './print.js';
+import { reportProgress } from './report-run.js';
 
 export interface RunFlags extends ConnectionFlags, InputFlags {
   order?: 'stages' | 'file';
@@ -43,7 +42,7 @@ export function runOptionsOf({ namespace, selector, order, concurrency }: RunFla
     order,
     concurrency,
     onWarning: printWarning,
-    onProgress: (progress) => showProgress(describeProgress(progress)),
+    onProgress: reportProgress,
   };
 }
 
@@ -79,24 +78,18 @@ export function dryRunSuffix({ dryRun = 'none' }: RunFlags): string {
   return { none: '', client: ' (dry run)', server: ' (server dry run)' }[dryRun];
 }
 
-/** Gives a call's result, or prints each of its failures and gives `undefined`. */
-export async function reportingFailures<Result>(call: Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (!isApplyError(error)) throw error;
-    for (const failure of error.failures) {
-      const hint = isOwnershipConflict(failure.error) ? '; remove them from the file, or pass --force-conflicts' : '';
-      printError(describeFailure(failure) + hint);
-    }
-    return undefined;
-  } finally {
-    showProgress('');
-  }
-}
+const FLAG_NAMES: Record<string, string> = {
+  applySet: '--applyset',
+  labelSelector: '-l',
+  pruneKinds: '--prune-allowlist',
+  recreate: '--force',
+  "prune: 'all'": '--all',
+};
 
-function describeProgress({ stage, done, total, waitingFor }: Progress): string {
-  return `[${done}/${total}] ${waitingFor === undefined ? stage : `waiting for ${waitingFor}`}`;
+/** The flag that sets one of the library's options. */
+export function flagFor(option: string): string {
+  const flag = option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`).replace(/: '(.*)'/, '=$1');
+  return FLAG_NAMES[option] ?? `--${flag}`;
 }
 
 function parseKind(text: string): Kind {

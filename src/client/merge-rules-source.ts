@@ -1,4 +1,5 @@
 import { readCached, writeCached } from '../config/cache-file.js';
+import { KeelsonError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import { VERSION } from '../core/version.js';
 import { type MergeRules, mergeRulesOf, onlyMergeRules, type OpenApiDocument } from '../patch/merge-rules.js';
@@ -43,8 +44,13 @@ export class MergeRulesSource {
     const cached = hash === undefined ? undefined : readCached(name, version);
     if (cached !== undefined) return JSON.parse(cached.toString()) as OpenApiDocument;
 
-    const document = onlyMergeRules((await this.#kube.openApi(apiVersion, { signal })) ?? {});
-    if (hash !== undefined) writeCached(name, version, Buffer.from(JSON.stringify(document)));
+    const whole = await this.#kube.openApi(apiVersion, { signal });
+    // Only a built-in group has no dot. A plain merge patch would replace its lists, and others' entries with them.
+    if (whole === undefined && !apiVersion.includes('.')) {
+      throw new KeelsonError(`${this.#kube.server} publishes no OpenAPI document for ${apiVersion}, to merge lists by`);
+    }
+    const document = onlyMergeRules(whole ?? {});
+    if (hash !== undefined && whole !== undefined) writeCached(name, version, Buffer.from(JSON.stringify(document)));
     return document;
   }
 }

@@ -27,7 +27,7 @@ export class OpenApiDocuments {
     } catch (error) {
       if (!isApiError(error, 'NotFound')) throw error;
       // This fails if the server describes nothing at all, which must not pass for "this kind has no merge rules".
-      await this.#requester.requestObject({ ...options, path: '/openapi/v3' });
+      await this.#requester.request({ ...options, path: '/openapi/v3' });
       return undefined;
     }
   }

@@ -1,4 +1,4 @@
-import type { ConfigOverrides } from '../config/overrides.js';
+import type { ConfigOverrides } from '../config/options.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';

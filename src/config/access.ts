@@ -12,7 +12,8 @@ import {
   loadKubeconfig,
   type Section,
 } from './kubeconfig.js';
-import { checkOverrides, type ConfigOverrides, overriddenCluster, overriddenUser } from './overrides.js';
+import type { ConfigOverrides } from './options.js';
+import { checkOverrides, overriddenCluster, overriddenUser } from './overrides.js';
 import { isSendableToken, tokenFromFile, type TokenSource } from './token.js';
 
 /** All that it takes to talk to one cluster as one user. */

@@ -15,7 +15,7 @@ export type {
   UpdateOptions,
   WriteOptions,
 } from '../client/options.js';
-export type { ConfigOverrides } from '../config/overrides.js';
+export type { ConfigOverrides } from '../config/options.js';
 export type { Json, JsonObject } from '../core/data.js';
 export {
   ApiError,

@@ -20,7 +20,8 @@ export async function download(address: string, signal: AbortSignal | undefined)
     return await readInputStream((response.body ?? []) as AsyncIterable<Uint8Array>, 'its reply');
   } catch (error) {
     signal?.throwIfAborted();
-    throw new NetworkError(messageOf((error as Error).cause ?? error));
+    const problem = messageOf((error as Error).cause ?? error);
+    throw new NetworkError(problem === 'terminated' ? 'the connection closed in the middle of the file' : problem);
   } finally {
     scope.abort();
     scope.release();

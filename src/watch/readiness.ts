@@ -61,7 +61,8 @@ export function whyNotReady(object: KubeObject, getsReadyCondition: boolean = fa
   const ready = conditionOf(progress, 'Ready');
   const rule = RULES.get(`${group}/${object.kind}`);
   const unreported = group === 'apps' && rule !== undefined ? 0 : generation;
-  if ((progress.status?.observedGeneration ?? ready?.observedGeneration ?? unreported) < generation) {
+  const observed = progress.status?.observedGeneration ?? ready?.observedGeneration ?? unreported;
+  if (observed < generation || (rule === undefined && (ready?.observedGeneration ?? generation) < generation)) {
     return { reason: 'its controller has not seen the latest change' };
   }
   if (rule !== undefined) return rule(progress);

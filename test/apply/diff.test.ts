@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { unifiedDiff } from '../../src/apply/unified-diff.js';
 import { apply, diff } from '../../src/entry/apply.js';
 import { intercepted, summaryOf } from '../support/apply.js';
-import { freshClient, uniqueName } from '../support/cluster.js';
+import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { ConfigMap, definition, deployment, named, Namespace, Secret, Widget } from '../support/objects.js';
 
 const changedLines = ({ text }) =>
@@ -78,4 +78,28 @@ test.each([
 ])('a unified diff turns one text into the other: %#', (before, after, range) => {
   const text = unifiedDiff('name', before, after);
   expect([text.split('\n')[3], applyPatch(before, text)]).toEqual([range, after]);
+});
+
+test("a failed diff, and a misplaced field, show none of a Secret's values", async () => {
+  const kube = await freshClient();
+  await kube.create(named(Secret, 's', { data: { live: 'SECRET00' } }));
+  const secret = named(Secret, 's', { stringData: { a: 'SECRET' } });
+  const { outcomes, failures } = await failureOf(diff(kube, [secret, { ...secret, metadata: { name: 'not a name' } }]));
+  expect([outcomes[0].object.data, failures[0].object.stringData]).toEqual([{ a: '***', live: '***' }, { a: '***' }]);
+
+  const namespace = uniqueName();
+  const misplaced = named(Secret, 's', { stringdata: { a: 'SECRET' }, metadata: { namespace, data: { a: 'SECRET' } } });
+  const [, change] = await diff(kube, [named(Namespace, namespace), misplaced], { fieldValidation: 'Warn' });
+  expect(change.text).toContain("stringdata:\n+  a: '***'");
+  expect(JSON.stringify(change)).not.toContain('SECRET');
+});
+
+test('a server-side diff may prune by label', async () => {
+  const kube = await freshClient();
+  const labelSelector = { app: kube.namespace };
+  const [a, b] = ['a', 'b'].map((name) => named(ConfigMap, name, { metadata: { labels: labelSelector } }));
+  await apply(kube, [a, b]);
+  expect(summaryOf(await diff(kube, [a], { serverSide: true, prune: true, labelSelector }))).toContain(
+    'ConfigMap/b pruned',
+  );
 });

@@ -34,7 +34,9 @@ test.each([
     (_, call, __, { merge, strategic }) => sent.push({ merge, strategic }) && call(),
   );
   const [outcome] = await edit(recording, [live], { editor: editorOf(change).editor });
-  expect([sent, outcome.object.metadata.labels.theirs]).toEqual([[patch], 'x']);
+  const [[format, changed]] = Object.entries(patch);
+  expect(sent).toEqual([{ [format]: { ...changed, metadata: { uid: live.metadata.uid } } }]);
+  expect(outcome.object.metadata.labels.theirs).toBe('x');
 });
 
 test('shows each line of a value on a line of its own, and keeps its bytes', async () => {
@@ -124,4 +126,16 @@ test('warns of a change to the status, which only its subresource takes', async 
   await edit(kube, [live], options);
   expect((await edit(kube, [live], { ...options, subresource: 'status' }))[0].object.status).toEqual({ a: 1 });
   expect(warnings).toEqual(['widget.t.example/w: its status can only be edited as a subresource']);
+});
+
+test.each([ConfigMap, Widget])('a $kind that was made anew during the edit is spared', async (kind) => {
+  const kube = await freshClient();
+  const object = named(kind, 'o', { data: { a: 'one' } });
+  const live = await kube.create(object);
+  await kube.delete(live);
+  const namesake = await kube.create(object);
+  await expect(edit(kube, [live], { editor: async (text) => text.replace('a: one', 'a: two') })).rejects.toThrow(
+    /uid/i,
+  );
+  expect(await kube.get(object)).toEqual(namesake);
 });

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { apply } from '../../src/entry/apply.js';
 import { applyOne, intercepted, namesOf, restrictedUser, summaryOf } from '../support/apply.js';
@@ -76,6 +76,20 @@ describe('many objects of one kind', () => {
     expect(calls).toEqual(['iterate', 'iterate']);
   });
 
+  test('are read again once their list has grown old', async () => {
+    const kube = await freshClient();
+    await apply(kube, maps(20, 'c'));
+    const clock = vi.spyOn(performance, 'now');
+    onTestFinished(() => clock.mockRestore());
+    const slow = intercepted(kube, ['patch'], async (_, call) => {
+      await kube.delete(named(ConfigMap, 'c19'));
+      clock.mockReturnValue(performance.now() + 60_000);
+      return call();
+    });
+    const input = maps(20, 'c').with(0, named(ConfigMap, 'c0', { data: { a: '1' } }));
+    expect(summaryOf(await apply(slow, input, { order: 'file' })).at(-1)).toBe('ConfigMap/c19 created');
+  });
+
   test('are still found among far more others', async () => {
     const kube = await freshClient();
     await apply(kube, [...maps(60, 'a'), ...maps(15, 'z')]);
@@ -104,7 +118,7 @@ test('a namespace that is asked for fails only the objects that name another', a
   expect(await namesOf(kube, ConfigMap)).toEqual(['c']);
 });
 
-test('an object that was exported from another cluster can be applied', async () => {
+test('an object that was exported from another cluster can be created', async () => {
   const exported = map({}, { metadata: { resourceVersion: '7', creationTimestamp: '2020-01-01T00:00:00Z' } });
   expect((await applyOne(await freshClient(), exported)).action).toBe('created');
 });
@@ -129,7 +143,7 @@ test('with overwrite off, values may be added to an object, and none may change'
   await expect(applyOne(kube, map({ a: '1' }), { overwrite: false })).rejects.toThrow('what was last applied');
 });
 
-describe('force', () => {
+describe('recreate', () => {
   test.each([
     ['a small object', ''],
     ['one too large for the annotation', 'x'.repeat(300_000)],
@@ -138,7 +152,7 @@ describe('force', () => {
     const frozen = (a) => map({ a, padding }, { immutable: true });
     const before = (await applyOne(kube, frozen('1'))).object;
     await expect(applyOne(kube, frozen('2'))).rejects.toThrow('immutable');
-    const { action, object } = await applyOne(kube, frozen('2'), { force: true });
+    const { action, object } = await applyOne(kube, frozen('2'), { recreate: true });
     expect([action, object.data.a, object.metadata.uid === before.metadata.uid]).toEqual(['configured', '2', false]);
     expect((await applyOne(kube, frozen('2'))).action).toBe('unchanged');
   });
@@ -146,7 +160,7 @@ describe('force', () => {
   test('deletes nothing for a replacement that is invalid too', async () => {
     const kube = await freshClient();
     const { object } = await applyOne(kube, map({ a: '1' }));
-    await expect(applyOne(kube, map({ 'not a key': '1' }), { force: true })).rejects.toThrow('a valid config key');
+    await expect(applyOne(kube, map({ 'not a key': '1' }), { recreate: true })).rejects.toThrow('a valid config key');
     expect(await kube.get(object)).toEqual(object);
   });
 
@@ -156,8 +170,21 @@ describe('force', () => {
     const refusing = intercepted(kube, ['create'], (_, call, object, { dryRun }) =>
       object.data.a === '2' && !dryRun ? kube.create({ ...object, typo: 1 }) : call(),
     );
-    await expect(applyOne(refusing, map({ a: '2' }), { force: true })).rejects.toThrow('typo');
+    await expect(applyOne(refusing, map({ a: '2' }), { recreate: true })).rejects.toThrow('typo');
     expect((await kube.get(map())).data).toEqual({ a: '1' });
+  });
+
+  test("deletes no Service for the sake of another one's port", async () => {
+    const kube = await freshClient();
+    const service = (name, ports) => named(Service, name, { spec: { type: 'NodePort', ports } });
+    const made = await apply(kube, [service('a', [{ port: 80 }]), service('b', [{ port: 80 }])]);
+    const ports = made.map(({ object }, i) => ({
+      name: `p${i}`,
+      port: 80 + i,
+      nodePort: object.spec.ports[0].nodePort,
+    }));
+    await expect(applyOne(kube, service('a', ports), { recreate: true })).rejects.toThrow('already allocated');
+    expect(await kube.get(made[0].object)).toEqual(made[0].object);
   });
 
   test('replaces a Service whose own port is in the way', async () => {
@@ -165,21 +192,43 @@ describe('force', () => {
     const service = (spec) => named(Service, 's', { spec: { type: 'NodePort', ports: [{ port: 80 }], ...spec } });
     const { ports, clusterIP } = (await applyOne(kube, service())).object.spec;
     const moved = clusterIP.replace(/\d+$/, (last) => (Number(last) % 250) + 2);
-    expect((await applyOne(kube, service({ ports, clusterIP: moved }), { force: true })).object.spec.clusterIP).toBe(
+    expect((await applyOne(kube, service({ ports, clusterIP: moved }), { recreate: true })).object.spec.clusterIP).toBe(
       moved,
     );
   });
 });
 
 test.each([
-  [{ prune: true }, 'pruning needs an ApplySet or a label selector'],
-  [{ prune: true, labelSelector: {} }, 'pruning needs an ApplySet or a label selector'],
-  [{ prune: true, labelSelector: 'a', serverSide: true }, 'only be pruned through an ApplySet'],
-  [{ applySet: 's', labelSelector: 'a' }, 'cannot be combined with a label selector'],
-  [{ forceConflicts: true }, 'only a server-side apply'],
+  [{ prune: true }, "prune needs applySet, labelSelector or prune: 'all'"],
+  [{ prune: true, labelSelector: {} }, "prune needs applySet, labelSelector or prune: 'all'"],
+  [{ prune: true, labelSelector: 'a', serverSide: true }, 'with serverSide, prune needs applySet'],
+  [{ applySet: 's', labelSelector: 'a' }, 'cannot be combined with labelSelector'],
+  [{ forceConflicts: true }, 'forceConflicts needs serverSide'],
+  [{ wait: { timeoutMs: NaN } }, 'timeoutMs must be a number'],
   [{ dryRun: 'All' }, 'dryRun must be true or false or "server" or "client"'],
   [{ wait: { timeout: 1 } }, 'did you mean "timeoutMs"?'],
   [{ concurrency: 0 }, 'a positive integer'],
 ])('%j is refused', async (options, message) => {
   await expect(apply(await freshClient(), [map({})], options)).rejects.toThrow(message);
+});
+
+test('progress counts from nothing to all', async () => {
+  const counts = [];
+  await apply(await freshClient(), [map({}), named(Widget, 'w')], { onProgress: (each) => counts.push(each) });
+  expect(counts.map(({ stage, done, total }) => `${stage} ${done}/${total}`)).toEqual([
+    'configuration 0/2',
+    'workloads 1/2',
+    'workloads 2/2',
+  ]);
+});
+
+test('a built-in kind is not merged without its rules', async () => {
+  const kube = await freshClient();
+  await applyOne(kube, deployment('web'));
+  const undescribed = intercepted(kube, ['openApi', 'request'], async (verb) =>
+    verb === 'request' ? '{}' : undefined,
+  );
+  await expect(applyOne(undescribed, deployment('web', [{ name: 'b', image: 'i' }]))).rejects.toThrow(
+    'publishes no OpenAPI document for apps/v1',
+  );
 });

@@ -177,3 +177,19 @@ describe('deleteManifests', () => {
     expect(await namesOf(kube, ConfigMap)).toEqual(['a']);
   });
 });
+
+test('a Namespace is spared for an object of the input that the selector leaves out', async () => {
+  const kube = await freshClient();
+  const home = uniqueName();
+  const labels = { app: home };
+  const staying = [map('a', { labels }), map('other', { namespace: home })];
+  await apply(kube, [named(Namespace, home, { metadata: { labels } }), ...staying]);
+  expect(await prunedBy(apply(kube, staying, { prune: true, labelSelector: labels }))).toEqual([]);
+});
+
+test('a user who may delete and not read is not held up by the wait', async () => {
+  const kube = await freshClient();
+  await kube.create(map('a', { finalizers: ['t.example/hold'] }));
+  const { client } = await restrictedUser(kube, ['delete']);
+  expect(summaryOf(await deleteManifests(client, [map('a')], { wait: true }))).toEqual(['ConfigMap/a deleted']);
+});

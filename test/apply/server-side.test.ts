@@ -113,3 +113,13 @@ test('a hand-over that the server refuses is a warning, as with kubectl', async 
   });
   expect([action, warnings]).toEqual(['configured', [expect.stringMatching(/may remain: .*image: Required/)]]);
 });
+
+test('a Secret that was too large only as escaped text loses the key that leaves it', async () => {
+  const kube = await freshClient();
+  const warnings = [];
+  const options = { prune: true, labelSelector: kube.namespace, onWarning: (message) => warnings.push(message) };
+  const secret = (stringData) => named(Secret, 's', { stringData, metadata: { labels: { [kube.namespace]: '' } } });
+  await applyOne(kube, secret({ a: 'b', old: '<a>1</a>'.repeat(12_000) }), options);
+  expect((await applyOne(kube, secret({ a: 'b' }))).object.data).toEqual({ a: btoa('b') });
+  expect(warnings).toEqual([expect.stringContaining('only an ApplySet can prune it')]);
+});

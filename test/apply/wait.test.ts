@@ -114,3 +114,13 @@ test('an abort ends the wait with its reason', async () => {
   };
   expect(await failureOf(apply(await freshClient(), [deployment('web')], options))).toBe(controller.signal.reason);
 });
+
+test('a Ready condition from an earlier generation does not count', async () => {
+  const kube = await freshClient();
+  await apply(kube, [named(Widget, 'w', { spec: { a: 1 } })]);
+  const [{ object }] = await apply(kube, [named(Widget, 'w', { spec: { a: 2 } })]);
+  await setStatus(kube, object, { observedGeneration: 2, ...condition('Ready', 'True', { observedGeneration: 1 }) });
+  await expect(apply(kube, [named(Widget, 'w', { spec: { a: 2 } })], atOnce)).rejects.toThrow(
+    'has not seen the latest',
+  );
+});

@@ -119,7 +119,10 @@ test('delete takes files, names, labels and an ApplySet', async () => {
   expect(await run('delete cm a')).toMatchObject({ stderr: 'error: configmap/a: configmaps "a" not found\n', code: 1 });
   expect(await run('delete cm,secret -l app=x --field-selector metadata.name=d')).toEqual(deleted('d'));
   expect(await run('delete all -l app=x')).toEqual(succeeded('No resources found\n'));
-  expect((await run('delete cm')).stderr).toBe('error: delete needs a name, a selector or --all\n');
+  for (const selector of ['', ' --selector=\t', ' --field-selector=,']) {
+    expect((await run(`delete cm${selector}`)).stderr).toBe('error: delete needs a name, a selector or --all\n');
+  }
+  expect(await run('-f - delete --all', [map({}, 'a')])).toEqual(succeeded(''));
   expect(await namesOf(kube, ConfigMap)).toEqual(['e']);
   expect(await run('delete --applyset set -o name')).toEqual(succeeded('configmap/e\nsecret/set\n'));
 });
@@ -184,4 +187,29 @@ test.each([
   const result = await keelson(line.split(' '), { input: stringify(map({})) });
   expect(result).toEqual({ stdout: '', stderr: expect.stringMatching(/^error: .*\n$/), code: 1 });
   expect(result.stderr).toContain(message);
+});
+
+test.each([
+  ['apply -f - --prune', 1, '--prune needs --applyset, -l or --all'],
+  ['apply -f - --force --dry-run=server', 1, '--force cannot be combined with --dry-run=server'],
+  ['diff -f - --force-conflicts', 2, '--force-conflicts needs --server-side'],
+  ['--request-timeout soon diff -f -', 2, 'must be a duration'],
+  ['edit -f -', 1, 'it is in the namespace "elsewhere"'],
+  ['delete cm -l ,', 1, 'selector'],
+])('%s is refused in one line', async (line, code, message) => {
+  const { run } = await inNamespace();
+  const result = await run(line, [named(ConfigMap, 'c', { metadata: { namespace: 'elsewhere' } })]);
+  expect([result.code, result.stderr.split('\n')]).toEqual([code, [expect.stringContaining(message), '']]);
+});
+
+test('emptying the file after a mistake keeps what was written before', async () => {
+  const { kube, run } = await inNamespace();
+  await kube.create(deployment('web'));
+  const KUBE_EDITOR = program(`const text = fs.readFileSync(file, 'utf8');
+    fs.writeFileSync(file, text.includes('# error') ? '' : text.replace('replicas: 1', 'replicas: -8'))`);
+  const { stderr, code } = await run('edit deploy web', [], { KUBE_EDITOR, TMPDIR: folderWith() });
+  expect([code, readFileSync(/kept in (.*)\n$/.exec(stderr)[1], 'utf8')]).toEqual([
+    1,
+    expect.stringContaining('replicas: -8'),
+  ]);
 });

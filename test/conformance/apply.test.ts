@@ -15,7 +15,7 @@ describe.skipIf(lacks('shared', 'kubectl', 'python3'))('the apply scenarios', ()
   test('all agree with kubectl', LONG, async () => {
     const args = ['--tool', `"${process.execPath}" "${cli}"`, shared('conformance/apply')];
     const { stdout, code } = await run(shared('tools/compare-apply'), args, { env: { KUBECACHEDIR: folderWith() } });
-    expect([stdout.replace(/^ok .*\n/gm, ''), code]).toEqual([expect.stringMatching(/^\d{2,} passed, 0 failed\n$/), 0]);
+    expect([stdout.replace(/^ok .*\n/gm, ''), code]).toEqual(['34 passed, 0 failed\n', 0]);
   });
 });
 

@@ -1,0 +1,64 @@
+import { KeelsonError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import { formatSelector } from '../core/selector.js';
+import type { ApplyOptions, DeleteManyOptions } from './options.js';
+
+const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];
+const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
+const PRUNE = ['applySet', 'prune', 'pruneKinds'];
+const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
+const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
+const OPTION_NAMES = {
+  apply: [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'],
+  diff: [...MERGE, 'showManagedFields'],
+  deleteManifests: DELETE,
+  deleteApplySet: DELETE.filter((name) => name !== 'labelSelector' && name !== 'order'),
+};
+
+const CHOICES = { dryRun: [true, false, 'server', 'client'], prune: [true, false, 'all'], order: ['stages', 'file'] };
+
+type Call = keyof typeof OPTION_NAMES;
+
+/**
+ * Refuses options that are unknown or that contradict each other, as kubectl does its flags. `spell` gives the name by
+ * which the user knows an option, such as `prune` or `dryRun: 'client'`.
+ */
+export function checkRunOptions(
+  call: Call,
+  given: ApplyOptions | DeleteManyOptions,
+  spell: (option: string) => string = (option) => option,
+): void {
+  checkOptions(call, given, OPTION_NAMES[call], CHOICES);
+  const options = given as ApplyOptions;
+  checkOptions('deletion', options.deletion ?? {}, DELETION);
+  for (const wait of [options.wait, options.deletion?.wait]) {
+    if (wait === undefined || typeof wait === 'boolean') continue;
+    checkOptions('wait', wait, ['timeoutMs']);
+    if (!((wait.timeoutMs ?? 0) >= 0)) throw new KeelsonError('timeoutMs must be a number, and not negative');
+  }
+  const [, problem] = contradictionsIn(call, options).find(([isBroken]) => isBroken) ?? [];
+  if (problem !== undefined) throw new KeelsonError(problem.replace(/<(.*?)>/g, (_, option: string) => spell(option)));
+}
+
+function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean | undefined, problem: string][] {
+  const { concurrency = 1, serverSide = false, recreate, prune = false, dryRun } = options;
+  const hasSelector = formatSelector(options.labelSelector ?? '') !== '';
+  const hasSet = options.applySet !== undefined;
+  return [
+    [!Number.isInteger(concurrency) || concurrency < 1, '<concurrency> must be a positive integer'],
+    [options.forceConflicts && !serverSide, '<forceConflicts> needs <serverSide>'],
+    [options.subresource !== undefined && !serverSide, '<subresource> needs <serverSide>'],
+    [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],
+    [recreate && serverSide, '<recreate> cannot be combined with <serverSide>; did you mean <forceConflicts>?'],
+    [recreate && (dryRun === true || dryRun === 'server'), "<recreate> cannot be combined with <dryRun: 'server'>"],
+    [recreate && prune !== false, '<recreate> cannot be combined with <prune>'],
+    [prune === true && !hasSet && !hasSelector, "<prune> needs <applySet>, <labelSelector> or <prune: 'all'>"],
+    [
+      prune === 'all' && (hasSet || hasSelector),
+      "<prune: 'all'> cannot be combined with <applySet> or <labelSelector>",
+    ],
+    [hasSet && hasSelector, '<applySet> cannot be combined with <labelSelector>'],
+    [hasSet && options.pruneKinds !== undefined, '<applySet> knows its own kinds, and takes no <pruneKinds>'],
+    [call === 'apply' && prune !== false && serverSide && !hasSet, 'with <serverSide>, <prune> needs <applySet>'],
+  ];
+}

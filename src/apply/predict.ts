@@ -1,0 +1,19 @@
+import type { KubeObject } from '../core/object.js';
+import { applyMergePatch, threeWayMergePatch } from '../patch/merge-patch.js';
+import { groupKindOf } from './apply-set.js';
+import { lastAppliedTo } from './last-applied.js';
+import type { RunContext } from './run.js';
+import { servedKindOf } from './served-kind.js';
+
+/** Works out, with no write, what applying a custom object would make of the live one, in whichever version that is. */
+export async function predict(
+  { kube, signal }: RunContext,
+  modified: KubeObject,
+): Promise<{ live: KubeObject; object: KubeObject } | undefined> {
+  const served = await servedKindOf(kube, groupKindOf(modified), signal);
+  const { name, namespace } = modified.metadata;
+  const live = served && (await kube.find(served, { name, namespace, signal }));
+  if (live === undefined) return undefined;
+  const patch = threeWayMergePatch({ original: lastAppliedTo(live), modified, live });
+  return { live, object: applyMergePatch(live, patch) as KubeObject };
+}

@@ -1,0 +1,30 @@
+import type { Client } from '../client/client.js';
+import { isApiError, isUnknownKindError } from '../core/errors.js';
+import type { Kind } from '../core/kind.js';
+
+/**
+ * Some version in which the server serves a kind such as `Deployment.apps`. This asks the group itself, since the list
+ * of all groups shows one that is out of order as having no kinds.
+ */
+export async function servedKindOf(kube: Client, groupKind: string, signal: AbortSignal): Promise<Kind | undefined> {
+  const [kind = '', ...rest] = groupKind.split('.');
+  for (const apiVersion of rest.length === 0 ? ['v1'] : await versionsOf(kube, rest.join('.'), signal)) {
+    try {
+      return await kube.resolve({ apiVersion, kind }, { signal });
+    } catch (error) {
+      if (!isUnknownKindError(error)) throw error;
+    }
+  }
+  return undefined;
+}
+
+async function versionsOf(kube: Client, group: string, signal: AbortSignal): Promise<string[]> {
+  try {
+    const path = `/apis/${encodeURIComponent(group)}`;
+    const { versions = [] } = await kube.request<{ versions?: { groupVersion: string }[] }>({ path, signal });
+    return versions.map(({ groupVersion }) => groupVersion);
+  } catch (error) {
+    if (isApiError(error, 'NotFound')) return [];
+    throw error;
+  }
+}
