@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 
 import { stringify } from '../../src/entry/yaml.js';
 import { folderWith } from '../support/files.js';
+import { programIn } from '../support/programs.js';
 import { keelson, run } from '../support/run.js';
 import { listen } from '../support/stand-in.js';
 import { lacks } from './requirements.js';
@@ -82,4 +83,26 @@ describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes"
     const cwd = folderWith({ 'kustomization.yaml': stringify({ helmCharts }) });
     await expectSameBuild(cwd, [], () => expect(readdirSync(cwd)).toEqual(['kustomization.yaml']));
   });
+});
+
+test.skipIf(lacks('helm'))('helm loads no plugin from configHome, and writes nothing there', async () => {
+  const web = [{ apiVersion: 'v2', name: 'web', version: '1.2.3', urls: ['marked://127.0.0.1/web.tgz'] }];
+  const index = stringify({ apiVersion: 'v1', entries: { web } });
+  const { port } = await listen(createServer((_, response) => response.end(index)));
+  const cwd = folderWith({
+    'kustomization.yaml': stringify({
+      helmGlobals: { configHome: 'home' },
+      helmCharts: [{ name: 'web', repo: `http://127.0.0.1:${port}` }],
+    }),
+    // The index names a chart under the plugin's scheme.
+    'home/.data/plugins/p/plugin.yaml': stringify({
+      name: 'p',
+      version: '1.0.0',
+      downloaders: [{ command: 'mark.cjs', protocols: ['marked'] }],
+    }),
+  });
+  programIn(join(cwd, 'home/.data/plugins/p'), 'mark.cjs', "fs.writeFileSync(`${__dirname}/ran`, '');");
+  const before = readdirSync(cwd, { recursive: true });
+  expect((await keelson(['build', '--enable-helm'], { cwd })).stderr).toContain('cannot pull the chart web');
+  expect(readdirSync(cwd, { recursive: true })).toEqual(before);
 });

@@ -53,6 +53,9 @@ test.each([
   [{ name: '../../outside/web' }, {}, 'lies outside'],
   [{}, { helmGlobals: { chartHome: '../outside' } }, 'lies outside'],
   [{}, { helmGlobals: { configHome: '../outside' } }, 'lies outside'],
+  [{ nameTemplate: '{{ env "HOME" }}' }, {}, 'may not use env'],
+  [{ nameTemplate: 'a{{ "}}" }}{{ "$HOME"|expandenv}}' }, {}, 'may not use expandenv'],
+  [{ nameTemplate: '{{(getHostByName "localhost")}}' }, {}, 'may not use getHostByName'],
   [{ valuesFile: '../outside/web/values.yaml' }, {}, 'lies outside'],
   [{ additionalValuesFiles: ['../outside/web/values.yaml'] }, {}, 'lies outside'],
 ])('%j with %j is refused before helm runs', async (chart, fields, message) => {
@@ -69,4 +72,27 @@ test.each([
   for (const [path, target] of Object.entries(links)) symlinkSync(target, join(top, 'app', path));
   await expect(inflate({})).rejects.toThrow('lies outside');
   expect(calls()).toEqual([]);
+});
+
+test('a name template may have the word env outside its braces', async () => {
+  const { inflate, calls } = setUp();
+  await inflate({ nameTemplate: 'env-{{ lower "A" }}-env' });
+  expect(calls()[0]).toContain('--name-template=env-{{ lower "A" }}-env');
+});
+
+test('of configHome, helm gets only a copy of the registry logins', async () => {
+  const auths = { 't.example': { auth: 'dTpw' } };
+  const cwd = folderWith({
+    'charts/web/values.yaml': '',
+    'home/registry/config.json': JSON.stringify({ auths, credsStore: 'program' }),
+  });
+  const code = `const { env } = process, logins = JSON.parse(fs.readFileSync(env.HELM_REGISTRY_CONFIG));
+    const folders = ['CONFIG_HOME', 'CACHE_HOME', 'DATA_HOME', 'PLUGINS'].map((name) => env['HELM_' + name]);
+    console.log(JSON.stringify({ kind: 'Seen', metadata: { name: 's' }, logins, folders }));`;
+  const { objects } = await build(
+    { helmCharts: [{ name: 'web' }], helmGlobals: { configHome: 'home' } },
+    { cwd, helm: { command: programIn(cwd, 'helm.cjs', code) } },
+  );
+  expect(objects[0].logins).toEqual({ auths });
+  expect(objects[0].folders).toEqual(Array(4).fill(expect.stringContaining('keelson-build-')));
 });

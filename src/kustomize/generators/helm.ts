@@ -9,6 +9,7 @@ import { toResources } from '../read-resources.js';
 import type { Root } from '../root.js';
 import { fromData, isEmptyCollection, present } from '../tree.js';
 import type { Generator } from './generated.js';
+import { checkNameTemplate, helmEnvironment } from './helm-confinement.js';
 
 /** One item of `helmCharts`. Values go to helm only as `--flag=value` or after `--`, so none can become an option. */
 export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
@@ -18,12 +19,12 @@ export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
   if (name === '') throw errorAt(place, 'a chart needs a name');
   if (!['', 'override', 'merge', 'replace'].includes(chart.valuesMerge))
     throw errorAt(place, 'valuesMerge must be override, merge or replace');
+  checkNameTemplate(chart);
   const options = context.options.helm === true ? {} : context.options.helm;
 
   return async () => {
     const scratch = await context.outside(place, 'run helm', (system) => system.scratchFolder());
-    const home = chart.configHome === '' ? scratch : root.locate({ text: chart.configHome, place }, 'folder');
-    const env = { HELM_CONFIG_HOME: home, HELM_CACHE_HOME: `${home}/.cache`, HELM_DATA_HOME: `${home}/.data` };
+    const env = await helmEnvironment(chart, root, scratch);
     const helm = (doing: string, args: string[]): Promise<Uint8Array> =>
       context.outside(place, `${doing} the chart ${name}`, (system) =>
         system.run(options.command ?? 'helm', args, { env, cwd: scratch }),
