@@ -24,6 +24,7 @@ import { Root } from './root.js';
 import { addNameHashes } from './transforms/name-hash.js';
 import { followRenames } from './transforms/name-references.js';
 import { addPairs } from './transforms/pairs.js';
+import type { Transform } from './transforms/transform.js';
 import { expandVars } from './transforms/vars.js';
 import { fromData } from './tree.js';
 
@@ -140,14 +141,16 @@ async function rootOf(path: string, context: BuildContext): Promise<Root> {
 
 function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
   const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
+  const functions = new Map<number, Transform>();
   const transformers = target.transformers?.map((entry, index) => {
     if (typeof entry !== 'function') return entry;
-    context.functions.set(`\0${index}`, codeTransform(entry, place, context));
-    return `\0${index}`;
+    functions.set(index, codeTransform(entry, place, context));
+    return '';
   });
   return {
     ...decodeKustomization(fromData(toJson({ ...target, transformers }), place)),
     fileName: 'kustomization.yaml',
+    functions,
   };
 }
 

@@ -6,7 +6,6 @@ import { type Difference, DIFFERENCES } from './differences.js';
 import type { BuildHost, BuildSystem } from './host.js';
 import { NameIndex } from './name-index.js';
 import type { BuildOptions } from './options.js';
-import type { Transform } from './transforms/transform.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
 /** What one build shares across its layers. */
@@ -24,8 +23,6 @@ export class BuildContext {
   kustomizationsRead = 0;
   /** The folders of the repositories that have been fetched. */
   readonly clones = new Map<string, string>();
-  /** Transformers that were given as functions, by the text that stands for each in its kustomization. */
-  readonly functions = new Map<string, Transform>();
   /** By message, since a base that is included twice would warn twice. */
   readonly #warnings = new Map<string, Warning>();
 

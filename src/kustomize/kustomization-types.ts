@@ -93,7 +93,7 @@ export interface HelmChartInput {
 
 /**
  * A transformer in code. It edits the objects in place, or returns the ones to go on with. They have their prefixes
- * and namespace, and not yet their hashes. References follow an object that it renames, also in a spread copy.
+ * and namespace, and not yet their hashes. References follow an object that it renames, also in a copy.
  */
 export type Transformer = (objects: KubeObjectInput[]) => void | KubeObjectInput[] | Promise<void | KubeObjectInput[]>;
 

@@ -158,8 +158,8 @@ export class LayerBuilder {
   async #runTransformers(layer: Layer): Promise<void> {
     const root = this.#root;
     let pending: Located[] = [];
-    for (const entry of [...this.#kustomization.transformers, undefined]) {
-      const code = entry && root.context.functions.get(entry.text);
+    for (const [index, entry] of [...this.#kustomization.transformers, undefined].entries()) {
+      const code = this.#kustomization.functions?.get(index);
       if (entry !== undefined && code === undefined) {
         pending.push(entry);
         continue;

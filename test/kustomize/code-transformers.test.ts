@@ -65,3 +65,34 @@ test('what a function throws reaches the caller as it is', async () => {
   const error = new RangeError('mine');
   await expect(transformed([() => Promise.reject(error)])).rejects.toBe(error);
 });
+
+const renamed = (object, name) => Object.assign(object, { metadata: { name } });
+
+test.each([
+  ['as they were', (copies) => copies, 'g'],
+  ['edited and in another order', ([map, web]) => [web, { ...map, immutable: true }], 'g'],
+  ['renamed and in another order', ([map, web]) => [web, renamed(map, 'h')], 'h'],
+  ['renamed and edited', ([map, web]) => [{ ...renamed(map, 'h'), immutable: true }, web], 'h'],
+  ['after a new object like them', ([map, web]) => [{ ...map, metadata: { name: 'new' } }, map, web], 'g'],
+])('deep copies keep their hashes and references when they come back %s', async (_, change, name) => {
+  const { objects } = await build(
+    {
+      resources: ['web.yaml'],
+      configMapGenerator: [{ name: 'g', literals: ['k=v'] }],
+      transformers: [(given) => given.reverse(), (given) => change(structuredClone(given))],
+    },
+    { files: { 'web.yaml': stringify(deployment('web', [{ envFrom: [{ configMapRef: { name: 'g' } }] }])) } },
+  );
+  expect(namesIn(objects)).toContain(`${name}-bdg947hgcc`);
+  expect(objects.at(-1).spec.template.spec.containers[0].envFrom[0].configMapRef.name).toBe(`${name}-bdg947hgcc`);
+});
+
+test.each(['"\\x000"', '""'])("a base cannot call its includer's function by writing %s", async (entry) => {
+  let calls = 0;
+  const building = build(
+    { resources: ['base'], transformers: [() => void calls++] },
+    { files: { 'base/kustomization.yaml': `transformers: [${entry}]` } },
+  );
+  await expect(building).rejects.toMatchObject({ name: 'ManifestError' });
+  expect(calls).toBe(0);
+});

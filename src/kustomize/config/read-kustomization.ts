@@ -1,6 +1,7 @@
 import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import type { Root } from '../root.js';
+import type { Transform } from '../transforms/transform.js';
 import { isNull, present } from '../tree.js';
 import { kustomization, type KustomizationConfig } from './shapes.js';
 
@@ -13,6 +14,8 @@ const API_VERSIONS = new Map([
 /** A kustomization, and the name of its file. */
 export interface KustomizationFile extends KustomizationConfig {
   fileName: string;
+  /** In a kustomization given as data, the entries of `transformers` that are functions, by their index. */
+  functions?: ReadonlyMap<number, Transform>;
 }
 
 /** Reads the kustomization of a folder. */

@@ -1,0 +1,51 @@
+import { isJsonObject, type Json, type JsonObject } from '../../core/data.js';
+import { stringifyGoJson } from '../../core/stringify-json.js';
+
+/** What an object before and an object after must share to be the same one. `undefined` matches nothing. */
+type Clue = (object: JsonObject, mark: number | undefined, index: number) => Json | undefined;
+
+/**
+ * For each object that a function returned, the index of the one that it stands for among those that it was given.
+ * `marks` has that index where the object still carries it, which a deep copy does not. No index is given twice.
+ */
+export function traceOriginals(
+  before: readonly Json[],
+  after: readonly Json[],
+  marks: readonly (number | undefined)[],
+): (number | undefined)[] {
+  // The surest come first.
+  const clues: Clue[] = [
+    (object, mark) => (mark === undefined ? undefined : [mark, identityOf(object)]),
+    (_, mark) => mark,
+    identityOf,
+    (object) => ({ ...object, metadata: { ...metadataOf(object), name: '', namespace: '' } }),
+    ({ kind = null }, _, index) => (before.length === after.length ? [index, kind] : undefined),
+  ];
+  const originals: (number | undefined)[] = after.map(() => undefined);
+  const unclaimed = new Set(before.keys());
+  for (const clue of clues) {
+    const keyOf = (object: Json, mark: number | undefined, index: number): string | undefined => {
+      const shared = isJsonObject(object) ? clue(object, mark, index) : undefined;
+      return shared === undefined ? undefined : stringifyGoJson(shared);
+    };
+    const waiting = new Map<string | undefined, number[]>();
+    for (const index of [...unclaimed].reverse()) {
+      const key = keyOf(before[index]!, index, index);
+      if (key !== undefined && waiting.get(key)?.push(index) === undefined) waiting.set(key, [index]);
+    }
+    after.forEach((object, index) => {
+      originals[index] ??= waiting.get(keyOf(object, marks[index], index))?.pop();
+      unclaimed.delete(originals[index] ?? -1);
+    });
+  }
+  return originals;
+}
+
+function identityOf(object: JsonObject): Json {
+  const { name = null, namespace = null } = metadataOf(object);
+  return [object['kind'] ?? null, namespace, name];
+}
+
+function metadataOf({ metadata = null }: JsonObject): JsonObject {
+  return isJsonObject(metadata) ? metadata : {};
+}
