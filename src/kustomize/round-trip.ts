@@ -31,10 +31,13 @@ export function rewrittenValue(node: ScalarNode, inFlow: boolean, context: Build
  * A line break that follows an ordinary line is written twice, so that folding gives it back. Go should do that only
  * where the next line is ordinary too, but looks at the first line of the text instead.
  */
+export function foldedLines(text: string): string {
+  return /^\n*[^ \t\n]/.test(text) ? text.replace(/^[^ \t\n].*\n/gm, '$&\n') : text;
+}
+
 function refold(text: string): string {
-  const doubled = /^\n*[^ \t\n]/.test(text) ? text.replace(/^[^ \t\n].*\n/gm, '$&\n') : text;
   const chomping = !text.endsWith('\n') ? '-' : text === '\n' || text.endsWith('\n\n') ? '+' : '';
-  return parse(`>2${chomping}\n${doubled.replace(/^(?=.)/gm, '  ')}`) as string;
+  return parse(`>2${chomping}\n${foldedLines(text).replace(/^(?=.)/gm, '  ')}`) as string;
 }
 
 /** What the last trip, from JSON to YAML, does to a text: that JSON holds these characters unescaped. */

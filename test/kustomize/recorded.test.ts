@@ -5,6 +5,7 @@ import { build, buildYaml } from '../../src/entry/kustomize.js';
 import { stringifyAll } from '../../src/entry/yaml.js';
 import { DIFFERENCES } from '../../src/kustomize/differences.js';
 import { differences } from './recorded/differences.js';
+import { replacingIn } from './recorded/embedded.js';
 import { at, FAILS, labelling, patched, pod, podWith } from './recorded/inputs.js';
 import { losses } from './recorded/losses.js';
 import { quirks } from './recorded/quirks.js';
@@ -57,6 +58,13 @@ test('an env entry that is lost beside a chain that is spared gets its own warni
   expect(await outcome({ files, pick: at('spec.containers.0.env.length') }, false)).toEqual({
     result: 3,
     warnings: [expect.stringMatching(/^all\.yaml:11: .*as in kustomize/), expect.stringContaining('kustomize would')],
+  });
+});
+
+test('a comment in an embedded text that kustomize may place otherwise is kept, with a warning', async () => {
+  expect(await outcome(replacingIn('a: x\nb: [1, # one\n  2]'), false)).toEqual({
+    result: 'a: new\nb: [1, 2] # one',
+    warnings: [expect.stringContaining('kustomize would perhaps move or drop some')],
   });
 });
 

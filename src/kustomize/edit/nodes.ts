@@ -3,12 +3,11 @@ import { isMap, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } fro
 import { isJsonObject, type Json, jsonEqual } from '../../core/data.js';
 import { chooseStyle } from '../../yaml/choose-style.js';
 
-export const SCALAR_TYPES = {
+const SCALAR_TYPES = {
   plain: 'PLAIN',
   single: 'QUOTE_SINGLE',
   double: 'QUOTE_DOUBLE',
   literal: 'BLOCK_LITERAL',
-  folded: 'BLOCK_FOLDED',
 } as const;
 
 /** Where each list and mapping stood in its parent before an edit, which tells a changed item from a new one. */

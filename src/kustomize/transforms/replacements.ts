@@ -17,7 +17,6 @@ import {
   textOf,
   UNTYPED,
 } from '../tree.js';
-import { parseEmbedded, writeEmbedded } from './embedded-text.js';
 import { mindingNames, type Transform } from './transform.js';
 
 const DEFAULT_PATH = 'metadata.name';
@@ -93,27 +92,30 @@ async function copyTo(
       const create = options.create ? value.type : undefined;
       const compiled = await TargetPath.compile(path);
       const embedding = compiled.intoText(resource.node);
-      const document = embedding && parseEmbedded(embedding.scalar);
-      const fields = (embedding?.rest ?? compiled).find(embedding === undefined ? resource.node : document, create);
-      if (fields.length === 0) {
-        const hint = options.create ? '' : '; to add it, set options.create';
-        throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
-      }
-      for (const field of fields) {
-        const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
-        // An annotation that keelson left null would be a string to kustomize.
-        if (isNull(field.node) && path.text.startsWith('metadata.annotations.'))
-          (field.node as ScalarNode).tag = '!!str';
-        write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
-        if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
-      }
-      if (resource.name !== name) context.names.reset();
-      if (embedding !== undefined) {
+      const fill = (target: TargetPath, root: YamlNode | undefined): void => {
+        const fields = target.find(root, create);
+        if (fields.length === 0) {
+          const hint = options.create ? '' : '; to add it, set options.create';
+          throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
+        }
+        for (const field of fields) {
+          const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
+          // An annotation that keelson left null would be a string to kustomize.
+          if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))
+            (field.node as ScalarNode).tag = '!!str';
+          write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
+          if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
+        }
+      };
+      if (embedding === undefined) {
+        fill(compiled, resource.node);
+      } else {
+        const { editEmbedded } = await import('../embedded/embedded-text.js');
+        editEmbedded(embedding.scalar, path.place, context, (root) => fill(embedding.rest, root));
         if (options.delimiter !== '')
           context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');
-        embedding.scalar.tag = '!!str';
-        embedding.scalar.text = await writeEmbedded(embedding.scalar.text, document!);
       }
+      if (resource.name !== name) context.names.reset();
     }
   }
 }

@@ -1,7 +1,9 @@
+import { embeddedLosses } from './embedded.js';
 import { at, configMap, labelling, over, patched, pod, podWith, service, widget } from './inputs.js';
 
 /** What keelson drops as kustomize does, in both modes, but with a `warning`. */
 export const losses = [
+  ...embeddedLosses,
   {
     title: 'a valueless key of a custom kind',
     files: patched(widget('spec:\n  selfSigned:\n  kept: null'), labelling(widget)),

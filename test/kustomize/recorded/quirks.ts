@@ -1,4 +1,5 @@
 import { stringify } from '../../../src/entry/yaml.js';
+import { embeddedQuirks } from './embedded.js';
 import {
   ADD_FIELD,
   at,
@@ -46,6 +47,7 @@ const annotationAsVar = (kustomization) =>
 
 /** Surprises of kustomize that keelson shares, in both modes and with no warning. */
 export const quirks = [
+  ...embeddedQuirks,
   {
     title: 'a label from commonLabels is one node, so a patch to it reaches the selector',
     files: under(relabel, over(service('spec: {}'), { commonLabels: { app: 'old' } })),

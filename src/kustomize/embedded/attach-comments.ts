@@ -1,0 +1,143 @@
+// Go's YAML ties each comment to a node, and prints it at that node's indentation. These rules were found by running it.
+import type { YamlNode } from '../../yaml/nodes.js';
+import type { MarkedDocument } from './marks.js';
+
+export interface Comment {
+  text: string;
+  start: number;
+}
+
+/** A key or an item of a block collection. */
+interface Owner {
+  node: YamlNode;
+  start: number;
+  role: 'key' | 'item' | 'value';
+}
+
+/** A scalar, an alias or a whole flow collection, and the entries that it lies in, outermost first. */
+export interface Spot extends Owner {
+  end: number;
+  owners: Owner[];
+}
+
+/** It keeps every comment, and notes whether kustomize is known to place them all alike. */
+export function attachComments(document: MarkedDocument, text: string, spots: Spot[], comments: Comment[]): void {
+  const attacher = new Attacher(document, text);
+  let index = 0;
+  let before: Spot | undefined;
+  for (const after of [...spots, undefined]) {
+    const from = index;
+    while (index < comments.length && comments[index]!.start < (after?.start ?? Infinity)) index++;
+    if (index > from) attacher.attach(comments.slice(from, index), before, after);
+    before = after;
+  }
+  document.isExact = attacher.isExact;
+}
+
+class Attacher {
+  isExact = true;
+  readonly #document: MarkedDocument;
+  readonly #text: string;
+
+  constructor(document: MarkedDocument, text: string) {
+    this.#document = document;
+    this.#text = text;
+  }
+
+  /** The comments between two spots. */
+  attach(comments: Comment[], before: Spot | undefined, after: Spot | undefined): void {
+    const { start, text } = comments[0]!;
+    const isInline = this.#lineBefore(start).trim() !== '';
+    const isAfterValue = before !== undefined && before.role !== 'key' && before.start < before.end;
+    if (isInline && before !== undefined && !this.#text.slice(before.start, start).includes('\n')) {
+      this.#document.marksOf(before.node).line = text;
+      const isInFlow = before.node.type !== 'scalar' && start < before.end;
+      this.isExact &&= (isAfterValue && !isInFlow) || /^:\s+$/.test(this.#text.slice(before.end, start));
+      comments = comments.slice(1);
+    }
+    if (comments.length === 0) return;
+    this.isExact &&= after === undefined || after.start < after.end;
+    const paragraphs = this.#paragraphs(comments);
+    const next = after?.owners.find((owner) => !before?.owners.some(({ node }) => node === owner.node));
+    const column = next === undefined ? 0 : this.#columnOf(next);
+    this.isExact &&= comments.every(
+      (each) => this.#lineBefore(each.start).trim() === '' && each.start >= (before?.end ?? 0),
+    );
+    this.isExact &&= before === undefined || (before.role === 'key' ? next !== undefined : isAfterValue);
+
+    if (isAfterValue && this.#closesEntry(paragraphs[0]!, before.node, column, after === undefined)) {
+      const foot = paragraphs.shift()!;
+      const indent = this.#column(foot[0]!.start);
+      const owner = before.owners.findLast((each) => this.#columnOf(each) <= indent) ?? before.owners[0];
+      const marks = this.#document.marksOf(owner?.node ?? this.#document.root);
+      marks.foot = foot.map((each) => each.text);
+      this.isExact &&=
+        owner === before.owners.at(-1) &&
+        owner?.role === 'key' &&
+        (after !== undefined || this.#followsText(foot[0]!)) &&
+        foot.every((each) => this.#column(each.start) === this.#columnOf(owner));
+    }
+    if (paragraphs.length === 0) return;
+
+    const lines = paragraphs.flatMap((paragraph) => [...paragraph.map((each) => each.text), '']);
+    const isDetached = this.#isBlankAfter(comments.at(-1)!);
+    if (before !== undefined || !isDetached) lines.pop();
+    const marks = this.#document.marksOf(next?.node ?? this.#document.root);
+    const side = next === undefined && before !== undefined ? 'foot' : 'head';
+    marks[side] = [...(marks[side] ?? []), ...lines];
+    const isDedent = before !== undefined && isAfterValue && this.#indentOf(before) > column;
+    this.isExact &&=
+      paragraphs.flat().every((each) => this.#column(each.start) === column) &&
+      (next !== undefined || after === undefined) &&
+      (before === undefined || !isDedent || (next !== undefined && paragraphs.length === 1 && !isDetached));
+  }
+
+  /** A paragraph closes the entry before it if it touches only that one, or lies deeper than what follows. */
+  #closesEntry(paragraph: Comment[], node: YamlNode, nextColumn: number, isLast: boolean): boolean {
+    const { start } = paragraph[0]!;
+    const lineStart = start - this.#column(start);
+    const isOnFirstLine = this.#text.indexOf('\n') === lineStart - 1;
+    // To Go, a comment touches the first line only if a plain scalar ends that.
+    const endsPlain =
+      node.type === 'scalar' && node.style === 'plain' && this.#document.marksOf(node).line === undefined;
+    const touches = this.#followsText(paragraph[0]!) && (endsPlain || !isOnFirstLine);
+    const last = paragraph.at(-1)!;
+    return (touches && (isLast || this.#isBlankAfter(last))) || this.#column(start) > nextColumn;
+  }
+
+  #paragraphs(comments: Comment[]): Comment[][] {
+    const paragraphs: Comment[][] = [];
+    comments.forEach((comment, index) => {
+      if (index === 0 || this.#isBlankAfter(comments[index - 1]!)) paragraphs.push([]);
+      paragraphs.at(-1)!.push(comment);
+    });
+    return paragraphs;
+  }
+
+  #followsText({ start }: Comment): boolean {
+    return this.#lineBefore(start - this.#column(start) - 1).trim() !== '';
+  }
+
+  #isBlankAfter({ start, text }: Comment): boolean {
+    const blank = /\n[ \t]*\n/y;
+    blank.lastIndex = start + text.length;
+    return blank.test(this.#text);
+  }
+
+  #indentOf({ owners }: Spot): number {
+    return owners.length === 0 ? 0 : this.#columnOf(owners.at(-1)!);
+  }
+
+  /** An item starts at its dash. */
+  #columnOf({ start, role }: Owner): number {
+    return role === 'item' ? this.#lineBefore(start).lastIndexOf('-') : this.#column(start);
+  }
+
+  #column(offset: number): number {
+    return this.#lineBefore(offset).length;
+  }
+
+  #lineBefore(offset: number): string {
+    return offset <= 0 ? '' : this.#text.slice(this.#text.lastIndexOf('\n', offset - 1) + 1, offset);
+  }
+}

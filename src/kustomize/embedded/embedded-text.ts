@@ -1,0 +1,68 @@
+// A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
+import { type Json, setOwn, type JsonObject } from '../../core/data.js';
+import { isManifestError } from '../../core/errors.js';
+import { stringifyGoJson } from '../../core/stringify-json.js';
+import { cloneNode, errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { readDocuments } from '../../yaml/parse.js';
+import type { BuildContext } from '../context.js';
+import { decodedValue } from '../round-trip.js';
+import { readMarked } from './read-marked.js';
+import { writeMarked } from './write-marked.js';
+
+/**
+ * Lets `edit` change the document in a string, and writes it back as kustomize would: JSON sorted, and YAML with its
+ * comments and order. `cause` is the place for warnings.
+ */
+export function editEmbedded(
+  scalar: ScalarNode,
+  cause: Place,
+  context: BuildContext,
+  edit: (root: YamlNode | undefined) => void,
+): void {
+  const { text } = scalar;
+  const { file, line } = locate(scalar);
+  // Our own reader has the limits, and the messages that quote no value.
+  const [first] = readDocuments(text, {
+    file: `${file}:${line} (embedded)`,
+    allow: (leniency) => leniency === 'nonStringKey' || context.departs(leniency, scalar),
+  });
+  if (first === undefined) return edit(undefined);
+  const document = readMarked(text, scalar);
+  edit(document.root);
+
+  const isJson = /^\s*[{[]/.test(text);
+  let written: string | undefined;
+  try {
+    written = writeMarked(document);
+    if (isJson) written = asJson(written, text.includes('\n') && text.includes('  ') ? 2 : 0, scalar, context);
+  } catch (error) {
+    throw error instanceof RangeError ? errorAt(cause, 'this replacement makes a text too long to hold') : error;
+  }
+  if (written === undefined) {
+    const reason = 'a value does not fit the type of its field, a key is repeated or is no string, or a number is .inf';
+    return context.warn(cause, `this replacement is ignored, as in kustomize, since in the JSON text ${reason}`);
+  }
+  if (document.hasMoreDocuments) context.warn(cause, 'the text loses every document but its first, as in kustomize');
+  if (!document.isExact && !isJson)
+    context.warn(cause, 'the text keeps all its comments; kustomize would perhaps move or drop some');
+  scalar.tag = '!!str';
+  scalar.text = written;
+}
+
+/** kustomize reads its own YAML again to make the JSON. It gives `undefined` where that fails. */
+function asJson(yaml: string, indent: number, { source, offset }: Place, context: BuildContext): string | undefined {
+  const dataOf = (node: YamlNode): Json => {
+    if (node.type === 'scalar') return decodedValue(Object.assign(cloneNode(node), { source, offset }), context);
+    if (node.type === 'sequence') return node.items.map(dataOf);
+    const object: JsonObject = {};
+    node.entries.forEach((value, key) => setOwn(object, key, dataOf(value)));
+    return object;
+  };
+  try {
+    const [root] = readDocuments(yaml, { dialect: 'kustomize', allow: () => false });
+    return stringifyGoJson(dataOf(root!), indent);
+  } catch (error) {
+    if (isManifestError(error)) return undefined;
+    throw error;
+  }
+}

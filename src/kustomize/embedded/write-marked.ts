@@ -1,0 +1,111 @@
+import { errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
+import { isEmptyCollection, plainNode } from '../tree.js';
+import type { MarkedDocument } from './marks.js';
+import { neededTag, type Position, writeScalar } from './write-scalar.js';
+
+/** Writes a document as kustomize does one that it has kept as nodes: in its own order and styles, with its comments. */
+export function writeMarked(document: MarkedDocument): string {
+  return new MarkedWriter(document).write();
+}
+
+class MarkedWriter {
+  readonly #document: MarkedDocument;
+  readonly #lines: string[] = [];
+  /** The margin of the comment that has just closed an entry. A blank line follows it, if the next line has that too. */
+  #footMargin: string | undefined;
+
+  constructor(document: MarkedDocument) {
+    this.#document = document;
+  }
+
+  write(): string {
+    const { root } = this.#document;
+    const { head, foot } = this.#document.marksOf(root);
+    this.#comments(head, '');
+    if (!isBlock(root)) this.#leaf(root, '', '', undefined);
+    else {
+      if (this.#properties(root) !== '') this.#emit(this.#properties(root), '');
+      this.#block(root, '', '');
+    }
+    this.#footMargin = '';
+    this.#comments(foot, '');
+    return this.#lines.join('\n').trim();
+  }
+
+  /** `lead` is the first line so far. Later ones start with `margin`. */
+  #block(node: MappingNode | SequenceNode, lead: string, margin: string): void {
+    const inner = `${margin}  `;
+    const entries = node.type === 'mapping' ? this.#entriesOf(node) : node.items.map((item) => [item, item] as const);
+    entries.forEach(([owner, value], index) => {
+      const { head, line, foot } = this.#document.marksOf(owner);
+      const isItem = node.type === 'sequence';
+      this.#comments(head, margin);
+      const start = (index === 0 ? lead : margin) + (isItem ? '-' : `${this.#inline(owner, 'key', inner)}:`);
+      if (!isBlock(value)) {
+        this.#leaf(value, start, margin, isItem ? undefined : line);
+      } else if (isItem && this.#properties(value) === '') {
+        this.#block(value, `${start} `, inner);
+      } else {
+        this.#emit(spaced(start, this.#properties(value), line), margin);
+        const nested = value.type === 'sequence' && !isItem ? margin : inner;
+        this.#block(value, nested, nested);
+      }
+      this.#comments(foot, margin);
+      if (foot !== undefined) this.#footMargin = margin;
+    });
+  }
+
+  #leaf(node: YamlNode, start: string, margin: string, keyComment: string | undefined): void {
+    const comment = this.#document.marksOf(node).line ?? keyComment;
+    if (keyComment !== undefined && node.type !== 'scalar') this.#document.isExact = false;
+    const text = spaced(start, this.#inline(node, 'block', `${margin}  `));
+    // A block scalar's comment follows its header.
+    const end = text.endsWith('\n') ? text.indexOf('\n') : text.length;
+    this.#emit(spaced(text.slice(0, end), comment) + text.slice(end, -1), margin);
+  }
+
+  #inline(node: YamlNode, position: Position, margin: string): string {
+    const { alias, tag } = this.#document.marksOf(node);
+    if (alias !== undefined) {
+      if (!isEmptyCollection(node)) throw errorAt(node, 'a field path cannot go through an alias in this text');
+      return `*${alias}`;
+    }
+    const flow = (part: YamlNode): string => this.#inline(part, 'flow', `${margin}  `);
+    let text: string;
+    if (node.type === 'scalar') text = writeScalar(node, tag !== undefined, position, margin);
+    else if (node.type === 'sequence') text = `[${node.items.map(flow).join(', ')}]`;
+    else {
+      const pairs = this.#entriesOf(node).map(([key, value]) => `${flow(key)}: ${flow(value)}`);
+      text = `{${pairs.join(', ')}}`;
+    }
+    return spaced(this.#properties(node), text);
+  }
+
+  #properties(node: YamlNode): string {
+    const { anchor, tag } = this.#document.marksOf(node);
+    return spaced(anchor && `&${anchor}`, tag ?? (node.type === 'scalar' ? neededTag(node) : undefined));
+  }
+
+  #entriesOf(node: MappingNode): (readonly [key: YamlNode, value: YamlNode])[] {
+    const { keys } = this.#document.marksOf(node);
+    return [...node.entries].map(([name, value]) => [keys?.get(name) ?? plainNode(name, node), value]);
+  }
+
+  #comments(lines: readonly string[] | undefined, margin: string): void {
+    for (const line of lines ?? []) this.#emit(line && margin + line, margin);
+  }
+
+  #emit(line: string, margin: string): void {
+    if (this.#footMargin === margin) this.#lines.push('');
+    this.#footMargin = undefined;
+    this.#lines.push(line);
+  }
+}
+
+function isBlock(node: YamlNode): node is MappingNode | SequenceNode {
+  return node.type !== 'scalar' && !node.flow && !isEmptyCollection(node);
+}
+
+function spaced(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}
