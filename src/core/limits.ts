@@ -13,6 +13,12 @@ export const MAX_LAYERS: number = 100;
 /** How many kustomizations one build may read. Bases that each include the next twice would otherwise never end. */
 export const MAX_KUSTOMIZATIONS: number = 100_000;
 
+/** How many nodes the `copy` operations and replacements of one build may add. Each can double an object. */
+export const MAX_COPIED_NODES: number = 2_000_000;
+
+/** How many characters they and vars may add, counting the indentation that is printed with them. */
+export const MAX_COPIED_CHARACTERS: number = 128_000_000;
+
 /** The largest watch event, in bytes. */
 export const MAX_EVENT_BYTES: number = 64 * 1024 * 1024;
 

@@ -3,6 +3,7 @@ import { type Warning, warningAt } from '../core/source.js';
 import { BlockParser } from '../yaml/block-parser.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { type Difference, DIFFERENCES } from './differences.js';
+import { Growth } from './growth.js';
 import type { BuildHost, BuildSystem } from './host.js';
 import { NameIndex } from './name-index.js';
 import type { BuildOptions } from './options.js';
@@ -15,6 +16,7 @@ export class BuildContext {
   /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
   readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
   readonly names: NameIndex = new NameIndex();
+  readonly growth: Growth = new Growth();
   /** What reads the objects. */
   Parser: typeof BlockParser = BlockParser;
   hasOpenApi = false;

@@ -1,6 +1,7 @@
 // The dotted paths of replacements, such as `spec.containers.[name=app].env.0.value`.
 import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../yaml/nodes.js';
 import type { Located } from './config/decode.js';
+import { checkDepth } from './growth.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
 
@@ -58,7 +59,9 @@ export class TargetPath {
 
   static async compile(path: Located): Promise<TargetPath> {
     const compiled = new TargetPath(path);
-    for (const text of splitFieldPath(path.text)) {
+    const texts = splitFieldPath(path.text);
+    checkDepth(texts.length, path.place);
+    for (const text of texts) {
       const filter = parseFilter(text, path);
       compiled.#steps.push({
         text,
@@ -66,6 +69,10 @@ export class TargetPath {
       });
     }
     return compiled;
+  }
+
+  get depth(): number {
+    return this.#steps.length;
   }
 
   /** With `create`, it makes what is missing, ending in a node of that type. */

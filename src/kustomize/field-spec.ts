@@ -1,4 +1,5 @@
 import { errorAt, type MappingNode, type YamlNode } from '../yaml/nodes.js';
+import { checkDepth } from './growth.js';
 import { type Gvk, gvkPattern, matchesGvk } from './identity.js';
 import type { Resource } from './resource.js';
 import { emptyNode, isNull } from './tree.js';
@@ -51,6 +52,7 @@ export function visitPath(
     const isLast = depth === steps.length - 1;
     let field = node.entries.get(key);
     if (isList ? field !== undefined && isNull(field) : leaf !== undefined && (field === undefined || isNull(field))) {
+      checkDepth(steps.length, node);
       const made = emptyNode(isList ? 'sequence' : isLast ? leaf! : 'mapping', field ?? node);
       node.entries.set(key, (field = made));
     }

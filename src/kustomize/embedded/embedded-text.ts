@@ -45,6 +45,8 @@ export function editEmbedded(
   if (document.hasMoreDocuments) context.warn(cause, 'the text loses every document but its first, as in kustomize');
   if (!document.isExact && !isJson)
     context.warn(cause, 'the text keeps all its comments; kustomize would perhaps move or drop some');
+  // Escapes and indentation can make the text grow by more than the value.
+  context.growth.addCharacters(Math.max(written.length - text.length, 0), cause);
   scalar.tag = '!!str';
   scalar.text = written;
 }

@@ -1,12 +1,13 @@
 // kustomize's JSON patch. It works on nodes, so that places and quotes survive, and it is looser than RFC 6902:
 // a missing key reads as null, `replace` may add one, and a negative index counts from the end.
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
+import { checkDepth, type Growth, heightOf } from '../growth.js';
 import { child, plainNode, sameContent, textOf } from '../tree.js';
 
 type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
 
 /** Applies one operation to an object, in place. `title` names the object in errors. */
-export function applyOperation(object: MappingNode, operation: YamlNode, title: string): void {
+export function applyOperation(object: MappingNode, operation: YamlNode, title: string, growth: Growth): void {
   const op = textOf(child(operation, 'op'));
   const fail = (problem: string): never => {
     throw errorAt(operation, `cannot ${op} ${textOf(child(operation, 'path'))} in ${title}: ${problem}`);
@@ -45,6 +46,9 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     return node;
   };
 
+  const depthOf = (field: 'path' | 'from'): number => textOf(child(operation, field)).split('/').length - 1;
+  if (op === 'add' || op === 'replace') checkDepth(depthOf('path') + heightOf(value), operation);
+
   if (op === 'add') {
     add(slotAt('path'), value);
   } else if (op === 'remove') {
@@ -55,9 +59,14 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     const slot = slotAt('path');
     if ('mapping' in slot) add(slot, value);
     else slot.list.items[indexOf(slot, slot.list.items.length)] = value;
-  } else if (op === 'move' || op === 'copy') {
-    const node = op === 'move' ? remove(slotAt('from')) : cloneNode(read(slotAt('from')) ?? nothing);
+  } else if (op === 'move') {
+    const node = remove(slotAt('from'));
+    if (depthOf('path') > depthOf('from')) checkDepth(depthOf('path') + heightOf(node), operation);
     add(slotAt('path'), node);
+  } else if (op === 'copy') {
+    const node = read(slotAt('from')) ?? nothing;
+    growth.addCopy(node, depthOf('path'), operation);
+    add(slotAt('path'), cloneNode(node));
   } else if (op === 'test') {
     if (!sameContent(value, read(slotAt('path')) ?? nothing)) fail('it holds another value');
   } else {

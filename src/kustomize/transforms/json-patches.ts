@@ -25,7 +25,7 @@ export function applyJsonPatch(
       respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
       const { name } = resource;
       const title = resource.toString();
-      for (const operation of operations) applyOperation(resource.node, operation, title);
+      for (const operation of operations) applyOperation(resource.node, operation, title, context.growth);
       if (resource.name !== name) context.names.reset();
       if (remembersIds) resource.settleAnnotations();
     }

@@ -99,6 +99,7 @@ async function copyTo(
           throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
         }
         for (const field of fields) {
+          context.growth.addCopy(value, compiled.depth, path.place);
           const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
           // An annotation that keelson left null would be a string to kustomize.
           if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))

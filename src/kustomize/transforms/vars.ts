@@ -47,7 +47,9 @@ export function expandVars(
     const unused = new Set(vars.keys());
     const take = (name: string): Value | undefined => {
       unused.delete(name);
-      return values.get(name);
+      const value = values.get(name);
+      if (value !== undefined) context.growth.addText(value.text, 1, vars.get(name)!.config.place);
+      return value;
     };
 
     const expand = (node: YamlNode): void => {
