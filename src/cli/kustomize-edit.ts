@@ -1,6 +1,6 @@
 // The actions of `keelson kustomize create` and `edit`. Each takes its arguments, its flags and the field that it is for.
 import type { JsonObject } from '../core/data.js';
-import { KeelsonError } from '../core/errors.js';
+import { isManifestError, KeelsonError } from '../core/errors.js';
 import { toJson } from '../core/to-json.js';
 import type { GeneratorField, KustomizationEditor } from '../kustomize/edit/editor.js';
 import {
@@ -94,7 +94,13 @@ export function addGenerator(names: string[], flags: Flags, field: GeneratorFiel
   } = flags;
   const files = fromFile.flatMap(split).flatMap((source) => {
     const key = source.slice(0, source.indexOf('=') + 1);
-    return expandFiles(source.slice(key.length)).map((path) => key + path);
+    try {
+      return expandFiles(source.slice(key.length)).map((path) => key + path);
+    } catch (error) {
+      // What was taken for a path may be the secret itself.
+      if (field !== 'secretGenerator' || key === '' || !isManifestError(error)) throw error;
+      throw new KeelsonError('--from-file KEY=PATH names no file; a KEY=VALUE belongs after --from-literal');
+    }
   });
   const envs = fromEnvFile === undefined ? [] : expandFiles(fromEnvFile);
   editEach(names, (editor, name) =>

@@ -71,7 +71,8 @@ export class MappingBuilder {
   }
 
   #duplicate(name: string, place: YamlNode): void {
-    const problem = `the key ${JSON.stringify(name)} appears twice in one mapping`;
+    // Between braces, an unquoted value with commas falls apart into keys, and it may be a Secret's.
+    const problem = `${this.node.flow ? 'this key' : `the key ${JSON.stringify(name)}`} appears twice in one mapping`;
     if (this.#rules.dialect === 'kustomize') throw errorAt(place, problem);
     this.#rules.onWarning?.(warningAt(`${problem}; the later one wins`, locate(place)));
   }

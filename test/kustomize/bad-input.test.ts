@@ -85,3 +85,18 @@ test.each([
 ])('an alias bomb in %s is refused', async (_, files) => {
   for (const each of [build, buildYaml]) await expect(each('.', { files })).rejects.toThrow('1,000,000');
 });
+
+const secretFrom = (sources, others) => over('', { secretGenerator: [{ name: 's', ...sources }] }, others);
+
+test.each([
+  [secretFrom({ envs: ['e'] }, { e: 'A=1\nhunter2\nhunter2\n' }), 'e:3:1: this key is given twice, first at e:2'],
+  [secretFrom({ literals: ['hunter2==', 'hunter2=='] }), 'this key is given twice, first at kustomization.yaml:5'],
+  [secretFrom({ files: ['p=hunter2'] }), 'belongs under "literals"'],
+  [secretFrom({ files: ['p=https://hunter2.example/a'] }), 'belongs under "literals"'],
+  [secretFrom({ envs: ['p=hunter2'] }), 'belongs under "literals"'],
+  [over(configMap('data: {p: a,hunter2,hunter2}')), 'all.yaml:5:21: this key appears twice'],
+])('a message holds nothing that may be a secret value: %#', async (files, message) => {
+  const error = await build('.', { files }).catch((thrown) => thrown);
+  expect(error.message).toContain(message);
+  expect(error.message).not.toContain('hunter2');
+});

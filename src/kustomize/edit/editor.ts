@@ -106,7 +106,10 @@ export class KustomizationEditor {
       (each as string).replace(/=.*|^[^=]*\/(?=[^=]*$)/s, ''),
     );
     const repeated = keys.find((key, index) => keys.indexOf(key) < index);
-    if (repeated !== undefined) throw new KeelsonError(`${name} would have the key ${JSON.stringify(repeated)} twice`);
+    if (repeated !== undefined) {
+      const which = field === 'secretGenerator' ? 'a key' : `the key ${JSON.stringify(repeated)}`;
+      throw new KeelsonError(`${name} would have ${which} twice`);
+    }
 
     if (settings.behavior !== undefined) put(generator, 'behavior', settings.behavior);
     const type = settings.type ?? (isNew && field === 'secretGenerator' ? 'Opaque' : undefined);

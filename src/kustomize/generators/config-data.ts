@@ -37,7 +37,7 @@ export function generateConfigData(
       ensureMapping(node, 'data');
     }
 
-    for (const [key, pair] of await readKeyValues(config, root)) {
+    for (const [key, pair] of await readKeyValues(kind, config, root)) {
       const text = kind === 'Secret' ? undefined : asText(pair.value);
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);

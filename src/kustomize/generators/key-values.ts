@@ -1,8 +1,10 @@
+import { isManifestError } from '../../core/errors.js';
 import { decodeText } from '../../core/text.js';
-import { errorAt, type Place } from '../../yaml/nodes.js';
+import { errorAt, locate, type Place } from '../../yaml/nodes.js';
+import { SourceText } from '../../yaml/source-text.js';
 import type { Located } from '../config/decode.js';
 import type { GeneratorConfig } from '../config/shapes.js';
-import type { Root } from '../root.js';
+import type { LoadedFile, Root } from '../root.js';
 
 export interface KeyValue {
   /** A file's bytes are kept as they are. */
@@ -12,21 +14,32 @@ export interface KeyValue {
   quotes?: 'single' | 'double' | undefined;
 }
 
-/** The data of a ConfigMap or a Secret. No error quotes a value. */
+/** The data of a ConfigMap or a Secret. No error quotes a value, or a key, which may be a stray line of one. */
 export async function readKeyValues(
+  kind: 'ConfigMap' | 'Secret',
   { envs, env, literals, files }: GeneratorConfig,
   root: Root,
 ): Promise<Map<string, KeyValue>> {
   const pairs = new Map<string, KeyValue>();
   const add = (key: string, value: KeyValue['value'], place: Place, quotes?: KeyValue['quotes']): void => {
-    if (pairs.has(key)) throw errorAt(place, `the key ${JSON.stringify(key)} is given twice`);
+    const first = pairs.get(key);
+    if (first !== undefined) {
+      const { file, line } = locate(first.place);
+      throw errorAt(place, `this key is given twice${line === undefined ? '' : `, first at ${file}:${line}`}`);
+    }
     pairs.set(key, { value, place, quotes });
   };
+  // An entry with "=" may be a literal in the wrong list, so for a Secret its path stays out of messages.
+  const read = (path: string, { text, place }: Located): Promise<LoadedFile> =>
+    root.readFile({ text: path, place }).catch((error: unknown) => {
+      if (kind !== 'Secret' || !text.includes('=') || !isManifestError(error)) throw error;
+      throw errorAt(place, 'this names no file that the kustomization can read; a key=value belongs under "literals"');
+    });
 
   for (const path of env.text === '' ? envs : [...envs, env]) {
-    const { file, content } = await root.readFile(path);
-    for (const [key, value] of parseEnv(typeof content === 'string' ? content : decodeText(content, file)))
-      add(key, value, path.place);
+    const { file, content } = await read(path.text, path);
+    const source = new SourceText(typeof content === 'string' ? content : decodeText(content, file), file);
+    for (const [key, value, offset] of parseEnv(source.text)) add(key, value, { source, offset });
   }
   for (const { text, place } of literals) {
     const equals = text.indexOf('=');
@@ -37,21 +50,18 @@ export async function readKeyValues(
   }
   for (const source of files) {
     const [key, path] = splitFileSource(source);
-    add(key, (await root.readFile({ text: path, place: source.place })).content, source.place);
+    add(key, (await read(path, source)).content, source.place);
   }
   return pairs;
 }
 
 /** A value is the rest of its line, with any quotes, spaces and `#`. A key alone has the empty value. */
-function parseEnv(text: string): [string, string][] {
-  return text
-    .replace(/^\ufeff/, '')
-    .split('\n')
-    .flatMap((raw) => {
-      const line = raw.replace(/\r$/, '').trimStart();
-      const equals = line.includes('=') ? line.indexOf('=') : line.length;
-      return equals === 0 || line.startsWith('#') ? [] : [[line.slice(0, equals), line.slice(equals + 1)]];
-    });
+function parseEnv(text: string): [key: string, value: string, offset: number][] {
+  return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: raw, index }) => {
+    const line = (index === 0 ? raw.replace(/^\ufeff/, '') : raw).replace(/\r$/, '').trimStart();
+    const equals = line.includes('=') ? line.indexOf('=') : line.length;
+    return equals === 0 || line.startsWith('#') ? [] : [[line.slice(0, equals), line.slice(equals + 1), index]];
+  });
 }
 
 function splitFileSource({ text, place }: Located): [key: string, path: string] {
