@@ -1,7 +1,8 @@
 // kustomize writes an object out and reads it back at several points. These are the marks that such a trip leaves.
+import { type Json, type JsonObject, setOwn } from '../core/data.js';
 import { chooseStyle, fitsBlock } from '../yaml/choose-style.js';
 import { formatGoFloat } from '../yaml/format-number.js';
-import { errorAt, type ScalarNode, type YamlNode } from '../yaml/nodes.js';
+import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../yaml/nodes.js';
 import { parse, toData } from '../yaml/parse.js';
 import type { ScalarValue } from '../yaml/resolve.js';
 import { asGoTimestamp } from '../yaml/timestamp.js';
@@ -13,6 +14,15 @@ export function decodedValue(node: ScalarNode, context: BuildContext): ScalarVal
   const timestamp = isPlainDate || node.tag === '!!timestamp' ? asGoTimestamp(node.text) : undefined;
   if (timestamp === undefined) return toData(node, 'kustomize') as ScalarValue;
   return timestamp !== node.text && context.departs('date', node) ? node.text : timestamp;
+}
+
+/** The same for a whole tree. With `place`, warnings name that and not the scalar's own. */
+export function decodedData(node: YamlNode, context: BuildContext, place?: Place): Json {
+  if (node.type === 'scalar') return decodedValue(place ? Object.assign(cloneNode(node), place) : node, context);
+  if (node.type === 'sequence') return node.items.map((item) => decodedData(item, context, place));
+  const object: JsonObject = {};
+  node.entries.forEach((value, key) => setOwn(object, key, decodedData(value, context, place)));
+  return object;
 }
 
 /** A scalar's value once kustomize has written it in its own style and read it again. */

@@ -58,6 +58,9 @@ describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes"
     ...['merge', 'override', 'replace'].map((valuesMerge) => ({
       chart: { valuesInline, valuesMerge, valuesFile: 'one.yaml' },
     })),
+    ...['merge', 'override'].map((valuesMerge) => ({
+      chart: { valuesInline: { quoted: 7, plain: '5', day: '2020-01-01' }, valuesMerge, valuesFile: 'types.yaml' },
+    })),
     { chart: { valuesFile: 'one.yaml', additionalValuesFiles: ['two.yaml'] } },
     { fields: { namespace: 'shop', namePrefix: 'p-' } },
     { chart: { namespace: 'own' }, fields: { namespace: 'shop' } },
@@ -68,6 +71,7 @@ describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes"
       ...chartAt(`${fields?.helmGlobals?.chartHome ?? 'charts'}/web`),
       'kustomization.yaml': stringify({ helmCharts: [{ name: 'web', releaseName: 'r', ...chart }], ...fields }),
       'one.yaml': 'a: one\nnested: {c: one}\nswitch: yes\nsize: 1e3\n',
+      'types.yaml': 'quoted: "1"\nplain: 1\n9000: web\n',
       'two.yaml': 'a: two\n',
     });
     await expectSameBuild(cwd, flags);

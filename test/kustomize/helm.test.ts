@@ -96,3 +96,17 @@ test('of configHome, helm gets only a copy of the registry logins', async () => 
   expect(objects[0].logins).toEqual({ auths });
   expect(objects[0].folders).toEqual(Array(4).fill(expect.stringContaining('keelson-build-')));
 });
+
+test.each([
+  [false, '2021-02-03', [expect.stringMatching(/values\.yaml:1: this date stays as written/)]],
+  [true, '2021-02-03T00:00:00Z', []],
+])('values that are merged keep their types, with bugCompatible %s', async (bugCompatible, day, warned) => {
+  const cwd = folderWith({ 'charts/web/values.yaml': 'day: 2021-02-03\ncount: "1"\n' });
+  const code = "console.log('kind: Values\\nmetadata: {name: v}\\n' + fs.readFileSync('values-0.yaml'));";
+  const { objects, warnings } = await build(
+    { helmCharts: [{ name: 'web', valuesInline: { count: 7 } }] },
+    { cwd, bugCompatible, helm: { command: programIn(cwd, 'helm.cjs', code) } },
+  );
+  expect(objects).toMatchObject([{ day, count: 7 }]);
+  expect(warnings.map(({ message }) => message)).toEqual(warned);
+});

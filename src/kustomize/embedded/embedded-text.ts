@@ -1,11 +1,10 @@
 // A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
-import { type Json, setOwn, type JsonObject } from '../../core/data.js';
 import { isManifestError } from '../../core/errors.js';
 import { stringifyGoJson } from '../../core/stringify-json.js';
-import { cloneNode, errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { readDocuments } from '../../yaml/parse.js';
 import type { BuildContext } from '../context.js';
-import { decodedValue } from '../round-trip.js';
+import { decodedData } from '../round-trip.js';
 import { readMarked } from './read-marked.js';
 import { writeMarked } from './write-marked.js';
 
@@ -33,7 +32,7 @@ export function editEmbedded(
   const isJson = /^\s*[{[]/.test(text);
   let written: string | undefined;
   try {
-    written = writeMarked(document);
+    written = writeMarked(document).trim();
     if (isJson) written = asJson(written, text.includes('\n') && text.includes('  ') ? 2 : 0, scalar, context);
   } catch (error) {
     throw error instanceof RangeError ? errorAt(cause, 'this replacement makes a text too long to hold') : error;
@@ -53,16 +52,9 @@ export function editEmbedded(
 
 /** kustomize reads its own YAML again to make the JSON. It gives `undefined` where that fails. */
 function asJson(yaml: string, indent: number, { source, offset }: Place, context: BuildContext): string | undefined {
-  const dataOf = (node: YamlNode): Json => {
-    if (node.type === 'scalar') return decodedValue(Object.assign(cloneNode(node), { source, offset }), context);
-    if (node.type === 'sequence') return node.items.map(dataOf);
-    const object: JsonObject = {};
-    node.entries.forEach((value, key) => setOwn(object, key, dataOf(value)));
-    return object;
-  };
   try {
     const [root] = readDocuments(yaml, { dialect: 'kustomize', allow: () => false });
-    return stringifyGoJson(dataOf(root!), indent);
+    return stringifyGoJson(decodedData(root!, context, { source, offset }), indent);
   } catch (error) {
     if (isManifestError(error)) return undefined;
     throw error;

@@ -29,7 +29,7 @@ class MarkedWriter {
     }
     this.#footMargin = '';
     this.#comments(foot, '');
-    return this.#lines.join('\n').trim();
+    return `${this.#lines.join('\n')}\n`;
   }
 
   /** `lead` is the first line so far. Later ones start with `margin`. */

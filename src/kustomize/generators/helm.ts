@@ -1,5 +1,5 @@
-import { errorAt, type YamlNode } from '../../yaml/nodes.js';
-import { toData } from '../../yaml/parse.js';
+import { errorAt, locate, type YamlNode } from '../../yaml/nodes.js';
+import { parseDocuments, toData } from '../../yaml/parse.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { HelmChartConfig } from '../config/shapes.js';
 import type { BuildSystem } from '../host.js';
@@ -7,7 +7,8 @@ import { StrategicMerger } from '../merge/strategic-merge.js';
 import type { HelmOptions } from '../options.js';
 import { toResources } from '../read-resources.js';
 import type { Root } from '../root.js';
-import { fromData, isEmptyCollection, present } from '../tree.js';
+import { decodedData } from '../round-trip.js';
+import { fromData, isEmptyCollection, present, tagOf } from '../tree.js';
 import type { Generator } from './generated.js';
 import { checkNameTemplate, helmEnvironment } from './helm-confinement.js';
 
@@ -114,9 +115,24 @@ async function valuesOf(
       ? { file: root.display(own), content: host.inspect(own) ? host.read(own) : '' }
       : await root.readFile({ text: valuesFile, place });
   if (inline === undefined) return file.content;
-  const layers: (YamlNode | undefined)[] = [present(root.parse(file, 'kustomize')[0]), fromData(inline, place)];
+  const { context } = root;
+  const [values] = parseDocuments(file.content, {
+    file: file.file,
+    dialect: 'kustomize',
+    onWarning: (warning) => context.note(warning),
+    // kustomize takes any key of the outermost mapping for a string.
+    allow: (leniency, at) => (leniency === 'nonStringKey' && locate(at).column === 1) || context.departs(leniency, at),
+  });
+  const layers = [present(values), fromData(inline, place)].map((layer) => layer && withTypesFixed(layer));
   const [under, over] = valuesMerge === 'merge' ? layers.reverse() : layers;
-  return writeDocuments([toData(new StrategicMerger(root.context).merge(under, over)!, 'kustomize')]);
+  return writeDocuments([decodedData(new StrategicMerger(context).merge(under, over)!, context)]);
+}
+
+/** Unlike an object's field, a value keeps its own type when it takes the quotes of the one that it replaces. */
+function withTypesFixed(node: YamlNode): YamlNode {
+  if (node.type === 'scalar') node.tag = tagOf(node);
+  else (node.type === 'sequence' ? node.items : node.entries).forEach(withTypesFixed);
+  return node;
 }
 
 function templateArguments(
