@@ -110,6 +110,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   await followRenames(layer.config.nameReference)(layer.resources);
   await expandVars(layer.vars, layer.config.varReference, context)(layer.resources);
 
+  for (const resource of layer.resources) checkNamed(resource);
   const resources = inOrder(
     layer.resources.filter((resource) => !isLocalConfig(resource)),
     kustomization.sortOptions,
@@ -121,9 +122,16 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     await addPairs(
       new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
       fieldSpecs([''], ['metadata/labels'], 'create'),
+      context,
     )(resources);
   }
   return resources;
+}
+
+/** A patch or a replacement may have taken away what every object had when it was read. */
+function checkNamed({ kind, name, place }: Resource): void {
+  const lost = kind === '' ? 'kind' : name === '' && !kind.endsWith('List') ? 'metadata.name' : undefined;
+  if (lost !== undefined) throw errorAt(place, `a patch or transformer has left this object with no ${lost}`);
 }
 
 async function rootOf(path: string, context: BuildContext): Promise<Root> {

@@ -2,6 +2,8 @@ import { messageOf } from '../core/errors.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { BlockParser } from '../yaml/block-parser.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
+import { resolvePlain } from '../yaml/resolve.js';
+import { asGoTimestamp } from '../yaml/timestamp.js';
 import { type Difference, DIFFERENCES } from './differences.js';
 import { Growth } from './growth.js';
 import type { BuildHost, BuildSystem } from './host.js';
@@ -51,6 +53,13 @@ export class BuildContext {
     const [keelson, kustomize] = DIFFERENCES[difference];
     this.warn(place, `${keelson}; kustomize would ${kustomize}`);
     return true;
+  }
+
+  /** To be told of each key that kustomize would write itself. It gives them no quotes, so one like `80` is no string. */
+  checkWrittenKey(key: string, place: Place): void {
+    if (key === '' || (typeof resolvePlain(key, 'kustomize') === 'string' && asGoTimestamp(key) === undefined)) return;
+    if (!this.departs('nonStringKey', place))
+      throw errorAt(place, 'kustomize cannot set a key that reads as a number, a boolean, a date or null');
   }
 
   /** Does something outside the engine. If it fails, the error says what was being done, and for which line. */

@@ -75,11 +75,11 @@ export class TargetPath {
     return this.#steps.length;
   }
 
-  /** With `create`, it makes what is missing, ending in a node of that type. */
-  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined): Field[] {
+  /** With `create`, it makes what is missing, ending in a node of that type, and tells `onNewKey` of each key. */
+  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined, onNewKey?: (key: string) => void): Field[] {
     let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
     this.#steps.forEach((_, depth) => {
-      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create)));
+      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create, onNewKey)));
     });
     return fields;
   }
@@ -100,7 +100,12 @@ export class TargetPath {
     return undefined;
   }
 
-  #step(node: YamlNode, depth: number, create: YamlNode['type'] | undefined): Field[] {
+  #step(
+    node: YamlNode,
+    depth: number,
+    create: YamlNode['type'] | undefined,
+    onNewKey?: (key: string) => void,
+  ): Field[] {
     const { text, filter } = this.#steps[depth]!;
     const { place } = this.#path;
     const make = (): YamlNode => {
@@ -112,7 +117,10 @@ export class TargetPath {
 
     if (!isListStep({ text, filter })) {
       const { entries } = expect(node, 'mapping', text, this.#path);
-      if (!entries.has(text) && create !== undefined) entries.set(text, make());
+      if (!entries.has(text) && create !== undefined) {
+        onNewKey?.(text);
+        entries.set(text, make());
+      }
       return entries.has(text) ? [{ node: entries.get(text)!, replace: (value) => void entries.set(text, value) }] : [];
     }
 

@@ -13,7 +13,7 @@ import {
 import { absorb, type Generator } from './generators/generated.js';
 import { type Origin, originAt } from './origin.js';
 import { toResources } from './read-resources.js';
-import { isWebUrl, parseRepoUrl } from './remote/repo-url.js';
+import { parseRepoUrl } from './remote/repo-url.js';
 import { checkDistinct, type Resource } from './resource.js';
 import type { Root } from './root.js';
 import { generatorsOf, transformsOf } from './steps.js';
@@ -106,7 +106,11 @@ export class LayerBuilder {
     if (type === 'folder' || url?.isCertain === true) return undefined;
     try {
       const resources = toResources(await root.readDocuments(path, 'kustomize'), root.context);
-      const origin = isWebUrl(path.text) ? { path: path.text } : originAt(root.origin, path.text);
+      // kustomize describes a URL as a repository's if it can be read as one, and otherwise tidies it as a path.
+      const origin =
+        url === undefined
+          ? originAt(root.origin, path.text)
+          : originAt({ path: '', repo: url.repo, ref: url.ref }, url.path);
       for (const resource of resources) this.#noteOrigin(resource, origin);
       return resources;
     } catch (error) {
@@ -179,7 +183,7 @@ export class LayerBuilder {
   async #generate({ resources }: Layer, generator: Generator, origin: Origin): Promise<void> {
     for (const generated of await generator()) {
       generated.resource.origin = origin;
-      absorb(resources, generated, this.#root.context.names);
+      absorb(resources, generated, this.#root.context);
     }
   }
 

@@ -35,6 +35,7 @@ export function finalNode(resource: Resource, context: BuildContext): MappingNod
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
   noteProvenance(resource, annotations, context);
   annotations.entries.forEach((value, key) => {
+    context.checkWrittenKey(key, value);
     if (value.type === 'scalar') return;
     context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
     annotations.entries.set(key, stringNode('', value));

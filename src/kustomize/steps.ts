@@ -58,10 +58,11 @@ export function* transformsOf(
   }
   if (namePrefix !== '') yield ['PrefixTransformer', addAffix('prefixes', namePrefix, config.namePrefix)];
   if (nameSuffix !== '') yield ['SuffixTransformer', addAffix('suffixes', nameSuffix, config.nameSuffix)];
-  for (const label of labels) yield ['LabelTransformer', addLabels(label, config)];
-  if (labels.length + commonLabels.size > 0) yield ['LabelTransformer', addPairs(commonLabels, config.commonLabels)];
+  for (const label of labels) yield ['LabelTransformer', addLabels(label, config, root.context)];
+  if (labels.length + commonLabels.size > 0)
+    yield ['LabelTransformer', addPairs(commonLabels, config.commonLabels, root.context)];
   if (commonAnnotations.size > 0)
-    yield ['AnnotationsTransformer', addPairs(commonAnnotations, config.commonAnnotations)];
+    yield ['AnnotationsTransformer', addPairs(commonAnnotations, config.commonAnnotations, root.context)];
   for (const patch of kustomization.patchesJson6902)
     yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, root)];
   for (const replica of kustomization.replicas)

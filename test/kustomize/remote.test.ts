@@ -136,3 +136,13 @@ describe('a file over HTTP', () => {
 test.each(['http://127.0.0.1/c.yaml', 'file:///repo.git'])('a build with no disk refuses %s', async (url) => {
   await expect(builtNames(url, { files: { 'other.yaml': '' } })).rejects.toThrow('in a build that has no disk');
 });
+
+test.each([
+  ['/c.yaml', 'path: http:/HOST/c.yaml\n'],
+  ['/org/repo/deploy/c.yaml?ref=v1', 'path: deploy/c.yaml\nrepo: http://HOST/org/repo\nref: v1\n'],
+])("the origin of a file at %s is kustomize's", async (path, origin) => {
+  const { port } = await listen(createServer((_, response) => response.end(map('c'))));
+  const host = `127.0.0.1:${port}`;
+  const { objects } = await build({ resources: [`http://${host}${path}`], buildMetadata: ['originAnnotations'] });
+  expect(objects[0].metadata.annotations).toEqual({ 'config.kubernetes.io/origin': origin.replace('HOST', host) });
+});

@@ -38,6 +38,7 @@ export function generateConfigData(
     }
 
     for (const [key, pair] of await readKeyValues(kind, config, root)) {
+      root.context.checkWrittenKey(key, pair.place);
       const text = kind === 'Secret' ? undefined : asText(pair.value);
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);
@@ -46,8 +47,10 @@ export function generateConfigData(
       ensureMapping(node, field).entries.set(key, value);
     }
     for (const field of ['labels', 'annotations'] as const) {
-      for (const [key, value] of options.flatMap((each) => [...each[field]]))
+      for (const [key, value] of options.flatMap((each) => [...each[field]])) {
+        root.context.checkWrittenKey(key, value.place);
         ensureMapping(resource.metadata, field).entries.set(key, stringFor(value.text, value.place));
+      }
     }
     if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);

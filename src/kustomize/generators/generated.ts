@@ -1,6 +1,6 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
+import type { BuildContext } from '../context.js';
 import { sameIdentity } from '../identity.js';
-import type { NameIndex } from '../name-index.js';
 import type { Resource } from '../resource.js';
 import { child, ensureMapping, present, stringNode } from '../tree.js';
 
@@ -13,9 +13,11 @@ export interface Generated {
 export type Generator = () => Generated[] | Promise<Generated[]>;
 
 /** Adds a generated object to a layer's, or merges it into its namesake, or puts it in that one's place. */
-export function absorb(resources: Resource[], { resource, behavior }: Generated, names: NameIndex): void {
+export function absorb(resources: Resource[], { resource, behavior }: Generated, context: BuildContext): void {
   const { id, place } = resource;
-  const found = names.find(resources, id.name).filter((each) => each.allIds.some((other) => sameIdentity(other, id)));
+  const found = context.names
+    .find(resources, id.name)
+    .filter((each) => each.allIds.some((other) => sameIdentity(other, id)));
   const [old] = found;
   const changesOld = behavior === 'merge' || behavior === 'replace';
   if (found.length > 1) throw errorAt(place, `${resource.toString()} could mean ${found.join(' or ')}`);
@@ -31,8 +33,9 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   if (!changesOld)
     throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
 
-  for (const field of ['labels', 'annotations']) mergePairs(old.metadata, resource.metadata, field);
-  for (const field of behavior === 'merge' ? ['data', 'binaryData'] : []) mergePairs(old.node, resource.node, field);
+  for (const field of ['labels', 'annotations']) mergePairs(old.metadata, resource.metadata, field, context);
+  for (const field of behavior === 'merge' ? ['data', 'binaryData'] : [])
+    mergePairs(old.node, resource.node, field, context);
   for (const field of ['name', 'namespace'] as const) {
     if (old[field] === '') resource.metadata.entries.delete(field);
     else resource.metadata.entries.set(field, stringNode(old[field], place));
@@ -45,11 +48,12 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
 }
 
 /** Puts the old pairs under the new ones, as strings. */
-function mergePairs(old: MappingNode, added: MappingNode, field: string): void {
+function mergePairs(old: MappingNode, added: MappingNode, field: string, context: BuildContext): void {
   const pairs = ensureMapping(added, field);
   const earlier = child(old, field);
   for (const [key, value] of earlier?.type === 'mapping' ? earlier.entries : []) {
     if (pairs.entries.has(key)) continue;
+    context.checkWrittenKey(key, value);
     const scalar = field === 'data' || field === 'binaryData' ? present(value) : value;
     pairs.entries.set(
       key,

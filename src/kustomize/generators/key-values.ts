@@ -38,7 +38,11 @@ export async function readKeyValues(
 
   for (const path of env.text === '' ? envs : [...envs, env]) {
     const { file, content } = await read(path.text, path);
-    const source = new SourceText(typeof content === 'string' ? content : decodeText(content, file), file);
+    // Decoding takes off a byte order mark, and only the first is one.
+    const source = new SourceText(
+      typeof content === 'string' ? content.replace(/^\ufeff/, '') : decodeText(content, file),
+      file,
+    );
     for (const [key, value, offset] of parseEnv(source.text)) add(key, value, { source, offset });
   }
   for (const { text, place } of literals) {
@@ -58,7 +62,7 @@ export async function readKeyValues(
 /** A value is the rest of its line, with any quotes, spaces and `#`. A key alone has the empty value. */
 function parseEnv(text: string): [key: string, value: string, offset: number][] {
   return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: raw, index }) => {
-    const line = (index === 0 ? raw.replace(/^\ufeff/, '') : raw).replace(/\r$/, '').trimStart();
+    const line = raw.replace(/\r$/, '').replace(/^\p{White_Space}+/u, '');
     const equals = line.includes('=') ? line.indexOf('=') : line.length;
     return equals === 0 || line.startsWith('#') ? [] : [[line.slice(0, equals), line.slice(equals + 1), index]];
   });

@@ -73,15 +73,15 @@ const NAMESPACE = {
 const valueTarget = record({ selector: optional(selector), fieldPath: text, filePathPosition: integer });
 
 export const TRANSFORMERS: Record<string, Plugin<Transform>> = {
-  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config) =>
-    addPairs(config.annotations, config.fieldSpecs),
+  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config, root) =>
+    addPairs(config.annotations, config.fieldSpecs, root.context),
   ),
   HashTransformer: (_, root) => addNameHashes(root.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
     setImage(config.imageTag, config.fieldSpecs),
   ),
-  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config) =>
-    addPairs(config.labels, config.fieldSpecs),
+  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, root) =>
+    addPairs(config.labels, config.fieldSpecs, root.context),
   ),
   NamespaceTransformer: plugin(NAMESPACE, (config): Transform => {
     const { namespace } = config.metadata;

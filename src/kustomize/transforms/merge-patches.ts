@@ -62,6 +62,7 @@ export function makeMetadataText({ metadata }: Resource, context: BuildContext):
       continue;
     }
     pairs.entries.forEach((value, key) => {
+      if (!isNull(value)) context.checkWrittenKey(key, value);
       if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.departs('nullAnnotation', value))
         return;
       if (isNull(value) && field === 'labels')

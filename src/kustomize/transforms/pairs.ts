@@ -2,6 +2,7 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
+import type { BuildContext } from '../context.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../field-spec.js';
 import { describeType, isNull, quotesOver, stringFor } from '../tree.js';
 import type { Transform } from './transform.js';
@@ -10,7 +11,11 @@ import type { Transform } from './transform.js';
  * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
  * So a later step that changes the label in `metadata` changes it in the selector too.
  */
-export function addPairs(pairs: ReadonlyMap<string, Located>, specs: readonly FieldSpec[]): Transform {
+export function addPairs(
+  pairs: ReadonlyMap<string, Located>,
+  specs: readonly FieldSpec[],
+  context: BuildContext,
+): Transform {
   return (resources) => {
     for (const resource of pairs.size > 0 ? resources : []) {
       const values = [...pairs].map(([key, { text, place }]) => [key, stringFor(text, place)] as const);
@@ -19,6 +24,7 @@ export function addPairs(pairs: ReadonlyMap<string, Located>, specs: readonly Fi
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
         for (const [key, value] of values) {
           const old = field.entries.get(key);
+          if (old === undefined) context.checkWrittenKey(key, value);
           if (old?.type !== 'scalar') field.entries.set(key, value);
           else
             value.style = Object.assign(old, {
@@ -36,10 +42,11 @@ export function addPairs(pairs: ReadonlyMap<string, Located>, specs: readonly Fi
 export function addLabels(
   { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
   config: TransformerConfig,
+  context: BuildContext,
 ): Transform {
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
     : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
-  return addPairs(pairs, mergeSpecs(fields, standard, place));
+  return addPairs(pairs, mergeSpecs(fields, standard, place), context);
 }

@@ -93,7 +93,11 @@ async function copyTo(
       const compiled = await TargetPath.compile(path);
       const embedding = compiled.intoText(resource.node);
       const fill = (target: TargetPath, root: YamlNode | undefined): void => {
-        const fields = target.find(root, create);
+        const fields = target.find(
+          root,
+          create,
+          embedding ? undefined : (key) => context.checkWrittenKey(key, path.place),
+        );
         if (fields.length === 0) {
           const hint = options.create ? '' : '; to add it, set options.create';
           throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);

@@ -190,6 +190,42 @@ export const differences = [
     place: 'all.yaml:5',
   },
   ...[
+    ['an annotation', configMap('', 'annotations: {"80": a}'), {}, 'metadata.annotations', 'all.yaml:4'],
+    [
+      'a common annotation',
+      configMap(),
+      { commonAnnotations: { 80: 'a' } },
+      'metadata.annotations',
+      'kustomization.yaml:2',
+    ],
+    ['a label', configMap(), { labels: [{ pairs: { 80: 'a' } }] }, 'metadata.labels', 'kustomization.yaml:3'],
+    ['a literal', '', { configMapGenerator: [{ name: 'g', literals: ['80=a'] }] }, 'data', 'kustomization.yaml:3'],
+    [
+      'an entry that a generator merges',
+      configMap('data: {"80": a}'),
+      { configMapGenerator: [{ name: 'x', behavior: 'merge' }] },
+      'data',
+      'all.yaml:5',
+    ],
+  ].map(([what, text, kustomization, path, place]) => ({
+    title: `a number in quotes as the key of ${what}`,
+    difference: 'nonStringKey',
+    files: over(text, kustomization),
+    pick: at(path),
+    kustomize: FAILS,
+    keelson: { 80: 'a' },
+    place,
+  })),
+  {
+    title: 'n as the key of a common annotation',
+    difference: 'nonStringKey',
+    files: { 'kustomization.yaml': 'resources: [all.yaml]\ncommonAnnotations: {n: a}', 'all.yaml': configMap() },
+    pick: at('metadata.annotations'),
+    kustomize: FAILS,
+    keelson: { false: 'a' },
+    place: 'kustomization.yaml:2',
+  },
+  ...[
     ['an escaped slash', '"a\\/b"', 'a/b'],
     ['a surrogate pair', '"\\ud83d\\ude00"', '😀'],
   ].map(([what, written, value]) => ({

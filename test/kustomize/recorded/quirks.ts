@@ -49,6 +49,24 @@ const annotationAsVar = (kustomization) =>
 export const quirks = [
   ...embeddedQuirks,
   {
+    title: "a line of an env file loses Unicode's white space at its start, which a byte order mark is not",
+    files: over('', { configMapGenerator: [{ name: 'g', envs: ['e'] }] }, { e: '\ufeffA=1\n\x85B=2\n\ufeffC=3' }),
+    pick: at('data'),
+    kustomize: { A: '1', B: '2', '\ufeffC': '3' },
+  },
+  {
+    title: 'a label whose key is a number in quotes can be set again',
+    files: over(configMap('', 'labels: {"80": a}'), { labels: [{ pairs: { 80: 'b' } }] }),
+    pick: at('metadata.labels'),
+    kustomize: { 80: 'b' },
+  },
+  ...['/metadata', '/metadata/name', '/kind'].map((path) => ({
+    title: `a patch cannot remove ${path}`,
+    files: patched(configMap(), `- {op: remove, path: ${path}}`, { name: 'x' }),
+    pick: at('kind'),
+    kustomize: FAILS,
+  })),
+  {
     title: 'a label from commonLabels is one node, so a patch to it reaches the selector',
     files: under(relabel, over(service('spec: {}'), { commonLabels: { app: 'old' } })),
     pick: labelAndSelector,
