@@ -17,7 +17,9 @@ export class ResourceSelector {
   readonly #matchers: [Part, Matcher][];
   readonly #requirements: [field: string, Requirement[]][];
   readonly #matchesName: Matcher;
-  #exactName: string | undefined;
+  /** The name, if a dot is all the syntax that it has, and the namespace if that has none. */
+  #plainName: string | undefined;
+  #plainNamespace = '';
 
   private constructor(matchers: [Part, Matcher][], requirements: [string, Requirement[]][]) {
     this.#matchers = matchers;
@@ -36,7 +38,8 @@ export class ResourceSelector {
         ['labels', parseSelector(labelSelector)],
         ['annotations', parseSelector(annotationSelector)],
       ]);
-      if (/^[\w:-]+$/.test(config.name)) selector.#exactName = config.name;
+      if (/^[\w:.-]+$/.test(config.name)) selector.#plainName = config.name;
+      if (/^[\w-]+$/.test(config.namespace)) selector.#plainNamespace = config.namespace;
       return selector;
     } catch (error) {
       throw errorAt(config.place, messageOf(error));
@@ -45,7 +48,9 @@ export class ResourceSelector {
 
   /** The resources that it could match, which for a plain name are few. */
   candidates(resources: readonly Resource[], names: NameIndex): readonly Resource[] {
-    return this.#exactName === undefined ? resources : names.find(resources, this.#exactName);
+    return this.#plainName === undefined
+      ? resources
+      : names.findDotted(resources, this.#plainName, this.#plainNamespace);
   }
 
   /** As a patch's target: the name and the namespace may each be the original or the current one. */

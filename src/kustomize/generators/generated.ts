@@ -16,7 +16,7 @@ export type Generator = () => Generated[] | Promise<Generated[]>;
 export function absorb(resources: Resource[], { resource, behavior }: Generated, context: BuildContext): void {
   const { id, place } = resource;
   const found = context.names
-    .find(resources, id.name)
+    .find(resources, id.name, id.namespace)
     .filter((each) => each.allIds.some((other) => sameIdentity(other, id)));
   const [old] = found;
   const changesOld = behavior === 'merge' || behavior === 'replace';

@@ -23,10 +23,10 @@ export function applyJsonPatch(
       if (remembersIds) resource.rememberId();
       resource.node = cloneNode(resource.node);
       respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
-      const { name } = resource;
+      const { name, namespace } = resource;
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title, context.growth);
-      if (resource.name !== name) context.names.reset();
+      if (resource.name !== name || resource.namespace !== namespace) context.names.reset();
       if (remembersIds) resource.settleAnnotations();
     }
   });

@@ -20,7 +20,7 @@ export function mergeByName(patches: readonly Resource[], allowed: Allowed, cont
     for (const patch of patches) {
       const wanted = patch.id;
       const found = context.names
-        .find(resources, wanted.name)
+        .find(resources, wanted.name, wanted.namespace)
         .filter((resource) => resource.allIds.some((id) => sameIdentity(id, wanted)));
       if (found.length > 1)
         throw errorAt(patch.place, `the patch for ${describeIdentity(wanted)} matches ${found.join(' and ')}`);
@@ -80,12 +80,13 @@ function mergeInto(
   context: BuildContext,
 ): void {
   const deleted = new Set(targets.filter((target) => !mergeOne(target, cloneNode(patch.node), allowed, context)));
-  if (deleted.size > 0)
+  if (deleted.size === 1) context.names.remove(resources, [...deleted][0]!);
+  if (deleted.size > 1)
     refill(
       resources,
       resources.filter((resource) => !deleted.has(resource)),
     );
-  if (deleted.size > 0 || allowed.name) context.names.reset();
+  if (deleted.size > 1 || allowed.name) context.names.reset();
   if (allowed.name || allowed.kind) checkDistinct(resources, patch.place);
 }
 

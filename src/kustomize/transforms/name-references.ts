@@ -1,18 +1,13 @@
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { visitPath } from '../field-spec.js';
-import { type Gvk, type Identity, matchesGvk, NO_NAMESPACE } from '../identity.js';
+import { type Gvk, matchesGvk, NO_NAMESPACE } from '../identity.js';
 import type { Resource } from '../resource.js';
 import type { NameReference } from '../tables/name-references.js';
 import { child, isNull, setText, stringNode, textOf } from '../tree.js';
+import { type Target, TargetIndex } from './reference-targets.js';
 import type { Transform } from './transform.js';
 
-/** A resource as the target of references. Its identities are read once, since they no longer change. */
-interface Target {
-  resource: Resource;
-  id: Identity;
-  earlierIds: Identity[];
-  originalNamespace: string;
-}
+const SIDES = ['prefixes', 'suffixes'] as const;
 
 /** Makes the fields that name another object follow it to its final name and namespace. */
 export function followRenames(references: readonly NameReference[]): Transform {
@@ -34,27 +29,6 @@ export function followRenames(references: readonly NameReference[]): Transform {
         visitPath(resource, path, undefined, (field) => referrer.update(field, kind, path));
     }
   };
-}
-
-class TargetIndex {
-  readonly byEarlierName = new Map<string, Target[]>();
-  /** For each original namespace, one target from it in each current one. */
-  readonly byOriginalNamespace = new Map<string, Map<string, Target>>();
-
-  constructor(resources: readonly Resource[]) {
-    for (const resource of resources) {
-      const { id, earlierIds } = resource;
-      const target = { resource, id, earlierIds, originalNamespace: (earlierIds[0] ?? id).namespace };
-      for (const name of new Set(earlierIds.map((earlier) => earlier.name))) {
-        if (this.byEarlierName.get(name)?.push(target) === undefined) this.byEarlierName.set(name, [target]);
-      }
-      const samples = this.byOriginalNamespace.get(target.originalNamespace) ?? new Map<string, Target>();
-      this.byOriginalNamespace.set(
-        target.originalNamespace,
-        samples.set(`${id.namespace} ${resource.namespace}`, target),
-      );
-    }
-  }
 }
 
 class Referrer {
@@ -82,42 +56,56 @@ class Referrer {
     for (const item of field.type === 'sequence' ? field.items : [field]) {
       if (isNull(item)) continue;
       if (item.type === 'sequence') throw errorAt(item, `${path} should hold names, but holds a list of lists`);
-      const target = this.#choose(item, this.#candidates(item, kind, path));
+      const target = this.#find(item, kind, path);
       if (target === undefined) continue;
       if (item.type === 'mapping') this.#point(item, target.resource);
       else if (item.text !== target.id.name) setText(item, target.id.name);
     }
   }
 
-  #candidates(reference: YamlNode, kind: Gvk, path: string): Target[] {
+  #find(reference: YamlNode, kind: Gvk, path: string): Target | undefined {
     const name = reference.type === 'mapping' ? child(reference, 'name') : reference;
     if (name === undefined) throw errorAt(reference, `${path} is configured as a reference by name, but has no name`);
-    const kinds = [kind, ...(path.endsWith('roleRef/name') ? this.#roleRefKind() : [])];
-    const candidates = (this.#index.byEarlierName.get(textOf(name)) ?? []).filter(
-      (target) =>
-        kinds.every((each) => target.earlierIds.some((id) => matchesGvk(each, id))) &&
-        (this.#sharesScope(target) || (target.id.kind === 'ServiceAccount' && this.#sees(target))),
-    );
+    const namesakes = this.#index.named(textOf(name), kind);
+    let pool = namesakes.all;
+    if (pool.length === 0) return undefined;
 
+    const kinds = path.endsWith('roleRef/name') ? this.#roleRefKind() : [];
     const written = child(reference, 'namespace');
-    if (written === undefined || candidates.length === 0) return candidates;
-    // A namespace in a reference is an original one if anything in sight started there, and otherwise a current one.
     const namespace = textOf(written);
-    const isOriginal = [...(this.#index.byOriginalNamespace.get(namespace)?.values() ?? [])].some((each) =>
-      this.#sees(each),
-    );
-    return candidates.filter((target) => namespace === (isOriginal ? target.originalNamespace : target.id.namespace));
+    // A namespace in a reference is an original one if anything in sight started there, and otherwise a current one.
+    const isOriginal = written !== undefined && this.#seesAnyFrom(namespace);
+    const fits = (target: Target): boolean =>
+      kinds.every((each) => target.earlierIds.some((id) => matchesGvk(each, id))) &&
+      this.#sees(target) &&
+      (written === undefined || namespace === (isOriginal ? target.originalNamespace : target.id.namespace));
+
+    if (written !== undefined)
+      pool = namesakes.narrow(pool, isOriginal ? 'originalNamespace' : 'namespace', () => [namespace]);
+    if (this.#namespace !== NO_NAMESPACE) {
+      pool = namesakes.narrow(pool, 'namespace', () => [
+        this.#namespace,
+        NO_NAMESPACE,
+        ...Array.from(this.#subjectNamespaces, (each) => each || 'default'),
+      ]);
+    }
+    const first = pool.find(fits);
+    if (first === pool.findLast(fits)) return first;
+    for (const side of SIDES) {
+      const affix = this.#resource[side].at(-1);
+      if (affix !== undefined) pool = namesakes.narrow(pool, side, () => [affix, '']);
+    }
+    return this.#choose(reference, pool.filter(fits));
   }
 
   /** Of several that had the name, the one that went through the same prefixes and suffixes as the referrer. */
   #choose(reference: YamlNode, candidates: Target[]): Target | undefined {
-    let left = candidates;
-    for (const allowNone of [true, false]) {
-      if (left.length <= 1) break;
-      left = left.filter(({ resource }) =>
-        (['prefixes', 'suffixes'] as const).every((side) => endAlike(resource[side], this.#resource[side], allowNone)),
+    const alike = (targets: Target[], allowNone: boolean): Target[] =>
+      targets.filter(({ resource }) =>
+        SIDES.every((side) => endAlike(resource[side], this.#resource[side], allowNone)),
       );
-    }
+    let left = alike(candidates, true);
+    if (left.length > 1) left = alike(left, false);
     const outcomes = new Set(
       left.map(({ resource }) => `${resource.name} ${reference.type === 'mapping' ? resource.namespace : ''}`),
     );
@@ -143,12 +131,22 @@ class Referrer {
     return group === undefined || kind === undefined ? [] : [{ group: textOf(group), version: '', kind: textOf(kind) }];
   }
 
-  #sharesScope({ id }: Target): boolean {
-    return this.#namespace === NO_NAMESPACE || id.namespace === NO_NAMESPACE || id.namespace === this.#namespace;
+  #sees({ id, resource }: Target): boolean {
+    return (
+      this.#namespace === NO_NAMESPACE ||
+      id.namespace === NO_NAMESPACE ||
+      id.namespace === this.#namespace ||
+      (id.kind === 'ServiceAccount' && this.#subjectNamespaces.has(resource.namespace))
+    );
   }
 
-  #sees(target: Target): boolean {
-    return this.#sharesScope(target) || this.#subjectNamespaces.has(target.resource.namespace);
+  #seesAnyFrom(originalNamespace: string): boolean {
+    const move = this.#index.moves.get(originalNamespace);
+    if (move === undefined) return false;
+    if (this.#namespace === NO_NAMESPACE || move.current.has(NO_NAMESPACE) || move.current.has(this.#namespace))
+      return true;
+    const [fewer, more] = [move.written, this.#subjectNamespaces].sort((a, b) => a.size - b.size);
+    return [...fewer!].some((each) => more!.has(each));
   }
 }
 

@@ -33,7 +33,10 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], r
       const value =
         source === undefined
           ? plainNode(sourceValue!, place)
-          : valueOf(source, source.name === '' ? resources : root.context.names.find(resources, source.name));
+          : valueOf(
+              source,
+              source.name === '' ? resources : root.context.names.find(resources, source.name, source.namespace),
+            );
       for (const target of targets) await copyTo(target, value, resources, root.context);
     }
   });
@@ -88,7 +91,7 @@ async function copyTo(
   for (const resource of selector.candidates(resources, context.names)) {
     if (!selector.selects(resource) || rejectors.some((rejector) => rejector.rejects(resource))) continue;
     for (const path of paths) {
-      const { name } = resource;
+      const { name, namespace } = resource;
       const create = options.create ? value.type : undefined;
       const compiled = await TargetPath.compile(path);
       const embedding = compiled.intoText(resource.node);
@@ -120,7 +123,7 @@ async function copyTo(
         if (options.delimiter !== '')
           context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');
       }
-      if (resource.name !== name) context.names.reset();
+      if (resource.name !== name || resource.namespace !== namespace) context.names.reset();
     }
   }
 }
