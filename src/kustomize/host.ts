@@ -33,4 +33,6 @@ export interface RunOptions {
   env?: Record<string, string | undefined>;
   input?: string;
   timeoutMs?: number;
+  /** Is given what a program that succeeds has printed on standard error. */
+  onStderr?: (text: string) => void;
 }

@@ -10,11 +10,11 @@ import type { Resource } from './resource.js';
 import { printedText, rewrittenValue } from './round-trip.js';
 import { child, stringNode, textOf } from './tree.js';
 
-const ORIGIN = 'config.kubernetes.io/origin';
-const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
+export const ORIGIN: string = 'config.kubernetes.io/origin';
+export const TRANSFORMATIONS: string = 'alpha.config.kubernetes.io/transformations';
 
 /** Bookkeeping of kustomize and its functions, which never reaches its output. */
-const INTERNAL_ANNOTATIONS = [
+export const INTERNAL_ANNOTATIONS: readonly string[] = [
   'config.kubernetes.io/path',
   'config.kubernetes.io/index',
   'config.k8s.io/id',

@@ -14,6 +14,8 @@ export class Resource {
   readonly suffixes: string[] = [];
   /** It was generated, and its name gets a hash of its content at the end. */
   needsHash = false;
+  /** The `behavior` that it was generated with, in kustomize's words, of which functions are told. */
+  behavior = '';
   /** It came from a chart, which was given the namespace and has put it where it belongs. */
   isFromHelm = false;
   origin: Origin | undefined;

@@ -10,7 +10,7 @@ const LONGEST_COMPLAINT = 500;
 export function runProgram(
   program: string,
   args: readonly string[],
-  { cwd, env, input = '', timeoutMs = 0 }: RunOptions,
+  { cwd, env, input = '', timeoutMs = 0, onStderr }: RunOptions,
   signal: AbortSignal | undefined,
 ): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {
@@ -23,7 +23,10 @@ export function runProgram(
       windowsHide: true,
     };
     const child = execFile(program, args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
-      if (error === null) return resolve(stdout);
+      if (error === null) {
+        onStderr?.(stderr.toString());
+        return resolve(stdout);
+      }
       if (signal?.aborted === true) return reject(signal.reason as Error);
       let problem = `failed: ${stderr.toString().trim().slice(-LONGEST_COMPLAINT) || `exit status ${error.code ?? error.signal}`}`;
       if (error.code === 'ENOENT') problem = 'was not found';

@@ -1,10 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
 import { describe, expect, test } from 'vitest';
 
 import { buildYaml } from '../../src/entry/kustomize.js';
 import { parseAll } from '../../src/entry/yaml.js';
 import { differences } from '../kustomize/recorded/differences.js';
 import { edits, folderFor, kustomizationIn } from '../kustomize/recorded/edits.js';
-import { EXEC_FLAGS, folderWithFunction, functions } from '../kustomize/recorded/functions.js';
+import {
+  EXEC_FLAGS,
+  folderWithFunction,
+  folderWithRecorder,
+  functionInputs,
+  functions,
+} from '../kustomize/recorded/functions.js';
 import { FAILS } from '../kustomize/recorded/inputs.js';
 import { losses } from '../kustomize/recorded/losses.js';
 import { quirks } from '../kustomize/recorded/quirks.js';
@@ -38,6 +47,12 @@ describe.skipIf(lacks('kustomize', 'git'))('kustomize reads the URL of a reposit
 });
 
 describe.skipIf(lacks('kustomize'))('kustomize runs functions as is recorded of it', () => {
+  test.each(functionInputs)('the input under %s', async (field, input) => {
+    const cwd = folderWithRecorder(field);
+    await run('kustomize', ['build', ...EXEC_FLAGS], { cwd });
+    expect(readFileSync(join(cwd, 'input'), 'utf8')).toBe(input);
+  });
+
   test.each(functions.map((each) => [each.title, each]))('%s', async (_, each) => {
     const { stdout, stderr, code } = await run('kustomize', ['build', ...EXEC_FLAGS], {
       cwd: folderWithFunction(each),

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
@@ -8,13 +8,34 @@ import { parseAll, stringify } from '../../src/entry/yaml.js';
 import { buildFrom } from '../support/build.js';
 import { named, Widget } from '../support/objects.js';
 import { keelson } from '../support/run.js';
-import { EXEC_FLAGS, folderWithFunction, functionConfig, functions } from './recorded/functions.js';
+import {
+  EXEC_FLAGS,
+  folderWithFunction,
+  folderWithRecorder,
+  functionConfig,
+  functionInputs,
+  functions,
+} from './recorded/functions.js';
 import { FAILS } from './recorded/inputs.js';
 
 test.each(functions.map((each) => [each.title, each]))('%s', async (_, each) => {
   const { stdout, stderr, code } = await keelson(['build', ...EXEC_FLAGS], { cwd: folderWithFunction(each) });
   expect(code === 0 ? parseAll(stdout) : FAILS, stderr).toEqual(each.kustomize);
   expect(stderr).toMatch(code === 0 ? /^$/ : /^error: f\.yaml:\d+.*\n$/);
+});
+
+test.each(functionInputs)("a function under %s reads kustomize's bytes", async (field, input) => {
+  const cwd = folderWithRecorder(field);
+  expect((await build('.', { cwd, exec: true })).objects).toHaveLength(1);
+  expect(readFileSync(join(cwd, 'input'), 'utf8')).toBe(input);
+});
+
+test('what a function that succeeds prints on standard error becomes warnings', async () => {
+  const cwd = folderWithFunction({ code: "console.error('one\\ntwo');" });
+  const { warnings } = await build('.', { cwd, exec: true });
+  expect(warnings.map(({ message }) => message)).toEqual(
+    ['one', 'two'].map((line) => `f.yaml:5: ./f.cjs says: ${line}`),
+  );
 });
 
 // kustomize fails here, since it takes the path annotations that it adds itself for the validator's work.

@@ -1,5 +1,6 @@
 import { errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
-import { isEmptyCollection, plainNode } from '../tree.js';
+import { MAX_SIMPLE_KEY } from '../../yaml/writer.js';
+import { isEmptyCollection, plainNode, textOf } from '../tree.js';
 import type { MarkedDocument } from './marks.js';
 import { neededTag, type Position, writeScalar } from './write-scalar.js';
 
@@ -40,10 +41,12 @@ class MarkedWriter {
       const { head, line, foot } = this.#document.marksOf(owner);
       const isItem = node.type === 'sequence';
       this.#comments(head, margin);
-      const start = (index === 0 ? lead : margin) + (isItem ? '-' : `${this.#inline(owner, 'key', inner)}:`);
+      const key = isItem ? '' : this.#inline(owner, 'key', inner);
+      const isLong = !isItem && new TextEncoder().encode(textOf(owner)).length > MAX_SIMPLE_KEY;
+      const start = (index === 0 ? lead : margin) + (isItem ? '-' : isLong ? `? ${key}\n${margin}:` : `${key}:`);
       if (!isBlock(value)) {
         this.#leaf(value, start, margin, isItem ? undefined : line);
-      } else if (isItem && this.#properties(value) === '') {
+      } else if ((isItem || isLong) && this.#properties(value) === '') {
         this.#block(value, `${start} `, inner);
       } else {
         this.#emit(spaced(start, this.#properties(value), line), margin);
@@ -60,7 +63,7 @@ class MarkedWriter {
     if (keyComment !== undefined && node.type !== 'scalar') this.#document.isExact = false;
     const text = spaced(start, this.#inline(node, 'block', `${margin}  `));
     // A block scalar's comment follows its header.
-    const end = text.endsWith('\n') ? text.indexOf('\n') : text.length;
+    const end = text.endsWith('\n') ? text.indexOf('\n', start.length) : text.length;
     this.#emit(spaced(text.slice(0, end), comment) + text.slice(end, -1), margin);
   }
 

@@ -8,6 +8,7 @@ import { readKeyValues } from './key-values.js';
 
 /** kustomize wraps base64 at this length, and hashes it so. */
 const BASE64_LINE = 70;
+const BEHAVIORS = ['create', 'merge', 'replace'];
 
 /** One item of `configMapGenerator` or `secretGenerator`. `shared` is the kustomization's `generatorOptions`. */
 export function generateConfigData(
@@ -20,7 +21,7 @@ export function generateConfigData(
   const options = [shared, config.options].filter((each) => each !== undefined);
   return async () => {
     if (name === '') throw errorAt(place, `a generated ${kind} needs a name`);
-    if (!['', 'create', 'merge', 'replace'].includes(behavior.text)) {
+    if (behavior.text !== '' && !BEHAVIORS.includes(behavior.text)) {
       root.context.warn(
         behavior.place,
         'this behavior is none of create, merge and replace, so as in kustomize it means create',
@@ -53,6 +54,7 @@ export function generateConfigData(
       }
     }
     if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
+    resource.behavior = BEHAVIORS.includes(behavior.text) ? behavior.text : 'unspecified';
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);
     resource.settleAnnotations();
     return [{ resource, behavior: behavior.text }];

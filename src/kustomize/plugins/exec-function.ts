@@ -1,18 +1,14 @@
 // KRM functions that are programs: they read a ResourceList on standard input, and print one.
-import type { Json, JsonObject } from '../../core/data.js';
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
-import { writeDocuments } from '../../yaml/stringify.js';
 import { listOf, optional, record, text } from '../config/decode.js';
 import type { Generator } from '../generators/generated.js';
-import { dataOf } from '../output.js';
 import { toResources } from '../read-resources.js';
 import { checkDistinct, refill, type Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import type { Transform } from '../transforms/transform.js';
-import { child, setString, textOf } from '../tree.js';
+import { child, textOf } from '../tree.js';
+import { idOf, takeNotes, writeResourceList } from './resource-list.js';
 
-/** Ties an item that comes back to the resource that was sent. */
-const ID = 'kustomize.config.k8s.io/id';
 const functionSpec = record({ exec: optional(record({ path: text, args: listOf(text), envs: listOf(text) })) });
 
 /** The annotation that makes a configuration a function's. */
@@ -24,7 +20,8 @@ export function functionSpecOf({ metadata }: Resource): YamlNode | undefined {
 export function execGenerator(config: Resource, root: Root): Generator {
   const run = prepare(config, root);
   return async () =>
-    (await run([])).map((resource) => {
+    (await run(undefined)).map((resource) => {
+      takeNotes(resource);
       resource.needsHash = /^(?:1|t|true)$/i.test(takeAnnotation(resource, 'kustomize.config.k8s.io/needs-hash'));
       return { resource, behavior: takeAnnotation(resource, 'kustomize.config.k8s.io/behavior') };
     });
@@ -33,25 +30,25 @@ export function execGenerator(config: Resource, root: Root): Generator {
 export function execTransform(config: Resource, root: Root): Transform {
   const run = prepare(config, root);
   return async (resources) => {
-    const sent = new Map(resources.map((resource, index) => [String(index), resource]));
-    const items = [...sent].map(([id, resource]) => {
-      const annotations = resource.settleAnnotations();
-      for (const key of [ID, 'config.kubernetes.io/index', 'internal.config.kubernetes.io/index'])
-        setString(annotations, key, id);
-      return dataOf(resource.node, root.context);
-    });
-    const results = (await run(items)).map((result) => {
-      const id = takeAnnotation(result, ID);
+    const sent = new Map(resources.map((resource) => [idOf(resource), resource]));
+    const positions = new Map([...sent.keys()].map((id, index) => [id, index]));
+    const results = (await run(resources)).map((result) => {
+      const id = takeNotes(result);
       const original = sent.get(id);
       sent.delete(id);
-      return original === undefined ? result : Object.assign(original, { node: result.node });
+      const resource = original === undefined ? result : Object.assign(original, { node: result.node });
+      return { resource, position: positions.get(idOf(resource)) ?? positions.size };
     });
-    refill(resources, results);
+    // As in kustomize, an object keeps its position if it keeps its identity, and the others go last.
+    refill(
+      resources,
+      results.sort((a, b) => a.position - b.position).map(({ resource }) => resource),
+    );
     checkDistinct(resources, config.place);
   };
 }
 
-function prepare(config: Resource, root: Root): (items: Json[]) => Promise<Resource[]> {
+function prepare(config: Resource, root: Root): (resources: readonly Resource[] | undefined) => Promise<Resource[]> {
   const { context } = root;
   const annotation = functionSpecOf(config)!;
   const [spec] = root.parse({ file: 'the function annotation', content: textOf(annotation) }, 'kubectl');
@@ -64,14 +61,12 @@ function prepare(config: Resource, root: Root): (items: Json[]) => Promise<Resou
     exec.envs.filter((each) => each.includes('=')).map((each) => each.split(/=(.*)/s, 2) as [string, string]),
   );
 
-  return async (items) => {
-    const list: JsonObject = {
-      apiVersion: 'config.kubernetes.io/v1',
-      kind: 'ResourceList',
-      items,
-      functionConfig: dataOf(config.node, context),
-    };
-    const options = { cwd: root.folder, env, input: writeDocuments([list]) };
+  const onStderr = (said: string): void => {
+    for (const line of said.split('\n')) if (line.trim() !== '') context.warn(annotation, `${exec.path} says: ${line}`);
+  };
+
+  return async (resources) => {
+    const options = { cwd: root.folder, env, input: writeResourceList(resources, config, context), onStderr };
     const output = await context.outside(annotation, 'run the function', (system) =>
       system.run(program, exec.args, options),
     );

@@ -5,13 +5,16 @@ import { toJson } from '../../core/to-json.js';
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { Generator } from '../generators/generated.js';
-import { dataOf } from '../output.js';
+import { dataOf, INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../output.js';
 import type { Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import { respellAsJson } from '../round-trip.js';
 import type { Transform } from '../transforms/transform.js';
 import { GENERATORS, TRANSFORMERS } from './built-in.js';
 import { execGenerator, execTransform, functionSpecOf } from './exec-function.js';
+
+/** A function's reply loses these, so they are no change of its making. */
+const NOTES = new Set([...INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS]);
 
 /** The generator that an object under `generators` configures. */
 export function loadGenerator(config: Resource, root: Root): Generator | Promise<Generator> {
@@ -29,12 +32,10 @@ export async function validate(resources: Resource[], config: Resource, root: Ro
     resources.map(({ node }) => {
       const object = dataOf(node, root.context) as KubeObjectInput;
       const { 'validated-by': _, ...labels } = object.metadata.labels ?? {};
-      const annotations = Object.entries(object.metadata.annotations ?? {}).filter(
-        ([key]) => !key.endsWith('config.kubernetes.io/index'),
+      const annotations = Object.fromEntries(
+        Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !NOTES.has(key)),
       );
-      return stringifyGoJson(
-        toJson({ ...object, metadata: { ...object.metadata, labels, annotations: Object.fromEntries(annotations) } }),
-      );
+      return stringifyGoJson(toJson({ ...object, metadata: { ...object.metadata, labels, annotations } }));
     });
   const before = contents();
   await (

@@ -34,6 +34,7 @@ export const embeddedQuirks = [
     "b: \"one two\\n\\U0001F600\"\nc: 'it''s\n\n  two'\na: new",
   ],
   ['blocks', 'b: >\n    one\n    two\nc: | # note\n    three', 'b: >\n  one two\n\nc: |- # note\n  three\na: new'],
+  ['a long key', `${'k'.repeat(129)}:\n- 1`, `? ${'k'.repeat(129)}\n: - 1\na: new`],
   ['a field of another type', 'a: 1', 'a: !!int new'],
   ['a number for a string', 'a: x', 'a: "5"', 'a', '5'],
   ['an empty value to create in JSON', '{"b":1}', '{"a":"","b":1}', 'a', '""'],

@@ -73,7 +73,82 @@ export const functions = [
       named(ConfigMap, name, name === 'b' ? {} : { data: { k: 'v' } }),
     ),
   },
+  {
+    title: 'a copy of a generated object gets a hash too',
+    code: "list.items = [list.items[2], structuredClone(list.items[2])]; list.items[1].metadata.name = 'h';",
+    kustomization: { configMapGenerator: [{ name: 'g', literals: ['k=v'] }] },
+    kustomize: ['g', 'h'].map((name) => named(ConfigMap, `${name}-bdg947hgcc`, { data: { k: 'v' } })),
+  },
+  {
+    title: 'a transformer cannot reorder objects, and one that it renames goes last',
+    code: `list.items[0].metadata.name = 'c'; list.items.unshift(${JSON.stringify(named(ConfigMap, 'd'))});`,
+    kustomization: { sortOptions: { order: 'fifo' } },
+    kustomize: maps('b', 'd', 'c'),
+  },
   { title: 'a validator changes an object', field: 'validators', code: "list.items[0].a = 'b';", kustomize: FAILS },
   { title: 'a function exits with a fault', code: 'process.exit(3);', kustomize: FAILS },
   { title: 'a function makes two objects alike', code: "list.items[0].metadata.name = 'b';", kustomize: FAILS },
 ];
+
+/** A kustomization whose function copies its input to the file `input`. */
+export function folderWithRecorder(field) {
+  const folder = folderWith({
+    'kustomization.yaml': stringify({
+      resources: ['all.yaml'],
+      namePrefix: 'p-',
+      configMapGenerator: [{ name: 'g', literals: ['y=1'] }],
+      [field]: ['f.yaml'],
+    }),
+    'all.yaml': '',
+    'f.yaml': stringify(functionConfig({ exec: { path: './f.cjs' } })),
+  });
+  programIn(
+    folder,
+    'f.cjs',
+    "const text = fs.readFileSync(0, 'utf8'); fs.writeFileSync('input', text); console.log(text);",
+  );
+  return folder;
+}
+
+const HEAD = 'apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n';
+const NUMBERING = `      config.kubernetes.io/index: '0'
+      internal.config.kubernetes.io/index: '0'
+      internal.config.kubernetes.io/annotations-migration-resource-id: '0'
+      internal.config.kubernetes.io/id: '1'
+      config.k8s.io/id: '1'
+`;
+const configWith = (annotations) => `apiVersion: t.example/v1
+  kind: Function
+  metadata:
+    annotations:
+      config.kubernetes.io/function: |
+        exec:
+          path: ./f.cjs
+      config.kubernetes.io/local-config: 'true'
+${annotations}    name: f
+  word: configured
+`;
+
+/** What kustomize 5.8.1 gives that function. */
+export const functionInputs = Object.entries({
+  generators: `${HEAD}- ${configWith(NUMBERING)}functionConfig:\n  ${configWith('')}`,
+  transformers: `${HEAD}- apiVersion: v1
+  data:
+    "y": "1"
+  kind: ConfigMap
+  metadata:
+    annotations:
+      internal.config.kubernetes.io/generatorBehavior: unspecified
+      internal.config.kubernetes.io/needsHashSuffix: enabled
+      internal.config.kubernetes.io/prefixes: p-
+      internal.config.kubernetes.io/previousKinds: ConfigMap
+      internal.config.kubernetes.io/previousNames: g
+      internal.config.kubernetes.io/previousNamespaces: default
+      kustomize.config.k8s.io/id: |
+        kind: ConfigMap
+        name: p-g
+        version: v1
+${NUMBERING}    name: p-g
+functionConfig:
+  ${configWith('')}`,
+});

@@ -1,0 +1,121 @@
+// The text that kustomize gives a function, with the notes that it keeps in each object's annotations.
+import type { Json } from '../../core/data.js';
+import { chooseStyle } from '../../yaml/choose-style.js';
+import { formatNumber } from '../../yaml/format-number.js';
+import { compareKeys } from '../../yaml/key-order.js';
+import {
+  type MappingNode,
+  mappingNode,
+  type Place,
+  scalarNode,
+  sequenceNode,
+  type YamlNode,
+} from '../../yaml/nodes.js';
+import { writeDocuments } from '../../yaml/stringify.js';
+import type { BuildContext } from '../context.js';
+import { MarkedDocument } from '../embedded/marks.js';
+import { writeMarked } from '../embedded/write-marked.js';
+import { formatOrigin, formatOrigins } from '../origin.js';
+import { dataOf, INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../output.js';
+import type { Resource } from '../resource.js';
+import { ensureMapping, plainNode, setString, textOf } from '../tree.js';
+
+/** Ties an item that comes back to the resource that was sent. */
+const ID = 'kustomize.config.k8s.io/id';
+const INTERNAL = 'internal.config.kubernetes.io/';
+const MIGRATION_ID = `${INTERNAL}annotations-migration-resource-id`;
+
+export function idOf({ id: { group, version, kind, name }, namespace }: Resource): string {
+  const parts = Object.entries({ group, version, kind, name, namespace }).filter(([, text]) => text !== '');
+  return writeDocuments([Object.fromEntries(parts)]);
+}
+
+/** A generator, which has no `resources`, gets its configuration as its one item. */
+export function writeResourceList(
+  resources: readonly Resource[] | undefined,
+  config: Resource,
+  context: BuildContext,
+): string {
+  const { place } = config;
+  const document = new MarkedDocument();
+  const append = (object: YamlNode, pairs: Record<string, string | number>): YamlNode => {
+    const { entries } = ensureMapping(ensureMapping(object as MappingNode, 'metadata'), 'annotations');
+    for (const [key, value] of Object.entries(pairs))
+      entries.set(key, scalarNode(String(value), 'single', place.source, place.offset));
+    return object;
+  };
+  const sent = (resource: Resource, id: string): YamlNode =>
+    sortedNodes(withNotes(resource, id, context), document, place);
+  const configNode = (): YamlNode => append(sent(config, ''), { 'config.kubernetes.io/local-config': 'true' });
+
+  const items = sequenceNode(false, place.source, place.offset);
+  items.items = (resources?.map((each) => sent(each, idOf(each))) ?? [configNode()]).map((item, index) =>
+    append(item, {
+      'config.kubernetes.io/index': index,
+      [`${INTERNAL}index`]: index,
+      [MIGRATION_ID]: index,
+      [`${INTERNAL}id`]: index + 1,
+      'config.k8s.io/id': index + 1,
+    }),
+  );
+  const list = mappingNode(false, place.source, place.offset);
+  setString(list, 'apiVersion', 'config.kubernetes.io/v1');
+  setString(list, 'kind', 'ResourceList');
+  list.entries.set('items', items).set('functionConfig', configNode());
+  document.root = list;
+  return writeMarked(document);
+}
+
+/** Moves the notes of an item that has come back onto its resource, and gives the id among them. */
+export function takeNotes(resource: Resource): string {
+  const { entries } = resource.settleAnnotations();
+  const id = textOf(entries.get(ID));
+  resource.needsHash = textOf(entries.get(`${INTERNAL}needsHashSuffix`)) === 'enabled';
+  for (const side of ['prefixes', 'suffixes'] as const)
+    resource[side].push(
+      ...textOf(entries.get(INTERNAL + side))
+        .split(',')
+        .filter(Boolean),
+    );
+  for (const key of [...INTERNAL_ANNOTATIONS, ID, MIGRATION_ID, ORIGIN, TRANSFORMATIONS]) entries.delete(key);
+  return id;
+}
+
+function withNotes(resource: Resource, id: string, context: BuildContext): Json {
+  const { earlierIds, origin } = resource;
+  const isTraced = context.buildMetadata.size > 0;
+  const notes = Object.entries({
+    [ID]: id,
+    [ORIGIN]: isTraced && origin !== undefined ? formatOrigin(origin) : '',
+    [TRANSFORMATIONS]: formatOrigins(resource.transformations),
+    [`${INTERNAL}generatorBehavior`]: resource.behavior,
+    [`${INTERNAL}needsHashSuffix`]: resource.needsHash ? 'enabled' : '',
+    [`${INTERNAL}prefixes`]: resource.prefixes.join(),
+    [`${INTERNAL}suffixes`]: resource.suffixes.join(),
+    [`${INTERNAL}previousKinds`]: earlierIds.map(({ kind }) => kind).join(),
+    [`${INTERNAL}previousNames`]: earlierIds.map(({ name }) => name).join(),
+    [`${INTERNAL}previousNamespaces`]: earlierIds.map(({ namespace }) => namespace).join(),
+  });
+  resource.settleAnnotations();
+  const object = dataOf(resource.node, context) as { metadata: { annotations: Record<string, Json> } };
+  for (const [key, text] of notes) if (text !== '') object.metadata.annotations[key] = text;
+  return object;
+}
+
+/** The nodes that kustomize gets by printing data and reading it again. */
+function sortedNodes(data: Json, document: MarkedDocument, place: Place): YamlNode {
+  const { source, offset } = place;
+  if (typeof data === 'string') return scalarNode(data, chooseStyle(data), source, offset);
+  if (typeof data === 'number') return plainNode(formatNumber(data), place);
+  if (typeof data !== 'object' || data === null) return plainNode(String(data), place);
+  if (Array.isArray(data))
+    return { ...sequenceNode(false, source, offset), items: data.map((item) => sortedNodes(item, document, place)) };
+  const mapping = mappingNode(false, source, offset);
+  const keys = new Map<string, YamlNode>();
+  for (const key of Object.keys(data).sort(compareKeys)) {
+    keys.set(key, sortedNodes(key, document, place));
+    mapping.entries.set(key, sortedNodes(data[key]!, document, place));
+  }
+  document.marksOf(mapping).keys = keys;
+  return mapping;
+}
