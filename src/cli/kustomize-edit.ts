@@ -119,10 +119,7 @@ export function addPairs(
 ): void {
   if (includeTemplates && !withoutSelector) throw new KeelsonError('--include-templates needs --without-selector');
   const place = includeTemplates ? 'templateLabels' : withoutSelector ? 'labels' : field;
-  // An annotation's value may hold a comma, and a label's may not.
-  editEach(field === 'commonLabels' ? pairs.flatMap(split) : pairs, (editor, pair) =>
-    editor.addPair(place, pair, force),
-  );
+  editEach(pairs, (editor, pair) => editor.addPair(place, pair, force));
 }
 
 export function removePairs([keys]: string[], { ignoreNonExistence = false }: Flags, field: PairField): void {

@@ -1,8 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 
-import picomatch from 'picomatch';
-
 import { compareBytewise } from '../core/data.js';
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
@@ -60,9 +58,24 @@ export function expandFiles(pattern: string): string[] {
   return paths;
 }
 
-/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and a leading dot is not special. */
+/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`. */
 export function pathMatcher(pattern: string): (path: string) => boolean {
-  return picomatch(pattern, { dot: true, nobrace: true, noextglob: true, noglobstar: true, nonegate: true });
+  const literal = (text: string): string => `\\u{${text.codePointAt(0)!.toString(16)}}`;
+  const source = pattern.replace(
+    /\*+|\[(\^?)((?:\\.|[^\]\\])+)\]|\\.|./gsu,
+    (part, negation?: string, set?: string) => {
+      if (set !== undefined)
+        return `[${negation}${set.replace(/\\(.)|[^-]/gsu, (each, escaped?: string) => literal(escaped ?? each))}]`;
+      if (part.startsWith('*')) return '[^/]*';
+      return part === '?' ? '[^/]' : literal(part.replace(/^\\(?=.)/s, ''));
+    },
+  );
+  try {
+    const compiled = new RegExp(`^${source}$`, 'u');
+    return (path) => compiled.test(path);
+  } catch {
+    throw new KeelsonError(`${pattern} is not a valid pattern`);
+  }
 }
 
 function glob(pattern: string): string[] {

@@ -135,8 +135,11 @@ export class KustomizationEditor {
   ): void {
     const [key = '', quoted = ''] = argument.split(/:(.*)/s);
     const value = quoted.replace(/^"(.*)"$/s, '$1');
-    if (!isLabelKey(key) || (field !== 'commonAnnotations' && !isLabelValue(value))) {
-      throw new KeelsonError(`${JSON.stringify(argument)} is not a valid KEY:VALUE`);
+    if (!isLabelKey(key)) throw new KeelsonError(`${JSON.stringify(argument)} is not a valid KEY:VALUE`);
+    // kustomize takes any value, and it may be a placeholder that is filled in later.
+    if (field !== 'commonAnnotations' && !isLabelValue(value)) {
+      const hint = quoted.includes(',') ? '; to add several labels, put spaces between them' : '';
+      this.#notify(`${key} is set to ${JSON.stringify(value)}, as in kustomize, which the server refuses${hint}`);
     }
     const includeTemplates = field === 'templateLabels';
     const isAlike = (each: JsonObject): boolean =>

@@ -63,6 +63,11 @@ const CHANGES = {
   'edit add resource absent.yaml --no-verify': { resources: ['a.yaml', 'absent.yaml'] },
   'edit remove resource *.yaml': { resources: undefined },
   'edit remove resource absent.yaml': {},
+  'edit remove resource !b.yaml': {},
+  'edit remove resource (a|b).yaml': {},
+  'edit remove resource "a".yaml': {},
+  'edit remove resource ./*': {},
+  'edit remove resource [^c-z].y?ml': { resources: undefined },
   'edit add component sub': { components: ['sub'] },
 
   'edit add patch --path q.yaml --group apps --version v1 --name n --namespace s --label-selector a=b': {
@@ -99,6 +104,7 @@ const CHANGES = {
   'edit remove secret g': { secretGenerator: undefined },
 
   'edit add label a:true b': { commonLabels: { team: 'a', a: 'true', b: '' } },
+  'edit add label a:b,c:d': { commonLabels: { team: 'a', a: 'b,c:d' } },
   'edit add label team:b': FAILS,
   'edit add label team:b --force': { commonLabels: { team: 'b' } },
   'edit add label a:b --without-selector --include-templates': {
