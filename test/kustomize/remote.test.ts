@@ -37,6 +37,10 @@ describe('a base in a git repository', () => {
     expect(namesIn((await build(`${url}//base`)).objects)).toEqual(['head']);
   });
 
+  test.each(['32.01s', '0.33333m', '1000h', '0.001'])('may be given the timeout %s', async (timeout) => {
+    expect(await builtNames(`${repositoryWith(base).url}//base?timeout=${timeout}`)).toEqual(['first']);
+  });
+
   test('has its submodules, unless the URL says otherwise', async () => {
     const outer = repositoryWith({ 'kustomization.yaml': 'resources: [inner/base]' });
     outer.git('submodule', 'add', repositoryWith(base).url, 'inner');

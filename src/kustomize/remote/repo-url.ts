@@ -14,7 +14,17 @@ export interface RepoUrl {
 
 /** As kustomize's. */
 const DEFAULT_TIMEOUT_SECONDS = 27;
-const SECONDS_PER_UNIT: Partial<Record<string, number>> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+const SECONDS_PER_UNIT: Partial<Record<string, number>> = {
+  ns: 1e-9,
+  us: 1e-6,
+  µs: 1e-6,
+  ms: 0.001,
+  s: 1,
+  m: 60,
+  h: 3600,
+};
+/** Timers take only whole milliseconds, up to this many. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The ways in which a URL can mark the end of the repository's own path, in the order they are tried. */
 const REPO_ENDS = [/^(.*?_git\/[^/]+)(.*)$/, /^(.+?)\/\/(.*)$/, /^(.+?\.git)(\/.*|)$/];
@@ -34,12 +44,13 @@ export function parseRepoUrl(text: string): RepoUrl | undefined {
 
   const parameters = new URLSearchParams(query);
   const ref = parameters.get('ref') || parameters.get('version') || '';
+  const seconds = secondsIn(parameters.get('timeout') ?? '') || DEFAULT_TIMEOUT_SECONDS;
   return {
     repo: host + name,
     path: path.replace(/^\/+/, ''),
     ref,
     submodules: !/^(?:0|f|false)$/i.test(parameters.get('submodules') ?? ''),
-    timeoutMs: (secondsIn(parameters.get('timeout') ?? '') || DEFAULT_TIMEOUT_SECONDS) * 1000,
+    timeoutMs: Math.min(Math.max(Math.round(seconds * 1000), 1), LONGEST_TIMEOUT_MS),
     isCertain: marked !== undefined || !isWebUrl(text),
   };
 }
@@ -66,8 +77,10 @@ function splitHost(address: string): [host: string, rest: string] | undefined {
   return end <= 0 ? undefined : [scheme.toLowerCase() + user + remainder.slice(0, end + 1), remainder.slice(end + 1)];
 }
 
-/** Reads `90`, or a duration such as `1m30s`. */
+/** Reads `90`, or a duration such as `1m30s`. Anything else gives 0. */
 function secondsIn(duration: string): number {
-  const parts = [...duration.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|$)/gy)];
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS_PER_UNIT[unit] ?? 1), 0);
+  if (/^\d+$/.test(duration)) return Number(duration);
+  const parts = [...duration.matchAll(/(\d+(?:\.\d*)?|\.\d+)([nuµm]?s|m|h)/gy)];
+  if (parts.map(([part]) => part).join('') !== duration) return 0;
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * SECONDS_PER_UNIT[unit]!, 0);
 }
