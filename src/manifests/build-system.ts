@@ -6,10 +6,13 @@ import type { BuildSystem, RunOptions } from '../kustomize/host.js';
 /** Downloads, programs and scratch folders for one build. Most builds need none, so their code is loaded on demand. */
 export class NodeBuildSystem implements BuildSystem {
   readonly #signal: AbortSignal | undefined;
+  readonly #onScratch: (() => void) | undefined;
   readonly #scratchFolders: string[] = [];
 
-  constructor(signal: AbortSignal | undefined) {
+  /** `onScratch` is called before each scratch folder is made. */
+  constructor(signal: AbortSignal | undefined, onScratch?: () => void) {
     this.#signal = signal;
+    this.#onScratch = onScratch;
   }
 
   async download(url: string): Promise<Uint8Array> {
@@ -22,6 +25,7 @@ export class NodeBuildSystem implements BuildSystem {
 
   async scratchFolder(): Promise<string> {
     const { tmpdir } = await import('node:os');
+    this.#onScratch?.();
     const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'keelson-build-')));
     this.#scratchFolders.push(folder);
     return folder;

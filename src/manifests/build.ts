@@ -25,11 +25,13 @@ export function buildYaml(target: string | Kustomization, options: BuildYamlOpti
   return withHost(options, (host) => buildYamlOn(host, target, options));
 }
 
-async function withHost<Result>(
+/** Gives a build its host, and removes what it leaves on disk. `onScratch` is called before it leaves anything. */
+export async function withHost<Result>(
   { files, cwd, signal }: BuildOptions,
   work: (host: BuildHost) => Promise<Result>,
+  onScratch?: () => void,
 ): Promise<Result> {
-  const system = new NodeBuildSystem(signal);
+  const system = new NodeBuildSystem(signal, onScratch);
   try {
     return await work(files === undefined ? diskHost(cwd ?? '.', system) : memoryHost(files, cwd));
   } finally {

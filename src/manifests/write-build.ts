@@ -1,5 +1,5 @@
 import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 
 import { ManifestError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
@@ -36,7 +36,8 @@ export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>): v
         // A device or a pipe, such as /dev/stdout, is written to and not replaced.
         if (old?.isFile() === false) return writeFileSync(file, content);
         const target = old === undefined ? file : realpathSync(file);
-        const temporary = `${target}.${process.pid}.tmp`;
+        // The target's own name may be as long as a name can be.
+        const temporary = join(dirname(target), `.keelson-${process.pid}-${staged.length}.tmp`);
         writeFileSync(temporary, content, { flag: 'wx', mode: old?.mode ?? 0o666 });
         staged.push([temporary, target, file]);
         return old && chmodSync(temporary, old.mode);

@@ -7,6 +7,7 @@ import { stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { configMap, copyTo, over } from '../kustomize/recorded/inputs.js';
 import { folderWith } from '../support/files.js';
 import { ConfigMap, Deployment, named, Namespace } from '../support/objects.js';
+import { programIn } from '../support/programs.js';
 import { keelson } from '../support/run.js';
 
 const inNamespace = (kind, name, namespace) => named(kind, name, { metadata: { namespace } });
@@ -121,6 +122,12 @@ describe('-o', () => {
     },
   );
 
+  test('takes a file whose name is as long as a name can be', async () => {
+    const [cwd, name] = [folderWith(over(text)), 'n'.repeat(255)];
+    expect(await keelson(['build', '-o', name], { cwd })).toEqual({ stdout: '', stderr: '', code: 0 });
+    expect(readFileSync(join(cwd, name), 'utf8')).toBe(text);
+  });
+
   test('if one file of a folder cannot be written, none is', async () => {
     const cwd = folderWith(over(text));
     mkdirSync(join(cwd, 'out/apps_v1_deployment_web.yaml'), { recursive: true });
@@ -151,4 +158,16 @@ describe.each(['build', 'kustomize'])('the bytecode cache changes no result of k
   test('when it cannot be written', async () => {
     expect(await runWith(join(folderWith({ file: '' }), 'file/cache'))).toEqual(built);
   });
+});
+
+test.each(['SIGTERM', 'SIGINT'])('%s ends a build, and leaves no scratch folder', async (signal) => {
+  const cwd = folderWith({ 'kustomization.yaml': 'helmCharts: [{name: web}]', 'charts/web/values.yaml': '' });
+  const helm = programIn(cwd, 'helm.cjs', `process.kill(process.ppid, '${signal}'); setTimeout(() => {}, 20_000);`);
+  const env = { TMPDIR: folderWith() };
+  expect(await keelson(['build', '--enable-helm', '--helm-command', helm], { cwd, env })).toEqual({
+    stdout: '',
+    stderr: '',
+    code: null,
+  });
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
 });
