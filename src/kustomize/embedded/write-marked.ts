@@ -25,7 +25,7 @@ class MarkedWriter {
     this.#comments(head, '');
     if (!isBlock(root)) this.#leaf(root, '', '', undefined);
     else {
-      if (this.#properties(root) !== '') this.#emit(this.#properties(root), '');
+      if (this.#properties(root) !== '') this.#emit(this.#properties(root));
       this.#block(root, '', '');
     }
     this.#footMargin = '';
@@ -49,7 +49,7 @@ class MarkedWriter {
       } else if ((isItem || isLong) && this.#properties(value) === '') {
         this.#block(value, `${start} `, inner);
       } else {
-        this.#emit(spaced(start, this.#properties(value), line), margin);
+        this.#emit(spaced(start, this.#properties(value), line));
         const nested = value.type === 'sequence' && !isItem ? margin : inner;
         this.#block(value, nested, nested);
       }
@@ -64,7 +64,7 @@ class MarkedWriter {
     const text = spaced(start, this.#inline(node, 'block', `${margin}  `));
     // A block scalar's comment follows its header.
     const end = text.endsWith('\n') ? text.indexOf('\n', start.length) : text.length;
-    this.#emit(spaced(text.slice(0, end), comment) + text.slice(end, -1), margin);
+    this.#emit(spaced(text.slice(0, end), comment) + text.slice(end, -1));
   }
 
   #inline(node: YamlNode, position: Position, margin: string): string {
@@ -95,11 +95,11 @@ class MarkedWriter {
   }
 
   #comments(lines: readonly string[] | undefined, margin: string): void {
-    for (const line of lines ?? []) this.#emit(line && margin + line, margin);
+    for (const line of lines ?? []) this.#emit(line && margin + line);
   }
 
-  #emit(line: string, margin: string): void {
-    if (this.#footMargin === margin) this.#lines.push('');
+  #emit(line: string): void {
+    if (this.#footMargin?.length === line.search(/\S/)) this.#lines.push('');
     this.#footMargin = undefined;
     this.#lines.push(line);
   }

@@ -35,6 +35,7 @@ export const embeddedQuirks = [
   ],
   ['blocks', 'b: >\n    one\n    two\nc: | # note\n    three', 'b: >\n  one two\n\nc: |- # note\n  three\na: new'],
   ['a long key', `${'k'.repeat(129)}:\n- 1`, `? ${'k'.repeat(129)}\n: - 1\na: new`],
+  ['a comment that closes an item', 'b:\n- c: 1\n  # foot\n\n- c: 2\n', 'b:\n- c: 1\n  # foot\n- c: 2\na: new'],
   ['a field of another type', 'a: 1', 'a: !!int new'],
   ['a number for a string', 'a: x', 'a: "5"', 'a', '5'],
   ['an empty value to create in JSON', '{"b":1}', '{"a":"","b":1}', 'a', '""'],
