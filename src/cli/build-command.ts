@@ -2,16 +2,29 @@ import { type Command, Option } from 'commander';
 
 import type { BuildFlags } from './build.js';
 import { collect, shortFlagValue } from './flags.js';
+import { printWarning } from './print.js';
 
 export const BUG_COMPATIBLE: [flag: string, help: string] = [
   '--bug-compatible',
   "give kustomize's result even where that loses data",
 ];
 
+/** kustomize's flags for container functions, which a build refuses, and for its own errors. */
+const IDLE_FLAGS = [
+  '--as-current-user',
+  '-e, --env <pair>',
+  '--mount <options>',
+  '--network',
+  '--network-name <name>',
+  '--stack-trace',
+];
+
 /** Makes a command `kustomize build`. */
 export function defineBuild(command: Command): Command {
   const restrictors = ['LoadRestrictionsRootOnly', 'LoadRestrictionsNone'];
+  for (const flags of IDLE_FLAGS) command.addOption(new Option(flags).hideHelp());
   return command
+    .hook('preAction', warnOfIdleFlags)
     .description('print the objects of a kustomization, as kustomize build does')
     .argument('[folder]', 'the folder of the kustomization, or the URL of one in a git repository', '.')
     .option('-o, --output <path>', 'write to this file, or to a file for each object in this folder', shortFlagValue)
@@ -34,6 +47,13 @@ export function defineBuild(command: Command): Command {
     .action(async (folder: string) =>
       (await import('./build.js')).runBuild(folder, command.optsWithGlobals<BuildFlags>()),
     );
+}
+
+function warnOfIdleFlags(command: Command): void {
+  for (const option of command.options) {
+    if (IDLE_FLAGS.includes(option.flags) && option.attributeName() in command.opts())
+      printWarning(`${option.long} is a flag of kustomize that does nothing in keelson`);
+  }
 }
 
 function refuseConnectionFlags(command: Command): void {

@@ -1,22 +1,26 @@
 import { type Command, Option } from 'commander';
 
+import { VERSION } from '../core/version.js';
+import { KUSTOMIZE_VERSION } from '../kustomize/differences.js';
 import { defineBuild } from './build-command.js';
 import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';
+import { print } from './print.js';
 
-type Edits = typeof edits;
+type Action = (all: typeof edits, args: string[], flags: edits.Flags) => void;
 
 /** Makes a command stand in for the `kustomize` program. */
 export function defineKustomize(kustomize: Command): void {
   kustomize.description("kustomize's own commands; with none, it builds");
   defineBuild(kustomize.command('build', { isDefault: true }));
 
-  const run = (command: Command, action: keyof Edits, field: string = ''): Command =>
-    command.action(async () =>
-      (await import('./kustomize-edit.js'))[action](command.args, command.optsWithGlobals(), field as never),
-    );
+  kustomize
+    .command('version')
+    .description('print the version of kustomize whose output this gives, and that of keelson')
+    .option('--short', 'the same')
+    .action(() => print(`${KUSTOMIZE_VERSION} (keelson ${VERSION})\n`));
 
-  run(kustomize.command('create').alias('init'), 'create')
+  run(kustomize.command('create').alias('init'), (all, _, flags) => all.create(flags))
     .description('start a kustomization.yaml in this folder')
     .option('--resources <paths>', 'paths or patterns, with commas between them')
     .option('--autodetect', 'add the manifests in this folder')
@@ -33,24 +37,29 @@ export function defineKustomize(kustomize: Command): void {
   const add = edit.command('add').description('add an entry');
   const remove = edit.command('remove').description('remove an entry');
 
-  run(set.command('image <image...>'), 'setImages').description(
+  run(set.command('image <image...>'), (all, images) => all.setImages(images)).description(
     'NAME=NEW[:TAG][@DIGEST], NAME:TAG or NAME@DIGEST; * keeps a part',
   );
-  run(set.command('replicas <count...>'), 'setReplicas').description('NAME=COUNT');
-  for (const field of ['namespace', 'namePrefix', 'nameSuffix']) {
-    run(set.command(`${field.toLowerCase()} <text>`), 'setText', field).description(
+  run(set.command('replicas <count...>'), (all, counts) => all.setReplicas(counts)).description('NAME=COUNT');
+  for (const field of ['namespace', 'namePrefix', 'nameSuffix'] as const) {
+    run(set.command(`${field.toLowerCase()} <text>`), (all, texts) => all.setText(texts, field)).description(
       `set ${field}; put -- before a text that starts with a dash`,
     );
   }
 
-  for (const noun of ['resource', 'component']) {
-    run(add.command(`${noun} <path...>`), 'addPaths', `${noun}s`)
+  for (const noun of ['resource', 'component'] as const) {
+    run(add.command(`${noun} <path...>`), (all, paths, flags) => all.addPaths(paths, flags, `${noun}s`))
       .description('paths, patterns or URLs')
       .option('--no-verify', 'do not check that they exist');
-    run(remove.command(`${noun} <path...>`), 'removePaths', `${noun}s`).description('paths or patterns');
+    run(remove.command(`${noun} <path...>`), (all, paths) => all.removePaths(paths, `${noun}s`)).description(
+      'paths or patterns',
+    );
   }
 
-  for (const command of [run(add.command('patch'), 'addPatch'), run(remove.command('patch'), 'removePatch')]) {
+  for (const command of [
+    run(add.command('patch'), (all, _, flags) => all.addPatch(flags)),
+    run(remove.command('patch'), (all, _, flags) => all.removePatch(flags)),
+  ]) {
     command
       .description('a patch, with its target')
       .option('--path <file>', 'the file of the patch')
@@ -59,8 +68,11 @@ export function defineKustomize(kustomize: Command): void {
       command.option(`--${part} <text>`, `the target's ${part}`);
   }
 
-  for (const [noun, field] of Object.entries({ configmap: 'configMapGenerator', secret: 'secretGenerator' })) {
-    run(add.command(`${noun} <name>`), 'addGenerator', field)
+  for (const [noun, field] of [
+    ['configmap', 'configMapGenerator'],
+    ['secret', 'secretGenerator'],
+  ] as const) {
+    run(add.command(`${noun} <name>`), (all, args, flags) => all.addGenerator(args, flags, field))
       .description(`an entry of ${field}, or more data for one`)
       .option('--from-literal <pair>', 'KEY=VALUE; may be repeated', append)
       .option('--from-file <source>', 'PATH, KEY=PATH or a pattern; may be repeated', collect)
@@ -75,11 +87,16 @@ export function defineKustomize(kustomize: Command): void {
               'replace',
             ]),
       );
-    run(remove.command(`${noun} <names>`), 'removeGenerators', field).description('names, with commas between them');
+    run(remove.command(`${noun} <names>`), (all, args, flags) => all.removeGenerators(args, flags, field)).description(
+      'names, with commas between them',
+    );
   }
 
-  for (const [noun, field] of Object.entries({ label: 'commonLabels', annotation: 'commonAnnotations' })) {
-    const adding = run(add.command(`${noun} <pair...>`), 'addPairs', field)
+  for (const [noun, field] of [
+    ['label', 'commonLabels'],
+    ['annotation', 'commonAnnotations'],
+  ] as const) {
+    const adding = run(add.command(`${noun} <pair...>`), (all, args, flags) => all.addPairs(args, flags, field))
       .description('KEY:VALUE')
       .option('-f, --force', 'replace a value that is set');
     if (noun === 'label') {
@@ -87,8 +104,36 @@ export function defineKustomize(kustomize: Command): void {
         .option('--without-selector', 'keep the label out of selectors')
         .option('--include-templates', 'with --without-selector, still put it on templates');
     }
-    run(remove.command(`${noun} <keys>`), 'removePairs', field)
+    run(remove.command(`${noun} <keys>`), (all, args, flags) => all.removePairs(args, flags, field))
       .description('keys, with commas between them')
       .option('-i, --ignore-non-existence', 'pass over a key that is not set');
+  }
+
+  refuse(
+    kustomize,
+    ['cfg', 'completion', 'fn', 'localize', 'openapi'],
+    (name) => `to build a folder of that name, write ./${name}`,
+  );
+  const byHand = (): string => 'edit the kustomization by hand, or with kustomize';
+  refuse(edit, ['fix', 'alpha-list-builtin-plugin'], byHand);
+  refuse(set, ['annotation', 'label'], (name) => `use "edit add ${name} --force"`);
+  refuse(set, ['buildmetadata', 'configmap', 'secret'], byHand);
+  refuse(add, ['base'], () => 'use "edit add resource"');
+  refuse(add, ['buildmetadata', 'generator', 'transformer'], byHand);
+  refuse(remove, ['buildmetadata', 'transformer'], byHand);
+}
+
+/** The edits are loaded only when one is run, which spares a build. */
+function run(command: Command, action: Action): Command {
+  return command.action(async () =>
+    action(await import('./kustomize-edit.js'), command.args, command.optsWithGlobals()),
+  );
+}
+
+/** Subcommands of kustomize that keelson lacks. */
+function refuse(parent: Command, names: string[], adviceFor: (name: string) => string): void {
+  for (const name of names) {
+    const command = parent.command(name, { hidden: true }).allowUnknownOption().allowExcessArguments();
+    command.action(() => command.error(`error: keelson lacks kustomize's "${name}" command; ${adviceFor(name)}`));
   }
 }

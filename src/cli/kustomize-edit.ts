@@ -1,4 +1,4 @@
-// The actions of `keelson kustomize create` and `edit`. Each takes its arguments, its flags and the field that it is for.
+// The actions of `keelson kustomize create` and `edit`.
 import type { JsonObject } from '../core/data.js';
 import { isManifestError, KeelsonError } from '../core/errors.js';
 import { toJson } from '../core/to-json.js';
@@ -33,13 +33,13 @@ type Switch =
   | 'withoutSelector'
   | 'includeTemplates'
   | 'ignoreNonExistence';
-type Flags = Partial<
+export type Flags = Partial<
   Record<TextFlag | PatchFlag, string> & Record<Switch, boolean> & Record<'fromLiteral' | 'fromFile', string[]>
 >;
 type PathField = 'resources' | 'components';
 type PairField = 'commonLabels' | 'commonAnnotations';
 
-export function create(_: string[], flags: Flags): void {
+export function create(flags: Flags): void {
   const resources = [
     ...split(flags.resources).flatMap(expandPath),
     ...(flags.autodetect ? detectResources('.', flags.recursive === true) : []),
@@ -62,7 +62,7 @@ export function setReplicas(counts: string[]): void {
   editEach(counts, (editor, count) => editor.setReplicas(count));
 }
 
-export function setText(texts: string[], _: Flags, field: 'namespace' | 'namePrefix' | 'nameSuffix'): void {
+export function setText(texts: string[], field: 'namespace' | 'namePrefix' | 'nameSuffix'): void {
   editEach(texts, (editor, text) => editor.setText(field, text));
 }
 
@@ -70,15 +70,15 @@ export function addPaths(patterns: string[], { verify }: Flags, field: PathField
   editEach(verify === false ? patterns : patterns.flatMap(expandPath), (editor, path) => editor.addPath(field, path));
 }
 
-export function removePaths(patterns: string[], _: Flags, field: PathField): void {
+export function removePaths(patterns: string[], field: PathField): void {
   editEach(patterns.filter(Boolean), (editor, pattern) => editor.removePaths(field, pattern, pathMatcher(pattern)));
 }
 
-export function addPatch(_: string[], flags: Flags): void {
+export function addPatch(flags: Flags): void {
   editEach([patchOf(flags)], (editor, patch) => editor.addPatch(patch));
 }
 
-export function removePatch(_: string[], flags: Flags): void {
+export function removePatch(flags: Flags): void {
   editEach([patchOf(flags)], (editor, patch) => editor.removePatch(patch));
 }
 

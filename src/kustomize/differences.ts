@@ -1,3 +1,6 @@
+/** The kustomize whose bytes a build gives. */
+export const KUSTOMIZE_VERSION: string = 'v5.8.1';
+
 const SSA = 'though server-side apply refuses that';
 
 /**

@@ -171,3 +171,14 @@ test.each(['SIGTERM', 'SIGINT'])('%s ends a build, and leaves no scratch folder'
   });
   expect(readdirSync(env.TMPDIR)).toEqual([]);
 });
+
+test.each([
+  ['version', { stdout: expect.stringMatching(/^v5\.8\.1 \(keelson \d.*\)\n$/), stderr: '', code: 0 }],
+  ['localize a b --scope c', { stderr: expect.stringContaining('lacks kustomize\'s "localize" command'), code: 1 }],
+  ['edit set label a:b', { stderr: expect.stringContaining('use "edit add label --force"'), code: 1 }],
+  ['edit add label a:b,c:d', { stderr: expect.stringContaining('put spaces between them'), code: 0 }],
+  ['edit add secret s --from-file p=hunter2', { stderr: expect.not.stringContaining('hunter2'), code: 1 }],
+  ['build -e A=b', { stdout: text, stderr: 'warning: --env is a flag of kustomize that does nothing in keelson\n' }],
+])('keelson kustomize %s explains itself', async (line, outcome) => {
+  expect(await keelson(['kustomize', ...line.split(' ')], { cwd: folderWith(over(text)) })).toMatchObject(outcome);
+});
