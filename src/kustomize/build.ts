@@ -1,6 +1,5 @@
 import { ManifestError } from '../core/errors.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { checkOptions } from '../core/options.js';
 import type { Warning } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
@@ -10,6 +9,7 @@ import { Writer } from '../yaml/writer.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
+import { KUSTOMIZE_VERSION } from './differences.js';
 import { fieldSpecs } from './field-spec.js';
 import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';
@@ -43,20 +43,9 @@ export interface BuiltYaml {
   warnings: Warning[];
 }
 
-const OPTIONS = [
-  'cwd',
-  'files',
-  'bugCompatible',
-  'loadRestrictor',
-  'helm',
-  'exec',
-  'order',
-  'managedByLabel',
-  'signal',
-];
 const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedByLabel'];
 /** The label names the tool whose output this is, byte for byte. */
-const MANAGED_BY = 'kustomize-v5.8.1';
+const MANAGED_BY = `kustomize-${KUSTOMIZE_VERSION}`;
 
 /** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
 export async function buildOn(
@@ -96,7 +85,6 @@ export async function buildYamlOn(
 
 async function buildResources(target: string | Kustomization, context: BuildContext): Promise<Resource[]> {
   const { options } = context;
-  checkOptions('build', options, OPTIONS);
   const root = await rootOf(typeof target === 'string' ? target : '.', context);
   const kustomization = typeof target === 'string' ? readKustomization(root) : fromCode(target, context);
   const unknown = kustomization.buildMetadata.find(({ text }) => !BUILD_METADATA.includes(text));
@@ -150,11 +138,14 @@ async function rootOf(path: string, context: BuildContext): Promise<Root> {
 function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
   const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
   const functions = new Map<number, Transform>();
-  const transformers = target.transformers?.map((entry, index) => {
-    if (typeof entry !== 'function') return entry;
-    functions.set(index, codeTransform(entry, place, context));
-    return '';
-  });
+  // Anything but a list is left for the decoder to refuse.
+  const transformers = !Array.isArray(target.transformers)
+    ? target.transformers
+    : target.transformers.map((entry, index) => {
+        if (typeof entry !== 'function') return entry;
+        functions.set(index, codeTransform(entry, place, context));
+        return '';
+      });
   return {
     ...decodeKustomization(fromData(toJson({ ...target, transformers }), place)),
     fileName: 'kustomization.yaml',

@@ -90,7 +90,10 @@ export class LayerBuilder {
     for (const path of paths) {
       const objects = await this.#readObjects(path);
       const inner = objects === undefined ? await this.#include(path, 'Kustomization', emptyLayer()) : undefined;
-      for (const resource of objects ?? inner!.resources) layer.resources.push(resource);
+      for (const resource of objects ?? inner!.resources) {
+        resource.includers.push(path.place);
+        layer.resources.push(resource);
+      }
       if (inner === undefined) continue;
       layer.config = mergeConfigs(layer.config, inner.config, path.place);
       for (const bound of inner.vars.values()) addVar(layer.vars, bound);

@@ -2,16 +2,19 @@
 import { KeelsonError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from './build.js';
+import { checkArguments } from './check-arguments.js';
 import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';
 import { memoryHost } from './memory-host.js';
 import type { BuildOptions } from './options.js';
 
 export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+  checkArguments('build', target, options);
   return buildOn(hostFor(options), target, options);
 }
 
 export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+  checkArguments('buildYaml', target, options);
   return buildYamlOn(hostFor(options), target, options);
 }
 

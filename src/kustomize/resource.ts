@@ -1,5 +1,5 @@
 import { splitApiVersion } from '../core/kind.js';
-import { errorAt, type MappingNode, type Place } from '../yaml/nodes.js';
+import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { describeIdentity, type Identity, identityKey, NO_NAMESPACE } from './identity.js';
 import type { Origin } from './origin.js';
@@ -10,6 +10,8 @@ export class Resource {
   node: MappingNode;
   /** Where it was written, which outlasts a patch that replaces its node. */
   readonly place: Place;
+  /** The entries of kustomizations that brought it here, innermost first. */
+  readonly includers: Place[] = [];
   readonly prefixes: string[] = [];
   readonly suffixes: string[] = [];
   /** It was generated, and its name gets a hash of its content at the end. */
@@ -140,10 +142,9 @@ export function checkDistinct(resources: readonly Resource[], cause?: Place): vo
     const key = identityKey(resource.id);
     const first = seen.get(key);
     if (first !== undefined) {
-      const both = [first, resource].map(({ place }) => {
-        const { file, line } = place.source.locate(place.offset);
-        return line === undefined ? file : `${file}:${line}`;
-      });
+      const both = [first, resource].map(({ place, includers }) =>
+        includers.length === 0 ? lineOf(place) : `${lineOf(place)} (through ${includers.map(lineOf).join(', ')})`,
+      );
       throw errorAt(
         cause ?? resource.place,
         `${resource.toString()} is in the build twice, from ${both.join(' and ')}`,
@@ -151,6 +152,11 @@ export function checkDistinct(resources: readonly Resource[], cause?: Place): vo
     }
     seen.set(key, resource);
   }
+}
+
+function lineOf(place: Place): string {
+  const { file = '', line } = locate(place);
+  return line === undefined ? file : `${file}:${line}`;
 }
 
 /** Makes a list that a transform was given hold other resources. */

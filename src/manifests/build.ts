@@ -1,5 +1,6 @@
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
+import { checkArguments } from '../kustomize/check-arguments.js';
 import type { BuildHost } from '../kustomize/host.js';
 import type { Kustomization } from '../kustomize/kustomization-types.js';
 import { memoryHost } from '../kustomize/memory-host.js';
@@ -16,12 +17,14 @@ import { diskHost } from './disk-host.js';
  * await build({ resources: ['base'], namespace: 'pr-7' }, { cwd });
  * await build('app', { files: { 'app/kustomization.yaml': '…' } });
  */
-export function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+  checkArguments('build', target, options);
   return withHost(options, (host) => buildOn(host, target, options));
 }
 
 /** Builds as `build` does, and gives the text that `kustomize build` would print. */
-export function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+  checkArguments('buildYaml', target, options);
   return withHost(options, (host) => buildYamlOn(host, target, options));
 }
 

@@ -36,6 +36,7 @@ test.each([
     3,
     'did you mean "PrefixTransformer"?',
   ],
+  ['patches: [p.yaml]', 'base/kustomization.yaml', 2, 'write "- path: FILE"'],
   ['components: [../prod]', 'base/kustomization.yaml', 2, 'makes a cycle'],
 ])('an error names its place, the fix and the chain that led there: %j', async (base, file, line, problem) => {
   const error = await build('prod', { files: layers(base) }).catch((thrown) => thrown);
@@ -99,4 +100,40 @@ test.each([
   const error = await build('.', { files }).catch((thrown) => thrown);
   expect(error.message).toContain(message);
   expect(error.message).not.toContain('hunter2');
+});
+
+test('an object that is in the build twice is traced along both routes', async () => {
+  const files = { ...layers(''), 'kustomization.yaml': 'resources:\n- base\n- staging' };
+  await expect(build('.', { files })).rejects.toThrow(
+    'from base/c.yaml:1 (through base/kustomization.yaml:1, kustomization.yaml:2) and ' +
+      'base/c.yaml:1 (through base/kustomization.yaml:1, staging/kustomization.yaml:2, kustomization.yaml:3)',
+  );
+});
+
+test('a patch that lacks a namespace is told of its namesake, and not of names that are spelled more alike', async () => {
+  const objects = [
+    configMap('', 'namespace: production'),
+    ...['a', 'b', 'c'].map((name) => configMap().replace('x', name)),
+  ];
+  await expect(
+    build('.', { files: over(objects.join('---\n'), { patches: [{ patch: configMap() }] }) }),
+  ).rejects.toThrow("the nearest are v1 ConfigMap production/x; set the patch's metadata.namespace to production");
+});
+
+test.each([
+  [[], 'needs the path of a folder'],
+  [[['base']], 'needs the path of a folder'],
+  [[new URL('file:///app')], 'needs the path of a folder'],
+  [['.', null], 'needs an object of options'],
+  [['.', { cwd: 1 }], 'cwd must be a string'],
+  [['.', { files: new Map() }], 'files must be an object'],
+  [['.', { files: { a: {} } }], 'files["a"] must be a string or bytes'],
+  [['.', { order: 'none' }], 'order must be "legacy" or "fifo"'],
+  [['.', { exec: 'yes' }], 'exec must be true or false'],
+  [['.', { helm: 'helm' }], 'helm must be true, false or an object'],
+  [['.', { helm: { apiVersions: 'v1' } }], 'a list of strings for apiVersions'],
+  [['.', { signal: new AbortController() }], 'signal must be an AbortSignal'],
+  [[{ transformers: 'a.yaml' }], 'transformers must be a list'],
+])('bad arguments are refused: %j', async (args, message) => {
+  for (const each of [build, buildYaml]) await expect(each(...args)).rejects.toThrow(message);
 });

@@ -88,11 +88,11 @@ test.each([
 });
 
 test.each(['"\\x000"', '""'])("a base cannot call its includer's function by writing %s", async (entry) => {
-  let calls = 0;
+  const calls = [];
   const building = build(
-    { resources: ['base'], transformers: [() => void calls++] },
+    { resources: ['base'], transformers: [(objects) => calls.push(objects)] },
     { files: { 'base/kustomization.yaml': `transformers: [${entry}]` } },
   );
   await expect(building).rejects.toMatchObject({ name: 'ManifestError' });
-  expect(calls).toBe(0);
+  expect(calls).toEqual([]);
 });

@@ -1,4 +1,6 @@
 // The shape of a kustomization file, and of its parts. `kustomization-types.ts` is the same shape for authors in code.
+import { errorAt } from '../../yaml/nodes.js';
+import { isNull } from '../tree.js';
 import {
   anything,
   type Decoded,
@@ -22,7 +24,13 @@ export const selector = record({ ...ID, labelSelector: text, annotationSelector:
 export type SelectorConfig = Decoded<typeof selector>;
 
 export const PATCH = { path: text, patch: located, target: optional(selector), options: mapOf(flag) };
-const patch = record(PATCH);
+const patchFields = record(PATCH);
+/** kustomize once took a bare path here. */
+const patch: typeof patchFields = (node, site) => {
+  if (node?.type === 'scalar' && node.text !== '' && !isNull(node))
+    throw errorAt(node, `${site.field} must be a mapping; write "- path: FILE" for a file, or "- patch: TEXT"`);
+  return patchFields(node, site);
+};
 export type PatchConfig = Decoded<typeof patch>;
 
 const fieldOptions = record({ delimiter: text, index: integer, encoding: text, create: flag });

@@ -34,7 +34,7 @@ export function codeTransform(transformer: Transformer, place: Place, context: B
     const before = resources.map(({ node }) => dataOf(node, context));
     const results = traceOriginals(before, data, marks).flatMap((from, index) => {
       const original = resources[from ?? -1];
-      if (original !== undefined && jsonEqual(data[index]!, before[from!]!)) return [original];
+      if (original !== undefined && jsonEqual(data[index], before[from!])) return [original];
       const made = toResources([fromData(data[index]!, original?.place ?? place)], context);
       if (original === undefined || made.length !== 1) return made;
       original.rememberId();

@@ -1,7 +1,7 @@
 import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { describeIdentity, sameIdentity } from '../identity.js';
+import { describeIdentity, type Identity, NO_NAMESPACE, sameIdentity } from '../identity.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import { checkDistinct, refill, type Resource } from '../resource.js';
 import type { ResourceSelector } from '../select.js';
@@ -24,20 +24,31 @@ export function mergeByName(patches: readonly Resource[], allowed: Allowed, cont
         .filter((resource) => resource.allIds.some((id) => sameIdentity(id, wanted)));
       if (found.length > 1)
         throw errorAt(patch.place, `the patch for ${describeIdentity(wanted)} matches ${found.join(' and ')}`);
-      if (found.length === 0) {
-        const near = nearest(
-          describeIdentity(wanted),
-          resources.map((resource) => describeIdentity(resource.originalId)),
-          3,
-        );
+      if (found.length === 0)
         throw errorAt(
           patch.place,
-          `the patch for ${describeIdentity(wanted)} matches no object${near.length === 0 ? '' : `; the nearest are ${near.join(', ')}`}`,
+          `the patch for ${describeIdentity(wanted)} matches no object${hintFor(wanted, resources)}`,
         );
-      }
       mergeInto(resources, found, patch, allowed, context);
     }
   });
+}
+
+/** An object of that kind and name is what was meant, however unlike the rest is. Next come those that share either. */
+function hintFor(wanted: Identity, resources: readonly Resource[]): string {
+  const ids = resources.flatMap(({ allIds }) => allIds);
+  const twins = ids.filter(({ kind, name }) => kind === wanted.kind && name === wanted.name);
+  const kin = ids.filter(({ kind, name }) => kind === wanted.kind || name === wanted.name);
+  const pool = twins.length > 0 ? twins : kin.length > 0 ? kin : ids;
+  const near = nearest(describeIdentity(wanted), pool.map(describeIdentity), 3);
+  if (near.length === 0) return '';
+  const twin = twins.find((id) => describeIdentity(id) === near[0]);
+  const fixes = [];
+  if (twin !== undefined && (twin.group !== wanted.group || twin.version !== wanted.version))
+    fixes.push(`apiVersion to ${[twin.group, twin.version].filter(Boolean).join('/')}`);
+  if (twin !== undefined && twin.namespace !== wanted.namespace && twin.namespace !== NO_NAMESPACE)
+    fixes.push(`metadata.namespace to ${twin.namespace}`);
+  return `; the nearest are ${near.join(', ')}${fixes.length === 0 ? '' : `; set the patch's ${fixes.join(' and ')}`}`;
 }
 
 export function mergeIntoSelected(

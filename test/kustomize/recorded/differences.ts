@@ -208,7 +208,7 @@ export const differences = [
       'all.yaml:5',
     ],
   ].map(([what, text, kustomization, path, place]) => ({
-    title: `a number in quotes as the key of ${what}`,
+    title: `a number in quotes as the key of ${what as string}`,
     difference: 'nonStringKey',
     files: over(text, kustomization),
     pick: at(path),

@@ -1,0 +1,55 @@
+import { KeelsonError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import type { BuildOptions } from './options.js';
+
+const SWITCH = [true, false];
+const CHOICES = {
+  bugCompatible: SWITCH,
+  exec: SWITCH,
+  managedByLabel: SWITCH,
+  keepQuotes: SWITCH,
+  loadRestrictor: ['rootOnly', 'none'],
+  order: ['legacy', 'fifo'],
+};
+const OPTIONS = [
+  'cwd',
+  'files',
+  'bugCompatible',
+  'loadRestrictor',
+  'helm',
+  'exec',
+  'order',
+  'managedByLabel',
+  'signal',
+];
+
+/** Refuses what only a caller with no compiler can pass. */
+export function checkArguments(call: 'build' | 'buildYaml', target: unknown, options: BuildOptions): void {
+  if (typeof target !== 'string' && !isRecord(target))
+    throw new KeelsonError(`${call} needs the path of a folder, or a kustomization as an object`);
+  checkOptions(call, options, call === 'build' ? OPTIONS : [...OPTIONS, 'keepQuotes'], CHOICES);
+  const { cwd = '', files = {}, helm = false, signal } = options;
+  demand(typeof cwd === 'string', 'cwd must be a string');
+  demand(signal === undefined || typeof signal?.throwIfAborted === 'function', 'signal must be an AbortSignal');
+  demand(isRecord(files), 'files must be an object, with a path for each key');
+  for (const [path, content] of Object.entries(files))
+    demand(typeof content === 'string' || ArrayBuffer.isView(content), `files["${path}"] must be a string or bytes`);
+  if (typeof helm === 'boolean') return;
+  demand(isRecord(helm), 'helm must be true, false or an object of options');
+  checkOptions('helm', helm, ['command', 'kubeVersion', 'apiVersions', 'debug'], { debug: SWITCH });
+  const { command = '', kubeVersion = '', apiVersions = [] } = helm;
+  demand(
+    Array.isArray(apiVersions) &&
+      [command, kubeVersion, ...(apiVersions as unknown[])].every((each) => typeof each === 'string'),
+    'helm takes a string for command and kubeVersion, and a list of strings for apiVersions',
+  );
+}
+
+/** Not a list, a `Map`, a `URL` or a promise. */
+function isRecord(value: unknown): boolean {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+function demand(isMet: boolean, problem: string): void {
+  if (!isMet) throw new KeelsonError(problem);
+}
