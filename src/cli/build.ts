@@ -1,9 +1,7 @@
-import { buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
-import { withHost } from '../manifests/build.js';
+import { buildYamlOn, type BuildYamlOptions } from '../kustomize/build.js';
 import { writeBuild } from '../manifests/write-build.js';
+import { buildTidily } from './build-tidily.js';
 import { printAll, printWarning } from './print.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface BuildFlags {
   output?: string;
@@ -28,7 +26,7 @@ export async function runBuild(folder: string, flags: BuildFlags): Promise<void>
     apiVersions: flags.helmApiVersions,
     debug: flags.helmDebug,
   };
-  const built = await buildTidily(folder, {
+  const options: BuildYamlOptions = {
     bugCompatible: flags.bugCompatible,
     keepQuotes: flags.keepQuotes,
     loadRestrictor: flags.loadRestrictor === 'LoadRestrictionsNone' ? 'none' : 'rootOnly',
@@ -36,33 +34,9 @@ export async function runBuild(folder: string, flags: BuildFlags): Promise<void>
     exec: flags.enableAlphaPlugins === true && flags.enableExec === true,
     order: flags.reorder === 'none' ? 'fifo' : 'legacy',
     managedByLabel: flags.enableManagedbyLabel,
-  });
+  };
+  const built = await buildTidily((host, signal) => buildYamlOn(host, folder, { ...options, signal }));
   for (const { message } of built.warnings) printWarning(message);
   if (flags.output) writeBuild(built, flags.output);
   else printAll(built.documents.flatMap(({ text }, index) => (index === 0 ? [text] : ['---\n', text])));
-}
-
-/**
- * Removes the scratch folders before a signal ends the process. Signals are caught only once there is such a folder,
- * since a handler cannot run while the build computes.
- */
-async function buildTidily(folder: string, options: BuildYamlOptions): Promise<BuiltYaml> {
-  const controller = new AbortController();
-  const stoppable = { ...options, signal: controller.signal };
-  const stop = (signal: NodeJS.Signals): void => controller.abort(signal);
-  let isCatching = false;
-  const catchSignals = (): void => {
-    if (!isCatching) for (const signal of SIGNALS) process.on(signal, stop);
-    isCatching = true;
-  };
-  try {
-    return await withHost(stoppable, (host) => buildYamlOn(host, folder, stoppable), catchSignals);
-  } finally {
-    if (isCatching) {
-      // A signal that came meanwhile is delivered when the event loop next polls, which is between these two turns.
-      await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
-      for (const signal of SIGNALS) process.off(signal, stop);
-      if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason as NodeJS.Signals);
-    }
-  }
 }

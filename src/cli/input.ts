@@ -22,7 +22,15 @@ export async function readInput(verb: string, flags: InputFlags): Promise<Manife
   if (kustomize !== undefined && recursive === true) throw new KeelsonError('-k cannot be combined with -R');
   const manifests = await (kustomize === undefined
     ? readManifests(filename, { recursive })
-    : (await import('../manifests/build.js')).build(kustomize, { bugCompatible }));
+    : built(kustomize, bugCompatible));
   for (const { message } of manifests.warnings) printWarning(message);
   return manifests;
+}
+
+async function built(folder: string, bugCompatible: boolean | undefined): Promise<Manifests> {
+  const [{ buildTidily }, { buildOn }] = await Promise.all([
+    import('./build-tidily.js'),
+    import('../kustomize/build.js'),
+  ]);
+  return buildTidily((host, signal) => buildOn(host, folder, { bugCompatible, signal }));
 }

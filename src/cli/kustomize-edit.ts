@@ -3,13 +3,13 @@ import type { JsonObject } from '../core/data.js';
 import { isManifestError, KeelsonError } from '../core/errors.js';
 import { toJson } from '../core/to-json.js';
 import type { GeneratorField, KustomizationEditor } from '../kustomize/edit/editor.js';
+import { pathMatcher } from '../manifests/glob.js';
 import {
   createKustomization,
   detectResources,
   editKustomization,
   expandFiles,
   expandPath,
-  pathMatcher,
 } from '../manifests/kustomization-folder.js';
 import { printWarning } from './print.js';
 

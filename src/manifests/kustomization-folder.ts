@@ -10,6 +10,7 @@ import { editYaml } from '../kustomize/edit/document.js';
 import { KustomizationEditor } from '../kustomize/edit/editor.js';
 import { isWebUrl, parseRepoUrl } from '../kustomize/remote/repo-url.js';
 import { parseDocuments } from '../yaml/parse.js';
+import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
 import { accessing, readInputFile } from './read-file.js';
 import { replaceFiles } from './write-build.js';
@@ -56,38 +57,6 @@ export function expandFiles(pattern: string): string[] {
   const folder = paths.find(isFolder);
   if (folder !== undefined) throw new ManifestError('a folder, where a file is expected', { file: folder });
   return paths;
-}
-
-/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`. */
-export function pathMatcher(pattern: string): (path: string) => boolean {
-  const literal = (text: string): string => `\\u{${text.codePointAt(0)!.toString(16)}}`;
-  const source = pattern.replace(
-    /\*+|\[(\^?)((?:\\.|[^\]\\])+)\]|\\.|./gsu,
-    (part, negation?: string, set?: string) => {
-      if (set !== undefined)
-        return `[${negation}${set.replace(/\\(.)|[^-]/gsu, (each, escaped?: string) => literal(escaped ?? each))}]`;
-      if (part.startsWith('*')) return '[^/]*';
-      return part === '?' ? '[^/]' : literal(part.replace(/^\\(?=.)/s, ''));
-    },
-  );
-  try {
-    const compiled = new RegExp(`^${source}$`, 'u');
-    return (path) => compiled.test(path);
-  } catch {
-    throw new KeelsonError(`${pattern} is not a valid pattern`);
-  }
-}
-
-function glob(pattern: string): string[] {
-  if (!/[*?[]/.test(pattern)) return existsSync(pattern) ? [pattern] : [];
-  const matches = pathMatcher(posix.basename(pattern));
-  return glob(posix.dirname(pattern))
-    .filter(isFolder)
-    .flatMap((folder) =>
-      accessing(folder, () => readdirSync(folder))
-        .filter((name) => matches(name))
-        .map((name) => posix.join(folder, name)),
-    );
 }
 
 /** The manifests in a folder. With `recursive`, also those below it, where a folder with a kustomization counts as one. */

@@ -1,10 +1,11 @@
-import { createReadStream, readdirSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
 import { isNetworkError, ManifestError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { download } from './download.js';
+import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
 import { accessing, readInputFile, readInputStream, statInput } from './read-file.js';
 
@@ -21,6 +22,7 @@ export interface ReadManifestsOptions {
 }
 
 const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
+const WEB_ADDRESS = /^https?:\/\//;
 
 /**
  * Reads the objects in files, folders and URLs, as `kubectl apply -f` would. A folder gives its `.yaml`, `.yml` and `.json`
@@ -34,13 +36,20 @@ export async function readManifests(
   options: ReadManifestsOptions = {},
 ): Promise<Manifests> {
   const parts: Manifests[][] = [];
-  for (const path of typeof paths === 'string' ? [paths] : paths) parts.push(await readPath(path, options));
+  const given = typeof paths === 'string' ? [paths] : paths;
+  for (const path of given.flatMap((each) => expanded(each, options))) parts.push(await readPath(path, options));
   const all = parts.flat();
   return {
     objects: all.flatMap(({ objects }) => objects),
     sources: all.flatMap(({ sources }) => sources),
     warnings: all.flatMap(({ warnings }) => warnings),
   };
+}
+
+/** As with kubectl, a path that does not exist may be a pattern. */
+function expanded(path: string, { cwd = '' }: ReadManifestsOptions): string[] {
+  const matches = path === '-' || WEB_ADDRESS.test(path) || existsSync(resolve(cwd, path)) ? [] : glob(path, cwd);
+  return matches.length === 0 ? [path] : matches;
 }
 
 async function readPath(
@@ -50,7 +59,7 @@ async function readPath(
   if (path === '') throw new ManifestError('a path is empty');
   if (path === '-')
     return [parseManifests(await readInputStream(stdin ?? process.stdin, '<stdin>'), { file: '<stdin>' })];
-  if (/^https?:\/\//.test(path)) return [await readUrl(path, signal)];
+  if (WEB_ADDRESS.test(path)) return [await readUrl(path, signal)];
 
   const stats = statInput(resolve(cwd, path), path);
   if (!stats.isFile() && !stats.isDirectory()) {

@@ -65,3 +65,11 @@ test('text that is taken for a tag gets a warning, which does not quote it', () 
     expect.stringMatching(/^f:4: a word that starts with "!" is a YAML tag/),
   ]);
 });
+
+test('a path that does not exist may be a pattern', async () => {
+  const object = (name) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}`;
+  const cwd = folderWith({ 'x/b.yaml': object('b'), 'x/a.yaml': object('a'), 'x/[a].yaml': object('literal') });
+  const namesAt = async (path) => (await readManifests([path], { cwd })).objects.map(({ metadata }) => metadata.name);
+  expect([await namesAt('*/?.yaml'), await namesAt('x/[a].yaml')]).toEqual([['a', 'b'], ['literal']]);
+  await expect(namesAt('x/*.json')).rejects.toThrow('x/*.json: no such file');
+});
