@@ -25,6 +25,8 @@ export interface ControlPlane {
   readonly kubeconfig: string;
   /** The API server's URL. */
   readonly server: string;
+  /** Kills the API server, as a crash would, and resolves when another is ready at the same URL, with the same data. */
+  restart(): Promise<void>;
   /** Ends both programs and removes their files. The same happens when this process ends, in whatever way. */
   stop(): Promise<void>;
 }
@@ -57,12 +59,37 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       const launched = await launch(supervisor, programs, flags);
       await awaitReady(supervisor, launched, options);
       supervisor.letGo();
-      return { kubeconfig: launched.kubeconfig, server: launched.server, stop: () => supervisor.stop() };
+      return controlsOf(supervisor, launched, options.timeoutMs);
     } catch (error) {
       await supervisor.stop();
       if (launches === MAX_LAUNCHES || !messageOf(error).includes('address already in use')) throw error;
     }
   }
+}
+
+function controlsOf(supervisor: Supervisor, first: Launched, timeoutMs: number | undefined): ControlPlane {
+  let launched = first;
+  let restarting: Promise<void> | undefined;
+  let isStopped = false;
+  async function restart(): Promise<void> {
+    if (isStopped) throw new ConfigError('the control plane is stopped');
+    supervisor.hold();
+    try {
+      launched = await launched.relaunch();
+      await awaitReady(supervisor, launched, { timeoutMs });
+    } finally {
+      if (!isStopped) supervisor.letGo();
+    }
+  }
+  return {
+    kubeconfig: first.kubeconfig,
+    server: first.server,
+    restart: () => (restarting ??= restart().finally(() => (restarting = undefined))),
+    stop(): Promise<void> {
+      isStopped = true;
+      return supervisor.stop();
+    },
+  };
 }
 
 async function awaitReady(supervisor: Supervisor, launched: Launched, options: ControlPlaneOptions): Promise<void> {

@@ -15,6 +15,8 @@ export interface Launched {
   server: string;
   /** Resolves with the name of the first program to end. */
   ended: Promise<string>;
+  /** Kills kube-apiserver, and starts another on the same port and data. */
+  relaunch(): Promise<Launched>;
 }
 
 /** Starts etcd and kube-apiserver, and writes an administrator's kubeconfig. It does not wait for them. */
@@ -72,13 +74,21 @@ export async function launch(
 
   // Neither gets the caller's environment, where a proxy or an ETCD_ setting would change what it does.
   const env = { SYSTEMROOT: process.env['SYSTEMROOT'] };
-  const ended = Promise.race([
-    supervisor.run('etcd', programs.etcd, etcdFlags, { ...env, ...etcdEnv }).then(() => 'etcd'),
-    supervisor
-      .run('kube-apiserver', programs.apiServer, [...apiServerFlags, ...extraFlags], env)
-      .then(() => 'kube-apiserver'),
-  ]);
-  return { kubeconfig: inFolder('kubeconfig'), server, ended };
+  const etcd = supervisor.run('etcd', programs.etcd, etcdFlags, { ...env, ...etcdEnv });
+  const launchServer = (): Launched => {
+    const apiServer = supervisor.run('kube-apiserver', programs.apiServer, [...apiServerFlags, ...extraFlags], env);
+    return {
+      kubeconfig: inFolder('kubeconfig'),
+      server,
+      ended: Promise.race([etcd.then(() => 'etcd'), apiServer.then(() => 'kube-apiserver')]),
+      async relaunch(): Promise<Launched> {
+        supervisor.kill('kube-apiserver');
+        await apiServer;
+        return launchServer();
+      },
+    };
+  };
+  return launchServer();
 }
 
 function flags(values: Record<string, string>): string[] {

@@ -16,8 +16,8 @@ const folder = fs.mkdtempSync(process.argv[1]);
 const running = new Map();
 const report = (message) => process.stdout.write(JSON.stringify(message) + '\\n');
 async function end() {
-  for (const child of running.keys()) child.kill('SIGKILL');
-  await Promise.all(running.values());
+  for (const { child } of running.values()) child.kill('SIGKILL');
+  await Promise.all([...running.values()].map(({ ended }) => ended));
   fs.rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   process.exit();
 }
@@ -25,10 +25,12 @@ process.stdout.on('error', end);
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, end);
 require('node:readline').createInterface(process.stdin).on('close', end).on('line', (line) => {
   const { name, program, args, env } = JSON.parse(line);
+  if (program === undefined) return void running.get(name)?.child.kill('SIGKILL');
   const log = fs.openSync(folder + '/' + name + '.log', 'a');
   const child = spawn(program, args, { env, stdio: ['ignore', log, log], windowsHide: true });
   child.on('error', (error) => fs.writeSync(log, error.message));
-  running.set(child, new Promise((ended) => child.on('close', (code) => ended(report({ name, code })))));
+  const ended = new Promise((resolve) => child.on('close', (code) => resolve(report({ name, code }))));
+  running.set(name, { child, ended });
 });
 report({ folder });
 `;
@@ -43,7 +45,10 @@ export interface Supervisor {
     args: readonly string[],
     env: Record<string, string | undefined>,
   ): Promise<number | null>;
+  /** Ends the program of that name at once. */
+  kill(name: string): void;
   /** While held, the supervisor keeps this process alive. It starts out held. */
+  hold(): void;
   letGo(): void;
   /** Resolves when the programs and the folder are gone. */
   stop(): Promise<void>;
@@ -59,6 +64,7 @@ export async function startSupervisor(folderPrefix: string): Promise<Supervisor>
     env: { ...process.env, NODE_OPTIONS: '' },
   });
   const handles = [child, child.stdin as Socket, child.stdout as Socket];
+  const hold = (): void => handles.forEach((handle) => handle.ref());
   const ended = new Promise<void>((resolve) => child.once('close', () => resolve()).on('error', () => resolve()));
   const exits = new Map<string, (code: number | null) => void>();
   child.stdin.on('error', () => {});
@@ -77,11 +83,13 @@ export async function startSupervisor(folderPrefix: string): Promise<Supervisor>
       child.stdin.write(`${JSON.stringify({ name, program, args, env })}\n`);
       return Promise.race([new Promise<number | null>((resolve) => exits.set(name, resolve)), ended.then(() => null)]);
     },
+    kill: (name): void => void child.stdin.write(`${JSON.stringify({ name })}\n`),
+    hold,
     letGo(): void {
       for (const handle of handles) handle.unref();
     },
     stop(): Promise<void> {
-      for (const handle of handles) handle.ref();
+      hold();
       child.stdin.end();
       return ended;
     },
