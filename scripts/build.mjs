@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 
 import { build, transform } from 'esbuild';
 
@@ -10,7 +10,11 @@ import { binOf, root } from './project.mjs';
 
 process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
-for (const format of ['esm', 'cjs', 'cli']) mkdirSync(join('dist', format), { recursive: true });
+
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
 
 const common = {
   bundle: true,
@@ -26,9 +30,15 @@ const common = {
 const entries = readdirSync('src/entry')
   .map((file) => basename(file, '.ts'))
   .filter((name) => name !== 'cli');
+const kinds = readdirSync('src/kinds').flatMap((group) =>
+  readdirSync(join('src/kinds', group)).map((file) => `kinds/${group}/${basename(file, '.ts')}`),
+);
 const library = await build({
   ...common,
-  entryPoints: entries.map((entry) => `src/entry/${entry}.ts`),
+  entryPoints: [
+    ...entries.map((entry) => ({ in: `src/entry/${entry}.ts`, out: entry })),
+    ...kinds.map((kind) => ({ in: `src/${kind}.ts`, out: kind })),
+  ],
   outdir: 'dist/esm',
   splitting: true,
   format: 'esm',
@@ -39,8 +49,8 @@ const library = await build({
 // and turns `import()` into `require`, which Jest needs.
 for (const { path, text } of library.outputFiles) {
   const { code } = await transform(text, { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } });
-  writeFileSync(path, text);
-  writeFileSync(join('dist/cjs', basename(path)), code);
+  write(path, text);
+  write(join('dist/cjs', relative('dist/esm', path)), code);
 }
 
 // The command starts for every run, so it is built to load fast: CommonJS, compact, and one file for each way in.
@@ -58,7 +68,7 @@ const command = await build({
 for (const { path, text } of command.outputFiles) {
   // The hash tells cached bytecode which source it belongs to.
   const hash = createHash('sha256').update(text).digest('hex');
-  writeFileSync(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
+  write(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
 }
 for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync('dist/cli/keelson.js', 0o755);
@@ -68,6 +78,7 @@ execFileSync(process.execPath, [binOf('typescript', 'tsc')], { stdio: 'inherit' 
 for (const entry of entries) {
   writeFileSync(`dist/esm/${entry}.d.ts`, `export * from '../cjs/entry/${entry}.js';\n`);
 }
+for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 
 const bundled = new Set(
   Object.keys({ ...library.metafile.inputs, ...command.metafile.inputs }).flatMap(

@@ -18,6 +18,8 @@ export function defineConnectionFlags(command: Command): void {
     .option('--tls-server-name <name>', 'the name in its certificate, if not its host name')
     .option('--insecure-skip-tls-verify', 'do not check its certificate')
     .option('--token <token>', 'a bearer token')
+    .option('--username <name>', 'a name for basic authentication')
+    .option('--password <password>', 'its password')
     .option('--client-certificate <file>', 'a client certificate')
     .option('--client-key <file>', 'its key')
     .option('--as <user>', 'the user to impersonate')
@@ -25,6 +27,10 @@ export function defineConnectionFlags(command: Command): void {
     .option('--as-uid <uid>', 'the uid to impersonate')
     .option('--request-timeout <duration>', 'how long one request may take; 0 is no limit (default: 90s)', timeout)
     .option('--warnings-as-errors', 'exit with 1 if the server gives a warning')
+    .option('--disable-compression', 'ask for replies without gzip')
+    .option('-v, --v <level>', 'log to standard error: 6 requests, 7 their headers, 8 to 10 bodies', (level) =>
+      integer(shortFlagValue(level)),
+    )
     .optionsGroup('Options:');
 }
 
@@ -88,11 +94,28 @@ export function defineClusterCommands(keelson: Command): void {
     .action(async (words: string[], _, command: Command) =>
       (await import('./get.js')).runGet(words, command.optsWithGlobals()),
     );
+
+  verb('types', 'write TypeScript types for custom kinds', files())
+    .option('--from-cluster', "read the server's schemas, in place of definitions in files")
+    .requiredOption('-o, --output <folder>', 'where to write GROUP/VERSION.ts', shortFlagValue)
+    .option(
+      '--group <group>',
+      'an API group to cover; may be repeated (default: all but the built-in ones)',
+      collectList,
+    )
+    .option(
+      '--int64 <type>',
+      'how a 64-bit integer is read: number, or union for number | bigint',
+      oneOf(['number', 'union']),
+    )
+    .action(async (_, command: Command) => (await import('./types.js')).runTypes(command.optsWithGlobals()));
 }
 
 const WHAT = 'TYPE, TYPE NAME… or TYPE/NAME…, such as "deployments" or "cm/settings"';
 
-const input = (): Option[] => [
+const input = (): Option[] => [...files(), selector()];
+
+const files = (): Option[] => [
   new Option('-f, --filename <path>', 'a file, a folder, a URL, or - for standard input; may be repeated').argParser(
     collectList,
   ),
@@ -101,7 +124,6 @@ const input = (): Option[] => [
     .argParser(shortFlagValue)
     .conflicts('filename'),
   new Option(...BUG_COMPATIBLE).conflicts('filename'),
-  selector(),
 ];
 
 const merging = (): Option[] => [

@@ -1,7 +1,8 @@
 import type { Client } from '../client/client.js';
 import { createClient } from '../client/create-client.js';
 import type { ConfigOverrides } from '../config/options.js';
-import { printError, printWarning } from './print.js';
+import { printError, printRaw, printWarning } from './print.js';
+import { requestLog } from './request-log.js';
 
 /** The flags that may come before or after any verb. */
 export interface ConnectionFlags extends Omit<ConfigOverrides, 'asGroups'> {
@@ -11,6 +12,7 @@ export interface ConnectionFlags extends Omit<ConfigOverrides, 'asGroups'> {
   asGroup?: string[];
   requestTimeout?: number;
   warningsAsErrors?: boolean;
+  v?: number;
 }
 
 /** Runs `work` with a client that prints each of the server's warnings once. An empty flag counts as not given. */
@@ -18,8 +20,8 @@ export async function withClient<Result>(
   flags: ConnectionFlags,
   work: (kube: Client) => Promise<Result>,
 ): Promise<Result> {
-  const { cluster, server, tlsServerName, certificateAuthority, insecureSkipTlsVerify } = flags;
-  const { user, token, clientCertificate, clientKey, as, asUid, asGroup: asGroups } = flags;
+  const { cluster, server, tlsServerName, certificateAuthority, insecureSkipTlsVerify, disableCompression } = flags;
+  const { user, token, username, password, clientCertificate, clientKey, as, asUid, asGroup: asGroups } = flags;
   const warned = new Set<string>();
   const kube = createClient({
     kubeconfig: flags.kubeconfig || undefined,
@@ -31,8 +33,11 @@ export async function withClient<Result>(
       tlsServerName,
       certificateAuthority,
       insecureSkipTlsVerify,
+      disableCompression,
       user,
       token,
+      username,
+      password,
       clientCertificate,
       clientKey,
       as,
@@ -40,6 +45,8 @@ export async function withClient<Result>(
       asGroups,
     },
     timeoutMs: flags.requestTimeout,
+    onRequest: requestLog(flags.v ?? 0),
+    onPluginOutput: printRaw,
     onWarning(message) {
       if (!warned.has(message)) (flags.warningsAsErrors === true ? printError : printWarning)(message);
       warned.add(message);

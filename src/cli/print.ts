@@ -26,6 +26,11 @@ export function printNote(message: string): void {
   write(process.stderr, `${message}\n`);
 }
 
+/** Passes on what another program wrote to standard error. */
+export function printRaw(text: string): void {
+  write(process.stderr, text);
+}
+
 const ERASE_LINE = '\r\x1b[K';
 let isProgressShown = false;
 

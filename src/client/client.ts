@@ -1,10 +1,15 @@
 import type { Status } from '../core/errors.js';
 import type { Kind, Typed } from '../core/kind.js';
 import type { InputBase, KubeObject, KubeObjectInput } from '../core/object.js';
+import type { Scale, ScaleInput } from '../kinds/autoscaling/v1.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
+import type { Draft, MetadataOnly, PartialInput, Whole } from './derived-types.js';
 import type {
   CallOptions,
+  DeleteCollectionOptions,
   DeleteOptions,
+  DerivedClientOptions,
+  OfScale,
   ListOptions,
   Named,
   ObjectOptions,
@@ -31,7 +36,11 @@ export interface ApiResource extends Kind {
 export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, Input> & (InputBase | KubeObjectInput);
 
 /** An object to be written. `NoInfer` keeps a misspelt field from widening the type that should refuse it. */
-export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<Input>;
+export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<Input> & Whole;
+
+/** An object with some of its fields. To have them checked, spread the kind into it: `{ ...Deployment, metadata }`. */
+export type Applicable<Read, Input> = Kind<Read, Input> &
+  (string extends keyof Input ? InputBase | KubeObjectInput : InputBase & NoInfer<PartialInput<Input>>);
 
 /** The objects of a list, as of one moment. */
 export interface ObjectList<Read = KubeObject> {
@@ -51,6 +60,7 @@ export interface Client {
   readonly closed: AbortSignal;
 
   /** Reads one object. If it does not exist, that is an `ApiError` with the reason `NotFound`. */
+  get(target: Kind<unknown, unknown> | ObjectRef, options: ObjectOptions & OfScale): Promise<Scale>;
   get<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read>;
   get<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read>;
 
@@ -59,15 +69,32 @@ export interface Client {
   find<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read | undefined>;
 
   /** Reads every page of a list. Each item has its `apiVersion` and `kind`, so it can be written back. */
-  list<Read = KubeObject>(kind: Kind<Read, unknown>, options?: ListOptions): Promise<ObjectList<Read>>;
+  list<Read = KubeObject, Input = KubeObjectInput>(
+    kind: Kind<Read, Input>,
+    options: ListOptions & { metadataOnly: true },
+  ): Promise<ObjectList<MetadataOnly<Read, Input>>>;
+  list<Read = KubeObject>(
+    kind: Kind<Read, unknown>,
+    options?: ListOptions & { metadataOnly?: false | undefined },
+  ): Promise<ObjectList<Read>>;
 
   /**
    * Gives the items of a list while holding one page at a time. If the loop takes so long that the server forgets the
    * list's moment, usually after five minutes, the remaining items come from a later one.
    */
-  iterate<Read = KubeObject>(kind: Kind<Read, unknown>, options?: ListOptions): AsyncGenerator<Read, void>;
+  iterate<Read = KubeObject, Input = KubeObjectInput>(
+    kind: Kind<Read, Input>,
+    options: ListOptions & { metadataOnly: true },
+  ): AsyncGenerator<MetadataOnly<Read, Input>, void>;
+  iterate<Read = KubeObject>(
+    kind: Kind<Read, unknown>,
+    options?: ListOptions & { metadataOnly?: false | undefined },
+  ): AsyncGenerator<Read, void>;
 
-  /** Creates an object, and gives it as the server stored it. */
+  /**
+   * Creates an object, and gives it as the server stored it. An `Eviction` goes to the Pod of its name, and a
+   * `TokenRequest` to the ServiceAccount.
+   */
   create<Read = KubeObject, Input = KubeObjectInput>(
     object: Writable<Read, Input>,
     options?: WriteOptions,
@@ -85,24 +112,38 @@ export interface Client {
    * @example
    * await kube.patch(web, { merge: { spec: { replicas: 3 } } });
    */
-  patch<Read = KubeObject>(kind: Kind<Read, unknown>, options: PatchOptions & Named): Promise<Read>;
-  patch<Read = KubeObject>(object: ObjectRef<Read, unknown>, options: PatchOptions): Promise<Read>;
+  patch(target: Kind<unknown, unknown> | ObjectRef, options: PatchOptions<ScaleInput> & OfScale): Promise<Scale>;
+  patch<Read = KubeObject, Input = KubeObjectInput>(
+    object: ObjectRef<Read, Input>,
+    options: PatchOptions<NoInfer<Input>>,
+  ): Promise<Read>;
+  patch<Read = KubeObject, Input = KubeObjectInput>(
+    kind: Kind<Read, Input>,
+    options: PatchOptions<NoInfer<Input>> & Named,
+  ): Promise<Read>;
 
   /**
    * Reads an object, has `change` edit it, and writes it back, starting over after a conflict. It refuses a change that
    * the server would ignore: one to `status` needs `{ subresource: 'status' }`. Given a `uid`, it spares a namesake.
    */
+  update(
+    target: Kind<unknown, unknown> | ObjectRef,
+    options: UpdateOptions<Draft<Scale, ScaleInput>> & OfScale,
+  ): Promise<Scale>;
   update<Read = KubeObject, Input = KubeObjectInput>(
     kind: Kind<Read, Input>,
-    options: UpdateOptions<NoInfer<Input>> & Named,
+    options: UpdateOptions<NoInfer<Draft<Read, Input>>> & Named,
   ): Promise<Read>;
   update<Read = KubeObject, Input = KubeObjectInput>(
     object: ObjectRef<Read, Input>,
-    options: UpdateOptions<NoInfer<Input>>,
+    options: UpdateOptions<NoInfer<Draft<Read, Input>>>,
   ): Promise<Read>;
 
   /** Creates an object, or sets the fields that it lists, as their manager. */
-  serverSideApply<Read = KubeObject>(object: ObjectRef<Read, unknown>, options: ServerSideApplyOptions): Promise<Read>;
+  serverSideApply<Read = KubeObject, Input = KubeObjectInput>(
+    object: Applicable<Read, Input>,
+    options: ServerSideApplyOptions,
+  ): Promise<Read>;
 
   /**
    * Deletes one object, and in the background what it owns. Given a `uid`, it spares a namesake.
@@ -110,6 +151,9 @@ export interface Client {
    */
   delete<Read = KubeObject>(kind: Kind<Read, unknown>, options: DeleteOptions & Named): Promise<Read | Status>;
   delete<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: DeleteOptions): Promise<Read | Status>;
+
+  /** Deletes the objects of a kind in one namespace that the selectors match, and gives them. */
+  deleteCollection<Read = KubeObject>(kind: Kind<Read, unknown>, options?: DeleteCollectionOptions): Promise<Read[]>;
 
   /** Lists the kinds that the server serves now. Each group's preferred version comes first. */
   discover(options?: CallOptions): Promise<ApiResource[]>;
@@ -126,8 +170,13 @@ export interface Client {
   /** Sends a request whose reply goes on, and gives its bytes as they come. The timeout ends with the headers. */
   stream(request: RawRequest): AsyncGenerator<Uint8Array, void>;
 
-  /** A client with another default namespace, on the same connections. */
-  with(options: { namespace: string }): Client;
+  /**
+   * A client on the same connections, with another default namespace or on behalf of another user.
+   *
+   * @example
+   * await kube.with({ as: { user: 'jo', groups: ['dev'] } }).list(Secret);
+   */
+  with(options: DerivedClientOptions): Client;
 
   /** Ends every call, watch and connection, those of clients made by `with` included. An idle client needs no closing. */
   close(): void;

@@ -1,21 +1,19 @@
-import type { ConfigOverrides } from '../config/options.js';
-import { checkOptions } from '../core/options.js';
+import type { AccessOptions, Identity } from '../config/options.js';
 import type { Selector } from '../core/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';
+import type { IfTyped, MergePatch, StrategicPatch } from './derived-types.js';
+import type { RequestHook } from './request-hook.js';
 
 /** Where `createClient` connects, and how the client behaves. */
-export interface ClientOptions {
-  /** The path of one kubeconfig. By default the files in `KUBECONFIG`, or else `~/.kube/config`. */
-  kubeconfig?: string | undefined;
-  /** By default the kubeconfig's `current-context`. */
-  context?: string | undefined;
+export interface ClientOptions extends AccessOptions {
   /** The namespace of calls that name none. By default the context's, or else `default`. */
   namespace?: string | undefined;
-  overrides?: ConfigOverrides | undefined;
   /** How long one request may take. By default 90,000, a little more than the server allows itself. */
   timeoutMs?: number | undefined;
   /** Told of each warning from the server, such as that a kind is deprecated. */
   onWarning?: ((message: string) => void) | undefined;
+  /** Sees each request and its reply, for logs and tracing. */
+  onRequest?: RequestHook | undefined;
 }
 
 /** What every call takes. */
@@ -50,13 +48,19 @@ export interface WriteOptions extends ObjectOptions {
 }
 
 /** Exactly one patch, named by its format. Custom kinds take no `strategic` patch. */
-export type Patch =
-  | { merge: object; strategic?: undefined; json?: undefined }
-  | { strategic: object; merge?: undefined; json?: undefined }
+export type Patch<Input = unknown> =
+  | { merge: IfTyped<Input, MergePatch<Input>>; strategic?: undefined; json?: undefined }
+  | { strategic: IfTyped<Input, StrategicPatch<Input>>; merge?: undefined; json?: undefined }
   | { json: readonly JsonPatchOperation[]; merge?: undefined; strategic?: undefined };
 
 /** What `patch` takes. */
-export type PatchOptions = WriteOptions & Patch;
+export type PatchOptions<Input = unknown> = WriteOptions & Patch<Input>;
+
+/** Turns a verb to an object's `Scale`, which holds its number of replicas in the same way for every kind. */
+export interface OfScale {
+  subresource: 'scale';
+  name?: string | undefined;
+}
 
 /** What `update` takes. */
 export interface UpdateOptions<Draft> extends WriteOptions {
@@ -86,6 +90,8 @@ export interface SelectOptions extends CallOptions {
 export interface ListOptions extends SelectOptions {
   /** How many objects each request asks for. By default 500. */
   pageSize?: number | undefined;
+  /** Has the server send only each object's metadata. */
+  metadataOnly?: boolean | undefined;
 }
 
 /** What `delete` takes. */
@@ -99,40 +105,32 @@ export interface DeleteOptions extends CallOptions {
   dryRun?: boolean | undefined;
 }
 
+/** What `deleteCollection` takes. A selector that is given must not be empty; with none, every object goes. */
+export interface DeleteCollectionOptions
+  extends DeleteOptions, Pick<SelectOptions, 'labelSelector' | 'fieldSelector'> {}
+
+/** What `with` takes. */
+export interface DerivedClientOptions {
+  /** The namespace of calls that name none. */
+  namespace?: string | undefined;
+  /** Whom to impersonate, in place of anyone that the kubeconfig does. */
+  as?: string | Identity | undefined;
+}
+
 /** A request for any path of the API server. */
 export interface RawRequest extends CallOptions {
   /** By default `GET`. */
-  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | undefined;
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'HEAD' | 'OPTIONS' | undefined;
   /** Such as `/version`, already escaped. */
   path: string;
   query?: Record<string, string | number | boolean | undefined> | undefined;
   /** Sent as JSON, by the rules of `stringifyJson`. */
   body?: unknown;
+  /** Sent as it is, in place of a `body`. */
+  text?: string | undefined;
+  headers?: Record<string, string> | undefined;
   /** By default `application/json`. */
   contentType?: string | undefined;
   /** By default `application/json`. */
   accept?: string | undefined;
-}
-
-const CALL = ['signal', 'timeoutMs'];
-const OBJECT = [...CALL, 'name', 'namespace', 'subresource'];
-const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation'];
-const SELECT = [...CALL, 'namespace', 'allNamespaces', 'labelSelector', 'fieldSelector'];
-
-const OPTION_NAMES = {
-  createClient: ['kubeconfig', 'context', 'namespace', 'overrides', 'timeoutMs', 'onWarning'],
-  with: ['namespace'],
-  get: OBJECT,
-  list: [...SELECT, 'pageSize'],
-  watch: SELECT,
-  create: WRITE,
-  replace: WRITE,
-  patch: [...WRITE, 'merge', 'strategic', 'json'],
-  update: [...WRITE, 'change'],
-  serverSideApply: [...WRITE, 'force'],
-  delete: [...CALL, 'name', 'namespace', 'propagationPolicy', 'gracePeriodSeconds', 'dryRun'],
-};
-
-export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
-  checkOptions(call, options, OPTION_NAMES[call]);
 }

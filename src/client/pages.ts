@@ -49,6 +49,6 @@ export async function* iteratePages(
   } while (token);
 }
 
-function itemsOf({ items }: Page, { apiVersion, kind }: ApiResource): KubeObject[] {
-  return (items ?? []).map((item) => ({ apiVersion, kind, ...item }) as KubeObject);
+export function itemsOf({ items }: Page, { apiVersion, kind }: ApiResource): KubeObject[] {
+  return (items ?? []).map((item) => (item.kind === undefined ? { apiVersion, kind, ...item } : item) as KubeObject);
 }

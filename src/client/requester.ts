@@ -2,42 +2,56 @@ import type { ClusterAccess } from '../config/access.js';
 import { AbortScope } from '../core/abort.js';
 import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../core/errors.js';
 import { parseServerJson } from '../core/parse-json.js';
-import { stringifyJson } from '../core/stringify-json.js';
 import { toJson } from '../core/to-json.js';
 import { VERSION } from '../core/version.js';
 import type { Headers, HttpResponse } from '../transport/contract.js';
 import { Transport } from '../transport/transport.js';
 import { apiErrorOf } from './api-error.js';
+import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
+import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
 import { secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest } from './options.js';
+import { unescapedPath } from './request-hook.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 const SECRETS_PATH = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
 const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
-/** Turns requests into replies or errors: credentials, deadlines, JSON, warnings and refusals. */
+/** Turns requests into replies or errors: deadlines, JSON, warnings and refusals. */
 export class Requester {
-  readonly #access: ClusterAccess;
+  readonly #channel: Channel;
   readonly #options: ClientOptions;
-  readonly #transport: Transport;
-  readonly #closing = new AbortController();
-  readonly closed: AbortSignal = this.#closing.signal;
+  readonly #closing: AbortController;
+  readonly closed: AbortSignal;
   readonly server: string;
 
-  constructor(access: ClusterAccess, options: ClientOptions) {
-    this.#access = access;
+  static open(access: ClusterAccess, options: ClientOptions): Requester {
+    const closing = new AbortController();
+    const transport = new Transport(access.endpoint, closing.signal);
+    return new Requester({ access, transport, onRequest: options.onRequest }, options, closing);
+  }
+
+  private constructor(channel: Channel, options: ClientOptions, closing: AbortController) {
+    const { origin, pathname } = channel.access.endpoint.server;
+    this.#channel = channel;
     this.#options = options;
-    this.#transport = new Transport(access.endpoint);
-    this.server = access.endpoint.server.href.replace(/\/$/, '');
+    this.#closing = closing;
+    this.closed = closing.signal;
+    this.server = origin + pathname.replace(/\/+$/, '');
+  }
+
+  /** A requester on the same connections that impersonates someone else. */
+  impersonating(impersonation: Headers): Requester {
+    const access = { ...this.#channel.access, impersonation };
+    return new Requester({ ...this.#channel, access }, this.#options, this.#closing);
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
-      const response = await this.#send(request, scope.signal, { 'accept-encoding': 'gzip' });
-      const text = await this.#transport.readText(response, scope.signal);
-      return (String(response.headers['content-type']).includes('json') ? this.#parse(text) : text) as Reply;
+      const { headers, text } = await this.#send(request, scope.signal, false);
+      return (text !== '' && String(headers['content-type']).includes('json') ? this.#parse(text!) : text) as Reply;
     } finally {
       scope.release();
     }
@@ -53,63 +67,67 @@ export class Requester {
   async *stream(request: RawRequest): AsyncGenerator<Uint8Array, void> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
-      const response = await this.#send(request, scope.signal, {});
+      const response = await this.#send(request, scope.signal, true);
       scope.clearDeadline();
-      yield* this.#transport.readChunks(response, scope.signal);
+      yield* this.#channel.transport.readChunks(response, scope.signal);
       scope.signal.throwIfAborted();
     } finally {
+      // This ends a stream that a callback's error has left unread.
+      scope.abort();
       scope.release();
     }
   }
 
   close(): void {
     this.#closing.abort(new KeelsonError('the client is closed'));
-    this.#transport.close();
   }
 
   /** A signal for one caller, with its deadline. It must be released. */
-  scopeOf({ signal, timeoutMs }: CallOptions, awaited: string): AbortScope {
-    const ms = timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const scope = new AbortScope(signal, this.closed);
-    scope.abortAfter(ms, () => new TimeoutError(`${this.server} did not answer ${awaited} in ${ms} ms`));
+  scopeOf(options: CallOptions, awaited: string): AbortScope {
+    const ms = this.#timeoutOf(options);
+    const scope = new AbortScope(options.signal, this.closed);
+    scope.abortAfter(ms, () => {
+      const issuer = this.#channel.access.credentials.awaited;
+      return new TimeoutError(`${issuer ?? this.server} did not answer${issuer ? '' : ` ${awaited}`} in ${ms} ms`);
+    });
     return scope;
   }
 
-  async #send(request: RawRequest, signal: AbortSignal, extraHeaders: Headers): Promise<HttpResponse> {
-    signal.throwIfAborted();
-    const token = this.#access.token?.();
-    const headers: Headers = {
-      ...this.#access.headers,
-      ...extraHeaders,
-      accept: request.accept ?? 'application/json',
-      // The server takes the default field manager from this.
-      'user-agent': `keelson/${VERSION}`,
-    };
-    if (token !== undefined) headers['authorization'] = `Bearer ${token}`;
-    if (request.body !== undefined) headers['content-type'] = request.contentType ?? 'application/json';
+  #timeoutOf({ timeoutMs }: CallOptions): number {
+    return timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  }
 
-    const method = request.method ?? 'GET';
-    const response = await this.#transport.send({
-      method,
-      path: pathOf(request),
-      headers,
-      body: bodyOf(request),
+  async #send(request: RawRequest, signal: AbortSignal, isStream: boolean): Promise<Incoming> {
+    signal.throwIfAborted();
+    const body = bodyOf(request);
+    const reply = await exchange(this.#channel, {
+      method: request.method ?? 'GET',
+      path: this.server.slice(this.#channel.access.endpoint.server.origin.length) + pathOf(request),
+      headers: this.#headersOf(request, body !== undefined, isStream),
+      body,
       signal,
+      deadline: performance.now() + this.#timeoutOf(request),
+      isStream,
     });
     let maskSecret: ((text: string) => string) | undefined;
     const mask = (text: string): string => {
-      const safe = token === undefined ? text : text.replaceAll(`Bearer ${token}`, 'Bearer ***');
-      return SECRETS_PATH.test(request.path) ? (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe) : safe;
+      const safe = withoutCredentials(text, reply.credentials);
+      if (!SECRETS_PATH.test(unescapedPath(request.path))) return safe;
+      return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
     };
-    try {
-      for (const warning of warningsIn(response)) this.#options.onWarning?.(oneLine(mask(warning)));
-    } catch (error) {
-      response.body.destroy();
-      throw error;
-    }
-    if (response.status < 300) return response;
-    const text = await this.#transport.readText(response, signal);
-    throw apiErrorOf({ code: response.status, text, server: this.server, mask });
+    for (const warning of warningsIn(reply)) this.#options.onWarning?.(oneLine(mask(warning)));
+    if (reply.status < 300) return reply;
+    throw apiErrorOf({ code: reply.status, text: reply.text!, server: this.server, mask });
+  }
+
+  #headersOf(request: RawRequest, hasBody: boolean, isStream: boolean): Headers {
+    const { impersonation, acceptsGzip } = this.#channel.access;
+    // The server takes the default field manager from the user agent.
+    const headers: Headers = { accept: request.accept ?? 'application/json', 'user-agent': `keelson/${VERSION}` };
+    if (hasBody) headers['content-type'] = request.contentType ?? 'application/json';
+    if (acceptsGzip && !isStream) headers['accept-encoding'] = 'gzip';
+    for (const [name, value] of Object.entries(request.headers ?? {})) headers[checkedHeaderName(name, value)] = value;
+    return Object.assign(headers, impersonation);
   }
 
   #parse(text: string): unknown {
@@ -125,22 +143,4 @@ export class Requester {
 function warningsIn({ headers }: HttpResponse): string[] {
   const matches = String(headers['warning'] ?? '').matchAll(WARNING);
   return Array.from(matches, ([, quoted]) => Buffer.from(quoted!.replace(/\\(.)/g, '$1'), 'latin1').toString());
-}
-
-function pathOf({ path, query = {} }: RawRequest): string {
-  if (!/^\/[!-~]*$/.test(path)) throw new KeelsonError(`${JSON.stringify(path)} is not an escaped path from the root`);
-  const parameters = Object.entries(query)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${encodeURIComponent(name)}=${encodeURIComponent(String(value).toWellFormed())}`);
-  return parameters.length === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${parameters.join('&')}`;
-}
-
-function bodyOf({ body, contentType }: RawRequest): string | undefined {
-  if (body === undefined) return undefined;
-  const json = stringifyJson(body);
-  if (contentType?.endsWith('yaml') !== true) return json;
-  // The server reads this JSON with its YAML parser, which refuses these characters or takes them for line breaks.
-  return json.replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, (char) => {
-    return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  });
 }

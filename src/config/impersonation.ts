@@ -1,5 +1,9 @@
+import type { JsonObject } from '../core/data.js';
+import { checkOptions } from '../core/options.js';
+import { toJson } from '../core/to-json.js';
 import type { Headers } from '../transport/contract.js';
-import type { Entry } from './kubeconfig.js';
+import { Entry } from './entry.js';
+import type { Identity } from './options.js';
 
 /** The headers that make a request on behalf of whoever a kubeconfig's user impersonates. */
 export function impersonationHeaders(user: Entry): Headers {
@@ -18,6 +22,16 @@ export function impersonationHeaders(user: Entry): Headers {
   }
   if (!user.has('as') && Object.keys(headers).length > 0) user.fail('to impersonate a group or uid, name a user too');
   return headers;
+}
+
+/** The same, for someone who is named in code. With no name the request would go with all of our own rights. */
+export function identityHeaders(as: string | Identity): Headers {
+  const identity = typeof as === 'string' ? { user: as } : as;
+  checkOptions('as', identity, ['user', 'groups', 'uid', 'extra']);
+  const { user, groups, uid, extra } = identity;
+  const fields = toJson({ as: user, 'as-groups': groups, 'as-uid': uid, 'as-user-extra': extra }) as JsonObject;
+  const entry = new Entry(fields, { file: '' }, 'the as option');
+  return entry.text('as')?.trim() ? impersonationHeaders(entry) : entry.fail('it names no user');
 }
 
 function extraHeader(key: string): string {

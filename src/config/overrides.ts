@@ -2,11 +2,18 @@ import { resolve } from 'node:path';
 
 import type { JsonObject } from '../core/data.js';
 import { checkOptions } from '../core/options.js';
-import type { Entry } from './kubeconfig.js';
+import type { Entry } from './entry.js';
 import type { ConfigOverrides } from './options.js';
 
-const OF_CLUSTER = ['cluster', 'server', 'tlsServerName', 'certificateAuthority', 'insecureSkipTlsVerify'];
-const OF_USER = ['user', 'token', 'clientCertificate', 'clientKey', 'as', 'asUid', 'asGroups'];
+const OF_CLUSTER = [
+  'cluster',
+  'server',
+  'tlsServerName',
+  'certificateAuthority',
+  'insecureSkipTlsVerify',
+  'disableCompression',
+];
+const OF_USER = ['user', 'token', 'username', 'password', 'clientCertificate', 'clientKey', 'as', 'asUid', 'asGroups'];
 
 export function checkOverrides(overrides: ConfigOverrides): void {
   checkOptions('overrides', overrides, [...OF_CLUSTER, ...OF_USER]);
@@ -17,6 +24,7 @@ export function overriddenCluster(cluster: Entry, overrides: ConfigOverrides): E
   const { server, tlsServerName, certificateAuthority, insecureSkipTlsVerify = false } = overrides;
   return cluster.with({
     ...(server && { server, 'tls-server-name': null }),
+    ...(overrides.disableCompression === true && { 'disable-compression': true }),
     ...(tlsServerName && { 'tls-server-name': tlsServerName }),
     ...((certificateAuthority || insecureSkipTlsVerify) && {
       ...fileField('certificate-authority', certificateAuthority),
@@ -25,11 +33,12 @@ export function overriddenCluster(cluster: Entry, overrides: ConfigOverrides): E
   });
 }
 
-/** A token also stands in for a plugin, which kubectl then does not run. */
 export function overriddenUser(user: Entry, overrides: ConfigOverrides): Entry {
-  const { token, clientCertificate, clientKey, as, asUid, asGroups = [] } = overrides;
+  const { token, username, password, clientCertificate, clientKey, as, asUid, asGroups = [] } = overrides;
   return user.with({
-    ...(token && { token, tokenFile: null, exec: null }),
+    ...(token && { token, tokenFile: null }),
+    ...(username && { username }),
+    ...(password && { password }),
     ...(clientCertificate && fileField('client-certificate', clientCertificate)),
     ...(clientKey && fileField('client-key', clientKey)),
     ...(as && { as }),

@@ -15,7 +15,9 @@ export interface Kind<Read = KubeObject, Input = KubeObjectInput> extends Typed<
 }
 
 /** A kind that can also be called, to make an object that the compiler checks. */
-export interface DefinedKind<Read, Input> extends Kind<Read, Input> {
+export interface DefinedKind<Read, Input extends InputBase> extends Kind<Read, Input> {
+  readonly apiVersion: Input['apiVersion'];
+  readonly kind: Input['kind'];
   (fields: Without<Input, 'apiVersion' | 'kind'>): Input & Typed<Read, Input>;
 }
 
@@ -48,7 +50,15 @@ export function defineKind<Fields extends object = UntypedFields, InputFields ex
   kind: string;
 }): DefinedKind<DefinedObject<Fields, InputFields>, DefinedInput<InputFields>>;
 export function defineKind(names: { apiVersion: string; kind: string }): unknown {
-  const { apiVersion, kind } = checkKind(names);
+  return generatedKind(checkKind(names).apiVersion, names.kind);
+}
+
+/** What the files of `keelson types` call, with both types written out. By hand, `defineKind` is shorter. */
+export function generatedKind<Read, Input extends InputBase>(
+  apiVersion: Input['apiVersion'],
+  kind: Input['kind'],
+): DefinedKind<Read, Input>;
+export function generatedKind(apiVersion: string, kind: string): unknown {
   const make = (fields: object): object => Object.assign({ apiVersion, kind, ...fields }, { apiVersion, kind });
   return Object.freeze(Object.assign(make, { apiVersion, kind }));
 }

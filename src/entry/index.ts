@@ -1,12 +1,23 @@
-export type { ApiResource, Client, ObjectList, ObjectRef, Writable } from '../client/client.js';
+export type { ApiResource, Applicable, Client, ObjectList, ObjectRef, Writable } from '../client/client.js';
 export { createClient } from '../client/create-client.js';
+export type {
+  Directives,
+  Draft,
+  MergePatch,
+  MetadataOnly,
+  PartialInput,
+  StrategicPatch,
+} from '../client/derived-types.js';
 export type {
   CallOptions,
   ClientOptions,
+  DeleteCollectionOptions,
   DeleteOptions,
+  DerivedClientOptions,
   ListOptions,
   Named,
   ObjectOptions,
+  OfScale,
   Patch,
   PatchOptions,
   RawRequest,
@@ -15,7 +26,16 @@ export type {
   UpdateOptions,
   WriteOptions,
 } from '../client/options.js';
-export type { ConfigOverrides } from '../config/options.js';
+export type { ObservedReply, ObservedRequest, RequestHook } from '../client/request-hook.js';
+export { listContexts } from '../config/list-contexts.js';
+export type {
+  AccessOptions,
+  ConfigOverrides,
+  ContextInfo,
+  Identity,
+  KubeconfigData,
+  KubeconfigOptions,
+} from '../config/options.js';
 export type { Json, JsonObject } from '../core/data.js';
 export {
   ApiError,
@@ -35,11 +55,13 @@ export {
   TimeoutError,
   UnknownKindError,
 } from '../core/errors.js';
+export type { EmbeddedMeta, OpenEnum, TimeInput } from '../core/generated.js';
 export {
   type DefinedInput,
   type DefinedKind,
   type DefinedObject,
   defineKind,
+  generatedKind,
   isKind,
   type Kind,
   type ObjectOf,

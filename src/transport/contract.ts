@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 
-/** A server, and how to trust it and be known to it at the TLS level. */
+/** A server, the way to it, and how to trust it. */
 export interface Endpoint {
   /** A path in it prefixes every request. */
   server: URL;
@@ -9,14 +9,25 @@ export interface Endpoint {
   insecure?: boolean | undefined;
   /** The name to expect in the server's certificate, if not its host name. */
   serverName?: string | undefined;
-  clientCertificate?: { cert: Buffer; key: Buffer } | undefined;
+  /** `http:`, `https:` or `socks5:`, with any user and password. */
+  proxy?: URL | undefined;
+}
+
+/** PEM. */
+export interface ClientCertificate {
+  cert: Buffer;
+  key: Buffer;
+}
+
+export function isSameCertificate(a: ClientCertificate | undefined, b: ClientCertificate | undefined): boolean {
+  return a === b || (a !== undefined && b?.cert.equals(a.cert) === true);
 }
 
 export type Headers = Record<string, string | string[] | undefined>;
 
 export interface HttpRequest {
   method: string;
-  /** With its query, and already escaped. */
+  /** From the root of the host, with its query, and already escaped. */
   path: string;
   headers: Headers;
   body: string | undefined;
@@ -35,5 +46,20 @@ export interface HttpResponse {
 /** Carries requests over one version of HTTP. An idle connection never keeps the process alive. */
 export interface Carrier {
   send(request: HttpRequest): Promise<HttpResponse>;
-  close(): void;
+  /** Takes no more requests, and closes each connection once its last one has ended. */
+  drain(): void;
+}
+
+/** The server did not start on a request, so any request may be sent again. */
+export class RequestRefused extends Error {}
+
+/** The server did not choose HTTP/2. */
+export class Http2NotOffered extends Error {}
+
+/** The proxy failed, and the server was not reached. The `cause` says how. */
+export class ProxyFailure extends Error {}
+
+/** The error for a connection that was lost while the server may have been at work. */
+export function brokenLink(message: string): Error {
+  return Object.assign(new Error(message), { code: 'ECONNRESET' });
 }

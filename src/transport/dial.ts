@@ -1,68 +1,85 @@
-import { isIP } from 'node:net';
-import { checkServerIdentity, connect, type ConnectionOptions, type TLSSocket } from 'node:tls';
+import { once } from 'node:events';
+import { connect as connectTcp, isIP, type Socket } from 'node:net';
+import { checkServerIdentity, connect as connectTls, type ConnectionOptions, rootCertificates } from 'node:tls';
 
-import { codeOf, messageOf, NetworkError } from '../core/errors.js';
-import type { Endpoint } from './contract.js';
+import { onAbort } from '../core/abort.js';
+import { addressOf } from './address.js';
+import { type ClientCertificate, type Endpoint, ProxyFailure, RequestRefused } from './contract.js';
+import { tunnel } from './proxy.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
+/** TCP's own probes are all that finds a dead link under HTTP/1.1. */
+const KEEP_ALIVE_MS = 30_000;
 
-export function tlsOptionsOf({ server, ca, insecure, serverName, clientCertificate }: Endpoint): ConnectionOptions {
-  const host = server.hostname.replace(/^\[|\]$/g, '');
-  const expected = serverName ?? host;
-  return {
-    host,
-    port: Number(server.port || (server.protocol === 'https:' ? 443 : 80)),
-    // Server Name Indication may not carry an address.
-    servername: isIP(expected) === 0 ? expected : '',
-    checkServerIdentity: (_, certificate) => checkServerIdentity(expected, certificate),
-    rejectUnauthorized: insecure !== true,
-    ca,
-    ...clientCertificate,
-  };
+/** What the connections of one pool have in common. */
+export interface Line {
+  endpoint: Endpoint;
+  certificate: ClientCertificate | undefined;
+  /** It ends every connection. */
+  closed: AbortSignal;
+}
+
+/** Plain HTTP is handed to an HTTP proxy request by request, since many allow a tunnel only for TLS. */
+export function isForwarded({ server, proxy }: Endpoint): boolean {
+  return server.protocol === 'http:' && proxy?.protocol.startsWith('http') === true;
 }
 
 /**
- * Opens a TLS connection that offers HTTP/2 and HTTP/1.1. It does not keep the process alive: the deadlines of the
- * requests that wait for it do.
+ * Opens a connection to the server, through any proxy, and with TLS if that is its scheme. It does not keep the process
+ * alive: the deadlines of the requests that wait for it do.
  */
-export function dial(endpoint: Endpoint, signal: AbortSignal): Promise<TLSSocket> {
-  return new Promise((resolve, reject) => {
-    const socket = connect({ ...tlsOptionsOf(endpoint), ALPNProtocols: ['h2', 'http/1.1'] });
-    const giveUp = (reason: string): void => void socket.destroy(new Error(reason));
-    const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
-    const onClose = (): void => giveUp('the client was closed');
-    const settle = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', onClose);
-    };
-    signal.addEventListener('abort', onClose);
-    socket.unref().setNoDelay(true);
-    socket.on('error', (error) => {
-      settle();
-      reject(error);
-    });
-    socket.once('secureConnect', () => {
-      settle();
-      resolve(socket);
-    });
-  });
+export async function dial({ endpoint, certificate, closed }: Line, protocols: string[]): Promise<Socket> {
+  const { server, proxy } = endpoint;
+  let socket = connectTcp({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
+  const giveUp = (reason: string): void => void socket.destroy(new Error(reason));
+  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
+  socket.once(
+    'close',
+    onAbort(closed, () => giveUp('the client was closed')),
+  );
+  const next = async (layer: Socket, event: string): Promise<void> => {
+    // Whoever uses the socket listens too. This is for the time between two users.
+    socket = layer.on('error', () => {}).unref();
+    await once(socket, event);
+  };
+  let isAtProxy = proxy !== undefined;
+  try {
+    await next(socket, 'connect');
+    if (proxy?.protocol === 'https:') {
+      // kubectl trusts only the cluster's authority here, so a proxy that works with it may have been signed by that.
+      const ca = endpoint.ca && [...rootCertificates, endpoint.ca];
+      await next(
+        secure(socket, addressOf(proxy).host, { ca, rejectUnauthorized: !endpoint.insecure }),
+        'secureConnect',
+      );
+    }
+    if (proxy !== undefined && !isForwarded(endpoint)) await tunnel(socket, proxy, server);
+    isAtProxy = false;
+    if (server.protocol === 'https:') {
+      const trust = { ca: endpoint.ca, rejectUnauthorized: !endpoint.insecure, ALPNProtocols: protocols };
+      await next(
+        secure(socket, endpoint.serverName ?? addressOf(server).host, { ...trust, ...certificate }),
+        'secureConnect',
+      );
+    }
+    return socket;
+  } catch (cause) {
+    socket.destroy();
+    if (isAtProxy) throw new ProxyFailure('', { cause });
+    throw (cause as NodeJS.ErrnoException).code === 'ECONNRESET' ? new RequestRefused((cause as Error).message) : cause;
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
-/** Says in one line what went wrong with a connection, and with which server. */
-export function networkError(endpoint: Endpoint, cause: unknown): NetworkError {
-  const code = String(codeOf(cause));
-  const server = endpoint.server.origin;
-  // A host with several addresses fails with an AggregateError, which has a code and no message.
-  const detail = messageOf(cause) || code;
-  if (/CERT|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/.test(code) && !code.includes('ALERT')) {
-    return new NetworkError(`the certificate of ${server} is not trusted: ${detail}`, { cause });
-  }
-  if (code === 'ECONNREFUSED') return new NetworkError(`cannot reach ${server}: connection refused`, { cause });
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
-    return new NetworkError(`cannot reach ${server}: its name does not resolve`, { cause });
-  }
-  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') {
-    return new NetworkError(`cannot reach ${server}: it does not speak TLS`, { cause });
-  }
-  return new NetworkError(`the connection to ${server} failed: ${detail}`, { cause });
+function secure(socket: Socket, name: string, options: ConnectionOptions): Socket {
+  return connectTls({
+    ...options,
+    socket,
+    // Server Name Indication may not carry an address.
+    servername: isIP(name) === 0 ? name : '',
+    checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
+    // Go trusts any certificate that it is given, and OpenSSL by default only a root.
+    allowPartialTrustChain: true,
+  });
 }

@@ -2,8 +2,15 @@ import { type ClientHttp2Session, connect, constants } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 
 import { abortable, onAbort } from '../core/abort.js';
-import type { Carrier, Endpoint, HttpRequest, HttpResponse } from './contract.js';
-import { dial } from './dial.js';
+import {
+  brokenLink,
+  type Carrier,
+  Http2NotOffered,
+  type HttpRequest,
+  type HttpResponse,
+  RequestRefused,
+} from './contract.js';
+import { dial, type Line } from './dial.js';
 
 /** What kube-apiserver allows. A request past that would queue behind watches that never end. */
 const MAX_STREAMS = 100;
@@ -16,12 +23,6 @@ const SESSION_MEMORY_MB = 1024;
 const PING_INTERVAL_MS = 30_000;
 const PING_TIMEOUT_MS = 15_000;
 
-/** The server did not choose HTTP/2. */
-export class Http2NotOffered extends Error {}
-
-/** The server did not start on a request, so any request may be sent again. */
-export class RequestRefused extends Error {}
-
 interface Connection {
   session: ClientHttp2Session;
   streams: number;
@@ -29,36 +30,37 @@ interface Connection {
 
 /** HTTP/2 connections to one server. It opens another only when all are full. */
 export class Http2Pool implements Carrier {
-  readonly #endpoint: Endpoint;
+  readonly #line: Line;
   readonly #connections = new Set<Connection>();
-  readonly #closing = new AbortController();
   #opening: Promise<void> | undefined;
+  #isDraining = false;
 
-  constructor(endpoint: Endpoint) {
-    this.#endpoint = endpoint;
+  constructor(line: Line) {
+    this.#line = line;
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
     for (;;) {
       request.signal.throwIfAborted();
+      if (this.#isDraining) throw new RequestRefused('the client certificate has changed');
       for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
       this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
       await abortable(this.#opening, request.signal);
     }
   }
 
-  close(): void {
-    this.#closing.abort();
-    for (const { session } of this.#connections) session.destroy();
+  drain(): void {
+    this.#isDraining = true;
+    for (const { session } of this.#connections) session.close();
   }
 
   async #open(): Promise<void> {
-    const socket = await dial(this.#endpoint, this.#closing.signal);
+    const socket = (await dial(this.#line, ['h2', 'http/1.1'])) as TLSSocket;
     if (socket.alpnProtocol !== 'h2') {
       socket.destroy();
       throw new Http2NotOffered();
     }
-    const session = connect(this.#endpoint.server.origin, {
+    const session = connect(this.#line.endpoint.server.origin, {
       createConnection: (): TLSSocket => socket,
       settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false },
       maxSessionMemory: SESSION_MEMORY_MB,
@@ -74,6 +76,7 @@ export class Http2Pool implements Carrier {
       socket.destroy();
     });
     this.#connections.add(connection);
+    if (this.#isDraining) session.close();
   }
 }
 
@@ -85,7 +88,7 @@ function hasRoom({ session, streams }: Connection): boolean {
 
 function ping(session: ClientHttp2Session): void {
   if (session.destroyed) return;
-  const giveUp = (): void => session.destroy(new Error(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
+  const giveUp = (): void => session.destroy(brokenLink(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
   const timer = setTimeout(giveUp, PING_TIMEOUT_MS).unref();
   session.ping(() => clearTimeout(timer));
 }
@@ -112,7 +115,7 @@ function startStream(
     stream.once('close', () => {
       unlisten();
       if (--connection.streams === 0) session.unref();
-      if (!isAnswered) fail(Object.assign(new Error('it closed before the server answered'), { code: 'ECONNRESET' }));
+      if (!isAnswered) fail(brokenLink('it closed before the server answered'));
     });
   });
 }

@@ -1,50 +1,48 @@
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
-
-import { sleep } from '../core/abort.js';
-import { codeOf } from '../core/errors.js';
-import type { Carrier, Endpoint, HttpRequest, HttpResponse } from './contract.js';
-import { networkError } from './dial.js';
-import { Http1Pool } from './http1-pool.js';
-import { Http2NotOffered, Http2Pool, RequestRefused } from './http2-pool.js';
-
-/** As many as client-go makes. */
-const MAX_THROTTLED_RETRIES = 10;
-/** Enough to get past pooled connections that the server has dropped. */
-const MAX_BROKEN_RETRIES = 2;
+import {
+  brokenLink,
+  type Carrier,
+  type ClientCertificate,
+  type Endpoint,
+  Http2NotOffered,
+  type HttpRequest,
+  type HttpResponse,
+  isSameCertificate,
+} from './contract.js';
+import type { Line } from './dial.js';
+import { networkError } from './network-error.js';
 
 const CUT_SHORT = 'it closed in the middle of a reply';
 
-/** Sends requests to one server, over the best protocol that it offers. It repeats only what is safe to repeat. */
+/**
+ * Sends requests to one server, over the best protocol that it offers. Each method rejects with a `NetworkError`, or
+ * with its signal's reason.
+ */
 export class Transport {
-  readonly endpoint: Endpoint;
-  #carrier: Carrier;
+  #line: Line;
+  #speaksHttp2: boolean;
+  #carrier: Promise<Carrier> | undefined;
 
-  constructor(endpoint: Endpoint) {
-    this.endpoint = endpoint;
-    this.#carrier = endpoint.server.protocol === 'https:' ? new Http2Pool(endpoint) : new Http1Pool(endpoint);
+  /** `closed` ends every connection. */
+  constructor(endpoint: Endpoint, closed: AbortSignal) {
+    this.#line = { endpoint, certificate: undefined, closed };
+    this.#speaksHttp2 = endpoint.server.protocol === 'https:';
   }
 
-  /** Resolves when the reply's headers come. It rejects with a `NetworkError`, or with the signal's reason. */
-  async send(request: HttpRequest): Promise<HttpResponse> {
-    const prefixed = { ...request, path: this.endpoint.server.pathname.replace(/\/$/, '') + request.path };
-    for (let throttled = 0, broken = 0; ;) {
-      const carrier = this.#carrier;
-      let response: HttpResponse;
+  /** Sends a request once, and resolves when the reply's headers come. A new certificate gets new connections. */
+  async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
+    if (!isSameCertificate(certificate, this.#line.certificate)) {
+      void this.#carrier?.then((carrier) => carrier.drain());
+      this.#carrier = undefined;
+      this.#line = { ...this.#line, certificate };
+    }
+    for (;;) {
       try {
-        response = await carrier.send(prefixed);
+        return await (await (this.#carrier ??= this.#newCarrier(this.#line))).send(request);
       } catch (error) {
-        if (error instanceof Http2NotOffered) {
-          if (this.#carrier === carrier) this.#carrier = new Http1Pool(this.endpoint);
-        } else if (request.signal.aborted || !isSafeToRepeat(request, error) || ++broken > MAX_BROKEN_RETRIES) {
-          throw this.#failure(error, request.signal);
-        }
-        continue;
+        if (!(error instanceof Http2NotOffered)) throw this.#failure(error, request.signal);
+        if (this.#speaksHttp2) this.#carrier = undefined;
+        this.#speaksHttp2 = false;
       }
-      const seconds = retryAfterSeconds(response);
-      if (seconds === undefined || ++throttled > MAX_THROTTLED_RETRIES) return response;
-      response.body.resume();
-      await sleep(seconds * 1000, request.signal);
     }
   }
 
@@ -53,14 +51,15 @@ export class Transport {
     try {
       const bytes = await new Promise<Buffer>((resolve, reject) => {
         const chunks: Buffer[] = [];
-        const cutShort = (): void => reject(body.errored ?? new Error(CUT_SHORT));
+        const cutShort = (): void => reject(body.errored ?? brokenLink(CUT_SHORT));
         if (body.destroyed) cutShort();
         body.on('data', (chunk: Buffer) => chunks.push(chunk));
         body.once('end', () => (wasReset(body) ? cutShort() : resolve(Buffer.concat(chunks))));
         body.once('close', () => body.readableEnded || cutShort());
         body.on('error', reject);
       });
-      return (headers['content-encoding'] === 'gzip' ? await promisify(gunzip)(bytes) : bytes).toString();
+      const isPacked = headers['content-encoding'] === 'gzip' && bytes.length > 0;
+      return (isPacked ? await gunzip(bytes) : bytes).toString();
     } catch (error) {
       throw this.#failure(error, signal);
     }
@@ -70,33 +69,28 @@ export class Transport {
   async *readChunks({ body }: HttpResponse, signal: AbortSignal): AsyncGenerator<Uint8Array, void> {
     try {
       yield* body as AsyncIterable<Buffer>;
-      if (wasReset(body)) throw new Error(CUT_SHORT);
+      if (wasReset(body)) throw brokenLink(CUT_SHORT);
     } catch (error) {
       throw this.#failure(error, signal);
     }
   }
 
-  close(): void {
-    this.#carrier.close();
+  async #newCarrier(line: Line): Promise<Carrier> {
+    if (this.#speaksHttp2) return new (await import('./http2-pool.js')).Http2Pool(line);
+    return new (await import('./http1-pool.js')).Http1Pool(line);
   }
 
   #failure(error: unknown, signal: AbortSignal): unknown {
-    return signal.aborted ? signal.reason : networkError(this.endpoint, error);
+    return signal.aborted ? signal.reason : networkError(this.#line.endpoint, error);
   }
-}
-
-/** After a broken connection a write may have landed, so only a read is sent again. */
-function isSafeToRepeat({ method }: HttpRequest, error: unknown): boolean {
-  if (error instanceof RequestRefused) return true;
-  return method === 'GET' && /^(?:ECONNRESET|EPIPE|ERR_HTTP2_.*)$/.test(String(codeOf(error)));
-}
-
-function retryAfterSeconds({ status, headers }: HttpResponse): number | undefined {
-  const seconds = String(headers['retry-after']);
-  return (status === 429 || status >= 500) && /^\d+$/.test(seconds) ? Number(seconds) : undefined;
 }
 
 /** When its connection drops, an HTTP/2 stream ends as if it were whole, but with a reset code. */
 function wasReset(body: HttpResponse['body']): boolean {
   return 'rstCode' in body && Boolean(body.rstCode);
+}
+
+function gunzip(bytes: Buffer): Promise<Buffer> {
+  const unpack = process.getBuiltinModule('node:zlib').gunzip;
+  return process.getBuiltinModule('node:util').promisify(unpack)(bytes, { chunkSize: 256 * 1024 });
 }

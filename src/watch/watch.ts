@@ -1,5 +1,6 @@
 import type { Client } from '../client/client.js';
-import { checkOptionsOf, type SelectOptions } from '../client/options.js';
+import { checkOptionsOf } from '../client/check-options.js';
+import type { SelectOptions } from '../client/options.js';
 import type { Target } from '../client/paths.js';
 import { AbortScope } from '../core/abort.js';
 import type { Kind } from '../core/kind.js';

@@ -39,11 +39,14 @@ test("its types hold from ESM and CommonJS, without Node's", async () => {
 });
 
 test("both copies export the same names and know each other's errors, and an idle client lets the process end", async () => {
+  const paths = Object.keys(manifest.exports)
+    .filter((path) => !path.endsWith('.json'))
+    .map((path) => path.replace('*', 'apps/v1'));
   const script = `
     import assert from 'node:assert';
     import { createRequire } from 'node:module';
     const require = createRequire(process.cwd() + '/');
-    for (const path of ${JSON.stringify(Object.keys(manifest.exports).filter((path) => !path.endsWith('.json')))}) {
+    for (const path of ${JSON.stringify(paths)}) {
       const entry = path.replace('.', 'keelson');
       assert.deepEqual(Object.keys(require(entry)).sort(), Object.keys(await import(entry)));
     }

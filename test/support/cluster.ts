@@ -53,3 +53,11 @@ export function failureOf(promise) {
     (error) => error,
   );
 }
+
+/** Who the real API server takes a client for. */
+export async function identityOf(kube) {
+  const review = await kube.create({ apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview', metadata: {} });
+  return review.status.userInfo;
+}
+
+export const whoAmI = async (kube) => (await identityOf(kube)).username;

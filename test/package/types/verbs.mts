@@ -1,11 +1,7 @@
 import { createClient, defineKind, isApiError, isKind, type KubeObject, type ObjectOf, waitFor, watch } from 'keelson';
 import { apply } from 'keelson/apply';
 
-/** Compiles only if the value has exactly the type; `any` will not do. */
-declare function exactly<Expected>(): <Actual>(
-  value: Actual,
-  ...same: (<T>() => T extends Actual ? 1 : 2) extends <T>() => T extends Expected ? 1 : 2 ? [] : [never]
-) => void;
+import { exactly } from './exactly.mjs';
 
 const kube = createClient();
 const names = { apiVersion: 't.example/v1', kind: 'Widget' };

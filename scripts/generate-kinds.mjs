@@ -1,0 +1,40 @@
+// Writes src/kinds/ from a control plane that serves every built-in kind: npm run kinds
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+import { build } from 'esbuild';
+
+import { root } from './project.mjs';
+
+// This runs the source, since a build needs the kinds that it is about to make.
+const scratch = mkdtempSync(join(tmpdir(), 'keelson-kinds-'));
+const outfile = join(scratch, 'built-in-kinds.cjs');
+await build({ entryPoints: [join(root, 'scripts/built-in-kinds.ts')], bundle: true, platform: 'node', outfile });
+const { builtInKinds, startWithEveryKind } = await import(pathToFileURL(outfile));
+const plane = await startWithEveryKind();
+const files = await builtInKinds(plane.kubeconfig).finally(() => plane.stop());
+rmSync(scratch, { recursive: true });
+
+const folder = join(root, 'src/kinds');
+mkdirSync(folder, { recursive: true });
+const exportsOf = (text = '') => text.match(/^export \w+ \w+/gm) ?? [];
+const lost = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+  .filter((path) => path.endsWith('.ts'))
+  .flatMap((path) => {
+    const fresh = files[path.replaceAll('\\', '/')];
+    // A group version that the server has dropped keeps its file.
+    if (fresh === undefined) return [];
+    const kept = new Set(exportsOf(fresh));
+    return exportsOf(readFileSync(join(folder, path), 'utf8'))
+      .filter((line) => !kept.has(line))
+      .map((line) => `${path}: ${line}`);
+  });
+if (lost.length > 0) throw new Error(`A name that was released is never removed:\n${lost.join('\n')}`);
+
+for (const [path, text] of Object.entries(files)) {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), text);
+}
+console.log(`Wrote ${Object.keys(files).length} files.`);

@@ -1,0 +1,24 @@
+import { KeelsonError } from '../core/errors.js';
+import { formatSelector } from '../core/selector.js';
+import type { DeleteCollectionOptions, DeleteOptions } from './options.js';
+import type { Target } from './paths.js';
+
+/** The server's own default orphans the Pods of a Job, so a policy is always sent. */
+export function deletionBody(options: DeleteOptions, uid: string | undefined): object {
+  return {
+    propagationPolicy: options.propagationPolicy ?? 'Background',
+    gracePeriodSeconds: options.gracePeriodSeconds,
+    dryRun: options.dryRun === true ? ['All'] : undefined,
+    preconditions: uid ? { uid } : undefined,
+  };
+}
+
+/** Refuses the slips that would delete every object of a kind: an object for its kind, or a selector left empty. */
+export function checkCollection(kind: Target, options: DeleteCollectionOptions): void {
+  if (kind.metadata !== undefined) throw new KeelsonError('deleteCollection takes a kind, and delete takes an object');
+  const { labelSelector = '', fieldSelector = '' } = options;
+  const selects = formatSelector(labelSelector) !== '' || /[^\s,]/.test(fieldSelector);
+  if (!selects && ('labelSelector' in options || 'fieldSelector' in options)) {
+    throw new KeelsonError(`the selector is empty; to delete every ${kind.kind}, give none`);
+  }
+}

@@ -1,0 +1,75 @@
+// The types that the verbs derive from a kind's own two.
+import type { Typed } from '../core/kind.js';
+import type { ObjectBase } from '../core/object.js';
+
+type Scalar = string | number | bigint | boolean | Date | null | undefined;
+
+/** A JSON merge patch: any field may be left out, `null` removes one, and a list is replaced whole. */
+export type MergePatch<Value> = unknown extends Value
+  ? Value
+  : Value extends Scalar
+    ? Value
+    : Value extends readonly (infer Item)[]
+      ? readonly Item[]
+      : { [Field in keyof Value as Exclude<Field, symbol>]?: MergePatch<Value[Field]> | null | undefined };
+
+/** A strategic merge patch: a merge patch whose list items are patches too, and which may hold directives. */
+export type StrategicPatch<Value> = unknown extends Value
+  ? Value
+  : Value extends Scalar
+    ? Value
+    : Value extends readonly (infer Item)[]
+      ? readonly StrategicPatch<Item>[]
+      : {
+          [Field in keyof Value as Exclude<Field, symbol>]?: StrategicPatch<Value[Field]> | null | undefined;
+        } & Directives;
+
+/** https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md */
+export interface Directives {
+  $patch?: 'merge' | 'replace' | 'delete' | undefined;
+  $retainKeys?: readonly string[] | undefined;
+  [list: `$setElementOrder/${string}` | `$deleteFromPrimitiveList/${string}`]: readonly unknown[] | undefined;
+}
+
+/** Some of an object's fields, at any depth, as a server-side apply takes them. */
+export type PartialInput<Value> = unknown extends Value
+  ? Value
+  : Value extends Scalar
+    ? Value
+    : Value extends readonly (infer Item)[]
+      ? readonly PartialInput<Item>[]
+      : { [Field in keyof Value as Exclude<Field, symbol>]?: PartialInput<Value[Field]> | undefined };
+
+/** A kind with no type takes any object, even one whose own type is an interface. */
+export type IfTyped<Input, Checked> = string extends keyof Input ? object : unknown extends Input ? object : Checked;
+
+/** An object to edit in place: what may be written, with each mapping in place that is always read, such as `spec`. */
+export type Draft<Read, Input> = Input & {
+  [Field in keyof Read & keyof Input as IsMapping<Read[Field]> extends true ? Field : never]: Draft<
+    Read[Field],
+    NonNullable<Input[Field]>
+  >;
+};
+
+type IsMapping<Value> = undefined extends Value
+  ? false
+  : [Value] extends [readonly unknown[]]
+    ? false
+    : [Value] extends [object]
+      ? true
+      : false;
+
+declare const notWhole: unique symbol;
+
+/** Marks a type whose objects lack some of their fields, which writing them back would erase. */
+export interface NotWhole {
+  readonly [notWhole]: 'this object is not whole; use patch or update';
+}
+
+/** Refuses what `NotWhole` marks. */
+export interface Whole {
+  readonly [notWhole]?: never;
+}
+
+/** An object of which only the metadata was read. It stands for itself in any verb but `create` and `replace`. */
+export interface MetadataOnly<Read, Input> extends ObjectBase, Typed<Read, Input>, NotWhole {}

@@ -1,0 +1,24 @@
+import { KeelsonError } from '../core/errors.js';
+import { checkKind, type Kind } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+
+/** An aggregated server that lacks this form sends whole objects. */
+export const METADATA_LIST: string =
+  'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
+
+const NOT_WHOLE = Symbol.for('keelson.notWhole');
+
+/** It gets its real kind, so that it can stand for its object, and a hidden mark for callers without a compiler. */
+export function asMetadataOnly(
+  { apiVersion, kind }: Kind<unknown, unknown>,
+  { metadata }: Partial<KubeObject>,
+): KubeObject {
+  return Object.defineProperty({ apiVersion, kind, metadata: metadata! }, NOT_WHOLE, { value: true });
+}
+
+export function checkWhole<Given extends Kind<unknown, unknown>>(object: Given): Given {
+  if (NOT_WHOLE in checkKind(object)) {
+    throw new KeelsonError(`only the metadata of this ${object.kind} was read, so writing it would erase the rest`);
+  }
+  return object;
+}

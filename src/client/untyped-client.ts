@@ -1,0 +1,233 @@
+import { identityHeaders } from '../config/impersonation.js';
+import { isApiError, KeelsonError } from '../core/errors.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import type { OpenApiDocument } from '../patch/merge-rules.js';
+import { isMissingPath } from './api-error.js';
+import { checkOptionsOf } from './check-options.js';
+import type { ApiResource, Client, ObjectList } from './client.js';
+import { checkCollection, deletionBody } from './deletion.js';
+import type { Discovery } from './discovery.js';
+import { asMetadataOnly, checkWhole, METADATA_LIST } from './metadata-only.js';
+import type { OpenApiDocuments } from './open-api.js';
+import type {
+  CallOptions,
+  DeleteCollectionOptions,
+  DeleteOptions,
+  DerivedClientOptions,
+  ListOptions,
+  ObjectOptions,
+  PatchOptions,
+  RawRequest,
+  ServerSideApplyOptions,
+  UpdateOptions,
+  WriteOptions,
+} from './options.js';
+import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './pages.js';
+import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
+import type { Requester } from './requester.js';
+import { parentOf } from './subresources.js';
+import { update } from './update.js';
+
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+  json: 'application/json-patch+json',
+} as const;
+
+/** What the clients that `with` makes have in common. */
+interface Shared {
+  requester: Requester;
+  discovery: Discovery;
+  documents: OpenApiDocuments;
+}
+
+/** The verbs as they are at run time, where every kind is alike. `Client` documents them and gives them types. */
+export class UntypedClient {
+  readonly #shared: Shared;
+  readonly server: string;
+  readonly namespace: string;
+  readonly closed: AbortSignal;
+
+  constructor(shared: Shared, namespace: string) {
+    this.#shared = shared;
+    this.server = shared.requester.server;
+    this.namespace = namespace;
+    this.closed = shared.requester.closed;
+  }
+
+  async get(target: Target, options: ObjectOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('get', options);
+    return this.#requestObject(target, options, {});
+  }
+
+  async find(target: Target, options: ObjectOptions = {}): Promise<KubeObject | undefined> {
+    try {
+      return await this.get(target, options);
+    } catch (error) {
+      if (isApiError(error, 'NotFound') && !isMissingPath(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async list(target: Target, options: ListOptions = {}): Promise<ObjectList> {
+    checkOptionsOf('list', options);
+    const resource = await this.resolve(target, options);
+    return readAllPages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
+  }
+
+  async *iterate(target: Target, options: ListOptions = {}): AsyncGenerator<KubeObject, void> {
+    checkOptionsOf('list', options);
+    const resource = await this.resolve(target, options);
+    yield* iteratePages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
+  }
+
+  async create(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('create', options);
+    const request = { method: 'POST', query: writeQuery(options), body: object } as const;
+    const parent = parentOf(checkWhole(object));
+    if (parent !== undefined)
+      return this.#requestObject(parent, { ...options, subresource: parent.subresource }, request);
+    if (options.subresource !== undefined) return this.#requestObject(object, options, request);
+    return this.#requestKind(object, options, (resource) => ({
+      ...request,
+      path: collectionPath(resource, namespaceOf(object, options, this.namespace)),
+    }));
+  }
+
+  async replace(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('replace', options);
+    return this.#requestObject(object, options, {
+      method: 'PUT',
+      query: writeQuery(options),
+      body: checkWhole(object),
+    });
+  }
+
+  async patch(target: Target, options: PatchOptions): Promise<KubeObject> {
+    checkOptionsOf('patch', options);
+    const [format, ...others] = (['merge', 'strategic', 'json'] as const).filter((each) => options[each] !== undefined);
+    if (format === undefined || others.length > 0) {
+      throw new KeelsonError('a patch needs exactly one of "merge", "strategic" and "json"');
+    }
+    const patch = { contentType: PATCH_TYPES[format], body: options[format] };
+    return this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });
+  }
+
+  async update(target: Target, options: UpdateOptions<KubeObjectInput>): Promise<KubeObject> {
+    checkOptionsOf('update', options);
+    return update(this as unknown as Client, target, options, (body) =>
+      this.#requestObject(target, options, { method: 'PUT', query: writeQuery(options), body }),
+    );
+  }
+
+  async serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {
+    checkOptionsOf('serverSideApply', options);
+    return this.#requestObject(object, options, {
+      method: 'PATCH',
+      query: { ...writeQuery(options), force: options.force },
+      contentType: 'application/apply-patch+yaml',
+      body: object,
+    });
+  }
+
+  async delete(target: Target, options: DeleteOptions = {}): Promise<KubeObject> {
+    checkOptionsOf('delete', options);
+    return this.#requestObject(target, options, {
+      method: 'DELETE',
+      body: deletionBody(options, target.metadata?.uid),
+    });
+  }
+
+  async deleteCollection(kind: Target, options: DeleteCollectionOptions = {}): Promise<KubeObject[]> {
+    checkOptionsOf('deleteCollection', options);
+    checkCollection(kind, options);
+    const resource = await this.resolve(kind, options);
+    const deleted = await this.#requestKind<Page>(kind, options, (served) => ({
+      ...selectionRequest(served, kind, options, this.namespace),
+      method: 'DELETE',
+      body: deletionBody(options, undefined),
+    }));
+    return itemsOf(deleted, resource);
+  }
+
+  discover(options: CallOptions = {}): Promise<ApiResource[]> {
+    return this.#shared.discovery.all(options);
+  }
+
+  resolve(kind: Target, options: CallOptions = {}): Promise<ApiResource> {
+    return this.#shared.discovery.resolve(kind, options);
+  }
+
+  async openApi(apiVersion: string, options: CallOptions = {}): Promise<OpenApiDocument | undefined> {
+    return this.#shared.documents.get(apiVersion, options);
+  }
+
+  async request(request: RawRequest): Promise<unknown> {
+    checkOptionsOf('request', request);
+    return this.#shared.requester.request(request);
+  }
+
+  stream(request: RawRequest): AsyncGenerator<Uint8Array, void> {
+    checkOptionsOf('request', request);
+    return this.#shared.requester.stream(request);
+  }
+
+  with(options: DerivedClientOptions): UntypedClient {
+    checkOptionsOf('with', options);
+    const shared = { ...this.#shared };
+    if (options.as !== undefined) shared.requester = shared.requester.impersonating(identityHeaders(options.as));
+    return new UntypedClient(shared, options.namespace ?? this.namespace);
+  }
+
+  close(): void {
+    this.#shared.requester.close();
+  }
+
+  #pageFetcher(target: Target, options: ListOptions): FetchPage {
+    const accept = options.metadataOnly === true ? METADATA_LIST : undefined;
+    return async (paging) => {
+      const page = await this.#requestKind<Page>(target, options, (resource) => {
+        const request = selectionRequest(resource, target, options, this.namespace);
+        return { ...request, accept, query: { ...request.query, ...paging } };
+      });
+      return accept === undefined
+        ? page
+        : { ...page, items: (page.items ?? []).map((item) => asMetadataOnly(target, item)) };
+    };
+  }
+
+  #requestObject(target: Target, options: ObjectOptions, request: Omit<RawRequest, 'path'>): Promise<KubeObject> {
+    return this.#requestKind(target, options, (resource) => ({
+      ...request,
+      path: objectPath(
+        resource,
+        namespaceOf(target, options, this.namespace),
+        nameOf(target, options),
+        options.subresource,
+      ),
+    }));
+  }
+
+  /** If the kind's path has gone, its definition was removed or made anew, so discovery is asked again. */
+  async #requestKind<Reply extends object>(
+    target: Target,
+    { signal, timeoutMs }: CallOptions,
+    requestFor: (resource: ApiResource) => RawRequest,
+  ): Promise<Reply> {
+    const { requester, discovery } = this.#shared;
+    const request = requestFor(await discovery.resolve(target, { signal, timeoutMs }));
+    try {
+      return await requester.requestObject({ ...request, signal, timeoutMs });
+    } catch (error) {
+      if (!isApiError(error) || !isMissingPath(error)) throw error;
+      discovery.forget(target.apiVersion);
+      const moved = requestFor(await discovery.resolve(target, { signal, timeoutMs }));
+      if (moved.path === request.path) throw error;
+      return requester.requestObject({ ...moved, signal, timeoutMs });
+    }
+  }
+}
+
+function writeQuery({ dryRun, fieldManager, fieldValidation = 'Strict' }: WriteOptions): RawRequest['query'] {
+  return { dryRun: dryRun === true ? 'All' : undefined, fieldManager, fieldValidation };
+}

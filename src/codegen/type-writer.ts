@@ -1,0 +1,189 @@
+import { compareBytewise, isJsonObject } from '../core/data.js';
+import type { Module } from './module.js';
+import { docComment, pascalCase, propertyKey, quoted } from './names.js';
+import { type KindSchema, referenceOf, type Schema } from './schema.js';
+import { ANY_FIELDS, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
+
+/** What all the types of one run are written with. */
+export interface Style {
+  int64: 'number' | 'union';
+  descriptions: boolean;
+  /** The type of a named schema, as `module` spells it. */
+  resolve(reference: string, module: Module): TypePair;
+}
+
+interface Field {
+  name: string;
+  type: TypePair;
+  isAlwaysRead: boolean;
+  isRequired: boolean;
+  description?: string | undefined;
+}
+
+const OWN_FIELDS = ['apiVersion', 'kind', 'metadata'];
+const each = ({ read, input }: TypePair, change: (type: string) => string): TypePair => ({
+  read: change(read),
+  input: change(input),
+});
+
+/** Turns schemas of one dialect into types, and declares the interfaces that those need in one module. */
+export class TypeWriter {
+  readonly #module: Module;
+  readonly #dialect: KindSchema['dialect'];
+  readonly #style: Style;
+
+  constructor(module: Module, dialect: KindSchema['dialect'], style: Style) {
+    this.#module = module;
+    this.#dialect = dialect;
+    this.#style = style;
+  }
+
+  /** Declares a kind's two types, and its value. */
+  declareKind({ apiVersion, kind, schema }: KindSchema, names: TypePair): void {
+    const own = [
+      same(quoted(apiVersion)),
+      same(quoted(kind)),
+      { read: 'keelson.ObjectMeta', input: 'keelson.ObjectMetaInput' },
+    ];
+    const fields = [
+      ...own.map((type, index) => ({ name: OWN_FIELDS[index]!, type, isAlwaysRead: true, isRequired: true })),
+      ...this.#fieldsOf(schema, names.read, true),
+    ];
+    const both = `${names.read}, ${names.input}`;
+    const value = [
+      ...this.#comment(schema.description),
+      `export const ${names.read}: keelson.DefinedKind<${both}> =`,
+      `  /* @__PURE__ */ keelson.generatedKind(${quoted(apiVersion)}, ${quoted(kind)});`,
+    ];
+    const interfaces = this.#interfaces(schema, names, fields, [`keelson.Typed<${both}>`]);
+    this.#module.declare(names.read, `${interfaces}\n\n${value.join('\n')}`);
+  }
+
+  declareObject(schema: Schema, names: TypePair): void {
+    const isEmbedded = schema['x-kubernetes-embedded-resource'] === true;
+    let fields = this.#fieldsOf(schema, names.read, isEmbedded);
+    if (isEmbedded) {
+      const own = OWN_FIELDS.map((name) => {
+        const isMetadata = name === 'metadata';
+        return {
+          name,
+          type: isMetadata ? EMBEDDED_META : same('string'),
+          isAlwaysRead: !isMetadata,
+          isRequired: !isMetadata,
+        };
+      });
+      fields = [...own, ...fields];
+    }
+    this.#module.declare(names.read, this.#interfaces(schema, names, fields, []));
+  }
+
+  /** `name` is for an interface, if the schema needs one. */
+  typeOf(given: unknown, name: string): TypePair {
+    const schema = (isJsonObject(given) ? given : {}) as Schema;
+    const type = this.#presentTypeOf(schema, name);
+    return schema.nullable === true && type.read !== 'unknown' ? each(type, (text) => `${text} | null`) : type;
+  }
+
+  #presentTypeOf(schema: Schema, name: string): TypePair {
+    const reference = referenceOf(schema);
+    if (reference !== undefined) return this.#style.resolve(reference, this.#module);
+    if (schema['x-kubernetes-int-or-string'] === true) return INT_OR_STRING;
+    switch (schema.type ?? (hasFields(schema) ? 'object' : undefined)) {
+      case 'string':
+        return stringType(schema);
+      case 'integer':
+        if (schema.format === 'int32') return same('number');
+        return { read: this.#style.int64 === 'union' ? 'number | bigint' : 'number', input: 'number | bigint' };
+      case 'number':
+        return same('number');
+      case 'boolean':
+        return same('boolean');
+      case 'array':
+        return each(this.typeOf(schema.items, name), (item) => (item.includes('|') ? `(${item})[]` : `${item}[]`));
+      case 'object':
+        return this.#objectType(schema, name);
+      default:
+        return same('unknown');
+    }
+  }
+
+  #objectType(schema: Schema, name: string): TypePair {
+    if (hasFields(schema)) {
+      const names = this.#module.claimPair(name);
+      this.declareObject(schema, names);
+      return names;
+    }
+    if (isJsonObject(schema.additionalProperties)) {
+      const { read, input } = this.typeOf(schema.additionalProperties, name);
+      return { read: `{ [key: string]: ${read} }`, input: `{ [key: string]: ${orUndefined(input)} }` };
+    }
+    return this.#isOpen(schema) || this.#dialect === 'go' ? ANY_FIELDS : same('{ [key: string]: never }');
+  }
+
+  #fieldsOf({ properties, required }: Schema, owner: string, isKind: boolean): Field[] {
+    const listed = new Set(Array.isArray(required) ? required : []);
+    const entries = Object.entries(isJsonObject(properties) ? (properties as Record<string, Schema | null>) : {});
+    return entries
+      .filter(([name]) => !isKind || !OWN_FIELDS.includes(name))
+      .sort(([a], [b]) => compareBytewise(a, b))
+      .map(([name, schema]) => {
+        const hasDefault = (schema?.default ?? null) !== null;
+        // Go writes out a struct even if it is empty. Relying on that for every one would make each a field that a
+        // program must give when it builds a part of an object that it has read.
+        const isFilled =
+          this.#dialect === 'go' ? hasDefault && (name === 'spec' || (isKind && name === 'status')) : hasDefault;
+        return {
+          name,
+          type: this.typeOf(schema, owner + pascalCase(name)),
+          isAlwaysRead: listed.has(name) || isFilled,
+          isRequired: listed.has(name) && (this.#dialect === 'go' || !hasDefault),
+          description: schema?.description,
+        };
+      });
+  }
+
+  #interfaces(schema: Schema, names: TypePair, fields: Field[], bases: string[]): string {
+    const all = this.#isOpen(schema) ? [...bases, ANY_FIELDS.read] : bases;
+    const declare = (name: string, line: (field: Field) => string): string =>
+      [
+        ...this.#comment(schema.description),
+        `export interface ${name}${all.length === 0 ? '' : ` extends ${all.join(', ')}`} {`,
+        ...fields.flatMap((field) => [...this.#comment(field.description), line(field)]).map((text) => `  ${text}`),
+        '}',
+      ].join('\n');
+    return [
+      declare(
+        names.read,
+        ({ name, type, isAlwaysRead }) => `${propertyKey(name)}${isAlwaysRead ? '' : '?'}: ${type.read};`,
+      ),
+      declare(names.input, ({ name, type, isRequired }) =>
+        isRequired ? `${propertyKey(name)}: ${type.input};` : `${propertyKey(name)}?: ${orUndefined(type.input)};`,
+      ),
+    ].join('\n\n');
+  }
+
+  #isOpen(schema: Schema): boolean {
+    const keepsUnknown =
+      schema['x-kubernetes-preserve-unknown-fields'] === true || schema.additionalProperties === true;
+    return keepsUnknown || this.#dialect === 'unpruned';
+  }
+
+  #comment(description: unknown): string[] {
+    return this.#style.descriptions && typeof description === 'string' ? docComment(description) : [];
+  }
+}
+
+export function hasFields(schema: Schema): boolean {
+  const hasProperties = isJsonObject(schema.properties) && Object.keys(schema.properties).length > 0;
+  return hasProperties || schema['x-kubernetes-embedded-resource'] === true;
+}
+
+function stringType(schema: Schema): TypePair {
+  if (schema.format === 'date-time' || schema.format === 'datetime') return TIME;
+  const words = (Array.isArray(schema.enum) ? schema.enum : []).filter((word) => typeof word === 'string');
+  return same(words.length === 0 ? 'string' : `keelson.OpenEnum<${[...new Set(words)].map(quoted).join(' | ')}>`);
+}
+
+function orUndefined(type: string): string {
+  return type === 'unknown' ? type : `${type} | undefined`;
+}

@@ -1,0 +1,41 @@
+import type { CredentialSource } from './credentials.js';
+import type { Entry } from './entry.js';
+import { ExecPlugin } from './exec-plugin.js';
+import type { AccessOptions } from './options.js';
+import { RenewedCredentials } from './renewed-credentials.js';
+import { StoredCredentials } from './stored-credentials.js';
+
+/** The providers that kubectl has removed, and the plugins that took their place. */
+const SUCCESSORS = new Map([
+  ['gcp', 'gke-gcloud-auth-plugin'],
+  ['azure', 'kubelogin'],
+]);
+
+/** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
+export function credentialSourceOf(user: Entry, cluster: Entry, { onPluginOutput }: AccessOptions): CredentialSource {
+  if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
+  const stored = new StoredCredentials(user);
+  const { authorization, certificate } = stored.current();
+  if (authorization !== undefined) return stored;
+  if (user.has('exec') && certificate === undefined) {
+    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, onPluginOutput));
+  }
+  if (!user.has('auth-provider')) return stored;
+
+  const provider = user.inner('auth-provider');
+  const name = provider.text('name') ?? provider.fail('it has no name');
+  if (name !== 'oidc') {
+    const advice = SUCCESSORS.has(name) ? `; use the exec plugin ${SUCCESSORS.get(name)}` : '';
+    provider.fail(`kubectl and keelson support only oidc, and not ${JSON.stringify(name)}${advice}`);
+  }
+  let config = provider.inner('config');
+  for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
+  return new RenewedCredentials({
+    title: 'the oidc provider',
+    async issue(signal, refused) {
+      const { renewIdToken } = await import('./oidc.js');
+      const grant = await renewIdToken(config, { signal, refused, onRenewed: (renewed) => (config = renewed) });
+      return { ...grant, certificate: stored.current().certificate };
+    },
+  });
+}

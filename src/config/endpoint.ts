@@ -1,0 +1,32 @@
+import type { Endpoint } from '../transport/contract.js';
+import type { Entry } from './entry.js';
+import { parseProxy, proxyFromEnvironment } from './proxy.js';
+
+/** Where a kubeconfig's cluster is, and how to trust it. */
+export function endpointOf(cluster: Entry, user: Entry): Endpoint {
+  const ca = authorityOf(cluster, 'certificate-authority');
+  const insecure = cluster.flag('insecure-skip-tls-verify');
+  if (ca !== undefined && insecure) cluster.fail('it has both a certificate-authority and insecure-skip-tls-verify');
+
+  const address = cluster.text('server') ?? cluster.fail('it has no server');
+  // kubectl takes a bare host and port, and then uses TLS if there is any setting for it.
+  const hasTls = ca !== undefined || insecure || user.has('client-certificate') || user.has('client-certificate-data');
+  const server = URL.parse(address.includes('://') ? address : `${hasTls ? 'https' : 'http'}://${address}`);
+  if (server === null || !['https:', 'http:'].includes(server.protocol)) {
+    cluster.fail('its server must be a URL that starts with https:// or http://');
+  }
+  if (server.username !== '' || server.password !== '')
+    cluster.fail('its server must not hold a user name or password');
+
+  const proxyUrl = cluster.text('proxy-url');
+  const proxy =
+    proxyUrl === undefined
+      ? proxyFromEnvironment(server)
+      : (parseProxy(proxyUrl) ?? cluster.fail('its proxy-url must start with http://, https:// or socks5://'));
+  return { server, ca, insecure, serverName: cluster.text('tls-server-name'), proxy };
+}
+
+export function authorityOf(entry: Entry, field: string): Buffer | undefined {
+  const ca = entry.bytes(field);
+  return ca?.includes('-----BEGIN ') === false ? entry.fail(`its ${field} is not PEM`) : ca;
+}

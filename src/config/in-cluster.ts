@@ -1,0 +1,30 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+import { ConfigError } from '../core/errors.js';
+import { Entry } from './entry.js';
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+export function isInPod(): boolean {
+  const { KUBERNETES_SERVICE_HOST, KUBERNETES_SERVICE_PORT } = process.env;
+  return Boolean(KUBERNETES_SERVICE_HOST && KUBERNETES_SERVICE_PORT) && existsSync(join(SERVICE_ACCOUNT, 'token'));
+}
+
+/** What the kubelet gives a Pod, as the entries of a kubeconfig. */
+export function inClusterContext(directory: string = SERVICE_ACCOUNT): {
+  cluster: Entry;
+  user: () => Entry;
+  namespace: string | undefined;
+} {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port, POD_NAMESPACE } = process.env;
+  if (!host || !port) {
+    throw new ConfigError('this is not a Pod: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not both set');
+  }
+  const [ca, tokenFile, namespaceFile] = ['ca.crt', 'token', 'namespace'].map((name) => resolve(directory, name));
+  const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  const fields = { server, 'certificate-authority': ca!, tokenFile: tokenFile! };
+  const entry = new Entry(fields, { file: '' }, "the Pod's service account");
+  const namespace = POD_NAMESPACE || (existsSync(namespaceFile!) ? readFileSync(namespaceFile!, 'utf8').trim() : '');
+  return { cluster: entry, user: () => entry, namespace: namespace || undefined };
+}

@@ -1,0 +1,25 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+import { GENERATED_HEADER } from '../codegen/generate.js';
+import { ManifestError } from '../core/errors.js';
+import { accessing } from './read-file.js';
+
+/** Writes generated files into a folder, and gives their paths. If one would replace someone's own, none is written. */
+export function writeGenerated(folder: string, files: Record<string, string>): string[] {
+  const planned = Object.entries(files).map(([name, text]) => {
+    const file = join(folder, name);
+    const old = existsSync(file) ? accessing(file, () => readFileSync(file, 'utf8')) : undefined;
+    // A licence or a linter's switch may have been put above the header.
+    if (old?.includes(GENERATED_HEADER) === false)
+      throw new ManifestError('this file was not generated, so it stays', { file });
+    return { file, text, isCurrent: old === text };
+  });
+  for (const { file, text } of planned.filter(({ isCurrent }) => !isCurrent)) {
+    accessing(file, () => {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, text);
+    });
+  }
+  return planned.map(({ file }) => file);
+}

@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { unescape } from 'node:querystring';
+
+import { addressOf } from './address.js';
+import type { Headers } from './contract.js';
+
+export function proxyHeaders({ username, password }: URL): Headers {
+  if (username === '' && password === '') return {};
+  return { 'proxy-authorization': `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
+}
+
+/** Has the proxy at the other end of `socket` connect it to the server, whose name the proxy resolves. */
+export async function tunnel(socket: Socket, proxy: URL, server: URL): Promise<void> {
+  const destination = addressOf(server);
+  if (proxy.protocol.startsWith('socks')) {
+    const { SocksClient } = await import('socks');
+    const user = { userId: unescape(proxy.username), password: unescape(proxy.password) };
+    const request = { command: 'connect', destination, existing_socket: socket } as const;
+    await SocksClient.createConnection({ ...request, proxy: { ...addressOf(proxy), type: 5, ...user } }).catch(
+      // Its error holds the options, and so the password.
+      ({ message }: Error) => Promise.reject(new Error(message)),
+    );
+    return;
+  }
+  const { request } = await import('node:http');
+  const path = `${server.hostname}:${destination.port}`;
+  const headers = { host: path, ...proxyHeaders(proxy) };
+  const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
+  const [{ statusCode, statusMessage }] = (await once(asking, 'connect')) as [IncomingMessage];
+  if (statusCode !== 200) throw new Error(`it answered ${statusCode} ${statusMessage}`);
+}

@@ -1,0 +1,48 @@
+import { backoffMs, sleep } from '../core/abort.js';
+import { codeOf, isNetworkError } from '../core/errors.js';
+import { type HttpResponse, RequestRefused } from './contract.js';
+
+/** As many as client-go makes. */
+const MAX_RETRIES = 10;
+/** Enough to get past pooled connections that the server has dropped. */
+const MAX_BROKEN_RETRIES = 3;
+
+type Head = Pick<HttpResponse, 'status' | 'headers'>;
+
+interface Terms {
+  method: string;
+  signal: AbortSignal;
+  /** By `performance.now()`. A wait that would outlast it is not begun, so the caller gets the server's own answer. */
+  deadline: number;
+}
+
+/** Makes an attempt at a request again for as long as that is safe, which for a write means that it took no effect. */
+export async function withRetries<Reply extends Head>(attempt: () => Promise<Reply>, terms: Terms): Promise<Reply> {
+  const isRead = terms.method === 'GET' || terms.method === 'HEAD';
+  for (let retries = 0, broken = 0; ; retries++) {
+    let waitMs: number | undefined;
+    try {
+      const reply = await attempt();
+      waitMs = retryAfterMs(reply, isRead);
+      if (waitMs === undefined || retries >= MAX_RETRIES || performance.now() + waitMs >= terms.deadline) return reply;
+    } catch (error) {
+      if (!isNetworkError(error) || !isSafeToRepeat(error.cause, isRead) || ++broken > MAX_BROKEN_RETRIES) throw error;
+      waitMs = broken === 1 ? 0 : backoffMs(broken, 50, 1000);
+    }
+    await sleep(waitMs, terms.signal);
+  }
+}
+
+/** After a broken connection a write may have landed. */
+function isSafeToRepeat(cause: unknown, isRead: boolean): boolean {
+  return (
+    cause instanceof RequestRefused || (isRead && /^(?:ECONNRESET|EPIPE|ERR_HTTP2_.*)$/.test(String(codeOf(cause))))
+  );
+}
+
+/** 429 and 503 turn a request away. After any other failure of the server's, as after a timeout, a write may have landed. */
+function retryAfterMs({ status, headers }: Head, isRead: boolean): number | undefined {
+  const seconds = String(headers['retry-after']);
+  const mayRepeat = status === 429 || status === 503 || (isRead && status >= 500);
+  return mayRepeat && /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined;
+}

@@ -1,0 +1,122 @@
+import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:https';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+
+import { beforeAll, expect, test } from 'vitest';
+
+import { ConfigError } from '../../src/entry/index.js';
+import { startControlPlane } from '../../src/testing/control-plane.js';
+import { parse } from '../../src/yaml/parse.js';
+import { selfSigned } from '../support/certificates.js';
+import { clientFor, failureOf, kubeconfigWith, whoAmI } from '../support/cluster.js';
+import { reply } from '../support/stand-in.js';
+
+const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+const certificate = await selfSigned('provider');
+/** Each can be spent once. */
+const refreshTokens = new Set();
+let issuer;
+let cluster;
+
+function idToken(seconds, audience = 'shop') {
+  const claims = { iss: issuer, aud: audience, sub: 'jo', exp: Math.round(Date.now() / 1000) + seconds };
+  const signed = [{ alg: 'RS256' }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
+  return `${signed}.${sign('sha256', Buffer.from(signed), privateKey).toString('base64url')}`;
+}
+
+function refreshToken() {
+  const token = randomUUID();
+  refreshTokens.add(token);
+  return token;
+}
+
+async function provide(request, response) {
+  if (request.url === '/keys') return reply(response, 200, { keys: [publicKey.export({ format: 'jwk' })] });
+  if (request.url !== '/token')
+    return reply(response, 200, { issuer, jwks_uri: `${issuer}/keys`, token_endpoint: `${issuer}/token` });
+  const form = new URLSearchParams(await text(request));
+  if (form.get('client_secret') !== 's&cret') return reply(response, 401, { error: 'invalid_client' });
+  const spent = form.get('refresh_token');
+  if (!refreshTokens.delete(spent)) return reply(response, 400, { error: 'invalid_grant', error_description: spent });
+  return reply(response, 200, { id_token: idToken(3600), refresh_token: refreshToken() });
+}
+
+function loggedIn(tokens) {
+  const config = {
+    'idp-issuer-url': issuer,
+    'idp-certificate-authority-data': btoa(certificate.cert),
+    'client-id': 'shop',
+    'client-secret': 's&cret',
+    ...tokens,
+  };
+  return kubeconfigWith({ cluster, user: { 'auth-provider': { name: 'oidc', config } } });
+}
+
+const storedIn = (kubeconfig) => parse(readFileSync(kubeconfig)).users[0].user['auth-provider'].config;
+
+beforeAll(async () => {
+  const provider = createServer(certificate, (request, response) => void provide(request, response));
+  await once(provider.listen(0, '127.0.0.1'), 'listening');
+  issuer = `https://127.0.0.1:${provider.address().port}`;
+  const folder = await mkdtemp(join(tmpdir(), 'keelson-test-'));
+  writeFileSync(join(folder, 'ca'), certificate.cert);
+  const plane = await startControlPlane({
+    apiServerFlags: [
+      `--oidc-issuer-url=${issuer}`,
+      '--oidc-client-id=shop',
+      '--oidc-username-prefix=oidc:',
+      `--oidc-ca-file=${join(folder, 'ca')}`,
+    ],
+  });
+  cluster = parse(readFileSync(plane.kubeconfig)).clusters[0].cluster;
+  return async () => {
+    provider.close().closeAllConnections();
+    await Promise.all([plane.stop(), rm(folder, { recursive: true })]);
+  };
+});
+
+test('a good id-token is used as it is', async () => {
+  const kubeconfig = loggedIn({ 'id-token': idToken(3600), 'refresh-token': refreshToken() });
+  const before = readFileSync(kubeconfig, 'utf8');
+  expect(await whoAmI(clientFor(kubeconfig))).toBe('oidc:jo');
+  expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+});
+
+test.each([
+  ['expired', () => idToken(-60)],
+  ['refused', () => idToken(3600, 'another audience')],
+  ['missing', () => ''],
+])('one that is %s is renewed once for two clients, and stored with comments and mode kept', async (_, token) => {
+  const spent = refreshToken();
+  const kubeconfig = loggedIn({ 'id-token': token(), 'refresh-token': spent });
+  writeFileSync(kubeconfig, `# my clusters\n${readFileSync(kubeconfig, 'utf8')}`);
+  chmodSync(kubeconfig, 0o600);
+  const clients = [clientFor(kubeconfig), clientFor(kubeconfig)];
+  expect(await Promise.all([...clients, ...clients].map(whoAmI))).toEqual(Array(4).fill('oidc:jo'));
+  expect([refreshTokens.has(spent), refreshTokens.has(storedIn(kubeconfig)['refresh-token'])]).toEqual([false, true]);
+  expect(readFileSync(kubeconfig, 'utf8')).toMatch(/^# my clusters\n/);
+  expect([statSync(kubeconfig).mode & 0o777, readdirSync(join(kubeconfig, '..'))]).toEqual([0o600, ['config']]);
+});
+
+test('a kubeconfig object is renewed in memory', async () => {
+  const kubeconfig = parse(readFileSync(loggedIn({ 'refresh-token': refreshToken() })));
+  const copy = structuredClone(kubeconfig);
+  expect(await whoAmI(clientFor(kubeconfig))).toBe('oidc:jo');
+  expect(kubeconfig).toEqual(copy);
+});
+
+test('a spent refresh token asks for a new login, and is not shown', async () => {
+  const kubeconfig = loggedIn({ 'id-token': idToken(-60), 'refresh-token': 'hunter2' });
+  const error = await failureOf(whoAmI(clientFor(kubeconfig)));
+  expect(error).toBeInstanceOf(ConfigError);
+  expect(error.message).toBe(
+    `${kubeconfig}: user "u": auth-provider: config: ${issuer} gave no new id-token (invalid_grant); log in again`,
+  );
+});

@@ -1,0 +1,87 @@
+// What may stand between a client and the real API server. Each reaches only that server, whatever it is asked for.
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttpsServer, request as httpsRequest } from 'node:https';
+import { connect, createServer } from 'node:net';
+
+import { selfSigned } from './certificates.js';
+import { adminEntries } from './cluster.js';
+import { listen } from './stand-in.js';
+
+function splice(socket) {
+  const upstream = connect(Number(new URL(adminEntries().cluster.server).port), '127.0.0.1');
+  upstream.on('error', () => socket.destroy());
+  socket
+    .on('close', () => upstream.destroy())
+    .pipe(upstream)
+    .pipe(socket);
+}
+
+/** An HTTP proxy, over TLS if given a certificate. `asked` holds the target of each tunnel. */
+export async function connectProxy({ login, certificate } = {}) {
+  const asked = [];
+  const server = certificate ? createHttpsServer(certificate) : createHttpServer();
+  server.on('connect', ({ url, headers }, socket) => {
+    asked.push(url);
+    if (headers['proxy-authorization'] !== (login && `Basic ${btoa(login)}`)) {
+      socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+      return;
+    }
+    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+    splice(socket);
+  });
+  return { ...(await listen(server)), asked };
+}
+
+/** RFC 1928 and 1929, for a client that sends a name and awaits each answer. */
+export async function socksProxy({ login }) {
+  const asked = [];
+  const serve = async (socket) => {
+    const next = async (answer) => {
+      socket.write(Buffer.from(answer));
+      return (await once(socket, 'data'))[0];
+    };
+    await next([]);
+    const offer = await next([5, 2]);
+    const given = `${offer.toString('utf8', 2, 2 + offer[1])}:${offer.toString('utf8', 3 + offer[1])}`;
+    if (given !== login) return void socket.end(Buffer.of(1, 1));
+    const request = await next([1, 0]);
+    asked.push(`${request.toString('utf8', 5, 5 + request[4])}:${request.readUInt16BE(5 + request[4])}`);
+    socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+    splice(socket);
+  };
+  return { ...(await listen(createServer((socket) => void serve(socket)))), asked };
+}
+
+/**
+ * An HTTP/1.1 front that passes on, as the administrator, each request that `admits` lets in. `cluster` is its entry
+ * for a kubeconfig, and `seen` holds the requests.
+ */
+export async function front({ secure = true, prefix = '', admits = () => true } = {}) {
+  const { cluster, user } = adminEntries();
+  const ca = readFileSync(cluster['certificate-authority']);
+  const seen = [];
+  const pass = (request, response) => {
+    seen.push(request);
+    const { pathname, search } = new URL(request.url, 'http://front');
+    if (!pathname.startsWith(prefix)) return void response.writeHead(404).end();
+    if (!admits(request)) return void response.writeHead(401).end();
+    const { host: _, ...headers } = { ...request.headers, authorization: `Bearer ${user.token}` };
+    const url = cluster.server + pathname.slice(prefix.length) + search;
+    const upstream = httpsRequest(url, { method: request.method, headers, ca }, (reply) => {
+      response.writeHead(reply.statusCode, reply.headers).flushHeaders();
+      reply.pipe(response);
+    });
+    request.pipe(upstream.on('error', () => response.destroy()));
+    response.on('close', () => response.writableEnded || upstream.destroy());
+  };
+  const certificate = await selfSigned('front');
+  const listening = await listen(secure ? createHttpsServer(certificate, pass) : createHttpServer(pass));
+  const server = `${secure ? 'https' : 'http'}://127.0.0.1:${listening.port}${prefix}`;
+  return {
+    ...listening,
+    seen,
+    cluster: { server, 'certificate-authority-data': secure ? btoa(certificate.cert) : '' },
+  };
+}
