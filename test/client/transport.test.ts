@@ -183,3 +183,25 @@ test('a process lives until its request ends, with no timeout too, and no longer
     code: 0,
   });
 });
+
+test('a link that goes silent is found by a ping, and the next request takes a new one', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  await kube.create(map);
+  // An answered ping changes nothing.
+  vi.advanceTimersByTime(30_000);
+  await kube.get(map);
+  await kube.get(map);
+  vi.advanceTimersByTime(15_000);
+  await kube.get(map);
+  expect(sockets).toHaveLength(1);
+
+  sockets[0].unpipe();
+  const failure = failureOf(kube.delete(map, { timeoutMs: 600_000 }));
+  await new Promise((resolve) => setImmediate(resolve));
+  vi.advanceTimersByTime(30_000);
+  expect((await failure).message).toContain('no answer to a ping in 15 s');
+  expect(await kube.get(map)).toMatchObject(map);
+  expect(sockets).toHaveLength(2);
+});
