@@ -32,7 +32,9 @@ export async function runTypes(flags: TypesFlags): Promise<void> {
 
 /** Every user may read these, where listing definitions takes a right of its own, and misses aggregated APIs. */
 async function readDocuments(kube: Client, groups: string[] | undefined): Promise<SchemaSource> {
-  const served = [...new Set((await kube.discover()).map(({ apiVersion }) => apiVersion))];
+  // Unlike `discover`, this names an aggregated API that is down.
+  const index = await kube.request<{ groups: { versions: { groupVersion: string }[] }[] }>({ path: '/apis' });
+  const served = ['v1', ...index.groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
   const chosen = served.filter((apiVersion) => groups?.includes(splitApiVersion(apiVersion).group || 'core') ?? true);
   const documents = (chosen.length > 0 ? chosen : served).map(async (apiVersion) => {
     const document = await kube.openApi(apiVersion).catch((error: unknown) => {

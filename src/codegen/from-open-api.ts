@@ -1,3 +1,4 @@
+import { markNullFields } from './null-fields.js';
 import { OBJECT_META } from './well-known.js';
 import { type KindSchema, referenceOf, type Schema, type Schemas } from './schema.js';
 
@@ -11,6 +12,7 @@ export function schemasOfDocuments(documents: readonly SchemaDocument[]): Schema
   const components = new Map(
     documents.flatMap((each) => Object.entries((each.components?.schemas ?? {}) as Record<string, Schema>)),
   );
+  markNullFields(components);
   const kinds = [...components].flatMap(([reference, schema]) =>
     (schema['x-kubernetes-group-version-kind'] ?? []).flatMap(({ group, version, kind }): KindSchema[] => {
       const isDefined = reference === [...group.split('.').reverse(), version, kind].join('.');

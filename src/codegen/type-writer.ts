@@ -50,9 +50,12 @@ export class TypeWriter {
       ...this.#fieldsOf(schema, names.read, true),
     ];
     const both = `${names.read}, ${names.input}`;
+    // A review is a question to the server, and has no name.
+    const isReview = this.#dialect === 'go' && kind.endsWith('Review');
+    const given = `Omit<${names.input}, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }`;
     const value = [
       ...this.#comment(schema.description),
-      `export const ${names.read}: keelson.DefinedKind<${both}> =`,
+      `export const ${names.read}: keelson.DefinedKind<${both}${isReview ? `, ${given}` : ''}> =`,
       `  /* @__PURE__ */ keelson.generatedKind(${quoted(apiVersion)}, ${quoted(kind)});`,
     ];
     const interfaces = this.#interfaces(schema, names, fields, [`keelson.Typed<${both}>`]);

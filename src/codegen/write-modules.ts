@@ -12,12 +12,11 @@ export interface ModuleOptions extends Omit<Style, 'resolve'> {
   header: string;
   /** Where the files import keelson's own types from. */
   keelsonImport: string;
+  /** Lets files import from each other, so all must be written together. Otherwise each declares all that it uses. */
+  sharesTypes?: boolean;
 }
 
-interface Declared {
-  module: Module;
-  names: TypePair;
-}
+const META_PACKAGE = 'io.k8s.apimachinery.pkg.apis.meta.v1';
 
 /** The text of each file, by its path, for the `wanted` kinds and for all that they refer to. */
 export function writeModules(schemas: Schemas, wanted: KindSchema[], options: ModuleOptions): Record<string, string> {
@@ -28,8 +27,8 @@ class ModuleSet {
   readonly #schemas: Schemas;
   readonly #options: ModuleOptions & Style;
   readonly #modules = new Map<string, Module>();
-  /** By the name of the component. */
-  readonly #declared = new Map<string, Declared>();
+  /** By the module and the name of the component. */
+  readonly #declared = new Map<string, TypePair>();
   /** Components that have a name and no text yet. They wait here, since a chain of references may be long. */
   readonly #pending: (() => void)[] = [];
   /** The group version of each Go package that has a kind. */
@@ -75,18 +74,22 @@ class ModuleSet {
     if (schema === undefined) return same('unknown');
     if (!hasFields(schema)) return this.#plainTypeOf(reference, from);
 
-    if (!this.#declared.has(reference)) {
-      const module = this.#moduleOf(this.#packages.get(packageOf(reference)) ?? guessedHome(packageOf(reference)));
+    const module = this.#options.sharesTypes === true ? this.#homeOf(packageOf(reference)) : from;
+    const key = `${module.path} ${reference}`;
+    if (!this.#declared.has(key)) {
       const name = typeName(reference.slice(reference.lastIndexOf('.') + 1));
       // A kind inside another, such as a StatefulSet's claim template, has neither its kind nor whole metadata.
       const names = module.claimPair(
         schema['x-kubernetes-group-version-kind'] === undefined ? name : `Embedded${name}`,
       );
-      this.#declared.set(reference, { module, names });
+      this.#declared.set(key, names);
       this.#pending.push(() => new TypeWriter(module, 'go', this.#options).declareObject(schema, names));
     }
-    const { module, names } = this.#declared.get(reference)!;
-    return from.refer(module, names);
+    return from.refer(module, this.#declared.get(key)!);
+  }
+
+  #homeOf(goPackage: string): Module {
+    return this.#moduleOf(goPackage === META_PACKAGE ? 'meta.k8s.io/v1' : this.#packages.get(goPackage)!);
   }
 
   /** A named scalar is spelled out where it is used. Anything else with no fields could refer to itself. */
@@ -108,11 +111,4 @@ class ModuleSet {
 
 function packageOf(reference: string): string {
   return reference.slice(0, Math.max(reference.lastIndexOf('.'), 0));
-}
-
-/** A place for the types of a package that has no kind, such as `io.k8s.apimachinery.pkg.apis.meta.v1`. */
-function guessedHome(goPackage: string): string {
-  if (goPackage === 'io.k8s.apimachinery.pkg.apis.meta.v1') return 'meta.k8s.io/v1';
-  const [version = 'types', ...rest] = (goPackage.toLowerCase().match(/[a-z\d]+/g) ?? []).reverse();
-  return `${rest.slice(0, 1).join('') || 'shared'}/${version}`;
 }

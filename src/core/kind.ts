@@ -15,10 +15,14 @@ export interface Kind<Read = KubeObject, Input = KubeObjectInput> extends Typed<
 }
 
 /** A kind that can also be called, to make an object that the compiler checks. */
-export interface DefinedKind<Read, Input extends InputBase> extends Kind<Read, Input> {
+export interface DefinedKind<
+  Read,
+  Input extends InputBase,
+  Fields = Without<Input, 'apiVersion' | 'kind'>,
+> extends Kind<Read, Input> {
   readonly apiVersion: Input['apiVersion'];
   readonly kind: Input['kind'];
-  (fields: Without<Input, 'apiVersion' | 'kind'>): Input & Typed<Read, Input>;
+  (fields: Fields): Input & Typed<Read, Input>;
 }
 
 /** `Omit` that keeps the named fields of a type with an index signature. */
@@ -54,12 +58,13 @@ export function defineKind(names: { apiVersion: string; kind: string }): unknown
 }
 
 /** What the files of `keelson types` call, with both types written out. By hand, `defineKind` is shorter. */
-export function generatedKind<Read, Input extends InputBase>(
+export function generatedKind<Read, Input extends InputBase, Fields = Without<Input, 'apiVersion' | 'kind'>>(
   apiVersion: Input['apiVersion'],
   kind: Input['kind'],
-): DefinedKind<Read, Input>;
+): DefinedKind<Read, Input, Fields>;
 export function generatedKind(apiVersion: string, kind: string): unknown {
-  const make = (fields: object): object => Object.assign({ apiVersion, kind, ...fields }, { apiVersion, kind });
+  const make = (fields: object): object =>
+    Object.assign({ apiVersion, kind, metadata: {}, ...fields }, { apiVersion, kind });
   return Object.freeze(Object.assign(make, { apiVersion, kind }));
 }
 

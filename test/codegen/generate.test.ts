@@ -105,7 +105,22 @@ test.each(['-f', '-k', '--from-cluster'])('keelson types %s gives types that hol
 });
 
 test('int64: union reads a 64-bit integer as either', () => {
-  expect(generateTypes([gadgets('a.example')], { int64: 'union' })['a.example/v1.ts']).not.toContain('size: number;');
+  expect(generateTypes([gadgets('a.example')], { int64: 'union' })['a.example/v1.ts']).toMatch(
+    /size: number \| bigint;\n  template\?: GadgetSpecTemplate;/,
+  );
+});
+
+test('a later run for another group leaves the files of an earlier one whole', async () => {
+  const cwd = projectWith({
+    'use.ts': `
+      import type { EndpointSlice } from './out/discovery.k8s.io/v1.js';
+      export const none: EndpointSlice['endpoints'] = null;`,
+  });
+  for (const group of ['apps', 'batch', 'discovery.k8s.io']) {
+    const { stdout } = await keelson(['types', '--from-cluster', '--group', group, '-o', 'out'], { cwd });
+    expect(stdout).toBe(`out/${group}/v1.ts\n`);
+  }
+  expect(await complaintsAbout(cwd)).toBe('');
 });
 
 test('no text of a schema escapes its comment, key or string, and names that clash stay apart', async () => {

@@ -49,7 +49,7 @@ export const CustomResourceDefinition: keelson.DefinedKind<CustomResourceDefinit
   /* @__PURE__ */ keelson.generatedKind('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 
 export interface CustomResourceDefinitionCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -57,7 +57,7 @@ export interface CustomResourceDefinitionCondition {
 }
 
 export interface CustomResourceDefinitionConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

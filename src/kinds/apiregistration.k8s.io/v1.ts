@@ -21,7 +21,7 @@ export const APIService: keelson.DefinedKind<APIService, APIServiceInput> =
   /* @__PURE__ */ keelson.generatedKind('apiregistration.k8s.io/v1', 'APIService');
 
 export interface APIServiceCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -29,7 +29,7 @@ export interface APIServiceCondition {
 }
 
 export interface APIServiceConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

@@ -42,7 +42,7 @@ export const DaemonSet: keelson.DefinedKind<DaemonSet, DaemonSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'DaemonSet');
 
 export interface DaemonSetCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -50,7 +50,7 @@ export interface DaemonSetCondition {
 }
 
 export interface DaemonSetConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -129,8 +129,8 @@ export const Deployment: keelson.DefinedKind<Deployment, DeploymentInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'Deployment');
 
 export interface DeploymentCondition {
-  lastTransitionTime?: string;
-  lastUpdateTime?: string;
+  lastTransitionTime?: string | null;
+  lastUpdateTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -138,8 +138,8 @@ export interface DeploymentCondition {
 }
 
 export interface DeploymentConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
-  lastUpdateTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
+  lastUpdateTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -222,7 +222,7 @@ export const ReplicaSet: keelson.DefinedKind<ReplicaSet, ReplicaSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'ReplicaSet');
 
 export interface ReplicaSetCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -230,7 +230,7 @@ export interface ReplicaSetCondition {
 }
 
 export interface ReplicaSetConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -321,7 +321,7 @@ export const StatefulSet: keelson.DefinedKind<StatefulSet, StatefulSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'StatefulSet');
 
 export interface StatefulSetCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -329,7 +329,7 @@ export interface StatefulSetCondition {
 }
 
 export interface StatefulSetConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

@@ -29,7 +29,7 @@ export interface SelfSubjectReviewInput extends keelson.Typed<SelfSubjectReview,
   status?: SelfSubjectReviewStatusInput | undefined;
 }
 
-export const SelfSubjectReview: keelson.DefinedKind<SelfSubjectReview, SelfSubjectReviewInput> =
+export const SelfSubjectReview: keelson.DefinedKind<SelfSubjectReview, SelfSubjectReviewInput, Omit<SelfSubjectReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authentication.k8s.io/v1', 'SelfSubjectReview');
 
 export interface SelfSubjectReviewStatus {
@@ -97,7 +97,7 @@ export interface TokenReviewInput extends keelson.Typed<TokenReview, TokenReview
   status?: TokenReviewStatusInput | undefined;
 }
 
-export const TokenReview: keelson.DefinedKind<TokenReview, TokenReviewInput> =
+export const TokenReview: keelson.DefinedKind<TokenReview, TokenReviewInput, Omit<TokenReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authentication.k8s.io/v1', 'TokenReview');
 
 export interface TokenReviewSpec {

@@ -38,7 +38,7 @@ export interface LocalSubjectAccessReviewInput extends keelson.Typed<LocalSubjec
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
-export const LocalSubjectAccessReview: keelson.DefinedKind<LocalSubjectAccessReview, LocalSubjectAccessReviewInput> =
+export const LocalSubjectAccessReview: keelson.DefinedKind<LocalSubjectAccessReview, LocalSubjectAccessReviewInput, Omit<LocalSubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'LocalSubjectAccessReview');
 
 export interface NonResourceAttributes {
@@ -115,7 +115,7 @@ export interface SelfSubjectAccessReviewInput extends keelson.Typed<SelfSubjectA
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
-export const SelfSubjectAccessReview: keelson.DefinedKind<SelfSubjectAccessReview, SelfSubjectAccessReviewInput> =
+export const SelfSubjectAccessReview: keelson.DefinedKind<SelfSubjectAccessReview, SelfSubjectAccessReviewInput, Omit<SelfSubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SelfSubjectAccessReview');
 
 export interface SelfSubjectAccessReviewSpec {
@@ -144,7 +144,7 @@ export interface SelfSubjectRulesReviewInput extends keelson.Typed<SelfSubjectRu
   status?: SubjectRulesReviewStatusInput | undefined;
 }
 
-export const SelfSubjectRulesReview: keelson.DefinedKind<SelfSubjectRulesReview, SelfSubjectRulesReviewInput> =
+export const SelfSubjectRulesReview: keelson.DefinedKind<SelfSubjectRulesReview, SelfSubjectRulesReviewInput, Omit<SelfSubjectRulesReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SelfSubjectRulesReview');
 
 export interface SelfSubjectRulesReviewSpec {
@@ -171,7 +171,7 @@ export interface SubjectAccessReviewInput extends keelson.Typed<SubjectAccessRev
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
-export const SubjectAccessReview: keelson.DefinedKind<SubjectAccessReview, SubjectAccessReviewInput> =
+export const SubjectAccessReview: keelson.DefinedKind<SubjectAccessReview, SubjectAccessReviewInput, Omit<SubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SubjectAccessReview');
 
 export interface SubjectAccessReviewSpec {

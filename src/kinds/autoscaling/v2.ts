@@ -114,7 +114,7 @@ export interface HorizontalPodAutoscalerBehaviorInput {
 }
 
 export interface HorizontalPodAutoscalerCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -122,7 +122,7 @@ export interface HorizontalPodAutoscalerCondition {
 }
 
 export interface HorizontalPodAutoscalerConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

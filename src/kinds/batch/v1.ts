@@ -76,8 +76,8 @@ export const Job: keelson.DefinedKind<Job, JobInput> =
   /* @__PURE__ */ keelson.generatedKind('batch/v1', 'Job');
 
 export interface JobCondition {
-  lastProbeTime?: string;
-  lastTransitionTime?: string;
+  lastProbeTime?: string | null;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -85,8 +85,8 @@ export interface JobCondition {
 }
 
 export interface JobConditionInput {
-  lastProbeTime?: keelson.TimeInput | undefined;
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastProbeTime?: keelson.TimeInput | null | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

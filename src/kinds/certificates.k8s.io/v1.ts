@@ -21,8 +21,8 @@ export const CertificateSigningRequest: keelson.DefinedKind<CertificateSigningRe
   /* @__PURE__ */ keelson.generatedKind('certificates.k8s.io/v1', 'CertificateSigningRequest');
 
 export interface CertificateSigningRequestCondition {
-  lastTransitionTime?: string;
-  lastUpdateTime?: string;
+  lastTransitionTime?: string | null;
+  lastUpdateTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -30,8 +30,8 @@ export interface CertificateSigningRequestCondition {
 }
 
 export interface CertificateSigningRequestConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
-  lastUpdateTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
+  lastUpdateTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

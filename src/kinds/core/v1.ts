@@ -1312,7 +1312,7 @@ export const Namespace: keelson.DefinedKind<Namespace, NamespaceInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Namespace');
 
 export interface NamespaceCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -1320,7 +1320,7 @@ export interface NamespaceCondition {
 }
 
 export interface NamespaceConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -1385,8 +1385,8 @@ export interface NodeAffinityInput {
 }
 
 export interface NodeCondition {
-  lastHeartbeatTime?: string;
-  lastTransitionTime?: string;
+  lastHeartbeatTime?: string | null;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -1394,8 +1394,8 @@ export interface NodeCondition {
 }
 
 export interface NodeConditionInput {
-  lastHeartbeatTime?: keelson.TimeInput | undefined;
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastHeartbeatTime?: keelson.TimeInput | null | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -1648,7 +1648,7 @@ export const PersistentVolumeClaim: keelson.DefinedKind<PersistentVolumeClaim, P
 
 export interface PersistentVolumeClaimCondition {
   lastProbeTime?: string | null;
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -1657,7 +1657,7 @@ export interface PersistentVolumeClaimCondition {
 
 export interface PersistentVolumeClaimConditionInput {
   lastProbeTime?: keelson.TimeInput | null | undefined;
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;
@@ -2344,7 +2344,7 @@ export const ReplicationController: keelson.DefinedKind<ReplicationController, R
   /* @__PURE__ */ keelson.generatedKind('v1', 'ReplicationController');
 
 export interface ReplicationControllerCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -2352,7 +2352,7 @@ export interface ReplicationControllerCondition {
 }
 
 export interface ReplicationControllerConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

@@ -39,7 +39,7 @@ export const FlowSchema: keelson.DefinedKind<FlowSchema, FlowSchemaInput> =
   /* @__PURE__ */ keelson.generatedKind('flowcontrol.apiserver.k8s.io/v1', 'FlowSchema');
 
 export interface FlowSchemaCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status?: string;
@@ -47,7 +47,7 @@ export interface FlowSchemaCondition {
 }
 
 export interface FlowSchemaConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status?: string | undefined;
@@ -150,7 +150,7 @@ export const PriorityLevelConfiguration: keelson.DefinedKind<PriorityLevelConfig
   /* @__PURE__ */ keelson.generatedKind('flowcontrol.apiserver.k8s.io/v1', 'PriorityLevelConfiguration');
 
 export interface PriorityLevelConfigurationCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message?: string;
   reason?: string;
   status?: string;
@@ -158,7 +158,7 @@ export interface PriorityLevelConfigurationCondition {
 }
 
 export interface PriorityLevelConfigurationConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status?: string | undefined;

@@ -35,7 +35,7 @@ export const StorageVersion: keelson.DefinedKind<StorageVersion, StorageVersionI
   /* @__PURE__ */ keelson.generatedKind('internal.apiserver.k8s.io/v1alpha1', 'StorageVersion');
 
 export interface StorageVersionCondition {
-  lastTransitionTime?: string;
+  lastTransitionTime?: string | null;
   message: string;
   observedGeneration?: number;
   reason: string;
@@ -44,7 +44,7 @@ export interface StorageVersionCondition {
 }
 
 export interface StorageVersionConditionInput {
-  lastTransitionTime?: keelson.TimeInput | undefined;
+  lastTransitionTime?: keelson.TimeInput | null | undefined;
   message: string;
   observedGeneration?: number | bigint | undefined;
   reason: string;

@@ -14,7 +14,7 @@ export interface GroupVersionResourceInput {
 }
 
 export interface MigrationCondition {
-  lastUpdateTime?: string;
+  lastUpdateTime?: string | null;
   message?: string;
   reason?: string;
   status: string;
@@ -22,7 +22,7 @@ export interface MigrationCondition {
 }
 
 export interface MigrationConditionInput {
-  lastUpdateTime?: keelson.TimeInput | undefined;
+  lastUpdateTime?: keelson.TimeInput | null | undefined;
   message?: string | undefined;
   reason?: string | undefined;
   status: string;

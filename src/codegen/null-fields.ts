@@ -1,9 +1,11 @@
+import { referenceOf, type Schema } from './schema.js';
+
 /**
  * Fields that the server sends as `null` when they are not set, though their schemas do not say so. In Go each is a
  * time that is no pointer, or a list or pointer without `omitempty`. Those that validation, a default or a controller
  * always fills are left out. A key is a Go package and a type, in any version.
  */
-export const NULL_WHEN_EMPTY = {
+export const NULL_WHEN_EMPTY: Record<string, string> = {
   'apiextensions.CustomResourceDefinitionStatus': 'conditions storedVersions',
   'authentication.TokenRequestSpec': 'boundObjectRef',
   'authorization.SubjectRulesReviewStatus': 'nonResourceRules resourceRules',
@@ -13,8 +15,6 @@ export const NULL_WHEN_EMPTY = {
   'core.ContainerStateTerminated': 'finishedAt startedAt',
   'core.Event': 'eventTime firstTimestamp lastTimestamp',
   'core.LimitRangeSpec': 'limits',
-  'core.PersistentVolumeClaimCondition': 'lastProbeTime',
-  'core.PodCondition': 'lastProbeTime lastTransitionTime',
   'core.ProjectedVolumeSource': 'sources',
   'core.TypedLocalObjectReference': 'apiGroup',
   'core.TypedObjectReference': 'apiGroup',
@@ -30,3 +30,24 @@ export const NULL_WHEN_EMPTY = {
   'storage.CSINodeDriver': 'topologyKeys',
   'storage.CSINodeSpec': 'drivers',
 };
+
+/** A built-in type's key in that table. */
+export function versionlessName(reference: string): string | undefined {
+  return /^io\.k8s\.(?:api|.*\.pkg\.apis)\.(\w+)\.v\d\w*(\.\w+)$/.exec(reference)?.slice(1).join('');
+}
+
+/** Corrects the schemas of built-in types, in place. */
+export function markNullFields(components: Map<string, Schema>): void {
+  for (const [reference, { properties = {}, required = [] }] of components) {
+    const type = versionlessName(reference);
+    if (type === undefined) continue;
+    const listed = NULL_WHEN_EMPTY[type]?.split(' ') ?? [];
+    for (const [field, schema] of Object.entries(properties as Record<string, Schema>)) {
+      // Whoever writes a condition may leave its times out, and Go writes a zero time as null.
+      const isTime = type.endsWith('Condition') && referenceOf(schema)?.endsWith('.meta.v1.Time') === true;
+      if (listed.includes(field) || (isTime && !required.includes(field))) schema.nullable = true;
+      // The values of this map are such times too.
+      if (field === 'disruptedPods') (schema.additionalProperties as Schema).nullable = true;
+    }
+  }
+}
