@@ -56,3 +56,8 @@ function parseStatus(text: string, mask: (text: string) => string): Status | und
 export function isMissingPath(error: ApiError): boolean {
   return error.code === 404 && error.status.details?.name === undefined;
 }
+
+/** The same refusal, in clearer words. */
+export function reworded({ status, code }: ApiError, message: string): ApiError {
+  return new ApiError({ ...status, code, message });
+}

@@ -1,3 +1,4 @@
+import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 
 const ACCESS = ['kubeconfig', 'context', 'inCluster', 'server', 'token', 'ca', 'overrides', 'onPluginOutput'];
@@ -25,4 +26,12 @@ const OPTION_NAMES = {
 
 export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
   checkOptions(call, options, OPTION_NAMES[call]);
+  const { signal, timeoutMs, labelSelector } = options as Record<string, unknown>;
+  if (signal !== undefined && typeof (signal as AbortSignal | null)?.aborted !== 'boolean') {
+    throw new KeelsonError('signal must be an AbortSignal');
+  }
+  if (timeoutMs !== undefined && !(typeof timeoutMs === 'number' && timeoutMs > 0)) {
+    throw new KeelsonError('timeoutMs must be a number above 0, or Infinity for no limit');
+  }
+  if (labelSelector === null) throw new KeelsonError('labelSelector must be a string or an object');
 }

@@ -1,9 +1,9 @@
 import type { Status } from '../core/errors.js';
-import type { Kind, Typed } from '../core/kind.js';
+import type { Kind, ObjectOf, Typed } from '../core/kind.js';
 import type { InputBase, KubeObject, KubeObjectInput } from '../core/object.js';
 import type { Scale, ScaleInput } from '../kinds/autoscaling/v1.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import type { Draft, MetadataOnly, PartialInput, Whole } from './derived-types.js';
+import type { Draft, MetadataOnly, Mixed, PartialInput, Whole } from './derived-types.js';
 import type {
   CallOptions,
   DeleteCollectionOptions,
@@ -42,6 +42,10 @@ export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<Input> & Whole;
 export type Applicable<Read, Input> = Kind<Read, Input> &
   (string extends keyof Input ? InputBase | KubeObjectInput : InputBase & NoInfer<PartialInput<Input>>);
 
+type AnyObject = Kind<unknown, unknown> & InputBase;
+type WholeObject = AnyObject & Whole;
+type WholeListOptions = ListOptions & { metadataOnly?: false | undefined };
+
 /** The objects of a list, as of one moment. */
 export interface ObjectList<Read = KubeObject> {
   apiVersion: string;
@@ -60,47 +64,56 @@ export interface Client {
   readonly closed: AbortSignal;
 
   /** Reads one object. If it does not exist, that is an `ApiError` with the reason `NotFound`. */
+  get<Given extends AnyObject>(
+    object: Mixed<Given>,
+    options?: ObjectOptions & { subresource?: undefined },
+  ): Promise<ObjectOf<Given>>;
   get(target: Kind<unknown, unknown> | ObjectRef, options: ObjectOptions & OfScale): Promise<Scale>;
   get<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read>;
   get<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read>;
 
   /** Reads one object, or gives `undefined` if it does not exist. An unknown kind is still an error. */
+  find<Given extends AnyObject>(object: Mixed<Given>, options?: ObjectOptions): Promise<ObjectOf<Given> | undefined>;
   find<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read | undefined>;
   find<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read | undefined>;
 
   /** Reads every page of a list. Each item has its `apiVersion` and `kind`, so it can be written back. */
+  list<Given extends Kind<unknown, unknown>>(
+    kind: Mixed<Given>,
+    options?: WholeListOptions,
+  ): Promise<ObjectList<ObjectOf<Given>>>;
   list<Read = KubeObject, Input = KubeObjectInput>(
     kind: Kind<Read, Input>,
     options: ListOptions & { metadataOnly: true },
   ): Promise<ObjectList<MetadataOnly<Read, Input>>>;
-  list<Read = KubeObject>(
-    kind: Kind<Read, unknown>,
-    options?: ListOptions & { metadataOnly?: false | undefined },
-  ): Promise<ObjectList<Read>>;
+  list<Read = KubeObject>(kind: Kind<Read, unknown>, options?: WholeListOptions): Promise<ObjectList<Read>>;
 
   /**
    * Gives the items of a list while holding one page at a time. If the loop takes so long that the server forgets the
    * list's moment, usually after five minutes, the remaining items come from a later one.
    */
+  iterate<Given extends Kind<unknown, unknown>>(
+    kind: Mixed<Given>,
+    options?: WholeListOptions,
+  ): AsyncGenerator<ObjectOf<Given>, void>;
   iterate<Read = KubeObject, Input = KubeObjectInput>(
     kind: Kind<Read, Input>,
     options: ListOptions & { metadataOnly: true },
   ): AsyncGenerator<MetadataOnly<Read, Input>, void>;
-  iterate<Read = KubeObject>(
-    kind: Kind<Read, unknown>,
-    options?: ListOptions & { metadataOnly?: false | undefined },
-  ): AsyncGenerator<Read, void>;
+  iterate<Read = KubeObject>(kind: Kind<Read, unknown>, options?: WholeListOptions): AsyncGenerator<Read, void>;
 
   /**
    * Creates an object, and gives it as the server stored it. An `Eviction` goes to the Pod of its name, and a
    * `TokenRequest` to the ServiceAccount.
    */
+  create<Given extends WholeObject>(object: Mixed<Given>, options?: WriteOptions): Promise<ObjectOf<Given>>;
   create<Read = KubeObject, Input = KubeObjectInput>(
     object: Writable<Read, Input>,
     options?: WriteOptions,
   ): Promise<Read>;
 
   /** Replaces an object. If its `resourceVersion` is no longer current, that is a `Conflict`. */
+  replace<Given extends WholeObject>(object: Mixed<Given>, options?: WriteOptions): Promise<ObjectOf<Given>>;
   replace<Read = KubeObject, Input = KubeObjectInput>(
     object: Writable<Read, Input>,
     options?: WriteOptions,
@@ -140,6 +153,10 @@ export interface Client {
   ): Promise<Read>;
 
   /** Creates an object, or sets the fields that it lists, as their manager. */
+  serverSideApply<Given extends WholeObject>(
+    object: Mixed<Given>,
+    options: ServerSideApplyOptions,
+  ): Promise<ObjectOf<Given>>;
   serverSideApply<Read = KubeObject, Input = KubeObjectInput>(
     object: Applicable<Read, Input>,
     options: ServerSideApplyOptions,
@@ -149,6 +166,7 @@ export interface Client {
    * Deletes one object, and in the background what it owns. Given a `uid`, it spares a namesake.
    * It gives the server's reply: the object, as when a finalizer holds it, or else a `Status`.
    */
+  delete<Given extends AnyObject>(object: Mixed<Given>, options?: DeleteOptions): Promise<ObjectOf<Given> | Status>;
   delete<Read = KubeObject>(kind: Kind<Read, unknown>, options: DeleteOptions & Named): Promise<Read | Status>;
   delete<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: DeleteOptions): Promise<Read | Status>;
 

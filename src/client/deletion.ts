@@ -1,5 +1,6 @@
 import { KeelsonError } from '../core/errors.js';
 import { formatSelector } from '../core/selector.js';
+import type { ApiResource } from './client.js';
 import type { DeleteCollectionOptions, DeleteOptions } from './options.js';
 import type { Target } from './paths.js';
 
@@ -13,8 +14,11 @@ export function deletionBody(options: DeleteOptions, uid: string | undefined): o
   };
 }
 
-/** Refuses the slips that would delete every object of a kind: an object for its kind, or a selector left empty. */
-export function checkCollection(kind: Target, options: DeleteCollectionOptions): void {
+/** Refuses the slips that would delete every object of a kind, where fewer were meant. */
+export function checkCollection(kind: Target, resource: ApiResource, options: DeleteCollectionOptions): void {
+  if (!resource.namespaced && 'namespace' in options) {
+    throw new KeelsonError(`a ${kind.kind} has no namespace; to delete across the cluster, give none`);
+  }
   if (kind.metadata !== undefined) throw new KeelsonError('deleteCollection takes a kind, and delete takes an object');
   const { labelSelector = '', fieldSelector = '' } = options;
   const selects = formatSelector(labelSelector) !== '' || /[^\s,]/.test(fieldSelector);

@@ -73,3 +73,11 @@ export interface Whole {
 
 /** An object of which only the metadata was read. It stands for itself in any verb but `create` and `replace`. */
 export interface MetadataOnly<Read, Input> extends ObjectBase, Typed<Read, Input>, NotWhole {}
+
+/**
+ * Takes only a union, as in a loop over objects of several kinds. The compiler infers a `Read` from just one member of
+ * a union, so the verbs have a signature apart for that.
+ */
+export type Mixed<Given> = Given & (true extends IsUnion<Given> ? unknown : never);
+
+type IsUnion<Member, All = Member> = Member extends unknown ? ([All] extends [Member] ? false : true) : never;

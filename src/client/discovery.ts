@@ -9,6 +9,17 @@ import { SharedCache } from './shared-cache.js';
 
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
+/** Where the kinds are that old manifests have in a removed version. */
+const HOMES = Object.entries({
+  'apps/v1': ['DaemonSet', 'Deployment', 'ReplicaSet', 'StatefulSet'],
+  'autoscaling/v2': ['HorizontalPodAutoscaler'],
+  'batch/v1': ['CronJob', 'Job'],
+  'policy/v1': ['PodDisruptionBudget'],
+  'networking.k8s.io/v1': ['Ingress', 'IngressClass', 'NetworkPolicy'],
+  'rbac.authorization.k8s.io/v1': ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'],
+  'apiextensions.k8s.io/v1': ['CustomResourceDefinition'],
+});
+
 interface Aliases {
   verbs?: string[] | null;
   shortNames?: string[];
@@ -53,11 +64,15 @@ export class Discovery {
     const resource = resources.find(isWanted);
     if (resource !== undefined) return resource;
 
+    const mayBeBuiltIn = /^[^.]*$|\.k8s\.io\//.test(apiVersion);
+    const home = HOMES.find(([each, kinds]) => mayBeBuiltIn && each !== apiVersion && kinds.includes(kind))?.[0];
     const hint =
+      (home && `; did you mean ${home}?`) ||
       didYouMean(
         kind,
         resources.map((each) => each.kind),
-      ) || '; is its definition installed?';
+      ) ||
+      '; is its definition installed?';
     throw new UnknownKindError(`${this.#requester.server} has no kind ${JSON.stringify(kind)} in ${apiVersion}${hint}`);
   }
 

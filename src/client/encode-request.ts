@@ -6,7 +6,7 @@ import type { RawRequest } from './options.js';
 export function pathOf({ path, query = {} }: RawRequest): string {
   if (!/^\/[!-~]*$/.test(path)) throw new KeelsonError(`${JSON.stringify(path)} is not an escaped path from the root`);
   const parameters = Object.entries(query)
-    .filter(([, value]) => value !== undefined)
+    .flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value] as const))
     .map(([name, value]) => `${encodeURIComponent(name)}=${encodeURIComponent(String(value).toWellFormed())}`);
   return parameters.length === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${parameters.join('&')}`;
 }

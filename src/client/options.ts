@@ -123,13 +123,14 @@ export interface RawRequest extends CallOptions {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'HEAD' | 'OPTIONS' | undefined;
   /** Such as `/version`, already escaped. */
   path: string;
-  query?: Record<string, string | number | boolean | undefined> | undefined;
+  /** A list repeats its parameter. */
+  query?: Record<string, string | number | boolean | readonly string[] | undefined> | undefined;
   /** Sent as JSON, by the rules of `stringifyJson`. */
   body?: unknown;
   /** Sent as it is, in place of a `body`. */
   text?: string | undefined;
   headers?: Record<string, string> | undefined;
-  /** By default `application/json`. */
+  /** By default `application/json`, or for a `PATCH` that of a merge patch. */
   contentType?: string | undefined;
   /** By default `application/json`. */
   accept?: string | undefined;

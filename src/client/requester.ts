@@ -14,6 +14,7 @@ import type { CallOptions, ClientOptions, RawRequest } from './options.js';
 import { unescapedPath } from './request-hook.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
+/** Where a server's message may quote a Secret's values. */
 const SECRETS_PATH = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
 const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
@@ -80,6 +81,7 @@ export class Requester {
 
   close(): void {
     this.#closing.abort(new KeelsonError('the client is closed'));
+    this.#channel.access.credentials.close?.();
   }
 
   /** A signal for one caller, with its deadline. It must be released. */
@@ -124,7 +126,8 @@ export class Requester {
     const { impersonation, acceptsGzip } = this.#channel.access;
     // The server takes the default field manager from the user agent.
     const headers: Headers = { accept: request.accept ?? 'application/json', 'user-agent': `keelson/${VERSION}` };
-    if (hasBody) headers['content-type'] = request.contentType ?? 'application/json';
+    const usualType = request.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    if (hasBody) headers['content-type'] = request.contentType ?? usualType;
     if (acceptsGzip && !isStream) headers['accept-encoding'] = 'gzip';
     for (const [name, value] of Object.entries(request.headers ?? {})) headers[checkedHeaderName(name, value)] = value;
     return Object.assign(headers, impersonation);

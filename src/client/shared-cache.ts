@@ -2,7 +2,7 @@ import { abortable } from '../core/abort.js';
 import type { CallOptions } from './options.js';
 import type { Requester } from './requester.js';
 
-interface Entry<Value> {
+interface Slot<Value> {
   value: Promise<Value>;
   /** Set until the request settles. */
   loading: { controller: AbortController; callers: number } | undefined;
@@ -10,10 +10,11 @@ interface Entry<Value> {
 
 /**
  * Remembers the results of requests. Callers that ask at once share one request, which is aborted only when all of
- * them have given up, each by its own deadline. A failure is not kept.
+ * them have given up, each by its own deadline. Once one has, later callers ask anew, since the request may be
+ * stuck. A failure is not kept.
  */
 export class SharedCache<Value> {
-  readonly #entries = new Map<string, Entry<Value>>();
+  readonly #entries = new Map<string, Slot<Value>>();
   readonly #load: (key: string, options: CallOptions) => Promise<Value>;
 
   readonly #requester: Requester;
@@ -39,10 +40,10 @@ export class SharedCache<Value> {
     this.#entries.delete(key);
   }
 
-  #start(key: string): Entry<Value> {
+  #start(key: string): Slot<Value> {
     const controller = new AbortController();
     const value = this.#load(key, { signal: controller.signal, timeoutMs: Infinity });
-    const entry: Entry<Value> = { value, loading: { controller, callers: 0 } };
+    const entry: Slot<Value> = { value, loading: { controller, callers: 0 } };
     this.#entries.set(key, entry);
     value.then(
       () => (entry.loading = undefined),
@@ -51,7 +52,7 @@ export class SharedCache<Value> {
     return entry;
   }
 
-  async #await(key: string, entry: Entry<Value>, options: CallOptions): Promise<Value> {
+  async #await(key: string, entry: Slot<Value>, options: CallOptions): Promise<Value> {
     const { loading } = entry;
     if (loading === undefined) return entry.value;
     loading.callers++;
@@ -60,14 +61,12 @@ export class SharedCache<Value> {
       return await abortable(entry.value, scope.signal);
     } finally {
       scope.release();
-      if (--loading.callers === 0 && entry.loading !== undefined) {
-        this.#drop(key, entry);
-        loading.controller.abort();
-      }
+      if (entry.loading !== undefined) this.#drop(key, entry);
+      if (--loading.callers === 0) loading.controller.abort();
     }
   }
 
-  #drop(key: string, entry: Entry<Value>): void {
+  #drop(key: string, entry: Slot<Value>): void {
     if (this.#entries.get(key) === entry) this.#entries.delete(key);
   }
 }

@@ -2,7 +2,7 @@ import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import { isMissingPath } from './api-error.js';
+import { isMissingPath, reworded } from './api-error.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
 import { checkCollection, deletionBody } from './deletion.js';
@@ -25,7 +25,7 @@ import type {
 import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './pages.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
 import type { Requester } from './requester.js';
-import { parentOf } from './subresources.js';
+import { checkSubresource, explainMissing, parentOf } from './subresources.js';
 import { update } from './update.js';
 
 const PATCH_TYPES = {
@@ -88,6 +88,9 @@ export class UntypedClient {
     if (parent !== undefined)
       return this.#requestObject(parent, { ...options, subresource: parent.subresource }, request);
     if (options.subresource !== undefined) return this.#requestObject(object, options, request);
+    if (((options as ObjectOptions & { name?: string }).name ?? object.metadata?.name) !== object.metadata?.name) {
+      throw new KeelsonError('create takes the name from metadata.name, and another was asked for');
+    }
     return this.#requestKind(object, options, (resource) => ({
       ...request,
       path: collectionPath(resource, namespaceOf(object, options, this.namespace)),
@@ -96,6 +99,7 @@ export class UntypedClient {
 
   async replace(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
     checkOptionsOf('replace', options);
+    checkSubresource(options.subresource, true);
     return this.#requestObject(object, options, {
       method: 'PUT',
       query: writeQuery(options),
@@ -110,7 +114,12 @@ export class UntypedClient {
       throw new KeelsonError('a patch needs exactly one of "merge", "strategic" and "json"');
     }
     const patch = { contentType: PATCH_TYPES[format], body: options[format] };
-    return this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });
+    try {
+      return await this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });
+    } catch (error) {
+      if (format !== 'strategic' || !isApiError(error) || error.code !== 415) throw error;
+      throw reworded(error, `a ${target.kind} takes no strategic patch; use merge or json`);
+    }
   }
 
   async update(target: Target, options: UpdateOptions<KubeObjectInput>): Promise<KubeObject> {
@@ -122,6 +131,7 @@ export class UntypedClient {
 
   async serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {
     checkOptionsOf('serverSideApply', options);
+    checkSubresource(options.subresource, true);
     return this.#requestObject(object, options, {
       method: 'PATCH',
       query: { ...writeQuery(options), force: options.force },
@@ -140,8 +150,8 @@ export class UntypedClient {
 
   async deleteCollection(kind: Target, options: DeleteCollectionOptions = {}): Promise<KubeObject[]> {
     checkOptionsOf('deleteCollection', options);
-    checkCollection(kind, options);
     const resource = await this.resolve(kind, options);
+    checkCollection(kind, resource, options);
     const deleted = await this.#requestKind<Page>(kind, options, (served) => ({
       ...selectionRequest(served, kind, options, this.namespace),
       method: 'DELETE',
@@ -197,6 +207,7 @@ export class UntypedClient {
   }
 
   #requestObject(target: Target, options: ObjectOptions, request: Omit<RawRequest, 'path'>): Promise<KubeObject> {
+    checkSubresource(options.subresource, false);
     return this.#requestKind(target, options, (resource) => ({
       ...request,
       path: objectPath(
@@ -211,7 +222,7 @@ export class UntypedClient {
   /** If the kind's path has gone, its definition was removed or made anew, so discovery is asked again. */
   async #requestKind<Reply extends object>(
     target: Target,
-    { signal, timeoutMs }: CallOptions,
+    { signal, timeoutMs, subresource }: ObjectOptions,
     requestFor: (resource: ApiResource) => RawRequest,
   ): Promise<Reply> {
     const { requester, discovery } = this.#shared;
@@ -221,8 +232,9 @@ export class UntypedClient {
     } catch (error) {
       if (!isApiError(error) || !isMissingPath(error)) throw error;
       discovery.forget(target.apiVersion);
-      const moved = requestFor(await discovery.resolve(target, { signal, timeoutMs }));
-      if (moved.path === request.path) throw error;
+      const resource = await discovery.resolve(target, { signal, timeoutMs });
+      const moved = requestFor(resource);
+      if (moved.path === request.path) throw explainMissing(error, resource, subresource);
       return requester.requestObject({ ...moved, signal, timeoutMs });
     }
   }

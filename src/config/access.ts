@@ -35,6 +35,8 @@ export function resolveAccess(options: AccessOptions): ClusterAccess {
   const cluster = overriddenCluster(context.cluster, overrides);
   const endpoint = endpointOf(cluster, overriddenUser(context.user(false), overrides));
   const isSecure = endpoint.server.protocol === 'https:';
+  if (token !== undefined && !isSecure)
+    throw new ConfigError('a token goes only to a server that starts with https://');
   const user = overriddenUser(context.user(isSecure), overrides);
   const isAsked = typeof token === 'function' && !overrides.token;
   const secureSource = (): CredentialSource =>
@@ -74,14 +76,18 @@ function contextOf(options: AccessOptions): Context {
   const clusterName = overrides.cluster || context.text('cluster');
   if (clusterName === undefined && !overrides.server) context.fail('it names no cluster');
   const userName = overrides.user || context.text('user');
+  // As with kubectl, a Pod's own namespace is the default even where a file names the cluster.
+  const defaultsToPod = inCluster === undefined && typeof options.kubeconfig !== 'object' && isInPod();
   return {
     cluster: lookUp(config, 'cluster', clusterName),
     user: (isNeeded) => lookUp(config, 'user', isNeeded || config.user.has(userName ?? '') ? userName : undefined),
-    namespace: context.text('namespace'),
+    namespace: context.text('namespace') ?? (defaultsToPod ? inClusterContext().namespace : undefined),
   };
 }
 
 function bareContext(server: string, { token, ca }: AccessOptions): Context {
+  if (ca !== undefined && !Buffer.from(ca).includes('-----BEGIN '))
+    throw new ConfigError('ca must be PEM text, and not a path');
   const authority = ca === undefined ? null : Buffer.from(ca).toString('base64');
   const fields = {
     server,

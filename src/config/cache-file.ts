@@ -38,7 +38,7 @@ export function writeCached(name: string, version: string, content: Uint8Array):
   }
 }
 
-/** V8 does not check the bytecode that it is given, and crashes on any that is damaged. */
+/** The checksum lets a reader trust the content. Damaged bytecode, for one, would crash the process. */
 function headerOf(version: string, content: Uint8Array): string {
   return `${version} ${crc32(content)}\n`;
 }

@@ -30,11 +30,19 @@ export function credentialSourceOf(user: Entry, cluster: Entry, { onPluginOutput
   }
   let config = provider.inner('config');
   for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
+  let lock: string | undefined;
   return new RenewedCredentials({
-    title: 'the oidc provider',
+    get title(): string {
+      return lock === undefined ? 'the oidc provider' : `the program that holds ${lock}`;
+    },
     async issue(signal, refused) {
       const { renewIdToken } = await import('./oidc.js');
-      const grant = await renewIdToken(config, { signal, refused, onRenewed: (renewed) => (config = renewed) });
+      const grant = await renewIdToken(config, {
+        signal,
+        refused,
+        onLocked: (file) => (lock = file),
+        onRenewed: (renewed) => (config = renewed),
+      });
       return { ...grant, certificate: stored.current().certificate };
     },
   });

@@ -14,6 +14,8 @@ export interface CredentialSource {
   current(signal: AbortSignal): Credentials | Promise<Credentials>;
   /** Tells it that the server has refused these, so that `current` looks for newer ones. */
   refused(credentials: Credentials): void;
+  /** Ends whatever it has under way. */
+  close?(): void;
   /** What `current` is waiting for at this moment, if anything. */
   readonly awaited?: string | undefined;
 }

@@ -6,7 +6,7 @@ import { isJsonObject, type Json, type JsonObject } from '../core/data.js';
 import { codeOf, ConfigError, messageOf } from '../core/errors.js';
 import { describeFileError } from '../core/system-error.js';
 import { toJson } from '../core/to-json.js';
-import { parse } from '../yaml/parse.js';
+import { parseAll } from '../yaml/parse.js';
 import { Entry } from './entry.js';
 import type { KubeconfigOptions } from './options.js';
 
@@ -84,7 +84,8 @@ function readDocument(file: string, mustExist: boolean): JsonObject | undefined 
   }
   let document: Json;
   try {
-    document = parse(bytes, { file }) ?? {};
+    // kubectl reads no further than the first document.
+    document = parseAll(bytes, { file })[0] ?? {};
   } catch (cause) {
     throw new ConfigError(messageOf(cause), { cause });
   }

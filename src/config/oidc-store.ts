@@ -13,20 +13,22 @@ const LOCK_POLL_MS = 50;
 /** Longer than a renewal can take, so such a lock was left by a program that was killed. */
 const STALE_LOCK_MS = 120_000;
 
+export interface Patience {
+  signal: AbortSignal;
+  /** Given the lock's path while another program holds it, and then `undefined`. */
+  onLocked: (lock: string | undefined) => void;
+}
+
 type Work<Result> = (stored: Entry, store: (tokens: Record<string, string>) => void) => Promise<Result>;
 
 /**
  * Runs `work` under kubectl's lock on the kubeconfig, with the tokens that are there now. Where there is no file, or its
  * folder is read-only, new tokens live only in this process.
  */
-export async function withStoredTokens<Result>(
-  config: Entry,
-  signal: AbortSignal,
-  work: Work<Result>,
-): Promise<Result> {
+export async function withStoredTokens<Result>(config: Entry, patience: Patience, work: Work<Result>): Promise<Result> {
   const { file, name = '' } = config.origin;
   const lock = `${file}.lock`;
-  if (file === '' || !(await takeLock(lock, signal))) return work(config, () => {});
+  if (file === '' || !(await takeLock(lock, patience))) return work(config, () => {});
   try {
     const now = loadKubeconfig({ kubeconfig: file }).user.get(name)?.inner('auth-provider').inner('config');
     // The name may have passed to another login, which is not ours to use or to overwrite.
@@ -48,7 +50,7 @@ export async function withStoredTokens<Result>(
   }
 }
 
-async function takeLock(lock: string, signal: AbortSignal): Promise<boolean> {
+async function takeLock(lock: string, { signal, onLocked }: Patience): Promise<boolean> {
   for (;;) {
     try {
       writeFileSync(lock, '', { flag: 'wx' });
@@ -58,7 +60,8 @@ async function takeLock(lock: string, signal: AbortSignal): Promise<boolean> {
     }
     const madeAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     if (Date.now() - madeAt > STALE_LOCK_MS) rmSync(lock, { force: true });
-    await sleep(LOCK_POLL_MS, signal);
+    onLocked(lock);
+    await sleep(LOCK_POLL_MS, signal).finally(() => onLocked(undefined));
   }
 }
 

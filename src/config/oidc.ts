@@ -6,7 +6,7 @@ import { Transport } from '../transport/transport.js';
 import { bearer, type Credentials } from './credentials.js';
 import { authorityOf } from './endpoint.js';
 import type { Entry } from './entry.js';
-import { withStoredTokens } from './oidc-store.js';
+import { type Patience, withStoredTokens } from './oidc-store.js';
 import { proxyFromEnvironment } from './proxy.js';
 import type { Grant } from './renewed-credentials.js';
 
@@ -14,15 +14,14 @@ import type { Grant } from './renewed-credentials.js';
 const MARGIN_MS = 10_000;
 const PROVIDER_TIMEOUT_MS = 30_000;
 
-interface Renewal {
-  signal: AbortSignal;
+interface Renewal extends Patience {
   refused: Credentials | undefined;
   /** Given the settings with their new tokens. */
   onRenewed: (config: Entry) => void;
 }
 
 /** Gives the ID token if it is still good, or else the one that another program has stored since, or else a new one. */
-export async function renewIdToken(config: Entry, { signal, refused, onRenewed }: Renewal): Promise<Grant> {
+export async function renewIdToken(config: Entry, { refused, onRenewed, ...patience }: Renewal): Promise<Grant> {
   const isGood = (candidate: Entry): boolean => {
     const grant = candidate.has('id-token') ? grantOf(candidate) : undefined;
     // A refused token that cannot be renewed is sent again, so that the error is the server's.
@@ -30,7 +29,7 @@ export async function renewIdToken(config: Entry, { signal, refused, onRenewed }
     return grant !== undefined && grant.expiresAt > Date.now() && !isSpent;
   };
   if (isGood(config)) return grantOf(config);
-  return withStoredTokens(config, signal, async (stored, store) => {
+  return withStoredTokens(config, patience, async (stored, store) => {
     const tokens = isGood(stored) ? {} : await refresh(stored);
     const renewed = stored.with(tokens);
     onRenewed(renewed);
@@ -101,6 +100,10 @@ async function ask(
       signal,
     });
     const reply = parseObject(await transport.readText(response, signal));
+    // RFC 6749, 5.2: the provider refuses a token or a client with 400 or 401. Some use 403.
+    if (response.status >= 300 && !(form && [400, 401, 403].includes(response.status))) {
+      config.fail(`${server.origin}${server.pathname} answered with status ${response.status}`);
+    }
     return response.status < 300 ? reply : { error: reply['error'] ?? response.status };
   } finally {
     scope.abort();

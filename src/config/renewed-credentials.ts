@@ -1,4 +1,5 @@
 import { abortable } from '../core/abort.js';
+import { TimeoutError } from '../core/errors.js';
 import type { Credentials, CredentialSource } from './credentials.js';
 
 /** Credentials that are good until a moment, by `Date.now()`. */
@@ -14,12 +15,18 @@ export interface Issuer {
   issue(signal: AbortSignal, refused: Credentials | undefined): Promise<Grant>;
 }
 
-/** Keeps a grant until it expires or is refused. Callers share one renewal, which ends if all of them give up. */
+/** Long enough to log in with a browser. */
+const LONGEST_RENEWAL_MINUTES = 5;
+
+/**
+ * Keeps a grant until it expires or is refused. Callers share one renewal, which outlives their deadlines: a login may
+ * be slower than any request, and a refresh token may be good only once.
+ */
 export class RenewedCredentials implements CredentialSource {
   readonly #issuer: Issuer;
   #grant: Grant | undefined;
   #isRefused = false;
-  #renewal: { grant: Promise<Grant>; controller: AbortController; callers: number } | undefined;
+  #renewal: { grant: Promise<Grant>; controller: AbortController } | undefined;
 
   constructor(issuer: Issuer) {
     this.#issuer = issuer;
@@ -31,30 +38,35 @@ export class RenewedCredentials implements CredentialSource {
 
   current(signal: AbortSignal): Grant | Promise<Grant> {
     const grant = this.#grant;
-    return grant !== undefined && !this.#isRefused && Date.now() < grant.expiresAt ? grant : this.#renew(signal);
+    if (grant !== undefined && !this.#isRefused && Date.now() < grant.expiresAt) return grant;
+    signal.throwIfAborted();
+    if (this.#renewal === undefined) {
+      const controller = new AbortController();
+      this.#renewal = { grant: this.#renew(controller), controller };
+    }
+    return abortable(this.#renewal.grant, signal);
   }
 
   refused(credentials: Credentials): void {
     if (credentials === this.#grant) this.#isRefused = true;
   }
 
-  async #renew(signal: AbortSignal): Promise<Grant> {
-    if (this.#renewal === undefined) {
-      const controller = new AbortController();
-      const grant = this.#issuer.issue(controller.signal, this.#isRefused ? this.#grant : undefined);
-      this.#renewal = { grant, controller, callers: 0 };
-    }
-    const renewal = this.#renewal;
-    renewal.callers++;
+  close(): void {
+    this.#renewal?.controller.abort();
+  }
+
+  async #renew(controller: AbortController): Promise<Grant> {
+    const { signal } = controller;
+    const giveUp = (): void =>
+      controller.abort(new TimeoutError(`${this.#issuer.title} did not answer in ${LONGEST_RENEWAL_MINUTES} minutes`));
+    const timer = setTimeout(giveUp, LONGEST_RENEWAL_MINUTES * 60_000).unref();
     try {
-      this.#grant = await abortable(renewal.grant, signal);
+      this.#grant = await abortable(this.#issuer.issue(signal, this.#isRefused ? this.#grant : undefined), signal);
       this.#isRefused = false;
       return this.#grant;
     } finally {
-      if (--renewal.callers === 0) {
-        this.#renewal = undefined;
-        renewal.controller.abort();
-      }
+      clearTimeout(timer);
+      this.#renewal = undefined;
     }
   }
 }

@@ -20,7 +20,10 @@ interface PluginOptions {
   signal: AbortSignal;
 }
 
-/** Runs a credential plugin with no shell, and gives what it printed. A problem never quotes its arguments or output. */
+/**
+ * Runs a credential plugin with no shell, and gives what it printed. A problem never quotes its arguments or output.
+ * The run does not keep this process alive, and ends with it.
+ */
 export async function runPlugin(
   command: string,
   args: string[],
@@ -28,6 +31,7 @@ export async function runPlugin(
 ): Promise<string | { problem: string }> {
   signal.throwIfAborted();
   let [output, complaint] = ['', ''];
+  let thrown: { error: unknown } | undefined;
   let release = (): void => {};
   try {
     const [stdin, stderr] = interactive ? (['inherit', 'inherit'] as const) : (['ignore', 'pipe'] as const);
@@ -36,23 +40,35 @@ export async function runPlugin(
       child.kill('SIGKILL');
       child.stdout?.destroy();
     };
-    release = onAbort(signal, stop);
+    const unlisten = onAbort(signal, stop);
+    process.once('exit', stop);
+    release = (): void => {
+      unlisten();
+      process.off('exit', stop);
+    };
     child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text).length > LONGEST_OUTPUT && stop());
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       complaint = (complaint + text).slice(-LONGEST_COMPLAINT);
-      onOutput?.(text);
+      try {
+        onOutput?.(text);
+      } catch (error) {
+        thrown ??= { error };
+        stop();
+      }
     });
-    (child.stderr as Socket | null)?.unref();
+    for (const handle of [child, child.stdout as Socket | null, child.stderr as Socket | null]) handle?.unref();
 
     const [[code, cause]] = (await Promise.all([once(child, 'exit'), finished(child.stdout!)])) as [
       [number | null, string],
       void,
     ];
+    if (thrown !== undefined) throw thrown.error;
     if (code === 0) return output;
     if (child.stderr !== null) await Promise.race([finished(child.stderr), sleep(LAST_WORDS_MS)]);
     const ending = code === null ? `was ended by ${cause}` : `failed with exit status ${code}`;
     return { problem: complaint.trim() === '' ? ending : `${ending}: ${complaint.trim()}` };
   } catch (error) {
+    if (thrown !== undefined) throw thrown.error;
     if (output.length > LONGEST_OUTPUT) return { problem: 'printed more than 1 MiB' };
     const code = String(codeOf(error));
     return { problem: code === 'ENOENT' ? 'was not found' : `cannot be run (${code})` };

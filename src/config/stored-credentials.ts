@@ -22,11 +22,15 @@ export class StoredCredentials implements CredentialSource {
   }
 
   current(): Credentials {
-    if (performance.now() - this.#readAt >= REREAD_AFTER_MS) this.refused();
+    if (performance.now() - this.#readAt >= REREAD_AFTER_MS) this.#reread();
     return this.#credentials;
   }
 
   refused(): void {
+    this.#reread();
+  }
+
+  #reread(): void {
     this.#readAt = performance.now();
     try {
       this.#credentials = read(this.#user);

@@ -1,14 +1,15 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
-import { checkServerIdentity, connect as connectTls, type ConnectionOptions, rootCertificates } from 'node:tls';
+import { checkServerIdentity, connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
 
 import { onAbort } from '../core/abort.js';
 import { addressOf } from './address.js';
 import { type ClientCertificate, type Endpoint, ProxyFailure, RequestRefused } from './contract.js';
 import { tunnel } from './proxy.js';
+import { contextTrusting, publicAuthorities } from './trust.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
-/** TCP's own probes are all that finds a dead link under HTTP/1.1. */
+/** TCP's own probes are all that finds a dead link under HTTP/1.1, or after a GOAWAY, when Node sends no ping. */
 const KEEP_ALIVE_MS = 30_000;
 
 /** What the connections of one pool have in common. */
@@ -19,6 +20,9 @@ export interface Line {
   closed: AbortSignal;
 }
 
+/** Kept, since reading hundreds of authorities takes longer than a handshake. */
+const contexts = new WeakMap<Line, { proxy?: SecureContext; server?: SecureContext }>();
+
 /** Plain HTTP is handed to an HTTP proxy request by request, since many allow a tunnel only for TLS. */
 export function isForwarded({ server, proxy }: Endpoint): boolean {
   return server.protocol === 'http:' && proxy?.protocol.startsWith('http') === true;
@@ -28,8 +32,11 @@ export function isForwarded({ server, proxy }: Endpoint): boolean {
  * Opens a connection to the server, through any proxy, and with TLS if that is its scheme. It does not keep the process
  * alive: the deadlines of the requests that wait for it do.
  */
-export async function dial({ endpoint, certificate, closed }: Line, protocols: string[]): Promise<Socket> {
-  const { server, proxy } = endpoint;
+export async function dial(line: Line, protocols: string[]): Promise<Socket> {
+  const { endpoint, certificate, closed } = line;
+  const { server, proxy, ca, insecure } = endpoint;
+  const kept = contexts.get(line) ?? {};
+  contexts.set(line, kept);
   let socket = connectTcp({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
   const giveUp = (reason: string): void => void socket.destroy(new Error(reason));
   const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
@@ -47,20 +54,16 @@ export async function dial({ endpoint, certificate, closed }: Line, protocols: s
     await next(socket, 'connect');
     if (proxy?.protocol === 'https:') {
       // kubectl trusts only the cluster's authority here, so a proxy that works with it may have been signed by that.
-      const ca = endpoint.ca && [...rootCertificates, endpoint.ca];
-      await next(
-        secure(socket, addressOf(proxy).host, { ca, rejectUnauthorized: !endpoint.insecure }),
-        'secureConnect',
-      );
+      kept.proxy ??= contextTrusting([...publicAuthorities(), ...(ca ? [ca] : [])]);
+      const trust = { secureContext: kept.proxy, rejectUnauthorized: !insecure };
+      await next(secure(socket, addressOf(proxy).host, trust), 'secureConnect');
     }
     if (proxy !== undefined && !isForwarded(endpoint)) await tunnel(socket, proxy, server);
     isAtProxy = false;
     if (server.protocol === 'https:') {
-      const trust = { ca: endpoint.ca, rejectUnauthorized: !endpoint.insecure, ALPNProtocols: protocols };
-      await next(
-        secure(socket, endpoint.serverName ?? addressOf(server).host, { ...trust, ...certificate }),
-        'secureConnect',
-      );
+      kept.server ??= contextTrusting(ca ? [ca] : insecure ? [] : publicAuthorities(), certificate);
+      const trust = { secureContext: kept.server, rejectUnauthorized: !insecure, ALPNProtocols: protocols };
+      await next(secure(socket, endpoint.serverName ?? addressOf(server).host, trust), 'secureConnect');
     }
     return socket;
   } catch (cause) {
@@ -79,7 +82,5 @@ function secure(socket: Socket, name: string, options: ConnectionOptions): Socke
     // Server Name Indication may not carry an address.
     servername: isIP(name) === 0 ? name : '',
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
-    // Go trusts any certificate that it is given, and OpenSSL by default only a root.
-    allowPartialTrustChain: true,
   });
 }

@@ -26,6 +26,8 @@ const PING_TIMEOUT_MS = 15_000;
 interface Connection {
   session: ClientHttp2Session;
   streams: number;
+  /** Pending until the server has said how many streams it takes. Until then it gets one. */
+  greeting: Promise<void> | undefined;
 }
 
 /** HTTP/2 connections to one server. It opens another only when all are full. */
@@ -44,8 +46,11 @@ export class Http2Pool implements Carrier {
       request.signal.throwIfAborted();
       if (this.#isDraining) throw new RequestRefused('the client certificate has changed');
       for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
-      this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
-      await abortable(this.#opening, request.signal);
+      const greeting = [...this.#connections].find((each) => each.greeting !== undefined)?.greeting;
+      await abortable(
+        greeting ?? (this.#opening ??= this.#open().finally(() => (this.#opening = undefined))),
+        request.signal,
+      );
     }
   }
 
@@ -65,7 +70,11 @@ export class Http2Pool implements Carrier {
       settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false },
       maxSessionMemory: SESSION_MEMORY_MB,
     });
-    const connection = { session, streams: 0 };
+    const connection: Connection = { session, streams: 0, greeting: undefined };
+    connection.greeting = new Promise((resolve) => {
+      const greeted = (): void => resolve((connection.greeting = undefined));
+      session.once('remoteSettings', greeted).once('close', greeted);
+    });
     const pinger = setInterval(ping, PING_INTERVAL_MS, session).unref();
     session.once('connect', () => session.destroyed || session.setLocalWindowSize(SESSION_WINDOW_BYTES));
     // Each stream of the session gets the same error, and reports it.
@@ -80,9 +89,10 @@ export class Http2Pool implements Carrier {
   }
 }
 
-function hasRoom({ session, streams }: Connection): boolean {
+function hasRoom({ session, streams, greeting }: Connection): boolean {
   // Node marks a session as closed once the server has sent GOAWAY.
   if (session.closed || session.destroyed) return false;
+  if (greeting !== undefined) return streams === 0;
   return streams < Math.min(session.remoteSettings.maxConcurrentStreams ?? MAX_STREAMS, MAX_STREAMS);
 }
 

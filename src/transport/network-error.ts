@@ -24,7 +24,7 @@ function describe(cause: unknown, peer: string, hasAuthority: boolean): string {
   if (UNKNOWN_SIGNER.test(code)) {
     return hasAuthority
       ? `${untrusted}: the configured certificate-authority did not sign it`
-      : `${untrusted}: no public authority signed it, and no certificate-authority is configured`;
+      : `${untrusted}: no authority that this machine trusts signed it, and no certificate-authority is configured`;
   }
   if (/ALERT.*(?:CERT|UNKNOWN_CA)/.test(code)) return `${peer} needs a client certificate that it trusts (${code})`;
   if (code.includes('CERT')) return `${untrusted}: ${detail}`;

@@ -131,7 +131,7 @@ test('in a Pod it uses the service account, and takes up the token that the kube
 
 test('an untrusted server is refused, unless the kubeconfig says to skip the check', async () => {
   const cases = [
-    [{ server }, 'no public authority signed it'],
+    [{ server }, 'no authority that this machine trusts signed it'],
     [{ server, 'certificate-authority-data': btoa(cert) }, 'the configured certificate-authority did not sign it'],
     [{ ...cluster, 'tls-server-name': 'other.test' }, /it is for .*kubernetes.*, and not for other.test/],
   ];
@@ -205,4 +205,21 @@ test('a token file is read again after a refusal, and a failed read keeps the la
   writeFileSync(join(kubeconfig, '../token'), '');
   vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 61_000);
   expect(await whoAmI(kube)).toBe('admin');
+});
+
+test("with no certificate-authority, the machine's are trusted", async () => {
+  vi.stubEnv('SSL_CERT_FILE', cluster['certificate-authority']);
+  expect(await whoAmI(clientFor(kubeconfigWith({ cluster: { server }, user })))).toBe('admin');
+});
+
+test('a token given in code is not dropped in silence', () => {
+  expect(() => createClient({ server: '127.0.0.1:6443', token: 'a' })).toThrow(
+    'only to a server that starts with https://',
+  );
+});
+
+test('of several documents in a kubeconfig, the first counts, as with kubectl', async () => {
+  const kubeconfig = kubeconfigWith({ cluster, user });
+  writeFileSync(kubeconfig, `${readFileSync(kubeconfig, 'utf8')}\n---\ncurrent-context: other\n`);
+  expect(await whoAmI(clientFor(kubeconfig))).toBe('admin');
 });

@@ -11,7 +11,7 @@ import { beforeAll, expect, test } from 'vitest';
 
 import { ConfigError } from '../../src/entry/index.js';
 import { startControlPlane } from '../../src/testing/control-plane.js';
-import { parse } from '../../src/yaml/parse.js';
+import { parse, parseAll } from '../../src/yaml/parse.js';
 import { selfSigned } from '../support/certificates.js';
 import { clientFor, failureOf, kubeconfigWith, whoAmI } from '../support/cluster.js';
 import { reply } from '../support/stand-in.js';
@@ -38,6 +38,7 @@ function refreshToken() {
 }
 
 async function provide(request, response) {
+  if (request.url.startsWith('/down')) return reply(response, 503, {});
   if (request.url === '/keys') return reply(response, 200, { keys: [publicKey.export({ format: 'jwk' })] });
   if (request.url !== '/token')
     return reply(response, 200, { issuer, jwks_uri: `${issuer}/keys`, token_endpoint: `${issuer}/token` });
@@ -59,7 +60,7 @@ function loggedIn(tokens) {
   return kubeconfigWith({ cluster, user: { 'auth-provider': { name: 'oidc', config } } });
 }
 
-const storedIn = (kubeconfig) => parse(readFileSync(kubeconfig)).users[0].user['auth-provider'].config;
+const storedIn = (kubeconfig) => parseAll(readFileSync(kubeconfig))[0].users[0].user['auth-provider'].config;
 
 beforeAll(async () => {
   const provider = createServer(certificate, (request, response) => void provide(request, response));
@@ -96,12 +97,12 @@ test.each([
 ])('one that is %s is renewed once for two clients, and stored with comments and mode kept', async (_, token) => {
   const spent = refreshToken();
   const kubeconfig = loggedIn({ 'id-token': token(), 'refresh-token': spent });
-  writeFileSync(kubeconfig, `# my clusters\n${readFileSync(kubeconfig, 'utf8')}`);
+  writeFileSync(kubeconfig, `# my clusters\n${readFileSync(kubeconfig, 'utf8')}---\nlater: kept\n`);
   chmodSync(kubeconfig, 0o600);
   const clients = [clientFor(kubeconfig), clientFor(kubeconfig)];
   expect(await Promise.all([...clients, ...clients].map(whoAmI))).toEqual(Array(4).fill('oidc:jo'));
   expect([refreshTokens.has(spent), refreshTokens.has(storedIn(kubeconfig)['refresh-token'])]).toEqual([false, true]);
-  expect(readFileSync(kubeconfig, 'utf8')).toMatch(/^# my clusters\n/);
+  expect(readFileSync(kubeconfig, 'utf8')).toMatch(/^# my clusters\n.*\n---\nlater: kept\n$/s);
   expect([statSync(kubeconfig).mode & 0o777, readdirSync(join(kubeconfig, '..'))]).toEqual([0o600, ['config']]);
 });
 
@@ -119,4 +120,21 @@ test('a spent refresh token asks for a new login, and is not shown', async () =>
   expect(error.message).toBe(
     `${kubeconfig}: user "u": auth-provider: config: ${issuer} gave no new id-token (invalid_grant); log in again`,
   );
+});
+
+test('a provider that is down is not taken for a spent login', async () => {
+  const kubeconfig = loggedIn({ 'idp-issuer-url': `${issuer}/down`, 'refresh-token': refreshToken() });
+  expect((await failureOf(whoAmI(clientFor(kubeconfig)))).message).toMatch(
+    /openid-configuration answered with status 503$/,
+  );
+});
+
+test('a timeout names a lock that is in the way', async () => {
+  const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
+  writeFileSync(`${kubeconfig}.lock`, '');
+  const kube = clientFor(kubeconfig, { timeoutMs: 50 });
+  const complaint = async () => (await failureOf(whoAmI(kube))).message;
+  await expect.poll(complaint, { timeout: 30_000 }).toContain(`holds ${kubeconfig}.lock`);
+  await rm(`${kubeconfig}.lock`);
+  expect(await kube.request({ path: '/api', timeoutMs: 60_000 })).toMatchObject({ versions: ['v1'] });
 });

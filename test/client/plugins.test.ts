@@ -2,13 +2,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 
-import { expect, inject, test } from 'vitest';
+import { expect, inject, onTestFinished, test, vi } from 'vitest';
 
+import { root } from '../../scripts/project.mjs';
 import { ConfigError, TimeoutError, watch } from '../../src/entry/index.js';
 import { adminEntries, clientFor, failureOf, freshClient, kubeconfigWith, whoAmI } from '../support/cluster.js';
 import { ConfigMap, named } from '../support/objects.js';
 import { programIn } from '../support/programs.js';
-import { keelson } from '../support/run.js';
+import { keelson, node } from '../support/run.js';
 
 const { cluster, user } = adminEntries();
 const { cert, key } = inject('userCertificate');
@@ -37,6 +38,11 @@ function withPlugin({ statuses = [user], code, exec = {}, ...entries }) {
       .map((line) => JSON.parse(line));
   return { kubeconfig, runs };
 }
+
+const isAlive = ({ pid }) =>
+  Promise.resolve()
+    .then(() => process.kill(pid, 0))
+    .catch(() => false);
 
 test('F32: a plugin is told about the cluster, and runs once for 20 requests', async () => {
   const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'a' } }];
@@ -121,7 +127,7 @@ test.each([
   expect(inspect(error)).not.toContain('hunter2');
 });
 
-test('a plugin that hangs is named by the timeout, and killed', async () => {
+test('a plugin that hangs is named by the timeout, and killed when the client closes', async () => {
   const { kubeconfig, runs } = withPlugin({ code: 'setInterval(() => {}, 1000)' });
   const kube = clientFor(kubeconfig);
   const patience = new AbortController();
@@ -130,14 +136,11 @@ test('a plugin that hangs is named by the timeout, and killed', async () => {
   const error = await failureOf(kube.request({ path: '/api', timeoutMs: 20 }));
   expect(error).toBeInstanceOf(TimeoutError);
   expect(error.message).toMatch(/^the credential plugin .*plugin.cjs did not answer in 20 ms$/);
-  const isAlive = () =>
-    Promise.resolve()
-      .then(() => process.kill(runs()[0].pid, 0))
-      .catch(() => false);
-  expect(await isAlive()).toBe(true);
   patience.abort();
   await patient;
-  await expect.poll(isAlive, { timeout: 30_000 }).toBe(false);
+  expect(await isAlive(runs()[0])).toBe(true);
+  kube.close();
+  await expect.poll(() => isAlive(runs()[0]), { timeout: 30_000 }).toBe(false);
 });
 
 test("the command passes on a plugin's standard error", async () => {
@@ -148,4 +151,49 @@ test("the command passes on a plugin's standard error", async () => {
     stderr: 'enter code 1234\n',
     code: 0,
   });
+});
+
+const ANSWER = `console.log('${JSON.stringify({ apiVersion, kind: 'ExecCredential', status: user })}')`;
+
+test('a login that is slower than any request still counts', async () => {
+  const { kubeconfig, runs } = withPlugin({ code: `setTimeout(() => ${ANSWER}, 500)` });
+  const kube = clientFor(kubeconfig);
+  expect(await failureOf(kube.request({ path: '/api', timeoutMs: 20 }))).toBeInstanceOf(TimeoutError);
+  await expect.poll(runs, { timeout: 30_000 }).toHaveLength(1);
+  expect(await whoAmI(kube)).toBe('admin');
+  expect(runs()).toHaveLength(1);
+});
+
+test('a run that hangs is given up after five minutes, and the next call starts another', async () => {
+  const isFirst = "fs.readFileSync(__dirname + '/runs', 'utf8').split('\\n').length === 2";
+  const { kubeconfig, runs } = withPlugin({ code: `if (${isFirst}) setInterval(() => {}, 1000); else ${ANSWER}` });
+  const kube = clientFor(kubeconfig);
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => timers.mockRestore());
+  const failure = failureOf(kube.request({ path: '/api', timeoutMs: Infinity }));
+  await expect.poll(runs, { timeout: 30_000 }).toHaveLength(1);
+  timers.mock.calls.find(([, ms]) => ms === 300_000)[0]();
+  expect((await failure).message).toMatch(/plugin.cjs did not answer in 5 minutes$/);
+  expect(await whoAmI(kube)).toBe('admin');
+});
+
+test('a run that nobody waits for does not keep the process alive', async () => {
+  const { kubeconfig } = withPlugin({ code: 'setInterval(() => {}, 1000)' });
+  const program = `
+    import { createClient } from 'keelson';
+    const kube = createClient({ kubeconfig: ${JSON.stringify(kubeconfig)}, timeoutMs: 500 });
+    console.log(await kube.request({ path: '/api' }).catch((error) => error.name));`;
+  expect(await node(['--input-type=module', '-e', program], { cwd: root })).toMatchObject({
+    stdout: 'TimeoutError\n',
+    code: 0,
+  });
+});
+
+test("what onPluginOutput throws is the call's error", async () => {
+  const { kubeconfig } = withPlugin({ code: "console.error('hello'); setInterval(() => {}, 1000)" });
+  const thrown = new Error('mine');
+  const onPluginOutput = () => {
+    throw thrown;
+  };
+  expect(await failureOf(whoAmI(clientFor(kubeconfig, { onPluginOutput })))).toBe(thrown);
 });

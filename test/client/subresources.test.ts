@@ -4,7 +4,7 @@ import { Deployment } from '../../src/kinds/apps/v1.js';
 import { ConfigMap, Pod } from '../../src/kinds/core/v1.js';
 import { Eviction, PodDisruptionBudget } from '../../src/kinds/policy/v1.js';
 import { failureOf, freshClient } from '../support/cluster.js';
-import { deployment, named } from '../support/objects.js';
+import { deployment, named, Widget } from '../support/objects.js';
 
 const namesOf = (objects) => objects.map(({ metadata }) => metadata.name);
 
@@ -64,4 +64,37 @@ test('an item of a metadata-only list stands for its object, but cannot replace 
   );
   await expect(kube.replace(items[0])).rejects.toThrow('writing it would erase the rest');
   expect((await kube.update(items[0], { change: (draft) => (draft.data.l = 'w') })).data).toEqual({ k: 'v', l: 'w' });
+});
+
+test('deleteCollection refuses a namespace for a kind that has none', async () => {
+  const kube = await freshClient();
+  const kind = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' };
+  await expect(kube.deleteCollection(kind, { namespace: 'a', dryRun: true })).rejects.toThrow('has no namespace');
+});
+
+test("create refuses a name that is not the object's", async () => {
+  const kube = await freshClient();
+  await expect(kube.create(named(ConfigMap, 'a'), { name: 'b' })).rejects.toThrow('another was asked for');
+});
+
+test.each([
+  [(kube) => kube.get(named(Pod, 'a'), { subresource: 'log' }), 'the log subresource is no object'],
+  [(kube) => kube.get(named(Pod, 'a'), { subresource: 'statsu' }), 'no subresource "statsu"; did you mean "status"?'],
+  [(kube) => kube.replace(deployment('a'), { subresource: 'scale' }), 'to set a scale, patch or update'],
+  [(kube) => kube.patch(named(Widget, 'a'), { strategic: {} }), 'a Widget takes no strategic patch'],
+  [(kube) => kube.list({ apiVersion: 'extensions/v1beta1', kind: 'Ingress' }), 'did you mean networking.k8s.io/v1?'],
+  [(kube) => kube.list(Pod, { timeoutMs: 0 }), 'or Infinity for no limit'],
+  [(kube) => kube.list(Pod, { signal: new AbortController() }), 'signal must be an AbortSignal'],
+  [(kube) => kube.deleteCollection(Pod, { labelSelector: null }), 'labelSelector must be'],
+])('a slip is told what to do instead: %#', async (call, message) => {
+  await expect(call(await freshClient())).rejects.toThrow(message);
+});
+
+test('a raw PATCH is a merge patch, and a list in a query repeats its parameter', async () => {
+  const kube = await freshClient();
+  const map = await kube.create(named(ConfigMap, 'c'));
+  const path = `/api/v1/namespaces/${kube.namespace}/configmaps/c`;
+  const body = { data: { a: 'b' } };
+  expect(await kube.request({ method: 'PATCH', path, query: { dryRun: ['All', 'All'] }, body })).toMatchObject(body);
+  expect(await kube.get(map)).toEqual(map);
 });

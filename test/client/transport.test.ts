@@ -205,3 +205,24 @@ test('a link that goes silent is found by a ping, and the next request takes a n
   expect(await kube.get(map)).toMatchObject(map);
   expect(sockets).toHaveLength(2);
 });
+
+test('one stuck discovery request does not hold up later calls', async () => {
+  let requests = 0;
+  const resources = [{ name: 'things', kind: 'Thing', namespaced: false }];
+  const { kube } = await standIn((_request, response) => ++requests > 1 && reply(response, 200, { resources }));
+  const kind = { apiVersion: 'a.example/v1', kind: 'Thing' };
+  const patient = failureOf(kube.resolve(kind));
+  await expect.poll(() => requests, { timeout: 30_000 }).toBe(1);
+  expect(await failureOf(kube.resolve(kind, { timeoutMs: 10 }))).toBeInstanceOf(TimeoutError);
+  expect(await kube.resolve(kind)).toMatchObject({ plural: 'things' });
+  kube.close();
+  await patient;
+});
+
+test('a server that takes few streams gets enough connections for a burst of them', async () => {
+  const { kube, sockets, server } = await standIn((_request, response) => response.write('x'));
+  server.updateSettings({ maxConcurrentStreams: 5 });
+  const firsts = await Promise.all(Array.from({ length: 60 }, () => kube.stream({ path: '/endless' }).next()));
+  expect(firsts.map(({ value }) => String(value))).toEqual(Array(60).fill('x'));
+  expect(sockets).toHaveLength(12);
+});

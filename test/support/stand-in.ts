@@ -38,7 +38,11 @@ export async function standIn(handle, { http2 = true, prefix = '', ...options } 
     server: `https://127.0.0.1:${listening.port}${prefix}`,
     'certificate-authority-data': btoa(certificate.cert),
   };
-  return { ...listening, kube: clientFor(kubeconfigWith({ cluster, user: { token: 'stand-in-token' } }), options) };
+  return {
+    ...listening,
+    server,
+    kube: clientFor(kubeconfigWith({ cluster, user: { token: 'stand-in-token' } }), options),
+  };
 }
 
 /** A client that reaches the real API server through a TCP relay, whose connections a test can count and cut. */

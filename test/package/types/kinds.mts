@@ -3,6 +3,7 @@ import { apply } from 'keelson/apply';
 import { Deployment, type DeploymentInput, StatefulSet } from 'keelson/kinds/apps/v1';
 import { TokenRequest } from 'keelson/kinds/authentication.k8s.io/v1';
 import type { Scale } from 'keelson/kinds/autoscaling/v1';
+import { SelfSubjectAccessReview } from 'keelson/kinds/authorization.k8s.io/v1';
 import { Lease } from 'keelson/kinds/coordination.k8s.io/v1';
 import { ConfigMap, Pod } from 'keelson/kinds/core/v1';
 
@@ -64,3 +65,22 @@ exactly<Pod>()(await kube.get(stub));
 exactly<unknown>()(stub.spec);
 // @ts-expect-error: writing it would erase the rest
 await kube.replace(stub);
+
+// A review has no name.
+await kube.create(SelfSubjectAccessReview({ spec: { resourceAttributes: { verb: 'get' } } }));
+// @ts-expect-error: its fields are still checked
+SelfSubjectAccessReview({ spec: { resourceAttributes: { verbs: 'get' } } });
+
+// A loop may mix kinds.
+for (const object of [ConfigMap({ metadata: { name: 'a' } }), Lease({ metadata: { name: 'a' } })]) {
+  const made = await kube.create(object);
+  exactly<ConfigMap | Lease>()(made);
+  exactly<ConfigMap | Lease>()(await kube.replace(await kube.get(made)));
+  exactly<ConfigMap | Lease>()(await kube.serverSideApply(object, { fieldManager: 'me' }));
+  exactly<ConfigMap | Lease | undefined>()(await kube.find(object));
+  await kube.delete(object);
+}
+for (const kind of [Deployment, StatefulSet]) {
+  exactly<(Deployment | StatefulSet)[]>()((await kube.list(kind)).items);
+  for await (const item of kube.iterate(kind)) exactly<Deployment | StatefulSet>()(item);
+}
