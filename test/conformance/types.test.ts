@@ -17,7 +17,7 @@ function filesUnder(folder, pattern) {
 
 /** The data also has patches for definitions, and sketches of them that no server would take. */
 function isWholeDefinition(object) {
-  const { group, versions = [] } = object?.spec ?? {};
+  const { group, version, versions = [{ name: version }] } = object?.spec ?? {};
   return object?.kind === 'CustomResourceDefinition' && group?.includes('.') && versions.every(({ name }) => name);
 }
 
