@@ -5,12 +5,13 @@ import type { Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
+import { hasSelector } from '../core/selector.js';
 import { withClient } from './connect.js';
 import { hasInput, readInput } from './input.js';
 import { print, printWarning } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
-import { hasSelector, parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
+import { parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
 
 interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
   output?: 'name';
@@ -61,7 +62,7 @@ const NONE_FOUND = 'No resources found\n';
 
 function deleterOfSelection(words: string[], flags: DeleteFlags): Deleter {
   const wanted = parseWanted(words, flags);
-  if (wanted[0]!.name === undefined && !flags.all && !hasSelector(flags)) {
+  if (wanted[0]!.name === undefined && !flags.all && !hasSelector(flags.selector, flags.fieldSelector)) {
     throw new KeelsonError('delete needs a name, a selector or --all');
   }
   return async (kube, options) => {

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 
-const MS_PER_UNIT = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+import { durationMs } from '../core/duration.js';
 
 /** kubectl takes `-n=shop` as well as `-n shop`. */
 export function shortFlagValue(value: string): string {
@@ -37,13 +37,9 @@ export function integer(value: string): number {
   return Number(value);
 }
 
-/** Go's notation, such as `1m30s`, in milliseconds. A bare number is seconds, and zero is no limit. */
+/** A duration in milliseconds, where zero is no limit. */
 export function timeout(value: string): number {
-  const text = /^\d+$/.test(value) ? `${value}s` : value;
-  const parts = [...text.matchAll(/(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy)];
-  if (text === '' || parts.map(([part]) => part).join('') !== text) {
-    throw new InvalidArgumentError('It must be a duration, such as 30s or 1m30s.');
-  }
-  const ms = parts.map(([, amount, unit]) => Number(amount) * MS_PER_UNIT[unit as keyof typeof MS_PER_UNIT]);
-  return ms.reduce((sum, each) => sum + each) || Infinity;
+  const ms = durationMs(value);
+  if (ms === undefined) throw new InvalidArgumentError('It must be a duration, such as 30s or 1m30s.');
+  return ms || Infinity;
 }

@@ -3,7 +3,7 @@ import type { ApiResource, Client } from '../client/client.js';
 import { findResource, findResources } from '../client/find-resource.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { formatSelector } from '../core/selector.js';
+import { hasSelector } from '../core/selector.js';
 import { printError } from './print.js';
 
 export interface SelectFlags {
@@ -28,17 +28,12 @@ export interface Selection {
 export function parseWanted(words: string[], flags: SelectFlags): Wanted[] {
   const wanted = words.some((word) => word.includes('/')) ? words.map(typeAndName) : typesAndNames(words);
   if (wanted.some(({ name }) => name === '')) throw new KeelsonError('a name is empty');
-  const isSelecting = hasSelector(flags);
+  const isSelecting = hasSelector(flags.selector, flags.fieldSelector);
   if (wanted[0]!.name !== undefined && (isSelecting || flags.all === true || flags.allNamespaces === true)) {
     throw new KeelsonError('a name cannot be combined with a selector, --all or --all-namespaces');
   }
   if (isSelecting && flags.all === true) throw new KeelsonError('--all cannot be combined with a selector');
   return wanted;
-}
-
-/** A blank selector, as unset variables of a script leave, selects everything, and so counts as none. */
-export function hasSelector({ selector = '', fieldSelector = '' }: SelectFlags): boolean {
-  return formatSelector(selector) !== '' || /[^\s,]/.test(fieldSelector);
 }
 
 function typesAndNames([types = '', ...names]: string[]): Wanted[] {

@@ -26,10 +26,7 @@ const OPTION_NAMES = {
 
 export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
   checkOptions(call, options, OPTION_NAMES[call]);
-  const { signal, timeoutMs, labelSelector } = options as Record<string, unknown>;
-  if (signal !== undefined && typeof (signal as AbortSignal | null)?.aborted !== 'boolean') {
-    throw new KeelsonError('signal must be an AbortSignal');
-  }
+  const { timeoutMs, labelSelector } = options as Record<string, unknown>;
   if (timeoutMs !== undefined && !(typeof timeoutMs === 'number' && timeoutMs > 0)) {
     throw new KeelsonError('timeoutMs must be a number above 0, or Infinity for no limit');
   }

@@ -13,6 +13,7 @@ import type {
   ListOptions,
   Named,
   ObjectOptions,
+  OpenApiOptions,
   PatchOptions,
   RawRequest,
   ServerSideApplyOptions,
@@ -180,7 +181,7 @@ export interface Client {
   resolve(kind: Kind<unknown, unknown>, options?: CallOptions): Promise<ApiResource>;
 
   /** The OpenAPI v3 document of a group version such as `apps/v1`, if the server publishes one. It is cached. */
-  openApi(apiVersion: string, options?: CallOptions): Promise<OpenApiDocument | undefined>;
+  openApi(apiVersion: string, options?: OpenApiOptions): Promise<OpenApiDocument | undefined>;
 
   /** Sends a request for any path. It gives a JSON reply parsed, and any other as text. */
   request<Reply = unknown>(request: RawRequest): Promise<Reply>;

@@ -1,5 +1,5 @@
 import { KeelsonError } from '../core/errors.js';
-import { formatSelector } from '../core/selector.js';
+import { hasSelector } from '../core/selector.js';
 import type { ApiResource } from './client.js';
 import type { DeleteCollectionOptions, DeleteOptions } from './options.js';
 import type { Target } from './paths.js';
@@ -20,8 +20,7 @@ export function checkCollection(kind: Target, resource: ApiResource, options: De
     throw new KeelsonError(`a ${kind.kind} has no namespace; to delete across the cluster, give none`);
   }
   if (kind.metadata !== undefined) throw new KeelsonError('deleteCollection takes a kind, and delete takes an object');
-  const { labelSelector = '', fieldSelector = '' } = options;
-  const selects = formatSelector(labelSelector) !== '' || /[^\s,]/.test(fieldSelector);
+  const selects = hasSelector(options.labelSelector, options.fieldSelector);
   if (!selects && ('labelSelector' in options || 'fieldSelector' in options)) {
     throw new KeelsonError(`the selector is empty; to delete every ${kind.kind}, give none`);
   }

@@ -1,13 +1,10 @@
 import { readCached, writeCached } from '../config/cache-file.js';
-import { isApiError, KeelsonError } from '../core/errors.js';
+import { KeelsonError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import { VERSION } from '../core/version.js';
 import { type MergeRules, mergeRulesOf, onlyMergeRules, type OpenApiDocument } from '../patch/merge-rules.js';
 import type { Client } from './client.js';
 import { groupVersionPath } from './paths.js';
-
-/** What is on disk, by name, for where the disk cannot be written. */
-const inMemory = new Map<string, { version: string; document: OpenApiDocument }>();
 
 /**
  * The merge rules of kinds, as they are during one piece of work. A group version's document can run to megabytes, so
@@ -44,24 +41,16 @@ export class MergeRulesSource {
     // The port is left out of the name, or each throwaway server on loopback would leave files of its own.
     const name = `merge-rules/${`${new URL(this.#kube.server).hostname}/${path}`.replace(/[^\w.-]/g, '_')}`;
     const version = `${VERSION} ${this.#kube.server} ${hash}`;
-    const remembered = inMemory.get(name);
-    if (remembered?.version === version) return remembered.document;
     const cached = hash === undefined ? undefined : readCached(name, version);
     if (cached !== undefined) return JSON.parse(cached.toString()) as OpenApiDocument;
 
-    // The client keeps a document for life, so its copy may be from before an upgrade of the server.
-    const whole = await (hash === undefined
-      ? this.#kube.openApi(apiVersion, { signal })
-      : this.#kube.request<OpenApiDocument>({ path: `/openapi/v3/${path}`, signal }).catch(unlessGone));
+    const whole = await this.#kube.openApi(apiVersion, { signal, hash });
     // Only a built-in group has no dot. A plain merge patch would replace its lists, and others' entries with them.
     if (whole === undefined && !apiVersion.includes('.')) {
       throw new KeelsonError(`${this.#kube.server} publishes no OpenAPI document for ${apiVersion}, to merge lists by`);
     }
     const document = onlyMergeRules(whole ?? {});
-    if (hash !== undefined && whole !== undefined) {
-      inMemory.set(name, { version, document });
-      writeCached(name, version, Buffer.from(JSON.stringify(document)));
-    }
+    if (hash !== undefined && whole !== undefined) writeCached(name, version, Buffer.from(JSON.stringify(document)));
     return document;
   }
 }
@@ -69,8 +58,4 @@ export class MergeRulesSource {
 /** The server labels its index, which is JSON, as plain text. */
 function asText(reply: unknown): string {
   return typeof reply === 'string' ? reply : JSON.stringify(reply);
-}
-
-function unlessGone(error: unknown): undefined {
-  if (!isApiError(error, 'NotFound')) throw error;
 }

@@ -1,6 +1,6 @@
 import { isApiError } from '../core/errors.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import type { CallOptions } from './options.js';
+import type { CallOptions, OpenApiOptions } from './options.js';
 import { groupVersionPath } from './paths.js';
 import type { Requester } from './requester.js';
 import { SharedCache } from './shared-cache.js';
@@ -12,12 +12,13 @@ export class OpenApiDocuments {
 
   constructor(requester: Requester) {
     this.#requester = requester;
-    this.#documents = new SharedCache(requester, (path, options) => this.#fetch(path, options));
+    this.#documents = new SharedCache(requester, (key, options) => this.#fetch(key.split('?')[0]!, options));
   }
 
   /** A definition is served a moment before it is described, so a missing document is asked for again next time. */
-  get(apiVersion: string, options: CallOptions): Promise<OpenApiDocument | undefined> {
-    return this.#documents.get(groupVersionPath(apiVersion), options, (document) => document !== undefined);
+  get(apiVersion: string, { hash, ...options }: OpenApiOptions): Promise<OpenApiDocument | undefined> {
+    const key = groupVersionPath(apiVersion) + (hash === undefined ? '' : `?hash=${hash}`);
+    return this.#documents.get(key, options, (document) => document !== undefined);
   }
 
   async #fetch(path: string, options: CallOptions): Promise<OpenApiDocument | undefined> {

@@ -117,6 +117,12 @@ export interface DerivedClientOptions {
   as?: string | Identity | undefined;
 }
 
+/** What `openApi` takes. */
+export interface OpenApiOptions extends CallOptions {
+  /** The document's hash in the server's index. A copy that was cached under another is not used. */
+  hash?: string | undefined;
+}
+
 /** A request for any path of the API server. */
 export interface RawRequest extends CallOptions {
   /** By default `GET`. */

@@ -16,6 +16,7 @@ import type {
   DerivedClientOptions,
   ListOptions,
   ObjectOptions,
+  OpenApiOptions,
   PatchOptions,
   RawRequest,
   ServerSideApplyOptions,
@@ -168,7 +169,7 @@ export class UntypedClient {
     return this.#shared.discovery.resolve(kind, options);
   }
 
-  async openApi(apiVersion: string, options: CallOptions = {}): Promise<OpenApiDocument | undefined> {
+  async openApi(apiVersion: string, options: OpenApiOptions = {}): Promise<OpenApiDocument | undefined> {
     return this.#shared.documents.get(apiVersion, options);
   }
 

@@ -19,7 +19,7 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
 }
 
 /** Timers hold 32 bits, and fire at once when given more. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
 /** A signal that follows others and may have a deadline. Unlike `AbortSignal.any`, it lets go of them on `release`. */
 export class AbortScope {

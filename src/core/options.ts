@@ -12,8 +12,15 @@ export function checkOptions(
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     if (!known.includes(name)) throw new KeelsonError(`${call} has no option "${name}"${didYouMean(name, known)}`);
+    if (name === 'signal' && !isSignal(value as AbortSignal | null))
+      throw new KeelsonError('signal must be an AbortSignal');
     if (choices[name]?.includes(value) === false) {
       throw new KeelsonError(`${name} must be ${choices[name].map((each) => JSON.stringify(each)).join(' or ')}`);
     }
   }
+}
+
+/** By its shape, since it may come from another realm. */
+function isSignal(value: AbortSignal | null): boolean {
+  return typeof value?.aborted === 'boolean' && typeof value.throwIfAborted === 'function';
 }

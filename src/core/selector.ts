@@ -87,3 +87,8 @@ function checkedRequirement(key: string, operator: string, values: readonly unkn
   }
   return refuse(`has the unknown operator ${JSON.stringify(operator)}`);
 }
+
+/** A blank selector, as unset variables of a script leave, selects everything, and so counts as none. */
+export function hasSelector(labelSelector: Selector = '', fieldSelector: string = ''): boolean {
+  return formatSelector(labelSelector) !== '' || /[^\s,]/.test(fieldSelector);
+}

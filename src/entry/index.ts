@@ -17,6 +17,7 @@ export type {
   ListOptions,
   Named,
   ObjectOptions,
+  OpenApiOptions,
   OfScale,
   Patch,
   PatchOptions,

@@ -28,9 +28,8 @@ export function checkArguments(call: 'build' | 'buildYaml', target: unknown, opt
   if (typeof target !== 'string' && !isRecord(target))
     throw new KeelsonError(`${call} needs the path of a folder, or a kustomization as an object`);
   checkOptions(call, options, call === 'build' ? OPTIONS : [...OPTIONS, 'keepQuotes'], CHOICES);
-  const { cwd = '', files = {}, helm = false, signal } = options;
+  const { cwd = '', files = {}, helm = false } = options;
   demand(typeof cwd === 'string', 'cwd must be a string');
-  demand(signal === undefined || typeof signal?.throwIfAborted === 'function', 'signal must be an AbortSignal');
   demand(isRecord(files), 'files must be an object, with a path for each key');
   for (const [path, content] of Object.entries(files))
     demand(typeof content === 'string' || ArrayBuffer.isView(content), `files["${path}"] must be a string or bytes`);

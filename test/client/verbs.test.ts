@@ -201,3 +201,12 @@ test('the refusal of a patch gives its cause without the whole object', async ()
     /^the patch is invalid: strict decoding error: unknown field "spec.replicaz"$/,
   );
 });
+
+test('an OpenAPI document is cached, and read again for another hash', async () => {
+  const kube = await freshClient();
+  const first = await kube.openApi('batch/v1', { hash: 'a' });
+  expect(await kube.openApi('batch/v1', { hash: 'a' })).toBe(first);
+  const second = await kube.openApi('batch/v1', { hash: 'b' });
+  expect(second).not.toBe(first);
+  expect(second).toEqual(first);
+});

@@ -3,20 +3,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer, request as httpsRequest } from 'node:https';
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 
 import { selfSigned } from './certificates.js';
 import { adminEntries } from './cluster.js';
-import { listen } from './stand-in.js';
-
-function splice(socket) {
-  const upstream = connect(Number(new URL(adminEntries().cluster.server).port), '127.0.0.1');
-  upstream.on('error', () => socket.destroy());
-  socket
-    .on('close', () => upstream.destroy())
-    .pipe(upstream)
-    .pipe(socket);
-}
+import { listen, splice } from './stand-in.js';
 
 /** An HTTP proxy, over TLS if given a certificate. `asked` holds the target of each tunnel. */
 export async function connectProxy({ login, certificate } = {}) {

@@ -45,18 +45,20 @@ export async function standIn(handle, { http2 = true, prefix = '', ...options } 
   };
 }
 
+/** Joins a socket to the real API server. */
+export function splice(socket) {
+  const upstream = connect(Number(new URL(adminEntries().cluster.server).port), '127.0.0.1');
+  upstream.on('error', () => socket.destroy());
+  socket
+    .on('close', () => upstream.destroy())
+    .pipe(upstream)
+    .pipe(socket);
+}
+
 /** A client that reaches the real API server through a TCP relay, whose connections a test can count and cut. */
 export async function relayed(namespace) {
   const { cluster, user } = adminEntries();
-  const relay = await listen(
-    createServer((socket) => {
-      const upstream = connect(Number(new URL(cluster.server).port), '127.0.0.1').on('error', () => socket.destroy());
-      socket
-        .on('close', () => upstream.destroy())
-        .pipe(upstream)
-        .pipe(socket);
-    }),
-  );
+  const relay = await listen(createServer(splice));
   return {
     ...relay,
     kube: clientFor(

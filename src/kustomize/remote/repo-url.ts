@@ -1,3 +1,6 @@
+import { MAX_TIMER_MS } from '../../core/abort.js';
+import { durationMs } from '../../core/duration.js';
+
 /** A folder of a git repository. */
 export interface RepoUrl {
   /** What git is given. */
@@ -13,18 +16,7 @@ export interface RepoUrl {
 }
 
 /** As kustomize's. */
-const DEFAULT_TIMEOUT_SECONDS = 27;
-const SECONDS_PER_UNIT: Partial<Record<string, number>> = {
-  ns: 1e-9,
-  us: 1e-6,
-  µs: 1e-6,
-  ms: 0.001,
-  s: 1,
-  m: 60,
-  h: 3600,
-};
-/** Timers take only whole milliseconds, up to this many. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const DEFAULT_TIMEOUT_MS = 27_000;
 
 /** The ways in which a URL can mark the end of the repository's own path, in the order they are tried. */
 const REPO_ENDS = [/^(.*?_git\/[^/]+)(.*)$/, /^(.+?)\/\/(.*)$/, /^(.+?\.git)(\/.*|)$/];
@@ -44,13 +36,14 @@ export function parseRepoUrl(text: string): RepoUrl | undefined {
 
   const parameters = new URLSearchParams(query);
   const ref = parameters.get('ref') || parameters.get('version') || '';
-  const seconds = secondsIn(parameters.get('timeout') ?? '') || DEFAULT_TIMEOUT_SECONDS;
+  const ms = durationMs(parameters.get('timeout') ?? '') || DEFAULT_TIMEOUT_MS;
   return {
     repo: host + name,
     path: path.replace(/^\/+/, ''),
     ref,
     submodules: !/^(?:0|f|false)$/i.test(parameters.get('submodules') ?? ''),
-    timeoutMs: Math.min(Math.max(Math.round(seconds * 1000), 1), LONGEST_TIMEOUT_MS),
+    // Timers take only whole milliseconds.
+    timeoutMs: Math.min(Math.max(Math.round(ms), 1), MAX_TIMER_MS),
     isCertain: marked !== undefined || !isWebUrl(text),
   };
 }
@@ -75,12 +68,4 @@ function splitHost(address: string): [host: string, rest: string] | undefined {
   if (scheme === '' && user === '') return undefined;
   const end = remainder.search(scheme === '' ? /[:/]/ : /\//);
   return end <= 0 ? undefined : [scheme.toLowerCase() + user + remainder.slice(0, end + 1), remainder.slice(end + 1)];
-}
-
-/** Reads `90`, or a duration such as `1m30s`. Anything else gives 0. */
-function secondsIn(duration: string): number {
-  if (/^\d+$/.test(duration)) return Number(duration);
-  const parts = [...duration.matchAll(/(\d+(?:\.\d*)?|\.\d+)([nuµm]?s|m|h)/gy)];
-  if (parts.map(([part]) => part).join('') !== duration) return 0;
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * SECONDS_PER_UNIT[unit]!, 0);
 }
