@@ -4,10 +4,11 @@ import { join } from 'node:path';
 
 import { describe, expect, test } from 'vitest';
 
-import { stringify, stringifyAll } from '../../src/entry/yaml.js';
+import { parse, stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { namesOf, restrictedUser } from '../support/apply.js';
-import { adminEntries, freshClient } from '../support/cluster.js';
+import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
+import { front } from '../support/gateways.js';
 import { ConfigMap, deployment, named, Secret, Widget } from '../support/objects.js';
 import { keelson } from '../support/run.js';
 import { listen, standIn } from '../support/stand-in.js';
@@ -212,4 +213,48 @@ test('emptying the file after a mistake keeps what was written before', async ()
     1,
     expect.stringContaining('replicas: -8'),
   ]);
+});
+
+test('-R goes into subfolders, and --context picks where to', async () => {
+  const kube = await freshClient();
+  const config = parse(readFileSync(kubeconfigWith(adminEntries())));
+  config.contexts.push({ name: 'other', context: { ...config.contexts[0].context, namespace: kube.namespace } });
+  const cwd = folderWith({
+    config: stringify(config),
+    'in/a.yaml': stringify(map({}, 'a')),
+    'in/below/b.yaml': stringify(map({}, 'b')),
+  });
+  const applied = (...flags) =>
+    keelson(['--context', 'other', 'apply', '-f', 'in', '--kubeconfig', 'config', ...flags], { cwd });
+  expect(await applied()).toEqual(succeeded('configmap/a created\n'));
+  expect(await applied('-R')).toEqual(succeeded('configmap/a unchanged\nconfigmap/b created\n'));
+  expect((await kube.list(ConfigMap)).items).toHaveLength(2);
+});
+
+test('--concurrency limits how many objects go at once, and the output keeps its order', async () => {
+  const kube = await freshClient();
+  const { cluster, listener } = await front();
+  let [open, most] = [0, 0];
+  listener.on('request', (request, response) => {
+    if (request.method !== 'POST') return;
+    most = Math.max(most, ++open);
+    response.once('prefinish', () => open--);
+  });
+  const names = Array.from({ length: 30 }, (_, index) => `c${index}`);
+  const result = await keelson(['apply', '-f', '-', '--concurrency', '3'], {
+    input: stringifyAll(names.map((name) => map({}, name))),
+    env: { KUBECONFIG: kubeconfigWith({ cluster, user: {}, namespace: kube.namespace }) },
+  });
+  expect(result).toEqual(
+    succeeded(
+      names
+        .map(
+          (name) => `configmap/${name} created
+`,
+        )
+        .join(''),
+    ),
+  );
+  expect(most).toBeGreaterThan(1);
+  expect(most).toBeLessThanOrEqual(3);
 });

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { constants } from 'node:http2';
 import { text } from 'node:stream/consumers';
 
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 
 import { root } from '../../scripts/project.mjs';
 import { NetworkError, TimeoutError, watch } from '../../src/entry/index.js';
@@ -225,4 +225,38 @@ test('a server that takes few streams gets enough connections for a burst of the
   const firsts = await Promise.all(Array.from({ length: 60 }, () => kube.stream({ path: '/endless' }).next()));
   expect(firsts.map(({ value }) => String(value))).toEqual(Array(60).fill('x'));
   expect(sockets).toHaveLength(12);
+});
+
+test.each([
+  [false, 'gzip'],
+  [true, undefined],
+])(
+  'with disableCompression %s, a large reply comes with the encoding %s, and is whole',
+  async (disableCompression, encoding) => {
+    const admin = await freshClient();
+    const made = await admin.create({ ...map, data: { large: 'é'.repeat(200_000) } });
+    const encodings = [];
+    const kube = clientFor(inject('kubeconfig'), {
+      overrides: { disableCompression },
+      onRequest: () => (answer) => encodings.push(answer.headers['content-encoding']),
+    });
+    expect(await kube.get(made)).toEqual(made);
+    expect(encodings.at(-1)).toBe(encoding);
+  },
+);
+
+test('a request times out after 90 s by default, and a stream that has begun does not', async () => {
+  const held = [];
+  const { kube } = await standIn(
+    (request, response) => held.push(response) && request.url === '/stream' && response.write('a'),
+  );
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const chunks = kube.stream({ path: '/stream' });
+  await chunks.next();
+  const failure = failureOf(kube.request({ path: '/silent' }));
+  vi.advanceTimersByTime(3_600_000);
+  expect((await failure).message).toMatch(/did not answer GET \/silent in 90000 ms$/);
+  held[0].write('b');
+  expect(String((await chunks.next()).value)).toBe('b');
 });

@@ -68,10 +68,12 @@ export async function front({ secure = true, prefix = '', admits = () => true } 
     response.on('close', () => response.writableEnded || upstream.destroy());
   };
   const certificate = await selfSigned('front');
-  const listening = await listen(secure ? createHttpsServer(certificate, pass) : createHttpServer(pass));
+  const listener = secure ? createHttpsServer(certificate, pass) : createHttpServer(pass);
+  const listening = await listen(listener);
   const server = `${secure ? 'https' : 'http'}://127.0.0.1:${listening.port}${prefix}`;
   return {
     ...listening,
+    listener,
     seen,
     cluster: { server, 'certificate-authority-data': secure ? btoa(certificate.cert) : '' },
   };
