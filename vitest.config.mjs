@@ -5,7 +5,7 @@ const common = { globalSetup: 'test/support/global-setup.ts', testTimeout: 120_0
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...common, name: 'own', include: ['test/**/*.test.ts'], exclude: ['test/conformance/**'] } },
+      { test: { ...common, name: 'own', include: ['{test,examples}/**/*.test.ts'], exclude: ['test/conformance/**'] } },
       { test: { ...common, name: 'conformance', include: ['test/conformance/**/*.test.ts'] } },
     ],
   },

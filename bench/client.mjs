@@ -1,15 +1,15 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { createClient } from 'keelson';
 import { startControlPlane } from 'keelson/testing';
 import pLimit from 'p-limit';
 
-import { binOf, root } from '../scripts/project.mjs';
+import { binOf } from '../scripts/project.mjs';
+import { PEER_FLAGS, project } from './client-node.mjs';
 import { command, median, race, report } from './measure.mjs';
 import { runningPod } from './pods.mjs';
 
-const PEER = '@kubernetes/client-node@2.0.2';
 const PODS = 5000;
 
 /** For each tool, how a program starts, reads one Pod and lists them all. */
@@ -22,7 +22,7 @@ const PROGRAMS = [
     list: 'kube.list(Pod)',
   },
   {
-    flags: process.version.startsWith('v20.') ? ['--require', join(root, 'bench/node20-gaps.cjs')] : [],
+    flags: PEER_FLAGS,
     imports: `import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';`,
     connect: 'const config = new KubeConfig(); config.loadFromDefault(); const api = config.makeApiClient(CoreV1Api);',
     get: `api.readNamespacedPod({ name: 'pod-0', namespace: 'default' })`,
@@ -67,18 +67,6 @@ export default async function client(rounds) {
   } finally {
     await plane.stop();
   }
-}
-
-/** A project with both packages. The peer is 70 MB, so only those who run this install it. */
-function project() {
-  const cwd = join(root, 'node_modules/.cache/bench');
-  if (!existsSync(join(cwd, 'node_modules/keelson'))) {
-    mkdirSync(cwd, { recursive: true });
-    writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }');
-    command('npm', ['install', '--ignore-scripts', PEER], { cwd, env: process.env });
-    symlinkSync(root, join(cwd, 'node_modules/keelson'), 'junction');
-  }
-  return cwd;
 }
 
 async function fill(kube) {

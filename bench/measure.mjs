@@ -40,7 +40,7 @@ export function race(contenders, rounds) {
   return times.map(median);
 }
 
-export function report(work, peer, [ourMs, peerMs], note = '') {
-  const times = `keelson ${ourMs.toFixed(0).padStart(5)} ms  ${peer.padStart(9)} ${peerMs.toFixed(0).padStart(6)} ms`;
-  console.log(`${work.padEnd(44)} ${times}  ${(peerMs / ourMs).toFixed(1).padStart(5)}×  ${note}`.trimEnd());
+export function report(work, peer, [ours, theirs], note = '', unit = 'ms') {
+  const figures = `keelson ${ours.toFixed(0).padStart(5)} ${unit}  ${peer.padStart(9)} ${theirs.toFixed(0).padStart(6)} ${unit}`;
+  console.log(`${work.padEnd(44)} ${figures}  ${(theirs / ours).toFixed(1).padStart(5)}×  ${note}`.trimEnd());
 }

@@ -47,7 +47,9 @@ const library = await build({
 
 // esbuild splits only ES modules. Converting each chunk keeps one copy of every class across the CommonJS entries too,
 // and turns `import()` into `require`, which Jest needs.
-for (const { path, text } of library.outputFiles) {
+for (const { path, text: chunk } of library.outputFiles) {
+  // These imports are only for side effects, which no chunk has. A user's bundler would warn of each.
+  const text = chunk.replace(/^import "[./]+chunk-\w+\.js";\n/gm, '');
   const { code } = await transform(text, { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } });
   write(path, text);
   write(join('dist/cjs', relative('dist/esm', path)), code);

@@ -1,13 +1,13 @@
 import { isJsonObject } from '../core/data.js';
 import { KeelsonError, ManifestError, messageOf } from '../core/errors.js';
-import type { InputBase, KubeObjectInput, Manifests } from '../core/object.js';
+import type { KubeObjectInput, Manifests, ReadonlyInput } from '../core/object.js';
 import { parseSelector } from '../core/parse-selector.js';
 import { formatSelector, meetsAll, type Selector } from '../core/selector.js';
 import type { SourceLocation } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
 
 /** What `readManifests` or `build` gives, or a plain array of objects. */
-export type ApplyInput = Pick<Manifests, 'objects' | 'sources'> | readonly (InputBase | KubeObjectInput)[];
+export type ApplyInput = Pick<Manifests, 'objects' | 'sources'> | readonly (ReadonlyInput | KubeObjectInput)[];
 
 /** One object of the input, checked and copied as plain data. */
 export interface Given {

@@ -5,7 +5,7 @@ import { isApiError, isKeelsonError, isUnknownKindError, TimeoutError } from '..
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { type NotReady, whyStillThere } from '../watch/readiness.js';
-import { isTransient } from '../watch/watcher.js';
+import { isTransient } from '../watch/failures.js';
 import type { Item } from './items.js';
 import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';

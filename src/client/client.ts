@@ -1,6 +1,6 @@
 import type { Status } from '../core/errors.js';
 import type { Kind, ObjectOf, Typed } from '../core/kind.js';
-import type { InputBase, KubeObject, KubeObjectInput } from '../core/object.js';
+import type { DeepReadonly, KubeObject, KubeObjectInput, ReadonlyInput } from '../core/object.js';
 import type { Scale, ScaleInput } from '../kinds/autoscaling/v1.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
 import type { Draft, MetadataOnly, Mixed, PartialInput, Whole } from './derived-types.js';
@@ -16,7 +16,9 @@ import type {
   OpenApiOptions,
   PatchOptions,
   RawRequest,
+  ResolveOptions,
   ServerSideApplyOptions,
+  StreamRequest,
   UpdateOptions,
   WriteOptions,
 } from './options.js';
@@ -34,16 +36,17 @@ export interface ApiResource extends Kind {
 }
 
 /** An object that stands for its own kind, name and namespace. */
-export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, Input> & (InputBase | KubeObjectInput);
+export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, Input> &
+  (ReadonlyInput | KubeObjectInput);
 
 /** An object to be written. `NoInfer` keeps a misspelt field from widening the type that should refuse it. */
-export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<Input> & Whole;
+export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<DeepReadonly<Input>> & Whole;
 
 /** An object with some of its fields. To have them checked, spread the kind into it: `{ ...Deployment, metadata }`. */
 export type Applicable<Read, Input> = Kind<Read, Input> &
-  (string extends keyof Input ? InputBase | KubeObjectInput : InputBase & NoInfer<PartialInput<Input>>);
+  (string extends keyof Input ? ReadonlyInput | KubeObjectInput : ReadonlyInput & NoInfer<PartialInput<Input>>);
 
-type AnyObject = Kind<unknown, unknown> & InputBase;
+type AnyObject = Kind<unknown, unknown> & ReadonlyInput;
 type WholeObject = AnyObject & Whole;
 type WholeListOptions = ListOptions & { metadataOnly?: false | undefined };
 
@@ -61,7 +64,7 @@ export interface Client {
   readonly server: string;
   /** The namespace of calls that name none. */
   readonly namespace: string;
-  /** Aborts when the client is closed. */
+  /** Aborts when the client is closed, or when the signal that `with` was given does. */
   readonly closed: AbortSignal;
 
   /** Reads one object. If it does not exist, that is an `ApiError` with the reason `NotFound`. */
@@ -178,7 +181,7 @@ export interface Client {
   discover(options?: CallOptions): Promise<ApiResource[]>;
 
   /** How the server serves one kind. The answer is cached, and asked for again before a kind is called unknown. */
-  resolve(kind: Kind<unknown, unknown>, options?: CallOptions): Promise<ApiResource>;
+  resolve(kind: Kind<unknown, unknown>, options?: ResolveOptions): Promise<ApiResource>;
 
   /** The OpenAPI v3 document of a group version such as `apps/v1`, if the server publishes one. It is cached. */
   openApi(apiVersion: string, options?: OpenApiOptions): Promise<OpenApiDocument | undefined>;
@@ -187,10 +190,10 @@ export interface Client {
   request<Reply = unknown>(request: RawRequest): Promise<Reply>;
 
   /** Sends a request whose reply goes on, and gives its bytes as they come. The timeout ends with the headers. */
-  stream(request: RawRequest): AsyncGenerator<Uint8Array, void>;
+  stream(request: StreamRequest): AsyncGenerator<Uint8Array, void>;
 
   /**
-   * A client on the same connections, with another default namespace or on behalf of another user.
+   * A client on the same connections, with another default namespace, on behalf of another user, or tied to a signal.
    *
    * @example
    * await kube.with({ as: { user: 'jo', groups: ['dev'] } }).list(Secret);

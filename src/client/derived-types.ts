@@ -1,8 +1,6 @@
 // The types that the verbs derive from a kind's own two.
 import type { Typed } from '../core/kind.js';
-import type { ObjectBase } from '../core/object.js';
-
-type Scalar = string | number | bigint | boolean | Date | null | undefined;
+import type { DeepReadonly, ObjectBase, Scalar } from '../core/object.js';
 
 /** A JSON merge patch: any field may be left out, `null` removes one, and a list is replaced whole. */
 export type MergePatch<Value> = unknown extends Value
@@ -10,7 +8,7 @@ export type MergePatch<Value> = unknown extends Value
   : Value extends Scalar
     ? Value
     : Value extends readonly (infer Item)[]
-      ? readonly Item[]
+      ? readonly DeepReadonly<Item>[]
       : { [Field in keyof Value as Exclude<Field, symbol>]?: MergePatch<Value[Field]> | null | undefined };
 
 /** A strategic merge patch: a merge patch whose list items are patches too, and which may hold directives. */

@@ -6,19 +6,28 @@ import type { KubeObject } from '../core/object.js';
 export const METADATA_LIST: string =
   'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
+export const METADATA_EVENTS: string = METADATA_LIST.replace('List;', ';');
+
 const NOT_WHOLE = Symbol.for('keelson.notWhole');
 
-/** It gets its real kind, so that it can stand for its object, and a hidden mark for callers without a compiler. */
+/** It gets its real kind, so that it can stand for its object. */
 export function asMetadataOnly(
   { apiVersion, kind }: Kind<unknown, unknown>,
   { metadata }: Partial<KubeObject>,
 ): KubeObject {
-  return Object.defineProperty({ apiVersion, kind, metadata: metadata! }, NOT_WHOLE, { value: true });
+  return markNotWhole({ apiVersion, kind, metadata: metadata! });
+}
+
+/** A hidden mark, which does for callers without a compiler what the type `NotWhole` does. */
+export function markNotWhole<Part extends object>(part: Part): Part {
+  return Object.defineProperty(part, NOT_WHOLE, { value: true });
 }
 
 export function checkWhole<Given extends Kind<unknown, unknown>>(object: Given): Given {
   if (NOT_WHOLE in checkKind(object)) {
-    throw new KeelsonError(`only the metadata of this ${object.kind} was read, so writing it would erase the rest`);
+    throw new KeelsonError(
+      `only the metadata or another part of this ${object.kind} was kept, so writing it would erase the rest`,
+    );
   }
   return object;
 }

@@ -115,6 +115,14 @@ export interface DerivedClientOptions {
   namespace?: string | undefined;
   /** Whom to impersonate, in place of anyone that the kubeconfig does. */
   as?: string | Identity | undefined;
+  /** When it aborts, the new client's calls and watches end, and it makes no more. Other clients go on. */
+  signal?: AbortSignal | undefined;
+}
+
+/** What `resolve` takes. */
+export interface ResolveOptions extends CallOptions {
+  /** Asks the server even if the answer is cached. */
+  refresh?: boolean | undefined;
 }
 
 /** What `openApi` takes. */
@@ -140,4 +148,10 @@ export interface RawRequest extends CallOptions {
   contentType?: string | undefined;
   /** By default `application/json`. */
   accept?: string | undefined;
+}
+
+/** What `stream` takes. */
+export interface StreamRequest extends RawRequest {
+  /** Called once the server has accepted the request, which may be long before its first bytes. */
+  onOpen?: (() => void) | undefined;
 }

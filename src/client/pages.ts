@@ -12,22 +12,34 @@ export type FetchPage = (query: { limit?: number; continue?: string | undefined 
 
 export const DEFAULT_PAGE_SIZE: number = 500;
 
-/** All pages, from one moment. If the server forgets that moment on the way, the list is read again in one piece. */
-export async function readAllPages(resource: ApiResource, fetchPage: FetchPage, limit: number): Promise<ObjectList> {
-  let pages = [await fetchPage({ limit })];
+/**
+ * All pages, from one moment. If the server forgets that moment on the way, the list is read again in one piece.
+ * Of each object, only what `keep` gives outlasts its page.
+ */
+export async function readAllPages<Kept = KubeObject>(
+  resource: ApiResource,
+  fetchPage: FetchPage,
+  limit: number,
+  keep: (object: KubeObject) => Kept = (object) => object as Kept,
+): Promise<ObjectList<Kept>> {
+  const read = async (query: Parameters<FetchPage>[0]): Promise<Pick<Page, 'metadata'> & { items: Kept[] }> => {
+    const page = await fetchPage(query);
+    return { metadata: page.metadata, items: itemsOf(page, resource).map((object) => keep(object)) };
+  };
+  let pages = [await read({ limit })];
   try {
     for (let token = pages[0]!.metadata.continue; token; token = pages.at(-1)!.metadata.continue) {
-      pages.push(await fetchPage({ limit, continue: token }));
+      pages.push(await read({ limit, continue: token }));
     }
   } catch (error) {
     if (!isApiError(error, 'Expired')) throw error;
-    pages = [await fetchPage({})];
+    pages = [await read({})];
   }
   return {
     apiVersion: resource.apiVersion,
     kind: `${resource.kind}List`,
     metadata: { resourceVersion: pages[0]!.metadata.resourceVersion },
-    items: pages.flatMap((page) => itemsOf(page, resource)),
+    items: pages.flatMap(({ items }) => items),
   };
 }
 

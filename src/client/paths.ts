@@ -1,12 +1,12 @@
 import { KeelsonError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
-import type { InputBase } from '../core/object.js';
+import type { ReadonlyInput } from '../core/object.js';
 import { formatSelector } from '../core/selector.js';
 import type { ApiResource } from './client.js';
 import type { ObjectOptions, RawRequest, SelectOptions } from './options.js';
 
 /** A verb's first argument: a kind, or an object. */
-export type Target = Kind<unknown, unknown> & Partial<Pick<InputBase, 'metadata'>>;
+export type Target = Kind<unknown, unknown> & Partial<Pick<ReadonlyInput, 'metadata'>>;
 
 export function groupVersionPath(apiVersion: string): string {
   const parts = apiVersion.split('/');

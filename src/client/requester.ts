@@ -1,5 +1,5 @@
 import type { ClusterAccess } from '../config/access.js';
-import { AbortScope } from '../core/abort.js';
+import { AbortScope, onAbort } from '../core/abort.js';
 import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../core/errors.js';
 import { parseServerJson } from '../core/parse-json.js';
 import { toJson } from '../core/to-json.js';
@@ -10,7 +10,7 @@ import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
 import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
 import { secretMasker } from './mask-secrets.js';
-import type { CallOptions, ClientOptions, RawRequest } from './options.js';
+import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
 import { unescapedPath } from './request-hook.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
@@ -33,19 +33,31 @@ export class Requester {
     return new Requester({ access, transport, onRequest: options.onRequest }, options, closing);
   }
 
-  private constructor(channel: Channel, options: ClientOptions, closing: AbortController) {
+  private constructor(
+    channel: Channel,
+    options: ClientOptions,
+    closing: AbortController,
+    closed: AbortSignal = closing.signal,
+  ) {
     const { origin, pathname } = channel.access.endpoint.server;
     this.#channel = channel;
     this.#options = options;
     this.#closing = closing;
-    this.closed = closing.signal;
+    this.closed = closed;
     this.server = origin + pathname.replace(/\/+$/, '');
   }
 
   /** A requester on the same connections that impersonates someone else. */
   impersonating(impersonation: Headers): Requester {
     const access = { ...this.#channel.access, impersonation };
-    return new Requester({ ...this.#channel, access }, this.#options, this.#closing);
+    return new Requester({ ...this.#channel, access }, this.#options, this.#closing, this.closed);
+  }
+
+  /** A requester on the same connections that counts as closed once the signal aborts. */
+  until(signal: AbortSignal): Requester {
+    const scope = new AbortScope(this.closed, signal);
+    onAbort(scope.signal, () => scope.release());
+    return new Requester(this.#channel, this.#options, this.#closing, scope.signal);
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {
@@ -65,11 +77,12 @@ export class Requester {
     throw new NetworkError(`${this.server} did not answer ${request.path} with JSON; is it a Kubernetes API server?`);
   }
 
-  async *stream(request: RawRequest): AsyncGenerator<Uint8Array, void> {
+  async *stream(request: StreamRequest): AsyncGenerator<Uint8Array, void> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const response = await this.#send(request, scope.signal, true);
       scope.clearDeadline();
+      request.onOpen?.();
       yield* this.#channel.transport.readChunks(response, scope.signal);
       scope.signal.throwIfAborted();
     } finally {

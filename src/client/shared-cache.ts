@@ -62,7 +62,7 @@ export class SharedCache<Value> {
     } finally {
       scope.release();
       if (entry.loading !== undefined) this.#drop(key, entry);
-      if (--loading.callers === 0) loading.controller.abort();
+      if (--loading.callers === 0) loading.controller.abort(scope.signal.reason);
     }
   }
 

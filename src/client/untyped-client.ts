@@ -19,7 +19,9 @@ import type {
   OpenApiOptions,
   PatchOptions,
   RawRequest,
+  ResolveOptions,
   ServerSideApplyOptions,
+  StreamRequest,
   UpdateOptions,
   WriteOptions,
 } from './options.js';
@@ -165,7 +167,8 @@ export class UntypedClient {
     return this.#shared.discovery.all(options);
   }
 
-  resolve(kind: Target, options: CallOptions = {}): Promise<ApiResource> {
+  async resolve(kind: Target, options: ResolveOptions = {}): Promise<ApiResource> {
+    if (options.refresh === true) this.#shared.discovery.forget(kind.apiVersion);
     return this.#shared.discovery.resolve(kind, options);
   }
 
@@ -178,8 +181,8 @@ export class UntypedClient {
     return this.#shared.requester.request(request);
   }
 
-  stream(request: RawRequest): AsyncGenerator<Uint8Array, void> {
-    checkOptionsOf('request', request);
+  stream(request: StreamRequest): AsyncGenerator<Uint8Array, void> {
+    checkOptionsOf('stream', request);
     return this.#shared.requester.stream(request);
   }
 
@@ -187,6 +190,7 @@ export class UntypedClient {
     checkOptionsOf('with', options);
     const shared = { ...this.#shared };
     if (options.as !== undefined) shared.requester = shared.requester.impersonating(identityHeaders(options.as));
+    if (options.signal !== undefined) shared.requester = shared.requester.until(options.signal);
     return new UntypedClient(shared, options.namespace ?? this.namespace);
   }
 

@@ -24,7 +24,7 @@ export async function update(
   const { namespace, subresource, signal, timeoutMs } = options;
   const named = { name: nameOf(target, options), namespace, subresource, signal, timeoutMs };
   const { subresources } = await kube.resolve(target, options);
-  for (let attempt = 1; ; attempt++) {
+  return untilNoConflict<KubeObject>(signal, async () => {
     const live = (await kube.get(target, named)) as KubeObject;
     refuseNamesake(target, live);
     const draft = toJson(live) as KubeObjectInput;
@@ -34,17 +34,28 @@ export async function update(
     if (changed.length === 0 && returned !== draft && isKind(returned, live)) {
       throw new KeelsonError('"change" returned a new object, but must edit the draft in place');
     }
-    if (changed.length === 0) return live;
+    if (changed.length === 0) return () => live;
     if (subresources.includes('status')) refuseIgnoredChange(live, changed, options.subresource);
 
     // These tie the write to what was read, even if `change` replaced the whole of `metadata`.
     const { uid, resourceVersion } = live.metadata;
     const metadata = { name: named.name, ...draft.metadata, uid, resourceVersion };
+    return () => put({ ...draft, metadata });
+  });
+}
+
+/** `prepare` reads an object and gives the write to make. If that meets a conflict, both are done again. */
+export async function untilNoConflict<Result>(
+  signal: AbortSignal | undefined,
+  prepare: () => Promise<() => Result | Promise<Result>>,
+): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    const write = await prepare();
     try {
-      return await put({ ...draft, metadata });
+      return await write();
     } catch (error) {
       if (!isApiError(error, 'Conflict') || attempt === MAX_ATTEMPTS) throw error;
-      await sleep(backoffMs(attempt, 10, 1000), options.signal);
+      await sleep(backoffMs(attempt, 10, 1000), signal);
     }
   }
 }

@@ -21,11 +21,22 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
 /** Timers hold 32 bits, and fire at once when given more. */
 export const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
+/** A `setTimeout` for any time. `Infinity` never comes, but keeps the process alive. It returns the function that cancels it. */
+export function after(ms: number, callback: () => void): () => void {
+  let timer: ReturnType<typeof setTimeout>;
+  const wait = (leftMs: number): void => {
+    timer =
+      leftMs > MAX_TIMER_MS ? setTimeout(wait, MAX_TIMER_MS, leftMs - MAX_TIMER_MS) : setTimeout(callback, leftMs);
+  };
+  wait(ms);
+  return () => clearTimeout(timer);
+}
+
 /** A signal that follows others and may have a deadline. Unlike `AbortSignal.any`, it lets go of them on `release`. */
 export class AbortScope {
   readonly #controller = new AbortController();
   readonly #unlisten: (() => void)[];
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #cancelDeadline: (() => void) | undefined;
   readonly signal: AbortSignal = this.#controller.signal;
 
   constructor(...parents: (AbortSignal | undefined)[]) {
@@ -36,15 +47,14 @@ export class AbortScope {
     this.#controller.abort(reason);
   }
 
-  /** Replaces any earlier deadline. `Infinity` never comes, but like any other it keeps the process alive. */
+  /** Replaces any earlier deadline. Even one of `Infinity` keeps the process alive. */
   abortAfter(ms: number, reason: () => Error): void {
     this.clearDeadline();
-    const expire = (): void => (ms > MAX_TIMER_MS ? this.abortAfter(ms - MAX_TIMER_MS, reason) : this.abort(reason()));
-    this.#timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+    this.#cancelDeadline = after(ms, () => this.abort(reason()));
   }
 
   clearDeadline(): void {
-    clearTimeout(this.#timer);
+    this.#cancelDeadline?.();
   }
 
   release(): void {
@@ -63,11 +73,11 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal | u
 }
 
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
+  let cancel: (() => void) | undefined;
   try {
-    await abortable(new Promise((resolve) => (timer = setTimeout(resolve, Math.min(ms, MAX_TIMER_MS)))), signal);
+    await abortable(new Promise<void>((resolve) => (cancel = after(ms, resolve))), signal);
   } finally {
-    clearTimeout(timer);
+    cancel?.();
   }
 }
 

@@ -64,3 +64,14 @@ export function compareBytewise(a: string, b: string): number {
   }
   return a.length - b.length;
 }
+
+/** Freezes arrays and plain objects, at every depth. An instance of a class is left alone, which may need to change. */
+export function freezeDeeply<Value>(value: Value): Value {
+  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
+  if (Array.isArray(value)) {
+    for (const item of Object.freeze(value) as readonly unknown[]) freezeDeeply(item);
+  } else if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null) {
+    for (const key in Object.freeze(value)) freezeDeeply(value[key as keyof Value]);
+  }
+  return value;
+}

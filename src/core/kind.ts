@@ -1,5 +1,13 @@
 import { KeelsonError } from './errors.js';
-import type { InputBase, KubeObject, KubeObjectInput, ObjectBase, UntypedFields } from './object.js';
+import type {
+  InputBase,
+  KubeObject,
+  KubeObjectInput,
+  ObjectBase,
+  ReadonlyFields,
+  ReadonlyInput,
+  UntypedFields,
+} from './object.js';
 
 declare const kindTypes: unique symbol;
 
@@ -22,7 +30,7 @@ export interface DefinedKind<
 > extends Kind<Read, Input> {
   readonly apiVersion: Input['apiVersion'];
   readonly kind: Input['kind'];
-  (fields: Fields): Input & Typed<Read, Input>;
+  (fields: ReadonlyFields<Fields>): Input & Typed<Read, Input>;
 }
 
 /** `Omit` that keeps the named fields of a type with an index signature. */
@@ -81,7 +89,7 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
 }
 
 /** kubectl's way to name an object, such as `deployment.apps/web`. */
-export function qualifiedName({ apiVersion, kind, metadata }: InputBase): string {
+export function qualifiedName({ apiVersion, kind, metadata }: ReadonlyInput): string {
   const { group } = splitApiVersion(apiVersion);
   return `${kind.toLowerCase()}${group === '' ? '' : `.${group}`}/${metadata.name ?? ''}`;
 }

@@ -87,6 +87,26 @@ export interface KubeObject extends ObjectBase, UntypedFields {}
 /** An object of any kind, to be written. */
 export interface KubeObjectInput extends InputBase, UntypedFields {}
 
+/** A value with no parts. */
+export type Scalar = string | number | bigint | boolean | Date | null | undefined;
+
+/** A value of which no part may be changed, such as a cached object. Whatever takes an object to write takes this too. */
+export type DeepReadonly<Value> = unknown extends Value
+  ? Value
+  : Value extends Scalar | ((...args: never[]) => unknown)
+    ? Value
+    : Value extends readonly (infer Item)[]
+      ? readonly DeepReadonly<Item>[]
+      : ReadonlyFields<Value>;
+
+/** A symbol's field carries a kind's types, which the verbs need as they are. */
+export type ReadonlyFields<Fields> = {
+  readonly [Field in keyof Fields]: Field extends symbol ? Fields[Field] : DeepReadonly<Fields[Field]>;
+};
+
+/** Any object, for a function that only looks at it. */
+export type ReadonlyInput = ReadonlyFields<InputBase>;
+
 /** The objects of some files, or of a build. */
 export interface Manifests {
   objects: KubeObjectInput[];

@@ -14,10 +14,20 @@ export function checkOptions(
     if (!known.includes(name)) throw new KeelsonError(`${call} has no option "${name}"${didYouMean(name, known)}`);
     if (name === 'signal' && !isSignal(value as AbortSignal | null))
       throw new KeelsonError('signal must be an AbortSignal');
+    if (name.endsWith('Ms') && !(typeof value === 'number' && value >= 0)) {
+      throw new KeelsonError(`${name} must be a number of milliseconds, or Infinity for no limit`);
+    }
+    if (/^on[A-Z]/.test(name) && typeof value !== 'function') throw new KeelsonError(`${name} must be a function`);
     if (choices[name]?.includes(value) === false) {
       throw new KeelsonError(`${name} must be ${choices[name].map((each) => JSON.stringify(each)).join(' or ')}`);
     }
   }
+}
+
+/** For the times of which 0 would be taken for "no limit", and would in fact end everything at once. */
+export function checkAboveZero(options: object, names: readonly string[]): void {
+  const name = names.find((each) => (options as Record<string, unknown>)[each] === 0);
+  if (name !== undefined) throw new KeelsonError(`${name} must be a number above 0, or Infinity for no limit`);
 }
 
 /** By its shape, since it may come from another realm. */

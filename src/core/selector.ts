@@ -58,7 +58,7 @@ function formatRequirement({ key, operator, values }: Requirement): string {
   }
 }
 
-function requirementsOf(selector: Selector): Requirement[] {
+export function requirementsOf(selector: Selector): Requirement[] {
   if (typeof selector === 'string') return parseSelector(selector);
   return Object.entries(selector).flatMap(([field, value]: [string, unknown]) => {
     if (typeof value === 'string' || (field !== 'matchLabels' && field !== 'matchExpressions')) {

@@ -22,8 +22,10 @@ export type {
   Patch,
   PatchOptions,
   RawRequest,
+  ResolveOptions,
   SelectOptions,
   ServerSideApplyOptions,
+  StreamRequest,
   UpdateOptions,
   WriteOptions,
 } from '../client/options.js';
@@ -69,6 +71,7 @@ export {
   type Typed,
 } from '../core/kind.js';
 export type {
+  DeepReadonly,
   InputBase,
   KubeObject,
   KubeObjectInput,
@@ -78,6 +81,7 @@ export type {
   ObjectMeta,
   ObjectMetaInput,
   OwnerReference,
+  ReadonlyFields,
   UntypedFields,
 } from '../core/object.js';
 export { parseJson } from '../core/parse-json.js';
@@ -86,7 +90,19 @@ export { parseQuantity, type Quantity, type QuantityLike } from '../core/quantit
 export { formatSelector, type LabelSelector, matchesSelector, type Selector } from '../core/selector.js';
 export type { SourceLocation, Warning } from '../core/source.js';
 export { stringifyJson, type StringifyJsonOptions } from '../core/stringify-json.js';
+export { isLeaseLostError, LeaseLostError } from '../controller/errors.js';
 export { ApplyError, isApplyError } from '../apply/outcome.js';
-export { waitFor, type WaitOptions } from '../watch/wait-for.js';
+export {
+  type CachedEvent,
+  type Informer,
+  informer,
+  type InformerOptions,
+  type InformerState,
+  type Shaping,
+  type Transformed,
+} from '../watch/informer.js';
+export type { WatchEvent, WatchOptions } from '../watch/options.js';
+export { type NotReady, whyNotReady } from '../watch/readiness.js';
+export type { CacheFilter, Indexes, ObjectKey } from '../watch/store.js';
+export { waitFor, type WaitOptions, type WaitSelection } from '../watch/wait-for.js';
 export { watch } from '../watch/watch.js';
-export type { WatchEvent } from '../watch/watcher.js';

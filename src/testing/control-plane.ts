@@ -1,16 +1,28 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+import { apply } from '../apply/apply.js';
+import type { ApplyInput } from '../apply/input.js';
 import { createClient } from '../client/create-client.js';
 import { AbortScope, sleep } from '../core/abort.js';
 import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import { startControllers } from './controllers.js';
 import { installControlPlane, type InstallOptions } from './install.js';
 import { launch, type Launched } from './launch.js';
 import { logTail } from './log-tail.js';
+import type { ControlPlanePrograms } from './programs.js';
 import { startSupervisor, type Supervisor } from './supervisor.js';
 
 /** What `startControlPlane` takes. */
 export interface ControlPlaneOptions extends InstallOptions {
+  /**
+   * `true` runs the garbage collector and the namespace controller, so that deletions cascade. A list names more of
+   * kube-controller-manager's controllers to run beside those, such as `['deployment', 'replicaset']`.
+   */
+  controllers?: boolean | readonly string[] | undefined;
+  /** Applied before any controller starts. The garbage collector takes up to 30 s to notice a later definition. */
+  manifests?: ApplyInput | undefined;
   /** Has the server call admission webhooks. By default it does not, so that applied manifests cannot make it dial out. */
   webhooks?: boolean | undefined;
   /** More flags for kube-apiserver, such as `'--feature-gates=…'`. */
@@ -19,7 +31,7 @@ export interface ControlPlaneOptions extends InstallOptions {
   timeoutMs?: number | undefined;
 }
 
-/** A running etcd and kube-apiserver. There are no nodes and no controllers, so no Pod ever runs. */
+/** A running etcd and kube-apiserver. There are no nodes, so no Pod ever runs. */
 export interface ControlPlane {
   /** The path of an administrator's kubeconfig, for `createClient({ kubeconfig })` or for kubectl. */
   readonly kubeconfig: string;
@@ -27,10 +39,21 @@ export interface ControlPlane {
   readonly server: string;
   /** Kills the API server, as a crash would, and resolves when another is ready at the same URL, with the same data. */
   restart(): Promise<void>;
-  /** Ends both programs and removes their files. The same happens when this process ends, in whatever way. */
+  /** Ends the programs and removes their files. The same happens when this process ends, in whatever way. */
   stop(): Promise<void>;
 }
 
+const OPTION_NAMES = [
+  'controllers',
+  'manifests',
+  'webhooks',
+  'apiServerFlags',
+  'timeoutMs',
+  'cacheDir',
+  'onProgress',
+  'signal',
+];
+const DEFAULT_TIMEOUT_MS = 120_000;
 const POLL_MS = 100;
 const MAX_LAUNCHES = 3;
 
@@ -44,6 +67,7 @@ const MAX_LAUNCHES = 3;
  * await plane.stop();
  */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  checkOptions('startControlPlane', options, OPTION_NAMES);
   options.signal?.throwIfAborted();
   const programs = await installControlPlane(options);
   // No controller makes a namespace's default ServiceAccount, which that plugin would demand of every Pod.
@@ -58,12 +82,30 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     try {
       const launched = await launch(supervisor, programs, flags);
       await awaitReady(supervisor, launched, options);
+      await furnish(supervisor, programs, launched.kubeconfig, options);
       supervisor.letGo();
       return controlsOf(supervisor, launched, options.timeoutMs);
     } catch (error) {
       await supervisor.stop();
       if (launches === MAX_LAUNCHES || !messageOf(error).includes('address already in use')) throw error;
     }
+  }
+}
+
+async function furnish(
+  supervisor: Supervisor,
+  { controllerManager }: ControlPlanePrograms,
+  kubeconfig: string,
+  { manifests, controllers = false, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: ControlPlaneOptions,
+): Promise<void> {
+  const kube = createClient({ kubeconfig });
+  try {
+    if (manifests !== undefined) await apply(kube, manifests, { signal });
+    if (controllers === false) return;
+    const others = controllers === true ? [] : controllers;
+    await startControllers(kube, { supervisor, program: controllerManager!, kubeconfig, others, signal, timeoutMs });
+  } finally {
+    kube.close();
   }
 }
 
@@ -93,7 +135,7 @@ function controlsOf(supervisor: Supervisor, first: Launched, timeoutMs: number |
 }
 
 async function awaitReady(supervisor: Supervisor, launched: Launched, options: ControlPlaneOptions): Promise<void> {
-  const { timeoutMs = 120_000 } = options;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const scope = new AbortScope(options.signal);
   scope.abortAfter(timeoutMs, () => new TimeoutError(`kube-apiserver was not ready in ${timeoutMs} ms`));
   let endedProgram: string | undefined;

@@ -9,7 +9,7 @@ import { findControlPlanePrograms } from './programs.js';
 
 const PACKAGES = ['kubernetes-server=1.34.3', 'etcd=3.4.16'];
 
-/** Installs from conda-forge, with micromamba or conda. Both programs are static, so only they are kept. */
+/** Installs from conda-forge, with micromamba or conda. The programs are static, so only they are kept. */
 export async function installWithConda(
   installer: string,
   { supervisor, staging, report, signal }: Installation,
@@ -28,8 +28,8 @@ export async function installWithConda(
     if (programs === undefined)
       throw new ConfigError(`${basename(installer)} failed: ${logTail(supervisor, 'install')}`);
     mkdirSync(staging);
-    for (const program of [programs.etcd, programs.apiServer])
-      renameSync(realpathSync(program), join(staging, basename(program)));
+    for (const program of [programs.etcd, programs.apiServer, programs.controllerManager])
+      if (program !== undefined) renameSync(realpathSync(program), join(staging, basename(program)));
   } finally {
     clearInterval(ticker);
   }

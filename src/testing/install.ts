@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 
 import { defaultCacheDir } from '../config/cache-dir.js';
 import { ConfigError, messageOf } from '../core/errors.js';
@@ -11,6 +11,8 @@ import { startSupervisor, type Supervisor } from './supervisor.js';
 
 /** How the control plane's programs are found. */
 export interface InstallOptions {
+  /** Whether kube-controller-manager is needed too. Only conda-forge can supply that. */
+  controllers?: boolean | readonly string[] | undefined;
   /** Where they are installed if need be. By default `KEELSON_CACHE_DIR`, or else `keelson` in the user's cache folder. */
   cacheDir?: string | undefined;
   /** Told how an installation is going. By default these lines go to standard error; nothing else is ever printed. */
@@ -32,12 +34,14 @@ export interface Installation {
  * `startControlPlane` does this itself; call it beforehand to keep a first download out of a test's time limit.
  */
 export async function installControlPlane(options: InstallOptions = {}): Promise<ControlPlanePrograms> {
+  const suffices = (programs: ControlPlanePrograms | undefined): programs is ControlPlanePrograms =>
+    programs !== undefined && (!options.controllers || programs.controllerManager !== undefined);
   const assets = process.env['KUBEBUILDER_ASSETS'];
-  if (assets) return findControlPlanePrograms([assets]) ?? lacking(`KUBEBUILDER_ASSETS (${assets})`);
+  const given = assets ? (findControlPlanePrograms([assets]) ?? lacking(`KUBEBUILDER_ASSETS (${assets})`)) : undefined;
 
   const cacheDir = resolve(options.cacheDir ?? defaultCacheDir());
   const target = join(cacheDir, `control-plane-1.34-${process.platform}-${process.arch}`);
-  const found = findControlPlanePrograms(pathFolders()) ?? findControlPlanePrograms([target]);
+  const found = [given, findControlPlanePrograms(pathFolders()), findControlPlanePrograms([target])].find(suffices);
   if (found !== undefined) return found;
 
   try {
@@ -49,12 +53,13 @@ export async function installControlPlane(options: InstallOptions = {}): Promise
   const supervisor = await startSupervisor(join(cacheDir, 'installing-'));
   try {
     const installation = { supervisor, staging: join(supervisor.folder, 'programs'), report: onProgress, signal };
-    await install(installation);
+    await install(installation, Boolean(options.controllers));
     publish(installation.staging, target);
   } catch (cause) {
     signal?.throwIfAborted();
+    const names = `etcd${options.controllers ? ', kube-controller-manager' : ''} and kube-apiserver`;
     const advice = 'put them on PATH, or name their folder in KUBEBUILDER_ASSETS';
-    throw new ConfigError(`cannot install etcd and kube-apiserver (${advice}): ${messageOf(cause)}`, { cause });
+    throw new ConfigError(`cannot install ${names} (${advice}): ${messageOf(cause)}`, { cause });
   } finally {
     await supervisor.stop();
   }
@@ -63,8 +68,13 @@ export async function installControlPlane(options: InstallOptions = {}): Promise
 }
 
 /** conda-forge may lack a build for the platform, so the archives also stand in when it fails. */
-async function install(installation: Installation): Promise<void> {
+async function install(installation: Installation, needsControllers: boolean): Promise<void> {
   const conda = findProgram('micromamba', pathFolders()) ?? findProgram('conda', pathFolders());
+  if (needsControllers) {
+    if (conda === undefined)
+      throw new ConfigError("envtest's archives lack the controllers, and there is no micromamba or conda");
+    return installWithConda(conda, installation);
+  }
   try {
     if (conda !== undefined) return await installWithConda(conda, installation);
   } catch (error) {
@@ -76,13 +86,16 @@ async function install(installation: Installation): Promise<void> {
 
 /** A rename makes the cache whole or absent, also when several test workers install at once. */
 function publish(staging: string, target: string): void {
-  if (findControlPlanePrograms([staging]) === undefined) lacking('what was installed');
+  const { controllerManager } = findControlPlanePrograms([staging]) ?? lacking('what was installed');
   try {
     renameSync(staging, target);
   } catch {
-    if (findControlPlanePrograms([target]) !== undefined) return;
-    rmSync(target, { recursive: true, force: true });
-    renameSync(staging, target);
+    if (findControlPlanePrograms([target]) === undefined) {
+      rmSync(target, { recursive: true, force: true });
+      renameSync(staging, target);
+    } else if (controllerManager !== undefined) {
+      renameSync(controllerManager, join(target, basename(controllerManager)));
+    }
   }
 }
 

@@ -72,8 +72,7 @@ export async function launch(
     'allow-privileged': 'true',
   });
 
-  // Neither gets the caller's environment, where a proxy or an ETCD_ setting would change what it does.
-  const env = { SYSTEMROOT: process.env['SYSTEMROOT'] };
+  const env = bareEnvironment();
   const etcd = supervisor.run('etcd', programs.etcd, etcdFlags, { ...env, ...etcdEnv });
   const launchServer = (): Launched => {
     const apiServer = supervisor.run('kube-apiserver', programs.apiServer, [...apiServerFlags, ...extraFlags], env);
@@ -91,7 +90,12 @@ export async function launch(
   return launchServer();
 }
 
-function flags(values: Record<string, string>): string[] {
+/** No program gets the caller's environment, where a proxy or an ETCD_ setting would change what it does. */
+export function bareEnvironment(): Record<string, string | undefined> {
+  return { SYSTEMROOT: process.env['SYSTEMROOT'] };
+}
+
+export function flags(values: Record<string, string>): string[] {
   return Object.entries(values).map(([name, value]) => `--${name}=${value}`);
 }
 

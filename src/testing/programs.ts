@@ -1,10 +1,12 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
-/** The paths of the two programs that make a control plane. */
+/** The paths of the programs that make a control plane. */
 export interface ControlPlanePrograms {
   etcd: string;
   apiServer: string;
+  /** Absent if kube-controller-manager is not there, as in envtest's archives. */
+  controllerManager?: string | undefined;
 }
 
 export function pathFolders(): string[] {
@@ -19,7 +21,8 @@ export function findProgram(name: string, folders: readonly string[]): string | 
 export function findControlPlanePrograms(folders: readonly string[]): ControlPlanePrograms | undefined {
   const etcd = findProgram('etcd', folders);
   const apiServer = findProgram('kube-apiserver', folders);
-  return etcd === undefined || apiServer === undefined ? undefined : { etcd, apiServer };
+  if (etcd === undefined || apiServer === undefined) return undefined;
+  return { etcd, apiServer, controllerManager: findProgram('kube-controller-manager', folders) };
 }
 
 function isExecutable(path: string): boolean {

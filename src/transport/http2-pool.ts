@@ -2,6 +2,7 @@ import { type ClientHttp2Session, connect, constants } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 
 import { abortable, onAbort } from '../core/abort.js';
+import { isTimeoutError } from '../core/errors.js';
 import {
   brokenLink,
   type Carrier,
@@ -19,8 +20,8 @@ const STREAM_WINDOW_BYTES = 4 * 1024 * 1024;
 const SESSION_WINDOW_BYTES = 64 * 1024 * 1024;
 /** Room for every stream to send the largest object that a server takes. */
 const SESSION_MEMORY_MB = 1024;
-/** A dead link looks like a quiet one until a PING goes unanswered. The times are client-go's. */
-const PING_INTERVAL_MS = 30_000;
+/** A dead link looks like a quiet one until a PING goes unanswered. */
+const PING_INTERVAL_MS = 15_000;
 const PING_TIMEOUT_MS = 15_000;
 
 interface Connection {
@@ -28,6 +29,8 @@ interface Connection {
   streams: number;
   /** Pending until the server has said how many streams it takes. Until then it gets one. */
   greeting: Promise<void> | undefined;
+  /** A request on it timed out, so the link may be dead. It gets no other until it has answered a ping. */
+  isInDoubt: boolean;
 }
 
 /** HTTP/2 connections to one server. It opens another only when all are full. */
@@ -46,7 +49,7 @@ export class Http2Pool implements Carrier {
       request.signal.throwIfAborted();
       if (this.#isDraining) throw new RequestRefused('the client certificate has changed');
       for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
-      const greeting = [...this.#connections].find((each) => each.greeting !== undefined)?.greeting;
+      const greeting = [...this.#connections].find((each) => each.greeting !== undefined && !each.isInDoubt)?.greeting;
       await abortable(
         greeting ?? (this.#opening ??= this.#open().finally(() => (this.#opening = undefined))),
         request.signal,
@@ -70,12 +73,12 @@ export class Http2Pool implements Carrier {
       settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false },
       maxSessionMemory: SESSION_MEMORY_MB,
     });
-    const connection: Connection = { session, streams: 0, greeting: undefined };
+    const connection: Connection = { session, streams: 0, greeting: undefined, isInDoubt: false };
     connection.greeting = new Promise((resolve) => {
       const greeted = (): void => resolve((connection.greeting = undefined));
       session.once('remoteSettings', greeted).once('close', greeted);
     });
-    const pinger = setInterval(ping, PING_INTERVAL_MS, session).unref();
+    const pinger = setInterval(ping, PING_INTERVAL_MS, connection).unref();
     session.once('connect', () => session.destroyed || session.setLocalWindowSize(SESSION_WINDOW_BYTES));
     // Each stream of the session gets the same error, and reports it.
     session.on('error', () => {});
@@ -89,18 +92,28 @@ export class Http2Pool implements Carrier {
   }
 }
 
-function hasRoom({ session, streams, greeting }: Connection): boolean {
+function hasRoom({ session, streams, greeting, isInDoubt }: Connection): boolean {
   // Node marks a session as closed once the server has sent GOAWAY.
-  if (session.closed || session.destroyed) return false;
+  if (session.closed || session.destroyed || isInDoubt) return false;
   if (greeting !== undefined) return streams === 0;
   return streams < Math.min(session.remoteSettings.maxConcurrentStreams ?? MAX_STREAMS, MAX_STREAMS);
 }
 
-function ping(session: ClientHttp2Session): void {
+function ping(connection: Connection): void {
+  const { session } = connection;
   if (session.destroyed) return;
   const giveUp = (): void => session.destroy(brokenLink(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
   const timer = setTimeout(giveUp, PING_TIMEOUT_MS).unref();
-  session.ping(() => clearTimeout(timer));
+  session.ping(() => {
+    clearTimeout(timer);
+    connection.isInDoubt = false;
+  });
+}
+
+function doubt(connection: Connection): void {
+  if (connection.isInDoubt) return;
+  connection.isInDoubt = true;
+  ping(connection);
 }
 
 function startStream(
@@ -113,7 +126,10 @@ function startStream(
   if (body !== undefined) stream.end(body);
 
   return new Promise((resolve, reject) => {
-    const unlisten = onAbort(signal, () => stream.destroy(new DOMException('The request was aborted', 'AbortError')));
+    const unlisten = onAbort(signal, () => {
+      stream.destroy(new DOMException('The request was aborted', 'AbortError'));
+      if (isTimeoutError(signal.reason)) doubt(connection);
+    });
     const fail = (error: Error): void =>
       reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new RequestRefused(error.message) : error);
     let isAnswered = false;

@@ -35,9 +35,12 @@ export async function withRetries<Reply extends Head>(attempt: () => Promise<Rep
 
 /** After a broken connection a write may have landed. */
 function isSafeToRepeat(cause: unknown, isRead: boolean): boolean {
-  return (
-    cause instanceof RequestRefused || (isRead && /^(?:ECONNRESET|EPIPE|ERR_HTTP2_.*)$/.test(String(codeOf(cause))))
-  );
+  return isRead ? isBrokenLink(cause) : cause instanceof RequestRefused;
+}
+
+/** Whether a `NetworkError` with this cause is of a connection that was made and then lost. */
+export function isBrokenLink(cause: unknown): boolean {
+  return cause instanceof RequestRefused || /^(?:ECONNRESET|EPIPE|ERR_HTTP2_.*)$/.test(String(codeOf(cause)));
 }
 
 /** 429 and 503 turn a request away. After any other failure of the server's, as after a timeout, a write may have landed. */

@@ -3,27 +3,31 @@ import { MAX_EVENT_BYTES } from '../core/limits.js';
 
 const NEWLINE = 0x0a;
 
-/**
- * Cuts a watch's bytes into its events, one on each line. A chunk may end anywhere, even inside a character.
- * What follows the last line break is an event that was cut short, and is left for the next watch to send whole.
- */
-export async function* eventLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string, void> {
-  let pending: Uint8Array[] = [];
-  let pendingBytes = 0;
-  for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length;) {
-      const newline = chunk.indexOf(NEWLINE, start);
-      const end = newline < 0 ? chunk.length : newline;
-      pending.push(chunk.subarray(start, end));
-      pendingBytes += end - start;
-      start = end + 1;
-      if (pendingBytes > MAX_EVENT_BYTES) {
+/** Cuts a watch's bytes into its events, one on each line. A chunk may end anywhere, even inside a character. */
+export class EventLines {
+  #pending: Uint8Array[] = [];
+  #pendingBytes = 0;
+
+  /** The lines that this chunk completes. An event that is cut short is left for the next watch to send whole. */
+  *completedBy(chunk: Uint8Array): Generator<string, void> {
+    const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    for (let start = 0; start < bytes.length;) {
+      const newline = bytes.indexOf(NEWLINE, start);
+      const end = newline < 0 ? bytes.length : newline;
+      this.#pendingBytes += end - start;
+      if (this.#pendingBytes > MAX_EVENT_BYTES) {
         throw new KeelsonError(`a watch event is larger than the limit of ${MAX_EVENT_BYTES / 1024 / 1024} MiB`);
       }
-      if (newline < 0) break;
-      if (pendingBytes > 0) yield Buffer.concat(pending, pendingBytes).toString();
-      pending = [];
-      pendingBytes = 0;
+      if (newline < 0) return void this.#pending.push(bytes.subarray(start));
+
+      const line =
+        this.#pending.length === 0
+          ? bytes.toString('utf8', start, end)
+          : Buffer.concat([...this.#pending, bytes.subarray(start, end)]).toString();
+      this.#pending = [];
+      this.#pendingBytes = 0;
+      start = end + 1;
+      if (line !== '') yield line;
     }
   }
 }

@@ -1,5 +1,5 @@
 import { splitApiVersion } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
+import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
 
 /** Why an object is not ready. If it has `failed`, waiting will not help. */
 export interface NotReady {
@@ -50,9 +50,12 @@ const RULES = new Map<string, Rule>([
 
 /**
  * Says why an object is not ready, or gives `undefined` if it is. A kind with no rule of its own goes by its `Ready`
- * condition, and is ready if it has none, unless it is known to get one.
+ * condition, and is ready if it has none, unless `getsReadyCondition` says that one will come.
  */
-export function whyNotReady(object: KubeObject, getsReadyCondition: boolean = false): NotReady | undefined {
+export function whyNotReady(
+  object: DeepReadonly<ObjectBase>,
+  getsReadyCondition: boolean = false,
+): NotReady | undefined {
   const { generation = 0, deletionTimestamp } = object.metadata;
   const progress = object as Progress;
   if (deletionTimestamp !== undefined) return { reason: 'it is being deleted' };

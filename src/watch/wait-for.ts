@@ -1,13 +1,13 @@
 import type { Client, ObjectRef } from '../client/client.js';
-import type { Named } from '../client/options.js';
+import type { Named, SelectOptions } from '../client/options.js';
 import { nameOf, type Target } from '../client/paths.js';
-import { AbortScope } from '../core/abort.js';
+import { abortable, AbortScope } from '../core/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind, type Kind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { whyNotReady, whyStillThere } from './readiness.js';
-import { narrowToName } from './watch.js';
+import type { Selector } from '../core/selector.js';
+import { DeletionGoal, type Goal, PresenceGoal, type Test } from './goals.js';
 import { Watcher } from './watcher.js';
 
 /** What `waitFor` takes. */
@@ -22,26 +22,44 @@ export interface WaitOptions<Until> {
   signal?: AbortSignal | undefined;
 }
 
-type Present<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
+/** Picks the objects that `waitFor` waits for, in place of a name. An empty selector picks them all. */
+export type WaitSelection = (
+  | { labelSelector: Selector; fieldSelector?: string | undefined }
+  | { labelSelector?: undefined; fieldSelector: string }
+) & {
+  allNamespaces?: boolean | undefined;
+  /** How many objects must match, unless they are to be deleted. By default 1. */
+  atLeast?: number | undefined;
+};
 
 const DEFAULT_TIMEOUT_MS = 300_000;
+const COMMON = ['until', 'namespace', 'timeoutMs', 'signal', 'labelSelector', 'fieldSelector'];
 
 /**
  * Waits until an object is in some state, and gives it as it then is. One that does not exist yet is waited for.
  * Running out of time is a `TimeoutError` that says what was still missing.
  *
+ * With a selector, it waits until something matches and every match is in that state, and gives them all. `'deleted'`
+ * then waits for the objects that matched at the start.
+ *
  * @example
  * await waitFor(kube, web, { until: (d) => d.status?.readyReplicas === 3, timeoutMs: 60_000 });
+ * await waitFor(kube, Pod, { labelSelector: 'app=web', atLeast: 3, until: 'ready' });
  */
 export function waitFor<Read = KubeObject>(
   kube: Client,
+  kind: Kind<Read, unknown>,
+  options: WaitOptions<Test<NoInfer<Read>>> & WaitSelection,
+): Promise<Read[]>;
+export function waitFor<Read = KubeObject>(
+  kube: Client,
   object: ObjectRef<Read, unknown>,
-  options: WaitOptions<Present<NoInfer<Read>>>,
+  options: WaitOptions<Test<NoInfer<Read>>>,
 ): Promise<Read>;
 export function waitFor<Read = KubeObject>(
   kube: Client,
   kind: Kind<Read, unknown>,
-  options: WaitOptions<Present<NoInfer<Read>>> & Named,
+  options: WaitOptions<Test<NoInfer<Read>>> & Named,
 ): Promise<Read>;
 export function waitFor(
   kube: Client,
@@ -51,51 +69,57 @@ export function waitFor(
 export function waitFor(
   kube: Client,
   kind: Kind<unknown, unknown>,
-  options: WaitOptions<'deleted'> & Named,
+  options: WaitOptions<'deleted'> & (Named | WaitSelection),
 ): Promise<undefined>;
 export async function waitFor(
   kube: Client,
   target: Target,
-  options: WaitOptions<Present<KubeObject> | 'deleted'>,
-): Promise<KubeObject | undefined> {
-  checkOptions('waitFor', options, ['until', 'name', 'namespace', 'timeoutMs', 'signal']);
-  const { until, namespace, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  options: WaitOptions<Test<KubeObject> | 'deleted'> & SelectOptions & { atLeast?: number | undefined },
+): Promise<unknown> {
+  const isSelection = (options?.labelSelector ?? options?.fieldSelector) !== undefined;
+  const call = isSelection ? 'waitFor with a selector' : 'waitFor';
+  checkOptions(call, options, [...COMMON, ...(isSelection ? ['allNamespaces', 'atLeast'] : ['name'])]);
+  const { until, atLeast = 1, timeoutMs = DEFAULT_TIMEOUT_MS, signal, ...selection } = options;
   if (typeof until !== 'function' && until !== 'ready' && until !== 'deleted') {
     throw new KeelsonError(`"until" must be a function, 'ready' or 'deleted'`);
   }
-  const name = nameOf(checkKind(target), options);
-  const title = qualifiedName({ apiVersion: target.apiVersion, kind: target.kind, metadata: { name } });
-  let obstacle = 'the server has not answered';
-  const scope = new AbortScope(options.signal, kube.closed);
-  const watcher = new Watcher(kube, target, { namespace, fieldSelector: narrowToName(name), signal: scope.signal });
-  scope.abortAfter(
-    timeoutMs,
-    () => new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${watcher.lastFailure?.message ?? obstacle}`),
-  );
+  if (!Number.isInteger(atLeast) || atLeast < 0) throw new KeelsonError('atLeast must be a whole number');
 
+  const { apiVersion, kind, metadata } = checkKind(target);
+  const named = isSelection
+    ? undefined
+    : { apiVersion, kind, metadata: { ...metadata, name: nameOf(target, options) } };
+  const title = named === undefined ? `the selected ${kind} objects` : qualifiedName(named);
+  const goal =
+    until === 'deleted' ? new DeletionGoal(isSelection, metadata?.uid) : new PresenceGoal(isSelection, until, atLeast);
+
+  const scope = new AbortScope(signal, kube.closed);
+  const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
+  const watcher = new Watcher(kube, named ?? target, terms);
+  let hasAnswered = false;
+  scope.abortAfter(timeoutMs, () => {
+    const why = watcher.lastFailure?.message ?? (hasAnswered ? goal.obstacle() : 'the server has not answered');
+    return new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${why}`);
+  });
   try {
-    let current: KubeObject | undefined;
-    let uid = target.metadata?.uid;
-    for await (const event of watcher.events()) {
-      if (event.type !== 'SYNCED') current = event.type === 'DELETED' ? undefined : event.object;
-      if (until === 'deleted') {
-        uid ||= current?.metadata.uid;
-        if (current === undefined || current.metadata.uid !== uid) break;
-        obstacle = whyStillThere(current);
-      } else if (current === undefined) {
-        obstacle = 'it does not exist';
-      } else if (until === 'ready') {
-        const notReady = whyNotReady(current);
-        if (notReady === undefined) return current;
-        if (notReady.failed === true) throw new KeelsonError(`${title} will not become ready: ${notReady.reason}`);
-        obstacle = notReady.reason;
-      } else {
-        if (await until(current)) return current;
-        obstacle = 'the condition is not met';
-      }
-    }
-    return undefined;
+    // A test that hangs must not outlast the time limit.
+    await abortable(
+      reach(goal, watcher, () => (hasAnswered = true)),
+      scope.signal,
+    );
+    if (goal instanceof DeletionGoal) return undefined;
+    return isSelection ? goal.objects() : goal.objects()[0];
   } finally {
     scope.release();
+  }
+}
+
+async function reach(goal: Goal, watcher: Watcher, onAnswer: () => void): Promise<void> {
+  for await (const { changes, isList } of watcher.updates()) {
+    onAnswer();
+    for (const moment of isList ? [changes] : changes.map((change) => [change])) {
+      await goal.advance(moment);
+      if (goal.obstacle() === undefined) return;
+    }
   }
 }

@@ -1,11 +1,11 @@
-import type { Client } from '../client/client.js';
 import { checkOptionsOf } from '../client/check-options.js';
-import type { SelectOptions } from '../client/options.js';
+import type { Client } from '../client/client.js';
+import type { MetadataOnly } from '../client/derived-types.js';
 import type { Target } from '../client/paths.js';
-import { AbortScope } from '../core/abort.js';
 import type { Kind } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
-import { Watcher, type WatchEvent } from './watcher.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import type { WatchEvent, WatchOptions } from './options.js';
+import { Watcher } from './watcher.js';
 
 /**
  * Gives each object that exists as `ADDED`, and then every change, until the signal aborts or the client is closed.
@@ -14,28 +14,31 @@ import { Watcher, type WatchEvent } from './watcher.js';
  * @example
  * for await (const { type, object } of watch(kube, Pod, { signal })) console.log(type, object.metadata.name);
  */
-export async function* watch<Read = KubeObject>(
+export function watch<Read = KubeObject, Input = KubeObjectInput>(
+  kube: Client,
+  kind: Kind<Read, Input>,
+  options: WatchOptions & { metadataOnly: true },
+): AsyncGenerator<WatchEvent<MetadataOnly<Read, Input>>, void>;
+export function watch<Read = KubeObject>(
   kube: Client,
   kind: Kind<Read, unknown>,
-  options: SelectOptions = {},
-): AsyncGenerator<WatchEvent<Read>, void> {
+  options?: WatchOptions & { metadataOnly?: false | undefined },
+): AsyncGenerator<WatchEvent<Read>, void>;
+export async function* watch(
+  kube: Client,
+  target: Target,
+  options: WatchOptions = {},
+): AsyncGenerator<WatchEvent<unknown>, void> {
   checkOptionsOf('watch', options);
-  const scope = new AbortScope(options.signal, kube.closed);
-  const fieldSelector = narrowToName((kind as Target).metadata?.name, options.fieldSelector);
+  const watcher = new Watcher(kube, target, options);
   try {
-    for await (const event of new Watcher(kube, kind, { ...options, fieldSelector, signal: scope.signal }).events()) {
-      if (scope.signal.aborted) return;
-      if (event.type !== 'SYNCED') yield event as WatchEvent<Read>;
+    for await (const { changes } of watcher.updates()) {
+      for (const { type, entry } of changes) {
+        if (watcher.signal.aborted) return;
+        yield { type, object: entry.object };
+      }
     }
   } catch (error) {
-    if (!scope.signal.aborted) throw error;
-  } finally {
-    scope.release();
+    if (options.signal?.aborted !== true && !kube.closed.aborted) throw error;
   }
-}
-
-/** Adds a name, if there is one, to a field selector. */
-export function narrowToName(name: string | undefined, fieldSelector?: string): string | undefined {
-  if (name === undefined) return fieldSelector;
-  return `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}${fieldSelector ? `,${fieldSelector}` : ''}`;
 }

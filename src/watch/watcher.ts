@@ -1,159 +1,220 @@
 import type { Client } from '../client/client.js';
-import type { SelectOptions } from '../client/options.js';
-import { selectionRequest, type Target } from '../client/paths.js';
+import type { Target } from '../client/paths.js';
 import { AbortScope, backoffMs, sleep } from '../core/abort.js';
-import {
-  ApiError,
-  isApiError,
-  isNetworkError,
-  isTimeoutError,
-  type KeelsonError,
-  NetworkError,
-  type Status,
-  TimeoutError,
-} from '../core/errors.js';
+import { isApiError, isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
+import { checkKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { parseServerJson } from '../core/parse-json.js';
-import { eventLines } from './event-lines.js';
-
-/** A change to one object. For `DELETED`, the object is its last known state. */
-export interface WatchEvent<Read = KubeObject> {
-  type: 'ADDED' | 'MODIFIED' | 'DELETED';
-  object: Read;
-}
-
-/** The events so far add up to a whole list. */
-export interface Synced {
-  type: 'SYNCED';
-}
-
-type WireEvent = WatchEvent | { type: 'BOOKMARK'; object: KubeObject } | { type: 'ERROR'; object: Status };
+import { asError, isTransient, isWorthWaitingFor, report } from './failures.js';
+import { type Change, type Entry, Ledger, type Shape } from './ledger.js';
+import type { WatchOptions } from './options.js';
+import { Selection, Silence, type WireEvent } from './selection.js';
 
 /**
- * - `listing`: what exists is unknown, because nothing was read yet or the server has forgotten our version.
- * - `following`: all up to `resourceVersion` has been reported, and a watch can go on from there.
+ * - `streaming`: what exists is unknown, and a watch is sending it. At its end marker, that watch is `following`.
+ * - `paging`: streaming did not work, so a list is read instead.
+ * - `following`: all up to `resourceVersion` has been reported, and a watch goes on from there.
+ * - `checking`: a watch broke or fell silent. A server that was restored from a backup would accept our version and
+ *   then say nothing, so its own is compared with ours before following again.
  */
-type State = { name: 'listing' } | { name: 'following'; resourceVersion: string };
+type State = { name: 'streaming' | 'paging' } | { name: 'following' | 'checking'; resourceVersion: string };
 
-// These times are client-go's.
+/** Changes that arrived together. Those of a list lead from one moment to another, with no true state in between. */
+export interface Update<Kept> {
+  changes: Change<Kept>[];
+  isList: boolean;
+}
+
+// The first three are client-go's.
 const FIRST_BACKOFF_MS = 800;
 const MAX_BACKOFF_MS = 30_000;
 const SHORTEST_HEALTHY_WATCH_MS = 1000;
-const SHORTEST_WATCH_SECONDS = 300;
-const FORGIVEN_AFTER_MS = 120_000;
-/** HTTP/1.1 has no pings, so there a dead link shows only as a watch that outlasts its timeout by this much. */
-const GRACE_SECONDS = 30;
+/** A watch that fails after this long begins a new run of failures. */
+const FORGIVEN_AFTER_MS = 10_000;
+const DEFAULT_SYNC_TIMEOUT_MS = 120_000;
+const DEFAULT_MAX_SILENCE_MS = 75_000;
+/** A server that ignores `sendInitialEvents` sends the objects too, but never the end marker. */
+const MAX_STREAMING_SILENCE_MS = 10_000;
+
+const STREAMED_LIST = { sendInitialEvents: true, resourceVersionMatch: 'NotOlderThan' };
+const END_MARKER = 'k8s.io/initial-events-end';
+/** Refusals that a list would not get past, or after which no watch could follow it. */
+const FINAL_CODES = new Set([401, 403, 405, 429]);
 
 /** Reports the objects that a selection holds, and then each change to them, across broken and expired watches. */
-export class Watcher {
-  readonly #kube: Client;
-  readonly #target: Target;
-  readonly #options: SelectOptions;
-  /** The last state reported for each object, by namespace and name. A new list is compared with it. */
-  readonly #known = new Map<string, { uid: string; resourceVersion: string; object: KubeObject }>();
-  #state: State = { name: 'listing' };
+export class Watcher<Kept = KubeObject> {
+  readonly #selection: Selection;
+  readonly #ledger: Ledger<Kept>;
+  readonly #options: WatchOptions;
+  readonly #kind: string;
+  readonly #scope: AbortScope;
+  readonly #maxSilenceMs: number;
+  #state: State = { name: 'streaming' };
+  #hasListed = false;
+  /** In a row. Only a watch that works ends the run, since a list proves nothing about watching. */
+  #failures = 0;
+  /** Whether all that the server has done is reported, or on its way. */
+  isCurrent = false;
   /** Why it is out of touch with the server, if it is. */
-  lastFailure: KeelsonError | undefined;
+  lastFailure: Error | undefined;
+  /** Aborts with the caller's signal, when the client is closed, and when the first list runs out of time. */
+  readonly signal: AbortSignal;
 
-  constructor(kube: Client, target: Target, options: SelectOptions) {
-    this.#kube = kube;
-    this.#target = target;
+  constructor(kube: Client, target: Target, options: WatchOptions, shape: Shape<Kept> = (object) => object as Kept) {
+    this.#kind = checkKind(target).kind;
+    this.#selection = new Selection(kube, target, options);
+    this.#ledger = new Ledger(shape);
     this.#options = options;
+    this.#maxSilenceMs = options.maxSilenceMs ?? DEFAULT_MAX_SILENCE_MS;
+    this.#scope = new AbortScope(options.signal, kube.closed);
+    this.signal = this.#scope.signal;
   }
 
-  /** It throws if the first list fails, on a refusal that waiting will not mend, and when the signal aborts. */
-  async *events(): AsyncGenerator<WatchEvent | Synced, never> {
-    yield* this.#list();
-    for (let failures = 0; ;) {
-      const startedAt = performance.now();
-      const before = this.#state;
-      let isHealthy = false;
-      try {
-        yield* before.name === 'listing' ? this.#list() : this.#follow(before.resourceVersion);
-        // A list proves nothing about watching, so it neither counts as a failure nor ends a run of them.
-        if (before.name === 'listing') continue;
-        isHealthy = this.#hasAdvancedFrom(before) || performance.now() - startedAt > SHORTEST_HEALTHY_WATCH_MS;
-      } catch (error) {
-        this.#options.signal?.throwIfAborted();
-        if (this.#hasAdvancedFrom(before) || performance.now() - startedAt > FORGIVEN_AFTER_MS) failures = 0;
-        if (isApiError(error) && error.code === 410) this.#state = { name: 'listing' };
-        else if (isTransient(error)) this.lastFailure = error;
-        else throw error;
-      }
-      if (isHealthy) failures = 0;
-      else await sleep(backoffMs(++failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.#options.signal);
-    }
-  }
-
-  #hasAdvancedFrom(before: State): boolean {
-    const now = this.#state;
-    return before.name === 'following' && now.name === 'following' && now.resourceVersion !== before.resourceVersion;
-  }
-
-  async *#list(): AsyncGenerator<WatchEvent | Synced, void> {
-    const { items, metadata } = await this.#kube.list<KubeObject>(this.#target as KubeObject, this.#options);
-    this.lastFailure = undefined;
-    const listed = new Map(items.map((object) => [keyOf(object), object]));
-    for (const [key, { uid, object }] of this.#known) {
-      if (listed.get(key)?.metadata.uid !== uid) yield this.#record({ type: 'DELETED', object }, key);
-    }
-    for (const [key, object] of listed) {
-      const version = this.#known.get(key)?.resourceVersion;
-      if (version === undefined) yield this.#record({ type: 'ADDED', object });
-      else if (version !== object.metadata.resourceVersion) yield this.#record({ type: 'MODIFIED', object });
-    }
-    this.#state = { name: 'following', resourceVersion: metadata.resourceVersion };
-    yield { type: 'SYNCED' };
-  }
-
-  async *#follow(resourceVersion: string): AsyncGenerator<WatchEvent, void> {
-    const resource = await this.#kube.resolve(this.#target, this.#options);
-    const request = selectionRequest(resource, this.#target, this.#options, this.#kube.namespace);
-    const timeoutSeconds = Math.floor(SHORTEST_WATCH_SECONDS * (1 + Math.random()));
-    const query = { ...request.query, watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds };
-
-    const scope = new AbortScope(this.#options.signal);
-    scope.abortAfter(
-      (timeoutSeconds + GRACE_SECONDS) * 1000,
-      () => new TimeoutError(`${this.#kube.server} went silent`),
-    );
+  /**
+   * The first update is a list. Before it, a refusal is thrown, and so is a server that cannot be reached at all. After
+   * it, only the signal's reason is. The server is read no faster than the updates are.
+   */
+  async *updates(): AsyncGenerator<Update<Kept>, never> {
+    const { syncTimeoutMs = DEFAULT_SYNC_TIMEOUT_MS } = this.#options;
+    this.#scope.abortAfter(syncTimeoutMs, () => {
+      const why = this.lastFailure === undefined ? '' : `: ${this.lastFailure.message}`;
+      return new TimeoutError(`the list of ${this.#kind} objects was not complete in ${syncTimeoutMs} ms${why}`);
+    });
     try {
-      this.lastFailure = undefined;
-      for await (const line of eventLines(this.#kube.stream({ ...request, query, signal: scope.signal }))) {
-        const event = this.#parse(line);
-        if (event.type === 'ERROR') throw new ApiError({ code: 500, ...event.object });
-        this.#state = { name: 'following', resourceVersion: event.object.metadata.resourceVersion };
-        if (event.type !== 'BOOKMARK') yield this.#record(event);
+      for (;;) {
+        const state = this.#state;
+        try {
+          if (state.name === 'paging') yield await this.#page();
+          else if (state.name === 'checking') await this.#check(state.resourceVersion);
+          else yield* this.#watch();
+        } catch (error) {
+          this.signal.throwIfAborted();
+          await this.#recover(asError(error));
+        }
       }
     } finally {
-      scope.release();
+      this.#scope.release();
     }
   }
 
-  #parse(line: string): WireEvent {
+  stop(): void {
+    this.#scope.abort();
+  }
+
+  async #page(): Promise<Update<Kept>> {
+    const { items, metadata } = await this.#selection.list(this.signal, (object) => this.#ledger.entryFor(object));
+    return this.#listed(items, metadata.resourceVersion);
+  }
+
+  #listed(list: (Entry<Kept> | undefined)[], resourceVersion: string): Update<Kept> {
+    this.#scope.clearDeadline();
+    this.#hasListed = true;
+    this.#state = { name: 'following', resourceVersion };
+    this.#inTouch();
+    return { changes: this.#ledger.replace(list), isList: true };
+  }
+
+  async #check(resourceVersion: string): Promise<void> {
+    const timeoutMs = Math.min(this.#maxSilenceMs, this.#options.timeoutMs ?? Infinity);
+    const newest = await this.#selection.newestVersion(this.signal, timeoutMs).catch((error: unknown) => {
+      // A user may be allowed to watch and not to list. Any other refusal, the watch gets too.
+      if (isTransient(error)) throw error;
+      return resourceVersion;
+    });
+    if (isBefore(newest, resourceVersion)) this.#startOver();
+    else this.#state = { name: 'following', resourceVersion };
+  }
+
+  /** One watch, to its end. */
+  async *#watch(): AsyncGenerator<Update<Kept>, void> {
+    let from = this.#position();
+    let openedAt = Infinity;
+    const hasWorkedFor = (ms: number): boolean =>
+      from !== undefined && (this.#position() !== from || performance.now() - openedAt > ms);
+    const batches = this.#selection.watch({
+      query: from === undefined ? STREAMED_LIST : { resourceVersion: from },
+      signal: this.signal,
+      maxSilenceMs: () => Math.min(this.#maxSilenceMs, from === undefined ? MAX_STREAMING_SILENCE_MS : Infinity),
+      onOpen: () => {
+        openedAt = performance.now();
+        if (from !== undefined) this.#inTouch();
+      },
+    });
+    const list: (Entry<Kept> | undefined)[] = [];
     try {
-      return parseServerJson(line) as WireEvent;
-    } catch (cause) {
-      throw new NetworkError(`a watch event from ${this.#kube.server} is not JSON`, { cause });
+      for await (const events of batches) {
+        const changes: Change<Kept>[] = [];
+        for (const event of events) {
+          if (from !== undefined) this.#follow(event, changes);
+          else if (event.type === 'ADDED') list.push(this.#ledger.entryFor(event.object));
+          else if (event.type !== 'BOOKMARK') throw new KeelsonError('the server does not stream lists');
+          else if (event.object.metadata.annotations?.[END_MARKER] === 'true') {
+            from = event.object.metadata.resourceVersion;
+            yield this.#listed(list.splice(0), from);
+          }
+        }
+        if (changes.length > 0) yield { changes, isList: false };
+      }
+    } catch (error) {
+      if (hasWorkedFor(FORGIVEN_AFTER_MS)) this.#failures = 0;
+      throw error;
     }
+    if (from === undefined) this.#state = { name: 'paging' };
+    else if (hasWorkedFor(SHORTEST_HEALTHY_WATCH_MS)) this.#failures = 0;
+    else await this.#pause();
   }
 
-  /** The key, uid and version are kept apart from the object, which its receiver is free to change. */
-  #record(event: WatchEvent, key: string = keyOf(event.object)): WatchEvent {
-    const { object } = event;
-    const { uid, resourceVersion } = object.metadata;
-    if (event.type === 'DELETED') this.#known.delete(key);
-    else this.#known.set(key, { uid, resourceVersion, object });
-    return event;
+  #follow(event: WireEvent, changes: Change<Kept>[]): void {
+    this.#state = { name: 'following', resourceVersion: event.object.metadata.resourceVersion };
+    if (event.type !== 'BOOKMARK') this.#ledger.record(event, changes);
+  }
+
+  /** Picks the state that follows a failure, and waits if the server should be given time. */
+  async #recover(error: Error): Promise<void> {
+    const resourceVersion = this.#position();
+    const code = isApiError(error) ? error.code : 0;
+    if (this.#state.name === 'streaming' && !FINAL_CODES.has(code) && !isUnknownKindError(error)) {
+      this.#state = { name: 'paging' };
+      return;
+    }
+    if (!this.#hasListed && !isWorthWaitingFor(error)) throw error;
+
+    const canResume = resourceVersion !== undefined && (isTransient(error) || FINAL_CODES.has(code));
+    if (canResume) this.#state = { name: 'checking', resourceVersion };
+    else this.#startOver();
+    if (error instanceof Silence) return;
+
+    this.isCurrent = false;
+    // That the server forgets old versions is routine.
+    if (code !== 410) this.#report(error);
+    await this.#pause();
+  }
+
+  #report(error: Error): void {
+    const { onError } = this.#options;
+    this.lastFailure = error;
+    if (onError !== undefined || !isTransient(error)) report(`watching ${this.#kind}`, error, onError);
+  }
+
+  #pause(): Promise<void> {
+    return sleep(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
+  }
+
+  #position(): string | undefined {
+    return 'resourceVersion' in this.#state ? this.#state.resourceVersion : undefined;
+  }
+
+  #startOver(): void {
+    this.#state = { name: 'streaming' };
+    this.isCurrent = false;
+  }
+
+  #inTouch(): void {
+    this.isCurrent = true;
+    this.lastFailure = undefined;
   }
 }
 
-function keyOf({ metadata }: KubeObject): string {
-  return `${metadata.namespace ?? ''}/${metadata.name}`;
-}
-
-export function isTransient(error: unknown): error is KeelsonError {
-  return (
-    isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && (error.code === 429 || error.code >= 500))
-  );
+/** Versions that are whole numbers grow with time. Others are opaque. */
+function isBefore(version: string, other: string): boolean {
+  return /^[1-9]\d*$/.test(version) && /^\d+$/.test(other) && BigInt(version) < BigInt(other);
 }

@@ -190,11 +190,11 @@ test('a link that goes silent is found by a ping, and the next request takes a n
   const { kube, sockets } = await relayed((await freshClient()).namespace);
   await kube.create(map);
   // An answered ping changes nothing.
-  vi.advanceTimersByTime(30_000);
-  await kube.get(map);
-  await kube.get(map);
-  vi.advanceTimersByTime(15_000);
-  await kube.get(map);
+  for (let round = 0; round < 3; round++) {
+    vi.advanceTimersByTime(15_000);
+    await kube.get(map);
+    await kube.get(map);
+  }
   expect(sockets).toHaveLength(1);
 
   sockets[0].unpipe();
@@ -203,6 +203,15 @@ test('a link that goes silent is found by a ping, and the next request takes a n
   vi.advanceTimersByTime(30_000);
   expect((await failure).message).toContain('no answer to a ping in 15 s');
   expect(await kube.get(map)).toMatchObject(map);
+  expect(sockets).toHaveLength(2);
+});
+
+test('after a request times out, the next one does not wait on the same link', async () => {
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  await kube.create(map);
+  sockets[0].unpipe();
+  expect(await failureOf(kube.get(map, { timeoutMs: 100 }))).toBeInstanceOf(TimeoutError);
+  await kube.delete(map);
   expect(sockets).toHaveLength(2);
 });
 

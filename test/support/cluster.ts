@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { inject, onTestFinished } from 'vitest';
+import { expect, inject, onTestFinished, vi } from 'vitest';
 
 import { createClient } from '../../src/client/create-client.js';
 import { parse } from '../../src/yaml/parse.js';
@@ -27,8 +27,8 @@ export async function freshClient(options = {}) {
 }
 
 /** The real API server's entries, to build other kubeconfigs from. */
-export function adminEntries() {
-  const { clusters, users } = parse(readFileSync(inject('kubeconfig')));
+export function adminEntries(kubeconfig = inject('kubeconfig')) {
+  const { clusters, users } = parse(readFileSync(kubeconfig));
   return { cluster: clusters[0].cluster, user: users[0].user };
 }
 
@@ -61,3 +61,30 @@ export async function identityOf(kube) {
 }
 
 export const whoAmI = async (kube) => (await identityOf(kube)).username;
+
+/** Lets a user do some things in a client's namespace, and gives that user's client and Role. */
+export async function restricted(kube, rules) {
+  const [apiGroup, name] = ['rbac.authorization.k8s.io', uniqueName()];
+  const role = await kube.create(named({ apiVersion: `${apiGroup}/v1`, kind: 'Role' }, name, { rules }));
+  const binding = { roleRef: { apiGroup, kind: 'Role', name }, subjects: [{ apiGroup, kind: 'User', name }] };
+  await kube.create(named({ apiVersion: `${apiGroup}/v1`, kind: 'RoleBinding' }, name, binding));
+  const user = kube.with({ as: name });
+  const [{ apiGroups, resources, verbs }] = rules;
+  const resourceAttributes = { namespace: kube.namespace, group: apiGroups[0], resource: resources[0], verb: verbs[0] };
+  const review = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', metadata: {} };
+  await eventually(async () => (await user.create({ ...review, spec: { resourceAttributes } })).status.allowed).toBe(
+    true,
+  );
+  return { user, role };
+}
+
+/** `expect.poll`, with time for a busy machine. */
+export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 20 });
+
+/** The process warnings that are raised until the test ends, which are kept from being printed. */
+export function warnings() {
+  const messages = [];
+  const spy = vi.spyOn(process, 'emitWarning').mockImplementation((warning) => messages.push(warning.message));
+  onTestFinished(() => spy.mockRestore());
+  return messages;
+}

@@ -47,14 +47,15 @@ export async function socksProxy({ login }) {
 
 /**
  * An HTTP/1.1 front that passes on, as the administrator, each request that `admits` lets in. `cluster` is its entry
- * for a kubeconfig, and `seen` holds the requests.
+ * for a kubeconfig, and `seen` holds the requests, each with whether its reply `isOpen`.
  */
-export async function front({ secure = true, prefix = '', admits = () => true } = {}) {
-  const { cluster, user } = adminEntries();
+export async function front({ secure = true, prefix = '', admits = () => true, entries = adminEntries() } = {}) {
+  const { cluster, user } = entries;
   const ca = readFileSync(cluster['certificate-authority']);
   const seen = [];
   const pass = (request, response) => {
-    seen.push(request);
+    seen.push(Object.assign(request, { isOpen: true }));
+    response.on('close', () => (request.isOpen = false));
     const { pathname, search } = new URL(request.url, 'http://front');
     if (!pathname.startsWith(prefix)) return void response.writeHead(404).end();
     if (!admits(request)) return void response.writeHead(401).end();
@@ -62,7 +63,7 @@ export async function front({ secure = true, prefix = '', admits = () => true } 
     const url = cluster.server + pathname.slice(prefix.length) + search;
     const upstream = httpsRequest(url, { method: request.method, headers, ca }, (reply) => {
       response.writeHead(reply.statusCode, reply.headers).flushHeaders();
-      reply.pipe(response);
+      reply.on('error', () => response.destroy()).pipe(response);
     });
     request.pipe(upstream.on('error', () => response.destroy()));
     response.on('close', () => response.writableEnded || upstream.destroy());

@@ -82,18 +82,33 @@ describe('from an envtest archive', () => {
 });
 
 describe('with conda', () => {
-  test('asks for pinned versions from conda-forge alone', async () => {
-    const requests = await mirror();
-    const script = `#!${process.execPath}
+  const script = `#!${process.execPath}
       const fs = require('fs'), bin = process.argv[process.argv.indexOf('--prefix') + 1] + '/bin/';
       fs.mkdirSync(bin, { recursive: true });
-      for (const name of ['etcd', 'kube-apiserver']) fs.writeFileSync(bin + name, process.argv.join(' '), { mode: 0o755 });`;
+      for (const name of ['etcd', 'kube-apiserver', 'kube-controller-manager']) fs.writeFileSync(bin + name, process.argv.join(' '), { mode: 0o755 });`;
+
+  test('asks for pinned versions from conda-forge alone', async () => {
+    const requests = await mirror();
     vi.stubEnv('PATH', programs({ conda: script }));
     const { etcd } = await installControlPlane(options);
     expect(readFileSync(etcd, 'utf8')).toMatch(
       /--override-channels --channel conda-forge kubernetes-server=1.34.3 etcd=3.4.16$/,
     );
     expect(requests).toEqual([]);
+  });
+
+  test('adds the controllers to a cache that lacks them, which the archives cannot', async () => {
+    await mirror();
+    const { etcd } = await installControlPlane(options);
+    await expect(installControlPlane({ ...options, controllers: true })).rejects.toThrow(
+      'there is no micromamba or conda',
+    );
+    vi.stubEnv('PATH', programs({ conda: script }));
+    const { controllerManager } = await installControlPlane({ ...options, controllers: true });
+    expect([readFileSync(etcd, 'utf8'), readFileSync(controllerManager, 'utf8')]).toEqual([
+      'etcd',
+      expect.stringContaining('conda-forge'),
+    ]);
   });
 
   test('reports its failure, and turns to the archive', async () => {

@@ -1,0 +1,91 @@
+import type { Client } from '../client/client.js';
+import { KeelsonError } from '../core/errors.js';
+import { checkKind, type Kind } from '../core/kind.js';
+import type { DeepReadonly, KubeObject } from '../core/object.js';
+import { type Informer, informer } from '../watch/informer.js';
+import type { ObjectKey } from '../watch/store.js';
+import type { Cache, CacheOptions, ControllerSpec, RunOptions } from './options.js';
+
+type AnyKind = Kind<unknown, unknown>;
+
+export type Cached = DeepReadonly<KubeObject>;
+
+/** One informer for each kind that some controllers use. */
+export class Caches {
+  readonly #plan: Map<string, CacheOptions<KubeObject>>;
+  readonly #options: RunOptions;
+  readonly #started = new Map<string, { informer: Informer; isNamespaced: boolean }>();
+
+  constructor(specs: readonly ControllerSpec[], options: RunOptions) {
+    this.#plan = plan(specs, options.caches ?? []);
+    this.#options = options;
+  }
+
+  /** Resolves when all are full. They stop when the signal aborts. */
+  async start(kube: Client, signal: AbortSignal): Promise<void> {
+    const { dropManagedFields, syncTimeoutMs, onError } = this.#options;
+    const common = {
+      dropManagedFields,
+      syncTimeoutMs,
+      signal,
+      onError: onError && ((error: Error) => onError(error, {})),
+    };
+    const starts = Array.from(this.#plan, async ([id, { kind, namespace = this.#options.namespace, ...options }]) => {
+      const scope = namespace === undefined ? { allNamespaces: true } : { namespace };
+      // An object given as a kind would be watched alone.
+      const names = { apiVersion: kind.apiVersion, kind: kind.kind };
+      const started = await informer<KubeObject, string>(kube, names, { ...options, ...scope, ...common });
+      this.#started.set(id, { informer: started, isNamespaced: (await kube.resolve(kind, { signal })).namespaced });
+    });
+    await Promise.all(starts);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(Array.from(this.#started.values(), (each) => each.informer.stop()));
+  }
+
+  of(kind: AnyKind): { informer: Informer; isNamespaced: boolean } {
+    const started = this.#started.get(idOf(checkKind(kind)));
+    if (started !== undefined) return started;
+    throw new KeelsonError(`${idOf(kind)} is not cached; name it in owns, watches or caches, or read it with kube.get`);
+  }
+
+  whyNotCurrent(): string | undefined {
+    const behind = [...this.#plan.keys()].filter((id) => this.#started.get(id)?.informer.state !== 'current');
+    return behind.length === 0 ? undefined : `not current: ${behind.join(', ')}`;
+  }
+
+  /** The caches as user code sees them, where `namespace` is that of the object at hand. */
+  seenFrom(namespace: string | undefined): Cache {
+    return {
+      get: (kind: AnyKind, key: ObjectKey) =>
+        this.of(kind).informer.get({ name: key?.name, namespace: key?.namespace ?? namespace }),
+      list: (kind, filter) => this.of(kind).informer.list(filter),
+      byIndex: (kind, index, key) => this.of(kind).informer.byIndex(index, key),
+    } as Cache;
+  }
+}
+
+export function idOf({ apiVersion, kind }: AnyKind): string {
+  return `${kind} (${apiVersion})`;
+}
+
+/** A controller's selector is left to the server only where nothing else needs that kind. */
+function plan(
+  specs: readonly ControllerSpec[],
+  caches: readonly CacheOptions<KubeObject>[],
+): Map<string, CacheOptions<KubeObject>> {
+  const planned = new Map<string, CacheOptions<KubeObject>>();
+  for (const spec of specs) {
+    const others = [...(spec.owns ?? []), ...(spec.watches ?? []).map(({ kind }) => kind)] as Kind[];
+    const { labelSelector } = spec;
+    planned.set(idOf(spec.for), planned.has(idOf(spec.for)) ? { kind: spec.for } : { kind: spec.for, labelSelector });
+    for (const kind of others) planned.set(idOf(kind), { kind });
+  }
+  for (const [index, cache] of caches.entries()) {
+    const id = idOf(cache.kind);
+    if (caches.findIndex(({ kind }) => idOf(kind) === id) < index) throw new KeelsonError(`"caches" has ${id} twice`);
+    planned.set(id, { ...cache, labelSelector: cache.labelSelector ?? planned.get(id)?.labelSelector });
+  }
+  return planned;
+}

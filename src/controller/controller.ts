@@ -1,0 +1,217 @@
+import type { Client } from '../client/client.js';
+import { isApiError, KeelsonError } from '../core/errors.js';
+import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+import { meetsAll, requirementsOf } from '../core/selector.js';
+import { toJson } from '../core/to-json.js';
+import { isPromise, report } from '../watch/failures.js';
+import type { CachedEvent } from '../watch/informer.js';
+import type { ObjectKey } from '../watch/store.js';
+import type { Cached, Caches } from './caches.js';
+import { isTerminalError } from './errors.js';
+import { recordEvent } from './events.js';
+import { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
+import type { ControllerSpec, ReconcileContext, ReconcileResult, RunOptions, Trigger } from './options.js';
+import { Histogram } from './prometheus.js';
+import { type Verdict, WorkQueue } from './work-queue.js';
+
+/** What the controllers of one run have in common. */
+export interface Surroundings {
+  /** It counts as closed once all reconciles must end. */
+  kube: Client;
+  caches: Caches;
+  onError: RunOptions['onError'];
+}
+
+/** controller-runtime's. */
+// oxfmt-ignore
+const RECONCILE_BOUNDS = [
+  0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.25, 1.5, 1.75, 2,
+  2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 15, 20, 25, 30, 40, 50, 60,
+];
+
+/** One reconcile loop: it turns changes into keys for its queue, and keys into calls of the user's functions. */
+export class Controller {
+  readonly #spec: ControllerSpec;
+  readonly #around: Surroundings;
+  readonly #isSelected: (object: Cached) => boolean;
+  readonly name: string;
+  readonly kind: Kind;
+  readonly concurrency: number;
+  readonly queue: WorkQueue;
+  readonly tally = {
+    results: { success: 0, error: 0, requeue_after: 0 },
+    terminal: 0,
+    timeouts: 0,
+    seconds: new Histogram(RECONCILE_BOUNDS),
+  };
+
+  constructor(spec: ControllerSpec, around: Surroundings) {
+    const requirements = requirementsOf(spec.labelSelector ?? '');
+    this.#spec = spec;
+    this.#around = around;
+    this.#isSelected = ({ metadata }): boolean => meetsAll(requirements, metadata.labels);
+    this.name = spec.name ?? spec.for.kind.toLowerCase();
+    this.kind = { apiVersion: spec.for.apiVersion, kind: spec.for.kind };
+    this.concurrency = spec.concurrency ?? 10;
+    this.queue = new WorkQueue({
+      concurrency: this.concurrency,
+      timeoutMs: spec.reconcileTimeoutMs ?? 120_000,
+      backoff: { firstMs: spec.backoff?.firstMs ?? 50, maxMs: spec.backoff?.maxMs ?? 300_000 },
+      signal: around.kube.closed,
+      run: (key, signal) => this.#run(key, signal),
+      onTimeout: (key, error) => {
+        this.tally.timeouts++;
+        this.report(error, key);
+      },
+    });
+  }
+
+  /** The caches must be full. Every object that exists is reconciled once. */
+  start(): void {
+    const { owns = [], watches = [] } = this.#spec;
+    this.#subscribe(this.kind, (event) => this.#onOwnChange(event));
+    const mappings = [...owns.map((kind) => ({ kind, map: (child: Cached) => this.#ownersOf(child) })), ...watches];
+    for (const { kind, map } of mappings) {
+      this.#subscribe(kind, ({ object, previous }) => {
+        for (const state of previous === undefined || previous === object ? [object] : [object, previous]) {
+          const { namespace } = state.metadata;
+          const triggers = map(state, { cache: this.#around.caches.seenFrom(namespace) });
+          if (isPromise(triggers)) throw new KeelsonError('"map" must not be async; it can read from its cache');
+          for (const trigger of [triggers ?? []].flat()) this.enqueue(trigger, namespace);
+        }
+      });
+    }
+  }
+
+  /** One that does not exist is passed over; it is reconciled when it comes. */
+  enqueue(trigger: Trigger, usualNamespace: string | undefined): void {
+    const key = typeof trigger === 'object' && 'metadata' in trigger ? trigger.metadata : trigger;
+    if (typeof key.name !== 'string') throw new KeelsonError('expected an object, or its { name, namespace }');
+    const { name, namespace = usualNamespace } = key;
+    const { informer, isNamespaced } = this.#around.caches.of(this.kind);
+    if (isNamespaced && namespace === undefined)
+      throw new KeelsonError(`the ${this.kind.kind} ${name} needs a namespace`);
+    const object = informer.get({ name, namespace });
+    if (object !== undefined && this.#isSelected(object)) this.queue.add(keyIn(object));
+  }
+
+  report(thrown: unknown, metadata: ObjectKey, { apiVersion, kind }: Kind<unknown, unknown> = this.kind): void {
+    const { onError } = this.#around;
+    const source = { controller: this.name, object: { apiVersion, kind, metadata } };
+    const place = metadata.namespace === undefined ? '' : ` in ${metadata.namespace}`;
+    const about = `the controller ${this.name}, on ${qualifiedName(source.object)}${place}`;
+    report(about, thrown, onError && ((error): unknown => onError(error, source)));
+  }
+
+  #subscribe(kind: Kind<unknown, unknown>, handle: (event: CachedEvent<Cached>) => void): void {
+    this.#around.caches.of(kind).informer.subscribe((event) => {
+      try {
+        handle(event);
+      } catch (thrown) {
+        this.report(thrown, keyIn(event.object), kind);
+      }
+    });
+  }
+
+  #onOwnChange(event: CachedEvent<Cached>): void {
+    const { object, previous } = event;
+    if (event.type === 'DELETED' || !this.#isSelected(object)) return this.queue.forget(keyIn(object));
+    // As when the server does the selecting, an object that comes to match is new.
+    const seen: CachedEvent<Cached> = previous && !this.#isSelected(previous) ? { type: 'ADDED', object } : event;
+    if (this.#concernsFinalizer(seen) || (this.#spec.filter?.(seen) ?? true)) this.queue.add(keyIn(object));
+  }
+
+  /** No filter may keep an object from being cleaned up: its deletion has begun, or the finalizer was taken off. */
+  #concernsFinalizer({ object, previous }: CachedEvent<Cached>): boolean {
+    const name = this.#spec.finalizer?.name;
+    if (name === undefined) return false;
+    if (!hasFinalizer(object, name)) return previous !== undefined && hasFinalizer(previous, name);
+    return object.metadata.deletionTimestamp !== undefined && previous?.metadata.deletionTimestamp === undefined;
+  }
+
+  /** An owner may be named in any version of its group. */
+  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): Trigger[] {
+    const { group } = splitApiVersion(this.kind.apiVersion);
+    return ownerReferences.filter(
+      ({ apiVersion, kind }) => kind === this.kind.kind && splitApiVersion(apiVersion).group === group,
+    );
+  }
+
+  async #run(key: ObjectKey, signal: AbortSignal): Promise<Verdict> {
+    const cached = this.#around.caches.of(this.kind).informer.get(key);
+    if (cached === undefined || !this.#isSelected(cached) || signal.aborted) return { next: 'rest' };
+    const startedAt = performance.now();
+    try {
+      const afterMs = requeueAfterMsIn(await this.#reconcile(cached, signal));
+      this.tally.results[afterMs === undefined ? 'success' : 'requeue_after']++;
+      if (afterMs !== undefined) return { next: 'requeue', afterMs };
+      // It may have returned early because it was told to.
+      return { next: signal.aborted ? 'retry' : 'rest' };
+    } catch (thrown) {
+      this.tally.results.error++;
+      if (!isAbortOf(signal, thrown)) this.report(thrown, key);
+      if (!isTerminalError(thrown)) return { next: 'retry' };
+      this.tally.terminal++;
+      return { next: 'rest' };
+    } finally {
+      this.tally.seconds.observe((performance.now() - startedAt) / 1000);
+    }
+  }
+
+  async #reconcile(cached: Cached, signal: AbortSignal): Promise<ReconcileResult | void> {
+    const { kube } = this.#around;
+    const { reconcile, finalizer } = this.#spec;
+    const context = this.#contextOf(cached, signal);
+    let object = toJson(cached) as KubeObject;
+    if (finalizer === undefined) return reconcile(object, context);
+
+    if (object.metadata.deletionTimestamp === undefined && !hasFinalizer(object, finalizer.name)) {
+      try {
+        object = await addFinalizer(kube, object, { name: finalizer.name, signal });
+      } catch (error) {
+        if (isApiError(error, 'NotFound')) return undefined;
+        throw error;
+      }
+    }
+    if (object.metadata.deletionTimestamp === undefined) return reconcile(object, context);
+    if (!hasFinalizer(object, finalizer.name)) return undefined;
+    const result = await finalizer.cleanup(object, context);
+    if (requeueAfterMsIn(result) === undefined) await removeFinalizer(kube, cached, { name: finalizer.name, signal });
+    return result;
+  }
+
+  #contextOf(cached: Cached, signal: AbortSignal): ReconcileContext {
+    const { kube, caches } = this.#around;
+    return {
+      cache: caches.seenFrom(cached.metadata.namespace),
+      signal,
+      kube,
+      recordEvent: async (event) => {
+        try {
+          await recordEvent(kube, cached, { ...event, component: this.name });
+        } catch (thrown) {
+          if (!isAbortOf(kube.closed, thrown)) this.report(thrown, keyIn(cached));
+        }
+      },
+    };
+  }
+}
+
+function keyIn({ metadata: { name, namespace } }: Cached): ObjectKey {
+  return namespace === undefined ? { name } : { name, namespace };
+}
+
+/** Node's own functions wrap a signal's reason in an `AbortError`. */
+function isAbortOf(signal: AbortSignal, thrown: unknown): boolean {
+  return signal.aborted && (thrown === signal.reason || (thrown as Error | undefined)?.cause === signal.reason);
+}
+
+/** Other values are let through, as `reconcile: (site) => kube.patch(…)` gives one. A misspelling is not. */
+function requeueAfterMsIn(result: ReconcileResult | void): number | undefined {
+  if (typeof result !== 'object' || result === null) return undefined;
+  const misspelt = Object.keys(result).find((key) => key !== 'requeueAfterMs' && /^requeue/i.test(key));
+  const { requeueAfterMs: ms } = result;
+  if (misspelt === undefined && (ms === undefined || (typeof ms === 'number' && ms >= 0))) return ms;
+  throw new KeelsonError('to be run again, a reconcile must give { requeueAfterMs }, with a number that is 0 or more');
+}

@@ -1,0 +1,186 @@
+import type { Client } from '../client/client.js';
+import type { CallOptions } from '../client/options.js';
+import { untilNoConflict } from '../client/update.js';
+import { AbortScope, sleep } from '../core/abort.js';
+import { isApiError } from '../core/errors.js';
+import { toJson } from '../core/to-json.js';
+import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
+import { asError, isTransient, isWorthWaitingFor, report } from '../watch/failures.js';
+import { LeaseLostError } from './errors.js';
+import type { LeaseTerms } from './lease-terms.js';
+
+/**
+ * One candidate's part in an election, for one term of office. No two clocks are ever compared: the holder counts its
+ * deadline from before it sent a write, and the others count a longer time from after they read it.
+ */
+export class Elector {
+  readonly #kube: Client;
+  readonly #terms: LeaseTerms;
+  readonly #onError: ((error: Error) => unknown) | undefined;
+  readonly #title: string;
+  /** Aborts on a loss, with a `LeaseLostError`. Its deadline is the holder's. */
+  readonly #office = new AbortScope();
+  readonly #renewal = new AbortController();
+  #renewing: Promise<void> | undefined;
+  /** As it was last read or written. */
+  #lease: Lease | undefined;
+  /** When the present record was first seen, and how long it is good for. */
+  #sighting: { record: string | undefined; at: number; termMs: number } | undefined;
+  /** The `acquireTime` of our last claim, which may have landed though its reply was lost. */
+  #claim: string | undefined;
+  #lastFailure: Error | undefined;
+  /** Aborts when the Lease is lost. */
+  readonly lost: AbortSignal = this.#office.signal;
+
+  constructor(kube: Client, terms: LeaseTerms, onError: ((error: Error) => unknown) | undefined) {
+    this.#kube = kube;
+    this.#terms = terms;
+    this.#onError = onError;
+    this.#title = `the Lease ${terms.namespace}/${terms.name}`;
+  }
+
+  /** Resolves when the Lease is ours, and from then on renews it. A first try that is refused rejects. */
+  async acquire(signal: AbortSignal): Promise<void> {
+    for (let isFirst = true; ; isFirst = false) {
+      try {
+        await this.#read(signal);
+        if ((this.#isOurs() || this.#remainingMs() <= 0) && (await this.#write(signal))) break;
+      } catch (error) {
+        signal.throwIfAborted();
+        if (isFirst && !isLostRace(error) && !isWorthWaitingFor(error)) throw error;
+        this.#report(error);
+      }
+      const periodMs = this.#terms.retryPeriodMs * (1 + Math.random() / 5);
+      const remainingMs = this.#remainingMs();
+      await sleep(remainingMs > 0 ? Math.min(periodMs, Math.ceil(remainingMs)) : periodMs, signal);
+    }
+    this.#renewing = this.#renew();
+  }
+
+  /** Stops renewing. The others take over when the term is up. */
+  async resign(): Promise<void> {
+    this.#renewal.abort();
+    await this.#renewing;
+    this.#office.release();
+  }
+
+  /** Stops renewing, and lets another take over at once, so the work must have stopped. It never rejects. */
+  async release(): Promise<void> {
+    await this.resign();
+    if (this.#claim === undefined || this.lost.aborted || this.#kube.closed.aborted) return;
+    try {
+      // A write that was cut off may still land, and then this one meets a conflict.
+      await untilNoConflict<unknown>(undefined, async () => {
+        await this.#read(undefined);
+        if (!this.#isOurs()) return () => {};
+        const spec = { ...this.#lease!.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: new Date() };
+        return () => this.#kube.replace({ ...this.#lease!, spec }, this.#limits(undefined));
+      });
+    } catch (error) {
+      this.#report(error);
+    }
+  }
+
+  async #renew(): Promise<void> {
+    const scope = new AbortScope(this.#renewal.signal, this.lost, this.#kube.closed);
+    const { signal } = scope;
+    for (let triedAt = performance.now(); !signal.aborted;) {
+      try {
+        await sleep(Math.max(0, triedAt + this.#terms.retryPeriodMs - performance.now()), signal);
+        triedAt = performance.now();
+        await this.#renewOnce(signal);
+      } catch (error) {
+        if (!signal.aborted) this.#report(error);
+      }
+    }
+    scope.release();
+  }
+
+  /** It reads only when the last copy turns out to be old. A Lease that was deleted is made again. */
+  async #renewOnce(signal: AbortSignal): Promise<void> {
+    try {
+      await this.#write(signal);
+    } catch (error) {
+      if (!isLostRace(error) && !isApiError(error, 'NotFound')) throw error;
+      const known = this.#lease;
+      await this.#read(signal);
+      if (this.#lease !== undefined && !this.#isOurs()) {
+        const { holderIdentity } = this.#lease.spec;
+        const how = holderIdentity ? `taken by ${holderIdentity}` : 'cleared';
+        return this.#office.abort(new LeaseLostError(`${this.#title} was ${how}`));
+      }
+      await this.#write(signal, this.#lease ?? known);
+    }
+  }
+
+  async #read(signal: AbortSignal | undefined): Promise<void> {
+    const { name, namespace } = this.#terms;
+    const lease = (this.#lease = await this.#kube.find(Lease, { name, namespace, ...this.#limits(signal) }));
+    const record = JSON.stringify(lease?.spec);
+    if (this.#sighting !== undefined && record === this.#sighting.record) return;
+    // The holder of a Lease that was deleted does not know that yet.
+    const termMs = lease === undefined ? (this.#sighting?.termMs ?? 0) : termMsOf(lease.spec);
+    this.#sighting = { record, at: performance.now(), termMs };
+  }
+
+  #remainingMs(): number {
+    return this.#sighting === undefined ? 0 : this.#sighting.at + this.#sighting.termMs - performance.now();
+  }
+
+  /** The identity alone does not settle it, since two processes may have been given the same one. */
+  #isOurs(lease: Lease | undefined = this.#lease): boolean {
+    const { holderIdentity, acquireTime } = lease?.spec ?? {};
+    return holderIdentity === this.#terms.identity && acquireTime !== undefined && acquireTime === this.#claim;
+  }
+
+  /** Claims or renews the Lease as it was last seen. It gives whether the reply came in time to count. */
+  async #write(signal: AbortSignal, before: Lease | undefined = this.#lease): Promise<boolean> {
+    const { name, namespace, identity, leaseDurationMs, renewDeadlineMs } = this.#terms;
+    const now = toJson(new Date()) as string;
+    if (!this.#isOurs(before)) this.#claim = now;
+    const isHandover = before !== undefined && before.spec.holderIdentity !== identity;
+    const spec = {
+      ...before?.spec,
+      holderIdentity: identity,
+      leaseDurationSeconds: Math.ceil(leaseDurationMs / 1000),
+      acquireTime: this.#claim,
+      renewTime: now,
+      leaseTransitions: (before?.spec.leaseTransitions ?? 0) + Number(isHandover),
+    };
+    const deadline = performance.now() + renewDeadlineMs;
+    this.#lease = await (this.#lease === undefined
+      ? this.#kube.create(Lease({ metadata: { name, namespace }, spec }), this.#limits(signal))
+      : this.#kube.replace({ ...this.#lease, spec }, this.#limits(signal)));
+    this.#lastFailure = undefined;
+
+    // After a pause of the whole process, a reply may be handled before the timers that ran out in it.
+    const leftMs = deadline - performance.now();
+    if (leftMs > 0) this.#office.abortAfter(leftMs, () => this.#overdue());
+    return leftMs > 0;
+  }
+
+  #overdue(): LeaseLostError {
+    const cause = this.#lastFailure;
+    const why = cause === undefined ? '' : `: ${cause.message}`;
+    return new LeaseLostError(`${this.#title} was not renewed in ${this.#terms.renewDeadlineMs} ms${why}`, { cause });
+  }
+
+  /** A request on a dead link ends while there is time for another, on a new one. */
+  #limits(signal: AbortSignal | undefined): CallOptions {
+    return { signal, timeoutMs: this.#terms.renewDeadlineMs / 2 };
+  }
+
+  #report(error: unknown): void {
+    if (isLostRace(error)) return;
+    this.#lastFailure = asError(error);
+    if (this.#onError !== undefined || !isTransient(error)) report(this.#title, error, this.#onError);
+  }
+}
+
+function isLostRace(error: unknown): boolean {
+  return isApiError(error) && error.code === 409;
+}
+
+function termMsOf({ holderIdentity, leaseDurationSeconds = 0 }: LeaseSpec): number {
+  return holderIdentity ? leaseDurationSeconds * 1000 : 0;
+}

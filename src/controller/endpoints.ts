@@ -1,0 +1,62 @@
+import type { AddressInfo } from 'node:net';
+
+import { ConfigError, KeelsonError, messageOf } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+
+/** Where `/healthz`, `/readyz` and `/metrics` are served, over plain HTTP and to anyone who can connect. */
+export interface EndpointOptions {
+  /** 0 takes a free one. */
+  port: number;
+  /** By default every address inside a Pod, where the kubelet must reach it, and `127.0.0.1` elsewhere. */
+  host?: string | undefined;
+  /** Told where it listens, before the caches start. */
+  onListening?: ((address: { host: string; port: number }) => void) | undefined;
+  /** Gives more metrics, in Prometheus's text format, as prom-client's `register.metrics()` does. */
+  extraMetrics?: (() => string | Promise<string>) | undefined;
+}
+
+export interface Probes {
+  whyNotReady(): string | undefined;
+  metrics(): string;
+  onError(thrown: unknown): void;
+}
+
+/** Resolves, once it listens, with the function that closes it. */
+export async function serveEndpoints(options: EndpointOptions, probes: Probes): Promise<() => Promise<void>> {
+  checkOptions('endpoints', options, ['port', 'host', 'onListening', 'extraMetrics']);
+  const { port, host = process.env['KUBERNETES_SERVICE_HOST'] ? undefined : '127.0.0.1' } = options;
+  if (!Number.isInteger(port) || port < 0 || port > 65_535) throw new KeelsonError('endpoints needs a port number');
+
+  async function answer(path: string | undefined): Promise<[status: number, text: string]> {
+    if (path === '/healthz') return [200, 'ok\n'];
+    if (path === '/metrics') return [200, probes.metrics() + ((await options.extraMetrics?.()) ?? '')];
+    if (path !== '/readyz') return [404, 'the paths are /healthz, /readyz and /metrics\n'];
+    const why = probes.whyNotReady();
+    return why === undefined ? [200, 'ok\n'] : [503, `${why}\n`];
+  }
+  const server = process.getBuiltinModule('node:http').createServer(({ url }, response) => {
+    const send = ([status, text]: [number, string]): unknown =>
+      response.writeHead(status, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' }).end(text);
+    answer(url?.split('?')[0]).then(send, (thrown: unknown) => {
+      probes.onError(thrown);
+      send([500, 'extraMetrics failed\n']);
+    });
+  });
+  const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
+
+  await new Promise<void>((resolve, reject) => {
+    server.on('error', (cause) => {
+      if (server.listening) probes.onError(cause);
+      else reject(new ConfigError(`cannot serve the endpoints: ${messageOf(cause)}`, { cause }));
+    });
+    server.listen({ port, host }, resolve);
+  });
+  try {
+    const address = server.address() as AddressInfo;
+    options.onListening?.({ host: address.address, port: address.port });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return close;
+}

@@ -1,0 +1,65 @@
+import type { Client } from '../client/client.js';
+import { KeelsonError } from '../core/errors.js';
+import type { KubeObject } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
+import { checkCaches, checkSpec, listed, RUN_NAMES, SPEC_NAMES } from './check-options.js';
+import type { ControllerOptions, ControllerSpec, RunOptions } from './options.js';
+import { Run } from './run.js';
+
+declare const defined: unique symbol;
+
+/** What `defineController` gives, for `runControllers`. */
+export interface DefinedController {
+  readonly [defined]: true;
+}
+
+/**
+ * Reconciles each object of a kind, now and whenever it or what it owns changes, until the signal aborts or the client
+ * is closed. An unknown or forbidden kind rejects at the start; later failures go to `onError`, and are retried.
+ *
+ * @example
+ * await runController(kube, {
+ *   for: Site,
+ *   owns: [Deployment],
+ *   async reconcile(site, { kube }) {
+ *     await kube.serverSideApply(ownedBy(site, deploymentFor(site)), { fieldManager: 'sites', force: true });
+ *   },
+ *   signal,
+ * });
+ */
+export async function runController<
+  Read = KubeObject,
+  Others extends readonly unknown[] = [],
+  Cached extends readonly unknown[] = [],
+>(kube: Client, options: ControllerOptions<Read, Others, Cached>): Promise<void> {
+  checkOptions('runController', options, [...SPEC_NAMES, ...RUN_NAMES]);
+  const part = (names: readonly string[]): object =>
+    Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name)));
+  return runControllers(kube, { ...part(RUN_NAMES), controllers: [part(SPEC_NAMES) as DefinedController] });
+}
+
+/** Has the compiler check one of the controllers that `runControllers` takes. */
+export function defineController<Read = KubeObject, Others extends readonly unknown[] = []>(
+  spec: ControllerSpec<Read, Others>,
+): DefinedController {
+  return spec as unknown as DefinedController;
+}
+
+/**
+ * Runs several controllers as one, with one informer for each kind, one Lease and one port.
+ *
+ * @example
+ * const sites = defineController({ for: Site, reconcile });
+ * await runControllers(kube, { controllers: [sites, backups], leaderElection: { name: 'shop' }, signal });
+ */
+export async function runControllers<Cached extends readonly unknown[] = []>(
+  kube: Client,
+  options: RunOptions<Cached> & { controllers: readonly DefinedController[] },
+): Promise<void> {
+  checkOptions('runControllers', options, [...RUN_NAMES, 'controllers']);
+  const specs = listed('controllers', options.controllers) as unknown as ControllerSpec[];
+  if (specs.length === 0) throw new KeelsonError('"controllers" is empty');
+  for (const spec of specs) checkSpec(spec);
+  checkCaches(options as RunOptions);
+  return new Run(kube, specs, options as RunOptions).toItsEnd();
+}

@@ -1,0 +1,35 @@
+export {
+  type Condition,
+  type ConditionInput,
+  findCondition,
+  setCondition,
+  withCondition,
+} from '../controller/conditions.js';
+export type { EndpointOptions } from '../controller/endpoints.js';
+export { isLeaseLostError, isTerminalError, LeaseLostError, TerminalError } from '../controller/errors.js';
+export { type EventFields, type EventOptions, recordEvent } from '../controller/events.js';
+export { generationChanged } from '../controller/filters.js';
+export { addFinalizer, type FinalizerOptions, hasFinalizer, removeFinalizer } from '../controller/finalizers.js';
+export type { LeaseOptions } from '../controller/lease-terms.js';
+export type {
+  Cache,
+  CacheOptions,
+  ControllerOptions,
+  ControllerSpec,
+  ErrorSource,
+  Reconcile,
+  ReconcileContext,
+  ReconcileResult,
+  Running,
+  RunOptions,
+  Trigger,
+  Watched,
+} from '../controller/options.js';
+export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/owners.js';
+export {
+  type DefinedController,
+  defineController,
+  runController,
+  runControllers,
+} from '../controller/run-controller.js';
+export { withLease, type WithLeaseOptions } from '../controller/with-lease.js';

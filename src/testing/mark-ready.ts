@@ -1,0 +1,143 @@
+import type { Client, ObjectRef } from '../client/client.js';
+import type { Named } from '../client/options.js';
+import type { Target } from '../client/paths.js';
+import { KeelsonError } from '../core/errors.js';
+import { checkKind, type Kind, splitApiVersion } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
+import { waitFor } from '../watch/wait-for.js';
+
+/** What `markReady` takes. */
+export interface MarkReadyOptions {
+  /** By default the object's own, or else the client's. */
+  namespace?: string | undefined;
+  /** How long to wait for the object to exist. By default 30,000. */
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** The fields that a status is made from, in any of the kinds that have them. */
+interface Workload {
+  metadata: { generation?: number };
+  spec: {
+    replicas?: number;
+    completions?: number;
+    completionMode?: string;
+    containers?: { name: string; image: string }[];
+    accessModes?: string[];
+    resources?: { requests?: object };
+  };
+  status?: { startTime?: string; completionTime?: string; conditions?: { type: string; status: string }[] };
+}
+
+type Report = (workload: Workload, now: Date) => object;
+
+const REPORTS = new Map<string, Report>([
+  [
+    'apps/Deployment',
+    (workload, now) => ({
+      ...replicaCounts(workload, 'updatedReplicas'),
+      unavailableReplicas: undefined,
+      ...conditions(workload, now, { Available: 'MinimumReplicasAvailable', Progressing: 'NewReplicaSetAvailable' }),
+    }),
+  ],
+  ['apps/StatefulSet', (workload) => replicaCounts(workload, 'updatedReplicas', 'currentReplicas')],
+  ['apps/ReplicaSet', (workload) => replicaCounts(workload, 'fullyLabeledReplicas')],
+  [
+    'apps/DaemonSet',
+    ({ metadata }) => ({
+      observedGeneration: metadata.generation,
+      ...each(1, 'desiredNumberScheduled', 'currentNumberScheduled', 'updatedNumberScheduled'),
+      ...each(1, 'numberReady', 'numberAvailable'),
+      numberUnavailable: undefined,
+    }),
+  ],
+  ['batch/Job', job],
+  ['/Pod', pod],
+  [
+    '/PersistentVolumeClaim',
+    ({ spec }) => ({ phase: 'Bound', accessModes: spec.accessModes, capacity: spec.resources?.requests }),
+  ],
+]);
+
+/**
+ * Writes the status that a workload would have once it ran well, since no Pod runs on a test control plane: a finished
+ * rollout, a complete Job, a ready Pod or a bound claim. It first waits for the object to exist.
+ *
+ * @example
+ * await markReady(kube, Deployment, { name: 'web' });
+ */
+export function markReady<Read = KubeObject>(
+  kube: Client,
+  object: ObjectRef<Read, unknown>,
+  options?: MarkReadyOptions,
+): Promise<Read>;
+export function markReady<Read = KubeObject>(
+  kube: Client,
+  kind: Kind<Read, unknown>,
+  options: MarkReadyOptions & Named,
+): Promise<Read>;
+export async function markReady(kube: Client, target: Target, options: MarkReadyOptions = {}): Promise<unknown> {
+  checkOptions('markReady', options, ['name', 'namespace', 'timeoutMs', 'signal']);
+  const report = REPORTS.get(`${splitApiVersion(checkKind(target).apiVersion).group}/${target.kind}`);
+  if (report === undefined) {
+    const known = Array.from(REPORTS.keys(), (key) => key.split('/')[1]).join(', ');
+    throw new KeelsonError(`markReady does not know what a ready ${target.kind} looks like; it knows ${known}`);
+  }
+  const { timeoutMs = 30_000, signal } = options;
+  const live = await waitFor(kube, target as KubeObject, { ...options, timeoutMs, until: () => true });
+  return kube.update(live, {
+    subresource: 'status',
+    signal,
+    change: (draft) => {
+      const workload = draft as unknown as Workload;
+      workload.status = { ...workload.status, ...report(workload, new Date()) };
+    },
+  });
+}
+
+function each(value: number, ...fields: string[]): object {
+  return Object.fromEntries(fields.map((field) => [field, value]));
+}
+
+function replicaCounts({ metadata, spec }: Workload, ...others: string[]): object {
+  const counts = each(spec.replicas ?? 1, 'replicas', 'readyReplicas', 'availableReplicas', ...others);
+  return { observedGeneration: metadata.generation, ...counts };
+}
+
+/** Makes these conditions true, each with its reason, and keeps the others. */
+function conditions({ status }: Workload, now: Date, reasons: Record<string, string | undefined>): object {
+  const added = Object.entries(reasons).map(([type, reason]) => ({
+    type,
+    status: 'True',
+    reason,
+    lastTransitionTime: now,
+  }));
+  return { conditions: [...(status?.conditions ?? []).filter(({ type }) => !Object.hasOwn(reasons, type)), ...added] };
+}
+
+/** The server refuses `Complete` without the times and `SuccessCriteriaMet`, and a later change to either time. */
+function job(workload: Workload, now: Date): object {
+  const { spec, status } = workload;
+  const succeeded = spec.completions ?? 1;
+  const indexes = succeeded === 1 ? '0' : `0-${succeeded - 1}`;
+  return {
+    startTime: status?.startTime ?? now,
+    completionTime: status?.completionTime ?? now,
+    ...each(0, 'active', 'ready'),
+    succeeded,
+    completedIndexes: spec.completionMode === 'Indexed' && succeeded > 0 ? indexes : undefined,
+    ...conditions(workload, now, { SuccessCriteriaMet: 'CompletionsReached', Complete: 'CompletionsReached' }),
+  };
+}
+
+function pod(workload: Workload, now: Date): object {
+  const running = { imageID: '', ready: true, started: true, restartCount: 0, state: { running: { startedAt: now } } };
+  const types = ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'];
+  return {
+    phase: 'Running',
+    startTime: workload.status?.startTime ?? now,
+    containerStatuses: workload.spec.containers?.map(({ name, image }) => ({ name, image, ...running })),
+    ...conditions(workload, now, Object.fromEntries(types.map((type) => [type, undefined]))),
+  };
+}

@@ -1,0 +1,48 @@
+import { isApiError, isNetworkError, isTimeoutError, KeelsonError, messageOf } from '../core/errors.js';
+import { isBrokenLink } from '../transport/retry.js';
+
+/** Whether waiting may mend a failure. */
+export function isTransient(error: unknown): error is KeelsonError {
+  return (
+    isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && (error.code === 429 || error.code >= 500))
+  );
+}
+
+/** For a first request. A server that cannot be reached or trusted is then more likely a mistake than an outage. */
+export function isWorthWaitingFor(error: unknown): boolean {
+  return isNetworkError(error) ? isBrokenLink(error.cause) : isTransient(error);
+}
+
+/** Anything can be thrown. An error is told by its shape, since it may come from another realm. */
+export function asError(thrown: unknown): Error {
+  const isError = typeof thrown === 'object' && thrown !== null && 'message' in thrown && 'stack' in thrown;
+  return isError ? (thrown as Error) : new KeelsonError(messageOf(thrown), { cause: thrown });
+}
+
+/** The last resort for an error that has no caller to reject and no callback to take it. */
+export function warn(about: string, thrown: unknown): void {
+  process.emitWarning(new KeelsonError(`${about}: ${messageOf(thrown)}`, { cause: thrown }));
+}
+
+/** Calls a user's function, and gives what it throws, or later rejects with, to `onFailure`. */
+export function callGuarded(call: () => unknown, onFailure: (thrown: unknown) => void): void {
+  try {
+    const result = call();
+    if (isPromise(result)) result.then(undefined, onFailure);
+  } catch (thrown) {
+    onFailure(thrown);
+  }
+}
+
+/** Gives an error to a user's callback, or with none to `warn`. It never throws. */
+export function report(about: string, thrown: unknown, onError: ((error: Error) => unknown) | undefined): void {
+  if (onError === undefined) return warn(about, thrown);
+  return callGuarded(
+    () => onError(asError(thrown)),
+    (failure) => warn(`onError, told of "${messageOf(thrown)}"`, failure),
+  );
+}
+
+export function isPromise(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
