@@ -65,13 +65,18 @@ export function compareBytewise(a: string, b: string): number {
   return a.length - b.length;
 }
 
-/** Freezes arrays and plain objects, at every depth. An instance of a class is left alone, which may need to change. */
-export function freezeDeeply<Value>(value: Value): Value {
+/** Freezes what a parser gave, at every depth. */
+export function freezeJson<Value>(value: Value): Value {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) freezeJson(value[index]);
+  else for (const key in value) freezeJson(value[key]);
+  return Object.freeze(value);
+}
+
+/** A slower `freezeJson` for any value. It stops at cycles, and spares an instance of a class, which may need to change. */
+export function freezePlainParts<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  if (Array.isArray(value)) {
-    for (const item of Object.freeze(value) as readonly unknown[]) freezeDeeply(item);
-  } else if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null) {
-    for (const key in Object.freeze(value)) freezeDeeply(value[key as keyof Value]);
-  }
+  const isPlain = Array.isArray(value) || Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
+  if (isPlain) for (const part of Object.values(Object.freeze(value))) freezePlainParts(part);
   return value;
 }

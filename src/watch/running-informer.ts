@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
 import { markNotWhole } from '../client/metadata-only.js';
 import { namespaceOf, type Target } from '../client/paths.js';
-import { freezeDeeply } from '../core/data.js';
+import { freezeJson, freezePlainParts } from '../core/data.js';
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
@@ -52,7 +52,7 @@ export class RunningInformer<Item> implements Informer<Item> {
     this.#report = (thrown): void => report(`the informer of ${target.kind}`, thrown, options.onError);
     this.#store = new Store(indexes, this.#report);
     this.#watcher = new Watcher(kube, target, options, (object) =>
-      freezeDeeply(transform === undefined ? (object as Item) : this.#transformed(object, transform)),
+      transform === undefined ? freezeJson(object as Item) : freezePlainParts(this.#transformed(object, transform)),
     );
   }
 
