@@ -1,20 +1,26 @@
-import type { Client } from '../client/client.js';
+import type { ApiResource, Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { checkKind, type Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
-import { type Informer, informer } from '../watch/informer.js';
-import type { ObjectKey } from '../watch/store.js';
+import type { Informer } from '../watch/informer.js';
+import { RunningInformer } from '../watch/running-informer.js';
+import { keyIn, type ObjectName } from '../watch/store.js';
 import type { Cache, CacheOptions, ControllerSpec, RunOptions } from './options.js';
 
 type AnyKind = Kind<unknown, unknown>;
 
 export type Cached = DeepReadonly<KubeObject>;
 
+interface Started {
+  informer: Informer;
+  resource: ApiResource;
+}
+
 /** One informer for each kind that some controllers use. */
 export class Caches {
   readonly #plan: Map<string, CacheOptions<KubeObject>>;
   readonly #options: RunOptions;
-  readonly #started = new Map<string, { informer: Informer; isNamespaced: boolean }>();
+  readonly #started = new Map<string, Started>();
 
   constructor(specs: readonly ControllerSpec[], options: RunOptions) {
     this.#plan = plan(specs, options.caches ?? []);
@@ -34,8 +40,8 @@ export class Caches {
       const scope = namespace === undefined ? { allNamespaces: true } : { namespace };
       // An object given as a kind would be watched alone.
       const names = { apiVersion: kind.apiVersion, kind: kind.kind };
-      const started = await informer<KubeObject, string>(kube, names, { ...options, ...scope, ...common });
-      this.#started.set(id, { informer: started, isNamespaced: (await kube.resolve(kind, { signal })).namespaced });
+      const started = await RunningInformer.start<Cached>(kube, names, { ...options, ...scope, ...common });
+      this.#started.set(id, { informer: started, resource: await kube.resolve(kind, { signal }) });
     });
     await Promise.all(starts);
   }
@@ -44,7 +50,7 @@ export class Caches {
     await Promise.all(Array.from(this.#started.values(), (each) => each.informer.stop()));
   }
 
-  of(kind: AnyKind): { informer: Informer; isNamespaced: boolean } {
+  of(kind: AnyKind): Started {
     const started = this.#started.get(idOf(checkKind(kind)));
     if (started !== undefined) return started;
     throw new KeelsonError(`${idOf(kind)} is not cached; name it in owns, watches or caches, or read it with kube.get`);
@@ -58,11 +64,24 @@ export class Caches {
   /** The caches as user code sees them, where `namespace` is that of the object at hand. */
   seenFrom(namespace: string | undefined): Cache {
     return {
-      get: (kind: AnyKind, key: ObjectKey) =>
-        this.of(kind).informer.get({ name: key?.name, namespace: key?.namespace ?? namespace }),
-      list: (kind, filter) => this.of(kind).informer.list(filter),
-      byIndex: (kind, index, key) => this.of(kind).informer.byIndex(index, key),
+      get: (kind: AnyKind, named: ObjectName) => {
+        const key = { namespace, ...keyIn(named) };
+        return this.#readable(kind, key.namespace).get(key);
+      },
+      list: (kind, filter) => this.#readable(kind, filter?.namespace).list(filter),
+      byIndex: (kind, index, key) => this.#readable(kind, undefined).byIndex(index, key),
     } as Cache;
+  }
+
+  /** What a cache does not cover must not look absent. */
+  #readable(kind: AnyKind, wanted: string | undefined): Informer {
+    const { informer, resource } = this.of(kind);
+    const { metadataOnly, namespace = this.#options.namespace } = this.#plan.get(idOf(kind))!;
+    if (metadataOnly === true) throw new KeelsonError(`only the metadata of ${idOf(kind)} is cached; use kube.get`);
+    if (resource.namespaced && namespace !== undefined && (wanted ?? namespace) !== namespace) {
+      throw new KeelsonError(`${idOf(kind)} is cached only in ${namespace}, and not in ${wanted}`);
+    }
+    return informer;
   }
 }
 
@@ -85,6 +104,9 @@ function plan(
   for (const [index, cache] of caches.entries()) {
     const id = idOf(cache.kind);
     if (caches.findIndex(({ kind }) => idOf(kind) === id) < index) throw new KeelsonError(`"caches" has ${id} twice`);
+    if (cache.metadataOnly === true && specs.some((spec) => idOf(spec.for) === id)) {
+      throw new KeelsonError(`${id} is reconciled, so it cannot be metadataOnly`);
+    }
     planned.set(id, { ...cache, labelSelector: cache.labelSelector ?? planned.get(id)?.labelSelector });
   }
   return planned;

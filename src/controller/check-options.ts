@@ -11,6 +11,7 @@ export const SPEC_NAMES: readonly string[] = [
   'labelSelector',
   'filter',
   'finalizer',
+  'includeDeleting',
   'name',
   'concurrency',
   'reconcileTimeoutMs',
@@ -45,6 +46,7 @@ export function checkSpec(spec: ControllerSpec): void {
   }
   if (finalizer !== undefined) {
     checkOptions('finalizer', finalizer, ['name', 'cleanup']);
+    if (spec.includeDeleting === true) throw new KeelsonError('give either a finalizer or includeDeleting, not both');
     checkFunction('cleanup', finalizer.cleanup);
     if (typeof finalizer.name !== 'string' || !finalizer.name.includes('/')) {
       throw new KeelsonError('a finalizer needs a name with a domain, such as shop.example/cleanup');
@@ -57,9 +59,17 @@ export function checkSpec(spec: ControllerSpec): void {
   checkAboveZero({ ...spec, ...backoff }, ['reconcileTimeoutMs', 'firstMs', 'maxMs']);
 }
 
-export function checkCaches({ caches = [] }: RunOptions): void {
+export function checkCaches({ caches = [], syncTimeoutMs }: RunOptions): void {
+  checkAboveZero({ syncTimeoutMs }, ['syncTimeoutMs']);
   for (const cache of listed('caches', caches)) {
-    checkOptions('an item of "caches"', cache, ['kind', 'namespace', 'labelSelector', 'fieldSelector', 'indexes']);
+    checkOptions('an item of "caches"', cache, [
+      'kind',
+      'namespace',
+      'labelSelector',
+      'fieldSelector',
+      'metadataOnly',
+      'indexes',
+    ]);
     checkKind(cache.kind);
   }
 }

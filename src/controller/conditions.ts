@@ -24,6 +24,7 @@ export interface ConditionInput {
   /** One word in CamelCase, such as `RollingOut`. */
   reason: string;
   message?: string | undefined;
+  /** By default the object's generation. */
   observedGeneration?: number | undefined;
 }
 
@@ -33,39 +34,41 @@ interface Listed {
   readonly lastTransitionTime?: unknown;
 }
 
+interface WithConditions<Each> {
+  readonly metadata: { readonly generation?: number | bigint | undefined };
+  readonly status?: { readonly conditions?: readonly Each[] | undefined } | undefined;
+}
+
 /** One of an object's conditions. */
 export function findCondition<Found extends Listed = Condition>(
-  object: {
-    readonly metadata: unknown;
-    readonly status?: { readonly conditions?: readonly Found[] | undefined } | undefined;
-  },
+  object: WithConditions<Found>,
   type: string,
 ): Found | undefined {
   return object.status?.conditions?.find((condition) => condition.type === type);
 }
 
 /**
- * A copy of a list of conditions, with one added or replaced. Its `lastTransitionTime` moves only with its status, so
+ * A copy of an object's conditions, with one added or replaced. Its `lastTransitionTime` moves only with its status, so
  * setting the same condition again gives an equal list.
  */
 export function withCondition<Other extends Listed = Condition>(
-  conditions: readonly Other[] | undefined,
+  object: WithConditions<Other>,
   input: ConditionInput,
 ): (Other | Condition)[] {
   checkOptions('a condition', input, ['type', 'status', 'reason', 'message', 'observedGeneration'], {
     status: [true, false, 'True', 'False', 'Unknown'],
   });
-  const { type, reason, message = '', observedGeneration } = input;
+  const { type, reason, message = '', observedGeneration = object.metadata.generation } = input;
   if (!type || !reason || input.status === undefined) {
     throw new KeelsonError('a condition needs a type, a status and a reason');
   }
   const status = input.status === true ? 'True' : input.status === false ? 'False' : input.status;
-  const list = conditions ?? [];
+  const list = object.status?.conditions ?? [];
   const before = list.find((each) => each.type === type);
   const since = before?.status === status ? (before.lastTransitionTime as string | undefined) : undefined;
   // Whole seconds, as a Go program would write it back.
   const lastTransitionTime = since ?? new Date().toISOString().replace(/\.\d+/, '');
-  const generation = observedGeneration === undefined ? {} : { observedGeneration };
+  const generation = observedGeneration === undefined ? {} : { observedGeneration: Number(observedGeneration) };
   const condition: Condition = { type, status, reason, message, lastTransitionTime, ...generation };
   return before === undefined ? [...list, condition] : list.map((each) => (each === before ? condition : each));
 }
@@ -88,11 +91,8 @@ export function setCondition<Read = KubeObject>(
     ...options,
     subresource: 'status',
     change: (draft: KubeObjectInput) => {
-      const status = draft['status'] as { conditions?: Condition[] } | undefined;
-      draft['status'] = {
-        ...status,
-        conditions: withCondition(status?.conditions, { ...condition, observedGeneration }),
-      };
+      const conditions = withCondition(draft, { ...condition, observedGeneration });
+      draft['status'] = { ...(draft['status'] as object | undefined), conditions };
     },
   });
 }

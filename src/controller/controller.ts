@@ -1,17 +1,16 @@
 import type { Client } from '../client/client.js';
+import { copyOf } from '../client/copy-of.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
 import { meetsAll, requirementsOf } from '../core/selector.js';
-import { toJson } from '../core/to-json.js';
-import { isPromise, report } from '../watch/failures.js';
+import { refusePromise, report } from '../watch/failures.js';
 import type { CachedEvent } from '../watch/informer.js';
-import type { ObjectKey } from '../watch/store.js';
+import { keyIn, type ObjectKey, type ObjectName } from '../watch/store.js';
 import type { Cached, Caches } from './caches.js';
 import { isTerminalError } from './errors.js';
 import { recordEvent } from './events.js';
 import { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
-import type { ControllerSpec, ReconcileContext, ReconcileResult, RunOptions, Trigger } from './options.js';
+import type { ControllerSpec, ReconcileContext, ReconcileResult, RunOptions } from './options.js';
 import { Histogram } from './prometheus.js';
 import { type Verdict, WorkQueue } from './work-queue.js';
 
@@ -76,22 +75,20 @@ export class Controller {
       this.#subscribe(kind, ({ object, previous }) => {
         for (const state of previous === undefined || previous === object ? [object] : [object, previous]) {
           const { namespace } = state.metadata;
-          const triggers = map(state, { cache: this.#around.caches.seenFrom(namespace) });
-          if (isPromise(triggers)) throw new KeelsonError('"map" must not be async; it can read from its cache');
-          for (const trigger of [triggers ?? []].flat()) this.enqueue(trigger, namespace);
+          const mapped = refusePromise(map(state, { cache: this.#around.caches.seenFrom(namespace) }), 'map');
+          for (const named of [mapped ?? []].flat()) this.enqueue(named, namespace);
         }
       });
     }
   }
 
   /** One that does not exist is passed over; it is reconciled when it comes. */
-  enqueue(trigger: Trigger, usualNamespace: string | undefined): void {
-    const key = typeof trigger === 'object' && 'metadata' in trigger ? trigger.metadata : trigger;
-    if (typeof key.name !== 'string') throw new KeelsonError('expected an object, or its { name, namespace }');
-    const { name, namespace = usualNamespace } = key;
-    const { informer, isNamespaced } = this.#around.caches.of(this.kind);
-    if (isNamespaced && namespace === undefined)
-      throw new KeelsonError(`the ${this.kind.kind} ${name} needs a namespace`);
+  enqueue(named: ObjectName, usualNamespace: string | undefined): void {
+    const { name, namespace = usualNamespace } = keyIn(named);
+    const { informer, resource } = this.#around.caches.of(this.kind);
+    const { kind = resource.kind } = named as Partial<Kind>;
+    if (kind !== resource.kind) throw new KeelsonError(`expected a ${resource.kind} to reconcile, but got a ${kind}`);
+    if (resource.namespaced && namespace === undefined) throw new KeelsonError(`the ${kind} ${name} needs a namespace`);
     const object = informer.get({ name, namespace });
     if (object !== undefined && this.#isSelected(object)) this.queue.add(keyIn(object));
   }
@@ -131,16 +128,25 @@ export class Controller {
   }
 
   /** An owner may be named in any version of its group. */
-  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): Trigger[] {
+  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): ObjectName[] {
     const { group } = splitApiVersion(this.kind.apiVersion);
     return ownerReferences.filter(
       ({ apiVersion, kind }) => kind === this.kind.kind && splitApiVersion(apiVersion).group === group,
     );
   }
 
+  /** Reconciling an object that is being deleted would make its children anew, or undo their orphaning. */
+  #hasWorkFor(object: Cached): boolean {
+    const { finalizer, includeDeleting = false } = this.#spec;
+    if (!this.#isSelected(object)) return false;
+    if (object.metadata.deletionTimestamp === undefined) return true;
+    return finalizer === undefined ? includeDeleting : hasFinalizer(object, finalizer.name);
+  }
+
   async #run(key: ObjectKey, signal: AbortSignal): Promise<Verdict> {
-    const cached = this.#around.caches.of(this.kind).informer.get(key);
-    if (cached === undefined || !this.#isSelected(cached) || signal.aborted) return { next: 'rest' };
+    const { informer } = this.#around.caches.of(this.kind);
+    const cached = informer.get(key);
+    if (cached === undefined || !this.#hasWorkFor(cached) || signal.aborted) return { next: 'rest' };
     const startedAt = performance.now();
     try {
       const afterMs = requeueAfterMsIn(await this.#reconcile(cached, signal));
@@ -149,6 +155,8 @@ export class Controller {
       // It may have returned early because it was told to.
       return { next: signal.aborted ? 'retry' : 'rest' };
     } catch (thrown) {
+      // A request that fails because its object was deleted meanwhile is no fault.
+      if (isApiError(thrown, 'NotFound') && informer.get(key) === undefined) return { next: 'rest' };
       this.tally.results.error++;
       if (!isAbortOf(signal, thrown)) this.report(thrown, key);
       if (!isTerminalError(thrown)) return { next: 'retry' };
@@ -163,7 +171,7 @@ export class Controller {
     const { kube } = this.#around;
     const { reconcile, finalizer } = this.#spec;
     const context = this.#contextOf(cached, signal);
-    let object = toJson(cached) as KubeObject;
+    let object = copyOf(cached);
     if (finalizer === undefined) return reconcile(object, context);
 
     if (object.metadata.deletionTimestamp === undefined && !hasFinalizer(object, finalizer.name)) {
@@ -196,10 +204,6 @@ export class Controller {
       },
     };
   }
-}
-
-function keyIn({ metadata: { name, namespace } }: Cached): ObjectKey {
-  return namespace === undefined ? { name } : { name, namespace };
 }
 
 /** Node's own functions wrap a signal's reason in an `AbortError`. */

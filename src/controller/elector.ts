@@ -1,9 +1,8 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { untilNoConflict } from '../client/update.js';
-import { AbortScope, sleep } from '../core/abort.js';
+import { AbortScope, checkOnRead, sleep } from '../core/abort.js';
 import { isApiError } from '../core/errors.js';
-import { toJson } from '../core/to-json.js';
 import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
 import { asError, isTransient, isWorthWaitingFor, report } from '../watch/failures.js';
 import { LeaseLostError } from './errors.js';
@@ -28,6 +27,8 @@ export class Elector {
   #sighting: { record: string | undefined; at: number; termMs: number } | undefined;
   /** The `acquireTime` of our last claim, which may have landed though its reply was lost. */
   #claim: string | undefined;
+  /** By `performance.now()`. */
+  #deadline = Infinity;
   #lastFailure: Error | undefined;
   /** Aborts when the Lease is lost. */
   readonly lost: AbortSignal = this.#office.signal;
@@ -37,6 +38,11 @@ export class Elector {
     this.#terms = terms;
     this.#onError = onError;
     this.#title = `the Lease ${terms.namespace}/${terms.name}`;
+    checkOnRead(this.lost, () => {
+      if (performance.now() < this.#deadline) return;
+      this.#deadline = Infinity;
+      this.#office.abort(this.#overdue());
+    });
   }
 
   /** Resolves when the Lease is ours, and from then on renews it. A first try that is refused rejects. */
@@ -61,6 +67,7 @@ export class Elector {
   async resign(): Promise<void> {
     this.#renewal.abort();
     await this.#renewing;
+    this.#deadline = Infinity;
     this.#office.release();
   }
 
@@ -136,8 +143,9 @@ export class Elector {
   /** Claims or renews the Lease as it was last seen. It gives whether the reply came in time to count. */
   async #write(signal: AbortSignal, before: Lease | undefined = this.#lease): Promise<boolean> {
     const { name, namespace, identity, leaseDurationMs, renewDeadlineMs } = this.#terms;
-    const now = toJson(new Date()) as string;
-    if (!this.#isOurs(before)) this.#claim = now;
+    const now = distinctTime();
+    const isClaim = !this.#isOurs(before);
+    if (isClaim) this.#claim = now;
     const isHandover = before !== undefined && before.spec.holderIdentity !== identity;
     const spec = {
       ...before?.spec,
@@ -148,15 +156,21 @@ export class Elector {
       leaseTransitions: (before?.spec.leaseTransitions ?? 0) + Number(isHandover),
     };
     const deadline = performance.now() + renewDeadlineMs;
-    this.#lease = await (this.#lease === undefined
-      ? this.#kube.create(Lease({ metadata: { name, namespace }, spec }), this.#limits(signal))
-      : this.#kube.replace({ ...this.#lease, spec }, this.#limits(signal)));
+    try {
+      this.#lease = await (this.#lease === undefined
+        ? this.#kube.create(Lease({ metadata: { name, namespace }, spec }), this.#limits(signal))
+        : this.#kube.replace({ ...this.#lease, spec }, this.#limits(signal)));
+    } catch (error) {
+      if (isClaim && isLostRace(error)) this.#claim = undefined;
+      throw error;
+    }
     this.#lastFailure = undefined;
 
-    // After a pause of the whole process, a reply may be handled before the timers that ran out in it.
     const leftMs = deadline - performance.now();
-    if (leftMs > 0) this.#office.abortAfter(leftMs, () => this.#overdue());
-    return leftMs > 0;
+    if (leftMs <= 0) return false;
+    this.#deadline = deadline;
+    this.#office.abortAfter(leftMs, () => this.#overdue());
+    return true;
   }
 
   #overdue(): LeaseLostError {
@@ -175,6 +189,11 @@ export class Elector {
     this.#lastFailure = asError(error);
     if (this.#onError !== undefined || !isTransient(error)) report(this.#title, error, this.#onError);
   }
+}
+
+/** Now, with random microseconds, so that two claims in one millisecond differ. */
+function distinctTime(): string {
+  return new Date().toISOString().replace('Z', `${String(Math.floor(Math.random() * 1000)).padStart(3, '0')}Z`);
 }
 
 function isLostRace(error: unknown): boolean {

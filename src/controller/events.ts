@@ -27,7 +27,7 @@ const MAX_PREFIX_LENGTH = 200;
 
 /**
  * Records an Event about an object. One that says the same as an earlier one raises its count instead, also across
- * restarts and replicas, since the name is made from what it says.
+ * restarts and replicas, since the name is made from what it says. A namespace that is being deleted gets none.
  */
 export async function recordEvent(
   kube: Client,
@@ -54,6 +54,7 @@ export async function recordEvent(
   try {
     await kube.create(first, call);
   } catch (error) {
+    if (isApiError(error) && error.status.details?.causes?.[0]?.reason === 'NamespaceTerminating') return;
     if (!isApiError(error, 'AlreadyExists')) throw error;
     await kube.update(EVENT, {
       ...metadata,

@@ -3,7 +3,7 @@ import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selector.js';
 import type { CachedEvent } from '../watch/informer.js';
-import type { CacheFilter, Indexes, ObjectKey } from '../watch/store.js';
+import type { CacheFilter, Indexes, ObjectKey, ObjectName } from '../watch/store.js';
 import type { EndpointOptions } from './endpoints.js';
 import type { EventFields } from './events.js';
 import type { LeaseOptions } from './lease-terms.js';
@@ -16,7 +16,7 @@ type AnyKind = Kind<unknown, unknown>;
  */
 export interface Cache {
   /** The namespace is by default that of the object at hand. */
-  get<Read = KubeObject>(kind: Kind<Read, unknown>, key: ObjectKey): DeepReadonly<Read> | undefined;
+  get<Read = KubeObject>(kind: Kind<Read, unknown>, named: ObjectName): DeepReadonly<Read> | undefined;
   /** By default of every namespace that is watched. */
   list<Read = KubeObject>(kind: Kind<Read, unknown>, filter?: CacheFilter): DeepReadonly<Read>[];
   /** The objects for which one of the `indexes` in `caches` gave this key. */
@@ -46,17 +46,14 @@ export type Reconcile<Read> = (
   context: ReconcileContext,
 ) => ReconcileResult | void | Promise<ReconcileResult | void>;
 
-/** An object of a controller's own kind, or its name. The namespace is by default that of the object at hand. */
-export type Trigger = ObjectKey | { readonly metadata: ObjectKey };
-
 /** Another kind whose changes concern a controller's objects. */
 export interface Watched<Read> {
   kind: Kind<Read, unknown>;
-  /** Gives the objects to reconcile. For a change it is called with both the old and the new state. */
+  /** Gives the objects to reconcile, by default in this one's namespace. A change calls it with the old state too. */
   map: (
     object: NoInfer<DeepReadonly<Read>>,
     context: { cache: Cache },
-  ) => Trigger | readonly Trigger[] | undefined | void;
+  ) => ObjectName | readonly ObjectName[] | undefined | void;
 }
 
 /** How one kind is cached, for every controller that uses it. */
@@ -67,6 +64,8 @@ export interface CacheOptions<Read> {
   /** Objects that the selectors leave out are neither readable nor a cause to reconcile. */
   labelSelector?: Selector | undefined;
   fieldSelector?: string | undefined;
+  /** Holds only metadata, which is then all that `map` is given. `cache` refuses to read such a kind. */
+  metadataOnly?: boolean | undefined;
   indexes?: Indexes<NoInfer<DeepReadonly<Read>>> | undefined;
 }
 
@@ -74,7 +73,7 @@ export interface CacheOptions<Read> {
 export interface ControllerSpec<Read = KubeObject, Others extends readonly unknown[] = readonly KubeObject[]> {
   /** The kind to reconcile. */
   for: Kind<Read, unknown>;
-  /** Makes the cluster match one object. An object that is gone is not reconciled; for that there is `finalizer`. */
+  /** Makes the cluster match one object. It is not called once the object's deletion has begun; see `finalizer`. */
   reconcile: Reconcile<NoInfer<Read>>;
   /** Kinds whose changes reconcile the owner that their `ownerReferences` name. */
   owns?: readonly AnyKind[] | undefined;
@@ -88,6 +87,8 @@ export interface ControllerSpec<Read = KubeObject, Others extends readonly unkno
    * `reconcile`, and the finalizer goes once it has ended with no error and no `requeueAfterMs`. It may run twice.
    */
   finalizer?: { name: string; cleanup: Reconcile<NoInfer<Read>> } | undefined;
+  /** Calls `reconcile` for objects that are being deleted too, for finalizers that you manage yourself. */
+  includeDeleting?: boolean | undefined;
   /** Its name in metrics, Events and errors. By default the kind's, in lower case. */
   name?: string | undefined;
   /** How many objects may be reconciled at once. By default 10. */
@@ -108,8 +109,8 @@ export interface ErrorSource {
 /** What `onReady` is given. */
 export interface Running {
   cache: Cache;
-  /** Has an object reconciled, for causes outside the cluster. */
-  enqueue: (object: ObjectRef<unknown, unknown>) => void;
+  /** Has an object reconciled, for causes outside the cluster. With one controller, its name and namespace will do. */
+  enqueue: (named: ObjectKey | ObjectRef<unknown, unknown>) => void;
 }
 
 /** What the controllers of one process share. */

@@ -3,13 +3,14 @@ import { abortable, AbortScope, onAbort } from '../core/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import { callGuarded, report } from '../watch/failures.js';
+import type { ObjectName } from '../watch/store.js';
 import { Caches, idOf } from './caches.js';
 import { Controller } from './controller.js';
 import { Elector } from './elector.js';
 import { serveEndpoints } from './endpoints.js';
 import { leaseTerms } from './lease-terms.js';
 import { metricsOf } from './metrics.js';
-import type { ControllerSpec, Running, RunOptions, Trigger } from './options.js';
+import type { ControllerSpec, Running, RunOptions } from './options.js';
 
 const DEFAULT_GRACE_PERIOD_MS = 10_000;
 /** How long a reconcile is waited for after its signal has aborted. */
@@ -23,7 +24,7 @@ export class Run {
   readonly #controllers: Controller[];
   readonly #elector: Elector | undefined;
   /** When it aborts, so do the reconciles' signals, and their client refuses calls. */
-  readonly #working = new AbortScope();
+  readonly #working: AbortScope;
   #isAtWork = false;
 
   constructor(kube: Client, specs: readonly ControllerSpec[], options: RunOptions) {
@@ -33,6 +34,7 @@ export class Run {
     this.#kube = kube;
     this.#options = options;
     this.#elector = terms && new Elector(kube, terms, onError && ((error): unknown => onError(error, {})));
+    this.#working = new AbortScope(this.#elector?.lost);
     this.#caches = new Caches(specs, options);
     const around = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
     this.#controllers = specs.map((spec) => new Controller(spec, around));
@@ -45,7 +47,6 @@ export class Run {
     const stopping = new AbortScope(this.#options.signal, this.#kube.closed, lost);
     // The caches outlive the signal, since a reconcile in its grace period reads them.
     const caching = new AbortScope();
-    const unlisten = onAbort(lost, () => this.#working.abort(lost?.reason));
     let closeEndpoints: (() => Promise<void>) | undefined;
     try {
       stopping.signal.throwIfAborted();
@@ -63,7 +64,6 @@ export class Run {
       caching.abort();
       await Promise.all([this.#caches.stop(), closeEndpoints?.()]);
       stopping.release();
-      unlisten();
     }
     lost?.throwIfAborted();
   }
@@ -98,11 +98,14 @@ export class Run {
     );
   }
 
-  #enqueue(object: Parameters<Running['enqueue']>[0]): void {
-    const id = idOf(checkKind(object));
-    const concerned = this.#controllers.filter(({ kind }) => idOf(kind) === id);
+  #enqueue(trigger: Parameters<Running['enqueue']>[0]): void {
+    const id = 'metadata' in trigger ? idOf(checkKind(trigger)) : undefined;
+    if (id === undefined && this.#controllers.length > 1) {
+      throw new KeelsonError('with several controllers, enqueue needs the kind too: { ...Kind, metadata }');
+    }
+    const concerned = this.#controllers.filter(({ kind }) => id === undefined || idOf(kind) === id);
     if (concerned.length === 0) throw new KeelsonError(`no controller here is for ${id}`);
-    for (const each of concerned) each.enqueue(object as Trigger, this.#options.namespace ?? this.#kube.namespace);
+    for (const each of concerned) each.enqueue(trigger as ObjectName, this.#options.namespace ?? this.#kube.namespace);
   }
 
   /** Ends the reconciles, and gives whether all did end. If not, the Lease must not be handed on early. */

@@ -6,8 +6,9 @@ const waiting = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Calls back when the signal aborts, or at once if it has. It returns the function that stops listening. */
 export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
-  if (signal?.aborted === true) callback();
-  if (signal === undefined || signal.aborted) return () => {};
+  const isAborted = signal?.aborted;
+  if (isAborted === true) callback();
+  if (signal === undefined || isAborted === true) return () => {};
   let callbacks = waiting.get(signal);
   if (callbacks === undefined) {
     const created = (callbacks = new Set());
@@ -32,6 +33,25 @@ export function after(ms: number, callback: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** For each signal that `checkOnRead` has prepared, what to run before it is read. */
+const checks = new WeakMap<AbortSignal, () => void>();
+
+/**
+ * Has `check`, which may abort the signal, run whenever that or a scope that follows it is read. A timer is not enough
+ * for a deadline that must hold: after the process was blocked or frozen, other code runs before the timer does.
+ */
+export function checkOnRead(signal: AbortSignal, check: () => void): void {
+  const isAborted = (): boolean => {
+    check();
+    return Reflect.get(AbortSignal.prototype, 'aborted', signal);
+  };
+  const throwIfAborted = (): void => {
+    if (isAborted()) throw signal.reason;
+  };
+  checks.set(signal, check);
+  Object.defineProperties(signal, { aborted: { get: isAborted }, throwIfAborted: { value: throwIfAborted } });
+}
+
 /** A signal that follows others and may have a deadline. Unlike `AbortSignal.any`, it lets go of them on `release`. */
 export class AbortScope {
   readonly #controller = new AbortController();
@@ -41,6 +61,8 @@ export class AbortScope {
 
   constructor(...parents: (AbortSignal | undefined)[]) {
     this.#unlisten = parents.map((parent) => onAbort(parent, () => this.abort(parent?.reason)));
+    const inherited = new Set(parents.flatMap((parent) => (parent && checks.get(parent)) ?? []));
+    if (inherited.size > 0) checkOnRead(this.signal, () => inherited.forEach((check) => check()));
   }
 
   abort(reason?: unknown): void {

@@ -22,7 +22,6 @@ export type {
   ReconcileResult,
   Running,
   RunOptions,
-  Trigger,
   Watched,
 } from '../controller/options.js';
 export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/owners.js';

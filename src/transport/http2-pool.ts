@@ -50,16 +50,27 @@ export class Http2Pool implements Carrier {
       if (this.#isDraining) throw new RequestRefused('the client certificate has changed');
       for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
       const greeting = [...this.#connections].find((each) => each.greeting !== undefined && !each.isInDoubt)?.greeting;
-      await abortable(
-        greeting ?? (this.#opening ??= this.#open().finally(() => (this.#opening = undefined))),
-        request.signal,
-      );
+      await (greeting === undefined ? this.#awaitOpening(request.signal) : abortable(greeting, request.signal));
     }
   }
 
   drain(): void {
     this.#isDraining = true;
     for (const { session } of this.#connections) session.close();
+  }
+
+  /** Requests share one attempt to connect. Once one has timed out on it, it may be stuck, so later ones dial anew. */
+  async #awaitOpening(signal: AbortSignal): Promise<void> {
+    const forget = (): void => {
+      if (this.#opening === opening) this.#opening = undefined;
+    };
+    const opening: Promise<void> = (this.#opening ??= this.#open().finally(forget));
+    try {
+      await abortable(opening, signal);
+    } catch (error) {
+      if (isTimeoutError(error)) forget();
+      throw error;
+    }
   }
 
   async #open(): Promise<void> {

@@ -43,6 +43,13 @@ export function report(about: string, thrown: unknown, onError: ((error: Error) 
   );
 }
 
-export function isPromise(value: unknown): value is PromiseLike<unknown> {
+/** For a user's function that must give its result at once. The promise's own failure is superseded by this one. */
+export function refusePromise<Result>(result: Result, name: string): Result {
+  if (!isPromise(result)) return result;
+  result.then(undefined, () => {});
+  throw new KeelsonError(`"${name}" must not be async`);
+}
+
+function isPromise(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
 }

@@ -6,7 +6,7 @@ import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchOptions } from './options.js';
 import { RunningInformer } from './running-informer.js';
-import type { CacheFilter, Indexes, ObjectKey } from './store.js';
+import type { CacheFilter, Indexes, ObjectName } from './store.js';
 
 /** A change to a cached object. For `DELETED`, `object` is its last known state. */
 export type CachedEvent<Item> =
@@ -25,7 +25,7 @@ export interface Informer<Item = DeepReadonly<KubeObject>, IndexName extends str
   readonly size: number;
 
   /** One object. The namespace is by default the informer's, or else the client's. */
-  get(key: ObjectKey): Item | undefined;
+  get(named: ObjectName): Item | undefined;
 
   /** The objects, in no fixed order. */
   list(filter?: CacheFilter): Item[];
@@ -58,7 +58,7 @@ export interface InformerOptions<Item, IndexName extends string = string> extend
    * @example
    * indexes: { node: (pod) => pod.spec.nodeName }
    */
-  indexes?: Indexes<Item, IndexName> | undefined;
+  indexes?: (Indexes<Item> & Record<IndexName, unknown>) | undefined;
 }
 
 /** What an informer holds for what its `transform` gave. It may lack fields, so `replace` refuses it. */

@@ -6,10 +6,10 @@ import { KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { callGuarded, isPromise, report } from './failures.js';
+import { callGuarded, refusePromise, report } from './failures.js';
 import type { CachedEvent, Informer, InformerOptions, InformerState } from './informer.js';
 import type { Change } from './ledger.js';
-import { type CacheFilter, type ObjectKey, Store } from './store.js';
+import { type CacheFilter, keyIn, type ObjectName, Store } from './store.js';
 import { type Update, Watcher } from './watcher.js';
 
 type Options<Item> = InformerOptions<Item> & { transform?: ((object: KubeObject) => Item) | undefined };
@@ -52,7 +52,7 @@ export class RunningInformer<Item> implements Informer<Item> {
     this.#report = (thrown): void => report(`the informer of ${target.kind}`, thrown, options.onError);
     this.#store = new Store(indexes, this.#report);
     this.#watcher = new Watcher(kube, target, options, (object) =>
-      transform === undefined ? freezeJson(object as Item) : freezePlainParts(this.#transformed(object, transform)),
+      transform === undefined ? freezeJson(object as Item) : this.#transformed(object, transform),
     );
   }
 
@@ -69,9 +69,9 @@ export class RunningInformer<Item> implements Informer<Item> {
     return this.#store.size;
   }
 
-  get(key: ObjectKey): Item | undefined {
-    if (typeof key?.name !== 'string') throw new KeelsonError('a cached object is found by { name, namespace }');
-    return this.#store.get(this.#namespace && (key.namespace ?? this.#namespace), key.name);
+  get(named: ObjectName): Item | undefined {
+    const { name, namespace = this.#namespace } = keyIn(named);
+    return this.#store.get(this.#namespace && namespace, name);
   }
 
   list(filter: CacheFilter = {}): Item[] {
@@ -122,9 +122,10 @@ export class RunningInformer<Item> implements Informer<Item> {
   #transformed(object: KubeObject, transform: (object: KubeObject) => Item): Item | undefined {
     const name = qualifiedName(object);
     try {
-      const kept = transform(object);
-      if (kept === undefined || isPromise(kept)) throw new KeelsonError('it must return what to keep, and at once');
-      return typeof kept === 'object' && kept !== null && Object.isExtensible(kept) ? markNotWhole(kept) : kept;
+      const kept = refusePromise(transform(object), 'transform');
+      if (kept === undefined) throw new KeelsonError('it must return what to keep');
+      if (typeof kept === 'object' && kept !== null && Object.isExtensible(kept)) markNotWhole(kept);
+      return freezePlainParts(kept);
     } catch (cause) {
       this.#report(new KeelsonError(`transform failed on ${name}: ${messageOf(cause)}`, { cause }));
       return undefined;

@@ -1,12 +1,23 @@
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { meetsAll, requirementsOf, type Selector } from '../core/selector.js';
 import { didYouMean } from '../core/suggest.js';
+import { refusePromise } from './failures.js';
 import type { Change, Entry } from './ledger.js';
 
 /** Names one object of a known kind. An object's `metadata` will do. */
 export interface ObjectKey {
   readonly name: string;
   readonly namespace?: string | undefined;
+}
+
+/** An object, or its name and namespace. */
+export type ObjectName = ObjectKey | { readonly metadata: ObjectKey };
+
+/** A key of its own, which holds on to no more of an object. */
+export function keyIn(named: ObjectName): ObjectKey {
+  const { name, namespace } = (named as { metadata?: ObjectKey } | undefined)?.metadata ?? (named as ObjectKey) ?? {};
+  if (typeof name !== 'string') throw new KeelsonError('expected an object, or its { name, namespace }');
+  return namespace === undefined ? { name } : { name, namespace };
 }
 
 /** Narrows a list of cached objects. */
@@ -18,9 +29,9 @@ export interface CacheFilter {
 }
 
 /** For each index, a function that gives the keys under which an object is found: one, several or none. */
-export type Indexes<Item, Name extends string = string> = Readonly<
-  Record<Name, (object: Item) => string | readonly (string | undefined)[] | undefined>
->;
+export interface Indexes<Item> {
+  readonly [name: string]: (object: Item) => string | readonly (string | undefined)[] | undefined;
+}
 
 interface Index<Item> {
   keysFor: Indexes<Item>[string];
@@ -87,7 +98,7 @@ export class Store<Item> {
 
   #keysOf(entry: Entry<Item>, name: string, { keysFor }: Index<Item>): string[] {
     try {
-      const keys = [keysFor(entry.object)].flat().filter((key) => key !== undefined);
+      const keys = [refusePromise(keysFor(entry.object), name)].flat().filter((key) => key !== undefined);
       if (keys.some((key) => typeof key !== 'string')) throw new KeelsonError('a key must be a string');
       return keys;
     } catch (cause) {

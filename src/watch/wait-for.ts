@@ -71,6 +71,11 @@ export function waitFor(
   kind: Kind<unknown, unknown>,
   options: WaitOptions<'deleted'> & (Named | WaitSelection),
 ): Promise<undefined>;
+export function waitFor<Read = KubeObject>(
+  kube: Client,
+  kind: Kind<Read, unknown>,
+  options: WaitOptions<Test<NoInfer<Read>> | 'deleted'> & (Named | WaitSelection),
+): Promise<Read | Read[] | undefined>;
 export async function waitFor(
   kube: Client,
   target: Target,

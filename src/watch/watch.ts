@@ -2,6 +2,7 @@ import { checkOptionsOf } from '../client/check-options.js';
 import type { Client } from '../client/client.js';
 import type { MetadataOnly } from '../client/derived-types.js';
 import type { Target } from '../client/paths.js';
+import { AbortScope } from '../core/abort.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchEvent, WatchOptions } from './options.js';
@@ -24,21 +25,38 @@ export function watch<Read = KubeObject>(
   kind: Kind<Read, unknown>,
   options?: WatchOptions & { metadataOnly?: false | undefined },
 ): AsyncGenerator<WatchEvent<Read>, void>;
-export async function* watch(
+export function watch(
   kube: Client,
   target: Target,
   options: WatchOptions = {},
 ): AsyncGenerator<WatchEvent<unknown>, void> {
+  const leaving = new AbortController();
+  const events = follow(kube, target, options, leaving.signal);
+  // A generator would put these off until a pending `next` has its event, which may be never.
+  const [leave, fail] = [events.return.bind(events), events.throw.bind(events)];
+  events.return = (value): ReturnType<typeof leave> => (leaving.abort(), leave(value));
+  events.throw = (error): ReturnType<typeof fail> => (leaving.abort(), fail(error));
+  return events;
+}
+
+async function* follow(
+  kube: Client,
+  target: Target,
+  options: WatchOptions,
+  left: AbortSignal,
+): AsyncGenerator<WatchEvent, void> {
   checkOptionsOf('watch', options);
-  const watcher = new Watcher(kube, target, options);
+  const scope = new AbortScope(options.signal, kube.closed, left);
   try {
-    for await (const { changes } of watcher.updates()) {
+    for await (const { changes } of new Watcher(kube, target, { ...options, signal: scope.signal }).updates()) {
       for (const { type, entry } of changes) {
-        if (watcher.signal.aborted) return;
+        if (scope.signal.aborted) return;
         yield { type, object: entry.object };
       }
     }
   } catch (error) {
-    if (options.signal?.aborted !== true && !kube.closed.aborted) throw error;
+    if (!scope.signal.aborted) throw error;
+  } finally {
+    scope.release();
   }
 }

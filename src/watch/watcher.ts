@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { Target } from '../client/paths.js';
 import { AbortScope, backoffMs, sleep } from '../core/abort.js';
-import { isApiError, isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
+import { isApiError, isUnknownKindError, KeelsonError, NetworkError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { asError, isTransient, isWorthWaitingFor, report } from './failures.js';
@@ -34,6 +34,8 @@ const DEFAULT_SYNC_TIMEOUT_MS = 120_000;
 const DEFAULT_MAX_SILENCE_MS = 75_000;
 /** A server that ignores `sendInitialEvents` sends the objects too, but never the end marker. */
 const MAX_STREAMING_SILENCE_MS = 10_000;
+/** A proxy that holds a reply back looks like a quiet kind with no bookmarks. Only a list tells them apart. */
+const MAX_SILENT_WATCHES = 4;
 
 const STREAMED_LIST = { sendInitialEvents: true, resourceVersionMatch: 'NotOlderThan' };
 const END_MARKER = 'k8s.io/initial-events-end';
@@ -52,6 +54,8 @@ export class Watcher<Kept = KubeObject> {
   #hasListed = false;
   /** In a row. Only a watch that works ends the run, since a list proves nothing about watching. */
   #failures = 0;
+  /** Since the last event or list. */
+  #silences = 0;
   /** Whether all that the server has done is reported, or on its way. */
   isCurrent = false;
   /** Why it is out of touch with the server, if it is. */
@@ -108,6 +112,7 @@ export class Watcher<Kept = KubeObject> {
   #listed(list: (Entry<Kept> | undefined)[], resourceVersion: string): Update<Kept> {
     this.#scope.clearDeadline();
     this.#hasListed = true;
+    this.#silences = 0;
     this.#state = { name: 'following', resourceVersion };
     this.#inTouch();
     return { changes: this.#ledger.replace(list), isList: true };
@@ -160,10 +165,11 @@ export class Watcher<Kept = KubeObject> {
     }
     if (from === undefined) this.#state = { name: 'paging' };
     else if (hasWorkedFor(SHORTEST_HEALTHY_WATCH_MS)) this.#failures = 0;
-    else await this.#pause();
+    else throw new NetworkError(`the watch of ${this.#kind} objects ended at once, with no event`);
   }
 
   #follow(event: WireEvent, changes: Change<Kept>[]): void {
+    this.#silences = 0;
     this.#state = { name: 'following', resourceVersion: event.object.metadata.resourceVersion };
     if (event.type !== 'BOOKMARK') this.#ledger.record(event, changes);
   }
@@ -178,25 +184,24 @@ export class Watcher<Kept = KubeObject> {
     }
     if (!this.#hasListed && !isWorthWaitingFor(error)) throw error;
 
-    const canResume = resourceVersion !== undefined && (isTransient(error) || FINAL_CODES.has(code));
-    if (canResume) this.#state = { name: 'checking', resourceVersion };
+    const canResume =
+      resourceVersion !== undefined && (isTransient(error) || FINAL_CODES.has(code)) && !isTooNew(error);
+    const isSilence = error instanceof Silence;
+    if (canResume && !(isSilence && ++this.#silences >= MAX_SILENT_WATCHES))
+      this.#state = { name: 'checking', resourceVersion };
     else this.#startOver();
-    if (error instanceof Silence) return;
+    if (isSilence) return;
 
     this.isCurrent = false;
     // That the server forgets old versions is routine.
     if (code !== 410) this.#report(error);
-    await this.#pause();
+    await sleep(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
   }
 
   #report(error: Error): void {
     const { onError } = this.#options;
     this.lastFailure = error;
     if (onError !== undefined || !isTransient(error)) report(`watching ${this.#kind}`, error, onError);
-  }
-
-  #pause(): Promise<void> {
-    return sleep(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
   }
 
   #position(): string | undefined {
@@ -212,6 +217,10 @@ export class Watcher<Kept = KubeObject> {
     this.isCurrent = true;
     this.lastFailure = undefined;
   }
+}
+
+function isTooNew(error: Error): boolean {
+  return isApiError(error) && error.status.details?.causes?.[0]?.reason === 'ResourceVersionTooLarge';
 }
 
 /** Versions that are whole numbers grow with time. Others are opaque. */

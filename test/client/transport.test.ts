@@ -9,6 +9,7 @@ import { NetworkError, TimeoutError, watch } from '../../src/entry/index.js';
 import { clientFor, failureOf, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { ConfigMap, named } from '../support/objects.js';
 import { node } from '../support/run.js';
+import { faultyRelay } from '../support/relay.js';
 import { closedPort, listen, relayed, reply, standIn } from '../support/stand-in.js';
 
 const map = named(ConfigMap, 'c');
@@ -213,6 +214,14 @@ test('after a request times out, the next one does not wait on the same link', a
   expect(await failureOf(kube.get(map, { timeoutMs: 100 }))).toBeInstanceOf(TimeoutError);
   await kube.delete(map);
   expect(sockets).toHaveLength(2);
+});
+
+test('after a request times out while connecting, the next one dials anew', async () => {
+  const { kube, partition, heal } = await faultyRelay();
+  partition({ silent: true });
+  expect(await failureOf(kube.request({ path: '/version', timeoutMs: 300 }))).toBeInstanceOf(TimeoutError);
+  heal();
+  expect(await kube.request({ path: '/version', timeoutMs: 20_000 })).toHaveProperty('major');
 });
 
 test('one stuck discovery request does not hold up later calls', async () => {

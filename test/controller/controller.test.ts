@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 
 import {
   defineController,
@@ -82,6 +82,7 @@ describe('what causes a reconcile', () => {
     await eventually(() => [seen, maps.names]).toEqual([['a', 'b', 'a1'], ['mine']]);
     expect(watched.toSorted((a, b) => a.localeCompare(b))).toEqual(['configmaps', 'secrets', 'widgets']);
     expect(cache.list(Secret)).toEqual([]);
+    expect(() => cache.get(Secret, { name: 's', namespace: 'far' })).toThrow('and not in far');
     expect(() => cache.list(Namespace)).toThrow('Namespace (v1) is not cached; name it in owns, watches or caches');
   });
 
@@ -109,6 +110,32 @@ describe('what causes a reconcile', () => {
     await eventually(() => names).toEqual(['a', 'b', 'a']);
   });
 
+  test('a change to a kind of which only the metadata is cached', async () => {
+    const kube = await freshClient();
+    await kube.create(named(Secret, 's', { stringData: { k: 'v' } }));
+    const seen = [];
+    const watches = [{ kind: Secret, map: (secret) => void seen.push(Object.keys(secret)) }];
+    const { cache } = await started(kube, {
+      watches,
+      caches: [{ kind: Secret, metadataOnly: true }],
+      reconcile() {},
+    }).ready();
+    expect(seen).toEqual([['apiVersion', 'kind', 'metadata']]);
+    expect(() => cache.list(Secret)).toThrow('only the metadata of Secret (v1) is cached');
+  });
+
+  test.each([
+    [false, ['b']],
+    [true, ['a', 'b']],
+  ])('being deleted, with includeDeleting %s', async (includeDeleting, expected) => {
+    const kube = await freshClient();
+    await kube.delete(await kube.create(widget('a')), { propagationPolicy: 'Orphan' });
+    await kube.create(widget('b'));
+    const { names, reconcile } = noting();
+    started(kube, { includeDeleting, reconcile });
+    await eventually(() => names).toEqual(expected);
+  });
+
   test('requeueAfterMs, and a call of enqueue', async () => {
     const kube = await freshClient();
     const a = await kube.create(widget('a'));
@@ -117,6 +144,8 @@ describe('what causes a reconcile', () => {
     await eventually(() => names).toHaveLength(3);
     enqueue(a);
     await eventually(() => names).toHaveLength(4);
+    enqueue({ name: 'a' });
+    await eventually(() => names).toHaveLength(5);
     expect(() => enqueue(named(ConfigMap, 'a'))).toThrow('no controller here is for ConfigMap');
   });
 });
@@ -136,6 +165,19 @@ describe('failures', () => {
     expect(errors).toEqual(['doomed: never', 'flaky: try 1', 'flaky: try 2', 'flaky: try 3']);
     await kube.patch(doomed, { merge: { spec: { n: 1 } } });
     await eventually(() => names.filter((name) => name === 'doomed')).toHaveLength(2);
+  });
+
+  test('a request that misses because the object has just gone is none', async () => {
+    const kube = await freshClient();
+    for (const name of 'ab') await kube.create(widget(name));
+    const { names, reconcile } = noting(async (object, { cache }) => {
+      if (object.metadata.name === 'a') await kube.delete(object);
+      await vi.waitUntil(() => cache.get(Widget, { name: 'a' }) === undefined, { timeout: 60_000 });
+      await kube.get(widget('a'));
+    });
+    const { errors } = started(kube, { concurrency: 1, reconcile });
+    await eventually(() => errors[0]).toBe('b: widgets.t.example "a" not found');
+    expect(names.slice(0, 2)).toEqual(['a', 'b']);
   });
 
   test('a reconcile that hangs gives up its place, and its object waits for it', async () => {
@@ -159,10 +201,14 @@ describe('failures', () => {
     const warned = warnings();
     await kube.create(widget('a'));
     await kube.create(named(ConfigMap, 'c'));
-    const watches = [{ kind: ConfigMap, map: async () => [] }];
+    const watches = [
+      { kind: ConfigMap, map: () => Promise.reject(new Error('unheard')) },
+      { kind: ConfigMap, map: (itself) => itself },
+    ];
     started(kube, { onError: undefined, watches, reconcile: () => ({ requeueAfter: 5 }) });
-    await eventually(() => warned.slice(0, 2)).toEqual([
-      `the controller widget, on configmap/c in ${kube.namespace}: "map" must not be async; it can read from its cache`,
+    await eventually(() => warned.slice(0, 3)).toEqual([
+      `the controller widget, on configmap/c in ${kube.namespace}: "map" must not be async`,
+      expect.stringContaining('expected a Widget to reconcile, but got a ConfigMap'),
       expect.stringMatching(/on widget.t.example\/a in .*must give \{ requeueAfterMs \}/),
     ]);
   });

@@ -10,7 +10,7 @@ import {
 } from '../../src/entry/controller.js';
 import { eventually, freshClient, uniqueName } from '../support/cluster.js';
 import { started, widget } from '../support/controller.js';
-import { ConfigMap, named } from '../support/objects.js';
+import { ConfigMap, named, Namespace } from '../support/objects.js';
 
 describe('ownedBy', () => {
   const owner = widget('a', {}, { namespace: 'shop', uid: '1' });
@@ -39,17 +39,21 @@ describe('ownedBy', () => {
 });
 
 describe('conditions', () => {
+  const having = (conditions) => ({ metadata: { generation: 7 }, status: { conditions } });
+
   test('the time moves only with the status, and the others keep their place', () => {
     const lastTransitionTime = '2020-01-01T00:00:00Z';
     const before = [{ type: 'Ready', status: 'True', reason: 'Old', lastTransitionTime }, { type: 'Other' }];
-    expect(withCondition(before, { type: 'Ready', status: true, reason: 'New' })).toEqual([
-      { type: 'Ready', status: 'True', reason: 'New', message: '', lastTransitionTime },
+    expect(withCondition(having(before), { type: 'Ready', status: true, reason: 'New' })).toEqual([
+      { type: 'Ready', status: 'True', reason: 'New', message: '', lastTransitionTime, observedGeneration: 7 },
       { type: 'Other' },
     ]);
-    const [changed] = withCondition(before, { type: 'Ready', status: false, reason: 'New' });
+    const [changed] = withCondition(having(before), { type: 'Ready', status: false, reason: 'New' });
     expect(changed.lastTransitionTime > '2024' && changed.lastTransitionTime).toMatch(/T\d\d:\d\d:\d\dZ$/);
-    expect(() => withCondition([], { type: 'Ready', status: 'true', reason: 'R' })).toThrow('status must be');
-    expect(() => withCondition([], { type: 'Ready', status: true })).toThrow('needs a type, a status and a reason');
+    expect(() => withCondition(having([]), { type: 'Ready', status: 'true', reason: 'R' })).toThrow('status must be');
+    expect(() => withCondition(having([]), { type: 'Ready', status: true })).toThrow(
+      'needs a type, a status and a reason',
+    );
   });
 
   test('are written only when they change, for the generation that was seen', async () => {
@@ -95,6 +99,15 @@ describe('Events', () => {
       { ...common, note: 'é'.repeat(512), deprecatedCount: 1 },
     ]);
     expect(errors).toEqual(['a: an Event needs a reason, a message and a component']);
+  });
+
+  test('are passed over in a namespace that is being deleted', async () => {
+    const kube = await freshClient();
+    const a = await kube.create(widget('a'));
+    await kube.delete(Namespace, { name: kube.namespace });
+    await eventually(() => kube.create(widget('b'), { dryRun: true }).catch(({ code }) => code)).toBe(403);
+    await recordEvent(kube, a, { reason: 'Seen', message: '', component: 'test' });
+    expect((await kube.list(Event)).items).toEqual([]);
   });
 
   test('can be about a cluster-scoped object with any name', async () => {

@@ -1,13 +1,16 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { isLeaseLostError, LeaseLostError, withLease } from '../../src/entry/controller.js';
 import { eventually, failureOf, freshClient } from '../support/cluster.js';
 import { BRISK, gate, started, widget } from '../support/controller.js';
 import { ConfigMap, Lease, named } from '../support/objects.js';
 import { faultyRelay } from '../support/relay.js';
+
+/** Keeps the event loop from turning, as a long computation or a frozen process would. */
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 const terms = { name: 'l', ...BRISK };
 const specOf = async (kube) => (await kube.find(Lease, { name: 'l' }))?.spec;
@@ -52,6 +55,9 @@ describe('withLease', () => {
 
   test('of many at once one works at a time, even under one identity', async () => {
     const kube = await freshClient();
+    // Every claim is made in the same millisecond.
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => vi.useRealTimers());
     const log = [];
     const work = async () => log.push('in') && log.push(await delay(100, 'out'));
     await Promise.all(Array.from({ length: 5 }, () => withLease(kube, { ...terms, identity: 'same' }, work)));
@@ -110,6 +116,18 @@ describe('withLease', () => {
     expect(held.aborted).toBe(false);
     relay.partition({ silent: true });
     await expect(ended).rejects.toThrow(/was not renewed in 2000 ms: .* did not answer/);
+  });
+
+  test('work that blocks past the deadline finds it lost at once, before any timer', async () => {
+    const kube = await freshClient();
+    let write;
+    const ended = withLease(kube, terms, (held) => {
+      const fenced = kube.with({ signal: held });
+      block(BRISK.renewDeadlineMs);
+      write = failureOf(fenced.request({ method: 'DELETE', path: `/api/v1/namespaces/${kube.namespace}` }));
+    });
+    await expect(ended).rejects.toThrow(LeaseLostError);
+    await expect(write).resolves.toBeInstanceOf(LeaseLostError);
   });
 
   test('a claim whose reply is lost is recognised', async () => {
@@ -180,6 +198,15 @@ describe("a controller's leaderElection", () => {
     const error = await failureOf(started(kube, { leaderElection: terms, gracePeriodMs: Infinity, reconcile }).ended);
     expect(error).toBeInstanceOf(LeaseLostError);
     expect(log).toEqual([error]);
+  });
+
+  test('after a reconcile has blocked past the deadline, no other starts', async () => {
+    const kube = await freshClient();
+    for (const name of 'abc') await kube.create(widget(name));
+    let runs = 0;
+    const reconcile = () => void block(++runs * BRISK.renewDeadlineMs);
+    await expect(started(kube, { leaderElection: terms, reconcile }).ended).rejects.toThrow(LeaseLostError);
+    expect(runs).toBe(1);
   });
 
   test('it does not hand the Lease on early while a reconcile runs on', async () => {

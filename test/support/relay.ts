@@ -55,13 +55,13 @@ export async function faultyRelay({ namespace, plain = false, entries = adminEnt
       allowance = bytes;
     },
     /** Until `heal`, every link is reset, or if it is `silent`, stalled. */
-    partition({ silent = false } = {}) {
+    partition: ({ silent = false } = {}) => {
       mode = silent ? 'silent' : 'refusing';
       if (silent) relay.stall();
       else relay.reset();
     },
-    heal() {
-      if (mode === 'silent') relay.reset();
+    /** New links work again. */
+    heal: () => {
       [mode, allowance] = ['open', Infinity];
     },
   };

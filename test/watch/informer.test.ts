@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 
 import { apply } from '../../src/entry/apply.js';
-import { informer, isApiError, TimeoutError } from '../../src/entry/index.js';
+import { copyOf, informer, isApiError, TimeoutError } from '../../src/entry/index.js';
 import {
   clientFor,
   eventually,
@@ -33,7 +33,7 @@ describe('lookups', () => {
     expect([maps.get({ name: 'a' }), maps.get(twin.metadata), maps.get({ name: 'c' })]).toEqual([a, twin, undefined]);
     expect(maps.list({ namespace: other.namespace })).toEqual([twin]);
     expect(maps.list({ labelSelector: 'tier=web' })).toEqual([a]);
-    expect(() => maps.get('a')).toThrow('found by { name, namespace }');
+    expect(() => maps.get('a')).toThrow('expected an object, or its { name, namespace }');
 
     const namespaces = await informer(kube, Namespace);
     expect(namespaces.get({ name: 'default', namespace: 'ignored' }).kind).toBe('Namespace');
@@ -62,8 +62,29 @@ describe('lookups', () => {
     const { metadata } = await kube.create(named(Widget, 'w', { spec: { list: [{ a: 1 }] } }));
     const cached = (await informer(kube, Widget, { dropManagedFields: true })).get({ name: 'w' });
     expect(() => (cached.spec.list[0].a = 2)).toThrow(TypeError);
+    expect(copyOf(cached).spec.list.push({})).toBe(2);
     expect(cached.metadata).not.toHaveProperty('managedFields');
     expect((await kube.replace(cached)).metadata).toEqual(metadata);
+  });
+
+  test.each([
+    [() => Promise.reject(new Error('unheard')), 'must not be async'],
+    [() => {}, 'must return what to keep'],
+    [
+      () => ({
+        get size() {
+          throw new Error('lazy');
+        },
+      }),
+      'lazy',
+    ],
+  ])('lack only the object for which a transform misbehaves: %#', async (misbehave, message) => {
+    const kube = await freshClient();
+    await Promise.all(['bad', 'good'].map((name) => kube.create(map(name))));
+    const errors = [];
+    const transform = ({ metadata: { name } }) => (name === 'bad' ? misbehave() : name);
+    const maps = await informer(kube, ConfigMap, { transform, onError: (error) => errors.push(error.message) });
+    expect([maps.list(), errors]).toEqual([['good'], [expect.stringContaining(message)]]);
   });
 
   test('give what a transform kept, which cannot replace the whole', async () => {

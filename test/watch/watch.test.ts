@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 
 import fc from 'fast-check';
@@ -72,6 +73,14 @@ test('watches one object, its metadata alone, or all but its managed fields', as
   await expect(kube.replace(objects[0])).rejects.toThrow('would erase the rest');
 });
 
+test('can be left while it waits for an event', async () => {
+  const relay = await faultyRelay({ namespace: (await freshClient()).namespace, plain: true });
+  const stream = Readable.from(watch(relay.kube, ConfigMap)).resume();
+  await eventually(() => relay.watches()).toBe(1);
+  await once(stream.destroy(), 'close');
+  await eventually(() => relay.watches()).toBe(0);
+});
+
 test('fails at the start for an unknown kind', async () => {
   await expect(watch(await freshClient(), { ...Widget, kind: 'Nothing' }).next()).rejects.toThrow(
     'has no kind "Nothing"',
@@ -113,7 +122,9 @@ describe('with a server that misbehaves', () => {
       () => ['1'],
       (response) => (times.push(performance.now()) === 4 ? kube.close() : response.end()),
     );
-    await watch(kube, ConfigMap).next();
+    const errors = [];
+    await watch(kube, ConfigMap, { onError: (error) => errors.push(error.message) }).next();
+    expect(errors).toEqual(Array(3).fill('the watch of ConfigMap objects ended at once, with no event'));
     expect([400, 800, 1600].map((least, index) => times[index + 1] - times[index] > least - 20)).toEqual([
       true,
       true,
@@ -146,6 +157,22 @@ describe('with a server that misbehaves', () => {
       'ADDED b',
     ]);
     expect(errors).toEqual([expect.stringMatching(/is not JSON|other than a watch event/)]);
+  });
+
+  test.each([
+    ['holds every watch back', (response) => response.write('\n')],
+    [
+      'says that our version is too new',
+      (response) =>
+        response.end(lines(['ERROR', { code: 504, details: { causes: [{ reason: 'ResourceVersionTooLarge' }] } }])),
+    ],
+  ])('lists again when it %s', async (_, answer) => {
+    let list = ['1'];
+    const { kube } = await serving(
+      () => list,
+      (response) => ((list = ['2', item('a', '2')]), answer(response)),
+    );
+    expect(await take(watch(kube, ConfigMap, { maxSilenceMs: 300 }), 1)).toEqual(['ADDED a']);
   });
 
   test('gives no event twice, and none that could not follow the last', async () => {

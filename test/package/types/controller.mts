@@ -1,4 +1,4 @@
-import { createClient, type DeepReadonly, informer, type KubeObject, waitFor, watch } from 'keelson';
+import { copyOf, createClient, type DeepReadonly, informer, type KubeObject, waitFor, watch } from 'keelson';
 import { apply } from 'keelson/apply';
 import {
   addFinalizer,
@@ -39,6 +39,7 @@ exactly<Pod>()(await markReady(kube, pod));
 exactly<Pod>()(await addFinalizer(kube, pod, { name: 'a/b' }));
 exactly<string | undefined>()(controllerOf(pod)?.name);
 exactly<string | undefined>()(findCondition(pod, 'Ready')?.lastProbeTime ?? undefined);
+exactly<Pod>()(copyOf(pod));
 await kube.delete(pod);
 await apply(kube, [pod]);
 await recordEvent(kube, pod, { reason: 'R', message: '', component: 'c' });
@@ -64,6 +65,11 @@ const slim = await informer(kube, Pod, {
 await kube.delete(slim.list()[0]);
 // @ts-expect-error: transformed
 await kube.replace(slim.list()[0]);
+const placed = await informer(kube, Pod, {
+  transform: (each) => ({ node: each.spec.nodeName }),
+  indexes: { node: (each) => each.node },
+});
+exactly<string | undefined>()(placed.byIndex('node', 'a')[0].node);
 const names = await informer(kube, Secret, { metadataOnly: true, transform: ({ metadata }) => metadata.name });
 exactly<string[]>()(names.list());
 const [secret] = (await informer(kube, Secret, { metadataOnly: true })).list();
@@ -97,7 +103,7 @@ await runController(kube, {
     exactly<DeepReadonly<Secret> | undefined>()(cache.get(Secret, { name: 's' }));
     exactly<ConfigMap>()(await kube.create(ownedBy(web, ConfigMap({ metadata: { name: 'c' } }))));
     exactly<Deployment>()(await setCondition(kube, web, { type: 'T', status: true, reason: 'R' }));
-    const conditions = withCondition(web.status?.conditions, { type: 'T', status: true, reason: 'R' });
+    const conditions = withCondition(web, { type: 'T', status: true, reason: 'R' });
     await kube.patch(web, { subresource: 'status', merge: { status: { conditions } } });
     if (web.spec.paused) return;
     return { requeueAfterMs: 1000 };

@@ -1,0 +1,12 @@
+import type { KubeObject } from '../core/object.js';
+import { toJson } from '../core/to-json.js';
+import type { ObjectRef } from './client.js';
+import type { Whole } from './derived-types.js';
+import { checkWhole } from './metadata-only.js';
+
+/** A copy that can be changed, of an object that was read or cached. */
+export function copyOf<Read = KubeObject>(
+  object: ObjectRef<Read, unknown> & { readonly metadata: { readonly uid: string } } & Whole,
+): Read {
+  return toJson(checkWhole(object)) as Read;
+}
