@@ -83,8 +83,8 @@ test('an expired credential is renewed, a new certificate gets a new connection,
   const admin = await freshClient();
   const map = await admin.create(named(ConfigMap, 'c'));
   const expired = { ...user, expirationTimestamp: '2020-01-01T00:00:00Z' };
-  // Discovery, the list and the watch each ask once.
-  const statuses = [expired, expired, expired, { clientCertificateData: cert, clientKeyData: key }];
+  // Discovery, the try at a streamed list, the list and the watch each ask once.
+  const statuses = [...Array(4).fill(expired), { clientCertificateData: cert, clientKeyData: key }];
   const { kubeconfig, runs } = withPlugin({ statuses, namespace: admin.namespace });
   const kube = clientFor(kubeconfig);
   const events = watch(kube, ConfigMap);
@@ -94,7 +94,7 @@ test('an expired credential is renewed, a new certificate gets a new connection,
   expect(await whoAmI(kube)).toBe('certified-user');
   await admin.delete(map);
   expect((await events.next()).value.type).toBe('DELETED');
-  expect(runs()).toHaveLength(4);
+  expect(runs()).toHaveLength(5);
 });
 
 test('a plugin does not run for a user who has a token', async () => {

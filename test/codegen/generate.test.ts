@@ -206,6 +206,6 @@ test('a misspelt field gets a message that names the right one', async () => {
   const source = `import { Pod } from 'keelson/kinds/core/v1';
     Pod({ metadata: { name: 'p' }, spec: { containers: [{ name: 'c', imagee: 'c' }] } });`;
   expect(await complaintsAbout(projectWith({ 'a.ts': source }))).toMatch(
-    /^a.ts.*'imagee' does not exist in type 'ContainerInput'. Did you mean to write 'image'\?\n$/,
+    /^a.ts.*'imagee' does not exist in type 'ReadonlyFields<ContainerInput>'. Did you mean to write 'image'\?\n$/,
   );
 });
