@@ -1,3 +1,4 @@
+import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { ServerSideApplyOptions } from '../client/options.js';
 import { type ApiError, isApiError } from '../core/errors.js';
@@ -44,10 +45,7 @@ export async function applyServerSide(
 
 /** Whether the server refused a server-side apply because other managers own some of its fields. */
 export function isOwnershipConflict(error: unknown): boolean {
-  return (
-    isApiError(error, 'Conflict') &&
-    (error.status.details?.causes ?? []).some(({ reason }) => reason === 'FieldManagerConflict')
-  );
+  return isApiError(error, 'Conflict') && hasCause(error, 'FieldManagerConflict');
 }
 
 /** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */

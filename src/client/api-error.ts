@@ -1,5 +1,5 @@
 import { isJsonObject } from '../core/data.js';
-import { ApiError, type Status } from '../core/errors.js';
+import { ApiError, isApiError, type Status } from '../core/errors.js';
 
 /** For refusals that come with no Status, as from a proxy, or for a path that the server does not have. */
 const REASONS = new Map([
@@ -55,6 +55,11 @@ function parseStatus(text: string, mask: (text: string) => string): Status | und
 /** A 404 that names no object is about the path: the kind or the subresource is not served. */
 export function isMissingPath(error: ApiError): boolean {
   return error.code === 404 && error.status.details?.name === undefined;
+}
+
+/** Whether the server gave this among the causes of a refusal. */
+export function hasCause(error: unknown, reason: string): boolean {
+  return isApiError(error) && (error.status.details?.causes ?? []).some((cause) => cause.reason === reason);
 }
 
 /** The same refusal, in clearer words. */

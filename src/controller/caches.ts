@@ -28,14 +28,9 @@ export class Caches {
   }
 
   /** Resolves when all are full. They stop when the signal aborts. */
-  async start(kube: Client, signal: AbortSignal): Promise<void> {
-    const { dropManagedFields, syncTimeoutMs, onError } = this.#options;
-    const common = {
-      dropManagedFields,
-      syncTimeoutMs,
-      signal,
-      onError: onError && ((error: Error) => onError(error, {})),
-    };
+  async start(kube: Client, signal: AbortSignal, onError: ((error: Error) => unknown) | undefined): Promise<void> {
+    const { dropManagedFields, syncTimeoutMs } = this.#options;
+    const common = { dropManagedFields, syncTimeoutMs, signal, onError };
     const starts = Array.from(this.#plan, async ([id, { kind, namespace = this.#options.namespace, ...options }]) => {
       const scope = namespace === undefined ? { allNamespaces: true } : { namespace };
       // An object given as a kind would be watched alone.

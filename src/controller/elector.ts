@@ -4,7 +4,7 @@ import { untilNoConflict } from '../client/update.js';
 import { AbortScope, checkOnRead, sleep } from '../core/abort.js';
 import { isApiError } from '../core/errors.js';
 import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
-import { asError, isTransient, isWorthWaitingFor, report } from '../watch/failures.js';
+import { asError, isWorthWaitingFor, reportRetried } from '../watch/failures.js';
 import { LeaseLostError } from './errors.js';
 import type { LeaseTerms } from './lease-terms.js';
 
@@ -187,7 +187,7 @@ export class Elector {
   #report(error: unknown): void {
     if (isLostRace(error)) return;
     this.#lastFailure = asError(error);
-    if (this.#onError !== undefined || !isTransient(error)) report(this.#title, error, this.#onError);
+    reportRetried(this.#title, error, this.#onError);
   }
 }
 

@@ -1,3 +1,4 @@
+import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
@@ -54,7 +55,7 @@ export async function recordEvent(
   try {
     await kube.create(first, call);
   } catch (error) {
-    if (isApiError(error) && error.status.details?.causes?.[0]?.reason === 'NamespaceTerminating') return;
+    if (hasCause(error, 'NamespaceTerminating')) return;
     if (!isApiError(error, 'AlreadyExists')) throw error;
     await kube.update(EVENT, {
       ...metadata,

@@ -25,6 +25,8 @@ export class Run {
   readonly #elector: Elector | undefined;
   /** When it aborts, so do the reconciles' signals, and their client refuses calls. */
   readonly #working: AbortScope;
+  /** For errors that concern no one controller. */
+  readonly #onError: ((error: Error) => unknown) | undefined;
   #isAtWork = false;
 
   constructor(kube: Client, specs: readonly ControllerSpec[], options: RunOptions) {
@@ -33,7 +35,8 @@ export class Run {
       leaderElection === undefined ? undefined : leaseTerms('leaderElection', leaderElection, kube.namespace);
     this.#kube = kube;
     this.#options = options;
-    this.#elector = terms && new Elector(kube, terms, onError && ((error): unknown => onError(error, {})));
+    this.#onError = onError && ((error): unknown => onError(error, {}));
+    this.#elector = terms && new Elector(kube, terms, this.#onError);
     this.#working = new AbortScope(this.#elector?.lost);
     this.#caches = new Caches(specs, options);
     const around = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
@@ -51,7 +54,7 @@ export class Run {
     try {
       stopping.signal.throwIfAborted();
       closeEndpoints = await this.#serve();
-      await abortable(this.#caches.start(this.#kube, caching.signal), stopping.signal);
+      await abortable(this.#caches.start(this.#kube, caching.signal, this.#onError), stopping.signal);
       await this.#elector?.acquire(stopping.signal);
       stopping.signal.throwIfAborted();
       await this.#work(stopping.signal);
@@ -77,7 +80,7 @@ export class Run {
         const isLeader = this.#isAtWork && this.#elector?.lost.aborted === false;
         return metricsOf(this.#controllers, leaderElection && { name: leaderElection.name, isLeader });
       },
-      onError: (thrown) => this.#report('the endpoints', thrown),
+      onError: (thrown) => report('the endpoints', thrown, this.#onError),
     });
   }
 
@@ -87,7 +90,7 @@ export class Run {
     const running: Running = { cache: this.#caches.seenFrom(undefined), enqueue: (object) => this.#enqueue(object) };
     callGuarded(
       () => this.#options.onReady?.(running),
-      (thrown) => this.#report('onReady', thrown),
+      (thrown) => report('onReady', thrown, this.#onError),
     );
     return new Promise((resolve) =>
       onAbort(stopping, () => {
@@ -119,11 +122,6 @@ export class Run {
     const error = new TimeoutError('the controller has stopped, but this reconcile ignores its signal and runs on');
     for (const each of this.#controllers) for (const { key } of each.queue.running()) each.report(error, key);
     return false;
-  }
-
-  #report(about: string, thrown: unknown): void {
-    const { onError } = this.#options;
-    report(about, thrown, onError && ((error): unknown => onError(error, {})));
   }
 }
 

@@ -61,8 +61,8 @@ export class AbortScope {
 
   constructor(...parents: (AbortSignal | undefined)[]) {
     this.#unlisten = parents.map((parent) => onAbort(parent, () => this.abort(parent?.reason)));
-    const inherited = new Set(parents.flatMap((parent) => (parent && checks.get(parent)) ?? []));
-    if (inherited.size > 0) checkOnRead(this.signal, () => inherited.forEach((check) => check()));
+    const inherited = parents.flatMap((parent) => (parent && checks.get(parent)) ?? []);
+    if (inherited.length > 0) checkOnRead(this.signal, () => inherited.forEach((check) => check()));
   }
 
   abort(reason?: unknown): void {

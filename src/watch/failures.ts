@@ -20,7 +20,7 @@ export function asError(thrown: unknown): Error {
 }
 
 /** The last resort for an error that has no caller to reject and no callback to take it. */
-export function warn(about: string, thrown: unknown): void {
+function warn(about: string, thrown: unknown): void {
   process.emitWarning(new KeelsonError(`${about}: ${messageOf(thrown)}`, { cause: thrown }));
 }
 
@@ -41,6 +41,11 @@ export function report(about: string, thrown: unknown, onError: ((error: Error) 
     () => onError(asError(thrown)),
     (failure) => warn(`onError, told of "${messageOf(thrown)}"`, failure),
   );
+}
+
+/** For a request that will be tried again. With no callback, a failure that waiting may mend is not worth a warning. */
+export function reportRetried(about: string, thrown: unknown, onError: ((error: Error) => unknown) | undefined): void {
+  if (onError !== undefined || !isTransient(thrown)) report(about, thrown, onError);
 }
 
 /** For a user's function that must give its result at once. The promise's own failure is superseded by this one. */

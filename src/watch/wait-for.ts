@@ -101,17 +101,13 @@ export async function waitFor(
   const scope = new AbortScope(signal, kube.closed);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
   const watcher = new Watcher(kube, named ?? target, terms);
-  let hasAnswered = false;
   scope.abortAfter(timeoutMs, () => {
-    const why = watcher.lastFailure?.message ?? (hasAnswered ? goal.obstacle() : 'the server has not answered');
+    const why = watcher.lastFailure?.message ?? (watcher.hasListed ? goal.obstacle() : 'the server has not answered');
     return new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${why}`);
   });
   try {
     // A test that hangs must not outlast the time limit.
-    await abortable(
-      reach(goal, watcher, () => (hasAnswered = true)),
-      scope.signal,
-    );
+    await abortable(reach(goal, watcher), scope.signal);
     if (goal instanceof DeletionGoal) return undefined;
     return isSelection ? goal.objects() : goal.objects()[0];
   } finally {
@@ -119,9 +115,8 @@ export async function waitFor(
   }
 }
 
-async function reach(goal: Goal, watcher: Watcher, onAnswer: () => void): Promise<void> {
+async function reach(goal: Goal, watcher: Watcher): Promise<void> {
   for await (const { changes, isList } of watcher.updates()) {
-    onAnswer();
     for (const moment of isList ? [changes] : changes.map((change) => [change])) {
       await goal.advance(moment);
       if (goal.obstacle() === undefined) return;

@@ -1,10 +1,11 @@
+import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { Target } from '../client/paths.js';
 import { AbortScope, backoffMs, sleep } from '../core/abort.js';
 import { isApiError, isUnknownKindError, KeelsonError, NetworkError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { asError, isTransient, isWorthWaitingFor, report } from './failures.js';
+import { asError, isTransient, isWorthWaitingFor, reportRetried } from './failures.js';
 import { type Change, type Entry, Ledger, type Shape } from './ledger.js';
 import type { WatchOptions } from './options.js';
 import { Selection, Silence, type WireEvent } from './selection.js';
@@ -51,11 +52,12 @@ export class Watcher<Kept = KubeObject> {
   readonly #scope: AbortScope;
   readonly #maxSilenceMs: number;
   #state: State = { name: 'streaming' };
-  #hasListed = false;
   /** In a row. Only a watch that works ends the run, since a list proves nothing about watching. */
   #failures = 0;
   /** Since the last event or list. */
   #silences = 0;
+  /** Whether the first list is in. */
+  hasListed = false;
   /** Whether all that the server has done is reported, or on its way. */
   isCurrent = false;
   /** Why it is out of touch with the server, if it is. */
@@ -111,7 +113,7 @@ export class Watcher<Kept = KubeObject> {
 
   #listed(list: (Entry<Kept> | undefined)[], resourceVersion: string): Update<Kept> {
     this.#scope.clearDeadline();
-    this.#hasListed = true;
+    this.hasListed = true;
     this.#silences = 0;
     this.#state = { name: 'following', resourceVersion };
     this.#inTouch();
@@ -182,10 +184,12 @@ export class Watcher<Kept = KubeObject> {
       this.#state = { name: 'paging' };
       return;
     }
-    if (!this.#hasListed && !isWorthWaitingFor(error)) throw error;
+    if (!this.hasListed && !isWorthWaitingFor(error)) throw error;
 
     const canResume =
-      resourceVersion !== undefined && (isTransient(error) || FINAL_CODES.has(code)) && !isTooNew(error);
+      resourceVersion !== undefined &&
+      (isTransient(error) || FINAL_CODES.has(code)) &&
+      !hasCause(error, 'ResourceVersionTooLarge');
     const isSilence = error instanceof Silence;
     if (canResume && !(isSilence && ++this.#silences >= MAX_SILENT_WATCHES))
       this.#state = { name: 'checking', resourceVersion };
@@ -199,9 +203,8 @@ export class Watcher<Kept = KubeObject> {
   }
 
   #report(error: Error): void {
-    const { onError } = this.#options;
     this.lastFailure = error;
-    if (onError !== undefined || !isTransient(error)) report(`watching ${this.#kind}`, error, onError);
+    reportRetried(`watching ${this.#kind}`, error, this.#options.onError);
   }
 
   #position(): string | undefined {
@@ -217,10 +220,6 @@ export class Watcher<Kept = KubeObject> {
     this.isCurrent = true;
     this.lastFailure = undefined;
   }
-}
-
-function isTooNew(error: Error): boolean {
-  return isApiError(error) && error.status.details?.causes?.[0]?.reason === 'ResourceVersionTooLarge';
 }
 
 /** Versions that are whole numbers grow with time. Others are opaque. */
