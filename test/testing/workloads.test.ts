@@ -63,3 +63,19 @@ test(
     expect((await kube.list(ConfigMap)).items).toEqual([]);
   },
 );
+
+test(
+  'with controllers: true, deletions cascade, and a workload gets no Pods',
+  { timeout: 300_000, skip: lacksControllers },
+  async () => {
+    const plane = await startControlPlane({ controllers: true });
+    onTestFinished(() => plane.stop());
+    const kube = clientFor(plane.kubeconfig);
+    const web = await markReady(kube, await kube.create(app('Deployment')));
+    const owner = await kube.create(named(ConfigMap, 'owner'));
+    const child = await kube.create(ownedBy(owner, named(ConfigMap, 'child')));
+    await kube.delete(owner);
+    await waitFor(kube, child, { until: 'deleted' });
+    expect([await kube.get(web), (await kube.list(Pod)).items]).toEqual([web, []]);
+  },
+);

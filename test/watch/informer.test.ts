@@ -133,8 +133,15 @@ test('each subscriber gets what exists and then each change, once, whenever it j
 });
 
 describe('F29', () => {
+  /** Its first link is cut in the middle of the handshake. */
+  async function behindRelay() {
+    const relay = await faultyRelay({ namespace: (await freshClient()).namespace });
+    relay.cutAfter(100);
+    return relay.kube;
+  }
+
   test("an unknown or forbidden kind rejects, with the server's message", async () => {
-    const kube = await freshClient();
+    const kube = await behindRelay();
     await expect(informer(kube, { ...Widget, kind: 'Nothing' })).rejects.toThrow('has no kind "Nothing"');
     await expect(informer(kube, ConfigMap, { fieldSelector: 'a=b' })).rejects.toThrow('not a known field selector');
     const { user } = await restricted(kube, reading('list'));
@@ -182,7 +189,7 @@ describe('F29', () => {
   });
 
   test("a handler's exception is reported, and spares the other handlers", async () => {
-    const kube = await freshClient();
+    const kube = await behindRelay();
     const [errors, warned] = [[], warnings()];
     const told = await informer(kube, ConfigMap, { onError: (error) => errors.push(error.message) });
     told.subscribe(() => {
@@ -202,7 +209,7 @@ describe('F29', () => {
   });
 
   test('a selector applies to the first list and to the watch', async () => {
-    const kube = await freshClient();
+    const kube = await behindRelay();
     const [a, b] = await Promise.all([kube.create(map('a', {}, { tier: 'web' })), kube.create(map('b'))]);
     const titles = titlesFrom(await informer(kube, ConfigMap, { labelSelector: 'tier=web' }));
     await kube.create(map('c'));
