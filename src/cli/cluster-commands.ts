@@ -146,7 +146,7 @@ const deleting = (): Option[] => [
   new Option('--grace-period <seconds>', "how long a Pod gets to stop (default: the Pod's own)").argParser(integer),
 ];
 
-const selector = (): Option =>
+export const selector = (): Option =>
   new Option('-l, --selector <selector>', 'a label selector, such as tier=web').argParser(shortFlagValue);
 
 const dryRun = (): Option =>

@@ -37,9 +37,14 @@ export function integer(value: string): number {
   return Number(value);
 }
 
-/** A duration in milliseconds, where zero is no limit. */
-export function timeout(value: string): number {
+/** In milliseconds. */
+export function duration(value: string): number {
   const ms = durationMs(value);
   if (ms === undefined) throw new InvalidArgumentError('It must be a duration, such as 30s or 1m30s.');
-  return ms || Infinity;
+  return ms;
+}
+
+/** A duration where zero is no limit. */
+export function timeout(value: string): number {
+  return duration(value) || Infinity;
 }

@@ -1,4 +1,5 @@
 import { fstatSync, writeSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 
 import { codeOf, oneLine } from '../core/errors.js';
 
@@ -19,6 +20,17 @@ export function printAll(texts: readonly string[]): void {
     }
     if (bytes.length > 0) write(process.stdout, bytes);
   }
+}
+
+/** Passes on a stream, no faster than it is taken. It gives `false`, and destroys the stream, if the reader has left. */
+export function printStream(source: Readable, stream: NodeJS.WriteStream): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    reportFailuresOf(stream).once('error', () => (resolve(false), source.destroy()));
+    source
+      .once('end', () => resolve(true))
+      .once('error', reject)
+      .pipe(stream, { end: false });
+  });
 }
 
 /** A line for the user that is no part of the output. */
@@ -54,9 +66,13 @@ export function printError(message: string): void {
 
 /** A reader such as `head` may leave early. That is no error, and an apply must still finish. */
 function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
-  if (!stream.listeners('error').includes(reportFailure)) stream.on('error', reportFailure);
+  reportFailuresOf(stream);
   if (isProgressShown) showProgress('');
   stream.write(text);
+}
+
+function reportFailuresOf(stream: NodeJS.WriteStream): NodeJS.WriteStream {
+  return stream.listeners('error').includes(reportFailure) ? stream : stream.on('error', reportFailure);
 }
 
 function reportFailure(error: Error): void {

@@ -5,10 +5,11 @@ import { defineBuild } from './build-command.js';
 import { defineClusterCommands, defineConnectionFlags } from './cluster-commands.js';
 import { GoStyleCommand } from './go-flags.js';
 import { defineKustomize } from './kustomize-command.js';
+import { definePodCommands } from './pod-commands.js';
 
 /** Parses a command line, and runs its verb. */
 export async function runProgram(args: string[]): Promise<void> {
-  const keelson = program();
+  const keelson = program(args);
   const ordered = withVerbFirst(keelson, args);
   try {
     await keelson.parseAsync(ordered, { from: 'user' });
@@ -30,9 +31,11 @@ function withVerbFirst(keelson: Command, args: string[]): string[] {
   return args;
 }
 
-function program(): Command {
+function program(args: string[]): Command {
   const keelson = new GoStyleCommand('keelson')
-    .description('Build kustomizations, apply manifests and read objects, with no field lost on the way.')
+    .description(
+      'Build kustomizations, apply manifests, read objects and reach into Pods, with no field lost on the way.',
+    )
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(`${oneLine(withoutFlagValue(text))}\n`) })
     .exitOverride();
@@ -40,6 +43,7 @@ function program(): Command {
   defineBuild(keelson.command('build'));
   defineKustomize(keelson.command('kustomize'));
   defineClusterCommands(keelson);
+  definePodCommands(keelson, args);
   return keelson;
 }
 

@@ -66,7 +66,7 @@ async function attempt({ access, transport, onRequest }: Channel, request: Outgo
   const headers: Headers = authorization === undefined ? { ...request.headers } : { ...request.headers, authorization };
   const send = async (): Promise<Incoming> => {
     const response = await transport.send({ ...request, headers }, certificate);
-    const isLeftOpen = request.isStream && response.status < 300;
+    const isLeftOpen = request.upgrade ? response.link !== undefined : request.isStream && response.status < 300;
     return {
       ...response,
       text: isLeftOpen ? undefined : await transport.readText(response, request.signal),

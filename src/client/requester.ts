@@ -4,7 +4,8 @@ import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../core/error
 import { parseServerJson } from '../core/parse-json.js';
 import { toJson } from '../core/to-json.js';
 import { VERSION } from '../core/version.js';
-import type { Headers, HttpResponse } from '../transport/contract.js';
+import type { Headers, HttpResponse, Upgrade } from '../transport/contract.js';
+import type { Link } from '../transport/link.js';
 import { Transport } from '../transport/transport.js';
 import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
@@ -92,6 +93,23 @@ export class Requester {
     }
   }
 
+  /** The timeout ends with the upgrade, and the signal lasts as long as the link. */
+  async openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
+    const release = (): void => scope.release();
+    try {
+      const { link } = await this.#send(request, scope.signal, true, upgrade);
+      scope.clearDeadline();
+      link!.closed.then(release, release);
+      return link!;
+    } catch (error) {
+      // This ends a link that a callback's error has left without an owner.
+      scope.abort();
+      release();
+      throw error;
+    }
+  }
+
   close(): void {
     this.#closing.abort(new KeelsonError('the client is closed'));
     this.#channel.access.credentials.close?.();
@@ -112,7 +130,7 @@ export class Requester {
     return timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   }
 
-  async #send(request: RawRequest, signal: AbortSignal, isStream: boolean): Promise<Incoming> {
+  async #send(request: RawRequest, signal: AbortSignal, isStream: boolean, upgrade?: Upgrade): Promise<Incoming> {
     signal.throwIfAborted();
     const body = bodyOf(request);
     const reply = await exchange(this.#channel, {
@@ -123,6 +141,7 @@ export class Requester {
       signal,
       deadline: performance.now() + this.#timeoutOf(request),
       isStream,
+      upgrade,
     });
     let maskSecret: ((text: string) => string) | undefined;
     const mask = (text: string): string => {
@@ -131,7 +150,7 @@ export class Requester {
       return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
     };
     for (const warning of warningsIn(reply)) this.#options.onWarning?.(oneLine(mask(warning)));
-    if (reply.status < 300) return reply;
+    if (upgrade === undefined ? reply.status < 300 : reply.link !== undefined) return reply;
     throw apiErrorOf({ code: reply.status, text: reply.text!, server: this.server, mask });
   }
 

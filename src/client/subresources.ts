@@ -20,7 +20,8 @@ const STREAMS = new Set(['log', 'exec', 'attach', 'portforward', 'proxy']);
 /** Refuses a subresource that is no object, or that cannot take the whole of its parent. */
 export function checkSubresource(subresource: string | undefined, sendsParent: boolean): void {
   if (STREAMS.has(subresource ?? '')) {
-    throw new KeelsonError(`the ${subresource} subresource is no object; request and stream can read it`);
+    const hint = subresource === 'proxy' ? 'request and stream can read it' : 'keelson/pods has a function for it';
+    throw new KeelsonError(`the ${subresource} subresource is no object; ${hint}`);
   }
   if (subresource === 'scale' && sendsParent) {
     throw new KeelsonError("to set a scale, patch or update the object that it belongs to, with subresource: 'scale'");

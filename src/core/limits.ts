@@ -22,5 +22,8 @@ export const MAX_COPIED_CHARACTERS: number = 128_000_000;
 /** The largest watch event, in bytes. */
 export const MAX_EVENT_BYTES: number = 64 * 1024 * 1024;
 
+/** The longest line of a log, in bytes, where it is read by the line. */
+export const MAX_LOG_LINE_BYTES: number = 64 * 1024 * 1024;
+
 export const TOO_DEEP: string = `nested deeper than the limit of ${MAX_NESTING} levels`;
 export const FILE_TOO_LARGE: string = `larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB for one file`;

@@ -1,5 +1,7 @@
 import type { Readable } from 'node:stream';
 
+import type { Link } from './link.js';
+
 /** A server, the way to it, and how to trust it. */
 export interface Endpoint {
   /** A path in it prefixes every request. */
@@ -25,6 +27,20 @@ export function isSameCertificate(a: ClientCertificate | undefined, b: ClientCer
 
 export type Headers = Record<string, string | string[] | undefined>;
 
+/** One channel of a link, as SPDY opens it. */
+export interface SpdyStream {
+  channel: number;
+  headers: Record<string, string>;
+  /** The server only reads it. */
+  isInput?: boolean;
+}
+
+/** Asks for a `Link`: a WebSocket, or given `streams`, SPDY. */
+export interface Upgrade {
+  protocol: string;
+  streams?: readonly SpdyStream[];
+}
+
 export interface HttpRequest {
   method: string;
   /** From the root of the host, with its query, and already escaped. */
@@ -33,6 +49,7 @@ export interface HttpRequest {
   body: string | undefined;
   /** Aborting it ends the request, and the reading of its reply. */
   signal: AbortSignal;
+  upgrade?: Upgrade | undefined;
 }
 
 export interface HttpResponse {
@@ -41,6 +58,8 @@ export interface HttpResponse {
   headers: Headers;
   /** To be read to its end, or destroyed. */
   body: Readable;
+  /** If an upgrade was granted. */
+  link?: Link;
 }
 
 /** Carries requests over one version of HTTP. An idle connection never keeps the process alive. */
@@ -55,6 +74,9 @@ export class RequestRefused extends Error {}
 
 /** The server did not choose HTTP/2. */
 export class Http2NotOffered extends Error {}
+
+/** The server granted an upgrade, but not to the protocol that was asked for. */
+export class UpgradeMismatch extends Error {}
 
 /** The proxy failed, and the server was not reached. The `cause` says how. */
 export class ProxyFailure extends Error {}

@@ -31,8 +31,10 @@ export function isForwarded({ server, proxy }: Endpoint): boolean {
 /**
  * Opens a connection to the server, through any proxy, and with TLS if that is its scheme. It does not keep the process
  * alive: the deadlines of the requests that wait for it do.
+ *
+ * A connection for an upgrade is given that request's signal, which ends it. It is never forwarded, always tunnelled.
  */
-export async function dial(line: Line, protocols: string[]): Promise<Socket> {
+export async function dial(line: Line, protocols: string[], upgrading?: AbortSignal): Promise<Socket> {
   const { endpoint, certificate, closed } = line;
   const { server, proxy, ca, insecure } = endpoint;
   const kept = contexts.get(line) ?? {};
@@ -42,7 +44,7 @@ export async function dial(line: Line, protocols: string[]): Promise<Socket> {
   const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
   socket.once(
     'close',
-    onAbort(closed, () => giveUp('the client was closed')),
+    onAbort(upgrading ?? closed, () => giveUp('the client was closed')),
   );
   const next = async (layer: Socket, event: string): Promise<void> => {
     // Whoever uses the socket listens too. This is for the time between two users.
@@ -58,7 +60,7 @@ export async function dial(line: Line, protocols: string[]): Promise<Socket> {
       const trust = { secureContext: kept.proxy, rejectUnauthorized: !insecure };
       await next(secure(socket, addressOf(proxy).host, trust), 'secureConnect');
     }
-    if (proxy !== undefined && !isForwarded(endpoint)) await tunnel(socket, proxy, server);
+    if (proxy !== undefined && (upgrading !== undefined || !isForwarded(endpoint))) await tunnel(socket, proxy, server);
     isAtProxy = false;
     if (server.protocol === 'https:') {
       kept.server ??= contextTrusting(ca ? [ca] : insecure ? [] : publicAuthorities(), certificate);

@@ -1,6 +1,6 @@
 import { backoffMs, sleep } from '../core/abort.js';
 import { codeOf, isNetworkError } from '../core/errors.js';
-import { type HttpResponse, RequestRefused } from './contract.js';
+import { type HttpRequest, type HttpResponse, RequestRefused } from './contract.js';
 
 /** As many as client-go makes. */
 const MAX_RETRIES = 10;
@@ -9,16 +9,15 @@ const MAX_BROKEN_RETRIES = 3;
 
 type Head = Pick<HttpResponse, 'status' | 'headers'>;
 
-interface Terms {
-  method: string;
-  signal: AbortSignal;
+interface Terms extends Pick<HttpRequest, 'method' | 'signal' | 'upgrade'> {
   /** By `performance.now()`. A wait that would outlast it is not begun, so the caller gets the server's own answer. */
   deadline: number;
 }
 
 /** Makes an attempt at a request again for as long as that is safe, which for a write means that it took no effect. */
 export async function withRetries<Reply extends Head>(attempt: () => Promise<Reply>, terms: Terms): Promise<Reply> {
-  const isRead = terms.method === 'GET' || terms.method === 'HEAD';
+  // The GET that opens a WebSocket may run a command.
+  const isRead = (terms.method === 'GET' || terms.method === 'HEAD') && terms.upgrade === undefined;
   for (let retries = 0, broken = 0; ; retries++) {
     let waitMs: number | undefined;
     try {

@@ -37,6 +37,7 @@ export class Transport {
     }
     for (;;) {
       try {
+        if (request.upgrade !== undefined) return await this.#upgrade(this.#line, request);
         return await (await (this.#carrier ??= this.#newCarrier(this.#line))).send(request);
       } catch (error) {
         if (!(error instanceof Http2NotOffered)) throw this.#failure(error, request.signal);
@@ -73,6 +74,10 @@ export class Transport {
     } catch (error) {
       throw this.#failure(error, signal);
     }
+  }
+
+  async #upgrade(line: Line, request: HttpRequest): Promise<HttpResponse> {
+    return (await import('./upgrade.js')).upgrade(line, request, (cause) => this.#failure(cause, request.signal));
   }
 
   async #newCarrier(line: Line): Promise<Carrier> {

@@ -2,7 +2,7 @@ import { checkOptionsOf } from '../client/check-options.js';
 import type { Client } from '../client/client.js';
 import type { MetadataOnly } from '../client/derived-types.js';
 import type { Target } from '../client/paths.js';
-import { AbortScope } from '../core/abort.js';
+import { AbortScope, leavable } from '../core/abort.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchEvent, WatchOptions } from './options.js';
@@ -30,13 +30,7 @@ export function watch(
   target: Target,
   options: WatchOptions = {},
 ): AsyncGenerator<WatchEvent<unknown>, void> {
-  const leaving = new AbortController();
-  const events = follow(kube, target, options, leaving.signal);
-  // A generator would put these off until a pending `next` has its event, which may be never.
-  const [leave, fail] = [events.return.bind(events), events.throw.bind(events)];
-  events.return = (value): ReturnType<typeof leave> => (leaving.abort(), leave(value));
-  events.throw = (error): ReturnType<typeof fail> => (leaving.abort(), fail(error));
-  return events;
+  return leavable((left) => follow(kube, target, options, left));
 }
 
 async function* follow(

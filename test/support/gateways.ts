@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer, request as httpsRequest } from 'node:https';
 import { createServer } from 'node:net';
+import { pipeline } from 'node:stream';
+import { connect } from 'node:tls';
 
 import { selfSigned } from './certificates.js';
 import { adminEntries } from './cluster.js';
@@ -47,9 +49,16 @@ export async function socksProxy({ login }) {
 
 /**
  * An HTTP/1.1 front that passes on, as the administrator, each request that `admits` lets in. `cluster` is its entry
- * for a kubeconfig, and `seen` holds the requests, each with whether its reply `isOpen`.
+ * for a kubeconfig, and `seen` holds the requests, each with whether its reply `isOpen`. Of upgrades, it passes on
+ * the kinds in `upgrades`, and hangs up on the others.
  */
-export async function front({ secure = true, prefix = '', admits = () => true, entries = adminEntries() } = {}) {
+export async function front({
+  secure = true,
+  prefix = '',
+  admits = () => true,
+  upgrades = [],
+  entries = adminEntries(),
+} = {}) {
   const { cluster, user } = entries;
   const ca = readFileSync(cluster['certificate-authority']);
   const seen = [];
@@ -70,6 +79,13 @@ export async function front({ secure = true, prefix = '', admits = () => true, e
   };
   const certificate = await selfSigned('front');
   const listener = secure ? createHttpsServer(certificate, pass) : createHttpServer(pass);
+  listener.on('upgrade', ({ method, url, headers }, socket) => {
+    if (!upgrades.includes(headers.upgrade) || !url.startsWith(prefix)) return void socket.destroy();
+    const lines = Object.entries({ ...headers, authorization: `Bearer ${user.token}` }).map((pair) => pair.join(': '));
+    const upstream = connect({ host: '127.0.0.1', port: Number(new URL(cluster.server).port), ca });
+    upstream.write([`${method} ${url.slice(prefix.length)} HTTP/1.1`, ...lines, '', ''].join('\r\n'));
+    pipeline(socket, upstream, socket, () => {});
+  });
   const listening = await listen(listener);
   const server = `${secure ? 'https' : 'http'}://127.0.0.1:${listening.port}${prefix}`;
   return {

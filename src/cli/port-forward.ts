@@ -1,0 +1,44 @@
+import { KeelsonError } from '../core/errors.js';
+import { type PortForward, portForward, type PortForwardOptions } from '../pods/port-forward.js';
+import { isPort } from '../pods/ports.js';
+import { withClient } from './connect.js';
+import { type PodFlags, targetOf } from './pod-target.js';
+import { print, printWarning } from './print.js';
+
+/** It runs until Ctrl-C, which is a success, or until the target is gone. */
+export async function runPortForward(
+  word: string,
+  ports: string[],
+  flags: PodFlags & { address?: string[] },
+): Promise<void> {
+  const pairs = ports.map(pairOf);
+  await withClient(flags, async (kube) => {
+    const target = await targetOf(kube, word);
+    const forwards: PortForward[] = [];
+    for (const [index, pair] of pairs.entries()) {
+      const forward = await portForward(kube, target, {
+        ...pair,
+        address: flags.address,
+        podTimeoutMs: flags.podRunningTimeout,
+        onConnection: () => print(`Handling connection for ${forwards[index]?.localPort}\n`),
+        onError: (error) => printWarning(error.message),
+      });
+      forwards.push(forward);
+    }
+    process.once('SIGINT', () => kube.close());
+    for (const { addresses, localPort, remotePort } of forwards) {
+      const hosts = addresses.map((address) => (address.includes(':') ? `[${address}]` : address));
+      for (const host of hosts) print(`Forwarding from ${host}:${localPort} -> ${remotePort}\n`);
+    }
+    await Promise.all(forwards.map(({ closed }) => closed));
+  });
+}
+
+function pairOf(word: string): Pick<PortForwardOptions, 'port' | 'localPort'> {
+  const [, local, remote = '0'] = /^(?:(\d*):)?([^:]+)$/.exec(word) ?? [];
+  const port = /^\d+$/.test(remote) ? Number(remote) : remote;
+  if ((typeof port === 'number' && !isPort(port)) || (Number(local) > 0 && !isPort(Number(local)))) {
+    throw new KeelsonError(`expected REMOTE or LOCAL:REMOTE, with ports up to 65535, but found "${word}"`);
+  }
+  return { port, localPort: local === undefined ? 'same' : Number(local) };
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { basename, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+
+import type { Client } from '../client/client.js';
+import { NetworkError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, headOf, runCopy } from './copy-job.js';
+import type { PodTarget } from './options.js';
+import { listEntries, pack } from './pack.js';
+import { RECEIVE_SCRIPT } from './receive-script.js';
+import { startSession } from './start-session.js';
+
+/**
+ * Copies a file or a folder into a container, which needs `sh` and `tar`. If `to` is a folder that exists, the copy goes
+ * inside it, or given `from: 'folder/.'`, the contents do. Nothing takes its final name before all has arrived.
+ *
+ * @example
+ * await copyToPod(kube, pod, { from: 'fixtures', to: '/srv/fixtures' });
+ */
+export function copyToPod(kube: Client, target: PodTarget, options: CopyOptions): Promise<CopyResult> {
+  return runCopy('copyToPod', { kube, target, options }, send);
+}
+
+async function send(job: CopyJob): Promise<void> {
+  const { kube, pod, options } = job;
+  const root = basename(resolve(options.from)) || 'root';
+  const unique = `.keelson-${randomUUID()}`;
+  const entries = await listEntries(job, root);
+  const isFolder = entries[0]!.header.type === 'directory';
+  entries.push({ header: { name: unique, size: 0 } });
+
+  // A final slash says that a file is to go inside a folder, and so must not become its name.
+  const to = isFolder ? anchored(options.to).replace(/(?<=[^/])\/+$/, '') : anchored(options.to);
+  const inner = /^\.\.?$/.test(basename(options.from)) ? '.' : root;
+  const flags = options.preserve === false ? ['--no-same-permissions', '--no-same-owner', '-xmf'] : ['-xmpf'];
+  const command = ['sh', '-c', RECEIVE_SCRIPT, 'sh', to, inner, root, unique, ...flags, '-'];
+  const session = await startSession(kube, pod, { ...options, stdin: true }, command);
+  // A failure to read fails the session, and the far side may give up before it has read all.
+  pipeline(pack(job, entries), session.stdin).catch(() => {});
+  const [exitCode, said, complaint] = await Promise.all([
+    session.exitCode,
+    headOf(session.stdout),
+    headOf(session.stderr),
+  ]);
+
+  const title = `cannot copy ${options.from} to ${options.to} in ${qualifiedName(pod)}`;
+  if (exitCode !== 0) throw new CopyFailure(`${title}: ${complaint.text || `sh exited with ${exitCode}`}`, exitCode);
+  // An API server may report a success when it has lost the node.
+  if (!said.text.includes(unique)) throw new NetworkError(`${title}: the connection closed before the end`);
+}

@@ -1,0 +1,52 @@
+import type { ApiResource, Client } from '../client/client.js';
+import type { RawRequest } from '../client/options.js';
+import { objectPath } from '../client/paths.js';
+import type { UntypedClient } from '../client/untyped-client.js';
+import { isApiError, isNetworkError } from '../core/errors.js';
+import type { Pod } from '../kinds/core/v1.js';
+import { type Upgrade, UpgradeMismatch } from '../transport/contract.js';
+import type { Link } from '../transport/link.js';
+import { isBrokenLink } from '../transport/retry.js';
+
+const PODS = { apiVersion: 'v1', plural: 'pods', namespaced: true } as ApiResource;
+const CODES_FOR_A_WRONG_WAY = new Set([400, 403, 405, 426, 501, 502]);
+
+export const V4 = 'v4.channel.k8s.io';
+export const V5 = 'v5.channel.k8s.io';
+
+export function podPath({ metadata }: Pod, subresource: string): string {
+  return objectPath(PODS, metadata.namespace!, metadata.name, subresource);
+}
+
+/**
+ * Opens a link in the first of these ways that is granted. A WebSocket is a GET and SPDY a POST, and many a Role allows
+ * only the second, while many a proxy passes only the first. Nothing has run when a way is refused.
+ */
+export async function openLink(kube: Client, request: RawRequest, ways: readonly Upgrade[]): Promise<Link> {
+  const refusals: unknown[] = [];
+  for (const way of ways) {
+    try {
+      const method = way.streams === undefined ? 'GET' : 'POST';
+      return await (kube as unknown as UntypedClient).openLink({ ...request, method, accept: '*/*' }, way);
+    } catch (error) {
+      if (!mayBeAboutTheWay(error, way)) throw error;
+      refusals.push(error);
+    }
+  }
+  // The refusal of the POST names the verb that a Role needs on every version of Kubernetes.
+  const ofPost = refusals.find((error, index) => ways[index]!.streams && isFromApiServer(error));
+  throw refusals.find((error) => isApiError(error) && !CODES_FOR_A_WRONG_WAY.has(error.code)) ?? ofPost ?? refusals[0];
+}
+
+function mayBeAboutTheWay(error: unknown, { streams }: Upgrade): boolean {
+  // With SPDY nothing runs before the streams are opened, so even a connection that broke has had no effect.
+  if (isNetworkError(error))
+    return error.cause instanceof UpgradeMismatch || (streams !== undefined && isBrokenLink(error.cause));
+  if (!isApiError(error) || error.code === 401) return false;
+  // A proxy that drops the headers of an upgrade leaves the server with a plain request.
+  return !isFromApiServer(error) || error.code === 403 || /upgrade/i.test(error.message);
+}
+
+function isFromApiServer(error: unknown): boolean {
+  return isApiError(error) && error.status.kind === 'Status';
+}

@@ -1,0 +1,50 @@
+/**
+ * The container's side of `copyToPod`, for any POSIX shell. It is fixed text, and paths come as its arguments: the
+ * destination, the name to take inside it if it is a folder, the archive's root, a name that is unique, and tar's flags.
+ *
+ * It unpacks into a hidden folder on the destination's file system, and moves nothing from there unless the archive's
+ * last entry, which has the unique name, has arrived. tar alone takes an archive that ends between two files for whole.
+ * A rename needs a folder to be writable, so one that is not is made so for the moment.
+ */
+export const RECEIVE_SCRIPT: string = `set -eu
+to=$1 inner=$2 root=$3 unique=$4 stage=
+shift 4
+tidy() {
+  [ -z "$stage" ] || rm -rf "$stage" 2>/dev/null || { chmod -R u+rwx "$stage"; rm -rf "$stage"; }
+}
+trap 'tidy; exit 2' EXIT
+trap exit HUP INT PIPE TERM
+refuse() { printf '%s\\n' "$1" >&2; exit; }
+folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
+move() {
+  if folder "$1" && [ ! -w "$1" ]; then chmod u+w "$1"; mv -f "$1" "$2"; chmod u-w "$2"; else mv -f "$1" "$2"; fi
+}
+merge() (
+  from=$1 into=$2
+  set --
+  [ -w "$from" ] || chmod u+w "$from"
+  for each in "$from"/* "$from"/.[!.]* "$from"/..?*; do
+    there=$into/\${each##*/}
+    if folder "$each" && [ -d "$there" ]; then merge "$each" "$there"
+    elif folder "$each" && [ ! -w "$each" ]; then move "$each" "$there"
+    elif [ -e "$each" ] || [ -L "$each" ]; then set -- "$@" "$each"
+    fi
+    if [ $# = 100 ]; then mv -f "$@" "$into"; set --; fi
+  done
+  [ $# = 0 ] || mv -f "$@" "$into"
+)
+if [ -d "$to" ]; then to=\${to%/}/$inner; fi
+if [ -d "$to" ]; then home=$to; else home=\${to%/*}/; fi
+[ -d "$home" ] || refuse "$home is no folder"
+[ ! -e "$to" ] || [ -f "$to" ] || [ -d "$to" ] || refuse "$to is neither a file nor a folder"
+mkdir -m 700 "$home/$unique"
+stage=$home/$unique
+(cd "$stage" && exec tar "$@")
+[ -e "$stage/$unique" ] || refuse 'the archive was cut short'
+if [ ! -d "$to" ]; then move "$stage/$root" "$to"
+elif [ -d "$stage/$root" ]; then merge "$stage/$root" "$to"
+else refuse "$to is a folder"
+fi
+trap - EXIT
+tidy
+echo "$unique"`;

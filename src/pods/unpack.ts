@@ -1,0 +1,163 @@
+// A tar archive that cannot be trusted, as local files.
+import { createWriteStream } from 'node:fs';
+import { chmod, link, lstat, mkdir, mkdtemp, readdir, realpath, rename, rm, stat, symlink } from 'node:fs/promises';
+import { dirname, join, posix, resolve, sep } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+
+import type { ParsedTarEntry, TarHeader } from 'modern-tar';
+
+import { codeOf, KeelsonError } from '../core/errors.js';
+import { type CopyJob, type CopyOptions, countBytes } from './copy-job.js';
+
+const WRITE_BYTES = 1024 * 1024;
+/** What Windows would read as a separator, a drive or a stream. */
+const UNSAFE_IN_A_NAME = process.platform === 'win32' ? /[\\:\0]/ : /\0/;
+
+/**
+ * Builds a copy at a path that nothing else uses, and then moves it into place. No link exists until the last file has
+ * been written, so nothing can be written through one.
+ */
+export class StagedCopy {
+  readonly #job: CopyJob;
+  readonly #root: string[];
+  readonly #path: string;
+  readonly #destination: string;
+  /** By their paths within the copy. They stay writable until they are in place. */
+  readonly #folderModes = new Map<string, number | undefined>();
+  readonly #links = new Map<string, string>();
+
+  /** `root` is the name of the archive's first entry, and `type` is its type. */
+  static async begin(job: CopyJob, root: string, type: 'file' | 'directory'): Promise<StagedCopy> {
+    const { destination, home } = await destinationOf(job.options, type);
+    await mkdir(home, { recursive: true });
+    return new StagedCopy(job, root, await mkdtemp(join(home, '.keelson-')), destination);
+  }
+
+  private constructor(job: CopyJob, root: string, stage: string, destination: string) {
+    this.#job = job;
+    this.#root = stepsOf(root);
+    this.#path = join(stage, 'copy');
+    this.#destination = destination;
+  }
+
+  async add({ header, body }: ParsedTarEntry): Promise<void> {
+    const { options, result } = this.#job;
+    const steps = this.#stepsTo(header.name);
+    const [inner, path] = [join('.', ...steps), join(this.#path, ...steps)];
+    const title = posix.join(options.from, ...steps);
+    if (steps.at(-1)?.includes('\ufffd') === true) result.warnings.push(`the name of ${title} may not be UTF-8`);
+    if (steps.length > 0 && !this.#folderModes.has(dirname(inner))) await mkdir(dirname(path), { recursive: true });
+
+    if (header.type === 'file') return this.#write(path, header, body, steps.length === 0 ? header.size : undefined);
+    await body.cancel();
+    if (header.type === 'directory') {
+      await mkdir(path, { recursive: true });
+      this.#folderModes.set(inner, this.#modeOf(header));
+    } else if (header.type === 'link') {
+      const original = join('.', ...this.#stepsTo(header.linkname!));
+      const target = this.#links.get(original);
+      if (target !== undefined) this.#links.set(inner, target);
+      else await link(join(this.#path, original), path).then(() => result.files++);
+    } else if (header.type === 'symlink') this.#links.set(inner, header.linkname!);
+    else result.warnings.push(`left out ${title}, which is no file, folder or link`);
+  }
+
+  /** A folder is merged with one that exists, which keeps its own mode. A clash is found before anything moves. */
+  async moveIntoPlace(): Promise<void> {
+    const destination = this.#destination;
+    for (const [inner, target] of this.#links) {
+      if (staysInside(inner, target)) await symlink(target, join(this.#path, inner));
+      else this.#job.result.warnings.push(`left out the link ${inner}, which leads outside the copy, to ${target}`);
+    }
+    const moves: string[] = [];
+    const plan = async (inner: string): Promise<void> => {
+      const [from, to] = [join(this.#path, inner), join(destination, inner)];
+      const there = await lstat(to).catch((error: unknown) =>
+        codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
+      );
+      const isFolder = there !== undefined && (await lstat(from)).isDirectory();
+      if (there !== undefined && there.isDirectory() !== isFolder) {
+        const kind = there.isSymbolicLink() ? 'a link' : isFolder ? 'a file' : 'a folder';
+        throw new KeelsonError(`cannot put a ${isFolder ? 'folder' : 'file'} at ${to}, which is ${kind}`);
+      }
+      if (!isFolder) return void moves.push(inner);
+      this.#folderModes.delete(inner);
+      for (const name of await readdir(from)) await plan(join(inner, name));
+    };
+    await plan('.');
+    this.#job.options.signal.throwIfAborted();
+    for (const inner of moves) await rename(join(this.#path, inner), join(destination, inner));
+    for (const [inner, mode] of [...this.#folderModes].sort(
+      ([a], [b]) => b.length - a.length || (a === '.' ? 1 : -1),
+    )) {
+      if (mode !== undefined) await chmod(join(destination, inner), mode);
+    }
+  }
+
+  tidy(): Promise<void> {
+    return rm(dirname(this.#path), { recursive: true, force: true });
+  }
+
+  async #write(
+    path: string,
+    header: TarHeader,
+    body: ParsedTarEntry['body'],
+    totalBytes: number | undefined,
+  ): Promise<void> {
+    const job = this.#job;
+    const file = createWriteStream(path, {
+      flags: 'wx',
+      mode: (header.mode ?? 0o666) & 0o777,
+      highWaterMark: WRITE_BYTES,
+    });
+    await pipeline(async function* () {
+      for await (const chunk of body) {
+        yield chunk;
+        countBytes(job, chunk.length, totalBytes);
+      }
+    }, file);
+    const mode = this.#modeOf(header);
+    if (mode !== undefined) await chmod(path, mode);
+    job.result.files++;
+  }
+
+  /** A Pod does not get to make a program that runs as whoever copied it. */
+  #modeOf({ mode }: TarHeader): number | undefined {
+    return this.#job.options.preserve === false || mode === undefined ? undefined : mode & 0o777;
+  }
+
+  #stepsTo(name: string): string[] {
+    const all = stepsOf(name);
+    const steps = all.slice(this.#root.length);
+    const isInside = !name.startsWith('/') && this.#root.every((step, index) => step === all[index]);
+    if (isInside && steps.every((step) => step !== '..' && !UNSAFE_IN_A_NAME.test(step))) return steps;
+    throw new KeelsonError(`the Pod sent ${JSON.stringify(name)}, which is no path inside ${this.#job.options.from}`);
+  }
+}
+
+/** Where the copy goes, and the folder on the same file system in which to build it. */
+async function destinationOf(
+  { from, to }: CopyOptions,
+  type: 'file' | 'directory',
+): Promise<{ destination: string; home: string }> {
+  const there = await stat(to).catch(() => undefined);
+  const path = there === undefined ? resolve(to) : await realpath(to);
+  if (there?.isDirectory() ?? (type === 'file' && (to.endsWith('/') || to.endsWith(sep)))) {
+    return { destination: type === 'file' ? join(path, posix.basename(from)) : path, home: path };
+  }
+  // A rename would replace the likes of /dev/null.
+  if (there?.isFile() === false) throw new KeelsonError(`cannot copy to ${to}: it is neither a file nor a folder`);
+  return { destination: path, home: dirname(path) };
+}
+
+function stepsOf(path: string): string[] {
+  return path.split('/').filter((step) => step !== '' && step !== '.');
+}
+
+/** A `..` after a name may climb out of where another link has led, so only those at the start can be counted. */
+function staysInside(inner: string, target: string): boolean {
+  const steps = stepsOf(target);
+  const climb = steps.slice(0, steps.lastIndexOf('..') + 1);
+  const isPlain = target !== '' && !target.startsWith('/') && !UNSAFE_IN_A_NAME.test(target);
+  return isPlain && climb.every((step) => step === '..') && !/^\.\.(?:[\\/]|$)/.test(join(dirname(inner), ...climb));
+}

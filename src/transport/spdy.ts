@@ -1,0 +1,96 @@
+// As much of SPDY/3.1 as Kubernetes uses, which has no flow control.
+// https://www.chromium.org/spdy/spdy-protocol/spdy-protocol-draft3-1/
+import { request as startRequest } from 'node:http';
+import type { Socket } from 'node:net';
+
+import { brokenLink, type HttpRequest, type HttpResponse, type SpdyStream, UpgradeMismatch } from './contract.js';
+import { Link, type LinkTerms } from './link.js';
+import { controlFrame, dataHead, FIN, type Frame, FrameReader, FrameType, synStream, uint32 } from './spdy-frames.js';
+
+const PROTOCOL_HEADER = 'x-stream-protocol-version';
+
+/** Asks for SPDY on a connection that is open already, and opens the request's streams. */
+export function upgradeToSpdy(socket: Socket, request: HttpRequest, terms: LinkTerms): Promise<HttpResponse> {
+  const { protocol, streams } = request.upgrade!;
+  const headers = { ...request.headers, connection: 'Upgrade', upgrade: 'SPDY/3.1', [PROTOCOL_HEADER]: protocol };
+  return new Promise((resolve, reject) => {
+    const asking = startRequest({
+      method: request.method,
+      path: request.path,
+      headers,
+      createConnection: () => socket,
+    });
+    asking.on('error', reject);
+    asking.once('response', (body) => resolve({ status: body.statusCode!, headers: body.headers, body }));
+    asking.once('upgrade', (body, _, head) => {
+      if (body.headers[PROTOCOL_HEADER] !== protocol)
+        return reject(new UpgradeMismatch(`it does not speak ${protocol}`));
+      socket.unshift(head);
+      resolve({ status: 101, headers: body.headers, body, link: new SpdyLink(socket, protocol, streams!, terms) });
+    });
+    asking.end();
+  });
+}
+
+interface Stream extends SpdyStream {
+  id: number;
+  /** The server drops what is sent before its reply. Until then, this holds the writes. */
+  held: (() => void)[] | undefined;
+  isFinished: boolean;
+}
+
+/** Each channel is a stream. The link is over once the server has ended those that it writes to. */
+class SpdyLink extends Link {
+  readonly #socket: Socket;
+  readonly #streams: Stream[];
+  readonly protocol: string;
+  readonly canEnd = true;
+
+  constructor(socket: Socket, protocol: string, streams: readonly SpdyStream[], terms: LinkTerms) {
+    super(socket, terms);
+    this.#socket = socket;
+    this.protocol = protocol;
+    this.#streams = streams.map((stream, index) => ({ ...stream, id: 2 * index + 1, held: [], isFinished: false }));
+    for (const { id, headers } of this.#streams) socket.write(synStream(id, headers));
+    const reader = new FrameReader();
+    socket.pause().on('data', (chunk: Buffer) => {
+      for (const frame of reader.completedBy(chunk)) this.#onFrame(frame);
+    });
+    socket.once('close', () => this.finish(socket.errored ?? brokenLink('it was cut off')));
+  }
+
+  end(channel: number): void {
+    this.#whenOpen(channel, (id) => this.#socket.write(dataHead(id, 0, FIN)));
+  }
+
+  protected write(channel: number, bytes: Uint8Array, done: (error?: Error | null) => void): void {
+    this.#whenOpen(channel, (id) => this.#socket.write(Buffer.concat([dataHead(id, bytes.length, 0), bytes]), done));
+  }
+
+  protected writePing(id: number): void {
+    this.#socket.write(controlFrame(FrameType.ping, uint32(id)));
+  }
+
+  protected setFlowing(isFlowing: boolean): void {
+    this.#socket[isFlowing ? 'resume' : 'pause']();
+  }
+
+  #whenOpen(channel: number, write: (id: number) => void): void {
+    const { id, held } = this.#streams.find((stream) => stream.channel === channel)!;
+    if (held === undefined) write(id);
+    else held.push(() => write(id));
+  }
+
+  #onFrame({ type, id, flags, payload }: Frame): void {
+    if (type === FrameType.ping) return id % 2 === 1 ? this.onPong(id) : this.writePing(id);
+    const stream = this.#streams.find((each) => each.id === id);
+    if (stream === undefined) return;
+    if (type === FrameType.data) this.onBytes(stream.channel, payload);
+    if (type === FrameType.synReply) {
+      for (const write of stream.held ?? []) write();
+      stream.held = undefined;
+    }
+    if (type === FrameType.reset || (type === FrameType.data && (flags & FIN) !== 0)) stream.isFinished = true;
+    if (this.#streams.every(({ isFinished, isInput }) => isFinished || isInput === true)) this.finish();
+  }
+}
