@@ -44,7 +44,8 @@ async function receive(job: CopyJob, path: string): Promise<string | undefined> 
   try {
     await forEachEntry(job, folder, root, async (entry) => {
       const { type, linkname } = entry.header;
-      if (copy === undefined && (type === 'file' || type === 'directory')) copy = await StagedCopy.begin(job, root, type);
+      if (copy === undefined && (type === 'file' || type === 'directory'))
+        copy = await StagedCopy.begin(job, root, type);
       if (copy !== undefined) return copy.add(entry);
       if (type === 'symlink') link = linkname!.startsWith('/') ? linkname : `${folder}/${linkname}`;
       return entry.body.cancel();
@@ -58,9 +59,14 @@ async function receive(job: CopyJob, path: string): Promise<string | undefined> 
 }
 
 /** Runs tar. It resolves only if that has succeeded, and the archive is whole. */
-async function forEachEntry(job: CopyJob, folder: string, root: string, take: (entry: ParsedTarEntry) => Promise<void>): Promise<void> {
+async function forEachEntry(
+  job: CopyJob,
+  folder: string,
+  root: string,
+  take: (entry: ParsedTarEntry) => Promise<void>,
+): Promise<void> {
   // GNU tar reads escapes in a name, and BusyBox has no flag to stop that.
-  const program = `${folder}${root}`.includes('\') ? ['env', 'TAR_OPTIONS=--no-unquote', 'tar'] : ['tar'];
+  const program = `${folder}${root}`.includes('\\') ? ['env', 'TAR_OPTIONS=--no-unquote', 'tar'] : ['tar'];
   const command = [...program, '-cf', '-', '-C', folder, root];
   const session = await startSession(job.kube, job.pod, job.options, command);
   const complaint = headOf(session.stderr);
