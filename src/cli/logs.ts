@@ -30,7 +30,9 @@ interface LogFlags extends PodFlags {
 const TAIL_WITH_SELECTOR = 10;
 const POD_TIMEOUT_MS = 20_000;
 
-export async function runLogs(word: string | undefined, flags: LogFlags): Promise<void> {
+export async function runLogs(word: string | undefined, container: string | undefined, given: LogFlags): Promise<void> {
+  if (container && given.container) throw new KeelsonError('name the container either after the Pod or with -c');
+  const flags = container ? { ...given, container } : given;
   if ((word === undefined) === !flags.selector) throw new KeelsonError('logs needs either a Pod or -l');
   const options = optionsOf(flags);
   await withClient(flags, async (kube) => {

@@ -30,7 +30,7 @@ export function definePodCommands(keelson: Command, args: string[]): void {
     .option('--insecure-skip-tls-verify-backend', "have the API server not check the node's certificate")
     .addOption(podTimeout('20s'))
     .action(async (pod: string | undefined, name: string | undefined, _, command: Command) =>
-      (await import('./logs.js')).runLogs(pod, { ...(name && { container: name }), ...command.optsWithGlobals() }),
+      (await import('./logs.js')).runLogs(pod, name, command.optsWithGlobals()),
     );
 
   withSessionFlags(keelson.command('exec'))

@@ -8,7 +8,7 @@ import { formatSelector, hasSelector, type Selector } from '../core/selector.js'
 import { Pod } from '../kinds/core/v1.js';
 import { watch } from '../watch/watch.js';
 import { checkPodOptions, type PodOptions, type PodTarget, type Timed, withScope } from './options.js';
-import { bestPod, hasStarted, type Purpose } from './rank-pods.js';
+import { bestFirst, hasStarted, type Purpose } from './rank-pods.js';
 
 export const DEFAULT_POD_TIMEOUT_MS = 60_000;
 
@@ -82,7 +82,7 @@ export async function onePodOf(
   purpose: Purpose = 'run',
 ): Promise<Pod> {
   if (!isGroup(found)) return found;
-  const best = bestPod(await listGroup(kube, found, signal), purpose);
+  const [best] = bestFirst(await listGroup(kube, found, signal), purpose);
   if (best !== undefined && hasStarted(best)) return best;
 
   const scope = new AbortScope(signal, kube.closed);

@@ -11,11 +11,11 @@ export function hasCompleted({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
-/** The Pod that kubectl would choose, except that one which is being deleted comes after its peers. */
-export function bestPod(pods: readonly Pod[], purpose: Purpose): Pod | undefined {
+/** In kubectl's order of preference, except that a Pod which is being deleted comes after its peers. */
+export function bestFirst(pods: readonly Pod[], purpose: Purpose): Pod[] {
   const ranked = pods.map((pod) => ({ pod, marks: marksOf(pod, purpose) }));
   ranked.sort((a, b) => a.marks.map((mark, index) => mark - b.marks[index]!).find((gap) => gap !== 0) ?? 0);
-  return ranked[0]?.pod;
+  return ranked.map(({ pod }) => pod);
 }
 
 /** The lower the better, and the earlier the weightier. */

@@ -101,7 +101,7 @@ describe.skipIf(lacks('kubectl', 'python3'))('as kubectl does', () => {
     test('exec', async () => {
       const node = await freshPod({ labels: WEB, containers: [{ name: 'main' }, { name: 'side' }] }, ways[way]());
       await addDeployment(node.kube);
-      const file = join(folderWith({ 'p.yaml': 'apiVersion: v1\nkind: Pod\nmetadata: {name: web}\n' }), 'p.yaml');
+      const file = join(folderWith({ 'pod.json': JSON.stringify(node.pod) }), 'pod.json');
       const input = randomBytes(500_000).toString('base64');
       const same = (line) => expectSame(node, line, { hasSameNotes: true, input });
       await same('exec web -- echo -n -c --help -- $HOME');
@@ -196,7 +196,7 @@ describe.skipIf(lacks('kubectl', 'python3'))('as kubectl does', () => {
         `deploy/web ${localPort}:http --address 127.0.0.1`,
       ];
       for (const line of lines) expect(await session(TOOLS[1], line)).toEqual(await session(TOOLS[0], line));
-      for (const line of ['gone :80', 'svc/web :81', 'web :nope', 'web 1:2:3', 'web :0', 'web :70000', 'web']) {
+      for (const line of ['gone :80', 'svc/web :81', 'web :nope', 'web x:80', 'web :0', 'web :70000', 'web']) {
         await expectSame(node, `port-forward ${line}`);
       }
     });
