@@ -6,7 +6,16 @@ import { createTarDecoder, type ParsedTarEntry } from 'modern-tar';
 import type { Client } from '../client/client.js';
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
-import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, headOf, runCopy } from './copy-job.js';
+import {
+  anchored,
+  CopyFailure,
+  type CopyJob,
+  type CopyOptions,
+  type CopyResult,
+  type Head,
+  headOf,
+  runCopy,
+} from './copy-job.js';
 import type { PodTarget } from './options.js';
 import { startSession } from './start-session.js';
 import { StagedCopy } from './unpack.js';
@@ -86,7 +95,7 @@ async function forEachEntry(
   if (damage !== undefined) throw new KeelsonError(`${titleOf(job)}: it sent no whole archive: ${messageOf(damage)}`);
 }
 
-function checkEnding(job: CopyJob, exitCode: number, { text, isWhole }: { text: string; isWhole: boolean }): void {
+function checkEnding(job: CopyJob, exitCode: number, { text, isWhole }: Head): void {
   const lines = text.split('\n').filter((line) => line !== '');
   const isHarmless = exitCode === 1 && isWhole && lines.length > 0 && lines.every((line) => HARMLESS.test(line));
   if (exitCode !== 0 && !isHarmless) {

@@ -63,6 +63,12 @@ export class CopyFailure extends KeelsonError {
   }
 }
 
+export interface Head {
+  text: string;
+  isWhole: boolean;
+  hasLastWords: boolean;
+}
+
 const MAX_COMPLAINT_LENGTH = 4096;
 
 export async function runCopy(
@@ -105,12 +111,20 @@ export function countBytes({ options, result }: CopyJob, count: number, totalByt
   options.onProgress?.({ bytes: result.bytes, totalBytes });
 }
 
-/** The beginning of what a command writes. A failure of the session is left to its exit code. */
-export async function headOf(output: Readable): Promise<{ text: string; isWhole: boolean }> {
-  let text = '';
-  output.setEncoding('utf8').on('data', (chunk: string) => (text += text.length > MAX_COMPLAINT_LENGTH ? '' : chunk));
-  await new Promise((resolve) => output.once('close', resolve));
-  return { text: text.slice(0, MAX_COMPLAINT_LENGTH), isWhole: text.length <= MAX_COMPLAINT_LENGTH };
+/** The beginning of what a command writes, up to its end or to `lastWords`. A session's failure is left to its exit code. */
+export function headOf(output: Readable, lastWords?: string): Promise<Head> {
+  let [text, tail] = ['', ''];
+  return new Promise((resolve) => {
+    const finish = (hasLastWords: boolean): void => {
+      const head = text.replace(lastWords ?? '', '').slice(0, MAX_COMPLAINT_LENGTH);
+      resolve({ text: head, isWhole: text.length <= MAX_COMPLAINT_LENGTH, hasLastWords });
+    };
+    output.setEncoding('utf8').once('close', () => finish(false));
+    output.on('data', (chunk: string) => {
+      if (text.length <= MAX_COMPLAINT_LENGTH) text += chunk;
+      if (lastWords !== undefined && (tail = (tail + chunk).slice(-lastWords.length)) === lastWords) finish(true);
+    });
+  });
 }
 
 /** No program takes this form of a path for an option. */

@@ -8,7 +8,7 @@ import { qualifiedName } from '../core/kind.js';
 import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, headOf, runCopy } from './copy-job.js';
 import type { PodTarget } from './options.js';
 import { listEntries, pack } from './pack.js';
-import { RECEIVE_SCRIPT } from './receive-script.js';
+import { RECEIVE_SCRIPT, SCRIPT_FAILURE } from './receive-script.js';
 import { startSession } from './start-session.js';
 
 /**
@@ -33,19 +33,26 @@ async function send(job: CopyJob): Promise<void> {
   // A final slash says that a file is to go inside a folder, and so must not become its name.
   const to = isFolder ? anchored(options.to).replace(/(?<=[^/])\/+$/, '') : anchored(options.to);
   const inner = /^\.\.?$/.test(basename(options.from)) ? '.' : root;
-  const flags = options.preserve === false ? ['--no-same-permissions', '--no-same-owner', '-xmf'] : ['-xmpf'];
-  const command = ['sh', '-c', RECEIVE_SCRIPT, 'sh', to, inner, root, unique, ...flags, '-'];
+  const command = [
+    'sh',
+    '-c',
+    RECEIVE_SCRIPT,
+    'sh',
+    to,
+    inner,
+    root,
+    unique,
+    options.preserve === false ? 'drop' : 'keep',
+  ];
   const session = await startSession(kube, pod, { ...options, stdin: true }, command);
   // A failure to read fails the session, and the far side may give up before it has read all.
   pipeline(pack(job, entries), session.stdin).catch(() => {});
-  const [exitCode, said, complaint] = await Promise.all([
-    session.exitCode,
-    headOf(session.stdout),
-    headOf(session.stderr),
-  ]);
+  const said = headOf(session.stdout);
+  const complaint = await headOf(session.stderr, `${unique} failed\n`);
+  const exitCode = complaint.hasLastWords ? SCRIPT_FAILURE : await session.exitCode;
 
   const title = `cannot copy ${options.from} to ${options.to} in ${qualifiedName(pod)}`;
   if (exitCode !== 0) throw new CopyFailure(`${title}: ${complaint.text || `sh exited with ${exitCode}`}`, exitCode);
   // An API server may report a success when it has lost the node.
-  if (!said.text.includes(unique)) throw new NetworkError(`${title}: the connection closed before the end`);
+  if (!(await said).text.includes(unique)) throw new NetworkError(`${title}: the connection closed before the end`);
 }

@@ -9,6 +9,7 @@ import { KeelsonError } from '../core/errors.js';
 import { describeFileError } from '../core/system-error.js';
 import { type CopyJob, countBytes } from './copy-job.js';
 
+const OWNER_BITS = 0o700;
 const READ_BYTES = 256 * 1024;
 /** tar reads whole records, and so can finish even where the end of its input cannot be signalled. */
 const RECORD_BYTES = 10_240;
@@ -22,18 +23,22 @@ export interface Entry {
 /** What a job's source holds, itself first, under the name `root`. */
 export async function listEntries({ options, result }: CopyJob, root: string): Promise<Entry[]> {
   const entries: Entry[] = [];
+  const modeBits = options.preserve === false ? 0o777 : 0o7777;
   const visit = async (path: string, name: string, look: (path: string) => Promise<Stats>): Promise<void> => {
     options.signal.throwIfAborted();
     const stats = await reading(path, look(path));
-    const header = { name, size: 0, mode: stats.mode & 0o7777, uid: stats.uid, gid: stats.gid };
+    const header = { name, size: 0, mode: stats.mode & modeBits, uid: stats.uid, gid: stats.gid };
     if (stats.isFile()) entries.push({ header: { ...header, type: 'file', size: stats.size }, path });
     else if (stats.isSymbolicLink()) {
       entries.push({ header: { ...header, type: 'symlink', linkname: await reading(path, readlink(path)) } });
     } else if (stats.isDirectory()) {
       // Windows gives a folder no bit for entering it.
       const mode = process.platform === 'win32' ? 0o755 : header.mode;
-      entries.push({ header: { ...header, type: 'directory', name: `${name}/`, mode } });
+      const folder = { ...header, type: 'directory', name: `${name}/` } as const;
+      // BusyBox gives a folder its mode at once, so one that bars writing gets that only after its contents.
+      entries.push({ header: { ...folder, mode: mode | OWNER_BITS } });
       for (const child of await reading(path, readdir(path))) await visit(join(path, child), `${name}/${child}`, lstat);
+      if ((mode & OWNER_BITS) !== OWNER_BITS) entries.push({ header: { ...folder, mode } });
     } else if (name === root) throw new KeelsonError(`cannot copy ${path}: it is neither a file nor a folder`);
     else result.warnings.push(`left out ${path}, which is no file, folder or link`);
   };

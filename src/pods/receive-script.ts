@@ -1,18 +1,24 @@
+/** The exit code of the script for any failure, as it is of GNU tar. */
+export const SCRIPT_FAILURE = 2;
+
 /**
  * The container's side of `copyToPod`, for any POSIX shell. It is fixed text, and paths come as its arguments: the
- * destination, the name to take inside it if it is a folder, the archive's root, a name that is unique, and tar's flags.
+ * destination, the name to take inside it if it is a folder, the archive's root, a name that is unique, and whether
+ * to `keep` modes, which BusyBox does for a user other than root only as far as the umask allows.
  *
  * It unpacks into a hidden folder on the destination's file system, and moves nothing from there unless the archive's
  * last entry, which has the unique name, has arrived. tar alone takes an archive that ends between two files for whole.
  * A rename needs a folder to be writable, so one that is not is made so for the moment.
+ *
+ * It says itself that it has failed, and then reads on until the client leaves: containerd may never report the exit of
+ * a command that leaves input unread.
  */
 export const RECEIVE_SCRIPT: string = `set -eu
-to=$1 inner=$2 root=$3 unique=$4 stage=
-shift 4
+to=$1 inner=$2 root=$3 unique=$4 modes=$5 stage=
 tidy() {
   [ -z "$stage" ] || rm -rf "$stage" 2>/dev/null || { chmod -R u+rwx "$stage"; rm -rf "$stage"; }
 }
-trap 'tidy; exit 2' EXIT
+trap 'set +e; tidy; echo "$unique failed" >&2; cat >/dev/null; exit ${SCRIPT_FAILURE}' EXIT
 trap exit HUP INT PIPE TERM
 refuse() { printf '%s\\n' "$1" >&2; exit; }
 folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
@@ -37,9 +43,11 @@ if [ -d "$to" ]; then to=\${to%/}/$inner; fi
 if [ -d "$to" ]; then home=$to; else home=\${to%/*}/; fi
 [ -d "$home" ] || refuse "$home is no folder"
 [ ! -e "$to" ] || [ -f "$to" ] || [ -d "$to" ] || refuse "$to is neither a file nor a folder"
-mkdir -m 700 "$home/$unique"
-stage=$home/$unique
-(cd "$stage" && exec tar "$@")
+[ -w "$home" ] || refuse "$home is not writable"
+mkdir -m 700 "\${home%/}/$unique"
+stage=\${home%/}/$unique
+if [ "$modes" = keep ]; then umask 0; set -- -p; else set -- --no-same-permissions --no-same-owner; fi
+(cd "$stage" && exec tar -xmf - "$@")
 [ -e "$stage/$unique" ] || refuse 'the archive was cut short'
 if [ ! -d "$to" ]; then move "$stage/$root" "$to"
 elif [ -d "$stage/$root" ]; then merge "$stage/$root" "$to"

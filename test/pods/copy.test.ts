@@ -1,9 +1,19 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, linkSync, mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+} from 'node:fs';
 import { join } from 'node:path';
 
-import { packTar } from 'modern-tar';
+import { packTar, unpackTar } from 'modern-tar';
 import { describe, expect, test } from 'vitest';
 
 import { copyFromPod, copyToPod } from '../../src/entry/pods.js';
@@ -156,6 +166,26 @@ describe('into a Pod', () => {
     const from = join(folderWith({ a: 'first' }), 'a');
     await expect(copyToPod(kube, pod, { from, to: 'a' })).rejects.toThrow('the archive was cut short');
     expect(namesIn(folder)).toEqual([]);
+  });
+
+  test('a failure is reported without sending the rest', async () => {
+    const { kube, pod, kubelet } = await freshPod();
+    let sent = 0;
+    const copy = copyToPod(kube, pod, { from: largeFile(), to: 'gone/a', onProgress: ({ bytes }) => (sent = bytes) });
+    await expect(copy).rejects.toThrow(/in pod\/web: \.\/gone\/ is no folder$/);
+    expect(sent).toBeLessThan(LARGE / 2);
+    await eventually(() => kubelet.wires.size).toBe(0);
+  });
+
+  test('a folder gets a mode that bars writing after its contents, as BusyBox needs', async () => {
+    const { kube, pod, folder } = await podWithTar("fs.writeFileSync('../archive', fs.readFileSync(0));");
+    const from = join(folderWith({ 'app/a': '' }), 'app');
+    chmodSync(from, 0o555);
+    await failureOf(copyToPod(kube, pod, { from, to: 'app' }));
+    chmodSync(from, 0o755);
+    const entries = await unpackTar(readFileSync(join(folder, 'archive')));
+    const shown = entries.map(({ header }) => (header.type === 'directory' ? header.mode : header.name));
+    expect(shown.slice(0, 3)).toEqual([0o755, 'app/a', 0o555]);
   });
 
   test('a file that goes away meanwhile fails the copy', async () => {
