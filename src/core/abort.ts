@@ -1,22 +1,25 @@
 /**
  * Node prints a warning once a signal has more than ten listeners, and many calls may share one signal.
- * So each signal gets one listener, which serves them all.
+ * So each signal gets one listener, which serves them all, for as long as any of them waits.
  */
 const waiting = new WeakMap<AbortSignal, Set<() => void>>();
+
+function tellWaiting(this: AbortSignal): void {
+  for (const callback of waiting.get(this)!) callback();
+}
 
 /** Calls back when the signal aborts, or at once if it has. It returns the function that stops listening. */
 export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
   const isAborted = signal?.aborted;
   if (isAborted === true) callback();
   if (signal === undefined || isAborted === true) return () => {};
-  let callbacks = waiting.get(signal);
-  if (callbacks === undefined) {
-    const created = (callbacks = new Set());
-    waiting.set(signal, created);
-    signal.addEventListener('abort', () => created.forEach((each) => each()), { once: true });
-  }
+  const callbacks = waiting.get(signal) ?? new Set();
+  waiting.set(signal, callbacks);
+  if (callbacks.size === 0) signal.addEventListener('abort', tellWaiting, { once: true });
   callbacks.add(callback);
-  return () => void callbacks.delete(callback);
+  return () => {
+    if (callbacks.delete(callback) && callbacks.size === 0) signal.removeEventListener('abort', tellWaiting);
+  };
 }
 
 /** Timers hold 32 bits, and fire at once when given more. */

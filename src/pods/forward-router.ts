@@ -17,19 +17,21 @@ class PodCompleted extends KeelsonError {}
 /** Knows where a forward's connections go, and looks again when one of them fails. */
 export class Router {
   readonly #find: () => Promise<Found>;
-  readonly #onGone: (error: unknown) => void;
+  readonly #onGone: () => void;
   #search: Promise<void> | undefined;
   route: Route;
+  /** Why the target itself is no more, once that is so. */
+  gone: Error | undefined;
   /** The port's number, as the target offered it at the start. */
   readonly offeredPort: number;
 
-  /** `onGone` is told when the target itself is no more. */
-  static async start(kube: Client, target: PodTarget, terms: Terms, onGone: (error: unknown) => void): Promise<Router> {
+  /** `onGone` is called when `gone` is set. */
+  static async start(kube: Client, target: PodTarget, terms: Terms, onGone: () => void): Promise<Router> {
     const find = (): Promise<Found> => findRoute(kube, target, terms);
     return new Router(await find(), find, onGone);
   }
 
-  private constructor(first: Found, find: () => Promise<Found>, onGone: (error: unknown) => void) {
+  private constructor(first: Found, find: () => Promise<Found>, onGone: () => void) {
     this.route = first;
     this.offeredPort = first.offeredPort;
     this.#find = find;
@@ -47,7 +49,9 @@ export class Router {
       this.route = await this.#find();
     } catch (error) {
       // After any other failure, the next connection has it look again.
-      if (isApiError(error, 'NotFound') || error instanceof PodCompleted) this.#onGone(error);
+      if (!isApiError(error, 'NotFound') && !(error instanceof PodCompleted)) return;
+      this.gone = error;
+      this.#onGone();
     }
   }
 }

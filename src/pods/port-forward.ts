@@ -66,11 +66,7 @@ export async function portForward(kube: Client, target: PodTarget, options: Port
 
   const scope = scopeOf(kube, 'portForward', options);
   try {
-    let failure: unknown;
-    const router = await Router.start(kube, target, { ...options, signal: scope.signal }, (error) => {
-      failure = error;
-      scope.abort();
-    });
+    const router = await Router.start(kube, target, { ...options, signal: scope.signal }, () => scope.abort());
     const accept = (socket: Socket): void => void serve(kube, socket, router, { ...options, signal: scope.signal });
     const servers = await listenOnAll(addresses, localPort === 'same' ? router.offeredPort : localPort, accept);
     scope.clearDeadline();
@@ -78,8 +74,8 @@ export async function portForward(kube: Client, target: PodTarget, options: Port
     // A failure to accept one connection, as when file descriptors run out, leaves the server listening.
     for (const server of servers) server.on('error', (error) => report('portForward', error, options.onError));
     const stopped = Promise.all(servers.map((server) => new Promise((resolve) => server.once('close', resolve))));
-    const closed = stopped.then(() => (scope.release(), failure === undefined ? undefined : Promise.reject(failure)));
-    // The connection that finds the target gone is reported too, so this must not end the process.
+    const closed = stopped.then(() => (scope.release(), router.gone && Promise.reject(router.gone)));
+    // Connections fail too when the target is gone, so this must not end the process.
     closed.catch(() => {});
     onAbort(scope.signal, () => servers.forEach((server) => server.close()));
     scope.signal.throwIfAborted();
@@ -106,7 +102,9 @@ export async function portForward(kube: Client, target: PodTarget, options: Port
 
 async function serve(kube: Client, socket: Socket, router: Router, options: PortForwardOptions): Promise<void> {
   const scope = new AbortScope(options.signal);
-  const unlisten = onAbort(options.signal, () => socket.destroy());
+  // A plain close would let a reply that was cut short pass for whole.
+  const reset = (): unknown => socket.destroyed || socket.resetAndDestroy();
+  const unlisten = onAbort(options.signal, () => (router.gone ? reset() : socket.destroy()));
   socket.on('error', () => scope.abort()).once('close', unlisten);
   let { route } = router;
   const open = async (): Promise<Link> => {
@@ -124,8 +122,7 @@ async function serve(kube: Client, socket: Socket, router: Router, options: Port
     socket.end();
   } catch (error) {
     if (scope.signal.aborted) return void socket.end();
-    // A plain close would let a reply that was cut short pass for whole.
-    if (!socket.destroyed) socket.resetAndDestroy();
+    reset();
     report('portForward', error, options.onError);
     void router.after(route);
   } finally {

@@ -38,6 +38,12 @@ test("its types hold from ESM and CommonJS, without Node's", async () => {
   });
 });
 
+test("those of keelson/pods, which has streams, hold with Node's", async () => {
+  const args = ['-p', 'tsconfig.node.json', '--typeRoots', join(root, 'node_modules/@types')];
+  const { stdout, code } = await node([binOf('typescript', 'tsc'), ...args], { cwd: consumer('types') });
+  expect({ stdout, code }).toEqual({ stdout: '', code: 0 });
+});
+
 test("both copies export the same names and know each other's errors, and an idle client lets the process end", async () => {
   const paths = Object.keys(manifest.exports)
     .filter((path) => !path.endsWith('.json'))

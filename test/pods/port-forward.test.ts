@@ -129,7 +129,7 @@ test('it closes itself on finding that its Pod is gone', async () => {
   const { kube, pod } = await freshPod();
   const forward = await portForward(kube, pod, { port: await closedPort(), onError: () => {} });
   await removePod(kube, pod);
-  await ask(forward).catch(() => {});
+  await expect(ask(forward)).rejects.toThrow('ECONNRESET');
   await expect(forward.closed).rejects.toThrow('pods "web" not found');
 });
 
