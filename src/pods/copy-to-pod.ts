@@ -8,7 +8,7 @@ import { qualifiedName } from '../core/kind.js';
 import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, headOf, runCopy } from './copy-job.js';
 import type { PodTarget } from './options.js';
 import { listEntries, pack } from './pack.js';
-import { RECEIVE_SCRIPT, SCRIPT_FAILURE } from './receive-script.js';
+import { NEW_NAME, RECEIVE_SCRIPT, SCRIPT_FAILURE } from './receive-script.js';
 import { startSession } from './start-session.js';
 
 /**
@@ -19,10 +19,12 @@ import { startSession } from './start-session.js';
  * await copyToPod(kube, pod, { from: 'fixtures', to: '/srv/fixtures' });
  */
 export function copyToPod(kube: Client, target: PodTarget, options: CopyOptions): Promise<CopyResult> {
-  return runCopy('copyToPod', { kube, target, options }, send);
+  const destination = { wasNew: false };
+  return runCopy('copyToPod', { kube, target, options }, (job) => send(job, destination));
 }
 
-async function send(job: CopyJob): Promise<void> {
+/** An attempt that broke off at its very end has made the folder, and the next must not put another inside it. */
+async function send(job: CopyJob, destination: { wasNew: boolean }): Promise<void> {
   const { kube, pod, options } = job;
   const root = basename(resolve(options.from)) || 'root';
   const unique = `.keelson-${randomUUID()}`;
@@ -32,7 +34,7 @@ async function send(job: CopyJob): Promise<void> {
 
   // A final slash says that a file is to go inside a folder, and so must not become its name.
   const to = isFolder ? anchored(options.to).replace(/(?<=[^/])\/+$/, '') : anchored(options.to);
-  const inner = /^\.\.?$/.test(basename(options.from)) ? '.' : root;
+  const inner = destination.wasNew || /^\.\.?$/.test(basename(options.from)) ? '.' : root;
   const command = [
     'sh',
     '-c',
@@ -48,6 +50,7 @@ async function send(job: CopyJob): Promise<void> {
   // A failure to read fails the session, and the far side may give up before it has read all.
   pipeline(pack(job, entries), session.stdin).catch(() => {});
   const said = headOf(session.stdout);
+  session.stdout.once('data', (text: string) => (destination.wasNew ||= text.startsWith(NEW_NAME)));
   const complaint = await headOf(session.stderr, `${unique} failed\n`);
   const exitCode = complaint.hasLastWords ? SCRIPT_FAILURE : await session.exitCode;
 

@@ -8,7 +8,7 @@ import { formatSelector, hasSelector, type Selector } from '../core/selector.js'
 import { Pod } from '../kinds/core/v1.js';
 import { watch } from '../watch/watch.js';
 import { checkPodOptions, type PodOptions, type PodTarget, type Timed, withScope } from './options.js';
-import { bestFirst, hasStarted, type Purpose } from './rank-pods.js';
+import { bestFirst, hasCompleted, hasStarted, isReplaced, type Purpose } from './rank-pods.js';
 
 export const DEFAULT_POD_TIMEOUT_MS = 60_000;
 
@@ -46,6 +46,8 @@ export async function readIfNeeded(kube: Client, target: PodTarget, options: Pod
 
 /** What a target stands for now. Given an object with a `uid`, it spares a namesake. */
 export async function readTarget(kube: Client, given: PodTarget, options: PodOptions): Promise<Pod | PodGroup> {
+  if (typeof given === 'string')
+    throw new KeelsonError('name a Pod by its kind and options, as in (kube, Pod, { name })');
   const target: Target = checkKind(given);
   const { name, namespace, labelSelector, signal } = options;
   if (labelSelector !== undefined) {
@@ -83,10 +85,12 @@ export async function onePodOf(
 ): Promise<Pod> {
   if (!isGroup(found)) return found;
   const [best] = bestFirst(await listGroup(kube, found, signal), purpose);
-  if (best !== undefined && hasStarted(best)) return best;
+  const willDo = (pod: Pod): boolean =>
+    hasStarted(pod) && (purpose === 'read' || !hasCompleted(pod) || !isReplaced(pod));
+  if (best !== undefined && willDo(best)) return best;
 
   const scope = new AbortScope(signal, kube.closed);
-  let waiting = best;
+  let waiting = best === undefined || hasStarted(best) ? undefined : best;
   scope.abortAfter(podTimeoutMs, () => noPodError(found, podTimeoutMs, waiting));
   try {
     const { namespace, labelSelector } = found;

@@ -1,19 +1,28 @@
 import { PassThrough } from 'node:stream';
 
 import type { Client } from '../client/client.js';
-import { abortable, after, onAbort } from '../core/abort.js';
-import { isApiError, KeelsonError } from '../core/errors.js';
-import { type ContainerStatus, Pod } from '../kinds/core/v1.js';
+import { abortable, after, backoffMs, onAbort, sleep } from '../core/abort.js';
+import { isApiError, isNetworkError, KeelsonError } from '../core/errors.js';
+import { Pod } from '../kinds/core/v1.js';
 import { report } from '../watch/failures.js';
 import { watch } from '../watch/watch.js';
+import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.js';
 import { DEFAULT_POD_TIMEOUT_MS, listGroup, noPodError, type PodGroup } from './find-pod.js';
+import { LogCursor } from './log-cursor.js';
 import type { LogOptions } from './log-options.js';
-import { hasCompleted, hasStarted } from './rank-pods.js';
-import { type LogPiece, type LogSource, readLines, sourcesOf } from './read-log.js';
+import { type LogPiece, type LogSource, sourcesOf } from './read-log.js';
 
 type Terms = LogOptions & { signal: AbortSignal };
 
-const FROM_THE_START = { tail: undefined, sinceMs: undefined, sinceTime: undefined };
+/** What is known of one container's log. */
+interface Followed {
+  cursor: LogCursor;
+  /** The restart count of the last run that was opened. */
+  restarts: number;
+  isOpen: boolean;
+}
+
+const POLL_MS = 1000;
 
 /** Follows the logs of some Pods at once, and given their group, those of its later Pods too. The signal must end it. */
 export function followLogs(
@@ -30,10 +39,10 @@ class Follower {
   readonly #group: PodGroup | undefined;
   readonly #terms: Terms;
   readonly #merged = new PassThrough({ objectMode: true, highWaterMark: 1 });
-  /** By a Pod's uid and a container's name, the restart count of the last run that was opened. */
-  readonly #runs = new Map<string, Map<string, number>>();
+  /** By uid, each Pod as it was last seen, with its logs by container. */
+  readonly #pods = new Map<string, { pod: Pod; logs: Map<string, Followed> }>();
   #open = 0;
-  #everOpened = 0;
+  #hasOpened = false;
   #stopWaiting: (() => void) | undefined;
 
   constructor(kube: Client, group: PodGroup | undefined, terms: Terms) {
@@ -43,11 +52,10 @@ class Follower {
   }
 
   start(pods: Pod[]): AsyncIterable<LogPiece> {
-    const { signal } = this.#terms;
-    onAbort(signal, () => (this.#stopWaiting?.(), this.#merged.destroy()));
-    for (const pod of pods) this.#openNewRuns(pod, this.#terms);
+    onAbort(this.#terms.signal, () => (this.#stopWaiting?.(), this.#merged.destroy()));
+    for (const pod of pods) this.#see(pod, this.#terms);
     if (this.#group !== undefined) this.#run(this.#watch(this.#group));
-    if (this.#open === 0) this.#run(this.#endIfSpent());
+    this.#endIfSpent();
     return this.#merged;
   }
 
@@ -55,41 +63,54 @@ class Follower {
     work.catch((error: unknown) => this.#merged.destroy(error as Error));
   }
 
-  async #watch({ namespace, labelSelector }: PodGroup): Promise<void> {
-    const { signal, onError } = this.#terms;
+  async #watch(group: PodGroup): Promise<void> {
+    const { namespace, labelSelector } = group;
+    const { signal } = this.#terms;
     try {
       for await (const { type, object } of watch(this.#kube, Pod, { namespace, labelSelector, signal })) {
-        if (type === 'DELETED') this.#runs.delete(object.metadata.uid);
-        else this.#openNewRuns(object, { ...this.#terms, ...FROM_THE_START });
+        if (type === 'DELETED') this.#pods.delete(object.metadata.uid);
+        else this.#see(object);
+        this.#endIfSpent();
       }
     } catch (error) {
       // kubectl needs no watch, so a Role that was written for it may allow none.
       if (!isApiError(error, 'Forbidden')) throw error;
-      report('logs', new KeelsonError(`later Pods will be noticed late: ${error.message}`, { cause: error }), onError);
+      for (;;) await sleep(POLL_MS, signal).then(() => this.#list(group));
     }
   }
 
-  #openNewRuns(pod: Pod, terms: Terms): void {
-    const runs = this.#runs.get(pod.metadata.uid) ?? new Map<string, number>();
-    this.#runs.set(pod.metadata.uid, runs);
+  async #list(group: PodGroup): Promise<void> {
+    const pods = await listGroup(this.#kube, group, this.#terms.signal);
+    const uids = new Set(pods.map(({ metadata }) => metadata.uid));
+    for (const uid of this.#pods.keys()) if (!uids.has(uid)) this.#pods.delete(uid);
+    for (const pod of pods) this.#see(pod);
+    this.#endIfSpent();
+  }
+
+  /** Opens each run that is new. One that begins later than the call is read from its start. */
+  #see(pod: Pod, terms: Terms = { ...this.#terms, tail: undefined, sinceMs: undefined }): void {
+    const logs = this.#pods.get(pod.metadata.uid)?.logs ?? new Map<string, Followed>();
+    this.#pods.set(pod.metadata.uid, { pod, logs });
     for (const source of sourcesOf(pod, terms)) {
+      const log = logs.get(source.container) ?? { cursor: new LogCursor(terms), restarts: -1, isOpen: false };
       const restarts = statusOf(source)?.restartCount ?? 0;
-      if ((runs.get(source.container) ?? -1) >= restarts || (this.#group !== undefined && !hasLog(source))) continue;
-      runs.set(source.container, restarts);
-      this.#run(this.#read(source, terms));
+      const isNew = log.restarts < restarts && (this.#group === undefined || hasLog(source));
+      if (!isNew || log.isOpen || !this.#merged.writable) continue;
+      logs.set(source.container, Object.assign(log, { restarts, isOpen: true }));
+      this.#run(this.#follow(source, log));
     }
   }
 
-  async #read(source: LogSource, terms: Terms): Promise<void> {
-    const { signal, onError, maxStreams = Infinity } = terms;
+  async #follow(source: LogSource, log: Followed): Promise<void> {
+    const { signal, onError, maxStreams = Infinity } = this.#terms;
     this.#stopWaiting?.();
-    this.#everOpened++;
-    if (++this.#open > maxStreams)
+    this.#stopWaiting = undefined;
+    this.#hasOpened = true;
+    if (++this.#open > maxStreams) {
       throw new KeelsonError(`there are more logs to follow than the limit of ${maxStreams}`);
+    }
     try {
-      for await (const piece of readLines(this.#kube, source, terms)) {
-        await abortable(new Promise((resolve) => this.#merged.write(piece, resolve)), signal);
-      }
+      await this.#readRun(source, log);
     } catch (error) {
       if (signal.aborted) return;
       if (!(await this.#hasLeft(source.pod))) {
@@ -97,50 +118,59 @@ class Follower {
         report('logs', error, onError);
       }
     }
-    if (--this.#open === 0) await this.#endIfSpent();
+    log.isOpen = false;
+    this.#open--;
+    const latest = this.#pods.get(source.pod.metadata.uid);
+    if (latest !== undefined) this.#see(latest.pod);
+    this.#endIfSpent();
   }
 
-  /** That a Pod of a group goes away is routine, whatever becomes of its log. */
+  /** A log whose connection is lost may end just as a whole one does. So while its container runs, it is opened again. */
+  async #readRun(source: LogSource, { cursor, restarts }: Followed): Promise<void> {
+    const { signal } = this.#terms;
+    const mayGoOn = (): boolean => {
+      const pod = this.#group === undefined ? undefined : this.#pods.get(source.pod.metadata.uid)?.pod;
+      const status = pod && statusOf({ ...source, pod });
+      return cursor.canResume && status?.state?.running !== undefined && status.restartCount === restarts;
+    };
+    for (let tries = 1; ; tries++) {
+      try {
+        for await (const piece of cursor.read(this.#kube, source)) {
+          tries = 1;
+          await abortable(new Promise((resolve) => this.#merged.write(piece, resolve)), signal);
+        }
+      } catch (error) {
+        if (!isNetworkError(error) || !mayGoOn()) throw error;
+      }
+      if (!mayGoOn()) return;
+      await sleep(backoffMs(tries, 250, 5000), signal);
+    }
+  }
+
+  /** That a Pod of a group goes away is routine, whatever becomes of its log. The watch may lag, so a list decides. */
   async #hasLeft({ metadata }: Pod): Promise<boolean> {
     if (this.#group === undefined) return false;
     const pods = await listGroup(this.#kube, this.#group, this.#terms.signal).catch(() => undefined);
     return pods?.some((pod) => pod.metadata.uid === metadata.uid && isStaying(pod)) === false;
   }
 
-  /** With no log open, it ends, unless there is reason to expect another. The watch may lag, so a list decides. */
-  async #endIfSpent(): Promise<void> {
-    const [group, opened] = [this.#group, this.#everOpened];
-    if (group === undefined) return void this.#merged.end();
+  /** With no log open, it ends, unless there is reason to expect another. */
+  #endIfSpent(): void {
+    const group = this.#group;
     const { signal, podTimeoutMs = DEFAULT_POD_TIMEOUT_MS } = this.#terms;
-    const pods = await listGroup(this.#kube, group, signal);
-    for (const pod of pods) this.#openNewRuns(pod, { ...this.#terms, ...FROM_THE_START });
-    if (this.#everOpened !== opened || signal.aborted) return;
-
-    const staying = pods.filter(isStaying);
-    const starting = staying.find((pod) => !hasCompleted(pod) && sourcesOf(pod, this.#terms).some(isYetToRun));
-    const isExpecting = staying.length === 0 || starting !== undefined || podTimeoutMs === Infinity;
-    this.#stopWaiting = after(isExpecting ? podTimeoutMs : 0, () => {
-      if (opened === 0) this.#merged.destroy(noPodError(group, podTimeoutMs, starting));
-      else this.#merged.end();
+    if (this.#open > 0 || signal.aborted || !this.#merged.writable) return;
+    const staying = [...this.#pods.values()].map(({ pod }) => pod).filter(isStaying);
+    const sources = staying.flatMap((pod) => sourcesOf(pod, this.#terms));
+    const isOver = sources.length > 0 && sources.every(isOverForGood) && podTimeoutMs !== Infinity;
+    if (group === undefined || isOver) return void this.#merged.end();
+    this.#stopWaiting ??= after(podTimeoutMs, () => {
+      if (this.#hasOpened) return void this.#merged.end();
+      const known = [...this.#pods.values()].flatMap(({ pod }) => sourcesOf(pod, this.#terms));
+      this.#merged.destroy(noPodError(group, podTimeoutMs, known.find(isYetToRun)?.pod));
     });
   }
 }
 
 function isStaying({ metadata }: Pod): boolean {
   return metadata.deletionTimestamp === undefined;
-}
-
-function statusOf({ pod: { status }, container }: LogSource): ContainerStatus | undefined {
-  const all = [status?.initContainerStatuses, status?.containerStatuses, status?.ephemeralContainerStatuses];
-  return all.flatMap((statuses) => statuses ?? []).find(({ name }) => name === container);
-}
-
-/** A container that waits to be restarted still has the log of its last run. */
-function hasLog(source: LogSource): boolean {
-  return !isYetToRun(source) || statusOf(source)?.lastState?.terminated !== undefined;
-}
-
-function isYetToRun(source: LogSource): boolean {
-  const status = statusOf(source);
-  return status === undefined ? !hasStarted(source.pod) : status.state?.waiting !== undefined;
 }

@@ -12,7 +12,7 @@ import { openLink, podPath, V4 } from './open-link.js';
 
 const [DATA, ERROR] = [0, 1];
 /** A WebSocket cannot pass on a half close. containerd does not either: it allows this long for a reply, and closes. */
-const LINGER_MS = 1000;
+export const LINGER_MS = 1000;
 
 /** Where connections go. */
 export interface Route {

@@ -8,7 +8,7 @@ import { followLogs } from './follow-logs.js';
 import { checkLogOptions, type LogOptions } from './log-options.js';
 import type { PodTarget } from './options.js';
 import { bestFirst } from './rank-pods.js';
-import { type LogPiece, NEWLINE, readLines, readLog, sourcesOf, titleOf } from './read-log.js';
+import { linesIn, type LogPiece, readLines, readLog, sourcesOf, STAMP, titleOf } from './read-log.js';
 
 /** One line of a log. */
 export interface LogLine {
@@ -41,7 +41,7 @@ export function logs(kube: Client, target: PodTarget, options: LogOptions = {}):
       for (const line of linesIn(bytes)) {
         if (options.signal?.aborted === true) break;
         const text = line.toString().replace(/\r?\n$/, '');
-        const [stamp, timestamp] = (options.timestamps === true && /^(\d{4}-\S+) /.exec(text)) || [];
+        const [stamp, timestamp] = (options.timestamps === true && STAMP.exec(text)) || [];
         yield timestamp === undefined
           ? { pod, container, text }
           : { pod, container, text: text.slice(stamp!.length), timestamp };
@@ -103,14 +103,5 @@ async function* piecesOf(
   } finally {
     scope.abort();
     scope.release();
-  }
-}
-
-/** Each with its newline. */
-function* linesIn(bytes: Buffer): Generator<Buffer, void> {
-  for (let start = 0; start < bytes.length;) {
-    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-    yield bytes.subarray(start, end);
-    start = end;
   }
 }

@@ -39,12 +39,13 @@ export async function openLink(kube: Client, request: RawRequest, ways: readonly
 }
 
 function mayBeAboutTheWay(error: unknown, { streams }: Upgrade): boolean {
-  // With SPDY nothing runs before the streams are opened, so even a connection that broke has had no effect.
-  if (isNetworkError(error))
-    return error.cause instanceof UpgradeMismatch || (streams !== undefined && isBrokenLink(error.cause));
+  // With SPDY nothing runs before the streams are opened. A WebSocket that fails on its way back may have run a command.
+  const isHarmless = streams !== undefined;
+  if (isNetworkError(error)) return isHarmless && (error.cause instanceof UpgradeMismatch || isBrokenLink(error.cause));
   if (!isApiError(error) || error.code === 401) return false;
+  if (!isFromApiServer(error)) return isHarmless || error.code < 500 || error.code === 501;
   // A proxy that drops the headers of an upgrade leaves the server with a plain request.
-  return !isFromApiServer(error) || error.code === 403 || /upgrade/i.test(error.message);
+  return error.code === 403 || /upgrade/i.test(error.message);
 }
 
 function isFromApiServer(error: unknown): boolean {

@@ -87,5 +87,6 @@ function reading<Result>(path: string, work: Promise<Result>): Promise<Result> {
 }
 
 function unreadable(path: string, cause: unknown): KeelsonError {
-  return new KeelsonError(`cannot read ${path}: ${describeFileError(cause)}`, { cause });
+  const reason = path.includes('\ufffd') ? 'its name is not UTF-8' : describeFileError(cause);
+  return new KeelsonError(`cannot read ${path}: ${reason}`, { cause });
 }

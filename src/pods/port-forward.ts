@@ -6,7 +6,7 @@ import { isApiError, KeelsonError } from '../core/errors.js';
 import type { Pod } from '../kinds/core/v1.js';
 import type { Link } from '../transport/link.js';
 import { report } from '../watch/failures.js';
-import { carry, connectTo, type Route } from './forward-connection.js';
+import { carry, connectTo, LINGER_MS, type Route } from './forward-connection.js';
 import { Router } from './forward-router.js';
 import { addressOf, checkAddresses, listenOnAll } from './listen.js';
 import { checkPodOptions, type PodOptions, type PodTarget, scopeOf, type Timed } from './options.js';
@@ -119,7 +119,8 @@ async function serve(kube: Client, socket: Socket, router: Router, options: Port
   try {
     options.onConnection?.();
     await carry(socket, await open(), scope);
-    socket.end();
+    // A client that writes on must learn that nobody reads. A reset at once could cost it the reply.
+    socket.end(() => socket.once('data', () => setTimeout(reset, LINGER_MS).unref()));
   } catch (error) {
     if (scope.signal.aborted) return void socket.end();
     reset();

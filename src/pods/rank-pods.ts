@@ -11,6 +11,11 @@ export function hasCompleted({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
+/** Such a Pod is not meant to complete, so if it has, as by an eviction, its workload makes another. */
+export function isReplaced({ spec }: Pod): boolean {
+  return spec.restartPolicy === 'Always';
+}
+
 /** In kubectl's order of preference, except that a Pod which is being deleted comes after its peers. */
 export function bestFirst(pods: readonly Pod[], purpose: Purpose): Pod[] {
   const ranked = pods.map((pod) => ({ pod, marks: marksOf(pod, purpose) }));

@@ -7,6 +7,8 @@ import { type LogOptions, logQuery } from './log-options.js';
 import { podPath } from './open-link.js';
 
 export const NEWLINE = 0x0a;
+/** How a line begins when timestamps are asked for. */
+export const STAMP: RegExp = /^(\d{4}-\S+) /;
 
 /** One container's log. */
 export interface LogSource {
@@ -52,4 +54,13 @@ export async function* readLines(kube: Client, source: LogSource, options: LogOp
 
 export function titleOf({ pod, container }: LogSource): string {
   return `pod/${pod.metadata.name}/${container}`;
+}
+
+/** Each with its newline. */
+export function* linesIn(bytes: Buffer): Generator<Buffer, void> {
+  for (let start = 0; start < bytes.length;) {
+    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+    yield bytes.subarray(start, end);
+    start = end;
+  }
 }

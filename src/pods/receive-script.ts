@@ -1,5 +1,7 @@
 /** The exit code of the script for any failure, as it is of GNU tar. */
 export const SCRIPT_FAILURE = 2;
+/** The script's first word, if the destination is no folder and so is to be the copy's name. */
+export const NEW_NAME = 'new';
 
 /**
  * The container's side of `copyToPod`, for any POSIX shell. It is fixed text, and paths come as its arguments: the
@@ -7,7 +9,7 @@ export const SCRIPT_FAILURE = 2;
  * to `keep` modes, which BusyBox does for a user other than root only as far as the umask allows.
  *
  * It unpacks into a hidden folder on the destination's file system, and moves nothing from there unless the archive's
- * last entry, which has the unique name, has arrived. tar alone takes an archive that ends between two files for whole.
+ * last entry, which has the unique name, has arrived, and no name clashes. tar alone takes an archive that ends between two files for whole.
  * A rename needs a folder to be writable, so one that is not is made so for the moment.
  *
  * It says itself that it has failed, and then reads on until the client leaves: containerd may never report the exit of
@@ -20,11 +22,21 @@ tidy() {
 }
 trap 'set +e; tidy; echo "$unique failed" >&2; cat >/dev/null; exit ${SCRIPT_FAILURE}' EXIT
 trap exit HUP INT PIPE TERM
-refuse() { printf '%s\\n' "$1" >&2; exit; }
+refuse() { printf '%s\\n' "$1" >&2; exit 1; }
 folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
 move() {
   if folder "$1" && [ ! -w "$1" ]; then chmod u+w "$1"; mv -f "$1" "$2"; chmod u-w "$2"; else mv -f "$1" "$2"; fi
 }
+check() (
+  [ -w "$2" ] || refuse "$2 is not writable"
+  for each in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    there=$2/\${each##*/}
+    if folder "$each" && [ -d "$there" ]; then check "$each" "$there"
+    elif folder "$each"; then [ ! -e "$there" ] && [ ! -L "$there" ] || refuse "$there is no folder"
+    elif [ -e "$each" ] || [ -L "$each" ]; then ! folder "$there" || refuse "$there is a folder"
+    fi
+  done
+)
 merge() (
   from=$1 into=$2
   set --
@@ -39,7 +51,7 @@ merge() (
   done
   [ $# = 0 ] || mv -f "$@" "$into"
 )
-if [ -d "$to" ]; then to=\${to%/}/$inner; fi
+if [ -d "$to" ]; then to=\${to%/}/$inner; else echo ${NEW_NAME}; fi
 if [ -d "$to" ]; then home=$to; else home=\${to%/*}/; fi
 [ -d "$home" ] || refuse "$home is no folder"
 [ ! -e "$to" ] || [ -f "$to" ] || [ -d "$to" ] || refuse "$to is neither a file nor a folder"
@@ -49,8 +61,9 @@ stage=\${home%/}/$unique
 if [ "$modes" = keep ]; then umask 0; set -- -p; else set -- --no-same-permissions --no-same-owner; fi
 (cd "$stage" && exec tar -xmf - "$@")
 [ -e "$stage/$unique" ] || refuse 'the archive was cut short'
-if [ ! -d "$to" ]; then move "$stage/$root" "$to"
-elif [ -d "$stage/$root" ]; then merge "$stage/$root" "$to"
+if [ -f "$to" ] && [ -d "$stage/$root" ]; then refuse "$to is a file"
+elif [ ! -d "$to" ]; then move "$stage/$root" "$to"
+elif [ -d "$stage/$root" ]; then check "$stage/$root" "$to"; merge "$stage/$root" "$to"
 else refuse "$to is a folder"
 fi
 trap - EXIT

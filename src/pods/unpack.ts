@@ -1,13 +1,14 @@
 // A tar archive that cannot be trusted, as local files.
-import { createWriteStream } from 'node:fs';
-import { chmod, link, lstat, mkdir, mkdtemp, readdir, realpath, rename, rm, stat, symlink } from 'node:fs/promises';
-import { dirname, join, posix, resolve, sep } from 'node:path';
+import { createWriteStream, existsSync } from 'node:fs';
+import { chmod, link, mkdir, symlink } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
 import type { ParsedTarEntry, TarHeader } from 'modern-tar';
 
-import { codeOf, KeelsonError } from '../core/errors.js';
-import { type CopyJob, type CopyOptions, countBytes } from './copy-job.js';
+import { KeelsonError } from '../core/errors.js';
+import { type CopyJob, countBytes } from './copy-job.js';
+import { type Destination, moveTree, prepareDestination } from './destination.js';
 
 const WRITE_BYTES = 1024 * 1024;
 /** What Windows would read as a separator, a drive or a stream. */
@@ -21,22 +22,20 @@ export class StagedCopy {
   readonly #job: CopyJob;
   readonly #root: string[];
   readonly #path: string;
-  readonly #destination: string;
+  readonly #destination: Destination;
   /** By their paths within the copy. They stay writable until they are in place. */
   readonly #folderModes = new Map<string, number | undefined>();
   readonly #links = new Map<string, string>();
 
   /** `root` is the name of the archive's first entry, and `type` is its type. */
   static async begin(job: CopyJob, root: string, type: 'file' | 'directory'): Promise<StagedCopy> {
-    const { destination, home } = await destinationOf(job.options, type);
-    await mkdir(home, { recursive: true });
-    return new StagedCopy(job, root, await mkdtemp(join(home, '.keelson-')), destination);
+    return new StagedCopy(job, root, await prepareDestination(job.options, type));
   }
 
-  private constructor(job: CopyJob, root: string, stage: string, destination: string) {
+  private constructor(job: CopyJob, root: string, destination: Destination) {
     this.#job = job;
     this.#root = stepsOf(root);
-    this.#path = join(stage, 'copy');
+    this.#path = join(destination.stage, 'copy');
     this.#destination = destination;
   }
 
@@ -45,7 +44,10 @@ export class StagedCopy {
     const steps = this.#stepsTo(header.name);
     const [inner, path] = [join('.', ...steps), join(this.#path, ...steps)];
     const title = posix.join(options.from, ...steps);
-    if (steps.at(-1)?.includes('\ufffd') === true) result.warnings.push(`the name of ${title} may not be UTF-8`);
+    if (steps.at(-1)?.includes('\ufffd') === true) {
+      if (existsSync(path)) throw new KeelsonError(`cannot copy ${title}: several names there are not UTF-8`);
+      result.warnings.push(`the name of ${title} may not be UTF-8`);
+    }
     if (steps.length > 0 && !this.#folderModes.has(dirname(inner))) await mkdir(dirname(path), { recursive: true });
 
     if (header.type === 'file') return this.#write(path, header, body, steps.length === 0 ? header.size : undefined);
@@ -62,40 +64,16 @@ export class StagedCopy {
     else result.warnings.push(`left out ${title}, which is no file, folder or link`);
   }
 
-  /** A folder is merged with one that exists, which keeps its own mode. A clash is found before anything moves. */
   async moveIntoPlace(): Promise<void> {
-    const destination = this.#destination;
     for (const [inner, target] of this.#links) {
       if (staysInside(inner, target)) await symlink(target, join(this.#path, inner));
       else this.#job.result.warnings.push(`left out the link ${inner}, which leads outside the copy, to ${target}`);
     }
-    const moves: string[] = [];
-    const plan = async (inner: string): Promise<void> => {
-      const [from, to] = [join(this.#path, inner), join(destination, inner)];
-      const there = await lstat(to).catch((error: unknown) =>
-        codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
-      );
-      const isFolder = there !== undefined && (await lstat(from)).isDirectory();
-      if (there !== undefined && there.isDirectory() !== isFolder) {
-        const kind = there.isSymbolicLink() ? 'a link' : isFolder ? 'a file' : 'a folder';
-        throw new KeelsonError(`cannot put a ${isFolder ? 'folder' : 'file'} at ${to}, which is ${kind}`);
-      }
-      if (!isFolder) return void moves.push(inner);
-      this.#folderModes.delete(inner);
-      for (const name of await readdir(from)) await plan(join(inner, name));
-    };
-    await plan('.');
-    this.#job.options.signal.throwIfAborted();
-    for (const inner of moves) await rename(join(this.#path, inner), join(destination, inner));
-    for (const [inner, mode] of [...this.#folderModes].sort(
-      ([a], [b]) => b.length - a.length || (a === '.' ? 1 : -1),
-    )) {
-      if (mode !== undefined) await chmod(join(destination, inner), mode);
-    }
+    await moveTree(this.#path, this.#destination.path, this.#folderModes, this.#job.options);
   }
 
   tidy(): Promise<void> {
-    return rm(dirname(this.#path), { recursive: true, force: true });
+    return this.#destination.tidy();
   }
 
   async #write(
@@ -133,21 +111,6 @@ export class StagedCopy {
     if (isInside && steps.every((step) => step !== '..' && !UNSAFE_IN_A_NAME.test(step))) return steps;
     throw new KeelsonError(`the Pod sent ${JSON.stringify(name)}, which is no path inside ${this.#job.options.from}`);
   }
-}
-
-/** Where the copy goes, and the folder on the same file system in which to build it. */
-async function destinationOf(
-  { from, to }: CopyOptions,
-  type: 'file' | 'directory',
-): Promise<{ destination: string; home: string }> {
-  const there = await stat(to).catch(() => undefined);
-  const path = there === undefined ? resolve(to) : await realpath(to);
-  if (there?.isDirectory() ?? (type === 'file' && (to.endsWith('/') || to.endsWith(sep)))) {
-    return { destination: type === 'file' ? join(path, posix.basename(from)) : path, home: path };
-  }
-  // A rename would replace the likes of /dev/null.
-  if (there?.isFile() === false) throw new KeelsonError(`cannot copy to ${to}: it is neither a file nor a folder`);
-  return { destination: path, home: dirname(path) };
 }
 
 function stepsOf(path: string): string[] {

@@ -6,7 +6,8 @@ import { type ClientOptions, WebSocket } from 'ws';
 import { brokenLink, type HttpRequest, type HttpResponse, UpgradeMismatch } from './contract.js';
 import { Link, type LinkTerms } from './link.js';
 
-const ABNORMAL_CLOSE = 1006;
+/** A normal close, and one with no code. */
+const ORDERLY_CLOSES = new Set([1000, 1005]);
 const END_OF_CHANNEL = 255;
 
 /** Asks for a WebSocket on a connection that is open already. */
@@ -53,7 +54,7 @@ class WebSocketLink extends Link {
     webSocket.on('pong', (id) => this.onPong(Number(id.toString())));
     webSocket.on('error', (error) => this.finish(error));
     webSocket.on('close', (code) => {
-      this.finish(code === ABNORMAL_CLOSE ? (socket.errored ?? brokenLink('it was cut off')) : undefined);
+      this.finish(ORDERLY_CLOSES.has(code) ? undefined : (socket.errored ?? brokenLink('it was cut off')));
     });
   }
 

@@ -10,6 +10,7 @@ import {
   rmSync,
   symlinkSync,
   truncateSync,
+  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 
@@ -124,6 +125,19 @@ describe.each([copyToPod, copyFromPod].map((copy) => [copy.name, copy]))('%s', (
     expect(treeOf(target)).toEqual(treeOf(folderWith({ file: 'old' })));
   });
 
+  test.each([
+    [{ 'z/a': 'new' }, { z: 'old' }],
+    [{ z: 'new' }, { 'z/a': 'old' }],
+  ])('a clash of %j with %j changes nothing', async (ours, theirs) => {
+    const { copy } = await setUp();
+    const target = folderWith({ a: 'old', ...theirs });
+    const before = treeOf(target);
+    await expect(copy(`${folderWith({ a: 'new', b: 'new', ...ours })}/.`, target)).rejects.toThrow(
+      /\/z,? (which )?is /,
+    );
+    expect(treeOf(target)).toEqual(before);
+  });
+
   test.each(['cut', 'aborted'])('a copy that is %s leaves the old file, and nothing else', async (how) => {
     const { copy, kubelet } = await setUp();
     const target = folderWith({ file: 'old' });
@@ -168,6 +182,18 @@ describe('into a Pod', () => {
     expect(namesIn(folder)).toEqual([]);
   });
 
+  test('a retry after the folder has arrived does not put another inside it', async () => {
+    const bin = folderWith();
+    const moveAndWait = `#!/bin/sh\nPATH=\${PATH#*:}; mv "$@"; rm "$0"; sleep 1`;
+    writeFileSync(join(bin, 'mv'), moveAndWait, { mode: 0o755 });
+    const { kube, pod, folder, kubelet } = await freshPod({ env: { PATH: `${bin}:${process.env.PATH}` } });
+    const copy = copyToPod(kube, pod, { from: folderWith({ a: '' }), to: 'new', retries: 1 });
+    await eventually(() => readdirSync(bin)).toEqual([]);
+    kubelet.cut();
+    await copy;
+    expect([kubelet.granted.length, namesIn(join(folder, 'new'))]).toEqual([2, ['a']]);
+  });
+
   test('a failure is reported without sending the rest', async () => {
     const { kube, pod, kubelet } = await freshPod();
     let sent = 0;
@@ -204,7 +230,7 @@ describe('an archive from a Pod', () => {
   const link = (name, linkname, type = 'symlink') => ({ header: { name, size: 0, type, linkname } });
 
   /** Copies to `out/to`, beside `out/safe`. */
-  async function receive(entriesFor, { ending = '', cut = 0, prepare = () => {} } = {}) {
+  async function receive(entriesFor, { ending = '', cut = 0, to = 'to', prepare = () => {} } = {}) {
     const out = folderWith({ safe: 'safe' });
     prepare(out);
     const root = { header: { name: './data/', type: 'directory', size: 0 } };
@@ -212,7 +238,7 @@ describe('an archive from a Pod', () => {
     const code = `fs.writeSync(1, fs.readFileSync(__dirname + '/archive')); ${ending}`;
     const { kube, pod } = await podWithTar(code, { archive: archive.subarray(0, archive.length - cut) });
     const before = treeOf(out);
-    const outcome = await copyFromPod(kube, pod, { from: 'data', to: join(out, 'to') }).catch((error) => error);
+    const outcome = await copyFromPod(kube, pod, { from: 'data', to: join(out, to) }).catch((error) => error);
     return { outcome, before, out };
   }
 
@@ -251,6 +277,28 @@ describe('an archive from a Pod', () => {
       'to/d/': '755',
       'to/d/top': '-> ..',
     });
+  });
+
+  test('a file in place of the folder ".." does not land beside the target', async () => {
+    const out = folderWith({ safe: 'safe', 'to/kept': '' });
+    const archive = await packTar([file('./safe')]);
+    const { kube, pod } = await podWithTar("fs.writeSync(1, fs.readFileSync(__dirname + '/archive'))", { archive });
+    const before = treeOf(out);
+    await expect(copyFromPod(kube, pod, { from: 'a/..', to: join(out, 'to') })).rejects.toThrow('sent a file for');
+    expect(treeOf(out)).toEqual(before);
+  });
+
+  test('a private file stays private, a read-only folder read-only, and a failure leaves no new folder', async () => {
+    const prepare = (out) => {
+      mkdirSync(join(out, 'to/d'), { recursive: true });
+      writeFileSync(join(out, 'to/d/key'), '', { mode: 0o600 });
+      chmodSync(join(out, 'to/d'), 0o555);
+    };
+    const { out } = await receive(() => [file('data/d/key')], { prepare });
+    expect(treeOf(join(out, 'to'))).toEqual({ 'd/': '555', 'd/key': '700 bad' });
+    chmodSync(join(out, 'to/d'), 0o755);
+    const failed = await receive(() => [file('database')], { to: 'deep/er/to' });
+    expect(treeOf(failed.out)).toEqual(failed.before);
   });
 
   test('nothing goes through a link that was there already', async () => {

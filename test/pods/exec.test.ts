@@ -12,7 +12,8 @@ import { attach, exec, startAttach, startExec } from '../../src/entry/pods.js';
 import { Pod } from '../../src/kinds/core/v1.js';
 import { eventually, failureOf, restricted } from '../support/cluster.js';
 import { SPDY, V4 } from '../support/kubelet/kubelet.mjs';
-import { everyWay, freshPod, hashOf } from '../support/pods.js';
+import { standIn } from '../support/stand-in.js';
+import { WEB, everyWay, freshPod, hashOf } from '../support/pods.js';
 
 const { v4WebSocket, ...ways } = everyWay();
 const sh = (script) => ['sh', '-c', script];
@@ -136,6 +137,29 @@ describe('where only a v4 WebSocket is offered', () => {
       'cannot say that the input has ended',
     );
   });
+});
+
+test.each(['101 Switching Protocols', '504 Gateway Timeout'])(
+  'a WebSocket that gets a bare %s is not tried again, since the command may have run',
+  async (line) => {
+    const { pod } = await freshPod();
+    const { kube, server } = await standIn(() => {}, { http2: false });
+    let asked = 0;
+    server.on('upgrade', (_, socket) => {
+      asked++;
+      socket.end(`HTTP/1.1 ${line}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nContent-Length: 0\r\n\r\n`);
+    });
+    await failureOf(exec(kube, pod, { command: ['true'] }));
+    expect(asked).toBe(1);
+  },
+);
+
+test('a Pod that was evicted is waited out', async () => {
+  const { kube, addPod } = await freshPod({ labels: WEB, status: { phase: 'Failed' } });
+  const result = exec(kube, Pod, { labelSelector: WEB, command: ['echo', 'a'] });
+  await sleep(300);
+  await addPod('next', { labels: WEB });
+  expect((await result).stdout).toBe('a\n');
 });
 
 test('with input too, a node that is lost is no success', async () => {

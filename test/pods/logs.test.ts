@@ -81,14 +81,18 @@ test('logs that are followed together do not mix within a line', async () => {
   expect((await all).split('\n').sort()).toEqual(['', 'from a', 'from b']);
 });
 
+const JOB = { labels: WEB, restartPolicy: 'Never', status: { phase: 'Succeeded' } };
+
 describe('following a workload', () => {
-  test('it goes on through a rollout and a restart, giving each line once, and ends with the last log', async () => {
+  test('it goes on through a rollout and a restart, giving each line once, and ends when no log comes', async () => {
     const { kube, addPod } = await freshNode();
     await addDeployment(kube);
     const old = await addPod('old', { labels: WEB });
     old.main.write('skipped\none\n');
     (await addPod('other')).main.write('not ours\n');
-    const { seen, ended } = following(logs(kube, Deployment, { name: 'web', follow: true, tail: 1 }));
+    const { seen, ended } = following(
+      logs(kube, Deployment, { name: 'web', follow: true, tail: 1, podTimeoutMs: 3000 }),
+    );
     await eventually(() => seen).toEqual(['old/main one']);
     await removePod(kube, old.pod);
     old.main.stop();
@@ -99,14 +103,35 @@ describe('following a workload', () => {
     main.write('two\nthree\n');
     await report(0, { running: {} });
     await eventually(() => seen).toHaveLength(3);
-    await report(0, { waiting: { reason: 'CrashLoopBackOff' } });
+    main.stop();
+    await report(0, { terminated: { exitCode: 1 } });
+    await sleep(500);
     main.restart();
     main.write('four\n');
     await report(1, { running: {} });
     await eventually(() => seen).toHaveLength(4);
     main.stop();
+    await report(1, { terminated: { exitCode: 1 } });
     await ended;
     expect(seen).toEqual(['old/main one', 'new/main two', 'new/main three', 'new/main four']);
+  });
+
+  test('a log whose connection is lost goes on, with no line missing or repeated', async () => {
+    const { kube, kubelet, main } = await freshPod({ labels: WEB, status: statusOfMain(0, { running: {} }) });
+    main.write('one\n');
+    const lines = logs(kube, Pod, { labelSelector: WEB, follow: true });
+    expect((await lines.next()).value.text).toBe('one');
+    kubelet.cut();
+    main.write('two\n');
+    expect((await lines.next()).value.text).toBe('two');
+    await lines.return();
+  });
+
+  test("a log's last line ends before another log's begins", async () => {
+    const { kube, addPod } = await freshNode();
+    for (const name of ['a', 'b'])
+      await addPod(name, { ...JOB, containers: [{ name: 'main', command: ['printf', 'x'] }] });
+    expect(await text(logStream(kube, Pod, { labelSelector: WEB, follow: true }))).toBe('x\nx\n');
   });
 
   test('it waits for a first Pod, but not for ever', async () => {
@@ -114,27 +139,30 @@ describe('following a workload', () => {
     const options = { labelSelector: WEB, follow: true };
     await expect(collect(logs(kube, Pod, { ...options, podTimeoutMs: 200 }))).rejects.toThrow('no Pod with the labels');
     const lines = texts(logs(kube, Pod, options));
-    await addPod('job', { labels: WEB, containers: [{ name: 'main', command: ['echo', 'done'] }] });
+    await addPod('job', { ...JOB, containers: [{ name: 'main', command: ['echo', 'done'] }] });
     expect(await lines).toEqual(['done']);
   });
 
   test('a Role that allows no watch is enough, and more logs than the limit are an error', async () => {
     const { kube, addPod } = await freshNode();
-    for (const name of ['a', 'b'])
-      await addPod(name, { labels: WEB, containers: [{ name: 'main', command: ['echo', name] }] });
     const { user } = await restricted(kube, [
       { apiGroups: [''], resources: ['pods', 'pods/log'], verbs: ['get', 'list'] },
     ]);
-    const options = { labelSelector: WEB, follow: true, onError: () => {} };
-    expect(new Set(await texts(logs(user, Pod, options)))).toEqual(new Set(['a', 'b']));
+    const options = { labelSelector: WEB, follow: true };
+    const lines = texts(logs(user, Pod, options));
+    await sleep(300);
+    await Promise.all(
+      ['a', 'b'].map((name) => addPod(name, { ...JOB, containers: [{ name: 'main', command: ['echo', name] }] })),
+    );
+    expect(new Set(await lines)).toEqual(new Set(['a', 'b']));
     await expect(collect(logs(kube, Pod, { ...options, maxStreams: 1 }))).rejects.toThrow('than the limit of 1');
   });
 });
 
 test.each([false, true])('one log that fails is thrown, or given onError, passed over (follow: %s)', async (follow) => {
   const { kube, addPod } = await freshNode();
-  await addPod('a', { labels: WEB, containers: [{ name: 'other' }] });
-  await addPod('b', { labels: WEB, containers: [{ name: 'main', command: ['echo', 'fine'] }] });
+  await addPod('a', { ...JOB, containers: [{ name: 'other' }] });
+  await addPod('b', { ...JOB, containers: [{ name: 'main', command: ['echo', 'fine'] }] });
   const options = { labelSelector: WEB, container: 'main', follow };
   await expect(collect(logs(kube, Pod, options))).rejects.toThrow('container main is not valid for pod a');
   const errors = [];

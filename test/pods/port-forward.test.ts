@@ -117,6 +117,17 @@ test("a Service's port leads to its target port, and to another Pod when the fir
   await expect(ask(forward)).rejects.toThrow('ECONNREFUSED');
 });
 
+test('a client that writes on after the Pod has closed gets an error', async () => {
+  const server = await serverInPod((socket) => socket.on('error', () => {}).end());
+  const { kube, pod } = await freshPod(server.podOptions);
+  const { localPort } = await portForward(kube, pod, { port: 'http' });
+  const socket = connect({ port: localPort, host: '127.0.0.1', allowHalfOpen: true }).resume();
+  await once(socket, 'end');
+  const writing = setInterval(() => socket.write('more'), 50);
+  const [error] = await once(socket, 'error').finally(() => clearInterval(writing));
+  expect(error.code).toMatch(/EPIPE|ECONNRESET/);
+});
+
 test('a Deployment will do, and it listens on loopback alone', async () => {
   const server = await serverInPod(echoOnce);
   const { kube } = await freshPod(server.podOptions);

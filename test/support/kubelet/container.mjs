@@ -62,11 +62,13 @@ export class Container extends EventEmitter {
       : Date.parse(query.get('sinceTime'));
     let next = query.has('tailLines') ? Math.max(0, entries.length - query.get('tailLines')) : 0;
     let room = Number(query.get('limitBytes') ?? Infinity);
+    let isNewLine = true;
     const send = () => {
       for (const { time, bytes } of entries.slice(next).filter((entry) => !(entry.time < since))) {
-        const stamp = isOn('timestamps') ? time.toISOString().replace('Z', '000000Z ') : '';
+        const stamp = isOn('timestamps') && isNewLine ? time.toISOString().replace('Z', '000000Z ') : '';
         const line = Buffer.concat([Buffer.from(stamp), bytes]).subarray(0, room);
         room -= line.length;
+        isNewLine = bytes.at(-1) === 10;
         response.write(line);
       }
       next = entries.length;

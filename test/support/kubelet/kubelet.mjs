@@ -59,10 +59,11 @@ class Kubelet {
   }
 
   /** Makes a Pod that runs in `folder`. It gives the object, and what stands for each container. */
-  async addPod({ metadata, containers = [{ name: 'main' }], initContainers = [], status, folder, env }) {
+  async addPod({ metadata, containers = [{ name: 'main' }], initContainers = [], restartPolicy, status, folder, env }) {
     const withImages = (list) => list.map((each) => ({ image: 'example.test/app', ...each }));
     const spec = {
       nodeName: this.nodeName,
+      restartPolicy,
       containers: withImages(containers),
       initContainers: withImages(initContainers),
     };
