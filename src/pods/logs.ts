@@ -7,7 +7,6 @@ import { isGroup, listGroup, readIfNeeded } from './find-pod.js';
 import { followLogs } from './follow-logs.js';
 import { checkLogOptions, type LogOptions } from './log-options.js';
 import type { PodTarget } from './options.js';
-import { bestFirst } from './rank-pods.js';
 import { linesIn, type LogPiece, readLines, readLog, sourcesOf, STAMP, titleOf } from './read-log.js';
 
 /** One line of a log. */
@@ -80,8 +79,7 @@ async function* piecesOf(
   try {
     const found = await readIfNeeded(kube, target, terms);
     const [group, pods] = isGroup(found) ? [found, await listGroup(kube, found, scope.signal)] : [undefined, [found]];
-    // kubectl reads a workload's Pods in this order, and a selector's by name.
-    const sources = (group?.owner === undefined ? pods : bestFirst(pods, 'read')).flatMap((pod) =>
+    const sources = pods.flatMap((pod) =>
       sourcesOf(pod, options),
     );
     if (options.follow === true && options.previous !== true && (group !== undefined || sources.length > 1)) {

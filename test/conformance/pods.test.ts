@@ -34,12 +34,12 @@ const runWith = ([program, ...first], node, args, options) =>
   run(program, [...first, ...flagsFor(node), ...args], options);
 
 /** Standard error is compared only where `hasSameNotes`, since keelson words its own errors. */
-async function expectSame(node, line, { hasSameNotes = false, ...options } = {}) {
+async function expectSame(node, line, { hasSameNotes = false, isUnordered = false, ...options } = {}) {
   const args = Array.isArray(line) ? line : line.split(' ');
   const results = await Promise.all(TOOLS.map((tool) => runWith(tool, node, args, options)));
   const [theirs, ours] = results.map(({ stdout, stderr, code }) => ({
     line,
-    stdout,
+    stdout: isUnordered ? stdout.split('\n').sort() : stdout,
     code,
     stderr: hasSameNotes ? stderr : stderr !== '',
   }));
@@ -90,11 +90,13 @@ describe.skipIf(lacks('kubectl', 'python3'))('as kubectl does', () => {
     const lines = `a | b | pod/b side | b -c side | b -f | b -p | b --tail=3 | b --tail 0 | b --tail=-1 | b --since=1h
       | b --since-time=2024-01-20T00:00:00Z | b --limit-bytes=30 | b --timestamps | b --prefix | b --all-containers
       | a --all-containers=true --prefix --tail=2 | deploy/web | svc/web --tail=1 | deployment.apps/web -f -c side
-      | deploy/web --all-pods -c app --tail=2 | -l app=web -c app | -l app=web -c app --tail=-1 --prefix | -l app=web
+      | -l app=web -c app | -l app=web -c app --tail=-1 --prefix | -l app=web
       | -l app=none | -l app=none -f | b --insecure-skip-tls-verify-backend | gone | b -c nope | deploy/gone | b --tail=-2
       | b --since=1h --since-time=2024-01-20T00:00:00Z | b --since-time=noon | b -l app=web | b side --all-containers
       | b app -c side | -l app=web -f --max-log-requests=1 | b --limit-bytes=-1`;
     for (const line of lines.split('|')) await expectSame(node, `logs ${line.trim()}`);
+    // kubectl takes a workload's Pods in any order.
+    await expectSame(node, 'logs deploy/web --all-pods -c app --tail=2', { isUnordered: true });
   });
 
   describe.each(Object.keys(ways))('under %s', (way) => {
