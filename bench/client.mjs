@@ -6,7 +6,7 @@ import { startControlPlane } from 'keelson/testing';
 import pLimit from 'p-limit';
 
 import { binOf } from '../scripts/project.mjs';
-import { PEER_FLAGS, project } from './client-node.mjs';
+import { PEER_FLAGS, project } from '../scripts/client-node-originals.mjs';
 import { command, median, race, report } from './measure.mjs';
 import { runningPod } from './pods.mjs';
 
@@ -21,14 +21,19 @@ const PROGRAMS = [
     get: `kube.get(Pod, { name: 'pod-0' })`,
     list: 'kube.list(Pod)',
   },
-  {
-    flags: PEER_FLAGS,
-    imports: `import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';`,
+  ...Object.entries({ 'keelson/client-node': [], '@kubernetes/client-node': PEER_FLAGS }).map(([name, flags]) => ({
+    flags,
+    imports: `import { CoreV1Api, KubeConfig } from '${name}';`,
     connect: 'const config = new KubeConfig(); config.loadFromDefault(); const api = config.makeApiClient(CoreV1Api);',
     get: `api.readNamespacedPod({ name: 'pod-0', namespace: 'default' })`,
     list: `api.listNamespacedPod({ namespace: 'default' })`,
-  },
+  })),
 ];
+
+function reportBoth(title, [native, dropIn, theirs], note) {
+  report(title, 'client-node', [native, theirs], note);
+  report('  the same by keelson/client-node', 'client-node', [dropIn, theirs]);
+}
 
 /** Each figure is of a whole process, from its start to its exit. */
 export default async function client(rounds) {
@@ -49,12 +54,12 @@ export default async function client(rounds) {
       runs.map((run, index) => () => cpuMs[index].push(Number(run().stdout))),
       rounds,
     );
-    report(title, 'client-node', cpuMs.map(median), `wall ${wallMs.map((ms) => ms.toFixed(0)).join(' and ')} ms`);
+    reportBoth(title, cpuMs.map(median), `wall ${wallMs.map((ms) => ms.toFixed(0)).join(', ')} ms`);
   };
   try {
     const bare = () => command(process.execPath, ['-e', '']);
     const [floorMs, ...importMs] = race([bare, ...contenders(({ imports }) => imports)], rounds);
-    report('start Node and import the client, wall', 'client-node', importMs, `Node alone ${floorMs.toFixed(0)} ms`);
+    reportBoth('start Node and import the client, wall', importMs, `Node alone ${floorMs.toFixed(0)} ms`);
     const megabytes = await fill(createClient({ kubeconfig: plane.kubeconfig }));
     raceCpu(
       '1,000 GETs in a row, CPU',

@@ -7,7 +7,7 @@ import { createClient } from 'keelson';
 import { startControlPlane } from 'keelson/testing';
 import { generate } from 'selfsigned';
 
-import { PEER_FLAGS, project } from './client-node.mjs';
+import { PEER_FLAGS, project } from '../scripts/client-node-originals.mjs';
 import { command, median, report } from './measure.mjs';
 import { runningPod } from './pods.mjs';
 

@@ -78,7 +78,9 @@ chmodSync('dist/cli/keelson.js', 0o755);
 // The declarations are CommonJS, which both kinds of importer can read.
 execFileSync(process.execPath, [binOf('typescript', 'tsc')], { stdio: 'inherit' });
 for (const entry of entries) {
-  writeFileSync(`dist/esm/${entry}.d.ts`, `export * from '../cjs/entry/${entry}.js';\n`);
+  const from = `from '../cjs/entry/${entry}.js';\n`;
+  const hasDefault = readFileSync(`src/entry/${entry}.ts`, 'utf8').includes(' as default ');
+  writeFileSync(`dist/esm/${entry}.d.ts`, `export * ${from}${hasDefault ? `export * as default ${from}` : ''}`);
 }
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 

@@ -1,11 +1,8 @@
 import { resolveAccess } from '../config/access.js';
 import { checkOptionsOf } from './check-options.js';
+import { clientWith } from './client-with.js';
 import type { Client } from './client.js';
-import { Discovery } from './discovery.js';
-import { OpenApiDocuments } from './open-api.js';
 import type { ClientOptions } from './options.js';
-import { Requester } from './requester.js';
-import { UntypedClient } from './untyped-client.js';
 
 /**
  * Makes a client for the cluster that kubectl would use: by the kubeconfig, or else from inside a Pod. It reads its
@@ -17,8 +14,5 @@ import { UntypedClient } from './untyped-client.js';
  */
 export function createClient(options: ClientOptions = {}): Client {
   checkOptionsOf('createClient', options);
-  const access = resolveAccess(options);
-  const requester = Requester.open(access, options);
-  const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
-  return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
+  return clientWith(resolveAccess(options), options);
 }

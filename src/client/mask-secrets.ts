@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../core/data.js';
+import { unescapedPath } from './request-hook.js';
 
 const MASK = '***';
 /** Masking a shorter value wherever it occurs would garble the message, and so give the value away. */
@@ -50,4 +51,9 @@ function leavesOf(data: Json | undefined): string[] {
 function spellingsOf(value: string): string[] {
   const forms = [value, Buffer.from(value).toString('base64'), Buffer.from(value, 'base64').toString()];
   return forms.flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
+}
+
+/** Whether a server's message about this path may quote a Secret's values. */
+export function isSecretsPath(path: string): boolean {
+  return /\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/.test(unescapedPath(path));
 }

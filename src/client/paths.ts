@@ -71,7 +71,7 @@ function agreed(field: string, own: string | undefined, given: string | undefine
 }
 
 /** The server decodes a path before it routes it, so escaping alone would let a name reach another resource. */
-function segment(text: unknown, what: string): string {
+export function segment(text: unknown, what: string): string {
   if (typeof text !== 'string') throw new KeelsonError(`a ${what} must be a string`);
   if (/^\.{0,2}$|[/%]/.test(text) || !text.isWellFormed()) {
     throw new KeelsonError(

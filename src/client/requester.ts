@@ -10,13 +10,10 @@ import { Transport } from '../transport/transport.js';
 import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
 import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
-import { secretMasker } from './mask-secrets.js';
+import { isSecretsPath, secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
-import { unescapedPath } from './request-hook.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
-/** Where a server's message may quote a Secret's values. */
-const SECRETS_PATH = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
 const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
@@ -146,7 +143,7 @@ export class Requester {
     let maskSecret: ((text: string) => string) | undefined;
     const mask = (text: string): string => {
       const safe = withoutCredentials(text, reply.credentials);
-      if (!SECRETS_PATH.test(unescapedPath(request.path))) return safe;
+      if (!isSecretsPath(request.path)) return safe;
       return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
     };
     for (const warning of warningsIn(reply)) this.#options.onWarning?.(oneLine(mask(warning)));

@@ -1,7 +1,6 @@
 import type { CredentialSource } from './credentials.js';
 import type { Entry } from './entry.js';
-import { ExecPlugin } from './exec-plugin.js';
-import type { AccessOptions } from './options.js';
+import { ExecPlugin, type PluginTerms } from './exec-plugin.js';
 import { RenewedCredentials } from './renewed-credentials.js';
 import { StoredCredentials } from './stored-credentials.js';
 
@@ -12,13 +11,13 @@ const SUCCESSORS = new Map([
 ]);
 
 /** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
-export function credentialSourceOf(user: Entry, cluster: Entry, { onPluginOutput }: AccessOptions): CredentialSource {
+export function credentialSourceOf(user: Entry, cluster: Entry, terms: PluginTerms): CredentialSource {
   if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
   const stored = new StoredCredentials(user);
   const { authorization, certificate } = stored.current();
   if (authorization !== undefined) return stored;
   if (user.has('exec') && certificate === undefined) {
-    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, onPluginOutput));
+    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, terms));
   }
   if (!user.has('auth-provider')) return stored;
 

@@ -12,6 +12,12 @@ import { isMatchingPair } from './stored-credentials.js';
 const GROUP = 'client.authentication.k8s.io';
 const MODES = ['Never', 'IfAvailable', 'Always'];
 
+export interface PluginTerms {
+  onPluginOutput?: ((text: string) => void) | undefined;
+  /** As @kubernetes/client-node does, it takes any `apiVersion` or none, in the settings and in the answer. */
+  takesAnyPlugin?: boolean;
+}
+
 /** The program that a kubeconfig's user names under `exec`. Its settings are checked at once, and it runs on demand. */
 export class ExecPlugin implements Issuer {
   readonly #exec: Entry;
@@ -21,25 +27,25 @@ export class ExecPlugin implements Issuer {
   readonly #args: string[];
   readonly #env: Record<string, string>;
   readonly #cluster: JsonObject | undefined;
-  readonly #onOutput: ((text: string) => void) | undefined;
+  readonly #terms: PluginTerms;
 
-  constructor(exec: Entry, cluster: Entry, onOutput: ((text: string) => void) | undefined) {
+  constructor(exec: Entry, cluster: Entry, terms: PluginTerms) {
     const command = exec.text('command') ?? exec.fail('it has no command');
     const apiVersion = exec.text('apiVersion');
-    if (apiVersion !== `${GROUP}/v1` && apiVersion !== `${GROUP}/v1beta1`) {
+    if (!terms.takesAnyPlugin && apiVersion !== `${GROUP}/v1` && apiVersion !== `${GROUP}/v1beta1`) {
       exec.fail(`its apiVersion must be ${GROUP}/v1 or v1beta1; have the tool that wrote it write it again`);
     }
     this.#mode = exec.text('interactiveMode') ?? 'IfAvailable';
     if (!MODES.includes(this.#mode)) exec.fail(`its interactiveMode must be one of ${MODES.join(', ')}`);
     this.#exec = exec;
-    this.#apiVersion = apiVersion;
+    this.#apiVersion = apiVersion ?? `${GROUP}/v1beta1`;
     this.#command = command.includes('/') || command.includes(sep) ? exec.path('command')! : command;
     this.#args = exec.texts('args');
     this.#env = Object.fromEntries(
       exec.inners('env').map((each) => [each.text('name') ?? each.fail('it has no name'), each.text('value') ?? '']),
     );
     this.#cluster = exec.flag('provideClusterInfo') ? clusterInfoOf(cluster) : undefined;
-    this.#onOutput = onOutput;
+    this.#terms = terms;
   }
 
   get title(): string {
@@ -58,7 +64,7 @@ export class ExecPlugin implements Issuer {
     const result = await runPlugin(this.#command, this.#args, {
       env: { ...process.env, ...this.#env, KUBERNETES_EXEC_INFO: stringifyJson(info) },
       interactive,
-      onOutput: this.#onOutput,
+      onOutput: this.#terms.onPluginOutput,
       signal,
     });
     if (typeof result !== 'string') {
@@ -71,9 +77,11 @@ export class ExecPlugin implements Issuer {
   /** No message quotes the output, which may be a credential. */
   #grantIn(output: string): Grant {
     const reply = parseReply(output);
-    if (!isJsonObject(reply) || reply['kind'] !== 'ExecCredential')
+    const isStrict = !this.#terms.takesAnyPlugin;
+    if (!isJsonObject(reply) || (isStrict && reply['kind'] !== 'ExecCredential'))
       return this.#fail('did not print an ExecCredential');
-    if (reply['apiVersion'] !== this.#apiVersion) this.#fail(`did not answer in ${this.#apiVersion}, as configured`);
+    if (isStrict && reply['apiVersion'] !== this.#apiVersion)
+      this.#fail(`did not answer in ${this.#apiVersion}, as configured`);
     const status = new Entry(reply, this.#exec.origin, `the answer of ${this.title}`).inner('status');
     const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(
       (field) => status.text(field),

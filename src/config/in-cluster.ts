@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { ConfigError } from '../core/errors.js';
 import { Entry } from './entry.js';
 
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+export const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 export function isInPod(): boolean {
   const { KUBERNETES_SERVICE_HOST, KUBERNETES_SERVICE_PORT } = process.env;
@@ -21,10 +21,14 @@ export function inClusterContext(directory: string = SERVICE_ACCOUNT): {
   if (!host || !port) {
     throw new ConfigError('this is not a Pod: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not both set');
   }
-  const [ca, tokenFile, namespaceFile] = ['ca.crt', 'token', 'namespace'].map((name) => resolve(directory, name));
+  const [ca, tokenFile] = ['ca.crt', 'token'].map((name) => resolve(directory, name));
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
   const fields = { server, 'certificate-authority': ca!, tokenFile: tokenFile! };
   const entry = new Entry(fields, { file: '' }, "the Pod's service account");
-  const namespace = POD_NAMESPACE || (existsSync(namespaceFile!) ? readFileSync(namespaceFile!, 'utf8').trim() : '');
-  return { cluster: entry, user: () => entry, namespace: namespace || undefined };
+  return { cluster: entry, user: () => entry, namespace: POD_NAMESPACE || podNamespace(directory) };
+}
+
+export function podNamespace(directory: string): string | undefined {
+  const file = join(directory, 'namespace');
+  return (existsSync(file) && readFileSync(file, 'utf8').trim()) || undefined;
 }

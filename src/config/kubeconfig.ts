@@ -20,7 +20,7 @@ export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
 }
 
 /** The files that a kubeconfig is looked for in, when none is named. */
-function defaultKubeconfigPaths(): string[] {
+export function defaultKubeconfigPaths(): string[] {
   const listed = checkedPath(process.env['KUBECONFIG'] ?? '', 'KUBECONFIG')
     .split(delimiter)
     .filter((path) => path !== '');
@@ -74,7 +74,7 @@ function merged(documents: [file: string, document: JsonObject][], title: string
   return config;
 }
 
-function readDocument(file: string, mustExist: boolean): JsonObject | undefined {
+export function readDocument(file: string, mustExist: boolean): JsonObject | undefined {
   let bytes: Buffer;
   try {
     bytes = readFileSync(file);
@@ -82,10 +82,14 @@ function readDocument(file: string, mustExist: boolean): JsonObject | undefined 
     if (!mustExist && codeOf(cause) === 'ENOENT') return undefined;
     throw new ConfigError(`${file}: cannot read this kubeconfig: ${describeFileError(cause)}`, { cause });
   }
+  return parseDocument(bytes, file);
+}
+
+export function parseDocument(content: string | Buffer, file: string): JsonObject {
   let document: Json;
   try {
     // kubectl reads no further than the first document.
-    document = parseAll(bytes, { file })[0] ?? {};
+    document = parseAll(content, { file })[0] ?? {};
   } catch (cause) {
     throw new ConfigError(messageOf(cause), { cause });
   }

@@ -36,6 +36,11 @@ export function after(ms: number, callback: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** For work with no deadline. Neither a connection that is being made nor a credential plugin keeps the process alive. */
+export function keepingAlive<Result>(work: Result | Promise<Result>): Promise<Result> {
+  return Promise.resolve(work).finally(after(Infinity, () => {}));
+}
+
 /** For each signal that `checkOnRead` has prepared, what to run before it is read. */
 const checks = new WeakMap<AbortSignal, () => void>();
 

@@ -55,7 +55,7 @@ function checkNesting(data: Json, depth: number): void {
  * Any run of 16 digits covers a position that is a multiple of 16, so only those are probed. What precedes the run
  * tells a number from the digits inside a container id or a hash.
  */
-function mayHoldLongInteger(text: string): boolean {
+export function mayHoldLongInteger(text: string): boolean {
   for (let probe = LONG_DIGITS - 1; probe < text.length; probe += LONG_DIGITS) {
     if (!isDigit(text.charCodeAt(probe))) continue;
     let start = probe;

@@ -72,8 +72,10 @@ class JsonCopier {
     const year = date.getUTCFullYear();
     if (Number.isNaN(year)) this.#refuse('an invalid Date');
     if (year < 0 || year > 9999) this.#refuse('a Date outside the years 0 to 9999');
-    // Programs subclass Date to pad its digits for other clients, so its own method is not to be trusted.
-    return `${Date.prototype.toISOString.call(date).slice(0, -1)}000Z`;
+    const upToMs = Date.prototype.toISOString.call(date).slice(0, -1);
+    // Programs subclass Date to hold or pad its microseconds, so its own method is trusted for those three digits alone.
+    const own = date.toISOString();
+    return own.startsWith(upToMs) && /^\d{3}Z$/.test(own.slice(upToMs.length)) ? own : `${upToMs}000Z`;
   }
 
   /** The server would store U+FFFD in place of a lone surrogate. */

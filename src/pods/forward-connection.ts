@@ -1,4 +1,4 @@
-import type { Duplex } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 
 import type { Client } from '../client/client.js';
 import type { AbortScope } from '../core/abort.js';
@@ -51,7 +51,7 @@ export function connectTo(kube: Client, { pod, port, prefersSpdy }: Route, signa
 }
 
 /** Carries bytes both ways until the far side closes. It aborts `scope`, which the link follows, once it is not needed. */
-export async function carry(near: Duplex, link: Link, scope: AbortScope): Promise<void> {
+export async function carry(source: Readable, sink: Writable, link: Link, scope: AbortScope): Promise<void> {
   const verdict = new Verdict();
   // On a WebSocket, each channel begins with the port's number.
   const toSkip = link.protocol === V4 ? [2, 2] : [0, 0];
@@ -59,15 +59,15 @@ export async function carry(near: Duplex, link: Link, scope: AbortScope): Promis
     const bytes = message.subarray(toSkip[channel]);
     toSkip[channel]! -= message.length - bytes.length;
     if (channel === ERROR) verdict.add(bytes);
-    else if (channel === DATA && !near.write(bytes)) link.pause();
+    else if (channel === DATA && !sink.write(bytes)) link.pause();
   });
-  near.on('drain', () => link.resume());
+  sink.on('drain', () => link.resume());
   const input = inputOf(link, DATA, () =>
     link.canEnd ? link.end(DATA) : link.whenSilent(LINGER_MS, () => scope.abort()),
   );
-  near.pipe(input);
+  source.pipe(input);
   const [outcome] = await Promise.allSettled([link.closed]);
-  near.unpipe(input).resume();
+  source.unpipe(input).resume();
   // This says more than the broken link that may follow it.
   if (verdict.text !== '') throw new NetworkError(verdict.text);
   if (outcome.status === 'rejected') throw outcome.reason;

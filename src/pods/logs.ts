@@ -79,9 +79,7 @@ async function* piecesOf(
   try {
     const found = await readIfNeeded(kube, target, terms);
     const [group, pods] = isGroup(found) ? [found, await listGroup(kube, found, scope.signal)] : [undefined, [found]];
-    const sources = pods.flatMap((pod) =>
-      sourcesOf(pod, options),
-    );
+    const sources = pods.flatMap((pod) => sourcesOf(pod, options));
     if (options.follow === true && options.previous !== true && (group !== undefined || sources.length > 1)) {
       yield* followLogs(kube, pods, group, terms);
       return;

@@ -118,7 +118,7 @@ async function serve(kube: Client, socket: Socket, router: Router, options: Port
   };
   try {
     options.onConnection?.();
-    await carry(socket, await open(), scope);
+    await carry(socket, socket, await open(), scope);
     // A client that writes on must learn that nobody reads. A reset at once could cost it the reply.
     socket.end(() => socket.once('data', () => setTimeout(reset, LINGER_MS).unref()));
   } catch (error) {

@@ -43,9 +43,11 @@ export interface SessionTerms {
   hasTty: boolean;
   /** The session's own, whose signal the link follows. */
   scope: AbortScope;
+  /** Given the text of the Status that ends the command. */
+  onVerdict?: ((text: string) => void) | undefined;
 }
 
-export function sessionOn(link: Link, { title, hasStdin, hasTty, scope }: SessionTerms): Session {
+export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onVerdict }: SessionTerms): Session {
   const leave = (error?: Error | null): void =>
     scope.abort(error ?? new KeelsonError(`${title} was left before its end`));
   const onRoom = (): void => {
@@ -68,6 +70,7 @@ export function sessionOn(link: Link, { title, hasStdin, hasTty, scope }: Sessio
     stdin.destroy();
     try {
       scope.signal.throwIfAborted();
+      onVerdict?.(verdict.text);
       const exitCode = exitCodeOf(verdict, failure, title);
       for (const output of [stdout, stderr]) output.push(null);
       return exitCode;

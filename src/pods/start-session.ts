@@ -7,7 +7,7 @@ import { podOf } from './find-pod.js';
 import { openLink, podPath, V4, V5 } from './open-link.js';
 import { checkPodOptions, type ContainerOptions, type PodTarget, scopeOf, type Timed } from './options.js';
 import { hasCompleted } from './rank-pods.js';
-import { Channel, type Session, sessionOn, sizeMessage, type TerminalSize } from './session.js';
+import { Channel, type Session, sessionOn, type SessionTerms, sizeMessage, type TerminalSize } from './session.js';
 
 /** What `startAttach` takes. */
 export interface SessionOptions extends ContainerOptions, Timed {
@@ -57,7 +57,7 @@ export function checkedCommand({ command }: Command): readonly string[] {
 export async function startSession(
   kube: Client,
   target: PodTarget,
-  options: SessionOptions,
+  options: SessionOptions & Pick<SessionTerms, 'onVerdict'>,
   command: readonly string[] | undefined,
 ): Promise<Session> {
   const { stdin: hasStdin = false, tty = false } = options;
@@ -76,7 +76,13 @@ export async function startSession(
     const link = await openLink(kube, request, waysFor(hasStdin, hasTty));
     scope.clearDeadline();
     if (size !== undefined) link.send(Channel.resize, size);
-    return sessionOn(link, { title: `${verb} in ${qualifiedName(pod)}`, hasStdin, hasTty, scope });
+    return sessionOn(link, {
+      title: `${verb} in ${qualifiedName(pod)}`,
+      hasStdin,
+      hasTty,
+      scope,
+      onVerdict: options.onVerdict,
+    });
   } catch (error) {
     scope.release();
     throw error;

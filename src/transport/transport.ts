@@ -31,8 +31,7 @@ export class Transport {
   /** Sends a request once, and resolves when the reply's headers come. A new certificate gets new connections. */
   async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
     if (!isSameCertificate(certificate, this.#line.certificate)) {
-      void this.#carrier?.then((carrier) => carrier.drain());
-      this.#carrier = undefined;
+      this.drain();
       this.#line = { ...this.#line, certificate };
     }
     for (;;) {
@@ -45,6 +44,12 @@ export class Transport {
         this.#speaksHttp2 = false;
       }
     }
+  }
+
+  /** Closes each connection once its last request has ended. A later request opens another. */
+  drain(): void {
+    void this.#carrier?.then((carrier) => carrier.drain());
+    this.#carrier = undefined;
   }
 
   /** The whole of a reply's body, as text. */

@@ -22,6 +22,23 @@ export interface WatchTerms {
   onOpen: () => void;
 }
 
+/** Where a `Watcher` reads from. `Selection` says what each method does. */
+export interface Source {
+  /** For messages. */
+  readonly kind: string;
+  readonly closed?: AbortSignal;
+  /** Whether a watch may be asked to send what exists. */
+  readonly canStream: boolean;
+  /** Waits between tries, in place of a timer. */
+  readonly sleep?: ((ms: number, signal: AbortSignal) => Promise<void>) | undefined;
+  list<Kept>(
+    signal: AbortSignal,
+    keep: (object: KubeObject) => Kept,
+  ): Promise<Pick<ObjectList<Kept>, 'items' | 'metadata'>>;
+  newestVersion(signal: AbortSignal, timeoutMs: number): Promise<string>;
+  watch(terms: WatchTerms): AsyncGenerator<WireEvent[], void>;
+}
+
 /** A watch was accepted, and then nothing came for too long: the kind may be quiet, or the link dead. */
 export class Silence extends TimeoutError {}
 
@@ -30,13 +47,18 @@ const SHORTEST_WATCH_SECONDS = 300;
 const EVENT_TYPES = new Set<unknown>(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK']);
 
 /** The requests that read the objects which some options select. None is repeated here; that is the `Watcher`'s job. */
-export class Selection {
+export class Selection implements Source {
+  readonly kind: string;
+  readonly closed: AbortSignal;
+  readonly canStream = true;
   readonly #kube: Client;
   readonly #target: Target;
   readonly #options: WatchOptions;
 
   /** Given an object, it selects that one alone. */
   constructor(kube: Client, target: Target, options: WatchOptions) {
+    this.kind = target.kind;
+    this.closed = kube.closed;
     this.#kube = kube;
     this.#target = target;
     this.#options = { ...options, fieldSelector: narrowToName(target.metadata?.name, options.fieldSelector) };

@@ -100,7 +100,7 @@ export async function waitFor(
 
   const scope = new AbortScope(signal, kube.closed);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
-  const watcher = new Watcher(kube, named ?? target, terms);
+  const watcher = Watcher.of(kube, named ?? target, terms);
   scope.abortAfter(timeoutMs, () => {
     const why = watcher.lastFailure?.message ?? (watcher.hasListed ? goal.obstacle() : 'the server has not answered');
     return new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${why}`);

@@ -42,7 +42,7 @@ async function* follow(
   checkOptionsOf('watch', options);
   const scope = new AbortScope(options.signal, kube.closed, left);
   try {
-    for await (const { changes } of new Watcher(kube, target, { ...options, signal: scope.signal }).updates()) {
+    for await (const { changes } of Watcher.of(kube, target, { ...options, signal: scope.signal }).updates()) {
       for (const { type, entry } of changes) {
         if (scope.signal.aborted) return;
         yield { type, object: entry.object };

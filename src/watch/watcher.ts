@@ -8,7 +8,7 @@ import type { KubeObject } from '../core/object.js';
 import { asError, isTransient, isWorthWaitingFor, reportRetried } from './failures.js';
 import { type Change, type Entry, Ledger, type Shape } from './ledger.js';
 import type { WatchOptions } from './options.js';
-import { Selection, Silence, type WireEvent } from './selection.js';
+import { Selection, Silence, type Source, type WireEvent } from './selection.js';
 
 /**
  * - `streaming`: what exists is unknown, and a watch is sending it. At its end marker, that watch is `following`.
@@ -45,13 +45,12 @@ const FINAL_CODES = new Set([401, 403, 405, 429]);
 
 /** Reports the objects that a selection holds, and then each change to them, across broken and expired watches. */
 export class Watcher<Kept = KubeObject> {
-  readonly #selection: Selection;
+  readonly #source: Source;
   readonly #ledger: Ledger<Kept>;
   readonly #options: WatchOptions;
-  readonly #kind: string;
   readonly #scope: AbortScope;
   readonly #maxSilenceMs: number;
-  #state: State = { name: 'streaming' };
+  #state!: State;
   /** In a row. Only a watch that works ends the run, since a list proves nothing about watching. */
   #failures = 0;
   /** Since the last event or list. */
@@ -65,14 +64,24 @@ export class Watcher<Kept = KubeObject> {
   /** Aborts with the caller's signal, when the client is closed, and when the first list runs out of time. */
   readonly signal: AbortSignal;
 
-  constructor(kube: Client, target: Target, options: WatchOptions, shape: Shape<Kept> = (object) => object as Kept) {
-    this.#kind = checkKind(target).kind;
-    this.#selection = new Selection(kube, target, options);
-    this.#ledger = new Ledger(shape);
+  static of<Kept = KubeObject>(
+    kube: Client,
+    target: Target,
+    options: WatchOptions,
+    shape: Shape<Kept> = (object) => object as Kept,
+  ): Watcher<Kept> {
+    return new Watcher(new Selection(kube, checkKind(target), options), new Ledger(shape), options);
+  }
+
+  /** A ledger that is not empty has the first list reported as changes to it. */
+  constructor(source: Source, ledger: Ledger<Kept>, options: WatchOptions) {
+    this.#source = source;
+    this.#ledger = ledger;
     this.#options = options;
     this.#maxSilenceMs = options.maxSilenceMs ?? DEFAULT_MAX_SILENCE_MS;
-    this.#scope = new AbortScope(options.signal, kube.closed);
+    this.#scope = new AbortScope(options.signal, source.closed);
     this.signal = this.#scope.signal;
+    this.#startOver();
   }
 
   /**
@@ -83,7 +92,7 @@ export class Watcher<Kept = KubeObject> {
     const { syncTimeoutMs = DEFAULT_SYNC_TIMEOUT_MS } = this.#options;
     this.#scope.abortAfter(syncTimeoutMs, () => {
       const why = this.lastFailure === undefined ? '' : `: ${this.lastFailure.message}`;
-      return new TimeoutError(`the list of ${this.#kind} objects was not complete in ${syncTimeoutMs} ms${why}`);
+      return new TimeoutError(`the list of ${this.#source.kind} objects was not complete in ${syncTimeoutMs} ms${why}`);
     });
     try {
       for (;;) {
@@ -107,7 +116,7 @@ export class Watcher<Kept = KubeObject> {
   }
 
   async #page(): Promise<Update<Kept>> {
-    const { items, metadata } = await this.#selection.list(this.signal, (object) => this.#ledger.entryFor(object));
+    const { items, metadata } = await this.#source.list(this.signal, (object) => this.#ledger.entryFor(object));
     return this.#listed(items, metadata.resourceVersion);
   }
 
@@ -122,7 +131,7 @@ export class Watcher<Kept = KubeObject> {
 
   async #check(resourceVersion: string): Promise<void> {
     const timeoutMs = Math.min(this.#maxSilenceMs, this.#options.timeoutMs ?? Infinity);
-    const newest = await this.#selection.newestVersion(this.signal, timeoutMs).catch((error: unknown) => {
+    const newest = await this.#source.newestVersion(this.signal, timeoutMs).catch((error: unknown) => {
       // A user may be allowed to watch and not to list. Any other refusal, the watch gets too.
       if (isTransient(error)) throw error;
       return resourceVersion;
@@ -137,7 +146,7 @@ export class Watcher<Kept = KubeObject> {
     let openedAt = Infinity;
     const hasWorkedFor = (ms: number): boolean =>
       from !== undefined && (this.#position() !== from || performance.now() - openedAt > ms);
-    const batches = this.#selection.watch({
+    const batches = this.#source.watch({
       query: from === undefined ? STREAMED_LIST : { resourceVersion: from },
       signal: this.signal,
       maxSilenceMs: () => Math.min(this.#maxSilenceMs, from === undefined ? MAX_STREAMING_SILENCE_MS : Infinity),
@@ -167,7 +176,7 @@ export class Watcher<Kept = KubeObject> {
     }
     if (from === undefined) this.#state = { name: 'paging' };
     else if (hasWorkedFor(SHORTEST_HEALTHY_WATCH_MS)) this.#failures = 0;
-    else throw new NetworkError(`the watch of ${this.#kind} objects ended at once, with no event`);
+    else throw new NetworkError(`the watch of ${this.#source.kind} objects ended at once, with no event`);
   }
 
   #follow(event: WireEvent, changes: Change<Kept>[]): void {
@@ -199,12 +208,12 @@ export class Watcher<Kept = KubeObject> {
     this.isCurrent = false;
     // That the server forgets old versions is routine.
     if (code !== 410) this.#report(error);
-    await sleep(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
+    await (this.#source.sleep ?? sleep)(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
   }
 
   #report(error: Error): void {
     this.lastFailure = error;
-    reportRetried(`watching ${this.#kind}`, error, this.#options.onError);
+    reportRetried(`watching ${this.#source.kind}`, error, this.#options.onError);
   }
 
   #position(): string | undefined {
@@ -212,7 +221,7 @@ export class Watcher<Kept = KubeObject> {
   }
 
   #startOver(): void {
-    this.#state = { name: 'streaming' };
+    this.#state = { name: this.#source.canStream ? 'streaming' : 'paging' };
     this.isCurrent = false;
   }
 

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
@@ -6,19 +6,13 @@ import { expect, test } from 'vitest';
 import { layerFaults } from '../../scripts/layers.mjs';
 import { binOf, root } from '../../scripts/project.mjs';
 import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
-import { folderWith } from '../support/files.js';
+import { manifest, projectWith } from '../support/consumer.js';
 import { keelson, node } from '../support/run.js';
 
-const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-
-/** A copy of one of the folders here, with the built package installed in it and nothing else. */
+/** A copy of one of the folders here, as a project that uses the package. */
 function consumer(name) {
-  const folder = folderWith({ 'node_modules/keelson/package.json': JSON.stringify(manifest) });
+  const folder = projectWith();
   cpSync(new URL(name, import.meta.url), folder, { recursive: true });
-  cpSync(join(root, 'dist'), join(folder, 'node_modules/keelson/dist'), { recursive: true });
-  for (const dependency of Object.keys(manifest.dependencies)) {
-    symlinkSync(join(root, 'node_modules', dependency), join(folder, 'node_modules', dependency), 'junction');
-  }
   return folder;
 }
 

@@ -1,4 +1,4 @@
-// What the peer's HTTP library expects of Node 22. It never calls the first, since no API server sends zstd.
+// What the HTTP library of @kubernetes/client-node 2 expects of Node 22. It never calls the first, since no API server sends zstd.
 require('node:zlib').createZstdDecompress ??= () => {};
 require('node:worker_threads').markAsUncloneable ??= () => {};
 Promise.withResolvers ??= () => {

@@ -1,0 +1,57 @@
+// Sums of the resources that Pods ask for.
+import { parseQuantity } from '../core/quantity.js';
+
+export type Amount = number | bigint;
+
+export interface ContainerLike {
+  name?: string;
+  resources?: { requests?: Record<string, string>; limits?: Record<string, string> };
+}
+
+export interface PodLike {
+  metadata?: { name?: string; namespace?: string };
+  spec?: { nodeName?: string; containers: ContainerLike[] };
+  status?: { phase?: string };
+}
+
+export class ResourceStatus {
+  constructor(
+    readonly request: Amount,
+    readonly limit: Amount,
+    readonly resourceType: string,
+  ) {}
+}
+
+/** The letters that end a quantity, such as `Gi`. */
+export function findSuffix(quantity: string): string {
+  return /(?<![a-z])[a-z]*$/i.exec(quantity)![0];
+}
+
+/** A `bigint` if the suffix is `k` or larger, and otherwise a `number`. */
+export function quantityToScalar(quantity: string): Amount {
+  if (!quantity) return 0;
+  const amount = parseQuantity(quantity);
+  return /^[num]?$/.test(findSuffix(quantity)) ? amount.toNumber() : (amount.nanos + 999_999_999n) / 1_000_000_000n;
+}
+
+/** If either is a `bigint`, so is the sum. */
+export function add(first: Amount, second: Amount): Amount {
+  if (typeof first === 'number' && typeof second === 'number') return first + second;
+  const whole = (amount: Amount): bigint => (typeof amount === 'number' ? BigInt(Math.round(amount)) : amount);
+  return whole(first) + whole(second);
+}
+
+export function totalOf(containers: ContainerLike[], resource: string): ResourceStatus {
+  const sum = (part: 'requests' | 'limits'): Amount =>
+    containers.map(({ resources }) => quantityToScalar(resources?.[part]?.[resource] ?? '')).reduce(add, 0);
+  return new ResourceStatus(sum('requests'), sum('limits'), resource);
+}
+
+export const containerTotalForResource = (container: ContainerLike, resource: string): ResourceStatus =>
+  totalOf([container], resource);
+export const totalForResource = (pod: PodLike, resource: string): ResourceStatus =>
+  totalOf(pod.spec?.containers ?? [], resource);
+export const totalCPUForContainer = (container: ContainerLike): ResourceStatus => totalOf([container], 'cpu');
+export const totalMemoryForContainer = (container: ContainerLike): ResourceStatus => totalOf([container], 'memory');
+export const totalCPU = (pod: PodLike): ResourceStatus => totalForResource(pod, 'cpu');
+export const totalMemory = (pod: PodLike): ResourceStatus => totalForResource(pod, 'memory');

@@ -1,0 +1,76 @@
+// The calling style of 1.x and 2.x: one object of parameters in, and the result out.
+import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../operations.js';
+import type { Configuration, ConfigurationOptions, ObservableMiddleware } from './configuration.js';
+import { refusalOf, RequiredError } from './exceptions.js';
+import { catalog } from './generated/catalog.js';
+import { HttpInfo, type HttpMethod } from './http.js';
+import { settled } from './observable.js';
+
+export type Options = ConfigurationOptions;
+
+export interface ApiClass<Api> {
+  new (configuration: Configuration): Api;
+  prototype: Api;
+}
+
+/** Each method again, giving the status and headers too. */
+export type WithHttpInfo<Calls> = {
+  [Name in keyof Calls & string as `${Name}WithHttpInfo`]: Calls[Name] extends (
+    ...args: infer Args
+  ) => Promise<infer Result>
+    ? (...args: Args) => Promise<HttpInfo<Result>>
+    : never;
+};
+
+class Api {
+  constructor(readonly configuration: Configuration) {}
+}
+
+export function defineApi<Methods>(api: string, rows: Record<string, OperationRow>): ApiClass<Methods> {
+  const Class = { [api]: class extends Api {} }[api]!;
+  defineMethods(Class.prototype, rows, (name, operation) => {
+    async function withInfo(
+      this: Api,
+      values?: Record<string, unknown>,
+      options?: Options,
+    ): Promise<HttpInfo<unknown>> {
+      const call = callOf(catalog, operation(), values ?? {}, (field) => new RequiredError(api, name, field));
+      return perform(this.configuration, call, options);
+    }
+    async function plain(this: Api, values?: Record<string, unknown>, options?: Options): Promise<unknown> {
+      return (await withInfo.call(this, values, options)).data;
+    }
+    return { [name]: plain, [`${name}WithHttpInfo`]: withInfo };
+  });
+  return Class as unknown as ApiClass<Methods>;
+}
+
+export async function perform(own: Configuration, call: Call, options: Options = {}): Promise<HttpInfo<unknown>> {
+  const { baseServer = own.baseServer, httpApi = own.httpApi, authMethods = own.authMethods } = options;
+  let request = baseServer.makeRequestContext(call.path, call.method as HttpMethod);
+  request.setHeaderParam('Accept', 'application/json, */*;q=0.8');
+  for (const [name, value] of Object.entries(call.query)) request.setQueryParam(name, value as string);
+  if (call.contentType !== undefined) request.setHeaderParam('Content-Type', call.contentType);
+  request.setBody(call.body);
+  for (const method of [authMethods.BearerToken, authMethods.default])
+    await method?.applySecurityAuthentication(request);
+
+  const middleware = middlewareOf(own, options);
+  for (const each of middleware) request = await settled(each.pre(request));
+  let response = await settled(httpApi.send(request));
+  for (const each of middleware.toReversed()) response = await settled(each.post(response));
+
+  const { httpStatusCode: status, headers, body } = response;
+  const text = await body.text();
+  if (status < 200 || status >= 300) throw refusalOf({ status, headers, text });
+  const data = call.result === 'void' ? undefined : resultOf(catalog, call.result, text, headers['content-type']);
+  return new HttpInfo(status, headers, body, data);
+}
+
+function middlewareOf(
+  { middleware: own }: Configuration,
+  { middleware, middlewareMergeStrategy }: Options,
+): ObservableMiddleware[] {
+  if (middlewareMergeStrategy === 'append') return [...own, ...(middleware ?? [])];
+  return middlewareMergeStrategy === 'prepend' ? [...(middleware ?? []), ...own] : (middleware ?? own);
+}

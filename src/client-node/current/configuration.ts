@@ -1,0 +1,144 @@
+// What an API class is made from: a server, credentials, middleware and a way to send.
+import {
+  type HttpLibrary,
+  type HttpMethod,
+  IsomorphicFetchHttpLibrary,
+  RequestContext,
+  type ResponseContext,
+} from './http.js';
+import { from, type Observable, of } from './observable.js';
+
+export interface BaseServerConfiguration {
+  makeRequestContext(endpoint: string, httpMethod: HttpMethod): RequestContext;
+}
+
+/** A server's URL, in which `{name}` stands for a variable. */
+export class ServerConfiguration<T extends { [key: string]: string }> implements BaseServerConfiguration {
+  constructor(
+    private readonly url: string,
+    private readonly variableConfiguration: T,
+  ) {}
+
+  setVariables(variableConfiguration: Partial<T>): void {
+    Object.assign(this.variableConfiguration, variableConfiguration);
+  }
+
+  getConfiguration(): T {
+    return this.variableConfiguration;
+  }
+
+  makeRequestContext(endpoint: string, httpMethod: HttpMethod): RequestContext {
+    const url = this.url.replace(/\{(\w+)\}/g, (whole, name: string) => this.variableConfiguration[name] ?? whole);
+    return new RequestContext(url + endpoint, httpMethod);
+  }
+}
+
+export const server1: ServerConfiguration<{}> = new ServerConfiguration('', {});
+export const servers: ServerConfiguration<{}>[] = [server1];
+
+export interface SecurityAuthentication {
+  getName(): string;
+  applySecurityAuthentication(context: RequestContext): void | Promise<void>;
+}
+
+export interface TokenProvider {
+  getToken(): Promise<string> | string;
+}
+
+/** Its key is the whole value of the header, with the word `Bearer`. */
+export class BearerTokenAuthentication implements SecurityAuthentication {
+  readonly #apiKey: string;
+
+  constructor(apiKey: string) {
+    this.#apiKey = apiKey;
+  }
+
+  getName(): string {
+    return 'BearerToken';
+  }
+
+  applySecurityAuthentication(context: RequestContext): void {
+    context.setHeaderParam('authorization', this.#apiKey);
+  }
+}
+
+export type AuthMethods = { default?: SecurityAuthentication; BearerToken?: SecurityAuthentication };
+export type AuthMethodsConfiguration = { default?: SecurityAuthentication; BearerToken?: ApiKeyConfiguration };
+export type ApiKeyConfiguration = string;
+export type HttpBasicConfiguration = { username: string; password: string };
+export type HttpBearerConfiguration = { tokenProvider: TokenProvider };
+export type OAuth2Configuration = { accessToken: string };
+export type HttpSignatureConfiguration = unknown;
+
+export function configureAuthMethods(config: AuthMethodsConfiguration | undefined): AuthMethods {
+  const { BearerToken: key, ...rest } = config ?? {};
+  return key ? { ...rest, BearerToken: new BearerTokenAuthentication(key) } : rest;
+}
+
+export interface ObservableMiddleware {
+  pre(context: RequestContext): Observable<RequestContext>;
+  post(context: ResponseContext): Observable<ResponseContext>;
+}
+
+export interface PromiseMiddleware {
+  pre(context: RequestContext): Promise<RequestContext>;
+  post(context: ResponseContext): Promise<ResponseContext>;
+}
+
+export type Middleware = PromiseMiddleware;
+
+export class PromiseMiddlewareWrapper implements ObservableMiddleware {
+  constructor(private readonly middleware: PromiseMiddleware) {}
+
+  pre(context: RequestContext): Observable<RequestContext> {
+    return from(Promise.resolve(this.middleware.pre(context)));
+  }
+
+  post(context: ResponseContext): Observable<ResponseContext> {
+    return from(Promise.resolve(this.middleware.post(context)));
+  }
+}
+
+export interface Configuration<M = ObservableMiddleware> {
+  readonly baseServer: BaseServerConfiguration;
+  readonly httpApi: HttpLibrary;
+  readonly middleware: M[];
+  readonly authMethods: AuthMethods;
+}
+
+/** For one call. Its middleware replaces the client's, unless the strategy says otherwise. */
+export type ConfigurationOptions<M = ObservableMiddleware> = Partial<Configuration<M>> & {
+  middlewareMergeStrategy?: 'replace' | 'append' | 'prepend';
+};
+export type PromiseConfigurationOptions = ConfigurationOptions<PromiseMiddleware>;
+
+export interface ConfigurationParameters {
+  baseServer?: BaseServerConfiguration;
+  httpApi?: HttpLibrary;
+  middleware?: ObservableMiddleware[];
+  promiseMiddleware?: PromiseMiddleware[];
+  authMethods?: AuthMethodsConfiguration;
+}
+
+export function createConfiguration(conf: ConfigurationParameters = {}): Configuration {
+  const wrapped = (conf.promiseMiddleware ?? []).map((each) => new PromiseMiddlewareWrapper(each));
+  return {
+    baseServer: conf.baseServer ?? server1,
+    httpApi: conf.httpApi ?? new IsomorphicFetchHttpLibrary(),
+    middleware: [...(conf.middleware ?? []), ...wrapped],
+    authMethods: configureAuthMethods(conf.authMethods),
+  };
+}
+
+export function setHeaderMiddleware(key: string, value: string): ObservableMiddleware {
+  return { pre: (request) => (request.setHeaderParam(key, value), of(request)), post: of };
+}
+
+/** The options of a call, with one more header. */
+export function setHeaderOptions(key: string, value: string, opt: ConfigurationOptions = {}): ConfigurationOptions {
+  return {
+    middlewareMergeStrategy: 'append',
+    ...opt,
+    middleware: [...(opt.middleware ?? []), setHeaderMiddleware(key, value)],
+  };
+}

@@ -1,0 +1,139 @@
+import type { Agent, AgentOptions, RequestOptions } from 'node:https';
+import type { Duplex } from 'node:stream';
+import type { ConnectionOptions } from 'node:tls';
+
+import type { ClusterAccess } from '../../config/access.js';
+import { withoutProvider } from '../config-access.js';
+import type { Cluster, User } from '../config-types.js';
+import { BaseKubeConfig, serverOf } from '../kube-config.js';
+import { certificateOf, type Security } from '../security.js';
+import { ownAgents } from '../transports.js';
+import {
+  type Configuration,
+  createConfiguration,
+  type SecurityAuthentication,
+  ServerConfiguration,
+} from './configuration.js';
+import { type RequestContext, securities } from './http.js';
+import {
+  type ExecCredentialPluginPolicy,
+  permitted,
+  readKuberc,
+  validateExecCredentialPluginPolicy,
+} from './plugin-policy.js';
+
+export interface ApiType {}
+export type ApiConstructor<T extends ApiType> = new (config: Configuration) => T;
+
+/** A program's own way to prove who a user is. */
+export interface Authenticator {
+  isAuthProvider(user: User): boolean;
+  // oxlint-disable-next-line typescript/no-explicit-any
+  applyAuthentication(user: User, opts: any): Promise<void>;
+}
+
+export type ConnectOptions = ConnectionOptions & { keepAlive?: boolean; keepAliveInitialDelay?: number };
+export type DispatcherOptions =
+  | { type: 'proxy'; uri: string; requestTls: ConnectionOptions; connect: ConnectOptions }
+  | { type: 'socks'; uri: string; requestTls: ConnectionOptions }
+  | { type: 'agent'; connect: ConnectOptions }
+  | { type: 'none' };
+
+/** Clusters, users and contexts, and the clients for the current one. */
+export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthentication {
+  private readonly authenticators: Authenticator[] = [];
+  private policy: ExecCredentialPluginPolicy | undefined;
+
+  makeApiClient<T extends ApiType>(apiClientType: ApiConstructor<T>): T {
+    const baseServer = new ServerConfiguration(serverOf(this), {});
+    return new apiClientType(createConfiguration({ baseServer, authMethods: { default: this } }));
+  }
+
+  /** It serves the users that it claims, in place of their plugin or provider. */
+  addAuthenticator(authenticator: Authenticator): void {
+    this.authenticators.push(authenticator);
+  }
+
+  setExecCredentialPluginPolicy(policy?: ExecCredentialPluginPolicy): void {
+    validateExecCredentialPluginPolicy(policy);
+    this.policy = policy;
+  }
+
+  /** Takes the policy from the kuberc file that kubectl would read, if there is one. */
+  loadExecCredentialPluginPolicyFromKuberc(file?: string, _platform?: string): ExecCredentialPluginPolicy | undefined {
+    const policy = readKuberc(file);
+    this.policy = policy ?? this.policy;
+    return policy;
+  }
+
+  getName(): string {
+    return 'kubeconfig authentication';
+  }
+
+  async applySecurityAuthentication(context: RequestContext): Promise<void> {
+    const security: Security = {};
+    await this.authenticate(security);
+    for (const [name, value] of Object.entries(security.headers ?? {})) context.setHeaderParam(name, value as string);
+    securities.set(context, security);
+  }
+
+  /** The options get an `agent` with the same settings and the cluster's proxy, unless they have one. */
+  async applyToHTTPSOptions(options: RequestOptions | object): Promise<void> {
+    const security = options as Security;
+    const access = await this.authenticate(security);
+    if (access !== undefined) security.agent ??= agentFor(access, security);
+  }
+
+  /** The options of node-fetch for the same request. */
+  async applyToFetchOptions(
+    options: RequestOptions,
+  ): Promise<{ agent: Agent; headers: Record<string, string>; method: string; timeout: number }> {
+    await this.applyToHTTPSOptions(options);
+    const { agent, headers, method, timeout } = options;
+    return { agent, headers, method, timeout } as never;
+  }
+
+  /** What a dispatcher of undici's needs to reach a cluster. */
+  createDispatcherOptions(cluster: Cluster | null, agentOptions: AgentOptions): DispatcherOptions {
+    const { ca, cert, key, pfx, passphrase, rejectUnauthorized, servername } = agentOptions;
+    const given = Object.entries({ ca, cert, key, pfx, passphrase, rejectUnauthorized, servername });
+    const tls = Object.fromEntries(given.filter(([, value]) => value !== undefined)) as ConnectionOptions;
+    const uri = cluster?.proxyUrl;
+    if (uri?.startsWith('socks')) return { type: 'socks', uri, requestTls: tls };
+    const connect = { ...tls, keepAlive: true };
+    return uri ? { type: 'proxy', uri, requestTls: tls, connect } : { type: 'agent', connect };
+  }
+
+  private async authenticate(security: Security): Promise<ClusterAccess | undefined> {
+    const given = this.getCurrentUser();
+    const authenticator = given && this.authenticators.find((each) => each.isAuthProvider(given));
+    let user =
+      given && (authenticator ? { ...given, exec: undefined, authProvider: undefined } : withoutProvider(given));
+    const plugin = user?.exec as { command: string } | null | undefined;
+    if (plugin) user = { ...user!, exec: { ...plugin, command: permitted(this.policy, plugin.command) } };
+    const access = await this.secure(security, user, { usesProxyVariables: false, trustsPlainHttp: false });
+    await authenticator?.applyAuthentication(given!, security);
+    return access;
+  }
+}
+
+function agentFor({ endpoint }: ClusterAccess, security: Security): object {
+  const { Agent } = process.getBuiltinModule(
+    endpoint.server.protocol === 'https:' ? 'node:https' : 'node:http',
+  ) as typeof import('node:https');
+  const { ca, cert, key, rejectUnauthorized, servername } = security as AgentOptions;
+  const given = Object.entries({ ca, cert, key, rejectUnauthorized, servername }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const agent = new Agent(Object.fromEntries(given));
+  if (endpoint.proxy !== undefined) {
+    const { signal } = new AbortController();
+    const line = { endpoint, certificate: certificateOf(security), closed: signal };
+    agent.createConnection = (_, done?: (error: Error | null, socket: Duplex) => void): undefined => {
+      const dialling = import('../../transport/dial.js').then(({ dial }) => dial(line, ['http/1.1'], signal));
+      dialling.then((socket) => done?.(null, socket.ref()), done as (error: Error) => void);
+    };
+  }
+  ownAgents.add(agent);
+  return agent;
+}

@@ -1,0 +1,31 @@
+// The little of RxJS that middleware is written against.
+
+/** One value that comes later. */
+export class Observable<T> {
+  private readonly promise: Promise<T>;
+
+  constructor(promise: Promise<T>) {
+    this.promise = promise;
+  }
+
+  toPromise(): Promise<T> {
+    return this.promise;
+  }
+
+  pipe<S>(callback: (value: T) => S | Promise<S>): Observable<S> {
+    return new Observable(this.promise.then(callback));
+  }
+}
+
+export const from = <T>(promise: Promise<T>): Observable<T> => new Observable(promise);
+export const of = <T>(value: T): Observable<T> => new Observable(Promise.resolve(value));
+export const map = <T, S>(callback: (value: T) => S): ((value: T) => S) => callback;
+export const mergeMap =
+  <T, S>(callback: (value: T) => Observable<S>): ((value: T) => Promise<S>) =>
+  (value) =>
+    callback(value).toPromise();
+
+/** Programs mix up the two kinds of middleware, and a plain value or a promise will do as well. */
+export function settled<T>(result: T | Promise<T> | Observable<T>): T | Promise<T> {
+  return (result as Partial<Observable<T>>).toPromise?.() ?? (result as T);
+}

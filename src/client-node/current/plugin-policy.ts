@@ -1,0 +1,80 @@
+// Which credential plugins may run: https://kubernetes.io/docs/reference/kubectl/kuberc/
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, normalize, resolve } from 'node:path';
+
+import { parseDocument } from '../../config/kubeconfig.js';
+import { ConfigError } from '../../core/errors.js';
+import { findProgram, pathFolders } from '../../testing/programs.js';
+
+export type ExecCredentialPluginPolicyType = 'AllowAll' | 'DenyAll' | 'Allowlist';
+
+export interface ExecCredentialPluginAllowlistEntry {
+  readonly command?: string;
+  /** The older word for `command`. */
+  readonly name?: string;
+}
+
+export interface ExecCredentialPluginPolicy {
+  readonly credentialPluginPolicy?: ExecCredentialPluginPolicyType | '';
+  readonly credentialPluginAllowlist?: readonly ExecCredentialPluginAllowlistEntry[];
+}
+
+export class ExecCredentialPluginDeniedError extends Error {
+  override readonly name = 'ExecCredentialPluginDeniedError';
+
+  constructor(
+    readonly command: string,
+    reason: string,
+  ) {
+    super(`the credential plugin ${command} may not run: ${reason}`);
+  }
+}
+
+export function validateExecCredentialPluginPolicy(policy?: ExecCredentialPluginPolicy | null): void {
+  const { credentialPluginPolicy: mode, credentialPluginAllowlist: list } = policy ?? {};
+  const refuse = (problem: string): never => {
+    throw new ConfigError(`credentialPluginPolicy: ${problem}`);
+  };
+  if (mode && !['AllowAll', 'DenyAll', 'Allowlist'].includes(mode)) refuse(`there is no policy "${mode}"`);
+  if (mode !== 'Allowlist') return list ? refuse('only Allowlist takes a credentialPluginAllowlist') : undefined;
+  if (!Array.isArray(list) || list.length === 0) refuse('Allowlist needs at least one entry; DenyAll allows none');
+  for (const [index, entry] of list!.entries()) {
+    const command = entry?.command || entry?.name;
+    if (!command || (entry.command && entry.name)) refuse(`entry ${index + 1} needs either a command or a name`);
+    if (normalize(command!) !== command)
+      refuse(`the path of entry ${index + 1} must be written ${normalize(command!)}`);
+  }
+}
+
+/** Reads the policy in the text of a kuberc file. */
+export function parseKubercExecCredentialPluginPolicy(content: string): ExecCredentialPluginPolicy {
+  const preference = parseDocument(content, 'the kuberc');
+  const fields = Object.entries(preference).filter(
+    ([key, value]) => key.startsWith('credentialPlugin') && value !== null,
+  );
+  const policy = Object.fromEntries(fields) as ExecCredentialPluginPolicy;
+  validateExecCredentialPluginPolicy(policy);
+  return policy;
+}
+
+/** A file that is named must exist, and the usual one need not. */
+export function readKuberc(given: string | undefined): ExecCredentialPluginPolicy | undefined {
+  const { KUBERC, KUBECTL_KUBERC } = process.env;
+  if (given === undefined && (KUBERC === 'off' || KUBECTL_KUBERC === 'false')) return undefined;
+  const [named, usual] = [given ?? (KUBERC || undefined), join(homedir(), '.kube', 'kuberc')];
+  if (named === undefined && !existsSync(usual)) return undefined;
+  return parseKubercExecCredentialPluginPolicy(readFileSync(named ?? usual, 'utf8'));
+}
+
+/** Under an allowlist it gives the program's full path, so that the plugin's own PATH cannot choose another. */
+export function permitted(policy: ExecCredentialPluginPolicy | undefined, command: string): string {
+  const { credentialPluginPolicy: mode, credentialPluginAllowlist: list = [] } = policy ?? {};
+  if (mode === 'DenyAll') throw new ExecCredentialPluginDeniedError(command, 'the policy is DenyAll');
+  if (mode !== 'Allowlist') return command;
+  const locate = (name: string): string | undefined =>
+    /[\\/]/.test(name) ? resolve(name) : findProgram(name, pathFolders());
+  const path = locate(command);
+  if (path !== undefined && list.some((entry) => locate(entry.command || entry.name!) === path)) return path;
+  throw new ExecCredentialPluginDeniedError(command, 'it is not on the allowlist');
+}

@@ -1,0 +1,57 @@
+import { BaseCp } from '../pod-classes.js';
+import { type LogArguments, type LogOptions, pipeLog } from '../pod-log.js';
+import { refusalOf } from './exceptions.js';
+import type { KubeConfig } from './kube-config.js';
+
+/** Reads containers' logs into streams. */
+export class Log {
+  constructor(public config: KubeConfig) {}
+
+  /** It resolves once the log has begun. */
+  async log(...args: LogArguments): Promise<AbortController> {
+    const queryOf = (options?: LogOptions): object =>
+      Object.fromEntries(AddOptionsToSearchParams(options, new URLSearchParams()) ?? []);
+    const request = await pipeLog(this.config, args, queryOf, refusalOf);
+    const controller = new AbortController();
+    controller.signal.addEventListener('abort', () => request.abort());
+    return controller;
+  }
+}
+
+export function AddOptionsToSearchParams(
+  options: LogOptions | undefined,
+  searchParams: URLSearchParams,
+): URLSearchParams | undefined {
+  if (!options) return undefined;
+  const { follow = false, pretty = false, previous = false, timestamps = false, tailLines, sinceTime } = options;
+  // The server refuses a zero for these two.
+  const [limitBytes, sinceSeconds] = [options.limitBytes || undefined, options.sinceSeconds || undefined];
+  for (const [name, value] of Object.entries({
+    follow,
+    limitBytes,
+    pretty,
+    previous,
+    sinceSeconds,
+    sinceTime,
+    tailLines,
+    timestamps,
+  })) {
+    if (value !== undefined) searchParams.set(name, String(value));
+  }
+  return searchParams;
+}
+
+/** Copies files into containers and out of them. */
+export class Cp extends BaseCp {
+  /** The contents of the folder `srcPath` go into the folder `tgtPath`, and so does a file. */
+  async cpToPod(
+    namespace: string,
+    podName: string,
+    containerName: string,
+    srcPath: string,
+    tgtPath: string,
+  ): Promise<void> {
+    const { upload } = await import('../pod-copies.js');
+    await upload(this.execInstance.config, { namespace, name: podName, container: containerName }, srcPath, tgtPath);
+  }
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+
+import type { Informer, ObjectCache } from '../informer.js';
+import { BaseListWatch } from '../list-watch.js';
+import { prepare, StreamingRequest } from '../requests.js';
+import type { KubernetesListObject, KubernetesObject } from '../types.js';
+import {
+  type DoneCallback,
+  type EventCallback,
+  followEvents,
+  SERVER_SIDE_CLOSE,
+  watchRefusal,
+} from '../watch-events.js';
+import { catalog } from './generated/catalog.js';
+import type { KubeConfig } from './kube-config.js';
+
+export type ListPromise<T extends KubernetesObject> = () => Promise<KubernetesListObject<T>>;
+
+export interface ListWatchOptions {
+  /** Waits between tries, in place of a timer. */
+  delayFn?: (ms: number) => Promise<void>;
+}
+
+/** Makes single watch requests, whose objects are as the server sent them. */
+export class Watch {
+  static SERVER_SIDE_CLOSE: object = SERVER_SIDE_CLOSE;
+
+  constructor(public config: KubeConfig) {}
+
+  /** It resolves once the server has answered. `done` is called once: with `null`, a refusal, or an `AbortError`. */
+  async watch(
+    path: string,
+    queryParams: Record<string, string | number | boolean | undefined>,
+    callback: EventCallback,
+    done: DoneCallback,
+  ): Promise<AbortController> {
+    const request = new StreamingRequest(
+      await prepare(this.config, path, { ...queryParams, watch: true }),
+      watchRefusal,
+    );
+    const finish = followEvents(request, callback, done);
+    await once(request, 'response').catch(() => {});
+    const controller = new AbortController();
+    controller.signal.addEventListener('abort', () => finish(controller.signal.reason));
+    return controller;
+  }
+}
+
+/** A cache that follows the server, across broken and expired watches. */
+export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
+  constructor(
+    path: string,
+    watch: Watch,
+    listFn: ListPromise<T>,
+    autoStart: boolean = true,
+    labelSelector?: string,
+    fieldSelector?: string,
+    options?: ListWatchOptions,
+  ) {
+    super({ catalog, path, watch, list: listFn, labelSelector, fieldSelector, delayFn: options?.delayFn }, autoStart);
+  }
+}
+
+/** A `ListWatch` that has yet to be started. */
+export function makeInformer<T extends KubernetesObject>(
+  kubeconfig: KubeConfig,
+  path: string,
+  listPromiseFn: ListPromise<T>,
+  labelSelector?: string,
+  fieldSelector?: string,
+): Informer<T> & ObjectCache<T> {
+  return new ListWatch(path, new Watch(kubeconfig), listPromiseFn, false, labelSelector, fieldSelector);
+}

@@ -1,0 +1,59 @@
+import { segment } from '../client/paths.js';
+import type { BaseKubeConfig } from './kube-config.js';
+import { parseReply } from './long-integers.js';
+import { isSuccess, prepare } from './requests.js';
+import { type Received, send } from './send.js';
+
+export interface Usage {
+  cpu: string;
+  memory: string;
+}
+
+export interface ContainerMetric {
+  name: string;
+  usage: Usage;
+}
+
+interface Sample<Metadata> {
+  metadata: Metadata & { name: string; creationTimestamp: string; labels?: { [key: string]: string } };
+  timestamp: string;
+  window: string;
+}
+
+interface MetricsList<Kind, Item> {
+  kind: Kind;
+  apiVersion: 'metrics.k8s.io/v1beta1';
+  metadata: { selfLink: string };
+  items: Item[];
+}
+
+/** `Link` says whether the metadata is declared to have a `selfLink`, in which the entries differ. */
+export interface PodMetric<Link = { selfLink: string }> extends Sample<Link & { namespace: string }> {
+  containers: ContainerMetric[];
+}
+
+export interface NodeMetric<Link = { selfLink: string }> extends Sample<Link> {
+  usage: Usage;
+}
+
+export type PodMetricsList<Link = { selfLink: string }> = MetricsList<'PodMetricsList', PodMetric<Link>>;
+export type NodeMetricsList<Link = { selfLink: string }> = MetricsList<'NodeMetricsList', NodeMetric<Link>>;
+
+export interface MetricsQuery {
+  plural: 'pods' | 'nodes';
+  namespace?: string | undefined;
+  name?: string | undefined;
+  labelSelector?: string | undefined;
+}
+
+export async function readMetrics<Result>(
+  config: BaseKubeConfig,
+  { plural, namespace, name, labelSelector }: MetricsQuery,
+  refusal: (reply: Received) => Error,
+): Promise<Result> {
+  const scope = namespace ? `/namespaces/${segment(namespace, 'namespace')}` : '';
+  const path = `/apis/metrics.k8s.io/v1beta1${scope}/${plural}${name ? `/${segment(name, 'name')}` : ''}`;
+  const reply = await send(...(await prepare(config, path, { labelSelector })));
+  if (!isSuccess(reply)) throw refusal(reply);
+  return parseReply(reply.text) as Result;
+}

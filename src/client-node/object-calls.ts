@@ -1,0 +1,128 @@
+// The logic of `KubernetesObjectApi`, for both entries.
+import type { ApiResource } from '../client/client.js';
+import { collectionPath, groupVersionPath, segment } from '../client/paths.js';
+import { KeelsonError, UnknownKindError } from '../core/errors.js';
+import { BY_KIND, type Catalog } from './catalog.js';
+import type { V1APIResource, V1APIResourceList } from './current/generated/models.js';
+import type { BaseKubeConfig } from './kube-config.js';
+import { type Call, callOf, operationOf, type OperationRow, PatchStrategy } from './operations.js';
+import type { KubernetesObject } from './types.js';
+
+export type KubernetesApiAction = 'create' | 'delete' | 'patch' | 'read' | 'list' | 'replace';
+
+export type KubernetesObjectHeader<T extends KubernetesObject> = Pick<T, 'apiVersion' | 'kind'> & {
+  metadata: { name: string; namespace?: string };
+};
+
+const WRITE = `pretty dryRun fieldManager body:${BY_KIND}`;
+const ROWS: Record<KubernetesApiAction, OperationRow> = {
+  create: [`POST / ${BY_KIND}`, WRITE],
+  replace: [`PUT / ${BY_KIND}`, WRITE],
+  patch: [`PATCH / ${BY_KIND}`, `${WRITE} force`],
+  read: [`GET / ${BY_KIND}`, 'pretty exact exportt=export'],
+  list: [`GET / ${BY_KIND}`, 'pretty exact exportt=export fieldSelector labelSelector limit continueToken=continue'],
+  delete: [
+    'DELETE / V1Status',
+    'pretty dryRun gracePeriodSeconds orphanDependents propagationPolicy body:V1DeleteOptions',
+  ],
+};
+const DIRECTIVE = /"\$(?:patch|retainKeys|setElementOrder\/|deleteFromPrimitiveList\/)/;
+
+/** The protected members of the class, which programs override. */
+export interface ObjectHost {
+  defaultNamespace: string;
+  apiVersionResourceCache: Record<string, V1APIResourceList>;
+  specUriPath(spec: KubernetesObject, action: KubernetesApiAction, options?: unknown): Promise<string>;
+  resource(apiVersion: string, kind: string, options?: unknown): Promise<V1APIResource | undefined>;
+}
+
+export function defaultNamespaceOf(config: BaseKubeConfig): string {
+  return config.getContextObject(config.currentContext)?.namespace || 'default';
+}
+
+/** A kind that the cached answer lacks may have been defined since. */
+export async function findResource(
+  host: ObjectHost,
+  apiVersion: string,
+  kind: string,
+  discover: (call: Call) => Promise<unknown>,
+): Promise<V1APIResource | undefined> {
+  const cache = host.apiVersionResourceCache;
+  const find = (): V1APIResource | undefined =>
+    cache[apiVersion]?.resources?.find((each) => each.kind === kind && !each.name.includes('/'));
+  if (find() === undefined) {
+    const call = { method: 'GET', path: groupVersionPath(apiVersion), query: {}, result: 'V1APIResourceList' };
+    cache[apiVersion] = (await discover(call)) as V1APIResourceList;
+  }
+  return find();
+}
+
+export async function pathOf(
+  host: ObjectHost,
+  spec: KubernetesObject,
+  action: KubernetesApiAction,
+  options: unknown,
+): Promise<string> {
+  const { apiVersion = 'v1', kind, metadata } = spec;
+  const missing = (field: string): Error =>
+    new KeelsonError(`Required parameter spec.${field} was null or undefined when calling ${action}.`);
+  if (!kind) throw missing('kind');
+  const resource = await host.resource(apiVersion, kind, options);
+  if (resource === undefined) throw new UnknownKindError(`Unrecognized API version and kind: ${apiVersion} ${kind}`);
+  const namespace = metadata?.namespace || (action === 'list' ? undefined : host.defaultNamespace);
+  const path = collectionPath(
+    { apiVersion, plural: resource.name, namespaced: resource.namespaced } as ApiResource,
+    namespace,
+  );
+  if (action === 'create' || action === 'list') return path;
+  if (!metadata?.name) throw missing('metadata.name');
+  return `${path}/${segment(metadata.name, 'name')}`;
+}
+
+/** Makes the calls of one `KubernetesObjectApi`. */
+export class ObjectCalls {
+  readonly #host: ObjectHost;
+  readonly #catalog: Catalog;
+  readonly #withoutStrategy = new Set<string>();
+
+  constructor(host: ObjectHost, catalog: Catalog) {
+    this.#host = host;
+    this.#catalog = catalog;
+  }
+
+  /** `values` may have the `contentType` of a patch. */
+  async make<Result>(
+    action: KubernetesApiAction,
+    spec: KubernetesObject,
+    values: Record<string, unknown>,
+    options: unknown,
+    perform: (call: Call) => Promise<unknown>,
+  ): Promise<Result> {
+    const path = await this.#host.specUriPath(spec ?? {}, action, options);
+    const namespace = /\/namespaces\/([^/]+)\/./.exec(path)?.[1];
+    const metadata = { ...(spec.metadata as object), ...(namespace && { namespace: decodeURIComponent(namespace) }) };
+    const body = { ...spec, apiVersion: spec.apiVersion ?? 'v1', kind: spec.kind, metadata };
+    const missing = (name: string): Error => new KeelsonError(`${action} needs ${name}`);
+    const call = { ...callOf(this.#catalog, operationOf(ROWS[action]), { body, ...values }, missing), path };
+    const contentType = values['contentType'] as string | undefined;
+    if (contentType !== undefined) return (await perform({ ...call, contentType })) as Result;
+    return (await (action === 'patch'
+      ? this.#patch(`${body.apiVersion} ${spec.kind}`, call, perform)
+      : perform(call))) as Result;
+  }
+
+  /** Only the server knows whether a kind takes a strategic patch: an aggregated one may, and a custom one never does. */
+  async #patch(kind: string, call: Call, perform: (call: Call) => Promise<unknown>): Promise<unknown> {
+    // A merge patch would take a directive for data.
+    if (DIRECTIVE.test(call.body!)) return perform(call);
+    try {
+      if (!this.#withoutStrategy.has(kind)) return await perform(call);
+    } catch (error) {
+      const { code, statusCode = code } = error as { code?: unknown; statusCode?: unknown };
+      if (statusCode !== 415) throw error;
+    }
+    const result = await perform({ ...call, contentType: PatchStrategy.MergePatch });
+    this.#withoutStrategy.add(kind);
+    return result;
+  }
+}

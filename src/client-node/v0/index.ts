@@ -1,0 +1,22 @@
+import type { ReadStream } from 'node:fs';
+
+export * from '../common.js';
+export type { LooseCluster as Cluster } from '../kube-config.js';
+export type { RequestResult } from '../watch-events.js';
+export * from './authentication.js';
+export * from './conversions.js';
+export * from './generated/apis.js';
+export * from './generated/models.js';
+export * from './kube-config.js';
+export * from './monitoring.js';
+export * from './object-api.js';
+export * from './pods.js';
+export { HttpError } from './request-options.js';
+export * from './watching.js';
+
+export interface RequestDetailedFile {
+  value: Buffer;
+  options?: { filename?: string; contentType?: string };
+}
+
+export type RequestFile = string | Buffer | ReadStream | RequestDetailedFile;

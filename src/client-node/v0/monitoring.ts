@@ -1,0 +1,67 @@
+import type * as metrics from '../metrics.js';
+import { readMetrics } from '../metrics.js';
+import * as top from '../top.js';
+import type { CoreV1Api } from './generated/apis.js';
+import type { V1Node, V1Pod } from './generated/models.js';
+import type { KubeConfig } from './kube-config.js';
+import { refusalOf } from './request-options.js';
+
+type Link = { selfLink?: string };
+export type PodMetric = metrics.PodMetric<Link>;
+export type NodeMetric = metrics.NodeMetric<Link>;
+export type PodMetricsList = metrics.PodMetricsList<Link>;
+export type NodeMetricsList = metrics.NodeMetricsList<Link>;
+export type SinglePodMetrics = PodMetric & { kind: 'PodMetrics'; apiVersion: 'metrics.k8s.io/v1beta1' };
+export type SingleNodeMetrics = NodeMetric & { kind: 'NodeMetrics'; apiVersion: 'metrics.k8s.io/v1beta1' };
+
+export type NodeStatus = top.NodeStatus<V1Node>;
+export const NodeStatus: typeof top.NodeStatus<V1Node> = top.NodeStatus;
+export type PodStatus = top.PodStatus<V1Pod>;
+export const PodStatus: typeof top.PodStatus<V1Pod> = top.PodStatus;
+
+export interface MetricsOptions {
+  labelSelector?: string;
+}
+
+type Arguments = (string | MetricsOptions | undefined)[];
+
+/** Reads what the metrics server has measured. */
+export class Metrics {
+  constructor(private readonly config: KubeConfig) {}
+
+  getNodeMetrics(options?: MetricsOptions): Promise<NodeMetricsList>;
+  getNodeMetrics(node: string, options?: MetricsOptions): Promise<SingleNodeMetrics>;
+  getNodeMetrics(...args: Arguments): Promise<unknown> {
+    return this.read('nodes', [undefined, ...args]);
+  }
+
+  getPodMetrics(options?: MetricsOptions): Promise<PodMetricsList>;
+  getPodMetrics(namespace?: string, options?: MetricsOptions): Promise<PodMetricsList>;
+  getPodMetrics(namespace: string, name: string, options?: MetricsOptions): Promise<SinglePodMetrics>;
+  getPodMetrics(...args: Arguments): Promise<unknown> {
+    return this.read('pods', args);
+  }
+
+  private read(plural: 'pods' | 'nodes', args: Arguments): Promise<unknown> {
+    const [namespace, name] = args.map((each) => (typeof each === 'string' ? each : undefined));
+    const labelSelector = args.find((each) => typeof each === 'object')?.labelSelector;
+    return readMetrics(this.config, { plural, namespace, name, labelSelector }, refusalOf);
+  }
+}
+
+/** What each Node offers, and what its running Pods ask for. */
+export async function topNodes(api: CoreV1Api): Promise<NodeStatus[]> {
+  const [nodes, pods] = await Promise.all([api.listNode(), api.listPodForAllNamespaces()]);
+  return top.statusOfNodes(nodes.body.items, pods.body.items);
+}
+
+/** What each Pod uses and asks for. */
+export async function topPods(api: CoreV1Api, source: Metrics, namespace?: string): Promise<PodStatus[]> {
+  const listing = namespace ? api.listNamespacedPod(namespace) : api.listPodForAllNamespaces();
+  const [pods, samples] = await Promise.all([listing, source.getPodMetrics(namespace)]);
+  return top.statusOfPods(pods.body.items, samples.items);
+}
+
+export async function podsForNode(api: CoreV1Api, nodeName: string): Promise<V1Pod[]> {
+  return (await api.listPodForAllNamespaces()).body.items.filter(({ spec }) => spec?.nodeName === nodeName);
+}

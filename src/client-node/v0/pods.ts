@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+
+import { BaseCp } from '../pod-classes.js';
+import { type LogArguments, pipeLog } from '../pod-log.js';
+import type { KubeConfig } from './kube-config.js';
+import { refusalOf } from './request-options.js';
+
+/** Reads containers' logs into streams. */
+export class Log {
+  constructor(public config: KubeConfig) {}
+
+  /** It resolves once the log has begun, to a stream that has `abort`. Programs declare that as a `request.Request`. */
+  // oxlint-disable-next-line typescript/no-explicit-any
+  log(...args: LogArguments): Promise<any> {
+    return pipeLog(this.config, args, (options) => options, refusalOf);
+  }
+}
+
+/** Copies files into containers and out of them. */
+export class Cp extends BaseCp {
+  /** The copy is at `srcPath` within the folder `tgtPath`. `cwd` is where a relative `srcPath` starts. */
+  async cpToPod(
+    namespace: string,
+    podName: string,
+    containerName: string,
+    srcPath: string,
+    tgtPath: string,
+    cwd: string = '.',
+  ): Promise<void> {
+    const { pathWithin, upload } = await import('../pod-copies.js');
+    const place = { namespace, name: podName, container: containerName };
+    await upload(this.execInstance.config, place, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
+  }
+}

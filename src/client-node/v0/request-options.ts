@@ -1,0 +1,98 @@
+// 0.22 describes a request in the options of the `request` package, which authentications and interceptors change.
+/* oxlint-disable typescript/no-explicit-any */
+import type { IncomingMessage } from 'node:http';
+
+import { stringifyJson } from '../../core/stringify-json.js';
+import type { Prepared } from '../requests.js';
+import { amended, type Security } from '../security.js';
+import { parsedOr, type Received, type Sending, urlOf } from '../send.js';
+
+/** Any of that package's options may be given. These have an effect. */
+export interface RequestOptions {
+  uri?: any;
+  url?: any;
+  method?: string | undefined;
+  qs?: any;
+  headers?: { [name: string]: any } | undefined;
+  body?: any;
+  json?: any;
+  auth?: any;
+  timeout?: number | undefined;
+  strictSSL?: boolean | undefined;
+  rejectUnauthorized?: boolean | undefined;
+  ca?: any;
+  cert?: any;
+  key?: any;
+  proxy?: any;
+  agent?: any;
+  agentOptions?: any;
+}
+
+/** The server refused a request. `body` is its Status. */
+export class HttpError extends Error {
+  override readonly name: string = 'HttpError';
+
+  constructor(
+    public response: IncomingMessage,
+    public body: any,
+    public statusCode?: number | undefined,
+  ) {
+    super('HTTP request failed');
+  }
+}
+
+export function preparedOf(options: RequestOptions): Prepared {
+  const {
+    uri,
+    url = uri,
+    method = 'GET',
+    qs,
+    body,
+    auth,
+    timeout,
+    strictSSL,
+    agentOptions,
+  } = options as {
+    [Name in keyof RequestOptions]: Name extends 'method' | 'uri' | 'url'
+      ? string
+      : Name extends 'timeout'
+        ? number
+        : unknown;
+  };
+  const {
+    username,
+    user = username,
+    password,
+    pass = password,
+    bearer,
+  } = (auth ?? {}) as Record<string, string | undefined>;
+  const sending: Sending = {
+    method,
+    url: url!,
+    query: qs as Sending['query'],
+    headers: { accept: 'application/json', ...options.headers, ...(bearer && { authorization: `Bearer ${bearer}` }) },
+    body: body === undefined || typeof body === 'string' ? body : stringifyJson(body),
+    signal: timeout ? AbortSignal.timeout(timeout) : undefined,
+  };
+  const changes = { ...(agentOptions as Security), auth: user && `${user}:${pass ?? ''}` };
+  return [sending, amended(options, { ...changes, ...(strictSSL === false && { rejectUnauthorized: false }) })];
+}
+
+/** Its `request` has no headers, since programs log it. */
+export function responseOf({ status, headers }: Received, body: unknown, sending?: Sending): IncomingMessage {
+  const { IncomingMessage, STATUS_CODES } = process.getBuiltinModule('node:http');
+  const uri = sending && urlOf(sending);
+  const fields = {
+    statusCode: status,
+    statusMessage: STATUS_CODES[status],
+    headers,
+    body,
+    request: { method: sending?.method, uri, href: uri?.href },
+  };
+  return Object.assign(new IncomingMessage(null as never), fields, { complete: true, toJSON: () => fields });
+}
+
+export function refusalOf(reply: Received, sending?: Sending): HttpError {
+  const body = parsedOr(reply.text, reply.text);
+  return new HttpError(responseOf(reply, body, sending), body, reply.status);
+}

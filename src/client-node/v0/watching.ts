@@ -1,0 +1,94 @@
+import type { Informer, ObjectCache } from '../informer.js';
+import { serverOf } from '../kube-config.js';
+import { BaseListWatch } from '../list-watch.js';
+import { StreamingRequest } from '../requests.js';
+import type { KubernetesListObject, KubernetesObject } from '../types.js';
+import {
+  type DoneCallback,
+  type EventCallback,
+  followEvents,
+  type RequestResult,
+  SERVER_SIDE_CLOSE,
+  watchRefusal,
+} from '../watch-events.js';
+import type { Reply } from './api.js';
+import { catalog } from './generated/catalog.js';
+import type { KubeConfig } from './kube-config.js';
+import { preparedOf, type RequestOptions } from './request-options.js';
+
+/* oxlint-disable typescript/no-explicit-any */
+export type ListPromise<T extends KubernetesObject> = () => Reply<KubernetesListObject<T>>;
+
+export interface WatchUpdate {
+  type: string;
+  object: object;
+}
+
+export interface Response {
+  statusCode: number;
+  statusMessage: string;
+}
+
+export interface RequestInterface {
+  webRequest(opts: any): RequestResult;
+}
+
+/** Starts a watch's request, by keelson's connections or by a function such as the `request` package. */
+export class DefaultRequest implements RequestInterface {
+  constructor(private readonly requestImpl?: (opts: any) => RequestResult) {}
+
+  webRequest(opts: RequestOptions): RequestResult {
+    return this.requestImpl?.(opts) ?? new StreamingRequest(preparedOf(opts), watchRefusal);
+  }
+}
+
+/** Makes single watch requests, whose objects are as the server sent them. */
+export class Watch {
+  static SERVER_SIDE_CLOSE: object = SERVER_SIDE_CLOSE;
+
+  constructor(
+    public config: KubeConfig,
+    private readonly requestImpl: RequestInterface = new DefaultRequest(),
+  ) {}
+
+  /** It gives the request, which has `abort`. `done` is called once: with `null`, or with an error. */
+  async watch(path: string, queryParams: any, callback: EventCallback, done: DoneCallback): Promise<any> {
+    const options = {
+      method: 'GET',
+      uri: serverOf(this.config) + path,
+      qs: { ...(queryParams as object), watch: true },
+      headers: {},
+      json: true,
+    };
+    await this.config.applyToRequest(options);
+    const request = this.requestImpl.webRequest(options);
+    const finish = followEvents(request, callback, done);
+    request.on('abort', () => finish(Object.assign(new Error('aborted'), { code: 'ECONNRESET' })));
+    return request;
+  }
+}
+
+/** A cache that follows the server, across broken and expired watches. */
+export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
+  constructor(
+    path: string,
+    watch: Watch,
+    listFn: ListPromise<T>,
+    autoStart: boolean = true,
+    labelSelector?: string,
+    fieldSelector?: string,
+  ) {
+    super({ catalog, path, watch, list: async () => (await listFn()).body, labelSelector, fieldSelector }, autoStart);
+  }
+}
+
+/** A `ListWatch` that has yet to be started. */
+export function makeInformer<T extends KubernetesObject>(
+  kubeconfig: KubeConfig,
+  path: string,
+  listPromiseFn: ListPromise<T>,
+  labelSelector?: string,
+  fieldSelector?: string,
+): Informer<T> & ObjectCache<T> {
+  return new ListWatch(path, new Watch(kubeconfig), listPromiseFn, false, labelSelector, fieldSelector);
+}

@@ -1,0 +1,32 @@
+import { isJsonObject, type Json } from '../core/data.js';
+import { parse, parseAll } from '../yaml/parse.js';
+import { stringify } from '../yaml/stringify.js';
+import { BY_KIND, type Catalog } from './catalog.js';
+import { decode, encode } from './codec.js';
+import { printableThroughout } from './long-integers.js';
+
+/* oxlint-disable typescript/no-explicit-any */
+/** Of js-yaml's options, only `filename` has an effect. */
+export type YamlOptions = { filename?: string | undefined } & Record<string, any>;
+
+export interface YamlHelpers {
+  /** Reads one document as kubectl would. */
+  loadYaml: <T>(data: string, opts?: YamlOptions) => T;
+  /** Reads every document that is not empty. */
+  loadAllYaml: (data: string, opts?: YamlOptions) => any[];
+  /** Writes YAML as kubectl would, with wire names. */
+  dumpYaml: (object: any, opts?: YamlOptions) => string;
+}
+
+export function yamlHelpersOf(catalog: Catalog): YamlHelpers {
+  const modelOf = (data: Json): unknown => {
+    printableThroughout(data);
+    return isJsonObject(data) && typeof data['kind'] === 'string' ? decode(catalog, data, BY_KIND) : data;
+  };
+  return {
+    loadYaml: <T>(data: string, opts?: YamlOptions) =>
+      (modelOf(parse(data, { file: opts?.filename })) ?? undefined) as T,
+    loadAllYaml: (data, opts) => parseAll(data, { file: opts?.filename }).map(modelOf),
+    dumpYaml: (object) => stringify(encode(catalog, object, BY_KIND)),
+  };
+}

@@ -1,0 +1,13 @@
+import type { ClusterAccess } from '../config/access.js';
+import type { Client } from './client.js';
+import { Discovery } from './discovery.js';
+import { OpenApiDocuments } from './open-api.js';
+import type { ClientOptions } from './options.js';
+import { Requester } from './requester.js';
+import { UntypedClient } from './untyped-client.js';
+
+export function clientWith(access: ClusterAccess, options: ClientOptions): Client {
+  const requester = Requester.open(access, options);
+  const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
+  return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
+}
