@@ -33,21 +33,27 @@ const entries = readdirSync('src/entry')
 const kinds = readdirSync('src/kinds').flatMap((group) =>
   readdirSync(join('src/kinds', group)).map((file) => `kinds/${group}/${basename(file, '.ts')}`),
 );
-const library = await build({
-  ...common,
-  entryPoints: [
-    ...entries.map((entry) => ({ in: `src/entry/${entry}.ts`, out: entry })),
-    ...kinds.map((kind) => ({ in: `src/${kind}.ts`, out: kind })),
-  ],
-  outdir: 'dist/esm',
-  splitting: true,
-  format: 'esm',
-  write: false,
-});
+const entryPoints = [
+  ...entries.map((entry) => ({ in: `src/entry/${entry}.ts`, out: entry })),
+  ...kinds.map((kind) => ({ in: `src/${kind}.ts`, out: kind })),
+];
+// Each chunk takes time to load, and the client-node entries would cut those of the others into more.
+const libraries = await Promise.all(
+  [false, true].map((isDropIn) =>
+    build({
+      ...common,
+      entryPoints: entryPoints.filter(({ out }) => out.startsWith('client-node') === isDropIn),
+      outdir: 'dist/esm',
+      splitting: true,
+      format: 'esm',
+      write: false,
+    }),
+  ),
+);
 
 // esbuild splits only ES modules. Converting each chunk keeps one copy of every class across the CommonJS entries too,
 // and turns `import()` into `require`, which Jest needs.
-for (const { path, text: chunk } of library.outputFiles) {
+for (const { path, text: chunk } of libraries.flatMap(({ outputFiles }) => outputFiles)) {
   // These imports are only for side effects, which no chunk has. A user's bundler would warn of each.
   const text = chunk.replace(/^import "[./]+chunk-\w+\.js";\n/gm, '');
   const { code } = await transform(text, { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } });
@@ -85,9 +91,9 @@ for (const entry of entries) {
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 
 const bundled = new Set(
-  Object.keys({ ...library.metafile.inputs, ...command.metafile.inputs }).flatMap(
-    (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
-  ),
+  [...libraries, command]
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
 );
 const licences = [...bundled].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

@@ -39,6 +39,13 @@ export class Model {
   }
 }
 
+interface Head {
+  apiVersion?: unknown;
+  kind?: unknown;
+  items?: unknown;
+  metadata?: { name?: unknown };
+}
+
 export interface Shape {
   Class: typeof Model;
   /** By either of their names. */
@@ -86,14 +93,20 @@ export class Catalog {
   }
 
   /** A custom kind never gets the model of a built-in one with the same name. */
-  modelOf({ apiVersion, kind, items }: { apiVersion?: unknown; kind?: unknown; items?: unknown }): string {
+  modelOf(object: Head): string {
+    const { apiVersion, kind } = object;
     if (typeof apiVersion !== 'string' || typeof kind !== 'string') return BY_KIND;
     const ending = `V${apiVersion.slice(apiVersion.indexOf('/') + 2)}${kind}`;
     const model = getOwn(this.#kinds, apiVersion)
       ?.split(' ')
       .find((name) => name.endsWith(ending));
-    return model ?? (kind.endsWith('List') && Array.isArray(items) ? 'KubernetesListObject' : BY_KIND);
+    return model ?? (isList(object) ? 'KubernetesListObject' : BY_KIND);
   }
+}
+
+/** A custom kind may be called `AllowList` and have items, but unlike a list it has a name. */
+export function isList({ kind, items, metadata }: Head): boolean {
+  return typeof kind === 'string' && kind.endsWith('List') && Array.isArray(items) && !metadata?.name;
 }
 
 function accessorOf(wireName: string): PropertyDescriptor & ThisType<Record<string, unknown>> {

@@ -1,7 +1,7 @@
 // Between what the server holds and what a program sees. A table only adds to the data: what it lacks passes as it is.
 import { getOwn, setOwn } from '../core/data.js';
 import { toJson } from '../core/to-json.js';
-import { BY_KIND, type Catalog } from './catalog.js';
+import { BY_KIND, type Catalog, isList } from './catalog.js';
 import { makePrintable } from './long-integers.js';
 import { readMicroTime } from './micro-time.js';
 import { abbreviated } from './rows.js';
@@ -42,7 +42,10 @@ export function encode(catalog: Catalog, value: unknown, type: string): unknown 
   for (const key of new Set([...Object.keys(value), ...inherited])) {
     const [field, part] = [shape.fields.get(key), (value as Fields)[key]];
     if (field === undefined) setOwn(data, key, part);
-    else if (key === field.name || !Object.hasOwn(value, field.name))
+    else if (
+      part !== undefined &&
+      (key === field.name || (value as Fields)[field.name] === undefined || value instanceof shape.Class)
+    )
       data[field.baseName] = encode(catalog, part, field.type);
   }
   return data;
@@ -51,7 +54,7 @@ export function encode(catalog: Catalog, value: unknown, type: string): unknown 
 /** The server leaves `apiVersion` and `kind` out of the items of a built-in kind's list. */
 export function nameItems(list: unknown): void {
   const { apiVersion, kind, items } = (list ?? {}) as Fields;
-  if (typeof kind !== 'string' || !/.List$/.test(kind) || !Array.isArray(items)) return;
+  if (typeof kind !== 'string' || kind === 'List' || !isList(list as object)) return;
   for (const item of items as (Fields | null)[]) {
     if (typeof item !== 'object' || item === null || getOwn(item, 'kind') !== undefined) continue;
     Object.assign(item, { apiVersion, kind: kind.slice(0, -'List'.length) });

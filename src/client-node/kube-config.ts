@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
 
@@ -192,6 +192,15 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
   /** Adds the current context's trust and credentials to the options of `https.request` or of a WebSocket. */
   abstract applyToHTTPSOptions(options: RequestOptions): Promise<void>;
 
+  /** A client's server is fixed. It follows a change of context only within that, so as to get no other's credentials. */
+  protected forOneServer(): this {
+    const [first, server] = [this.currentContext, this.getCurrentCluster()?.server];
+    const isForServer = (name: string): boolean =>
+      this.getCluster(this.getContextObject(name)?.cluster ?? '')?.server === server;
+    const get = (): string | undefined => [this.currentContext, first].find(isForServer);
+    return Object.create(this, { currentContext: { get } }) as this;
+  }
+
   /** The same settings give the same access, so that a credential plugin runs once for all requests. */
   protected async secure(
     security: Security,
@@ -200,7 +209,11 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
   ): Promise<ClusterAccess | undefined> {
     const cluster = this.getCurrentCluster();
     if (cluster === null) return undefined;
-    const key = JSON.stringify([cluster, user]);
+    const key = JSON.stringify([
+      cluster,
+      user,
+      cluster.caFile && statSync(cluster.caFile, { throwIfNoEntry: false })?.mtimeMs,
+    ]);
     const access = this.kept.get(key) ?? accessFor(cluster, user ?? { name: '' }, rules);
     this.kept.delete(key);
     this.kept.set(key, access);

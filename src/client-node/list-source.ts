@@ -88,29 +88,32 @@ export class ListSource implements Source {
     const expectEvent = (): void =>
       scope.abortAfter(maxSilenceMs(), () => new Silence(`the watch of ${path} is silent`));
     let failure: unknown;
+    // A program's test that plays the server may wait for each event to be handled.
+    const take = (type: string, object: unknown): unknown =>
+      events.writable && new Promise((onHandled) => events.write({ type, object, onHandled }));
     const done = (error: unknown): void => void ((failure = error), events.end());
     const terms = {
       ...query,
       ...(labelSelector && { labelSelector }),
       ...(fieldSelector && { fieldSelector }),
-      allowWatchBookmarks: true,
+      // With bookmarks and no version, a server would try to stream a list.
+      allowWatchBookmarks: query?.['resourceVersion'] !== '',
     };
     onAbort(scope.signal, () => events.destroy());
     try {
       expectEvent();
-      const opening = watch.watch(
-        path,
-        terms,
-        (type, object: unknown) => events.writable && events.write({ type, object }),
-        done,
-      );
+      const opening = watch.watch(path, terms, take, done);
       const opened = Promise.resolve(opening).then((request) => onAbort(scope.signal, () => request?.abort()));
       await abortable(opened, scope.signal);
       if (!failure) onOpen();
       this.#tell('watching');
-      for await (const event of events) {
+      for await (const event of events as AsyncIterable<{ type: string; object: KubeObject; onHandled: () => void }>) {
         expectEvent();
-        yield [this.#read(event as { type: string; object: KubeObject })];
+        try {
+          yield [this.#read(event)];
+        } finally {
+          event.onHandled();
+        }
       }
       if (failure) throw failure;
     } catch (error) {

@@ -99,7 +99,7 @@ export class ObjectCalls {
     perform: (call: Call) => Promise<unknown>,
   ): Promise<Result> {
     const path = await this.#host.specUriPath(spec ?? {}, action, options);
-    const namespace = /\/namespaces\/([^/]+)\/./.exec(path)?.[1];
+    const namespace = /\/namespaces\/([^/]+)\/[^/]+(?:\/[^/]+)?$/.exec(path)?.[1];
     const metadata = { ...(spec.metadata as object), ...(namespace && { namespace: decodeURIComponent(namespace) }) };
     const body = { ...spec, apiVersion: spec.apiVersion ?? 'v1', kind: spec.kind, metadata };
     const missing = (name: string): Error => new KeelsonError(`${action} needs ${name}`);

@@ -51,13 +51,13 @@ export function callOf(
   const call: Call = { method, path, query: {}, result };
   for (const { name, baseName, isRequired, type } of parameters) {
     const value = values[name];
-    // With no name, the path would be that of the whole collection, and a deletion would empty it.
-    if (name === 'name' && ['', '.', '..'].includes(value as string)) throw missing(name);
+    // These would give another path, such as that of the whole collection, which a deletion would empty.
+    const isInPath = call.path.includes(`{${baseName}}`);
+    if (isInPath && (value === '.' || value === '..' || (value === '' && name === 'name'))) throw missing(name);
     if (value === undefined || value === null) {
       if (isRequired) throw missing(name);
     } else if (name === 'body') Object.assign(call, contentOf(catalog, value, call, type));
-    else if (call.path.includes(`{${baseName}}`))
-      call.path = call.path.replace(`{${baseName}}`, encodeURIComponent(value as string));
+    else if (isInPath) call.path = call.path.replace(`{${baseName}}`, encodeURIComponent(value as string));
     else call.query[baseName] = value;
   }
   const [, unfilled] = /\{(\w+)\}/.exec(call.path) ?? [];

@@ -22,10 +22,10 @@ type ForwardArguments = [
 
 /** Runs commands in containers. */
 export class Exec {
-  readonly config: BaseKubeConfig;
+  readonly #config: BaseKubeConfig;
 
   constructor(config: BaseKubeConfig, wsInterface?: unknown) {
-    this.config = withoutHandler(config, wsInterface);
+    this.#config = withoutHandler(config, wsInterface);
   }
 
   /** It resolves once the command has started. `statusCallback` is told how it ended, a lost connection included. */
@@ -43,17 +43,17 @@ export class Exec {
     const { runInPod } = await import('./pod-sessions.js');
     const place = { namespace, name: podName, container: containerName };
     return opened(
-      runInPod(this.config, place, [command].flat().map(String), { stdout, stderr, stdin, tty }, statusCallback),
+      runInPod(this.#config, place, [command].flat().map(String), { stdout, stderr, stdin, tty }, statusCallback),
     );
   }
 }
 
 /** Connects to a container's own process. */
 export class Attach {
-  readonly config: BaseKubeConfig;
+  readonly #config: BaseKubeConfig;
 
   constructor(config: BaseKubeConfig, websocketInterface?: unknown) {
-    this.config = withoutHandler(config, websocketInterface);
+    this.#config = withoutHandler(config, websocketInterface);
   }
 
   async attach(
@@ -67,32 +67,32 @@ export class Attach {
   ): Promise<WebSocket> {
     const { runInPod } = await import('./pod-sessions.js');
     const streams = { stdout: stdout as Writable, stderr: stderr as Writable, stdin: stdin as Readable, tty };
-    return opened(runInPod(this.config, { namespace, name: podName, container: containerName }, undefined, streams));
+    return opened(runInPod(this.#config, { namespace, name: podName, container: containerName }, undefined, streams));
   }
 }
 
 /** Carries one connection to a port of a Pod. With a `retryCount`, each method gives a function that gives the socket. */
 export class PortForward {
-  readonly config: BaseKubeConfig;
+  readonly #config: BaseKubeConfig;
 
   constructor(config: BaseKubeConfig, _disconnectOnErr?: boolean, handler?: unknown) {
-    this.config = withoutHandler(config, handler);
+    this.#config = withoutHandler(config, handler);
   }
 
   portForward(namespace: string, podName: string, ...rest: ForwardArguments): Forwarded {
-    return this.forward(undefined, namespace, podName, rest);
+    return this.#forward(undefined, namespace, podName, rest);
   }
 
   /** The port is that of the Service's Pod. */
   portForwardService(namespace: string, serviceName: string, ...rest: ForwardArguments): Forwarded {
-    return this.forward({ apiVersion: 'v1', kind: 'Service' }, namespace, serviceName, rest);
+    return this.#forward({ apiVersion: 'v1', kind: 'Service' }, namespace, serviceName, rest);
   }
 
   portForwardDeployment(namespace: string, deploymentName: string, ...rest: ForwardArguments): Forwarded {
-    return this.forward({ apiVersion: 'apps/v1', kind: 'Deployment' }, namespace, deploymentName, rest);
+    return this.#forward({ apiVersion: 'apps/v1', kind: 'Deployment' }, namespace, deploymentName, rest);
   }
 
-  private async forward(
+  async #forward(
     owner: { apiVersion: string; kind: string } | undefined,
     namespace: string,
     name: string,
@@ -100,10 +100,14 @@ export class PortForward {
   ): Forwarded {
     const { forwardToPod } = await import('./pod-sessions.js');
     const forwarding: Forwarding = { ports, input, output, err };
-    const socket = await opened(forwardToPod(this.config, { namespace, name }, owner, forwarding));
+    const socket = await opened(forwardToPod(this.#config, { namespace, name }, owner, forwarding));
     return retryCount < 1 ? socket : (): WebSocket => socket;
   }
 }
+
+/** It is no member, since a program's subclass may have one of that name. */
+const configs = new WeakMap<BaseCp, BaseKubeConfig>();
+export const configOf = (cp: BaseCp): BaseKubeConfig => configs.get(cp)!;
 
 /** What the `Cp` of both entries has. Each call resolves when the copy is whole. */
 export class BaseCp {
@@ -111,6 +115,7 @@ export class BaseCp {
 
   constructor(config: BaseKubeConfig, execInstance?: Exec) {
     this.execInstance = execInstance ?? new Exec(config);
+    configs.set(this, config);
   }
 
   /** The copy is at `srcPath` within the local folder `tgtPath`. `cwd` is where a relative `srcPath` starts. */
@@ -123,13 +128,7 @@ export class BaseCp {
     cwd?: string,
   ): Promise<void> {
     const { download } = await import('./pod-copies.js');
-    await download(
-      this.execInstance.config,
-      { namespace, name: podName, container: containerName },
-      srcPath,
-      tgtPath,
-      cwd,
-    );
+    await download(configOf(this), { namespace, name: podName, container: containerName }, srcPath, tgtPath, cwd);
   }
 }
 
@@ -137,6 +136,8 @@ export class BaseCp {
 function opened(opening: Promise<unknown>): Promise<WebSocket> {
   return (opening as Promise<WebSocket>).catch((error: unknown) => {
     if (isApiError(error)) error.message = `Unexpected server response: ${error.code}: ${error.message}`;
+    // The original rejects with an event of the socket's.
+    if (isApiError(error)) Object.defineProperty(error, 'error', { value: error });
     rethrow(error);
   });
 }

@@ -52,6 +52,7 @@ export async function pipeLog(
       endOutput(stream);
       done?.(errored);
     });
-  request.pipe(stream, { end: false });
+  if (stream.destroyed) leave();
+  else request.pipe(stream, { end: false });
   return request;
 }

@@ -10,6 +10,7 @@ import { carry, connectTo } from '../pods/forward-connection.js';
 import { bestFirst } from '../pods/rank-pods.js';
 import { Channel, type Session, type TerminalSize } from '../pods/session.js';
 import { startSession } from '../pods/start-session.js';
+import { callGuarded, report } from '../watch/failures.js';
 import { ChannelSocket } from './channel-socket.js';
 import type { BaseKubeConfig } from './kube-config.js';
 import { clientOf, podNamed } from './pod-client.js';
@@ -78,8 +79,13 @@ export async function runInPod(
         : undefined;
     if (given) socket.deliver(Channel.status, Buffer.from(verdict));
     for (const sink of [stdout, stderr]) endOutput(sink);
-    if (given ?? failure)
-      onStatus?.(given ?? { metadata: {}, status: 'Failure', reason: 'InternalError', message: failure!.message });
+    const status =
+      given ?? (failure && { metadata: {}, status: 'Failure', reason: 'InternalError', message: failure.message });
+    if (status)
+      callGuarded(
+        () => onStatus?.(status),
+        (thrown) => report("an exec's status callback", thrown, undefined),
+      );
     socket.finish(failure, onStatus !== undefined);
   });
   return socket;

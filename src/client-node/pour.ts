@@ -1,15 +1,15 @@
 import type { Readable, Writable } from 'node:stream';
 
-/**
- * Writes all of a source to a program's stream, and resolves when the source has closed. It waits for room, except in a
- * stream that nothing reads yet: a program may read that only after the command has ended.
- */
+/** A program may read its stream only after the command has ended, so this much is written without waiting for room. */
+const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
+
+/** Writes all of a source to a program's stream, and resolves when the source has closed. */
 export function pour(source: Readable, sink: Writable | null | undefined, onGone: () => void): Promise<void> {
   const resume = (): unknown => source.resume();
   sink?.on?.('drain', resume).once('close', onGone);
+  if (sink?.destroyed === true) queueMicrotask(onGone);
   source.on('data', (bytes: Buffer) => {
-    if (sink?.write(bytes) === false && (sink as { readableFlowing?: unknown }).readableFlowing !== null)
-      source.pause();
+    if (sink?.write(bytes) === false && sink.writableLength > MAX_UNREAD_BYTES) source.pause();
   });
   return new Promise((resolve) => {
     source.once('close', () => {

@@ -1,6 +1,6 @@
 // Programs read and change a request's settings in the form that `https.request` takes.
 import type { ClusterAccess } from '../config/access.js';
-import type { Credentials } from '../config/credentials.js';
+import type { Credentials, CredentialSource } from '../config/credentials.js';
 import { parseProxy } from '../config/proxy.js';
 import { keepingAlive } from '../core/abort.js';
 import { ConfigError } from '../core/errors.js';
@@ -71,14 +71,20 @@ export function accessOf(server: URL, security: Security, header: string | undef
       proxy,
     },
     credentials: isUntouched
-      ? {
-          current: (signal) => granted.access.credentials.current(signal),
-          refused: (credentials) => granted.access.credentials.refused(credentials),
-        }
+      ? startingWith(granted.credentials, granted.access.credentials)
       : { current: () => given, refused: () => {} },
     impersonation: {},
     acceptsGzip: granted?.access.acceptsGzip ?? true,
     namespace: 'default',
+  };
+}
+
+/** The source is not asked twice for one request, since a plugin whose token has no time left would run again. */
+function startingWith(first: Credentials, source: CredentialSource): CredentialSource {
+  const unused = [first];
+  return {
+    current: (signal) => unused.pop() ?? source.current(signal),
+    refused: (credentials) => source.refused(credentials),
   };
 }
 

@@ -7,6 +7,7 @@ import type { Json } from '../core/data.js';
 import { isNetworkError, KeelsonError, type Status } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import type { Headers } from '../transport/contract.js';
+import { parse } from '../yaml/parse.js';
 import { FetchError } from './errors.js';
 import { accessOf, type Security } from './security.js';
 import { transportFor } from './transports.js';
@@ -49,7 +50,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
   let text = reply.text ?? '';
   if (reply.status >= 300) text = withoutCredentials(text, reply.credentials);
   if (reply.status >= 300 && isSecretsPath(path)) {
-    const mask = secretMasker(parsedOr(body, null));
+    const mask = secretMasker(parsedOr(body, null, parse));
     text = JSON.stringify(apiErrorOf({ code: reply.status, text, server: url.origin, mask }).status);
   }
   const named = Object.entries(reply.headers).filter(([name]) => !name.startsWith(':'));
@@ -73,9 +74,13 @@ export function statusIn(text: string): Status | undefined {
   return data?.kind === 'Status' ? data : undefined;
 }
 
-export function parsedOr<Fallback>(text: string | undefined, fallback: Fallback): Json | Fallback {
+export function parsedOr<Fallback>(
+  text: string | undefined,
+  fallback: Fallback,
+  read: (text: string) => unknown = JSON.parse,
+): Json | Fallback {
   try {
-    return JSON.parse(text!) as Json;
+    return read(text!) as Json;
   } catch {
     return fallback;
   }

@@ -8,12 +8,12 @@ const IDLE_MS = 60_000;
 const NEVER = new AbortController().signal;
 const transports = new Map<string, { transport: Transport; expiry: NodeJS.Timeout }>();
 
-/** The agents that a KubeConfig has made, which add nothing to the settings beside them. */
-export const ownAgents: WeakSet<object> = new WeakSet();
+/** For each agent that a KubeConfig has made, the settings that it repeats, and so adds nothing to. */
+export const ownAgents: WeakMap<object, Security> = new WeakMap();
 
 export async function transportFor(endpoint: Endpoint, security: Security): Promise<Transport> {
   const { agent, dispatcher } = security;
-  if (dispatcher || (agent && !ownAgents.has(agent))) {
+  if (dispatcher || (agent && ownAgents.get(agent) !== security)) {
     return new (await import('./borrowed-transport.js')).BorrowedTransport(endpoint, NEVER, security);
   }
   const { server, ca, insecure, serverName, proxy } = endpoint;

@@ -26,10 +26,9 @@ export function followEvents(request: RequestResult, callback: EventCallback, do
     if (isDone) return;
     isDone = true;
     request.abort();
-    callGuarded(
-      () => done(error),
-      (thrown) => report("a watch's done callback", thrown, undefined),
-    );
+    Promise.resolve(error)
+      .then(done)
+      .catch((thrown: unknown) => report("a watch's done callback", thrown, undefined));
   };
   const lines = new EventLines();
   const write = (chunk: Buffer, _: unknown, next: () => void): void => {

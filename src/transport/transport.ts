@@ -30,11 +30,11 @@ export class Transport {
 
   /** Sends a request once, and resolves when the reply's headers come. A new certificate gets new connections. */
   async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
-    if (!isSameCertificate(certificate, this.#line.certificate)) {
-      this.drain();
-      this.#line = { ...this.#line, certificate };
-    }
     for (;;) {
+      if (!isSameCertificate(certificate, this.#line.certificate)) {
+        this.drain();
+        this.#line = { ...this.#line, certificate };
+      }
       try {
         if (request.upgrade !== undefined) return await this.#upgrade(this.#line, request);
         return await (await (this.#carrier ??= this.#newCarrier(this.#line))).send(request);

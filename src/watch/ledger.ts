@@ -38,8 +38,8 @@ export class Ledger<Kept> {
   entryFor(object: KubeObject): Entry<Kept> | undefined {
     const { namespace = '', name, uid, resourceVersion, labels } = object.metadata;
     const known = this.#entries.get(keyOf(object.metadata));
-    const same = known !== undefined && known.uid === uid ? known : undefined;
-    if (same !== undefined && same.resourceVersion === resourceVersion) return same;
+    const same = known !== undefined && isSame(known.uid, uid) ? known : undefined;
+    if (resourceVersion !== undefined && same?.resourceVersion === resourceVersion) return same;
     const kept = this.#shape(object);
     return kept === undefined ? same : { namespace, name, uid, resourceVersion, labels, object: kept };
   }
@@ -50,8 +50,8 @@ export class Ledger<Kept> {
     const { uid } = object.metadata;
     const entry = this.entryFor(object);
     let previous = this.#entries.get(key);
-    if (previous !== undefined && (type === 'DELETED' || previous.uid !== uid)) {
-      changes.push({ type: 'DELETED', entry: previous.uid === uid ? entry! : previous, previous });
+    if (previous !== undefined && (type === 'DELETED' || !isSame(previous.uid, uid))) {
+      changes.push({ type: 'DELETED', entry: isSame(previous.uid, uid) ? entry! : previous, previous });
       this.#entries.delete(key);
       previous = undefined;
     }
@@ -69,7 +69,7 @@ export class Ledger<Kept> {
     const changes: Change<Kept>[] = [];
     for (const [key, previous] of before) {
       const entry = this.#entries.get(key);
-      if (entry !== undefined && entry.uid === previous.uid) continue;
+      if (entry !== undefined && isSame(entry.uid, previous.uid)) continue;
       changes.push({ type: 'DELETED', entry: previous, previous });
       before.delete(key);
     }
@@ -78,6 +78,11 @@ export class Ledger<Kept> {
     }
     return changes;
   }
+}
+
+/** The list function of a client-node informer may leave out uids and versions. */
+function isSame(uid: string | undefined, other: string | undefined): boolean {
+  return uid === other || uid === undefined || other === undefined;
 }
 
 function changeTo<Kept>(entry: Entry<Kept>, previous: Entry<Kept> | undefined): Change<Kept> {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Agent, get } from 'node:https';
 import { delimiter, join } from 'node:path';
 
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 
 import * as v0 from '../../src/entry/client-node-v0.js';
 import * as current from '../../src/entry/client-node.js';
@@ -20,6 +20,12 @@ async function guarded() {
     gate,
     await front({ prefix: '/k8s', admits: ({ headers }) => headers.authorization === `Bearer ${gate.token}` }),
   );
+}
+
+/** The real API server, with a client certificate or with no credentials. */
+function userOf(k8s, { cert, key } = {}) {
+  const user = cert && { 'client-certificate-data': btoa(cert), 'client-key-data': btoa(key) };
+  return configOf(k8s, kubeconfigWith({ cluster: adminEntries().cluster, user }));
 }
 
 /** It notes its `KUBERNETES_EXEC_INFO` in `runs`. */
@@ -90,6 +96,38 @@ describe.each(ENTRIES)('$entry', ({ k8s, call, unwrap }) => {
     expect(statusCode).toBe(401);
   });
 
+  test("a client keeps its own server's credentials, and users who share a server are kept apart", async () => {
+    const configs = [userOf(k8s, inject('userCertificate')), (await freshConfig(k8s)).kc];
+    const apis = configs.map((kc) => kc.makeApiClient(k8s.AuthenticationV1Api));
+    configs[1].addCluster({ name: 'far', server: 'https://far.invalid' });
+    configs[1].addUser({ name: 'far', token: 'not-for-this-server' });
+    configs[1].addContext({ name: 'far', cluster: 'far', user: 'far' });
+    configs[1].setCurrentContext('far');
+    const reviews = await Promise.all(
+      [...apis, ...apis].map((api) => call(api, 'createSelfSubjectReview', { body: {} })),
+    );
+    expect(reviews.map(({ status }) => status.userInfo.username)).toEqual([
+      'certified-user',
+      'admin',
+      'certified-user',
+      'admin',
+    ]);
+  });
+
+  test("an authority's file that has changed is read again", async () => {
+    const { cluster, user } = adminEntries();
+    const right = readFileSync(cluster['certificate-authority']);
+    const wrong = atob((await front()).cluster['certificate-authority-data']);
+    const path = kubeconfigWith(
+      { cluster: { server: cluster.server, 'certificate-authority': 'ca' }, user },
+      { ca: wrong },
+    );
+    const kc = configOf(k8s, path);
+    await expect(versionBy(kc)).rejects.toThrow('not trusted');
+    writeFileSync(join(path, '../ca'), right);
+    expect((await versionBy(kc)).major).toBe('1');
+  });
+
   test('a server that cannot be reached gives the code of the failure', async () => {
     const kc = configOf(k8s, kubeconfigWith({ cluster: { server: `https://127.0.0.1:${await closedPort()}` } }));
     expect(await failureOf(versionBy(kc))).toMatchObject({ code: 'ECONNREFUSED', cause: { code: 'ECONNREFUSED' } });
@@ -137,6 +175,17 @@ describe('current', () => {
         before((request) => request.setDispatcher(dispatcher)),
       ),
     ).rejects.toThrow('asked for /k8s/version');
+  });
+
+  test("an agent that was made for another user's options sends as that user", async () => {
+    const [anonymous, options] = [userOf(current), {}];
+    for (const kc of [anonymous, userOf(current, inject('userCertificate'))]) await kc.applyToHTTPSOptions(options);
+    const api = anonymous.makeApiClient(current.AuthenticationV1Api);
+    const { status } = await api.createSelfSubjectReview(
+      { body: {} },
+      before((request) => request.setAgent(options.agent)),
+    );
+    expect(status.userInfo.username).toBe('certified-user');
   });
 
   test("an authenticator of the program's own is used, and a policy decides which plugin may run", async () => {

@@ -91,6 +91,25 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     await eventually(() => [events.length, errors.map(({ message }) => message)]).toEqual([2, ['oops', 'oops']]);
   });
 
+  test('a list that has no versions or uids will do, and a stand-in Watch can wait for its events', async () => {
+    const list = { items: [{ metadata: { name: 'a' } }] };
+    let tell;
+    const watch = { watch: async (_, query, callback) => void (tell = callback) };
+    const { informer, events } = recorded(new k8s.ListWatch('/a', watch, async () => ({ ...list, body: list }), false));
+    await informer.start();
+    for (const metadata of [{ name: 'a' }, { name: 'a', uid: 'u', resourceVersion: '2' }])
+      await tell('MODIFIED', { metadata });
+    expect(events).toEqual(['add a', 'update a', 'update a']);
+  });
+
+  test('a stop from a handler loses no event', async () => {
+    const { informer, events, create } = await setUp();
+    for (const name of ['a', 'b']) await create(name);
+    informer.on('add', () => informer.stop());
+    await informer.start();
+    expect(events).toEqual(['add a', 'add b']);
+  });
+
   test('fed by CustomObjectsApi, it holds plain data throughout', async () => {
     const { kube, kc } = await setUp();
     const { namespace } = kube;

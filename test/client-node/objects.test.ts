@@ -101,7 +101,7 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s, call, unwrap }) => {
 
   test('a NetworkPolicy keeps its sources', async () => {
     const { kube, api, namespace } = await setUp();
-    const ingress = [{ from: peers('b') }, { [entry === 'v0' ? 'from' : '_from']: peers('c') }];
+    const ingress = [{ from: peers('b'), _from: undefined }, { [entry === 'v0' ? 'from' : '_from']: peers('c') }];
     await call(api('NetworkingV1Api'), 'createNamespacedNetworkPolicy', {
       namespace,
       body: named({}, 'n', { spec: { podSelector: {}, ingress } }),
@@ -175,6 +175,22 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s, call, unwrap }) => {
     expect((await page((await page()).metadata._continue)).items[0].metadata.name).toBe('b');
   });
 
+  test('a subclass has the protected methods, and its own names', async () => {
+    const { kc, namespace } = await setUp();
+    class Own extends k8s.KubernetesObjectApi {
+      async call() {
+        const path = await this.specUriPath(named({ apiVersion: 'v1', kind: 'Namespace' }, namespace), 'read');
+        const request =
+          entry === 'v0'
+            ? { uri: path, headers: this.generateHeaders({}) }
+            : this.configuration.baseServer.makeRequestContext(path, 'GET');
+        return unwrap(this.requestPromise(request));
+      }
+    }
+    const own = kc.makeApiClient(Own);
+    expect(await unwrap(own.read(await own.call()))).toMatchObject({ metadata: { name: namespace } });
+  });
+
   test('a long integer keeps its digits, and JSON.stringify takes it', async () => {
     const { kube, objects } = await setUp();
     const spec = { id: 9007199254740993n, ids: [9007199254740995n] };
@@ -212,6 +228,9 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s, call, unwrap }) => {
       '---\n# nothing\n---\nmode: 0400\nday: 2024-03-01\n---\n{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod}]}';
     const [plain, list, ...others] = k8s.loadAllYaml(text);
     expect([plain, list.items[0] instanceof k8s.V1Pod, others]).toEqual([{ mode: 256, day: '2024-03-01' }, true, []]);
+    expect(
+      k8s.loadYaml('{apiVersion: a.example/v1, kind: AllowList, metadata: {name: a}, items: []}').metadata,
+    ).toBeInstanceOf(k8s.V1ObjectMeta);
     expect(() => k8s.loadYaml('a: [', { filename: 'a.yaml' })).toThrow(/^a\.yaml:1/);
     expect(k8s.quantityToScalar('1.5Gi')).toBe(1536n * 1024n * 1024n);
   });

@@ -47,6 +47,12 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     expect(status).toMatchObject({ status: 'Failure', message: expect.stringContaining('gave no exit status') });
   });
 
+  test('an output that is gone already closes the socket', async () => {
+    const { kc, place } = await setUp();
+    const socket = await new k8s.Exec(kc).exec(...place, 'yes', new PassThrough().destroy(), null, null, false);
+    await eventually(() => socket.readyState).toBe(socket.CLOSED);
+  });
+
   test('the socket carries messages and sizes, and closes', async () => {
     const { kc, place, main, kubelet } = await setUp();
     const screen = Object.assign(new PassThrough(), { columns: 80, rows: 24 });

@@ -3,7 +3,7 @@ import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '.
 import type { Configuration, ConfigurationOptions, ObservableMiddleware } from './configuration.js';
 import { refusalOf, RequiredError } from './exceptions.js';
 import { catalog } from './generated/catalog.js';
-import { HttpInfo, type HttpMethod } from './http.js';
+import { HttpInfo, type HttpMethod, type RequestContext } from './http.js';
 import { settled } from './observable.js';
 
 export type Options = ConfigurationOptions;
@@ -46,12 +46,23 @@ export function defineApi<Methods>(api: string, rows: Record<string, OperationRo
 }
 
 export async function perform(own: Configuration, call: Call, options: Options = {}): Promise<HttpInfo<unknown>> {
-  const { baseServer = own.baseServer, httpApi = own.httpApi, authMethods = own.authMethods } = options;
-  let request = baseServer.makeRequestContext(call.path, call.method as HttpMethod);
+  const request = (options.baseServer ?? own.baseServer).makeRequestContext(call.path, call.method as HttpMethod);
   request.setHeaderParam('Accept', 'application/json, */*;q=0.8');
   for (const [name, value] of Object.entries(call.query)) request.setQueryParam(name, value as string);
   if (call.contentType !== undefined) request.setHeaderParam('Content-Type', call.contentType);
   request.setBody(call.body);
+  return dispatch(own, request, call.result, options);
+}
+
+/** Takes a request through credentials and middleware, to its result of this type. */
+export async function dispatch(
+  own: Configuration,
+  given: RequestContext,
+  type: string,
+  options: Options = {},
+): Promise<HttpInfo<unknown>> {
+  const { httpApi = own.httpApi, authMethods = own.authMethods } = options;
+  let request = given;
   for (const method of [authMethods.BearerToken, authMethods.default])
     await method?.applySecurityAuthentication(request);
 
@@ -63,7 +74,7 @@ export async function perform(own: Configuration, call: Call, options: Options =
   const { httpStatusCode: status, headers, body } = response;
   const text = await body.text();
   if (status < 200 || status >= 300) throw refusalOf({ status, headers, text });
-  const data = call.result === 'void' ? undefined : resultOf(catalog, call.result, text, headers['content-type']);
+  const data = type === 'void' ? undefined : resultOf(catalog, type, text, headers['content-type']);
   return new HttpInfo(status, headers, body, data);
 }
 

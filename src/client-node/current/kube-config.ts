@@ -46,7 +46,7 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
 
   makeApiClient<T extends ApiType>(apiClientType: ApiConstructor<T>): T {
     const baseServer = new ServerConfiguration(serverOf(this), {});
-    return new apiClientType(createConfiguration({ baseServer, authMethods: { default: this } }));
+    return new apiClientType(createConfiguration({ baseServer, authMethods: { default: this.forOneServer() } }));
   }
 
   /** It serves the users that it claims, in place of their plugin or provider. */
@@ -77,11 +77,12 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     securities.set(context, security);
   }
 
-  /** The options get an `agent` with the same settings and the cluster's proxy, unless they have one. */
+  /** The options get an `agent` with the same settings and the cluster's proxy, unless they have the program's own. */
   async applyToHTTPSOptions(options: RequestOptions | object): Promise<void> {
     const security = options as Security;
     const access = await this.authenticate(security);
-    if (access !== undefined) security.agent ??= agentFor(access, security);
+    const isFree = !security.agent || ownAgents.has(security.agent);
+    if (access !== undefined && isFree) security.agent = agentFor(access, security);
   }
 
   /** The options of node-fetch for the same request. */
@@ -134,6 +135,6 @@ function agentFor({ endpoint }: ClusterAccess, security: Security): object {
       dialling.then((socket) => done?.(null, socket.ref()), done as (error: Error) => void);
     };
   }
-  ownAgents.add(agent);
+  ownAgents.set(agent, security);
   return agent;
 }

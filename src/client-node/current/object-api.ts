@@ -1,4 +1,5 @@
 import { groupVersionPath } from '../../client/paths.js';
+import { BY_KIND } from '../catalog.js';
 import {
   defaultNamespaceOf,
   findResource,
@@ -10,10 +11,11 @@ import {
 } from '../object-calls.js';
 import type { PatchStrategy } from '../operations.js';
 import type { KubernetesListObject, KubernetesObject } from '../types.js';
-import { type Options, perform } from './api.js';
+import { dispatch, type Options, perform } from './api.js';
 import type { Configuration } from './configuration.js';
 import { catalog } from './generated/catalog.js';
 import type { V1APIResource, V1APIResourceList, V1DeleteOptions, V1Status } from './generated/models.js';
+import type { RequestContext } from './http.js';
 import type { KubeConfig } from './kube-config.js';
 
 /** Reads and writes objects of any kind, which it finds by discovery. */
@@ -21,7 +23,7 @@ export class KubernetesObjectApi {
   protected defaultNamespace: string = 'default';
   protected apiVersionResourceCache: Record<string, V1APIResourceList> = {};
   protected configuration: Configuration;
-  private readonly calls = new ObjectCalls(this as unknown as ObjectHost, catalog);
+  readonly #calls = new ObjectCalls(this as unknown as ObjectHost, catalog);
 
   /** Its default namespace is the current context's. */
   static makeApiClient(kc: KubeConfig): KubernetesObjectApi {
@@ -41,7 +43,7 @@ export class KubernetesObjectApi {
     fieldManager?: string,
     options?: Options,
   ): Promise<T> {
-    return this.call('create', spec, { pretty, dryRun, fieldManager }, options);
+    return this.#call('create', spec, { pretty, dryRun, fieldManager }, options);
   }
 
   replace<T extends KubernetesObject>(
@@ -51,7 +53,7 @@ export class KubernetesObjectApi {
     fieldManager?: string,
     options?: Options,
   ): Promise<T> {
-    return this.call('replace', spec, { pretty, dryRun, fieldManager }, options);
+    return this.#call('replace', spec, { pretty, dryRun, fieldManager }, options);
   }
 
   /** By default it is a strategic patch, or a merge patch for a kind that takes none. */
@@ -64,7 +66,7 @@ export class KubernetesObjectApi {
     patchStrategy?: PatchStrategy,
     options?: Options,
   ): Promise<T> {
-    return this.call('patch', spec, { pretty, dryRun, fieldManager, force, contentType: patchStrategy }, options);
+    return this.#call('patch', spec, { pretty, dryRun, fieldManager, force, contentType: patchStrategy }, options);
   }
 
   /** It gives a Status, or the object if that is still there. */
@@ -78,7 +80,7 @@ export class KubernetesObjectApi {
     body?: V1DeleteOptions,
     options?: Options,
   ): Promise<V1Status> {
-    return this.call(
+    return this.#call(
       'delete',
       spec,
       { pretty, dryRun, gracePeriodSeconds, orphanDependents, propagationPolicy, body },
@@ -93,7 +95,7 @@ export class KubernetesObjectApi {
     exportt?: boolean,
     options?: Options,
   ): Promise<T> {
-    return this.call('read', spec as KubernetesObject, { pretty, exact, exportt }, options);
+    return this.#call('read', spec as KubernetesObject, { pretty, exact, exportt }, options);
   }
 
   /** With no namespace, it lists them all. */
@@ -111,7 +113,7 @@ export class KubernetesObjectApi {
     options?: Options,
   ): Promise<KubernetesListObject<T>> {
     const values = { pretty, exact, exportt, fieldSelector, labelSelector, limit, continueToken };
-    return this.call('list', { apiVersion, kind, metadata: { namespace: namespace! } }, values, options);
+    return this.#call('list', { apiVersion, kind, metadata: { namespace: namespace! } }, values, options);
   }
 
   protected setDefaultNamespace(kc: KubeConfig): string {
@@ -135,13 +137,21 @@ export class KubernetesObjectApi {
     );
   }
 
-  private call<Result>(
+  protected async requestPromise<T extends KubernetesObject>(
+    requestContext: RequestContext,
+    type: string = BY_KIND,
+    options?: Options,
+  ): Promise<T> {
+    return (await dispatch(this.configuration, requestContext, type, options)).data as T;
+  }
+
+  #call<Result>(
     action: KubernetesApiAction,
     spec: KubernetesObject,
     values: Record<string, unknown>,
     options: Options | undefined,
   ): Promise<Result> {
-    return this.calls.make(
+    return this.#calls.make(
       action,
       spec,
       values,

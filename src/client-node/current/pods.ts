@@ -1,4 +1,4 @@
-import { BaseCp } from '../pod-classes.js';
+import { BaseCp, configOf } from '../pod-classes.js';
 import { type LogArguments, type LogOptions, pipeLog } from '../pod-log.js';
 import { refusalOf } from './exceptions.js';
 import type { KubeConfig } from './kube-config.js';
@@ -52,6 +52,6 @@ export class Cp extends BaseCp {
     tgtPath: string,
   ): Promise<void> {
     const { upload } = await import('../pod-copies.js');
-    await upload(this.execInstance.config, { namespace, name: podName, container: containerName }, srcPath, tgtPath);
+    await upload(configOf(this), { namespace, name: podName, container: containerName }, srcPath, tgtPath);
   }
 }

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 
+import { after } from '../../core/abort.js';
+import { TimeoutError } from '../../core/errors.js';
 import type { Informer, ObjectCache } from '../informer.js';
 import { BaseListWatch } from '../list-watch.js';
 import { prepare, StreamingRequest } from '../requests.js';
@@ -13,6 +15,9 @@ import {
 } from '../watch-events.js';
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';
+
+/** As in 2.0, but only until the server answers: a watch may be quiet for long, and pings find a dead link. */
+const PATIENCE_MS = 30_000;
 
 export type ListPromise<T extends KubernetesObject> = () => Promise<KubernetesListObject<T>>;
 
@@ -39,7 +44,11 @@ export class Watch {
       watchRefusal,
     );
     const finish = followEvents(request, callback, done);
-    await once(request, 'response').catch(() => {});
+    const giveUp = (): unknown =>
+      request.destroy(new TimeoutError(`the watch of ${path} got no answer in ${PATIENCE_MS} ms`));
+    await once(request, 'response')
+      .catch(() => {})
+      .finally(after(PATIENCE_MS, giveUp));
     const controller = new AbortController();
     controller.signal.addEventListener('abort', () => finish(controller.signal.reason));
     return controller;

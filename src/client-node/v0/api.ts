@@ -5,7 +5,7 @@ import { KeelsonError } from '../../core/errors.js';
 import { parseReply } from '../long-integers.js';
 import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../operations.js';
 import { isSuccess } from '../requests.js';
-import { send } from '../send.js';
+import { parsedOr, send } from '../send.js';
 import { ApiKeyAuth, type Authentication, type Interceptor, VoidAuth } from './authentication.js';
 import { catalog } from './generated/catalog.js';
 import { preparedOf, refusalOf, type RequestOptions, responseOf } from './request-options.js';
@@ -52,28 +52,46 @@ export class Api {
     this.interceptors.push(interceptor);
   }
 
-  protected async perform(call: Call, options: Options | undefined): Reply<unknown> {
-    const { method, path, query: qs, contentType } = call;
-    const headers = {
-      ...(contentType && { 'content-type': contentType }),
-      ...(this.defaultHeaders as object),
-      ...options?.headers,
-    };
-    const request: RequestOptions = { method, uri: this.basePath + path, qs, headers, json: true, body: call.body };
-    const { BearerToken, default: usual } = this.authentications;
-    if (BearerToken.apiKey) BearerToken.applyToRequest(request);
-    await usual.applyToRequest(request);
-    // An interceptor expects the body as data.
-    if (this.interceptors.length > 0 && /^[[{]/.test(call.body ?? '')) request.body = parseReply(call.body!);
-    for (const interceptor of this.interceptors) await interceptor(request);
-
-    const [sending, security] = preparedOf(request);
-    const reply = await send(sending, security);
-    if (!isSuccess(reply)) throw refusalOf(reply, sending);
-    const body =
-      reply.text === '' ? undefined : resultOf(catalog, call.result, reply.text, reply.headers['content-type']);
-    return { response: responseOf(reply, body, sending), body };
+  protected get _basePath(): string {
+    return this.basePath;
   }
+
+  // oxlint-disable-next-line typescript/no-explicit-any
+  protected get _defaultHeaders(): any {
+    return this.defaultHeaders as unknown;
+  }
+}
+
+/** `call.path` may be a whole URL. */
+export function perform(api: Api, call: Call, options: Options | undefined): Reply<unknown> {
+  const { method, path, query: qs, contentType, body } = call;
+  const headers = {
+    ...(contentType && { 'content-type': contentType }),
+    ...(api.defaultHeaders as object),
+    ...options?.headers,
+  };
+  const uri = path.startsWith('/') ? api.basePath + path : path;
+  // An interceptor expects the body as data. Text that the program gave may be YAML.
+  const isShown = api['interceptors'].length > 0 && body !== undefined;
+  return dispatch(
+    api,
+    { method, uri, qs, headers, json: true, body: isShown ? parsedOr(body, body, parseReply) : body },
+    call.result,
+  );
+}
+
+/** Takes a request through credentials and interceptors, to its result of this type. */
+export async function dispatch(api: Api, request: RequestOptions, type: string): Reply<unknown> {
+  const { BearerToken, default: usual } = api['authentications'];
+  if (BearerToken.apiKey) BearerToken.applyToRequest(request);
+  await usual.applyToRequest(request);
+  for (const interceptor of api['interceptors']) await interceptor(request);
+
+  const [sending, security] = preparedOf(request);
+  const reply = await send(sending, security);
+  if (!isSuccess(reply)) throw refusalOf(reply, sending);
+  const body = reply.text === '' ? undefined : resultOf(catalog, type, reply.text, reply.headers['content-type']);
+  return { response: responseOf(reply, body, sending), body };
 }
 
 export function defineApi<Methods>(api: string, rows: Record<string, OperationRow>): ApiClass<Methods> {
@@ -84,7 +102,8 @@ export function defineApi<Methods>(api: string, rows: Record<string, OperationRo
       const values = Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index]]));
       const missing = (field: string): Error =>
         new KeelsonError(`Required parameter ${field} was null or undefined when calling ${name}.`);
-      return this['perform'](
+      return perform(
+        this,
         callOf(catalog, operation(), values, missing),
         args[parameters.length] as Options | undefined,
       );

@@ -21,7 +21,7 @@ const RULES = { usesProxyVariables: true, trustsPlainHttp: true };
 export class KubeConfig extends BaseKubeConfig {
   makeApiClient<T extends ApiType>(apiClientType: ApiConstructor<T>): T {
     const client = new apiClientType(serverOf(this));
-    client.setDefaultAuthentication(this);
+    client.setDefaultAuthentication(this.forOneServer());
     return client;
   }
 

@@ -13,11 +13,12 @@ import {
 } from '../object-calls.js';
 import { PatchStrategy } from '../operations.js';
 import type { KubernetesListObject, KubernetesObject } from '../types.js';
-import type { Options, Reply } from './api.js';
+import { dispatch, type Options, perform, type Reply } from './api.js';
 import { ApisApi } from './generated/apis.js';
 import { catalog } from './generated/catalog.js';
 import type { V1APIResource, V1APIResourceList, V1DeleteOptions, V1Status } from './generated/models.js';
 import type { KubeConfig } from './kube-config.js';
+import type { RequestOptions } from './request-options.js';
 import { Watch } from './watching.js';
 
 export interface KubernetesObjectWithSpec extends KubernetesObject {
@@ -54,7 +55,7 @@ export class KubernetesObjectApi extends ApisApi {
   protected defaultNamespace: string = 'default';
   protected apiVersionResourceCache: Record<string, V1APIResourceList> = {};
   protected watcher?: Watch;
-  private readonly calls = new ObjectCalls(this as unknown as ObjectHost, catalog);
+  readonly #calls = new ObjectCalls(this as unknown as ObjectHost, catalog);
 
   /** Its default namespace is the current context's. */
   static makeApiClient(kc: KubeConfig): KubernetesObjectApi {
@@ -71,7 +72,7 @@ export class KubernetesObjectApi extends ApisApi {
     fieldManager?: string,
     options?: Options,
   ): Reply<T> {
-    return this.call('create', spec, { pretty, dryRun, fieldManager }, options);
+    return this.#call('create', spec, { pretty, dryRun, fieldManager }, options);
   }
 
   replace<T extends KubernetesObject>(
@@ -81,7 +82,7 @@ export class KubernetesObjectApi extends ApisApi {
     fieldManager?: string,
     options?: Options,
   ): Reply<T> {
-    return this.call('replace', spec, { pretty, dryRun, fieldManager }, options);
+    return this.#call('replace', spec, { pretty, dryRun, fieldManager }, options);
   }
 
   /** By default it is a strategic patch, or a merge patch for a kind that takes none. */
@@ -93,7 +94,7 @@ export class KubernetesObjectApi extends ApisApi {
     force?: boolean,
     options?: Options,
   ): Reply<T> {
-    return this.call('patch', spec, { pretty, dryRun, fieldManager, force }, options);
+    return this.#call('patch', spec, { pretty, dryRun, fieldManager, force }, options);
   }
 
   /** It gives a Status, or the object if that is still there. */
@@ -107,7 +108,7 @@ export class KubernetesObjectApi extends ApisApi {
     body?: V1DeleteOptions,
     options?: Options,
   ): Reply<V1Status> {
-    return this.call(
+    return this.#call(
       'delete',
       spec,
       { pretty, dryRun, gracePeriodSeconds, orphanDependents, propagationPolicy, body },
@@ -122,7 +123,7 @@ export class KubernetesObjectApi extends ApisApi {
     exportt?: boolean,
     options?: Options,
   ): Reply<T> {
-    return this.call('read', spec as KubernetesObject, { pretty, exact, exportt }, options);
+    return this.#call('read', spec as KubernetesObject, { pretty, exact, exportt }, options);
   }
 
   /** With no namespace, it lists them all. */
@@ -140,7 +141,7 @@ export class KubernetesObjectApi extends ApisApi {
     options?: Options,
   ): Reply<KubernetesListObject<T>> {
     const values = { pretty, exact, exportt, fieldSelector, labelSelector, limit, continueToken };
-    return this.call('list', { apiVersion, kind, metadata: { namespace: namespace! } }, values, options);
+    return this.#call('list', { apiVersion, kind, metadata: { namespace: namespace! } }, values, options);
   }
 
   /** Makes one watch request, whose objects have the form that `read` gives. */
@@ -158,19 +159,24 @@ export class KubernetesObjectApi extends ApisApi {
       const event = { type: phase as KubernetesEventType, object: decode(catalog, data, BY_KIND) as T };
       return terms.callback(event.type, event.object, event);
     };
-    return (await this.watcher.watch(path, terms.options, onEvent, terms.done)) as WatchResult;
+    return (await this.watcher.watch(
+      path.slice(this.basePath.length),
+      terms.options,
+      onEvent,
+      terms.done,
+    )) as WatchResult;
   }
 
   protected setDefaultNamespace(kc: KubeConfig): string {
     return (this.defaultNamespace = defaultNamespaceOf(kc));
   }
 
-  protected specUriPath(spec: KubernetesObject, action: KubernetesApiAction): Promise<string> {
-    return pathOf(this as unknown as ObjectHost, spec, action, undefined);
+  protected async specUriPath(spec: KubernetesObject, action: KubernetesApiAction): Promise<string> {
+    return this.basePath + (await pathOf(this as unknown as ObjectHost, spec, action, undefined));
   }
 
   protected apiVersionPath(apiVersion: string): string {
-    return groupVersionPath(apiVersion);
+    return this.basePath + groupVersionPath(apiVersion);
   }
 
   protected resource(apiVersion: string, kind: string): Promise<V1APIResource | undefined> {
@@ -178,16 +184,25 @@ export class KubernetesObjectApi extends ApisApi {
       this as unknown as ObjectHost,
       apiVersion,
       kind,
-      async (call) => (await this.perform(call, undefined)).body,
+      async (call) => (await perform(this, call, undefined)).body,
     );
   }
 
-  private call<Result>(
+  protected generateHeaders(optionsHeaders: Options['headers'], action: string = 'GET'): Options['headers'] {
+    const ofPatch = action === 'PATCH' && { 'content-type': PatchStrategy.StrategicMergePatch };
+    return { ...(this.defaultHeaders as object), accept: 'application/json', ...ofPatch, ...optionsHeaders };
+  }
+
+  protected requestPromise<T = KubernetesObject>(requestOptions: RequestOptions, type: string = BY_KIND): Reply<T> {
+    return dispatch(this, requestOptions, type) as Reply<T>;
+  }
+
+  #call<Result>(
     action: KubernetesApiAction,
     spec: KubernetesObject,
     values: Record<string, unknown>,
     options: Options | undefined,
   ): Reply<Result> {
-    return this.calls.make(action, spec, values, options, (call) => this.perform(call, options));
+    return this.#calls.make(action, spec, values, options, (call) => perform(this, call, options));
   }
 }

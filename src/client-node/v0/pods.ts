@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 
-import { BaseCp } from '../pod-classes.js';
+import { BaseCp, configOf } from '../pod-classes.js';
 import { type LogArguments, pipeLog } from '../pod-log.js';
 import type { KubeConfig } from './kube-config.js';
 import { refusalOf } from './request-options.js';
@@ -29,6 +29,6 @@ export class Cp extends BaseCp {
   ): Promise<void> {
     const { pathWithin, upload } = await import('../pod-copies.js');
     const place = { namespace, name: podName, container: containerName };
-    await upload(this.execInstance.config, place, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
+    await upload(configOf(this), place, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
   }
 }

@@ -70,7 +70,12 @@ export function preparedOf(options: RequestOptions): Prepared {
     method,
     url: url!,
     query: qs as Sending['query'],
-    headers: { accept: 'application/json', ...options.headers, ...(bearer && { authorization: `Bearer ${bearer}` }) },
+    headers: {
+      accept: 'application/json',
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...options.headers,
+      ...(bearer && { authorization: `Bearer ${bearer}` }),
+    },
     body: body === undefined || typeof body === 'string' ? body : stringifyJson(body),
     signal: timeout ? AbortSignal.timeout(timeout) : undefined,
   };
