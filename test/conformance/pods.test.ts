@@ -39,7 +39,7 @@ async function expectSame(node, line, { hasSameNotes = false, isUnordered = fals
   const results = await Promise.all(TOOLS.map((tool) => runWith(tool, node, args, options)));
   const [theirs, ours] = results.map(({ stdout, stderr, code }) => ({
     line,
-    stdout: isUnordered ? stdout.split('\n').sort() : stdout,
+    stdout: isUnordered ? stdout.split(/(?<=\n|no newline)/).sort() : stdout,
     code,
     stderr: hasSameNotes ? stderr : stderr !== '',
   }));
@@ -94,9 +94,10 @@ describe.skipIf(lacks('kubectl', 'python3'))('as kubectl does', () => {
       | -l app=none | -l app=none -f | b --insecure-skip-tls-verify-backend | gone | b -c nope | deploy/gone | b --tail=-2
       | b --since=1h --since-time=2024-01-20T00:00:00Z | b --since-time=noon | b -l app=web | b side --all-containers
       | b app -c side | -l app=web -f --max-log-requests=1 | b --limit-bytes=-1`;
-    for (const line of lines.split('|')) await expectSame(node, `logs ${line.trim()}`);
-    // kubectl takes a workload's Pods in any order.
-    await expectSame(node, 'logs deploy/web --all-pods -c app --tail=2', { isUnordered: true });
+    for (const line of [...lines.split('|'), 'deploy/web --all-pods -c app --tail=2']) {
+      // kubectl reads several logs in a random order.
+      await expectSame(node, `logs ${line.trim()}`, { isUnordered: /-l |--all-/.test(line) });
+    }
   });
 
   describe.each(Object.keys(ways))('under %s', (way) => {
