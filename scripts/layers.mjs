@@ -9,7 +9,7 @@ const ROWS = [
   ['config', 'manifests'],
   ['client'],
   ['watch'],
-  ['apply', 'pods'],
+  ['apply', 'operations', 'pods'],
   ['controller', 'testing'],
   ['client-node', 'cli'],
   ['entry'],

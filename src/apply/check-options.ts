@@ -1,16 +1,26 @@
 import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { formatSelector } from '../core/selector.js';
-import type { ApplyOptions, DeleteManyOptions } from './options.js';
+import type { ApplyOptions, CreateOptions, DeleteManyOptions, ReplaceOptions } from './options.js';
 
 const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];
 const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
 const PRUNE = ['applySet', 'prune', 'pruneKinds'];
 const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
 const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
+const WRITE = [
+  ...RUN.filter((name) => name !== 'order' && name !== 'concurrency'),
+  'onOutcome',
+  'dryRun',
+  'fieldManager',
+  'fieldValidation',
+  'saveConfig',
+];
 const OPTION_NAMES = {
   apply: [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'],
   diff: [...MERGE, 'showManagedFields'],
+  createManifests: WRITE,
+  replaceManifests: [...WRITE, 'recreate', 'deletion', 'subresource'],
   deleteManifests: DELETE,
   deleteApplySet: DELETE.filter((name) => name !== 'labelSelector' && name !== 'order'),
 };
@@ -25,7 +35,7 @@ type Call = keyof typeof OPTION_NAMES;
  */
 export function checkRunOptions(
   call: Call,
-  given: ApplyOptions | DeleteManyOptions,
+  given: ApplyOptions | DeleteManyOptions | CreateOptions | ReplaceOptions,
   spell: (option: string) => string = (option) => option,
 ): void {
   checkOptions(call, given, OPTION_NAMES[call], CHOICES);
@@ -47,7 +57,9 @@ function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean
   return [
     [!Number.isInteger(concurrency) || concurrency < 1, '<concurrency> must be a positive integer'],
     [options.forceConflicts && !serverSide, '<forceConflicts> needs <serverSide>'],
-    [options.subresource !== undefined && !serverSide, '<subresource> needs <serverSide>'],
+    [call === 'apply' && options.subresource !== undefined && !serverSide, '<subresource> needs <serverSide>'],
+    [recreate && options.subresource !== undefined && !serverSide, '<recreate> cannot be combined with <subresource>'],
+    [call === 'replaceManifests' && recreate && Boolean(dryRun), '<recreate> cannot be combined with <dryRun>'],
     [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],
     [recreate && serverSide, '<recreate> cannot be combined with <serverSide>; did you mean <forceConflicts>?'],
     [recreate && (dryRun === true || dryRun === 'server'), "<recreate> cannot be combined with <dryRun: 'server'>"],

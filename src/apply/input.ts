@@ -16,7 +16,11 @@ export interface Given {
 }
 
 /** Checks the whole input before anything is sent, so that a malformed object applies nothing. */
-export function checkInput(input: ApplyInput, selector: Selector | undefined): Given[] {
+export function checkInput(
+  input: ApplyInput,
+  selector: Selector | undefined,
+  { takesGenerateName = false }: { takesGenerateName?: boolean } = {},
+): Given[] {
   const given: unknown = Array.isArray(input) ? { objects: input } : input;
   const { objects, sources = [] } = (given ?? {}) as Partial<Manifests>;
   if (!Array.isArray(objects))
@@ -28,12 +32,12 @@ export function checkInput(input: ApplyInput, selector: Selector | undefined): G
       const refuse = (problem: string): never => {
         throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
       };
-      return { object: checked(each, refuse), source };
+      return { object: checked(each, takesGenerateName, refuse), source };
     })
     .filter(({ object }) => meetsAll(requirements, object.metadata.labels ?? {}));
 }
 
-function checked(given: unknown, refuse: (problem: string) => never): KubeObjectInput {
+function checked(given: unknown, takesGenerateName: boolean, refuse: (problem: string) => never): KubeObjectInput {
   let object;
   try {
     object = toJson(given);
@@ -46,6 +50,7 @@ function checked(given: unknown, refuse: (problem: string) => never): KubeObject
   if (!isFilledText(apiVersion)) return refuse(`this ${kind} has no apiVersion`);
   if (!isJsonObject(metadata) || !isFilledText(metadata['name'])) {
     const isGenerated = isJsonObject(metadata) && isFilledText(metadata['generateName']);
+    if (isGenerated && takesGenerateName) return object as KubeObjectInput;
     return refuse(
       `this ${kind} has no metadata.name${isGenerated ? '; an object with generateName can only be created' : ''}`,
     );

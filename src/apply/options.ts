@@ -1,7 +1,7 @@
 import type { DeleteOptions, WriteOptions } from '../client/options.js';
 import type { Kind } from '../core/kind.js';
 import type { Selector } from '../core/selector.js';
-import type { Outcome } from './outcome.js';
+import type { Outcome, ReplaceAction } from './outcome.js';
 import type { Step } from './stages.js';
 
 /** How far a call has come. */
@@ -91,6 +91,31 @@ export interface DeleteManyOptions extends RunOptions, Deletion {
   dryRun?: DryRun | undefined;
   /** Whether an object that does not exist is passed over, or fails. By default it is passed over. */
   ignoreNotFound?: boolean | undefined;
+}
+
+/** What `createManifests` and `replaceManifests` take. */
+export interface WriteManyOptions<Action extends string>
+  extends Omit<RunOptions, 'order' | 'concurrency'>, Pick<WriteOptions, 'fieldValidation'> {
+  /** Told of each outcome as it comes. */
+  onOutcome?: ((outcome: Outcome<Action>) => void) | undefined;
+  dryRun?: DryRun | undefined;
+  /** By default kubectl's, which is `kubectl-create` or `kubectl-replace`. */
+  fieldManager?: string | undefined;
+  /** Adds the last-applied annotation, so that a later apply knows what to remove. */
+  saveConfig?: boolean | undefined;
+}
+
+/** What `createManifests` takes. */
+export type CreateOptions = WriteManyOptions<'created'>;
+
+/** What `replaceManifests` takes. */
+export interface ReplaceOptions extends WriteManyOptions<ReplaceAction> {
+  /** Deletes each object that exists, and makes it anew. One whose replacement is refused is kept. */
+  recreate?: boolean | undefined;
+  /** How `recreate` deletes. */
+  deletion?: Deletion | undefined;
+  /** Such as `status`. */
+  subresource?: string | undefined;
 }
 
 const DEFAULT_WAIT_MS = 300_000;

@@ -6,6 +6,11 @@ import type { Step } from './stages.js';
 
 export type ApplyAction = 'created' | 'configured' | 'unchanged' | 'pruned';
 
+/** Only `recreate` gives the last two. */
+export type ReplaceAction = 'replaced' | 'recreated' | 'created';
+
+export type AnyAction = ApplyAction | ReplaceAction | 'deleted';
+
 /** What was done to one object, in kubectl's words. */
 export interface Outcome<Action extends string = ApplyAction> {
   action: Action;
@@ -32,10 +37,10 @@ const FAILURES_IN_MESSAGE = 3;
 export class ApplyError extends KeelsonError {
   override readonly name = 'ApplyError';
   // These hold whole objects, Secrets among them, so they are kept out of what `console.log` prints.
-  readonly #outcomes: Outcome<ApplyAction | 'deleted'>[];
+  readonly #outcomes: Outcome<AnyAction>[];
   readonly #failures: ApplyFailure[];
 
-  constructor(outcomes: Outcome<ApplyAction | 'deleted'>[], failures: [ApplyFailure, ...ApplyFailure[]]) {
+  constructor(outcomes: Outcome<AnyAction>[], failures: [ApplyFailure, ...ApplyFailure[]]) {
     const described = failures.slice(0, FAILURES_IN_MESSAGE).map(describeFailure);
     const others = failures.length > described.length ? ` (and ${failures.length - described.length} more)` : '';
     super(described.join('; ') + others, { cause: failures[0].error });
@@ -43,7 +48,7 @@ export class ApplyError extends KeelsonError {
     this.#failures = failures;
   }
 
-  get outcomes(): Outcome<ApplyAction | 'deleted'>[] {
+  get outcomes(): Outcome<AnyAction>[] {
     return this.#outcomes;
   }
 

@@ -6,11 +6,10 @@ import { isKeelsonError, type KeelsonError } from '../core/errors.js';
 import type { Given } from './input.js';
 import { identityOf, type Item } from './items.js';
 import type { Progress, RunOptions } from './options.js';
-import { type ApplyAction, ApplyError, type ApplyFailure, describeProblem, type Outcome } from './outcome.js';
+import { type AnyAction, ApplyError, type ApplyFailure, describeProblem, type Outcome } from './outcome.js';
 import type { Step } from './stages.js';
 
-type Action = ApplyAction | 'deleted';
-type Options<Done extends Action> = RunOptions & { onOutcome?: ((outcome: Outcome<Done>) => void) | undefined };
+type Options<Done extends AnyAction> = RunOptions & { onOutcome?: ((outcome: Outcome<Done>) => void) | undefined };
 
 /** What the steps of a run have in common. */
 export interface RunContext {
@@ -26,7 +25,7 @@ export interface RunContext {
 }
 
 /** One call on a set of objects. It gathers their outcomes and failures. */
-export class Run<Done extends Action> implements RunContext {
+export class Run<Done extends AnyAction> implements RunContext {
   readonly kube: Client;
   readonly signal: AbortSignal;
   readonly limit: LimitFunction;
@@ -35,7 +34,7 @@ export class Run<Done extends Action> implements RunContext {
   readonly #failures: ApplyFailure[] = [];
 
   /** Gives the outcomes of `work`, or rejects with an `ApplyError` if any object failed. Nothing goes on after it. */
-  static async perform<Done extends Action>(
+  static async perform<Done extends AnyAction>(
     kube: Client,
     options: Options<Done>,
     work: (run: Run<Done>) => Promise<void>,

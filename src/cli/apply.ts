@@ -1,11 +1,12 @@
 import { apply } from '../apply/apply.js';
 import { checkRunOptions } from '../apply/check-options.js';
 import type { Outcome } from '../apply/outcome.js';
+import type { Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
-import { qualifiedName } from '../core/kind.js';
+import { stringifyGoJson } from '../core/stringify-json.js';
 import { withClient } from './connect.js';
 import { readInput } from './input.js';
-import { type OutputFlags, printApplied, printObjects } from './output.js';
+import { type OutputFlags, Printer } from './output.js';
 import { print } from './print.js';
 import { reportingFailures } from './report-run.js';
 import {
@@ -26,7 +27,9 @@ interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
 }
 
 export async function runApply(flags: ApplyFlags): Promise<void> {
-  const { output, overwrite, force, subresource } = flags;
+  const { overwrite, force, subresource } = flags;
+  const printer = new Printer(flags);
+  const printsAtOnce = printer.format === undefined || printer.format === 'name';
   const wait = { timeoutMs: flags.timeout };
   const options = {
     ...mergeOptionsOf(flags, flags.all),
@@ -37,24 +40,26 @@ export async function runApply(flags: ApplyFlags): Promise<void> {
     wait: flags.waitReady === true && wait,
     deletion: { ...deletionOf(flags), wait: (flags.wait === true || force === true) && wait },
     onOutcome(outcome: Outcome): void {
-      if (output === undefined)
-        print(`${qualifiedName(outcome.object)} ${wordFor(outcome, flags)}${dryRunSuffix(flags)}\n`);
-      else if (output === 'name') printObjects([outcome.object], flags);
+      if (printsAtOnce) printer.object(outcome.object, wordFor(outcome, flags) + dryRunSuffix(flags));
     },
   };
   checkRunOptions('apply', options, flagFor);
   const manifests = await readInput('apply', flags);
   const outcomes = await withClient(flags, (kube) => reportingFailures(apply(kube, manifests, options)));
   if (outcomes?.length === 0) throw new KeelsonError('no objects passed to apply');
-  if (outcomes === undefined || output === undefined || output === 'name') return;
+  if (outcomes === undefined || printsAtOnce) return;
 
   const applied = outcomes.filter(({ action }) => action !== 'pruned').map(({ object }) => object);
-  printApplied(applied, flags);
-  for (const { object } of outcomes.slice(applied.length)) {
-    // kubectl leaves this line out, so that its documents run together.
-    if (output === 'yaml') print('---\n');
-    printObjects([object], flags);
-  }
+  if (applied.length === 1) printer.object(applied[0]!);
+  else if (printer.format === 'json') printOrderedList(applied.map((object) => printer.shown(object)));
+  else printer.list(applied, {});
+  for (const { object } of outcomes.slice(applied.length)) printer.object(object);
+}
+
+/** Unlike those of the List that `get` prints, this one's own fields are not sorted. */
+function printOrderedList(objects: object[]): void {
+  const items = stringifyGoJson({ items: objects as Json[] }, 4).slice('{'.length);
+  print(`{\n    "kind": "List",\n    "apiVersion": "v1",\n    "metadata": {},${items}\n`);
 }
 
 function wordFor({ action }: Outcome, { serverSide }: ApplyFlags): string {

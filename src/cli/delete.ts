@@ -5,17 +5,16 @@ import type { Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { hasSelector } from '../core/selector.js';
+import type { Format } from './flags.js';
 import { withClient } from './connect.js';
 import { hasInput, readInput } from './input.js';
 import { print, printWarning } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
-import { parseWanted, readSelection, resolveWanted, type SelectFlags } from './select.js';
+import { parseSelection, readSelection, type SelectFlags } from './select.js';
 
 interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
-  output?: 'name';
-  ignoreNotFound?: boolean;
+  output?: Format;
   now?: boolean;
 }
 
@@ -29,7 +28,10 @@ export async function runDelete(words: string[], flags: DeleteFlags): Promise<vo
     dryRun: dryRunOf(flags),
     wait: flags.wait === true && { timeoutMs: flags.timeout ?? Infinity },
     ignoreNotFound: flags.ignoreNotFound ?? flags.all === true,
-    onOutcome: ({ object }) => print(`${lineFor(object, gracePeriod === 0, flags)}\n`),
+    onOutcome: ({ object }) =>
+      print(
+        `${flags.output?.name ? qualifiedName(object) : deletedLine(object, gracePeriod === 0) + dryRunSuffix(flags)}\n`,
+      ),
   };
   const deleter = await deleterFor(words, flags);
   if (gracePeriod === 0)
@@ -60,13 +62,10 @@ async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter>
 
 const NONE_FOUND = 'No resources found\n';
 
-function deleterOfSelection(words: string[], flags: DeleteFlags): Deleter {
-  const wanted = parseWanted(words, flags);
-  if (wanted[0]!.name === undefined && !flags.all && !hasSelector(flags.selector, flags.fieldSelector)) {
-    throw new KeelsonError('delete needs a name, a selector or --all');
-  }
+async function deleterOfSelection(words: string[], flags: DeleteFlags): Promise<Deleter> {
+  const select = await parseSelection('delete', words, flags, { needsChoice: true });
   return async (kube, options) => {
-    const selection = await resolveWanted(kube, wanted);
+    const selection = await select(kube);
     const asGiven = { order: 'file', concurrency: flags.concurrency ?? (flags.order === 'file' ? 1 : 16) } as const;
     if (selection.named.length > 0) return deleteManifests(kube, selection.named, { ...options, ...asGiven });
 
@@ -85,9 +84,8 @@ function gracePeriodOf({ gracePeriod = -1, now, force }: DeleteFlags): number {
   return 0;
 }
 
-function lineFor(object: KubeObject, isForced: boolean, flags: DeleteFlags): string {
-  if (flags.output === 'name') return qualifiedName(object);
+export function deletedLine(object: KubeObject, isForced: boolean): string {
   const { name, namespace } = object.metadata;
   const place = namespace === undefined ? '' : ` from ${namespace} namespace`;
-  return `${qualifiedName(object).split('/')[0]} "${name}" ${isForced ? 'force ' : ''}deleted${place}${dryRunSuffix(flags)}`;
+  return `${qualifiedName(object).split('/')[0]} "${name}" ${isForced ? 'force ' : ''}deleted${place}`;
 }

@@ -1,32 +1,27 @@
 import { edit } from '../apply/edit.js';
-import { checkInput } from '../apply/input.js';
-import { placeItems } from '../apply/items.js';
-import { describeProblem } from '../apply/outcome.js';
-import type { Client } from '../client/client.js';
 import { isKeelsonError, KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { EditorFile } from './editor.js';
-import { hasInput, type InputFlags, readInput } from './input.js';
+import type { Format } from './flags.js';
 import { print, printNote, printWarning } from './print.js';
 import { type MergeFlags, validationOf } from './run-flags.js';
-import { parseWanted, readSelection, resolveWanted } from './select.js';
+import { parseSelection, readSelection, type SelectFlags } from './select.js';
 
-interface EditFlags extends ConnectionFlags, InputFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
-  output?: 'yaml' | 'json';
+interface EditFlags extends ConnectionFlags, SelectFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
+  output?: Format;
   decode?: boolean;
   showManagedFields?: boolean;
-  subresource?: string;
 }
 
 export async function runEdit(words: string[], flags: EditFlags): Promise<void> {
-  if (words.length > 0 === hasInput(flags)) throw new KeelsonError('edit needs exactly one of -f, -k, and a type');
+  const select = await parseSelection('edit', words, flags);
   await withClient(flags, async (kube) => {
-    const objects = await readObjects(kube, words, flags);
+    const objects = await readSelection(kube, await select(kube), flags);
     if (process.exitCode !== undefined) return;
 
-    const { output: format = 'yaml', decode, showManagedFields, fieldManager, subresource } = flags;
+    const format = flags.output?.name === 'json' ? 'json' : 'yaml';
+    const { decode, showManagedFields, fieldManager, subresource } = flags;
     const file = new EditorFile(format);
     try {
       const outcomes = await edit(kube, objects, {
@@ -50,18 +45,4 @@ export async function runEdit(words: string[], flags: EditFlags): Promise<void> 
     }
     file.remove();
   });
-}
-
-async function readObjects(kube: Client, words: string[], flags: EditFlags): Promise<KubeObject[]> {
-  if (words.length === 0) {
-    const given = checkInput(await readInput('edit', flags), flags.selector);
-    const items = await placeItems(kube, given, { isConfined: Boolean(flags.namespace), signal: kube.closed });
-    const astray = items.find(({ refusal }) => refusal !== undefined);
-    if (astray !== undefined) throw new KeelsonError(describeProblem(astray, astray.refusal!.message));
-    return readSelection(kube, { named: items.map(({ target }) => target), kinds: [] }, flags);
-  }
-  const selection = await resolveWanted(kube, parseWanted(words, flags));
-  if (flags.subresource !== undefined && selection.kinds.length > 0)
-    throw new KeelsonError('--subresource needs a name');
-  return readSelection(kube, selection, flags);
 }

@@ -48,3 +48,28 @@ export function duration(value: string): number {
 export function timeout(value: string): number {
   return duration(value) || Infinity;
 }
+
+/** A duration where zero is no time at all, and a negative one no limit. */
+export function patience(value: string): number {
+  const ms = duration(value.replace(/^-/, ''));
+  return value.startsWith('-') && ms > 0 ? Infinity : ms;
+}
+
+/** The value of `-o`, such as `jsonpath={.kind}`. An empty name is the verb's usual output. */
+export interface Format {
+  name: string;
+  argument?: string | undefined;
+}
+
+const TAKES_ARGUMENT = /^(?:jsonpath|custom-columns|go-template|template)/;
+
+export function formatAmong(names: string[]): (value: string) => Format {
+  return (value) => {
+    const [, given = '', argument] = /^([^=]*)(?:=(.*))?$/s.exec(shortFlagValue(value))!;
+    const name = given.toLowerCase();
+    if (/template/.test(name))
+      throw new InvalidArgumentError('keelson lacks Go templates; jsonpath does most of what they do.');
+    if (name !== '') oneOf(names)(argument === undefined || TAKES_ARGUMENT.test(name) ? name : value);
+    return { name, argument };
+  };
+}

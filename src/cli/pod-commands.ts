@@ -1,8 +1,8 @@
 // The verbs that reach into Pods, and their flags. Each verb's code is loaded only when it runs.
 import { type Command, Option } from 'commander';
 
-import { selector } from './cluster-commands.js';
 import { collectList, duration, integer, shortFlagValue, timeout } from './flags.js';
+import { negative, selector } from './shared-flags.js';
 
 const POD = 'a Pod, or TYPE/NAME of something that has Pods, such as deploy/web';
 
@@ -51,15 +51,13 @@ export function definePodCommands(keelson: Command, args: string[]): void {
       (await import('./exec.js')).runAttach(name === undefined ? pod : `${pod}/${name}`, command.optsWithGlobals()),
     );
 
-  // To the parser, a flag that begins with --no- is the opposite of another.
-  const noPreserve = Object.assign(new Option('--no-preserve', 'do not keep modes and owners'), { negate: false });
   keelson
     .command('cp')
     .description('copy a file or a folder into a container, or out of one')
     .argument('<from>', 'a local path, or [NAMESPACE/]POD:PATH')
     .argument('<to>', 'the other of the two')
     .addOption(container())
-    .addOption(noPreserve)
+    .addOption(negative('--no-preserve', 'do not keep modes and owners'))
     .option('--retries <count>', 'how often to begin again after the connection breaks; -1 is no limit', integer)
     .action(async (from: string, to: string, _, command: Command) =>
       (await import('./cp.js')).runCp(from, to, command.optsWithGlobals()),

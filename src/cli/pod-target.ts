@@ -5,7 +5,7 @@ import type { Pod } from '../kinds/core/v1.js';
 import { containersOf, defaultContainer, isDefaultArbitrary } from '../pods/containers.js';
 import type { ConnectionFlags } from './connect.js';
 import { printNote } from './print.js';
-import { parseWanted, resolveWanted } from './select.js';
+import { parseSelection } from './select.js';
 
 export interface PodFlags extends ConnectionFlags {
   container?: string;
@@ -15,11 +15,11 @@ export interface PodFlags extends ConnectionFlags {
 
 /** The object that POD or TYPE/NAME stands for. */
 export async function targetOf(kube: Client, word: string): Promise<KubeObjectInput> {
-  const wanted = parseWanted(word.includes('/') ? [word] : ['pod', word], {});
-  const { type, name } = wanted[0]!;
   // This spares discovery.
-  if (/^po(?:ds?)?$/.test(type)) return { apiVersion: 'v1', kind: 'Pod', metadata: { name } };
-  return (await resolveWanted(kube, wanted)).named[0]!;
+  const [, name] = /^(?:po(?:ds?)?\/)?([^/]+)$/.exec(word) ?? [];
+  if (name !== undefined) return { apiVersion: 'v1', kind: 'Pod', metadata: { name } };
+  const select = await parseSelection('this', word === '' ? ['pod', word] : [word], {});
+  return (await select(kube)).named[0]!;
 }
 
 /** It says which one it takes, if that is only by chance. */

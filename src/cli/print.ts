@@ -33,6 +33,13 @@ export function printStream(source: Readable, stream: NodeJS.WriteStream): Promi
   });
 }
 
+/** Waits until all that was printed has been taken. It gives `false` if the reader has left. */
+export function outputDrained(): Promise<boolean> {
+  return new Promise((resolve) =>
+    reportFailuresOf(process.stdout).write('', (error) => resolve(!error && !hasReaderLeft)),
+  );
+}
+
 /** A line for the user that is no part of the output. */
 export function printNote(message: string): void {
   write(process.stderr, `${message}\n`);
@@ -45,6 +52,7 @@ export function printRaw(text: string): void {
 
 const ERASE_LINE = '\r\x1b[K';
 let isProgressShown = false;
+let hasReaderLeft = false;
 
 /** Keeps one line at the foot of a terminal, until something is printed or the text is empty. Elsewhere it is silent. */
 export function showProgress(text: string): void {
@@ -75,6 +83,7 @@ function reportFailuresOf(stream: NodeJS.WriteStream): NodeJS.WriteStream {
   return stream.listeners('error').includes(reportFailure) ? stream : stream.on('error', reportFailure);
 }
 
-function reportFailure(error: Error): void {
+function reportFailure(this: NodeJS.WriteStream, error: Error): void {
+  hasReaderLeft ||= this === process.stdout;
   if (codeOf(error) !== 'EPIPE' && process.exitCode !== 1) printError(`cannot write the output: ${error.message}`);
 }

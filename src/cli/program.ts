@@ -1,16 +1,22 @@
 import { type Command, CommanderError } from 'commander';
 
 import { oneLine } from '../core/errors.js';
+import { defineApplyCommands } from './apply-commands.js';
 import { defineBuild } from './build-command.js';
-import { defineClusterCommands, defineConnectionFlags } from './cluster-commands.js';
+import { defineChangeCommands } from './change-commands.js';
+import { defineConfig } from './config-command.js';
+import { defineCreateCommands } from './create-commands.js';
+import { withVerbsFirst } from './find-verb.js';
 import { GoStyleCommand } from './go-flags.js';
 import { defineKustomize } from './kustomize-command.js';
 import { definePodCommands } from './pod-commands.js';
+import { defineReadCommands } from './read-commands.js';
+import { defineConnectionFlags } from './shared-flags.js';
 
 /** Parses a command line, and runs its verb. */
 export async function runProgram(args: string[]): Promise<void> {
   const keelson = program(args);
-  const ordered = withVerbFirst(keelson, args);
+  const ordered = withVerbsFirst(keelson, args);
   try {
     await keelson.parseAsync(ordered, { from: 'user' });
   } catch (error) {
@@ -20,21 +26,10 @@ export async function runProgram(args: string[]): Promise<void> {
   }
 }
 
-/** kubectl takes any of a verb's flags before the verb, and assumes that one which it does not know yet has a value. */
-function withVerbFirst(keelson: Command, args: string[]): string[] {
-  for (let index = 0; index < args.length; index++) {
-    const arg = args[index]!;
-    if (!arg.startsWith('-')) return [arg, ...args.toSpliced(index, 1)];
-    const isSwitch = keelson.options.some((option) => option.long === arg && option.isBoolean());
-    if (!isSwitch && /^(?:--[^=]*|-.)$/.test(arg) && arg !== '--help' && arg !== '-h') index++;
-  }
-  return args;
-}
-
 function program(args: string[]): Command {
   const keelson = new GoStyleCommand('keelson')
     .description(
-      'Build kustomizations, apply manifests, read objects and reach into Pods, with no field lost on the way.',
+      'Build kustomizations, apply manifests, read and change objects, and reach into Pods, with no field lost on the way.',
     )
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(`${oneLine(withoutFlagValue(text))}\n`) })
@@ -42,8 +37,12 @@ function program(args: string[]): Command {
   defineConnectionFlags(keelson);
   defineBuild(keelson.command('build'));
   defineKustomize(keelson.command('kustomize'));
-  defineClusterCommands(keelson);
+  defineApplyCommands(keelson);
+  defineCreateCommands(keelson);
+  defineChangeCommands(keelson);
+  defineReadCommands(keelson);
   definePodCommands(keelson, args);
+  defineConfig(keelson);
   return keelson;
 }
 

@@ -5,18 +5,23 @@ import type { ApiResource } from './client.js';
 
 /**
  * Finds the kind that a word on a command line means: `pods`, `pod`, `Pod`, `po`, `deploy.apps` or
- * `deployments.v1.apps`. Of several, the first in the server's order wins, as with kubectl.
+ * `deployments.v1.apps`. The start of a group will do. Of several, the first in the server's order wins, as with
+ * kubectl.
  */
 export function findResource(resources: readonly ApiResource[], word: string): ApiResource {
   const [name = '', ...rest] = word.toLowerCase().split('.');
   const qualifier = rest.join('.');
-  const candidates = resources.filter(({ apiVersion }) => {
-    const { group, version } = splitApiVersion(apiVersion);
-    return qualifier === '' || qualifier === `${version}.${group}` || `${group}.`.startsWith(`${qualifier}.`);
-  });
+  const within = (isMeant: (names: { group: string; version: string }) => boolean): ApiResource[] =>
+    resources.filter(({ apiVersion }) => qualifier === '' || isMeant(splitApiVersion(apiVersion)));
+  const candidates = [
+    ...within(({ group, version }) => qualifier === `${version}.${group}`),
+    ...within(({ group }) => group === qualifier),
+    ...within(({ group }) => group.startsWith(qualifier)),
+  ];
   const found =
-    candidates.find(({ plural, singular, kind }) => [plural, singular, kind.toLowerCase()].includes(name)) ??
-    candidates.find(({ shortNames }) => shortNames.includes(name));
+    candidates.find(({ plural, singular }) => name === plural || name === singular) ??
+    candidates.find(({ shortNames }) => shortNames.includes(name)) ??
+    candidates.find(({ kind }) => name === kind.toLowerCase());
   if (found !== undefined) return found;
 
   const hint = didYouMean(
@@ -30,9 +35,20 @@ export function findResource(resources: readonly ApiResource[], word: string): A
 export function findResources(resources: readonly ApiResource[], word: string): ApiResource[] {
   const members = resources.filter(({ categories }) => categories.includes(word));
   if (members.length === 0) return [findResource(resources, word)];
-  const groupOf = ({ apiVersion }: ApiResource): string => splitApiVersion(apiVersion).group;
-  // Each kind counts once, in its preferred version.
-  return members.filter(
-    (one) => one === members.find((each) => each.kind === one.kind && groupOf(each) === groupOf(one)),
-  );
+  return preferredOf(members);
+}
+
+/** Each kind once, in its preferred version. */
+export function preferredOf(resources: readonly ApiResource[]): ApiResource[] {
+  const preferred = new Map<string, ApiResource>();
+  for (const resource of resources) {
+    if (!preferred.has(pluralName(resource))) preferred.set(pluralName(resource), resource);
+  }
+  return [...preferred.values()];
+}
+
+/** Such as `deployments.apps`. */
+export function pluralName({ apiVersion, plural }: ApiResource): string {
+  const { group } = splitApiVersion(apiVersion);
+  return group === '' ? plural : `${plural}.${group}`;
 }

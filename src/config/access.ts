@@ -98,7 +98,7 @@ function bareContext(server: string, { token, ca }: AccessOptions): Context {
   return { cluster: entry, user: () => entry, namespace: undefined };
 }
 
-function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
+export function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
   if (name === undefined) return new Entry({}, { file: '' }, `the ${section}`);
   const entry = config[section].get(name);
   if (entry !== undefined) return entry;

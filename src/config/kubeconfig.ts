@@ -17,6 +17,8 @@ export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
   title: string;
   exists: boolean;
   currentContext: string | undefined;
+  /** Each file's whole content, in order. */
+  documents: Entry[];
 }
 
 /** The files that a kubeconfig is looked for in, when none is named. */
@@ -56,12 +58,14 @@ function merged(documents: [file: string, document: JsonObject][], title: string
     title,
     exists: documents.length > 0,
     currentContext: undefined,
+    documents: [],
     cluster: new Map(),
     user: new Map(),
     context: new Map(),
   };
   for (const [file, document] of documents) {
     const top = new Entry(document, { file }, file === '' ? title : '');
+    config.documents.push(top);
     config.currentContext ??= top.text('current-context');
     for (const section of ['cluster', 'user', 'context'] as const) {
       for (const item of top.inners(`${section}s`)) {

@@ -6,7 +6,8 @@ import { Transport } from '../transport/transport.js';
 import { bearer, type Credentials } from './credentials.js';
 import { authorityOf } from './endpoint.js';
 import type { Entry } from './entry.js';
-import { type Patience, withStoredTokens } from './oidc-store.js';
+import type { Patience } from './kubeconfig-file.js';
+import { withStoredTokens } from './oidc-store.js';
 import { proxyFromEnvironment } from './proxy.js';
 import type { Grant } from './renewed-credentials.js';
 

@@ -101,3 +101,14 @@ class SelectorParser {
     throw new KeelsonError(`label selector ${JSON.stringify(this.#text)}: expected ${what} at column ${column}`);
   }
 }
+
+/** Checks the form of a field selector such as `status.phase!=Failed`. Which fields a kind has, the server says. */
+export function checkFieldSelector(text: string): void {
+  for (const { 0: term, index } of text.matchAll(/(?:\\.?|[^\\,])+/gs)) {
+    const [valid = ''] = /^[^=]*?(?:!=|==?)(?:\\[\\,=]|[^\\=])*/s.exec(term) ?? [];
+    if (valid === term) continue;
+    const problem = valid === '' ? 'expected = or !=' : 'expected a comma, or one of \\\\, \\, and \\=';
+    const column = index + (valid || term).length + 1;
+    throw new KeelsonError(`field selector ${JSON.stringify(text)}: ${problem} at column ${column}`);
+  }
+}

@@ -12,7 +12,7 @@ export interface StringifyJsonOptions {
  * A value that JSON cannot hold, such as `NaN`, a `Map` or a cycle, is an error that names its path.
  */
 export function stringifyJson(value: unknown, { indent = 0 }: StringifyJsonOptions = {}): string {
-  return write(toJson(value), { step: ' '.repeat(indent), sorted: false }, indent > 0 ? '\n' : '');
+  return write(toJson(value), { step: ' '.repeat(indent), isSorted: () => false }, indent > 0 ? '\n' : '');
 }
 
 /**
@@ -20,13 +20,25 @@ export function stringifyJson(value: unknown, { indent = 0 }: StringifyJsonOptio
  * kubectl's last-applied annotation and kustomize's name hashes depend on those bytes.
  */
 export function stringifyGoJson(data: Json, indent: number = 0): string {
-  const text = write(data, { step: ' '.repeat(indent), sorted: true }, indent > 0 ? '\n' : '');
+  return writeAsGo(data, indent, () => true);
+}
+
+/**
+ * The same for what Go holds in structs, whose fields keep their order. No field's name is a number, so a mapping in
+ * which JavaScript has moved such a key to the front is one of Go's maps, and is sorted.
+ */
+export function stringifyOrderedGoJson(data: Json, indent: number = 0): string {
+  return writeAsGo(data, indent, ([first = '']) => /^\d+$/.test(first));
+}
+
+function writeAsGo(data: Json, indent: number, isSorted: Layout['isSorted']): string {
+  const text = write(data, { step: ' '.repeat(indent), isSorted }, indent > 0 ? '\n' : '');
   return text.replace(/[<>&\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 interface Layout {
   step: string;
-  sorted: boolean;
+  isSorted: (keys: string[]) => boolean;
 }
 
 function write(data: Json, layout: Layout, margin: string): string {
@@ -39,7 +51,7 @@ function write(data: Json, layout: Layout, margin: string): string {
     return items.length === 0 ? '[]' : `[${inner}${items.join(`,${inner}`)}${margin}]`;
   }
   const keys = Object.keys(data);
-  if (layout.sorted) keys.sort(compareBytewise);
+  if (layout.isSorted(keys)) keys.sort(compareBytewise);
   const colon = margin === '' ? ':' : ': ';
   const fields = keys.map((key) => JSON.stringify(key) + colon + write(data[key]!, layout, inner));
   return fields.length === 0 ? '{}' : `{${inner}${fields.join(`,${inner}`)}${margin}}`;

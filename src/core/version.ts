@@ -1,2 +1,6 @@
 /** The package's version. A test holds it equal to the one in package.json. */
 export const VERSION: string = '0.1.0';
+
+/** The releases whose behaviour keelson follows, and is tested against. */
+export const KUBECTL_VERSION: string = '1.34.3';
+export const KUSTOMIZE_VERSION: string = '5.8.1';

@@ -1,10 +1,27 @@
 export { apply } from '../apply/apply.js';
+export { createManifests, replaceManifests } from '../apply/create.js';
 export { deleteApplySet, deleteManifests } from '../apply/delete.js';
 export { type Change, diff, type DiffOptions } from '../apply/diff.js';
 export { edit, type EditOptions } from '../apply/edit.js';
 export type { ApplyInput } from '../apply/input.js';
-export type { ApplyOptions, DeleteManyOptions, Deletion, DryRun, Progress, Wait } from '../apply/options.js';
-export { type ApplyAction, ApplyError, type ApplyFailure, isApplyError, type Outcome } from '../apply/outcome.js';
+export type {
+  ApplyOptions,
+  CreateOptions,
+  DeleteManyOptions,
+  Deletion,
+  DryRun,
+  Progress,
+  ReplaceOptions,
+  Wait,
+} from '../apply/options.js';
+export {
+  type ApplyAction,
+  ApplyError,
+  type ApplyFailure,
+  isApplyError,
+  type Outcome,
+  type ReplaceAction,
+} from '../apply/outcome.js';
 export type { Stage, Step } from '../apply/stages.js';
 export type { Manifests } from '../core/object.js';
 export { parseManifests } from '../manifests/parse-manifests.js';

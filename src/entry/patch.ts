@@ -1,3 +1,4 @@
+export { applyStrategicPatch } from '../patch/apply-strategic-patch.js';
 export { applyJsonPatch, type JsonPatchOperation, jsonPointer } from '../patch/json-patch.js';
 export { applyMergePatch, createMergePatch, threeWayMergePatch } from '../patch/merge-patch.js';
 export { type MergeRules, mergeRulesOf, type OpenApiDocument } from '../patch/merge-rules.js';

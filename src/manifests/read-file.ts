@@ -1,4 +1,4 @@
-import { readFileSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 
 import { ManifestError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
@@ -23,6 +23,11 @@ export function readInputFile(path: string, file: string): Uint8Array {
   if (!stats.isFile()) throw new ManifestError('not a regular file', { file });
   if (stats.size > MAX_FILE_BYTES) throw new ManifestError(FILE_TOO_LARGE, { file });
   return accessing(file, () => readFileSync(path));
+}
+
+/** Reads a file that may also be a pipe, such as `/dev/stdin` or what a shell makes of `<(…)`. */
+export async function readAnyFile(path: string, file: string = path): Promise<Uint8Array> {
+  return statInput(path, file).isFile() ? readInputFile(path, file) : readInputStream(createReadStream(path), file);
 }
 
 /** Reads a pipe or a device, whose size is not known beforehand. */

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
@@ -7,7 +7,7 @@ import type { Manifests } from '../core/object.js';
 import { download } from './download.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
-import { accessing, readInputFile, readInputStream, statInput } from './read-file.js';
+import { accessing, readAnyFile, readInputFile, readInputStream, statInput } from './read-file.js';
 
 /** What `readManifests` takes. */
 export interface ReadManifestsOptions {
@@ -62,10 +62,8 @@ async function readPath(
   if (WEB_ADDRESS.test(path)) return [await readUrl(path, signal)];
 
   const stats = statInput(resolve(cwd, path), path);
-  if (!stats.isFile() && !stats.isDirectory()) {
-    return [parseManifests(await readInputStream(createReadStream(resolve(cwd, path)), path), { file: path })];
-  }
-  const files = stats.isFile() ? [path] : manifestsIn(path, cwd, recursive);
+  if (!stats.isDirectory()) return [parseManifests(await readAnyFile(resolve(cwd, path), path), { file: path })];
+  const files = manifestsIn(path, cwd, recursive);
   if (files.length === 0) throw new ManifestError('this folder has no .yaml, .yml or .json file', { file: path });
   return files.map((file) => parseManifests(readInputFile(resolve(cwd, file), file), { file }));
 }

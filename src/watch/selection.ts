@@ -39,6 +39,14 @@ export interface Source {
   watch(terms: WatchTerms): AsyncGenerator<WireEvent[], void>;
 }
 
+/** Another form than its own in which the server can send objects. */
+export interface Form {
+  readonly accept: string;
+  readonly query: RawRequest['query'];
+  /** What a page of a list, or the object of an event, holds. */
+  objectsIn(reply: KubeObject): KubeObject[];
+}
+
 /** A watch was accepted, and then nothing came for too long: the kind may be quiet, or the link dead. */
 export class Silence extends TimeoutError {}
 
@@ -50,13 +58,17 @@ const EVENT_TYPES = new Set<unknown>(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'
 export class Selection implements Source {
   readonly kind: string;
   readonly closed: AbortSignal;
-  readonly canStream = true;
+  readonly canStream: boolean;
   readonly #kube: Client;
   readonly #target: Target;
   readonly #options: WatchOptions;
+  readonly #form: Form | undefined;
 
   /** Given an object, it selects that one alone. */
-  constructor(kube: Client, target: Target, options: WatchOptions) {
+  constructor(kube: Client, target: Target, options: WatchOptions, form?: Form) {
+    // The marker that ends a streamed list is an annotation, which another form may lose.
+    this.canStream = form === undefined;
+    this.#form = form;
     this.kind = target.kind;
     this.closed = kube.closed;
     this.#kube = kube;
@@ -68,8 +80,11 @@ export class Selection implements Source {
   async list<Kept>(signal: AbortSignal, keep: (object: KubeObject) => Kept): Promise<ObjectList<Kept>> {
     const { metadataOnly, pageSize = DEFAULT_PAGE_SIZE } = this.#options;
     const { resource, request } = await this.#locate(signal);
-    const accept = metadataOnly === true ? METADATA_LIST : undefined;
-    const fetchPage: FetchPage = (paging) => this.#page({ ...request, accept, query: { ...request.query, ...paging } });
+    const accept = metadataOnly === true ? METADATA_LIST : request.accept;
+    const fetchPage: FetchPage = async (paging) => {
+      const page = await this.#page({ ...request, accept, query: { ...request.query, ...paging } });
+      return { metadata: page.metadata, items: this.#form?.objectsIn(page as unknown as KubeObject) ?? page.items };
+    };
     return readAllPages(resource, fetchPage, pageSize, (object) => keep(this.#trim(object)));
   }
 
@@ -92,7 +107,7 @@ export class Selection implements Source {
     const chunks = this.#kube.stream({
       ...request,
       query: { ...request.query, ...query, watch: true, allowWatchBookmarks: true, timeoutSeconds },
-      accept: this.#options.metadataOnly === true ? METADATA_EVENTS : undefined,
+      accept: this.#options.metadataOnly === true ? METADATA_EVENTS : request.accept,
       signal: scope.signal,
       onOpen: () => {
         expectBytes(Silence);
@@ -126,7 +141,9 @@ export class Selection implements Source {
   async #locate(signal: AbortSignal): Promise<{ resource: ApiResource; request: RawRequest }> {
     const options = { ...this.#options, signal };
     const resource = await this.#kube.resolve(this.#target, options);
-    return { resource, request: selectionRequest(resource, this.#target, options, this.#kube.namespace) };
+    const request = selectionRequest(resource, this.#target, options, this.#kube.namespace);
+    const query = { ...request.query, ...this.#form?.query };
+    return { resource, request: { ...request, query, accept: this.#form?.accept } };
   }
 
   async #page(request: RawRequest): Promise<Page> {
@@ -146,7 +163,8 @@ export class Selection implements Source {
     if (!EVENT_TYPES.has(event?.type) || typeof event?.object?.metadata?.resourceVersion !== 'string') {
       throw new KeelsonError(`${this.#kube.server} sent something other than a watch event`);
     }
-    event.object = this.#trim(event.object as KubeObject);
+    const object = event.object as KubeObject;
+    event.object = this.#trim((event.type === 'BOOKMARK' ? undefined : this.#form?.objectsIn(object)[0]) ?? object);
     return event as WireEvent;
   }
 

@@ -76,7 +76,7 @@ describe('a mistake gets one line and exit status 1', () => {
     [['apply', '-f', '-'], '# nothing', 'no objects passed to apply'],
     [['apply', '-f', '-'], map.replace('ConfigMap', 'ConfigMop'), '<stdin>:1: configmop/c: '],
     [['apply', '-f', '-', '--made-up=hunter2'], map, "unknown option '--made-up'\n"],
-    [['aply'], '', 'Did you mean apply?'],
+    [['aply'], '', 'did you mean "apply"?'],
     [['get', 'deploymnts', '-o', 'name'], '', 'did you mean "deployments"?'],
     [['build', 'absent'], '', 'absent: no such directory'],
   ])('%j', async (args, input, message) => {

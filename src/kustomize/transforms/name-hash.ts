@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/data.js';
-import { stringifyGoJson } from '../../core/stringify-json.js';
+import { nameSuffixFor } from '../../core/name-suffix.js';
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { dataOf } from '../output.js';
@@ -8,24 +8,13 @@ import { rewrittenValue } from '../round-trip.js';
 import { setString, textOf } from '../tree.js';
 import type { Transform } from './transform.js';
 
-/** Without these, a suffix cannot spell a word or look like a number. */
-const STAND_INS: Partial<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
-
 /** Gives each generated object a suffix that changes with its content, so that workloads roll when it does. */
 export function addNameHashes(context: BuildContext): Transform {
   return async (resources) => {
-    const generated = resources.filter(({ needsHash }) => needsHash);
-    if (generated.length === 0) return;
-    const { sha256 } = await import('@noble/hashes/sha2.js');
-    for (const resource of generated) {
-      const digest = sha256(new TextEncoder().encode(stringifyGoJson(hashedContent(resource, context))));
-      const hex = Array.from(digest.subarray(0, 5), (byte) => byte.toString(16).padStart(2, '0')).join('');
+    for (const resource of resources.filter(({ needsHash }) => needsHash)) {
+      const suffix = await nameSuffixFor(hashedContent(resource, context));
       resource.rememberId();
-      setString(
-        resource.metadata,
-        'name',
-        `${resource.name}-${hex.replace(/./g, (digit) => STAND_INS[digit] ?? digit)}`,
-      );
+      setString(resource.metadata, 'name', `${resource.name}-${suffix}`);
     }
   };
 }

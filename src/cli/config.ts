@@ -1,0 +1,70 @@
+import { setContext, useContext } from '../config/change-contexts.js';
+import { listContexts } from '../config/list-contexts.js';
+import { loadKubeconfig } from '../config/kubeconfig.js';
+import { viewKubeconfig } from '../config/view-kubeconfig.js';
+import { ConfigError, KeelsonError } from '../core/errors.js';
+import { didYouMean } from '../core/suggest.js';
+import { Columns } from './columns.js';
+import type { ConnectionFlags } from './connect.js';
+import { type OutputFlags, Printer } from './output.js';
+import { print, printError } from './print.js';
+
+interface ConfigFlags extends ConnectionFlags, OutputFlags {
+  noHeaders?: boolean;
+  minify?: boolean;
+  raw?: boolean;
+  flatten?: boolean;
+  current?: boolean;
+}
+
+const fileOf = ({ kubeconfig }: ConfigFlags): { kubeconfig: string | undefined } => ({
+  kubeconfig: kubeconfig || undefined,
+});
+
+export function runCurrentContext(flags: ConfigFlags): void {
+  new Columns().print([[currentContext(flags)]]);
+}
+
+function currentContext(flags: ConfigFlags): string {
+  const config = loadKubeconfig(fileOf(flags));
+  if (config.currentContext === undefined) throw new ConfigError(`${config.title}: no current-context is set`);
+  return config.currentContext;
+}
+
+export function runGetContexts(names: string[], flags: ConfigFlags): void {
+  const all = listContexts(fileOf(flags));
+  const known = all.map(({ name }) => name);
+  for (const name of names.filter((each) => !known.includes(each)))
+    printError(`there is no context ${JSON.stringify(name)}${didYouMean(name, known)}`);
+  const shown = all.filter(({ name }) => names.length === 0 || names.includes(name));
+  if (flags.output?.name === 'name') return new Columns().print(shown.map(({ name }) => [name]));
+  const rows = shown.map(({ current, name, cluster = '', user = '', namespace = '' }) => [
+    current ? '*' : ' ',
+    name,
+    cluster,
+    user,
+    namespace,
+  ]);
+  new Columns().print(
+    flags.noHeaders === true ? rows : [['CURRENT', 'NAME', 'CLUSTER', 'AUTHINFO', 'NAMESPACE'], ...rows],
+  );
+}
+
+export function runView(flags: ConfigFlags): void {
+  const { minify, raw, flatten } = flags;
+  const printer = new Printer(flags, { keepsOrder: true });
+  printer.document(viewKubeconfig({ ...fileOf(flags), context: flags.context || undefined, minify, raw, flatten }));
+}
+
+export async function runUseContext(name: string, flags: ConfigFlags): Promise<void> {
+  await useContext(name, fileOf(flags));
+  print(`Switched to context ${JSON.stringify(name)}.\n`);
+}
+
+export async function runSetContext(given: string | undefined, flags: ConfigFlags): Promise<void> {
+  if ((given === undefined) !== (flags.current === true))
+    throw new KeelsonError('set-context needs either a name or --current');
+  const name = given ?? currentContext(flags);
+  const { cluster, user, namespace } = flags;
+  print(`Context ${JSON.stringify(name)} ${await setContext(name, { ...fileOf(flags), cluster, user, namespace })}.\n`);
+}

@@ -1,0 +1,60 @@
+import type { Command } from 'commander';
+
+import { KeelsonError } from '../core/errors.js';
+import { didYouMean } from '../core/suggest.js';
+
+/** kubectl's verbs that keelson lacks, under the verb that they follow. */
+export const LACKING: Readonly<Record<string, string>> = {
+  keelson:
+    'autoscale certificate cluster-info cordon debug describe drain events explain expose plugin proxy run taint top uncordon completion',
+  apply: 'edit-last-applied set-last-applied view-last-applied',
+  auth: 'reconcile',
+  config:
+    'delete-cluster delete-context delete-user get-clusters get-users rename-context set set-cluster set-credentials unset',
+  create:
+    'clusterrole clusterrolebinding cronjob deployment ingress job poddisruptionbudget priorityclass quota role rolebinding service serviceaccount token',
+  rollout: 'history pause resume undo',
+  set: 'env resources selector serviceaccount subject',
+};
+const SHORT_FORMS = new Map(
+  Object.entries({
+    cj: 'cronjob',
+    deploy: 'deployment',
+    ing: 'ingress',
+    pdb: 'poddisruptionbudget',
+    pc: 'priorityclass',
+    sa: 'serviceaccount',
+    svc: 'service',
+  }),
+);
+
+/** Moves the verb and its subcommands to the front, since kubectl takes a verb's flags before it too. */
+export function withVerbsFirst(command: Command, args: string[], outer: Command[] = []): string[] {
+  const lacking = LACKING[command.name()]?.split(' ') ?? [];
+  const known = [...outer, command];
+  const index = command.commands.length + lacking.length === 0 ? -1 : firstWordIn(args, known);
+  const word = args[index];
+  if (word === undefined) return args;
+
+  const inner = command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+  const rest = args.toSpliced(index, 1);
+  // kustomize has no such habit.
+  if (inner !== undefined) return [word, ...(word === 'kustomize' ? rest : withVerbsFirst(inner, rest, known))];
+  if (word === 'help' || (command.commands.length === 0 && !lacking.includes(word))) return args;
+
+  const title = JSON.stringify([...known.slice(1).map((each) => each.name()), word].join(' '));
+  if (lacking.includes(SHORT_FORMS.get(word) ?? word)) throw new KeelsonError(`keelson lacks kubectl's ${title}`);
+  const names = command.commands.map((each) => each.name());
+  throw new KeelsonError(`unknown command ${title}${didYouMean(word, names) || `; there are ${names.join(', ')}`}`);
+}
+
+/** Like kubectl, it assumes that a flag which it does not know yet has a value. */
+function firstWordIn(args: string[], known: Command[]): number {
+  for (let index = 0; index < args.length && args[index] !== '--'; index++) {
+    const arg = args[index]!;
+    if (!arg.startsWith('-')) return index;
+    const option = known.flatMap(({ options }) => options).find(({ long, short }) => arg === long || arg === short);
+    if (option?.required ?? (/^(?:--[^=]*|-.)$/.test(arg) && arg !== '--help' && arg !== '-h')) index++;
+  }
+  return -1;
+}

@@ -1,0 +1,77 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+import { ConfigError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import { describeFileError } from '../core/system-error.js';
+import { decodeText } from '../core/text.js';
+import { lookUp } from './access.js';
+import type * as edits from './edit-kubeconfig.js';
+import { replaceFile, takeLock } from './kubeconfig-file.js';
+import { defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
+
+/** Which kubeconfig to change. */
+export interface KubeconfigFile {
+  /** A path. By default `KUBECONFIG`, or else `~/.kube/config`. */
+  kubeconfig?: string | undefined;
+  /** Ends the wait for another program's lock on it. */
+  signal?: AbortSignal | undefined;
+}
+
+/** What `setContext` takes. A field that is not given stays as it is. */
+export interface ContextFields extends KubeconfigFile {
+  cluster?: string | undefined;
+  user?: string | undefined;
+  namespace?: string | undefined;
+}
+
+/** Makes a context the current one, in the first file of the kubeconfig. Comments stay. */
+export async function useContext(name: string, options: KubeconfigFile = {}): Promise<void> {
+  checkOptions('useContext', options, ['kubeconfig', 'signal']);
+  const config = loadKubeconfig(options);
+  lookUp(config, 'context', name);
+  await rewrite(config.documents[0]!.origin.file, options, (text, { withCurrentContext }) =>
+    withCurrentContext(text, name),
+  );
+}
+
+/** Changes a context in the file that defines it, or adds it to the first one. Comments stay. */
+export async function setContext(name: string, options: ContextFields): Promise<'created' | 'modified'> {
+  checkOptions('setContext', options, ['kubeconfig', 'signal', 'cluster', 'user', 'namespace']);
+  const { kubeconfig, cluster, user, namespace } = options;
+  if (!name) throw new ConfigError('a context needs a name');
+  const isNew = kubeconfig !== undefined && /^[^\n{]{1,199}$/.test(kubeconfig) && !existsSync(kubeconfig);
+  const config: Kubeconfig | undefined = isNew ? undefined : loadKubeconfig(options);
+  const known = config?.context.get(name);
+  const file = (known ?? config?.documents[0])?.origin.file ?? kubeconfig ?? defaultKubeconfigPaths().at(-1)!;
+  const given = Object.entries({ cluster, user, namespace }).filter(
+    (pair): pair is [string, string] => pair[1] !== undefined,
+  );
+  await rewrite(file, options, (text, { withContext }) => withContext(text, name, Object.fromEntries(given)));
+  return known === undefined ? 'created' : 'modified';
+}
+
+async function rewrite(
+  file: string,
+  { signal }: KubeconfigFile,
+  change: (text: string, how: typeof edits) => string,
+): Promise<void> {
+  const how = await import('./edit-kubeconfig.js');
+  const lock = `${file}.lock`;
+  let isLocked = false;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    isLocked = await takeLock(lock, { signal, onLocked: () => {} });
+    if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
+    const text = decodeText(readFileSync(file), file);
+    replaceFile(
+      file,
+      change(/^[ \t]*[^\s#]/m.test(text) ? text : `${text}\napiVersion: v1\nkind: Config\n`.trimStart(), how),
+    );
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw new ConfigError(`${file}: cannot change this kubeconfig: ${describeFileError(cause)}`, { cause });
+  } finally {
+    if (isLocked) rmSync(lock, { force: true });
+  }
+}

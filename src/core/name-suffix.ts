@@ -1,0 +1,13 @@
+import type { Json } from './data.js';
+import { stringifyGoJson } from './stringify-json.js';
+
+/** Without these, a suffix cannot spell a word or look like a number. */
+const STAND_INS: Partial<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
+
+/** The ten characters that kustomize and kubectl put after a name, so that it changes with the content. */
+export async function nameSuffixFor(content: Json): Promise<string> {
+  const { sha256 } = await import('@noble/hashes/sha2.js');
+  const digest = sha256(new TextEncoder().encode(stringifyGoJson(content)));
+  const hex = Array.from(digest.subarray(0, 5), (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return hex.replace(/./g, (digit) => STAND_INS[digit] ?? digit);
+}

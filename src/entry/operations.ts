@@ -1,0 +1,20 @@
+export { type ContextFields, type KubeconfigFile, setContext, useContext } from '../config/change-contexts.js';
+export { viewKubeconfig, type ViewOptions } from '../config/view-kubeconfig.js';
+export { type Action, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
+export {
+  makeConfigMap,
+  makeRegistrySecret,
+  makeSecret,
+  makeTlsSecret,
+  type Naming,
+  type RegistryLogin,
+} from '../operations/config-objects.js';
+export type { DataSources } from '../operations/data-sources.js';
+export { imagePatch } from '../operations/images.js';
+export { jsonPath, jsonPathTemplate, type TemplateOptions } from '../operations/json-path.js';
+export { type MetadataChanges, metadataPatch, type Pairs } from '../operations/metadata.js';
+export { patchLocally } from '../operations/patch-locally.js';
+export { restartRollout, type RolloutStatus, rolloutStatus } from '../operations/rollout.js';
+export { scale, type ScaleOptions } from '../operations/scale.js';
+export { getTable, type Table, type TableColumn, type TableOptions, type TableRow } from '../operations/table.js';
+export { hasCondition, hasValue } from '../operations/tests-for-waiting.js';

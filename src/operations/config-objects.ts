@@ -1,0 +1,130 @@
+// ConfigMaps and Secrets as `create` makes them, with their fields in the order in which kubectl writes them.
+import { isUtf8 } from 'node:buffer';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+
+import { compareBytewise, type JsonObject } from '../core/data.js';
+import { KeelsonError, ManifestError } from '../core/errors.js';
+import { nameSuffixFor } from '../core/name-suffix.js';
+import { checkOptions } from '../core/options.js';
+import { stringifyOrderedGoJson } from '../core/stringify-json.js';
+import type { ConfigMapInput, SecretInput } from '../kinds/core/v1.js';
+import { readAnyFile } from '../manifests/read-file.js';
+import { type DataSources, readData } from './data-sources.js';
+
+/** Names a ConfigMap or a Secret that is made. */
+export interface Naming {
+  name: string;
+  namespace?: string | undefined;
+  /** Ends the name with a hash of the content. */
+  appendHash?: boolean | undefined;
+}
+
+/** A login to a registry of images. */
+export interface RegistryLogin {
+  /** By default Docker Hub. */
+  server?: string | undefined;
+  username: string;
+  password: string;
+  email?: string | undefined;
+}
+
+const NAMING = ['name', 'namespace', 'appendHash'];
+const SOURCES = [...NAMING, 'literals', 'files', 'envFiles'];
+
+/**
+ * Makes a ConfigMap, with no cluster. A value that is not UTF-8 goes under `binaryData`.
+ *
+ * @example
+ * await apply(kube, [await makeConfigMap({ name: 'settings', files: ['conf/'], literals: ['mode=fast'] })]);
+ */
+export async function makeConfigMap(options: Naming & DataSources): Promise<ConfigMapInput> {
+  checkOptions('makeConfigMap', options, SOURCES);
+  const pairs = [...(await readData(options))];
+  const data = encoded(
+    pairs.filter(([, value]) => isUtf8(value)),
+    'utf8',
+  );
+  const binaryData = encoded(
+    pairs.filter(([, value]) => !isUtf8(value)),
+    'base64',
+  );
+  return named('ConfigMap', options, { data, ...filled({ binaryData }) });
+}
+
+/**
+ * Makes a Secret, with no cluster.
+ *
+ * @example
+ * await apply(kube, [await makeSecret({ name: 'db', envFiles: ['.env'] })]);
+ */
+export async function makeSecret(options: Naming & DataSources & { type?: string | undefined }): Promise<SecretInput> {
+  checkOptions('makeSecret', options, [...SOURCES, 'type']);
+  return secretOf(options, options.type ?? '', [...(await readData(options))]);
+}
+
+/** Makes a TLS Secret from the paths of two PEM files. A key that is not the certificate's is an error. */
+export async function makeTlsSecret(options: Naming & { certFile: string; keyFile: string }): Promise<SecretInput> {
+  checkOptions('makeTlsSecret', options, [...NAMING, 'certFile', 'keyFile']);
+  const cert = await readPem(options.certFile, 'certificate', (pem) => new X509Certificate(pem));
+  const key = await readPem(options.keyFile, 'private key', createPrivateKey);
+  if (!cert.parsed.checkPrivateKey(key.parsed))
+    throw new KeelsonError(`the key in ${options.keyFile} does not belong to the certificate in ${options.certFile}`);
+  return secretOf(options, 'kubernetes.io/tls', [
+    ['tls.crt', cert.bytes],
+    ['tls.key', key.bytes],
+  ]);
+}
+
+export const REGISTRY_SECRET = { type: 'kubernetes.io/dockerconfigjson', key: '.dockerconfigjson' } as const;
+
+/** Makes a Secret for `imagePullSecrets`. */
+export async function makeRegistrySecret(options: Naming & RegistryLogin): Promise<SecretInput> {
+  checkOptions('makeRegistrySecret', options, [...NAMING, 'server', 'username', 'password', 'email']);
+  const { server = 'https://index.docker.io/v1/', username, password, email } = options;
+  if (!server || !username || !password)
+    throw new KeelsonError('a registry Secret needs a server, a username and a password');
+  const auth = Buffer.from(`${username}:${password}`).toString('base64');
+  const config = stringifyOrderedGoJson({ auths: { [server]: { username, password, ...(email && { email }), auth } } });
+  return secretOf(options, REGISTRY_SECRET.type, [[REGISTRY_SECRET.key, Buffer.from(config)]]);
+}
+
+async function readPem<Parsed>(
+  file: string,
+  what: string,
+  parse: (pem: string) => Parsed,
+): Promise<{ bytes: Buffer; parsed: Parsed }> {
+  // The error for a missing file would print it.
+  if (/-----BEGIN|\n|^[\w+/=]{256,}$/.test(file))
+    throw new KeelsonError(`expected the path of a ${what}, and not its text`);
+  const bytes = Buffer.from(await readAnyFile(file));
+  try {
+    return { bytes, parsed: parse(bytes.toString()) };
+  } catch (cause) {
+    throw new ManifestError(
+      `this holds no ${what} in PEM form that can be read without a password`,
+      { file },
+      { cause },
+    );
+  }
+}
+
+function secretOf(naming: Naming, type: string, pairs: [string, Buffer][]): Promise<SecretInput> {
+  return named('Secret', naming, { data: encoded(pairs, 'base64'), type });
+}
+
+async function named<Made>(kind: string, { name, namespace, appendHash }: Naming, content: JsonObject): Promise<Made> {
+  if (!name) throw new KeelsonError(`a ${kind} needs a name`);
+  const suffix = appendHash === true ? `-${await nameSuffixFor({ kind, name, ...content })}` : '';
+  const metadata = { name: name + suffix, ...(namespace && { namespace }) };
+  return { kind, apiVersion: 'v1', metadata, ...filled(content) } as Made;
+}
+
+function encoded(pairs: [string, Buffer][], encoding: BufferEncoding): JsonObject {
+  const sorted = pairs.toSorted(([a], [b]) => compareBytewise(a, b));
+  return Object.fromEntries(sorted.map(([key, value]) => [key, value.toString(encoding)]));
+}
+
+/** Without the empty mappings and texts. */
+function filled(fields: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => Object.keys(value!).length > 0));
+}

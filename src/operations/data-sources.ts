@@ -1,0 +1,74 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+
+import { getOwn } from '../core/data.js';
+import { KeelsonError, ManifestError } from '../core/errors.js';
+import type { SourceLocation } from '../core/source.js';
+import { decodeText } from '../core/text.js';
+import { accessing, readAnyFile, statInput } from '../manifests/read-file.js';
+
+/** Where the data of a ConfigMap or a Secret comes from. */
+export interface DataSources {
+  /** Each is `KEY=VALUE`. Any quotes are part of the value. */
+  literals?: readonly string[] | undefined;
+  /** Each is `KEY=PATH`, the path of a file whose name is the key, or that of a folder of such files. */
+  files?: readonly string[] | undefined;
+  /** Files with a `KEY=VALUE` on each line. A key alone takes its value from the environment. */
+  envFiles?: readonly string[] | undefined;
+}
+
+const KEY = /^(?!\.$|\.\.)[\w.-]{1,253}$/;
+const KEY_RULE = 'a key takes only letters, digits, "-", "_" and "."';
+
+/** Reads each key's bytes. No error quotes a value, or a bad key, which may be a stray part of one. */
+export async function readData({
+  literals = [],
+  files = [],
+  envFiles = [],
+}: DataSources): Promise<Map<string, Buffer>> {
+  const data = new Map<string, Buffer>();
+  const add = (key: string, value: string | Uint8Array, refuse: (problem: string) => never): void => {
+    if (!KEY.test(key)) refuse(KEY_RULE);
+    if (data.has(key)) refuse(`the key "${key}" is given twice`);
+    data.set(key, Buffer.from(value));
+  };
+  for (const [key, file] of files.flatMap(keysAndFiles)) add(key, await readAnyFile(file), refusalAt({ file }));
+  for (const [index, literal] of literals.entries()) {
+    const refuse = (problem: string): never => {
+      throw new KeelsonError(`literal ${index + 1}: ${problem}`);
+    };
+    const [, key = refuse('expected KEY=VALUE'), value = ''] = /^([^=]+)=(.*)$/s.exec(literal) ?? [];
+    add(key, value, refuse);
+  }
+  for (const file of envFiles) {
+    const lines = decodeText(await readAnyFile(file), file).split(/\r?\n|\r$/);
+    for (const [index, line] of lines.map((each) => each.trimStart()).entries()) {
+      if (line === '' || line.startsWith('#')) continue;
+      const refuse = refusalAt({ file, line: index + 1 });
+      const [, key = '', value = getOwn(process.env, key) ?? ''] = /^([^=]*)(?:=(.*))?$/s.exec(line)!;
+      if (/^\d/.test(key)) refuse('the name of a variable cannot begin with a digit');
+      add(key, value, refuse);
+    }
+  }
+  return data;
+}
+
+function keysAndFiles(source: string, index: number): [key: string, file: string][] {
+  const [first = '', second, third] = source.split('=');
+  if (first === '' || second === '' || third !== undefined)
+    throw new KeelsonError(`file ${index + 1}: expected PATH or KEY=PATH`);
+  const path = second ?? first;
+  // KEY=VALUE is easily given as a file, and the error for a missing one would print the value.
+  const title = second === undefined ? path : `the path after "${first}="`;
+  if (!statInput(path, title).isDirectory()) return [[second === undefined ? basename(path) : first, path]];
+  if (second !== undefined) throw new ManifestError('a folder takes no key', { file: path });
+  // As with kubectl, links and inner folders are passed over.
+  const entries = accessing(path, () => readdirSync(path, { withFileTypes: true }));
+  return entries.filter((entry) => entry.isFile()).map(({ name }) => [name, join(path, name)]);
+}
+
+function refusalAt(place: SourceLocation): (problem: string) => never {
+  return (problem) => {
+    throw new ManifestError(problem, place);
+  };
+}

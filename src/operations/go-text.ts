@@ -1,0 +1,11 @@
+import { compareBytewise, type Json } from '../core/data.js';
+import { formatNumber } from '../yaml/format-number.js';
+
+/** A value as Go's `%v` writes it, such as `map[app:web]` or `[80 443]`. kubectl prints cells so. */
+export function goText(value: Json): string {
+  if (value === null) return '<nil>';
+  if (typeof value !== 'object') return typeof value === 'number' ? formatNumber(value) : String(value);
+  if (Array.isArray(value)) return `[${value.map(goText).join(' ')}]`;
+  const keys = Object.keys(value).sort(compareBytewise);
+  return `map[${keys.map((key) => `${key}:${goText(value[key]!)}`).join(' ')}]`;
+}

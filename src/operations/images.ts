@@ -1,0 +1,69 @@
+import { getOwn, isJsonObject, type Json, type JsonObject } from '../core/data.js';
+import { KeelsonError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import type { ReadonlyInput } from '../core/object.js';
+import { didYouMean } from '../core/suggest.js';
+
+const TEMPLATE = ['spec', 'template', 'spec'];
+const POD_SPECS: Record<string, string[]> = {
+  'v1 Pod': ['spec'],
+  'v1 ReplicationController': TEMPLATE,
+  'apps/v1 DaemonSet': TEMPLATE,
+  'apps/v1 Deployment': TEMPLATE,
+  'apps/v1 ReplicaSet': TEMPLATE,
+  'apps/v1 StatefulSet': TEMPLATE,
+  'batch/v1 Job': TEMPLATE,
+  'batch/v1 CronJob': ['spec', 'jobTemplate', ...TEMPLATE],
+};
+const LISTS = ['initContainers', 'containers'];
+
+/**
+ * The strategic patch that gives containers of a Pod or a workload other images. `images` goes by container name, where
+ * `*` is every other container. A name that the object lacks is an error. If nothing would change, there is no patch.
+ *
+ * @example
+ * const strategic = imagePatch(web, { app: 'shop:2' });
+ * if (strategic) await kube.patch(web, { strategic });
+ */
+export function imagePatch(workload: ReadonlyInput, images: Readonly<Record<string, string>>): JsonObject | undefined {
+  const lists = containerListsOf(workload);
+  const names = lists.flatMap(([, containers]) => containers.map(({ name }) => name));
+  const unknown = Object.keys(images).find((name) => name !== '*' && !names.includes(name));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, names) || `; it has ${names.join(', ')}`;
+    throw new KeelsonError(`${qualifiedName(workload)} has no container ${JSON.stringify(unknown)}${hint}`);
+  }
+  const patch: JsonObject = {};
+  for (const [field, containers] of lists) {
+    const changed = containers.flatMap(({ name, image: held }) => {
+      const image = getOwn(images, name) ?? images['*'];
+      return image === undefined || image === held ? [] : [{ name, image }];
+    });
+    if (changed.length === 0) continue;
+    patch[`$setElementOrder/${field}`] = containers.map(({ name }) => ({ name }));
+    patch[field] = changed;
+  }
+  if (Object.keys(patch).length === 0) return undefined;
+  return pathToPodSpec(workload).reduceRight((inner, field) => ({ [field]: inner }), patch);
+}
+
+export function containerListsOf(workload: ReadonlyInput): [field: string, { name: string; image?: string }[]][] {
+  const inside = (value: Json | undefined, field: string): Json | undefined =>
+    isJsonObject(value) ? value[field] : undefined;
+  const podSpec = pathToPodSpec(workload).reduce(inside, workload as unknown as Json);
+  return LISTS.map((field) => {
+    const list = inside(podSpec, field);
+    return [
+      field,
+      (Array.isArray(list) ? list : []).filter(
+        (each): each is { name: string } => typeof inside(each, 'name') === 'string',
+      ),
+    ];
+  });
+}
+
+function pathToPodSpec(workload: ReadonlyInput): string[] {
+  const path = POD_SPECS[`${workload.apiVersion} ${workload.kind}`];
+  if (path === undefined) throw new KeelsonError(`${qualifiedName(workload)} is no Pod, and has no template for one`);
+  return path;
+}

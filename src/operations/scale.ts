@@ -1,0 +1,63 @@
+import type { Client, ObjectRef } from '../client/client.js';
+import type { WriteOptions } from '../client/options.js';
+import { AbortScope, backoffMs, sleep } from '../core/abort.js';
+import { KeelsonError, TimeoutError } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
+import { checkOptions } from '../core/options.js';
+import type { Scale } from '../kinds/autoscaling/v1.js';
+
+/** What `scale` takes. */
+export interface ScaleOptions extends Pick<WriteOptions, 'dryRun' | 'fieldManager' | 'namespace' | 'signal'> {
+  replicas: number;
+  /** Refuses unless so many are asked for now. */
+  currentReplicas?: number | undefined;
+  /** Refuses unless the object is at this version. */
+  resourceVersion?: string | undefined;
+  /** Waits this long for the status to have that many replicas. By default it does not wait. */
+  waitMs?: number | undefined;
+}
+
+const OPTIONS = 'replicas currentReplicas resourceVersion waitMs dryRun fieldManager namespace signal'.split(' ');
+
+/**
+ * Sets the number of replicas of any kind that has a `scale` subresource.
+ *
+ * @example
+ * await scale(kube, web, { replicas: 0, waitMs: 60_000 });
+ */
+export async function scale(kube: Client, object: ObjectRef<unknown, unknown>, options: ScaleOptions): Promise<Scale> {
+  checkOptions('scale', options, OPTIONS);
+  const { replicas, currentReplicas, resourceVersion, waitMs, ...rest } = options;
+  if (!Number.isInteger(replicas) || replicas < 0) throw new KeelsonError('replicas must be a whole number, from 0 up');
+  const write = { ...rest, subresource: 'scale' } as const;
+  const title = qualifiedName(object);
+  const change = (draft: Pick<Scale, 'metadata' | 'spec'>): void => {
+    const [held, version] = [draft.spec?.replicas ?? 0, draft.metadata.resourceVersion];
+    if (held !== (currentReplicas ?? held))
+      throw new KeelsonError(`${title} has ${held} replicas, not ${currentReplicas}`);
+    if (version !== (resourceVersion ?? version))
+      throw new KeelsonError(`${title} is at the version ${version}, not ${resourceVersion}`);
+    draft.spec = { replicas };
+  };
+  let scaled = await ((currentReplicas ?? resourceVersion) === undefined
+    ? kube.patch(object, { ...write, merge: { spec: { replicas } } })
+    : kube.update(object, { ...write, change: (draft) => change(draft as Scale) }));
+  if (waitMs === undefined || options.dryRun === true) return scaled;
+
+  const scope = new AbortScope(options.signal, kube.closed);
+  const count = (): number => scaled.status?.replicas ?? 0;
+  scope.abortAfter(
+    waitMs,
+    () => new TimeoutError(`${title} has ${count()} replicas after ${waitMs} ms, not ${replicas}`),
+  );
+  try {
+    // A subresource cannot be watched. If another writer has asked for another number, there is nothing to wait for.
+    for (let round = 1; count() !== replicas && (scaled.spec?.replicas ?? 0) === replicas; round++) {
+      await sleep(backoffMs(round, 100, 1000), scope.signal);
+      scaled = await kube.get(object, { subresource: 'scale', namespace: options.namespace, signal: scope.signal });
+    }
+    return scaled;
+  } finally {
+    scope.release();
+  }
+}

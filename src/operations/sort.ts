@@ -1,0 +1,44 @@
+import { compareBytewise, type Json } from '../core/data.js';
+import { KeelsonError } from '../core/errors.js';
+import { parseQuantity, type Quantity } from '../core/quantity.js';
+import { jsonPath, order } from './json-path.js';
+
+/** The path found nothing in any of the objects. */
+export class NothingToSortBy extends KeelsonError {}
+
+/**
+ * Gives the function that orders items as `--sort-by` does: quantities by size, other text by its bytes,
+ * and first of all, in reverse, those that lack the field.
+ */
+export function sorterBy(path: string): <Item>(items: readonly Item[], objectOf: (item: Item) => object) => Item[] {
+  const find = jsonPath(path);
+  return (items, objectOf) => {
+    if (items.length < 2) return [...items];
+    const keyed = items.map((item) => {
+      const [value] = find(objectOf(item));
+      return { item, value, quantity: quantityIn(value) };
+    });
+    if (keyed.every(({ value }) => value === undefined))
+      throw new NothingToSortBy(`cannot sort by ${JSON.stringify(path)}, which none of the objects has`);
+    const present = keyed.filter(({ value }) => value !== undefined);
+    present.sort((a, b) =>
+      a.quantity && b.quantity ? a.quantity.compare(b.quantity) : compare(a.value!, b.value!, path),
+    );
+    return [...keyed.filter(({ value }) => value === undefined).reverse(), ...present].map(({ item }) => item);
+  };
+}
+
+function quantityIn(value: Json | undefined): Quantity | undefined {
+  try {
+    return typeof value === 'string' && /^[\d.+-]+[a-zA-Z]{0,2}\d*$/.test(value) ? parseQuantity(value) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function compare(a: Json, b: Json, path: string): number {
+  if (a === null || b === null) return Number(b === null) - Number(a === null);
+  if (typeof a === 'string' && typeof b === 'string') return compareBytewise(a, b);
+  if ([a, b].every((each) => typeof each === 'number' || typeof each === 'bigint')) return order(a, b);
+  throw new KeelsonError(`cannot sort by ${JSON.stringify(path)}, which must find only text or only numbers`);
+}
