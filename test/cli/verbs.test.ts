@@ -1,0 +1,148 @@
+// What the verbs do that a comparison with kubectl cannot show.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+
+import { expect, inject, onTestFinished, test } from 'vitest';
+
+import { cli, root } from '../../scripts/project.mjs';
+import { LACKING } from '../../src/cli/find-verb.js';
+import { parseAll, stringifyAll } from '../../src/entry/yaml.js';
+import { adminEntries, eventually, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { ConfigMap, deployment, named, Widget } from '../support/objects.js';
+import { keelson } from '../support/run.js';
+import { listen, splice } from '../support/stand-in.js';
+
+const ready = (status) => ({ subresource: 'status', merge: { status: { conditions: [{ type: 'Ready', status }] } } });
+const labelled = (name) => named(Widget, name, { metadata: { labels: { app: 'x' } } });
+
+/** Starts the command, and gathers what it prints. */
+function start(args, kubeconfig = inject('kubeconfig')) {
+  const child = spawn(process.execPath, [cli, '--kubeconfig', kubeconfig, ...args]);
+  onTestFinished(() => child.kill());
+  const seen = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (seen[name] += chunk));
+  return { child, seen, code: once(child, 'close').then(([code]) => code) };
+}
+
+test('wait waits for a first match, and is not held up by one that is deleted', async () => {
+  const kube = await freshClient();
+  const { seen, code } = start([
+    'wait',
+    '-n',
+    kube.namespace,
+    'widgets,cm',
+    '-l',
+    'app=x',
+    '--for=condition=Ready',
+    '--timeout=1m',
+    '-v=6',
+  ]);
+  await eventually(() => seen.stderr).toMatch(/configmaps\?/);
+  const old = await kube.create(labelled('old'));
+  const fresh = await kube.create(labelled('new'));
+  await kube.patch(fresh, ready('True'));
+  await kube.delete(old);
+  expect([await code, seen.stdout]).toEqual([0, 'widget.t.example/new condition met\n']);
+});
+
+test('wait says what it was waiting for', async () => {
+  const kube = await freshClient();
+  await kube.patch(await kube.create(labelled('a')), ready('False'));
+  const wait = async (...args) =>
+    (await keelson(['wait', '-n', kube.namespace, '--for=condition=Ready', ...args])).stderr;
+  expect(await wait('widget/a', '--timeout=0')).toBe(
+    'error: timed out waiting for condition=Ready on widget.t.example/a\n',
+  );
+  expect(await wait('widget/b', '--timeout=1s')).toMatch(
+    /^error: timed out waiting for condition=Ready on widget.t.example\/b/,
+  );
+});
+
+test("an object's text cannot drive a terminal or forge a row", async () => {
+  const kube = await freshClient();
+  const message = 'a\x1b[2J\x07\x9b\tb\nc';
+  await kube.create(
+    named({ apiVersion: 'v1', kind: 'Event' }, 'e', { message, involvedObject: { namespace: kube.namespace } }),
+  );
+  const get = async (...args) =>
+    (await keelson(['get', 'events', '--no-headers', '-n', kube.namespace, ...args])).stdout;
+  expect(await get()).toMatch(/ a\^\[\[2J\\x07\\x9b\\tb\.\.\.\n$/);
+  expect(await get('-o', 'custom-columns=M:.message')).toBe('a^[[2J\\x07\\x9b\\tb\\nc\n');
+});
+
+test('a watched table outlasts its connection, and ends quietly when its reader leaves', async () => {
+  const kube = await freshClient();
+  const { cluster, user } = adminEntries();
+  const relay = await listen(createServer(splice));
+  const kubeconfig = kubeconfigWith({ cluster: { ...cluster, server: `https://127.0.0.1:${relay.port}` }, user });
+  await kube.create(named(ConfigMap, 'a'));
+  const { child, seen, code } = start(
+    ['get', 'cm', '-w', '--output-watch-events', '--no-headers', '-n', kube.namespace],
+    kubeconfig,
+  );
+  const events = () => seen.stdout.match(/^\w+ +\w+/gm)?.map((line) => line.replace(/ +/, ' '));
+  await eventually(events).toEqual(['ADDED a']);
+  relay.cut();
+  await kube.delete(named(ConfigMap, 'a'));
+  await eventually(events).toEqual(['ADDED a', 'DELETED a']);
+  child.stdout.destroy();
+  await kube.create(named(ConfigMap, 'b'));
+  expect(await code).toBe(0);
+  expect(seen.stderr).not.toMatch(/EPIPE|error/);
+});
+
+test('a local pipeline loses no object and no field', async () => {
+  const web = { ...deployment('web'), future: 9007199254740993n };
+  const input = stringifyAll([web, deployment('other', [{ name: 'app', image: 'app:2' }])]);
+  const env = { KUBECONFIG: 'absent' };
+  const set = await keelson(['set', 'image', '--local', '-f-', 'app=app:2', '-oyaml'], { input, env });
+  const { stdout } = await keelson(['label', '--local', '-f-', 'app-', '-oyaml'], { input: set.stdout, env });
+  expect(
+    parseAll(stdout).map(({ metadata, spec, future }) => [metadata, spec.template.spec.containers[0].image, future]),
+  ).toEqual([
+    [{ name: 'web', labels: {} }, 'app:2', 9007199254740993n],
+    [{ name: 'other', labels: {} }, 'app:2', undefined],
+  ]);
+});
+
+test('a bad template changes nothing', async () => {
+  const kube = await freshClient();
+  const { stderr } = await keelson(['create', 'cm', 'a', '-n', kube.namespace, '-o', 'jsonpath={.a']);
+  expect(stderr).toBe('error: JSONPath "{.a", column 4: expected "}"\n');
+  expect((await kube.list(ConfigMap)).items).toEqual([]);
+});
+
+test.each([
+  ['gte pods', 'unknown command "gte"; did you mean "get"?'],
+  ['rollout -n x stats deploy', 'unknown command "rollout stats"; did you mean "status"?'],
+  ['create secret geneirc x', 'did you mean "generic"?'],
+  ['get pods --no-header', 'Did you mean --no-headers?'],
+  ['describe pod x', `keelson lacks kubectl's "describe"`],
+  ['create sa x', `keelson lacks kubectl's "create sa"`],
+  ['apply view-last-applied cm/x', `keelson lacks kubectl's "apply view-last-applied"`],
+  ['get pods -o go-template={{.}}', 'keelson lacks Go templates'],
+  ['get pods --template={{.}}', 'keelson lacks Go templates'],
+  ['get pods -l a=b,,c', 'expected a label key at column 5'],
+  ['get pods --field-selector a=b,c', 'expected = or != at column 6'],
+  ['get pods --sort-by .a[x]', 'column 4: expected "]"'],
+  ['create cm x -f y', 'go with create alone'],
+  ['patch cm x -p []', 'a list of operations needs --type=json'],
+])('%s gets one line', async (line, message) => {
+  const result = await keelson(line.split(' '));
+  expect(result).toEqual({ stdout: '', stderr: expect.stringMatching(/^error: .*\n$/), code: 1 });
+  expect(result.stderr).toContain(message);
+});
+
+test('the reference lists each verb that keelson lacks', () => {
+  const reference = readFileSync(join(root, 'docs/command-line.md'), 'utf8');
+  for (const [verb, names] of Object.entries(LACKING)) {
+    const listed = names
+      .split(' ')
+      .sort()
+      .map((name) => `\`${name}\``);
+    expect(reference).toContain(`| ${verb === 'keelson' ? 'verbs' : `\`${verb}\``} | ${listed.join(', ')} |`);
+  }
+});

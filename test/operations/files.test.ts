@@ -1,0 +1,103 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { listContexts } from '../../src/entry/index.js';
+import {
+  makeConfigMap,
+  makeRegistrySecret,
+  makeSecret,
+  makeTlsSecret,
+  setContext,
+  useContext,
+  viewKubeconfig,
+} from '../../src/entry/operations.js';
+import { selfSigned } from '../support/certificates.js';
+import { failureOf } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
+
+test('a ConfigMap holds each byte of a file', async () => {
+  const folder = folderWith({ text: '\ufeffé\r\n', ['__proto__']: '', bytes: Buffer.from([0xff]), 'inner/x': '' });
+  const { data, binaryData } = await makeConfigMap({ name: 'c', files: [folder], literals: ['q="a=b"'] });
+  expect(Object.entries(data)).toEqual([
+    ['__proto__', ''],
+    ['q', '"a=b"'],
+    ['text', '\ufeffé\r\n'],
+  ]);
+  expect(binaryData).toEqual({ bytes: '/w==' });
+});
+
+test('an env file reads the same however it was saved', async () => {
+  const text = '# note\nA=é \n\nB=x=y';
+  const saved = {
+    lf: text,
+    crlf: `\ufeff${text.replaceAll('\n', '\r\n')}\r\n`,
+    wide: Buffer.from(`\ufeff${text}`, 'utf16le'),
+  };
+  const folder = folderWith(saved);
+  for (const file of Object.keys(saved))
+    expect((await makeConfigMap({ name: 'c', envFiles: [join(folder, file)] })).data).toEqual({ A: 'é ', B: 'x=y' });
+});
+
+test("no error about a Secret's sources quotes a value", async () => {
+  const [site, other] = await Promise.all([selfSigned('a'), selfSigned('b')]);
+  const folder = folderWith({ env: 'A=1\nhunter2 goes on', cert: site.cert, key: other.key });
+  const [env, certFile, keyFile] = ['env', 'cert', 'key'].map((file) => join(folder, file));
+  const cases = [
+    [() => makeSecret({ name: 's', literals: ['hunter2'] }), 'literal 1: expected KEY=VALUE'],
+    [() => makeSecret({ name: 's', literals: ['a=hunter2', 'a=hunter2'] }), 'literal 2: the key "a" is given twice'],
+    [() => makeSecret({ name: 's', files: ['password=hunter2'] }), 'the path after "password=": no such file'],
+    [() => makeSecret({ name: 's', envFiles: [env] }), 'env:2: a key takes only'],
+    [() => makeTlsSecret({ name: 's', certFile, keyFile }), 'does not belong to the certificate'],
+    [() => makeTlsSecret({ name: 's', certFile, keyFile: env }), 'env: this holds no private key'],
+    [() => makeTlsSecret({ name: 's', certFile, keyFile: '-----BEGIN hunter2' }), 'and not its text'],
+    [
+      () => makeRegistrySecret({ name: 's', username: '', password: 'hunter2' }),
+      'needs a server, a username and a password',
+    ],
+  ];
+  for (const [make, expected] of cases) {
+    const { message } = await failureOf(make());
+    expect(message).toContain(expected);
+    expect(message).not.toContain('hunter2');
+  }
+});
+
+test('a view of a kubeconfig masks every credential, unless it is raw', () => {
+  const exec = {
+    command: 'login',
+    args: ['--client-secret', 'hunter2', '--token=hunter2', '--region', 'north'],
+    env: [{ name: 'AWS_SECRET_ACCESS_KEY', value: 'hunter2' }],
+  };
+  const kubeconfig = {
+    clusters: [{ name: 'c', cluster: { server: 'https://c.example', 'proxy-url': 'http://me:hunter2@proxy.example' } }],
+    users: [
+      { name: 'a', user: { token: 'hunter2', password: 'hunter2', 'client-key-data': 'hunter2' } },
+      { name: 'b', user: { 'auth-provider': { name: 'oidc', config: { 'refresh-token': 'hunter2' } }, exec } },
+    ],
+  };
+  const shown = JSON.stringify(viewKubeconfig({ kubeconfig }));
+  expect(shown).not.toContain('hunter2');
+  expect(shown).toContain('"--region","north"');
+  expect(JSON.stringify(viewKubeconfig({ kubeconfig, raw: true })).match(/hunter2/g)).toHaveLength(8);
+});
+
+test('changing contexts keeps the rest of the file, and makes a new one private', async () => {
+  const text = '# Mine.\ncontexts:\n- name: a # The first.\n  context: {cluster: c}\nother: kept\n';
+  const folder = folderWith({ config: text });
+  const kubeconfig = join(folder, 'config');
+  expect(await setContext('a', { kubeconfig, namespace: 'no' })).toBe('modified');
+  expect(await setContext('7', { kubeconfig, user: 'u' })).toBe('created');
+  await useContext('7', { kubeconfig });
+  expect(listContexts({ kubeconfig })).toMatchObject([
+    { name: '7', user: 'u', current: true },
+    { name: 'a', cluster: 'c', namespace: 'no' },
+  ]);
+  expect(readFileSync(kubeconfig, 'utf8')).toMatch(/^# Mine\.\n.*# The first\..*other: kept\n/s);
+  await expect(useContext('b', { kubeconfig })).rejects.toThrow('"b"');
+
+  const fresh = join(folder, 'new/config');
+  await setContext('a', { kubeconfig: fresh });
+  expect(statSync(fresh).mode & 0o777).toBe(0o600);
+});
