@@ -3,7 +3,7 @@ import { findResource } from '../client/find-resource.js';
 import { compareBytewise } from '../core/data.js';
 import { isUnknownKindError, KeelsonError, oneLine } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
-import { type Action, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
+import { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 import { goText } from '../operations/go-text.js';
 import { Columns } from './columns.js';
 import { type ConnectionFlags, withClient } from './connect.js';
@@ -35,7 +35,7 @@ export async function runCanI(words: string[], flags: CanIFlags): Promise<void> 
   if (!allowed) process.exitCode = 1;
 }
 
-async function actionOf(kube: Client, verb: string, what: string, flags: CanIFlags): Promise<Action> {
+async function actionOf(kube: Client, verb: string, what: string, flags: CanIFlags): Promise<AccessQuestion> {
   if (what.startsWith('/')) {
     if (flags.subresource) throw new KeelsonError('a path has no --subresource');
     return { verb, path: what };

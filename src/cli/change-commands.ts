@@ -21,7 +21,12 @@ export function defineChangeCommands(keelson: Command): void {
     .argument('[what...]', WHAT)
     .option('-p, --patch <patch>', 'the patch, as JSON or YAML', shortFlagValue)
     .option('--patch-file <file>', 'a file with the patch')
-    .option('--type <type>', 'strategic, merge or json', oneOf(['strategic', 'merge', 'json']), 'strategic')
+    .option(
+      '--type <type>',
+      'strategic, merge or json',
+      (type) => oneOf(['strategic', 'merge', 'json'])(type.toLowerCase()),
+      'strategic',
+    )
     .action(async (words: string[], _, command: Command) =>
       (await import('./patch.js')).runPatch(words, command.optsWithGlobals()),
     );

@@ -8,7 +8,7 @@ import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { readInput } from './input.js';
 import type { OutputFlags } from './output.js';
-import { printError } from './print.js';
+import { hasPrintedError, printFailure } from './print.js';
 import type { RunFlags } from './run-flags.js';
 import { listOptionsOf, parseSelection, readEach, type SelectFlags, type Selection } from './select.js';
 
@@ -45,7 +45,7 @@ export async function changeEach(verb: string, words: string[], flags: ChangeFla
       await change(subject, isSingle).catch((error: unknown) => {
         if (!isKeelsonError(error) || isNetworkError(error)) throw error;
         const name = qualifiedName(subject.target);
-        printError(error.message.startsWith(name) ? error.message : `${name}: ${error.message}`);
+        printFailure(error, error.message.startsWith(name) ? error.message : `${name}: ${error.message}`);
       });
     }
   };
@@ -66,7 +66,7 @@ export async function changeEach(verb: string, words: string[], flags: ChangeFla
         (await client.list(kind, listOptionsOf(flags))).items.map((object) => ({ object, target: object, kube })),
     });
     const subjects = found.flat();
-    if (subjects.length === 0 && process.exitCode === undefined) onNone?.(client, selection);
+    if (subjects.length === 0 && !hasPrintedError()) onNone?.(client, selection);
     await changeAll(subjects, selection.isSingle);
   });
 }

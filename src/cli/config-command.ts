@@ -18,6 +18,7 @@ export function defineConfig(keelson: Command): void {
     );
   verb(config, 'view', 'print the kubeconfig that the files add up to, with credentials masked', printing())
     .option('--minify', 'only the current context, or that of --context, with its cluster and user')
+    .option('--merge', 'merge the files of $KUBECONFIG, as it always does', true)
     .option('--raw', 'mask nothing')
     .option('--flatten', 'mask nothing, and hold the content of certificate and key files')
     .action(async (_, command: Command) => (await load()).runView(command.optsWithGlobals()));

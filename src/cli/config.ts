@@ -11,6 +11,7 @@ import { print, printError } from './print.js';
 
 interface ConfigFlags extends ConnectionFlags, OutputFlags {
   noHeaders?: boolean;
+  merge?: boolean;
   minify?: boolean;
   raw?: boolean;
   flatten?: boolean;
@@ -52,6 +53,7 @@ export function runGetContexts(names: string[], flags: ConfigFlags): void {
 
 export function runView(flags: ConfigFlags): void {
   const { minify, raw, flatten } = flags;
+  if (flags.merge === false && !flags.kubeconfig) throw new KeelsonError('--merge=false needs --kubeconfig');
   const printer = new Printer(flags, { keepsOrder: true });
   printer.document(viewKubeconfig({ ...fileOf(flags), context: flags.context || undefined, minify, raw, flatten }));
 }

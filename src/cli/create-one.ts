@@ -1,6 +1,6 @@
 // create namespace, create configmap and create secret.
 import { LAST_APPLIED } from '../apply/last-applied.js';
-import type { Json } from '../core/data.js';
+import { type Json, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import type { InputBase, KubeObjectInput } from '../core/object.js';
 import { stringifyOrderedGoJson } from '../core/stringify-json.js';
@@ -9,7 +9,7 @@ import {
   makeRegistrySecret,
   makeSecret,
   makeTlsSecret,
-  type Naming,
+  type ConfigNaming,
   REGISTRY_SECRET,
 } from '../operations/config-objects.js';
 import type { DataSources } from '../operations/data-sources.js';
@@ -35,7 +35,7 @@ interface MakeFlags extends CreateFlags {
 
 export type Makeable = 'namespace' | 'configmap' | 'generic' | 'tls' | 'docker-registry';
 
-const MAKERS: Record<Makeable, (naming: Naming, flags: MakeFlags) => InputBase | Promise<InputBase>> = {
+const MAKERS: Record<Makeable, (naming: ConfigNaming, flags: MakeFlags) => InputBase | Promise<InputBase>> = {
   namespace: ({ name }) => ({ kind: 'Namespace', apiVersion: 'v1', metadata: { name }, spec: {}, status: {} }),
   configmap: (naming, flags) => makeConfigMap({ ...naming, ...sourcesOf(flags) }),
   generic: (naming, flags) => makeSecret({ ...naming, ...sourcesOf(flags), type: flags.type }),
@@ -68,8 +68,15 @@ export async function runCreateOne(what: Makeable, name: string, flags: MakeFlag
   printer.object(object, `created${dryRunSuffix(flags)}`);
 }
 
-function sourcesOf({ fromLiteral: literals, fromFile: files, fromEnvFile: envFiles }: MakeFlags): DataSources {
-  if (envFiles !== undefined && (literals ?? files) !== undefined)
+function sourcesOf({ fromLiteral, fromFile: files, fromEnvFile: envFiles }: MakeFlags): DataSources {
+  if (envFiles !== undefined && (fromLiteral ?? files) !== undefined)
     throw new KeelsonError('--from-env-file cannot be combined with --from-file or --from-literal');
+  const literals: Record<string, string> = {};
+  for (const [index, literal] of (fromLiteral ?? []).entries()) {
+    const [, key, value = ''] = /^([^=]+)=(.*)$/s.exec(literal) ?? [];
+    if (key === undefined) throw new KeelsonError(`--from-literal number ${index + 1} is no KEY=VALUE`);
+    if (Object.hasOwn(literals, key)) throw new KeelsonError(`--from-literal number ${index + 1} repeats a key`);
+    setOwn(literals, key, value);
+  }
   return { literals, files, envFiles };
 }

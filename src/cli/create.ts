@@ -31,7 +31,7 @@ export async function runCreate(flags: CreateFlags): Promise<void> {
   if (flags.raw !== undefined) return runRaw('POST', [], flags);
   const printer = new Printer(flags);
   const options: CreateOptions = {
-    ...writeOptionsOf(flags),
+    ...sharedOptionsOf(flags),
     onOutcome: ({ object }) => printer.object(object, `created${dryRunSuffix(flags)}`),
   };
   const manifests = await readInput('create', flags);
@@ -49,12 +49,13 @@ export async function runReplace(flags: CreateFlags & DeletionFlags & { subresou
   // kubectl reports every deletion before the first replacement.
   const heldBack: KubeObject[] = [];
   const options: ReplaceOptions = {
-    ...writeOptionsOf(flags),
+    ...sharedOptionsOf(flags),
     subresource: flags.subresource || undefined,
     recreate: force,
-    deletion: { ...deletionOf(flags), wait: { timeoutMs: timeout || undefined } },
+    // A period of zero would let a Pod's namesake start while it still runs.
+    deletion: { ...deletionOf({ ...flags, gracePeriod: gracePeriod || 1 }), wait: { timeoutMs: timeout || undefined } },
     onOutcome({ action, object }) {
-      if (action === 'recreated' && printer.format === undefined) print(`${deletedLine(object, gracePeriod === 0)}\n`);
+      if (action === 'recreated' && printer.format === undefined) print(`${deletedLine(object, false)}\n`);
       if (force) heldBack.push(object);
       else report(object);
     },
@@ -69,7 +70,7 @@ export async function runReplace(flags: CreateFlags & DeletionFlags & { subresou
   }
 }
 
-function writeOptionsOf(flags: CreateFlags): Omit<CreateOptions, 'onOutcome'> {
+function sharedOptionsOf(flags: CreateFlags): Omit<CreateOptions, 'onOutcome'> {
   const { fieldManager, saveConfig } = flags;
   return {
     ...runOptionsOf(flags),

@@ -8,7 +8,7 @@ import type { KubeObject } from '../core/object.js';
 import type { Format } from './flags.js';
 import { withClient } from './connect.js';
 import { hasInput, readInput } from './input.js';
-import { print, printWarning } from './print.js';
+import { hasPrintedError, print, printWarning } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
 import { parseSelection, readSelection, type SelectFlags } from './select.js';
@@ -70,7 +70,7 @@ async function deleterOfSelection(words: string[], flags: DeleteFlags): Promise<
     if (selection.named.length > 0) return deleteManifests(kube, selection.named, { ...options, ...asGiven });
 
     const listed = await readSelection(kube, selection, flags);
-    if (listed.length === 0 && process.exitCode === undefined) print(NONE_FOUND);
+    if (listed.length === 0 && !hasPrintedError()) print(NONE_FOUND);
     return deleteManifests(kube, listed, { ...options, ...asGiven, namespace: undefined, ignoreNotFound: true });
   };
 }

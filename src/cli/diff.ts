@@ -6,7 +6,7 @@ import { isKeelsonError } from '../core/errors.js';
 import { withClient } from './connect.js';
 import { runExternalDiff } from './external-diff.js';
 import { readInput } from './input.js';
-import { print, printError } from './print.js';
+import { print, printFailure } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { flagFor, type MergeFlags, mergeOptionsOf } from './run-flags.js';
 
@@ -16,7 +16,7 @@ type DiffFlags = MergeFlags & { showManagedFields?: boolean };
 export async function runDiff(flags: DiffFlags): Promise<void> {
   const status = await printChanges(flags).catch((error: unknown) => {
     if (!isKeelsonError(error)) throw error;
-    printError(error.message);
+    printFailure(error);
   });
   process.exitCode = status === undefined || process.exitCode === 1 ? 2 : status;
 }

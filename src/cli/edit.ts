@@ -4,7 +4,7 @@ import { qualifiedName } from '../core/kind.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { EditorFile } from './editor.js';
 import type { Format } from './flags.js';
-import { print, printNote, printWarning } from './print.js';
+import { hasPrintedError, print, printNote, printWarning } from './print.js';
 import { type MergeFlags, validationOf } from './run-flags.js';
 import { parseSelection, readSelection, type SelectFlags } from './select.js';
 
@@ -18,7 +18,7 @@ export async function runEdit(words: string[], flags: EditFlags): Promise<void> 
   const select = await parseSelection('edit', words, flags);
   await withClient(flags, async (kube) => {
     const objects = await readSelection(kube, await select(kube), flags);
-    if (process.exitCode !== undefined) return;
+    if (hasPrintedError()) return;
 
     const format = flags.output?.name === 'json' ? 'json' : 'yaml';
     const { decode, showManagedFields, fieldManager, subresource } = flags;

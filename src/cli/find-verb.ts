@@ -16,6 +16,11 @@ export const LACKING: Readonly<Record<string, string>> = {
   rollout: 'history pause resume undo',
   set: 'env resources selector serviceaccount subject',
 };
+/** Those of its flags that keelson has for no verb. */
+export const LACKING_FLAGS: readonly string[] =
+  'cache-dir cached edit interactive kuberc log-flush-frequency match-server-version openapi-patch output-patch profile profile-output record server-print vmodule windows-line-endings'.split(
+    ' ',
+  );
 const SHORT_FORMS = new Map(
   Object.entries({
     cj: 'cronjob',

@@ -7,7 +7,7 @@ import { customColumns } from './custom-columns.js';
 import { watchSelection, type WatchFlags } from './get-watch.js';
 import { hasInput } from './input.js';
 import { Printer } from './output.js';
-import { printNote, printWarning } from './print.js';
+import { hasPrintedError, printNote, printWarning } from './print.js';
 import { runRaw } from './raw.js';
 import { listOptionsOf, noneFound, parseSelection, readEach, readSelection, type Selection } from './select.js';
 import { TablePrinter } from './table-printer.js';
@@ -45,7 +45,7 @@ export async function runGet(words: string[], flags: GetFlags): Promise<void> {
 
     const found = await readSelection(kube, selection, flags);
     const objects = sort?.(found, (object) => object) ?? found;
-    const hasFailed = process.exitCode !== undefined;
+    const hasFailed = hasPrintedError();
     if (objects.length === 0 && (flags.ignoreNotFound === true || (hasFailed && selection.isSingle))) return;
     if (printColumns !== undefined) printColumns(objects);
     else if (selection.isSingle) printer.object(objects[0]!);
@@ -78,7 +78,7 @@ async function printTables(
       return printWarning(error.message);
     }
   }
-  if (!printer.hasPrinted && flags.ignoreNotFound !== true && process.exitCode === undefined)
+  if (!printer.hasPrinted && flags.ignoreNotFound !== true && !hasPrintedError())
     printNote(noneFound(kube, selection, flags));
 }
 

@@ -2,7 +2,7 @@ import { getOwn, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { checkMetadataChanges, metadataPatch, type Pairs } from '../operations/metadata.js';
+import { checkMetadataChanges, metadataPatch, type PairChanges } from '../operations/metadata.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
 import { changeEach, type ChangeFlags, splitChanges, writeOptionsOf } from './change-each.js';
 import { withoutControls } from './columns.js';
@@ -48,8 +48,8 @@ export async function runLabel(verb: 'label' | 'annotate', words: string[], flag
   });
 }
 
-function parsePairs(words: string[]): Pairs {
-  const pairs: Pairs = {};
+function parsePairs(words: string[]): PairChanges {
+  const pairs: PairChanges = {};
   for (const word of words) {
     const equals = word.indexOf('=');
     const [key, value] = equals < 0 ? [word.slice(0, -1), null] : [word.slice(0, equals), word.slice(equals + 1)];

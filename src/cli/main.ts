@@ -4,7 +4,7 @@ import { isKeelsonError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import type * as build from './build.js';
 import { loadBundle } from './load-bundle.js';
-import { print, printError } from './print.js';
+import { print, printFailure } from './print.js';
 import type * as program from './program.js';
 
 /** Runs one command line. It sets the exit code and lets the process end by itself, so that all output is written. */
@@ -20,7 +20,7 @@ export async function main(args: string[]): Promise<void> {
     else await (loadBundle('program', verb) as typeof program).runProgram(args);
   } catch (error) {
     if (!isKeelsonError(error)) throw error;
-    printError(error.message);
+    printFailure(error);
   }
 }
 

@@ -26,6 +26,9 @@ export async function runPatch(words: string[], flags: PatchFlags): Promise<void
         patchLocally(object, patch);
       printer.object(after, jsonEqual(object, after) ? 'patched (no change)' : 'patched');
     },
+    onNone() {
+      throw new KeelsonError('no objects passed to patch');
+    },
   });
 }
 

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 
-import { codeOf, oneLine } from '../core/errors.js';
+import { codeOf, isApiError, type KeelsonError, oneLine } from '../core/errors.js';
 
 export function print(text: string): void {
   write(process.stdout, text);
@@ -70,6 +70,15 @@ export function printWarning(message: string): void {
 export function printError(message: string): void {
   write(process.stderr, `error: ${oneLine(message)}\n`);
   process.exitCode = 1;
+}
+
+/** The same for an error, with the server's reason, since scripts look for words such as `(NotFound)`. */
+export function printFailure(error: KeelsonError, message: string = error.message): void {
+  printError(isApiError(error) && !message.endsWith(error.reason) ? `${message} (${error.reason})` : message);
+}
+
+export function hasPrintedError(): boolean {
+  return process.exitCode !== undefined;
 }
 
 /** A reader such as `head` may leave early. That is no error, and an apply must still finish. */

@@ -1,12 +1,12 @@
 import { type Command, CommanderError } from 'commander';
 
-import { oneLine } from '../core/errors.js';
+import { KeelsonError, oneLine } from '../core/errors.js';
 import { defineApplyCommands } from './apply-commands.js';
 import { defineBuild } from './build-command.js';
 import { defineChangeCommands } from './change-commands.js';
 import { defineConfig } from './config-command.js';
 import { defineCreateCommands } from './create-commands.js';
-import { withVerbsFirst } from './find-verb.js';
+import { LACKING_FLAGS, withVerbsFirst } from './find-verb.js';
 import { GoStyleCommand } from './go-flags.js';
 import { defineKustomize } from './kustomize-command.js';
 import { definePodCommands } from './pod-commands.js';
@@ -15,6 +15,10 @@ import { defineConnectionFlags } from './shared-flags.js';
 
 /** Parses a command line, and runs its verb. */
 export async function runProgram(args: string[]): Promise<void> {
+  // Node has put this in place of any byte that is not UTF-8, so what was written is lost.
+  const garbled = args.findIndex((arg) => arg.includes('\ufffd'));
+  if (garbled >= 0)
+    throw new KeelsonError(`argument ${garbled + 1} is not valid UTF-8 text; pass such bytes in a file`);
   const keelson = program(args);
   const ordered = withVerbsFirst(keelson, args);
   try {
@@ -32,7 +36,7 @@ function program(args: string[]): Command {
       'Build kustomizations, apply manifests, read and change objects, and reach into Pods, with no field lost on the way.',
     )
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(`${oneLine(withoutFlagValue(text))}\n`) })
+    .configureOutput({ outputError: (text, write) => write(`${oneLine(withLackingFlag(withoutFlagValue(text)))}\n`) })
     .exitOverride();
   defineConnectionFlags(keelson);
   defineBuild(keelson.command('build'));
@@ -49,4 +53,9 @@ function program(args: string[]): Command {
 /** The value of a flag that keelson lacks may be a credential. */
 function withoutFlagValue(message: string): string {
   return message.replace(/(unknown option '[^=']*)=.*'/s, "$1'");
+}
+
+function withLackingFlag(message: string): string {
+  const [, flag = ''] = /unknown option '--([^']*)'/.exec(message) ?? [];
+  return LACKING_FLAGS.includes(flag) ? `error: keelson lacks kubectl's --${flag}` : message;
 }

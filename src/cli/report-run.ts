@@ -2,7 +2,7 @@
 import type { Progress } from '../apply/options.js';
 import { describeFailure, isApplyError } from '../apply/outcome.js';
 import { isOwnershipConflict } from '../apply/server-side.js';
-import { printError, showProgress } from './print.js';
+import { printFailure, showProgress } from './print.js';
 
 /** Gives a call's result, or prints each of its failures and gives `undefined`. */
 export async function reportingFailures<Result>(call: Promise<Result>): Promise<Result | undefined> {
@@ -12,7 +12,7 @@ export async function reportingFailures<Result>(call: Promise<Result>): Promise<
     if (!isApplyError(error)) throw error;
     for (const failure of error.failures) {
       const hint = isOwnershipConflict(failure.error) ? '; remove them from the file, or pass --force-conflicts' : '';
-      printError(describeFailure(failure) + hint);
+      printFailure(failure.error, describeFailure(failure) + hint);
     }
     return undefined;
   } finally {

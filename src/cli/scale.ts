@@ -17,7 +17,7 @@ export async function runScale(words: string[], flags: ScaleFlags): Promise<void
     replicas,
     currentReplicas: currentReplicas === -1 ? undefined : currentReplicas,
     resourceVersion: flags.resourceVersion || undefined,
-    waitMs: flags.timeout || undefined,
+    wait: Boolean(flags.timeout) && { timeoutMs: flags.timeout },
     dryRun: flags.dryRun === 'server',
     fieldManager: 'kubectl',
   };

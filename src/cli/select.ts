@@ -13,7 +13,7 @@ import { checkFieldSelector } from '../core/parse-selector.js';
 import { hasSelector } from '../core/selector.js';
 import { isMissingPath } from '../client/api-error.js';
 import { hasInput, type InputFlags, readInput } from './input.js';
-import { printError } from './print.js';
+import { printFailure } from './print.js';
 
 export interface SelectFlags extends InputFlags {
   namespace?: string;
@@ -51,7 +51,8 @@ export async function parseSelection(
   const isSelecting = hasSelector(flags.selector, flags.fieldSelector);
   if (isSelecting && flags.all === true) throw new KeelsonError('--all cannot be combined with a selector');
   if (wanted[0]!.name !== undefined) {
-    if (isSelecting || flags.all === true) throw new KeelsonError('a name cannot be combined with a selector or --all');
+    if (isSelecting || (flags.all === true && verb === 'delete'))
+      throw new KeelsonError('a name cannot be combined with a selector or --all');
     return (kube) => selectByName(kube, wanted, flags);
   }
   if (needsChoice && !isSelecting && flags.all !== true)
@@ -151,7 +152,7 @@ export async function readEach<Found>(
   return results.flatMap((result) => {
     if ('found' in result) return [result.found];
     const isAbsent = isApiError(result, 'NotFound') && !isMissingPath(result);
-    if (!isAbsent || flags.ignoreNotFound !== true) printError(result.message);
+    if (!isAbsent || flags.ignoreNotFound !== true) printFailure(result);
     return [];
   });
 }

@@ -1,5 +1,5 @@
 import { KeelsonError } from '../core/errors.js';
-import { containerListsOf, imagePatch } from '../operations/images.js';
+import { checkImages, containerNamesOf, imagePatch } from '../operations/images.js';
 import { patchLocally } from '../operations/patch-locally.js';
 import { changeEach, type ChangeFlags, splitChanges, writeOptionsOf } from './change-each.js';
 import { Printer } from './output.js';
@@ -10,11 +10,13 @@ export async function runSetImage(words: string[], flags: ChangeFlags): Promise<
   const images = changes.map((word) => /^([^=]+)=(.+)$/s.exec(word)?.slice(1) as [string, string] | undefined);
   if (images.length === 0 || !images.every((pair) => pair !== undefined))
     throw new KeelsonError('set image needs CONTAINER=IMAGE');
+  if (images.length > 1 && images.some(([name]) => name === '*'))
+    throw new KeelsonError('*=IMAGE cannot be combined with other containers');
   const printer = new Printer(flags, { keepsOrder: true });
 
   await changeEach('set image', selecting, flags, {
     async change({ object, kube }) {
-      const names = ['*', ...containerListsOf(object).flatMap(([, containers]) => containers.map(({ name }) => name))];
+      const names = ['*', ...containerNamesOf(object)];
       const strategic = imagePatch(object, Object.fromEntries(images.filter(([name]) => names.includes(name))));
       // kubectl prints nothing for an object that stays as it is, which would drop it from a pipeline.
       if (strategic !== undefined || (flags.local === true && printer.format !== undefined)) {
@@ -24,7 +26,7 @@ export async function runSetImage(words: string[], flags: ChangeFlags): Promise<
         printer.object(result, `image updated${dryRunSuffix(flags)}`);
       }
       // As with kubectl, a name that is missing fails only after the others are set.
-      imagePatch(object, Object.fromEntries(images));
+      checkImages(object, Object.fromEntries(images));
     },
   });
 }

@@ -1,15 +1,17 @@
-import type { Client } from '../client/client.js';
-import { AbortScope } from '../core/abort.js';
+import type { ApiResource, Client } from '../client/client.js';
+import { pluralName } from '../client/find-resource.js';
+import type { SelectOptions } from '../client/options.js';
 import { compareBytewise } from '../core/data.js';
 import { isKeelsonError, isTimeoutError, KeelsonError } from '../core/errors.js';
-import { type Kind, qualifiedName } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
+import { isKind, qualifiedName } from '../core/kind.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { hasCondition, hasValue } from '../operations/tests-for-waiting.js';
 import { keyOf } from '../watch/ledger.js';
+import { whyStillThere } from '../watch/readiness.js';
 import { waitFor } from '../watch/wait-for.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { type OutputFlags, Printer } from './output.js';
-import { printError } from './print.js';
+import { hasPrintedError, printError, printFailure } from './print.js';
 import { parseSelection, readSelection, type SelectFlags, type Selection } from './select.js';
 
 interface WaitFlags extends ConnectionFlags, SelectFlags, OutputFlags {
@@ -18,6 +20,9 @@ interface WaitFlags extends ConnectionFlags, SelectFlags, OutputFlags {
 }
 
 type Test = (object: KubeObject) => boolean;
+
+/** The value follows the first = that is no part of a comparison. */
+const JSON_PATH_GOAL = /^jsonpath=(.*?)(?:(?<![=!<>])=(?!=)(.*))?$/s;
 
 export async function runWait(words: string[], flags: WaitFlags): Promise<void> {
   const goal = parseGoal(flags.for);
@@ -37,8 +42,7 @@ function parseGoal(text: string): Test | 'delete' {
   if (/^create$/i.test(text)) return () => true;
   const [, type, status] = /^condition=([^=]+)(?:=(.*))?$/is.exec(text) ?? [];
   if (type !== undefined) return hasCondition(type, status);
-  // The value follows the first = that is no part of a comparison.
-  const [, path, value] = /^jsonpath=(.*?)(?:(?<![=!<>])=(?!=)(.*))?$/s.exec(text) ?? [];
+  const [, path, value] = JSON_PATH_GOAL.exec(text) ?? [];
   if (path === undefined)
     throw new KeelsonError('--for takes create, delete, condition=TYPE[=STATUS] or jsonpath=PATH[=VALUE]');
   if (value === '') throw new KeelsonError('--for=jsonpath needs a value after the "="');
@@ -60,90 +64,110 @@ class Wait {
   }
 
   async untilGone(selection: Selection): Promise<void> {
-    for (const object of await readSelection(this.#kube, selection, { ...this.#flags, ignoreNotFound: true })) {
-      await this.#reporting(qualifiedName(object), async () => {
-        const now = await this.#kube.find(object);
-        if (now?.metadata.uid === object.metadata.uid)
-          await waitFor(this.#kube, object, { until: 'deleted', timeoutMs: this.#left() });
-        this.#onMet(object);
+    const kube = this.#kube;
+    for (const object of await readSelection(kube, selection, { ...this.#flags, ignoreNotFound: true })) {
+      await reporting(async () => {
+        const isGone = await this.#inTime((timeoutMs) =>
+          waitFor(kube, object, { until: 'deleted', timeoutMs }).then(() => true),
+        );
+        const last = isGone ? undefined : await kube.find(object);
+        if (last?.metadata.uid === object.metadata.uid) this.#timedOut(qualifiedName(last), whyStillThere(last));
+        else this.#onMet(object);
       });
     }
   }
 
   async until(selection: Selection, test: Test): Promise<void> {
-    const kube = this.#kube;
-    for (const object of selection.named) {
-      await this.#reporting(qualifiedName(object), async () => {
-        const now = await kube.find<KubeObject>(object);
-        this.#onMet(
-          now !== undefined && test(now)
-            ? now
-            : await waitFor<KubeObject>(kube, object, { until: test, timeoutMs: this.#left() }),
-        );
-      });
-    }
-    if (selection.kinds.length === 0) return;
+    const { named, kinds } = selection;
+    if (named.length + kinds.length === 0) throw new KeelsonError('no objects passed to wait');
+    for (const object of named) await reporting(() => this.#untilOnePasses(object, test));
+    if (kinds.length === 0) return;
 
-    let found = await readSelection(kube, selection, this.#flags);
-    while (found.length === 0 && process.exitCode === undefined) {
-      await this.#reporting('a first match', () => this.#untilFirstMatch(selection.kinds));
-      if (process.exitCode === undefined) found = await readSelection(kube, selection, this.#flags);
+    let found = await readSelection(this.#kube, selection, this.#flags);
+    while (found.length === 0 && !hasPrintedError()) {
+      if (await this.#inTime((timeoutMs) => this.#firstMatch(kinds, timeoutMs)))
+        found = await readSelection(this.#kube, selection, this.#flags);
+      else this.#timedOut(kinds.map(pluralName).join(', '), 'nothing matches');
     }
-    for (const kind of selection.kinds) {
-      const objects = found.filter((object) => object.apiVersion === kind.apiVersion && object.kind === kind.kind);
-      await this.#untilAllPass(kind, objects, test);
-    }
+    for (const kind of kinds)
+      await reporting(() =>
+        this.#untilAllPass(
+          kind,
+          found.filter((object) => isKind(object, kind)),
+          test,
+        ),
+      );
   }
 
-  async #untilFirstMatch(kinds: Kind[]): Promise<void> {
-    const scope = new AbortScope();
-    try {
-      const options = { ...this.#selecting(), until: () => true, signal: scope.signal };
-      await Promise.race(kinds.map((kind) => waitFor(this.#kube, kind, options)));
-    } finally {
-      scope.abort();
-    }
+  async #untilOnePasses(target: KubeObjectInput, until: Test): Promise<void> {
+    const kube = this.#kube;
+    const first = await kube.find<KubeObject>(target);
+    if (first !== undefined && until(first)) return this.#onMet(first);
+    const last =
+      (await this.#inTime((timeoutMs) => waitFor<KubeObject>(kube, target, { until, timeoutMs }))) ??
+      (await kube.find<KubeObject>(target));
+    if (last === undefined) this.#timedOut(qualifiedName(target), 'it does not exist');
+    else this.#report([last], until);
   }
 
   /** It follows the selection, so a Pod that a rollout replaces holds nothing up. */
-  async #untilAllPass(kind: Kind, listed: KubeObject[], test: Test): Promise<void> {
-    const latest = new Map(listed.map((object) => [keyOf(object.metadata), object]));
-    const until = (object: KubeObject): boolean => (latest.set(keyOf(object.metadata), object), test(object));
-    let met: KubeObject[] | undefined;
-    const pending = listed.find((object) => !test(object));
-    if (pending !== undefined) {
-      await this.#reporting(qualifiedName(pending), async () => {
-        met = await waitFor(this.#kube, kind, { ...this.#selecting(), until });
-      });
-    }
-    met ??= [...latest.values()].filter(test);
-    for (const object of met.sort((a, b) => compareBytewise(keyOf(a.metadata), keyOf(b.metadata)))) this.#onMet(object);
+  async #untilAllPass(kind: ApiResource, listed: KubeObject[], until: Test): Promise<void> {
+    if (listed.every(until)) return this.#report(listed, until);
+    const last =
+      (await this.#inTime((timeoutMs) => waitFor(this.#kube, kind, { ...this.#selectors(), until, timeoutMs }))) ??
+      (await this.#kube.list(kind, this.#selectors())).items;
+    if (last.length === 0) this.#timedOut(pluralName(kind), 'nothing matches');
+    this.#report(
+      last.sort((a, b) => compareBytewise(keyOf(a.metadata), keyOf(b.metadata))),
+      until,
+    );
   }
 
-  #selecting(): {
-    labelSelector: string;
-    fieldSelector: string | undefined;
-    allNamespaces: boolean | undefined;
-    timeoutMs: number;
-  } {
-    const { selector: labelSelector = '', fieldSelector, allNamespaces } = this.#flags;
-    return { labelSelector, fieldSelector, allNamespaces, timeoutMs: this.#left() };
-  }
-
-  #left(): number {
-    return Math.max(Math.round(this.#deadline - performance.now()), 0);
-  }
-
-  async #reporting(awaited: string, work: () => Promise<void>): Promise<void> {
+  async #firstMatch(kinds: ApiResource[], timeoutMs: number): Promise<KubeObject[]> {
+    const over = new AbortController();
     try {
-      await work();
-    } catch (error) {
-      if (!isKeelsonError(error)) throw error;
-      if (!isTimeoutError(error) || this.#left() > 0) return printError(error.message);
-      // The wait's own message has what was left of the time, and with none left, knows of no obstacle.
-      const [, title = awaited, obstacle] =
-        /^gave up on (.*?) after \d+ ms(: (?!the server has not answered).*)/.exec(error.message) ?? [];
-      printError(`timed out waiting for ${this.#flags.for} on ${title}${obstacle ?? ''}`);
+      const options = { ...this.#selectors(), until: () => true, timeoutMs, signal: over.signal };
+      return await Promise.race(kinds.map((kind) => waitFor(this.#kube, kind, options)));
+    } finally {
+      over.abort();
     }
+  }
+
+  #selectors(): SelectOptions & { labelSelector: string } {
+    const { selector: labelSelector = '', fieldSelector, allNamespaces } = this.#flags;
+    return { labelSelector, fieldSelector, allNamespaces };
+  }
+
+  /** Gives `undefined` if the time runs out. */
+  async #inTime<Result>(wait: (timeoutMs: number) => Promise<Result>): Promise<Result | undefined> {
+    const left = this.#deadline - performance.now();
+    try {
+      return left > 0 ? await wait(left) : undefined;
+    } catch (error) {
+      if (!isTimeoutError(error)) throw error;
+      return undefined;
+    }
+  }
+
+  #report(objects: KubeObject[], test: Test): void {
+    for (const object of objects) {
+      if (test(object)) this.#onMet(object);
+      else this.#timedOut(qualifiedName(object));
+    }
+  }
+
+  #timedOut(title: string, why?: string): void {
+    // The value that a JSONPath should find may be a Secret's.
+    const goal = this.#flags.for.replace(JSON_PATH_GOAL, 'jsonpath=$1');
+    printError(`timed out waiting for ${goal} on ${title}${why === undefined ? '' : `: ${why}`}`);
+  }
+}
+
+async function reporting(work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!isKeelsonError(error)) throw error;
+    printFailure(error);
   }
 }

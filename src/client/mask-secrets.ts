@@ -4,6 +4,8 @@ import { unescapedPath } from './request-hook.js';
 const MASK = '***';
 /** Masking a shorter value wherever it occurs would garble the message, and so give the value away. */
 const SHORTEST_MASKED = 4;
+/** A value may be a part of the Secret's name, and a gap there would give it away. */
+const NAMING_LEAD = /^(?:secrets|Secret) "[a-z\d.-]*"(?: already exists| not found| is invalid)?/;
 const QUOTED_OBJECT = /"(?:[{[]|map\[)[^"\\]*(?:\\.[^"\\]*)*"?/gs;
 
 /** Makes the function that hides a Secret's values in what the server says about a request for it. */
@@ -13,7 +15,10 @@ export function secretMasker(body: Json | undefined): (text: string) => string {
     const start = value.slice(0, SHORTEST_MASKED);
     if (start.length === SHORTEST_MASKED && byStart.get(start)?.push(value) === undefined) byStart.set(start, [value]);
   }
-  return (text) => withoutValues(withoutEchoes(text), byStart);
+  return (text) => {
+    const [lead = ''] = NAMING_LEAD.exec(text) ?? [];
+    return lead + withoutValues(withoutEchoes(text.slice(lead.length)), byStart);
+  };
 }
 
 /** The server echoes a whole object or patch as quoted JSON, or in Go's own notation for maps and structs. */
@@ -39,7 +44,14 @@ function withoutValues(text: string, byStart: ReadonlyMap<string, string[]>): st
 /** The values in a Secret, in a merge patch for one, or in a JSON patch. */
 function valuesIn(body: Json | undefined): string[] {
   if (Array.isArray(body)) return body.flatMap((step) => (isJsonObject(step) ? leavesOf(step['value']) : []));
-  return isJsonObject(body) ? [...leavesOf(body['data']), ...leavesOf(body['stringData'])] : [];
+  return isJsonObject(body)
+    ? [body['data'], body['stringData']].flatMap((data) => [...leavesOf(data), ...strayKeysOf(data)])
+    : [];
+}
+
+/** A key that no Secret can have may be a value, which YAML took for a key. */
+function strayKeysOf(data: Json | undefined): string[] {
+  return isJsonObject(data) ? Object.keys(data).filter((key) => /[^\w.-]/.test(key)) : [];
 }
 
 function leavesOf(data: Json | undefined): string[] {

@@ -28,16 +28,11 @@ import type {
   WriteOptions,
 } from './options.js';
 import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './pages.js';
+import { formatOf, PATCH_TYPES } from './patch-format.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
 import type { Requester } from './requester.js';
 import { checkSubresource, explainMissing, parentOf } from './subresources.js';
 import { update } from './update.js';
-
-const PATCH_TYPES = {
-  merge: 'application/merge-patch+json',
-  strategic: 'application/strategic-merge-patch+json',
-  json: 'application/json-patch+json',
-} as const;
 
 /** What the clients that `with` makes have in common. */
 interface Shared {
@@ -114,10 +109,7 @@ export class UntypedClient {
 
   async patch(target: Target, options: PatchOptions): Promise<KubeObject> {
     checkOptionsOf('patch', options);
-    const [format, ...others] = (['merge', 'strategic', 'json'] as const).filter((each) => options[each] !== undefined);
-    if (format === undefined || others.length > 0) {
-      throw new KeelsonError('a patch needs exactly one of "merge", "strategic" and "json"');
-    }
+    const format = formatOf(options);
     const patch = { contentType: PATCH_TYPES[format], body: options[format] };
     try {
       return await this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });

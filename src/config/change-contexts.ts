@@ -10,8 +10,8 @@ import type * as edits from './edit-kubeconfig.js';
 import { replaceFile, takeLock } from './kubeconfig-file.js';
 import { defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
 
-/** Which kubeconfig to change. */
-export interface KubeconfigFile {
+/** What `useContext` takes. */
+export interface UseContextOptions {
   /** A path. By default `KUBECONFIG`, or else `~/.kube/config`. */
   kubeconfig?: string | undefined;
   /** Ends the wait for another program's lock on it. */
@@ -19,14 +19,14 @@ export interface KubeconfigFile {
 }
 
 /** What `setContext` takes. A field that is not given stays as it is. */
-export interface ContextFields extends KubeconfigFile {
+export interface SetContextOptions extends UseContextOptions {
   cluster?: string | undefined;
   user?: string | undefined;
   namespace?: string | undefined;
 }
 
-/** Makes a context the current one, in the first file of the kubeconfig. Comments stay. */
-export async function useContext(name: string, options: KubeconfigFile = {}): Promise<void> {
+/** Makes a context the current one, in the first file of the kubeconfig. */
+export async function useContext(name: string, options: UseContextOptions = {}): Promise<void> {
   checkOptions('useContext', options, ['kubeconfig', 'signal']);
   const config = loadKubeconfig(options);
   lookUp(config, 'context', name);
@@ -35,8 +35,8 @@ export async function useContext(name: string, options: KubeconfigFile = {}): Pr
   );
 }
 
-/** Changes a context in the file that defines it, or adds it to the first one. Comments stay. */
-export async function setContext(name: string, options: ContextFields): Promise<'created' | 'modified'> {
+/** Changes a context in the file that defines it, or adds it to the first one. */
+export async function setContext(name: string, options: SetContextOptions = {}): Promise<'created' | 'modified'> {
   checkOptions('setContext', options, ['kubeconfig', 'signal', 'cluster', 'user', 'namespace']);
   const { kubeconfig, cluster, user, namespace } = options;
   if (!name) throw new ConfigError('a context needs a name');
@@ -53,7 +53,7 @@ export async function setContext(name: string, options: ContextFields): Promise<
 
 async function rewrite(
   file: string,
-  { signal }: KubeconfigFile,
+  { signal }: UseContextOptions,
   change: (text: string, how: typeof edits) => string,
 ): Promise<void> {
   const how = await import('./edit-kubeconfig.js');
@@ -63,11 +63,7 @@ async function rewrite(
     mkdirSync(dirname(file), { recursive: true });
     isLocked = await takeLock(lock, { signal, onLocked: () => {} });
     if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
-    const text = decodeText(readFileSync(file), file);
-    replaceFile(
-      file,
-      change(/^[ \t]*[^\s#]/m.test(text) ? text : `${text}\napiVersion: v1\nkind: Config\n`.trimStart(), how),
-    );
+    replaceFile(file, change(decodeText(readFileSync(file), file), how));
   } catch (cause) {
     signal?.throwIfAborted();
     throw new ConfigError(`${file}: cannot change this kubeconfig: ${describeFileError(cause)}`, { cause });

@@ -9,7 +9,7 @@ import { type Kubeconfig, loadKubeconfig, type Section } from './kubeconfig.js';
 import type { KubeconfigOptions } from './options.js';
 
 /** What `viewKubeconfig` takes. */
-export interface ViewOptions extends KubeconfigOptions {
+export interface ViewKubeconfigOptions extends KubeconfigOptions {
   /** Keeps only one context, with its cluster and its user. */
   minify?: boolean | undefined;
   /** The context that `minify` keeps. By default the current one. */
@@ -37,7 +37,7 @@ const NAMES_A_SECRET = /(?:token|password|secret|(?:access|api|private)[-_]?key)
  * @example
  * const portable = viewKubeconfig({ minify: true, flatten: true });
  */
-export function viewKubeconfig(options: ViewOptions = {}): JsonObject {
+export function viewKubeconfig(options: ViewKubeconfigOptions = {}): JsonObject {
   checkOptions('viewKubeconfig', options, ['kubeconfig', 'minify', 'context', 'raw', 'flatten']);
   const all = loadKubeconfig(options);
   const config = options.minify === true ? minified(all, options.context ?? all.currentContext) : all;
@@ -111,7 +111,7 @@ function pluginOf(exec: Entry): JsonObject {
 function masked(value: Json, key: string = ''): Json {
   if (Array.isArray(value)) {
     const flagBefore = (index: number): string => /^--[\w-]+$/.exec(stringIn(value[index - 1]))?.[0] ?? '';
-    return value.map((item, index) => masked(item, flagBefore(index)));
+    return value.map((item, index) => masked(item, /^--[a-z-]+(?:=|$)/.test(stringIn(item)) ? '' : flagBefore(index)));
   }
   if (isJsonObject(value)) {
     const keyOf = (field: string): string => (field === 'value' ? stringIn(value['name']) : field);
@@ -119,7 +119,7 @@ function masked(value: Json, key: string = ''): Json {
   }
   if (typeof value !== 'string') return value;
   if (key.endsWith('-data')) return 'DATA+OMITTED';
-  if (NAMES_A_SECRET.test(key) && !value.startsWith('--')) return MASK;
+  if (NAMES_A_SECRET.test(key)) return MASK;
   const [, flag = ''] = /^(--[\w-]+)=/.exec(value) ?? [];
   return NAMES_A_SECRET.test(flag) ? `${flag}=${MASK}` : value.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, `$1${MASK}@`);
 }

@@ -5,6 +5,7 @@ const DESCRIPTIONS = new Map([
   ['EACCES', 'permission denied'],
   ['EISDIR', 'a directory, where a file is expected'],
   ['ENOTDIR', 'part of the path is not a directory'],
+  ['ENAMETOOLONG', 'the path is too long'],
   ['ELOOP', 'too many symbolic links'],
 ]);
 

@@ -1,18 +1,18 @@
-export { type ContextFields, type KubeconfigFile, setContext, useContext } from '../config/change-contexts.js';
-export { viewKubeconfig, type ViewOptions } from '../config/view-kubeconfig.js';
-export { type Action, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
+export { type SetContextOptions, type UseContextOptions, setContext, useContext } from '../config/change-contexts.js';
+export { viewKubeconfig, type ViewKubeconfigOptions } from '../config/view-kubeconfig.js';
+export { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 export {
   makeConfigMap,
   makeRegistrySecret,
   makeSecret,
   makeTlsSecret,
-  type Naming,
+  type ConfigNaming,
   type RegistryLogin,
 } from '../operations/config-objects.js';
 export type { DataSources } from '../operations/data-sources.js';
 export { imagePatch } from '../operations/images.js';
-export { jsonPath, jsonPathTemplate, type TemplateOptions } from '../operations/json-path.js';
-export { type MetadataChanges, metadataPatch, type Pairs } from '../operations/metadata.js';
+export { jsonPath, jsonPathTemplate, type JsonPathTemplateOptions } from '../operations/json-path.js';
+export { type MetadataChanges, metadataPatch, type PairChanges } from '../operations/metadata.js';
 export { patchLocally } from '../operations/patch-locally.js';
 export { restartRollout, type RolloutStatus, rolloutStatus } from '../operations/rollout.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';

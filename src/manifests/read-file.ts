@@ -4,11 +4,15 @@ import { ManifestError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
 import { describeFileError } from '../core/system-error.js';
 
+/** A file's text is easily given for its path, and may be a Secret's. */
+const LOOKS_LIKE_CONTENT = /\n|^(?:\s*[{[]\s*[{"]|\w+=|-----BEGIN|[\w+/=]{256,}$)/;
+
 /** Runs a file operation, so that its failure is one line that names the file as the user knows it. */
 export function accessing<Result>(file: string, operation: () => Result): Result {
   try {
     return operation();
   } catch (cause) {
+    if (LOOKS_LIKE_CONTENT.test(file)) throw new ManifestError('expected the path of a file, and not its text');
     throw new ManifestError(describeFileError(cause), { file }, { cause });
   }
 }

@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { compareBytewise } from '../core/data.js';
+import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { SelfSubjectReview } from '../kinds/authentication.k8s.io/v1.js';
 import { SelfSubjectAccessReview, SelfSubjectRulesReview } from '../kinds/authorization.k8s.io/v1.js';
@@ -16,7 +17,7 @@ export function whoAmI(kube: Client, options: CallOptions = {}): Promise<SelfSub
 }
 
 /** Something that a user might do: to a resource, or to a path such as `/healthz`. */
-export type Action = { verb: string } & (
+export type AccessQuestion = { verb: string } & (
   | { path: string }
   | {
       /** A plural, such as `deployments`, or `*`. */
@@ -38,9 +39,16 @@ export type Action = { verb: string } & (
  */
 export async function canI(
   kube: Client,
-  action: Action,
+  action: AccessQuestion,
   options: CallOptions = {},
 ): Promise<{ allowed: boolean; reason?: string; evaluationError?: string }> {
+  checkOptions(
+    'canI',
+    action,
+    'path' in action ? ['verb', 'path'] : ['verb', 'resource', 'group', 'subresource', 'name', 'namespace'],
+  );
+  if (!action.verb || !('path' in action ? action.path : action.resource))
+    throw new KeelsonError('canI needs a verb, and a resource or a path');
   const spec =
     'path' in action
       ? { nonResourceAttributes: action }

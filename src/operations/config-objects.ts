@@ -12,7 +12,7 @@ import { readAnyFile } from '../manifests/read-file.js';
 import { type DataSources, readData } from './data-sources.js';
 
 /** Names a ConfigMap or a Secret that is made. */
-export interface Naming {
+export interface ConfigNaming {
   name: string;
   namespace?: string | undefined;
   /** Ends the name with a hash of the content. */
@@ -35,9 +35,9 @@ const SOURCES = [...NAMING, 'literals', 'files', 'envFiles'];
  * Makes a ConfigMap, with no cluster. A value that is not UTF-8 goes under `binaryData`.
  *
  * @example
- * await apply(kube, [await makeConfigMap({ name: 'settings', files: ['conf/'], literals: ['mode=fast'] })]);
+ * await apply(kube, [await makeConfigMap({ name: 'settings', files: ['conf/'], literals: { mode: 'fast' } })]);
  */
-export async function makeConfigMap(options: Naming & DataSources): Promise<ConfigMapInput> {
+export async function makeConfigMap(options: ConfigNaming & DataSources): Promise<ConfigMapInput> {
   checkOptions('makeConfigMap', options, SOURCES);
   const pairs = [...(await readData(options))];
   const data = encoded(
@@ -57,13 +57,17 @@ export async function makeConfigMap(options: Naming & DataSources): Promise<Conf
  * @example
  * await apply(kube, [await makeSecret({ name: 'db', envFiles: ['.env'] })]);
  */
-export async function makeSecret(options: Naming & DataSources & { type?: string | undefined }): Promise<SecretInput> {
+export async function makeSecret(
+  options: ConfigNaming & DataSources & { type?: string | undefined },
+): Promise<SecretInput> {
   checkOptions('makeSecret', options, [...SOURCES, 'type']);
   return secretOf(options, options.type ?? '', [...(await readData(options))]);
 }
 
 /** Makes a TLS Secret from the paths of two PEM files. A key that is not the certificate's is an error. */
-export async function makeTlsSecret(options: Naming & { certFile: string; keyFile: string }): Promise<SecretInput> {
+export async function makeTlsSecret(
+  options: ConfigNaming & { certFile: string; keyFile: string },
+): Promise<SecretInput> {
   checkOptions('makeTlsSecret', options, [...NAMING, 'certFile', 'keyFile']);
   const cert = await readPem(options.certFile, 'certificate', (pem) => new X509Certificate(pem));
   const key = await readPem(options.keyFile, 'private key', createPrivateKey);
@@ -78,7 +82,7 @@ export async function makeTlsSecret(options: Naming & { certFile: string; keyFil
 export const REGISTRY_SECRET = { type: 'kubernetes.io/dockerconfigjson', key: '.dockerconfigjson' } as const;
 
 /** Makes a Secret for `imagePullSecrets`. */
-export async function makeRegistrySecret(options: Naming & RegistryLogin): Promise<SecretInput> {
+export async function makeRegistrySecret(options: ConfigNaming & RegistryLogin): Promise<SecretInput> {
   checkOptions('makeRegistrySecret', options, [...NAMING, 'server', 'username', 'password', 'email']);
   const { server = 'https://index.docker.io/v1/', username, password, email } = options;
   if (!server || !username || !password)
@@ -93,9 +97,6 @@ async function readPem<Parsed>(
   what: string,
   parse: (pem: string) => Parsed,
 ): Promise<{ bytes: Buffer; parsed: Parsed }> {
-  // The error for a missing file would print it.
-  if (/-----BEGIN|\n|^[\w+/=]{256,}$/.test(file))
-    throw new KeelsonError(`expected the path of a ${what}, and not its text`);
   const bytes = Buffer.from(await readAnyFile(file));
   try {
     return { bytes, parsed: parse(bytes.toString()) };
@@ -108,11 +109,15 @@ async function readPem<Parsed>(
   }
 }
 
-function secretOf(naming: Naming, type: string, pairs: [string, Buffer][]): Promise<SecretInput> {
+function secretOf(naming: ConfigNaming, type: string, pairs: [string, Buffer][]): Promise<SecretInput> {
   return named('Secret', naming, { data: encoded(pairs, 'base64'), type });
 }
 
-async function named<Made>(kind: string, { name, namespace, appendHash }: Naming, content: JsonObject): Promise<Made> {
+async function named<Made>(
+  kind: string,
+  { name, namespace, appendHash }: ConfigNaming,
+  content: JsonObject,
+): Promise<Made> {
   if (!name) throw new KeelsonError(`a ${kind} needs a name`);
   const suffix = appendHash === true ? `-${await nameSuffixFor({ kind, name, ...content })}` : '';
   const metadata = { name: name + suffix, ...(namespace && { namespace }) };

@@ -9,8 +9,8 @@ import { accessing, readAnyFile, statInput } from '../manifests/read-file.js';
 
 /** Where the data of a ConfigMap or a Secret comes from. */
 export interface DataSources {
-  /** Each is `KEY=VALUE`. Any quotes are part of the value. */
-  literals?: readonly string[] | undefined;
+  /** Text or bytes, by key. */
+  literals?: Readonly<Record<string, string | Uint8Array>> | undefined;
   /** Each is `KEY=PATH`, the path of a file whose name is the key, or that of a folder of such files. */
   files?: readonly string[] | undefined;
   /** Files with a `KEY=VALUE` on each line. A key alone takes its value from the environment. */
@@ -22,31 +22,37 @@ const KEY_RULE = 'a key takes only letters, digits, "-", "_" and "."';
 
 /** Reads each key's bytes. No error quotes a value, or a bad key, which may be a stray part of one. */
 export async function readData({
-  literals = [],
+  literals = {},
   files = [],
   envFiles = [],
 }: DataSources): Promise<Map<string, Buffer>> {
+  if (![files, envFiles].every(Array.isArray) || Array.isArray(literals))
+    throw new KeelsonError('files and envFiles must be lists, and literals a mapping');
   const data = new Map<string, Buffer>();
   const add = (key: string, value: string | Uint8Array, refuse: (problem: string) => never): void => {
     if (!KEY.test(key)) refuse(KEY_RULE);
+    if (typeof value !== 'string' && !ArrayBuffer.isView(value))
+      refuse(`the value of "${key}" is not set to text or bytes`);
     if (data.has(key)) refuse(`the key "${key}" is given twice`);
     data.set(key, Buffer.from(value));
   };
   for (const [key, file] of files.flatMap(keysAndFiles)) add(key, await readAnyFile(file), refusalAt({ file }));
-  for (const [index, literal] of literals.entries()) {
+  for (const [key, value] of Object.entries(literals)) {
     const refuse = (problem: string): never => {
-      throw new KeelsonError(`literal ${index + 1}: ${problem}`);
+      throw new KeelsonError(`in the literals, ${problem}`);
     };
-    const [, key = refuse('expected KEY=VALUE'), value = ''] = /^([^=]+)=(.*)$/s.exec(literal) ?? [];
     add(key, value, refuse);
   }
   for (const file of envFiles) {
-    const lines = decodeText(await readAnyFile(file), file).split(/\r?\n|\r$/);
+    const lines = decodeText(await readAnyFile(file), file).split(/\r\n?|\n/);
     for (const [index, line] of lines.map((each) => each.trimStart()).entries()) {
       if (line === '' || line.startsWith('#')) continue;
       const refuse = refusalAt({ file, line: index + 1 });
       const [, key = '', value = getOwn(process.env, key) ?? ''] = /^([^=]*)(?:=(.*))?$/s.exec(line)!;
       if (/^\d/.test(key)) refuse('the name of a variable cannot begin with a digit');
+      // Node has put this in place of any byte that is not UTF-8.
+      if (key === line && value.includes('\ufffd'))
+        refuse('this variable is not valid UTF-8 text; pass its value in a file');
       add(key, value, refuse);
     }
   }

@@ -26,15 +26,9 @@ const LISTS = ['initContainers', 'containers'];
  * if (strategic) await kube.patch(web, { strategic });
  */
 export function imagePatch(workload: ReadonlyInput, images: Readonly<Record<string, string>>): JsonObject | undefined {
-  const lists = containerListsOf(workload);
-  const names = lists.flatMap(([, containers]) => containers.map(({ name }) => name));
-  const unknown = Object.keys(images).find((name) => name !== '*' && !names.includes(name));
-  if (unknown !== undefined) {
-    const hint = didYouMean(unknown, names) || `; it has ${names.join(', ')}`;
-    throw new KeelsonError(`${qualifiedName(workload)} has no container ${JSON.stringify(unknown)}${hint}`);
-  }
+  checkImages(workload, images);
   const patch: JsonObject = {};
-  for (const [field, containers] of lists) {
+  for (const [field, containers] of containerListsOf(workload)) {
     const changed = containers.flatMap(({ name, image: held }) => {
       const image = getOwn(images, name) ?? images['*'];
       return image === undefined || image === held ? [] : [{ name, image }];
@@ -47,7 +41,22 @@ export function imagePatch(workload: ReadonlyInput, images: Readonly<Record<stri
   return pathToPodSpec(workload).reduceRight((inner, field) => ({ [field]: inner }), patch);
 }
 
-export function containerListsOf(workload: ReadonlyInput): [field: string, { name: string; image?: string }[]][] {
+export function checkImages(workload: ReadonlyInput, images: Readonly<Record<string, string>>): void {
+  const names = containerNamesOf(workload);
+  for (const [name, image] of Object.entries(images)) {
+    if (typeof image !== 'string' || image === '')
+      throw new KeelsonError(`the image for ${JSON.stringify(name)} is not set`);
+    if (name === '*' || names.includes(name)) continue;
+    const hint = didYouMean(name, names) || `; it has ${names.join(', ')}`;
+    throw new KeelsonError(`${qualifiedName(workload)} has no container ${JSON.stringify(name)}${hint}`);
+  }
+}
+
+export function containerNamesOf(workload: ReadonlyInput): string[] {
+  return containerListsOf(workload).flatMap(([, containers]) => containers.map(({ name }) => name));
+}
+
+function containerListsOf(workload: ReadonlyInput): [field: string, { name: string; image?: string }[]][] {
   const inside = (value: Json | undefined, field: string): Json | undefined =>
     isJsonObject(value) ? value[field] : undefined;
   const podSpec = pathToPodSpec(workload).reduce(inside, workload as unknown as Json);

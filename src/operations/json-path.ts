@@ -13,11 +13,11 @@ import { type Comparison, jsonPathError, type Part, parsePath, parseTemplate, ty
  */
 export function jsonPath(path: string): (object: unknown) => Json[] {
   const steps = parsePath(path);
-  return (object) => new Search(path, true).follow(steps, [object as Json]);
+  return (object) => new Search(path, 'fields').follow(steps, [object as Json]);
 }
 
 /** What `jsonPathTemplate` takes. */
-export interface TemplateOptions {
+export interface JsonPathTemplateOptions {
   /** With `false`, a field that nothing has is an error. */
   allowMissing?: boolean | undefined;
   /** Prints what each part finds as a JSON list, as `-o jsonpath-as-json` does. */
@@ -30,9 +30,9 @@ export interface TemplateOptions {
  * @example
  * jsonPathTemplate('{range .items[*]}{.metadata.name}{"\\n"}{end}')(await kube.list(Pod));
  */
-export function jsonPathTemplate(template: string, options: TemplateOptions = {}): (object: unknown) => string {
+export function jsonPathTemplate(template: string, options: JsonPathTemplateOptions = {}): (object: unknown) => string {
   checkOptions('jsonPathTemplate', options, ['allowMissing', 'asJson']);
-  const search = new Search(template, options.allowMissing ?? true);
+  const search = new Search(template, options.allowMissing === false ? 'nothing' : 'fields');
   const write = (values: Json[]): string =>
     options.asJson === true ? `${stringifyGoJson(values, 4)}\n` : values.map(textOf).join(' ');
   const fill = (parts: Part[], value: Json): string =>
@@ -50,14 +50,16 @@ function textOf(value: Json): string {
   return typeof value === 'object' ? stringifyGoJson(value) : goText(value);
 }
 
-/** Follows steps through data. No error quotes the data, which may be a Secret's. */
-class Search {
-  readonly #text: string;
-  readonly #allowsMissing: boolean;
+type MayLack = 'nothing' | 'fields' | 'anything';
 
-  constructor(text: string, allowsMissing: boolean) {
+/** Follows steps through data. No error quotes the data, which may be a Secret's. */
+export class Search {
+  readonly #text: string;
+  readonly #mayLack: MayLack;
+
+  constructor(text: string, mayLack: MayLack) {
     this.#text = text;
-    this.#allowsMissing = allowsMissing;
+    this.#mayLack = mayLack;
   }
 
   follow(steps: readonly Step[], start: Json[]): Json[] {
@@ -65,7 +67,7 @@ class Search {
       if (step.type === 'literal') return [step.value];
       if (step.type === 'union') return step.members.flatMap((member) => this.follow(member, values));
       const found = values.flatMap((value) => (value === null ? [] : this.#from(value, step)));
-      if (step.type === 'field' && !this.#allowsMissing && values.length > 0 && found.length === 0)
+      if (step.type === 'field' && this.#mayLack === 'nothing' && values.length > 0 && found.length === 0)
         this.#fail(step, `there is no field ${JSON.stringify(step.name)}`);
       return found;
     }, start);
@@ -85,12 +87,14 @@ class Search {
     const start = fromStart(step.type === 'index' ? step.index : step.start);
     const end = step.type === 'index' ? start + 1 : fromStart(step.end ?? value.length);
     if (start !== end && (start < 0 || start > end || end > value.length))
-      this.#fail(step, `this is out of bounds for a list of ${value.length}`);
+      return this.#mayLack === 'anything'
+        ? []
+        : this.#fail(step, `this is out of bounds for a list of ${value.length}`);
     return value.slice(start, end).filter((_, index) => step.type === 'index' || index % step.stride === 0);
   }
 
   #passes(item: Json, step: Step & { type: 'filter' }): boolean {
-    if (step.comparison === undefined) return new Search(this.#text, true).follow(step.left, [item]).length > 0;
+    if (step.comparison === undefined) return new Search(this.#text, 'anything').follow(step.left, [item]).length > 0;
     const [left, right] = [step.left, step.right].map((side) => {
       const [value, ...others] = this.follow(side, [item]);
       return others.length === 0 ? value : this.#fail(step, 'each side of a comparison must find only one value');

@@ -6,12 +6,12 @@ import { checkOptions } from '../core/options.js';
 import { isLabelKey, isLabelValue } from '../core/parse-selector.js';
 
 /** Labels or annotations to set. `null` removes one. */
-export type Pairs = Record<string, string | null>;
+export type PairChanges = Record<string, string | null>;
 
 /** What `metadataPatch` takes. */
 export interface MetadataChanges {
-  labels?: Readonly<Pairs> | undefined;
-  annotations?: Readonly<Pairs> | undefined;
+  labels?: Readonly<PairChanges> | undefined;
+  annotations?: Readonly<PairChanges> | undefined;
   /** With `false`, a key that has another value is an error. */
   overwrite?: boolean | undefined;
 }
@@ -25,9 +25,9 @@ export interface MetadataChanges {
 export function metadataPatch(
   object: ReadonlyInput,
   changes: MetadataChanges,
-): { metadata: { labels?: Pairs; annotations?: Pairs } } {
+): { metadata: { labels?: PairChanges; annotations?: PairChanges } } {
   checkMetadataChanges(changes);
-  const metadata: { labels?: Pairs; annotations?: Pairs } = {};
+  const metadata: { labels?: PairChanges; annotations?: PairChanges } = {};
   for (const field of ['labels', 'annotations'] as const) {
     const held = (key: string): string | null => getOwn(object.metadata[field] ?? {}, key) ?? null;
     const differing = Object.entries(changes[field] ?? {}).filter(([key, value]) => held(key) !== value);
@@ -43,6 +43,10 @@ export function metadataPatch(
 
 export function checkMetadataChanges(changes: MetadataChanges): void {
   checkOptions('metadataPatch', changes, ['labels', 'annotations', 'overwrite']);
+  const [unset] =
+    Object.entries(changes.annotations ?? {}).find(([, value]) => value !== null && typeof value !== 'string') ?? [];
+  if (unset !== undefined)
+    throw new KeelsonError(`the annotation ${JSON.stringify(unset)} must be a string, or null to remove it`);
   const rule = 'takes up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
   for (const [key, value] of Object.entries(changes.labels ?? {})) {
     if (value === null) continue;

@@ -1,4 +1,5 @@
 import type { Patch } from '../client/options.js';
+import { formatOf } from '../client/patch-format.js';
 import { getOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import type { KubeObjectInput, ReadonlyInput } from '../core/object.js';
@@ -18,13 +19,14 @@ const BUILT_IN_GROUP =
  * @example
  * patchLocally(deployment, { strategic: { spec: { template: { spec: { containers: [{ name: 'app', image }] } } } } });
  */
-export function patchLocally(object: ReadonlyInput, { merge, strategic, json }: Patch): KubeObjectInput {
-  if (json !== undefined) return applyJsonPatch(object, json) as KubeObjectInput;
-  if (strategic === undefined) return applyMergePatch(object, merge) as KubeObjectInput;
+export function patchLocally(object: ReadonlyInput, patch: Patch): KubeObjectInput {
+  const format = formatOf(patch);
+  if (format === 'json') return applyJsonPatch(object, patch.json!) as KubeObjectInput;
+  if (format === 'merge') return applyMergePatch(object, patch.merge) as KubeObjectInput;
   const { apiVersion, kind } = object;
   if (!BUILT_IN_GROUP.test(apiVersion)) throw new KeelsonError(`a ${kind} takes no strategic patch; use merge or json`);
   const { merge: schema } = BUILT_IN_KINDS.get(`${apiVersion} ${kind}`) ?? BUILT_IN_KINDS.get('v1 ConfigMap')!;
-  return applyStrategicPatch(object, strategic, rulesOf(schema)) as KubeObjectInput;
+  return applyStrategicPatch(object, patch.strategic, rulesOf(schema)) as KubeObjectInput;
 }
 
 function rulesOf({ mergeKeys, fields }: MergeSchema = {}): MergeRules {

@@ -13,21 +13,22 @@ export interface ScaleOptions extends Pick<WriteOptions, 'dryRun' | 'fieldManage
   currentReplicas?: number | undefined;
   /** Refuses unless the object is at this version. */
   resourceVersion?: string | undefined;
-  /** Waits this long for the status to have that many replicas. By default it does not wait. */
-  waitMs?: number | undefined;
+  /** Waits until the status has that many replicas, by default for five minutes. */
+  wait?: boolean | { timeoutMs?: number | undefined } | undefined;
 }
 
-const OPTIONS = 'replicas currentReplicas resourceVersion waitMs dryRun fieldManager namespace signal'.split(' ');
+const DEFAULT_WAIT_MS = 300_000;
+const OPTIONS = 'replicas currentReplicas resourceVersion wait dryRun fieldManager namespace signal'.split(' ');
 
 /**
  * Sets the number of replicas of any kind that has a `scale` subresource.
  *
  * @example
- * await scale(kube, web, { replicas: 0, waitMs: 60_000 });
+ * await scale(kube, web, { replicas: 0, wait: true });
  */
 export async function scale(kube: Client, object: ObjectRef<unknown, unknown>, options: ScaleOptions): Promise<Scale> {
   checkOptions('scale', options, OPTIONS);
-  const { replicas, currentReplicas, resourceVersion, waitMs, ...rest } = options;
+  const { replicas, currentReplicas, resourceVersion, wait = false, ...rest } = options;
   if (!Number.isInteger(replicas) || replicas < 0) throw new KeelsonError('replicas must be a whole number, from 0 up');
   const write = { ...rest, subresource: 'scale' } as const;
   const title = qualifiedName(object);
@@ -42,8 +43,9 @@ export async function scale(kube: Client, object: ObjectRef<unknown, unknown>, o
   let scaled = await ((currentReplicas ?? resourceVersion) === undefined
     ? kube.patch(object, { ...write, merge: { spec: { replicas } } })
     : kube.update(object, { ...write, change: (draft) => change(draft as Scale) }));
-  if (waitMs === undefined || options.dryRun === true) return scaled;
+  if (wait === false || options.dryRun === true) return scaled;
 
+  const waitMs = (wait === true ? undefined : wait.timeoutMs) ?? DEFAULT_WAIT_MS;
   const scope = new AbortScope(options.signal, kube.closed);
   const count = (): number => scaled.status?.replicas ?? 0;
   scope.abortAfter(

@@ -30,7 +30,9 @@ export function sorterBy(path: string): <Item>(items: readonly Item[], objectOf:
 
 function quantityIn(value: Json | undefined): Quantity | undefined {
   try {
-    return typeof value === 'string' && /^[\d.+-]+[a-zA-Z]{0,2}\d*$/.test(value) ? parseQuantity(value) : undefined;
+    return typeof value === 'string' && /^[\d.+-]+(?:[a-zA-Z]{1,2}\d*)?$/.test(value)
+      ? parseQuantity(value)
+      : undefined;
   } catch {
     return undefined;
   }

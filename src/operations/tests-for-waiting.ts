@@ -3,7 +3,8 @@ import { isJsonObject, type Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
 import { goText } from './go-text.js';
-import { jsonPath } from './json-path.js';
+import { parsePath } from './json-path-parser.js';
+import { Search } from './json-path.js';
 
 type ObjectTest = (object: DeepReadonly<ObjectBase>) => boolean;
 
@@ -13,7 +14,7 @@ type ObjectTest = (object: DeepReadonly<ObjectBase>) => boolean;
  * @example
  * await waitFor(kube, web, { until: hasCondition('Available') });
  */
-export function hasCondition(type: string, status: string = 'True'): ObjectTest {
+export function hasCondition(type: string, status: string | boolean = true): ObjectTest {
   const says = (text: Json | undefined, wanted: string): boolean =>
     typeof text === 'string' && text.toLowerCase() === wanted.toLowerCase();
   return (object) => {
@@ -22,20 +23,22 @@ export function hasCondition(type: string, status: string = 'True'): ObjectTest 
     const condition = all.find((each) => says(each['type'], type));
     const observed = condition?.['observedGeneration'] ?? observedGeneration;
     const isStale = typeof observed === 'number' && observed < (object.metadata.generation ?? 0);
-    return !isStale && says(condition?.['status'], status);
+    return !isStale && says(condition?.['status'], String(status));
   };
 }
 
 /**
- * Tests that a JSONPath finds one value, and if `expected` is given, that it reads the same as that.
+ * Tests that a JSONPath finds one value, and if `expected` is given, that it reads the same as that. A list that is
+ * still too short does not pass.
  *
  * @example
  * await waitFor(kube, pod, { until: hasValue('.status.phase', 'Running') });
  */
 export function hasValue(path: string, expected?: string | number | bigint | boolean): ObjectTest {
-  const find = jsonPath(path);
+  const steps = parsePath(path);
+  const search = new Search(path, 'anything');
   return (object) => {
-    const [value, ...others] = find(object);
+    const [value, ...others] = search.follow(steps, [object as unknown as Json]);
     if (others.length > 0) throw new KeelsonError(`JSONPath ${JSON.stringify(path)} finds more than one value`);
     if (value === undefined || expected === undefined) return value !== undefined;
     if (typeof value === 'object' && value !== null)

@@ -30,9 +30,18 @@ function mergeMapping(before: Json | undefined, patch: JsonObject, rules: MergeR
     else if (isJsonObject(given)) setOwn(result, key, mergeMapping(old, given, inner, [...path, key]));
     else if (inner.merge && (given === undefined ? Array.isArray(old) : Array.isArray(given)))
       setOwn(result, key, mergeList(listIn(old), patch, key, inner, [...path, key]));
+    else if (Array.isArray(given)) setOwn(result, key, replacingList(given, inner, [...path, key]));
     else if (given !== undefined) setOwn(result, key, given);
   }
   return result;
+}
+
+/** Directives and nulls have nothing to act on in a list that takes the place of another. */
+function replacingList(given: Json[], rules: MergeRules, path: Path): Json[] {
+  return given.flatMap((item, index): Json[] => {
+    if (!isJsonObject(item)) return [item];
+    return '$patch' in item ? [] : [mergeMapping(undefined, item, rules, [...path, index])];
+  });
 }
 
 /** `parent` is the part of the patch that holds the list under `key`, beside the directives for it. */
@@ -43,7 +52,7 @@ function mergeList(held: Json[], parent: JsonObject, key: string, rules: MergeRu
   const directiveOf = (item: Json): Json | undefined => (isJsonObject(item) ? item['$patch'] : undefined);
   const given = listIn(getOwn(parent, key));
   const wanted = given.filter((item) => directiveOf(item) === undefined);
-  if (given.some((item) => directiveOf(item) === 'replace')) return wanted;
+  if (given.some((item) => directiveOf(item) === 'replace')) return replacingList(given, rules, path);
 
   const removals = given.filter((item) => directiveOf(item) === 'delete');
   if (wanted.length + removals.length < given.length) fail(path, '$patch must be "replace" or "delete"');

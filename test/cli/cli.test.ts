@@ -36,7 +36,7 @@ test('get prints JSON, YAML and names', async () => {
   expect(await get('deploy,Widget', '-o', 'name', '-l', 'app')).toEqual(succeeded('deployment.apps/web\n'));
   expect(await get('widget/no', 'widget/w', '-o', 'name')).toEqual({
     stdout: 'widget.t.example/w\n',
-    stderr: 'error: widgets.t.example "no" not found\n',
+    stderr: 'error: widgets.t.example "no" not found (NotFound)\n',
     code: 1,
   });
 });

@@ -81,5 +81,5 @@ test('port-forward fails once it finds its Pod gone', async () => {
   expect(await ask({ localPort })).toBe('hello');
   await removePod(node.kube, node.pod);
   await expect(ask({ localPort })).rejects.toThrow('ECONNRESET');
-  expect(await forward.ending).toEqual([expect.stringMatching(/error: .*"web" not found\n$/), 1, null]);
+  expect(await forward.ending).toEqual([expect.stringMatching(/error: .*"web" not found \(NotFound\)\n$/), 1, null]);
 });

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 
 import { cli, root } from '../../scripts/project.mjs';
-import { LACKING } from '../../src/cli/find-verb.js';
+import { LACKING, LACKING_FLAGS } from '../../src/cli/find-verb.js';
 import { parseAll, stringifyAll } from '../../src/entry/yaml.js';
 import { adminEntries, eventually, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { ConfigMap, deployment, named, Widget } from '../support/objects.js';
@@ -128,6 +128,9 @@ test.each([
   ['get pods -l a=b,,c', 'expected a label key at column 5'],
   ['get pods --field-selector a=b,c', 'expected = or != at column 6'],
   ['get pods --sort-by .a[x]', 'column 4: expected "]"'],
+  ['set image deploy/x a=b --record', "keelson lacks kubectl's --record"],
+  ['create cm x --from-literal=a=\ufffd', 'argument 4 is not valid UTF-8 text'],
+  ['wait --for=create -f -', 'no objects passed to wait'],
   ['create cm x -f y', 'go with create alone'],
   ['patch cm x -p []', 'a list of operations needs --type=json'],
 ])('%s gets one line', async (line, message) => {
@@ -136,8 +139,9 @@ test.each([
   expect(result.stderr).toContain(message);
 });
 
-test('the reference lists each verb that keelson lacks', () => {
+test('the reference lists each verb and flag that keelson lacks', () => {
   const reference = readFileSync(join(root, 'docs/command-line.md'), 'utf8');
+  expect(reference).toContain(LACKING_FLAGS.map((flag) => `\`--${flag}\``).join(', '));
   for (const [verb, names] of Object.entries(LACKING)) {
     const listed = names
       .split(' ')
@@ -145,4 +149,21 @@ test('the reference lists each verb that keelson lacks', () => {
       .map((name) => `\`${name}\``);
     expect(reference).toContain(`| ${verb === 'keelson' ? 'verbs' : `\`${verb}\``} | ${listed.join(', ')} |`);
   }
+});
+
+test('errors about a Secret keep its name, and hide its values', async () => {
+  const { namespace } = await freshClient();
+  const errorOf = async (line, input) => (await keelson(['-n', namespace, ...line.split(' ')], { input })).stderr;
+  const create = 'create secret generic postgres --from-literal=user=postgres';
+  expect([await errorOf(create), await errorOf(create)]).toEqual([
+    '',
+    'error: secrets "postgres" already exists (AlreadyExists)\n',
+  ]);
+  const stray = '{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {p:hunter2}}';
+  for (const error of [
+    await errorOf('create -f -', stray),
+    await errorOf('wait secret/postgres --for=jsonpath=.data.user=hunter2 --timeout=0'),
+    await errorOf('patch secret/postgres --patch-file {"stringData":{"p":"hunter2"}}'),
+  ])
+    expect(error).toMatch(/^error: (?!.*hunter2).*\n$/);
 });

@@ -80,7 +80,7 @@ test('every failure is reported with its place, and the other objects are applie
   expect(await run('apply -f -', [astray, map({}), { ...map({}, 'bad'), typo: 1 }])).toEqual({
     stdout: 'configmap/c created\n',
     stderr: expect.stringMatching(
-      /^error: <stdin>:1: configmap\/astray: .*"elsewhere".*\nerror: <stdin>:15: configmap\/bad: .*"typo"\n$/,
+      /^error: <stdin>:1: configmap\/astray: .*"elsewhere".*\nerror: <stdin>:15: configmap\/bad: .*"typo" \(BadRequest\)\n$/,
     ),
     code: 1,
   });
@@ -117,7 +117,10 @@ test('delete takes files, names, labels and an ApplySet', async () => {
   );
   expect(await run('delete -f - --wait=false', [map({}, 'a')])).toEqual(deleted('a'));
   expect(await run('delete cm --cascade b a c --ignore-not-found=true')).toEqual(deleted('b', 'c'));
-  expect(await run('delete cm a')).toMatchObject({ stderr: 'error: configmap/a: configmaps "a" not found\n', code: 1 });
+  expect(await run('delete cm a')).toMatchObject({
+    stderr: 'error: configmap/a: configmaps "a" not found (NotFound)\n',
+    code: 1,
+  });
   expect(await run('delete cm,secret -l app=x --field-selector metadata.name=d')).toEqual(deleted('d'));
   expect(await run('delete all -l app=x')).toEqual(succeeded('No resources found\n'));
   for (const selector of ['', ' --selector=\t', ' --field-selector=,']) {

@@ -13,13 +13,14 @@ import {
   useContext,
   viewKubeconfig,
 } from '../../src/entry/operations.js';
+import { parse } from '../../src/entry/yaml.js';
 import { selfSigned } from '../support/certificates.js';
 import { failureOf } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 
 test('a ConfigMap holds each byte of a file', async () => {
   const folder = folderWith({ text: '\ufeffé\r\n', ['__proto__']: '', bytes: Buffer.from([0xff]), 'inner/x': '' });
-  const { data, binaryData } = await makeConfigMap({ name: 'c', files: [folder], literals: ['q="a=b"'] });
+  const { data, binaryData } = await makeConfigMap({ name: 'c', files: [folder], literals: { q: '"a=b"' } });
   expect(Object.entries(data)).toEqual([
     ['__proto__', ''],
     ['q', '"a=b"'],
@@ -32,6 +33,7 @@ test('an env file reads the same however it was saved', async () => {
   const text = '# note\nA=é \n\nB=x=y';
   const saved = {
     lf: text,
+    cr: text.replaceAll('\n', '\r'),
     crlf: `\ufeff${text.replaceAll('\n', '\r\n')}\r\n`,
     wide: Buffer.from(`\ufeff${text}`, 'utf16le'),
   };
@@ -45,8 +47,8 @@ test("no error about a Secret's sources quotes a value", async () => {
   const folder = folderWith({ env: 'A=1\nhunter2 goes on', cert: site.cert, key: other.key });
   const [env, certFile, keyFile] = ['env', 'cert', 'key'].map((file) => join(folder, file));
   const cases = [
-    [() => makeSecret({ name: 's', literals: ['hunter2'] }), 'literal 1: expected KEY=VALUE'],
-    [() => makeSecret({ name: 's', literals: ['a=hunter2', 'a=hunter2'] }), 'literal 2: the key "a" is given twice'],
+    [() => makeSecret({ name: 's', literals: { 'hunter2 ': '' } }), 'in the literals, a key takes only'],
+    [() => makeSecret({ name: 's', envFiles: ['A=hunter2'] }), 'and not its text'],
     [() => makeSecret({ name: 's', files: ['password=hunter2'] }), 'the path after "password=": no such file'],
     [() => makeSecret({ name: 's', envFiles: [env] }), 'env:2: a key takes only'],
     [() => makeTlsSecret({ name: 's', certFile, keyFile }), 'does not belong to the certificate'],
@@ -73,7 +75,7 @@ test('a view of a kubeconfig masks every credential, unless it is raw', () => {
   const kubeconfig = {
     clusters: [{ name: 'c', cluster: { server: 'https://c.example', 'proxy-url': 'http://me:hunter2@proxy.example' } }],
     users: [
-      { name: 'a', user: { token: 'hunter2', password: 'hunter2', 'client-key-data': 'hunter2' } },
+      { name: 'a', user: { token: '--hunter2', password: 'hunter2', 'client-key-data': 'hunter2' } },
       { name: 'b', user: { 'auth-provider': { name: 'oidc', config: { 'refresh-token': 'hunter2' } }, exec } },
     ],
   };
@@ -100,4 +102,21 @@ test('changing contexts keeps the rest of the file, and makes a new one private'
   const fresh = join(folder, 'new/config');
   await setContext('a', { kubeconfig: fresh });
   expect(statSync(fresh).mode & 0o777).toBe(0o600);
+});
+
+test.each([
+  'contexts: [{name: a, context: &same {cluster: c}}, {name: b, context: *same}]',
+  'all: &all [{name: a, context: {cluster: c}}, {name: b}]\ncontexts: *all',
+  'current-context: &name b\ncontexts: [{name: a, context: {cluster: c}}, {name: *name}]',
+  'current-context: x\ncurrent-context: b\ncontexts: [{name: a, context: {cluster: c}}]',
+  'contexts: [{name: a, context: {cluster: c}}]\nmore: [yes, 0644, 12345678901234567890, 1_0]',
+  '{"contexts": [{"name": "a", "context": {"cluster": "c"}}], "more": [true, 12345678901234567890]}',
+])('a change to a context changes nothing else in %j', async (text) => {
+  const kubeconfig = join(folderWith({ config: text }), 'config');
+  await setContext('a', { kubeconfig, namespace: 'z' });
+  await useContext('a', { kubeconfig });
+  const expected = parse(text);
+  expected['current-context'] = 'a';
+  expected.contexts[0].context = { cluster: 'c', namespace: 'z' };
+  expect(parse(readFileSync(kubeconfig))).toEqual(expected);
 });

@@ -93,5 +93,6 @@ test('a value is compared as text, and must be the only one', () => {
       each(document),
     ),
   ).toEqual([true, false, true, false]);
+  expect(hasValue('.items[7].name')(document)).toBe(false);
   expect(() => hasValue('.items[*].name', 'a')(document)).toThrow('finds more than one value');
 });

@@ -35,10 +35,10 @@ test('a server that makes no tables gets names and ages', async () => {
   const { kube } = await standIn((_, response) =>
     reply(response, 200, { kind: 'ConfigMapList', apiVersion: 'v1', metadata: {}, items }),
   );
-  expect((await getTable(kube, ConfigMap)).rows.map(({ cells }) => cells.join())).toEqual([
-    'x,4h10m',
-    'x,3d',
-    'x,2y170d',
+  expect((await getTable(kube, ConfigMap)).rows.map(({ cells }) => cells)).toEqual([
+    ['x', '4h10m'],
+    ['x', '3d'],
+    ['x', '2y170d'],
   ]);
 });
 
@@ -95,10 +95,10 @@ test('images, labels, restarts and scaling change only what they name', async ()
   expect(restarts.map(({ metadata }) => metadata.generation)).toEqual([3, 4]);
 
   await expect(scale(kube, web, { replicas: 3, currentReplicas: 2 })).rejects.toThrow('has 1 replicas, not 2');
-  await expect(scale(kube, web, { replicas: 3, currentReplicas: 1, waitMs: 50 })).rejects.toThrow(
+  await expect(scale(kube, web, { replicas: 3, currentReplicas: 1, wait: { timeoutMs: 50 } })).rejects.toThrow(
     'has 0 replicas after 50 ms, not 3',
   );
-  const scaled = scale(kube, web, { replicas: 3, waitMs: 60_000 });
+  const scaled = scale(kube, web, { replicas: 3, wait: true });
   await kube.patch(web, { subresource: 'status', merge: { status: { replicas: 3 } } });
   expect((await scaled).status.replicas).toBe(3);
 });
