@@ -56,6 +56,7 @@ export async function runReplace(flags: CreateFlags & DeletionFlags & { subresou
     deletion: { ...deletionOf({ ...flags, gracePeriod: gracePeriod || 1 }), wait: { timeoutMs: timeout || undefined } },
     onOutcome({ action, object }) {
       if (action === 'recreated' && printer.format === undefined) print(`${deletedLine(object, false)}\n`);
+      if (action === 'recreated' && printer.format === 'name') printer.object(object);
       if (force) heldBack.push(object);
       else report(object);
     },
