@@ -16,14 +16,20 @@ function write(path, text) {
   writeFileSync(path, text);
 }
 
+// Names are kept, so that a stack trace can be read.
+const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 160 };
 const common = {
   bundle: true,
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
-  alias: { '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/fallback/encoding.api.js' },
+  alias: {
+    // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
+    '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/fallback/encoding.api.js',
+    // Its build for Node is CommonJS, whose `require` an ES module lacks.
+    yaml: './node_modules/yaml/browser/index.js',
+  },
   metafile: true,
 };
 
@@ -51,14 +57,19 @@ const libraries = await Promise.all(
   ),
 );
 
+// client-node 0.22 is CommonJS, whose exports an ES module gets as the default too.
+const hasDefault = (entry) => entry === 'client-node-v0';
+const defaultFrom = (path) => `export * as default from '${path}';\n`;
+
 // esbuild splits only ES modules. Converting each chunk keeps one copy of every class across the CommonJS entries too,
 // and turns `import()` into `require`, which Jest needs.
 for (const { path, text: chunk } of libraries.flatMap(({ outputFiles }) => outputFiles)) {
   // These imports are only for side effects, which no chunk has. A user's bundler would warn of each.
   const text = chunk.replace(/^import "[./]+chunk-\w+\.js";\n/gm, '');
-  const { code } = await transform(text, { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } });
-  write(path, text);
-  write(join('dist/cjs', relative('dist/esm', path)), code);
+  const asCommonJs = { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } };
+  const extra = hasDefault(basename(path, '.js')) ? defaultFrom(`./${basename(path)}`) : '';
+  write(path, (await transform(text + extra, compact)).code);
+  write(join('dist/cjs', relative('dist/esm', path)), (await transform(text, { ...compact, ...asCommonJs })).code);
 }
 
 // The command starts for every run, so it is built to load fast: CommonJS, compact, and one file for each way in.
@@ -68,9 +79,7 @@ const command = await build({
   outdir: 'dist/cli',
   format: 'cjs',
   supported: { 'dynamic-import': false },
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 160,
+  ...compact,
   write: false,
 });
 for (const { path, text } of command.outputFiles) {
@@ -82,11 +91,19 @@ for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`
 chmodSync('dist/cli/keelson.js', 0o755);
 
 // The declarations are CommonJS, which both kinds of importer can read.
-execFileSync(process.execPath, [binOf('typescript', 'tsc')], { stdio: 'inherit' });
+execFileSync(process.execPath, [binOf('typescript', 'tsc'), '--outDir', 'dist/all-types'], { stdio: 'inherit' });
+// Only those that an entry point leads to are shipped.
+const reached = new Set([...entries.map((entry) => `entry/${entry}`), ...kinds].map((name) => join(`${name}.d.ts`)));
+for (const file of reached) {
+  const text = readFileSync(join('dist/all-types', file), 'utf8');
+  write(join('dist/cjs', file), text);
+  for (const [, path] of text.matchAll(/(?:from |import\()['"](\.[^'"]*)\.js['"]/g))
+    reached.add(join(dirname(file), `${path}.d.ts`));
+}
+rmSync('dist/all-types', { recursive: true });
 for (const entry of entries) {
-  const from = `from '../cjs/entry/${entry}.js';\n`;
-  const hasDefault = readFileSync(`src/entry/${entry}.ts`, 'utf8').includes(' as default ');
-  writeFileSync(`dist/esm/${entry}.d.ts`, `export * ${from}${hasDefault ? `export * as default ${from}` : ''}`);
+  const types = `../cjs/entry/${entry}.js`;
+  writeFileSync(`dist/esm/${entry}.d.ts`, `export * from '${types}';\n${hasDefault(entry) ? defaultFrom(types) : ''}`);
 }
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 

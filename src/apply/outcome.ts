@@ -4,6 +4,7 @@ import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type SourceLocation, withLocation } from '../core/source.js';
 import type { Step } from './stages.js';
 
+/** What an apply can do to an object. */
 export type ApplyAction = 'created' | 'configured' | 'unchanged' | 'pruned';
 
 /** Only `recreate` gives the last two. */

@@ -74,7 +74,7 @@ export async function runApiVersions(flags: ConnectionFlags): Promise<void> {
 export async function runVersion(flags: ConnectionFlags & OutputFlags & { client?: boolean }): Promise<void> {
   const [major = '', minor = ''] = KUBECTL_VERSION.split('.');
   const gitVersion = `v${KUBECTL_VERSION}+keelson.${VERSION}`;
-  const kustomizeVersion = `v${KUSTOMIZE_VERSION}`;
+  const kustomizeVersion = KUSTOMIZE_VERSION;
   let serverVersion: (JsonObject & { gitVersion: string }) | undefined;
   try {
     if (flags.client !== true) serverVersion = await withClient(flags, (kube) => kube.request({ path: '/version' }));

@@ -6,7 +6,7 @@ import { didYouMean } from '../core/suggest.js';
 /** kubectl's verbs that keelson lacks, under the verb that they follow. */
 export const LACKING: Readonly<Record<string, string>> = {
   keelson:
-    'autoscale certificate cluster-info cordon debug describe drain events explain expose plugin proxy run taint top uncordon completion',
+    'autoscale certificate cluster-info cordon debug describe drain events explain expose plugin proxy run taint top uncordon',
   apply: 'edit-last-applied set-last-applied view-last-applied',
   auth: 'reconcile',
   config:

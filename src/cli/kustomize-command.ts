@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 
-import { VERSION } from '../core/version.js';
-import { KUSTOMIZE_VERSION } from '../kustomize/differences.js';
+import { KUSTOMIZE_VERSION, VERSION } from '../core/version.js';
 import { defineBuild } from './build-command.js';
 import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';

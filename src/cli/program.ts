@@ -1,4 +1,4 @@
-import { type Command, CommanderError } from 'commander';
+import { Argument, type Command, CommanderError } from 'commander';
 
 import { KeelsonError, oneLine } from '../core/errors.js';
 import { defineApplyCommands } from './apply-commands.js';
@@ -6,6 +6,7 @@ import { defineBuild } from './build-command.js';
 import { defineChangeCommands } from './change-commands.js';
 import { defineConfig } from './config-command.js';
 import { defineCreateCommands } from './create-commands.js';
+import { addExamples } from './examples.js';
 import { LACKING_FLAGS, withVerbsFirst } from './find-verb.js';
 import { GoStyleCommand } from './go-flags.js';
 import { defineKustomize } from './kustomize-command.js';
@@ -20,6 +21,7 @@ export async function runProgram(args: string[]): Promise<void> {
   if (garbled >= 0)
     throw new KeelsonError(`argument ${garbled + 1} is not valid UTF-8 text; pass such bytes in a file`);
   const keelson = program(args);
+  if (args[0] === '__complete') return (await import('./completion.js')).printCompletions(keelson, args.slice(1));
   const ordered = withVerbsFirst(keelson, args);
   try {
     await keelson.parseAsync(ordered, { from: 'user' });
@@ -47,6 +49,12 @@ function program(args: string[]): Command {
   defineReadCommands(keelson);
   definePodCommands(keelson, args);
   defineConfig(keelson);
+  keelson
+    .command('completion')
+    .description('print the script by which a shell completes verbs, flags and names')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell: 'bash' | 'zsh' | 'fish') => (await import('./completion.js')).printCompletionScript(shell));
+  addExamples(keelson);
   return keelson;
 }
 

@@ -76,7 +76,7 @@ export const validate = (usual: string = 'strict'): Option =>
     .argParser(oneOf(['strict', 'warn', 'ignore'], { true: 'strict', false: 'ignore' }));
 
 export const output = (...formats: string[]): Option =>
-  new Option('-o, --output <format>', formats.join(', ')).argParser(formatAmong(formats));
+  new Option('-o, --output <format>', 'what to print').choices(formats).argParser(formatAmong(formats));
 
 export const managedFields = (): Option => new Option('--show-managed-fields', 'show metadata.managedFields');
 

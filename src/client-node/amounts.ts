@@ -14,6 +14,7 @@ export interface PodLike {
   status?: { phase?: string };
 }
 
+/** The sums of the requests and of the limits for one resource. */
 export class ResourceStatus {
   constructor(
     readonly request: Amount,
@@ -47,11 +48,17 @@ export function totalOf(containers: ContainerLike[], resource: string): Resource
   return new ResourceStatus(sum('requests'), sum('limits'), resource);
 }
 
+/** A container's request and limit for a resource such as `cpu`. */
 export const containerTotalForResource = (container: ContainerLike, resource: string): ResourceStatus =>
   totalOf([container], resource);
+/** The sums over a Pod's containers, for a resource such as `cpu`. */
 export const totalForResource = (pod: PodLike, resource: string): ResourceStatus =>
   totalOf(pod.spec?.containers ?? [], resource);
+/** A container's CPU request and limit, in cores. */
 export const totalCPUForContainer = (container: ContainerLike): ResourceStatus => totalOf([container], 'cpu');
+/** A container's memory request and limit, in bytes. */
 export const totalMemoryForContainer = (container: ContainerLike): ResourceStatus => totalOf([container], 'memory');
+/** The CPU that a Pod's containers request, and are limited to, in cores. */
 export const totalCPU = (pod: PodLike): ResourceStatus => totalForResource(pod, 'cpu');
+/** The memory that a Pod's containers request, and are limited to, in bytes. */
 export const totalMemory = (pod: PodLike): ResourceStatus => totalForResource(pod, 'memory');

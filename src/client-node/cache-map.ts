@@ -1,12 +1,15 @@
 // An informer's objects, by namespace and name.
 import type { KubernetesObject } from './types.js';
 
+/** Told of an object that was added, updated or deleted. */
 export type ObjectCallback<T extends KubernetesObject> = (obj: T) => void;
+/** Objects by namespace, and then by name. */
 export type CacheMap<T extends KubernetesObject> = Map<string, Map<string, T>>;
 
 const namespaceOf = ({ metadata }: KubernetesObject): string => metadata?.namespace ?? '';
 const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? '';
 
+/** Sorts objects into a new `CacheMap`. */
 export function cacheMapFromList<T extends KubernetesObject>(newObjects: T[]): CacheMap<T> {
   const objects: CacheMap<T> = new Map();
   for (const object of newObjects) addOrUpdateObject(objects, object);
@@ -43,6 +46,7 @@ export function addOrUpdateObject<T extends KubernetesObject>(
   for (const callback of (previous === undefined ? addCallbacks : updateCallbacks) ?? []) callback(obj);
 }
 
+/** Takes an object out of a `CacheMap`, and if it was there, tells the callbacks. */
 export function deleteObject<T extends KubernetesObject>(
   objects: CacheMap<T>,
   obj: T,

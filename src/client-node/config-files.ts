@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 
+/** An entry of a kubeconfig, which `findObject` looks up by its name. */
 export interface Named {
   name: string;
 }

@@ -6,10 +6,12 @@ import { ConfigError } from '../core/errors.js';
 export const ActionOnInvalid = { THROW: 'throw', FILTER: 'filter' } as const;
 export type ActionOnInvalid = (typeof ActionOnInvalid)[keyof typeof ActionOnInvalid];
 
+/** Whether an entry that is not valid fails the loading, or is left out. */
 export interface ConfigOptions {
   onInvalidEntry: ActionOnInvalid;
 }
 
+/** A kubeconfig's cluster. `caData` is in base64. */
 export interface Cluster {
   readonly name: string;
   readonly server: string;
@@ -22,6 +24,7 @@ export interface Cluster {
   readonly extensions?: readonly object[];
 }
 
+/** A kubeconfig's user. `certData` and `keyData` are in base64. */
 export interface User {
   readonly name: string;
   readonly certData?: string;
@@ -40,6 +43,7 @@ export interface User {
   readonly impersonateExtra?: Readonly<Record<string, readonly string[]>>;
 }
 
+/** A kubeconfig's context, which names a cluster and a user. */
 export interface Context {
   readonly name: string;
   readonly cluster: string;

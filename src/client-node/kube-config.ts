@@ -23,6 +23,7 @@ import {
 } from './config-types.js';
 import { grant, type Security } from './security.js';
 
+/** A kubeconfig's cluster. `caData` is in base64. */
 export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly skipTLSVerify?: boolean };
 
 /** How many pairs of a cluster and a user keep their credentials, for a program that moves between contexts. */

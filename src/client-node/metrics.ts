@@ -4,11 +4,13 @@ import { parseReply } from './long-integers.js';
 import { isSuccess, prepare } from './requests.js';
 import { type Received, send } from './send.js';
 
+/** CPU and memory, as quantities such as `250m` and `64Mi`. */
 export interface Usage {
   cpu: string;
   memory: string;
 }
 
+/** What one container uses. */
 export interface ContainerMetric {
   name: string;
   usage: Usage;
@@ -32,11 +34,14 @@ export interface PodMetric<Link = { selfLink: string }> extends Sample<Link & { 
   containers: ContainerMetric[];
 }
 
+/** What one Node uses, by the metrics API. */
 export interface NodeMetric<Link = { selfLink: string }> extends Sample<Link> {
   usage: Usage;
 }
 
+/** What each Pod uses, by the metrics API. */
 export type PodMetricsList<Link = { selfLink: string }> = MetricsList<'PodMetricsList', PodMetric<Link>>;
+/** What each Node uses, by the metrics API. */
 export type NodeMetricsList<Link = { selfLink: string }> = MetricsList<'NodeMetricsList', NodeMetric<Link>>;
 
 export interface MetricsQuery {

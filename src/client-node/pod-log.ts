@@ -9,6 +9,7 @@ import { prepare, StreamingRequest } from './requests.js';
 import type { Received } from './send.js';
 import type { DoneCallback } from './watch-events.js';
 
+/** Which part of a container's log to read, and whether to follow it. */
 export interface LogOptions {
   follow?: boolean;
   limitBytes?: number;

@@ -7,6 +7,7 @@ interface NodeLike {
   status?: { allocatable?: Record<string, string> };
 }
 
+/** What a Node has of CPU or memory, beside its Pods' requests and limits. */
 export class ResourceUsage {
   constructor(
     readonly Capacity: Amount,
@@ -15,6 +16,7 @@ export class ResourceUsage {
   ) {}
 }
 
+/** What is used of CPU or memory, beside what is requested and the limit. */
 export class CurrentResourceUsage {
   constructor(
     readonly CurrentUsage: Amount,
@@ -23,6 +25,7 @@ export class CurrentResourceUsage {
   ) {}
 }
 
+/** What `topNodes` gives for one Node. */
 export class NodeStatus<Node = V1Node> {
   constructor(
     readonly Node: Node,
@@ -31,6 +34,7 @@ export class NodeStatus<Node = V1Node> {
   ) {}
 }
 
+/** One container of a `PodStatus`. */
 export class ContainerStatus {
   constructor(
     readonly Container: string,
@@ -39,6 +43,7 @@ export class ContainerStatus {
   ) {}
 }
 
+/** What `topPods` gives for one Pod. */
 export class PodStatus<Pod = V1Pod> {
   constructor(
     readonly Pod: Pod,

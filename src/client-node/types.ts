@@ -7,6 +7,7 @@ export interface KubernetesObject {
   metadata?: V1ObjectMeta;
 }
 
+/** The reply to a list, of any kind. */
 export interface KubernetesListObject<T extends KubernetesObject> {
   apiVersion?: string;
   kind?: string;
@@ -14,4 +15,5 @@ export interface KubernetesListObject<T extends KubernetesObject> {
   items: T[];
 }
 
+/** A field such as a port, which takes a number or a name. */
 export type IntOrString = number | string;

@@ -3,4 +3,4 @@ export const VERSION: string = '0.1.0';
 
 /** The releases whose behaviour keelson follows, and is tested against. */
 export const KUBECTL_VERSION: string = '1.34.3';
-export const KUSTOMIZE_VERSION: string = '5.8.1';
+export const KUSTOMIZE_VERSION: string = 'v5.8.1';

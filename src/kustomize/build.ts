@@ -9,7 +9,7 @@ import { Writer } from '../yaml/writer.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
-import { KUSTOMIZE_VERSION } from './differences.js';
+import { KUSTOMIZE_VERSION } from '../core/version.js';
 import { fieldSpecs } from './field-spec.js';
 import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';

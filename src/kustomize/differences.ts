@@ -1,6 +1,3 @@
-/** The kustomize whose bytes a build gives. */
-export const KUSTOMIZE_VERSION: string = 'v5.8.1';
-
 const SSA = 'though server-side apply refuses that';
 
 /**

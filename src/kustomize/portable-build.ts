@@ -1,4 +1,4 @@
-// The build as a browser gets it. The functions are documented in their Node form, whose types they share.
+// The build as a browser gets it.
 import { KeelsonError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from './build.js';
@@ -8,11 +8,13 @@ import type { Kustomization } from './kustomization-types.js';
 import { memoryHost } from './memory-host.js';
 import type { BuildOptions } from './options.js';
 
+/** Builds a kustomization from the `files` option, and gives its objects. */
 export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
   checkArguments('build', target, options);
   return buildOn(hostFor(options), target, options);
 }
 
+/** The same, as the text that the command prints. */
 export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
   checkArguments('buildYaml', target, options);
   return buildYamlOn(hostFor(options), target, options);

@@ -1,7 +1,7 @@
 import { getOwn, isJsonObject, type Json, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
-import type { ReadonlyInput } from '../core/object.js';
+import type { ReadonlyInput, UntypedFields } from '../core/object.js';
 import { didYouMean } from '../core/suggest.js';
 
 const TEMPLATE = ['spec', 'template', 'spec'];
@@ -25,7 +25,10 @@ const LISTS = ['initContainers', 'containers'];
  * const strategic = imagePatch(web, { app: 'shop:2' });
  * if (strategic) await kube.patch(web, { strategic });
  */
-export function imagePatch(workload: ReadonlyInput, images: Readonly<Record<string, string>>): JsonObject | undefined {
+export function imagePatch(
+  workload: ReadonlyInput,
+  images: Readonly<Record<string, string>>,
+): UntypedFields | undefined {
   checkImages(workload, images);
   const patch: JsonObject = {};
   for (const [field, containers] of containerListsOf(workload)) {

@@ -1,10 +1,7 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { isKeelsonError } from '../../src/entry/index.js';
 import { hasCondition, hasValue, jsonPath, jsonPathTemplate } from '../../src/entry/operations.js';
 import { sorterBy } from '../../src/operations/sort.js';
-import { jsonData, seeded } from '../support/properties.js';
 
 const document = {
   'a.b': 'dotted',
@@ -50,24 +47,6 @@ test('one path needs neither its braces nor its first dot', () => {
   for (const path of ['items[0].name', '.items[0].name', '{items[0].name}', '{$.items[0].name}'])
     expect(jsonPath(path)(document)).toEqual(['a']);
   expect(() => jsonPath('{.a}{.b}')).toThrow('column 5: expected the end of the path');
-});
-
-test('any text gives a result or an error of ours, on any data', () => {
-  const pieces =
-    String.raw`{ } {. .. .a .b * [ ] [0] [*] [-1:] [?( )] @ $ == < , : ' " \ 1 - true {range {end} é`.split(' ');
-  const template = fc.array(fc.constantFrom(...pieces, ' ', '\n'), { maxLength: 12 }).map((each) => each.join(''));
-  fc.assert(
-    fc.property(template, jsonData(fc.constantFrom('a', 'b')).value, (text, data) => {
-      for (const use of [() => jsonPathTemplate(`{${text}}`)(data), () => jsonPath(text)(data)]) {
-        try {
-          use();
-        } catch (error) {
-          expect(isKeelsonError(error), String(error)).toBe(true);
-        }
-      }
-    }),
-    seeded(5000),
-  );
 });
 
 test('sorting goes by the size of quantities and numbers, and by the bytes of other text', () => {

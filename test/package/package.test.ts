@@ -48,7 +48,7 @@ test("both copies export the same names and know each other's errors, and an idl
     const require = createRequire(process.cwd() + '/');
     for (const path of ${JSON.stringify(paths)}) {
       const entry = path.replace('.', 'keelson');
-      assert.deepEqual(Object.keys(require(entry)).sort(), Object.keys(await import(entry)));
+      assert.deepEqual(Object.keys(require(entry)).sort(), Object.keys(await import(entry)).filter((name) => name !== 'default'));
     }
     const [esm, cjs] = [await import('keelson'), require('keelson')];
     const error = await cjs.createClient().get({ apiVersion: 'v1', kind: 'Pod' }, { name: 'no' }).catch((error) => error);

@@ -8,6 +8,7 @@ import {
 } from './http.js';
 import { from, type Observable, of } from './observable.js';
 
+/** Turns a path into a request for one server. */
 export interface BaseServerConfiguration {
   makeRequestContext(endpoint: string, httpMethod: HttpMethod): RequestContext;
 }
@@ -33,14 +34,18 @@ export class ServerConfiguration<T extends { [key: string]: string }> implements
   }
 }
 
+/** The default server, which has no address. */
 export const server1: ServerConfiguration<{}> = new ServerConfiguration('', {});
+/** A list that holds only `server1`. */
 export const servers: ServerConfiguration<{}>[] = [server1];
 
+/** Puts credentials on a request. A `KubeConfig` is one. */
 export interface SecurityAuthentication {
   getName(): string;
   applySecurityAuthentication(context: RequestContext): void | Promise<void>;
 }
 
+/** Gives a bearer token when asked. */
 export interface TokenProvider {
   getToken(): Promise<string> | string;
 }
@@ -62,31 +67,43 @@ export class BearerTokenAuthentication implements SecurityAuthentication {
   }
 }
 
+/** What signs each request of a `Configuration`. */
 export type AuthMethods = { default?: SecurityAuthentication; BearerToken?: SecurityAuthentication };
+/** The credentials that `createConfiguration` takes. */
 export type AuthMethodsConfiguration = { default?: SecurityAuthentication; BearerToken?: ApiKeyConfiguration };
+/** The whole value of the `authorization` header. */
 export type ApiKeyConfiguration = string;
+/** A login for basic authentication. No operation uses one. */
 export type HttpBasicConfiguration = { username: string; password: string };
+/** A source of bearer tokens. No operation uses one. */
 export type HttpBearerConfiguration = { tokenProvider: TokenProvider };
+/** An OAuth 2 token. No operation uses one. */
 export type OAuth2Configuration = { accessToken: string };
+/** Kept so that imports compile. No operation signs requests. */
 export type HttpSignatureConfiguration = unknown;
 
+/** Makes the signers for some credentials. */
 export function configureAuthMethods(config: AuthMethodsConfiguration | undefined): AuthMethods {
   const { BearerToken: key, ...rest } = config ?? {};
   return key ? { ...rest, BearerToken: new BearerTokenAuthentication(key) } : rest;
 }
 
+/** `Middleware` in the form that a `Configuration` holds. */
 export interface ObservableMiddleware {
   pre(context: RequestContext): Observable<RequestContext>;
   post(context: ResponseContext): Observable<ResponseContext>;
 }
 
+/** Middleware whose steps give promises. */
 export interface PromiseMiddleware {
   pre(context: RequestContext): Promise<RequestContext>;
   post(context: ResponseContext): Promise<ResponseContext>;
 }
 
+/** Sees each request before it is sent, and each response before it is read. */
 export type Middleware = PromiseMiddleware;
 
+/** Lets middleware that gives promises stand where observables are wanted. */
 export class PromiseMiddlewareWrapper implements ObservableMiddleware {
   constructor(private readonly middleware: PromiseMiddleware) {}
 
@@ -99,6 +116,7 @@ export class PromiseMiddlewareWrapper implements ObservableMiddleware {
   }
 }
 
+/** What an API class is made with: a server, credentials, middleware and a way to send. */
 export interface Configuration<M = ObservableMiddleware> {
   readonly baseServer: BaseServerConfiguration;
   readonly httpApi: HttpLibrary;
@@ -110,8 +128,10 @@ export interface Configuration<M = ObservableMiddleware> {
 export type ConfigurationOptions<M = ObservableMiddleware> = Partial<Configuration<M>> & {
   middlewareMergeStrategy?: 'replace' | 'append' | 'prepend';
 };
+/** The second argument of an operation, with middleware that gives promises. */
 export type PromiseConfigurationOptions = ConfigurationOptions<PromiseMiddleware>;
 
+/** What `createConfiguration` takes. */
 export interface ConfigurationParameters {
   baseServer?: BaseServerConfiguration;
   httpApi?: HttpLibrary;
@@ -120,6 +140,7 @@ export interface ConfigurationParameters {
   authMethods?: AuthMethodsConfiguration;
 }
 
+/** Makes what an API class takes, without a `KubeConfig`. */
 export function createConfiguration(conf: ConfigurationParameters = {}): Configuration {
   const wrapped = (conf.promiseMiddleware ?? []).map((each) => new PromiseMiddlewareWrapper(each));
   return {
@@ -130,6 +151,7 @@ export function createConfiguration(conf: ConfigurationParameters = {}): Configu
   };
 }
 
+/** Middleware that sets one header on each request. */
 export function setHeaderMiddleware(key: string, value: string): ObservableMiddleware {
   return { pre: (request) => (request.setHeaderParam(key, value), of(request)), post: of };
 }

@@ -7,6 +7,7 @@ import { from, type Observable } from './observable.js';
 
 type Headers = Record<string, string>;
 
+/** The methods that a `RequestContext` can have. */
 export const HttpMethod = {
   GET: 'GET',
   HEAD: 'HEAD',
@@ -19,9 +20,12 @@ export const HttpMethod = {
   PATCH: 'PATCH',
 } as const;
 export type HttpMethod = keyof typeof HttpMethod;
+/** A file's bytes, with its name. */
 export type HttpFile = { data: Buffer; name: string };
+/** The body of a `RequestContext`, as it is sent. */
 export type RequestBody = undefined | string | URLSearchParams;
 
+/** An error of an `HttpLibrary`. The server's refusals are `ApiException`s. */
 export class HttpException extends Error {}
 
 /** What a KubeConfig has given each request, besides headers. */
@@ -114,6 +118,7 @@ export class RequestContext {
   }
 }
 
+/** The body of a `ResponseContext`. */
 export interface ResponseBody {
   text(): Promise<string>;
   binary(): Promise<Buffer>;
@@ -189,14 +194,17 @@ export class HttpInfo<T> extends ResponseContext {
   }
 }
 
+/** Sends requests, in place of keelson's own connections. */
 export interface HttpLibrary {
   send(request: RequestContext): Observable<ResponseContext>;
 }
 
+/** An `HttpLibrary` that gives promises, for `wrapHttpLibrary`. */
 export interface PromiseHttpLibrary {
   send(request: RequestContext): Promise<ResponseContext>;
 }
 
+/** Lets a sender that gives promises be a configuration's `httpApi`. */
 export function wrapHttpLibrary(promiseHttpLibrary: PromiseHttpLibrary): HttpLibrary {
   return { send: (request) => from(promiseHttpLibrary.send(request)) };
 }

@@ -22,7 +22,9 @@ import {
   validateExecCredentialPluginPolicy,
 } from './plugin-policy.js';
 
+/** An instance of any API class. */
 export interface ApiType {}
+/** A class that `makeApiClient` can make. */
 export type ApiConstructor<T extends ApiType> = new (config: Configuration) => T;
 
 /** A program's own way to prove who a user is. */
@@ -32,7 +34,9 @@ export interface Authenticator {
   applyAuthentication(user: User, opts: any): Promise<void>;
 }
 
+/** The TLS and keep-alive settings of a connection. */
 export type ConnectOptions = ConnectionOptions & { keepAlive?: boolean; keepAliveInitialDelay?: number };
+/** How to reach the current cluster: directly, or through which proxy. */
 export type DispatcherOptions =
   | { type: 'proxy'; uri: string; requestTls: ConnectionOptions; connect: ConnectOptions }
   | { type: 'socks'; uri: string; requestTls: ConnectionOptions }

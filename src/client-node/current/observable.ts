@@ -17,9 +17,13 @@ export class Observable<T> {
   }
 }
 
+/** An observable of what a promise gives. */
 export const from = <T>(promise: Promise<T>): Observable<T> => new Observable(promise);
+/** An observable of one value. */
 export const of = <T>(value: T): Observable<T> => new Observable(Promise.resolve(value));
+/** A step for `pipe` that changes the value. */
 export const map = <T, S>(callback: (value: T) => S): ((value: T) => S) => callback;
+/** A step for `pipe` that goes on with another observable. */
 export const mergeMap =
   <T, S>(callback: (value: T) => Observable<S>): ((value: T) => Promise<S>) =>
   (value) =>

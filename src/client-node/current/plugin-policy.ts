@@ -7,19 +7,23 @@ import { parseDocument } from '../../config/kubeconfig.js';
 import { ConfigError } from '../../core/errors.js';
 import { findProgram, pathFolders } from '../../testing/programs.js';
 
+/** Whether all credential plugins may run, none, or those of a list. */
 export type ExecCredentialPluginPolicyType = 'AllowAll' | 'DenyAll' | 'Allowlist';
 
+/** One credential plugin that may run, by its `command`. */
 export interface ExecCredentialPluginAllowlistEntry {
   readonly command?: string;
   /** The older word for `command`. */
   readonly name?: string;
 }
 
+/** Which credential plugins a kubeconfig may run. By default all. */
 export interface ExecCredentialPluginPolicy {
   readonly credentialPluginPolicy?: ExecCredentialPluginPolicyType | '';
   readonly credentialPluginAllowlist?: readonly ExecCredentialPluginAllowlistEntry[];
 }
 
+/** The policy does not let a kubeconfig's credential plugin run. */
 export class ExecCredentialPluginDeniedError extends Error {
   override readonly name = 'ExecCredentialPluginDeniedError';
 
@@ -31,6 +35,7 @@ export class ExecCredentialPluginDeniedError extends Error {
   }
 }
 
+/** Throws if a policy is malformed, or contradicts itself. */
 export function validateExecCredentialPluginPolicy(policy?: ExecCredentialPluginPolicy | null): void {
   const { credentialPluginPolicy: mode, credentialPluginAllowlist: list } = policy ?? {};
   const refuse = (problem: string): never => {

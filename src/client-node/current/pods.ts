@@ -18,6 +18,7 @@ export class Log {
   }
 }
 
+/** Adds a log's options to the query of a URL. */
 export function AddOptionsToSearchParams(
   options: LogOptions | undefined,
   searchParams: URLSearchParams,

@@ -19,8 +19,10 @@ import type { KubeConfig } from './kube-config.js';
 /** As in 2.0, but only until the server answers: a watch may be quiet for long, and pings find a dead link. */
 const PATIENCE_MS = 30_000;
 
+/** Lists what an informer starts from. */
 export type ListPromise<T extends KubernetesObject> = () => Promise<KubernetesListObject<T>>;
 
+/** `delayFn` waits between an informer's tries, in place of a timer. */
 export interface ListWatchOptions {
   /** Waits between tries, in place of a timer. */
   delayFn?: (ms: number) => Promise<void>;

@@ -1,6 +1,7 @@
 import type { RequestOptions } from './request-options.js';
 
 /* oxlint-disable typescript/no-explicit-any */
+/** Puts credentials on the options of a request. A `KubeConfig` is one. */
 export interface Authentication {
   applyToRequest(requestOptions: any): Promise<void> | void;
 }
@@ -8,6 +9,7 @@ export interface Authentication {
 /** Sees the options of each request, as the `request` package takes them, and may change them. */
 export type Interceptor = (requestOptions: any) => Promise<void> | void;
 
+/** Sends a name and a password. */
 export class HttpBasicAuth implements Authentication {
   username = '';
   password = '';
@@ -21,6 +23,7 @@ export class HttpBasicAuth implements Authentication {
   }
 }
 
+/** Sends a bearer token, which a function may give anew for each request. */
 export class HttpBearerAuth implements Authentication {
   accessToken: string | (() => string) = '';
 
@@ -30,6 +33,7 @@ export class HttpBearerAuth implements Authentication {
   }
 }
 
+/** Sends a fixed bearer token. */
 export class OAuth extends HttpBearerAuth {
   declare accessToken: string;
 }
@@ -52,6 +56,7 @@ export class ApiKeyAuth implements Authentication {
   }
 }
 
+/** Sends no credentials. */
 export class VoidAuth implements Authentication {
   username = '';
   password = '';

@@ -14,9 +14,11 @@ export * from './pods.js';
 export { HttpError } from './request-options.js';
 export * from './watching.js';
 
+/** A file's bytes, with its name and type. No operation takes one. */
 export interface RequestDetailedFile {
   value: Buffer;
   options?: { filename?: string; contentType?: string };
 }
 
+/** A file in any form. No operation takes one. */
 export type RequestFile = string | Buffer | ReadStream | RequestDetailedFile;

@@ -7,6 +7,7 @@ import type { Authentication } from './authentication.js';
 import { CoreV1Api } from './generated/apis.js';
 import type { RequestOptions } from './request-options.js';
 
+/** An instance of any API class. */
 export interface ApiType {
   // oxlint-disable-next-line typescript/no-explicit-any
   defaultHeaders: any;

@@ -7,18 +7,27 @@ import type { KubeConfig } from './kube-config.js';
 import { refusalOf } from './request-options.js';
 
 type Link = { selfLink?: string };
+/** What one Pod's containers use, by the metrics API. */
 export type PodMetric = metrics.PodMetric<Link>;
+/** What one Node uses, by the metrics API. */
 export type NodeMetric = metrics.NodeMetric<Link>;
+/** What each Pod uses, by the metrics API. */
 export type PodMetricsList = metrics.PodMetricsList<Link>;
+/** What each Node uses, by the metrics API. */
 export type NodeMetricsList = metrics.NodeMetricsList<Link>;
+/** The metrics of a Pod that was asked for by name. */
 export type SinglePodMetrics = PodMetric & { kind: 'PodMetrics'; apiVersion: 'metrics.k8s.io/v1beta1' };
+/** The metrics of a Node that was asked for by name. */
 export type SingleNodeMetrics = NodeMetric & { kind: 'NodeMetrics'; apiVersion: 'metrics.k8s.io/v1beta1' };
 
+/** What `topNodes` gives for one Node. */
 export type NodeStatus = top.NodeStatus<V1Node>;
 export const NodeStatus: typeof top.NodeStatus<V1Node> = top.NodeStatus;
+/** What `topPods` gives for one Pod. */
 export type PodStatus = top.PodStatus<V1Pod>;
 export const PodStatus: typeof top.PodStatus<V1Pod> = top.PodStatus;
 
+/** Picks the Pods or Nodes whose metrics are read. */
 export interface MetricsOptions {
   labelSelector?: string;
 }
@@ -62,6 +71,7 @@ export async function topPods(api: CoreV1Api, source: Metrics, namespace?: strin
   return top.statusOfPods(pods.body.items, samples.items);
 }
 
+/** The Pods on a Node, in all namespaces. */
 export async function podsForNode(api: CoreV1Api, nodeName: string): Promise<V1Pod[]> {
   return (await api.listPodForAllNamespaces()).body.items.filter(({ spec }) => spec?.nodeName === nodeName);
 }

@@ -21,10 +21,12 @@ import type { KubeConfig } from './kube-config.js';
 import type { RequestOptions } from './request-options.js';
 import { Watch } from './watching.js';
 
+/** Any object that has a `spec`. */
 export interface KubernetesObjectWithSpec extends KubernetesObject {
   spec: object;
 }
 
+/** The types of a watch's events. */
 export enum KubernetesEventType {
   ADDED = 'ADDED',
   MODIFIED = 'MODIFIED',
@@ -33,13 +35,17 @@ export enum KubernetesEventType {
   ERROR = 'ERROR',
 }
 
+/** One event of a watch, as the server sends it. */
 export type WatchObject<T extends KubernetesObject> = { type: KubernetesEventType; object: T };
+/** Told of each event of `KubernetesObjectApi.watch`. */
 export type WatchCallback<T extends KubernetesObject> = (
   phase: KubernetesEventType,
   apiObj: T,
   watchObj?: WatchObject<T>,
 ) => void;
+/** Where `KubernetesObjectApi.watch` starts, and whether it gets bookmarks. */
 export type WatchOptions = { allowWatchBookmarks?: boolean; resourceVersion?: string };
+/** Ends a watch. */
 export type WatchResult = { abort: () => void };
 
 /** The content types of a patch. */

@@ -17,18 +17,22 @@ import type { KubeConfig } from './kube-config.js';
 import { preparedOf, type RequestOptions } from './request-options.js';
 
 /* oxlint-disable typescript/no-explicit-any */
+/** Lists what an informer starts from. */
 export type ListPromise<T extends KubernetesObject> = () => Reply<KubernetesListObject<T>>;
 
+/** One event of a watch, as the server sends it. */
 export interface WatchUpdate {
   type: string;
   object: object;
 }
 
+/** The status line of the reply to a watch. */
 export interface Response {
   statusCode: number;
   statusMessage: string;
 }
 
+/** Sends the request of a `Watch`. */
 export interface RequestInterface {
   webRequest(opts: any): RequestResult;
 }

@@ -1,0 +1,53 @@
+import { symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { cli } from '../../scripts/project.mjs';
+import { EXAMPLES } from '../../src/cli/examples.js';
+import { freshClient } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
+import { ConfigMap, named } from '../support/objects.js';
+import { keelson, run } from '../support/run.js';
+
+const offers = async (...words) => (await keelson(['__complete', ...words])).stdout.split('\n').slice(0, -1);
+
+test('every verb has examples, which its help ends with', async () => {
+  const verbs = (await offers('')).filter((verb) => verb !== 'help');
+  expect(Object.keys(EXAMPLES)).toEqual(expect.arrayContaining(verbs));
+  expect((await keelson(['rollout', 'status', '--help'])).stdout).toMatch(
+    /\nExamples:\n {2}keelson rollout status .*\n$/,
+  );
+});
+
+test("each example's verb and flags exist", async () => {
+  const options = { cwd: folderWith(), env: { KUBECONFIG: 'absent' } };
+  for (const example of new Set(Object.values(EXAMPLES).flat())) {
+    const { stderr } = await keelson(example.replace(/ [|>].*|'/g, '').split(' '), options);
+    expect(stderr, example).toMatch(/^$|no kubeconfig|no such|no current-context|no context|kustomization|absent/);
+  }
+});
+
+test('completion offers verbs, flags, formats, kinds and names', async () => {
+  const kube = await freshClient();
+  await kube.create(named(ConfigMap, 'settings'));
+  expect(await offers('-n', 'x', 'rollout', 're')).toEqual(['restart']);
+  expect(await offers('get', '--no-')).toEqual(['--no-headers']);
+  expect(await offers('get', '-o', 'y')).toEqual(['yaml']);
+  expect(await offers('get', `--namespace=${kube.namespace}`)).toEqual([`--namespace=${kube.namespace}`]);
+  expect(await offers('get', 'configm')).toEqual(['configmaps']);
+  expect(await offers('get', '-n', kube.namespace, 'cm', '')).toEqual(['settings']);
+  expect(await offers('edit', '-n', kube.namespace, 'cm/s')).toEqual(['cm/settings']);
+  expect(await offers('get', '--kubeconfig', 'absent', '')).toEqual([]);
+});
+
+test('bash takes its completions from the script', async () => {
+  const bin = folderWith();
+  symlinkSync(cli, join(bin, 'keelson'));
+  const script = `source <(keelson completion bash)
+    for COMP_LINE in 'keelson ap' 'keelson auth ' 'keelson get --output=y'; do
+      COMP_POINT=\${#COMP_LINE}; _keelson; echo "\${COMPREPLY[*]}"
+    done`;
+  const { stdout } = await run('bash', ['-c', script], { env: { PATH: bin + delimiter + process.env.PATH } });
+  expect(stdout).toBe('apply api-resources api-versions\ncan-i whoami help\nyaml\n');
+});
