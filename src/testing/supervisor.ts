@@ -63,7 +63,8 @@ export async function startSupervisor(folderPrefix: string): Promise<Supervisor>
     windowsHide: true,
     env: { ...process.env, NODE_OPTIONS: '' },
   });
-  const handles = [child, child.stdin as Socket, child.stdout as Socket];
+  // Under Bun, the pipes are no sockets, and hold nothing.
+  const handles = [child, child.stdin as Socket, child.stdout as Socket].filter((handle) => 'ref' in handle);
   const hold = (): void => handles.forEach((handle) => handle.ref());
   const ended = new Promise<void>((resolve) => child.once('close', () => resolve()).on('error', () => resolve()));
   const exits = new Map<string, (code: number | null) => void>();

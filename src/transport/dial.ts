@@ -82,7 +82,7 @@ function secure(socket: Socket, name: string, options: ConnectionOptions): Socke
     ...options,
     socket,
     // Server Name Indication may not carry an address.
-    servername: isIP(name) === 0 ? name : '',
+    ...(isIP(name) === 0 && { servername: name }),
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   });
 }

@@ -67,7 +67,7 @@ export async function expectProgramToRun(entry, definitionText) {
     programText(entry),
     { ...RUNNERS, 'package.json': '{}', 'definition.yaml': definitionText },
   ];
-  const cwd = projectWith({ ...files, 'program.mts': program, 'program.cts': program });
+  const cwd = projectWith({ ...files, 'program.mts': program, 'program.cts': program }, ['yaml']);
   await expectToCompile(cwd, ['program.mts', 'program.cts']);
   for (const args of [['run.mjs'], ['run.cjs'], [binOf('jest', 'jest')]]) {
     const { kube, path } = await freshConfig(current);
