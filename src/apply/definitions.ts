@@ -7,7 +7,7 @@ import { type NotReady, whyNotReady } from '../watch/readiness.js';
 
 const TIMEOUT_MS = 60_000;
 
-export const Definition: Kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+const Definition: Kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 /** As a file may have it, before the server has checked it. */
 interface DefinitionSpec {

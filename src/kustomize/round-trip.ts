@@ -9,7 +9,7 @@ import { asGoTimestamp } from '../yaml/timestamp.js';
 import type { BuildContext } from './context.js';
 
 /** A scalar's value when its node is read as it stands. */
-export function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
+function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
   const isPlainDate = node.style === 'plain' && !node.tag;
   const timestamp = isPlainDate || node.tag === '!!timestamp' ? asGoTimestamp(node.text) : undefined;
   if (timestamp === undefined) return toData(node, 'kustomize') as ScalarValue;

@@ -32,7 +32,7 @@ export function chooseStyle(text: string): WrittenStyle {
 }
 
 /** Whether some YAML 1.1 reader would take this text, unquoted, for anything but a string. */
-export function readsAsAnotherType(text: string): boolean {
+function readsAsAnotherType(text: string): boolean {
   if (typeof resolvePlain(text, 'kubectl') !== 'string') return true;
   return (
     text.charCodeAt(0) <= 0x39 && ((text.length < 1000 && BASE_60.test(text)) || asGoTimestamp(text) !== undefined)

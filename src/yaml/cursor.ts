@@ -7,7 +7,7 @@ import { SourceText } from './source-text.js';
 export const END = 0x00;
 export const TAB = 0x09;
 export const NEWLINE = 0x0a;
-export const SPACE = 0x20;
+const SPACE = 0x20;
 export const HASH = 0x23;
 export const DASH = 0x2d;
 export const COLON = 0x3a;
