@@ -1,10 +1,10 @@
 import { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
-import { backoffMs, sleep } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { jsonEqual } from '../core/data.js';
 import { isApiError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { groupKindOf } from './apply-set.js';
+import { changesSet, groupKindOf } from './apply-set.js';
 import { clientSidePatch } from './client-side.js';
 import { MAX_ATTEMPTS } from './conflicts.js';
 import { definedKindsOf, isDefinition } from './definitions.js';
@@ -64,6 +64,8 @@ export class ObjectApplier {
     }
     if (live === undefined) return { action: 'created', object };
     if (object.metadata.deletionTimestamp !== undefined) this.#run.warn(item, 'it is being deleted');
+    if (changesSet(live, item.target))
+      this.#run.warn(item, 'it is taken from another ApplySet, and this one may prune it');
     // With no patch computed, kubectl calls every object that exists configured.
     const isSame = this.#options.dryRun !== 'client' && (live === object || this.#haveSameContent(live, object));
     return { action: isSame ? 'unchanged' : 'configured', object };

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 
 import type { Client } from '../client/client.js';
+import { findDefinition } from '../client/find-definition.js';
 import { findResource } from '../client/find-resource.js';
 import { isJsonObject } from '../core/data.js';
 import { isApiError, KeelsonError, ManifestError } from '../core/errors.js';
@@ -8,7 +9,6 @@ import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { VERSION } from '../core/version.js';
 import { retryingConflicts } from './conflicts.js';
-import { findDefinition } from './definitions.js';
 import type { Item } from './items.js';
 
 const PREFIX = 'applyset.kubernetes.io';
@@ -158,6 +158,12 @@ export class ApplySet {
   #refuse(problem: string): never {
     throw new KeelsonError(`${qualifiedName(this.parent)} cannot be the parent of an ApplySet: ${problem}`);
   }
+}
+
+/** Whether an apply takes an object out of one ApplySet, and into another. */
+export function changesSet(live: KubeObject, target: KubeObjectInput): boolean {
+  const [before, after] = [live, target].map(({ metadata }) => metadata.labels?.[PART_OF]);
+  return before !== undefined && after !== undefined && before !== after;
 }
 
 export function extentOf(members: readonly KubeObjectInput[]): Extent {

@@ -1,26 +1,26 @@
-import { isApiError, KeelsonError, TimeoutError } from '../core/errors.js';
+import { KeelsonError, TimeoutError } from '../core/errors.js';
 import type { KubeObject } from '../core/object.js';
 import { type NotReady, whyNotReady } from '../watch/readiness.js';
-import { findDefinition } from './definitions.js';
+import { getsReadyCondition } from '../watch/ready-condition.js';
 import { identityOf, type Item, kindKey } from './items.js';
 import type { Outcome } from './outcome.js';
 import { troubleOfPods } from './pod-trouble.js';
 import { poll } from './poll.js';
 import type { RunContext } from './run.js';
 
-interface DefinitionSpec {
-  versions: { name: string; additionalPrinterColumns?: { jsonPath: string }[] }[];
-}
-
 /** Waits until what was applied is ready. Each object that is not, when one fails for good or the time is up, fails. */
 export async function awaitReady(run: RunContext, applied: Map<Item, Outcome>, timeoutMs: number): Promise<void> {
   const lastCopies = [...new Map([...applied].map((entry) => [identityOf(entry[0].target), entry])).values()];
   const samples = new Map(lastCopies.map(([, { object }]) => [kindKey(object), object]));
   const reporting = new Set<string>();
-  await run.limit.map(samples, async ([key, sample]) => (await showsReadyCondition(run, sample)) && reporting.add(key));
+  await run.limit.map(samples, async ([key, sample]) => {
+    if (await getsReadyCondition(run.kube, sample, run.signal)) reporting.add(key);
+  });
 
   const judge = (live: KubeObject | undefined): NotReady | undefined =>
-    live === undefined ? { reason: 'it was deleted', failed: true } : whyNotReady(live, reporting.has(kindKey(live)));
+    live === undefined
+      ? { reason: 'it was deleted', failed: true }
+      : whyNotReady(live, { getsReadyCondition: reporting.has(kindKey(live)) });
   const awaited = lastCopies.filter(([, { object }]) => judge(object) !== undefined).map(([item]) => item);
   const obstacles = [...(await poll(run, awaited, judge, timeoutMs))];
   const hasEndedEarly = obstacles.some(([, { failed }]) => failed);
@@ -36,17 +36,4 @@ export async function awaitReady(run: RunContext, applied: Map<Item, Outcome>, t
     return { item, error };
   });
   for (const { item, error } of failures) run.fail(item, 'wait', error);
-}
-
-/**
- * A new custom object has no conditions, and many never get any. One whose definition shows the Ready condition in
- * `kubectl get` will get it, so it must not pass for ready before its controller has seen it.
- */
-async function showsReadyCondition({ kube, signal }: RunContext, sample: KubeObject): Promise<boolean> {
-  const definition = await findDefinition(kube, sample, signal).catch((error: unknown) => {
-    if (!isApiError(error)) throw error;
-  });
-  const { versions = [] } = (definition?.['spec'] ?? {}) as Partial<DefinitionSpec>;
-  const columns = versions.find(({ name }) => sample.apiVersion.endsWith(`/${name}`))?.additionalPrinterColumns ?? [];
-  return columns.some(({ jsonPath }) => /conditions\[\?\(@\.type ?== ?["']Ready["']\)\]/.test(jsonPath));
 }

@@ -7,6 +7,7 @@ const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 
 const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
 const PRUNE = ['applySet', 'prune', 'pruneKinds'];
 const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
+const APPLY = [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'];
 const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
 const WRITE = [
   ...RUN.filter((name) => name !== 'order' && name !== 'concurrency'),
@@ -17,8 +18,8 @@ const WRITE = [
   'saveConfig',
 ];
 const OPTION_NAMES = {
-  apply: [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'],
-  diff: [...MERGE, 'showManagedFields'],
+  apply: APPLY,
+  diff: [...APPLY, 'showManagedFields'],
   createManifests: WRITE,
   replaceManifests: [...WRITE, 'recreate', 'deletion', 'subresource'],
   deleteManifests: DELETE,
@@ -57,7 +58,10 @@ function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean
   return [
     [!Number.isInteger(concurrency) || concurrency < 1, '<concurrency> must be a positive integer'],
     [options.forceConflicts && !serverSide, '<forceConflicts> needs <serverSide>'],
-    [call === 'apply' && options.subresource !== undefined && !serverSide, '<subresource> needs <serverSide>'],
+    [
+      call !== 'replaceManifests' && options.subresource !== undefined && !serverSide,
+      '<subresource> needs <serverSide>',
+    ],
     [recreate && options.subresource !== undefined && !serverSide, '<recreate> cannot be combined with <subresource>'],
     [call === 'replaceManifests' && recreate && Boolean(dryRun), '<recreate> cannot be combined with <dryRun>'],
     [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],

@@ -1,13 +1,11 @@
 import type { Client } from '../client/client.js';
-import { backoffMs, sleep } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
-import { type Kind, splitApiVersion } from '../core/kind.js';
+import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type NotReady, whyNotReady } from '../watch/readiness.js';
 
 const TIMEOUT_MS = 60_000;
-
-const Definition: Kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 /** As a file may have it, before the server has checked it. */
 interface DefinitionSpec {
@@ -18,7 +16,7 @@ interface DefinitionSpec {
 }
 
 export function isDefinition({ apiVersion, kind }: Kind<unknown, unknown>): boolean {
-  return kind === Definition.kind && apiVersion.startsWith('apiextensions.k8s.io/');
+  return kind === 'CustomResourceDefinition' && apiVersion.startsWith('apiextensions.k8s.io/');
 }
 
 /** The kind that a definition defines, in each version that it serves. */
@@ -31,15 +29,6 @@ export function definedKindsOf(definition: KubeObjectInput): (Kind & { namespace
       kind: names?.kind ?? '',
       namespaced: scope === 'Namespaced',
     }));
-}
-
-/** The definition of a served kind, if it has one. */
-export async function findDefinition(kube: Client, kind: Kind, signal: AbortSignal): Promise<KubeObject | undefined> {
-  const { group } = splitApiVersion(kind.apiVersion);
-  // A definition's group must have a dot in it.
-  if (!group.includes('.')) return undefined;
-  const { plural } = await kube.resolve(kind, { signal });
-  return kube.find(Definition, { name: `${plural}.${group}`, signal });
 }
 
 /**

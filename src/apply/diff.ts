@@ -8,12 +8,12 @@ import { checkRunOptions } from './check-options.js';
 import type { ApplyInput } from './input.js';
 import { identityOf } from './items.js';
 import { masked } from './mask-secret.js';
-import type { MergeOptions } from './options.js';
+import type { ApplyOptions } from './options.js';
 import { ApplyError, type ApplyFailure, isApplyError } from './outcome.js';
 import { unifiedDiff } from './unified-diff.js';
 
-/** What `diff` takes. */
-export interface DiffOptions extends MergeOptions {
+/** What `diff` takes: the options of the apply to come. `dryRun`, `wait`, `recreate`, `deletion` and `onOutcome` do nothing. */
+export interface DiffOptions extends ApplyOptions {
   /** Compares `metadata.managedFields` too. */
   showManagedFields?: boolean | undefined;
 }
@@ -42,8 +42,9 @@ export interface Change {
 export async function diff(kube: Client, input: ApplyInput, options: DiffOptions = {}): Promise<Change[]> {
   checkRunOptions('diff', options);
   const lives = new Map<KubeObject, KubeObject | undefined>();
+  const { recreate: _recreate, deletion: _deletion, onOutcome: _onOutcome, ...deciding } = options;
   const outcomes = await applyAll(kube, input, {
-    ...options,
+    ...deciding,
     dryRun: 'server',
     diff: { onCompared: (live, merged) => lives.set(merged, live) },
   }).catch((error: unknown) => {

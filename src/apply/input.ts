@@ -28,7 +28,8 @@ export function checkInput(
   const requirements = parseSelector(formatSelector(selector ?? ''));
   return objects
     .map((each, index) => {
-      const source = sources[index];
+      // After a caller has filtered the objects alone, a source would name another object's file.
+      const source = sources.length === objects.length ? sources[index] : undefined;
       const refuse = (problem: string): never => {
         throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
       };

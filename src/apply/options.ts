@@ -43,7 +43,7 @@ export interface Deletion extends Pick<DeleteOptions, 'propagationPolicy' | 'gra
   wait?: Wait | undefined;
 }
 
-/** What `diff` and `apply` both take. */
+/** What decides how objects are merged, and which are pruned. */
 export interface MergeOptions extends RunOptions {
   /** Has the server do the merging, and track who owns each field. It takes over what was applied client-side. */
   serverSide?: boolean | undefined;
@@ -76,7 +76,7 @@ export interface ApplyOptions extends MergeOptions {
   wait?: Wait | undefined;
   /** `false` fails an object of a built-in kind, and does not change a value that it holds. */
   overwrite?: boolean | undefined;
-  /** Deletes an object and makes it anew, if it cannot be changed in place. */
+  /** Deletes an object and makes it anew, if it cannot be changed in place. It excludes `prune` and `serverSide`. */
   recreate?: boolean | undefined;
   /** How `prune` and `recreate` delete. */
   deletion?: Deletion | undefined;

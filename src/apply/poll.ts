@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 
-import { AbortScope, backoffMs, sleep } from '../core/abort.js';
+import { AbortScope } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { isApiError, isKeelsonError, isUnknownKindError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { type NotReady, whyStillThere } from '../watch/readiness.js';
-import { isTransient } from '../watch/failures.js';
+import { isTransient } from '../watch/transient.js';
 import type { Item } from './items.js';
 import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';

@@ -98,7 +98,7 @@ export function defineApplyCommands(keelson: Command): void {
       'how a 64-bit integer is read: number, or union for number | bigint',
       oneOf(['number', 'union']),
     )
-    .action(async (_, command: Command) => (await import('./types.js')).runTypes(command.optsWithGlobals()));
+    .action(async (_, command: Command) => (await import('./generate-types.js')).runTypes(command.optsWithGlobals()));
 }
 
 const merging = (): Option[] => [

@@ -42,7 +42,7 @@ export function defineBuild(command: Command): Command {
       new Option('--reorder <order>', 'the order of objects, if there are no sortOptions').choices(['legacy', 'none']),
     )
     .option('--enable-managedby-label', 'add the app.kubernetes.io/managed-by label')
-    .hook('preAction', refuseConnectionFlags)
+    .hook('preAction', () => refuseConnectionFlags(command))
     .configureHelp({ showGlobalOptions: false })
     .action(async (folder: string) =>
       (await import('./build.js')).runBuild(folder, command.optsWithGlobals<BuildFlags>()),
@@ -56,9 +56,11 @@ function warnOfIdleFlags(command: Command): void {
   }
 }
 
-function refuseConnectionFlags(command: Command): void {
+/** The parser gives a flag to the outermost command that has it, so one of those that `command` takes is `spared`. */
+export function refuseConnectionFlags(command: Command, spared?: string): void {
   for (let parent = command.parent; parent !== null; parent = parent.parent) {
-    const given = parent.options.find((option) => option.attributeName() in parent.opts());
-    if (given !== undefined) command.error(`error: build uses no cluster, so it does not take ${given.long}`);
+    const given = parent.options.find((option) => option.long !== spared && option.attributeName() in parent.opts());
+    if (given !== undefined)
+      command.error(`error: ${command.name()} uses no cluster, so it does not take ${given.long}`);
   }
 }

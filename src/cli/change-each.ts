@@ -10,7 +10,8 @@ import { readInput } from './input.js';
 import type { OutputFlags } from './output.js';
 import { hasPrintedError, printFailure } from './print.js';
 import type { RunFlags } from './run-flags.js';
-import { listOptionsOf, parseSelection, readEach, type SelectFlags, type Selection } from './select.js';
+import { parseSelection, type SelectFlags, type Selection } from './select.js';
+import { listOptionsOf, readEach } from './read-selection.js';
 
 export interface ChangeFlags extends ConnectionFlags, SelectFlags, OutputFlags, Pick<RunFlags, 'dryRun'> {
   local?: boolean;

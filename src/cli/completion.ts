@@ -6,6 +6,7 @@ import { findResource, preferredOf } from '../client/find-resource.js';
 import { listContexts } from '../config/list-contexts.js';
 import { createClient } from '../client/create-client.js';
 import { isKeelsonError } from '../core/errors.js';
+import { optionOf, subcommandOf } from './go-flags.js';
 import { print } from './print.js';
 
 /** Each offers files when keelson offers nothing. */
@@ -15,8 +16,10 @@ const SCRIPTS = {
   read -ra words <<< "\${COMP_LINE:0:COMP_POINT}"
   [[ \${COMP_LINE:COMP_POINT-1:1} == ' ' ]] && words+=('')
   COMPREPLY=($(keelson __complete "\${words[@]:1}" 2> /dev/null))
-  # To bash, what follows = is a word of its own.
-  COMPREPLY=("\${COMPREPLY[@]#*=}")
+  # To bash, what follows = or : is a word of its own.
+  local typed=\${words[\${#words[@]}-1]}
+  local before=\${typed%"\${typed##*[=:]}"}
+  COMPREPLY=("\${COMPREPLY[@]#"$before"}")
 }
 complete -o default -F _keelson keelson
 `,
@@ -71,7 +74,7 @@ function readLine(keelson: Command, words: string[]): Line {
   for (const word of words) {
     const [, flag = '', value] = /^(-[^=]+)(?:=(.*))?$/s.exec(word) ?? [];
     const option = line.open ?? optionOf(line, flag);
-    const inner = line.command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+    const inner = subcommandOf(line.command, word);
     const given = line.open === undefined ? value : word;
     line.open = option?.required === true && given === undefined ? option : undefined;
     if (option !== undefined) line.values[option.attributeName()] = given;
@@ -79,10 +82,6 @@ function readLine(keelson: Command, words: string[]): Line {
     else if (flag === '') line.arguments.push(word);
   }
   return line;
-}
-
-function optionOf({ options }: Line, flag: string): Option | undefined {
-  return options.findLast(({ long, short }) => flag === long || flag === short);
 }
 
 async function offersFor(line: Line, typed: string): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { setContext, useContext } from '../config/change-contexts.js';
+import { setContext, switchContext } from '../config/change-contexts.js';
 import { listContexts } from '../config/list-contexts.js';
 import { loadKubeconfig } from '../config/kubeconfig.js';
 import { viewKubeconfig } from '../config/view-kubeconfig.js';
@@ -59,7 +59,7 @@ export function runView(flags: ConfigFlags): void {
 }
 
 export async function runUseContext(name: string, flags: ConfigFlags): Promise<void> {
-  await useContext(name, fileOf(flags));
+  await switchContext(name, fileOf(flags));
   print(`Switched to context ${JSON.stringify(name)}.\n`);
 }
 

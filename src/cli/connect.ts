@@ -48,13 +48,15 @@ export async function withClient<Result>(
     onRequest: requestLog(flags.v ?? 0),
     onPluginOutput: printRaw,
     onWarning(message) {
-      if (!warned.has(message)) (flags.warningsAsErrors === true ? printError : printWarning)(message);
+      if (!warned.has(message)) printWarning(message);
       warned.add(message);
     },
   });
   try {
     return await work(kube);
   } finally {
+    // Only now, since a verb that sees a failure may stop short.
+    if (flags.warningsAsErrors === true && warned.size > 0) printError('the server gave a warning');
     kube.close();
   }
 }

@@ -12,7 +12,7 @@ import {
   type ConfigNaming,
   REGISTRY_SECRET,
 } from '../operations/config-objects.js';
-import type { DataSources } from '../operations/data-sources.js';
+import type { DataSources, FileSource } from '../operations/data-sources.js';
 import { withClient } from './connect.js';
 import type { CreateFlags } from './create.js';
 import { hasInput } from './input.js';
@@ -44,7 +44,9 @@ const MAKERS: Record<Makeable, (naming: ConfigNaming, flags: MakeFlags) => Input
     const { fromFile, dockerServer: server, dockerUsername: username = '', dockerPassword: password = '' } = flags;
     if (fromFile === undefined)
       return makeRegistrySecret({ ...naming, server, username, password, email: flags.dockerEmail });
-    const files = fromFile.map((file) => (file.includes('=') ? file : `${REGISTRY_SECRET.key}=${file}`));
+    const files = fromFile
+      .map((file) => (file.includes('=') ? file : `${REGISTRY_SECRET.key}=${file}`))
+      .map(fileSourceOf);
     return makeSecret({ ...naming, files, type: REGISTRY_SECRET.type });
   },
 };
@@ -78,5 +80,12 @@ function sourcesOf({ fromLiteral, fromFile: files, fromEnvFile: envFiles }: Make
     if (Object.hasOwn(literals, key)) throw new KeelsonError(`--from-literal number ${index + 1} repeats a key`);
     setOwn(literals, key, value);
   }
-  return { literals, files, envFiles };
+  return { literals, files: files?.map(fileSourceOf), envFiles };
+}
+
+function fileSourceOf(text: string, index: number): FileSource {
+  const [key = '', path, more] = text.split('=');
+  if (key === '' || path === '' || more !== undefined)
+    throw new KeelsonError(`--from-file number ${index + 1} is no PATH or KEY=PATH`);
+  return path === undefined ? text : { key, path };
 }

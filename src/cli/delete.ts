@@ -11,7 +11,8 @@ import { hasInput, readInput } from './input.js';
 import { hasPrintedError, print, printWarning } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
-import { parseSelection, readSelection, type SelectFlags } from './select.js';
+import { parseSelection, type SelectFlags } from './select.js';
+import { readSelection } from './read-selection.js';
 
 interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
   output?: Format;
@@ -63,7 +64,8 @@ async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter>
 const NONE_FOUND = 'No resources found\n';
 
 async function deleterOfSelection(words: string[], flags: DeleteFlags): Promise<Deleter> {
-  const select = await parseSelection('delete', words, flags, { needsChoice: true });
+  if (flags.order === 'stages') throw new KeelsonError('--order=stages goes with -f, -k or --applyset');
+  const select = await parseSelection('delete', words, flags, { needsChoice: true, allExcludesNames: true });
   return async (kube, options) => {
     const selection = await select(kube);
     const asGiven = { order: 'file', concurrency: flags.concurrency ?? (flags.order === 'file' ? 1 : 16) } as const;

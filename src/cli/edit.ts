@@ -6,7 +6,8 @@ import { EditorFile } from './editor.js';
 import type { Format } from './flags.js';
 import { hasPrintedError, print, printNote, printWarning } from './print.js';
 import { type MergeFlags, validationOf } from './run-flags.js';
-import { parseSelection, readSelection, type SelectFlags } from './select.js';
+import { parseSelection, type SelectFlags } from './select.js';
+import { readSelection } from './read-selection.js';
 
 interface EditFlags extends ConnectionFlags, SelectFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
   output?: Format;

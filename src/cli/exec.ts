@@ -25,7 +25,7 @@ export async function runExec(words: string[], command: string[], flags: Session
     throw new KeelsonError('exec needs a Pod, then --, then a command, as in: keelson exec web -- ls -l');
   }
   await withClient(flags, async (kube) => {
-    const target = words[0] === undefined ? await targetInFile(flags) : await targetOf(kube, words[0]);
+    const target = words[0] === undefined ? await targetInFile(kube, flags) : await targetOf(kube, words[0]);
     const pod = await findPod(kube, target, { podTimeoutMs: flags.podRunningTimeout });
     const options = { container: containerIn(pod, flags), stdin: flags.stdin, tty: canUseTty(flags) };
     await join(await startExec(kube, pod, { ...options, command }), options);
@@ -46,10 +46,11 @@ export async function runAttach(word: string, flags: SessionFlags): Promise<void
   });
 }
 
-async function targetInFile({ filename }: SessionFlags): Promise<KubeObjectInput> {
-  const { objects } = await (await import('./input.js')).readInput('exec', { filename: filename! });
-  if (objects.length !== 1) throw new KeelsonError(`exec needs one object, and -f gives ${objects.length}`);
-  return objects[0]!;
+async function targetInFile(kube: Client, flags: SessionFlags): Promise<KubeObjectInput> {
+  const select = await (await import('./select.js')).parseSelection('exec', [], flags);
+  const { named } = await select(kube);
+  if (named.length !== 1) throw new KeelsonError(`exec needs one object, and -f gives ${named.length}`);
+  return named[0]!;
 }
 
 function canUseTty(flags: SessionFlags): boolean {

@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 
 import { KeelsonError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
+import { optionOf, subcommandOf } from './go-flags.js';
 
 /** kubectl's verbs that keelson lacks, under the verb that they follow. */
 export const LACKING: Readonly<Record<string, string>> = {
   keelson:
-    'autoscale certificate cluster-info cordon debug describe drain events explain expose plugin proxy run taint top uncordon',
+    'autoscale certificate cluster-info cordon debug describe drain events explain expose options plugin proxy run taint top uncordon',
   apply: 'edit-last-applied set-last-applied view-last-applied',
   auth: 'reconcile',
   config:
@@ -41,7 +42,7 @@ export function withVerbsFirst(command: Command, args: string[], outer: Command[
   const word = args[index];
   if (word === undefined) return args;
 
-  const inner = command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+  const inner = subcommandOf(command, word);
   const rest = args.toSpliced(index, 1);
   // kustomize has no such habit.
   if (inner !== undefined) return [word, ...(word === 'kustomize' ? rest : withVerbsFirst(inner, rest, known))];
@@ -55,10 +56,13 @@ export function withVerbsFirst(command: Command, args: string[], outer: Command[
 
 /** Like kubectl, it assumes that a flag which it does not know yet has a value. */
 function firstWordIn(args: string[], known: Command[]): number {
+  const flags = { options: known.flatMap(({ options }) => options) };
   for (let index = 0; index < args.length && args[index] !== '--'; index++) {
-    const arg = args[index]!;
+    let arg = args[index]!;
     if (!arg.startsWith('-')) return index;
-    const option = known.flatMap(({ options }) => options).find(({ long, short }) => arg === long || arg === short);
+    // Of a cluster such as `-Rf`, only the last can take the next word.
+    while (/^-\w\w/.test(arg) && optionOf(flags, arg.slice(0, 2))?.isBoolean() === true) arg = `-${arg.slice(2)}`;
+    const option = optionOf(flags, arg);
     if (option?.required ?? (/^(?:--[^=]*|-.)$/.test(arg) && arg !== '--help' && arg !== '-h')) index++;
   }
   return -1;

@@ -10,7 +10,8 @@ import { Selection as Source } from '../watch/selection.js';
 import { Watcher } from '../watch/watcher.js';
 import { Printer } from './output.js';
 import { outputDrained, print, printWarning } from './print.js';
-import { listOptionsOf, type SelectFlags, type Selection } from './select.js';
+import { type SelectFlags, type Selection } from './select.js';
+import { listOptionsOf } from './read-selection.js';
 import { type TableFlags, TablePrinter } from './table-printer.js';
 
 export interface WatchFlags extends SelectFlags, TableFlags {

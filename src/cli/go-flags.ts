@@ -13,17 +13,22 @@ export class GoStyleCommand extends Command {
     return new GoStyleCommand(name);
   }
 
-  override parseOptions(args: string[]): ParseOptionsResult {
+  override parseOptions(given: string[]): ParseOptionsResult {
+    const args = [...given];
     const rewritten: string[] = [];
     const switches = new Map<string, boolean>();
     let inner: Command | undefined;
     for (let index = 0; index < args.length; index++) {
+      const first = args[index]!.slice(0, 2);
+      // A cluster such as `-itn` may end in an outer command's flag.
+      if (/^-\w\w/.test(args[index]!) && (optionOf(this, first) ?? optionOf(inner, first))?.isBoolean() === true)
+        args.splice(index, 1, first, `-${args[index]!.slice(2)}`);
       const arg = args[index]!;
       if (arg === '--') {
         rewritten.push(...args.slice(index));
         break;
       }
-      inner = (inner ?? this).commands.find((each) => [each.name(), ...each.aliases()].includes(arg)) ?? inner;
+      inner = subcommandOf(inner ?? this, arg) ?? inner;
       const [, flag = arg, value] = /^(-[^=]+)=(.*)$/s.exec(arg) ?? [];
       const option = optionOf(this, flag);
       const { required, long } = option ?? optionOf(inner, flag) ?? {};
@@ -43,6 +48,10 @@ export class GoStyleCommand extends Command {
   }
 }
 
-function optionOf(command: Command | undefined, flag: string): Option | undefined {
-  return command?.options.find(({ long, short }) => flag === long || flag === short);
+export function subcommandOf(command: Command, word: string): Command | undefined {
+  return command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+}
+
+export function optionOf(command: Pick<Command, 'options'> | undefined, flag: string): Option | undefined {
+  return command?.options.findLast(({ long, short }) => flag === long || flag === short);
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 
 import { KUSTOMIZE_VERSION, VERSION } from '../core/version.js';
-import { defineBuild } from './build-command.js';
+import { defineBuild, refuseConnectionFlags } from './build-command.js';
 import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';
 import { print } from './print.js';
@@ -17,6 +17,7 @@ export function defineKustomize(kustomize: Command): void {
     .command('version')
     .description('print the version of kustomize whose output this gives, and that of keelson')
     .option('--short', 'the same')
+    .hook('preAction', (command) => refuseConnectionFlags(command))
     .action(() => print(`${KUSTOMIZE_VERSION} (keelson ${VERSION})\n`));
 
   run(kustomize.command('create').alias('init'), (all, _, flags) => all.create(flags))
@@ -124,9 +125,9 @@ export function defineKustomize(kustomize: Command): void {
 
 /** The edits are loaded only when one is run, which spares a build. */
 function run(command: Command, action: Action): Command {
-  return command.action(async () =>
-    action(await import('./kustomize-edit.js'), command.args, command.optsWithGlobals()),
-  );
+  return command
+    .hook('preAction', () => refuseConnectionFlags(command, '--namespace'))
+    .action(async () => action(await import('./kustomize-edit.js'), command.args, command.optsWithGlobals()));
 }
 
 /** Subcommands of kustomize that keelson lacks. */

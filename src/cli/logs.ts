@@ -64,7 +64,7 @@ function optionsOf(flags: LogFlags): LogStreamOptions {
     limitBytes: limitBytes || undefined,
     prefix: flags.prefix === true || flags.allPods === true,
     maxStreams: maxLogRequests,
-    insecureSkipTLSVerifyBackend: flags.insecureSkipTlsVerifyBackend,
+    insecureSkipTlsVerifyBackend: flags.insecureSkipTlsVerifyBackend,
     podTimeoutMs: flags.podRunningTimeout ?? POD_TIMEOUT_MS,
     onError: flags.ignoreErrors === true ? (error): void => printWarning(error.message) : undefined,
   };

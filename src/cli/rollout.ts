@@ -8,7 +8,7 @@ import { watch } from '../watch/watch.js';
 import { changeEach, type ChangeFlags, type Changer, writeOptionsOf } from './change-each.js';
 import { Printer } from './output.js';
 import { print, printNote, printWarning } from './print.js';
-import { noneFound } from './select.js';
+import { noneFound } from './read-selection.js';
 
 interface StatusFlags extends ChangeFlags {
   watch: boolean;

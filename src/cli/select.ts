@@ -1,19 +1,14 @@
 // How a command line names objects: TYPE, TYPE,TYPE, TYPE NAME…, TYPE/NAME…, or with -f or -k.
-import pLimit from 'p-limit';
-
 import { checkInput } from '../apply/input.js';
 import { placeItems } from '../apply/items.js';
 import { describeProblem } from '../apply/outcome.js';
 import type { ApiResource, Client } from '../client/client.js';
 import { findResource, findResources } from '../client/find-resource.js';
-import type { ListOptions } from '../client/options.js';
-import { isApiError, isUnknownKindError, KeelsonError } from '../core/errors.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { KeelsonError } from '../core/errors.js';
+import type { KubeObjectInput } from '../core/object.js';
 import { checkFieldSelector } from '../core/parse-selector.js';
 import { hasSelector } from '../core/selector.js';
-import { isMissingPath } from '../client/api-error.js';
 import { hasInput, type InputFlags, readInput } from './input.js';
-import { printFailure } from './print.js';
 
 export interface SelectFlags extends InputFlags {
   namespace?: string;
@@ -40,7 +35,7 @@ export async function parseSelection(
   verb: string,
   words: string[],
   flags: SelectFlags,
-  { needsChoice = false }: { needsChoice?: boolean } = {},
+  { needsChoice = false, allExcludesNames = false }: { needsChoice?: boolean; allExcludesNames?: boolean } = {},
 ): Promise<Select> {
   if (words.length > 0 === hasInput(flags)) throw new KeelsonError(`${verb} needs exactly one of -f, -k, and a type`);
   if (words.length === 0) return selectFromFiles(verb, flags);
@@ -51,7 +46,7 @@ export async function parseSelection(
   const isSelecting = hasSelector(flags.selector, flags.fieldSelector);
   if (isSelecting && flags.all === true) throw new KeelsonError('--all cannot be combined with a selector');
   if (wanted[0]!.name !== undefined) {
-    if (isSelecting || (flags.all === true && verb === 'delete'))
+    if (isSelecting || (flags.all === true && allExcludesNames))
       throw new KeelsonError('a name cannot be combined with a selector or --all');
     return (kube) => selectByName(kube, wanted, flags);
   }
@@ -109,55 +104,4 @@ async function selectFromFiles(verb: string, flags: SelectFlags): Promise<Select
     });
     return { named, kinds: [], isSingle };
   };
-}
-
-export function listOptionsOf({
-  selector,
-  fieldSelector,
-  allNamespaces,
-  chunkSize,
-}: SelectFlags): Omit<ListOptions, 'metadataOnly'> {
-  return { labelSelector: selector, fieldSelector, allNamespaces, pageSize: chunkSize };
-}
-
-/** Reads the objects. Like kubectl, it reports a refusal and goes on to the other names or kinds. */
-export async function readSelection(kube: Client, selection: Selection, flags: SelectFlags): Promise<KubeObject[]> {
-  const found = await readEach(selection, flags, {
-    one: async (object) => [await kube.get<KubeObject>(object, { subresource: flags.subresource || undefined })],
-    all: async (kind) => (await kube.list(kind, listOptionsOf(flags))).items,
-  });
-  return found.flat();
-}
-
-interface Readers<Found> {
-  one: (object: KubeObjectInput) => Promise<Found>;
-  all: (kind: ApiResource) => Promise<Found>;
-}
-
-const READS_AT_ONCE = 8;
-
-/** The same, for any way to read one object or one kind. */
-export async function readEach<Found>(
-  { named, kinds }: Selection,
-  flags: SelectFlags,
-  { one, all }: Readers<Found>,
-): Promise<Found[]> {
-  const reads = [...named.map((object) => () => one(object)), ...kinds.map((kind) => () => all(kind))];
-  const results = await pLimit(READS_AT_ONCE).map(reads, (read) =>
-    read().then(
-      (found) => ({ found }),
-      (error: unknown) => (isApiError(error) || isUnknownKindError(error) ? error : Promise.reject(error)),
-    ),
-  );
-  return results.flatMap((result) => {
-    if ('found' in result) return [result.found];
-    const isAbsent = isApiError(result, 'NotFound') && !isMissingPath(result);
-    if (!isAbsent || flags.ignoreNotFound !== true) printFailure(result);
-    return [];
-  });
-}
-
-export function noneFound(kube: Client, { kinds }: Selection, { allNamespaces }: { allNamespaces?: boolean }): string {
-  const isConfined = allNamespaces !== true && kinds.every(({ namespaced }) => namespaced);
-  return isConfined ? `No resources found in ${kube.namespace} namespace.` : 'No resources found';
 }

@@ -21,7 +21,9 @@ export async function tidily<Result>(
       // A signal that came meanwhile is delivered when the event loop next polls, which is between these two turns.
       await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
       for (const signal of SIGNALS) process.off(signal, stop);
-      if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason as NodeJS.Signals);
+      // Windows can send no SIGHUP, and ends a process alike for each of the others.
+      const ending = process.platform === 'win32' ? 'SIGTERM' : (controller.signal.reason as NodeJS.Signals);
+      if (controller.signal.aborted) process.kill(process.pid, ending);
     }
   }
 }

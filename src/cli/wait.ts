@@ -5,14 +5,15 @@ import { compareBytewise } from '../core/data.js';
 import { isKeelsonError, isTimeoutError, KeelsonError } from '../core/errors.js';
 import { isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { hasCondition, hasValue } from '../operations/tests-for-waiting.js';
+import { hasCondition, hasValue } from '../operations/conditions.js';
 import { keyOf } from '../watch/ledger.js';
 import { whyStillThere } from '../watch/readiness.js';
 import { waitFor } from '../watch/wait-for.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { type OutputFlags, Printer } from './output.js';
 import { hasPrintedError, printError, printFailure } from './print.js';
-import { parseSelection, readSelection, type SelectFlags, type Selection } from './select.js';
+import { parseSelection, type SelectFlags, type Selection } from './select.js';
+import { readSelection } from './read-selection.js';
 
 interface WaitFlags extends ConnectionFlags, SelectFlags, OutputFlags {
   for: string;

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 
-import { report } from '../watch/failures.js';
+import { report } from '../watch/callbacks.js';
 
 type Listener = (event: object) => void;
 

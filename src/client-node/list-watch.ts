@@ -1,5 +1,6 @@
 import { KeelsonError } from '../core/errors.js';
-import { callGuarded, isTransient, report } from '../watch/failures.js';
+import { callGuarded, report } from '../watch/callbacks.js';
+import { isTransient } from '../watch/transient.js';
 import { Ledger } from '../watch/ledger.js';
 import { Watcher } from '../watch/watcher.js';
 import { addOrUpdateObject, type CacheMap, deleteObject, type ObjectCallback } from './cache-map.js';

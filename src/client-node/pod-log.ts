@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 
 import { segment } from '../client/paths.js';
-import { report } from '../watch/failures.js';
+import { report } from '../watch/callbacks.js';
 import type { BaseKubeConfig } from './kube-config.js';
 import { endOutput } from './pour.js';
 import { prepare, StreamingRequest } from './requests.js';

@@ -10,7 +10,7 @@ import { carry, connectTo } from '../pods/forward-connection.js';
 import { bestFirst } from '../pods/rank-pods.js';
 import { Channel, type Session, type TerminalSize } from '../pods/session.js';
 import { startSession } from '../pods/start-session.js';
-import { callGuarded, report } from '../watch/failures.js';
+import { callGuarded, report } from '../watch/callbacks.js';
 import { ChannelSocket } from './channel-socket.js';
 import type { BaseKubeConfig } from './kube-config.js';
 import { clientOf, podNamed } from './pod-client.js';

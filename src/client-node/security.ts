@@ -1,8 +1,8 @@
 // Programs read and change a request's settings in the form that `https.request` takes.
 import type { ClusterAccess } from '../config/access.js';
 import type { Credentials, CredentialSource } from '../config/credentials.js';
-import { parseProxy } from '../config/proxy.js';
-import { keepingAlive } from '../core/abort.js';
+import { parseProxy } from '../transport/choose-proxy.js';
+import { keepingAlive } from '../core/timers.js';
 import { ConfigError } from '../core/errors.js';
 import type { ClientCertificate } from '../transport/contract.js';
 

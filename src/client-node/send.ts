@@ -2,7 +2,7 @@
 import { apiErrorOf } from '../client/api-error.js';
 import { exchange, withoutCredentials } from '../client/exchange.js';
 import { isSecretsPath, secretMasker } from '../client/mask-secrets.js';
-import { keepingAlive } from '../core/abort.js';
+import { keepingAlive } from '../core/timers.js';
 import type { Json } from '../core/data.js';
 import { isNetworkError, KeelsonError, type Status } from '../core/errors.js';
 import { VERSION } from '../core/version.js';

@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 
-import { callGuarded, report } from '../watch/failures.js';
+import { callGuarded, report } from '../watch/callbacks.js';
 import { EventLines } from '../watch/event-lines.js';
 import { parseReply } from './long-integers.js';
 import { type Received, statusIn } from './send.js';

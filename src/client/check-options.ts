@@ -7,7 +7,8 @@ const OBJECT = [...CALL, 'name', 'namespace', 'subresource'];
 const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation'];
 const DELETE = [...CALL, 'namespace', 'propagationPolicy', 'gracePeriodSeconds', 'dryRun'];
 const SELECT = [...CALL, 'namespace', 'allNamespaces', 'labelSelector', 'fieldSelector'];
-const WATCH = [...SELECT, 'metadataOnly', 'dropManagedFields', 'pageSize', 'syncTimeoutMs', 'maxSilenceMs', 'onError'];
+const LIST = [...SELECT, 'pageSize', 'metadataOnly'];
+const WATCH = [...LIST, 'dropManagedFields', 'syncTimeoutMs', 'maxSilenceMs', 'onError'];
 const REQUEST = [...CALL, 'method', 'path', 'query', 'body', 'text', 'headers', 'contentType', 'accept'];
 
 const OPTION_NAMES = {
@@ -15,8 +16,13 @@ const OPTION_NAMES = {
   with: ['namespace', 'as', 'signal'],
   request: REQUEST,
   stream: [...REQUEST, 'onOpen'],
+  discover: CALL,
+  resolve: [...CALL, 'refresh'],
+  openApi: [...CALL, 'hash'],
   get: OBJECT,
-  list: [...SELECT, 'pageSize', 'metadataOnly'],
+  find: OBJECT,
+  list: LIST,
+  iterate: LIST,
   watch: WATCH,
   informer: [...WATCH, 'transform', 'indexes'],
   create: WRITE,

@@ -40,7 +40,7 @@ export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, I
   (ReadonlyInput | KubeObjectInput);
 
 /** An object to be written. `NoInfer` keeps a misspelt field from widening the type that should refuse it. */
-export type Writable<Read, Input> = Typed<Read, Input> & NoInfer<DeepReadonly<Input>> & Whole;
+export type WritableObject<Read, Input> = Typed<Read, Input> & NoInfer<DeepReadonly<Input>> & Whole;
 
 /** An object with some of its fields. To have them checked, spread the kind into it: `{ ...Deployment, metadata }`. */
 export type Applicable<Read, Input> = Kind<Read, Input> &
@@ -112,14 +112,14 @@ export interface Client {
    */
   create<Given extends WholeObject>(object: Mixed<Given>, options?: WriteOptions): Promise<ObjectOf<Given>>;
   create<Read = KubeObject, Input = KubeObjectInput>(
-    object: Writable<Read, Input>,
+    object: WritableObject<Read, Input>,
     options?: WriteOptions,
   ): Promise<Read>;
 
   /** Replaces an object. If its `resourceVersion` is no longer current, that is a `Conflict`. */
   replace<Given extends WholeObject>(object: Mixed<Given>, options?: WriteOptions): Promise<ObjectOf<Given>>;
   replace<Read = KubeObject, Input = KubeObjectInput>(
-    object: Writable<Read, Input>,
+    object: WritableObject<Read, Input>,
     options?: WriteOptions,
   ): Promise<Read>;
 
@@ -200,6 +200,9 @@ export interface Client {
    */
   with(options: DerivedClientOptions): Client;
 
-  /** Ends every call, watch and connection, those of clients made by `with` included. An idle client needs no closing. */
+  /**
+   * Ends every call, watch and connection of all the clients that `with` connects to this one, its parent included. To
+   * end one alone, give `with` a signal. An idle client needs no closing.
+   */
   close(): void;
 }

@@ -2,7 +2,7 @@ import type { KubeObject } from '../core/object.js';
 import { toJson } from '../core/to-json.js';
 import type { ObjectRef } from './client.js';
 import type { Whole } from './derived-types.js';
-import { checkWhole } from './metadata-only.js';
+import { checkWhole } from './not-whole.js';
 
 /** A copy that can be changed, of an object that was read or cached. */
 export function copyOf<Read = KubeObject>(

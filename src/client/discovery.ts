@@ -2,10 +2,9 @@ import { isApiError, UnknownKindError } from '../core/errors.js';
 import { checkKind, type Kind } from '../core/kind.js';
 import { didYouMean } from '../core/suggest.js';
 import type { ApiResource } from './client.js';
-import type { CallOptions } from './options.js';
 import { groupVersionPath } from './paths.js';
 import type { Requester } from './requester.js';
-import { SharedCache } from './shared-cache.js';
+import { type Caller, SharedCache } from './shared-cache.js';
 
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
@@ -48,19 +47,17 @@ interface ResourceList {
 
 /** Learns from the server which kinds it serves, and at which paths. Nothing is ever guessed. */
 export class Discovery {
-  readonly #requester: Requester;
   readonly #versions: SharedCache<ApiResource[]>;
 
   constructor(requester: Requester) {
-    this.#requester = requester;
-    this.#versions = new SharedCache(requester, (apiVersion, options) => this.#fetchVersion(apiVersion, options));
+    this.#versions = new SharedCache((apiVersion, options) => fetchVersion(apiVersion, { requester, options }));
   }
 
   /** One small request for each group version in use, which costs less than the list of all groups. */
-  async resolve(named: Kind<unknown, unknown>, options: CallOptions): Promise<ApiResource> {
+  async resolve(named: Kind<unknown, unknown>, caller: Caller): Promise<ApiResource> {
     const { apiVersion, kind } = checkKind(named);
     const isWanted = (resource: ApiResource): boolean => resource.kind === kind;
-    const resources = await this.#versions.get(apiVersion, options, (known) => known.some(isWanted));
+    const resources = await this.#versions.get(apiVersion, caller, (known) => known.some(isWanted));
     const resource = resources.find(isWanted);
     if (resource !== undefined) return resource;
 
@@ -73,46 +70,47 @@ export class Discovery {
         resources.map((each) => each.kind),
       ) ||
       '; is its definition installed?';
-    throw new UnknownKindError(`${this.#requester.server} has no kind ${JSON.stringify(kind)} in ${apiVersion}${hint}`);
+    throw new UnknownKindError(
+      `${caller.requester.server} has no kind ${JSON.stringify(kind)} in ${apiVersion}${hint}`,
+    );
   }
 
   forget(apiVersion: string): void {
     this.#versions.forget(apiVersion);
   }
+}
 
-  async all({ signal, timeoutMs }: CallOptions): Promise<ApiResource[]> {
-    const lists = ['/api', '/apis'].map(async (path) => {
-      const list = await this.#requester.requestObject<GroupList>({ path, accept: AGGREGATED, signal, timeoutMs });
-      return list.items === undefined
-        ? this.#fetchEachVersion(list, { signal, timeoutMs })
-        : fromAggregated(list.items);
-    });
-    return (await Promise.all(lists)).flat();
-  }
+/** Every kind that the server serves now. */
+export async function discoverAll(caller: Caller): Promise<ApiResource[]> {
+  const lists = ['/api', '/apis'].map(async (path) => {
+    const list = await caller.requester.requestObject<GroupList>({ ...caller.options, path, accept: AGGREGATED });
+    return list.items === undefined ? fetchEachVersion(list, caller) : fromAggregated(list.items);
+  });
+  return (await Promise.all(lists)).flat();
+}
 
-  /** One broken aggregated API must not hide the other groups. */
-  async #fetchEachVersion(list: GroupList, options: CallOptions): Promise<ApiResource[]> {
-    const apiVersions =
-      list.versions ?? list.groups?.flatMap(({ versions }) => versions.map((each) => each.groupVersion));
-    const lists = (apiVersions ?? []).map((apiVersion) =>
-      this.#fetchVersion(apiVersion, options).catch((error: unknown) => {
-        if (isApiError(error)) return [];
-        throw error;
-      }),
-    );
-    return (await Promise.all(lists)).flat();
-  }
-
-  async #fetchVersion(apiVersion: string, options: CallOptions): Promise<ApiResource[]> {
-    try {
-      return fromResourceList(
-        apiVersion,
-        await this.#requester.requestObject({ ...options, path: groupVersionPath(apiVersion) }),
-      );
-    } catch (error) {
-      if (isApiError(error, 'NotFound')) return [];
+/** One broken aggregated API must not hide the other groups. */
+async function fetchEachVersion(list: GroupList, caller: Caller): Promise<ApiResource[]> {
+  const apiVersions =
+    list.versions ?? list.groups?.flatMap(({ versions }) => versions.map((each) => each.groupVersion));
+  const lists = (apiVersions ?? []).map((apiVersion) =>
+    fetchVersion(apiVersion, caller).catch((error: unknown) => {
+      if (isApiError(error)) return [];
       throw error;
-    }
+    }),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+async function fetchVersion(apiVersion: string, { requester, options }: Caller): Promise<ApiResource[]> {
+  try {
+    return fromResourceList(
+      apiVersion,
+      await requester.requestObject({ ...options, path: groupVersionPath(apiVersion) }),
+    );
+  } catch (error) {
+    if (isApiError(error, 'NotFound')) return [];
+    throw error;
   }
 }
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../core/data.js';
+import { addToGroup, isJsonObject, type Json } from '../core/data.js';
 import { unescapedPath } from './request-hook.js';
 
 const MASK = '***';
@@ -13,7 +13,7 @@ export function secretMasker(body: Json | undefined): (text: string) => string {
   const byStart = new Map<string, string[]>();
   for (const value of [...new Set(valuesIn(body).flatMap(spellingsOf))].sort((a, b) => b.length - a.length)) {
     const start = value.slice(0, SHORTEST_MASKED);
-    if (start.length === SHORTEST_MASKED && byStart.get(start)?.push(value) === undefined) byStart.set(start, [value]);
+    if (start.length === SHORTEST_MASKED) addToGroup(byStart, start, value);
   }
   return (text) => {
     const [lead = ''] = NAMING_LEAD.exec(text) ?? [];

@@ -1,6 +1,6 @@
-import { KeelsonError } from '../core/errors.js';
-import { checkKind, type Kind } from '../core/kind.js';
+import type { Kind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
+import { markNotWhole } from './not-whole.js';
 
 /** An aggregated server that lacks this form sends whole objects. */
 export const METADATA_LIST: string =
@@ -8,26 +8,10 @@ export const METADATA_LIST: string =
 
 export const METADATA_EVENTS: string = METADATA_LIST.replace('List;', ';');
 
-const NOT_WHOLE = Symbol.for('keelson.notWhole');
-
 /** It gets its real kind, so that it can stand for its object. */
 export function asMetadataOnly(
   { apiVersion, kind }: Kind<unknown, unknown>,
   { metadata }: Partial<KubeObject>,
 ): KubeObject {
   return markNotWhole({ apiVersion, kind, metadata: metadata! });
-}
-
-/** A hidden mark, which does for callers without a compiler what the type `NotWhole` does. */
-export function markNotWhole<Part extends object>(part: Part): Part {
-  return Object.defineProperty(part, NOT_WHOLE, { value: true });
-}
-
-export function checkWhole<Given extends Kind<unknown, unknown>>(object: Given): Given {
-  if (NOT_WHOLE in checkKind(object)) {
-    throw new KeelsonError(
-      `only the metadata or another part of this ${object.kind} was kept, so writing it would erase the rest`,
-    );
-  }
-  return object;
 }

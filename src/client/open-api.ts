@@ -1,9 +1,9 @@
 import { isApiError } from '../core/errors.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import type { CallOptions, OpenApiOptions } from './options.js';
+import type { CallOptions } from './options.js';
 import { groupVersionPath } from './paths.js';
 import type { Requester } from './requester.js';
-import { SharedCache } from './shared-cache.js';
+import { type Caller, SharedCache } from './shared-cache.js';
 
 /** The server's OpenAPI v3 documents, one for each group version. */
 export class OpenApiDocuments {
@@ -12,13 +12,13 @@ export class OpenApiDocuments {
 
   constructor(requester: Requester) {
     this.#requester = requester;
-    this.#documents = new SharedCache(requester, (key, options) => this.#fetch(key.split('?')[0]!, options));
+    this.#documents = new SharedCache((key, options) => this.#fetch(key.split('?')[0]!, options));
   }
 
   /** A definition is served a moment before it is described, so a missing document is asked for again next time. */
-  get(apiVersion: string, { hash, ...options }: OpenApiOptions): Promise<OpenApiDocument | undefined> {
+  get(apiVersion: string, hash: string | undefined, caller: Caller): Promise<OpenApiDocument | undefined> {
     const key = groupVersionPath(apiVersion) + (hash === undefined ? '' : `?hash=${hash}`);
-    return this.#documents.get(key, options, (document) => document !== undefined);
+    return this.#documents.get(key, caller, (document) => document !== undefined);
   }
 
   async #fetch(path: string, options: CallOptions): Promise<OpenApiDocument | undefined> {

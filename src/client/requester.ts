@@ -1,5 +1,5 @@
 import type { ClusterAccess } from '../config/access.js';
-import { AbortScope, onAbort } from '../core/abort.js';
+import { AbortScope, weaklyFollowing } from '../core/abort.js';
 import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../core/errors.js';
 import { parseServerJson } from '../core/parse-json.js';
 import { toJson } from '../core/to-json.js';
@@ -53,9 +53,7 @@ export class Requester {
 
   /** A requester on the same connections that counts as closed once the signal aborts. */
   until(signal: AbortSignal): Requester {
-    const scope = new AbortScope(this.closed, signal);
-    onAbort(scope.signal, () => scope.release());
-    return new Requester(this.#channel, this.#options, this.#closing, scope.signal);
+    return new Requester(this.#channel, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {

@@ -2,6 +2,12 @@ import { abortable } from '../core/abort.js';
 import type { CallOptions } from './options.js';
 import type { Requester } from './requester.js';
 
+/** Who waits for a shared request: it ends for them when their client closes, or by their own signal or deadline. */
+export interface Caller {
+  requester: Requester;
+  options: CallOptions;
+}
+
 interface Slot<Value> {
   value: Promise<Value>;
   /** Set until the request settles. */
@@ -17,23 +23,21 @@ export class SharedCache<Value> {
   readonly #entries = new Map<string, Slot<Value>>();
   readonly #load: (key: string, options: CallOptions) => Promise<Value>;
 
-  readonly #requester: Requester;
-
-  constructor(requester: Requester, load: (key: string, options: CallOptions) => Promise<Value>) {
-    this.#requester = requester;
+  constructor(load: (key: string, options: CallOptions) => Promise<Value>) {
     this.#load = load;
   }
 
   /** A remembered value that `suffices` turns down is loaded once more, and that result stands. */
-  async get(key: string, options: CallOptions, suffices: (value: Value) => boolean = () => true): Promise<Value> {
-    options.signal?.throwIfAborted();
+  async get(key: string, caller: Caller, suffices: (value: Value) => boolean = () => true): Promise<Value> {
+    caller.options.signal?.throwIfAborted();
+    caller.requester.closed.throwIfAborted();
     const known = this.#entries.get(key);
     if (known !== undefined) {
-      const value = await this.#await(key, known, options);
+      const value = await this.#await(key, known, caller);
       if (suffices(value)) return value;
       this.#drop(key, known);
     }
-    return this.#await(key, this.#entries.get(key) ?? this.#start(key), options);
+    return this.#await(key, this.#entries.get(key) ?? this.#start(key), caller);
   }
 
   forget(key: string): void {
@@ -52,11 +56,11 @@ export class SharedCache<Value> {
     return entry;
   }
 
-  async #await(key: string, entry: Slot<Value>, options: CallOptions): Promise<Value> {
+  async #await(key: string, entry: Slot<Value>, { requester, options }: Caller): Promise<Value> {
     const { loading } = entry;
     if (loading === undefined) return entry.value;
     loading.callers++;
-    const scope = this.#requester.scopeOf(options, `the request about ${key}`);
+    const scope = requester.scopeOf(options, `the request about ${key}`);
     try {
       return await abortable(entry.value, scope.signal);
     } finally {

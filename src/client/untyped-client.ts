@@ -8,8 +8,9 @@ import { isMissingPath, reworded } from './api-error.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
 import { checkCollection, deletionBody } from './deletion.js';
-import type { Discovery } from './discovery.js';
-import { asMetadataOnly, checkWhole, METADATA_LIST } from './metadata-only.js';
+import { discoverAll, type Discovery } from './discovery.js';
+import { asMetadataOnly, METADATA_LIST } from './metadata-only.js';
+import { checkWhole } from './not-whole.js';
 import type { OpenApiDocuments } from './open-api.js';
 import type {
   CallOptions,
@@ -31,6 +32,7 @@ import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, re
 import { formatOf, PATCH_TYPES } from './patch-format.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
 import type { Requester } from './requester.js';
+import type { Caller } from './shared-cache.js';
 import { checkSubresource, explainMissing, parentOf } from './subresources.js';
 import { update } from './update.js';
 
@@ -61,8 +63,9 @@ export class UntypedClient {
   }
 
   async find(target: Target, options: ObjectOptions = {}): Promise<KubeObject | undefined> {
+    checkOptionsOf('find', options);
     try {
-      return await this.get(target, options);
+      return await this.#requestObject(target, options, {});
     } catch (error) {
       if (isApiError(error, 'NotFound') && !isMissingPath(error)) return undefined;
       throw error;
@@ -71,13 +74,13 @@ export class UntypedClient {
 
   async list(target: Target, options: ListOptions = {}): Promise<ObjectList> {
     checkOptionsOf('list', options);
-    const resource = await this.resolve(target, options);
+    const resource = await this.#shared.discovery.resolve(target, this.#callerWith(options));
     return readAllPages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
   }
 
   async *iterate(target: Target, options: ListOptions = {}): AsyncGenerator<KubeObject, void> {
-    checkOptionsOf('list', options);
-    const resource = await this.resolve(target, options);
+    checkOptionsOf('iterate', options);
+    const resource = await this.#shared.discovery.resolve(target, this.#callerWith(options));
     yield* iteratePages(resource, this.#pageFetcher(target, options), options.pageSize ?? DEFAULT_PAGE_SIZE);
   }
 
@@ -147,7 +150,7 @@ export class UntypedClient {
 
   async deleteCollection(kind: Target, options: DeleteCollectionOptions = {}): Promise<KubeObject[]> {
     checkOptionsOf('deleteCollection', options);
-    const resource = await this.resolve(kind, options);
+    const resource = await this.#shared.discovery.resolve(kind, this.#callerWith(options));
     checkCollection(kind, resource, options);
     const deleted = await this.#requestKind<Page>(kind, options, (served) => ({
       ...selectionRequest(served, kind, options, this.namespace),
@@ -157,17 +160,20 @@ export class UntypedClient {
     return itemsOf(deleted, resource);
   }
 
-  discover(options: CallOptions = {}): Promise<ApiResource[]> {
-    return this.#shared.discovery.all(options);
+  async discover(options: CallOptions = {}): Promise<ApiResource[]> {
+    checkOptionsOf('discover', options);
+    return discoverAll(this.#callerWith(options));
   }
 
   async resolve(kind: Target, options: ResolveOptions = {}): Promise<ApiResource> {
+    checkOptionsOf('resolve', options);
     if (options.refresh === true) this.#shared.discovery.forget(kind.apiVersion);
-    return this.#shared.discovery.resolve(kind, options);
+    return this.#shared.discovery.resolve(kind, this.#callerWith(options));
   }
 
   async openApi(apiVersion: string, options: OpenApiOptions = {}): Promise<OpenApiDocument | undefined> {
-    return this.#shared.documents.get(apiVersion, options);
+    checkOptionsOf('openApi', options);
+    return this.#shared.documents.get(apiVersion, options.hash, this.#callerWith(options));
   }
 
   async request(request: RawRequest): Promise<unknown> {
@@ -195,6 +201,10 @@ export class UntypedClient {
 
   close(): void {
     this.#shared.requester.close();
+  }
+
+  #callerWith({ signal, timeoutMs }: CallOptions): Caller {
+    return { requester: this.#shared.requester, options: { signal, timeoutMs } };
   }
 
   #pageFetcher(target: Target, options: ListOptions): FetchPage {
@@ -230,13 +240,14 @@ export class UntypedClient {
     requestFor: (resource: ApiResource) => RawRequest,
   ): Promise<Reply> {
     const { requester, discovery } = this.#shared;
-    const request = requestFor(await discovery.resolve(target, { signal, timeoutMs }));
+    const caller = this.#callerWith({ signal, timeoutMs });
+    const request = requestFor(await discovery.resolve(target, caller));
     try {
       return await requester.requestObject({ ...request, signal, timeoutMs });
     } catch (error) {
       if (!isApiError(error) || !isMissingPath(error)) throw error;
       discovery.forget(target.apiVersion);
-      const resource = await discovery.resolve(target, { signal, timeoutMs });
+      const resource = await discovery.resolve(target, caller);
       const moved = requestFor(resource);
       if (moved.path === request.path) throw explainMissing(error, resource, subresource);
       return requester.requestObject({ ...moved, signal, timeoutMs });

@@ -1,4 +1,4 @@
-import { backoffMs, sleep } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { getOwn, jsonEqual, type JsonObject } from '../core/data.js';
 import { ApiError, isApiError, KeelsonError } from '../core/errors.js';
 import { isKind, qualifiedName } from '../core/kind.js';
@@ -23,7 +23,7 @@ export async function update(
 ): Promise<KubeObject> {
   const { namespace, subresource, signal, timeoutMs } = options;
   const named = { name: nameOf(target, options), namespace, subresource, signal, timeoutMs };
-  const { subresources } = await kube.resolve(target, options);
+  const { subresources } = await kube.resolve(target, { signal, timeoutMs });
   return untilNoConflict<KubeObject>(signal, async () => {
     const live = (await kube.get(target, named)) as KubeObject;
     refuseNamesake(target, live);

@@ -49,6 +49,10 @@ export function generateTypes(source: SchemaSource, options: GenerateOptions = {
 
 /** The copy refuses a cycle, and nesting past the limit. */
 function schemasOf(source: SchemaSource): Schemas {
+  if (typeof source !== 'object' || source === null || 'then' in source)
+    throw new KeelsonError(
+      'generateTypes needs objects, the awaited result of readManifests or build, or { documents }',
+    );
   if ('documents' in source) return schemasOfDocuments(toJson(source.documents) as SchemaDocument[]);
   const { objects, sources } = 'objects' in source ? source : { objects: source, sources: [] };
   return schemasOfDefinitions(toJson(objects) as KubeObjectInput[], sources);

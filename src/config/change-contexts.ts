@@ -8,10 +8,10 @@ import { decodeText } from '../core/text.js';
 import { lookUp } from './access.js';
 import type * as edits from './edit-kubeconfig.js';
 import { replaceFile, takeLock } from './kubeconfig-file.js';
-import { defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
+import { checkedPath, defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
 
-/** What `useContext` takes. */
-export interface UseContextOptions {
+/** What `switchContext` takes. */
+export interface SwitchContextOptions {
   /** A path. By default `KUBECONFIG`, or else `~/.kube/config`. */
   kubeconfig?: string | undefined;
   /** Ends the wait for another program's lock on it. */
@@ -19,15 +19,15 @@ export interface UseContextOptions {
 }
 
 /** What `setContext` takes. A field that is not given stays as it is. */
-export interface SetContextOptions extends UseContextOptions {
+export interface SetContextOptions extends SwitchContextOptions {
   cluster?: string | undefined;
   user?: string | undefined;
   namespace?: string | undefined;
 }
 
 /** Makes a context the current one, in the first file of the kubeconfig. */
-export async function useContext(name: string, options: UseContextOptions = {}): Promise<void> {
-  checkOptions('useContext', options, ['kubeconfig', 'signal']);
+export async function switchContext(name: string, options: SwitchContextOptions = {}): Promise<void> {
+  checkOptions('switchContext', options, ['kubeconfig', 'signal']);
   const config = loadKubeconfig(options);
   lookUp(config, 'context', name);
   await rewrite(config.documents[0]!.origin.file, options, (text, { withCurrentContext }) =>
@@ -40,7 +40,8 @@ export async function setContext(name: string, options: SetContextOptions = {}):
   checkOptions('setContext', options, ['kubeconfig', 'signal', 'cluster', 'user', 'namespace']);
   const { kubeconfig, cluster, user, namespace } = options;
   if (!name) throw new ConfigError('a context needs a name');
-  const isNew = kubeconfig !== undefined && /^[^\n{]{1,199}$/.test(kubeconfig) && !existsSync(kubeconfig);
+  const isNew =
+    kubeconfig !== undefined && kubeconfig !== '' && !existsSync(checkedPath(kubeconfig, 'the kubeconfig option'));
   const config: Kubeconfig | undefined = isNew ? undefined : loadKubeconfig(options);
   const known = config?.context.get(name);
   const file = (known ?? config?.documents[0])?.origin.file ?? kubeconfig ?? defaultKubeconfigPaths().at(-1)!;
@@ -53,7 +54,7 @@ export async function setContext(name: string, options: SetContextOptions = {}):
 
 async function rewrite(
   file: string,
-  { signal }: UseContextOptions,
+  { signal }: SwitchContextOptions,
   change: (text: string, how: typeof edits) => string,
 ): Promise<void> {
   const how = await import('./edit-kubeconfig.js');

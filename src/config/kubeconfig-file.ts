@@ -1,7 +1,7 @@
 // Writing to a kubeconfig that other programs read and write too.
-import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 
-import { sleep } from '../core/abort.js';
+import { sleep } from '../core/sleep.js';
 import { codeOf } from '../core/errors.js';
 
 const LOCK_POLL_MS = 50;
@@ -35,7 +35,10 @@ export function replaceFile(link: string, text: string): void {
   const path = realpathSync(link);
   const temporary = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(temporary, text, { flag: 'wx', mode: statSync(path).mode });
+    const { mode } = statSync(path);
+    writeFileSync(temporary, text, { flag: 'wx', mode });
+    // The umask has narrowed it.
+    chmodSync(temporary, mode);
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });

@@ -30,7 +30,7 @@ export function defaultKubeconfigPaths(): string[] {
 }
 
 /** A kubeconfig's text is easily given for its path, and an error about that path would print its credentials. */
-function checkedPath(path: string, source: string): string {
+export function checkedPath(path: string, source: string): string {
   if (!/[\n{]|: /.test(path) && !/^[A-Za-z\d+/=]{200,}$/.test(path)) return path;
   if (existsSync(path)) return path;
   throw new ConfigError(`${source} seems to hold the text of a kubeconfig, but must be the path of one`);

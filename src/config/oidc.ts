@@ -8,7 +8,7 @@ import { authorityOf } from './endpoint.js';
 import type { Entry } from './entry.js';
 import type { Patience } from './kubeconfig-file.js';
 import { withStoredTokens } from './oidc-store.js';
-import { proxyFromEnvironment } from './proxy.js';
+import { proxyFromEnvironment } from '../transport/choose-proxy.js';
 import type { Grant } from './renewed-credentials.js';
 
 /** As with kubectl, a token counts as expired this much early. */

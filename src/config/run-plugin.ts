@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { finished } from 'node:stream/promises';
 
-import { onAbort, sleep } from '../core/abort.js';
+import { onAbort } from '../core/abort.js';
+import { sleep } from '../core/sleep.js';
 import { codeOf } from '../core/errors.js';
 
 const LONGEST_COMPLAINT = 2000;

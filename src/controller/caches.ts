@@ -4,8 +4,8 @@ import { checkKind, type Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Informer } from '../watch/informer.js';
 import { RunningInformer } from '../watch/running-informer.js';
-import { keyIn, type ObjectName } from '../watch/store.js';
-import type { Cache, CacheOptions, ControllerSpec, RunOptions } from './options.js';
+import { keyIn, type KeyOrObject } from '../watch/store.js';
+import type { ControllerCache, CacheOptions, ControllerSpec, RunControllersOptions } from './options.js';
 
 type AnyKind = Kind<unknown, unknown>;
 
@@ -19,10 +19,10 @@ interface Started {
 /** One informer for each kind that some controllers use. */
 export class Caches {
   readonly #plan: Map<string, CacheOptions<KubeObject>>;
-  readonly #options: RunOptions;
+  readonly #options: RunControllersOptions;
   readonly #started = new Map<string, Started>();
 
-  constructor(specs: readonly ControllerSpec[], options: RunOptions) {
+  constructor(specs: readonly ControllerSpec[], options: RunControllersOptions) {
     this.#plan = plan(specs, options.caches ?? []);
     this.#options = options;
   }
@@ -57,15 +57,15 @@ export class Caches {
   }
 
   /** The caches as user code sees them, where `namespace` is that of the object at hand. */
-  seenFrom(namespace: string | undefined): Cache {
+  seenFrom(namespace: string | undefined): ControllerCache {
     return {
-      get: (kind: AnyKind, named: ObjectName) => {
+      get: (kind: AnyKind, named: KeyOrObject) => {
         const key = { namespace, ...keyIn(named) };
         return this.#readable(kind, key.namespace).get(key);
       },
       list: (kind, filter) => this.#readable(kind, filter?.namespace).list(filter),
       byIndex: (kind, index, key) => this.#readable(kind, undefined).byIndex(index, key),
-    } as Cache;
+    } as ControllerCache;
   }
 
   /** What a cache does not cover must not look absent. */

@@ -1,7 +1,7 @@
 import { KeelsonError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import { checkAboveZero, checkOptions } from '../core/options.js';
-import type { ControllerSpec, RunOptions } from './options.js';
+import type { ControllerSpec, RunControllersOptions } from './options.js';
 
 export const SPEC_NAMES: readonly string[] = [
   'for',
@@ -59,7 +59,7 @@ export function checkSpec(spec: ControllerSpec): void {
   checkAboveZero({ ...spec, ...backoff }, ['reconcileTimeoutMs', 'firstMs', 'maxMs']);
 }
 
-export function checkCaches({ caches = [], syncTimeoutMs }: RunOptions): void {
+export function checkCaches({ caches = [], syncTimeoutMs }: RunControllersOptions): void {
   checkAboveZero({ syncTimeoutMs }, ['syncTimeoutMs']);
   for (const cache of listed('caches', caches)) {
     checkOptions('an item of "caches"', cache, [

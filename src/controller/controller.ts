@@ -3,14 +3,14 @@ import { copyOf } from '../client/copy-of.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
 import { meetsAll, requirementsOf } from '../core/selector.js';
-import { refusePromise, report } from '../watch/failures.js';
+import { refusePromise, report } from '../watch/callbacks.js';
 import type { CachedEvent } from '../watch/informer.js';
-import { keyIn, type ObjectKey, type ObjectName } from '../watch/store.js';
+import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/store.js';
 import type { Cached, Caches } from './caches.js';
 import { isTerminalError } from './errors.js';
 import { recordEvent } from './events.js';
 import { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
-import type { ControllerSpec, ReconcileContext, ReconcileResult, RunOptions } from './options.js';
+import type { ControllerSpec, ReconcileContext, ReconcileResult, RunControllersOptions } from './options.js';
 import { Histogram } from './prometheus.js';
 import { type Verdict, WorkQueue } from './work-queue.js';
 
@@ -19,7 +19,7 @@ export interface Surroundings {
   /** It counts as closed once all reconciles must end. */
   kube: Client;
   caches: Caches;
-  onError: RunOptions['onError'];
+  onError: RunControllersOptions['onError'];
 }
 
 /** controller-runtime's. */
@@ -83,7 +83,7 @@ export class Controller {
   }
 
   /** One that does not exist is passed over; it is reconciled when it comes. */
-  enqueue(named: ObjectName, usualNamespace: string | undefined): void {
+  enqueue(named: KeyOrObject, usualNamespace: string | undefined): void {
     const { name, namespace = usualNamespace } = keyIn(named);
     const { informer, resource } = this.#around.caches.of(this.kind);
     const { kind = resource.kind } = named as Partial<Kind>;
@@ -128,7 +128,7 @@ export class Controller {
   }
 
   /** An owner may be named in any version of its group. */
-  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): ObjectName[] {
+  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): KeyOrObject[] {
     const { group } = splitApiVersion(this.kind.apiVersion);
     return ownerReferences.filter(
       ({ apiVersion, kind }) => kind === this.kind.kind && splitApiVersion(apiVersion).group === group,

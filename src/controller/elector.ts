@@ -1,10 +1,12 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { untilNoConflict } from '../client/update.js';
-import { AbortScope, checkOnRead, sleep } from '../core/abort.js';
+import { AbortScope, checkOnRead } from '../core/abort.js';
+import { sleep } from '../core/sleep.js';
 import { isApiError } from '../core/errors.js';
 import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
-import { asError, isWorthWaitingFor, reportRetried } from '../watch/failures.js';
+import { asError, reportRetried } from '../watch/callbacks.js';
+import { isWorthWaitingFor } from '../watch/transient.js';
 import { LeaseLostError } from './errors.js';
 import type { LeaseTerms } from './lease-terms.js';
 

@@ -3,7 +3,7 @@ import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selector.js';
 import type { CachedEvent } from '../watch/informer.js';
-import type { CacheFilter, Indexes, ObjectKey, ObjectName } from '../watch/store.js';
+import type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/store.js';
 import type { EndpointOptions } from './endpoints.js';
 import type { EventFields } from './events.js';
 import type { LeaseOptions } from './lease-terms.js';
@@ -14,9 +14,9 @@ type AnyKind = Kind<unknown, unknown>;
  * Reads the kinds that are named in `for`, `owns`, `watches` or `caches`; any other is an error. The objects are
  * frozen, and may lag a little behind the server.
  */
-export interface Cache {
+export interface ControllerCache {
   /** The namespace is by default that of the object at hand. */
-  get<Read = KubeObject>(kind: Kind<Read, unknown>, named: ObjectName): DeepReadonly<Read> | undefined;
+  get<Read = KubeObject>(kind: Kind<Read, unknown>, named: KeyOrObject): DeepReadonly<Read> | undefined;
   /** By default of every namespace that is watched. */
   list<Read = KubeObject>(kind: Kind<Read, unknown>, filter?: CacheFilter): DeepReadonly<Read>[];
   /** The objects for which one of the `indexes` in `caches` gave this key. */
@@ -25,7 +25,7 @@ export interface Cache {
 
 /** What a reconcile is given beside its object. */
 export interface ReconcileContext {
-  cache: Cache;
+  cache: ControllerCache;
   /** Aborts when the reconcile must end: its time is up, the Lease is lost, or a stop's grace period is over. */
   signal: AbortSignal;
   /** The controller's client, which refuses all calls once the Lease is lost or a stop's grace period is over. */
@@ -52,8 +52,8 @@ export interface Watched<Read> {
   /** Gives the objects to reconcile, by default in this one's namespace. A change calls it with the old state too. */
   map: (
     object: NoInfer<DeepReadonly<Read>>,
-    context: { cache: Cache },
-  ) => ObjectName | readonly ObjectName[] | undefined | void;
+    context: { cache: ControllerCache },
+  ) => KeyOrObject | readonly KeyOrObject[] | undefined | void;
 }
 
 /** How one kind is cached, for every controller that uses it. */
@@ -108,13 +108,13 @@ export interface ErrorSource {
 
 /** What `onReady` is given. */
 export interface Running {
-  cache: Cache;
+  cache: ControllerCache;
   /** Has an object reconciled, for causes outside the cluster. With one controller, its name and namespace will do. */
   enqueue: (named: ObjectKey | ObjectRef<unknown, unknown>) => void;
 }
 
 /** What the controllers of one process share. */
-export interface RunOptions<Cached extends readonly unknown[] = readonly KubeObject[]> {
+export interface RunControllersOptions<Cached extends readonly unknown[] = readonly KubeObject[]> {
   /** When it aborts, no new reconcile starts, and the call resolves when the running ones have ended. */
   signal?: AbortSignal | undefined;
   /** How long those may go on before their own signals abort. By default 10,000. */
@@ -143,4 +143,4 @@ export interface ControllerOptions<
   Others extends readonly unknown[] = readonly KubeObject[],
   Cached extends readonly unknown[] = readonly KubeObject[],
 >
-  extends ControllerSpec<Read, Others>, RunOptions<Cached> {}
+  extends ControllerSpec<Read, Others>, RunControllersOptions<Cached> {}

@@ -1,6 +1,7 @@
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, ObjectBase, OwnerReference, ReadonlyInput } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
 
 type Owner = DeepReadonly<ObjectBase>;
 
@@ -11,7 +12,9 @@ export interface OwnerOptions {
 }
 
 /** The entry for `ownerReferences` that names an object. As a controller's, it holds up a foreground deletion. */
-export function ownerReference(owner: Owner, { controller = true }: OwnerOptions = {}): OwnerReference {
+export function ownerReference(owner: Owner, options: OwnerOptions = {}): OwnerReference {
+  checkOptions('an owner reference', options, ['controller']);
+  const { controller = true } = options;
   const { apiVersion, kind, metadata } = owner;
   if (!metadata?.uid) throw new KeelsonError('an owner must have been read from the server, which gives it its uid');
   const reference = { apiVersion, kind, name: metadata.name, uid: metadata.uid };
@@ -21,6 +24,7 @@ export function ownerReference(owner: Owner, { controller = true }: OwnerOptions
 /**
  * A copy of `child` that belongs to `owner`, and so is deleted with it. With no namespace, it gets the owner's.
  * Another namespace is an error, since the garbage collector would find no owner there, and so is a second controller.
+ * An owner in a namespace cannot own a cluster-wide object, which no one checks: delete that in a finalizer.
  *
  * @example
  * await kube.serverSideApply(ownedBy(site, deployment), { fieldManager: 'sites', force: true });

@@ -3,7 +3,7 @@ import { KeelsonError } from '../core/errors.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { checkCaches, checkSpec, listed, RUN_NAMES, SPEC_NAMES } from './check-options.js';
-import type { ControllerOptions, ControllerSpec, RunOptions } from './options.js';
+import type { ControllerOptions, ControllerSpec, RunControllersOptions } from './options.js';
 import { Run } from './run.js';
 
 declare const defined: unique symbol;
@@ -54,12 +54,12 @@ export function defineController<Read = KubeObject, Others extends readonly unkn
  */
 export async function runControllers<Cached extends readonly unknown[] = []>(
   kube: Client,
-  options: RunOptions<Cached> & { controllers: readonly DefinedController[] },
+  options: RunControllersOptions<Cached> & { controllers: readonly DefinedController[] },
 ): Promise<void> {
   checkOptions('runControllers', options, [...RUN_NAMES, 'controllers']);
   const specs = listed('controllers', options.controllers) as unknown as ControllerSpec[];
   if (specs.length === 0) throw new KeelsonError('"controllers" is empty');
   for (const spec of specs) checkSpec(spec);
-  checkCaches(options as RunOptions);
-  return new Run(kube, specs, options as RunOptions).toItsEnd();
+  checkCaches(options as RunControllersOptions);
+  return new Run(kube, specs, options as RunControllersOptions).toItsEnd();
 }

@@ -2,15 +2,15 @@ import type { Client } from '../client/client.js';
 import { abortable, AbortScope, onAbort } from '../core/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
-import { callGuarded, report } from '../watch/failures.js';
-import type { ObjectName } from '../watch/store.js';
+import { callGuarded, report } from '../watch/callbacks.js';
+import type { KeyOrObject } from '../watch/store.js';
 import { Caches, idOf } from './caches.js';
 import { Controller } from './controller.js';
 import { Elector } from './elector.js';
 import { serveEndpoints } from './endpoints.js';
 import { leaseTerms } from './lease-terms.js';
 import { metricsOf } from './metrics.js';
-import type { ControllerSpec, Running, RunOptions } from './options.js';
+import type { ControllerSpec, Running, RunControllersOptions } from './options.js';
 
 const DEFAULT_GRACE_PERIOD_MS = 10_000;
 /** How long a reconcile is waited for after its signal has aborted. */
@@ -19,7 +19,7 @@ const LAST_CHANCE_MS = 2000;
 /** Some controllers, from their start to their stop: endpoints, then caches, then the Lease, then the work. */
 export class Run {
   readonly #kube: Client;
-  readonly #options: RunOptions;
+  readonly #options: RunControllersOptions;
   readonly #caches: Caches;
   readonly #controllers: Controller[];
   readonly #elector: Elector | undefined;
@@ -29,7 +29,7 @@ export class Run {
   readonly #onError: ((error: Error) => unknown) | undefined;
   #isAtWork = false;
 
-  constructor(kube: Client, specs: readonly ControllerSpec[], options: RunOptions) {
+  constructor(kube: Client, specs: readonly ControllerSpec[], options: RunControllersOptions) {
     const { leaderElection, onError } = options;
     const terms =
       leaderElection === undefined ? undefined : leaseTerms('leaderElection', leaderElection, kube.namespace);
@@ -108,7 +108,7 @@ export class Run {
     }
     const concerned = this.#controllers.filter(({ kind }) => id === undefined || idOf(kind) === id);
     if (concerned.length === 0) throw new KeelsonError(`no controller here is for ${id}`);
-    for (const each of concerned) each.enqueue(trigger as ObjectName, this.#options.namespace ?? this.#kube.namespace);
+    for (const each of concerned) each.enqueue(trigger as KeyOrObject, this.#options.namespace ?? this.#kube.namespace);
   }
 
   /** Ends the reconciles, and gives whether all did end. If not, the Lease must not be handed on early. */

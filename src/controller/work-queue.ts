@@ -1,4 +1,6 @@
-import { AbortScope, after, backoffMs, onAbort } from '../core/abort.js';
+import { AbortScope, onAbort } from '../core/abort.js';
+import { backoffMs } from '../core/sleep.js';
+import { after } from '../core/timers.js';
 import { TimeoutError } from '../core/errors.js';
 import type { ObjectKey } from '../watch/store.js';
 import { keyOf } from '../watch/ledger.js';

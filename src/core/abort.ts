@@ -1,3 +1,5 @@
+import { after } from './timers.js';
+
 /**
  * Node prints a warning once a signal has more than ten listeners, and many calls may share one signal.
  * So each signal gets one listener, which serves them all, for as long as any of them waits.
@@ -22,25 +24,6 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
   };
 }
 
-/** Timers hold 32 bits, and fire at once when given more. */
-export const MAX_TIMER_MS: number = 2 ** 31 - 1;
-
-/** A `setTimeout` for any time. `Infinity` never comes, but keeps the process alive. It returns the function that cancels it. */
-export function after(ms: number, callback: () => void): () => void {
-  let timer: ReturnType<typeof setTimeout>;
-  const wait = (leftMs: number): void => {
-    timer =
-      leftMs > MAX_TIMER_MS ? setTimeout(wait, MAX_TIMER_MS, leftMs - MAX_TIMER_MS) : setTimeout(callback, leftMs);
-  };
-  wait(ms);
-  return () => clearTimeout(timer);
-}
-
-/** For work with no deadline. Neither a connection that is being made nor a credential plugin keeps the process alive. */
-export function keepingAlive<Result>(work: Result | Promise<Result>): Promise<Result> {
-  return Promise.resolve(work).finally(after(Infinity, () => {}));
-}
-
 /** For each signal that `checkOnRead` has prepared, what to run before it is read. */
 const checks = new WeakMap<AbortSignal, () => void>();
 
@@ -60,6 +43,31 @@ export function checkOnRead(signal: AbortSignal, check: () => void): void {
   Object.defineProperties(signal, { aborted: { get: isAborted }, throwIfAborted: { value: throwIfAborted } });
 }
 
+function inheritChecks(signal: AbortSignal, parents: readonly (AbortSignal | undefined)[]): void {
+  const inherited = parents.flatMap((parent) => (parent && checks.get(parent)) ?? []);
+  if (inherited.length > 0) checkOnRead(signal, () => inherited.forEach((check) => check()));
+}
+
+const controllers = new WeakMap<AbortSignal, AbortController>();
+const onceCollected = new FinalizationRegistry<() => void>((unlisten) => unlisten());
+
+/**
+ * A signal that follows others for as long as anyone holds it, where no one can say when it is done with.
+ * `AbortSignal.any` takes no signal from another realm.
+ */
+export function weaklyFollowing(...parents: AbortSignal[]): AbortSignal {
+  const controller = new AbortController();
+  const weak = new WeakRef(controller);
+  controllers.set(controller.signal, controller);
+  for (const parent of parents)
+    onceCollected.register(
+      controller,
+      onAbort(parent, () => weak.deref()?.abort(parent.reason)),
+    );
+  inheritChecks(controller.signal, parents);
+  return controller.signal;
+}
+
 /** A signal that follows others and may have a deadline. Unlike `AbortSignal.any`, it lets go of them on `release`. */
 export class AbortScope {
   readonly #controller = new AbortController();
@@ -69,8 +77,7 @@ export class AbortScope {
 
   constructor(...parents: (AbortSignal | undefined)[]) {
     this.#unlisten = parents.map((parent) => onAbort(parent, () => this.abort(parent?.reason)));
-    const inherited = parents.flatMap((parent) => (parent && checks.get(parent)) ?? []);
-    if (inherited.length > 0) checkOnRead(this.signal, () => inherited.forEach((check) => check()));
+    inheritChecks(this.signal, parents);
   }
 
   abort(reason?: unknown): void {
@@ -100,28 +107,4 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal | u
     const unlisten = onAbort(signal, () => reject(signal.reason as Error));
     work.finally(unlisten).then(resolve, reject);
   });
-}
-
-/** Gives a generator a signal that aborts when its reader leaves. It would not hear of that while a `next` is pending. */
-export function leavable<Item>(start: (left: AbortSignal) => AsyncGenerator<Item, void>): AsyncGenerator<Item, void> {
-  const leaving = new AbortController();
-  const items = start(leaving.signal);
-  const [leave, fail] = [items.return.bind(items), items.throw.bind(items)];
-  items.return = (value): ReturnType<typeof leave> => (leaving.abort(), leave(value));
-  items.throw = (error): ReturnType<typeof fail> => (leaving.abort(), fail(error));
-  return items;
-}
-
-export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  let cancel: (() => void) | undefined;
-  try {
-    await abortable(new Promise<void>((resolve) => (cancel = after(ms, resolve))), signal);
-  } finally {
-    cancel?.();
-  }
-}
-
-/** How long to wait after `failures` in a row: doubling up to a cap, less up to half so that clients spread out. */
-export function backoffMs(failures: number, firstMs: number, maxMs: number): number {
-  return Math.min(firstMs * 2 ** (failures - 1), maxMs) * (1 - Math.random() / 2);
 }

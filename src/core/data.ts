@@ -80,3 +80,10 @@ export function freezePlainParts<Value>(value: Value): Value {
   if (isPlain) for (const part of Object.values(Object.freeze(value))) freezePlainParts(part);
   return value;
 }
+
+/** Adds an item to the list that a map holds for a key. */
+export function addToGroup<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key);
+  if (group === undefined) groups.set(key, [item]);
+  else group.push(item);
+}

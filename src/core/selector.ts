@@ -8,8 +8,8 @@ export interface LabelSelector {
   matchExpressions?: readonly { key: string; operator: string; values?: readonly string[] | undefined }[] | undefined;
 }
 
-/** Text such as `tier=web,!canary`, a workload's `spec.selector`, or plain labels such as `{ tier: 'web' }`. */
-export type Selector = string | LabelSelector | Readonly<Record<string, string>>;
+/** Text such as `tier=web,!canary`, what `parseSelector` makes of that, a workload's `spec.selector`, or plain labels. */
+export type Selector = string | LabelSelector | readonly Requirement[] | Readonly<Record<string, string>>;
 
 type Labels = Readonly<Record<string, string | undefined>>;
 
@@ -60,6 +60,8 @@ function formatRequirement({ key, operator, values }: Requirement): string {
 
 export function requirementsOf(selector: Selector): Requirement[] {
   if (typeof selector === 'string') return parseSelector(selector);
+  if (Array.isArray(selector))
+    return (selector as Requirement[]).map(({ key, operator, values }) => checkedRequirement(key, operator, values));
   return Object.entries(selector).flatMap(([field, value]: [string, unknown]) => {
     if (typeof value === 'string' || (field !== 'matchLabels' && field !== 'matchExpressions')) {
       return [checkedRequirement(field, 'In', [value])];
@@ -84,6 +86,10 @@ function checkedRequirement(key: string, operator: string, values: readonly unkn
   }
   if (operator === 'Exists' || operator === 'DoesNotExist') {
     return values.length === 0 ? { key, operator, values: [] } : refuse(`takes no values for ${operator}`);
+  }
+  if (operator === 'Gt' || operator === 'Lt') {
+    const isNumber = values.length === 1 && /^\d+$/.test(values[0]!);
+    return isNumber ? { key, operator, values: [...values] } : refuse(`needs one whole number for ${operator}`);
   }
   return refuse(`has the unknown operator ${JSON.stringify(operator)}`);
 }

@@ -18,6 +18,7 @@ export {
   type ApplyAction,
   ApplyError,
   type ApplyFailure,
+  describeFailure,
   isApplyError,
   type Outcome,
   type ReplaceAction,

@@ -12,7 +12,7 @@ export { generationChanged } from '../controller/filters.js';
 export { addFinalizer, type FinalizerOptions, hasFinalizer, removeFinalizer } from '../controller/finalizers.js';
 export type { LeaseOptions } from '../controller/lease-terms.js';
 export type {
-  Cache,
+  ControllerCache,
   CacheOptions,
   ControllerOptions,
   ControllerSpec,
@@ -21,7 +21,7 @@ export type {
   ReconcileContext,
   ReconcileResult,
   Running,
-  RunOptions,
+  RunControllersOptions,
   Watched,
 } from '../controller/options.js';
 export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/owners.js';

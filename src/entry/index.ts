@@ -1,4 +1,4 @@
-export type { ApiResource, Applicable, Client, ObjectList, ObjectRef, Writable } from '../client/client.js';
+export type { ApiResource, Applicable, Client, ObjectList, ObjectRef, WritableObject } from '../client/client.js';
 export { copyOf } from '../client/copy-of.js';
 export { createClient } from '../client/create-client.js';
 export type {
@@ -104,6 +104,6 @@ export {
 } from '../watch/informer.js';
 export type { WatchEvent, WatchOptions } from '../watch/options.js';
 export { type NotReady, whyNotReady } from '../watch/readiness.js';
-export type { CacheFilter, Indexes, ObjectKey, ObjectName } from '../watch/store.js';
+export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/store.js';
 export { waitFor, type WaitOptions, type WaitSelection } from '../watch/wait-for.js';
 export { watch } from '../watch/watch.js';

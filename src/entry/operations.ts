@@ -1,4 +1,9 @@
-export { type SetContextOptions, type UseContextOptions, setContext, useContext } from '../config/change-contexts.js';
+export {
+  type SetContextOptions,
+  type SwitchContextOptions,
+  setContext,
+  switchContext,
+} from '../config/change-contexts.js';
 export { viewKubeconfig, type ViewKubeconfigOptions } from '../config/view-kubeconfig.js';
 export { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 export {
@@ -17,4 +22,4 @@ export { patchLocally } from '../operations/patch-locally.js';
 export { restartRollout, type RolloutStatus, rolloutStatus } from '../operations/rollout.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';
 export { getTable, type Table, type TableColumn, type TableOptions, type TableRow } from '../operations/table.js';
-export { hasCondition, hasValue } from '../operations/tests-for-waiting.js';
+export { hasCondition, hasValue } from '../operations/conditions.js';

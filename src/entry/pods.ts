@@ -1,11 +1,11 @@
 export { copyFromPod } from '../pods/copy-from-pod.js';
 export type { CopyOptions, CopyProgress, CopyResult } from '../pods/copy-job.js';
 export { copyToPod } from '../pods/copy-to-pod.js';
-export { attach, exec, type RunOptions, type RunResult } from '../pods/exec.js';
+export { attach, exec, type AttachOptions, type ExecOptions, type ExecResult } from '../pods/exec.js';
 export { findPod } from '../pods/find-pod.js';
 export type { LogOptions } from '../pods/log-options.js';
 export { type LogLine, logs, logStream, type LogStreamOptions } from '../pods/logs.js';
-export type { ContainerOptions, PodOptions, PodTarget, Timed } from '../pods/options.js';
+export type { ContainerOptions, PodOptions, PodTarget } from '../pods/options.js';
 export { type PortForward, portForward, type PortForwardOptions } from '../pods/port-forward.js';
 export type { Session, TerminalSize } from '../pods/session.js';
-export { type Command, type SessionOptions, startAttach, startExec } from '../pods/start-session.js';
+export { type SessionOptions, type StartExecOptions, startAttach, startExec } from '../pods/start-session.js';

@@ -19,12 +19,14 @@ export function splitFieldPath(path: string): string[] {
     .map((piece) => piece.replaceAll('\\.', '.'));
   const steps: string[] = [];
   for (let index = 0; index < pieces.length; index++) {
-    let step = pieces[index]!;
-    if (step.startsWith('[') && !step.endsWith(']')) {
-      while (!step.endsWith(']') && index + 1 < pieces.length) step += `.${pieces[++index]}`;
-      if (!step.includes('=')) step = step.replace(/^\[+|\]+$/g, '');
+    const first = index;
+    if (!pieces[first]!.startsWith('[') || pieces[first]!.endsWith(']')) {
+      steps.push(pieces[first]!);
+      continue;
     }
-    steps.push(step);
+    while (!pieces[index]!.endsWith(']') && index + 1 < pieces.length) index++;
+    const step = pieces.slice(first, index + 1).join('.');
+    steps.push(step.includes('=') ? step : step.replace(/^\[+|(?<!\])\]+$/g, ''));
   }
   return steps;
 }

@@ -19,7 +19,7 @@ export interface BuildSystem {
   /** It rejects with the reason, in words, if the server does not answer with a file. */
   download(url: string): Promise<Uint8Array>;
   /** Runs a program with no shell, and gives its output. It rejects with the reason, in words, if the program fails. */
-  run(program: string, args: readonly string[], options?: RunOptions): Promise<Uint8Array>;
+  run(program: string, args: readonly string[], options?: ProgramOptions): Promise<Uint8Array>;
   /** The real path of a new, private folder, which lasts until the build ends. */
   scratchFolder(): Promise<string>;
   write(path: string, content: Uint8Array | string): void;
@@ -27,7 +27,7 @@ export interface BuildSystem {
   linksIn(folder: string): string[];
 }
 
-export interface RunOptions {
+export interface ProgramOptions {
   cwd?: string;
   /** Added to the build's own environment. */
   env?: Record<string, string | undefined>;

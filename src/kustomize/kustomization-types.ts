@@ -30,6 +30,7 @@ export interface PatchInput {
 
 /** Copies one field's value to others. */
 export interface ReplacementInput {
+  /** Unlike a target's, its fields are no patterns. */
   source?: Omit<TargetSelector, 'labelSelector' | 'annotationSelector'> & {
     /** By default `metadata.name`. */
     fieldPath?: string;
@@ -95,7 +96,9 @@ export interface HelmChartInput {
  * A transformer in code. It edits the objects in place, or returns the ones to go on with. They have their prefixes
  * and namespace, and not yet their hashes. References follow an object that it renames, also in a copy.
  */
-export type Transformer = (objects: KubeObjectInput[]) => void | KubeObjectInput[] | Promise<void | KubeObjectInput[]>;
+export type TransformerFunction = (
+  objects: KubeObjectInput[],
+) => void | KubeObjectInput[] | Promise<void | KubeObjectInput[]>;
 
 /** What a `kustomization.yaml` holds. */
 export interface Kustomization {
@@ -133,7 +136,7 @@ export interface Kustomization {
   /** Configurations of generators: paths, or YAML text. */
   generators?: string[];
   /** Configurations of transformers, as paths or YAML text, and functions. They run after all other fields. */
-  transformers?: (string | Transformer)[];
+  transformers?: (string | TransformerFunction)[];
   /** Configurations of transformers that may refuse the objects, and not change them. */
   validators?: string[];
   /** Files that tell the transformers about more fields. */

@@ -83,7 +83,7 @@ export class LayerBuilder {
     for (const config of await this.#pluginConfigs(kustomization.validators)) {
       await (await import('./plugins/load.js')).validate(layer.resources, config, root);
     }
-    for (const each of kustomization.vars) addVar(layer.vars, bindVar(each, layer.resources));
+    for (const each of kustomization.vars) addVar(layer.vars, bindVar(each, layer.resources, root.context.names));
   }
 
   async #gather(paths: readonly Located[], layer: Layer): Promise<void> {

@@ -1,8 +1,10 @@
 import type { BuildHost } from './host.js';
 
-/** A host whose files are the given ones. Their paths are written with `/`. */
+/** A host whose files are the given ones. Their paths are written with `/`, or as Windows joins them. */
 export function memoryHost(files: Readonly<Record<string, string | Uint8Array>>, cwd: string = ''): BuildHost {
-  const contents = new Map(Object.entries(files).map(([path, content]) => [join('/', path), content]));
+  const contents = new Map(
+    Object.entries(files).map(([path, content]) => [join('/', path.replaceAll('\\', '/')), content]),
+  );
   const folders = new Set(['/']);
   for (const path of contents.keys()) {
     for (let folder = join(path, '..'); !folders.has(folder); folder = join(folder, '..')) folders.add(folder);

@@ -8,6 +8,7 @@ const FEW = 8;
 interface View {
   count: number;
   byKey: Map<string, Resource[]>;
+  keysOf: (resource: Resource) => string[];
 }
 
 /**
@@ -47,6 +48,17 @@ export class NameIndex {
     for (const view of this.#views.values()) if (index < view.count) view.count--;
   }
 
+  /** Takes in a resource's new name or namespace, at less cost than a reset. It may still be found by a former one. */
+  renamed(resources: readonly Resource[], resource: Resource): void {
+    if (resources !== this.#indexed) this.reset();
+    for (const [title, { count, byKey, keysOf }] of this.#views) {
+      const added = keysOf(resource).filter((key) => byKey.get(key)?.includes(resource) !== true);
+      // Only a new pass can tell its place among namesakes.
+      if (count < this.#indexed.length || added.some((key) => byKey.has(key))) this.#views.delete(title);
+      else for (const key of added) byKey.set(key, [resource]);
+    }
+  }
+
   reset(): void {
     this.#views.clear();
     this.#removed.clear();
@@ -73,7 +85,7 @@ export class NameIndex {
   }
 
   #view(title: string, keysOf: (resource: Resource) => string[]): Map<string, Resource[]> {
-    const view = this.#views.get(title) ?? { count: 0, byKey: new Map<string, Resource[]>() };
+    const view = this.#views.get(title) ?? { count: 0, byKey: new Map<string, Resource[]>(), keysOf };
     this.#views.set(title, view);
     for (; view.count < this.#indexed.length; view.count++) {
       const resource = this.#indexed[view.count]!;

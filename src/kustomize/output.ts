@@ -1,61 +1,11 @@
 import { type Json, type JsonObject, setOwn } from '../core/data.js';
 import { LiteralBlock } from '../yaml/literal-block.js';
-import type { MappingNode, ScalarNode, YamlNode } from '../yaml/nodes.js';
+import type { ScalarNode, YamlNode } from '../yaml/nodes.js';
 import { resolvePlain, type ScalarValue } from '../yaml/resolve.js';
 import { SkimmedMapping } from '../yaml/skimming-parser.js';
 import type { Opened, Piece, TreeView } from '../yaml/writer.js';
 import type { BuildContext } from './context.js';
-import { formatOrigin, formatOrigins } from './origin.js';
-import type { Resource } from './resource.js';
 import { printedText, rewrittenValue } from './round-trip.js';
-import { child, stringNode, textOf } from './tree.js';
-
-export const ORIGIN: string = 'config.kubernetes.io/origin';
-export const TRANSFORMATIONS: string = 'alpha.config.kubernetes.io/transformations';
-
-/** Bookkeeping of kustomize and its functions, which never reaches its output. */
-export const INTERNAL_ANNOTATIONS: readonly string[] = [
-  'config.kubernetes.io/path',
-  'config.kubernetes.io/index',
-  'config.k8s.io/id',
-  ...'path index id seqindent helm-generated previousKinds previousNames previousNamespaces prefixes suffixes refBy generatorBehavior needsHashSuffix allowNameChange allowKindChange'
-    .split(' ')
-    .map((name) => `internal.config.kubernetes.io/${name}`),
-];
-
-/** Whether an object is there only to configure the build. */
-export function isLocalConfig({ node }: Resource): boolean {
-  const mark = child(child(child(node, 'metadata'), 'annotations'), 'config.kubernetes.io/local-config');
-  return mark !== undefined && textOf(mark) !== 'false';
-}
-
-/** Settles a resource's annotations as they are to be printed, and gives its node. */
-export function finalNode(resource: Resource, context: BuildContext): MappingNode {
-  const annotations = resource.settleAnnotations();
-  for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
-  noteProvenance(resource, annotations, context);
-  annotations.entries.forEach((value, key) => {
-    context.checkWrittenKey(key, value);
-    if (value.type === 'scalar') return;
-    context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
-    annotations.entries.set(key, stringNode('', value));
-  });
-  if (annotations.entries.size === 0) resource.metadata.entries.delete('annotations');
-  return resource.node;
-}
-
-function noteProvenance(
-  { origin, transformations }: Resource,
-  annotations: MappingNode,
-  { buildMetadata }: BuildContext,
-): void {
-  const note = (key: string, isWanted: boolean, text: () => string): void => {
-    if (!isWanted) annotations.entries.delete(key);
-    else if (text() !== '') annotations.entries.set(key, stringNode(text(), annotations));
-  };
-  note(ORIGIN, buildMetadata.has('originAnnotations'), () => (origin === undefined ? '' : formatOrigin(origin)));
-  note(TRANSFORMATIONS, buildMetadata.has('transformerAnnotations'), () => formatOrigins(transformations));
-}
 
 /** A node as plain data, as kustomize would print it. */
 export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = false): Json {

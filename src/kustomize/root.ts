@@ -5,6 +5,7 @@ import { parseDocuments } from '../yaml/parse.js';
 import type { Dialect } from '../yaml/resolve.js';
 import type { Located } from './config/decode.js';
 import { type BuildContext, withoutCredentials } from './context.js';
+import type { BuildHost } from './host.js';
 import { type Origin, originAt } from './origin.js';
 import { clone } from './remote/clone.js';
 import { isWebUrl, parseRepoUrl, type RepoUrl } from './remote/repo-url.js';
@@ -49,8 +50,7 @@ export class Root {
 
   /** What a local path in the kustomization names, if anything. */
   typeOf(path: string): 'file' | 'folder' | undefined {
-    const { host } = this.context;
-    return host.inspect(host.join(this.folder, path))?.type;
+    return this.#inspect(this.context.host.join(this.folder, path))?.type;
   }
 
   mayRead(realPath: string): boolean {
@@ -62,7 +62,7 @@ export class Root {
   display(path: string): string {
     const checkout = this.#checkout;
     if (checkout === undefined || !path.startsWith(checkout.folder)) return this.context.host.display(path);
-    return withoutCredentials(`${checkout.repo}/${path.slice(checkout.folder.length)}`);
+    return withoutCredentials(`${checkout.repo}/${path.slice(checkout.folder.length).replaceAll('\\', '/')}`);
   }
 
   /** The real path of a file or folder that the kustomization may read. */
@@ -154,10 +154,17 @@ export class Root {
     return new Root(this.context, folder, originAt(this.origin, path.text), ancestors, this.#checkout);
   }
 
+  /** On Windows, to look at a path on another machine is to log in there, which a kustomization must not bring about. */
+  #inspect(path: string): ReturnType<BuildHost['inspect']> {
+    const [share] = /^\\\\[^\\]*\\/.exec(path) ?? [];
+    const isBarred = share !== undefined && !this.folder.startsWith(share) && !this.mayRead(path);
+    return isBarred ? undefined : this.context.host.inspect(path);
+  }
+
   #resolve({ text, place }: Located, type: 'file' | 'folder'): string {
     const { host } = this.context;
     const path = host.join(this.folder, text);
-    const found = host.inspect(path);
+    const found = this.#inspect(path);
     if (found === undefined)
       throw errorAt(place, `${withoutCredentials(this.display(path))}: no such file or directory`);
     if (found.type !== type)

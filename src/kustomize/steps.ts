@@ -6,6 +6,7 @@ import type { Generator } from './generators/generated.js';
 import { inflateChart } from './generators/helm.js';
 import type { Root } from './root.js';
 import { addAffix } from './transforms/affix.js';
+import { ImageIndex } from './transforms/image-index.js';
 import { setImage } from './transforms/images.js';
 import { setNamespace } from './transforms/namespace.js';
 import { addLabels, addPairs } from './transforms/pairs.js';
@@ -67,8 +68,9 @@ export function* transformsOf(
     yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, root)];
   for (const replica of kustomization.replicas)
     yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, root.context.names)];
+  const images = new ImageIndex(config.images);
   for (const image of [...kustomization.images, ...kustomization.imageTags])
-    yield ['ImageTagTransformer', setImage(image, config.images)];
+    yield ['ImageTagTransformer', setImage(image, images)];
   if (replacements.length > 0) yield ['ReplacementTransformer', applyReplacements(replacements, root)];
 }
 

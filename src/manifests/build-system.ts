@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import type { BuildSystem, RunOptions } from '../kustomize/host.js';
+import type { BuildSystem, ProgramOptions } from '../kustomize/host.js';
 
 /** Downloads, programs and scratch folders for one build. Most builds need none, so their code is loaded on demand. */
 export class NodeBuildSystem implements BuildSystem {
@@ -19,7 +19,7 @@ export class NodeBuildSystem implements BuildSystem {
     return (await import('./download.js')).download(url, this.#signal);
   }
 
-  async run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Uint8Array> {
+  async run(program: string, args: readonly string[], options: ProgramOptions = {}): Promise<Uint8Array> {
     return (await import('./run-program.js')).runProgram(program, args, options, this.#signal);
   }
 

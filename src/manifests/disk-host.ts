@@ -3,7 +3,7 @@ import { dirname, relative, resolve, sep } from 'node:path';
 
 import { codeOf } from '../core/errors.js';
 import type { BuildHost, BuildSystem } from '../kustomize/host.js';
-import { accessing, readInputFile } from './read-file.js';
+import { accessing, fileError, readInputFile } from './read-file.js';
 
 /** A build host over the real file system. */
 export function diskHost(workingDirectory: string, system: BuildSystem): BuildHost {
@@ -28,9 +28,7 @@ export function diskHost(workingDirectory: string, system: BuildSystem): BuildHo
       } catch (error) {
         if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'].includes(String(codeOf(error))))
           return undefined;
-        return accessing(display(path), () => {
-          throw error;
-        });
+        throw fileError(display(path), error);
       }
     },
     contains(folder, path): boolean {

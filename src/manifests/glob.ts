@@ -1,22 +1,21 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { posix, resolve } from 'node:path';
+import { posix, resolve, sep } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { accessing } from './read-file.js';
 
-/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`. */
+/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`, which on Windows is a separator. */
 export function pathMatcher(pattern: string): (path: string) => boolean {
   const literal = (text: string): string => `\\u{${text.codePointAt(0)!.toString(16)}}`;
-  const source = pattern.replace(
-    /\*+|\[(\^?)((?:\\.|[^\]\\])+)\]|\\.|./gsu,
-    (part, negation?: string, set?: string) => {
+  const source = pattern
+    .replaceAll(sep, '/')
+    .replace(/\*+|\[(\^?)((?:\\.|[^\]\\])+)\]|\\.|./gsu, (part, negation?: string, set?: string) => {
       if (set !== undefined)
         return `[${negation}${set.replace(/\\(.)|[^-]/gsu, (each, escaped?: string) => literal(escaped ?? each))}]`;
       if (part.startsWith('*')) return '[^/]*';
       return part === '?' ? '[^/]' : literal(part.replace(/^\\(?=.)/s, ''));
-    },
-  );
+    });
   try {
     const compiled = new RegExp(`^${source}$`, 'u');
     return (path) => compiled.test(path);
@@ -28,8 +27,9 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
 /** The paths that match a pattern, in order. A relative one starts at `cwd`. */
 export function glob(pattern: string, cwd: string = ''): string[] {
   if (!/[*?[]/.test(pattern)) return existsSync(resolve(cwd, pattern)) ? [pattern] : [];
-  const matches = pathMatcher(posix.basename(pattern));
-  return glob(posix.dirname(pattern), cwd)
+  const slashed = pattern.replaceAll(sep, '/');
+  const matches = pathMatcher(posix.basename(slashed));
+  return glob(posix.dirname(slashed), cwd)
     .filter((folder) => statSync(resolve(cwd, folder), { throwIfNoEntry: false })?.isDirectory())
     .flatMap((folder) =>
       accessing(folder, () => readdirSync(resolve(cwd, folder)))

@@ -13,7 +13,7 @@ import { parseDocuments } from '../yaml/parse.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
 import { accessing, readInputFile } from './read-file.js';
-import { replaceFiles } from './write-build.js';
+import { replaceFiles } from './replace-files.js';
 
 type Edit = (editor: KustomizationEditor) => void;
 

@@ -12,9 +12,13 @@ export function accessing<Result>(file: string, operation: () => Result): Result
   try {
     return operation();
   } catch (cause) {
-    if (LOOKS_LIKE_CONTENT.test(file)) throw new ManifestError('expected the path of a file, and not its text');
-    throw new ManifestError(describeFileError(cause), { file }, { cause });
+    throw fileError(file, cause);
   }
+}
+
+export function fileError(file: string, cause: unknown): ManifestError {
+  if (LOOKS_LIKE_CONTENT.test(file)) return new ManifestError('expected the path of a file, and not its text');
+  return new ManifestError(describeFileError(cause), { file }, { cause });
 }
 
 export function statInput(path: string, file: string): Stats {

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { compareBytewise } from '../core/data.js';
 import { isNetworkError, ManifestError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
 import { download } from './download.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
@@ -35,6 +36,7 @@ export async function readManifests(
   paths: string | readonly string[],
   options: ReadManifestsOptions = {},
 ): Promise<Manifests> {
+  checkOptions('readManifests', options, ['recursive', 'cwd', 'stdin', 'signal']);
   const parts: Manifests[][] = [];
   const given = typeof paths === 'string' ? [paths] : paths;
   for (const path of given.flatMap((each) => expanded(each, options))) parts.push(await readPath(path, options));

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 
 import { KeelsonError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
-import type { RunOptions } from '../kustomize/host.js';
+import type { ProgramOptions } from '../kustomize/host.js';
 
 const LONGEST_COMPLAINT = 500;
 
@@ -10,7 +10,7 @@ const LONGEST_COMPLAINT = 500;
 export function runProgram(
   program: string,
   args: readonly string[],
-  { cwd, env, input = '', timeoutMs = 0, onStderr }: RunOptions,
+  { cwd, env, input = '', timeoutMs = 0, onStderr }: ProgramOptions,
   signal: AbortSignal | undefined,
 ): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {

@@ -88,7 +88,9 @@ export async function listPermissions(
     nonResourceURLs.flatMap((path) => verbs.map((verb) => ({ path, verbs: [verb] }))),
   );
   const permissions = [...ofResources.values(), ...ofPaths].sort((a, b) => compareBytewise(sortKey(a), sortKey(b)));
-  return status?.incomplete === true ? { permissions, incomplete: status.evaluationError ?? '' } : { permissions };
+  return status?.incomplete === true
+    ? { permissions, incomplete: status.evaluationError || 'the server gave no reason' }
+    : { permissions };
 }
 
 /** kubectl sorts rules by their text, in which a bracket ends each field. */

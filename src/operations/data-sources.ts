@@ -7,12 +7,14 @@ import type { SourceLocation } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { accessing, readAnyFile, statInput } from '../manifests/read-file.js';
 
+export type FileSource = string | { key: string; path: string };
+
 /** Where the data of a ConfigMap or a Secret comes from. */
 export interface DataSources {
   /** Text or bytes, by key. */
   literals?: Readonly<Record<string, string | Uint8Array>> | undefined;
-  /** Each is `KEY=PATH`, the path of a file whose name is the key, or that of a folder of such files. */
-  files?: readonly string[] | undefined;
+  /** Each is the path of a file whose name is the key, that of a folder of such files, or a file with a key for it. */
+  files?: readonly FileSource[] | undefined;
   /** Files with a `KEY=VALUE` on each line. A key alone takes its value from the environment. */
   envFiles?: readonly string[] | undefined;
 }
@@ -33,6 +35,8 @@ export async function readData({
     if (!KEY.test(key)) refuse(KEY_RULE);
     if (typeof value !== 'string' && !ArrayBuffer.isView(value))
       refuse(`the value of "${key}" is not set to text or bytes`);
+    if (typeof value === 'string' && !value.isWellFormed())
+      refuse(`the value of "${key}" has half of a surrogate pair`);
     if (data.has(key)) refuse(`the key "${key}" is given twice`);
     data.set(key, Buffer.from(value));
   };
@@ -59,15 +63,12 @@ export async function readData({
   return data;
 }
 
-function keysAndFiles(source: string, index: number): [key: string, file: string][] {
-  const [first = '', second, third] = source.split('=');
-  if (first === '' || second === '' || third !== undefined)
-    throw new KeelsonError(`file ${index + 1}: expected PATH or KEY=PATH`);
-  const path = second ?? first;
-  // KEY=VALUE is easily given as a file, and the error for a missing one would print the value.
-  const title = second === undefined ? path : `the path after "${first}="`;
-  if (!statInput(path, title).isDirectory()) return [[second === undefined ? basename(path) : first, path]];
-  if (second !== undefined) throw new ManifestError('a folder takes no key', { file: path });
+function keysAndFiles(source: FileSource): [key: string, file: string][] {
+  const { key, path } = typeof source === 'string' ? { key: undefined, path: source } : source;
+  // A value is easily given as a key's file, and the error for a missing one would print it.
+  const title = key === undefined ? path : `the file for the key "${key}"`;
+  if (!statInput(path, title).isDirectory()) return [[key ?? basename(path), path]];
+  if (key !== undefined) throw new ManifestError('a folder takes no key', { file: path });
   // As with kubectl, links and inner folders are passed over.
   const entries = accessing(path, () => readdirSync(path, { withFileTypes: true }));
   return entries.filter((entry) => entry.isFile()).map(({ name }) => [name, join(path, name)]);

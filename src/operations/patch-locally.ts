@@ -14,7 +14,8 @@ const BUILT_IN_GROUP =
   /^[^.]*$|^(?:admissionregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io\//;
 
 /**
- * What a patch makes of an object, with no cluster. A strategic patch merges lists as the build does.
+ * What a patch makes of an object, with no cluster. A strategic patch merges lists as the server does, so it tells ports
+ * apart by their number alone.
  *
  * @example
  * patchLocally(deployment, { strategic: { spec: { template: { spec: { containers: [{ name: 'app', image }] } } } } });

@@ -1,6 +1,6 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { sleep } from '../core/abort.js';
+import { sleep } from '../core/sleep.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';

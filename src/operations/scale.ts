@@ -1,6 +1,7 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { AbortScope, backoffMs, sleep } from '../core/abort.js';
+import { AbortScope } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import { checkOptions } from '../core/options.js';

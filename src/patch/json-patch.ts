@@ -1,5 +1,6 @@
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { MAX_COPIED_NODES } from '../core/limits.js';
 import { toJson } from '../core/to-json.js';
 
 /** One step of a JSON patch (RFC 6902). Paths are JSON pointers, such as `/spec/ports/0`. */
@@ -29,6 +30,7 @@ class JsonPatcher {
   /** The document sits under a key, so that the empty pointer has a container like any other. */
   readonly #root: { document?: Json };
   #operation = '';
+  #copied = 0;
 
   constructor(document: Json) {
     this.#root = { document };
@@ -53,7 +55,7 @@ class JsonPatcher {
       case 'replace':
         return this.#replace(path, this.#valueOf(step));
       case 'copy':
-        return this.#add(path, toJson(this.#read(this.#text(step, 'from'))));
+        return this.#add(path, this.#copyOf(this.#read(this.#text(step, 'from'))));
       case 'move':
         if (path.startsWith(`${this.#text(step, 'from')}/`)) this.#fail('moves a value into itself');
         return this.#add(path, this.#remove(this.#text(step, 'from')));
@@ -62,6 +64,15 @@ class JsonPatcher {
       default:
         this.#fail('is none of add, remove, replace, move, copy and test');
     }
+  }
+
+  /** A few copies of the whole into itself would otherwise fill the memory. */
+  #copyOf(value: Json): Json {
+    const copy = toJson(value);
+    this.#copied += countNodes(copy);
+    if (this.#copied > MAX_COPIED_NODES)
+      this.#fail(`copies more than the limit of ${MAX_COPIED_NODES.toLocaleString('en')} nodes`);
+    return copy;
   }
 
   #add(pointer: string, value: Json): void {
@@ -127,4 +138,10 @@ class JsonPatcher {
 
 function valueAt(slot: Slot): Json | undefined {
   return 'object' in slot ? getOwn(slot.object, slot.key) : slot.list[slot.index];
+}
+
+function countNodes(value: Json): number {
+  return typeof value === 'object' && value !== null
+    ? Object.values(value).reduce<number>((sum, part) => sum + countNodes(part), 1)
+    : 1;
 }

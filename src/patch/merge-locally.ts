@@ -7,7 +7,7 @@ import type { Versions } from './three-versions.js';
  * What a merged list should hold after an apply: the file's items, each merged with its live counterpart, and
  * those that others added. It is for lists in which items share a merge key, since no patch can address one of those.
  */
-export function mergeList(versions: Versions<Json[]>, rules: MergeRules): Json[] {
+export function threeWayList(versions: Versions<Json[]>, rules: MergeRules): Json[] {
   const original = byFullIdentity(versions.original, rules);
   const modified = byFullIdentity(versions.modified, rules);
   const live = byFullIdentity(versions.live, rules);
@@ -21,7 +21,7 @@ export function mergeList(versions: Versions<Json[]>, rules: MergeRules): Json[]
   const own = [...modified].flatMap(([identity, item]) => {
     const held = live.get(identity);
     const merged =
-      isJsonObject(item) && isJsonObject(held) ? mergeMapping(original.get(identity), item, held, rules) : item;
+      isJsonObject(item) && isJsonObject(held) ? threeWayMapping(original.get(identity), item, held, rules) : item;
     return [merged, ...(followers.get(identity) ?? [])];
   });
   return [...followers.get(undefined)!, ...own];
@@ -33,7 +33,7 @@ export function areDistinct(a: Json, b: Json, rules: MergeRules): boolean {
   return first !== second && isJsonObject(a) && isJsonObject(b) && a['name'] !== b['name'];
 }
 
-function mergeMapping(
+function threeWayMapping(
   original: Json | undefined,
   modified: JsonObject,
   live: JsonObject,
@@ -51,9 +51,9 @@ function mergeMapping(
 
 function mergeField(original: Json | undefined, modified: Json, live: Json | undefined, rules: MergeRules): Json {
   if (isJsonObject(modified) && isJsonObject(live) && !rules.replace)
-    return mergeMapping(original, modified, live, rules);
+    return threeWayMapping(original, modified, live, rules);
   if (!Array.isArray(modified) || !Array.isArray(live) || !rules.merge) return modified;
-  return mergeList({ original: Array.isArray(original) ? original : [], modified, live }, rules);
+  return threeWayList({ original: Array.isArray(original) ? original : [], modified, live }, rules);
 }
 
 /** Items that are alike in every key, as two `env` entries of one name are, pair up in their order. */

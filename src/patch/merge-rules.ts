@@ -1,6 +1,9 @@
 import { getOwn, type Json } from '../core/data.js';
 
-/** How a strategic merge patch treats a value, and through `field`, the values inside it or inside its items. */
+/**
+ * How a strategic merge patch treats a value, and through `field`, the values inside it or inside its items.
+ * Get it from `mergeRulesOf`, and do not write your own, since it may gain members.
+ */
 export interface MergeRules {
   /** The list is merged, where otherwise it would be replaced. */
   readonly merge: boolean;
@@ -17,8 +20,9 @@ export interface MergeRules {
   field(name: string): MergeRules;
 }
 
-/** As much of a schema as the merge rules need. */
+/** A schema. Only what the merge rules need has a type. */
 export interface OpenApiSchema {
+  [keyword: string]: unknown;
   $ref?: string;
   allOf?: OpenApiSchema[];
   items?: OpenApiSchema;
@@ -31,8 +35,9 @@ export interface OpenApiSchema {
   'x-kubernetes-group-version-kind'?: GroupVersionKind[];
 }
 
-/** As much of the OpenAPI v3 document of one group version as the merge rules need. */
+/** The OpenAPI v3 document of one group version. Only what the merge rules need has a type. */
 export interface OpenApiDocument {
+  [field: string]: unknown;
   paths?: Record<string, { patch?: PatchOperation }>;
   components?: { schemas?: Record<string, OpenApiSchema> };
 }
@@ -53,7 +58,7 @@ interface GroupVersionKind {
  * They are `undefined` if the kind takes no strategic merge patch, as no custom kind does.
  */
 export function mergeRulesOf(
-  document: OpenApiDocument,
+  document: OpenApiDocument | undefined = {},
   { apiVersion, kind }: { apiVersion: string; kind: string },
 ): MergeRules | undefined {
   const isTheKind = (named: GroupVersionKind | undefined): boolean =>

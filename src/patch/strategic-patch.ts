@@ -10,7 +10,7 @@ import {
 } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { stringifyGoJson } from '../core/stringify-json.js';
-import { areDistinct, mergeList } from './merge-locally.js';
+import { areDistinct, threeWayList } from './merge-locally.js';
 import type { MergeRules } from './merge-rules.js';
 import { type ThreeVersions, toThreeObjects, type Versions } from './three-versions.js';
 
@@ -78,7 +78,7 @@ class StrategicDiffer {
       mergeKey !== undefined &&
       (meetsAnothers || modified.size < lists.modified.length || live.size < lists.live.length)
     ) {
-      const merged = mergeList(lists, rules);
+      const merged = threeWayList(lists, rules);
       if (jsonEqual(merged, lists.live)) return {};
       this.replacedList = true;
       return { [name]: [...merged, { $patch: 'replace' }] };

@@ -6,16 +6,8 @@ import { createTarDecoder, type ParsedTarEntry } from 'modern-tar';
 import type { Client } from '../client/client.js';
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
-import {
-  anchored,
-  CopyFailure,
-  type CopyJob,
-  type CopyOptions,
-  type CopyResult,
-  type Head,
-  headOf,
-  runCopy,
-} from './copy-job.js';
+import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, runCopy } from './copy-job.js';
+import { type Head, headOf } from './head-of.js';
 import type { PodTarget } from './options.js';
 import { startSession } from './start-session.js';
 import { StagedCopy } from './unpack.js';

@@ -1,8 +1,7 @@
 // What a copy needs in either direction.
-import type { Readable } from 'node:stream';
-
 import type { Client } from '../client/client.js';
-import { type AbortScope, backoffMs, sleep } from '../core/abort.js';
+import { type AbortScope } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { codeOf, isKeelsonError, isNetworkError, KeelsonError } from '../core/errors.js';
 import { describeFileError } from '../core/system-error.js';
 import type { Pod } from '../kinds/core/v1.js';
@@ -63,14 +62,6 @@ export class CopyFailure extends KeelsonError {
   }
 }
 
-export interface Head {
-  text: string;
-  isWhole: boolean;
-  hasLastWords: boolean;
-}
-
-const MAX_COMPLAINT_LENGTH = 4096;
-
 export async function runCopy(
   call: string,
   { kube, target, options }: { kube: Client; target: PodTarget; options: CopyOptions },
@@ -109,22 +100,6 @@ function explained(error: unknown, { from, to }: CopyOptions): unknown {
 export function countBytes({ options, result }: CopyJob, count: number, totalBytes: number | undefined): void {
   result.bytes += count;
   options.onProgress?.({ bytes: result.bytes, totalBytes });
-}
-
-/** The beginning of what a command writes, up to its end or to `lastWords`. A session's failure is left to its exit code. */
-export function headOf(output: Readable, lastWords?: string): Promise<Head> {
-  let [text, tail] = ['', ''];
-  return new Promise((resolve) => {
-    const finish = (hasLastWords: boolean): void => {
-      const head = text.replace(lastWords ?? '', '').slice(0, MAX_COMPLAINT_LENGTH);
-      resolve({ text: head, isWhole: text.length <= MAX_COMPLAINT_LENGTH, hasLastWords });
-    };
-    output.setEncoding('utf8').once('close', () => finish(false));
-    output.on('data', (chunk: string) => {
-      if (text.length <= MAX_COMPLAINT_LENGTH) text += chunk;
-      if (lastWords !== undefined && (tail = (tail + chunk).slice(-lastWords.length)) === lastWords) finish(true);
-    });
-  });
 }
 
 /** No program takes this form of a path for an option. */

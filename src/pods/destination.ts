@@ -6,6 +6,12 @@ import { codeOf, KeelsonError } from '../core/errors.js';
 import type { CopyJob, CopyOptions } from './copy-job.js';
 
 const OWNER_WRITES = 0o200;
+/** What Windows would read as a separator, a drive or a stream. */
+export const UNSAFE_IN_A_NAME: RegExp = process.platform === 'win32' ? /[\\:\0]/ : /\0/;
+
+export function unfitName(name: string): KeelsonError {
+  return new KeelsonError(`${JSON.stringify(name)} cannot be the name of a file on this system`);
+}
 
 export interface Destination {
   path: string;
@@ -25,8 +31,10 @@ export async function prepareDestination({ from, to }: CopyOptions, type: 'file'
   if (type === 'file' && /^\.{0,2}$/.test(name)) throw new KeelsonError(`the Pod sent a file for the folder ${from}`);
   const named = there === undefined ? resolve(to) : await realpath(to);
   const isInside = there?.isDirectory() ?? (type === 'file' && (to.endsWith('/') || to.endsWith(sep)));
+  if (isInside && type === 'file' && UNSAFE_IN_A_NAME.test(name)) throw unfitName(name);
   const home = isInside ? named : dirname(named);
-  const firstMade = await mkdir(home, { recursive: true });
+  // Windows refuses to make the root of a drive, though it exists.
+  const firstMade = home === dirname(home) ? undefined : await mkdir(home, { recursive: true });
   const stage = await mkdtemp(join(home, '.keelson-'));
   return {
     path: isInside && type === 'file' ? join(named, name) : named,

@@ -11,7 +11,7 @@ const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 const OPTIONS = ['container', 'timeoutMs', 'tty', 'stdin', 'encoding', 'maxBytes'];
 
 /** What `attach` takes. */
-export interface RunOptions extends Omit<SessionOptions, 'stdin'> {
+export interface AttachOptions extends Omit<SessionOptions, 'stdin'> {
   /** The command's whole input. A stream will do. */
   stdin?: string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array> | undefined;
   /** `'buffer'` gives the output as bytes. By default it is read as UTF-8. */
@@ -20,8 +20,11 @@ export interface RunOptions extends Omit<SessionOptions, 'stdin'> {
   maxBytes?: number | undefined;
 }
 
+/** What `exec` takes. */
+export interface ExecOptions extends AttachOptions, Command {}
+
 /** How a command ended, and what it wrote. */
-export interface RunResult<Output = string> {
+export interface ExecResult<Output = string> {
   exitCode: number;
   stdout: Output;
   stderr: Output;
@@ -36,25 +39,21 @@ type AsBytes = { encoding: 'buffer' };
  * @example
  * const { exitCode, stdout } = await exec(kube, Deployment, { name: 'web', command: ['cat', '/etc/hostname'] });
  */
-export function exec(
-  kube: Client,
-  target: PodTarget,
-  options: RunOptions & Command & AsBytes,
-): Promise<RunResult<Buffer>>;
-export function exec(kube: Client, target: PodTarget, options: RunOptions & Command & AsText): Promise<RunResult>;
-export async function exec(
-  kube: Client,
-  target: PodTarget,
-  options: RunOptions & Command,
-): Promise<RunResult<unknown>> {
+export function exec(kube: Client, target: PodTarget, options: ExecOptions & AsBytes): Promise<ExecResult<Buffer>>;
+export function exec(kube: Client, target: PodTarget, options: ExecOptions & AsText): Promise<ExecResult>;
+export async function exec(kube: Client, target: PodTarget, options: ExecOptions): Promise<ExecResult<unknown>> {
   checkPodOptions('exec', options, [...OPTIONS, 'command']);
   return run(kube, target, options, checkedCommand(options));
 }
 
 /** Gives what a container's own process writes from now until it ends. The exit code is 0, whatever the container's is. */
-export function attach(kube: Client, target: PodTarget, options: RunOptions & AsBytes): Promise<RunResult<Buffer>>;
-export function attach(kube: Client, target: PodTarget, options?: RunOptions & AsText): Promise<RunResult>;
-export async function attach(kube: Client, target: PodTarget, options: RunOptions = {}): Promise<RunResult<unknown>> {
+export function attach(kube: Client, target: PodTarget, options: AttachOptions & AsBytes): Promise<ExecResult<Buffer>>;
+export function attach(kube: Client, target: PodTarget, options?: AttachOptions & AsText): Promise<ExecResult>;
+export async function attach(
+  kube: Client,
+  target: PodTarget,
+  options: AttachOptions = {},
+): Promise<ExecResult<unknown>> {
   checkPodOptions('attach', options, OPTIONS);
   return run(kube, target, options, undefined);
 }
@@ -62,9 +61,9 @@ export async function attach(kube: Client, target: PodTarget, options: RunOption
 async function run(
   kube: Client,
   target: PodTarget,
-  options: RunOptions,
+  options: AttachOptions,
   command: readonly string[] | undefined,
-): Promise<RunResult<unknown>> {
+): Promise<ExecResult<unknown>> {
   const { encoding = 'utf8', maxBytes = DEFAULT_MAX_BYTES } = options;
   if (encoding !== 'utf8' && encoding !== 'buffer') throw new KeelsonError('encoding must be "utf8" or "buffer"');
   checkWhole('maxBytes', maxBytes, 0);
@@ -87,7 +86,7 @@ async function run(
   });
 }
 
-function chunksOf(stdin: NonNullable<RunOptions['stdin']>): Iterable<unknown> | AsyncIterable<unknown> {
+function chunksOf(stdin: NonNullable<AttachOptions['stdin']>): Iterable<unknown> | AsyncIterable<unknown> {
   if (typeof stdin === 'string' || ArrayBuffer.isView(stdin)) return [stdin];
   if (Symbol.iterator in Object(stdin) || Symbol.asyncIterator in Object(stdin)) return stdin;
   throw new KeelsonError('stdin must be text, bytes or a stream; startExec and startAttach give one to write to');

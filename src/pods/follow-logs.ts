@@ -1,10 +1,12 @@
 import { PassThrough } from 'node:stream';
 
 import type { Client } from '../client/client.js';
-import { abortable, after, backoffMs, onAbort, sleep } from '../core/abort.js';
+import { abortable, onAbort } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
+import { after } from '../core/timers.js';
 import { isApiError, isNetworkError, KeelsonError } from '../core/errors.js';
 import { Pod } from '../kinds/core/v1.js';
-import { report } from '../watch/failures.js';
+import { report } from '../watch/callbacks.js';
 import { watch } from '../watch/watch.js';
 import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.js';
 import { DEFAULT_POD_TIMEOUT_MS, listGroup, noPodError, type PodGroup } from './find-pod.js';

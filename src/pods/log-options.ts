@@ -23,7 +23,7 @@ export interface LogOptions extends ContainerOptions {
   /** Following more logs than this at once is an error. By default there is no limit. */
   maxStreams?: number | undefined;
   /** Has the API server accept any certificate from the node. */
-  insecureSkipTLSVerifyBackend?: boolean | undefined;
+  insecureSkipTlsVerifyBackend?: boolean | undefined;
   /**
    * How long to wait, when following, for a Pod to start once no log is left open. By default 60,000. With `Infinity`,
    * only the signal ends it.
@@ -36,7 +36,7 @@ export interface LogOptions extends ContainerOptions {
 }
 
 const VALUES = ['container', 'tail', 'sinceMs', 'sinceTime', 'limitBytes', 'maxStreams', 'onError'];
-const SWITCHES = ['allContainers', 'follow', 'previous', 'timestamps', 'insecureSkipTLSVerifyBackend'];
+const SWITCHES = ['allContainers', 'follow', 'previous', 'timestamps', 'insecureSkipTlsVerifyBackend'];
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 
 export function checkLogOptions(call: string, options: LogOptions, switches: string[] = []): void {
@@ -58,8 +58,13 @@ export function isTime(time: Date | string): boolean {
 }
 
 export function logQuery(container: string, options: LogOptions): RawRequest['query'] {
-  const { follow, previous, timestamps, insecureSkipTLSVerifyBackend, tail, limitBytes, sinceMs, sinceTime } = options;
-  const switches = Object.entries({ follow, previous, timestamps, insecureSkipTLSVerifyBackend });
+  const { follow, previous, timestamps, insecureSkipTlsVerifyBackend, tail, limitBytes, sinceMs, sinceTime } = options;
+  const switches = Object.entries({
+    follow,
+    previous,
+    timestamps,
+    insecureSkipTLSVerifyBackend: insecureSkipTlsVerifyBackend,
+  });
   return {
     container,
     ...Object.fromEntries(switches.filter(([, isOn]) => isOn)),

@@ -1,8 +1,9 @@
 import { Readable } from 'node:stream';
 
 import type { Client } from '../client/client.js';
-import { AbortScope, leavable } from '../core/abort.js';
-import { report } from '../watch/failures.js';
+import { AbortScope } from '../core/abort.js';
+import { leavable } from '../core/leavable.js';
+import { report } from '../watch/callbacks.js';
 import { isGroup, listGroup, readIfNeeded } from './find-pod.js';
 import { followLogs } from './follow-logs.js';
 import { checkLogOptions, type LogOptions } from './log-options.js';

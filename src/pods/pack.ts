@@ -1,7 +1,7 @@
 // Local files as a tar archive.
 import { createReadStream, type Stats } from 'node:fs';
 import { lstat, readdir, readlink, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 
 import { createTarPacker, type TarHeader } from 'modern-tar';
 
@@ -23,14 +23,16 @@ export interface Entry {
 /** What a job's source holds, itself first, under the name `root`. */
 export async function listEntries({ options, result }: CopyJob, root: string): Promise<Entry[]> {
   const entries: Entry[] = [];
-  const modeBits = options.preserve === false ? 0o777 : 0o7777;
+  // Windows says that everyone may write a file.
+  const modeBits = process.platform === 'win32' ? 0o755 : options.preserve === false ? 0o777 : 0o7777;
   const visit = async (path: string, name: string, look: (path: string) => Promise<Stats>): Promise<void> => {
     options.signal.throwIfAborted();
     const stats = await reading(path, look(path));
     const header = { name, size: 0, mode: stats.mode & modeBits, uid: stats.uid, gid: stats.gid };
     if (stats.isFile()) entries.push({ header: { ...header, type: 'file', size: stats.size }, path });
     else if (stats.isSymbolicLink()) {
-      entries.push({ header: { ...header, type: 'symlink', linkname: await reading(path, readlink(path)) } });
+      const linkname = (await reading(path, readlink(path))).replaceAll(sep, '/');
+      entries.push({ header: { ...header, type: 'symlink', linkname } });
     } else if (stats.isDirectory()) {
       // Windows gives a folder no bit for entering it.
       const mode = process.platform === 'win32' ? 0o755 : header.mode;

@@ -5,7 +5,7 @@ import { AbortScope, onAbort } from '../core/abort.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { Pod } from '../kinds/core/v1.js';
 import type { Link } from '../transport/link.js';
-import { report } from '../watch/failures.js';
+import { report } from '../watch/callbacks.js';
 import { carry, connectTo, LINGER_MS, type Route } from './forward-connection.js';
 import { Router } from './forward-router.js';
 import { addressOf, checkAddresses, listenOnAll } from './listen.js';

@@ -23,6 +23,9 @@ export interface Command {
   command: readonly string[];
 }
 
+/** What `startExec` takes. */
+export interface StartExecOptions extends SessionOptions, Command {}
+
 /**
  * Starts a command in a container, and gives its streams.
  *
@@ -32,7 +35,7 @@ export interface Command {
  * await pipeline(dump.stdout, createWriteStream('shop.sql'));
  * if ((await dump.exitCode) !== 0) throw new Error('the dump failed');
  */
-export async function startExec(kube: Client, target: PodTarget, options: SessionOptions & Command): Promise<Session> {
+export async function startExec(kube: Client, target: PodTarget, options: StartExecOptions): Promise<Session> {
   checkPodOptions('startExec', options, ['container', 'timeoutMs', 'tty', 'command'], ['stdin']);
   return startSession(kube, target, options, checkedCommand(options));
 }

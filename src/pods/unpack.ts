@@ -6,13 +6,11 @@ import { pipeline } from 'node:stream/promises';
 
 import type { ParsedTarEntry, TarHeader } from 'modern-tar';
 
-import { KeelsonError } from '../core/errors.js';
+import { codeOf, KeelsonError } from '../core/errors.js';
 import { type CopyJob, countBytes } from './copy-job.js';
-import { type Destination, moveTree, prepareDestination } from './destination.js';
+import { type Destination, moveTree, prepareDestination, unfitName, UNSAFE_IN_A_NAME } from './destination.js';
 
 const WRITE_BYTES = 1024 * 1024;
-/** What Windows would read as a separator, a drive or a stream. */
-const UNSAFE_IN_A_NAME = process.platform === 'win32' ? /[\\:\0]/ : /\0/;
 
 /**
  * Builds a copy at a path that nothing else uses, and then moves it into place. No link exists until the last file has
@@ -66,7 +64,7 @@ export class StagedCopy {
 
   async moveIntoPlace(): Promise<void> {
     for (const [inner, target] of this.#links) {
-      if (staysInside(inner, target)) await symlink(target, join(this.#path, inner));
+      if (staysInside(inner, target)) await this.#link(inner, target);
       else this.#job.result.warnings.push(`left out the link ${inner}, which leads outside the copy, to ${target}`);
     }
     await moveTree(this.#path, this.#destination.path, this.#folderModes, this.#job.options);
@@ -74,6 +72,14 @@ export class StagedCopy {
 
   tidy(): Promise<void> {
     return this.#destination.tidy();
+  }
+
+  /** Windows lets few users make links, and some file systems hold none. */
+  async #link(inner: string, target: string): Promise<void> {
+    await symlink(target, join(this.#path, inner)).catch((error: unknown) => {
+      if (codeOf(error) !== 'EPERM') throw error;
+      this.#job.result.warnings.push(`left out the link ${inner}, since no link may be made here`);
+    });
   }
 
   async #write(
@@ -108,7 +114,8 @@ export class StagedCopy {
     const all = stepsOf(name);
     const steps = all.slice(this.#root.length);
     const isInside = !name.startsWith('/') && this.#root.every((step, index) => step === all[index]);
-    if (isInside && steps.every((step) => step !== '..' && !UNSAFE_IN_A_NAME.test(step))) return steps;
+    if (UNSAFE_IN_A_NAME.test(steps.join('/'))) throw unfitName(name);
+    if (isInside && !steps.includes('..')) return steps;
     throw new KeelsonError(`the Pod sent ${JSON.stringify(name)}, which is no path inside ${this.#job.options.from}`);
   }
 }

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { apply } from '../apply/apply.js';
 import type { ApplyInput } from '../apply/input.js';
 import { createClient } from '../client/create-client.js';
-import { AbortScope, sleep } from '../core/abort.js';
+import { AbortScope } from '../core/abort.js';
+import { sleep } from '../core/sleep.js';
 import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { startControllers } from './controllers.js';
@@ -43,6 +44,8 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
+/** As Go says it on POSIX, and on Windows. */
+const PORT_TAKEN = /address already in use|Only one usage of each socket address/;
 const OPTION_NAMES = [
   'controllers',
   'manifests',
@@ -69,7 +72,8 @@ const MAX_LAUNCHES = 3;
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
   checkOptions('startControlPlane', options, OPTION_NAMES);
   options.signal?.throwIfAborted();
-  const programs = await installControlPlane(options);
+  const { controllers, cacheDir, onProgress, signal } = options;
+  const programs = await installControlPlane({ controllers, cacheDir, onProgress, signal });
   // No controller makes a namespace's default ServiceAccount, which that plugin would demand of every Pod.
   const disabled = [
     'ServiceAccount',
@@ -87,7 +91,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       return controlsOf(supervisor, launched, options.timeoutMs);
     } catch (error) {
       await supervisor.stop();
-      if (launches === MAX_LAUNCHES || !messageOf(error).includes('address already in use')) throw error;
+      if (launches === MAX_LAUNCHES || !PORT_TAKEN.test(messageOf(error))) throw error;
     }
   }
 }

@@ -24,7 +24,8 @@ export async function installWithConda(
   );
   try {
     const code = await abortable(supervisor.run('install', installer, args, process.env), signal);
-    const programs = code === 0 ? findControlPlanePrograms([join(prefix, 'bin')]) : undefined;
+    const programs =
+      code === 0 ? findControlPlanePrograms([join(prefix, 'bin'), join(prefix, 'Library', 'bin')]) : undefined;
     if (programs === undefined)
       throw new ConfigError(`${basename(installer)} failed: ${logTail(supervisor, 'install')}`);
     mkdirSync(staging);

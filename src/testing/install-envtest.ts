@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 
 import { unpackTar } from 'modern-tar/fs';
 
 import { ConfigError, messageOf, NetworkError } from '../core/errors.js';
+import { keepingAlive } from '../core/timers.js';
+import { type Body, fetchUrl } from '../transport/fetch-url.js';
 import { parse } from '../yaml/parse.js';
 import type { Installation } from './install.js';
 
@@ -26,16 +29,14 @@ export async function installFromEnvtest({ supervisor, staging, report, signal }
   const name = `envtest-${RELEASE}-${platform}.tar.gz`;
   report(`downloading ${name}`);
 
-  const index = await download(indexUrl, signal, async (response) => new Uint8Array(await response.arrayBuffer()));
+  const index = await download(indexUrl, signal, ({ chunks }) => buffer(chunks));
   const { hash, selfLink } =
     (parse(index, { file: 'the envtest index' }) as Index | null)?.releases?.[RELEASE]?.[name] ?? {};
   if (typeof hash !== 'string' || typeof selfLink !== 'string')
     throw new ConfigError(`the envtest index does not list ${name}`);
 
   const archive = join(supervisor.folder, name);
-  const actual = await download(new URL(selfLink, indexUrl).href, signal, (response) =>
-    save(response, archive, report),
-  );
+  const actual = await download(new URL(selfLink, indexUrl).href, signal, (body) => save(body, archive, report));
   if (actual !== hash.toLowerCase())
     throw new ConfigError(`${name} does not match its published SHA-512, and was discarded`);
   // The programs are in controller-tools/envtest/.
@@ -45,29 +46,24 @@ export async function installFromEnvtest({ supervisor, staging, report, signal }
 async function download<Result>(
   url: string,
   signal: AbortSignal | undefined,
-  read: (response: Response) => Promise<Result>,
+  read: (body: Body) => Promise<Result>,
 ): Promise<Result> {
   try {
-    const response = await fetch(url, { signal: signal ?? null });
-    if (!response.ok) throw new Error(`status ${response.status}`);
-    return await read(response);
+    return await keepingAlive(fetchUrl(url, signal, read));
   } catch (error) {
     signal?.throwIfAborted();
     // A mirror's address may hold a token in its query.
     const where = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/, '');
-    throw new NetworkError(
-      `cannot download ${where}: ${messageOf((error as Error).cause ?? error).replaceAll(url, where)}`,
-    );
+    throw new NetworkError(`cannot download ${where}: ${messageOf(error)}`);
   }
 }
 
 /** Gives the SHA-512 of what it saved. */
-async function save(response: Response, path: string, report: Installation['report']): Promise<string> {
+async function save({ chunks, size: total = 0 }: Body, path: string, report: Installation['report']): Promise<string> {
   const digest = createHash('sha512');
-  const total = Number(response.headers.get('content-length'));
   async function* counted(): AsyncGenerator<Uint8Array> {
     let received = 0;
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    for await (const chunk of chunks) {
       const tenths = Math.floor((10 * (received + chunk.length)) / total);
       if (total > 0 && tenths > Math.floor((10 * received) / total))
         report(`${tenths * 10}% of ${(total / 1e6).toFixed(1)} MB`);

@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path';
 
 import { defaultCacheDir } from '../config/cache-dir.js';
 import { ConfigError, messageOf } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
 import { describeFileError } from '../core/system-error.js';
 import { installWithConda } from './install-conda.js';
 import { installFromEnvtest } from './install-envtest.js';
@@ -34,6 +35,7 @@ export interface Installation {
  * `startControlPlane` does this itself; call it beforehand to keep a first download out of a test's time limit.
  */
 export async function installControlPlane(options: InstallOptions = {}): Promise<ControlPlanePrograms> {
+  checkOptions('installControlPlane', options, ['controllers', 'cacheDir', 'onProgress', 'signal']);
   const suffices = (programs: ControlPlanePrograms | undefined): programs is ControlPlanePrograms =>
     programs !== undefined && (!options.controllers || programs.controllerManager !== undefined);
   const assets = process.env['KUBEBUILDER_ASSETS'];

@@ -1,12 +1,33 @@
 // What `waitFor` can wait for.
+import type { Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { type Change, keyOf } from './ledger.js';
 import { whyNotReady, whyStillThere } from './readiness.js';
+import { getsReadyCondition } from './ready-condition.js';
 
 /** A test of an object that exists. */
 export type Test<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
+
+/** Says why an object does not pass, if it does not. It throws if the object never will. */
+type Judge = (object: KubeObject) => Promise<string | undefined>;
+
+export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSignal): Judge {
+  if (test !== 'ready') return async (object) => ((await test(object)) ? undefined : 'the condition is not met');
+  let isConditionDue: boolean | undefined;
+  return async (object) => {
+    const strict = whyNotReady(object, { getsReadyCondition: true });
+    // The definition is read only where it decides the matter.
+    if (strict !== undefined && whyNotReady(object) === undefined) {
+      isConditionDue ??= await getsReadyCondition(kube, object, signal);
+      if (!isConditionDue) return undefined;
+    }
+    if (strict?.failed === true)
+      throw new KeelsonError(`${qualifiedName(object)} will not become ready: ${strict.reason}`);
+    return strict?.reason;
+  };
+}
 
 export interface Goal {
   /** Takes the changes that lead to the next moment. It throws if the goal can no longer be reached. */
@@ -37,14 +58,14 @@ class Obstacles {
 /** Enough objects exist, and each passes a test. */
 export class PresenceGoal implements Goal {
   readonly #isSelection: boolean;
-  readonly #test: Test<KubeObject>;
+  readonly #whyNot: Judge;
   readonly #atLeast: number;
   readonly #objects = new Map<string, KubeObject>();
   readonly #obstacles: Obstacles;
 
-  constructor(isSelection: boolean, test: Test<KubeObject>, atLeast: number) {
+  constructor(isSelection: boolean, whyNot: Judge, atLeast: number) {
     this.#isSelection = isSelection;
-    this.#test = test;
+    this.#whyNot = whyNot;
     this.#atLeast = atLeast;
     this.#obstacles = new Obstacles(isSelection);
   }
@@ -70,13 +91,6 @@ export class PresenceGoal implements Goal {
 
   objects(): KubeObject[] {
     return [...this.#objects.values()];
-  }
-
-  async #whyNot(object: KubeObject): Promise<string | undefined> {
-    if (this.#test !== 'ready') return (await this.#test(object)) ? undefined : 'the condition is not met';
-    const { reason, failed } = whyNotReady(object) ?? {};
-    if (failed === true) throw new KeelsonError(`${qualifiedName(object)} will not become ready: ${reason}`);
-    return reason;
   }
 }
 

@@ -6,7 +6,7 @@ import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchOptions } from './options.js';
 import { RunningInformer } from './running-informer.js';
-import type { CacheFilter, Indexes, ObjectName } from './store.js';
+import type { CacheFilter, Indexes, KeyOrObject } from './store.js';
 
 /** A change to a cached object. For `DELETED`, `object` is its last known state. */
 export type CachedEvent<Item> =
@@ -25,7 +25,7 @@ export interface Informer<Item = DeepReadonly<KubeObject>, IndexName extends str
   readonly size: number;
 
   /** One object. The namespace is by default the informer's, or else the client's. */
-  get(named: ObjectName): Item | undefined;
+  get(named: KeyOrObject): Item | undefined;
 
   /** The objects, in no fixed order. */
   list(filter?: CacheFilter): Item[];

@@ -38,6 +38,8 @@ const RULES = new Map<string, Rule>([
   ['apps/Deployment', deployment],
   ['apps/StatefulSet', statefulSet],
   ['apps/DaemonSet', daemonSet],
+  ['apps/ReplicaSet', replicaSet],
+  ['/ReplicationController', replicaSet],
   ['batch/Job', (job) => failure(job, 'Failed', 'True') ?? awaitCondition(job, 'Complete')],
   ['/Pod', pod],
   ['/PersistentVolumeClaim', ({ status }) => (status?.phase === 'Bound' ? undefined : { reason: 'it is not bound' })],
@@ -54,7 +56,7 @@ const RULES = new Map<string, Rule>([
  */
 export function whyNotReady(
   object: DeepReadonly<ObjectBase>,
-  getsReadyCondition: boolean = false,
+  { getsReadyCondition = false }: { getsReadyCondition?: boolean | undefined } = {},
 ): NotReady | undefined {
   const { generation = 0, deletionTimestamp } = object.metadata;
   const progress = object as Progress;
@@ -78,16 +80,14 @@ export function whyStillThere({ metadata: { finalizers } }: KubeObject): string 
 }
 
 function deployment(object: Progress): NotReady | undefined {
-  const { replicas = 0, updatedReplicas = 0, availableReplicas } = object.status ?? {};
+  const { replicas, updatedReplicas = 0, availableReplicas } = object.status ?? {};
   const wanted = object.spec?.replicas ?? 1;
   return (
     (conditionOf(object, 'Progressing')?.reason === 'ProgressDeadlineExceeded'
       ? failure(object, 'Progressing', 'False')
       : undefined) ??
     shortfall(updatedReplicas, wanted, 'replicas are updated') ??
-    (replicas > updatedReplicas
-      ? { reason: `${replicas - updatedReplicas} old replicas are still running` }
-      : undefined) ??
+    surplus(replicas, updatedReplicas) ??
     shortfall(availableReplicas, wanted, 'replicas are available')
   );
 }
@@ -98,8 +98,14 @@ function statefulSet({ spec, status }: Progress): NotReady | undefined {
     spec?.updateStrategy?.type === 'OnDelete' ? wanted : (spec?.updateStrategy?.rollingUpdate?.partition ?? 0);
   return (
     shortfall(status?.updatedReplicas, wanted - heldBack, 'replicas are updated') ??
-    shortfall(status?.readyReplicas, wanted, 'replicas are ready')
+    shortfall(status?.readyReplicas, wanted, 'replicas are ready') ??
+    surplus(status?.replicas, wanted)
   );
+}
+
+function replicaSet({ spec, status }: Progress): NotReady | undefined {
+  const wanted = spec?.replicas ?? 1;
+  return shortfall(status?.availableReplicas, wanted, 'replicas are available') ?? surplus(status?.replicas, wanted);
 }
 
 function daemonSet({ spec, status }: Progress): NotReady | undefined {
@@ -120,6 +126,10 @@ function pod(object: Progress): NotReady | undefined {
 
 function shortfall(count: number | undefined, wanted: number, what: string): NotReady | undefined {
   return (count ?? 0) < wanted ? { reason: `${count ?? 0} of ${wanted} ${what}` } : undefined;
+}
+
+function surplus(count: number | undefined = 0, wanted: number): NotReady | undefined {
+  return count > wanted ? { reason: `${count - wanted} old replicas are still running` } : undefined;
 }
 
 function awaitCondition(object: Progress, type: string): NotReady | undefined {

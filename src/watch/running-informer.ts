@@ -1,15 +1,15 @@
 import type { Client } from '../client/client.js';
-import { markNotWhole } from '../client/metadata-only.js';
+import { markNotWhole } from '../client/not-whole.js';
 import { namespaceOf, type Target } from '../client/paths.js';
 import { freezeJson, freezePlainParts } from '../core/data.js';
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { callGuarded, refusePromise, report } from './failures.js';
+import { callGuarded, refusePromise, report } from './callbacks.js';
 import type { CachedEvent, Informer, InformerOptions, InformerState } from './informer.js';
 import type { Change } from './ledger.js';
-import { type CacheFilter, keyIn, type ObjectName, Store } from './store.js';
+import { type CacheFilter, keyIn, type KeyOrObject, Store } from './store.js';
 import { type Update, Watcher } from './watcher.js';
 
 type Options<Item> = InformerOptions<Item> & { transform?: ((object: KubeObject) => Item) | undefined };
@@ -27,6 +27,7 @@ export class RunningInformer<Item> implements Informer<Item> {
   /** Replaced, and never changed, so that a handler may subscribe or unsubscribe in the middle of an event. */
   #subscriptions: readonly Subscription<Item>[] = [];
   /** For a key that names none. Empty where the kind is cluster-scoped. */
+  /** The default for a lookup. It is empty if the kind has no namespaces, and a lookup's own then does not count. */
   #namespace = '';
   #ended: Promise<void> | undefined;
 
@@ -69,7 +70,7 @@ export class RunningInformer<Item> implements Informer<Item> {
     return this.#store.size;
   }
 
-  get(named: ObjectName): Item | undefined {
+  get(named: KeyOrObject): Item | undefined {
     const { name, namespace = this.#namespace } = keyIn(named);
     return this.#store.get(this.#namespace && namespace, name);
   }

@@ -140,7 +140,7 @@ export class Selection implements Source {
 
   async #locate(signal: AbortSignal): Promise<{ resource: ApiResource; request: RawRequest }> {
     const options = { ...this.#options, signal };
-    const resource = await this.#kube.resolve(this.#target, options);
+    const resource = await this.#kube.resolve(this.#target, { signal, timeoutMs: options.timeoutMs });
     const request = selectionRequest(resource, this.#target, options, this.#kube.namespace);
     const query = { ...request.query, ...this.#form?.query };
     return { resource, request: { ...request, query, accept: this.#form?.accept } };

@@ -1,7 +1,7 @@
 import { KeelsonError, messageOf } from '../core/errors.js';
 import { meetsAll, requirementsOf, type Selector } from '../core/selector.js';
 import { didYouMean } from '../core/suggest.js';
-import { refusePromise } from './failures.js';
+import { refusePromise } from './callbacks.js';
 import type { Change, Entry } from './ledger.js';
 
 /** Names one object of a known kind. An object's `metadata` will do. */
@@ -11,10 +11,10 @@ export interface ObjectKey {
 }
 
 /** An object, or its name and namespace. */
-export type ObjectName = ObjectKey | { readonly metadata: ObjectKey };
+export type KeyOrObject = ObjectKey | { readonly metadata: ObjectKey };
 
 /** A key of its own, which holds on to no more of an object. */
-export function keyIn(named: ObjectName): ObjectKey {
+export function keyIn(named: KeyOrObject): ObjectKey {
   const { name, namespace } = (named as { metadata?: ObjectKey } | undefined)?.metadata ?? (named as ObjectKey) ?? {};
   if (typeof name !== 'string') throw new KeelsonError('expected an object, or its { name, namespace }');
   return namespace === undefined ? { name } : { name, namespace };

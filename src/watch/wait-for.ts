@@ -7,7 +7,7 @@ import { checkKind, type Kind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selector.js';
-import { DeletionGoal, type Goal, PresenceGoal, type Test } from './goals.js';
+import { DeletionGoal, type Goal, judgeOf, PresenceGoal, type Test } from './goals.js';
 import { Watcher } from './watcher.js';
 
 /** What `waitFor` takes. */
@@ -95,10 +95,12 @@ export async function waitFor(
     ? undefined
     : { apiVersion, kind, metadata: { ...metadata, name: nameOf(target, options) } };
   const title = named === undefined ? `the selected ${kind} objects` : qualifiedName(named);
-  const goal =
-    until === 'deleted' ? new DeletionGoal(isSelection, metadata?.uid) : new PresenceGoal(isSelection, until, atLeast);
 
   const scope = new AbortScope(signal, kube.closed);
+  const goal =
+    until === 'deleted'
+      ? new DeletionGoal(isSelection, metadata?.uid)
+      : new PresenceGoal(isSelection, judgeOf(kube, until, scope.signal), atLeast);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
   const watcher = Watcher.of(kube, named ?? target, terms);
   scope.abortAfter(timeoutMs, () => {

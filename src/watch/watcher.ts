@@ -1,11 +1,13 @@
 import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { Target } from '../client/paths.js';
-import { AbortScope, backoffMs, sleep } from '../core/abort.js';
+import { AbortScope } from '../core/abort.js';
+import { backoffMs, sleep } from '../core/sleep.js';
 import { isApiError, isUnknownKindError, KeelsonError, NetworkError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { asError, isTransient, isWorthWaitingFor, reportRetried } from './failures.js';
+import { asError, reportRetried } from './callbacks.js';
+import { isTransient, isWorthWaitingFor } from './transient.js';
 import { type Change, type Entry, Ledger, type Shape } from './ledger.js';
 import type { WatchOptions } from './options.js';
 import { Selection, Silence, type Source, type WireEvent } from './selection.js';

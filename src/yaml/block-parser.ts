@@ -156,7 +156,7 @@ export class BlockParser extends FlowParser {
       const plain = match[2];
       const nextIndent = match[3]?.length ?? -1;
       let value: YamlNode;
-      if (nextIndent >= 0 && nextIndent > indent === (plain === undefined)) {
+      if (nextIndent >= 0 && (plain === undefined ? nextIndent > indent : nextIndent <= indent)) {
         cursor.moveToLineHead(start + match[0].length, nextIndent);
         value = plain === undefined ? this.mappingUnder(key, nextIndent) : scalarNode(plain, 'plain', source, start);
       } else {

@@ -1,4 +1,6 @@
 import { type Json, type JsonObject, setOwn } from '../core/data.js';
+import { KeelsonError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
 import type { Warning } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { BlockParser } from './block-parser.js';
@@ -21,16 +23,20 @@ export interface ParseOptions {
  * Bytes are UTF-8, unless a byte order mark says UTF-16. A fault is a `ManifestError` with its line and column.
  */
 export function parse(input: string | Uint8Array, options: ParseOptions = {}): Json {
-  const [first, second] = parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
+  const [first, second] = filledDocuments('parse', input, options);
   if (second !== undefined) throw errorAt(second, 'expected one document, but a second starts here');
   return first === undefined ? null : toData(first, options.dialect ?? 'kubectl');
 }
 
 /** Reads each document of a YAML or JSON text, as `parse` does one. Documents with nothing in them are left out. */
 export function parseAll(input: string | Uint8Array, options: ParseOptions = {}): Json[] {
-  return parseDocuments(input, options)
-    .filter((document) => !isEmptyDocument(document))
-    .map((document) => toData(document, options.dialect ?? 'kubectl'));
+  return filledDocuments('parseAll', input, options).map((document) => toData(document, options.dialect ?? 'kubectl'));
+}
+
+function filledDocuments(call: string, input: string | Uint8Array, options: ParseOptions): YamlNode[] {
+  checkOptions(call, options, ['file', 'dialect', 'onWarning'], { dialect: ['kubectl', 'kustomize'] });
+  if (typeof input !== 'string' && !ArrayBuffer.isView(input)) throw new KeelsonError(`${call} needs text or bytes`);
+  return parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
 }
 
 type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'firstLine'> & { Parser?: typeof BlockParser };

@@ -3,7 +3,7 @@ import { errorAt, type ScalarNode } from './nodes.js';
 import { asGoTimestamp } from './timestamp.js';
 
 /**
- * Whose rules to read by. They differ in three ways:
+ * Whose rules to read by. They differ chiefly in these ways:
  *
  * | | `kubectl` | `kustomize` |
  * | --- | --- | --- |

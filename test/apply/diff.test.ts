@@ -103,3 +103,20 @@ test('a server-side diff may prune by label', async () => {
     'ConfigMap/b pruned',
   );
 });
+
+test('takes the very options of the apply that follows', async () => {
+  const kube = await freshClient();
+  const heard = [];
+  const options = {
+    applySet: 'set',
+    prune: true,
+    wait: true,
+    deletion: { wait: true },
+    onOutcome: (outcome) => heard.push(outcome),
+  };
+  await apply(kube, [named(ConfigMap, 'old')], options);
+  const changes = await diff(kube, [named(ConfigMap, 'new')], options);
+  expect(summaryOf(changes)).toEqual(['ConfigMap/new created', 'ConfigMap/old pruned']);
+  expect(summaryOf(heard)).toEqual(['ConfigMap/old created']);
+  await kube.get(ConfigMap, { name: 'old' });
+});

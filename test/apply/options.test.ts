@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { apply } from '../../src/entry/apply.js';
+import { apply, describeFailure, parseManifests } from '../../src/entry/apply.js';
 import { applyOne, intercepted, namesOf, restrictedUser, summaryOf } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { ConfigMap, definition, deployment, named, Namespace, Secret, Service, Widget } from '../support/objects.js';
@@ -231,4 +231,15 @@ test('a built-in kind is not merged without its rules', async () => {
   await expect(applyOne(undescribed, deployment('web', [{ name: 'b', image: 'i' }]))).rejects.toThrow(
     'publishes no OpenAPI document for apps/v1',
   );
+});
+
+test('a failure names no file once the objects no longer pair with their sources', async () => {
+  const text = [named(ConfigMap, 'good'), named(ConfigMap, 'BAD')]
+    .map((object) => JSON.stringify(object))
+    .join('\n---\n');
+  const manifests = parseManifests(text, { file: 'f.yaml' });
+  const kube = await freshClient();
+  const lineOf = async (input) => describeFailure((await failureOf(apply(kube, input))).failures[0]);
+  expect(await lineOf(manifests)).toMatch(/^f.yaml:3: configmap\/BAD: /);
+  expect(await lineOf({ ...manifests, objects: manifests.objects.slice(1) })).toMatch(/^configmap\/BAD: /);
 });

@@ -15,6 +15,14 @@ async function extentOf(kube) {
 }
 
 describe('an ApplySet', () => {
+  test("warns when it takes another's member", async () => {
+    const kube = await freshClient();
+    const warnings = [];
+    for (const applySet of ['a', 'a', 'b', 'b'])
+      await apply(kube, [map('shared')], { applySet, onWarning: (message) => warnings.push(message) });
+    expect(warnings).toEqual(['configmap/shared: it is taken from another ApplySet, and this one may prune it']);
+  });
+
   test('prunes across namespaces and kinds, and nothing outside itself', async () => {
     const [kube, other] = [await freshClient(), await freshClient()];
     await apply(other, [map('bystander')], inSet);

@@ -1,10 +1,12 @@
 import { truncateSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { parseManifests, readManifests } from '../../src/entry/apply.js';
 import { folderWith } from '../support/files.js';
+import { listen } from '../support/stand-in.js';
 
 const manifest = (name) => `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "${name}"}}`;
 
@@ -72,4 +74,33 @@ test('a path that does not exist may be a pattern', async () => {
   const namesAt = async (path) => (await readManifests([path], { cwd })).objects.map(({ metadata }) => metadata.name);
   expect([await namesAt('*/?.yaml'), await namesAt('x/[a].yaml')]).toEqual([['a', 'b'], ['literal']]);
   await expect(namesAt('x/*.json')).rejects.toThrow('x/*.json: no such file');
+});
+
+test('a misspelt option is refused, since skipped folders would be pruned', async () => {
+  await expect(readManifests('.', { recursve: true })).rejects.toThrow('did you mean "recursive"');
+});
+
+test('a URL is read through the proxy, and its user goes to no other origin', async () => {
+  const seen = [];
+  const places = { '/first': '/second', '/second': 'http://other.test/third', '/loop': '/loop', '/file': 'file:///a' };
+  const proxy = createServer(({ url, headers }, response) => {
+    seen.push([url, headers.authorization]);
+    const location = places[new URL(url).pathname];
+    if (url.endsWith('/cut')) response.writeHead(200, { 'content-length': 99 }).write('{', () => response.destroy());
+    else response.writeHead(location ? 302 : 200, location && { location }).end(manifest('far'));
+  });
+  vi.stubEnv('HTTP_PROXY', `127.0.0.1:${(await listen(proxy)).port}`);
+  vi.stubEnv('NO_PROXY', 'none.test');
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  expect((await readManifests('http://me:p%40ss@files.test/first')).objects[0].metadata.name).toBe('far');
+  const login = `Basic ${btoa('me:p@ss')}`;
+  expect(seen).toEqual([
+    ['http://files.test/first', login],
+    ['http://files.test/second', login],
+    ['http://other.test/third', undefined],
+  ]);
+  await expect(readManifests('http://files.test/loop')).rejects.toThrow('redirected more than 10 times');
+  await expect(readManifests('http://files.test/file')).rejects.toThrow('no valid web address');
+  await expect(readManifests('http://files.test/cut')).rejects.toThrow('the connection to http://files.test failed');
 });

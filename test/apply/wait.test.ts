@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 
 import { apply } from '../../src/entry/apply.js';
+import { waitFor, whyNotReady } from '../../src/entry/index.js';
 import { restrictedUser } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { ConfigMap, definition, deployment, named, Pod, Widget } from '../support/objects.js';
@@ -56,7 +57,11 @@ test('a new object is awaited if its definition shows a Ready condition', async 
   const jsonPath = '.status.conditions[?(@.type=="Ready")].status';
   gadgets.spec.versions[0].additionalPrinterColumns = [{ name: 'Ready', type: 'string', jsonPath }];
   const input = [gadgets, named({ apiVersion: `${group}/v1`, kind: 'Gadget' }, 'g')];
-  await expect(apply(await freshClient(), input, atOnce)).rejects.toThrow(/^gadget.*: it has no Ready condition yet$/);
+  const kube = await freshClient();
+  await expect(apply(kube, input, atOnce)).rejects.toThrow(/^gadget.*: it has no Ready condition yet$/);
+  await expect(waitFor(kube, input[1], { until: 'ready', timeoutMs: 3000 })).rejects.toThrow('no Ready condition yet');
+  await setStatus(kube, input[1], condition('Ready', 'True'));
+  await waitFor(kube, input[1], { until: 'ready' });
 });
 
 const container = (fields) => ({
@@ -123,4 +128,12 @@ test('a Ready condition from an earlier generation does not count', async () => 
   await expect(apply(kube, [named(Widget, 'w', { spec: { a: 2 } })], atOnce)).rejects.toThrow(
     'has not seen the latest',
   );
+});
+
+test.each([
+  ['ReplicaSet', { replicas: 1 }, '0 of 1 replicas are available'],
+  ['ReplicaSet', { replicas: 1, availableReplicas: 1 }, undefined],
+  ['StatefulSet', { replicas: 3, readyReplicas: 3, updatedReplicas: 3 }, '2 old replicas are still running'],
+])('a %s of one replica with the status %j lacks: %s', (kind, status, reason) => {
+  expect(whyNotReady({ ...workload(kind), status })?.reason).toBe(reason);
 });

@@ -44,10 +44,13 @@ test('completion offers verbs, flags, formats, kinds and names', async () => {
 test('bash takes its completions from the script', async () => {
   const bin = folderWith();
   symlinkSync(cli, join(bin, 'keelson'));
+  const KUBECONFIG = join(folderWith({ config: 'contexts: [{name: "arn:aws:eks", context: {}}]' }), 'config');
   const script = `source <(keelson completion bash)
-    for COMP_LINE in 'keelson ap' 'keelson auth ' 'keelson get --output=y'; do
+    for COMP_LINE in 'keelson ap' 'keelson auth ' 'keelson get --output=y' 'keelson get --context arn:a'; do
       COMP_POINT=\${#COMP_LINE}; _keelson; echo "\${COMPREPLY[*]}"
     done`;
-  const { stdout } = await run('bash', ['-c', script], { env: { PATH: bin + delimiter + process.env.PATH } });
-  expect(stdout).toBe('apply api-resources api-versions\ncan-i whoami help\nyaml\n');
+  const { stdout } = await run('bash', ['-c', script], {
+    env: { PATH: bin + delimiter + process.env.PATH, KUBECONFIG },
+  });
+  expect(stdout).toBe('apply api-resources api-versions\ncan-i whoami help\nyaml\naws:eks\n');
 });

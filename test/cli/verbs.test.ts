@@ -11,6 +11,7 @@ import { cli, root } from '../../scripts/project.mjs';
 import { LACKING, LACKING_FLAGS } from '../../src/cli/find-verb.js';
 import { parseAll, stringifyAll } from '../../src/entry/yaml.js';
 import { adminEntries, eventually, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
 import { ConfigMap, deployment, named, Widget } from '../support/objects.js';
 import { keelson } from '../support/run.js';
 import { listen, splice } from '../support/stand-in.js';
@@ -166,4 +167,22 @@ test('errors about a Secret keep its name, and hide its values', async () => {
     await errorOf('patch secret/postgres --patch-file {"stringData":{"p":"hunter2"}}'),
   ])
     expect(error).toMatch(/^error: (?!.*hunter2).*\n$/);
+});
+
+test('short flags may be written as one, and a warning fails a command only once it has run', async () => {
+  const kube = await freshClient();
+  const cwd = folderWith({ 'k/sub/e.yaml': stringifyAll([named({ apiVersion: 'v1', kind: 'Endpoints' }, 'e')]) });
+  const run = (line) => keelson(['--kubeconfig', inject('kubeconfig'), ...line.split(' ')], { cwd });
+  expect((await run(`create -Rf k -n ${kube.namespace}`)).stdout).toBe('endpoints/e created\n');
+  expect((await run(`get -Rn ${kube.namespace} -Rfk -oname`)).stdout).toBe('endpoints/e\n');
+  const strict = await run(`label endpoints e a=b -n ${kube.namespace} --warnings-as-errors`);
+  expect(strict).toMatchObject({ stdout: 'endpoints/e labeled\n', code: 1 });
+});
+
+test.each([
+  ['kustomize version --context=x', 'version uses no cluster'],
+  ['kustomize edit set nameprefix a --context=x', 'nameprefix uses no cluster'],
+  ['delete cm a --order=stages', '--order=stages goes with'],
+])('%s is refused', async (line, problem) => {
+  expect((await keelson(line.split(' '), { env: { KUBECONFIG: inject('kubeconfig') } })).stderr).toContain(problem);
 });

@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
-import { proxyFromEnvironment } from '../../src/config/proxy.js';
+import { proxyFromEnvironment } from '../../src/transport/choose-proxy.js';
 import { NetworkError, watch } from '../../src/entry/index.js';
 import { selfSigned } from '../support/certificates.js';
 import { adminEntries, clientFor, failureOf, freshClient, kubeconfigWith, whoAmI } from '../support/cluster.js';

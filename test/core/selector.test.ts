@@ -60,3 +60,9 @@ test.each([
 ])('points at the fault in %j', (selector, message) => {
   expect(() => parseSelector(selector)).toThrow(message);
 });
+
+test('a parsed selector is a selector', () => {
+  const text = 'a=b,!c,d>3,e notin (x,y)';
+  expect(formatSelector(parseSelector(text))).toBe(text);
+  expect(() => formatSelector([{ key: 'a', operator: 'Gt', values: ['x'] }])).toThrow('needs one whole number');
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { build } from '../../src/entry/kustomize.js';
+import { build, buildYaml } from '../../src/entry/kustomize.js';
 import { stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { ConfigMap, deployment, named, Widget } from '../support/objects.js';
 
@@ -95,4 +95,14 @@ test.each(['"\\x000"', '""'])("a base cannot call its includer's function by wri
   );
   await expect(building).rejects.toMatchObject({ name: 'ManifestError' });
   expect(calls).toEqual([]);
+});
+
+test('keepQuotes holds for the texts that a function leaves as they were', async () => {
+  const text = `apiVersion: v1\nkind: A\nmetadata: {name: a}\nlist: ['$A', "1", "$B"]`;
+  const change = ([object]) => void object.list.splice(1, 2, 1, '$C');
+  const built = await buildYaml(
+    { resources: ['a.yaml'], transformers: [change] },
+    { files: { 'a.yaml': text }, keepQuotes: true },
+  );
+  expect(built.text).toContain("list:\n- '$A'\n- 1\n- $C\n");
 });

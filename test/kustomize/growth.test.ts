@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 
 import { build, buildYaml } from '../../src/entry/kustomize.js';
+import { applyJsonPatch } from '../../src/entry/patch.js';
 import { configMap, over } from './recorded/inputs.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -53,4 +54,16 @@ test.each([
 test('a path as long as the limit allows can be created and printed', async () => {
   const { text } = await buildYaml('.', { files: over(OBJECT, { replacements: [copy('kind', steps(500, '.'))] }) });
   expect(text).toContain(`\n${' '.repeat(998)}a: ConfigMap\n`);
+});
+
+test('a chain of types under crds ends at the limit of depth', async () => {
+  const type = (next, more) => ({ Schema: { properties: { a: { $ref: `t${next}` }, ...more } } });
+  const types = Object.fromEntries(times(7000, (n) => [`t${n}`, type(n + 1)]));
+  const files = { 'c.json': JSON.stringify({ ...types, K: type(0, { apiVersion: {}, kind: {}, metadata: {} }) }) };
+  await expect(build({ crds: ['c.json'] }, { files })).rejects.toThrow(DEPTH);
+});
+
+test('a JSON patch outside a build cannot double a document without end', () => {
+  const doubling = times(60, (n) => ({ op: 'copy', from: '', path: `/k${n}` }));
+  expect(() => applyJsonPatch({}, doubling)).toThrow(NODES);
 });

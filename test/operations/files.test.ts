@@ -10,7 +10,7 @@ import {
   makeSecret,
   makeTlsSecret,
   setContext,
-  useContext,
+  switchContext,
   viewKubeconfig,
 } from '../../src/entry/operations.js';
 import { parse } from '../../src/entry/yaml.js';
@@ -49,7 +49,9 @@ test("no error about a Secret's sources quotes a value", async () => {
   const cases = [
     [() => makeSecret({ name: 's', literals: { 'hunter2 ': '' } }), 'in the literals, a key takes only'],
     [() => makeSecret({ name: 's', envFiles: ['A=hunter2'] }), 'and not its text'],
-    [() => makeSecret({ name: 's', files: ['password=hunter2'] }), 'the path after "password=": no such file'],
+    [() => makeSecret({ name: 's', files: ['password=hunter2'] }), 'and not its text'],
+    [() => makeSecret({ name: 's', files: [{ key: 'password', path: 'hunter2' }] }), 'key "password": no such file'],
+    [() => makeSecret({ name: 's', literals: { a: 'hunter2\ud800' } }), 'half of a surrogate pair'],
     [() => makeSecret({ name: 's', envFiles: [env] }), 'env:2: a key takes only'],
     [() => makeTlsSecret({ name: 's', certFile, keyFile }), 'does not belong to the certificate'],
     [() => makeTlsSecret({ name: 's', certFile, keyFile: env }), 'env: this holds no private key'],
@@ -91,13 +93,13 @@ test('changing contexts keeps the rest of the file, and makes a new one private'
   const kubeconfig = join(folder, 'config');
   expect(await setContext('a', { kubeconfig, namespace: 'no' })).toBe('modified');
   expect(await setContext('7', { kubeconfig, user: 'u' })).toBe('created');
-  await useContext('7', { kubeconfig });
+  await switchContext('7', { kubeconfig });
   expect(listContexts({ kubeconfig })).toMatchObject([
     { name: '7', user: 'u', current: true },
     { name: 'a', cluster: 'c', namespace: 'no' },
   ]);
   expect(readFileSync(kubeconfig, 'utf8')).toMatch(/^# Mine\.\n.*# The first\..*other: kept\n/s);
-  await expect(useContext('b', { kubeconfig })).rejects.toThrow('"b"');
+  await expect(switchContext('b', { kubeconfig })).rejects.toThrow('"b"');
 
   const fresh = join(folder, 'new/config');
   await setContext('a', { kubeconfig: fresh });
@@ -114,9 +116,15 @@ test.each([
 ])('a change to a context changes nothing else in %j', async (text) => {
   const kubeconfig = join(folderWith({ config: text }), 'config');
   await setContext('a', { kubeconfig, namespace: 'z' });
-  await useContext('a', { kubeconfig });
+  await switchContext('a', { kubeconfig });
   const expected = parse(text);
   expected['current-context'] = 'a';
   expected.contexts[0].context = { cluster: 'c', namespace: 'z' };
   expect(parse(readFileSync(kubeconfig))).toEqual(expected);
+});
+
+test('a path may hold an equals sign', async () => {
+  const path = join(folderWith({ 'date=2025/a.txt': 'one' }), 'date=2025/a.txt');
+  const { data } = await makeConfigMap({ name: 'c', files: [path, { key: 'b', path }] });
+  expect(data).toEqual({ 'a.txt': 'one', b: 'one' });
 });

@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
@@ -16,11 +16,14 @@ function consumer(name) {
   return folder;
 }
 
-test('works under Jest with its default settings', async () => {
+test('works under Jest with its default settings, as the guide says', { timeout: 180_000 }, async () => {
   const { namespace } = await freshClient();
   const env = { KUBECONFIG: kubeconfigWith({ ...adminEntries(), namespace }), FORCE_COLOR: '0' };
-  const { stderr, code } = await node([binOf('jest', 'jest')], { cwd: consumer('jest'), env });
-  expect(stderr).toMatch(/Tests: +1 passed, 1 total/);
+  const cwd = consumer('jest');
+  const [, recipe] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(root, 'docs/testing.md'), 'utf8'));
+  writeFileSync(join(cwd, 'guide.test.js'), recipe);
+  const { stderr, code } = await node([binOf('jest', 'jest')], { cwd, env });
+  expect(stderr).toMatch(/Tests: +2 passed, 2 total/);
   expect(code).toBe(0);
 });
 

@@ -148,3 +148,8 @@ test('any text gives data or a ManifestError', () => {
   };
   expect(fc.check(fc.property(fc.array(awkwardText), outcome), seeded(5000)).counterexample).toBeNull();
 });
+
+test('a mistaken argument is refused', () => {
+  expect(() => parse('a', { dialect: 'kubctl' })).toThrow('dialect must be "kubectl" or "kustomize"');
+  expect(() => parse(undefined)).toThrow('parse needs text or bytes');
+});

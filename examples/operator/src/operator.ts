@@ -4,7 +4,7 @@ import {
   ownedBy,
   type ReconcileContext,
   runController,
-  type RunOptions,
+  type RunControllersOptions,
   setCondition,
 } from 'keelson/controller';
 import { Deployment } from 'keelson/kinds/apps/v1';
@@ -35,7 +35,7 @@ async function reconcile(site: Site, { kube, signal, recordEvent }: ReconcileCon
 /** Serves every Site in the cluster, while this replica holds the Lease. */
 export function runOperator(
   kube: Client,
-  options: Pick<RunOptions, 'signal' | 'endpoints' | 'onReady' | 'onError'>,
+  options: Pick<RunControllersOptions, 'signal' | 'endpoints' | 'onReady' | 'onError'>,
 ): Promise<void> {
   return runController(kube, {
     ...options,

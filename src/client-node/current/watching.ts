@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 
-import { after } from '../../core/abort.js';
+import { after } from '../../core/timers.js';
 import { TimeoutError } from '../../core/errors.js';
 import type { Informer, ObjectCache } from '../informer.js';
 import { BaseListWatch } from '../list-watch.js';

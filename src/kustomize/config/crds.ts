@@ -1,5 +1,6 @@
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { FieldSpec } from '../field-spec.js';
+import { checkDepth } from '../growth.js';
 import type { NameReference } from '../tables/name-references.js';
 import { child, textOf } from '../tree.js';
 import { decodeConfiguration, type TransformerConfig } from './transformer-config.js';
@@ -33,6 +34,7 @@ export function configFromTypes(types: YamlNode | undefined, place: Place): Tran
   };
   let visited = 0;
   const visit = (kind: string, open: string[], path: string[]): void => {
+    checkDepth(path.length, place);
     for (const [name, property] of propertiesOf(open.at(-1)!)) {
       if (++visited > MAX_PROPERTIES)
         throw errorAt(place, `these types have more than the limit of ${MAX_PROPERTIES} fields`);
@@ -64,10 +66,11 @@ export function configFromTypes(types: YamlNode | undefined, place: Place): Tran
     if (['apiVersion', 'kind', 'metadata'].every((field) => propertiesOf(type).has(field)))
       visit(type.slice(type.lastIndexOf('.') + 1), [type], []);
   }
-  const [commonAnnotations, commonLabels, namePrefix] = Object.values(marked) as [
-    FieldSpec[],
-    FieldSpec[],
-    FieldSpec[],
-  ];
-  return { ...decodeConfiguration(undefined, place), commonAnnotations, commonLabels, namePrefix, nameReference };
+  return {
+    ...decodeConfiguration(undefined, place),
+    commonAnnotations: marked['x-kubernetes-annotation'],
+    commonLabels: marked['x-kubernetes-label-selector'],
+    namePrefix: marked['x-kubernetes-identity'],
+    nameReference,
+  };
 }

@@ -1,3 +1,4 @@
+import { addToGroup } from '../../core/data.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { FieldSpec } from '../field-spec.js';
 import { matchesGvk, sameGvk } from '../identity.js';
@@ -53,10 +54,14 @@ export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, 
 /** Adds each spec that no earlier one covers, so that no field is transformed twice. */
 export function mergeSpecs(base: readonly FieldSpec[], added: readonly FieldSpec[], cause: Place): FieldSpec[] {
   const merged = [...base];
+  const byPath = new Map<string, FieldSpec[]>();
+  for (const spec of base) addToGroup(byPath, spec.path, spec);
   for (const spec of added) {
-    const known = merged.find((each) => each.path === spec.path && matchesGvk(spec, each));
-    if (known === undefined) merged.push(spec);
-    else if (known.create !== spec.create)
+    const known = byPath.get(spec.path)?.find((each) => matchesGvk(spec, each));
+    if (known === undefined) {
+      merged.push(spec);
+      addToGroup(byPath, spec.path, spec);
+    } else if (known.create !== spec.create)
       throw errorAt(cause, `two field specs for ${spec.path} disagree on "create"`);
   }
   return merged;

@@ -88,7 +88,7 @@ async function findChart(
       place,
       `there is no chart at ${root.display(host.join(root.folder, local))}, and no "repo" to pull it from`,
     );
-  if (!/^(?:https?|oci):\/\//.test(repo) || /^\.|\/\./.test(name))
+  if (!/^(?:https?|oci):\/\//.test(repo) || /^\.|\/\.|\\/.test(name))
     throw errorAt(place, '"repo" must be an http, https or oci URL, and "name" a chart in it');
 
   const source = repo.startsWith('oci://')

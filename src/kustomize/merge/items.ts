@@ -1,3 +1,4 @@
+import { addToGroup } from '../../core/data.js';
 import type { YamlNode } from '../../yaml/nodes.js';
 import { child, isEmptyCollection, present, textOf } from '../tree.js';
 
@@ -22,9 +23,7 @@ export function isSomething(item: YamlNode | undefined): item is YamlNode {
 
 export function groupByKey(items: readonly YamlNode[], key: string): Map<string, YamlNode[]> {
   const groups = new Map<string, YamlNode[]>();
-  for (const item of items) {
-    if (groups.get(keyOf(item, key))?.push(item) === undefined) groups.set(keyOf(item, key), [item]);
-  }
+  for (const item of items) addToGroup(groups, keyOf(item, key), item);
   return groups;
 }
 

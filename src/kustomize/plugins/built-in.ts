@@ -30,6 +30,7 @@ import { inflateChart } from '../generators/helm.js';
 import { Resource } from '../resource.js';
 import type { Root } from '../root.js';
 import { addAffix } from '../transforms/affix.js';
+import { ImageIndex } from '../transforms/image-index.js';
 import { setImage } from '../transforms/images.js';
 import { addNameHashes } from '../transforms/name-hash.js';
 import { setNamespace } from '../transforms/namespace.js';
@@ -78,7 +79,7 @@ export const TRANSFORMERS: Record<string, Plugin<Transform>> = {
   ),
   HashTransformer: (_, root) => addNameHashes(root.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
-    setImage(config.imageTag, config.fieldSpecs),
+    setImage(config.imageTag, new ImageIndex(config.fieldSpecs)),
   ),
   LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, root) =>
     addPairs(config.labels, config.fieldSpecs, root.context),

@@ -2,14 +2,14 @@ import { type Json, jsonEqual } from '../../core/data.js';
 import { messageOf } from '../../core/errors.js';
 import type { KubeObjectInput } from '../../core/object.js';
 import { toJson } from '../../core/to-json.js';
-import { errorAt, type Place } from '../../yaml/nodes.js';
+import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import type { Transformer } from '../kustomization-types.js';
+import type { TransformerFunction } from '../kustomization-types.js';
 import { dataOf } from '../output.js';
 import { toResources } from '../read-resources.js';
 import { checkDistinct, refill } from '../resource.js';
 import type { Transform } from '../transforms/transform.js';
-import { child, fromData, isEmptyCollection } from '../tree.js';
+import { child, fromData, isEmptyCollection, tagOf } from '../tree.js';
 import { traceOriginals } from './trace-originals.js';
 
 /** Ties an object to its resource. A spread copies it, and JSON ignores it. */
@@ -17,7 +17,7 @@ const RESOURCE = Symbol('resource');
 type Marked = KubeObjectInput & { [RESOURCE]?: number };
 
 /** A transformer that is a function over plain objects. References follow any object that it renames. */
-export function codeTransform(transformer: Transformer, place: Place, context: BuildContext): Transform {
+export function codeTransform(transformer: TransformerFunction, place: Place, context: BuildContext): Transform {
   return async (resources) => {
     const objects = resources.map((resource, index) => {
       const annotations = child(resource.metadata, 'annotations');
@@ -38,6 +38,7 @@ export function codeTransform(transformer: Transformer, place: Place, context: B
       const made = toResources([fromData(data[index]!, original?.place ?? place)], context);
       if (original === undefined || made.length !== 1) return made;
       original.rememberId();
+      copyQuotes(original.node, made[0]!.node);
       original.node = made[0]!.node;
       return [original];
     });
@@ -52,4 +53,12 @@ function plainData(object: unknown, place: Place): Json {
   } catch (error) {
     throw errorAt(place, `after a transformer function, ${messageOf(error)}`);
   }
+}
+
+/** Plain data has no quotes, and `keepQuotes` needs those of each text that has stayed in its place. */
+function copyQuotes(old: YamlNode | undefined, made: YamlNode): void {
+  if (made.type === 'mapping') made.entries.forEach((value, key) => copyQuotes(child(old, key), value));
+  else if (made.type === 'sequence')
+    made.items.forEach((item, index) => copyQuotes(old?.type === 'sequence' ? old.items[index] : undefined, item));
+  else if (old?.type === 'scalar' && old.text === made.text && tagOf(made) === '!!str') made.authored = old.authored;
 }

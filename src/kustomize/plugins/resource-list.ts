@@ -16,7 +16,8 @@ import type { BuildContext } from '../context.js';
 import { MarkedDocument } from '../embedded/marks.js';
 import { writeMarked } from '../embedded/write-marked.js';
 import { formatOrigin, formatOrigins } from '../origin.js';
-import { dataOf, INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../output.js';
+import { dataOf } from '../output.js';
+import { INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../annotations.js';
 import type { Resource } from '../resource.js';
 import { ensureMapping, plainNode, setString, textOf } from '../tree.js';
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../core/data.js';
+import { addToGroup, isJsonObject, type Json, type JsonObject } from '../../core/data.js';
 import { stringifyGoJson } from '../../core/stringify-json.js';
 
 /** What an object before and an object after must share to be the same one. `undefined` matches nothing. */
@@ -31,7 +31,7 @@ export function traceOriginals(
     const waiting = new Map<string | undefined, number[]>();
     for (const index of [...unclaimed].reverse()) {
       const key = keyOf(before[index]!, index, index);
-      if (key !== undefined && waiting.get(key)?.push(index) === undefined) waiting.set(key, [index]);
+      if (key !== undefined) addToGroup(waiting, key, index);
     }
     after.forEach((object, index) => {
       originals[index] ??= waiting.get(keyOf(object, marks[index], index))?.pop();

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from '../../core/abort.js';
+import { MAX_TIMER_MS } from '../../core/timers.js';
 import { durationMs } from '../../core/duration.js';
 
 /** A folder of a git repository. */

@@ -1,34 +1,19 @@
-import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import type { ImageConfig } from '../config/shapes.js';
-import { type FieldSpec, visitFields } from '../field-spec.js';
 import { compilePattern, type Matcher } from '../pattern.js';
-import { child, describeType, isNull, setText } from '../tree.js';
+import type { ImageIndex } from './image-index.js';
 import type { Transform } from './transform.js';
 
 const TAG_AND_DIGEST = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
+const PLAIN_NAME = /^[\w./:@-]*$/;
 
-/** One item of `images`. It acts on `containers` at any depth and then on the field specs, so on most images twice. */
-export async function setImage(config: ImageConfig, specs: readonly FieldSpec[]): Promise<Transform> {
+/** One item of `images`. Those that run in a row share `images`. */
+export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transform> {
   const matches = await matcherFor(config);
-  const update = (image: YamlNode): void => {
-    if (image.type !== 'scalar') throw errorAt(image, `an image must be a string, not ${describeType(image)}`);
-    if (!isNull(image) && matches(image.text)) setText(image, updated(image.text, config));
-  };
-  const search = (node: YamlNode, key?: string): void => {
-    if (node.type === 'mapping') return node.entries.forEach(search);
-    for (const item of node.type === 'sequence' ? node.items : []) {
-      search(item);
-      const image = key === 'containers' || key === 'initContainers' ? child(item, 'image') : undefined;
-      if (image !== undefined) update(image);
-    }
-    return undefined;
-  };
+  const { text: name } = config.name;
   return (resources) => {
-    for (const resource of resources) {
-      // A definition's schema has properties of these names.
-      if (resource.kind === 'CustomResourceDefinition') continue;
-      search(resource.node);
-      visitFields(resource, specs, undefined, update);
+    for (const [image, visits] of images.find(resources, PLAIN_NAME.test(name) ? name : '')) {
+      for (let visit = 0; visit < visits && matches(image.text); visit++)
+        images.set(image, updated(image.text, config));
     }
   };
 }
@@ -36,7 +21,7 @@ export async function setImage(config: ImageConfig, specs: readonly FieldSpec[])
 /** The name is a regular expression. One that has only the characters of a name is safe to run natively. */
 async function matcherFor({ name }: ImageConfig): Promise<Matcher> {
   const source = `^${name.text}${TAG_AND_DIGEST}`;
-  if (!/^[\w./:@-]*$/.test(name.text)) return compilePattern(source, 'anywhere', name.place);
+  if (!PLAIN_NAME.test(name.text)) return compilePattern(source, 'anywhere', name.place);
   const native = new RegExp(source);
   return (text) => native.test(text);
 }

@@ -8,7 +8,7 @@ import type { ResourceSelector } from '../select.js';
 import { mindingNames, type Transform } from './transform.js';
 
 /** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */
-export function applyJsonPatch(
+export function patchSelected(
   operations: YamlNode[],
   selector: ResourceSelector,
   { remembersIds }: { remembersIds: boolean },
@@ -26,7 +26,7 @@ export function applyJsonPatch(
       const { name, namespace } = resource;
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title, context.growth);
-      if (resource.name !== name || resource.namespace !== namespace) context.names.reset();
+      if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
       if (remembersIds) resource.settleAnnotations();
     }
   });

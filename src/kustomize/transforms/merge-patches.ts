@@ -97,8 +97,11 @@ function mergeInto(
       resources,
       resources.filter((resource) => !deleted.has(resource)),
     );
-  if (deleted.size > 1 || allowed.name) context.names.reset();
-  if (allowed.name || allowed.kind) checkDistinct(resources, patch.place);
+  if (deleted.size > 1) context.names.reset();
+  if (!allowed.name && !allowed.kind) return;
+  const kept = targets.filter((target) => !deleted.has(target));
+  for (const target of kept) context.names.renamed(resources, target);
+  checkDistinct(kept.length === 1 ? context.names.find(resources, kept[0]!.name) : resources, patch.place);
 }
 
 /** It tells whether the object is still there. */

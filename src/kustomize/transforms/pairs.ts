@@ -26,12 +26,11 @@ export function addPairs(
           const old = field.entries.get(key);
           if (old === undefined) context.checkWrittenKey(key, value);
           if (old?.type !== 'scalar') field.entries.set(key, value);
-          else
-            value.style = Object.assign(old, {
-              text: value.text,
-              tag: value.tag,
-              authored: quotesOver(old, value),
-            }).style;
+          else {
+            Object.assign(old, { text: value.text, tag: value.tag, authored: quotesOver(old, value) });
+            // kustomize shares one node among an object's fields, so the later ones get this style too.
+            value.style = old.style;
+          }
         }
       });
     }

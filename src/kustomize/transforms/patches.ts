@@ -5,7 +5,7 @@ import type { PatchConfig } from '../config/shapes.js';
 import { toResources } from '../read-resources.js';
 import type { LoadedFile, Root } from '../root.js';
 import { ResourceSelector } from '../select.js';
-import { applyJsonPatch } from './json-patches.js';
+import { patchSelected } from './json-patches.js';
 import { makeMetadataText, mergeByName, mergeIntoSelected } from './merge-patches.js';
 import type { Transform } from './transform.js';
 
@@ -17,7 +17,7 @@ export async function applyPatch(config: PatchConfig, root: Root): Promise<Trans
   const selector = target && (await ResourceSelector.compile(target));
   if (operations !== undefined) {
     if (selector === undefined) throw errorAt(place, 'a JSON patch needs a "target"');
-    return applyJsonPatch(operations, selector, { remembersIds: true }, root.context);
+    return patchSelected(operations, selector, { remembersIds: true }, root.context);
   }
 
   const patches = toResources(root.parse(file, 'kustomize'), root.context);
@@ -33,7 +33,7 @@ export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>,
   if (!target?.name) throw errorAt(place, 'this patch needs a "target" with a "name"');
   const operations = readOperations(await fileOf(config, root), root);
   if (!operations?.length) throw errorAt(place, 'this patch must be a list of operations');
-  return applyJsonPatch(operations, await ResourceSelector.compile(target), { remembersIds: false }, root.context);
+  return patchSelected(operations, await ResourceSelector.compile(target), { remembersIds: false }, root.context);
 }
 
 /** All of `patchesStrategicMerge`. Each entry is the path of a file, or the text of a patch. */

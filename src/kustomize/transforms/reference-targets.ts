@@ -1,3 +1,4 @@
+import { addToGroup } from '../../core/data.js';
 import { type Gvk, type Identity, matchesGvk } from '../identity.js';
 import type { Resource } from '../resource.js';
 
@@ -75,7 +76,7 @@ export class TargetIndex {
 function groupBy(targets: readonly Target[], keysOf: (target: Target) => Iterable<string>): Map<string, Target[]> {
   const groups = new Map<string, Target[]>();
   for (const target of targets) {
-    for (const key of keysOf(target)) if (groups.get(key)?.push(target) === undefined) groups.set(key, [target]);
+    for (const key of keysOf(target)) addToGroup(groups, key, target);
   }
   return groups;
 }

@@ -123,7 +123,7 @@ async function copyTo(
         if (options.delimiter !== '')
           context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');
       }
-      if (resource.name !== name || resource.namespace !== namespace) context.names.reset();
+      if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
     }
   }
 }

@@ -6,6 +6,7 @@ import type { BuildContext } from '../context.js';
 import { lookUp } from '../field-path.js';
 import { type FieldSpec, visitFields } from '../field-spec.js';
 import { describeIdentity, sameGvk } from '../identity.js';
+import type { NameIndex } from '../name-index.js';
 import type { Resource } from '../resource.js';
 import { isNull, tagOf, UNTYPED } from '../tree.js';
 import type { Transform } from './transform.js';
@@ -16,14 +17,16 @@ export interface BoundVar {
   source: Resource | undefined;
 }
 
-export function bindVar(config: VarConfig, resources: readonly Resource[]): BoundVar {
+export function bindVar(config: VarConfig, resources: readonly Resource[], names: NameIndex): BoundVar {
   const { objref } = config;
   const wanted = { ...objref, ...(objref.apiVersion === '' ? {} : splitApiVersion(objref.apiVersion)) };
-  const found = resources.filter((resource) =>
-    resource.allIds.some(
-      (id) => id.name === wanted.name && sameGvk(id, wanted) && ['', id.namespace].includes(wanted.namespace),
-    ),
-  );
+  const found = names
+    .find(resources, wanted.name)
+    .filter((resource) =>
+      resource.allIds.some(
+        (id) => id.name === wanted.name && sameGvk(id, wanted) && ['', id.namespace].includes(wanted.namespace),
+      ),
+    );
   if (found.length > 1) throw errorAt(config.place, `the var ${config.name} could mean ${found.join(' or ')}`);
   return { config: { ...config, objref: wanted }, source: found[0] };
 }
@@ -105,7 +108,12 @@ function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | 
   if (node.type !== 'scalar') return undefined;
 
   const tag = isNull(node) ? '!!str' : tagOf(node);
-  if (tag === '!!float') return { text: String(Number(node.text)), tag, inText: formatGoFloat(Number(node.text)) };
+  if (tag === '!!float') {
+    const value = Number(node.text.replaceAll('_', ''));
+    if (Number.isFinite(value)) return { text: String(value), tag, inText: formatGoFloat(value) };
+  }
+  if (tag === '!!float' || (tag === '!!int' && !/^[+-]?\d+$/.test(node.text)))
+    throw errorAt(node, `the var ${name} refers to a number that is not written in decimal digits`);
   const text =
     tag === '!!bool'
       ? node.text.toLowerCase()

@@ -1,17 +1,6 @@
-import { isApiError, isNetworkError, isTimeoutError, KeelsonError, messageOf } from '../core/errors.js';
-import { isBrokenLink } from '../transport/retry.js';
-
-/** Whether waiting may mend a failure. */
-export function isTransient(error: unknown): error is KeelsonError {
-  return (
-    isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && (error.code === 429 || error.code >= 500))
-  );
-}
-
-/** For a first request. A server that cannot be reached or trusted is then more likely a mistake than an outage. */
-export function isWorthWaitingFor(error: unknown): boolean {
-  return isNetworkError(error) ? isBrokenLink(error.cause) : isTransient(error);
-}
+// Calling a user's functions, and telling them of errors.
+import { KeelsonError, messageOf } from '../core/errors.js';
+import { isTransient } from './transient.js';
 
 /** Anything can be thrown. An error is told by its shape, since it may come from another realm. */
 export function asError(thrown: unknown): Error {

@@ -1,6 +1,6 @@
 // Which proxy to use, by the rules of Go's net/http, which kubectl follows.
 import { ConfigError } from '../core/errors.js';
-import { addressOf } from '../transport/address.js';
+import { addressOf } from './address.js';
 
 export function parseProxy(text: string): URL | undefined {
   const url = URL.parse(text);

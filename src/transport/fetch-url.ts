@@ -1,0 +1,70 @@
+import { AbortScope } from '../core/abort.js';
+import { NetworkError } from '../core/errors.js';
+import { VERSION } from '../core/version.js';
+import { proxyFromEnvironment } from './choose-proxy.js';
+import type { Headers } from './contract.js';
+import { Transport } from './transport.js';
+
+/** As many as Go follows. */
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export interface Body {
+  chunks: AsyncIterable<Uint8Array>;
+  /** In bytes, if the server says. */
+  size: number | undefined;
+}
+
+/**
+ * Gets a URL and has `read` take its body. Unlike `fetch`, it goes by the proxy variables and the machine's authorities,
+ * as Go does. A user in the URL is sent as basic authentication, and to no other origin. An error names at most an origin.
+ */
+export async function fetchUrl<Result>(
+  address: string,
+  signal: AbortSignal | undefined,
+  read: (body: Body) => Promise<Result>,
+): Promise<Result> {
+  const scope = new AbortScope(signal);
+  try {
+    let url = webAddress(address);
+    const { origin } = url;
+    const login = loginIn(url);
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const server = new URL(url.origin);
+      const transport = new Transport({ server, proxy: proxyFromEnvironment(server) }, scope.signal);
+      const headers = { 'user-agent': `keelson/${VERSION}`, ...(url.origin === origin && login) };
+      const request = {
+        method: 'GET',
+        path: url.pathname + url.search,
+        headers,
+        body: undefined,
+        signal: scope.signal,
+      };
+      const response = await transport.send(request);
+      const { location, 'content-length': length } = response.headers;
+      if (response.status < 300) {
+        return await read({ chunks: transport.readChunks(response, scope.signal), size: Number(length) || undefined });
+      }
+      response.body.on('error', () => {}).destroy();
+      if (!REDIRECTS.includes(response.status) || typeof location !== 'string')
+        throw new NetworkError(`the server answered with status ${response.status}`);
+      url = webAddress(location, url);
+    }
+    throw new NetworkError(`the server redirected more than ${MAX_REDIRECTS} times`);
+  } finally {
+    scope.abort();
+    scope.release();
+  }
+}
+
+function webAddress(address: string, base?: URL): URL {
+  const url = URL.parse(address, base?.href);
+  if (url !== null && /^https?:$/.test(url.protocol)) return url;
+  throw new NetworkError(`${base === undefined ? 'it is' : 'the server redirected to what is'} no valid web address`);
+}
+
+function loginIn({ username, password }: URL): Headers {
+  if (username === '' && password === '') return {};
+  const { unescape } = process.getBuiltinModule('node:querystring');
+  return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
+}
