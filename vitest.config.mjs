@@ -6,8 +6,8 @@ const common = { globalSetup: 'test/support/global-setup.ts', testTimeout: 120_0
 
 export default defineConfig({
   test: {
-    // The tests mostly wait for a server or a timer, so two cores keep three workers busy.
-    maxWorkers: Math.max(availableParallelism() - 1, 3),
+    // The tests mostly wait for a server or a timer, so two cores keep four workers busy.
+    maxWorkers: Math.max(availableParallelism() - 1, 4),
     projects: [
       { test: { ...common, name: 'own', include: ['{test,examples}/**/*.test.ts'], exclude: ['test/conformance/**'] } },
       { test: { ...common, name: 'conformance', include: ['test/conformance/**/*.test.ts'] } },

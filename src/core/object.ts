@@ -57,7 +57,7 @@ export interface ObjectMetaInput {
   annotations?: Record<string, string | undefined> | undefined;
   ownerReferences?: OwnerReference[] | undefined;
   finalizers?: string[] | undefined;
-  managedFields?: ManagedFieldsEntry[] | undefined;
+  managedFields?: (Omit<ManagedFieldsEntry, 'time'> & { time?: string | Date | undefined })[] | undefined;
   selfLink?: string | undefined;
 }
 

@@ -171,8 +171,17 @@ export class Cursor {
 
   /** The problem must not quote the text, which may be part of a Secret. */
   fail(problem: string, offset: number = this.pos): never {
-    throw this.source.errorAt(offset, problem);
+    throw this.source.errorAt(offset, problem + noBreakSpaceHint(this.source.text, offset));
   }
+}
+
+/** Text that was copied from a web page has these, and they look like the spaces that YAML needs. */
+function noBreakSpaceHint(text: string, offset: number): string {
+  const lineStart = text.lastIndexOf('\n', offset - 1);
+  const lineEnd = text.indexOf('\n', offset);
+  const twoLines = text.slice(text.lastIndexOf('\n', lineStart - 1) + 1, lineEnd < 0 ? undefined : lineEnd);
+  const hasOne = /^[ -]*\xa0|:\xa0/m.test(twoLines);
+  return hasOne ? '; this line or the one before has a no-break space (U+00A0), which YAML takes for text' : '';
 }
 
 export function isBlank(code: number): boolean {

@@ -65,8 +65,8 @@ test('the code samples compile, and run', { timeout: 240_000 }, async () => {
   onTestFinished(() => plane.stop());
   const kube = createClient({ kubeconfig: plane.kubeconfig });
   await apply(kube, [definition('Widget', 't.example')]);
-  for (const { name } of samples.filter(({ text }) => !NEEDS_A_NODE.test(text))) {
-    const namespace = name.toLowerCase();
+  for (const { name, text } of samples.filter((sample) => !NEEDS_A_NODE.test(sample.text))) {
+    const namespace = /createClient\(\{ namespace: '(\w+)'/.exec(text)?.[1] ?? name.toLowerCase();
     await kube.create(named(Namespace, namespace));
     const env = { KUBECONFIG: kubeconfigWith({ ...adminEntries(plane.kubeconfig), namespace }) };
     const { stderr, code } = await node([`${name}.mjs`], { cwd, env });

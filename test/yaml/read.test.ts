@@ -153,3 +153,9 @@ test('a mistaken argument is refused', () => {
   expect(() => parse('a', { dialect: 'kubctl' })).toThrow('dialect must be "kubectl" or "kustomize"');
   expect(() => parse(undefined)).toThrow('parse needs text or bytes');
 });
+
+test('a no-break space is named where it causes a fault', () => {
+  for (const text of ['a:\xa0b\nc: d', 'c: d\na:\xa0b\ne: f', 'a:\n\xa0 - b\n  - c'])
+    expect(() => parse(text), text).toThrow('no-break space');
+  expect(() => parse('a: b\xa0c: d')).toThrow(/holds ": "$/);
+});
