@@ -6,6 +6,7 @@ import { basename, dirname, join, relative } from 'node:path';
 
 import { build, transform } from 'esbuild';
 
+import { mergeChunks } from './merge-chunks.mjs';
 import { binOf, root } from './project.mjs';
 
 process.chdir(root);
@@ -57,13 +58,20 @@ const libraries = await Promise.all(
   ),
 );
 
+const [native, dropIn] = libraries;
+const portable = ['yaml', 'patch', 'codegen', 'kustomize-browser', ...kinds];
+const modules = [
+  ...(await mergeChunks(native, { outdir: 'dist/esm', main: 'index', portable })),
+  ...dropIn.outputFiles.map(({ path, text }) => [path, text]),
+];
+
 // client-node 0.22 is CommonJS, whose exports an ES module gets as the default too.
 const hasDefault = (entry) => entry === 'client-node-v0';
 const defaultFrom = (path) => `export * as default from '${path}';\n`;
 
 // esbuild splits only ES modules. Converting each chunk keeps one copy of every class across the CommonJS entries too,
 // and turns `import()` into `require`, which Jest needs.
-for (const { path, text: chunk } of libraries.flatMap(({ outputFiles }) => outputFiles)) {
+for (const [path, chunk] of modules) {
   // These imports are only for side effects, which no chunk has. A user's bundler would warn of each.
   const text = chunk.replace(/^import "[./]+chunk-\w+\.js";\n/gm, '');
   const asCommonJs = { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } };
