@@ -100,7 +100,10 @@ test('decodes a Secret, apart from what is not text', async () => {
   const live = await kube.create(
     named(Secret, 's', { data: { binary: '/w==' }, stringData: { kept: '\ufeffé\n', changed: 'old', gone: 'x' } }),
   );
-  const { editor, shown } = editorOf(replace('changed: old\n  gone: x', 'changed: 12'), replace(': 12', ': "12"'));
+  const { editor, shown } = editorOf(
+    replace('changed: old\n  gone: x', 'changed: 12'),
+    replace('changed: 12', 'changed: "12"'),
+  );
   const [{ object }] = await edit(kube, [live], { editor, decode: true });
   expect(shown[1]).toContain('"changed" must be a string');
   expect(object.data).toEqual({ binary: '/w==', kept: live.data.kept, changed: btoa('12') });

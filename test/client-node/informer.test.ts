@@ -34,14 +34,15 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     await Promise.all([create('a', { tier: 'web' }), create('other')]);
     await informer.start();
     expect(events).toEqual(['add a']);
-    await eventually(relay.watches).toBe(1);
-    relay.reset();
+    // An event shows that the watch has been answered. One that breaks sooner is sent again, with no error.
     await create('b', { tier: 'web' });
     await eventually(() => events).toEqual(['add a', 'add b']);
-    expect(informer.list(kube.namespace).map(({ metadata }) => metadata.creationTimestamp)).toEqual([
-      expect.any(Date),
-      expect.any(Date),
-    ]);
+    relay.reset();
+    await create('c', { tier: 'web' });
+    await eventually(() => events).toEqual(['add a', 'add b', 'add c']);
+    expect(informer.list(kube.namespace).map(({ metadata }) => metadata.creationTimestamp)).toEqual(
+      Array(3).fill(expect.any(Date)),
+    );
     expect(errors.map(({ code }) => code)).toEqual(['ECONNRESET']);
     await informer.start();
     expect(relay.watches()).toBe(1);
