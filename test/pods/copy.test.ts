@@ -9,7 +9,6 @@ import {
   readFileSync,
   rmSync,
   symlinkSync,
-  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +18,7 @@ import { describe, expect, test } from 'vitest';
 
 import { copyFromPod, copyToPod } from '../../src/entry/pods.js';
 import { eventually, failureOf } from '../support/cluster.js';
-import { folderWith } from '../support/files.js';
+import { folderWith, LARGE, largeFile } from '../support/files.js';
 import { everyWay, freshPod, treeOf } from '../support/pods.js';
 import { programIn } from '../support/programs.js';
 
@@ -34,7 +33,6 @@ const ODD_NAMES = [
   'é😀',
   'n'.repeat(200),
 ];
-const LARGE = 200 * 1024 * 1024;
 
 const ways = everyWay();
 
@@ -54,12 +52,6 @@ function sample() {
   symlinkSync('../run.sh', join(app, 'a/link'));
   linkSync(join(app, 'run.sh'), join(app, 'twin'));
   return folder;
-}
-
-function largeFile() {
-  const path = join(folderWith({ large: '' }), 'large');
-  truncateSync(path, LARGE);
-  return path;
 }
 
 const namesIn = (folder) => Object.keys(treeOf(folder)).sort();
@@ -136,26 +128,6 @@ describe.each([copyToPod, copyFromPod].map((copy) => [copy.name, copy]))('%s', (
       /\/z,? (which )?is /,
     );
     expect(treeOf(target)).toEqual(before);
-  });
-
-  test.each(['cut', 'aborted'])('a copy that is %s leaves the old file, and nothing else', async (how) => {
-    const { copy, kubelet } = await setUp();
-    const target = folderWith({ file: 'old' });
-    const controller = new AbortController();
-    const onProgress = ({ bytes }) =>
-      bytes > LARGE / 4 && (how === 'cut' ? kubelet.cut() : controller.abort(new Error('enough')));
-    const error = await failureOf(copy(largeFile(), join(target, 'file'), { onProgress, signal: controller.signal }));
-    expect(error.message).toMatch(how === 'cut' ? /gave no exit status/ : /^enough$/);
-    await eventually(() => [readdirSync(target), kubelet.wires.size]).toEqual([['file'], 0]);
-    expect(treeOf(target)).toEqual(treeOf(folderWith({ file: 'old' })));
-  });
-
-  test('with retries, it begins again after a break', async () => {
-    const { copy, kubelet, folder } = await setUp();
-    const onProgress = () => kubelet.granted.length === 1 && kubelet.cut();
-    expect(await copy(largeFile(), folder, { retries: 1, onProgress })).toMatchObject({ files: 1, bytes: LARGE });
-    expect(kubelet.granted).toHaveLength(2);
-    await eventually(() => readdirSync(folder)).toEqual(['large']);
   });
 });
 

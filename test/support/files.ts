@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -13,4 +13,13 @@ export function folderWith(files = {}) {
     writeFileSync(join(folder, path), content);
   }
   return folder;
+}
+
+export const LARGE = 200 * 1024 * 1024;
+
+/** A sparse file of `LARGE` bytes. */
+export function largeFile() {
+  const path = join(folderWith({ large: '' }), 'large');
+  truncateSync(path, LARGE);
+  return path;
 }

@@ -71,8 +71,3 @@ test('an independent parser reads each string back', () => {
     seeded(2000),
   );
 });
-
-test.each(['a', '1:', '0', ' a', '\n', '"\t'])('a very long run of %j survives', (piece) => {
-  const text = piece.repeat(7e6 / piece.length);
-  expect(parse(stringify({ text })).text === text).toBe(true);
-});

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 
 import { build, buildYaml } from '../../src/entry/kustomize.js';
 import { applyJsonPatch } from '../../src/entry/patch.js';
-import { configMap, over } from './recorded/inputs.js';
+import { configMap, over } from '../kustomize/recorded/inputs.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const steps = (count, separator) => times(count, () => 'a').join(separator);
