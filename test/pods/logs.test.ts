@@ -202,10 +202,3 @@ test.each([
   const { kube } = await freshPod();
   await expect(collect(logs(kube, Pod, { name: 'web', ...options }))).rejects.toThrow(message);
 });
-
-test('a line past the limit is refused, except by a plain stream', async () => {
-  const { kube, pod, main } = await freshPod();
-  main.entries.push({ time: new Date(), bytes: Buffer.alloc(65 * 1024 * 1024, 'x') });
-  await expect(collect(logs(kube, pod))).rejects.toThrow('pod/web/main is longer than the limit of 64 MiB');
-  expect((await buffer(logStream(kube, pod))).length).toBe(65 * 1024 * 1024);
-});

@@ -1,73 +1,35 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { buffer, text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { text } from 'node:stream/consumers';
 
 import { describe, expect, test } from 'vitest';
 
 import { portForward } from '../../src/entry/pods.js';
 import { Pod, Service } from '../../src/kinds/core/v1.js';
-import { eventually, failureOf, restricted } from '../support/cluster.js';
-import { SPDY, V4 } from '../support/kubelet/kubelet.mjs';
-import { addDeployment, addService, ask, freshPod, hashOf, removePod, serverInPod } from '../support/pods.js';
+import { failureOf, restricted } from '../support/cluster.js';
+import {
+  addDeployment,
+  addService,
+  ask,
+  dial,
+  FORWARD_WAYS,
+  forwardWithRole,
+  freshPod,
+  removePod,
+  serverInPod,
+} from '../support/pods.js';
 import { closedPort } from '../support/stand-in.js';
 
 const echoOnce = (socket) => socket.once('data', (bytes) => socket.end(bytes));
-const dial = ({ localPort }) => connect(localPort, '127.0.0.1');
 
-describe.each([
-  ['get', V4],
-  ['create', SPDY],
-])('with a Role that allows only %s, by %s', (verb, way) => {
-  async function setUp(onConnection, options) {
-    const server = await serverInPod(onConnection);
-    const node = await freshPod(server.podOptions);
-    const { user } = await restricted(node.kube, [
-      { apiGroups: [''], resources: ['pods/portforward'], verbs: [verb] },
-      { apiGroups: [''], resources: ['pods'], verbs: ['get'] },
-    ]);
-    const errors = [];
-    const onError = (error) => errors.push(error.message);
-    return {
-      ...node,
-      server,
-      errors,
-      forward: await portForward(user, node.pod, { port: 'http', onError, ...options }),
-    };
-  }
+describe.each(FORWARD_WAYS)('with a Role that allows only %s, by %s', (verb, way) => {
+  const setUp = (onConnection, options) => forwardWithRole(verb, onConnection, options);
 
   test('many connections at once each get their own bytes, and nothing connects before them', async () => {
     const { forward, kubelet, errors } = await setUp(echoOnce);
     const requests = Array.from({ length: 50 }, (_, index) => `request ${index}`);
     expect(await Promise.all(requests.map((request) => ask(forward, request)))).toEqual(requests);
     expect([kubelet.granted, errors]).toEqual([requests.map(() => way), []]);
-  });
-
-  test('a reader that waits holds up only its own connection, and loses nothing', async () => {
-    const bytes = randomBytes(60 * 1024 * 1024);
-    const { forward, server } = await setUp((socket) =>
-      socket.once('data', (word) => socket.end(String(word) === 'all' ? bytes : word)),
-    );
-    const slow = dial(forward);
-    slow.write('all');
-    await sleep(1500);
-    expect(await ask(forward, 'quick')).toBe('quick');
-    expect(server.sockets.some((socket) => socket.writableLength > 0)).toBe(true);
-    expect(hashOf(await buffer(slow))).toBe(hashOf(bytes));
-  });
-
-  test('a client that closes its half has all its bytes delivered, and still gets a reply', async () => {
-    const bytes = randomBytes(20 * 1024 * 1024);
-    const { forward, kubelet } = await setUp((socket) => {
-      const chunks = [];
-      socket.on('data', (chunk) => {
-        chunks.push(chunk);
-        if (socket.bytesRead === bytes.length) socket.write(hashOf(Buffer.concat(chunks)));
-      });
-    });
-    expect(await text(dial(forward).end(bytes))).toBe(hashOf(bytes));
-    await eventually(() => kubelet.wires.size).toBe(0);
   });
 
   test("a port that is closed resets the connection, with the node's message, and the forward goes on", async () => {

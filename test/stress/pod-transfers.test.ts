@@ -1,14 +1,25 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { describe, expect, test } from 'vitest';
 
-import { copyFromPod, copyToPod, exec, startExec } from '../../src/entry/pods.js';
+import { copyFromPod, copyToPod, exec, logs, logStream, startExec } from '../../src/entry/pods.js';
 import { eventually, failureOf } from '../support/cluster.js';
 import { folderWith, LARGE, largeFile } from '../support/files.js';
-import { everyWay, freshPod, hashOf, treeOf } from '../support/pods.js';
+import {
+  ask,
+  collect,
+  dial,
+  everyWay,
+  FORWARD_WAYS,
+  forwardWithRole,
+  freshPod,
+  hashOf,
+  treeOf,
+} from '../support/pods.js';
 
 const { v4WebSocket: _, ...ways } = everyWay();
 const sh = (script) => ['sh', '-c', script];
@@ -58,4 +69,41 @@ describe.each([copyToPod, copyFromPod].map((copy) => [copy.name, copy]))('%s', (
     expect(kubelet.granted).toHaveLength(2);
     await eventually(() => readdirSync(folder)).toEqual(['large']);
   });
+});
+
+describe.each(FORWARD_WAYS)('port-forward with a Role that allows only %s, by %s', (verb) => {
+  const setUp = (onConnection) => forwardWithRole(verb, onConnection);
+
+  test('a reader that waits holds up only its own connection, and loses nothing', async () => {
+    const bytes = randomBytes(60 * 1024 * 1024);
+    const { forward, server } = await setUp((socket) =>
+      socket.once('data', (word) => socket.end(String(word) === 'all' ? bytes : word)),
+    );
+    const slow = dial(forward);
+    slow.write('all');
+    await sleep(1500);
+    expect(await ask(forward, 'quick')).toBe('quick');
+    expect(server.sockets.some((socket) => socket.writableLength > 0)).toBe(true);
+    expect(hashOf(await buffer(slow))).toBe(hashOf(bytes));
+  });
+
+  test('a client that closes its half has all its bytes delivered, and still gets a reply', async () => {
+    const bytes = randomBytes(20 * 1024 * 1024);
+    const { forward, kubelet } = await setUp((socket) => {
+      const chunks = [];
+      socket.on('data', (chunk) => {
+        chunks.push(chunk);
+        if (socket.bytesRead === bytes.length) socket.write(hashOf(Buffer.concat(chunks)));
+      });
+    });
+    expect(await text(dial(forward).end(bytes))).toBe(hashOf(bytes));
+    await eventually(() => kubelet.wires.size).toBe(0);
+  });
+});
+
+test('a line of a log past the limit is refused, except by a plain stream', async () => {
+  const { kube, pod, main } = await freshPod();
+  main.entries.push({ time: new Date(), bytes: Buffer.alloc(65 * 1024 * 1024, 'x') });
+  await expect(collect(logs(kube, pod))).rejects.toThrow('pod/web/main is longer than the limit of 64 MiB');
+  expect((await buffer(logStream(kube, pod))).length).toBe(65 * 1024 * 1024);
 });

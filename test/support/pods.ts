@@ -7,8 +7,9 @@ import { text } from 'node:stream/consumers';
 
 import { afterAll, beforeAll, inject, onTestFinished } from 'vitest';
 
+import { portForward } from '../../src/entry/pods.js';
 import { startControlPlane } from '../../src/testing/control-plane.js';
-import { clientFor, uniqueName } from './cluster.js';
+import { clientFor, restricted, uniqueName } from './cluster.js';
 import { folderWith } from './files.js';
 import { SPDY, startKubelet, UNTRANSLATED, V4, V5 } from './kubelet/kubelet.mjs';
 import { named, Namespace } from './objects.js';
@@ -70,9 +71,35 @@ export async function serverInPod(onConnection) {
   return { ...server, podOptions: { labels: WEB, containers } };
 }
 
+/** Each verb that a Role may allow on `pods/portforward`, with the protocol that it leaves. */
+export const FORWARD_WAYS = [
+  ['get', V4],
+  ['create', SPDY],
+];
+
+/** A forward to a server in a new Pod, by a user who is allowed only this verb. */
+export async function forwardWithRole(verb, onConnection, options) {
+  const server = await serverInPod(onConnection);
+  const node = await freshPod(server.podOptions);
+  const { user } = await restricted(node.kube, [
+    { apiGroups: [''], resources: ['pods/portforward'], verbs: [verb] },
+    { apiGroups: [''], resources: ['pods'], verbs: ['get'] },
+  ]);
+  const errors = [];
+  const onError = (error) => errors.push(error.message);
+  return {
+    ...node,
+    server,
+    errors,
+    forward: await portForward(user, node.pod, { port: 'http', onError, ...options }),
+  };
+}
+
+export const dial = ({ localPort }) => connect(localPort, '127.0.0.1');
+
 /** Sends a request through a forward, and gives the whole reply. */
-export function ask({ localPort }, request = '') {
-  const socket = connect(localPort, '127.0.0.1');
+export function ask(forward, request = '') {
+  const socket = dial(forward);
   socket.write(request);
   return text(socket);
 }
