@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const common = { globalSetup: 'test/support/global-setup.ts', testTimeout: 120_000, hookTimeout: 120_000 };
-// Node parses that bundle at each start, which can take longer than the command that a test runs.
+// Node parses extra certificates at each start, which can take longer than the command that a test runs.
 const onLoopback = { ...common, env: { NODE_EXTRA_CA_CERTS: '' } };
 
 export default defineConfig({

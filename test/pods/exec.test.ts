@@ -11,10 +11,9 @@ import { Pod } from '../../src/kinds/core/v1.js';
 import { eventually, failureOf, restricted } from '../support/cluster.js';
 import { SPDY, V4 } from '../support/kubelet/kubelet.mjs';
 import { standIn } from '../support/stand-in.js';
-import { WEB, everyWay, freshPod, hashOf } from '../support/pods.js';
+import { WEB, everyWay, freshPod, hashOf, sh } from '../support/pods.js';
 
 const { v4WebSocket, ...ways } = everyWay();
-const sh = (script) => ['sh', '-c', script];
 
 describe.each(Object.keys(ways))('by way of %s', (way) => {
   const setUp = (options) => freshPod(options, ways[way]());

@@ -18,11 +18,11 @@ import {
   forwardWithRole,
   freshPod,
   hashOf,
+  sh,
   treeOf,
 } from '../support/pods.js';
 
 const { v4WebSocket: _, ...ways } = everyWay();
-const sh = (script) => ['sh', '-c', script];
 
 describe.each(Object.keys(ways))('exec by way of %s', (way) => {
   const setUp = () => freshPod({}, ways[way]());

@@ -104,6 +104,8 @@ export function ask(forward, request = '') {
   return text(socket);
 }
 
+export const sh = (script) => ['sh', '-c', script];
+
 export const collect = (items) => Readable.from(items).toArray();
 
 export const hashOf = (bytes) => createHash('sha256').update(bytes).digest('hex');
