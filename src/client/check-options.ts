@@ -13,7 +13,7 @@ const REQUEST = [...CALL, 'method', 'path', 'query', 'body', 'text', 'headers', 
 
 const OPTION_NAMES = {
   createClient: [...ACCESS, 'namespace', 'timeoutMs', 'onWarning', 'onRequest'],
-  with: ['namespace', 'as', 'signal'],
+  with: ['namespace', 'as', 'signal', 'warningPrefix'],
   request: REQUEST,
   stream: [...REQUEST, 'onOpen'],
   discover: CALL,
@@ -30,7 +30,7 @@ const OPTION_NAMES = {
   patch: [...WRITE, 'merge', 'strategic', 'json'],
   update: [...WRITE, 'change'],
   serverSideApply: [...WRITE, 'force'],
-  delete: [...DELETE, 'name'],
+  delete: [...DELETE, 'name', 'resourceVersion'],
   deleteCollection: [...DELETE, 'labelSelector', 'fieldSelector'],
 };
 

@@ -6,11 +6,12 @@ import type { Target } from './paths.js';
 
 /** The server's own default orphans the Pods of a Job, so a policy is always sent. */
 export function deletionBody(options: DeleteOptions, uid: string | undefined): object {
+  const { resourceVersion } = options;
   return {
     propagationPolicy: options.propagationPolicy ?? 'Background',
     gracePeriodSeconds: options.gracePeriodSeconds,
     dryRun: options.dryRun === true ? ['All'] : undefined,
-    preconditions: uid ? { uid } : undefined,
+    preconditions: uid || resourceVersion ? { uid: uid || undefined, resourceVersion } : undefined,
   };
 }
 

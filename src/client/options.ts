@@ -103,11 +103,13 @@ export interface DeleteOptions extends CallOptions {
   gracePeriodSeconds?: number | undefined;
   /** Has the server check the deletion and answer, but delete nothing. */
   dryRun?: boolean | undefined;
+  /** Deletes the object only if it is still at this version. Otherwise the call rejects with a `Conflict`. */
+  resourceVersion?: string | undefined;
 }
 
 /** What `deleteCollection` takes. A selector that is given must not be empty; with none, every object goes. */
 export interface DeleteCollectionOptions
-  extends DeleteOptions, Pick<SelectOptions, 'labelSelector' | 'fieldSelector'> {}
+  extends Omit<DeleteOptions, 'resourceVersion'>, Pick<SelectOptions, 'labelSelector' | 'fieldSelector'> {}
 
 /** What `with` takes. */
 export interface DerivedClientOptions {
@@ -117,6 +119,8 @@ export interface DerivedClientOptions {
   as?: string | Identity | undefined;
   /** When it aborts, the new client's calls and watches end, and it makes no more. Other clients go on. */
   signal?: AbortSignal | undefined;
+  /** Goes in front of each warning of the new client's calls, to say what they are about: `'app.yaml:12: '`. */
+  warningPrefix?: string | undefined;
 }
 
 /** What `resolve` takes. */

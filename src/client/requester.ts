@@ -56,6 +56,16 @@ export class Requester {
     return new Requester(this.#channel, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
   }
 
+  /** A requester on the same connections that puts a text in front of each warning. */
+  prefixing(prefix: string): Requester {
+    const onWarning = (message: string): void => this.warn(prefix + message);
+    return new Requester(this.#channel, { ...this.#options, onWarning }, this.#closing, this.closed);
+  }
+
+  warn(message: string): void {
+    this.#options.onWarning?.(oneLine(message));
+  }
+
   async request<Reply>(request: RawRequest): Promise<Reply> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
@@ -144,7 +154,7 @@ export class Requester {
       if (!isSecretsPath(request.path)) return safe;
       return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
     };
-    for (const warning of warningsIn(reply)) this.#options.onWarning?.(oneLine(mask(warning)));
+    for (const warning of warningsIn(reply)) this.warn(mask(warning));
     if (upgrade === undefined ? reply.status < 300 : reply.link !== undefined) return reply;
     throw apiErrorOf({ code: reply.status, text: reply.text!, server: this.server, mask });
   }

@@ -196,6 +196,7 @@ export class UntypedClient {
     const shared = { ...this.#shared };
     if (options.as !== undefined) shared.requester = shared.requester.impersonating(identityHeaders(options.as));
     if (options.signal !== undefined) shared.requester = shared.requester.until(options.signal);
+    if (options.warningPrefix !== undefined) shared.requester = shared.requester.prefixing(options.warningPrefix);
     return new UntypedClient(shared, options.namespace ?? this.namespace);
   }
 
