@@ -28,7 +28,9 @@ export class BlockParser extends FlowParser {
       // kubectl reads JSON objects that simply follow one another.
       const isJson = cursor.json && cursor.peek() === 0x7b;
       this.#openDocument(isFirst || isJson);
-      yield this.#node(-1, 'document', undefined);
+      const document = this.#node(-1, 'document', undefined);
+      this.properties.endDocument();
+      yield document;
       cursor.skip('on this line');
       while (cursor.atMarker('...')) {
         cursor.pos += 3;

@@ -14,7 +14,7 @@ export interface ParseOptions {
   file?: string | undefined;
   /** By default `kubectl`, to which `yes` and `off` are booleans. */
   dialect?: Dialect | undefined;
-  /** Told of each duplicate key, and of each unknown tag. */
+  /** Told of each duplicate key, and of text that is lost as an unknown tag or an unused anchor. */
   onWarning?: ((warning: Warning) => void) | undefined;
 }
 

@@ -12,6 +12,9 @@ export interface Properties {
 /** `node` is unset while the node is being read, so that it cannot contain itself. */
 interface Anchor {
   node: YamlNode | undefined;
+  offset: number;
+  /** Whether text follows its name with no space between, as in `&abc?def`. */
+  touchesText: boolean;
 }
 
 const STANDARD_PREFIX = 'tag:yaml.org,2002:';
@@ -25,6 +28,7 @@ const DIRECTIVE = /%(?:YAML[ \t]+1\.1|TAG[ \t]+(![\w-]*!|!)[ \t]+([^\s\0]+))[ \t
 export class PropertyReader {
   readonly #cursor: Cursor;
   readonly #anchors = new Map<string, Anchor>();
+  readonly #unused = new Set<Anchor>();
   /** By tag handle. The version directive is recorded under the empty handle. */
   readonly #directives = new Map<string, string>();
   #aliasedNodes = 0;
@@ -38,6 +42,21 @@ export class PropertyReader {
   startDocument(): void {
     this.#anchors.clear();
     this.#directives.clear();
+  }
+
+  /**
+   * Warns of each anchor that was probably meant as text, as in `password: &abc`: no alias uses it, and it has taken all
+   * of a value or its start. The warning leaves out the anchor's name, which would then be the password.
+   */
+  endDocument(): void {
+    const { rules, source } = this.#cursor;
+    for (const { node, offset, touchesText } of this.#unused) {
+      if (node?.type !== 'scalar' || node.style !== 'plain' || (node.text !== '' && !touchesText)) continue;
+      const loss = node.text === '' ? 'leaves this value empty' : 'is dropped from this value';
+      const problem = `a word that starts with "&" is a YAML anchor, which nothing uses, and ${loss}; quote the value if it is text`;
+      rules.onWarning?.(warningAt(problem, source.locate(offset)));
+    }
+    this.#unused.clear();
   }
 
   readDirective(): void {
@@ -59,8 +78,10 @@ export class PropertyReader {
     const start = this.#cursor.pos;
     if (this.#cursor.peek() === 0x21)
       return this.combine(earlier, { anchor: undefined, tag: { name: this.#tag(), offset: start } }, start);
-    const anchor: Anchor = { node: undefined };
-    this.#anchors.set(this.#anchorName(), anchor);
+    const name = this.#anchorName();
+    const anchor: Anchor = { node: undefined, offset: start, touchesText: !isSeparator(this.#cursor.peek()) };
+    this.#anchors.set(name, anchor);
+    this.#unused.add(anchor);
     return this.combine(earlier, { anchor, tag: undefined }, start);
   }
 
@@ -91,6 +112,7 @@ export class PropertyReader {
     const anchor = this.#anchors.get(this.#anchorName());
     if (anchor === undefined) cursor.fail('this alias has no anchor before it; quote text that starts with "*"', start);
     if (anchor.node === undefined) cursor.fail('this alias refers to a value that contains it', start);
+    this.#unused.delete(anchor);
     this.#charge(anchor.node, depth, start);
     const copy = cloneNode(anchor.node);
     copy.offset = start;

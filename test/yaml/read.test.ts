@@ -159,3 +159,32 @@ test('a no-break space is named where it causes a fault', () => {
     expect(() => parse(text), text).toThrow('no-break space');
   expect(() => parse('a: b\xa0c: d')).toThrow(/holds ": "$/);
 });
+
+describe('an anchor that nothing uses', () => {
+  const warningsOf = (text, dialect) => {
+    const warnings = [];
+    parseAll(text, { file: 'f', dialect, onWarning: ({ message }) => warnings.push(message) });
+    return warnings;
+  };
+
+  test.each([
+    ['a: 1\npassword: &hunter2\nb: 2', 2],
+    ['password: &hunter2 # Mine.', 1],
+    ['args:\n- x\n- &hunter2\n- y', 3],
+    ['{a: &hunter2, b: 1}', 1],
+    ['password: &hunter2?more', 1],
+    ['a: &hunter2\nb: &hunter2 x\nc: *hunter2', 1],
+    ['a: &hunter2\n---\nb: &hunter2\nc: *hunter2', 1],
+  ])('is warned of, without its name, where it has taken text: %j', (text, line) => {
+    for (const dialect of ['kubectl', 'kustomize']) {
+      const warnings = warningsOf(text, dialect);
+      expect(warnings).toEqual([expect.stringMatching(new RegExp(`^f:${line}: .*anchor`))]);
+      expect(warnings[0]).not.toContain('hunter2');
+    }
+  });
+
+  test.each(['a: &x text', 'a: &x ""', 'a: &x null', 'a: &x\n  b: 1', 'a: &x\n- 1', 'a: &x\n  text', 'a: &x\nb: *x'])(
+    'is no concern in %j',
+    (text) => expect(warningsOf(text)).toEqual([]),
+  );
+});
