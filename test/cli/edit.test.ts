@@ -105,3 +105,29 @@ test.each([
 ])('a refusal leaves the file as it was: %j, %s', async (text, line, message) => {
   expect(await edited(text, line)).toEqual({ text, stderr: expect.stringContaining(message) });
 });
+
+test.each([
+  [
+    'images:\n- {name: web, newName: a, newTag: v1}\n- {name: db, newTag: v1}\n- {name: web, newTag: v0}\n',
+    'edit set image web=*:v2',
+    'images:\n- {name: web, newName: a, newTag: v2}\n- {name: db, newTag: v1}\n',
+  ],
+  [
+    'images:\n- {name: web, newTag: v1}\nimageTags:\n- {name: web, newTag: v1}\n',
+    'edit set image web:v2',
+    'images:\n- {name: web, newTag: v2}\n',
+  ],
+  ['imageTags:\n- {name: web, newTag: v1}\n', 'edit set image web:v2', 'imageTags:\n- {name: web, newTag: v2}\n'],
+  [
+    'replicas:\n- {name: web, count: 1}\n- {name: web, count: 2}\n',
+    'edit set replicas web=1',
+    'replicas:\n- {name: web, count: 1}\n',
+  ],
+  [
+    'labels:\n- pairs: {a: one}\n- pairs: {a: two}\n',
+    'edit add label a:z --force --without-selector',
+    'labels:\n- pairs: {a: z}\n- pairs: {a: z}\n',
+  ],
+])('no later entry of %j undoes %s', async (before, line, after) => {
+  expect((await edited(before, line)).text).toBe(after);
+});

@@ -43,7 +43,7 @@ export class KustomizationEditor {
         `${JSON.stringify(argument)} must have the form NAME=NEW[:TAG][@DIGEST], NAME:TAG or NAME@DIGEST`,
       );
     }
-    const image = this.#entry('images', { name }, (each) => get(each, 'name') === name);
+    const image = this.#soleEntry(['images', 'imageTags'], name);
     for (const [field, text] of Object.entries({
       newName: equals < 0 ? '' : given,
       newTag: tag,
@@ -58,11 +58,7 @@ export class KustomizationEditor {
   setReplicas(argument: string): void {
     const [, name, count] = /^([^=]+)=(\d{1,9})$/.exec(argument) ?? [];
     if (name === undefined) throw new KeelsonError(`${JSON.stringify(argument)} must have the form NAME=COUNT`);
-    put(
-      this.#entry('replicas', { name }, (each) => get(each, 'name') === name),
-      'count',
-      Number(count),
-    );
+    put(this.#soleEntry(['replicas'], name), 'count', Number(count));
   }
 
   addPath(field: 'resources' | 'components', path: string): void {
@@ -144,12 +140,21 @@ export class KustomizationEditor {
     const includeTemplates = field === 'templateLabels';
     const isAlike = (each: JsonObject): boolean =>
       get(each, 'includeSelectors') !== true && (get(each, 'includeTemplates') ?? false) === includeTemplates;
-    const pairs = field.startsWith('common')
-      ? mappingIn(this.#data, field)
-      : mappingIn(this.#entry('labels', includeTemplates ? { includeTemplates } : {}, isAlike), 'pairs');
-    if (getOwn(pairs, key) !== undefined && !replaces)
-      throw new KeelsonError(`${key} is already set; pass --force to replace it`);
-    setOwn(pairs, key, value);
+    const isCommon = field.startsWith('common');
+    const alike = isCommon ? [] : listIn(this.#data, 'labels').filter(isJsonObject).filter(isAlike);
+    // Of several entries that set one label, the last wins in a build, so each gets the new value.
+    const holders = (isCommon ? [get(this.#data, field)] : alike.map((each) => get(each, 'pairs')))
+      .filter(isJsonObject)
+      .filter((pairs) => getOwn(pairs, key) !== undefined);
+    if (holders.length > 0 && !replaces) throw new KeelsonError(`${key} is already set; pass --force to replace it`);
+    if (holders.length === 0) {
+      holders.push(
+        isCommon
+          ? mappingIn(this.#data, field)
+          : mappingIn(this.#entry('labels', includeTemplates ? { includeTemplates } : {}, isAlike), 'pairs'),
+      );
+    }
+    for (const pairs of holders) setOwn(pairs, key, value);
   }
 
   removePair(field: 'commonLabels' | 'commonAnnotations', key: string, mayBeAbsent: boolean): void {
@@ -173,6 +178,19 @@ export class KustomizationEditor {
     const found = listIn(this.#data, field).filter(isJsonObject).find(matches);
     if (found === undefined) put(this.#data, field, [...listIn(this.#data, field), fresh]);
     return found ?? fresh;
+  }
+
+  /**
+   * The first item of that name in these lists, or else a new one. As in kustomize, later items of that name are removed,
+   * since they would undo the edit in a build.
+   */
+  #soleEntry(fields: [string, ...string[]], name: string): JsonObject {
+    const isNamed = (item: Json): item is JsonObject => isJsonObject(item) && get(item, 'name') === name;
+    const [first, ...later] = fields.flatMap((field) => listIn(this.#data, field)).filter(isNamed);
+    for (const field of fields) this.#remove(field, (item) => item !== first && isNamed(item));
+    if (later.length > 0)
+      this.#notify(`${name} was listed more than once under ${fields[0]}; only its first entry stays`);
+    return first ?? this.#entry(fields[0], { name }, isNamed);
   }
 
   /** It tells whether anything matched. */
