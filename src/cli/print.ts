@@ -45,7 +45,7 @@ export function printNote(message: string): void {
   write(process.stderr, `${message}\n`);
 }
 
-/** Passes on what another program wrote to standard error. */
+/** Passes on what another program, or the parser of flags, wrote for standard error. */
 export function printRaw(text: string): void {
   write(process.stderr, text);
 }

@@ -11,6 +11,7 @@ import { LACKING_FLAGS, withVerbsFirst } from './find-verb.js';
 import { GoStyleCommand } from './go-flags.js';
 import { defineKustomize } from './kustomize-command.js';
 import { definePodCommands } from './pod-commands.js';
+import { print, printRaw } from './print.js';
 import { defineReadCommands } from './read-commands.js';
 import { defineConnectionFlags } from './shared-flags.js';
 
@@ -38,7 +39,11 @@ function program(args: string[]): Command {
       'Build kustomizations, apply manifests, read and change objects, and reach into Pods, with no field lost on the way.',
     )
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(`${oneLine(withLackingFlag(withoutFlagValue(text)))}\n`) })
+    .configureOutput({
+      writeOut: print,
+      writeErr: printRaw,
+      outputError: (text, write) => write(`${oneLine(withLackingFlag(withoutFlagValue(text)))}\n`),
+    })
     .exitOverride();
   defineConnectionFlags(keelson);
   defineBuild(keelson.command('build'));

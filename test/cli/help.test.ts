@@ -1,5 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 
 import { expect, test } from 'vitest';
 
@@ -53,4 +56,19 @@ test('bash takes its completions from the script', async () => {
     env: { PATH: bin + delimiter + process.env.PATH, KUBECONFIG },
   });
   expect(stdout).toBe('apply api-resources api-versions\ncan-i whoami help\nyaml\naws:eks\n');
+});
+
+test.each([
+  ['apply --help', 'stdout', 0],
+  ['help get', 'stdout', 0],
+  ['completion bash', 'stdout', 0],
+  ['diff --no-such-flag', 'stderr', 2],
+])('%s ends as usual if the reader of its %s has left', async (line, stream, code) => {
+  const child = spawn(process.execPath, [cli, ...line.split(' ')]);
+  child[stream].destroy();
+  const [other, ending] = await Promise.all([
+    text(child[stream === 'stdout' ? 'stderr' : 'stdout']),
+    once(child, 'close'),
+  ]);
+  expect([other, ending[0]]).toEqual(['', code]);
 });
