@@ -5,7 +5,7 @@ const ROWS = [
   ['core'],
   ['yaml', 'patch', 'kinds'],
   ['kustomize', 'codegen'],
-  ['transport'],
+  ['transport', 'files'],
   ['config', 'manifests'],
   ['client'],
   ['watch'],

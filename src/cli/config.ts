@@ -7,7 +7,7 @@ import { didYouMean } from '../core/suggest.js';
 import { Columns } from './columns.js';
 import type { ConnectionFlags } from './connect.js';
 import { type OutputFlags, Printer } from './output.js';
-import { print, printError } from './print.js';
+import { print, printError, printWarning } from './print.js';
 
 interface ConfigFlags extends ConnectionFlags, OutputFlags {
   noHeaders?: boolean;
@@ -59,7 +59,7 @@ export function runView(flags: ConfigFlags): void {
 }
 
 export async function runUseContext(name: string, flags: ConfigFlags): Promise<void> {
-  await switchContext(name, fileOf(flags));
+  await switchContext(name, { ...fileOf(flags), onWarning: printWarning });
   print(`Switched to context ${JSON.stringify(name)}.\n`);
 }
 
@@ -68,5 +68,6 @@ export async function runSetContext(given: string | undefined, flags: ConfigFlag
     throw new KeelsonError('set-context needs either a name or --current');
   const name = given ?? currentContext(flags);
   const { cluster, user, namespace } = flags;
-  print(`Context ${JSON.stringify(name)} ${await setContext(name, { ...fileOf(flags), cluster, user, namespace })}.\n`);
+  const outcome = await setContext(name, { ...fileOf(flags), cluster, user, namespace, onWarning: printWarning });
+  print(`Context ${JSON.stringify(name)} ${outcome}.\n`);
 }

@@ -1,7 +1,8 @@
 // Helpers of the original's that deal with a kubeconfig's files and lists.
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+
+import { homeFolder } from '../config/home-folder.js';
 
 /** An entry of a kubeconfig, which `findObject` looks up by its name. */
 export interface Named {
@@ -21,7 +22,8 @@ export function bufferFromFileOrString(file?: string, data?: string): Buffer | n
 
 /** The user's home folder, if it exists. */
 export function findHomeDir(_platform?: string): string | null {
-  return existsSync(homedir()) ? homedir() : null;
+  const home = homeFolder();
+  return home !== undefined && existsSync(home) ? home : null;
 }
 
 /** The entry with this name. If that has its settings under `key`, as in a file, it gives those. */

@@ -10,7 +10,10 @@ export interface ClientOptions extends AccessOptions {
   namespace?: string | undefined;
   /** How long one request may take. By default 90,000, a little more than the server allows itself. */
   timeoutMs?: number | undefined;
-  /** Told of each warning from the server, such as that a kind is deprecated. */
+  /**
+   * Told of each warning from the server, such as that a kind is deprecated. It also takes the warnings about the
+   * kubeconfig, such as that a renewed token could not be saved, which are otherwise process warnings.
+   */
   onWarning?: ((message: string) => void) | undefined;
   /** Sees each request and its reply, for logs and tracing. */
   onRequest?: RequestHook | undefined;

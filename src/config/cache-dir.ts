@@ -1,8 +1,12 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-/** Where keelson keeps what it can make or fetch again. Deleting it loses nothing. */
-export function defaultCacheDir(): string {
+import { homeFolder } from './home-folder.js';
+
+/** Where keelson keeps what it can make or fetch again. Deleting it loses nothing. A user with no home may have none. */
+export function defaultCacheDir(): string | undefined {
   const { KEELSON_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  return KEELSON_CACHE_DIR || join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'keelson');
+  if (KEELSON_CACHE_DIR) return KEELSON_CACHE_DIR;
+  const home = homeFolder();
+  const caches = XDG_CACHE_HOME || LOCALAPPDATA || (home && join(home, '.cache'));
+  return caches && join(caches, 'keelson');
 }

@@ -6,8 +6,10 @@ import { defaultCacheDir } from './cache-dir.js';
 
 /** A cached file's content, if it is whole and was stored under the same `version`. Another user's file is not trusted. */
 export function readCached(name: string, version: string): Buffer | undefined {
+  const folder = defaultCacheDir();
+  if (folder === undefined) return undefined;
   try {
-    const path = join(defaultCacheDir(), name);
+    const path = join(folder, name);
     if (statSync(path).uid !== (process.getuid?.() ?? 0)) return undefined;
     const bytes = readFileSync(path);
     const start = bytes.indexOf('\n') + 1;
@@ -20,8 +22,10 @@ export function readCached(name: string, version: string): Buffer | undefined {
 
 /** Stores a file whole or not at all. A cache that cannot be written only costs time, so that is no error. */
 export function writeCached(name: string, version: string, content: Uint8Array): void {
+  const folder = defaultCacheDir();
+  if (folder === undefined) return;
   try {
-    const path = join(defaultCacheDir(), name);
+    const path = join(folder, name);
     const temporary = `${path}.${process.pid}.tmp`;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     try {

@@ -1,13 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 import { ConfigError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { describeFileError } from '../core/system-error.js';
-import { decodeText } from '../core/text.js';
 import { lookUp } from './access.js';
 import type * as edits from './edit-kubeconfig.js';
-import { replaceFile, takeLock } from './kubeconfig-file.js';
+import { withLock } from './kubeconfig-lock.js';
 import { checkedPath, defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
 
 /** What `switchContext` takes. */
@@ -16,6 +15,8 @@ export interface SwitchContextOptions {
   kubeconfig?: string | undefined;
   /** Ends the wait for another program's lock on it. */
   signal?: AbortSignal | undefined;
+  /** Told which lock is in the way, if that wait lasts. By default it is a process warning. */
+  onWarning?: ((message: string) => void) | undefined;
 }
 
 /** What `setContext` takes. A field that is not given stays as it is. */
@@ -27,7 +28,7 @@ export interface SetContextOptions extends SwitchContextOptions {
 
 /** Makes a context the current one, in the first file of the kubeconfig. */
 export async function switchContext(name: string, options: SwitchContextOptions = {}): Promise<void> {
-  checkOptions('switchContext', options, ['kubeconfig', 'signal']);
+  checkOptions('switchContext', options, ['kubeconfig', 'signal', 'onWarning']);
   const config = loadKubeconfig(options);
   lookUp(config, 'context', name);
   await rewrite(config.documents[0]!.origin.file, options, (text, { withCurrentContext }) =>
@@ -37,14 +38,15 @@ export async function switchContext(name: string, options: SwitchContextOptions 
 
 /** Changes a context in the file that defines it, or adds it to the first one. */
 export async function setContext(name: string, options: SetContextOptions = {}): Promise<'created' | 'modified'> {
-  checkOptions('setContext', options, ['kubeconfig', 'signal', 'cluster', 'user', 'namespace']);
+  checkOptions('setContext', options, ['kubeconfig', 'signal', 'onWarning', 'cluster', 'user', 'namespace']);
   const { kubeconfig, cluster, user, namespace } = options;
   if (!name) throw new ConfigError('a context needs a name');
   const isNew =
     kubeconfig !== undefined && kubeconfig !== '' && !existsSync(checkedPath(kubeconfig, 'the kubeconfig option'));
   const config: Kubeconfig | undefined = isNew ? undefined : loadKubeconfig(options);
   const known = config?.context.get(name);
-  const file = (known ?? config?.documents[0])?.origin.file ?? kubeconfig ?? defaultKubeconfigPaths().at(-1)!;
+  const file = (known ?? config?.documents[0])?.origin.file ?? kubeconfig ?? defaultKubeconfigPaths().at(-1);
+  if (file === undefined) throw new ConfigError(`cannot make a kubeconfig at ${config!.title}`);
   const given = Object.entries({ cluster, user, namespace }).filter(
     (pair): pair is [string, string] => pair[1] !== undefined,
   );
@@ -54,21 +56,15 @@ export async function setContext(name: string, options: SetContextOptions = {}):
 
 async function rewrite(
   file: string,
-  { signal }: SwitchContextOptions,
+  { signal, onWarning }: SwitchContextOptions,
   change: (text: string, how: typeof edits) => string,
 ): Promise<void> {
   const how = await import('./edit-kubeconfig.js');
-  const lock = `${file}.lock`;
-  let isLocked = false;
   try {
     mkdirSync(dirname(file), { recursive: true });
-    isLocked = await takeLock(lock, { signal, onLocked: () => {} });
-    if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
-    replaceFile(file, change(decodeText(readFileSync(file), file), how));
+    await withLock(file, { signal, onWarning }, () => how.rewriteKubeconfig(file, (text) => change(text, how)));
   } catch (cause) {
     signal?.throwIfAborted();
     throw new ConfigError(`${file}: cannot change this kubeconfig: ${describeFileError(cause)}`, { cause });
-  } finally {
-    if (isLocked) rmSync(lock, { force: true });
   }
 }

@@ -3,6 +3,11 @@ import type { Entry } from './entry.js';
 import { ExecPlugin, type PluginTerms } from './exec-plugin.js';
 import { RenewedCredentials } from './renewed-credentials.js';
 import { StoredCredentials } from './stored-credentials.js';
+import type { OnWarning } from './warn.js';
+
+interface CredentialTerms extends PluginTerms {
+  onWarning?: OnWarning | undefined;
+}
 
 /** The providers that kubectl has removed, and the plugins that took their place. */
 const SUCCESSORS = new Map([
@@ -11,7 +16,7 @@ const SUCCESSORS = new Map([
 ]);
 
 /** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
-export function credentialSourceOf(user: Entry, cluster: Entry, terms: PluginTerms): CredentialSource {
+export function credentialSourceOf(user: Entry, cluster: Entry, terms: CredentialTerms): CredentialSource {
   if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
   const stored = new StoredCredentials(user);
   const { authorization, certificate } = stored.current();
@@ -27,8 +32,9 @@ export function credentialSourceOf(user: Entry, cluster: Entry, terms: PluginTer
     const advice = SUCCESSORS.has(name) ? `; use the exec plugin ${SUCCESSORS.get(name)}` : '';
     provider.fail(`kubectl and keelson support only oidc, and not ${JSON.stringify(name)}${advice}`);
   }
-  let config = provider.inner('config');
+  const config = provider.inner('config');
   for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
+  const login = { current: config, saved: config };
   let lock: string | undefined;
   return new RenewedCredentials({
     get title(): string {
@@ -36,11 +42,11 @@ export function credentialSourceOf(user: Entry, cluster: Entry, terms: PluginTer
     },
     async issue(signal, refused) {
       const { renewIdToken } = await import('./oidc.js');
-      const grant = await renewIdToken(config, {
+      const grant = await renewIdToken(login, {
         signal,
         refused,
         onLocked: (file) => (lock = file),
-        onRenewed: (renewed) => (config = renewed),
+        onWarning: terms.onWarning,
       });
       return { ...grant, certificate: stored.current().certificate };
     },

@@ -1,13 +1,25 @@
 // Changes to the text of a kubeconfig.
+import { existsSync, readFileSync } from 'node:fs';
+
 import { isMap, parseAllDocuments, Scalar } from 'yaml';
 
 import { isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/data.js';
 import { stringifyJson } from '../core/stringify-json.js';
+import { decodeText, encodeLike } from '../core/text.js';
+import { replaceFiles } from '../files/replace-files.js';
 import { parseAll } from '../yaml/parse.js';
 import { stringify, writeDocuments } from '../yaml/stringify.js';
 import type { Section } from './kubeconfig.js';
 
 type Setting = [path: Path, value: string];
+
+/** Changes a kubeconfig's text, or starts a file that only its owner can read. The caller holds the lock. */
+export function rewriteKubeconfig(file: string, change: (text: string) => string): void {
+  const bytes = existsSync(file) ? readFileSync(file) : new Uint8Array();
+  const text = decodeText(bytes, file);
+  const changed = change(text);
+  if (changed !== text) replaceFiles(new Map([[file, encodeLike(bytes, changed)]]), { newMode: 0o600 });
+}
 
 /** With new settings for a user's auth-provider. */
 export function withUserTokens(text: string, user: string, tokens: Record<string, string>): string {
@@ -47,7 +59,13 @@ function edited(text: string, settingsFor: (config: JsonObject) => Setting[]): s
   const [first = { apiVersion: 'v1', kind: 'Config' }, ...others] = parseAll(text);
   const settings = settingsFor(first as JsonObject);
   const wanted = [settings.reduce((data, [path, value]) => withValue(data, path, value), first), ...others];
-  if (others.length === 0 && text.trimStart().startsWith('{')) return `${stringifyJson(wanted[0], { indent: 2 })}\n`;
+  if (jsonEqual(wanted[0], first)) return text;
+  const written = textFor(wanted, text.replaceAll('\r\n', '\n'), settings);
+  return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
+}
+
+function textFor(wanted: Json[], text: string, settings: Setting[]): string {
+  if (wanted.length === 1 && text.trimStart().startsWith('{')) return `${stringifyJson(wanted[0], { indent: 2 })}\n`;
   try {
     const inPlace = editedInPlace(text, settings);
     if (jsonEqual(parseAll(inPlace), wanted)) return inPlace;

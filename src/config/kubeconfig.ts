@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 import { isJsonObject, type Json, type JsonObject } from '../core/data.js';
@@ -8,6 +7,7 @@ import { describeFileError } from '../core/system-error.js';
 import { toJson } from '../core/to-json.js';
 import { parseAll } from '../yaml/parse.js';
 import { Entry } from './entry.js';
+import { homeFolder } from './home-folder.js';
 import type { KubeconfigOptions } from './options.js';
 
 export type Section = 'cluster' | 'user' | 'context';
@@ -21,12 +21,13 @@ export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
   documents: Entry[];
 }
 
-/** The files that a kubeconfig is looked for in, when none is named. */
+/** The files that a kubeconfig is looked for in, when none is named. A user with no home folder may have none. */
 export function defaultKubeconfigPaths(): string[] {
   const listed = checkedPath(process.env['KUBECONFIG'] ?? '', 'KUBECONFIG')
     .split(delimiter)
     .filter((path) => path !== '');
-  return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const home = homeFolder();
+  return listed.length > 0 || home === undefined ? listed : [join(home, '.kube', 'config')];
 }
 
 /** A kubeconfig's text is easily given for its path, and an error about that path would print its credentials. */
@@ -45,6 +46,7 @@ export function loadKubeconfig({ kubeconfig }: KubeconfigOptions): Kubeconfig {
   }
   const paths =
     kubeconfig === undefined ? defaultKubeconfigPaths() : [checkedPath(kubeconfig, 'the kubeconfig option')];
+  if (paths.length === 0) return merged([], '~/.kube/config (this user has no home folder; set KUBECONFIG or HOME)');
   const found = paths.flatMap((file): [string, JsonObject][] => {
     const document = readDocument(file, kubeconfig !== undefined);
     return document === undefined ? [] : [[file, document]];

@@ -1,41 +1,83 @@
 // A provider may take each refresh token only once, so the new one goes back into the kubeconfig, as kubectl's does.
-import { readFileSync, rmSync } from 'node:fs';
+import { statSync } from 'node:fs';
 
+import { jsonEqual, type JsonObject } from '../core/data.js';
+import { isKeelsonError } from '../core/errors.js';
 import { describeFileError } from '../core/system-error.js';
-import { decodeText } from '../core/text.js';
 import type { Entry } from './entry.js';
-import { type Patience, replaceFile, takeLock } from './kubeconfig-file.js';
+import { type Patience, withLock } from './kubeconfig-lock.js';
 import { loadKubeconfig } from './kubeconfig.js';
+import { warn } from './warn.js';
 
-const TOKENS = ['id-token', 'refresh-token'];
-
-type Work<Result> = (stored: Entry, store: (tokens: Record<string, string>) => void) => Promise<Result>;
+/** One client's login: the `config` of an oidc auth-provider. The two differ after tokens could not be saved. */
+export interface Login {
+  /** With the newest tokens. */
+  current: Entry;
+  /** With the tokens that the file had when this client last read or wrote it. */
+  saved: Entry;
+}
 
 /**
- * Runs `work` under kubectl's lock on the kubeconfig, with the tokens that are there now. Where there is no file, or its
- * folder is read-only, new tokens live only in this process.
+ * Runs `renew` under kubectl's lock on the kubeconfig, with the tokens that another program has stored since, if any, and
+ * saves the tokens that `renew` gives. Tokens that cannot be saved stay in `login`, with a warning.
  */
-export async function withStoredTokens<Result>(config: Entry, patience: Patience, work: Work<Result>): Promise<Result> {
-  const { file, name = '' } = config.origin;
-  const lock = `${file}.lock`;
-  if (file === '' || !(await takeLock(lock, patience))) return work(config, () => {});
-  try {
-    const now = loadKubeconfig({ kubeconfig: file }).user.get(name)?.inner('auth-provider').inner('config');
-    // The name may have passed to another login, which is not ours to use or to overwrite.
-    if (now === undefined || ['idp-issuer-url', 'client-id'].some((field) => now.text(field) !== config.text(field))) {
-      return await work(config, () => {});
-    }
-    const { withUserTokens } = await import('./edit-kubeconfig.js');
-    const stored = config.with(Object.fromEntries(TOKENS.map((field) => [field, now.text(field) ?? null])));
-    return await work(stored, (tokens) => {
-      if (Object.keys(tokens).length === 0) return;
-      try {
-        replaceFile(file, withUserTokens(decodeText(readFileSync(file), file), name, tokens));
-      } catch (error) {
-        config.fail(`cannot store the renewed tokens: ${describeFileError(error)}`);
-      }
-    });
-  } finally {
-    rmSync(lock, { force: true });
+export async function renewStoredTokens(
+  login: Login,
+  patience: Patience,
+  renew: (config: Entry) => Promise<Record<string, string> | undefined>,
+): Promise<void> {
+  const { file, name = '' } = login.current.origin;
+  const renewInMemory = async (): Promise<Record<string, string> | undefined> => {
+    const tokens = await renew(login.current);
+    login.current = login.current.with(tokens ?? {});
+    return tokens;
+  };
+  if (file === '') {
+    await renewInMemory();
+    return;
   }
+
+  const { rewriteKubeconfig, withUserTokens } = await import('./edit-kubeconfig.js');
+  await withLock(file, patience, async () => {
+    adoptStoredTokens(login);
+    const tokens = await renewInMemory();
+    if (tokens === undefined) return;
+    try {
+      // A program that takes no lock may have put another login there while the provider was answering.
+      storedConfig(login.current);
+      rewriteKubeconfig(file, (text) => withUserTokens(text, name, tokens));
+      login.saved = login.current;
+    } catch (error) {
+      const problem = `cannot save the renewed tokens of user ${JSON.stringify(name)} in ${file}`;
+      const cause = describeFileError(isKeelsonError(error) ? (error.cause ?? error) : error);
+      warn(patience.onWarning, `${problem}: ${cause}; they stay in memory, and the next run may need a new login`);
+    }
+  });
+}
+
+/** Tokens that are in the file since this client last saw it are newer than the client's own. */
+function adoptStoredTokens(login: Login): void {
+  try {
+    const stored = tokensOf(storedConfig(login.current));
+    if (!jsonEqual(stored, tokensOf(login.saved))) login.saved = login.current = login.current.with(stored);
+  } catch {
+    // The tokens in memory may still be good. The attempt to save their successors reports what is wrong with the file.
+  }
+}
+
+/** The same login, as the file has it now. */
+function storedConfig(config: Entry): Entry {
+  const { file, name = '' } = config.origin;
+  // A pipe, such as a shell's `<(…)`, cannot be read twice.
+  if (!statSync(file).isFile()) throw new Error('it is not a regular file');
+  const stored = loadKubeconfig({ kubeconfig: file }).user.get(name)?.inner('auth-provider').inner('config');
+  // The name may have passed to another login, which is not ours to use or to overwrite.
+  if (stored === undefined || ['idp-issuer-url', 'client-id'].some((key) => stored.text(key) !== config.text(key))) {
+    throw new Error('that login has left the file');
+  }
+  return stored;
+}
+
+function tokensOf(config: Entry): JsonObject {
+  return Object.fromEntries(['id-token', 'refresh-token'].map((field) => [field, config.text(field) ?? null]));
 }

@@ -6,8 +6,8 @@ import { Transport } from '../transport/transport.js';
 import { bearer, type Credentials } from './credentials.js';
 import { authorityOf } from './endpoint.js';
 import type { Entry } from './entry.js';
-import type { Patience } from './kubeconfig-file.js';
-import { withStoredTokens } from './oidc-store.js';
+import type { Patience } from './kubeconfig-lock.js';
+import { type Login, renewStoredTokens } from './oidc-store.js';
 import { proxyFromEnvironment } from '../transport/choose-proxy.js';
 import type { Grant } from './renewed-credentials.js';
 
@@ -17,26 +17,20 @@ const PROVIDER_TIMEOUT_MS = 30_000;
 
 interface Renewal extends Patience {
   refused: Credentials | undefined;
-  /** Given the settings with their new tokens. */
-  onRenewed: (config: Entry) => void;
 }
 
 /** Gives the ID token if it is still good, or else the one that another program has stored since, or else a new one. */
-export async function renewIdToken(config: Entry, { refused, onRenewed, ...patience }: Renewal): Promise<Grant> {
+export async function renewIdToken(login: Login, { refused, ...patience }: Renewal): Promise<Grant> {
   const isGood = (candidate: Entry): boolean => {
     const grant = candidate.has('id-token') ? grantOf(candidate) : undefined;
     // A refused token that cannot be renewed is sent again, so that the error is the server's.
     const isSpent = grant?.authorization === refused?.authorization && candidate.has('refresh-token');
     return grant !== undefined && grant.expiresAt > Date.now() && !isSpent;
   };
-  if (isGood(config)) return grantOf(config);
-  return withStoredTokens(config, patience, async (stored, store) => {
-    const tokens = isGood(stored) ? {} : await refresh(stored);
-    const renewed = stored.with(tokens);
-    onRenewed(renewed);
-    store(tokens);
-    return grantOf(renewed);
-  });
+  if (!isGood(login.current)) {
+    await renewStoredTokens(login, patience, async (config) => (isGood(config) ? undefined : refresh(config)));
+  }
+  return grantOf(login.current);
 }
 
 function grantOf(config: Entry): Grant {

@@ -3,6 +3,9 @@ import { codeOf, messageOf } from './errors.js';
 const DESCRIPTIONS = new Map([
   ['ENOENT', 'no such file or directory'],
   ['EACCES', 'permission denied'],
+  ['EPERM', 'operation not permitted'],
+  ['EROFS', 'read-only file system'],
+  ['ENOSPC', 'no space left on device'],
   ['EISDIR', 'a directory, where a file is expected'],
   ['ENOTDIR', 'part of the path is not a directory'],
   ['ENAMETOOLONG', 'the path is too long'],

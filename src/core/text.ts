@@ -11,3 +11,15 @@ export function decodeText(bytes: Uint8Array, file: string | undefined): string 
     throw new ManifestError(`not valid ${decoder.encoding.toUpperCase()} text`, { file }, { cause });
   }
 }
+
+/** Encodes a file's new text as its old bytes were: in the same encoding, and with a byte order mark if they had one. */
+export function encodeLike(old: Uint8Array, text: string): Uint8Array {
+  const encoding = getBOMEncoding(old);
+  const marked = encoding === null ? text : `\ufeff${text}`;
+  if (encoding === null || encoding === 'utf-8') return new TextEncoder().encode(marked);
+  const view = new DataView(new ArrayBuffer(marked.length * 2));
+  for (let index = 0; index < marked.length; index++) {
+    view.setUint16(index * 2, marked.charCodeAt(index), encoding === 'utf-16le');
+  }
+  return new Uint8Array(view.buffer);
+}

@@ -3,7 +3,8 @@ import { join, posix } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
-import { decodeText } from '../core/text.js';
+import { decodeText, encodeLike } from '../core/text.js';
+import { replaceFiles } from '../files/replace-files.js';
 import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
 import { kustomization } from '../kustomize/config/shapes.js';
 import { editYaml } from '../kustomize/edit/document.js';
@@ -12,8 +13,7 @@ import { isWebUrl, parseRepoUrl } from '../kustomize/remote/repo-url.js';
 import { parseDocuments } from '../yaml/parse.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
-import { accessing, readInputFile } from './read-file.js';
-import { replaceFiles } from './replace-files.js';
+import { accessing, fileError, readInputFile } from './read-file.js';
 
 type Edit = (editor: KustomizationEditor) => void;
 
@@ -25,22 +25,20 @@ export function editKustomization(edit: Edit, notify: (message: string) => void)
   if (file === undefined)
     throw new KeelsonError('this folder has no kustomization.yaml; "keelson kustomize create" makes one');
   if (other !== undefined) throw new KeelsonError(`this folder has both ${file} and ${other}`);
-  const text = decodeText(readInputFile(file, file), file);
+  const bytes = readInputFile(file, file);
+  const text = decodeText(bytes, file);
   const [document] = parseDocuments(text, { file });
   if (document !== undefined) kustomization(document, { field: 'a kustomization', parent: document, strict: true });
   const edited = editYaml(text, file, (data) => edit(new KustomizationEditor(data, notify)));
-  if (edited !== text) replaceFiles(new Map([[file, edited]]));
+  if (edited !== text) replaceFiles(new Map([[file, encodeLike(bytes, edited)]]), { errorOf: fileError });
 }
 
 /** Starts a kustomization in the working directory. */
 export function createKustomization(edit: Edit): void {
   const [file] = kustomizationsIn('.');
   if (file !== undefined) throw new ManifestError('it already exists', { file });
-  replaceFiles(
-    new Map([
-      [FILE_NAMES[0]!, editYaml(FRESH, FILE_NAMES[0]!, (data) => edit(new KustomizationEditor(data, () => {})))],
-    ]),
-  );
+  const text = editYaml(FRESH, FILE_NAMES[0]!, (data) => edit(new KustomizationEditor(data, () => {})));
+  replaceFiles(new Map([[FILE_NAMES[0]!, text]]), { errorOf: fileError });
 }
 
 /** The paths that a path or a pattern stands for. A URL stands for itself, and the kustomization itself is left out. */

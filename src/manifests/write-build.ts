@@ -3,9 +3,9 @@ import { join } from 'node:path';
 
 import { ManifestError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
+import { replaceFiles } from '../files/replace-files.js';
 import type { BuiltYaml } from '../kustomize/build.js';
-import { accessing } from './read-file.js';
-import { replaceFiles } from './replace-files.js';
+import { accessing, fileError } from './read-file.js';
 
 /** A name may hold a slash, which must not lead out of the folder, and RBAC names often hold a colon. */
 const NOT_IN_FILE_NAMES = process.platform === 'win32' ? /[/\\\0<>:"|?*]/g : /[/\\\0]/g;
@@ -13,7 +13,7 @@ const NOT_IN_FILE_NAMES = process.platform === 'win32' ? /[/\\\0<>:"|?*]/g : /[/
 /** Writes a build to a file or, if the path is a folder, each object to a file there under kustomize's name for it. */
 export function writeBuild(built: BuiltYaml, path: string): void {
   const isFolder = accessing(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() === true;
-  replaceFiles(isFolder ? filesOf(built, path) : new Map([[path, built.text]]));
+  replaceFiles(isFolder ? filesOf(built, path) : new Map([[path, built.text]]), { errorOf: fileError });
 }
 
 function filesOf({ documents }: BuiltYaml, folder: string): Map<string, string> {

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 import { GENERATED_HEADER } from '../codegen/generate.js';
 import { ManifestError } from '../core/errors.js';
-import { accessing } from './read-file.js';
+import { replaceFiles } from '../files/replace-files.js';
+import { accessing, fileError } from './read-file.js';
 
 /** Writes generated files into a folder, and gives their paths. If one would replace someone's own, none is written. */
 export function writeGenerated(folder: string, files: Record<string, string>): string[] {
@@ -15,11 +16,8 @@ export function writeGenerated(folder: string, files: Record<string, string>): s
       throw new ManifestError('this file was not generated, so it stays', { file });
     return { file, text, isCurrent: old === text };
   });
-  for (const { file, text } of planned.filter(({ isCurrent }) => !isCurrent)) {
-    accessing(file, () => {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, text);
-    });
-  }
+  const changed = new Map(planned.filter(({ isCurrent }) => !isCurrent).map(({ file, text }) => [file, text]));
+  for (const file of changed.keys()) accessing(file, () => mkdirSync(dirname(file), { recursive: true }));
+  replaceFiles(changed, { errorOf: fileError });
   return planned.map(({ file }) => file);
 }

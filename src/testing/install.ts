@@ -41,10 +41,15 @@ export async function installControlPlane(options: InstallOptions = {}): Promise
   const assets = process.env['KUBEBUILDER_ASSETS'];
   const given = assets ? (findControlPlanePrograms([assets]) ?? lacking(`KUBEBUILDER_ASSETS (${assets})`)) : undefined;
 
-  const cacheDir = resolve(options.cacheDir ?? defaultCacheDir());
-  const target = join(cacheDir, `control-plane-1.34-${process.platform}-${process.arch}`);
-  const found = [given, findControlPlanePrograms(pathFolders()), findControlPlanePrograms([target])].find(suffices);
+  const found = [given, findControlPlanePrograms(pathFolders())].find(suffices);
   if (found !== undefined) return found;
+
+  const folder = options.cacheDir ?? defaultCacheDir();
+  if (folder === undefined) throw new ConfigError('this user has no home folder to install in; set KEELSON_CACHE_DIR');
+  const cacheDir = resolve(folder);
+  const target = join(cacheDir, `control-plane-1.34-${process.platform}-${process.arch}`);
+  const cached = findControlPlanePrograms([target]);
+  if (suffices(cached)) return cached;
 
   try {
     mkdirSync(cacheDir, { recursive: true });

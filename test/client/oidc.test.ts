@@ -1,10 +1,10 @@
 import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 import { beforeAll, expect, test } from 'vitest';
@@ -14,6 +14,7 @@ import { startControlPlane } from '../../src/testing/control-plane.js';
 import { parse, parseAll } from '../../src/yaml/parse.js';
 import { selfSigned } from '../support/certificates.js';
 import { clientFor, failureOf, kubeconfigWith, whoAmI } from '../support/cluster.js';
+import { canUnshare, keelsonAsStranger, withMounts } from '../support/run.js';
 import { reply } from '../support/stand-in.js';
 
 const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -22,6 +23,8 @@ const certificate = await selfSigned('provider');
 const refreshTokens = new Set();
 let issuer;
 let cluster;
+/** How long the next id-token lasts, if not an hour. */
+const lifetimes = [];
 
 function idToken(seconds, audience = 'shop') {
   const claims = { iss: issuer, aud: audience, sub: 'jo', exp: Math.round(Date.now() / 1000) + seconds };
@@ -46,7 +49,7 @@ async function provide(request, response) {
   if (form.get('client_secret') !== 's&cret') return reply(response, 401, { error: 'invalid_client' });
   const spent = form.get('refresh_token');
   if (!refreshTokens.delete(spent)) return reply(response, 400, { error: 'invalid_grant', error_description: spent });
-  return reply(response, 200, { id_token: idToken(3600), refresh_token: refreshToken() });
+  return reply(response, 200, { id_token: idToken(lifetimes.shift() ?? 3600), refresh_token: refreshToken() });
 }
 
 function loggedIn(tokens) {
@@ -132,9 +135,46 @@ test('a provider that is down is not taken for a spent login', async () => {
 test('a timeout names a lock that is in the way', async () => {
   const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
   writeFileSync(`${kubeconfig}.lock`, '');
-  const kube = clientFor(kubeconfig, { timeoutMs: 50 });
+  const kube = clientFor(kubeconfig, { timeoutMs: 50, onWarning() {} });
   const complaint = async () => (await failureOf(whoAmI(kube))).message;
   await expect.poll(complaint, { timeout: 30_000 }).toContain(`holds ${kubeconfig}.lock`);
   await rm(`${kubeconfig}.lock`);
   expect(await kube.request({ path: '/api', timeoutMs: 60_000 })).toMatchObject({ versions: ['v1'] });
+});
+
+test('tokens that cannot be saved stay in memory, and are not displaced by the spent ones in the file', async () => {
+  const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
+  const before = readFileSync(kubeconfig);
+  const warnings = [];
+  const kube = clientFor(kubeconfig, { onWarning: (message) => warnings.push(message) });
+  rmSync(kubeconfig);
+  // The server takes such a token, and the client counts it as expired.
+  lifetimes.push(9);
+  await kube.request({ path: '/api' });
+  expect(warnings).toEqual([expect.stringContaining(`cannot save the renewed tokens of user "u" in ${kubeconfig}`)]);
+
+  writeFileSync(kubeconfig, before);
+  expect(await whoAmI(kube)).toBe('oidc:jo');
+  expect(refreshTokens.has(storedIn(kubeconfig)['refresh-token'])).toBe(true);
+  expect(warnings).toHaveLength(1);
+});
+
+test.runIf(canUnshare)('a read-only kubeconfig stays as it is, with a warning that holds no token', async () => {
+  const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
+  const before = readFileSync(kubeconfig, 'utf8');
+  chmodSync(kubeconfig, 0o400);
+  expect(await keelsonAsStranger(['get', '--raw', '/livez'], { env: { KUBECONFIG: kubeconfig } })).toEqual({
+    stdout: 'ok',
+    stderr: `warning: cannot save the renewed tokens of user "u" in ${kubeconfig}: permission denied; they stay in memory, and the next run may need a new login\n`,
+    code: 0,
+  });
+  expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+});
+
+test.runIf(canUnshare)('tokens are saved in a file that is mounted into a read-only folder', async () => {
+  const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
+  const script = `mkdir inner; mount -t tmpfs none inner; touch inner/config; mount -o remount,bind,ro inner
+    mount --bind config inner/config; keelson get --raw /livez --kubeconfig inner/config`;
+  expect(await withMounts(script, { cwd: dirname(kubeconfig) })).toEqual({ stdout: 'ok', stderr: '', code: 0 });
+  expect(refreshTokens.has(storedIn(kubeconfig)['refresh-token'])).toBe(true);
 });

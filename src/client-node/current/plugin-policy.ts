@@ -1,9 +1,9 @@
 // Which credential plugins may run: https://kubernetes.io/docs/reference/kubectl/kuberc/
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, normalize, resolve } from 'node:path';
 
 import { parseDocument } from '../../config/kubeconfig.js';
+import { homeFolder } from '../../config/home-folder.js';
 import { ConfigError } from '../../core/errors.js';
 import { findProgram, pathFolders } from '../../testing/programs.js';
 
@@ -67,9 +67,10 @@ export function parseKubercExecCredentialPluginPolicy(content: string): ExecCred
 export function readKuberc(given: string | undefined): ExecCredentialPluginPolicy | undefined {
   const { KUBERC, KUBECTL_KUBERC } = process.env;
   if (given === undefined && (KUBERC === 'off' || KUBECTL_KUBERC === 'false')) return undefined;
-  const [named, usual] = [given ?? (KUBERC || undefined), join(homedir(), '.kube', 'kuberc')];
-  if (named === undefined && !existsSync(usual)) return undefined;
-  return parseKubercExecCredentialPluginPolicy(readFileSync(named ?? usual, 'utf8'));
+  const [named, home] = [given ?? (KUBERC || undefined), homeFolder()];
+  const file = named ?? (home && join(home, '.kube', 'kuberc'));
+  if (file === undefined || (named === undefined && !existsSync(file))) return undefined;
+  return parseKubercExecCredentialPluginPolicy(readFileSync(file, 'utf8'));
 }
 
 /** Under an allowlist it gives the program's full path, so that the plugin's own PATH cannot choose another. */
