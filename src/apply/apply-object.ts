@@ -49,7 +49,7 @@ export class ObjectApplier {
     const targets = items.map(({ target }) => target);
     this.#run = run;
     this.#options = options;
-    this.#write = { signal, fieldManager, fieldValidation, dryRun: Boolean(dryRun) };
+    this.#write = { signal, fieldManager, fieldValidation, dryRun: Boolean(dryRun), statusWarning: false };
     this.#isDiff = options.diff !== undefined;
     this.#live = new LiveObjects(kube, targets, signal);
     this.#rules = new MergeRulesSource(kube, signal);

@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { untilNoConflict } from '../client/update.js';
+import { untilNoConflict } from '../client/retry-on-conflict.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { checkRunOptions } from './check-options.js';
 import { awaitDefinition, definedKindsOf, isDefinition } from './definitions.js';

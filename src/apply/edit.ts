@@ -144,7 +144,7 @@ class EditSession {
     const { fieldManager = 'kubectl-edit', fieldValidation, subresource, signal } = this.#options;
     const edited = encodedSecret(written);
     const known = this.#objects.get(identityOf(edited))!;
-    const write = { fieldManager, fieldValidation, subresource, signal };
+    const write = { fieldManager, fieldValidation, subresource, signal, statusWarning: false };
     const object = await saveEdit(this.#kube, { ...known, edited }, { rules: this.#rules, write });
     if (object === undefined) return;
     const [before, wanted, stored] = [known.shown, edited, object].map((each) => each['status'] as Json | undefined);

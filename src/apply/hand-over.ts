@@ -26,9 +26,10 @@ export async function takeOverClientSideFields(
   let object = applied;
   if (fieldManager === SERVER_SIDE_MANAGER && hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0) {
     const { apiVersion, kind, metadata } = object;
+    const { name, namespace, uid } = metadata;
     const annotations = { [LAST_APPLIED]: metadata.annotations![LAST_APPLIED] };
     object = await kube.serverSideApply(
-      { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace, annotations } },
+      { apiVersion, kind, metadata: { name, namespace, uid, annotations } },
       { fieldManager: ANNOTATION_KEEPER, signal },
     );
   }
@@ -74,7 +75,7 @@ async function rewriteManagers(
   await retryingConflicts(
     () => {
       const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
-      return kube.patch(object, { merge: { metadata }, signal });
+      return kube.patch(known, { merge: { metadata }, signal });
     },
     async () => (object = await kube.get(object, { signal })),
   );

@@ -26,7 +26,7 @@ export async function applyServerSide(
     const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
     const merge = { data: removalOf(left) };
     if (options.dryRun === true) return applyMergePatch(tried, merge) as KubeObject;
-    await kube.patch(object, { merge, fieldManager: options.fieldManager, signal: options.signal });
+    await kube.patch(live!, { merge, fieldManager: options.fieldManager, signal: options.signal });
   }
 
   const applied = await kube.serverSideApply(object, options);

@@ -21,8 +21,11 @@ export async function runPatch(words: string[], flags: PatchFlags): Promise<void
   const subresource = flags.subresource || undefined;
   await changeEach('patch', words, flags, {
     async change({ object, target, kube }) {
+      // A file only names the object, so the uid that counts is the one that was read.
+      const { uid, resourceVersion } = object.metadata;
+      const read = { ...target, metadata: { ...target.metadata, uid, resourceVersion } };
       const after =
-        (await kube?.patch<KubeObject>(target, { ...writeOptionsOf(flags), subresource, ...patch })) ??
+        (await kube?.patch<KubeObject>(read, { ...writeOptionsOf(flags), subresource, ...patch })) ??
         patchLocally(object, patch);
       printer.object(after, jsonEqual(object, after) ? 'patched (no change)' : 'patched');
     },

@@ -4,7 +4,7 @@ import { checkAboveZero, checkOptions } from '../core/options.js';
 const ACCESS = ['kubeconfig', 'context', 'inCluster', 'server', 'token', 'ca', 'overrides', 'onPluginOutput'];
 const CALL = ['signal', 'timeoutMs'];
 const OBJECT = [...CALL, 'name', 'namespace', 'subresource'];
-const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation'];
+const WRITE = [...OBJECT, 'dryRun', 'fieldManager', 'fieldValidation', 'statusWarning'];
 const DELETE = [...CALL, 'namespace', 'propagationPolicy', 'gracePeriodSeconds', 'dryRun'];
 const SELECT = [...CALL, 'namespace', 'allNamespaces', 'labelSelector', 'fieldSelector'];
 const LIST = [...SELECT, 'pageSize', 'metadataOnly'];
@@ -34,8 +34,10 @@ const OPTION_NAMES = {
   deleteCollection: [...DELETE, 'labelSelector', 'fieldSelector'],
 };
 
+const CHOICES = { dryRun: [true, false], statusWarning: [true, false] };
+
 export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
-  checkOptions(call, options, OPTION_NAMES[call]);
+  checkOptions(call, options, OPTION_NAMES[call], CHOICES);
   checkAboveZero(options as object, ['timeoutMs', 'syncTimeoutMs', 'maxSilenceMs']);
   if ((options as Record<string, unknown>)['labelSelector'] === null)
     throw new KeelsonError('labelSelector must be a string or an object');

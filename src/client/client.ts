@@ -124,7 +124,7 @@ export interface Client {
   ): Promise<Read>;
 
   /**
-   * Patches an object.
+   * Patches an object. Given a `uid`, it spares a namesake, and rejects with a `Conflict`.
    *
    * @example
    * await kube.patch(web, { merge: { spec: { replicas: 3 } } });

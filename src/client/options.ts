@@ -48,6 +48,8 @@ export interface WriteOptions extends ObjectOptions {
   fieldManager?: string | undefined;
   /** What an unknown field does. By default `Strict`, which makes it an error; the other two drop it. */
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
+  /** With `false`, a status that the server ignores, since it was not sent to the subresource, gives no warning. */
+  statusWarning?: boolean | undefined;
 }
 
 /** Exactly one patch, named by its format. Custom kinds take no `strategic` patch. */

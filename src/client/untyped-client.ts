@@ -9,7 +9,9 @@ import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
 import { checkCollection, deletionBody } from './deletion.js';
 import { discoverAll, type Discovery } from './discovery.js';
+import { ignoredStatusWarning, lacksCreatedStatus, lacksPatchedStatus, lacksWrittenStatus } from './ignored-status.js';
 import { asMetadataOnly, METADATA_LIST } from './metadata-only.js';
+import { patchSparingNamesake } from './namesake.js';
 import { checkWhole } from './not-whole.js';
 import type { OpenApiDocuments } from './open-api.js';
 import type {
@@ -94,20 +96,19 @@ export class UntypedClient {
     if (((options as ObjectOptions & { name?: string }).name ?? object.metadata?.name) !== object.metadata?.name) {
       throw new KeelsonError('create takes the name from metadata.name, and another was asked for');
     }
-    return this.#requestKind(object, options, (resource) => ({
+    const created = await this.#requestKind<KubeObject>(object, options, (resource) => ({
       ...request,
       path: collectionPath(resource, namespaceOf(object, options, this.namespace)),
     }));
+    return this.#checkStatus(object, options, created, lacksCreatedStatus, object);
   }
 
   async replace(object: Target, options: WriteOptions = {}): Promise<KubeObject> {
     checkOptionsOf('replace', options);
     checkSubresource(options.subresource, true);
-    return this.#requestObject(object, options, {
-      method: 'PUT',
-      query: writeQuery(options),
-      body: checkWhole(object),
-    });
+    const request = { method: 'PUT', query: writeQuery(options), body: checkWhole(object) } as const;
+    const replaced = await this.#requestObject(object, options, request);
+    return this.#checkStatus(object, options, replaced, lacksWrittenStatus, object);
   }
 
   async patch(target: Target, options: PatchOptions): Promise<KubeObject> {
@@ -115,7 +116,8 @@ export class UntypedClient {
     const format = formatOf(options);
     const patch = { contentType: PATCH_TYPES[format], body: options[format] };
     try {
-      return await this.#requestObject(target, options, { method: 'PATCH', query: writeQuery(options), ...patch });
+      const patched = await this.#patch(target, options, { query: writeQuery(options), ...patch });
+      return await this.#checkStatus(target, options, patched, lacksPatchedStatus, patch.body);
     } catch (error) {
       if (format !== 'strategic' || !isApiError(error) || error.code !== 415) throw error;
       throw reworded(error, `a ${target.kind} takes no strategic patch; use merge or json`);
@@ -132,12 +134,12 @@ export class UntypedClient {
   async serverSideApply(object: Target, options: ServerSideApplyOptions): Promise<KubeObject> {
     checkOptionsOf('serverSideApply', options);
     checkSubresource(options.subresource, true);
-    return this.#requestObject(object, options, {
-      method: 'PATCH',
+    const applied = await this.#patch(object, options, {
       query: { ...writeQuery(options), force: options.force },
       contentType: 'application/apply-patch+yaml',
       body: object,
     });
+    return this.#checkStatus(object, options, applied, lacksWrittenStatus, object);
   }
 
   async delete(target: Target, options: DeleteOptions = {}): Promise<KubeObject> {
@@ -219,6 +221,38 @@ export class UntypedClient {
         ? page
         : { ...page, items: (page.items ?? []).map((item) => asMetadataOnly(target, item)) };
     };
+  }
+
+  #patch(target: Target, options: WriteOptions, request: Omit<RawRequest, 'path'>): Promise<KubeObject> {
+    return patchSparingNamesake(target, {
+      body: request.body,
+      subresource: options.subresource,
+      signal: options.signal,
+      send: (body) => this.#requestObject(target, options, { ...request, method: 'PATCH', body }),
+      read: async () => {
+        try {
+          return await this.#requestObject(target, { ...options, subresource: undefined }, {});
+        } catch (error) {
+          if (!isApiError(error, 'Forbidden')) throw error;
+          // A user who may only patch learns the same from a dry run of an empty patch.
+          return this.#requestObject(target, options, { method: 'PATCH', query: { dryRun: 'All' }, body: {} });
+        }
+      },
+    });
+  }
+
+  /** Gives a write's reply, after a warning if the server has ignored the status that was sent. */
+  async #checkStatus(
+    target: Target,
+    options: WriteOptions,
+    reply: KubeObject,
+    lacksStatus: (reply: KubeObject, sent: unknown) => boolean,
+    sent: unknown,
+  ): Promise<KubeObject> {
+    if (options.subresource !== undefined || options.statusWarning === false || !lacksStatus(reply, sent)) return reply;
+    const { subresources } = await this.#shared.discovery.resolve(target, this.#callerWith(options));
+    if (subresources.includes('status')) this.#shared.requester.warn(ignoredStatusWarning(reply));
+    return reply;
   }
 
   #requestObject(target: Target, options: ObjectOptions, request: Omit<RawRequest, 'path'>): Promise<KubeObject> {

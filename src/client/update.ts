@@ -1,15 +1,13 @@
-import { backoffMs, sleep } from '../core/sleep.js';
 import { getOwn, jsonEqual, type JsonObject } from '../core/data.js';
-import { ApiError, isApiError, KeelsonError } from '../core/errors.js';
+import { KeelsonError } from '../core/errors.js';
 import { isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { toJson } from '../core/to-json.js';
 import type { Client } from './client.js';
+import { refuseNamesake } from './namesake.js';
 import type { UpdateOptions } from './options.js';
 import { nameOf, type Target } from './paths.js';
-
-/** With the waits between them, about 15 seconds of contention. */
-const MAX_ATTEMPTS = 25;
+import { untilNoConflict } from './retry-on-conflict.js';
 
 /**
  * Reads, changes and replaces an object until no other writer comes in between.
@@ -44,35 +42,10 @@ export async function update(
   });
 }
 
-/** `prepare` reads an object and gives the write to make. If that meets a conflict, both are done again. */
-export async function untilNoConflict<Result>(
-  signal: AbortSignal | undefined,
-  prepare: () => Promise<() => Result | Promise<Result>>,
-): Promise<Result> {
-  for (let attempt = 1; ; attempt++) {
-    const write = await prepare();
-    try {
-      return await write();
-    } catch (error) {
-      if (!isApiError(error, 'Conflict') || attempt === MAX_ATTEMPTS) throw error;
-      await sleep(backoffMs(attempt, 10, 1000), signal);
-    }
-  }
-}
-
 function changedFields(before: JsonObject, after: JsonObject): string[] {
   return Object.keys({ ...before, ...after }).filter(
     (field) => !jsonEqual(getOwn(before, field), getOwn(after, field)),
   );
-}
-
-/** The same reason as the server gives for a `delete` whose uid does not match. */
-function refuseNamesake(target: Target, live: KubeObject): void {
-  const uid = target.metadata?.uid;
-  if (uid && uid !== live.metadata.uid) {
-    const message = `${qualifiedName(live)} with uid ${uid} is gone, and another object has its name`;
-    throw new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });
-  }
 }
 
 function refuseIgnoredChange(live: KubeObject, changed: string[], subresource: string | undefined): void {

@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
-import { untilNoConflict } from '../client/update.js';
+import { untilNoConflict } from '../client/retry-on-conflict.js';
 import { AbortScope, checkOnRead } from '../core/abort.js';
 import { sleep } from '../core/sleep.js';
 import { isApiError } from '../core/errors.js';

@@ -1,4 +1,5 @@
 import type { Client, ObjectRef } from '../client/client.js';
+import { refuseNamesake } from '../client/namesake.js';
 import type { WriteOptions } from '../client/options.js';
 import { sleep } from '../core/sleep.js';
 import { KeelsonError } from '../core/errors.js';
@@ -94,6 +95,7 @@ export async function restartRollout<Read = KubeObject>(
 ): Promise<Read> {
   const { namespace, signal, timeoutMs } = options;
   const live = (await kube.get(workload, { namespace, signal, timeoutMs })) as Deployment;
+  refuseNamesake(workload, live);
   checkRolls(live);
   if (live.spec?.paused === true) throw new KeelsonError(`${qualifiedName(live)} is paused, and cannot be restarted`);
   // The time has whole seconds, and the same one again would change nothing.
