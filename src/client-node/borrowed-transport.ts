@@ -2,8 +2,17 @@ import { type Agent, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import type { Readable } from 'node:stream';
 
-import type { ClientCertificate, Endpoint, Headers, HttpRequest, HttpResponse } from '../transport/contract.js';
+import {
+  type ClientCertificate,
+  type Endpoint,
+  type Headers,
+  headersWithLength,
+  type HttpRequest,
+  type HttpResponse,
+  MAX_HEADER_BYTES,
+} from '../transport/contract.js';
 import { networkError } from '../transport/network-error.js';
+import { checkIdentity } from '../transport/server-identity.js';
 import { Transport } from '../transport/transport.js';
 import type { Security } from './security.js';
 
@@ -24,7 +33,8 @@ export class BorrowedTransport extends Transport {
   }
 
   override async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
-    const { method, path, headers, body, signal } = request;
+    const { method, path, body, signal } = request;
+    const headers = headersWithLength(request);
     const { server, ca, insecure, serverName } = this.#endpoint;
     const { agent, dispatcher } = this.#security as { agent: Agent; dispatcher?: Dispatcher };
     try {
@@ -37,12 +47,12 @@ export class BorrowedTransport extends Transport {
         ...certificate,
         ...(insecure && { rejectUnauthorized: false }),
         ...(serverName && { servername: serverName }),
+        ...(server.hostname.startsWith('[') && { checkServerIdentity: checkIdentity }),
       };
       return await new Promise((resolve, reject) => {
         const start = server.protocol === 'https:' ? secureRequest : plainRequest;
-        const asking = start(server.origin, { method, path, headers, signal, agent, ...tls });
-        // Node frames the body of a DELETE only if it is told the length.
-        if (body !== undefined) asking.setHeader('content-length', Buffer.byteLength(body));
+        const options = { method, path, headers, signal, agent, maxHeaderSize: MAX_HEADER_BYTES, ...tls };
+        const asking = start(server.origin, options);
         asking.once('response', (reply) => resolve({ status: reply.statusCode!, headers: reply.headers, body: reply }));
         asking.on('error', reject).end(body);
       });

@@ -27,6 +27,9 @@ export function isSameCertificate(a: ClientCertificate | undefined, b: ClientCer
 
 export type Headers = Record<string, string | string[] | undefined>;
 
+/** As much as Go takes. Each warning is a header, so one reply can pass Node's own limits of 16 kB and 128 headers. */
+export const MAX_HEADER_BYTES: number = 10 * 1024 * 1024;
+
 /** One channel of a link, as SPDY opens it. */
 export interface SpdyStream {
   channel: number;
@@ -50,6 +53,15 @@ export interface HttpRequest {
   /** Aborting it ends the request, and the reading of its reply. */
   signal: AbortSignal;
   upgrade?: Upgrade | undefined;
+}
+
+/**
+ * A request's headers with its `content-length`. Without that, Node's HTTP/1.1 does not frame the body of a DELETE, and
+ * some gateways drop the body or refuse the request. As in Go, a POST, PUT or PATCH with no body has the length 0.
+ */
+export function headersWithLength({ method, headers, body }: HttpRequest): Headers {
+  if (body === undefined && !['POST', 'PUT', 'PATCH'].includes(method)) return headers;
+  return { ...headers, 'content-length': String(Buffer.byteLength(body ?? '')) };
 }
 
 export interface HttpResponse {

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
-import { checkServerIdentity, connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
+import { connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
 
 import { onAbort } from '../core/abort.js';
 import { addressOf } from './address.js';
 import { type ClientCertificate, type Endpoint, ProxyFailure, RequestRefused } from './contract.js';
 import { tunnel } from './proxy.js';
+import { checkIdentity } from './server-identity.js';
 import { contextTrusting, publicAuthorities } from './trust.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -83,6 +84,6 @@ function secure(socket: Socket, name: string, options: ConnectionOptions): Socke
     socket,
     // Server Name Indication may not carry an address.
     ...(isIP(name) === 0 && { servername: name }),
-    checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
+    checkServerIdentity: (_, certificate) => checkIdentity(name, certificate),
   });
 }

@@ -6,7 +6,9 @@ import { isTimeoutError } from '../core/errors.js';
 import {
   brokenLink,
   type Carrier,
+  headersWithLength,
   Http2NotOffered,
+  MAX_HEADER_BYTES,
   type HttpRequest,
   type HttpResponse,
   RequestRefused,
@@ -20,6 +22,8 @@ const STREAM_WINDOW_BYTES = 4 * 1024 * 1024;
 const SESSION_WINDOW_BYTES = 64 * 1024 * 1024;
 /** Room for every stream to send the largest object that a server takes. */
 const SESSION_MEMORY_MB = 1024;
+/** What each header counts for besides its name and value (RFC 9113, 6.5.2). */
+const HEADER_OVERHEAD_BYTES = 32;
 /** A dead link looks like a quiet one until a PING goes unanswered. */
 const PING_INTERVAL_MS = 15_000;
 const PING_TIMEOUT_MS = 15_000;
@@ -81,7 +85,8 @@ export class Http2Pool implements Carrier {
     }
     const session = connect(this.#line.endpoint.server.origin, {
       createConnection: (): TLSSocket => socket,
-      settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false },
+      settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false, maxHeaderListSize: MAX_HEADER_BYTES },
+      maxHeaderListPairs: MAX_HEADER_BYTES / HEADER_OVERHEAD_BYTES,
       maxSessionMemory: SESSION_MEMORY_MB,
     });
     const connection: Connection = { session, streams: 0, greeting: undefined, isInDoubt: false };
@@ -127,12 +132,11 @@ function doubt(connection: Connection): void {
   ping(connection);
 }
 
-function startStream(
-  connection: Connection,
-  { method, path, headers, body, signal }: HttpRequest,
-): Promise<HttpResponse> {
+function startStream(connection: Connection, request: HttpRequest): Promise<HttpResponse> {
   const { session } = connection;
-  const stream = session.request({ ...headers, ':method': method, ':path': path }, { endStream: body === undefined });
+  const { method, path, body, signal } = request;
+  const headers = { ...headersWithLength(request), ':method': method, ':path': path };
+  const stream = session.request(headers, { endStream: body === undefined });
   if (connection.streams++ === 0) session.ref();
   if (body !== undefined) stream.end(body);
 

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 
@@ -24,10 +22,9 @@ export async function tunnel(socket: Socket, proxy: URL, server: URL): Promise<v
     );
     return;
   }
-  const { request } = await import('node:http');
+  const { sendOver } = await import('./http1-request.js');
   const path = `${server.hostname}:${destination.port}`;
   const headers = { host: path, ...proxyHeaders(proxy) };
-  const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
-  const [{ statusCode, statusMessage }] = (await once(asking, 'connect')) as [IncomingMessage];
+  const { statusCode, statusMessage } = (await sendOver(socket, proxy, { method: 'CONNECT', path, headers })).message;
   if (statusCode !== 200) throw new Error(`it answered ${statusCode} ${statusMessage}`);
 }

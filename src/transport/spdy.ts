@@ -1,35 +1,23 @@
 // As much of SPDY/3.1 as Kubernetes uses, which has no flow control.
 // https://www.chromium.org/spdy/spdy-protocol/spdy-protocol-draft3-1/
-import { request as startRequest } from 'node:http';
 import type { Socket } from 'node:net';
 
-import { brokenLink, type HttpRequest, type HttpResponse, type SpdyStream, UpgradeMismatch } from './contract.js';
+import { brokenLink, type SpdyStream, UpgradeMismatch } from './contract.js';
 import { Link, type LinkTerms } from './link.js';
 import { controlFrame, dataHead, FIN, type Frame, FrameReader, FrameType, synStream, uint32 } from './spdy-frames.js';
+import type { Handshake } from './upgrade.js';
 
 const PROTOCOL_HEADER = 'x-stream-protocol-version';
 
-/** Asks for SPDY on a connection that is open already, and opens the request's streams. */
-export function upgradeToSpdy(socket: Socket, request: HttpRequest, terms: LinkTerms): Promise<HttpResponse> {
-  const { protocol, streams } = request.upgrade!;
-  const headers = { ...request.headers, connection: 'Upgrade', upgrade: 'SPDY/3.1', [PROTOCOL_HEADER]: protocol };
-  return new Promise((resolve, reject) => {
-    const asking = startRequest({
-      method: request.method,
-      path: request.path,
-      headers,
-      createConnection: () => socket,
-    });
-    asking.on('error', reject);
-    asking.once('response', (body) => resolve({ status: body.statusCode!, headers: body.headers, body }));
-    asking.once('upgrade', (body, _, head) => {
-      if (body.headers[PROTOCOL_HEADER] !== protocol)
-        return reject(new UpgradeMismatch(`it does not speak ${protocol}`));
-      socket.unshift(head);
-      resolve({ status: 101, headers: body.headers, body, link: new SpdyLink(socket, protocol, streams!, terms) });
-    });
-    asking.end();
-  });
+/** Asks for SPDY, and opens these streams once it is granted. */
+export function spdyHandshake(protocol: string, streams: readonly SpdyStream[]): Handshake {
+  return {
+    headers: { upgrade: 'SPDY/3.1', [PROTOCOL_HEADER]: protocol },
+    accept(granted, socket, terms) {
+      if (granted[PROTOCOL_HEADER] !== protocol) throw new UpgradeMismatch(`it does not speak ${protocol}`);
+      return new SpdyLink(socket, protocol, streams, terms);
+    },
+  };
 }
 
 interface Stream extends SpdyStream {

@@ -1,60 +1,88 @@
-import type { IncomingMessage } from 'node:http';
+// The opening handshake of RFC 6455 is made here, and `ws` reads and writes the frames. Its own client always asks through
+// `http.request`, where a wrapper could send the credentials over another connection.
+import { createHash, randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
+import type { Writable } from 'node:stream';
 
-import { type ClientOptions, WebSocket } from 'ws';
+import * as ws from 'ws';
 
-import { brokenLink, type HttpRequest, type HttpResponse, UpgradeMismatch } from './contract.js';
+import { brokenLink, UpgradeMismatch } from './contract.js';
 import { Link, type LinkTerms } from './link.js';
+import type { Handshake } from './upgrade.js';
 
-/** A normal close, and one with no code. */
-const ORDERLY_CLOSES = new Set([1000, 1005]);
+/** RFC 6455, 1.3. */
+const KEY_SUFFIX = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
+const NORMAL_CLOSE = 1000;
+const CLOSE_WITH_NO_CODE = 1005;
 const END_OF_CHANNEL = 255;
+/** Those of the client of `ws`. */
+const LIMITS = { maxPayload: 100 * 1024 * 1024, maxFragments: 16 * 1024, maxBufferedChunks: 256 * 1024 };
 
-/** Asks for a WebSocket on a connection that is open already. */
-export function upgradeToWebSocket(socket: Socket, request: HttpRequest, terms: LinkTerms): Promise<HttpResponse> {
-  const options: ClientOptions = {
-    headers: request.headers as Record<string, string>,
-    createConnection: () => socket,
-    perMessageDeflate: false,
-    // A mask keeps proxies from misreading a payload (RFC 6455, 10.3). Under TLS they see none, and zeros cost no time.
-    ...('encrypted' in socket && { generateMask: (mask) => void mask.fill(0) }),
+interface Sender {
+  send(data: Buffer, options: { binary: true; fin: true; mask: true }, done: (error?: Error) => void): void;
+  ping(data: string, mask: true): void;
+  pong(data: Buffer, mask: true, done: () => void): void;
+  close(code: number, reason: undefined, mask: true): void;
+}
+
+/** Two exports that `@types/ws` leaves out. */
+const { Receiver, Sender } = ws as unknown as {
+  Receiver: new (options: typeof LIMITS) => Writable;
+  Sender: new (socket: Socket, extensions: object, generateMask?: (mask: Buffer) => void) => Sender;
+};
+
+/** Asks for a WebSocket with one subprotocol and no extension. */
+export function webSocketHandshake(protocol: string): Handshake {
+  const key = randomBytes(16).toString('base64');
+  const proof = createHash('sha1').update(key).update(KEY_SUFFIX).digest('base64');
+  return {
+    headers: {
+      upgrade: 'websocket',
+      'sec-websocket-version': '13',
+      'sec-websocket-key': key,
+      'sec-websocket-protocol': protocol,
+    },
+    accept(granted, socket, terms) {
+      const isWebSocket = /^websocket$/i.test(String(granted['upgrade'])) && granted['sec-websocket-accept'] === proof;
+      if (!isWebSocket || granted['sec-websocket-extensions'] !== undefined) {
+        throw new UpgradeMismatch('it did not grant the WebSocket that was asked for');
+      }
+      if (granted['sec-websocket-protocol'] !== protocol) throw new UpgradeMismatch(`it does not speak ${protocol}`);
+      return new WebSocketLink(socket, protocol, terms);
+    },
   };
-  return new Promise((resolve, reject) => {
-    const webSocket = new WebSocket(`ws://server${request.path}`, request.upgrade!.protocol, options);
-    let reply: IncomingMessage | undefined;
-    webSocket.on('error', (error) => reject(reply === undefined ? error : new UpgradeMismatch(error.message)));
-    webSocket.once('unexpected-response', (_, body) =>
-      resolve({ status: body.statusCode!, headers: body.headers, body }),
-    );
-    webSocket.once('upgrade', (body) => (reply = body));
-    webSocket.once('open', () => {
-      resolve({
-        status: 101,
-        headers: reply!.headers,
-        body: reply!,
-        link: new WebSocketLink(webSocket, socket, terms),
-      });
-    });
-  });
 }
 
 /** Each message begins with the number of its channel. */
 class WebSocketLink extends Link {
-  readonly #webSocket: WebSocket;
+  readonly #socket: Socket;
+  readonly #sender: Sender;
   readonly protocol: string;
   readonly canEnd: boolean;
+  #isPongUnsent = false;
 
-  constructor(webSocket: WebSocket, socket: Socket, terms: LinkTerms) {
+  constructor(socket: Socket, protocol: string, terms: LinkTerms) {
     super(socket, terms);
-    this.#webSocket = webSocket;
-    this.protocol = webSocket.protocol;
-    this.canEnd = this.protocol === 'v5.channel.k8s.io';
-    webSocket.pause();
-    webSocket.on('message', (message: Buffer) => this.onBytes(message[0]!, message.subarray(1)));
-    webSocket.on('pong', (id) => this.onPong(Number(id.toString())));
-    webSocket.on('error', (error) => this.finish(error));
-    webSocket.on('close', (code) => {
-      this.finish(ORDERLY_CLOSES.has(code) ? undefined : (socket.errored ?? brokenLink('it was cut off')));
+    this.#socket = socket;
+    // A mask keeps proxies from misreading a payload (RFC 6455, 10.3). Under TLS they see none, and zeros cost no time.
+    this.#sender = new Sender(socket, {}, 'encrypted' in socket ? (mask): void => void mask.fill(0) : undefined);
+    this.protocol = protocol;
+    this.canEnd = protocol === 'v5.channel.k8s.io';
+    const receiver = new Receiver(LIMITS);
+    receiver.on('message', (message: Buffer) => this.onBytes(message[0]!, message.subarray(1)));
+    receiver.on('ping', (id: Buffer) => this.#pong(id));
+    receiver.on('pong', (id: Buffer) => this.onPong(Number(id.toString())));
+    receiver.on('error', (error) => this.finish(error));
+    receiver.once('conclude', (code: number) => {
+      this.#sender.close(NORMAL_CLOSE, undefined, true);
+      this.finish(code === NORMAL_CLOSE || code === CLOSE_WITH_NO_CODE ? undefined : brokenLink('it was cut off'));
+    });
+    socket.pause().on('data', (chunk: Buffer) => receiver.write(chunk));
+    socket.once('close', () => {
+      // A reset leaves in the socket what came while the link was paused.
+      const unread = socket.removeAllListeners('data').read() as Buffer | null;
+      if (unread !== null) receiver.write(unread);
+      this.finish(socket.errored ?? brokenLink('it was cut off'));
     });
   }
 
@@ -63,14 +91,21 @@ class WebSocketLink extends Link {
   }
 
   protected write(channel: number, bytes: Uint8Array, done: (error?: Error) => void): void {
-    this.#webSocket.send(Buffer.concat([Uint8Array.of(channel), bytes]), done);
+    this.#sender.send(Buffer.concat([Uint8Array.of(channel), bytes]), { binary: true, fin: true, mask: true }, done);
   }
 
   protected writePing(id: number): void {
-    this.#webSocket.ping(String(id));
+    this.#sender.ping(String(id), true);
   }
 
   protected setFlowing(isFlowing: boolean): void {
-    this.#webSocket[isFlowing ? 'resume' : 'pause']();
+    this.#socket[isFlowing ? 'resume' : 'pause']();
+  }
+
+  /** A server that pings and does not read must not fill the memory with answers. */
+  #pong(id: Buffer): void {
+    if (this.#isPongUnsent) return;
+    this.#isPongUnsent = true;
+    this.#sender.pong(id, true, () => (this.#isPongUnsent = false));
   }
 }
