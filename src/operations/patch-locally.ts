@@ -1,11 +1,11 @@
 import type { Patch } from '../client/options.js';
 import { formatOf } from '../client/patch-format.js';
-import { getOwn } from '../core/data.js';
+import { getOwn, isJsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import type { KubeObjectInput, ReadonlyInput } from '../core/object.js';
 import { BUILT_IN_KINDS, type MergeSchema } from '../kustomize/tables/built-in-kinds.js';
 import { applyStrategicPatch } from '../patch/apply-strategic-patch.js';
-import { applyJsonPatch } from '../patch/json-patch.js';
+import { applyJsonPatchAsServer } from '../patch/json-patch.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
 import type { MergeRules } from '../patch/merge-rules.js';
 
@@ -15,14 +15,18 @@ const BUILT_IN_GROUP =
 
 /**
  * What a patch makes of an object, with no cluster. A strategic patch merges lists as the server does, so it tells ports
- * apart by their number alone.
+ * apart by their number alone. A JSON patch follows the server too, which is looser than RFC 6902 and `applyJsonPatch`.
  *
  * @example
  * patchLocally(deployment, { strategic: { spec: { template: { spec: { containers: [{ name: 'app', image }] } } } } });
  */
 export function patchLocally(object: ReadonlyInput, patch: Patch): KubeObjectInput {
   const format = formatOf(patch);
-  if (format === 'json') return applyJsonPatch(object, patch.json!) as KubeObjectInput;
+  if (format === 'json') {
+    const patched = applyJsonPatchAsServer(object, patch.json!);
+    if (!isJsonObject(patched)) throw new KeelsonError('this JSON patch must leave the object a mapping');
+    return patched as KubeObjectInput;
+  }
   if (format === 'merge') return applyMergePatch(object, patch.merge) as KubeObjectInput;
   const { apiVersion, kind } = object;
   if (!BUILT_IN_GROUP.test(apiVersion)) throw new KeelsonError(`a ${kind} takes no strategic patch; use merge or json`);

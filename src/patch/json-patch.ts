@@ -16,9 +16,24 @@ export function jsonPointer(...steps: (string | number)[]): string {
 
 /** Gives the result of a JSON patch (RFC 6902). A step that fails is an error that names it. */
 export function applyJsonPatch(document: unknown, operations: readonly JsonPatchOperation[]): Json {
+  return patched(document, operations, 'rfc');
+}
+
+/**
+ * Gives what the API server makes of a JSON patch. Unlike RFC 6902, it lets `replace` add a key, counts a negative
+ * index from the end, reads a missing key as null, and writes null for a missing `value`. The whole document can only be
+ * tested or replaced.
+ */
+export function applyJsonPatchAsServer(document: unknown, operations: readonly JsonPatchOperation[]): Json {
+  return patched(document, operations, 'server');
+}
+
+type Dialect = 'rfc' | 'server';
+
+function patched(document: unknown, operations: readonly JsonPatchOperation[], dialect: Dialect): Json {
   const steps = toJson(operations);
   if (!Array.isArray(steps)) throw new KeelsonError('a JSON patch must be a list of operations');
-  const patcher = new JsonPatcher(toJson(document));
+  const patcher = new JsonPatcher(toJson(document), dialect);
   steps.forEach((step, index) => patcher.apply(step, index));
   return patcher.document;
 }
@@ -29,10 +44,12 @@ type Slot = { list: Json[]; index: number } | { object: JsonObject; key: string 
 class JsonPatcher {
   /** The document sits under a key, so that the empty pointer has a container like any other. */
   readonly #root: { document?: Json };
+  readonly #isServer: boolean;
   #operation = '';
   #copied = 0;
 
-  constructor(document: Json) {
+  constructor(document: Json, dialect: Dialect) {
+    this.#isServer = dialect === 'server';
     this.#root = { document };
   }
 
@@ -46,6 +63,12 @@ class JsonPatcher {
     const op = this.#text(step, 'op');
     const path = this.#text(step, 'path');
     this.#operation += ` (${op} ${path})`;
+    if (
+      this.#isServer &&
+      ((path === '' && op !== 'test' && op !== 'replace') || (step['from'] === '' && (op === 'copy' || op === 'move')))
+    ) {
+      this.#fail('names the whole object, which the server can only test or replace');
+    }
 
     switch (op) {
       case 'add':
@@ -57,7 +80,7 @@ class JsonPatcher {
       case 'copy':
         return this.#add(path, this.#copyOf(this.#read(this.#text(step, 'from'))));
       case 'move':
-        if (path.startsWith(`${this.#text(step, 'from')}/`)) this.#fail('moves a value into itself');
+        if (!this.#isServer && path.startsWith(`${this.#text(step, 'from')}/`)) this.#fail('moves a value into itself');
         return this.#add(path, this.#remove(this.#text(step, 'from')));
       case 'test':
         return jsonEqual(this.#read(path), this.#valueOf(step)) ? undefined : this.#fail('found another value');
@@ -76,7 +99,7 @@ class JsonPatcher {
   }
 
   #add(pointer: string, value: Json): void {
-    const slot = this.#slot(pointer);
+    const slot = this.#slot(pointer, { inserts: true });
     if ('object' in slot) setOwn(slot.object, slot.key, value);
     else if (slot.index <= slot.list.length) slot.list.splice(slot.index, 0, value);
     else this.#fail(`is past the end of a list of ${slot.list.length}`);
@@ -90,23 +113,29 @@ class JsonPatcher {
   }
 
   #remove(pointer: string): Json {
-    const value = this.#read(pointer);
     const slot = this.#slot(pointer);
+    const value = valueAt(slot);
+    if (value === undefined) this.#fail(`finds nothing at ${pointer}`);
     if ('object' in slot) delete slot.object[slot.key];
     else slot.list.splice(slot.index, 1);
     return value;
   }
 
   #read(pointer: string): Json {
-    const value = valueAt(this.#slot(pointer));
+    const slot = this.#slot(pointer);
+    const value = valueAt(slot);
+    if (value === undefined && this.#isServer && 'object' in slot) return null;
     return value === undefined ? this.#fail(`finds nothing at ${pointer}`) : value;
   }
 
-  #slot(pointer: string): Slot {
-    if (/^[^/]|~(?![01])/.test(pointer)) this.#fail(`has ${JSON.stringify(pointer)}, which is not a JSON pointer`);
+  #slot(pointer: string, { inserts = false } = {}): Slot {
+    // The server skips whatever stands before the first slash, so to it `spec/replicas` means `/replicas`.
+    if ((this.#isServer ? /^[^/]+$/ : /^[^/]|~(?![01])/).test(pointer))
+      this.#fail(`has ${JSON.stringify(pointer)}, which is not a JSON pointer`);
     let slot: Slot = { object: this.#root, key: 'document' };
     let walked = '';
-    for (const token of pointer.split('/').slice(1)) {
+    const tokens = pointer.split('/').slice(1);
+    for (const [depth, token] of tokens.entries()) {
       const container = valueAt(slot);
       if (isJsonObject(container)) {
         slot = { object: container, key: token.replaceAll('~1', '/').replaceAll('~0', '~') };
@@ -114,6 +143,12 @@ class JsonPatcher {
         this.#fail(`finds no mapping or list at ${walked || 'the root'}`);
       } else if (/^(?:-|0|[1-9]\d*)$/.test(token)) {
         slot = { list: container, index: token === '-' ? container.length : Number(token) };
+      } else if (this.#isServer && /^[+-]?\d+$/.test(token)) {
+        // To `add`, -1 is the place after the last item.
+        const end = container.length + (inserts && depth === tokens.length - 1 ? 1 : 0);
+        const index = Number(token) + (Number(token) < 0 ? end : 0);
+        if (index < 0) this.#fail(`is before the start of a list of ${container.length}`);
+        slot = { list: container, index };
       } else {
         this.#fail(`needs an index for the list at ${walked || 'the root'}`);
       }
@@ -127,8 +162,9 @@ class JsonPatcher {
     return typeof text === 'string' ? text : this.#fail(`needs a string "${field}"`);
   }
 
-  #valueOf({ value }: JsonObject): Json {
-    return value === undefined ? this.#fail('needs a "value"') : value;
+  #valueOf({ op, value }: JsonObject): Json {
+    if (value !== undefined) return value;
+    return this.#isServer && op !== 'test' ? null : this.#fail('needs a "value"');
   }
 
   #fail(problem: string): never {

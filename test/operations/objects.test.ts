@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
+import { isKeelsonError } from '../../src/core/errors.js';
 import { createManifests, replaceManifests } from '../../src/entry/apply.js';
 import {
   canI,
@@ -71,6 +72,46 @@ test('a strategic patch gives locally what it gives on the server', async () => 
   expect(() =>
     patchLocally(live, { strategic: { spec: { template: { spec: { containers: [{ image: 'b' }] } } } } }),
   ).toThrow('at spec.template.spec.containers: each item needs its merge key "name"');
+});
+
+test('a JSON patch gives locally what it gives on the server, or fails where that fails', async () => {
+  const kube = await freshClient();
+  const spec = { a: 1, none: null, list: [1, null, { a: 2 }, [3]], map: { a: [], '': 4, 'a/b': 5, '~2': 6, 0: 7 } };
+  const live = await kube.create(named(Widget, 'w', { spec }));
+  const token = fc.constantFrom('a', 'new', '', '-', '0', '1', '2', '3', '4', '5', '-1', '-4', '-5', '-6', '01', '+1');
+  const pointer = fc
+    .tuple(
+      fc.constantFrom('/spec', '/spec/list', '/spec/list', '/spec/map', '/spec/none', '/spec/map/a', 'x/spec'),
+      fc.array(fc.oneof({ arbitrary: token, weight: 9 }, fc.constantFrom('a~1b', '~2', '-0')), { maxLength: 2 }),
+    )
+    .map(([start, tokens]) => [start, ...tokens].join('/'));
+  const operation = fc.record(
+    {
+      op: fc.constantFrom('add', 'remove', 'replace', 'copy', 'move', 'test'),
+      path: pointer,
+      from: pointer,
+      value: fc.constantFrom(1, null, [], [3], { a: 2 }, { a: null }, {}),
+    },
+    { requiredKeys: ['op', 'path', 'from'], noNullPrototype: true },
+  );
+  const outcomeOf = async (patch) => {
+    try {
+      return (await patch()).spec ?? null;
+    } catch (error) {
+      if (!isKeelsonError(error)) throw error;
+      return 'refused';
+    }
+  };
+  await fc.assert(
+    fc.asyncProperty(fc.array(operation, { minLength: 1, maxLength: 2 }), async (json) => {
+      expect(await outcomeOf(() => patchLocally(live, { json }))).toEqual(
+        await outcomeOf(() => kube.patch(live, { json, dryRun: true })),
+      );
+    }),
+    seeded(400),
+  );
+  expect(() => patchLocally(live, { json: [{ op: 'add', path: '', value: {} }] })).toThrow('names the whole object');
+  expect(() => patchLocally(live, { json: [{ op: 'replace', path: '', value: [] }] })).toThrow('a mapping');
 });
 
 test('images, labels, restarts and scaling change only what they name', async () => {

@@ -30,6 +30,10 @@ describe('JSON patch', () => {
     [{ op: 'add', path: '/__proto__/x', value: 1 }, '(add /__proto__/x) finds no mapping or list at /__proto__'],
     [{ op: 'add', path: '/a/2', value: 1 }, '(add /a/2) is past the end of a list of 1'],
     [{ op: 'move', from: '/a', path: '/a/0' }, '(move /a/0) moves a value into itself'],
+    [{ op: 'replace', path: '/b', value: 1 }, '(replace /b) finds nothing'],
+    [{ op: 'remove', path: '/a/-1' }, '(remove /a/-1) needs an index'],
+    [{ op: 'test', path: '/b', value: null }, '(test /b) finds nothing'],
+    [{ op: 'add', path: '/b' }, '(add /b) needs a "value"'],
   ])('names the operation that fails: %j', (operation, message) => {
     expect(() => applyJsonPatch({ a: [0] }, [operation])).toThrow(`JSON patch operation 1 ${message}`);
   });
