@@ -10,6 +10,7 @@ import { Transport } from '../transport/transport.js';
 import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
 import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
+import { upgradeTermsOf } from './link-request.js';
 import { isSecretsPath, secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
 
@@ -67,6 +68,8 @@ export class Requester {
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {
+    const terms = upgradeTermsOf(request);
+    if (terms !== undefined) return terms.onLink(await this.#openLink(request, terms.upgrade)) as Reply;
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const { headers, text } = await this.#send(request, scope.signal, false);
@@ -99,7 +102,7 @@ export class Requester {
   }
 
   /** The timeout ends with the upgrade, and the signal lasts as long as the link. */
-  async openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
+  async #openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     const release = (): void => scope.release();
     try {

@@ -2,8 +2,6 @@ import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import type { Upgrade } from '../transport/contract.js';
-import type { Link } from '../transport/link.js';
 import { isMissingPath, reworded } from './api-error.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
@@ -186,11 +184,6 @@ export class UntypedClient {
   stream(request: StreamRequest): AsyncGenerator<Uint8Array, void> {
     checkOptionsOf('stream', request);
     return this.#shared.requester.stream(request);
-  }
-
-  /** For `pods/`. It is no part of `Client`, whose types need none of Node's. */
-  openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
-    return this.#shared.requester.openLink(request, upgrade);
   }
 
   with(options: DerivedClientOptions): UntypedClient {

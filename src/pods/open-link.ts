@@ -1,7 +1,7 @@
 import type { ApiResource, Client } from '../client/client.js';
+import { requestLink } from '../client/link-request.js';
 import type { RawRequest } from '../client/options.js';
 import { objectPath } from '../client/paths.js';
-import type { UntypedClient } from '../client/untyped-client.js';
 import { isApiError, isNetworkError } from '../core/errors.js';
 import type { Pod } from '../kinds/core/v1.js';
 import { type Upgrade, UpgradeMismatch } from '../transport/contract.js';
@@ -22,12 +22,14 @@ export function podPath({ metadata }: Pod, subresource: string): string {
  * Opens a link in the first of these ways that is granted. A WebSocket is a GET and SPDY a POST, and many a Role allows
  * only the second, while many a proxy passes only the first. Nothing has run when a way is refused.
  */
-export async function openLink(kube: Client, request: RawRequest, ways: readonly Upgrade[]): Promise<Link> {
+export async function openLink(kube: Client, request: RawRequest, offered: readonly Upgrade[]): Promise<Link> {
+  // Bun replaces `ws` with a module that cannot read frames from a connection of ours.
+  const ways = 'Bun' in globalThis ? offered.filter(({ streams }) => streams !== undefined) : offered;
   const refusals: unknown[] = [];
   for (const way of ways) {
     try {
       const method = way.streams === undefined ? 'GET' : 'POST';
-      return await (kube as unknown as UntypedClient).openLink({ ...request, method, accept: '*/*' }, way);
+      return await requestLink(kube, { ...request, method, accept: '*/*' }, way);
     } catch (error) {
       if (!mayBeAboutTheWay(error, way)) throw error;
       refusals.push(error);

@@ -5,7 +5,7 @@ import { runInNewContext } from 'node:vm';
 import { expect, test, vi } from 'vitest';
 
 import { freshClient } from '../support/cluster.js';
-import { ConfigMap } from '../support/objects.js';
+import { ConfigMap, named } from '../support/objects.js';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
@@ -37,4 +37,20 @@ test.each(['discover', 'resolve', 'openApi', 'find'])('%s refuses an option that
   const kube = await freshClient();
   const first = { discover: [], openApi: ['v1'] }[verb] ?? [ConfigMap];
   await expect(kube[verb](...first, { signall: 1 })).rejects.toThrow(`${verb} has no option "signall"`);
+});
+
+test("warningPrefix goes in front of a derived client's warnings, and of no other's", async () => {
+  const warned = [];
+  const kube = await freshClient({ onWarning: (message) => warned.push(message) });
+  const inFile = kube.with({ warningPrefix: 'app.yaml: ' });
+  const clients = { a: inFile, b: inFile.with({ warningPrefix: 'b: ' }), c: inFile.with({ as: undefined }), d: kube };
+  for (const [name, client] of Object.entries(clients)) {
+    await client.create(named(ConfigMap, name, { [name]: 1 }), { fieldValidation: 'Warn' });
+  }
+  expect(warned).toEqual([
+    'app.yaml: unknown field "a"',
+    'app.yaml: b: unknown field "b"',
+    'app.yaml: unknown field "c"',
+    'unknown field "d"',
+  ]);
 });
