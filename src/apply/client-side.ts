@@ -1,27 +1,39 @@
 import type { Patch } from '../client/options.js';
 import { formatPath, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { valueAt, withValueAt } from '../core/field-path.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { conflictsBetween } from '../patch/conflicts.js';
 import { threeWayMergePatch } from '../patch/merge-patch.js';
 import type { MergeRules } from '../patch/merge-rules.js';
 import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
+import { staysAggregated } from './aggregated-role.js';
 import { LAST_APPLIED, lastAppliedTo } from './last-applied.js';
+import { withOthersReplicas } from './replicas.js';
+import { withServiceAccountSpeltOut } from './service-account.js';
 import { isSecret, mendSecretPatch } from './string-data.js';
 
 /** The patch of a client-side apply, or `undefined` if there is nothing to send. A custom kind has no `rules`. */
 export function clientSidePatch(
-  modified: KubeObjectInput,
+  object: KubeObjectInput,
   live: KubeObject,
   { rules, overwrite }: { rules: MergeRules | undefined; overwrite: boolean },
 ): Patch | undefined {
-  const versions = { original: lastAppliedTo(live), modified, live };
+  const original = lastAppliedTo(live);
+  const wasApplied = (path: readonly string[]): boolean => valueAt(original, path) !== undefined;
+  const { modified: scaled, resets } = withOthersReplicas(object, original, live);
+  let modified = withServiceAccountSpeltOut(scaled, live, { wasApplied, none: null });
+  if (staysAggregated(object, live, wasApplied)) modified = { ...modified, rules: live['rules'] ?? null };
+
+  const versions = { original, modified, live };
   let patch = rules === undefined ? threeWayMergePatch(versions) : threeWayStrategicPatch(versions, rules);
   if (isSecret(live)) patch = mendSecretPatch(patch, versions);
   if (Object.keys(patch).length === 0) return undefined;
-  if (rules === undefined) return { merge: patch };
-  if (!overwrite) refuseOverwrite(patch, versions.original ?? {}, live, rules);
-  return { strategic: patch };
+  if (rules !== undefined && !overwrite) refuseOverwrite(patch, original ?? {}, live, rules);
+  // An autoscaler may set the count between the read and this patch.
+  if (resets && !object.metadata.resourceVersion)
+    patch = withValueAt(patch, ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
+  return rules === undefined ? { merge: patch } : { strategic: patch };
 }
 
 /** kubectl counts its own annotation among what has changed since the last apply, so it refuses any edit to a file. */

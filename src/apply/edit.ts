@@ -38,7 +38,8 @@ const HEADER = /^(?:# Edit the objects below.*\r?\n)?(?:# error: .*\r?\n)*/;
 
 /**
  * Lets a user edit objects that were read, as text, and sends only what changed. It gives an outcome for each object
- * that was saved. It rejects if the user gives up after a mistake, or if the server refuses for another reason.
+ * that was saved. It rejects if the user gives up after a mistake, if the edit would undo what another writer changed
+ * meanwhile, or if the server refuses for another reason.
  *
  * @example
  * await edit(kube, [await kube.get(Secret, { name: 'db' })], { decode: true, editor: openInEditor });
@@ -86,7 +87,7 @@ class EditSession {
   readonly #kube: Client;
   readonly #options: EditOptions;
   readonly #rules: MergeRulesSource;
-  /** By identity. `shown` is what the text held when the object was last saved, or first shown. */
+  /** By identity. `live` is the object as it was read, and `shown` is what the text held at the last save, or at first. */
   readonly #objects: Map<string, { live: KubeObject; shown: KubeObjectInput }>;
 
   constructor(kube: Client, objects: readonly KubeObject[], options: EditOptions) {
@@ -151,7 +152,7 @@ class EditSession {
     if (subresource === undefined && !jsonEqual(before, wanted) && !jsonEqual(stored, wanted)) {
       this.#options.onWarning?.(`${qualifiedName(object)}: its status can only be edited as a subresource`);
     }
-    this.#objects.set(identityOf(edited), { live: object, shown: edited });
+    this.#objects.set(identityOf(edited), { ...known, shown: edited });
     this.outcomes.push({ action: 'edited', object });
     this.#options.onOutcome?.(this.outcomes.at(-1)!);
   }

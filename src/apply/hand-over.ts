@@ -12,7 +12,7 @@ export const SERVER_SIDE_MANAGER: string = 'kubectl';
 /** It owns that annotation, which the next server-side apply would otherwise remove. */
 export const ANNOTATION_KEEPER: string = 'kubectl-last-applied';
 
-const ANNOTATION_PATH = ['metadata', 'annotations', LAST_APPLIED];
+export const ANNOTATION_PATH: readonly string[] = ['metadata', 'annotations', LAST_APPLIED];
 
 /**
  * Gives the fields of client-side applies to the manager that has just applied server-side. It says whether there were

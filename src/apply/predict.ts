@@ -1,7 +1,7 @@
 import type { KubeObject } from '../core/object.js';
-import { applyMergePatch, threeWayMergePatch } from '../patch/merge-patch.js';
+import { applyMergePatch } from '../patch/merge-patch.js';
 import { groupKindOf } from './apply-set.js';
-import { lastAppliedTo } from './last-applied.js';
+import { clientSidePatch } from './client-side.js';
 import type { RunContext } from './run.js';
 import { servedKindOf } from './served-kind.js';
 
@@ -14,6 +14,6 @@ export async function predict(
   const { name, namespace } = modified.metadata;
   const live = served && (await kube.find(served, { name, namespace, signal }));
   if (live === undefined) return undefined;
-  const patch = threeWayMergePatch({ original: lastAppliedTo(live), modified, live });
-  return { live, object: applyMergePatch(live, patch) as KubeObject };
+  const patch = clientSidePatch(modified, live, { rules: undefined, overwrite: true });
+  return { live, object: applyMergePatch(live, patch?.merge ?? {}) as KubeObject };
 }

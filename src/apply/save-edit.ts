@@ -1,15 +1,24 @@
 import type { Client } from '../client/client.js';
 import type { MergeRulesSource } from '../client/merge-rules-source.js';
+import { refuseNamesake } from '../client/namesake.js';
 import type { WriteOptions } from '../client/options.js';
-import { jsonEqual, type JsonObject } from '../core/data.js';
+import { untilNoConflict } from '../client/retry-on-conflict.js';
+import { formatPath, type Json, jsonEqual, type JsonObject } from '../core/data.js';
+import { ApiError } from '../core/errors.js';
+import { withValueAt } from '../core/field-path.js';
+import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { createMergePatch } from '../patch/merge-patch.js';
+import { applyStrategicPatch } from '../patch/apply-strategic-patch.js';
+import { applyMergePatch, createMergePatch } from '../patch/merge-patch.js';
+import type { MergeRules } from '../patch/merge-rules.js';
 import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
-import { retryingConflicts } from './conflicts.js';
+import { undoneChanges } from '../patch/undone-changes.js';
+import { withoutLeftoverAlias } from './service-account.js';
 
 /**
- * Sends what differs between an object as it was shown and as it was edited, so that what others changed meanwhile
- * stays. It gives the stored object, or `undefined` if nothing differs.
+ * Sends what differs between an object as it was shown and as it was edited. It gives the stored object, or `undefined`
+ * if nothing differs. `live` is the object as it was read for the editor. What others have changed since then stays:
+ * the patch is tied to a version that it has been checked against, and is a `Conflict` if it would undo their change.
  */
 export async function saveEdit(
   kube: Client,
@@ -18,27 +27,38 @@ export async function saveEdit(
 ): Promise<KubeObject | undefined> {
   if (jsonEqual(shown, edited)) return undefined;
   const merging = await rules.of(shown);
+  const modified = withoutLeftoverAlias(edited, shown);
   const patch =
     merging === undefined
-      ? createMergePatch(shown, edited)
-      : threeWayStrategicPatch({ original: shown, modified: edited, live: shown }, merging);
+      ? createMergePatch(shown, modified)
+      : threeWayStrategicPatch({ original: shown, modified, live: shown }, merging);
   if (Object.keys(patch).length === 0) return undefined;
 
-  // With the uid, the server refuses to patch a namesake that has taken the object's place.
-  const metadata: JsonObject = { ...(patch['metadata'] as JsonObject | undefined), uid: live.metadata.uid };
-  const body = { ...patch, metadata };
-  return retryingConflicts(
-    () => kube.patch(live, { ...write, ...(merging === undefined ? { merge: body } : { strategic: body }) }),
-    // A patch that replaces a merged list is tied to a version, which any new status outdates.
-    async (conflict) => {
+  let { resourceVersion } = live.metadata;
+  const pinned = (): JsonObject => withValueAt(patch, ['metadata', 'resourceVersion'], resourceVersion);
+  return untilNoConflict(write.signal, async (conflict) => {
+    if (conflict !== undefined) {
       const current = await kube.get(live, { subresource: write.subresource, signal: write.signal });
-      if (!haveSameSettings(current, live)) throw conflict;
-      metadata['resourceVersion'] = current.metadata.resourceVersion;
-    },
-  );
+      refuseNamesake(live, current);
+      if (current.metadata.resourceVersion === resourceVersion) throw conflict;
+      resourceVersion = current.metadata.resourceVersion;
+      refuseUndoing(pinned(), shown, current, merging);
+    }
+    return () =>
+      kube.patch(live, { ...write, ...(merging === undefined ? { merge: pinned() } : { strategic: pinned() }) });
+  });
 }
 
-function haveSameSettings(...objects: [KubeObject, KubeObject]): boolean {
-  const [a, b] = objects.map(({ status: _status, metadata: { uid }, ...settings }) => ({ uid, ...settings }));
-  return jsonEqual(a, b);
+function refuseUndoing(
+  patch: JsonObject,
+  shown: KubeObjectInput,
+  current: KubeObject,
+  rules: MergeRules | undefined,
+): void {
+  const patched = rules === undefined ? applyMergePatch(current, patch) : applyStrategicPatch(current, patch, rules);
+  const fields = undoneChanges([shown as Json, current as Json, patched], rules).map(formatPath);
+  if (fields.length === 0) return;
+  const problem = `the edit would undo another writer's change to ${fields.join(', ')}`;
+  const message = `${qualifiedName(current)} has been modified since it was read, and ${problem}`;
+  throw new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });
 }

@@ -2,10 +2,12 @@ import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { ServerSideApplyOptions } from '../client/options.js';
 import { type ApiError, isApiError } from '../core/errors.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import type { KubeObject, KubeObjectInput, ManagedFieldsEntry } from '../core/object.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
-import { takeOverClientSideFields } from './hand-over.js';
+import { staysAggregated } from './aggregated-role.js';
+import { ANNOTATION_PATH, takeOverClientSideFields } from './hand-over.js';
 import { appliedBy, managersOf, ownedAt } from './managed-fields.js';
+import { withServiceAccountSpeltOut } from './service-account.js';
 import { isSecret, keysThatLeft, removalOf } from './string-data.js';
 
 /**
@@ -14,11 +16,16 @@ import { isSecret, keysThatLeft, removalOf } from './string-data.js';
  */
 export async function applyServerSide(
   kube: Client,
-  object: KubeObjectInput,
+  given: KubeObjectInput,
   live: KubeObject | undefined,
   { onHandOverRefused, ...options }: ServerSideApplyOptions & { onHandOverRefused?: (error: ApiError) => void },
 ): Promise<KubeObject> {
-  if (options.subresource !== undefined) return kube.serverSideApply(object, options);
+  if (options.subresource !== undefined) return kube.serverSideApply(given, options);
+
+  const own = live && appliedBy(live, options.fieldManager);
+  const wasApplied = (path: readonly string[]): boolean => ownedAt(own, path) !== undefined;
+  const object = live && staysAggregated(given, live, wasApplied) ? withRulesKept(given, live, own) : given;
+  const speltOut = live ? withServiceAccountSpeltOut(object, live, { wasApplied, none: '' }) : object;
 
   const left = live !== undefined && isSecret(live) ? keysLeftBehind(object, live, options.fieldManager) : [];
   if (left.length > 0) {
@@ -29,10 +36,11 @@ export async function applyServerSide(
     await kube.patch(live!, { merge, fieldManager: options.fieldManager, signal: options.signal });
   }
 
-  const applied = await kube.serverSideApply(object, options);
+  const applied = await kube.serverSideApply(speltOut, options);
   if (options.dryRun === true) return applied;
   try {
-    if (!(await takeOverClientSideFields(kube, applied, options))) return applied;
+    // Another apply removes what only client-side applies listed, and lets go of the fields that were spelt out.
+    if (!(await takeOverClientSideFields(kube, applied, options)) && speltOut === object) return applied;
     // A version that the file pins has been checked, and is no longer current.
     const metadata = { ...object.metadata, resourceVersion: undefined };
     return await kube.serverSideApply({ ...object, metadata }, options);
@@ -46,6 +54,16 @@ export async function applyServerSide(
 /** Whether the server refused a server-side apply because other managers own some of its fields. */
 export function isOwnershipConflict(error: unknown): boolean {
   return isApiError(error, 'Conflict') && hasCause(error, 'FieldManagerConflict');
+}
+
+/**
+ * Leaves the `rules` of an aggregated role to the controller that owns them. Where this manager is their only owner, or
+ * will be after taking over from client-side apply, leaving them out would remove them, so it sends the live ones.
+ */
+function withRulesKept(role: KubeObjectInput, live: KubeObject, own: ManagedFieldsEntry | undefined): KubeObjectInput {
+  const { rules: _rules, ...rest } = role;
+  const others = managersOf(live).filter((entry) => entry !== own && !ownedAt(entry, ANNOTATION_PATH));
+  return others.some((entry) => ownedAt(entry, ['rules'])) ? rest : { ...rest, rules: live['rules'] };
 }
 
 /** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */

@@ -4,6 +4,7 @@ import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { restartRollout, rolloutStatus } from '../operations/rollout.js';
+import { DeadlineRechecks } from '../watch/progress-deadline.js';
 import { watch } from '../watch/watch.js';
 import { changeEach, type ChangeFlags, type Changer, writeOptionsOf } from './change-each.js';
 import { Printer } from './output.js';
@@ -40,7 +41,10 @@ export async function runStatus(words: string[], flags: StatusFlags): Promise<vo
 
 /** Prints a line for each state of the object, until its rollout is done. */
 async function follow(kube: Client, first: KubeObject, flags: StatusFlags): Promise<void> {
+  const scope = new AbortScope();
+  const rechecks = new DeadlineRechecks((error) => scope.abort(error));
   const isLast = (object: KubeObject): boolean => {
+    if (flags.watch) rechecks.schedule(object, () => rolloutStatus(object));
     checkRevision(object, flags.revision);
     const { done, message } = rolloutStatus(object);
     print(`${message}\n`);
@@ -48,7 +52,6 @@ async function follow(kube: Client, first: KubeObject, flags: StatusFlags): Prom
   };
   if (!flags.watch && isLast(first)) return;
 
-  const scope = new AbortScope();
   scope.abortAfter(flags.timeout ?? Infinity, () => new TimeoutError('timed out waiting for the rollout to finish'));
   try {
     // The watch of an object that has gone since it was read would wait for a namesake.
@@ -61,6 +64,7 @@ async function follow(kube: Client, first: KubeObject, flags: StatusFlags): Prom
     }
     scope.signal.throwIfAborted();
   } finally {
+    rechecks.release();
     scope.release();
   }
 }

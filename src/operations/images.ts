@@ -1,20 +1,11 @@
-import { getOwn, isJsonObject, type Json, type JsonObject } from '../core/data.js';
+import { getOwn, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { valueAt, withValueAt } from '../core/field-path.js';
 import { qualifiedName } from '../core/kind.js';
 import type { ReadonlyInput, UntypedFields } from '../core/object.js';
+import { podSpecPathOf } from '../core/pod-spec.js';
 import { didYouMean } from '../core/suggest.js';
 
-const TEMPLATE = ['spec', 'template', 'spec'];
-const POD_SPECS: Record<string, string[]> = {
-  'v1 Pod': ['spec'],
-  'v1 ReplicationController': TEMPLATE,
-  'apps/v1 DaemonSet': TEMPLATE,
-  'apps/v1 Deployment': TEMPLATE,
-  'apps/v1 ReplicaSet': TEMPLATE,
-  'apps/v1 StatefulSet': TEMPLATE,
-  'batch/v1 Job': TEMPLATE,
-  'batch/v1 CronJob': ['spec', 'jobTemplate', ...TEMPLATE],
-};
 const LISTS = ['initContainers', 'containers'];
 
 /**
@@ -41,7 +32,7 @@ export function imagePatch(
     patch[field] = changed;
   }
   if (Object.keys(patch).length === 0) return undefined;
-  return pathToPodSpec(workload).reduceRight((inner, field) => ({ [field]: inner }), patch);
+  return withValueAt({}, pathToPodSpec(workload), patch);
 }
 
 export function checkImages(workload: ReadonlyInput, images: Readonly<Record<string, string>>): void {
@@ -60,22 +51,20 @@ export function containerNamesOf(workload: ReadonlyInput): string[] {
 }
 
 function containerListsOf(workload: ReadonlyInput): [field: string, { name: string; image?: string }[]][] {
-  const inside = (value: Json | undefined, field: string): Json | undefined =>
-    isJsonObject(value) ? value[field] : undefined;
-  const podSpec = pathToPodSpec(workload).reduce(inside, workload as unknown as Json);
+  const podSpec = valueAt(workload, pathToPodSpec(workload));
   return LISTS.map((field) => {
-    const list = inside(podSpec, field);
+    const list = valueAt(podSpec, [field]);
     return [
       field,
       (Array.isArray(list) ? list : []).filter(
-        (each): each is { name: string } => typeof inside(each, 'name') === 'string',
+        (each): each is { name: string } => typeof valueAt(each, ['name']) === 'string',
       ),
     ];
   });
 }
 
-function pathToPodSpec(workload: ReadonlyInput): string[] {
-  const path = POD_SPECS[`${workload.apiVersion} ${workload.kind}`];
+function pathToPodSpec(workload: ReadonlyInput): readonly string[] {
+  const path = podSpecPathOf(workload);
   if (path === undefined) throw new KeelsonError(`${qualifiedName(workload)} is no Pod, and has no template for one`);
   return path;
 }

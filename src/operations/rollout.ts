@@ -6,6 +6,7 @@ import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
 import type { DaemonSet, Deployment, StatefulSet } from '../kinds/apps/v1.js';
+import { deadlineDoubtMs } from '../watch/progress-deadline.js';
 
 /** How far a rollout has come. */
 export interface RolloutStatus {
@@ -31,7 +32,7 @@ export function rolloutStatus(workload: DeepReadonly<ObjectBase>): RolloutStatus
       `${qualifiedName(workload)} has no rollout to follow, since its strategy is not RollingUpdate`,
     );
   const noun = kind === 'DaemonSet' ? 'daemon set' : kind.toLowerCase();
-  if ((status?.observedGeneration ?? 0) < (workload.metadata.generation ?? 1))
+  if ((status?.observedGeneration ?? 0) < (workload.metadata.generation ?? 1) || deadlineDoubtMs(workload) > 0)
     return { done: false, message: `Waiting for ${noun} spec update to be observed...` };
   if (kind === 'StatefulSet') return ofStatefulSet(workload as StatefulSet);
 

@@ -4,6 +4,7 @@ import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { type Change, keyOf } from './ledger.js';
+import type { DeadlineRechecks } from './progress-deadline.js';
 import { whyNotReady, whyStillThere } from './readiness.js';
 import { getsReadyCondition } from './ready-condition.js';
 
@@ -60,13 +61,15 @@ export class PresenceGoal implements Goal {
   readonly #isSelection: boolean;
   readonly #whyNot: Judge;
   readonly #atLeast: number;
+  readonly #rechecks: DeadlineRechecks;
   readonly #objects = new Map<string, KubeObject>();
   readonly #obstacles: Obstacles;
 
-  constructor(isSelection: boolean, whyNot: Judge, atLeast: number) {
+  constructor(isSelection: boolean, whyNot: Judge, atLeast: number, rechecks: DeadlineRechecks) {
     this.#isSelection = isSelection;
     this.#whyNot = whyNot;
     this.#atLeast = atLeast;
+    this.#rechecks = rechecks;
     this.#obstacles = new Obstacles(isSelection);
   }
 
@@ -75,6 +78,8 @@ export class PresenceGoal implements Goal {
       const key = keyOf(entry);
       if (type === 'DELETED') this.#objects.delete(key);
       else this.#objects.set(key, entry.object);
+      if (type === 'DELETED') this.#rechecks.cancel(entry.object);
+      else this.#rechecks.schedule(entry.object, () => this.#whyNot(entry.object));
       this.#obstacles.set(key, entry.object, 'the test has not returned');
       const reason = type === 'DELETED' ? undefined : await this.#whyNot(entry.object);
       if (reason === undefined) this.#obstacles.reasons.delete(key);

@@ -1,5 +1,6 @@
 import { splitApiVersion } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
+import { deadlineDoubtMs } from './progress-deadline.js';
 
 /** Why an object is not ready. If it has `failed`, waiting will not help. */
 export interface NotReady {
@@ -70,6 +71,7 @@ export function whyNotReady(
   if (observed < generation || (rule === undefined && (ready?.observedGeneration ?? generation) < generation)) {
     return { reason: 'its controller has not seen the latest change' };
   }
+  if (deadlineDoubtMs(object) > 0) return { reason: 'it has made no progress since the latest change' };
   if (rule !== undefined) return rule(progress);
   return ready === undefined && !getsReadyCondition ? undefined : awaitCondition(progress, 'Ready');
 }

@@ -8,6 +8,7 @@ import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selector.js';
 import { DeletionGoal, type Goal, judgeOf, PresenceGoal, type Test } from './goals.js';
+import { DeadlineRechecks } from './progress-deadline.js';
 import { Watcher } from './watcher.js';
 
 /** What `waitFor` takes. */
@@ -97,10 +98,11 @@ export async function waitFor(
   const title = named === undefined ? `the selected ${kind} objects` : qualifiedName(named);
 
   const scope = new AbortScope(signal, kube.closed);
+  const rechecks = new DeadlineRechecks((error) => scope.abort(error));
   const goal =
     until === 'deleted'
       ? new DeletionGoal(isSelection, metadata?.uid)
-      : new PresenceGoal(isSelection, judgeOf(kube, until, scope.signal), atLeast);
+      : new PresenceGoal(isSelection, judgeOf(kube, until, scope.signal), atLeast, rechecks);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
   const watcher = Watcher.of(kube, named ?? target, terms);
   scope.abortAfter(timeoutMs, () => {
@@ -113,6 +115,7 @@ export async function waitFor(
     if (goal instanceof DeletionGoal) return undefined;
     return isSelection ? goal.objects() : goal.objects()[0];
   } finally {
+    rechecks.release();
     scope.release();
   }
 }

@@ -35,7 +35,7 @@ test.each([
   );
   const [outcome] = await edit(recording, [live], { editor: editorOf(change).editor });
   const [[format, changed]] = Object.entries(patch);
-  expect(sent).toEqual([{ [format]: { ...changed, metadata: { uid: live.metadata.uid } } }]);
+  expect(sent.at(-1)).toEqual({ [format]: { ...changed, metadata: { resourceVersion: expect.any(String) } } });
   expect(outcome.object.metadata.labels.theirs).toBe('x');
 });
 
@@ -141,4 +141,68 @@ test.each([ConfigMap, Widget])('a $kind that was made anew during the edit is sp
     /uid/i,
   );
   expect(await kube.get(object)).toEqual(namesake);
+});
+
+const env = (...names) => names.map((name) => ({ name, value: `of-${name}` }));
+const app = (fields) => ({ spec: { template: { spec: { containers: [{ name: 'app', ...fields }] } } } });
+const web = deployment('web', [{ name: 'app', image: 'app:1', args: ['one', 'two'], env: env('A', 'B', 'C') }]);
+const widget = named(Widget, 'w', { spec: { size: 1, users: ['dev', 'revoked'], tls: { mode: 'lax' } } });
+const reordered = { '$setElementOrder/env': ['C', 'B', 'A'].map((name) => ({ name })) };
+
+test.each([
+  ['spec.users', widget, { merge: { spec: { users: ['dev'] } } }, replace('- dev', '- ops')],
+  ['spec.size', widget, { merge: { spec: { size: 5 } } }, replace('size: 1', 'size: 2')],
+  ['spec.tls.mode', widget, { merge: { spec: { tls: { mode: 'strict' } } } }, replace(/ {2}tls:\n.*\n/, '')],
+  ['app.args', web, { strategic: app({ args: ['one'] }) }, replace('- one', '- first')],
+  ['env.B.name', web, { strategic: app({ env: [{ name: 'B', $patch: 'delete' }] }) }, replace('of-B', 'new')],
+  ['app.env', web, { strategic: app(reordered) }, replace('of-B', 'new')],
+])('an edit that would undo a change to %s is a conflict', async (field, object, theirs, change) => {
+  const kube = await freshClient();
+  const live = await kube.create(object);
+  const changed = await kube.patch(live, theirs);
+  await expect(edit(kube, [live], { editor: editorOf(change).editor })).rejects.toMatchObject({
+    reason: 'Conflict',
+    message: expect.stringContaining(field),
+  });
+  expect(await kube.get(live)).toEqual(changed);
+});
+
+test('an edit of a merged list keeps the items that another writer added, changed and removed', async () => {
+  const kube = await freshClient();
+  const live = await kube.create(web);
+  const theirs = [{ name: 'A', value: 'theirs' }, { name: 'C', $patch: 'delete' }, ...env('D')];
+  await kube.patch(live, { strategic: app({ env: theirs }) });
+  const [{ object }] = await edit(kube, [live], { editor: editorOf(replace('of-B', 'ours')).editor });
+  expect(object.spec.template.spec.containers[0].env.map(({ value }) => value)).toEqual(['theirs', 'of-D', 'ours']);
+});
+
+test('a change that lands just before the patch, or that an earlier save merged, is not undone', async () => {
+  const kube = await freshClient();
+  const revoke = (live) => kube.patch(live, { merge: { spec: { users: ['dev'] } } });
+  const live = await kube.create(widget);
+  const writers = [() => kube.patch(live, { merge: { spec: { size: 3 } } }), () => revoke(live)];
+  const raced = intercepted(kube, ['patch'], (_, call) => Promise.resolve(writers.shift()?.()).then(call));
+  await expect(edit(raced, [live], { editor: editorOf(replace('- dev', '- ops')).editor })).rejects.toThrow('undo');
+
+  const objects = [await kube.create(named(Widget, 'second', { spec: widget.spec })), await kube.create(web)];
+  await revoke(objects[0]);
+  const { editor } = editorOf(
+    (text) => text.replace('size: 1', 'size: 2').replace('replicas: 1', 'replicas: -1'),
+    replace('- dev', '- ops'),
+  );
+  await expect(edit(kube, objects, { editor })).rejects.toThrow('spec.users');
+  expect((await kube.get(objects[0])).spec).toMatchObject({ size: 2, users: ['dev'] });
+});
+
+test('removing serviceAccountName removes its alias, but not the reverse', async () => {
+  const kube = await freshClient();
+  await kube.create(web);
+  const live = await kube.patch(web, { merge: { spec: { template: { spec: { serviceAccountName: 'admin' } } } } });
+  for (const [field, left] of [
+    ['serviceAccount', 'admin'],
+    ['serviceAccountName', undefined],
+  ]) {
+    const [{ object }] = await edit(kube, [live], { editor: editorOf(replace(`${field}: admin`, '')).editor });
+    expect(object.spec.template.spec.serviceAccountName).toBe(left);
+  }
 });

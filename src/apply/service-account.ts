@@ -1,0 +1,38 @@
+// A PodSpec's `serviceAccount` is a deprecated alias of `serviceAccountName`. The server fills in each from the other,
+// so a write that removes only one of them removes nothing, and the Pods keep the account's rights.
+import { isJsonObject } from '../core/data.js';
+import { valueAt, withValueAt } from '../core/field-path.js';
+import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { podSpecPathOf } from '../core/pod-spec.js';
+
+const NAME = 'serviceAccountName';
+const ALIAS = 'serviceAccount';
+
+/**
+ * Gives the object with both fields spelt out, if the live account would otherwise outlast the apply. `wasApplied`
+ * says whether the previous apply set a field. `none` removes one: `null` in a patch, and `''` in a server-side apply.
+ */
+export function withServiceAccountSpeltOut(
+  object: KubeObjectInput,
+  live: KubeObject,
+  { wasApplied, none }: { wasApplied: (path: readonly string[]) => boolean; none: null | '' },
+): KubeObjectInput {
+  const path = podSpecPathOf(object);
+  const spec = path && valueAt(object, path);
+  if (path === undefined || !isJsonObject(spec) || spec[NAME]) return object;
+  if (![NAME, ALIAS].some((field) => spec[field] !== undefined || wasApplied([...path, field]))) return object;
+
+  const [wanted, held] = [spec[ALIAS] || none, valueAt(live, [...path, NAME])];
+  // Admission gives `default` to a Pod that names no account, and a Pod's account cannot change.
+  if (!held || held === wanted || (object.kind === 'Pod' && held === 'default' && !wanted)) return object;
+  return withValueAt(object, path, { ...spec, [NAME]: wanted, [ALIAS]: wanted });
+}
+
+/** If an edit has removed the name and left the alias as it was shown, this removes the alias too. */
+export function withoutLeftoverAlias(edited: KubeObjectInput, shown: KubeObjectInput): KubeObjectInput {
+  const path = podSpecPathOf(edited);
+  const spec = path && valueAt(edited, path);
+  if (path === undefined || !isJsonObject(spec) || spec[NAME]) return edited;
+  const { [ALIAS]: alias, ...rest } = spec;
+  return alias && alias === valueAt(shown, [...path, NAME]) ? withValueAt(edited, path, rest) : edited;
+}
