@@ -23,7 +23,7 @@ export function clientSidePatch(
   const wasApplied = (path: readonly string[]): boolean => valueAt(original, path) !== undefined;
   const { modified: scaled, resets } = withOthersReplicas(object, original, live);
   let modified = withServiceAccountSpeltOut(scaled, live, { wasApplied, none: null });
-  if (staysAggregated(object, live, wasApplied)) modified = { ...modified, rules: live['rules'] ?? null };
+  if (staysAggregated(object, live, wasApplied)) modified = { ...modified, rules: valueAt(live, ['rules']) ?? null };
 
   const versions = { original, modified, live };
   let patch = rules === undefined ? threeWayMergePatch(versions) : threeWayStrategicPatch(versions, rules);

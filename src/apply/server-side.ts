@@ -2,6 +2,7 @@ import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { ServerSideApplyOptions } from '../client/options.js';
 import { type ApiError, isApiError } from '../core/errors.js';
+import { valueAt } from '../core/field-path.js';
 import type { KubeObject, KubeObjectInput, ManagedFieldsEntry } from '../core/object.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
 import { staysAggregated } from './aggregated-role.js';
@@ -63,7 +64,7 @@ export function isOwnershipConflict(error: unknown): boolean {
 function withRulesKept(role: KubeObjectInput, live: KubeObject, own: ManagedFieldsEntry | undefined): KubeObjectInput {
   const { rules: _rules, ...rest } = role;
   const others = managersOf(live).filter((entry) => entry !== own && !ownedAt(entry, ANNOTATION_PATH));
-  return others.some((entry) => ownedAt(entry, ['rules'])) ? rest : { ...rest, rules: live['rules'] };
+  return others.some((entry) => ownedAt(entry, ['rules'])) ? rest : { ...rest, rules: valueAt(live, ['rules']) };
 }
 
 /** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */
