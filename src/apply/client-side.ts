@@ -10,7 +10,7 @@ import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
 import { staysAggregated } from './aggregated-role.js';
 import { LAST_APPLIED, lastAppliedTo } from './last-applied.js';
 import { withOthersReplicas } from './replicas.js';
-import { withServiceAccountSpeltOut } from './service-account.js';
+import { withServiceAccountSpeltOut } from '../core/service-account.js';
 import { isSecret, mendSecretPatch } from './string-data.js';
 
 /** The patch of a client-side apply, or `undefined` if there is nothing to send. A custom kind has no `rules`. */

@@ -13,7 +13,7 @@ import { applyMergePatch, createMergePatch } from '../patch/merge-patch.js';
 import type { MergeRules } from '../patch/merge-rules.js';
 import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
 import { undoneChanges } from '../patch/undone-changes.js';
-import { withoutLeftoverAlias } from './service-account.js';
+import { withoutLeftoverAlias } from '../core/service-account.js';
 
 /**
  * Sends what differs between an object as it was shown and as it was edited. It gives the stored object, or `undefined`

@@ -8,7 +8,7 @@ import { applyMergePatch } from '../patch/merge-patch.js';
 import { staysAggregated } from './aggregated-role.js';
 import { ANNOTATION_PATH, takeOverClientSideFields } from './hand-over.js';
 import { appliedBy, managersOf, ownedAt } from './managed-fields.js';
-import { withServiceAccountSpeltOut } from './service-account.js';
+import { withServiceAccountSpeltOut } from '../core/service-account.js';
 import { isSecret, keysThatLeft, removalOf } from './string-data.js';
 
 /**

@@ -2,6 +2,7 @@ import { getOwn, jsonEqual, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
 import { isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { withoutLeftoverAlias } from '../core/service-account.js';
 import { toJson } from '../core/to-json.js';
 import type { Client } from './client.js';
 import { refuseNamesake } from './namesake.js';
@@ -38,7 +39,7 @@ export async function update(
     // These tie the write to what was read, even if `change` replaced the whole of `metadata`.
     const { uid, resourceVersion } = live.metadata;
     const metadata = { name: named.name, ...draft.metadata, uid, resourceVersion };
-    return () => put({ ...draft, metadata });
+    return () => put(withoutLeftoverAlias({ ...draft, metadata }, live));
   });
 }
 

@@ -102,6 +102,18 @@ test('a delete that names a resourceVersion spares an object that has changed', 
   expect(await kube.find(widget)).toBeUndefined();
 });
 
+test('an update that removes serviceAccountName removes its alias', async () => {
+  const kube = await freshClient();
+  const web = deployment('web');
+  web.spec.template.spec.serviceAccountName = 'admin';
+  const { spec } = await kube.update(await kube.create(web), {
+    change: (draft) => {
+      delete draft.spec.template.spec.serviceAccountName;
+    },
+  });
+  expect([spec.template.spec.serviceAccountName, spec.template.spec.serviceAccount]).toEqual([undefined, undefined]);
+});
+
 async function warningsOf(write) {
   const warnings = [];
   const kube = await freshClient({ onWarning: (message) => warnings.push(message) });

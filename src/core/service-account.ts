@@ -1,9 +1,9 @@
 // A PodSpec's `serviceAccount` is a deprecated alias of `serviceAccountName`. The server fills in each from the other,
 // so a write that removes only one of them removes nothing, and the Pods keep the account's rights.
-import { isJsonObject } from '../core/data.js';
-import { valueAt, withValueAt } from '../core/field-path.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { podSpecPathOf } from '../core/pod-spec.js';
+import { isJsonObject } from './data.js';
+import { valueAt, withValueAt } from './field-path.js';
+import type { KubeObject, KubeObjectInput } from './object.js';
+import { podSpecPathOf } from './pod-spec.js';
 
 const NAME = 'serviceAccountName';
 const ALIAS = 'serviceAccount';
