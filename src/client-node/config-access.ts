@@ -31,9 +31,17 @@ export function accessFor(cluster: AnyCluster, user: User, rules: AccessRules): 
   const endpoint = endpointOf(clusterEntry, userEntry);
   if (!cluster.proxyUrl && !rules.usesProxyVariables) endpoint.proxy = undefined;
   const isTrusted = endpoint.server.protocol === 'https:' || cluster.skipTLSVerify || rules.trustsPlainHttp;
+  // As in the original, the user's entry gets the new tokens, for its other clusters and for `exportConfig`.
+  const onRenewed = (tokens: Record<string, string>): void => {
+    const { config } = user.authProvider as { config: object };
+    // Unlike an assignment, `Reflect.set` does not throw on a frozen entry.
+    for (const [field, token] of Object.entries(tokens)) Reflect.set(config, field, token);
+  };
   return {
     endpoint,
-    credentials: isTrusted ? credentialSourceOf(userEntry, clusterEntry, { takesAnyPlugin: true }) : ANONYMOUS,
+    credentials: isTrusted
+      ? credentialSourceOf(userEntry, clusterEntry, { takesAnyPlugin: true, onRenewed })
+      : ANONYMOUS,
     impersonation: impersonationHeaders(userEntry),
     acceptsGzip: cluster.disableCompression !== true,
     namespace: 'default',
@@ -53,5 +61,5 @@ export function withoutProvider(user: User): User {
 
 function entryOf(section: 'cluster' | 'user', exported: unknown): Entry {
   const { name, [section]: fields } = JSON.parse(JSON.stringify(exported)) as JsonObject;
-  return new Entry(fields as JsonObject, { file: '' }, `${section} ${JSON.stringify(name)}`);
+  return new Entry(fields as JsonObject, { file: '', name: name as string }, `${section} ${JSON.stringify(name)}`);
 }

@@ -7,6 +7,8 @@ import type { OnWarning } from './warn.js';
 
 interface CredentialTerms extends PluginTerms {
   onWarning?: OnWarning | undefined;
+  /** Given the new `id-token` and `refresh-token` of an oidc auth-provider. */
+  onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
 }
 
 /** The providers that kubectl has removed, and the plugins that took their place. */
@@ -34,7 +36,7 @@ export function credentialSourceOf(user: Entry, cluster: Entry, terms: Credentia
   }
   const config = provider.inner('config');
   for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
-  const login = { current: config, saved: config };
+  const login = { current: config, saved: config, onRenewed: terms.onRenewed };
   let lock: string | undefined;
   return new RenewedCredentials({
     get title(): string {

@@ -9,12 +9,14 @@ import { type Patience, withLock } from './kubeconfig-lock.js';
 import { loadKubeconfig } from './kubeconfig.js';
 import { warn } from './warn.js';
 
-/** One client's login: the `config` of an oidc auth-provider. The two differ after tokens could not be saved. */
+/** One client's login: the `config` of an oidc auth-provider. `current` and `saved` differ after tokens could not be saved. */
 export interface Login {
   /** With the newest tokens. */
   current: Entry;
   /** With the tokens that the file had when this client last read or wrote it. */
   saved: Entry;
+  /** Given each pair of new tokens. */
+  onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
 }
 
 /**
@@ -30,10 +32,18 @@ export async function renewStoredTokens(
   const renewInMemory = async (): Promise<Record<string, string> | undefined> => {
     const tokens = await renew(login.current);
     login.current = login.current.with(tokens ?? {});
+    if (tokens !== undefined) login.onRenewed?.(tokens);
     return tokens;
   };
+  const warnOfUnsaved = (where: string): void => {
+    const problem = `cannot save the renewed tokens of user ${JSON.stringify(name)}${where}`;
+    warn(patience.onWarning, `${problem}; they stay in memory, and the next run may need a new login`);
+  };
   if (file === '') {
+    const spent = login.current.text('refresh-token');
     await renewInMemory();
+    // While the provider keeps the refresh token, the kubeconfig's source is as good as it was.
+    if (login.current.text('refresh-token') !== spent) warnOfUnsaved(', whose kubeconfig is held in memory');
     return;
   }
 
@@ -48,9 +58,7 @@ export async function renewStoredTokens(
       rewriteKubeconfig(file, (text) => withUserTokens(text, name, tokens));
       login.saved = login.current;
     } catch (error) {
-      const problem = `cannot save the renewed tokens of user ${JSON.stringify(name)} in ${file}`;
-      const cause = describeFileError(isKeelsonError(error) ? (error.cause ?? error) : error);
-      warn(patience.onWarning, `${problem}: ${cause}; they stay in memory, and the next run may need a new login`);
+      warnOfUnsaved(` in ${file}: ${describeFileError(isKeelsonError(error) ? (error.cause ?? error) : error)}`);
     }
   });
 }

@@ -7,12 +7,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { ConfigError } from '../../src/entry/index.js';
 import { startControlPlane } from '../../src/testing/control-plane.js';
 import { parse, parseAll } from '../../src/yaml/parse.js';
 import { selfSigned } from '../support/certificates.js';
+import { configOf, ENTRIES } from '../support/client-node.js';
 import { clientFor, failureOf, kubeconfigWith, whoAmI } from '../support/cluster.js';
 import { canUnshare, keelsonAsStranger, withMounts } from '../support/run.js';
 import { reply } from '../support/stand-in.js';
@@ -158,6 +159,37 @@ test('tokens that cannot be saved stay in memory, and are not displaced by the s
   expect(refreshTokens.has(storedIn(kubeconfig)['refresh-token'])).toBe(true);
   expect(warnings).toHaveLength(1);
 });
+
+test('a kubeconfig that is given as data keeps its new tokens in memory, with a warning', async () => {
+  const [kubeconfig] = parseAll(readFileSync(loggedIn({ 'refresh-token': refreshToken() })));
+  const warnings = [];
+  const kube = clientFor(kubeconfig, { onWarning: (message) => warnings.push(message) });
+  lifetimes.push(9);
+  await kube.request({ path: '/api' });
+  expect(warnings).toEqual([expect.stringContaining('cannot save the renewed tokens of user "u"')]);
+  expect(await whoAmI(kube)).toBe('oidc:jo');
+});
+
+test.each(ENTRIES)(
+  "client-node $entry keeps new tokens for the user's other clusters, with a warning",
+  async ({ k8s, unwrap }) => {
+    const emitWarning = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => emitWarning.mockRestore());
+    const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
+    const before = readFileSync(kubeconfig, 'utf8');
+    const config = configOf(k8s, kubeconfig);
+    config.addCluster({ ...config.getCurrentCluster(), name: 'other' });
+    config.addContext({ name: 'other', cluster: 'other', user: 'u' });
+    for (const context of [config.currentContext, 'other']) {
+      config.setCurrentContext(context);
+      expect(await unwrap(config.makeApiClient(k8s.CoreApi).getAPIVersions())).toMatchObject({ versions: ['v1'] });
+    }
+    const exported = JSON.parse(config.exportConfig()).users[0].user['auth-provider'].config;
+    expect(refreshTokens.has(exported['refresh-token'])).toBe(true);
+    expect(emitWarning.mock.calls).toEqual([[expect.stringContaining('renewed tokens of user "u"'), 'KeelsonWarning']]);
+    expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+  },
+);
 
 test.runIf(canUnshare)('a read-only kubeconfig stays as it is, with a warning that holds no token', async () => {
   const kubeconfig = loggedIn({ 'refresh-token': refreshToken() });
