@@ -171,7 +171,8 @@ export class Cursor {
 
   /** The problem must not quote the text, which may be part of a Secret. */
   fail(problem: string, offset: number = this.pos): never {
-    throw this.source.errorAt(offset, problem + noBreakSpaceHint(this.source.text, offset));
+    const { text } = this.source;
+    throw this.source.errorAt(offset, problem + noBreakSpaceHint(text, offset) + slashCommentHint(text, offset));
   }
 }
 
@@ -182,6 +183,12 @@ function noBreakSpaceHint(text: string, offset: number): string {
   const twoLines = text.slice(text.lastIndexOf('\n', lineStart - 1) + 1, lineEnd < 0 ? undefined : lineEnd);
   const hasOne = /^[ -]*\xa0|:\xa0/m.test(twoLines);
   return hasOne ? '; this line or the one before has a no-break space (U+00A0), which YAML takes for text' : '';
+}
+
+/** Editors allow `//` and `/*` comments in JSON, where the fault then shows on a later line. */
+function slashCommentHint(text: string, offset: number): string {
+  const hasOne = /^\s*(?:[[{]|\/[/*])/.test(text) && /(?:^|[ \t])\/[/*]/m.test(text.slice(0, offset + 2));
+  return hasOne ? '; neither JSON nor YAML has comments that start with // or /*' : '';
 }
 
 export function isBlank(code: number): boolean {

@@ -104,8 +104,9 @@ export class FlowParser {
       const start = cursor.pos;
       const isExplicit = cursor.peek() === QUESTION_MARK;
       const key = this.#key(indent, opening);
-      const mayHaveValue =
-        isExplicit || this.fitsImplicitKey(start) || (cursor.peek() === COLON && cursor.allowsJson(start));
+      // JSON lets a key be long, or have its colon on a later line. Without the quote, `// note` would join the next key.
+      const mayBeJsonKey = cursor.text[start] === '"' && cursor.peek() === COLON;
+      const mayHaveValue = isExplicit || this.fitsImplicitKey(start) || (mayBeJsonKey && cursor.allowsJson(start));
       mapping.add(key, mayHaveValue ? this.#value(indent, opening) : this.emptyNode(start));
     });
     return mapping.node;

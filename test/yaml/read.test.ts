@@ -160,6 +160,17 @@ test('a no-break space is named where it causes a fault', () => {
   expect(() => parse('a: b\xa0c: d')).toThrow(/holds ": "$/);
 });
 
+test('a comment in the style of JavaScript is named where it breaks JSON', () => {
+  for (const text of [
+    '// Mine.\n{\n  "a": 1\n}',
+    '{\n  /* Mine. */\n  "a": 1\n}',
+    '{\n  "a": "b", // Mine.\n  "c": 1\n}',
+  ])
+    expect(() => parse(text), text).toThrow('comments that start with //');
+  for (const text of ['a: |\n  // Code.\nb: c: d', '{"a": "https://b" "c": 1}'])
+    expect(() => parse(text), text).toThrow(/^[^/]*$/);
+});
+
 describe('an anchor that nothing uses', () => {
   const warningsOf = (text, dialect) => {
     const warnings = [];
