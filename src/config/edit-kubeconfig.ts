@@ -1,14 +1,14 @@
 // Changes to the text of a kubeconfig.
 import { existsSync, readFileSync } from 'node:fs';
 
-import { isMap, parseAllDocuments, Scalar } from 'yaml';
-
-import { isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/data.js';
-import { stringifyJson } from '../core/stringify-json.js';
+import { isJsonObject, type Json, type JsonObject, type Path } from '../core/data.js';
+import { isManifestError } from '../core/errors.js';
 import { decodeText, encodeLike } from '../core/text.js';
 import { replaceFiles } from '../files/replace-files.js';
+import { editYaml } from '../yaml/edit/edit-yaml.js';
+import { keepingLineEndings } from '../yaml/edit/keep-layout.js';
 import { parseAll } from '../yaml/parse.js';
-import { stringify, writeDocuments } from '../yaml/stringify.js';
+import { writeDocuments } from '../yaml/stringify.js';
 import type { Section } from './kubeconfig.js';
 
 type Setting = [path: Path, value: string];
@@ -56,42 +56,29 @@ function settingsAt(path: Path, fields: Record<string, string>): Setting[] {
  * file is written anew, as kubectl always writes it.
  */
 function edited(text: string, settingsFor: (config: JsonObject) => Setting[]): string {
-  const [first = { apiVersion: 'v1', kind: 'Config' }, ...others] = parseAll(text);
-  const settings = settingsFor(first as JsonObject);
-  const wanted = [settings.reduce((data, [path, value]) => withValue(data, path, value), first), ...others];
-  if (jsonEqual(wanted[0], first)) return text;
-  const written = textFor(wanted, text.replaceAll('\r\n', '\n'), settings);
-  return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
-}
-
-function textFor(wanted: Json[], text: string, settings: Setting[]): string {
-  if (wanted.length === 1 && text.trimStart().startsWith('{')) return `${stringifyJson(wanted[0], { indent: 2 })}\n`;
+  const [first, ...others] = parseAll(text);
+  const change = (config: JsonObject): JsonObject => {
+    if (first === undefined) Object.assign(config, { apiVersion: 'v1', kind: 'Config' });
+    for (const [path, value] of settingsFor(config)) withValue(config, path, value);
+    return config;
+  };
   try {
-    const inPlace = editedInPlace(text, settings);
-    if (jsonEqual(parseAll(inPlace), wanted)) return inPlace;
-  } catch {
-    // The library refuses some YAML that kubectl reads, and cannot set a path that leads through an alias or a null.
+    return editYaml(text, undefined, change);
+  } catch (error) {
+    if (!isManifestError(error)) throw error;
+    return keepingLineEndings(text, () => writeDocuments([change((first ?? {}) as JsonObject), ...others]));
   }
-  return writeDocuments(wanted);
 }
 
+/** Sets a value in `data` itself, and makes the mappings and lists that are missing on the way. */
 function withValue(data: Json | undefined, [step, ...rest]: Path, value: string): Json {
   if (step === undefined) return value;
   if (typeof step === 'string') {
     const mapping = isJsonObject(data) ? data : {};
-    return { ...mapping, [step]: withValue(mapping[step], rest, value) };
+    mapping[step] = withValue(mapping[step], rest, value);
+    return mapping;
   }
   const list = Array.isArray(data) ? data : [];
-  return list.toSpliced(step, 1, withValue(list[step], rest, value));
-}
-
-function editedInPlace(text: string, settings: Setting[]): string {
-  const documents = parseAllDocuments(text, { uniqueKeys: false, logLevel: 'error' });
-  const document = documents.find((each) => isMap(each.contents))!;
-  for (const [path, value] of settings.filter(([at, wanted]) => document.getIn(at) !== wanted)) {
-    // To kubectl, a namespace such as `no` needs quotes.
-    const needsQuotes = stringify(value).startsWith('"');
-    document.setIn(path, needsQuotes ? Object.assign(new Scalar(value), { type: Scalar.QUOTE_DOUBLE }) : value);
-  }
-  return documents.map((each) => each.toString({ lineWidth: 0, indentSeq: false })).join('');
+  list[step] = withValue(list[step], rest, value);
+  return list;
 }

@@ -7,7 +7,7 @@ import { decodeText, encodeLike } from '../core/text.js';
 import { replaceFiles } from '../files/replace-files.js';
 import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
 import { kustomization } from '../kustomize/config/shapes.js';
-import { editYaml } from '../kustomize/edit/document.js';
+import { editYaml } from '../yaml/edit/edit-yaml.js';
 import { KustomizationEditor } from '../kustomize/edit/editor.js';
 import { isWebUrl, parseRepoUrl } from '../kustomize/remote/repo-url.js';
 import { parseDocuments } from '../yaml/parse.js';
@@ -37,7 +37,7 @@ export function editKustomization(edit: Edit, notify: (message: string) => void)
 export function createKustomization(edit: Edit): void {
   const [file] = kustomizationsIn('.');
   if (file !== undefined) throw new ManifestError('it already exists', { file });
-  const text = editYaml(FRESH, FILE_NAMES[0]!, (data) => edit(new KustomizationEditor(data, () => {})));
+  const text = editYaml(FRESH, FILE_NAMES[0], (data) => edit(new KustomizationEditor(data, () => {})));
   replaceFiles(new Map([[FILE_NAMES[0]!, text]]), { errorOf: fileError });
 }
 

@@ -15,6 +15,7 @@ import { join } from 'node:path';
 
 import { describe, expect, test } from 'vitest';
 
+import { parse } from '../../src/yaml/parse.js';
 import { folderWith } from '../support/files.js';
 import { canUnshare, keelson, keelsonAsStranger, withMounts } from '../support/run.js';
 
@@ -78,6 +79,11 @@ describe.each([
 
   test.each([
     ['CRLF', (plain) => Buffer.from(plain.replaceAll('\n', '\r\n'))],
+    ['CR', (plain) => Buffer.from(`# Mine.\n${plain}`.replaceAll('\n', '\r'))],
+    ['mixed line endings', (plain) => Buffer.from(`# One.\r\n# Two.\n${plain}# Three.\r\n`)],
+    ['JSON on one line', (plain) => Buffer.from(`${JSON.stringify(parse(plain))}\n`)],
+    ['JSON with four spaces', (plain) => Buffer.from(`${JSON.stringify(parse(plain), null, 4)}\n`)],
+    ['JSON with tabs', (plain) => Buffer.from(`${JSON.stringify(parse(plain), null, '\t')}\n`)],
     ['a byte order mark', (plain) => Buffer.from(`\ufeff${plain}`)],
     ['UTF-16LE', (plain) => Buffer.from(`\ufeff${plain}`, 'utf16le')],
     ['UTF-16BE', (plain) => Buffer.from(`\ufeff${plain}`, 'utf16le').swap16()],

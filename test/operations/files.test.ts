@@ -107,6 +107,30 @@ test('changing contexts keeps the rest of the file, and makes a new one private'
 });
 
 test.each([
+  ['contexts:\n    -   name: a   # Mine.\n        context:\n            user:   u\n', '$&            namespace: z\n'],
+  ['contexts:\n  - name: b\n', '$&  - name: a\n    context:\n      namespace: z\n'],
+  ['contexts: null\n', 'contexts:\n- name: a\n  context:\n    namespace: z\n'],
+  [
+    '---\ncontexts:\n- name: a\n---\nb:   1\n',
+    '---\ncontexts:\n- name: a\n  context:\n    namespace: z\n---\nb:   1\n',
+  ],
+  ['# Mine.\n', '$&\napiVersion: v1\nkind: Config\ncontexts:\n- name: a\n  context:\n    namespace: z\n'],
+  [
+    '{\n "contexts": [{"name": "a"},],\n}\n',
+    `${JSON.stringify({ contexts: [{ name: 'a', context: { namespace: 'z' } }] }, null, 1)}\n`,
+  ],
+])('a change to a context keeps the layout of %j', async (text, replacement) => {
+  const kubeconfig = join(folderWith({ config: text }), 'config');
+  await setContext('a', { kubeconfig, namespace: 'z' });
+  expect(readFileSync(kubeconfig, 'utf8')).toBe(text.replace(text, replacement));
+});
+
+test.each([
+  'base: &base {cluster: c}\ncontexts:\n- name: a\n  context:\n    <<: *base\n',
+  'base: &base {name: a, context: {cluster: c}}\ncontexts:\n- <<: *base\n',
+  'base: &base {name: a, context: {cluster: c}}\ncontexts:\n- *base\n',
+  'contexts:\n- name: a\n  context: &same\n    cluster: c\n- name: b\n  context: *same\n',
+  'current-context:\ncontexts:\n- name: a\n  context:\n    cluster: c\n    namespace: >-\n      old',
   'contexts: [{name: a, context: &same {cluster: c}}, {name: b, context: *same}]',
   'all: &all [{name: a, context: {cluster: c}}, {name: b}]\ncontexts: *all',
   'current-context: &name b\ncontexts: [{name: a, context: {cluster: c}}, {name: *name}]',
