@@ -9,11 +9,13 @@ import type * as edits from './edit-kubeconfig.js';
 import { withLock } from './kubeconfig-lock.js';
 import { checkedPath, defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './kubeconfig.js';
 
+const LOCK_LIMIT_MS = 5000;
+
 /** What `switchContext` takes. */
 export interface SwitchContextOptions {
   /** A path. By default `KUBECONFIG`, or else `~/.kube/config`. */
   kubeconfig?: string | undefined;
-  /** Ends the wait for another program's lock on it. */
+  /** Ends the wait for another program's lock on it. With no signal, a lock that stays for 5 seconds is an error. */
   signal?: AbortSignal | undefined;
   /** Told which lock is in the way, if that wait lasts. By default it is a process warning. */
   onWarning?: ((message: string) => void) | undefined;
@@ -60,9 +62,10 @@ async function rewrite(
   change: (text: string, how: typeof edits) => string,
 ): Promise<void> {
   const how = await import('./edit-kubeconfig.js');
+  const patience = { signal, onWarning, limitMs: signal === undefined ? LOCK_LIMIT_MS : undefined };
   try {
     mkdirSync(dirname(file), { recursive: true });
-    await withLock(file, { signal, onWarning }, () => how.rewriteKubeconfig(file, (text) => change(text, how)));
+    await withLock(file, patience, () => how.rewriteKubeconfig(file, (text) => change(text, how)));
   } catch (cause) {
     signal?.throwIfAborted();
     throw new ConfigError(`${file}: cannot change this kubeconfig: ${describeFileError(cause)}`, { cause });

@@ -13,6 +13,8 @@ const STALE_LOCK_MS = 120_000;
 
 export interface Patience {
   signal?: AbortSignal | undefined;
+  /** How long one holder of the lock is waited for, before that is an error. By default, until the lock is stale. */
+  limitMs?: number | undefined;
   /** Told once of a lock that does not go away at once. */
   onWarning?: OnWarning | undefined;
   /** Given the lock's path while another program holds it, and then `undefined`. */
@@ -34,7 +36,9 @@ export async function withLock<Result>(
   }
 }
 
-async function takeLock(lock: string, { signal, onWarning, onLocked }: Patience): Promise<boolean> {
+async function takeLock(lock: string, { signal, limitMs = Infinity, onWarning, onLocked }: Patience): Promise<boolean> {
+  const advice = 'delete it if no other program is changing the kubeconfig';
+  let holder: { madeAt?: number | undefined; seenAt: number } = { seenAt: performance.now() };
   for (let waitedMs = 0; ; waitedMs += LOCK_POLL_MS) {
     try {
       if (isStale(lock)) rmSync(lock, { force: true });
@@ -43,15 +47,19 @@ async function takeLock(lock: string, { signal, onWarning, onLocked }: Patience)
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') return false;
     }
-    if (waitedMs === QUIET_WAIT_MS) {
-      warn(onWarning, `waiting for the lock ${lock}; delete it if no other program is changing the kubeconfig`);
-    }
+    // A lock that passes from one program to the next is not a leftover, so each holder gets the whole limit.
+    if (madeAt(lock) !== holder.madeAt) holder = { madeAt: madeAt(lock), seenAt: performance.now() };
+    if (performance.now() - holder.seenAt > limitMs) throw new Error(`the lock ${lock} is in the way; ${advice}`);
+    if (waitedMs === QUIET_WAIT_MS) warn(onWarning, `waiting for the lock ${lock}; ${advice}`);
     onLocked?.(lock);
     await sleep(LOCK_POLL_MS, signal).finally(() => onLocked?.(undefined));
   }
 }
 
 function isStale(lock: string): boolean {
-  const madeAt = lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-  return madeAt !== undefined && Date.now() - madeAt > STALE_LOCK_MS;
+  return Date.now() - (madeAt(lock) ?? Infinity) > STALE_LOCK_MS;
+}
+
+function madeAt(lock: string): number | undefined {
+  return lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
 }

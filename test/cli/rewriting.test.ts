@@ -167,6 +167,14 @@ test('a lock that is in the way is named once, and the change is made when it go
   expect(readFileSync(kubeconfig, 'utf8')).toContain('current-context: a');
 });
 
+test('a lock that stays is an error that names it, and the lock and the file stay as they were', async () => {
+  const cwd = folderWith({ config: 'contexts: [{name: a}]\n', 'config.lock': '' });
+  const { stderr, code } = await keelson(['config', 'use-context', 'a', '--kubeconfig=config'], { cwd });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*the lock \S*config\.lock is in the way/m)]);
+  expect(readdirSync(cwd)).toEqual(['config', 'config.lock']);
+  expect(readFileSync(join(cwd, 'config'), 'utf8')).not.toContain('current-context');
+});
+
 test.runIf(canUnshare).each([
   ['config get-contexts -o name', 0],
   ['config view', 0],
