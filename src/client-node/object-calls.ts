@@ -1,5 +1,6 @@
 // The logic of `KubernetesObjectApi`, for both entries.
 import type { ApiResource } from '../client/client.js';
+import { mainResourceOf } from '../client/find-resource.js';
 import { collectionPath, groupVersionPath, segment } from '../client/paths.js';
 import { KeelsonError, UnknownKindError } from '../core/errors.js';
 import { BY_KIND, type Catalog } from './catalog.js';
@@ -49,7 +50,9 @@ export async function findResource(
 ): Promise<V1APIResource | undefined> {
   const cache = host.apiVersionResourceCache;
   const find = (): V1APIResource | undefined =>
-    cache[apiVersion]?.resources?.find((each) => each.kind === kind && !each.name.includes('/'));
+    mainResourceOf(
+      (cache[apiVersion]?.resources ?? []).filter((each) => each.kind === kind && !each.name.includes('/')),
+    );
   if (find() === undefined) {
     const call = { method: 'GET', path: groupVersionPath(apiVersion), query: {}, result: 'V1APIResourceList' };
     cache[apiVersion] = (await discover(call)) as V1APIResourceList;

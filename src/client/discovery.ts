@@ -2,6 +2,7 @@ import { isApiError, UnknownKindError } from '../core/errors.js';
 import { checkKind, type Kind } from '../core/kind.js';
 import { didYouMean } from '../core/suggest.js';
 import type { ApiResource } from './client.js';
+import { mainResourceOf } from './find-resource.js';
 import { groupVersionPath } from './paths.js';
 import type { Requester } from './requester.js';
 import { type Caller, SharedCache } from './shared-cache.js';
@@ -58,7 +59,7 @@ export class Discovery {
     const { apiVersion, kind } = checkKind(named);
     const isWanted = (resource: ApiResource): boolean => resource.kind === kind;
     const resources = await this.#versions.get(apiVersion, caller, (known) => known.some(isWanted));
-    const resource = resources.find(isWanted);
+    const resource = mainResourceOf(resources.filter(isWanted));
     if (resource !== undefined) return resource;
 
     const mayBeBuiltIn = /^[^.]*$|\.k8s\.io\//.test(apiVersion);
