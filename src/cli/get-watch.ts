@@ -49,6 +49,7 @@ export async function watchSelection(
     ...listOptionsOf(flags),
     signal: scope.signal,
     onError: ({ message }: Error) => printWarning(message),
+    withoutWatch: 'list-then-throw' as const,
   };
   const watcher = new Watcher(new Source(kube, target, options, form), new Ledger((object) => object), options);
   let isFirst = true;

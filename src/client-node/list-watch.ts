@@ -91,7 +91,7 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
       if (watcher.hasListed) settle();
       if (this.#hasErrorHandler() || !isTransient(error)) this.#fault(originalOf(error));
     };
-    const watcher: Watcher<T> = new Watcher(this.#source, this.#ledger, { signal, onError });
+    const watcher: Watcher<T> = new Watcher(this.#source, this.#ledger, { signal, onError, withoutWatch: 'retry' });
     for await (const { changes } of watcher.updates()) {
       for (const { type, entry } of changes) {
         (type === 'DELETED' ? deleteObject : addOrUpdateObject)(this.#objects, entry.object);

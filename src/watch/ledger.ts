@@ -39,7 +39,7 @@ export class Ledger<Kept> {
     const { namespace = '', name, uid, resourceVersion, labels } = object.metadata;
     const known = this.#entries.get(keyOf(object.metadata));
     const same = known !== undefined && isSame(known.uid, uid) ? known : undefined;
-    if (resourceVersion !== undefined && same?.resourceVersion === resourceVersion) return same;
+    if (resourceVersion && same?.resourceVersion === resourceVersion) return same;
     const kept = this.#shape(object);
     return kept === undefined ? same : { namespace, name, uid, resourceVersion, labels, object: kept };
   }

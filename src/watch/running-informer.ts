@@ -52,7 +52,7 @@ export class RunningInformer<Item> implements Informer<Item> {
     }
     this.#report = (thrown): void => report(`the informer of ${target.kind}`, thrown, options.onError);
     this.#store = new Store(indexes, this.#report);
-    this.#watcher = Watcher.of(kube, target, options, (object) =>
+    this.#watcher = Watcher.of(kube, target, { ...options, withoutWatch: 'retry' }, (object) =>
       transform === undefined ? freezeJson(object as Item) : this.#transformed(object, transform),
     );
   }

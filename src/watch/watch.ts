@@ -43,7 +43,8 @@ async function* follow(
   checkOptionsOf('watch', options);
   const scope = new AbortScope(options.signal, kube.closed, left);
   try {
-    for await (const { changes } of Watcher.of(kube, target, { ...options, signal: scope.signal }).updates()) {
+    const watcher = Watcher.of(kube, target, { ...options, signal: scope.signal, withoutWatch: 'throw' });
+    for await (const { changes } of watcher.updates()) {
       for (const { type, entry } of changes) {
         if (scope.signal.aborted) return;
         yield { type, object: entry.object };

@@ -27,6 +27,20 @@ export interface Update<Kept> {
   isList: boolean;
 }
 
+/**
+ * What to do where the server lists a kind and does not watch it (405), as with the metrics API.
+ * - `poll`: list again every second, and report no failure.
+ * - `retry`: throw before the first list. After it, report the refusal, pause and list again, as client-go does.
+ * - `throw`: throw, unless a watch has worked before. A forbidden watch counts too.
+ * - `list-then-throw`: as `throw`, but give the list first, as `kubectl get --watch` does.
+ */
+type WithoutWatch = 'poll' | 'retry' | 'throw' | 'list-then-throw';
+
+interface WatcherOptions extends WatchOptions {
+  /** By default `poll`. */
+  withoutWatch?: WithoutWatch;
+}
+
 // The first three are client-go's.
 const FIRST_BACKOFF_MS = 800;
 const MAX_BACKOFF_MS = 30_000;
@@ -39,6 +53,7 @@ const DEFAULT_MAX_SILENCE_MS = 75_000;
 const MAX_STREAMING_SILENCE_MS = 10_000;
 /** A proxy that holds a reply back looks like a quiet kind with no bookmarks. Only a list tells them apart. */
 const MAX_SILENT_WATCHES = 4;
+const POLL_MS = 1000;
 
 const STREAMED_LIST = { sendInitialEvents: true, resourceVersionMatch: 'NotOlderThan' };
 const END_MARKER = 'k8s.io/initial-events-end';
@@ -49,7 +64,7 @@ const FINAL_CODES = new Set([401, 403, 405, 429]);
 export class Watcher<Kept = KubeObject> {
   readonly #source: Source;
   readonly #ledger: Ledger<Kept>;
-  readonly #options: WatchOptions;
+  readonly #options: WatcherOptions;
   readonly #scope: AbortScope;
   readonly #maxSilenceMs: number;
   #state!: State;
@@ -57,6 +72,7 @@ export class Watcher<Kept = KubeObject> {
   #failures = 0;
   /** Since the last event or list. */
   #silences = 0;
+  #hasOpenedWatch = false;
   /** Whether the first list is in. */
   hasListed = false;
   /** Whether all that the server has done is reported, or on its way. */
@@ -69,14 +85,14 @@ export class Watcher<Kept = KubeObject> {
   static of<Kept = KubeObject>(
     kube: Client,
     target: Target,
-    options: WatchOptions,
+    options: WatcherOptions,
     shape: Shape<Kept> = (object) => object as Kept,
   ): Watcher<Kept> {
     return new Watcher(new Selection(kube, checkKind(target), options), new Ledger(shape), options);
   }
 
   /** A ledger that is not empty has the first list reported as changes to it. */
-  constructor(source: Source, ledger: Ledger<Kept>, options: WatchOptions) {
+  constructor(source: Source, ledger: Ledger<Kept>, options: WatcherOptions) {
     this.#source = source;
     this.#ledger = ledger;
     this.#options = options;
@@ -88,7 +104,7 @@ export class Watcher<Kept = KubeObject> {
 
   /**
    * The first update is a list. Before it, a refusal is thrown, and so is a server that cannot be reached at all. After
-   * it, only the signal's reason is. The server is read no faster than the updates are.
+   * it, only the signal's reason is, and what `withoutWatch` asks for. The server is read no faster than the updates are.
    */
   async *updates(): AsyncGenerator<Update<Kept>, never> {
     const { syncTimeoutMs = DEFAULT_SYNC_TIMEOUT_MS } = this.#options;
@@ -119,7 +135,7 @@ export class Watcher<Kept = KubeObject> {
 
   async #page(): Promise<Update<Kept>> {
     const { items, metadata } = await this.#source.list(this.signal, (object) => this.#ledger.entryFor(object));
-    return this.#listed(items, metadata.resourceVersion);
+    return this.#listed(items, metadata.resourceVersion ?? '');
   }
 
   #listed(list: (Entry<Kept> | undefined)[], resourceVersion: string): Update<Kept> {
@@ -154,6 +170,7 @@ export class Watcher<Kept = KubeObject> {
       maxSilenceMs: () => Math.min(this.#maxSilenceMs, from === undefined ? MAX_STREAMING_SILENCE_MS : Infinity),
       onOpen: () => {
         openedAt = performance.now();
+        this.#hasOpenedWatch = true;
         if (from !== undefined) this.#inTouch();
       },
     });
@@ -191,10 +208,21 @@ export class Watcher<Kept = KubeObject> {
   async #recover(error: Error): Promise<void> {
     const resourceVersion = this.#position();
     const code = isApiError(error) ? error.code : 0;
-    if (this.#state.name === 'streaming' && !FINAL_CODES.has(code) && !isUnknownKindError(error)) {
+    const { withoutWatch = 'poll' } = this.#options;
+    const isStreaming = this.#state.name === 'streaming';
+    const isOfWatch = isStreaming || this.#state.name === 'following';
+    const isNotServed = isOfWatch && code === 405;
+    const isNeverAllowed = isOfWatch && (code === 403 || code === 405) && !this.#hasOpenedWatch;
+    const wantsList = withoutWatch === 'poll' ? isNotServed : withoutWatch === 'list-then-throw' && isNeverAllowed;
+    if (isStreaming && (wantsList || (!FINAL_CODES.has(code) && !isUnknownKindError(error)))) {
       this.#state = { name: 'paging' };
       return;
     }
+    if (isNotServed && withoutWatch === 'poll') {
+      this.#state = { name: 'paging' };
+      return sleep(POLL_MS, this.signal);
+    }
+    if (isNeverAllowed && (withoutWatch === 'throw' || withoutWatch === 'list-then-throw')) throw error;
     if (!this.hasListed && !isWorthWaitingFor(error)) throw error;
 
     const canResume =
@@ -202,7 +230,8 @@ export class Watcher<Kept = KubeObject> {
       (isTransient(error) || FINAL_CODES.has(code)) &&
       !hasCause(error, 'ResourceVersionTooLarge');
     const isSilence = error instanceof Silence;
-    if (canResume && !(isSilence && ++this.#silences >= MAX_SILENT_WATCHES))
+    if (isNotServed) this.#state = { name: 'paging' };
+    else if (canResume && !(isSilence && ++this.#silences >= MAX_SILENT_WATCHES))
       this.#state = { name: 'checking', resourceVersion };
     else this.#startOver();
     if (isSilence) return;
