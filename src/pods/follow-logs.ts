@@ -10,6 +10,7 @@ import { report } from '../watch/callbacks.js';
 import { watch } from '../watch/watch.js';
 import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.js';
 import { DEFAULT_POD_TIMEOUT_MS, listGroup, noPodError, type PodGroup } from './find-pod.js';
+import { JobTracker } from './job-tracker.js';
 import { LogCursor } from './log-cursor.js';
 import type { LogOptions } from './log-options.js';
 import { type LogPiece, type LogSource, sourcesOf } from './read-log.js';
@@ -43,6 +44,8 @@ class Follower {
   readonly #merged = new PassThrough({ objectMode: true, highWaterMark: 1 });
   /** By uid, each Pod as it was last seen, with its logs by container. */
   readonly #pods = new Map<string, { pod: Pod; logs: Map<string, Followed> }>();
+  readonly #jobs: JobTracker | undefined;
+  #isAwaitingJobs = false;
   #open = 0;
   #hasOpened = false;
   #stopWaiting: (() => void) | undefined;
@@ -51,6 +54,7 @@ class Follower {
     this.#kube = kube;
     this.#group = group;
     this.#terms = terms;
+    this.#jobs = group && new JobTracker(kube, group);
   }
 
   start(pods: Pod[]): AsyncIterable<LogPiece> {
@@ -76,7 +80,7 @@ class Follower {
       }
     } catch (error) {
       // kubectl needs no watch, so a Role that was written for it may allow none.
-      if (!isApiError(error, 'Forbidden')) throw error;
+      if (!isApiError(error, 'Forbidden') && !isApiError(error, 'MethodNotAllowed')) throw error;
       for (;;) await sleep(POLL_MS, signal).then(() => this.#list(group));
     }
   }
@@ -93,6 +97,7 @@ class Follower {
   #see(pod: Pod, terms: Terms = { ...this.#terms, tail: undefined, sinceMs: undefined }): void {
     const logs = this.#pods.get(pod.metadata.uid)?.logs ?? new Map<string, Followed>();
     this.#pods.set(pod.metadata.uid, { pod, logs });
+    this.#jobs?.addOwnerOf(pod);
     for (const source of sourcesOf(pod, terms)) {
       const log = logs.get(source.container) ?? { cursor: new LogCursor(terms), restarts: -1, isOpen: false };
       const restarts = statusOf(source)?.restartCount ?? 0;
@@ -156,14 +161,33 @@ class Follower {
     return pods?.some((pod) => pod.metadata.uid === metadata.uid && isStaying(pod)) === false;
   }
 
+  /** Polls while no log is open. A Job's back-off can last minutes, so `podTimeoutMs` does not bound this. */
+  async #awaitJobs(jobs: JobTracker, group: PodGroup): Promise<void> {
+    const { signal } = this.#terms;
+    this.#isAwaitingJobs = true;
+    while (this.#open === 0 && jobs.mayStartPods) {
+      await jobs.refresh(signal, () => this.#list(group));
+      if (jobs.mayStartPods) await sleep(POLL_MS, signal);
+    }
+    this.#isAwaitingJobs = false;
+    this.#endIfSpent();
+  }
+
   /** With no log open, it ends, unless there is reason to expect another. */
   #endIfSpent(): void {
     const group = this.#group;
     const { signal, podTimeoutMs = DEFAULT_POD_TIMEOUT_MS } = this.#terms;
     if (this.#open > 0 || signal.aborted || !this.#merged.writable) return;
+    if (this.#hasOpened && this.#jobs?.mayStartPods === true && podTimeoutMs !== Infinity) {
+      this.#stopWaiting?.();
+      this.#stopWaiting = undefined;
+      if (!this.#isAwaitingJobs) this.#run(this.#awaitJobs(this.#jobs, group!));
+      return;
+    }
     const staying = [...this.#pods.values()].map(({ pod }) => pod).filter(isStaying);
     const sources = staying.flatMap((pod) => sourcesOf(pod, this.#terms));
-    const isOver = sources.length > 0 && sources.every(isOverForGood) && podTimeoutMs !== Infinity;
+    const hasSeenAll = sources.length > 0 || (this.#hasOpened && this.#jobs?.ownsGroup === true);
+    const isOver = hasSeenAll && sources.every(isOverForGood) && podTimeoutMs !== Infinity;
     if (group === undefined || isOver) return void this.#merged.end();
     this.#stopWaiting ??= after(podTimeoutMs, () => {
       if (this.#hasOpened) return void this.#merged.end();

@@ -26,7 +26,7 @@ export interface LogOptions extends ContainerOptions {
   insecureSkipTlsVerifyBackend?: boolean | undefined;
   /**
    * How long to wait, when following, for a Pod to start once no log is left open. By default 60,000. With `Infinity`,
-   * only the signal ends it.
+   * only the signal ends it. The later Pods of an unfinished Job are awaited without a limit.
    */
   podTimeoutMs?: number | undefined;
   /** When it aborts, a log that is followed just ends, and any other rejects with its reason. */

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 
 import { logs, logStream } from '../../src/entry/pods.js';
 import { Deployment } from '../../src/kinds/apps/v1.js';
+import { Job } from '../../src/kinds/batch/v1.js';
 import { Pod } from '../../src/kinds/core/v1.js';
 import { eventually, failureOf, restricted } from '../support/cluster.js';
 import { addDeployment, collect, freshNode, freshPod, removePod, WEB } from '../support/pods.js';
@@ -156,6 +157,56 @@ describe('following a workload', () => {
     );
     expect(new Set(await lines)).toEqual(new Set(['a', 'b']));
     await expect(collect(logs(kube, Pod, { ...options, maxStreams: 1 }))).rejects.toThrow('than the limit of 1');
+  });
+});
+
+describe('following a Job', () => {
+  async function jobWithPod() {
+    const { kube, addPod } = await freshNode();
+    const containers = [{ name: 'main', image: 'task' }];
+    const template = { metadata: { labels: WEB }, spec: { restartPolicy: 'Never', containers } };
+    const spec = { completions: 2, manualSelector: true, selector: { matchLabels: WEB }, template };
+    const job = await kube.create(Job({ metadata: { name: 'task' }, spec }));
+    const ownerReferences = [{ apiVersion: job.apiVersion, kind: job.kind, name: 'task', uid: job.metadata.uid }];
+    const addTask = async (name) => {
+      const { pod } = await addPod(name, { ...JOB, containers: [{ name: 'main', command: ['echo', 'done'] }] });
+      return kube.patch(pod, { merge: { metadata: { ownerReferences } } });
+    };
+    return { kube, job, addTask, first: await addTask('one') };
+  }
+
+  const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
+  const status = { succeeded: 2, startTime: new Date(0), completionTime: new Date(1000), conditions };
+
+  test.each([
+    [Job, { name: 'task' }],
+    [Pod, { labelSelector: WEB }],
+  ])('it outlasts a gap between Pods, and ends with the Job (%#)', async (kind, which) => {
+    const { kube, job, addTask } = await jobWithPod();
+    const { seen, ended } = following(logs(kube, kind, { ...which, follow: true, podTimeoutMs: 100 }));
+    await eventually(() => seen).toHaveLength(1);
+    await sleep(500);
+    await addTask('two');
+    await kube.patch(job, { subresource: 'status', merge: { status } });
+    await ended;
+    expect(seen).toEqual(['one/main done', 'two/main done']);
+  });
+
+  test('it ends when the Job and its Pods are deleted', async () => {
+    const { kube, job, first } = await jobWithPod();
+    const { seen, ended } = following(logs(kube, job, { follow: true, podTimeoutMs: 3_600_000 }));
+    await eventually(() => seen).toHaveLength(1);
+    await removePod(kube, first);
+    await kube.delete(job);
+    await ended;
+  });
+
+  test('for a user who may not read the Job, it ends with the Pods', async () => {
+    const { kube } = await jobWithPod();
+    const { user } = await restricted(kube, [
+      { apiGroups: [''], resources: ['pods', 'pods/log'], verbs: ['get', 'list'] },
+    ]);
+    expect(await texts(logs(user, Pod, { labelSelector: WEB, follow: true }))).toEqual(['done']);
   });
 });
 
