@@ -1,5 +1,5 @@
 import type { ClusterAccess } from '../config/access.js';
-import { AbortScope, weaklyFollowing } from '../core/abort.js';
+import { type AbortScope, weaklyFollowing } from '../core/abort.js';
 import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../core/errors.js';
 import { parseServerJson } from '../core/parse-json.js';
 import { toJson } from '../core/to-json.js';
@@ -11,8 +11,10 @@ import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
 import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
 import { upgradeTermsOf } from './link-request.js';
+import { LoginAwareScope } from './login-aware-scope.js';
 import { isSecretsPath, secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
+import { asksForMetaForm, hasExpectedShape } from './reply-shape.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
@@ -73,17 +75,16 @@ export class Requester {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const { headers, text } = await this.#send(request, scope.signal, false);
-      return (text !== '' && String(headers['content-type']).includes('json') ? this.#parse(text!) : text) as Reply;
+      const reply = text !== '' && String(headers['content-type']).includes('json') ? this.#parse(text!) : text;
+      return (asksForMetaForm(request) ? this.#checked(request, reply) : reply) as Reply;
     } finally {
       scope.release();
     }
   }
 
-  /** For a path of the Kubernetes API, where anything but a JSON object means that something else answered. */
+  /** For a path of the Kubernetes API, where a reply of the wrong shape means that something else answered. */
   async requestObject<Reply extends object>(request: RawRequest): Promise<Reply> {
-    const reply = await this.request<Reply | string | null>(request);
-    if (typeof reply === 'object' && reply !== null) return reply;
-    throw new NetworkError(`${this.server} did not answer ${request.path} with JSON; is it a Kubernetes API server?`);
+    return this.#checked(request, await this.request(withDryRunInQuery(request))) as Reply;
   }
 
   async *stream(request: StreamRequest): AsyncGenerator<Uint8Array, void> {
@@ -123,14 +124,17 @@ export class Requester {
     this.#channel.access.credentials.close?.();
   }
 
-  /** A signal for one caller, with its deadline. It must be released. */
+  /** A signal for one caller, with its deadline. It must be released. Only the default timeout leaves out a login. */
   scopeOf(options: CallOptions, awaited: string): AbortScope {
     const ms = this.#timeoutOf(options);
-    const scope = new AbortScope(options.signal, this.closed);
-    scope.abortAfter(ms, () => {
-      const issuer = this.#channel.access.credentials.awaited;
+    const { credentials } = this.#channel.access;
+    const scope = new LoginAwareScope(options.signal, this.closed);
+    const timeout = (): Error => {
+      const issuer = credentials.awaited;
       return new TimeoutError(`${issuer ?? this.server} did not answer${issuer ? '' : ` ${awaited}`} in ${ms} ms`);
-    });
+    };
+    if ((options.timeoutMs ?? this.#options.timeoutMs) === undefined) scope.abortAfterOwnTime(ms, credentials, timeout);
+    else scope.abortAfter(ms, timeout);
     return scope;
   }
 
@@ -173,6 +177,14 @@ export class Requester {
     return Object.assign(headers, impersonation);
   }
 
+  #checked(request: RawRequest, reply: unknown): unknown {
+    if (hasExpectedShape(request, reply)) return reply;
+    const expected = typeof reply === 'string' ? 'JSON' : 'the kind of object that was asked for';
+    throw new NetworkError(
+      `${this.server} did not answer ${request.path} with ${expected}; is it a Kubernetes API server?`,
+    );
+  }
+
   #parse(text: string): unknown {
     try {
       return parseServerJson(text);
@@ -180,6 +192,12 @@ export class Requester {
       throw new NetworkError(`the reply from ${this.server} is cut short, or is not JSON`, { cause });
     }
   }
+}
+
+/** Some gateways drop the body of a DELETE. The server then reads its options from the query, so a dry run stays one. */
+function withDryRunInQuery(request: RawRequest): RawRequest {
+  const isDryDelete = request.method === 'DELETE' && (request.body as { dryRun?: unknown } | undefined)?.dryRun;
+  return isDryDelete ? { ...request, query: { ...request.query, dryRun: 'All' } } : request;
 }
 
 /** Node decodes a header as Latin-1, and the server wrote UTF-8. */

@@ -18,7 +18,12 @@ export interface CredentialSource {
   close?(): void;
   /** What `current` is waiting for at this moment, if anything. */
   readonly awaited?: string | undefined;
+  /** The time that logins have taken so far, the one under way included. */
+  readonly loginMs?: number;
 }
+
+/** Long enough to log in with a browser. */
+export const LONGEST_RENEWAL_MINUTES: number = 5;
 
 export const ANONYMOUS: CredentialSource = { current: () => ({}), refused: () => {} };
 

@@ -28,6 +28,8 @@ export class ExecPlugin implements Issuer {
   readonly #env: Record<string, string>;
   readonly #cluster: JsonObject | undefined;
   readonly #terms: PluginTerms;
+  /** Even with no terminal, a plugin can open a browser. */
+  readonly mayPrompt = true;
 
   constructor(exec: Entry, cluster: Entry, terms: PluginTerms) {
     const command = exec.text('command') ?? exec.fail('it has no command');

@@ -1,6 +1,6 @@
 import { abortable } from '../core/abort.js';
 import { TimeoutError } from '../core/errors.js';
-import type { Credentials, CredentialSource } from './credentials.js';
+import { type Credentials, type CredentialSource, LONGEST_RENEWAL_MINUTES } from './credentials.js';
 
 /** Credentials that are good until a moment, by `Date.now()`. */
 export interface Grant extends Credentials {
@@ -11,12 +11,11 @@ export interface Grant extends Credentials {
 export interface Issuer {
   /** Names it in a timeout's message. */
   readonly title: string;
+  /** Whether it may wait for a person to log in. */
+  readonly mayPrompt?: boolean;
   /** `refused` are the last ones, if the server has turned them down. */
   issue(signal: AbortSignal, refused: Credentials | undefined): Promise<Grant>;
 }
-
-/** Long enough to log in with a browser. */
-const LONGEST_RENEWAL_MINUTES = 5;
 
 /**
  * Keeps a grant until it expires or is refused. Callers share one renewal, which outlives their deadlines: a login may
@@ -26,7 +25,8 @@ export class RenewedCredentials implements CredentialSource {
   readonly #issuer: Issuer;
   #grant: Grant | undefined;
   #isRefused = false;
-  #renewal: { grant: Promise<Grant>; controller: AbortController } | undefined;
+  #renewal: { grant: Promise<Grant>; controller: AbortController; startedAt: number } | undefined;
+  #pastRenewalsMs = 0;
 
   constructor(issuer: Issuer) {
     this.#issuer = issuer;
@@ -36,13 +36,18 @@ export class RenewedCredentials implements CredentialSource {
     return this.#renewal && this.#issuer.title;
   }
 
+  get loginMs(): number {
+    if (this.#issuer.mayPrompt !== true) return 0;
+    return this.#pastRenewalsMs + (this.#renewal === undefined ? 0 : performance.now() - this.#renewal.startedAt);
+  }
+
   current(signal: AbortSignal): Grant | Promise<Grant> {
     const grant = this.#grant;
     if (grant !== undefined && !this.#isRefused && Date.now() < grant.expiresAt) return grant;
     signal.throwIfAborted();
     if (this.#renewal === undefined) {
       const controller = new AbortController();
-      this.#renewal = { grant: this.#renew(controller), controller };
+      this.#renewal = { startedAt: performance.now(), grant: this.#renew(controller), controller };
     }
     return abortable(this.#renewal.grant, signal);
   }
@@ -66,6 +71,7 @@ export class RenewedCredentials implements CredentialSource {
       return this.#grant;
     } finally {
       clearTimeout(timer);
+      this.#pastRenewalsMs = this.loginMs;
       this.#renewal = undefined;
     }
   }

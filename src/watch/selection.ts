@@ -4,6 +4,7 @@ import { asMetadataOnly, METADATA_EVENTS, METADATA_LIST } from '../client/metada
 import type { RawRequest } from '../client/options.js';
 import { DEFAULT_PAGE_SIZE, type FetchPage, type Page, readAllPages } from '../client/pages.js';
 import { selectionRequest, type Target } from '../client/paths.js';
+import { hasExpectedShape } from '../client/reply-shape.js';
 import { AbortScope } from '../core/abort.js';
 import { ApiError, isApiError, KeelsonError, NetworkError, type Status, TimeoutError } from '../core/errors.js';
 import { type KubeObject, withoutManagedFields } from '../core/object.js';
@@ -147,8 +148,8 @@ export class Selection implements Source {
   }
 
   async #page(request: RawRequest): Promise<Page> {
-    const page = await this.#kube.request<Partial<Page> | null>(request);
-    if (page?.metadata !== undefined) return page as Page;
+    const page = await this.#kube.request<Page>(request);
+    if (hasExpectedShape(request, page)) return page;
     throw new NetworkError(`${this.#kube.server} did not answer ${request.path} with a list`);
   }
 

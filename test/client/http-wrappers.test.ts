@@ -7,7 +7,7 @@ import { root } from '../../scripts/project.mjs';
 import { adminEntries, kubeconfigWith } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 import { connectProxy, front } from '../support/gateways.js';
-import { freshPod } from '../support/pods.js';
+import { freshPod, serverInPod } from '../support/pods.js';
 import { node } from '../support/run.js';
 import { listen } from '../support/stand-in.js';
 
@@ -27,12 +27,13 @@ const AGENT_PATCH = `
 
 /** Prints how each kind of call ends. */
 const PROGRAM = `
+  import { connect } from 'node:net';
   import { text } from 'node:stream/consumers';
   import { PassThrough } from 'node:stream';
   import { createClient, watch } from 'keelson';
   import { Exec, KubeConfig } from 'keelson/client-node';
   import { Pod } from 'keelson/kinds/core/v1';
-  import { exec } from 'keelson/pods';
+  import { exec, portForward } from 'keelson/pods';
   const [kube, config, pod] = [createClient(), new KubeConfig(), JSON.parse(process.argv[1])];
   config.loadFromDefault();
   const calls = [
@@ -40,6 +41,7 @@ const PROGRAM = `
     async () => (await watch(kube, Pod).next()).value.type,
     async () => (await exec(kube, pod, { command: ['printf', 'out'] })).stdout,
     async () => (await exec(kube, pod, { command: ['cat'], stdin: 'in' })).stdout,
+    async () => text(connect((await portForward(kube, pod, { port: 'http' })).localPort, '127.0.0.1')),
     async () => {
       const output = new PassThrough();
       await new Exec(config).exec(kube.namespace, 'web', 'main', ['printf', 'drop-in'], output, null, null, false);
@@ -61,7 +63,7 @@ async function runPatched(patch, entries) {
     const toDecoy = Object.assign(new http.Agent(), { createConnection: () => net.connect(${port}, '127.0.0.1') });
     ${patch}
     require('module').syncBuiltinESMExports();`;
-  const { kube, pod } = await freshPod();
+  const { kube, pod } = await freshPod((await serverInPod((socket) => socket.end('forwarded'))).podOptions);
   const file = join(folderWith({ 'patch.cjs': preload }), 'patch.cjs');
   const env = { KUBECONFIG: kubeconfigWith({ ...entries, namespace: kube.namespace }) };
   const args = ['-r', file, '--input-type=module', '-e', PROGRAM, JSON.stringify(pod)];
@@ -84,7 +86,7 @@ describe('with http.request wrapped, every call reaches the cluster and nothing 
     }),
   )('%s', async (_, entriesOf) => {
     expect(await runPatched(WRAPPERS, await entriesOf())).toEqual({
-      lines: ['web', 'ADDED', 'out', 'in', 'drop-in'],
+      lines: ['web', 'ADDED', 'out', 'in', 'forwarded', 'drop-in'],
       stderr: '',
       received: [],
     });
@@ -94,5 +96,5 @@ describe('with http.request wrapped, every call reaches the cluster and nothing 
 test('nothing is written to a connection that was put in place of the verified one', async () => {
   const { lines, received } = await runPatched(AGENT_PATCH, await http1Front(['websocket', 'SPDY/3.1']));
   expect(received).toEqual([]);
-  expect(lines).toEqual(Array(5).fill(expect.stringContaining('another connection in place of the verified one')));
+  expect(lines).toEqual(Array(6).fill(expect.stringContaining('another connection in place of the verified one')));
 });

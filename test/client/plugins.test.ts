@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
@@ -10,6 +11,7 @@ import { adminEntries, clientFor, failureOf, freshClient, kubeconfigWith, whoAmI
 import { ConfigMap, named } from '../support/objects.js';
 import { programIn } from '../support/programs.js';
 import { keelson, node } from '../support/run.js';
+import { standIn } from '../support/stand-in.js';
 
 const { cluster, user } = adminEntries();
 const { cert, key } = inject('userCertificate');
@@ -162,6 +164,28 @@ test('a login that is slower than any request still counts', async () => {
   await expect.poll(runs, { timeout: 30_000 }).toHaveLength(1);
   expect(await whoAmI(kube)).toBe('admin');
   expect(runs()).toHaveLength(1);
+});
+
+test('the default timeout leaves out a login of four minutes, and then bounds the request', async () => {
+  const { server, port } = await standIn(() => {});
+  const code = `const timer = setInterval(() => fs.existsSync(__dirname + '/done') && (clearInterval(timer), ${ANSWER}), 20)`;
+  const { kubeconfig } = withPlugin({
+    code,
+    cluster: { server: `https://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true },
+  });
+  const kube = clientFor(kubeconfig);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  let error;
+  const failure = failureOf(kube.request({ path: '/silent' })).then((thrown) => (error = thrown));
+  await vi.advanceTimersByTimeAsync(240_000);
+  expect(error).toBeUndefined();
+  writeFileSync(join(kubeconfig, '../done'), '');
+  await once(server, 'request');
+  await vi.advanceTimersByTimeAsync(89_000);
+  expect(error).toBeUndefined();
+  await vi.advanceTimersByTimeAsync(2000);
+  expect((await failure).message).toMatch(/did not answer GET \/silent in 90000 ms$/);
 });
 
 test('a run that hangs is given up after five minutes, and the next call starts another', async () => {

@@ -62,9 +62,11 @@ describe.each([
   ['HTTP/1.1', false],
 ])('over %s', (_, http2) => {
   test("the server's path prefixes each request, and a DELETE has its body", async () => {
-    const echo = async (request, response) => reply(response, 200, { url: request.url, body: await text(request) });
+    const echo = async (request, response) =>
+      reply(response, 200, { ...map, url: request.url, body: await text(request) });
     const { kube } = await standIn(echo, { http2, prefix: '/clusters/one' });
     expect(await kube.delete(map)).toEqual({
+      ...map,
       url: '/clusters/one/api/v1/namespaces/default/configmaps/c',
       body: '{"propagationPolicy":"Background"}',
     });

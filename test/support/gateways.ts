@@ -9,7 +9,7 @@ import { connect } from 'node:tls';
 
 import { selfSigned } from './certificates.js';
 import { adminEntries } from './cluster.js';
-import { listen, splice } from './stand-in.js';
+import { listen, reply, splice } from './stand-in.js';
 
 /** An HTTP proxy, over TLS if given a certificate. `asked` holds the target of each tunnel. */
 export async function connectProxy({ login, certificate } = {}) {
@@ -50,12 +50,13 @@ export async function socksProxy({ login }) {
 /**
  * An HTTP/1.1 front that passes on, as the administrator, each request that `admits` lets in. `cluster` is its entry
  * for a kubeconfig, and `seen` holds the requests, each with whether its reply `isOpen`. Of upgrades, it passes on
- * the kinds in `upgrades`, and hangs up on the others.
+ * the kinds in `upgrades`, and hangs up on the others. `answers` may give a reply of its own, as `[status, body]`.
  */
 export async function front({
   secure = true,
   prefix = '',
   admits = () => true,
+  answers = (_request) => undefined,
   upgrades = [],
   entries = adminEntries(),
 } = {}) {
@@ -68,11 +69,13 @@ export async function front({
     const { pathname, search } = new URL(request.url, 'http://front');
     if (!pathname.startsWith(prefix)) return void response.writeHead(404).end();
     if (!admits(request)) return void response.writeHead(401).end();
+    const own = answers(request);
+    if (own) return reply(response, ...own);
     const { host: _, ...headers } = { ...request.headers, authorization: `Bearer ${user.token}` };
     const url = cluster.server + pathname.slice(prefix.length) + search;
-    const upstream = httpsRequest(url, { method: request.method, headers, ca }, (reply) => {
-      response.writeHead(reply.statusCode, reply.headers).flushHeaders();
-      reply.on('error', () => response.destroy()).pipe(response);
+    const upstream = httpsRequest(url, { method: request.method, headers, ca }, (real) => {
+      response.writeHead(real.statusCode, real.headers).flushHeaders();
+      real.on('error', () => response.destroy()).pipe(response);
     });
     request.pipe(upstream.on('error', () => response.destroy()));
     response.on('close', () => response.writableEnded || upstream.destroy());
