@@ -1,74 +1,132 @@
 // The course of an apply, and of a diff: the objects, then the wait, then the pruning.
 import type { Client } from '../client/client.js';
-import { type ApplierOptions, ObjectApplier } from './apply-object.js';
+import type { KubeObjectInput, Manifests } from '../core/object.js';
+import { type Applied, type ApplierOptions, ObjectApplier } from './apply-object.js';
 import { ApplySet } from './apply-set.js';
 import { awaitReady } from './await-ready.js';
 import { awaitDefinition, isDefinition } from './definitions.js';
+import { extentOf, unionOf } from './extent.js';
+import { type Addition, Hold } from './hold.js';
 import { type ApplyInput, checkInput } from './input.js';
-import { isNamespace, type Item, placeItems } from './items.js';
+import { identityOf, isNamespace, type Item, placeItems } from './items.js';
 import { timeoutOf } from './options.js';
 import type { ApplyAction, Outcome } from './outcome.js';
+import { managersToRecord } from './ownership.js';
 import { pruneOthers } from './prune.js';
+import { rehearse } from './rehearse.js';
 import { Run } from './run.js';
 import { inStages } from './stages.js';
 
 export async function applyAll(kube: Client, input: ApplyInput, options: ApplierOptions): Promise<Outcome[]> {
-  const { applySet, namespace, labelSelector, dryRun, wait, prune } = options;
+  const { applySet, namespace, labelSelector, prune } = options;
   const given = checkInput(input, labelSelector);
   return Run.perform<ApplyAction>(kube, options, async (run) => {
     if (given.length === 0) return;
+    for (const source of prune ? ((input as Partial<Manifests>).emptySources ?? []) : []) {
+      options.onWarning?.(`${source}: it holds no objects, so whatever it used to hold is pruned`);
+    }
     const isConfined = namespace !== undefined && applySet === undefined;
     const placed = await placeItems(run.kube, given, { isConfined, signal: run.signal });
     const set = applySet === undefined ? undefined : await ApplySet.open(run.kube, applySet, run.signal);
     const items = set === undefined ? placed : placed.map((item) => set.asMember(item));
-    if (set !== undefined && namespace === undefined) warnOfDistantParent(run, set, items);
+    if (set !== undefined) warnOfParent(run, set, items, namespace);
 
-    const applied = await applyItems(run, items, set, options);
-    if (wait && !dryRun && !run.hasFailed) await awaitReady(run, applied, timeoutOf(wait));
-    if (!prune || run.hasFailed) return;
-    const whole = labelSelector === undefined ? [] : checkInput(input, undefined).map(({ object }) => object);
-    await pruneOthers(run, { applied, whole, set }, options);
+    const whole = prune && labelSelector !== undefined ? checkInput(input, undefined).map(({ object }) => object) : [];
+    const course = new Course(run, items, { set, whole }, options);
+    await (set === undefined || options.dryRun ? course.follow(items, undefined) : course.followHolding(set));
   });
 }
 
-/** Two apps that use one name for their sets, and leave them in the same default namespace, would prune each other. */
-function warnOfDistantParent(run: Run<ApplyAction>, { parent }: ApplySet, items: readonly Item[]): void {
-  const home = parent.metadata.namespace;
-  if (home === undefined || items.some(({ target }) => target.metadata.namespace === home)) return;
+function warnOfParent(run: Run<ApplyAction>, set: ApplySet, items: readonly Item[], named: string | undefined): void {
+  for (const item of items.filter(({ target }) => set.isParent(target))) {
+    run.warn(item, 'it is also the parent of this ApplySet, so it is never pruned; give one of them another name');
+  }
+  // Two apps that use one name for their sets, and leave them in the same default namespace, would prune each other.
+  const home = set.parent.metadata.namespace;
+  if (named !== undefined || home === undefined) return;
+  if (items.some(({ target }) => target.metadata.namespace === home)) return;
   const problem = `this ApplySet is kept in the namespace "${home}", away from all its members; name a namespace for it`;
-  run.warn({ object: parent, source: undefined }, problem);
+  run.warn({ object: set.parent, source: undefined }, problem);
 }
 
-async function applyItems(
-  run: Run<ApplyAction>,
-  items: readonly Item[],
-  set: ApplySet | undefined,
-  options: ApplierOptions,
-): Promise<Map<Item, Outcome>> {
-  const { kube, signal } = run;
-  const applier = new ObjectApplier(run, items, options);
-  const applyItem = async (item: Item): Promise<Outcome> => {
-    const outcome = await applier.apply(item);
-    if (isDefinition(item.target) && !options.dryRun) await awaitDefinition(kube, outcome.object, signal);
-    return outcome;
-  };
+interface Setting {
+  set: ApplySet | undefined;
+  /** The input before a selector left anything out. */
+  whole: readonly KubeObjectInput[];
+}
 
-  // The parent tells of every member before that exists, so that none is lost if the run ends early. Only the
-  // Namespace that is to hold a new parent must come before it.
-  const home = set?.live === undefined ? set?.parent.metadata.namespace : undefined;
-  const early = items.filter(({ target }) => isNamespace(target) && target.metadata.name === home);
-  const applied = await run.each([early], applyItem);
-  if (run.hasFailed) return applied;
-  const recorded = options.dryRun ? undefined : set;
-  await recorded?.widen(items, signal);
+class Course {
+  readonly #run: Run<ApplyAction>;
+  readonly #items: readonly Item[];
+  readonly #setting: Setting;
+  readonly #options: ApplierOptions;
+  readonly #applier: ObjectApplier;
+  readonly #applied = new Map<Item, Applied>();
 
-  const rest = items.filter((item) => !early.includes(item));
-  const others = await run.each(options.order === 'file' ? [rest] : inStages(rest), applyItem);
-  // A namespace that this user may not enter would otherwise fail every later prune.
-  if (run.hasFailed)
-    await recorded?.retract(
-      items.filter((item) => !applier.wasShutOut(item)),
-      signal,
-    );
-  return new Map([...applied, ...others]);
+  constructor(run: Run<ApplyAction>, items: readonly Item[], setting: Setting, options: ApplierOptions) {
+    this.#run = run;
+    this.#items = items;
+    this.#setting = setting;
+    this.#options = options;
+    this.#applier = new ObjectApplier(run, items, options);
+  }
+
+  /** The parent tells of every member before that exists, so that none is lost if the run ends early. */
+  async followHolding(set: ApplySet): Promise<void> {
+    const addition = this.#additionFor(this.#items);
+    const idle = await rehearse(this.#run, this.#items, { set, addition }, this.#options);
+    if (idle !== undefined) {
+      for (const warning of idle.warnings) this.#options.onWarning?.(warning);
+      return this.#applyEach(this.#items, (item) => Promise.resolve(idle.applied.get(item)));
+    }
+
+    // Only the Namespace that is to hold a new parent must come before it.
+    const home = set.live === undefined ? set.parent.metadata.namespace : undefined;
+    const early = this.#items.filter(({ target }) => isNamespace(target) && target.metadata.name === home);
+    await this.#applyEach(early, (item) => this.#applier.apply(item));
+    if (this.#run.hasFailed) return;
+    const rest = this.#items.filter((item) => !early.includes(item));
+    await Hold.during(this.#run, set, addition, (hold) => this.follow(rest, hold));
+  }
+
+  async follow(items: readonly Item[], hold: Hold | undefined): Promise<void> {
+    const run = this.#run;
+    const { wait, dryRun, prune } = this.#options;
+    await this.#applyEach(items, (item) => this.#applier.apply(item, hold && (() => hold.confirm(item.stage))));
+    if (run.hasFailed) {
+      // A namespace that this user may not enter would otherwise fail every later prune.
+      const reached = this.#items.filter((item) => !this.#applier.wasShutOut(item));
+      return hold?.narrowTo(unionOf(hold.inherited, this.#additionFor(reached)));
+    }
+
+    const applied = lastCopiesOf([...this.#applied.values()]);
+    if (wait && !dryRun) await awaitReady(run, applied, timeoutOf(wait), hold);
+    if (!prune || run.hasFailed || (await hold?.resume('prune')) === false) return;
+    const left = await pruneOthers(run, { ...this.#setting, applied, hold }, this.#options);
+    if (left !== undefined) hold?.narrowTo(left);
+  }
+
+  async #applyEach(items: readonly Item[], applyOne: (item: Item) => Promise<Applied | undefined>): Promise<void> {
+    const { kube, signal } = this.#run;
+    const results = new Map<Item, Applied>();
+    const outcomes = await this.#run.each(this.#options.order === 'file' ? [items] : inStages(items), async (item) => {
+      const applied = await applyOne(item);
+      if (applied === undefined) return undefined;
+      const { outcome } = applied;
+      if (isDefinition(item.target) && !this.#options.dryRun) await awaitDefinition(kube, outcome.object, signal);
+      results.set(item, applied);
+      return outcome;
+    });
+    for (const item of outcomes.keys()) this.#applied.set(item, results.get(item)!);
+  }
+
+  #additionFor(items: readonly Item[]): Addition {
+    const targets = items.filter(({ refusal }) => refusal === undefined).map(({ target }) => target);
+    return { ...extentOf(targets), managers: managersToRecord(targets, this.#options.fieldManager) };
+  }
+}
+
+/** Of two copies of one object, the last stands. */
+function lastCopiesOf(applied: readonly Applied[]): Applied[] {
+  return [...new Map(applied.map((each) => [identityOf(each.item.target), each])).values()];
 }

@@ -1,13 +1,14 @@
 import { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
 import { backoffMs, sleep } from '../core/sleep.js';
-import { jsonEqual } from '../core/data.js';
+import { type Json, jsonEqual } from '../core/data.js';
 import { isApiError } from '../core/errors.js';
+import { groupKindOf } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { changesSet, groupKindOf } from './apply-set.js';
+import { PART_OF } from './apply-set.js';
 import { clientSidePatch } from './client-side.js';
 import { MAX_ATTEMPTS } from './conflicts.js';
-import { definedKindsOf, isDefinition } from './definitions.js';
+import { definedGroupKindOf, isDefinition } from './definitions.js';
 import { addAnnotationKeeper, SERVER_SIDE_MANAGER } from './hand-over.js';
 import { isNamespace, type Item } from './items.js';
 import { asNew, asRecorded, hasLastApplied, withLastApplied, withoutNulls } from './last-applied.js';
@@ -25,6 +26,17 @@ export interface ApplierOptions extends ApplyOptions {
   diff?: { onCompared: (live: KubeObject | undefined, merged: KubeObject) => void } | undefined;
 }
 
+/** One object's apply. */
+export interface Applied {
+  item: Item;
+  /** As the server held it just before, if it did. */
+  before: KubeObject | undefined;
+  outcome: Outcome;
+}
+
+/** The server takes up a changed definition a moment after storing it, and five seconds after with several replicas. */
+const REDEFINITION_TAKES_MS = 10_000;
+
 interface States {
   live: KubeObject | undefined;
   object: KubeObject;
@@ -39,8 +51,8 @@ export class ObjectApplier {
   readonly #live: LiveObjects;
   readonly #rules: MergeRulesSource;
   readonly #namespacesInInput: Set<string | undefined>;
-  /** In a dry run, the kinds whose definition would change, while the server goes on judging by the old one. */
-  readonly #redefined = new Set<string>();
+  /** The kinds whose definition this run has changed, with the time until which the server may judge by the old one. */
+  readonly #redefined = new Map<string, number>();
   readonly #shutOut = new Set<Item>();
 
   constructor(run: RunContext, items: readonly Item[], options: ApplierOptions) {
@@ -56,19 +68,22 @@ export class ObjectApplier {
     this.#namespacesInInput = new Set(targets.filter(isNamespace).map(({ metadata }) => metadata.name));
   }
 
-  async apply(item: Item): Promise<Outcome> {
-    const { live, object } = await this.#applyUntilSettled(item);
+  /** Gives `undefined` if `mayWrite`, which is asked just before each write, says no. */
+  async apply(item: Item, mayWrite?: () => Promise<boolean>): Promise<Applied | undefined> {
+    const states = await this.#applyUntilSettled(item, mayWrite);
+    if (states === undefined) return undefined;
+    const { live, object } = states;
     this.#options.diff?.onCompared(live, object);
-    if (this.#write.dryRun === true && isDefinition(object) && live && !this.#haveSameContent(live, object)) {
-      for (const kind of definedKindsOf(object)) this.#redefined.add(groupKindOf(kind));
+    if (live === undefined) return { item, before: undefined, outcome: { action: 'created', object } };
+    if (isDefinition(object) && !jsonEqual(live['spec'] as Json, object['spec'] as Json)) {
+      const until = this.#write.dryRun === true ? Infinity : performance.now() + REDEFINITION_TAKES_MS;
+      this.#redefined.set(definedGroupKindOf(object), until);
     }
-    if (live === undefined) return { action: 'created', object };
     if (object.metadata.deletionTimestamp !== undefined) this.#run.warn(item, 'it is being deleted');
-    if (changesSet(live, item.target))
-      this.#run.warn(item, 'it is taken from another ApplySet, and this one may prune it');
+    this.#warnOfChangedSet(item, live, object);
     // With no patch computed, kubectl calls every object that exists configured.
     const isSame = this.#options.dryRun !== 'client' && (live === object || this.#haveSameContent(live, object));
-    return { action: isSame ? 'unchanged' : 'configured', object };
+    return { item, before: live, outcome: { action: isSame ? 'unchanged' : 'configured', object } };
   }
 
   /** Whether the user was not allowed to read or to create an object, so that this run cannot have made it. */
@@ -76,27 +91,33 @@ export class ObjectApplier {
     return this.#shutOut.has(item);
   }
 
-  async #applyUntilSettled(item: Item): Promise<States> {
+  async #applyUntilSettled(item: Item, mayWrite: (() => Promise<boolean>) | undefined): Promise<States | undefined> {
     const { target } = item;
-    if (this.#write.dryRun === true && item.kindIs === 'pending') return this.#predict(item);
-    for (let attempt = 1; ; attempt++) {
+    const isDryRun = this.#write.dryRun === true;
+    if (isDryRun && item.kindIs === 'pending') return this.#predict(item);
+    for (let round = 1, attempt = 1; ; round++) {
       const live = await this.#read(item);
       const isLast = attempt === MAX_ATTEMPTS;
+      if ((await mayWrite?.()) === false) return undefined;
+      const isRedefined = performance.now() < (this.#redefined.get(groupKindOf(target)) ?? 0);
       try {
-        const object = await this.#send(item, live);
+        const object = await this.#send(item, live, isRedefined);
         // A dry run keeps the version that it was based on. Were that a later one, a diff would show others' changes.
         const isStale = this.#isDiff && live && object.metadata.resourceVersion !== live.metadata.resourceVersion;
         if (!isStale || isLast) return { live, object };
+        attempt++;
       } catch (error) {
-        if (this.#lacksOnlyItsNamespace(target, error)) return { live, object: this.#untried(target) };
-        if (this.#isRedefined(target) && isApiError(error) && [400, 422].includes(error.code))
-          return this.#predict(item);
-        if (live === undefined && isApiError(error, 'Forbidden')) this.#shutOut.add(item);
-        if (isLast || !wasOvertaken(target, live, error)) {
-          return { live, object: await this.#recreate(target, live, error) };
+        if (this.#lacksOnlyItsNamespace(target, error))
+          return this.#unchecked(item, 'its Namespace does not exist yet');
+        if (isRedefined && isRefusedBySchema(error)) {
+          if (isDryRun) return this.#predict(item);
+        } else if (!isLast && wasOvertaken(target, live, error)) attempt++;
+        else {
+          if (live === undefined && isApiError(error, 'Forbidden')) this.#shutOut.add(item);
+          return { live, object: await this.#recreate(item, live, error) };
         }
       }
-      await sleep(backoffMs(attempt, 50, 1000), this.#run.signal);
+      await sleep(backoffMs(round, 50, 1000), this.#run.signal);
     }
   }
 
@@ -112,12 +133,13 @@ export class ObjectApplier {
     }
   }
 
-  async #send(item: Item, live: KubeObject | undefined): Promise<KubeObject> {
-    const { kube, signal } = this.#run;
+  async #send(item: Item, live: KubeObject | undefined, isRedefined: boolean): Promise<KubeObject> {
+    const { signal } = this.#run;
+    const kube = this.#run.clientFor(item);
     const { target } = item;
     const { serverSide, forceConflicts, subresource, overwrite = true, dryRun } = this.#options;
     // Any laxer, the old definition would drop a new field, and the result would pass for the real one.
-    const write = this.#isRedefined(target) ? ({ ...this.#write, fieldValidation: 'Strict' } as const) : this.#write;
+    const write = isRedefined ? ({ ...this.#write, fieldValidation: 'Strict' } as const) : this.#write;
     const onServer = { ...write, fieldManager: this.#options.fieldManager ?? SERVER_SIDE_MANAGER };
     if (serverSide === true) {
       const onHandOverRefused = ({ message }: Error): void =>
@@ -157,33 +179,45 @@ export class ObjectApplier {
     return patch === undefined ? live : kube.patch(target, { ...write, ...patch });
   }
 
-  async #recreate(target: KubeObjectInput, live: KubeObject | undefined, error: unknown): Promise<KubeObject> {
+  async #recreate(item: Item, live: KubeObject | undefined, error: unknown): Promise<KubeObject> {
+    const { target } = item;
     const { deletion = {} } = this.#options;
     const isRefused = isApiError(error, 'Invalid') || (isApiError(error, 'Conflict') && !isOwnershipConflict(error));
     if (this.#options.recreate !== true || live === undefined || !isRefused) throw error;
     const modified = withLastApplied(target);
     if (oversizeOf(modified, undefined, SERVER_SIDE_MANAGER) === undefined) {
-      return recreate(this.#run, live, asNew(modified), { write: this.#write, deletion });
+      return recreate(this.#run, item, live, asNew(modified), { write: this.#write, deletion });
     }
     const fieldManager = this.#options.fieldManager ?? SERVER_SIDE_MANAGER;
-    return recreate(this.#run, live, asNew(target), {
+    return recreate(this.#run, item, live, asNew(target), {
       write: { ...this.#write, fieldManager },
       deletion,
       serverSide: true,
     });
   }
 
-  #isRedefined(target: KubeObjectInput): boolean {
-    return this.#redefined.size > 0 && this.#redefined.has(groupKindOf(target));
+  #warnOfChangedSet(item: Item, live: KubeObject, object: KubeObject): void {
+    const [before, wanted, after] = [live, item.target, object].map(({ metadata }) => metadata.labels?.[PART_OF]);
+    if (before === undefined || before === (wanted ?? after)) return;
+    const problem =
+      wanted === undefined
+        ? 'it is applied without its ApplySet, so it leaves that set, which will not prune it'
+        : 'it is taken from another ApplySet, and this one may prune it';
+    this.#run.warn(item, problem);
   }
 
   /** What a dry run gives for an object that the server can judge only once its definition is applied. */
   async #predict(item: Item): Promise<States> {
     const object = this.#untried(item.target);
     const states = await predict(this.#run, object);
-    if (states === undefined) return { live: undefined, object };
+    if (states === undefined) return this.#unchecked(item, 'its definition is not in force yet');
     this.#run.warn(item, 'its definition would change, so the server has not checked it');
     return states;
+  }
+
+  #unchecked(item: Item, reason: string): States {
+    if (this.#options.dryRun !== 'client') this.#run.warn(item, `${reason}, so the server has not checked it`);
+    return { live: undefined, object: this.#untried(item.target) };
   }
 
   #lacksOnlyItsNamespace({ metadata }: KubeObjectInput, error: unknown): boolean {
@@ -201,6 +235,12 @@ export class ObjectApplier {
   #haveSameContent(live: KubeObject, object: KubeObject): boolean {
     return jsonEqual(contentOf(live), contentOf(object)) && this.#options.subresource === undefined;
   }
+}
+
+/** A server-side apply gets a 500 for a field that the schema does not declare. */
+function isRefusedBySchema(error: unknown): boolean {
+  if (!isApiError(error)) return false;
+  return [400, 422].includes(error.code) || (error.code === 500 && error.message.includes('not declared in schema'));
 }
 
 /** Whether another writer came in between. A version that the file itself pins will not become current by waiting. */

@@ -4,28 +4,35 @@ import type { Client } from '../client/client.js';
 import { findDefinition } from '../client/find-definition.js';
 import { findResource } from '../client/find-resource.js';
 import { isJsonObject } from '../core/data.js';
-import { isApiError, KeelsonError, ManifestError } from '../core/errors.js';
-import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
+import { isUnknownKindError, KeelsonError, ManifestError } from '../core/errors.js';
+import { groupKindOf, qualifiedName, splitApiVersion } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { VERSION } from '../core/version.js';
-import { retryingConflicts } from './conflicts.js';
-import type { Item } from './items.js';
+import { type Extent, sortedSet } from './extent.js';
+import { identityOf, type Item } from './items.js';
 
 const PREFIX = 'applyset.kubernetes.io';
+export const PART_OF: string = `${PREFIX}/part-of`;
 const ID = `${PREFIX}/id`;
-const PART_OF = `${PREFIX}/part-of`;
 const TOOLING = `${PREFIX}/tooling`;
 const KINDS = `${PREFIX}/contains-group-kinds`;
+/** What kubectl 1.27 and 1.28 wrote in place of the kinds, with names such as `deployments.apps`. */
+const RESOURCES = `${PREFIX}/contains-group-resources`;
 const NAMESPACES = `${PREFIX}/additional-namespaces`;
 const IS_PARENT_TYPE = `${PREFIX}/is-parent-type`;
+const OWN_PREFIX = 'applyset.keelson';
+const HOLDER = `${OWN_PREFIX}/holder`;
+const MANAGERS = `${OWN_PREFIX}/field-managers`;
 const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 /** No object has this version, so a write that carries it creates a parent, and conflicts with one that exists. */
 const ONLY_IF_NEW = '1';
 
-/** Where the members of an ApplySet may be. A kind is written `Deployment.apps`, or `Service`. */
-export interface Extent {
-  kinds: string[];
-  namespaces: string[];
+/** What the parent of an ApplySet records. */
+export interface SetRecord extends Extent {
+  /** The field managers, besides kubectl's, that have applied members whose manifests name a controller. */
+  managers: string[];
+  /** The mark of the run that holds the set, as hold.ts writes it. */
+  holder: string | undefined;
 }
 
 /** A set of objects that share a label, with a parent object that records where to look for them. */
@@ -35,7 +42,7 @@ export class ApplySet {
   /** Only the kind, name and namespace. */
   readonly parent: KubeObjectInput;
   #live: KubeObject | undefined;
-  #beforeWidening: Extent = { kinds: [], namespaces: [] };
+  #kindsOfResources: string[] = [];
 
   /** `reference` is `[TYPE/]NAME`. A parent that exists must be kubectl's. */
   static async open(kube: Client, reference: string, signal: AbortSignal): Promise<ApplySet> {
@@ -46,12 +53,11 @@ export class ApplySet {
         : findResource(await kube.discover({ signal }), reference.slice(0, slash));
     const metadata = { name: reference.slice(slash + 1), ...(namespaced && { namespace: kube.namespace }) };
     const set = new ApplySet(kube, { apiVersion, kind, metadata });
-    set.#live = await kube.find(set.parent, { signal });
-    if (set.#isCustom) {
+    if (set.isCustom) {
       const labels = (await findDefinition(kube, set.parent, signal))?.metadata.labels;
       if (labels?.[IS_PARENT_TYPE] === undefined) set.#refuse(`its kind has no definition labelled ${IS_PARENT_TYPE}`);
     }
-    if (set.#live !== undefined) set.#checkParent(set.#live);
+    await set.refresh(signal);
     return set;
   }
 
@@ -63,29 +69,39 @@ export class ApplySet {
     this.#id = `applyset-${createHash('sha256').update(identity).digest('base64url')}-v1`;
   }
 
-  /** The parent as the server holds it, if it exists. */
+  /** The parent as it was last read or written, if it exists. */
   get live(): KubeObject | undefined {
     return this.#live;
+  }
+
+  /** Whether the parent is of a kind that only its user can create. */
+  get isCustom(): boolean {
+    return this.parent.apiVersion !== 'v1' || !['Secret', 'ConfigMap'].includes(this.parent.kind);
   }
 
   get memberLabels(): Record<string, string> {
     return { [PART_OF]: this.#id };
   }
 
-  /** What the parent records, together with where `items` are. */
-  widenedBy(items: readonly Item[]): Extent {
-    const listed = (key: string): string[] => (this.#live?.metadata.annotations?.[key] ?? '').split(',');
-    const recorded = {
-      kinds: listed(KINDS),
-      namespaces: [...listed(NAMESPACES), this.parent.metadata.namespace ?? ''],
+  get record(): SetRecord {
+    const annotations = this.#live?.metadata.annotations ?? {};
+    const listed = (key: string): string[] => (annotations[key] ?? '').split(',');
+    return {
+      kinds: sortedSet([...listed(KINDS), ...this.#kindsOfResources]),
+      namespaces: sortedSet([...listed(NAMESPACES), this.parent.metadata.namespace]),
+      managers: sortedSet((annotations[MANAGERS] ?? '').split('\n')),
+      holder: annotations[HOLDER],
     };
-    return unionOf(recorded, extentOf(items.map(({ target }) => target)));
+  }
+
+  isParent(object: KubeObjectInput): boolean {
+    return identityOf(object) === identityOf(this.parent);
   }
 
   /** An object whose place the parent cannot record is refused, since no later run would find it. */
   asMember(item: Item): Item {
-    if (this.#isCustom && this.#live === undefined) this.#refuse('one of a custom kind must be created first');
-    const { target } = item;
+    if (this.isCustom && this.#live === undefined) this.#refuse('one of a custom kind must be created first');
+    const target = this.isParent(item.target) ? withoutRecord(item.target) : item.target;
     const labels: unknown = target.metadata.labels ?? {};
     const refuse = (problem: string): never => {
       throw new ManifestError(`${qualifiedName(target)}: ${problem}`, item.source);
@@ -99,52 +115,57 @@ export class ApplySet {
     return { ...item, target: { ...target, metadata }, refusal: item.refusal ?? item.kindError ?? refusal };
   }
 
-  /** Adds where `items` are to the parent's record, and keeps what another run has added meanwhile. */
-  async widen(items: readonly Item[], signal: AbortSignal): Promise<void> {
-    const sendable = items.filter(({ refusal }) => refusal === undefined);
-    await retryingConflicts(
-      () => {
-        this.#beforeWidening = this.widenedBy([]);
-        return this.#record(this.widenedBy(sendable), signal);
-      },
-      async () => {
-        this.#live = await this.#kube.get<KubeObject>(this.parent, { signal });
-        this.#checkParent(this.#live);
-      },
-    );
+  /** Reads the parent again. */
+  async refresh(signal: AbortSignal): Promise<void> {
+    const live = await this.#kube.find<KubeObject>(this.parent, { signal });
+    if (live !== undefined) this.#checkParent(live);
+    const { [KINDS]: kinds, [RESOURCES]: resources = '' } = live?.metadata.annotations ?? {};
+    this.#kindsOfResources = kinds === undefined ? await this.#kindsOf(sortedSet(resources.split(',')), signal) : [];
+    this.#live = live;
   }
 
-  /** Takes back what `widen` added, but for where `items` are. */
-  retract(items: readonly Item[], signal: AbortSignal): Promise<void> {
-    const targets = items.filter(({ refusal }) => refusal === undefined).map(({ target }) => target);
-    return this.narrow(unionOf(this.#beforeWidening, extentOf(targets)), signal);
+  /** Whether the parent has this record already, in the form that kubectl reads today. */
+  says(record: SetRecord): boolean {
+    const annotations = this.#live?.metadata.annotations;
+    return Object.entries(this.#annotationsOf(record)).every(([key, value]) => annotations?.[key] === value);
   }
 
-  /** A record that is too wide does no harm, so it stays if another run has written it meanwhile. */
-  async narrow(extent: Extent, signal: AbortSignal): Promise<void> {
-    await this.#record(extent, signal).catch((error: unknown) => {
-      if (!isApiError(error, 'Conflict')) throw error;
-    });
-  }
-
-  get #isCustom(): boolean {
-    return this.parent.apiVersion !== 'v1' || !['Secret', 'ConfigMap'].includes(this.parent.kind);
-  }
-
-  /** Writes the parent, unless it says this already. */
-  async #record({ kinds, namespaces }: Extent, signal: AbortSignal): Promise<void> {
-    const others = namespaces.filter((namespace) => namespace !== this.parent.metadata.namespace);
-    const extent = { [KINDS]: kinds.join(','), [NAMESPACES]: others.join(',') };
-    if (Object.entries(extent).every(([key, value]) => this.#live?.metadata.annotations?.[key] === value)) return;
+  /** Replaces the record. It rejects with a conflict if the parent has changed, or gone, since it was last seen. */
+  async write(record: SetRecord, signal: AbortSignal): Promise<void> {
+    if (this.says(record)) return;
     const metadata = {
       ...this.parent.metadata,
+      uid: this.#live?.metadata.uid,
       resourceVersion: this.#live?.metadata.resourceVersion ?? ONLY_IF_NEW,
       labels: { [ID]: this.#id },
       // kubectl refuses a parent whose tooling has another name.
-      annotations: { ...extent, [TOOLING]: `kubectl/v1.34.0+keelson.${VERSION}` },
+      annotations: { ...this.#annotationsOf(record), [TOOLING]: `kubectl/v1.34.0+keelson.${VERSION}` },
     };
+    // kubectl writes under this manager too, so its next write drops the annotations that it does not know.
     const write = { fieldManager: 'kubectl-applyset', force: true, signal };
-    this.#live = await this.#kube.serverSideApply({ ...this.parent, metadata }, write);
+    this.#live = await this.#kube.serverSideApply({ ...this.parent, metadata } as KubeObjectInput, write);
+    this.#kindsOfResources = [];
+  }
+
+  #annotationsOf({ kinds, namespaces, managers, holder }: SetRecord): Record<string, string | undefined> {
+    return {
+      [KINDS]: kinds.join(','),
+      [NAMESPACES]: namespaces.filter((namespace) => namespace !== this.parent.metadata.namespace).join(','),
+      // A manager's name may hold a comma, and no line break.
+      [MANAGERS]: managers.join('\n') || undefined,
+      [HOLDER]: holder,
+    };
+  }
+
+  async #kindsOf(resources: readonly string[], signal: AbortSignal): Promise<string[]> {
+    if (resources.length === 0) return [];
+    const served = await this.#kube.discover({ signal });
+    try {
+      return resources.map((resource) => groupKindOf(findResource(served, resource)));
+    } catch (error) {
+      if (!isUnknownKindError(error)) throw error;
+      return this.#refuse(`its ${RESOURCES} annotation cannot be read, since ${error.message}`);
+    }
   }
 
   #checkParent({ metadata: { labels = {}, annotations = {} } }: KubeObject): void {
@@ -152,7 +173,7 @@ export class ApplySet {
     if (tooling === undefined) this.#refuse(`it exists, and has no ${TOOLING} annotation`);
     if (tooling.replace(/\/[^/]*$/, '') !== 'kubectl') this.#refuse(`it is managed by ${JSON.stringify(tooling)}`);
     if (labels[ID] !== this.#id) this.#refuse(`its ${ID} label is not ${this.#id}`);
-    if (annotations[KINDS] === undefined) this.#refuse(`it has no ${KINDS} annotation`);
+    if ((annotations[KINDS] ?? annotations[RESOURCES]) === undefined) this.#refuse(`it has no ${KINDS} annotation`);
   }
 
   #refuse(problem: string): never {
@@ -160,28 +181,20 @@ export class ApplySet {
   }
 }
 
-/** Whether an apply takes an object out of one ApplySet, and into another. */
-export function changesSet(live: KubeObject, target: KubeObjectInput): boolean {
-  const [before, after] = [live, target].map(({ metadata }) => metadata.labels?.[PART_OF]);
-  return before !== undefined && after !== undefined && before !== after;
+/** Whether an object is the parent of some ApplySet. */
+export function isSetParent({ metadata }: KubeObjectInput): boolean {
+  return metadata.labels?.[ID] !== undefined;
 }
 
-export function extentOf(members: readonly KubeObjectInput[]): Extent {
-  return {
-    kinds: sortedSet(members.map(groupKindOf)),
-    namespaces: sortedSet(members.map(({ metadata }) => metadata.namespace)),
-  };
-}
-
-export function groupKindOf({ apiVersion, kind }: Kind<unknown, unknown>): string {
-  const { group } = splitApiVersion(apiVersion);
-  return group === '' ? kind : `${kind}.${group}`;
-}
-
-function unionOf(a: Extent, b: Extent): Extent {
-  return { kinds: sortedSet([...a.kinds, ...b.kinds]), namespaces: sortedSet([...a.namespaces, ...b.namespaces]) };
-}
-
-function sortedSet(texts: readonly (string | undefined)[]): string[] {
-  return [...new Set(texts)].filter((text): text is string => Boolean(text)).sort();
+/** A manifest of the parent itself must not overwrite what the parent records, as an exported copy would. */
+function withoutRecord(object: KubeObjectInput): KubeObjectInput {
+  const metadata = { ...object.metadata };
+  const isOfRecord = (key: string): boolean => [PREFIX, OWN_PREFIX].includes(key.split('/')[0]!);
+  for (const field of ['labels', 'annotations'] as const) {
+    const entries = metadata[field];
+    if (entries === null) delete metadata[field];
+    if (!isJsonObject(entries)) continue;
+    metadata[field] = Object.fromEntries(Object.entries(entries).filter(([key]) => !isOfRecord(key)));
+  }
+  return { ...object, metadata };
 }

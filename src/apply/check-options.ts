@@ -67,7 +67,6 @@ function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean
     [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],
     [recreate && serverSide, '<recreate> cannot be combined with <serverSide>; did you mean <forceConflicts>?'],
     [recreate && (dryRun === true || dryRun === 'server'), "<recreate> cannot be combined with <dryRun: 'server'>"],
-    [recreate && prune !== false, '<recreate> cannot be combined with <prune>'],
     [prune === true && !hasSet && !hasSelector, "<prune> needs <applySet>, <labelSelector> or <prune: 'all'>"],
     [
       prune === 'all' && (hasSet || hasSelector),

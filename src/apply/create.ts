@@ -31,9 +31,9 @@ export async function createManifests(
     given,
     { ...options, fieldManager: options.fieldManager ?? 'kubectl-create' },
     'created',
-    async (run, object, write) => ({
+    async (run, item, object, write) => ({
       action: 'created',
-      object: await run.kube.create(withVersion(object, undefined), write),
+      object: await run.clientFor(item).create(withVersion(object, undefined), write),
     }),
   );
 }
@@ -53,23 +53,30 @@ export async function replaceManifests(
   checkRunOptions('replaceManifests', options);
   const { subresource, deletion = {}, fieldManager = 'kubectl-replace' } = options;
   const given = checkInput(input, options.labelSelector);
-  return writeEach<ReplaceAction>(kube, given, { ...options, fieldManager }, 'replaced', async (run, object, write) => {
-    const { signal } = run;
-    if (options.recreate === true) {
-      const [live, fresh] = [await run.kube.find<KubeObject>(object, { signal }), withVersion(object, undefined)];
-      if (live === undefined) return { action: 'created', object: await run.kube.create(fresh, write) };
-      return { action: 'recreated', object: await recreate(run, live, fresh, { write, deletion }) };
-    }
-    const put = (body: KubeObjectInput): Promise<KubeObject> => run.kube.replace(body, { ...write, subresource });
-    const putOverLatest = async (): Promise<() => Promise<KubeObject>> => {
-      const { metadata } = await run.kube.get<KubeObject>(object, { subresource, signal });
-      return () => put(withVersion(object, metadata.resourceVersion));
-    };
-    return {
-      action: 'replaced',
-      object: await (object.metadata.resourceVersion ? put(object) : untilNoConflict(signal, putOverLatest)),
-    };
-  });
+  return writeEach<ReplaceAction>(
+    kube,
+    given,
+    { ...options, fieldManager },
+    'replaced',
+    async (run, item, object, write) => {
+      const { signal } = run;
+      const writer = run.clientFor(item);
+      if (options.recreate === true) {
+        const [live, fresh] = [await run.kube.find<KubeObject>(object, { signal }), withVersion(object, undefined)];
+        if (live === undefined) return { action: 'created', object: await writer.create(fresh, write) };
+        return { action: 'recreated', object: await recreate(run, item, live, fresh, { write, deletion }) };
+      }
+      const put = (body: KubeObjectInput): Promise<KubeObject> => writer.replace(body, { ...write, subresource });
+      const putOverLatest = async (): Promise<() => Promise<KubeObject>> => {
+        const { metadata } = await run.kube.get<KubeObject>(object, { subresource, signal });
+        return () => put(withVersion(object, metadata.resourceVersion));
+      };
+      return {
+        action: 'replaced',
+        object: await (object.metadata.resourceVersion ? put(object) : untilNoConflict(signal, putOverLatest)),
+      };
+    },
+  );
 }
 
 function writeEach<Done extends ReplaceAction>(
@@ -77,20 +84,26 @@ function writeEach<Done extends ReplaceAction>(
   given: Given[],
   options: WriteManyOptions<Done>,
   action: Done,
-  writeOne: (run: Run<Done>, object: KubeObjectInput, write: WriteOptions) => Promise<Outcome<Done>>,
+  writeOne: (run: Run<Done>, item: Item, object: KubeObjectInput, write: WriteOptions) => Promise<Outcome<Done>>,
 ): Promise<Outcome<Done>[]> {
   const { dryRun, fieldManager, fieldValidation, saveConfig } = options;
   return Run.perform(kube, { ...options, order: 'file' }, async (run) => {
     const { signal } = run;
     const items = await placeItems(run.kube, given, { isConfined: options.namespace !== undefined, signal });
     const pending = new Set(items.filter(({ kindIs }) => kindIs === 'pending').map(({ object }) => kindKey(object)));
-    await run.each([items], async ({ target, kindError }: Item) => {
+    await run.each([items], async (item) => {
+      const { target, kindError } = item;
       if (kindError !== undefined) throw kindError;
       // As with kubectl, a record that the input holds is brought up to date.
       const object =
         saveConfig === true || target.metadata.annotations?.[LAST_APPLIED] ? withLastApplied(target) : target;
       if (dryRun === 'client') return { action, object: object as KubeObject };
-      const outcome = await writeOne(run, object, { dryRun: Boolean(dryRun), fieldManager, fieldValidation, signal });
+      const outcome = await writeOne(run, item, object, {
+        dryRun: Boolean(dryRun),
+        fieldManager,
+        fieldValidation,
+        signal,
+      });
       if (!dryRun && isDefinition(object) && definedKindsOf(object).some((kind) => pending.has(kindKey(kind))))
         await awaitDefinition(run.kube, outcome.object, signal);
       return outcome;

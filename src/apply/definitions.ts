@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.js';
+import { Definition } from '../client/find-definition.js';
 import { backoffMs, sleep } from '../core/sleep.js';
-import { isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
+import { isApiError, isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type NotReady, whyNotReady } from '../watch/readiness.js';
@@ -29,6 +30,48 @@ export function definedKindsOf(definition: KubeObjectInput): (Kind & { namespace
       kind: names?.kind ?? '',
       namespaced: scope === 'Namespaced',
     }));
+}
+
+/** The kind that a definition defines, as `groupKindOf` writes it, whether or not any version is served. */
+export function definedGroupKindOf(definition: KubeObjectInput): string {
+  const { group, names } = (definition['spec'] ?? {}) as DefinitionSpec;
+  return `${names?.kind}.${group}`;
+}
+
+/** Whether a kind that is not served still has a definition. A user who may not list definitions cannot rule it out. */
+export async function mayBeDefined(kube: Client, groupKind: string, signal: AbortSignal): Promise<boolean> {
+  const group = groupKind.slice(groupKind.indexOf('.') + 1);
+  // A definition's group must have a dot in it.
+  if (!group.includes('.')) return false;
+  try {
+    const { items } = await kube.list(Definition, { metadataOnly: true, signal });
+    for (const { metadata } of items.filter(({ metadata }) => metadata.name.endsWith(`.${group}`))) {
+      const definition = await kube.find(Definition, { name: metadata.name, signal });
+      if (definition !== undefined && definedGroupKindOf(definition) === groupKind) return true;
+    }
+    return false;
+  } catch (error) {
+    if (isApiError(error, 'Forbidden')) return true;
+    throw error;
+  }
+}
+
+/** The names and other metadata of all objects of a live definition's kind, or `undefined` if they cannot be listed. */
+export async function objectsDefinedBy(
+  kube: Client,
+  definition: KubeObject,
+  signal: AbortSignal,
+): Promise<KubeObject[] | undefined> {
+  const [served] = definedKindsOf(definition);
+  if (served === undefined) return undefined;
+  const { apiVersion, kind } = served;
+  try {
+    const { items } = await kube.list({ apiVersion, kind }, { allNamespaces: true, metadataOnly: true, signal });
+    return items.map(({ metadata }) => ({ apiVersion, kind, metadata }));
+  } catch (error) {
+    if (isApiError(error) || isUnknownKindError(error)) return undefined;
+    throw error;
+  }
 }
 
 /**

@@ -1,14 +1,17 @@
 import type { Client } from '../client/client.js';
 import { ApplySet } from './apply-set.js';
+import { Hold } from './hold.js';
 import { type ApplyInput, checkInput } from './input.js';
 import { liveItem, placeItems } from './items.js';
 import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
-import { holderTest, membersOf } from './prunable.js';
-import { remove } from './remove.js';
+import { claimOf } from './ownership.js';
+import { surveySet } from './prunable.js';
+import { type Removal, remove } from './remove.js';
 import { Run } from './run.js';
 import { inReverseStages } from './stages.js';
+import { holderTest, Sweep } from './sweep.js';
 
 /**
  * Deletes a set of objects, in the reverse of the order in which `apply` creates them. One that has a `uid` spares a
@@ -27,13 +30,16 @@ export async function deleteManifests(
   return Run.perform(kube, options, async (run) => {
     const isConfined = options.namespace !== undefined;
     const items = await placeItems(run.kube, given, { isConfined, signal: run.signal });
+    for (const item of isConfined ? items.filter(({ target }) => target.metadata.namespace === undefined) : []) {
+      run.warn(item, 'it is deleted although a namespace was named, since its kind is cluster-scoped');
+    }
     await remove(run, options.order === 'file' ? [items] : inReverseStages(items), { ...options, action: 'deleted' });
   });
 }
 
 /**
  * Deletes the members of an ApplySet, and then its parent, so that a call which fails can be made again.
- * It does nothing if there is no such set.
+ * It spares what pruning would spare, and does nothing if there is no such set.
  *
  * @example
  * await deleteApplySet(kube, 'shop');
@@ -45,21 +51,41 @@ export async function deleteApplySet(
 ): Promise<Outcome<'deleted'>[]> {
   checkRunOptions('deleteApplySet', options);
   return Run.perform(kube, options, async (run) => {
-    const removal = { ...options, action: 'deleted' } as const;
     const set = await ApplySet.open(run.kube, applySet, run.signal);
     if (set.live === undefined) {
       // It must be the server that says so, in its own words.
       if (options.ignoreNotFound === false) await run.kube.get(set.parent, { signal: run.signal });
       return;
     }
-    const members = await membersOf(run, set, set.widenedBy([]));
-    const holdsParent = holderTest([set.parent]);
-    const rounds = [
-      inReverseStages(members.filter((member) => !holdsParent(member)).map(liveItem)),
-      // Were the parent to go before its Namespace, a call that ended in between would leave that behind for good.
-      members.filter(holdsParent).map((holder) => [liveItem(holder)]),
-      [[liveItem(set.live)]],
-    ];
-    for (const groups of rounds) if (!run.hasFailed) await remove(run, groups, { ...removal, ignoreNotFound: true });
+    const removal = { ...options, action: 'deleted', ignoreNotFound: true } as const;
+    if (options.dryRun) return deleteMembersAndParent(run, set, removal, undefined);
+    const nothing = { kinds: [], namespaces: [], managers: [] };
+    await Hold.during(run, set, nothing, (hold) => deleteMembersAndParent(run, set, removal, hold));
   });
+}
+
+async function deleteMembersAndParent(
+  run: Run<'deleted'>,
+  set: ApplySet,
+  removal: Removal<'deleted'>,
+  hold: Hold | undefined,
+): Promise<void> {
+  if (set.live === undefined) return;
+  const parent = liveItem(set.live);
+  const survey = await surveySet(run, set, set.record);
+  if (run.hasFailed) return;
+  const mayDelete = hold && ((): Promise<boolean> => hold.confirm('prune'));
+  const sweep = new Sweep(run, { survey, claim: claimOf(set, undefined), kept: [], sheltered: [], removal, mayDelete });
+  const holdsParent = holderTest([set.parent]);
+  await sweep.delete(survey.found.filter((member) => !holdsParent(member)));
+  if (sweep.remover.mustWait) await hold?.pause();
+  await sweep.remover.awaitGone();
+  if (run.hasFailed || (await hold?.resume('prune')) === false) return;
+
+  // Were the parent to go before its Namespace, a call that ended in between would leave that behind for good.
+  await sweep.delete(survey.found.filter(holdsParent));
+  await sweep.remover.awaitGone();
+  if (run.hasFailed) return;
+  if (survey.unseen.length > 0) return run.warn(parent, 'it is not deleted, since it may still have members');
+  await remove(run, [[parent]], removal);
 }

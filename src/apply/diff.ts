@@ -9,7 +9,7 @@ import type { ApplyInput } from './input.js';
 import { identityOf } from './items.js';
 import { masked } from './mask-secret.js';
 import type { ApplyOptions } from './options.js';
-import { ApplyError, type ApplyFailure, isApplyError } from './outcome.js';
+import { ApplyError, type ApplyFailure, type Change, isApplyError, type Outcome } from './outcome.js';
 import { unifiedDiff } from './unified-diff.js';
 
 /** What `diff` takes: the options of the apply to come. `dryRun`, `wait`, `recreate`, `deletion` and `onOutcome` do nothing. */
@@ -18,23 +18,10 @@ export interface DiffOptions extends ApplyOptions {
   showManagedFields?: boolean | undefined;
 }
 
-/** What an apply would do to one object. A Secret's values are masked throughout. */
-export interface Change {
-  action: 'created' | 'configured' | 'pruned';
-  /** As the server would hold it, or as it holds one that would be pruned. */
-  object: KubeObject;
-  /** A unified diff of `before` and `after`. */
-  text: string;
-  /** The object's name in that diff, such as `apps.v1.Deployment.shop.web`. It is safe as the name of a file. */
-  fileName: string;
-  /** The object as YAML, or empty where there is none. */
-  before: string;
-  after: string;
-}
-
 /**
  * Says what `apply` would change, given the same options, and changes nothing. The server works out each result, so
- * defaults and admission show. An object that would stay as it is has no entry. A failure is an `ApplyError`.
+ * defaults and admission show. An object that would stay as it is has no entry. A failure is an `ApplyError`, whose
+ * `changes` are those of the other objects.
  *
  * @example
  * for (const { text } of await diff(kube, await build('overlays/prod'))) process.stdout.write(text);
@@ -43,29 +30,28 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
   checkRunOptions('diff', options);
   const lives = new Map<KubeObject, KubeObject | undefined>();
   const { recreate: _recreate, deletion: _deletion, onOutcome: _onOutcome, ...deciding } = options;
-  const outcomes = await applyAll(kube, input, {
-    ...deciding,
-    dryRun: 'server',
-    diff: { onCompared: (live, merged) => lives.set(merged, live) },
-  }).catch((error: unknown) => {
-    throw isApplyError(error) ? withMaskedObjects(error) : error;
-  });
   const shown = (object: KubeObject): KubeObject => (options.showManagedFields ? object : withoutManagedFields(object));
-  // Of two copies of one object, the last would stand.
-  const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
-  return [...lastCopies.values()].flatMap(({ action, object }) => {
-    if (action === 'pruned') return changeOf(shown(object), undefined);
-    const live = lives.get(object);
-    return live === object ? [] : changeOf(live && shown(live), shown(object));
-  });
+  const changesIn = (outcomes: readonly Outcome<string>[]): Change[] => {
+    // Of two copies of one object, the last would stand.
+    const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
+    return [...lastCopies.values()].flatMap(({ action, object }) => {
+      if (action === 'pruned') return changeOf(shown(object), undefined);
+      const live = lives.get(object);
+      return live === object ? [] : changeOf(live && shown(live), shown(object));
+    });
+  };
+  const onCompared = (live: KubeObject | undefined, merged: KubeObject): void => void lives.set(merged, live);
+  try {
+    return changesIn(await applyAll(kube, input, { ...deciding, dryRun: 'server', diff: { onCompared } }));
+  } catch (error) {
+    if (!isApplyError(error)) throw error;
+    const { outcomes, failures } = error;
+    throw new ApplyError(outcomes.map(withMask), failures.map(withMask) as [ApplyFailure], changesIn(outcomes));
+  }
 }
 
-function withMaskedObjects({ outcomes, failures }: ApplyError): ApplyError {
-  const hide = <Holder extends Pick<ApplyFailure, 'object'>>(holder: Holder): Holder => ({
-    ...holder,
-    object: masked(holder.object as KubeObject, undefined, 'after'),
-  });
-  return new ApplyError(outcomes.map(hide), failures.map(hide) as [ApplyFailure]);
+function withMask<Holder extends Pick<ApplyFailure, 'object'>>(holder: Holder): Holder {
+  return { ...holder, object: masked(holder.object as KubeObject, undefined, 'after') };
 }
 
 function changeOf(live: KubeObject | undefined, merged: KubeObject | undefined): Change[] {

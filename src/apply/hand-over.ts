@@ -39,6 +39,12 @@ export async function takeOverClientSideFields(
   return true;
 }
 
+/** Whether `takeOverClientSideFields` may find anything to do. */
+export function needsHandOver(object: KubeObject): boolean {
+  const lacksKeeper = hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0;
+  return lacksKeeper || annotationOwners(object, 'Update').size > 0;
+}
+
 /** Leaves the mark of an object whose annotation the server has dropped: the keeper, with nothing to keep. */
 export function addAnnotationKeeper(kube: Client, object: KubeObject, signal: AbortSignal | undefined): Promise<void> {
   const fieldsV1 = ANNOTATION_PATH.reduceRight((inner, name) => ({ [`f:${name}`]: inner }), {});

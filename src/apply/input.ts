@@ -7,7 +7,9 @@ import type { SourceLocation } from '../core/source.js';
 import { toJson } from '../core/to-json.js';
 
 /** What `readManifests` or `build` gives, or a plain array of objects. */
-export type ApplyInput = Pick<Manifests, 'objects' | 'sources'> | readonly (ReadonlyInput | KubeObjectInput)[];
+export type ApplyInput =
+  | Pick<Manifests, 'objects' | 'sources' | 'emptySources'>
+  | readonly (ReadonlyInput | KubeObjectInput)[];
 
 /** One object of the input, checked and copied as plain data. */
 export interface Given {

@@ -76,7 +76,10 @@ export interface ApplyOptions extends MergeOptions {
   wait?: Wait | undefined;
   /** `false` fails an object of a built-in kind, and does not change a value that it holds. */
   overwrite?: boolean | undefined;
-  /** Deletes an object and makes it anew, if it cannot be changed in place. It excludes `prune` and `serverSide`. */
+  /**
+   * Deletes an object and makes it anew, if it cannot be changed in place. It excludes `serverSide`.
+   * A CustomResourceDefinition that holds objects is never deleted.
+   */
   recreate?: boolean | undefined;
   /** How `prune` and `recreate` delete. */
   deletion?: Deletion | undefined;

@@ -22,6 +22,20 @@ export interface Outcome<Action extends string = ApplyAction> {
   object: KubeObject;
 }
 
+/** What an apply would do to one object. A Secret's values are masked throughout. */
+export interface Change {
+  action: 'created' | 'configured' | 'pruned';
+  /** As the server would hold it, or as it holds one that would be pruned. */
+  object: KubeObject;
+  /** A unified diff of `before` and `after`. */
+  text: string;
+  /** The object's name in that diff, such as `apps.v1.Deployment.shop.web`. It is safe as the name of a file. */
+  fileName: string;
+  /** The object as YAML, or empty where there is none. */
+  before: string;
+  after: string;
+}
+
 /** One object that could not be applied or deleted, or did not become ready. */
 export interface ApplyFailure {
   /** As it was given. Where a kind could not be listed for pruning, it has no name. */
@@ -40,13 +54,15 @@ export class ApplyError extends KeelsonError {
   // These hold whole objects, Secrets among them, so they are kept out of what `console.log` prints.
   readonly #outcomes: Outcome<AnyAction>[];
   readonly #failures: ApplyFailure[];
+  readonly #changes: Change[];
 
-  constructor(outcomes: Outcome<AnyAction>[], failures: [ApplyFailure, ...ApplyFailure[]]) {
+  constructor(outcomes: Outcome<AnyAction>[], failures: [ApplyFailure, ...ApplyFailure[]], changes: Change[] = []) {
     const described = failures.slice(0, FAILURES_IN_MESSAGE).map(describeFailure);
     const others = failures.length > described.length ? ` (and ${failures.length - described.length} more)` : '';
     super(described.join('; ') + others, { cause: failures[0].error });
     this.#outcomes = outcomes;
     this.#failures = failures;
+    this.#changes = changes;
   }
 
   get outcomes(): Outcome<AnyAction>[] {
@@ -55,6 +71,11 @@ export class ApplyError extends KeelsonError {
 
   get failures(): ApplyFailure[] {
     return this.#failures;
+  }
+
+  /** From `diff`, what would change in the objects that did not fail. From any other call it is empty. */
+  get changes(): Change[] {
+    return this.#changes;
   }
 }
 

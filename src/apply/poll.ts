@@ -25,13 +25,14 @@ export type Judge = (live: KubeObject | undefined, item: Item) => NotReady | und
 
 /**
  * Reads objects again and again, until all pass, one has failed for good, or the time is up. It gives those that have
- * not passed. It polls, since a user who may write an object need not be allowed to watch it.
+ * not passed, or none if it is called off. It polls, since a user who may write an object need not be allowed to watch it.
  */
 export async function poll(
   run: Pick<RunContext, 'kube' | 'signal' | 'report'>,
   items: readonly Item[],
   judge: Judge,
   timeoutMs: number,
+  isCalledOff?: () => Promise<boolean>,
 ): Promise<Map<Item, Obstacle>> {
   const awaited = new Map<Item, Obstacle>(items.map((item) => [item, { reason: 'the server has not answered' }]));
   const limit = pLimit(READS_AT_ONCE);
@@ -59,6 +60,7 @@ export async function poll(
       const targets = pending.map(({ target }) => target);
       const objects = new LiveObjects(run.kube, targets, scope.signal);
       await limit.map(pending, (item) => look(item, objects));
+      if (await isCalledOff?.()) return new Map();
       const [first] = awaited;
       if (first === undefined || [...awaited.values()].some(({ failed }) => failed)) return awaited;
       const waitingFor = `${qualifiedName(first[0].target)}: ${first[1].reason}`;

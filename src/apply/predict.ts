@@ -1,6 +1,6 @@
+import { groupKindOf } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
-import { groupKindOf } from './apply-set.js';
 import { clientSidePatch } from './client-side.js';
 import type { RunContext } from './run.js';
 import { servedKindOf } from './served-kind.js';

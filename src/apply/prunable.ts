@@ -1,11 +1,11 @@
-// Finds what an apply may prune.
+// Lists what has a run's labels. Whether an object may be deleted is decided in ownership.ts.
+import { isApiError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { Selector } from '../core/selector.js';
-import { type ApplySet, type Extent, groupKindOf } from './apply-set.js';
-import { definedKindsOf, isDefinition } from './definitions.js';
-import { identityOf, isNamespace } from './items.js';
-import { LAST_APPLIED } from './last-applied.js';
+import type { ApplySet } from './apply-set.js';
+import { mayBeDefined } from './definitions.js';
+import type { Extent } from './extent.js';
 import type { MergeOptions } from './options.js';
 import type { RunContext } from './run.js';
 import { servedKindOf } from './served-kind.js';
@@ -18,36 +18,46 @@ const DEFAULT_KINDS = Object.entries({
   'networking.k8s.io/v1': 'Ingress',
 }).flatMap(([apiVersion, kinds]) => kinds.split(' ').map((kind) => ({ apiVersion, kind })));
 
-/** What was once applied client-side and has the labels, in these namespaces or in none. */
-export async function appliedBefore(
+/** What a search by labels has shown, and what it could not. */
+export interface Survey {
+  labelSelector: Selector | undefined;
+  /** The kinds that were listed. */
+  kinds: readonly Kind<unknown, unknown>[];
+  found: KubeObject[];
+  /** An object without a name for each kind and namespace that could not be listed, and so may hold members. */
+  unseen: KubeObjectInput[];
+}
+
+/** Lists what has the labels of a selector, in these namespaces or in none. */
+export function surveyBySelector(
   run: RunContext,
   namespaces: readonly string[],
   { pruneKinds = DEFAULT_KINDS, labelSelector }: MergeOptions,
-): Promise<KubeObject[]> {
-  const found = await listAll(run, pruneKinds, namespaces, labelSelector);
-  return found.filter(({ metadata }) => metadata.annotations?.[LAST_APPLIED] !== undefined);
+): Promise<Survey> {
+  return listAll(run, pruneKinds, namespaces, labelSelector);
 }
 
-/** The members of an ApplySet, without its parent. A kind whose definition has gone has none left. */
-export async function membersOf(run: RunContext, set: ApplySet, extent: Extent): Promise<KubeObject[]> {
-  const kinds = await run.limit.map(extent.kinds, (groupKind) =>
-    servedKindOf(run.kube, groupKind, run.signal).catch((error: unknown) =>
-      run.failOrThrow({ object: set.parent, source: undefined }, 'prune', error),
-    ),
+/** Lists what has the label of an ApplySet, without its parent. */
+export async function surveySet(run: RunContext, set: ApplySet, { kinds, namespaces }: Extent): Promise<Survey> {
+  const parent = { object: set.parent, source: undefined };
+  const unserved: KubeObjectInput[] = [];
+  const resolve = async (groupKind: string): Promise<Kind | undefined> => {
+    const served = await servedKindOf(run.kube, groupKind, run.signal);
+    // A kind whose definition has gone has no objects left. One whose definition serves no version keeps them.
+    if (served !== undefined || !(await mayBeDefined(run.kube, groupKind, run.signal))) return served;
+    run.warn(parent, `the server does not serve ${groupKind} now, so members of that kind stay in the set`);
+    const [kind = '', ...group] = groupKind.split('.');
+    const places = [undefined, ...namespaces];
+    unserved.push(...places.map((namespace) => ({ apiVersion: `${group.join('.')}/`, kind, metadata: { namespace } })));
+    return undefined;
+  };
+  const resolved = await run.limit.map(kinds, (groupKind) =>
+    resolve(groupKind).catch((error: unknown) => run.failOrThrow(parent, 'prune', error)),
   );
-  const served = kinds.filter((kind) => kind !== undefined);
-  const members = await listAll(run, served, extent.namespaces, set.memberLabels);
-  return members.filter((member) => identityOf(member) !== identityOf(set.parent));
-}
-
-/** Makes the test of whether deleting an object would take some of `kept` with it, as a Namespace or a definition does. */
-export function holderTest(kept: readonly KubeObjectInput[]): (object: KubeObject) => boolean {
-  const namespaces = new Set(kept.map(({ metadata }) => metadata.namespace));
-  const kinds = new Set(kept.map(groupKindOf));
-  return (object) =>
-    isNamespace(object)
-      ? namespaces.has(object.metadata.name)
-      : isDefinition(object) && definedKindsOf(object).some((kind) => kinds.has(groupKindOf(kind)));
+  const served = resolved.filter((kind) => kind !== undefined);
+  const survey = await listAll(run, served, namespaces, set.memberLabels);
+  const found = survey.found.filter((member) => !set.isParent(member));
+  return { ...survey, found, unseen: [...survey.unseen, ...unserved] };
 }
 
 async function listAll(
@@ -55,20 +65,32 @@ async function listAll(
   kinds: readonly Kind<unknown, unknown>[],
   namespaces: readonly string[],
   labelSelector: Selector | undefined,
-): Promise<KubeObject[]> {
+): Promise<Survey> {
   const { kube, signal } = run;
+  const unseen: KubeObjectInput[] = [];
   const lists = kinds.map(async ({ apiVersion, kind }) => {
+    const wholeKind = { object: { apiVersion, kind, metadata: {} }, source: undefined };
     try {
       const resource = await kube.resolve({ apiVersion, kind }, { signal });
-      const pages = await run.limit.map(resource.namespaced ? namespaces : [undefined], (namespace) =>
-        kube.list(resource, { namespace, labelSelector, signal }),
+      const places = resource.namespaced ? namespaces : [undefined];
+      const refusals = new Map<string | undefined, Error>();
+      const pages = await run.limit.map(places, (namespace) =>
+        kube.list<KubeObject>(resource, { namespace, labelSelector, signal }).catch((error: unknown) => {
+          // A user who may list a kind in only some namespaces can still prune it there.
+          if (!isApiError(error, 'Forbidden') || refusals.set(namespace, error).size === places.length) throw error;
+          return { items: [] };
+        }),
       );
+      const shut = places.filter((namespace) => refusals.has(namespace));
+      unseen.push(...shut.map((namespace) => ({ apiVersion, kind, metadata: { namespace } })));
+      if (shut.length > 0) run.warn(wholeKind, `it may not be listed in ${shut.join(', ')}, so none is deleted there`);
       return pages.flatMap(({ items }) => items);
     } catch (error) {
-      run.failOrThrow({ object: { apiVersion, kind, metadata: {} }, source: undefined }, 'prune', error);
+      run.failOrThrow(wholeKind, 'prune', error);
       return [];
     }
   });
   // A list of kinds may name one twice, in two versions.
-  return [...new Map((await Promise.all(lists)).flat().map((object) => [object.metadata.uid, object])).values()];
+  const found = new Map((await Promise.all(lists)).flat().map((object) => [object.metadata.uid, object]));
+  return { labelSelector, kinds, found: [...found.values()], unseen };
 }

@@ -1,44 +1,64 @@
 import type { KubeObjectInput } from '../core/object.js';
-import type { ApplierOptions } from './apply-object.js';
-import { type ApplySet, extentOf } from './apply-set.js';
-import { identityOf, type Item, liveItem } from './items.js';
-import type { ApplyAction, Outcome } from './outcome.js';
-import { appliedBefore, holderTest, membersOf } from './prunable.js';
-import { remove } from './remove.js';
+import type { Applied, ApplierOptions } from './apply-object.js';
+import type { ApplySet } from './apply-set.js';
+import { type Extent, extentOf, unionOf } from './extent.js';
+import type { Hold } from './hold.js';
+import { identityOf, liveItem } from './items.js';
+import type { ApplyAction } from './outcome.js';
+import { failOvertaken } from './overtaken.js';
+import { claimOf, standingOf } from './ownership.js';
+import { surveyBySelector, surveySet } from './prunable.js';
 import type { Run } from './run.js';
-import { inReverseStages } from './stages.js';
+import { Sweep } from './sweep.js';
 
-interface Applied {
-  applied: Map<Item, Outcome>;
+interface Pruning {
+  applied: readonly Applied[];
   /** The input before a selector left anything out. */
   whole: readonly KubeObjectInput[];
   set: ApplySet | undefined;
+  hold: Hold | undefined;
 }
 
-/** Deletes what was applied before, and not now. */
+/** Deletes what was applied before, and not now. Unless it fails, it says where members are left. */
 export async function pruneOthers(
   run: Run<ApplyAction>,
-  { applied, whole, set }: Applied,
+  { applied, whole, set, hold }: Pruning,
   options: ApplierOptions,
-): Promise<void> {
-  const items = [...applied.keys()];
-  const kept = items.map(({ target }) => target);
-  const namespaces = options.namespace === undefined ? extentOf(kept).namespaces : [options.namespace];
-  const found = await (set === undefined
-    ? appliedBefore(run, namespaces, options)
-    : membersOf(run, set, set.widenedBy(items)));
-  if (run.hasFailed) return;
+): Promise<Extent | undefined> {
+  const targets = applied.map(({ item }) => item.target);
+  const extent = extentOf(targets);
+  const survey = await (set === undefined
+    ? surveyBySelector(run, options.namespace === undefined ? extent.namespaces : [options.namespace], options)
+    : surveySet(run, set, unionOf(set.record, extent)));
+  if (run.hasFailed) return undefined;
 
   // The uid tells an object that two groups serve, and the name one that was made anew since it was applied.
-  const keys = new Set([...kept.map(identityOf), ...[...applied.values()].map(({ object }) => object.metadata.uid)]);
-  const isHolder = holderTest([...kept, ...(set === undefined ? whole : [set.parent])]);
-  const unwanted = found.filter((object) => !keys.has(identityOf(object)) && !keys.has(object.metadata.uid));
-  const spared = unwanted.filter(isHolder);
-  for (const object of spared) run.warn(liveItem(object), 'it is not pruned, since objects that stay would go with it');
+  const keys = new Set([...targets.map(identityOf), ...applied.map(({ outcome }) => outcome.object.metadata.uid)]);
+  const claim = set && claimOf(set, options.fieldManager);
+  const unwanted = survey.found
+    .filter((object) => !keys.has(identityOf(object)) && !keys.has(object.metadata.uid))
+    .filter((object) => standingOf(object, claim).is !== 'stranger');
+  if (unwanted.length > 0 && !options.dryRun) await failOvertaken(run, applied, 'prune');
+  if (run.hasFailed) return undefined;
 
-  const doomed = unwanted.filter((object) => !isHolder(object)).map(liveItem);
-  // A diff must not need the right to delete.
-  const dryRun = options.diff === undefined ? options.dryRun : 'client';
-  await remove<ApplyAction>(run, inReverseStages(doomed), { ...options.deletion, action: 'pruned', dryRun });
-  if (!dryRun && !run.hasFailed) await set?.narrow(extentOf([...kept, ...spared]), run.signal);
+  const isConfined = set === undefined && options.namespace !== undefined;
+  const sweep = new Sweep(run, {
+    survey,
+    claim,
+    kept: options.dryRun === 'client' ? targets : applied.map(({ outcome }) => outcome.object),
+    sheltered: set === undefined ? whole : [set.parent],
+    // A diff must not need the right to delete.
+    removal: { ...options.deletion, action: 'pruned', dryRun: options.diff === undefined ? options.dryRun : 'client' },
+    mayDelete: async (object) => {
+      if ((await hold?.confirm('prune')) === false) return false;
+      if (isConfined && object.metadata.namespace === undefined) {
+        run.warn(liveItem(object), 'it is pruned although a namespace was named, since its kind is cluster-scoped');
+      }
+      return true;
+    },
+  });
+  await sweep.delete(unwanted);
+  if (sweep.remover.mustWait) await hold?.pause();
+  await sweep.remover.awaitGone();
+  return run.hasFailed ? undefined : extentOf([...targets, ...sweep.left]);
 }

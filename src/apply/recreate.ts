@@ -1,7 +1,11 @@
 import type { WriteOptions } from '../client/options.js';
 import { isApiError, KeelsonError, messageOf } from '../core/errors.js';
+import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { liveItem } from './items.js';
+import { isSetParent } from './apply-set.js';
+import { isDefinition, objectsDefinedBy } from './definitions.js';
+import type { Given } from './input.js';
+import { isNamespace, liveItem } from './items.js';
 import { type Deletion, timeoutOf } from './options.js';
 import { poll, whyNotGone } from './poll.js';
 import type { RunContext } from './run.js';
@@ -15,17 +19,22 @@ interface RecreateOptions {
 /** Deletes an object that cannot be changed in place, and creates it anew. If that fails, the old one is put back. */
 export async function recreate(
   run: RunContext,
+  item: Given,
   live: KubeObject,
   replacement: KubeObjectInput,
   { write, deletion: { wait, ...how }, serverSide }: RecreateOptions,
 ): Promise<KubeObject> {
-  const { kube, signal } = run;
+  const { signal } = run;
+  const kube = run.clientFor(item);
   // The server validates an object before it finds the name taken, so a replacement that is invalid deletes nothing.
   await kube.create(withoutHeldAddresses(replacement, live), { ...write, dryRun: true }).catch((error: unknown) => {
     // The old object may be what uses up the quota.
     const isOverQuota = isApiError(error, 'Forbidden') && error.message.includes('exceeded quota');
     if (!isApiError(error, 'AlreadyExists') && !isOverQuota) throw error;
   });
+  const loss = await lossWith(run, live, replacement);
+  if (loss !== undefined) throw new KeelsonError(`it is not deleted to be made anew, since ${loss}`);
+  if (isNamespace(live)) run.warn(item, 'it is deleted to be made anew, and all that it holds goes with it');
   await kube.delete(live, { ...how, signal });
   // This holds one of the run's places already.
   const unlimited = { kube, signal, report: (): void => {} };
@@ -43,6 +52,21 @@ export async function recreate(
     });
     throw error;
   }
+}
+
+/** What would be lost for good with an object, and that nobody who asks to replace it means to lose. */
+async function lossWith(
+  { kube, signal }: RunContext,
+  live: KubeObject,
+  replacement: KubeObjectInput,
+): Promise<string | undefined> {
+  if (isSetParent(live) && !isSetParent(replacement))
+    return 'it is the parent of an ApplySet, which would be forgotten';
+  if (!isDefinition(live)) return undefined;
+  const objects = await objectsDefinedBy(kube, live, signal);
+  if (objects === undefined) return 'its objects would go with it, and they cannot be listed';
+  const [first] = objects;
+  return first && `its objects would go with it: ${qualifiedName(first)}${objects.length > 1 ? ' and others' : ''}`;
 }
 
 interface Addresses {

@@ -17,11 +17,14 @@ export interface RunContext {
   readonly signal: AbortSignal;
   /** Holds a request back until fewer than `concurrency` are under way. */
   readonly limit: LimitFunction;
+  readonly failures: readonly ApplyFailure[];
   fail(item: Given, stage: Step, error: KeelsonError): void;
   /** An abort, or an error that is not keelson's, ends the whole run. */
   failOrThrow(item: Given, stage: Step, error: unknown): undefined;
   warn(item: Given, problem: string): void;
   report(progress: Progress): void;
+  /** The client for one object's writes, whose warnings from the server name that object and its file. */
+  clientFor(item: Given): Client;
 }
 
 /** One call on a set of objects. It gathers their outcomes and failures. */
@@ -58,6 +61,10 @@ export class Run<Done extends AnyAction> implements RunContext {
     this.signal = signal;
     this.limit = pLimit(options.concurrency ?? (options.order === 'file' ? 1 : 16));
     this.#options = options;
+  }
+
+  get failures(): readonly ApplyFailure[] {
+    return this.#failures;
   }
 
   get hasFailed(): boolean {
@@ -115,6 +122,10 @@ export class Run<Done extends AnyAction> implements RunContext {
 
   warn(item: Given, problem: string): void {
     this.#options.onWarning?.(describeProblem(item, problem));
+  }
+
+  clientFor(item: Given): Client {
+    return this.kube.with({ warningPrefix: `${describeProblem(item, '')} ` });
   }
 
   report(progress: Progress): void {

@@ -73,7 +73,8 @@ async function deleterOfSelection(words: string[], flags: DeleteFlags): Promise<
 
     const listed = await readSelection(kube, selection, flags);
     if (listed.length === 0 && !hasPrintedError()) print(NONE_FOUND);
-    return deleteManifests(kube, listed, { ...options, ...asGiven, namespace: undefined, ignoreNotFound: true });
+    const namespace = flags.allNamespaces === true ? undefined : options.namespace;
+    return deleteManifests(kube, listed, { ...options, ...asGiven, namespace, ignoreNotFound: true });
   };
 }
 

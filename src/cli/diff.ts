@@ -2,11 +2,13 @@ import { styleText } from 'node:util';
 
 import { checkRunOptions } from '../apply/check-options.js';
 import { diff } from '../apply/diff.js';
+import { type Change, isApplyError } from '../apply/outcome.js';
+import type { Client } from '../client/client.js';
 import { isKeelsonError } from '../core/errors.js';
 import { withClient } from './connect.js';
 import { runExternalDiff } from './external-diff.js';
 import { readInput } from './input.js';
-import { print, printFailure } from './print.js';
+import { print, printFailure, showProgress } from './print.js';
 import { reportingFailures } from './report-run.js';
 import { flagFor, type MergeFlags, mergeOptionsOf } from './run-flags.js';
 
@@ -27,9 +29,18 @@ async function printChanges(flags: DiffFlags): Promise<number | undefined> {
   const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields };
   checkRunOptions('diff', options, flagFor);
   const manifests = await readInput('diff', flags);
-  const changes = await withClient(flags, (kube) => reportingFailures(diff(kube, manifests, options)));
-  if (changes === undefined) return undefined;
+  const printing = async (kube: Client): Promise<number> => {
+    const changes = await diff(kube, manifests, options).catch(async (error: unknown) => {
+      if (isApplyError(error)) await show(error.changes);
+      throw error;
+    });
+    return show(changes);
+  };
+  return withClient(flags, (kube) => reportingFailures(printing(kube)));
+}
 
+async function show(changes: readonly Change[]): Promise<number> {
+  showProgress('');
   const program = process.env['KUBECTL_EXTERNAL_DIFF']?.trim();
   if (program) return runExternalDiff(program, changes);
   const hasColours = process.stdout.isTTY && process.stdout.hasColors();

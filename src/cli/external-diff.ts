@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import type { Change } from '../apply/diff.js';
+import type { Change } from '../apply/outcome.js';
 import { accessing } from '../manifests/read-file.js';
 import { runInteractively } from './run-interactively.js';
 

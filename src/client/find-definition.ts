@@ -2,7 +2,7 @@ import { type Kind, splitApiVersion } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import type { Client } from './client.js';
 
-const Definition: Kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+export const Definition: Kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 /** The definition of a served kind, if it has one. */
 export async function findDefinition(kube: Client, kind: Kind, signal: AbortSignal): Promise<KubeObject | undefined> {

@@ -88,6 +88,12 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
   return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }
 
+/** A kind without its version, such as `Deployment.apps`, or `Service` in the core group. */
+export function groupKindOf({ apiVersion, kind }: Kind<unknown, unknown>): string {
+  const { group } = splitApiVersion(apiVersion);
+  return group === '' ? kind : `${kind}.${group}`;
+}
+
 /** kubectl's way to name an object, such as `deployment.apps/web`. */
 export function qualifiedName({ apiVersion, kind, metadata }: ReadonlyInput): string {
   const { group } = splitApiVersion(apiVersion);

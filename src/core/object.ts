@@ -113,6 +113,8 @@ export interface Manifests {
   /** `sources[i]` is where `objects[i]` was written. */
   sources: SourceLocation[];
   warnings: Warning[];
+  /** The files, and other sources, that held no object, if any did. An apply that prunes warns of each. */
+  emptySources?: string[];
 }
 
 /** An object as people want to read it. */

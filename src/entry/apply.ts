@@ -1,7 +1,7 @@
 export { apply } from '../apply/apply.js';
 export { createManifests, replaceManifests } from '../apply/create.js';
 export { deleteApplySet, deleteManifests } from '../apply/delete.js';
-export { type Change, diff, type DiffOptions } from '../apply/diff.js';
+export { diff, type DiffOptions } from '../apply/diff.js';
 export { edit, type EditOptions } from '../apply/edit.js';
 export type { ApplyInput } from '../apply/input.js';
 export type {
@@ -17,6 +17,7 @@ export type {
 export {
   type ApplyAction,
   ApplyError,
+  type Change,
   type ApplyFailure,
   describeFailure,
   isApplyError,

@@ -22,6 +22,9 @@ export interface ReadManifestsOptions {
   signal?: AbortSignal | undefined;
 }
 
+/** What one file, stream or URL holds. */
+type Part = Manifests & { file: string };
+
 const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
 const WEB_ADDRESS = /^https?:\/\//;
 
@@ -37,15 +40,21 @@ export async function readManifests(
   options: ReadManifestsOptions = {},
 ): Promise<Manifests> {
   checkOptions('readManifests', options, ['recursive', 'cwd', 'stdin', 'signal']);
-  const parts: Manifests[][] = [];
+  const parts: Part[][] = [];
   const given = typeof paths === 'string' ? [paths] : paths;
   for (const path of given.flatMap((each) => expanded(each, options))) parts.push(await readPath(path, options));
   const all = parts.flat();
+  const emptySources = all.filter(({ objects }) => objects.length === 0).map(({ file }) => file);
   return {
     objects: all.flatMap(({ objects }) => objects),
     sources: all.flatMap(({ sources }) => sources),
     warnings: all.flatMap(({ warnings }) => warnings),
+    ...(emptySources.length > 0 && { emptySources }),
   };
+}
+
+function parsePart(bytes: Uint8Array, file: string): Part {
+  return { ...parseManifests(bytes, { file }), file };
 }
 
 /** As with kubectl, a path that does not exist may be a pattern. */
@@ -57,26 +66,25 @@ function expanded(path: string, { cwd = '' }: ReadManifestsOptions): string[] {
 async function readPath(
   path: string,
   { recursive = false, cwd = '', stdin, signal }: ReadManifestsOptions,
-): Promise<Manifests[]> {
+): Promise<Part[]> {
   if (path === '') throw new ManifestError('a path is empty');
-  if (path === '-')
-    return [parseManifests(await readInputStream(stdin ?? process.stdin, '<stdin>'), { file: '<stdin>' })];
+  if (path === '-') return [parsePart(await readInputStream(stdin ?? process.stdin, '<stdin>'), '<stdin>')];
   if (WEB_ADDRESS.test(path)) return [await readUrl(path, signal)];
 
   const stats = statInput(resolve(cwd, path), path);
-  if (!stats.isDirectory()) return [parseManifests(await readAnyFile(resolve(cwd, path), path), { file: path })];
+  if (!stats.isDirectory()) return [parsePart(await readAnyFile(resolve(cwd, path), path), path)];
   const files = manifestsIn(path, cwd, recursive);
   if (files.length === 0) throw new ManifestError('this folder has no .yaml, .yml or .json file', { file: path });
-  return files.map((file) => parseManifests(readInputFile(resolve(cwd, file), file), { file }));
+  return files.map((file) => parsePart(readInputFile(resolve(cwd, file), file), file));
 }
 
-async function readUrl(address: string, signal: AbortSignal | undefined): Promise<Manifests> {
+async function readUrl(address: string, signal: AbortSignal | undefined): Promise<Part> {
   // The user and the query may be credentials.
   const file = address.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
   const bytes = await download(address, signal).catch((cause: unknown) => {
     throw isNetworkError(cause) ? new ManifestError(cause.message, { file }, { cause }) : cause;
   });
-  return parseManifests(bytes, { file });
+  return parsePart(bytes, file);
 }
 
 /** Like kubectl, it follows a link to a file but not one to a folder, so it cannot loop. */

@@ -1,0 +1,107 @@
+// Decides whether an object that has a run's labels is that run's to delete. Labels alone prove nothing, since
+// controllers copy them to what they make.
+import { isJsonObject, type JsonObject } from '../core/data.js';
+import { splitApiVersion } from '../core/kind.js';
+import type { KubeObject, KubeObjectInput, ManagedFieldsEntry, OwnerReference } from '../core/object.js';
+import { type ApplySet, PART_OF } from './apply-set.js';
+import { SERVER_SIDE_MANAGER } from './hand-over.js';
+import { hasLastApplied, lastAppliedTo } from './last-applied.js';
+import { managersOf, ownedAt } from './managed-fields.js';
+
+/** What is known of an ApplySet when its members are judged. */
+export interface SetClaim {
+  parentUid: string | undefined;
+  /** The field managers under which the set's own manifests were applied. */
+  managers: readonly string[];
+}
+
+/** A `stranger` has only a copy of the labels. A `spared` object was applied as a member, and must stay all the same. */
+export type Standing = { is: 'member' } | { is: 'stranger' } | { is: 'spared'; reason: string };
+
+/** The annotations by which Helm, Argo CD, Flux and cli-utils are told to keep an object, each with its setting. */
+const KEEP_ANNOTATIONS = Object.entries({
+  'helm.sh/resource-policy': 'keep',
+  'argocd.argoproj.io/sync-options': 'Prune=false',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  'cli-utils.sigs.k8s.io/on-remove': 'keep',
+});
+
+/** Groups that serve, or once served, objects which another group serves too. */
+const ALIAS_GROUPS = ['extensions', 'events.k8s.io'];
+
+/** `fieldManager` is that of the run itself, if it was given one. */
+export function claimOf(set: ApplySet, fieldManager: string | undefined): SetClaim {
+  const managers = [SERVER_SIDE_MANAGER, fieldManager ?? SERVER_SIDE_MANAGER, ...set.record.managers];
+  return { parentUid: set.live?.metadata.uid, managers };
+}
+
+/**
+ * Nothing in `managedFields` tells a manifest that names its controller from an operator's child, but the name of the
+ * manager. A later run may use another, so the parent must record this one.
+ */
+export function managersToRecord(targets: readonly KubeObjectInput[], fieldManager: string | undefined): string[] {
+  const isUnusual = fieldManager !== undefined && fieldManager !== SERVER_SIDE_MANAGER;
+  return isUnusual && targets.some(({ metadata }) => metadata.ownerReferences !== undefined) ? [fieldManager] : [];
+}
+
+/** Judges an object that has the labels of a selector, or of the ApplySet that `set` describes. */
+export function standingOf(object: KubeObject, set: SetClaim | undefined): Standing {
+  const manifest = ownManifestOf(object);
+  const appliers = set === undefined ? [] : managersOf(object).filter(appliedSetLabel);
+  if (manifest === undefined && appliers.length === 0) return { is: 'stranger' };
+
+  const controller = controllerOf(object);
+  if (controller !== undefined && controller.uid !== set?.parentUid && !namesOwner(manifest, controller)) {
+    const naming = appliers.filter((entry) => appliedOwner(entry, controller));
+    // An operator that applies its children server-side owns the copied label and the reference together.
+    const isNamedByUs = naming.some(({ manager }) => set?.managers.includes(manager ?? ''));
+    if (!isNamedByUs && manifest === undefined && naming.length === appliers.length) return { is: 'stranger' };
+    if (!isNamedByUs) return { is: 'spared', reason: `it is controlled by the ${controller.kind} ${controller.name}` };
+  }
+  const keep = keepAnnotationOf(object);
+  return keep === undefined ? { is: 'member' } : { is: 'spared', reason: `it has the annotation ${keep}` };
+}
+
+export function controllerOf({ metadata }: Pick<KubeObject, 'metadata'>): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller === true);
+}
+
+/** The annotation that asks for an object to be kept, as `key: setting`, if it has one. */
+export function keepAnnotationOf({ metadata }: KubeObject): string | undefined {
+  // Helm and Flux ignore case and blanks, and Argo CD takes a list.
+  const settingsOf = (key: string): string[] =>
+    (metadata.annotations?.[key] ?? '').split(',').map((setting) => setting.trim().toLowerCase());
+  return KEEP_ANNOTATIONS.find(([key, setting]) => settingsOf(key).includes(setting.toLowerCase()))?.join(': ');
+}
+
+/** The last-applied annotation, unless it is unreadable or was copied from another object. */
+function ownManifestOf(object: KubeObject): JsonObject | undefined {
+  if (!hasLastApplied(object)) return undefined;
+  let manifest;
+  try {
+    manifest = lastAppliedTo(object)!;
+  } catch {
+    return undefined;
+  }
+  const { apiVersion, kind, metadata } = manifest;
+  if (typeof apiVersion !== 'string' || kind !== object.kind || !isJsonObject(metadata)) return undefined;
+  const groups = [apiVersion, object.apiVersion].map((each) => splitApiVersion(each).group);
+  const isOfGroup = groups[0] === groups[1] || groups.some((group) => ALIAS_GROUPS.includes(group));
+  const { name, namespace } = object.metadata;
+  // kubectl records a namespace that a cluster-scoped object was given, and that the server then dropped.
+  const isInNamespace = namespace === undefined || (metadata['namespace'] || namespace) === namespace;
+  return isOfGroup && metadata['name'] === name && isInNamespace ? manifest : undefined;
+}
+
+function namesOwner(manifest: JsonObject | undefined, { uid }: OwnerReference): boolean {
+  const owners = (manifest?.['metadata'] as JsonObject | undefined)?.['ownerReferences'];
+  return Array.isArray(owners) && owners.some((owner) => isJsonObject(owner) && owner['uid'] === uid);
+}
+
+export function appliedSetLabel(entry: ManagedFieldsEntry): boolean {
+  return entry.operation === 'Apply' && ownedAt(entry, ['metadata', 'labels', PART_OF]) !== undefined;
+}
+
+function appliedOwner(entry: ManagedFieldsEntry, { uid }: OwnerReference): boolean {
+  return `k:${JSON.stringify({ uid })}` in (ownedAt(entry, ['metadata', 'ownerReferences']) ?? {});
+}
