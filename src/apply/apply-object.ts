@@ -182,7 +182,10 @@ export class ObjectApplier {
   async #recreate(item: Item, live: KubeObject | undefined, error: unknown): Promise<KubeObject> {
     const { target } = item;
     const { deletion = {} } = this.#options;
-    const isRefused = isApiError(error, 'Invalid') || (isApiError(error, 'Conflict') && !isOwnershipConflict(error));
+    // A conflict that another writer caused says only that the object is busy. One over a pinned version is final.
+    const isPinned = Boolean(target.metadata.resourceVersion);
+    const isRefused =
+      isApiError(error, 'Invalid') || (isPinned && isApiError(error, 'Conflict') && !isOwnershipConflict(error));
     if (this.#options.recreate !== true || live === undefined || !isRefused) throw error;
     const modified = withLastApplied(target);
     if (oversizeOf(modified, undefined, SERVER_SIDE_MANAGER) === undefined) {

@@ -6,7 +6,6 @@ import { liveItem, placeItems } from './items.js';
 import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
-import { claimOf } from './ownership.js';
 import { surveySet } from './prunable.js';
 import { type Removal, remove } from './remove.js';
 import { Run } from './run.js';
@@ -75,7 +74,14 @@ async function deleteMembersAndParent(
   const survey = await surveySet(run, set, set.record);
   if (run.hasFailed) return;
   const mayDelete = hold && ((): Promise<boolean> => hold.confirm('prune'));
-  const sweep = new Sweep(run, { survey, claim: claimOf(set, undefined), kept: [], sheltered: [], removal, mayDelete });
+  const sweep = new Sweep(run, {
+    survey,
+    claim: { set, fieldManager: undefined },
+    kept: [],
+    sheltered: [],
+    removal,
+    mayDelete,
+  });
   const holdsParent = holderTest([set.parent]);
   await sweep.delete(survey.found.filter((member) => !holdsParent(member)));
   if (sweep.remover.mustWait) await hold?.pause();

@@ -4,15 +4,15 @@ import { isJsonObject, type JsonObject } from '../core/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput, ManagedFieldsEntry, OwnerReference } from '../core/object.js';
 import { type ApplySet, PART_OF } from './apply-set.js';
-import { SERVER_SIDE_MANAGER } from './hand-over.js';
 import { hasLastApplied, lastAppliedTo } from './last-applied.js';
 import { managersOf, ownedAt } from './managed-fields.js';
 
-/** What is known of an ApplySet when its members are judged. */
-export interface SetClaim {
-  parentUid: string | undefined;
-  /** The field managers under which the set's own manifests were applied. */
-  managers: readonly string[];
+/** On whose behalf objects are judged. */
+export interface Claim {
+  /** Without a set, the labels are those of a selector. */
+  set: ApplySet | undefined;
+  /** The run's own field manager, if it was given one. */
+  fieldManager: string | undefined;
 }
 
 /** A `stranger` has only a copy of the labels. A `spared` object was applied as a member, and must stay all the same. */
@@ -26,37 +26,37 @@ const KEEP_ANNOTATIONS = Object.entries({
   'cli-utils.sigs.k8s.io/on-remove': 'keep',
 });
 
+const KUBECTL_MANAGER = /^kubectl(?:-client-side-apply|-create|-replace)?$/;
+
 /** Groups that serve, or once served, objects which another group serves too. */
 const ALIAS_GROUPS = ['extensions', 'events.k8s.io'];
-
-/** `fieldManager` is that of the run itself, if it was given one. */
-export function claimOf(set: ApplySet, fieldManager: string | undefined): SetClaim {
-  const managers = [SERVER_SIDE_MANAGER, fieldManager ?? SERVER_SIDE_MANAGER, ...set.record.managers];
-  return { parentUid: set.live?.metadata.uid, managers };
-}
 
 /**
  * Nothing in `managedFields` tells a manifest that names its controller from an operator's child, but the name of the
  * manager. A later run may use another, so the parent must record this one.
  */
 export function managersToRecord(targets: readonly KubeObjectInput[], fieldManager: string | undefined): string[] {
-  const isUnusual = fieldManager !== undefined && fieldManager !== SERVER_SIDE_MANAGER;
+  const isUnusual = fieldManager !== undefined && !KUBECTL_MANAGER.test(fieldManager);
   return isUnusual && targets.some(({ metadata }) => metadata.ownerReferences !== undefined) ? [fieldManager] : [];
 }
 
-/** Judges an object that has the labels of a selector, or of the ApplySet that `set` describes. */
-export function standingOf(object: KubeObject, set: SetClaim | undefined): Standing {
+/** Judges an object that has the claim's labels. */
+export function standingOf(object: KubeObject, { set, fieldManager }: Claim): Standing {
   const manifest = ownManifestOf(object);
   const appliers = set === undefined ? [] : managersOf(object).filter(appliedSetLabel);
   if (manifest === undefined && appliers.length === 0) return { is: 'stranger' };
 
   const controller = controllerOf(object);
-  if (controller !== undefined && controller.uid !== set?.parentUid && !namesOwner(manifest, controller)) {
-    const naming = appliers.filter((entry) => appliedOwner(entry, controller));
-    // An operator that applies its children server-side owns the copied label and the reference together.
-    const isNamedByUs = naming.some(({ manager }) => set?.managers.includes(manager ?? ''));
-    if (!isNamedByUs && manifest === undefined && naming.length === appliers.length) return { is: 'stranger' };
-    if (!isNamedByUs) return { is: 'spared', reason: `it is controlled by the ${controller.kind} ${controller.name}` };
+  if (controller !== undefined && controller.uid !== set?.live?.metadata.uid) {
+    const isInManifest = namesOwner(manifest, controller);
+    const writers = (isInManifest ? managersOf(object) : appliers).filter((entry) => wroteOwner(entry, controller));
+    const isOurs = ({ manager = '' }: ManagedFieldsEntry): boolean =>
+      KUBECTL_MANAGER.test(manager) || manager === fieldManager || set?.record.managers.includes(manager) === true;
+    const isDeclared = writers.some(isOurs) || (isInManifest && writers.length === 0);
+    // An operator may apply its children as a user does, with the copied labels and its own reference together.
+    const isChild = isInManifest || (manifest === undefined && writers.length === appliers.length);
+    const reason = `it is controlled by the ${controller.kind} ${controller.name}`;
+    if (!isDeclared) return isChild ? { is: 'stranger' } : { is: 'spared', reason };
   }
   const keep = keepAnnotationOf(object);
   return keep === undefined ? { is: 'member' } : { is: 'spared', reason: `it has the annotation ${keep}` };
@@ -102,6 +102,6 @@ export function appliedSetLabel(entry: ManagedFieldsEntry): boolean {
   return entry.operation === 'Apply' && ownedAt(entry, ['metadata', 'labels', PART_OF]) !== undefined;
 }
 
-function appliedOwner(entry: ManagedFieldsEntry, { uid }: OwnerReference): boolean {
+function wroteOwner(entry: ManagedFieldsEntry, { uid }: OwnerReference): boolean {
   return `k:${JSON.stringify({ uid })}` in (ownedAt(entry, ['metadata', 'ownerReferences']) ?? {});
 }

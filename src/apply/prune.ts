@@ -6,7 +6,7 @@ import type { Hold } from './hold.js';
 import { identityOf, liveItem } from './items.js';
 import type { ApplyAction } from './outcome.js';
 import { failOvertaken } from './overtaken.js';
-import { claimOf, standingOf } from './ownership.js';
+import { standingOf } from './ownership.js';
 import { surveyBySelector, surveySet } from './prunable.js';
 import type { Run } from './run.js';
 import { Sweep } from './sweep.js';
@@ -34,7 +34,7 @@ export async function pruneOthers(
 
   // The uid tells an object that two groups serve, and the name one that was made anew since it was applied.
   const keys = new Set([...targets.map(identityOf), ...applied.map(({ outcome }) => outcome.object.metadata.uid)]);
-  const claim = set && claimOf(set, options.fieldManager);
+  const claim = { set, fieldManager: options.fieldManager };
   const unwanted = survey.found
     .filter((object) => !keys.has(identityOf(object)) && !keys.has(object.metadata.uid))
     .filter((object) => standingOf(object, claim).is !== 'stranger');

@@ -8,7 +8,7 @@ import { isNamespace, type Item, liveItem } from './items.js';
 import { LAST_APPLIED } from './last-applied.js';
 import { managersOf } from './managed-fields.js';
 import type { Outcome } from './outcome.js';
-import { appliedSetLabel, controllerOf, type SetClaim, standingOf } from './ownership.js';
+import { appliedSetLabel, type Claim, controllerOf, standingOf } from './ownership.js';
 import type { Survey } from './prunable.js';
 import { type Removal, type RemovalAction, Remover } from './remove.js';
 import type { Run } from './run.js';
@@ -16,7 +16,7 @@ import { inReverseStages } from './stages.js';
 
 interface Plan<Action> {
   survey: Survey;
-  claim: SetClaim | undefined;
+  claim: Claim;
   /** What the run has applied. The ConfigMaps and Secrets that its workloads name stay. */
   kept: readonly KubeObjectInput[];
   /** What else must not lose its Namespace or its definition. */

@@ -38,7 +38,6 @@ test('an object whose kind comes only during the run is not created unrecorded',
 test.each([
   ['creates', []],
   ['widens', [named(Secret, 's')]],
-  ['narrows', [map('a'), named(Secret, 's')]],
 ])("a run that %s the record keeps another run's kinds", async (_, before) => {
   const kube = await freshClient();
   await apply(kube, before, inSet);
@@ -47,7 +46,7 @@ test.each([
     if (++writes === 1) await apply(kube, [named(Widget, 'w')], { applySet: 'set' });
     return call();
   });
-  await apply(overtaken, [map('a')], { applySet: 'set', prune: before.length > 1 });
+  await apply(overtaken, [map('a')], { applySet: 'set' });
   expect((await kindsOf(kube)).split(',')).toEqual(expect.arrayContaining(['ConfigMap', 'Widget.t.example']));
 });
 

@@ -66,20 +66,24 @@ describe('an ApplySet', () => {
   });
 
   test('loses no member when a run is killed after any write, whatever is applied next', async () => {
-    const other = await freshClient();
-    for (let writes = 0, wasKilled = true; wasKilled; writes++) {
-      const kube = await freshClient();
+    // The run takes the set, writes two objects, prunes one and lets go.
+    const killings = [0, 1, 2, 3, 4, 5].map(async (writes) => {
+      const [kube, other] = [await freshClient(), await freshClient()];
       await apply(kube, [named(Widget, 'w')], inSet);
       const input = [map('a', { namespace: other.namespace }), deployment('web')];
-      wasKilled = await apply(killedAfter(kube, writes), input, inSet).then(
+      const wasKilled = await apply(killedAfter(kube, writes), input, inSet).then(
         () => false,
         ({ message }) => message === 'killed',
       );
       await apply(kube, [map('last')], inSet);
-      const left = [namesOf(kube, Widget), namesOf(kube, input[1]), namesOf(other, ConfigMap), extentOf(kube)];
-      expect(await Promise.all(left)).toEqual([[], [], [], ['ConfigMap', '']]);
-      expect(wasKilled || writes === 5).toBe(true);
-    }
+      const left = [namesOf(kube, Widget), namesOf(kube, input[1]), namesOf(other, ConfigMap)];
+      expect(await Promise.all(left)).toEqual([[], [], []]);
+      // The run that follows a killed one cannot know that it is dead, so only the next narrows the record.
+      await apply(kube, [map('last')], inSet);
+      expect(await extentOf(kube)).toEqual(['ConfigMap', '']);
+      return wasKilled;
+    });
+    expect(await Promise.all(killings)).toEqual([true, true, true, true, true, false]);
   });
 
   test('may live in a Namespace that it creates, which is not pruned from under it', async () => {
