@@ -1,5 +1,6 @@
 import type { Client } from '../client/client.js';
-import { isApiError, isUnknownKindError } from '../core/errors.js';
+import { versionsOfGroup } from '../client/group-versions.js';
+import { isUnknownKindError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 
 /**
@@ -8,7 +9,7 @@ import type { Kind } from '../core/kind.js';
  */
 export async function servedKindOf(kube: Client, groupKind: string, signal: AbortSignal): Promise<Kind | undefined> {
   const [kind = '', ...rest] = groupKind.split('.');
-  for (const apiVersion of rest.length === 0 ? ['v1'] : await versionsOf(kube, rest.join('.'), signal)) {
+  for (const apiVersion of rest.length === 0 ? ['v1'] : await versionsOfGroup(kube, rest.join('.'), signal)) {
     try {
       return await kube.resolve({ apiVersion, kind }, { signal });
     } catch (error) {
@@ -16,15 +17,4 @@ export async function servedKindOf(kube: Client, groupKind: string, signal: Abor
     }
   }
   return undefined;
-}
-
-async function versionsOf(kube: Client, group: string, signal: AbortSignal): Promise<string[]> {
-  try {
-    const path = `/apis/${encodeURIComponent(group)}`;
-    const { versions = [] } = await kube.request<{ versions?: { groupVersion: string }[] }>({ path, signal });
-    return versions.map(({ groupVersion }) => groupVersion);
-  } catch (error) {
-    if (isApiError(error, 'NotFound')) return [];
-    throw error;
-  }
 }

@@ -1,6 +1,7 @@
 // api-resources, api-versions and version.
 import type { ApiResource } from '../client/client.js';
 import { pluralName, preferredOf } from '../client/find-resource.js';
+import { allGroupVersions } from '../client/group-versions.js';
 import { compareBytewise, type JsonObject } from '../core/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import { stringifyOrderedGoJson } from '../core/stringify-json.js';
@@ -60,13 +61,7 @@ function asListed(resource: ApiResource): object {
 }
 
 export async function runApiVersions(flags: ConnectionFlags): Promise<void> {
-  const [core, others] = await withClient(flags, (kube) =>
-    Promise.all([
-      kube.request<{ versions: string[] }>({ path: '/api' }),
-      kube.request<{ groups: { versions: { groupVersion: string }[] }[] }>({ path: '/apis' }),
-    ]),
-  );
-  const all = [...core.versions, ...others.groups.flatMap(({ versions }) => versions.map((each) => each.groupVersion))];
+  const all = await withClient(flags, allGroupVersions);
   new Columns().print(all.sort(compareBytewise).map((apiVersion) => [apiVersion]));
 }
 

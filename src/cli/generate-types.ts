@@ -1,5 +1,6 @@
 import { generateTypes, type GenerateOptions, type SchemaSource } from '../codegen/generate.js';
 import type { Client } from '../client/client.js';
+import { allGroupVersions } from '../client/group-versions.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
 import { writeGenerated } from '../manifests/write-generated.js';
@@ -32,9 +33,7 @@ export async function runTypes(flags: TypesFlags): Promise<void> {
 
 /** Every user may read these, where listing definitions takes a right of its own, and misses aggregated APIs. */
 async function readDocuments(kube: Client, groups: string[] | undefined): Promise<SchemaSource> {
-  // Unlike `discover`, this names an aggregated API that is down.
-  const index = await kube.request<{ groups: { versions: { groupVersion: string }[] }[] }>({ path: '/apis' });
-  const served = ['v1', ...index.groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
+  const served = await allGroupVersions(kube);
   const chosen = served.filter((apiVersion) => groups?.includes(splitApiVersion(apiVersion).group || 'core') ?? true);
   const documents = (chosen.length > 0 ? chosen : served).map(async (apiVersion) => {
     const document = await kube.openApi(apiVersion).catch((error: unknown) => {

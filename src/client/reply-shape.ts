@@ -1,6 +1,7 @@
 // A proxy may answer 200 with JSON of its own, such as `{}` or `{"message": "log in"}`. Read as a list, that would say that
 // no object exists, and read as discovery, that no kind does. So a reply must have the shape that its path calls for.
 import { isJsonObject, type JsonObject } from '../core/data.js';
+import { NetworkError } from '../core/errors.js';
 import type { RawRequest } from './options.js';
 
 /** What follows the group version and the namespace is `plural/name/subresource`, or the start of that. A Namespace's own subresources look like plurals. */
@@ -22,6 +23,11 @@ export function hasExpectedShape({ method = 'GET', path }: RawRequest, reply: un
   }
   const isList = name === undefined && method !== 'POST';
   return isJsonObject(reply['metadata']) && (!isList || hasItems(reply));
+}
+
+export function misshapenReply(server: string, path: string, reply: unknown): NetworkError {
+  const expected = typeof reply === 'string' ? 'JSON' : 'the kind of object that was asked for';
+  return new NetworkError(`${server} did not answer ${path} with ${expected}; is it a Kubernetes API server?`);
 }
 
 /** Whether a request asks for a table or for metadata alone, which only a Kubernetes API server gives. */

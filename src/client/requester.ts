@@ -14,7 +14,7 @@ import { upgradeTermsOf } from './link-request.js';
 import { LoginAwareScope } from './login-aware-scope.js';
 import { isSecretsPath, secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
-import { asksForMetaForm, hasExpectedShape } from './reply-shape.js';
+import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
@@ -179,10 +179,7 @@ export class Requester {
 
   #checked(request: RawRequest, reply: unknown): unknown {
     if (hasExpectedShape(request, reply)) return reply;
-    const expected = typeof reply === 'string' ? 'JSON' : 'the kind of object that was asked for';
-    throw new NetworkError(
-      `${this.server} did not answer ${request.path} with ${expected}; is it a Kubernetes API server?`,
-    );
+    throw misshapenReply(this.server, request.path, reply);
   }
 
   #parse(text: string): unknown {

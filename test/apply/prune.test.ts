@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest';
 
 import { apply, deleteApplySet, deleteManifests } from '../../src/entry/apply.js';
-import { killedAfter, namesOf, restrictedUser, summaryOf } from '../support/apply.js';
+import { killedAfter, namesOf, prunedBy, restrictedUser, summaryOf } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { ConfigMap, definition, deployment, named, Namespace, Secret, Widget } from '../support/objects.js';
 
 const inSet = { applySet: 'set', prune: true };
 const map = (name, metadata) => named(ConfigMap, name, { metadata });
-const prunedBy = async (call) => summaryOf((await call).filter(({ action }) => action === 'pruned'));
 
 async function extentOf(kube) {
   const { annotations } = (await kube.get(Secret, { name: 'set' })).metadata;

@@ -38,3 +38,18 @@ test('an object moves to a version that the same apply adds', async () => {
 test('a group version that is not described has no OpenAPI document', async () => {
   expect(await (await freshClient()).openApi('absent.example/v1')).toBeUndefined();
 });
+
+test.each([{ fieldValidation: 'Strict' }, { fieldValidation: 'Ignore' }, { serverSide: true }])(
+  'a new field lands in the apply that defines it, with %o',
+  async (options) => {
+    const kube = await freshClient();
+    const group = `${kube.namespace}.example`;
+    const spec = {};
+    for (const field of ['a', 'b', 'c']) {
+      spec[field] = 1;
+      const input = gadgets(group, 'v1', spec);
+      await apply(kube, input, options);
+      expect((await kube.get(input[1])).spec).toEqual(spec);
+    }
+  },
+);

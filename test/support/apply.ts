@@ -57,3 +57,12 @@ export function killedAfter(kube, writes) {
   });
   return client;
 }
+
+export const prunedBy = async (call) => summaryOf((await call).filter(({ action }) => action === 'pruned'));
+
+/** The warnings of a call, which is given the option that gathers them. */
+export async function warningsOf(call) {
+  const warnings = [];
+  await call({ onWarning: (message) => warnings.push(message) });
+  return warnings;
+}
