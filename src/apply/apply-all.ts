@@ -31,7 +31,10 @@ export async function applyAll(kube: Client, input: ApplyInput, options: Applier
     const items = set === undefined ? placed : placed.map((item) => set.asMember(item));
     if (set !== undefined) warnOfParent(run, set, items, namespace);
 
-    const whole = prune && labelSelector !== undefined ? checkInput(input, undefined).map(({ object }) => object) : [];
+    const all = prune && labelSelector !== undefined ? checkInput(input, undefined) : [];
+    const whole = (await placeItems(run.kube, all, { isConfined: false, signal: run.signal })).map(
+      ({ target }) => target,
+    );
     const course = new Course(run, items, { set, whole }, options);
     await (set === undefined || options.dryRun ? course.follow(items, undefined) : course.followHolding(set));
   });

@@ -1,7 +1,7 @@
 import { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
 import { backoffMs, sleep } from '../core/sleep.js';
-import { type Json, jsonEqual } from '../core/data.js';
+import { type Json, jsonEqual, type JsonObject } from '../core/data.js';
 import { isApiError } from '../core/errors.js';
 import { groupKindOf } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
@@ -17,6 +17,7 @@ import type { ApplyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
 import { needsMark, oversizeOf } from './oversize.js';
 import { recreate } from './recreate.js';
+import { withOthersReplicas } from './replicas.js';
 import type { RunContext } from './run.js';
 import { applyServerSide, isOwnershipConflict } from './server-side.js';
 import { predict } from './predict.js';
@@ -54,6 +55,8 @@ export class ObjectApplier {
   /** The kinds whose definition this run has changed, with the time until which the server may judge by the old one. */
   readonly #redefined = new Map<string, number>();
   readonly #shutOut = new Set<Item>();
+  /** The objects that were warned of for having no last-applied annotation, which a retry must not repeat. */
+  readonly #unrecorded = new Set<Item>();
 
   constructor(run: RunContext, items: readonly Item[], options: ApplierOptions) {
     const { kube, signal } = run;
@@ -68,7 +71,7 @@ export class ObjectApplier {
     this.#namespacesInInput = new Set(targets.filter(isNamespace).map(({ metadata }) => metadata.name));
   }
 
-  /** Gives `undefined` if `mayWrite`, which is asked just before each write, says no. */
+  /** Gives `undefined` if `mayWrite`, which is asked before each attempt, says no. */
   async apply(item: Item, mayWrite?: () => Promise<boolean>): Promise<Applied | undefined> {
     const states = await this.#applyUntilSettled(item, mayWrite);
     if (states === undefined) return undefined;
@@ -111,7 +114,7 @@ export class ObjectApplier {
           return this.#unchecked(item, 'its Namespace does not exist yet');
         if (isRedefined && isRefusedBySchema(error)) {
           if (isDryRun) return this.#predict(item);
-        } else if (!isLast && wasOvertaken(target, live, error)) attempt++;
+        } else if (!isLast && metAnotherWriter(target, live, error)) attempt++;
         else {
           if (live === undefined && isApiError(error, 'Forbidden')) this.#shutOut.add(item);
           return { live, object: await this.#recreate(item, live, error) };
@@ -172,7 +175,8 @@ export class ObjectApplier {
 
     const sent = this.#isDiff ? asRecorded(target) : modified;
     if (live === undefined) return kube.create(asNew(sent), write);
-    if (!this.#isDiff && !hasLastApplied(live)) {
+    if (!this.#isDiff && !hasLastApplied(live) && !this.#unrecorded.has(item)) {
+      this.#unrecorded.add(item);
       this.#run.warn(item, 'it has no record of an earlier apply, so this one removes nothing from it');
     }
     const patch = clientSidePatch(sent, live, { rules: await this.#rules.of(target), overwrite });
@@ -187,12 +191,15 @@ export class ObjectApplier {
     const isRefused =
       isApiError(error, 'Invalid') || (isPinned && isApiError(error, 'Conflict') && !isOwnershipConflict(error));
     if (this.#options.recreate !== true || live === undefined || !isRefused) throw error;
+    // An autoscaler's count outlives the object, and stays out of the annotation.
+    const scaled = (object: KubeObjectInput): KubeObjectInput =>
+      asNew(withOthersReplicas(object, live as JsonObject, live).modified);
     const modified = withLastApplied(target);
     if (oversizeOf(modified, undefined, SERVER_SIDE_MANAGER) === undefined) {
-      return recreate(this.#run, item, live, asNew(modified), { write: this.#write, deletion });
+      return recreate(this.#run, item, live, scaled(modified), { write: this.#write, deletion });
     }
     const fieldManager = this.#options.fieldManager ?? SERVER_SIDE_MANAGER;
-    return recreate(this.#run, item, live, asNew(target), {
+    return recreate(this.#run, item, live, scaled(target), {
       write: { ...this.#write, fieldManager },
       deletion,
       serverSide: true,
@@ -247,7 +254,7 @@ function isRefusedBySchema(error: unknown): boolean {
 }
 
 /** Whether another writer came in between. A version that the file itself pins will not become current by waiting. */
-function wasOvertaken(target: KubeObjectInput, live: KubeObject | undefined, error: unknown): boolean {
+function metAnotherWriter(target: KubeObjectInput, live: KubeObject | undefined, error: unknown): boolean {
   if (isApiError(error, live === undefined ? 'AlreadyExists' : 'NotFound')) return true;
   return isApiError(error, 'Conflict') && !isOwnershipConflict(error) && !target.metadata.resourceVersion;
 }

@@ -22,6 +22,7 @@ const NAMESPACES = `${PREFIX}/additional-namespaces`;
 const IS_PARENT_TYPE = `${PREFIX}/is-parent-type`;
 const OWN_PREFIX = 'applyset.keelson';
 const HOLDER = `${OWN_PREFIX}/holder`;
+const QUEUE = `${OWN_PREFIX}/queue`;
 const MANAGERS = `${OWN_PREFIX}/field-managers`;
 const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 /** No object has this version, so a write that carries it creates a parent, and conflicts with one that exists. */
@@ -29,10 +30,12 @@ const ONLY_IF_NEW = '1';
 
 /** What the parent of an ApplySet records. */
 export interface SetRecord extends Extent {
-  /** The field managers, besides kubectl's, that have applied members whose manifests name a controller. */
+  /** The field managers, besides kubectl's, that have applied members which an operator might have made. */
   managers: string[];
   /** The mark of the run that holds the set, as hold.ts writes it. */
   holder: string | undefined;
+  /** The ids of the runs that wait for the set, in the order in which they came. */
+  queue: string[];
 }
 
 /** A set of objects that share a label, with a parent object that records where to look for them. */
@@ -91,6 +94,7 @@ export class ApplySet {
       namespaces: sortedSet([...listed(NAMESPACES), this.parent.metadata.namespace]),
       managers: sortedSet((annotations[MANAGERS] ?? '').split('\n')),
       holder: annotations[HOLDER],
+      queue: listed(QUEUE).filter(Boolean),
     };
   }
 
@@ -147,13 +151,14 @@ export class ApplySet {
     this.#kindsOfResources = [];
   }
 
-  #annotationsOf({ kinds, namespaces, managers, holder }: SetRecord): Record<string, string | undefined> {
+  #annotationsOf({ kinds, namespaces, managers, holder, queue }: SetRecord): Record<string, string | undefined> {
     return {
       [KINDS]: kinds.join(','),
       [NAMESPACES]: namespaces.filter((namespace) => namespace !== this.parent.metadata.namespace).join(','),
       // A manager's name may hold a comma, and no line break.
       [MANAGERS]: managers.join('\n') || undefined,
       [HOLDER]: holder,
+      [QUEUE]: queue.join(',') || undefined,
     };
   }
 

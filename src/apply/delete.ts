@@ -1,16 +1,18 @@
 import type { Client } from '../client/client.js';
 import { ApplySet } from './apply-set.js';
+import { enclosesAnyOf } from './collateral.js';
 import { Hold } from './hold.js';
 import { type ApplyInput, checkInput } from './input.js';
 import { liveItem, placeItems } from './items.js';
 import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
+import { keepAnnotationOf } from './ownership.js';
 import { surveySet } from './prunable.js';
 import { type Removal, remove } from './remove.js';
 import { Run } from './run.js';
 import { inReverseStages } from './stages.js';
-import { holderTest, Sweep } from './sweep.js';
+import { Sweep } from './sweep.js';
 
 /**
  * Deletes a set of objects, in the reverse of the order in which `apply` creates them. One that has a `uid` spares a
@@ -76,22 +78,24 @@ async function deleteMembersAndParent(
   const mayDelete = hold && ((): Promise<boolean> => hold.confirm('prune'));
   const sweep = new Sweep(run, {
     survey,
-    claim: { set, fieldManager: undefined },
+    pruner: { set, fieldManager: undefined },
     kept: [],
-    sheltered: [],
     removal,
     mayDelete,
   });
-  const holdsParent = holderTest([set.parent]);
+  const holdsParent = enclosesAnyOf([set.parent]);
   await sweep.delete(survey.found.filter((member) => !holdsParent(member)));
   if (sweep.remover.mustWait) await hold?.pause();
   await sweep.remover.awaitGone();
   if (run.hasFailed || (await hold?.resume('prune')) === false) return;
 
+  if (survey.unseen.length > 0) return run.warn(parent, 'it is not deleted, since it may still have members');
+  const keep = keepAnnotationOf(parent.target);
+  if (keep !== undefined) return run.warn(parent, `it is not deleted, since it has the annotation ${keep}`);
   // Were the parent to go before its Namespace, a call that ended in between would leave that behind for good.
   await sweep.delete(survey.found.filter(holdsParent));
   await sweep.remover.awaitGone();
-  if (run.hasFailed) return;
-  if (survey.unseen.length > 0) return run.warn(parent, 'it is not deleted, since it may still have members');
-  await remove(run, [[parent]], removal);
+  // A parent that has gone with its Namespace has no mark to renew.
+  run.writeGate = undefined;
+  if (!run.hasFailed) await remove(run, [[parent]], removal);
 }

@@ -4,23 +4,23 @@ import { randomUUID } from 'node:crypto';
 
 import pLimit from 'p-limit';
 
+import { untilNoConflict } from '../client/retry-on-conflict.js';
 import { AbortScope } from '../core/abort.js';
 import { jsonEqual } from '../core/data.js';
 import { isApiError, isKeelsonError, isNetworkError, isTimeoutError, KeelsonError } from '../core/errors.js';
-import { backoffMs, sleep } from '../core/sleep.js';
+import { sleep } from '../core/sleep.js';
 import { isTransient } from '../watch/transient.js';
 import type { ApplySet, SetRecord } from './apply-set.js';
 import { covers, type Extent, sortedSet, unionOf } from './extent.js';
 import type { Given } from './input.js';
 import type { RunContext } from './run.js';
 import type { Step } from './stages.js';
+import { Turn } from './turn.js';
 
 /** A writing run changes its mark this often. */
 const RENEW_EVERY_MS = 4000;
 /** A run sends no write while its last renewal is older than this. */
 const TRUSTED_FOR_MS = 8000;
-/** A mark that another run has seen unchanged for this long, by its own clock, is that of a dead run. */
-const EXPIRES_AFTER_MS = 20_000;
 
 /** A `waiting` run sends nothing, so a newer run may take the set from it at once. */
 type Phase = 'writing' | 'waiting';
@@ -28,25 +28,29 @@ type Phase = 'writing' | 'waiting';
 /** What a run needs the parent to record before it writes a member. */
 export type Addition = Pick<SetRecord, 'kinds' | 'namespaces' | 'managers'>;
 
+/** The monotonic clock stands still while a machine sleeps, and the other may be set back, so an age is told by both. */
+const readClocks = (): number[] => [performance.now(), Date.now()];
+
 /** One run's exclusive use of an ApplySet. */
 export class Hold {
   readonly #run: RunContext;
   readonly #set: ApplySet;
   readonly #addition: Addition;
   readonly #id = randomUUID();
+  readonly #turn: Turn;
   readonly #oneAtATime = pLimit(1);
   /** `unmarked` is a run whose user may not write the parent, and which needs nothing recorded there. */
   #state: Phase | 'unmarked' | 'lost' | 'ended' = 'writing';
+  /** What the parent last said of this run. */
+  #markedAs: Phase = 'writing';
   #renewals = 0;
-  #renewedAt = 0;
+  #renewedAt = readClocks();
   #wasLostWhileWriting = false;
-  #hasEvicted = false;
-  #rival: { mark: string; since: number } | undefined;
   #inherited: Extent = { kinds: [], namespaces: [] };
   #known: Extent = this.#inherited;
   #narrowed: Extent | undefined;
 
-  /** Takes the set once no other run is writing to it, does `work`, and lets go. */
+  /** Takes the set once the runs that came earlier have written to it, does `work`, and lets go. */
   static async during(
     run: RunContext,
     set: ApplySet,
@@ -55,8 +59,10 @@ export class Hold {
   ): Promise<void> {
     const hold = new Hold(run, set, addition);
     await hold.#take();
+    if (!hold.#holdsElseFail('definitions')) return;
     const renewing = new AbortScope(run.signal);
     void hold.#renewUntil(renewing.signal);
+    run.writeGate = () => hold.#admitWrite();
     const errors: unknown[] = [];
     await work(hold).catch((error: unknown) => errors.push(error));
     renewing.abort();
@@ -71,6 +77,7 @@ export class Hold {
     this.#run = run;
     this.#set = set;
     this.#addition = addition;
+    this.#turn = new Turn(run, set, this.#id);
   }
 
   /** What the parent recorded before this run added to it. */
@@ -78,34 +85,38 @@ export class Hold {
     return this.#inherited;
   }
 
-  /** Whether the run may send a write now. If it may not, it has been failed, at `step`. */
+  /** Whether the run may go on to a write. If it may not, it has been failed, at `step`. */
   async confirm(step: Step): Promise<boolean> {
-    const isOverdue = (): boolean => this.#state === 'writing' && performance.now() - this.#renewedAt > TRUSTED_FOR_MS;
-    while (isOverdue()) await this.#oneAtATime(() => (isOverdue() ? this.#mark('writing') : undefined));
+    await this.#renewIfOverdue();
     return this.#holdsElseFail(step);
   }
 
   /** Lets a newer run take the set, while this one only waits. */
   async pause(): Promise<void> {
-    await this.#oneAtATime(() => this.#mark('waiting'));
+    await this.#oneAtATime(async () => {
+      if (this.#state !== 'writing') return;
+      // Should the write fail, the old mark expires, and `resume` finds out who has the set.
+      this.#state = 'waiting';
+      await this.#mark('waiting');
+    }).catch(unlessTransient);
   }
 
   /** Whether a paused run still has the set. If it does not, it has been failed. */
   async isKept(): Promise<boolean> {
-    await this.#oneAtATime(async () => {
-      if (this.#state === 'waiting') await this.#catchUp();
-    }).catch((error: unknown) => {
-      // The wait outlasts a server that is briefly away, and the end of the pause asks again.
-      if (!isKeelsonError(error) || !isTransient(error)) throw error;
-    });
+    await this.#oneAtATime(() => (this.#state === 'waiting' ? this.#catchUp() : undefined)).catch(unlessTransient);
     return this.#holdsElseFail('wait');
   }
 
   /** Ends a pause, and says whether the run may write again. If it may not, it has been failed, at `step`. */
   async resume(step: Step): Promise<boolean> {
-    await this.#oneAtATime(() => (this.#state === 'waiting' ? this.#mark('writing') : undefined));
-    this.#known = extentIn(this.#set.record);
-    return this.confirm(step);
+    try {
+      await this.#oneAtATime(() => (this.#state === 'waiting' ? this.#mark('writing') : undefined));
+      this.#known = extentIn(this.#set.record);
+      return await this.confirm(step);
+    } catch (error) {
+      this.#run.failOrThrow(this.#parent, step, error);
+      return false;
+    }
   }
 
   /** Has the parent record only this extent when the run lets go. */
@@ -113,46 +124,44 @@ export class Hold {
     this.#narrowed = extent;
   }
 
-  async #take(): Promise<void> {
-    for (;;) {
-      await this.#awaitTurn();
+  #take(): Promise<void> {
+    return untilNoConflict(this.#run.signal, async (conflict) => {
+      if (conflict !== undefined) await this.#set.refresh(this.#run.signal);
+      if (!(await this.#turn.awaitInQueue())) return () => void (this.#state = 'lost');
       // The run that this one waited for has deleted the set, and this one has nothing to add to a new one.
-      if (this.#set.live === undefined && this.#addition.kinds.length === 0) return void (this.#state = 'ended');
-      const record = this.#set.record;
-      const sentAt = performance.now();
-      try {
-        await this.#set.write(
-          { ...widened(record, this.#addition), holder: this.#nextMark('writing') },
-          this.#run.signal,
-        );
-      } catch (error) {
-        if (isApiError(error, 'Conflict')) {
-          await this.#set.refresh(this.#run.signal);
-          continue;
-        }
-        const needsNoRecord = this.#set.live !== undefined && covers(record, this.#addition);
-        if (!isApiError(error, 'Forbidden') || !needsNoRecord) throw error;
-        this.#run.warn(this.#parent, 'this user may not patch it, so a run that overlaps this one would go unnoticed');
-        this.#state = 'unmarked';
-      }
-      this.#renewedAt = sentAt;
-      this.#inherited = extentIn(record);
-      this.#known = extentIn(this.#set.record);
-      return;
-    }
+      if (this.#set.live === undefined && this.#addition.kinds.length === 0) return () => void (this.#state = 'ended');
+      return () => this.#markFirst();
+    });
   }
 
-  /** Returns when no other run is writing, by the parent as it was last read. */
-  async #awaitTurn(): Promise<void> {
-    for (let round = 1; ; round++) {
-      const mark = this.#set.record.holder;
-      if (mark?.split(' ')[1] !== 'writing' || this.#isMarked) return;
-      if (this.#rival === undefined) this.#run.warn(this.#parent, 'another run is writing to this ApplySet; waiting');
-      if (this.#rival?.mark !== mark) this.#rival = { mark, since: performance.now() };
-      if (performance.now() - this.#rival.since > EXPIRES_AFTER_MS) return void (this.#hasEvicted = true);
-      await sleep(backoffMs(round, 50, 1000), this.#run.signal);
-      await this.#set.refresh(this.#run.signal);
+  async #markFirst(): Promise<void> {
+    const record = this.#turn.leaving(this.#set.record);
+    this.#renewedAt = readClocks();
+    try {
+      await this.#set.write(
+        { ...widened(record, this.#addition), holder: this.#nextMark('writing') },
+        this.#run.signal,
+      );
+    } catch (error) {
+      const needsNoRecord = this.#set.live !== undefined && covers(record, this.#addition);
+      if (!isApiError(error, 'Forbidden') || !needsNoRecord) throw error;
+      this.#run.warn(this.#parent, 'this user may not patch it, so a run that overlaps this one would go unnoticed');
+      this.#state = 'unmarked';
     }
+    this.#inherited = extentIn(record);
+    this.#known = extentIn(this.#set.record);
+  }
+
+  /** A write that is sent again, or that follows others for one object, comes later than `confirm`. */
+  async #admitWrite(): Promise<void> {
+    await this.#renewIfOverdue();
+    if (this.#state === 'lost') throw new TakenError();
+  }
+
+  async #renewIfOverdue(): Promise<void> {
+    const isOverdue = (): boolean =>
+      this.#state === 'writing' && readClocks().some((now, index) => now - this.#renewedAt[index]! > TRUSTED_FOR_MS);
+    while (isOverdue()) await this.#oneAtATime(() => (isOverdue() ? this.#mark('writing') : undefined));
   }
 
   async #renewUntil(signal: AbortSignal): Promise<void> {
@@ -167,38 +176,43 @@ export class Hold {
   }
 
   async #mark(phase: Phase): Promise<void> {
-    const sentAt = performance.now();
+    const sentAt = readClocks();
     if (!(await this.#writeIfHeld((record) => ({ ...record, holder: this.#nextMark(phase) })))) return;
-    this.#state = phase;
+    this.#state = this.#markedAs = phase;
     this.#renewedAt = sentAt;
   }
 
-  async #writeIfHeld(change: (record: SetRecord) => SetRecord): Promise<boolean> {
-    while (this.#state === 'writing' || this.#state === 'waiting') {
-      try {
-        await this.#set.write(change(this.#set.record), this.#run.signal);
-        return true;
-      } catch (error) {
-        if (!isApiError(error, 'Conflict') && !isApiError(error, 'NotFound')) throw error;
-        await this.#catchUp();
-        if (this.#isMarked && !isApiError(error, 'Conflict')) throw error;
-      }
-    }
-    return false;
+  #writeIfHeld(change: (record: SetRecord) => SetRecord): Promise<boolean> {
+    return untilNoConflict(this.#run.signal, async (conflict) => {
+      if (conflict !== undefined) await this.#catchUp();
+      return async () => {
+        if (this.#state !== 'writing' && this.#state !== 'waiting') return false;
+        try {
+          await this.#set.write(change(this.#set.record), this.#run.signal);
+          return true;
+        } catch (error) {
+          if (isApiError(error, 'NotFound')) await this.#catchUp();
+          if (this.#isMarked) throw error;
+          return false;
+        }
+      };
+    });
   }
 
   async #catchUp(): Promise<void> {
     await this.#set.refresh(this.#run.signal);
     if (this.#isMarked) return;
-    this.#wasLostWhileWriting = this.#state === 'writing';
+    this.#wasLostWhileWriting = this.#markedAs === 'writing';
     this.#state = 'lost';
   }
 
-  /** The run's work is done either way, so a failure here is only a warning. */
+  /** The run's work is done either way, so a failure to write here is only a warning. */
   async #end(leavesMark: boolean): Promise<void> {
     try {
       await this.#oneAtATime(async () => {
         if (!leavesMark) await this.#writeIfHeld((record) => ({ ...this.#narrow(record), holder: undefined }));
+        // A run that has deleted the parent finds its mark gone too.
+        if (this.#wasLostWhileWriting && this.#addition.kinds.length > 0) this.#holdsElseFail('prune');
         this.#state = 'ended';
       });
       if (this.#wasLostWhileWriting) await this.#recordAgain();
@@ -210,32 +224,25 @@ export class Hold {
 
   /** A run that was taken for dead may still write what it recorded, and so may one that has added to the record. */
   #narrow(record: SetRecord): SetRecord {
-    const isSafe = !this.#hasEvicted && jsonEqual({ ...extentIn(record) }, { ...this.#known });
+    const isSafe = !this.#turn.hasOutwaitedMark && jsonEqual({ ...extentIn(record) }, { ...this.#known });
     return isSafe ? { ...record, ...this.#narrowed } : record;
   }
 
   /** Whoever took the set may have narrowed the record before this run's last writes landed. */
   async #recordAgain(): Promise<void> {
-    while (this.#addition.kinds.length > 0 && (this.#set.live !== undefined || !this.#set.isCustom)) {
-      await this.#awaitTurn();
-      try {
-        return await this.#set.write(widened(this.#set.record, this.#addition), this.#run.signal);
-      } catch (error) {
-        if (!isApiError(error, 'Conflict')) throw error;
-        await this.#set.refresh(this.#run.signal);
-      }
-    }
+    if (this.#addition.kinds.length === 0) return;
+    await untilNoConflict(this.#run.signal, async (conflict) => {
+      if (conflict !== undefined) await this.#set.refresh(this.#run.signal);
+      await this.#turn.awaitFree();
+      if (this.#set.live === undefined && this.#set.isCustom) return () => {};
+      return () => this.#set.write(widened(this.#set.record, this.#addition), this.#run.signal);
+    });
   }
 
   #holdsElseFail(step: Step): boolean {
     if (this.#state !== 'lost') return true;
-    if (!this.#run.failures.some(({ error }) => error instanceof TakenError)) {
-      this.#run.fail(
-        this.#parent,
-        step,
-        new TakenError('a newer run has taken this ApplySet, so this one has stopped'),
-      );
-    }
+    const isKnown = this.#run.failures.some(({ error }) => error instanceof TakenError);
+    if (!isKnown) this.#run.fail(this.#parent, step, new TakenError());
     return false;
   }
 
@@ -252,7 +259,11 @@ export class Hold {
   }
 }
 
-class TakenError extends KeelsonError {}
+class TakenError extends KeelsonError {
+  constructor() {
+    super('a newer run has taken this ApplySet, so this one has stopped');
+  }
+}
 
 export function widened(record: SetRecord, addition: Addition): SetRecord {
   return { ...record, ...unionOf(record, addition), managers: sortedSet([...record.managers, ...addition.managers]) };
@@ -260,6 +271,11 @@ export function widened(record: SetRecord, addition: Addition): SetRecord {
 
 function extentIn({ kinds, namespaces }: SetRecord): Extent {
   return { kinds, namespaces };
+}
+
+/** A wait outlasts a server that is briefly away, and its end asks again. */
+function unlessTransient(error: unknown): void {
+  if (!isKeelsonError(error) || !isTransient(error)) throw error;
 }
 
 function isUnanswered(error: unknown): boolean {

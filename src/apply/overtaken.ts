@@ -8,8 +8,8 @@ import { podTemplatesOf } from './pod-templates.js';
 import type { RunContext } from './run.js';
 import type { Step } from './stages.js';
 
-/** `kubectl rollout restart` sets this, and replaces nothing. */
-const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
+/** A restart and a scaling set these, and replace nothing. A custom kind may have its count beside its containers. */
+const HARMLESS_FIELDS = new Set(['kubectl.kubernetes.io/restartedAt', 'replicas']);
 
 /** Says how a workload's template has left what the server replied to the apply, if it has. */
 export function whyOvertaken({ item, before, outcome }: Applied, live: KubeObject): string | undefined {
@@ -46,10 +46,14 @@ export async function failOvertaken(run: RunContext, applied: readonly Applied[]
 
 /** The path of the first field of `written` on which the other two differ. What others have added does not count. */
 function changedField(written: Json, reply: Json | undefined, now: Json | undefined): string | undefined {
+  // The server stores nothing of a field that was written as null, or as an empty mapping.
+  if (reply === undefined && (written === null || jsonEqual(written, {}))) return undefined;
   const [fields, replied, current] = [written, reply, now].map(childrenOf);
   if (fields === undefined || replied === undefined) return jsonEqual(reply, now) ? undefined : '';
   for (const [key, child] of Object.entries(fields)) {
-    const field = key === RESTARTED_AT ? undefined : changedField(child, getOwn(replied, key), getOwn(current, key));
+    const field = HARMLESS_FIELDS.has(key)
+      ? undefined
+      : changedField(child, getOwn(replied, key), getOwn(current, key));
     if (field !== undefined) return `${Array.isArray(written) ? `[name=${key}]` : `.${key}`}${field}`;
   }
   return undefined;

@@ -3,12 +3,12 @@
 import { isJsonObject, type JsonObject } from '../core/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput, ManagedFieldsEntry, OwnerReference } from '../core/object.js';
-import { type ApplySet, PART_OF } from './apply-set.js';
+import { type ApplySet, isSetParent, PART_OF } from './apply-set.js';
 import { hasLastApplied, lastAppliedTo } from './last-applied.js';
 import { managersOf, ownedAt } from './managed-fields.js';
 
 /** On whose behalf objects are judged. */
-export interface Claim {
+export interface Pruner {
   /** Without a set, the labels are those of a selector. */
   set: ApplySet | undefined;
   /** The run's own field manager, if it was given one. */
@@ -31,35 +31,62 @@ const KUBECTL_MANAGER = /^kubectl(?:-client-side-apply|-create|-replace)?$/;
 /** Groups that serve, or once served, objects which another group serves too. */
 const ALIAS_GROUPS = ['extensions', 'events.k8s.io'];
 
-/**
- * Nothing in `managedFields` tells a manifest that names its controller from an operator's child, but the name of the
- * manager. A later run may use another, so the parent must record this one.
- */
-export function managersToRecord(targets: readonly KubeObjectInput[], fieldManager: string | undefined): string[] {
-  const isUnusual = fieldManager !== undefined && !KUBECTL_MANAGER.test(fieldManager);
-  return isUnusual && targets.some(({ metadata }) => metadata.ownerReferences !== undefined) ? [fieldManager] : [];
+/** Whether an object holds data that no manifest can bring back. */
+export function isVolume({ apiVersion, kind }: KubeObjectInput): boolean {
+  return apiVersion === 'v1' && (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume');
 }
 
-/** Judges an object that has the claim's labels. */
-export function standingOf(object: KubeObject, { set, fieldManager }: Claim): Standing {
+/** Operators apply their children as users do. Where a mistake is likely, or costly, the manager's name must tell. */
+function needsKnownManager(object: KubeObjectInput): boolean {
+  return isVolume(object) || object.metadata.ownerReferences !== undefined;
+}
+
+/** The field manager that the parent must record for these members, since a later run may use another. */
+export function managersToRecord(targets: readonly KubeObjectInput[], fieldManager: string | undefined): string[] {
+  const isUnusual = fieldManager !== undefined && !KUBECTL_MANAGER.test(fieldManager);
+  return isUnusual && targets.some(needsKnownManager) ? [fieldManager] : [];
+}
+
+/** Judges an object that has the pruner's labels. */
+export function standingOf(object: KubeObject, { set, fieldManager }: Pruner): Standing {
   const manifest = ownManifestOf(object);
   const appliers = set === undefined ? [] : managersOf(object).filter(appliedSetLabel);
   if (manifest === undefined && appliers.length === 0) return { is: 'stranger' };
+  const isOurs = ({ manager = '' }: ManagedFieldsEntry): boolean =>
+    KUBECTL_MANAGER.test(manager) || manager === fieldManager || set?.record.managers.includes(manager) === true;
 
   const controller = controllerOf(object);
   if (controller !== undefined && controller.uid !== set?.live?.metadata.uid) {
     const isInManifest = namesOwner(manifest, controller);
     const writers = (isInManifest ? managersOf(object) : appliers).filter((entry) => wroteOwner(entry, controller));
-    const isOurs = ({ manager = '' }: ManagedFieldsEntry): boolean =>
-      KUBECTL_MANAGER.test(manager) || manager === fieldManager || set?.record.managers.includes(manager) === true;
     const isDeclared = writers.some(isOurs) || (isInManifest && writers.length === 0);
-    // An operator may apply its children as a user does, with the copied labels and its own reference together.
-    const isChild = isInManifest || (manifest === undefined && writers.length === appliers.length);
+    // An operator applies the copied labels and its own reference together.
+    const isChild = manifest === undefined && writers.length === appliers.length;
     const reason = `it is controlled by the ${controller.kind} ${controller.name}`;
     if (!isDeclared) return isChild ? { is: 'stranger' } : { is: 'spared', reason };
+  } else if (manifest === undefined && !appliers.some(isOurs)) {
+    const owners = object.metadata.ownerReferences ?? [];
+    const isTied = owners.some((owner) => appliers.some((entry) => wroteOwner(entry, owner)));
+    const reason = `only ${JSON.stringify(appliers[0]!.manager)} has applied it, which may be an operator`;
+    if (isTied || isVolume(object)) return { is: 'spared', reason };
   }
+  const reason = whyProtected(object, set);
+  return reason === undefined ? { is: 'member' } : { is: 'spared', reason: `it ${reason}` };
+}
+
+/** Says, after "it", why an object must outlive a run on `set`, whether or not that run has applied it. */
+export function whyProtected(object: KubeObject, set: ApplySet | undefined): string | undefined {
   const keep = keepAnnotationOf(object);
-  return keep === undefined ? { is: 'member' } : { is: 'spared', reason: `it has the annotation ${keep}` };
+  if (keep !== undefined) return `has the annotation ${keep}`;
+  if (isSetParent(object) && set?.isParent(object) !== true) return 'is the parent of an ApplySet';
+  const label = object.metadata.labels?.[PART_OF];
+  const isInAnother = label !== undefined && label !== set?.memberLabels[PART_OF] && wasApplied(object);
+  return isInAnother ? `is a member of ${set === undefined ? 'an' : 'another'} ApplySet` : undefined;
+}
+
+/** Whether a client has applied an object from a manifest, by what a copy of its metadata would not show. */
+export function wasApplied(object: KubeObject): boolean {
+  return ownManifestOf(object) !== undefined || (!controllerOf(object) && managersOf(object).some(appliedSetLabel));
 }
 
 export function controllerOf({ metadata }: Pick<KubeObject, 'metadata'>): OwnerReference | undefined {
@@ -67,7 +94,7 @@ export function controllerOf({ metadata }: Pick<KubeObject, 'metadata'>): OwnerR
 }
 
 /** The annotation that asks for an object to be kept, as `key: setting`, if it has one. */
-export function keepAnnotationOf({ metadata }: KubeObject): string | undefined {
+export function keepAnnotationOf({ metadata }: KubeObjectInput): string | undefined {
   // Helm and Flux ignore case and blanks, and Argo CD takes a list.
   const settingsOf = (key: string): string[] =>
     (metadata.annotations?.[key] ?? '').split(',').map((setting) => setting.trim().toLowerCase());

@@ -2,8 +2,9 @@
 import { isJsonObject, type Json, type JsonObject } from '../core/data.js';
 import type { KubeObjectInput } from '../core/object.js';
 
-/** For each field of a PodSpec that refers to a ConfigMap or a Secret, the kind that it refers to. */
+/** For each field of a PodSpec that names another object that its Pods cannot start without, that object's kind. */
 const REFERENCE_FIELDS = new Map([
+  ['claimName', 'PersistentVolumeClaim'],
   ['configMap', 'ConfigMap'],
   ['configMapKeyRef', 'ConfigMap'],
   ['configMapRef', 'ConfigMap'],
@@ -13,7 +14,9 @@ const REFERENCE_FIELDS = new Map([
   ['secretKeyRef', 'Secret'],
   ['secretName', 'Secret'],
   ['secretRef', 'Secret'],
+  ['serviceAccountName', 'ServiceAccount'],
 ]);
+const NEEDED_KINDS = new Set(REFERENCE_FIELDS.values());
 
 /** The parts of an object whose `spec` is a PodSpec, by their paths. A Pod is its own template. */
 export function podTemplatesOf(object: KubeObjectInput): Map<string, JsonObject> {
@@ -30,8 +33,12 @@ export function podTemplatesOf(object: KubeObjectInput): Map<string, JsonObject>
   return templates;
 }
 
-/** The ConfigMaps and Secrets that an object's Pods need, each written as `ConfigMap/NAME` or `Secret/NAME`. */
-export function configurationOf(object: KubeObjectInput): Set<string> {
+export function canBeNeeded({ apiVersion, kind }: KubeObjectInput): boolean {
+  return apiVersion === 'v1' && NEEDED_KINDS.has(kind);
+}
+
+/** The objects that an object's Pods need, each written as `KIND/NAME`. */
+export function needsOf(object: KubeObjectInput): Set<string> {
   const references = new Set<string>();
   const visit = (node: Json | undefined, kind: string | undefined): void => {
     if (Array.isArray(node)) for (const element of node) visit(element, kind);

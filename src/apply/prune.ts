@@ -34,19 +34,24 @@ export async function pruneOthers(
 
   // The uid tells an object that two groups serve, and the name one that was made anew since it was applied.
   const keys = new Set([...targets.map(identityOf), ...applied.map(({ outcome }) => outcome.object.metadata.uid)]);
-  const claim = { set, fieldManager: options.fieldManager };
+  const pruner = { set, fieldManager: options.fieldManager };
   const unwanted = survey.found
     .filter((object) => !keys.has(identityOf(object)) && !keys.has(object.metadata.uid))
-    .filter((object) => standingOf(object, claim).is !== 'stranger');
+    .filter((object) => standingOf(object, pruner).is !== 'stranger');
   if (unwanted.length > 0 && !options.dryRun) await failOvertaken(run, applied, 'prune');
   if (run.hasFailed) return undefined;
 
   const isConfined = set === undefined && options.namespace !== undefined;
   const sweep = new Sweep(run, {
     survey,
-    claim,
-    kept: options.dryRun === 'client' ? targets : applied.map(({ outcome }) => outcome.object),
-    sheltered: set === undefined ? whole : [set.parent],
+    pruner,
+    kept: [
+      ...(set === undefined ? whole : [set.parent]),
+      ...applied.map(({ item, outcome: { object } }) =>
+        // A client dry run's outcome is the object as it is, and not as it would be.
+        options.dryRun === 'client' ? { ...item.target, metadata: object.metadata } : object,
+      ),
+    ],
     // A diff must not need the right to delete.
     removal: { ...options.deletion, action: 'pruned', dryRun: options.diff === undefined ? options.dryRun : 'client' },
     mayDelete: async (object) => {

@@ -3,10 +3,12 @@ import { isApiError, KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { isSetParent } from './apply-set.js';
+import { contentsOf } from './collateral.js';
 import { isDefinition, objectsDefinedBy } from './definitions.js';
 import type { Given } from './input.js';
 import { isNamespace, liveItem } from './items.js';
 import { type Deletion, timeoutOf } from './options.js';
+import { isVolume, keepAnnotationOf } from './ownership.js';
 import { poll, whyNotGone } from './poll.js';
 import type { RunContext } from './run.js';
 
@@ -34,7 +36,8 @@ export async function recreate(
   });
   const loss = await lossWith(run, live, replacement);
   if (loss !== undefined) throw new KeelsonError(`it is not deleted to be made anew, since ${loss}`);
-  if (isNamespace(live)) run.warn(item, 'it is deleted to be made anew, and all that it holds goes with it');
+  if (isNamespace(live) || isVolume(live))
+    run.warn(item, 'it is deleted to be made anew, and all that it holds goes with it');
   await kube.delete(live, { ...how, signal });
   // This holds one of the run's places already.
   const unlimited = { kube, signal, report: (): void => {} };
@@ -62,6 +65,9 @@ async function lossWith(
 ): Promise<string | undefined> {
   if (isSetParent(live) && !isSetParent(replacement))
     return 'it is the parent of an ApplySet, which would be forgotten';
+  const inside = isNamespace(live) ? await contentsOf({ kube, signal }, live) : [];
+  const kept = (isNamespace(live) || isVolume(live) ? [live, ...inside] : []).find(keepAnnotationOf);
+  if (kept !== undefined) return `${qualifiedName(kept)} has the annotation ${keepAnnotationOf(kept)}`;
   if (!isDefinition(live)) return undefined;
   const objects = await objectsDefinedBy(kube, live, signal);
   if (objects === undefined) return 'its objects would go with it, and they cannot be listed';

@@ -28,7 +28,7 @@ export async function rehearse(
   { set, addition }: { set: ApplySet; addition: Addition },
   options: ApplierOptions,
 ): Promise<IdleRun | undefined> {
-  const atRest = { ...widened(set.record, addition), holder: undefined };
+  const atRest = { ...widened(set.record, addition), holder: undefined, queue: [] };
   if (!set.says(atRest) || items.some(({ kindIs }) => kindIs !== 'served')) return undefined;
 
   const idle: IdleRun = { applied: new Map(), warnings: [] };

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 
 import type { Client } from '../client/client.js';
+import { gated, type WriteGate } from '../client/write-gate.js';
 import { AbortScope } from '../core/abort.js';
 import { isKeelsonError, type KeelsonError } from '../core/errors.js';
 import type { Given } from './input.js';
@@ -18,6 +19,8 @@ export interface RunContext {
   /** Holds a request back until fewer than `concurrency` are under way. */
   readonly limit: LimitFunction;
   readonly failures: readonly ApplyFailure[];
+  /** What each write through `clientFor` must pass, while the run holds an ApplySet. */
+  writeGate: WriteGate | undefined;
   fail(item: Given, stage: Step, error: KeelsonError): void;
   /** An abort, or an error that is not keelson's, ends the whole run. */
   failOrThrow(item: Given, stage: Step, error: unknown): undefined;
@@ -32,6 +35,7 @@ export class Run<Done extends AnyAction> implements RunContext {
   readonly kube: Client;
   readonly signal: AbortSignal;
   readonly limit: LimitFunction;
+  writeGate: WriteGate | undefined;
   readonly #options: Options<Done>;
   readonly #outcomes: Outcome<Done>[] = [];
   readonly #failures: ApplyFailure[] = [];
@@ -125,7 +129,8 @@ export class Run<Done extends AnyAction> implements RunContext {
   }
 
   clientFor(item: Given): Client {
-    return this.kube.with({ warningPrefix: `${describeProblem(item, '')} ` });
+    const client = this.kube.with({ warningPrefix: `${describeProblem(item, '')} ` });
+    return this.writeGate === undefined ? client : gated(client, this.writeGate);
   }
 
   report(progress: Progress): void {

@@ -1,26 +1,34 @@
 import { jsonEqual } from '../core/data.js';
-import { groupKindOf, qualifiedName } from '../core/kind.js';
+import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { ConfigurationUsers } from './configuration-users.js';
+import { contentsOf, dependentsAtRisk, enclosesAnyOf, hasContents } from './collateral.js';
 import { retryingConflicts } from './conflicts.js';
-import { definedGroupKindOf, isDefinition, objectsDefinedBy } from './definitions.js';
-import { isNamespace, type Item, liveItem } from './items.js';
+import { isDefinition } from './definitions.js';
+import { type Item, liveItem } from './items.js';
 import { LAST_APPLIED } from './last-applied.js';
 import { managersOf } from './managed-fields.js';
 import type { Outcome } from './outcome.js';
-import { appliedSetLabel, type Claim, controllerOf, standingOf } from './ownership.js';
+import {
+  appliedSetLabel,
+  controllerOf,
+  isVolume,
+  keepAnnotationOf,
+  type Pruner,
+  standingOf,
+  wasApplied,
+  whyProtected,
+} from './ownership.js';
 import type { Survey } from './prunable.js';
 import { type Removal, type RemovalAction, Remover } from './remove.js';
 import type { Run } from './run.js';
 import { inReverseStages } from './stages.js';
+import { WorkloadNeeds } from './workload-needs.js';
 
 interface Plan<Action> {
   survey: Survey;
-  claim: Claim;
-  /** What the run has applied. The ConfigMaps and Secrets that its workloads name stay. */
+  pruner: Pruner;
+  /** The run's input. What its workloads need stays, and so do its Namespaces, definitions and owners. */
   kept: readonly KubeObjectInput[];
-  /** What else must not lose its Namespace or its definition. */
-  sheltered: readonly KubeObjectInput[];
   removal: Removal<Action>;
   /** Awaited just before each deletion, which is not sent if it gives `false`. */
   mayDelete?: ((object: KubeObject) => Promise<boolean>) | undefined;
@@ -30,21 +38,24 @@ interface Plan<Action> {
 export class Sweep<Action extends RemovalAction> {
   readonly #run: Run<Action>;
   readonly #plan: Plan<Action>;
-  readonly #users: ConfigurationUsers;
+  readonly #needs: WorkloadNeeds;
   readonly #removed = new Set<string | undefined>();
   readonly #spared: KubeObject[] = [];
-  /** Objects that changed hands after they were listed. */
-  readonly #ceded: KubeObject[] = [];
+  /** Objects that changed hands after they were listed, or that could not be deleted. */
+  readonly #survivors: KubeObject[] = [];
   readonly remover: Remover<Action>;
 
   constructor(run: Run<Action>, plan: Plan<Action>) {
-    const { survey, kept, claim, removal } = plan;
-    const remains = (workload: KubeObject): boolean =>
-      !this.#removed.has(workload.metadata.uid) &&
-      (controllerOf(workload) === undefined || standingOf(workload, claim).is !== 'stranger');
+    const { survey, kept, pruner, removal } = plan;
     this.#run = run;
     this.#plan = plan;
-    this.#users = new ConfigurationUsers(run, { survey, kept, remains, isDryRun: Boolean(removal.dryRun) });
+    this.#needs = new WorkloadNeeds(run, {
+      survey,
+      kept,
+      isRemoved: (uid) => this.#removed.has(uid),
+      isStranger: (object) => standingOf(object, pruner).is === 'stranger',
+      isDryRun: Boolean(removal.dryRun),
+    });
     this.remover = new Remover(run, removal);
   }
 
@@ -53,25 +64,62 @@ export class Sweep<Action extends RemovalAction> {
     return [...this.#spared, ...this.#plan.survey.unseen];
   }
 
-  /** Workloads go before their configuration and holders last, so that each is judged by what has really stayed. */
+  /** Workloads go before what they need, and Namespaces and definitions last, so each is judged by what has stayed. */
   async delete(unwanted: readonly KubeObject[]): Promise<void> {
-    const members = unwanted.filter((object) => this.#isMember(object));
-    let isHolder: ((object: KubeObject) => boolean) | undefined;
+    let enclosesNeeded: ((object: KubeObject) => boolean) | undefined;
     const deleteMember = async ({ target }: Item): Promise<Outcome<Action> | undefined> => {
       const object = target as KubeObject;
-      if (isNamespace(object) || isDefinition(object)) {
-        isHolder ??= holderTest([...this.#plan.kept, ...this.#plan.sheltered, ...this.left, ...this.#ceded]);
-        if (isHolder(object)) return this.#spare(object, 'objects that stay would go with it');
+      try {
+        if (!hasContents(object)) return await this.#deleteUnchanged(object);
+        enclosesNeeded ??= enclosesAnyOf([...this.#plan.kept, ...this.left, ...this.#survivors]);
+        const reason = enclosesNeeded(object) ? 'objects that stay would go with it' : await this.#lookInside(object);
+        return reason === undefined ? await this.#deleteUnchanged(object) : this.#spare(object, reason);
+      } catch (error) {
+        this.#survivors.push(object);
+        throw error;
       }
-      if (isDefinition(object)) await this.#warnOfForeignObjects(object);
-      return this.#deleteUnchanged(object);
     };
     const step = this.#plan.removal.action === 'pruned' ? 'prune' : undefined;
-    await this.#run.each(inReverseStages(members.map(liveItem)), deleteMember, step);
+    await this.#run.each(inReverseStages(this.#doomedAmong(unwanted).map(liveItem)), deleteMember, step);
+  }
+
+  /** Spares what is not proven ours, and each owner that the garbage collector would follow with something needed. */
+  #doomedAmong(unwanted: readonly KubeObject[]): KubeObject[] {
+    const { kept, pruner, removal } = this.#plan;
+    const judged = unwanted.map((object) => ({ object, standing: standingOf(object, pruner) }));
+    const members = judged.filter(({ standing }) => standing.is === 'member').map(({ object }) => object);
+    const spared = judged.filter(({ standing }) => standing.is === 'spared').map(({ object }) => object);
+    const cascades = removal.propagationPolicy !== 'Orphan';
+    const dependents = dependentsAtRisk(members, cascades ? [...kept, ...spared.filter(keepAnnotationOf)] : []);
+    const doomed = new Map<string | undefined, KubeObject>(members.map((object) => [object.metadata.uid, object]));
+    for (const uid of dependents.keys()) doomed.delete(uid);
+
+    for (const { object, standing } of judged) {
+      const dependent = dependents.get(object.metadata.uid);
+      if (dependent !== undefined) this.#spare(object, `it owns ${qualifiedName(dependent)}, which would go with it`);
+      if (standing.is !== 'spared') continue;
+      const goesAnyway = cascades && doomed.has(controllerOf(object)?.uid);
+      this.#spare(object, `${standing.reason}${goesAnyway ? ', with which the garbage collector will take it' : ''}`);
+    }
+    return [...doomed.values()];
+  }
+
+  /** Says why a Namespace or a definition must stay for what it holds. If it need not, it warns of what will be lost. */
+  async #lookInside(object: KubeObject): Promise<string | undefined> {
+    const { set } = this.#plan.pruner;
+    const contents = (await contentsOf(this.#run, object)).filter(({ metadata }) => !this.#removed.has(metadata.uid));
+    for (const held of contents.filter((each) => set?.isParent(each) !== true)) {
+      const reason = whyProtected(held, set);
+      if (reason !== undefined) return `it holds ${qualifiedName(held)}, which ${reason}`;
+    }
+    const lost = contents.find((held) => isDefinition(object) || isVolume(held) || wasApplied(held));
+    if (lost !== undefined)
+      this.#run.warn(liveItem(object), `other objects go with it, such as ${qualifiedName(lost)}`);
+    return undefined;
   }
 
   #isMember(object: KubeObject): boolean {
-    const standing = standingOf(object, this.#plan.claim);
+    const standing = standingOf(object, this.#plan.pruner);
     if (standing.is === 'spared') this.#spare(object, standing.reason);
     return standing.is === 'member';
   }
@@ -87,7 +135,7 @@ export class Sweep<Action extends RemovalAction> {
     return retryingConflicts(
       async () => {
         if (judged === undefined) return undefined;
-        const user = await this.#users.userOf(judged);
+        const user = await this.#needs.userOf(judged);
         if (user !== undefined) return this.#spare(judged, `${qualifiedName(user)} uses it`);
         if ((await this.#plan.mayDelete?.(judged)) === false) return undefined;
         const outcome = await this.remover.remove(liveItem(judged), judged.metadata.resourceVersion);
@@ -111,27 +159,9 @@ export class Sweep<Action extends RemovalAction> {
       },
     );
     const current = items.find((object) => object.metadata.uid === metadata.uid);
-    if (current === undefined || !this.#isMember(current)) return void this.#ceded.push(listed);
+    if (current === undefined || !this.#isMember(current)) return void this.#survivors.push(listed);
     return jsonEqual(appliesTo(listed), appliesTo(current)) ? current : this.#spare(current, 'it was applied again');
   }
-
-  async #warnOfForeignObjects(definition: KubeObject): Promise<void> {
-    const objects = await objectsDefinedBy(this.#run.kube, definition, this.#run.signal);
-    const foreign = objects?.filter(({ metadata }) => !this.#removed.has(metadata.uid) && !metadata.deletionTimestamp);
-    const [first] = foreign ?? [];
-    if (first === undefined) return;
-    this.#run.warn(liveItem(definition), `objects that are not members go with it, such as ${qualifiedName(first)}`);
-  }
-}
-
-/** Makes the test of whether deleting an object would take some of `kept` with it, as a Namespace or a definition does. */
-export function holderTest(kept: readonly KubeObjectInput[]): (object: KubeObject) => boolean {
-  const namespaces = new Set(kept.map(({ metadata }) => metadata.namespace));
-  const kinds = new Set(kept.map(groupKindOf));
-  return (object) =>
-    isNamespace(object)
-      ? namespaces.has(object.metadata.name)
-      : isDefinition(object) && kinds.has(definedGroupKindOf(object));
 }
 
 /** What changes when a client applies an object, and not when a controller updates it. */

@@ -5,6 +5,7 @@ import { type Headers, type HttpRequest, type HttpResponse, isSameCertificate } 
 import { withRetries } from '../transport/retry.js';
 import type { Transport } from '../transport/transport.js';
 import { observed, type RequestHook } from './request-hook.js';
+import type { WriteGate } from './write-gate.js';
 
 const MAX_REDIRECTS = 10;
 /** A shorter credential is masked only behind its scheme, or common words would go too. */
@@ -15,6 +16,7 @@ export interface Channel {
   access: ClusterAccess;
   transport: Transport;
   onRequest: RequestHook | undefined;
+  writeGate?: WriteGate;
 }
 
 export interface Outgoing extends HttpRequest {
@@ -60,8 +62,9 @@ export function withoutCredentials(text: string, { authorization }: Credentials)
   return bare.length < SHORTEST_BARE_CREDENTIAL ? masked : masked.replaceAll(bare, '***');
 }
 
-async function attempt({ access, transport, onRequest }: Channel, request: Outgoing): Promise<Incoming> {
+async function attempt({ access, transport, onRequest, writeGate }: Channel, request: Outgoing): Promise<Incoming> {
   const credentials = await access.credentials.current(request.signal);
+  if (writeGate !== undefined && request.method !== 'GET') await writeGate();
   const { authorization, certificate } = credentials;
   const headers: Headers = authorization === undefined ? { ...request.headers } : { ...request.headers, authorization };
   const send = async (): Promise<Incoming> => {

@@ -15,6 +15,7 @@ import { LoginAwareScope } from './login-aware-scope.js';
 import { isSecretsPath, secretMasker } from './mask-secrets.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from './options.js';
 import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
+import type { WriteGate } from './write-gate.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 /** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
@@ -63,6 +64,11 @@ export class Requester {
   prefixing(prefix: string): Requester {
     const onWarning = (message: string): void => this.warn(prefix + message);
     return new Requester(this.#channel, { ...this.#options, onWarning }, this.#closing, this.closed);
+  }
+
+  /** A requester on the same connections whose writes must pass a gate. */
+  gatedBy(writeGate: WriteGate): Requester {
+    return new Requester({ ...this.#channel, writeGate }, this.#options, this.#closing, this.closed);
   }
 
   warn(message: string): void {

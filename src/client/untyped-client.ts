@@ -35,6 +35,7 @@ import type { Requester } from './requester.js';
 import type { Caller } from './shared-cache.js';
 import { checkSubresource, explainMissing, parentOf } from './subresources.js';
 import { update } from './update.js';
+import { writeGateOf } from './write-gate.js';
 
 /** What the clients that `with` makes have in common. */
 interface Shared {
@@ -192,6 +193,8 @@ export class UntypedClient {
     if (options.as !== undefined) shared.requester = shared.requester.impersonating(identityHeaders(options.as));
     if (options.signal !== undefined) shared.requester = shared.requester.until(options.signal);
     if (options.warningPrefix !== undefined) shared.requester = shared.requester.prefixing(options.warningPrefix);
+    const writeGate = writeGateOf(options);
+    if (writeGate !== undefined) shared.requester = shared.requester.gatedBy(writeGate);
     return new UntypedClient(shared, options.namespace ?? this.namespace);
   }
 

@@ -1,9 +1,11 @@
 import { describe, expect, test } from 'vitest';
 
+import { ApiError } from '../../src/core/errors.js';
 import { apply, deleteApplySet, diff } from '../../src/entry/apply.js';
 import { markReady } from '../../src/entry/testing.js';
 import { intercepted, namesOf, prunedBy, summaryOf, warningsOf, WRITES } from '../support/apply.js';
-import { eventually, failureOf, freshClient, restricted } from '../support/cluster.js';
+import { clientFor, eventually, failureOf, freshClient, kubeconfigWith, restricted } from '../support/cluster.js';
+import { front } from '../support/gateways.js';
 import { ConfigMap, deployment, named, Secret, Widget } from '../support/objects.js';
 
 const inSet = { applySet: 'set', prune: true };
@@ -11,8 +13,8 @@ const map = (name) => named(ConfigMap, name);
 const web = (version) =>
   deployment('web', [{ name: 'app', image: 'a', envFrom: [{ configMapRef: { name: version } }] }]);
 const release = (version) => [map(version), web(version)];
-const holderOf = async (kube) =>
-  (await kube.find(Secret, { name: 'set' }))?.metadata.annotations['applyset.keelson/holder'];
+const annotationsOf = async (kube) => (await kube.get(Secret, { name: 'set' })).metadata.annotations;
+const holderOf = async (kube) => (await annotationsOf(kube))['applyset.keelson/holder'];
 
 /** A client that stops before its first call that `isTarget` picks, until it is let go. */
 function stalling(kube, isTarget) {
@@ -50,12 +52,61 @@ describe('a run on a set', () => {
     await first.stalled;
     const warnings = [];
     const later = apply(kube, [map('a')], { ...inSet, onWarning: (message) => warnings.push(message) });
-    await eventually(() => warnings).toEqual(['secret/set: another run is writing to this ApplySet; waiting']);
+    await eventually(() => warnings).toEqual([expect.stringContaining('another run is writing to this ApplySet')]);
     expect(await namesOf(kube, ConfigMap)).toEqual([]);
     first.letGo();
     await earlier;
     expect(await prunedBy(later)).toEqual(['Widget/w pruned']);
     expect(await holderOf(kube)).toBeUndefined();
+  });
+
+  test('keeps its place in the queue, and passes one that died there', async () => {
+    const kube = await freshClient();
+    const first = stalling(kube, (_, { kind }) => kind === 'Widget');
+    const runs = [apply(first.client, [named(Widget, 'w')], inSet)];
+    await first.stalled;
+    const killer = new AbortController();
+    const queued = async () => (await annotationsOf(kube))['applyset.keelson/queue']?.split(',').length;
+    for (const [place, name] of ['a', 'dead', 'b', 'c', 'd'].entries()) {
+      const signal = name === 'dead' ? killer.signal : undefined;
+      runs.push(apply(kube, [map(name)], { ...inSet, signal }).catch((reason) => (reason === 'killed' ? [] : reason)));
+      await eventually(queued).toBe(place + 1);
+    }
+    killer.abort('killed');
+    first.letGo();
+    expect((await Promise.all(runs.map(prunedBy))).flat()).toEqual(
+      ['Widget/w', 'ConfigMap/a', 'ConfigMap/b', 'ConfigMap/c'].map((name) => `${name} pruned`),
+    );
+    expect(await queued()).toBeUndefined();
+  });
+
+  test('does not send a throttled deletion again once it has lost the set', async () => {
+    const kube = await freshClient();
+    await apply(kube, release('v1'), inSet);
+    let isThrottled;
+    const answers = ({ method }) => {
+      isThrottled ??= method === 'DELETE' || undefined;
+      return isThrottled && method !== 'GET' ? [429, {}, { 'retry-after': '3' }] : undefined;
+    };
+    const slow = clientFor(kubeconfigWith({ ...(await front({ answers })), namespace: kube.namespace }));
+    const ended = failureOf(apply(slow, release('v2'), inSet));
+    await eventually(() => isThrottled).toBe(true);
+    await apply(kube, release('v1'), inSet);
+    isThrottled = false;
+    expect((await ended).message).toContain('a newer run has taken this ApplySet');
+    expect(await namesOf(kube, ConfigMap)).toEqual(['v1']);
+  });
+
+  test('waits and prunes although the mark of its wait is refused', async () => {
+    const kube = await freshClient();
+    const flaky = intercepted(kube, ['serverSideApply'], (_, call, { metadata }) =>
+      metadata.annotations['applyset.keelson/holder']?.includes('waiting')
+        ? Promise.reject(new ApiError({ code: 500, message: 'etcd is away' }))
+        : call(),
+    );
+    const { ended } = await rollingOut(flaky);
+    await markReady(kube, web('v2'));
+    expect(await prunedBy(ended)).toEqual(['ConfigMap/v1 pruned']);
   });
 
   test('takes the set from one that only waits, which then fails and prunes nothing', async () => {
@@ -161,6 +212,27 @@ describe.each([
     await markReady(kube, web('v2'));
     expect(await prunedBy(ended)).toEqual(['ConfigMap/v1 pruned']);
   });
+});
+
+test.each([
+  ['restart, with empty annotations', (web) => (web.spec.template.metadata.annotations = {})],
+  ['restart, with null annotations', (web) => (web.spec.template.metadata.annotations = null)],
+  [
+    'scaling of a kind whose count is beside its containers',
+    (web) => Object.assign(web, Widget, { spec: { replicas: 1, containers: [] } }),
+  ],
+])('a run is not overtaken by a %s', async (_, adjust) => {
+  const kube = await freshClient();
+  const workload = deployment('web');
+  adjust(workload);
+  await apply(kube, [map('old')], inSet);
+  const pruning = stalling(kube, (verb, _kind, options) => verb === 'list' && options.labelSelector !== undefined);
+  const ended = apply(pruning.client, [workload], inSet);
+  await pruning.stalled;
+  const annotations = { 'kubectl.kubernetes.io/restartedAt': '2026-01-01T00:00:00Z' };
+  await kube.patch(workload, { merge: { spec: { replicas: 4, template: { metadata: { annotations } } } } });
+  pruning.letGo();
+  expect(await prunedBy(ended)).toEqual(['ConfigMap/old pruned']);
 });
 
 test('a rollback after the wait, while prune lists, still saves the ConfigMap', async () => {

@@ -1,13 +1,16 @@
 import { describe, expect, test } from 'vitest';
 
+import { KeelsonError } from '../../src/core/errors.js';
 import { apply, deleteApplySet } from '../../src/entry/apply.js';
+import { markReady } from '../../src/entry/testing.js';
 import { applyOne, intercepted, LAST_APPLIED, namesOf, prunedBy, warningsOf } from '../support/apply.js';
-import { freshClient, restricted, uniqueName } from '../support/cluster.js';
-import { ConfigMap, definition, deployment, named, Namespace, Secret, Widget } from '../support/objects.js';
+import { failureOf, freshClient, restricted, uniqueName } from '../support/cluster.js';
+import { claim, ConfigMap, definition, deployment, named, Namespace, Pod, Secret, Widget } from '../support/objects.js';
 
 const inSet = { applySet: 'set', prune: true };
 const labels = { app: 'shop' };
 const map = (name, metadata) => named(ConfigMap, name, { metadata: { labels, ...metadata } });
+const readerOf = (name) => [{ name: 'app', image: 'app', envFrom: [{ configMapRef: { name } }] }];
 const controlledBy = ({ apiVersion, kind, metadata: { name, uid } }) => [
   { apiVersion, kind, name, uid, controller: true },
 ];
@@ -72,6 +75,33 @@ describe.each(Object.entries(ROUTES))('%s', (_, { options, remove }) => {
     const { sweep } = await deployed(kube, annotated);
     expect(await sweep()).toEqual(Array(4).fill(expect.stringContaining('since it has the annotation')));
     expect(await namesOf(kube, ConfigMap)).toEqual(['argo', 'flux', 'helm', 'kpt']);
+  });
+
+  test('spares the owner of a member with a keep annotation, and tells of one that goes with its owner', async () => {
+    const kube = await freshClient();
+    const kept = map('kept', { annotations: { 'helm.sh/resource-policy': 'keep' } });
+    const { sweep, members } = await deployed(kube, [map('owner'), map('goes'), kept, map('adopted')]);
+    await merge(kube, 'kept', { ownerReferences: controlledBy(members[0]) });
+    await merge(kube, 'adopted', { ownerReferences: controlledBy(members[1]) });
+    expect(await sweep()).toEqual([
+      expect.stringMatching(/^configmap\/adopted: .*with which the garbage collector will take it$/),
+      expect.stringMatching(/^configmap\/kept: .*controlled by the ConfigMap owner$/),
+      expect.stringMatching(/^configmap\/owner: .*it owns configmap\/kept, which would go with it$/),
+    ]);
+    expect(await namesOf(kube, ConfigMap)).toEqual(['adopted', 'kept', 'owner']);
+  });
+
+  test("spares a ConfigMap that another's workload needs, unless that is a Job which has finished", async () => {
+    const kube = await freshClient();
+    const { sweep } = await deployed(kube, [map('live'), map('done')]);
+    await kube.create(deployment('other', readerOf('live')));
+    const template = { spec: { containers: readerOf('done'), restartPolicy: 'Never' } };
+    await markReady(
+      kube,
+      await kube.create(named({ apiVersion: 'batch/v1', kind: 'Job' }, 'j', { spec: { template } })),
+    );
+    expect(await sweep()).toEqual([expect.stringContaining('since deployment.apps/other uses it')]);
+    expect(await namesOf(kube, ConfigMap)).toEqual(['live']);
   });
 
   test('judges again what changes between the list and the deletion', async () => {
@@ -142,6 +172,125 @@ describe('a member that is spared', () => {
     expect([await namesOf(kube, ConfigMap), await namesOf(kube, Secret)]).toEqual([['old'], ['set']]);
     expect(await prunedBy(apply(kube, [map('new')], inSet))).toEqual(['Deployment/web pruned', 'ConfigMap/old pruned']);
   });
+});
+
+test('a claim, or an owned object, that only an unknown manager has applied is spared', async () => {
+  const kube = await freshClient();
+  const ours = [named(Widget, 'db'), claim('mine')];
+  const [{ object: owner }] = await apply(kube, ours, { ...inSet, serverSide: true, fieldManager: 'ci' }).then((all) =>
+    all.filter(({ object }) => object.kind === 'Widget'),
+  );
+  const { labels } = owner.metadata;
+  const ownerReferences = [{ ...controlledBy(owner)[0], controller: false }];
+  await kube.serverSideApply(claim('retained', { labels }), { fieldManager: 'operator' });
+  await kube.serverSideApply(map('tied', { labels, ownerReferences }), { fieldManager: 'operator' });
+  const next = [ours[0], map('a')];
+  const outcomes = [];
+  const onOutcome = (outcome) => outcomes.push(outcome);
+  expect(await warningsOf((more) => apply(kube, next, { ...inSet, ...more, onOutcome }))).toEqual(
+    expect.arrayContaining(
+      ['configmap/tied', 'persistentvolumeclaim/retained'].map(
+        (name) => `${name}: it is not pruned, since only "operator" has applied it, which may be an operator`,
+      ),
+    ),
+  );
+  expect(await prunedBy(outcomes)).toEqual(['PersistentVolumeClaim/mine pruned']);
+});
+
+test("a selector spares an ApplySet's member and parent, and what a workload that it leaves out needs", async () => {
+  const kube = await freshClient();
+  await apply(kube, [map('member')], inSet);
+  await apply(kube, [named(Secret, 'set', { metadata: { labels } }), map('needed'), map('old')]);
+  const input = [map('new'), deployment('web', readerOf('needed'))];
+  await apply(kube, input);
+  expect(await prunedBy(apply(kube, input, { prune: true, labelSelector: labels }))).toEqual(['ConfigMap/old pruned']);
+});
+
+describe('a Namespace or a definition that leaves the input', () => {
+  const keep = { annotations: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' } };
+  async function withContents(options) {
+    const kube = await freshClient();
+    const [namespace, sites] = [uniqueName(), definition('Site', `${uniqueName()}.example`)];
+    const Site = { apiVersion: `${sites.spec.group}/v1`, kind: 'Site' };
+    const labelled = { labels: { run: namespace } };
+    const enclosing = [named(Namespace, namespace), sites].map((each) =>
+      named(each, each.metadata.name, { metadata: labelled }),
+    );
+    const all = options ?? { prune: true, labelSelector: labelled.labels, pruneKinds: enclosing };
+    await apply(kube, enclosing, all);
+    const prune = () => warningsOf((more) => apply(kube, [map('a', labelled)], { ...all, ...more }));
+    const left = async () =>
+      (await Promise.all(enclosing.map((each) => kube.find(each)))).filter(
+        (each) => each && !each.metadata.deletionTimestamp,
+      );
+    return { inside: kube.with({ namespace }), Site, prune, left };
+  }
+
+  test.each([
+    ['has the annotation', (inside, site) => inside.create(named(site, 's', { metadata: keep }))],
+    ['ApplySet', (inside, site) => apply(inside, [named(site, 's')], { applySet: 'other' })],
+  ])('stays for an object that it says: %s', async (reason, fill) => {
+    for (const options of [inSet, undefined]) {
+      const { inside, Site, prune, left } = await withContents(options);
+      await fill(inside, Site);
+      expect(await prune()).toEqual(Array(2).fill(expect.stringContaining(reason)));
+      expect(await left()).toHaveLength(2);
+    }
+  });
+
+  test('otherwise goes, with a warning of what is lost', async () => {
+    const { inside, Site, prune, left } = await withContents(inSet);
+    await apply(inside, [named(Site, 's')]);
+    expect(await prune()).toEqual(Array(2).fill(expect.stringMatching(/other objects go with it, such as site\./)));
+    expect(await left()).toEqual([]);
+  });
+
+  test('stays for a member whose deletion is refused', async () => {
+    const kube = await freshClient();
+    const sites = definition('Site', `${uniqueName()}.example`);
+    await apply(kube, [sites, named({ apiVersion: `${sites.spec.group}/v1`, kind: 'Site' }, 's')], inSet);
+    const refusing = intercepted(kube, ['delete'], (_verb, call, { kind }) =>
+      kind === 'Site' ? Promise.reject(new KeelsonError('a policy denies it')) : call(),
+    );
+    expect(await prunedBy((await failureOf(apply(refusing, [map('a')], inSet))).outcomes)).toEqual([]);
+  });
+});
+
+test('a claim and an account stay while a workload names them', async () => {
+  const kube = await freshClient();
+  const web = deployment('web');
+  const volumes = [{ name: 'v', persistentVolumeClaim: { claimName: 'data' } }];
+  Object.assign(web.spec.template.spec, { volumes, serviceAccountName: 'web' });
+  await apply(kube, [web, claim('data'), named({ apiVersion: 'v1', kind: 'ServiceAccount' }, 'web')], inSet);
+  expect(await prunedBy(apply(kube, [web], inSet))).toEqual([]);
+  expect(await prunedBy(apply(kube, [deployment('web')], inSet))).toEqual([
+    'PersistentVolumeClaim/data pruned',
+    'ServiceAccount/web pruned',
+  ]);
+});
+
+test('a ConfigMap stays while a partition keeps Pods on the revision that needs it', async () => {
+  const kube = await freshClient();
+  const release = (version, partition) => [
+    map(version),
+    {
+      ...deployment('db', readerOf(version), { updateStrategy: { rollingUpdate: { partition } } }),
+      kind: 'StatefulSet',
+    },
+  ];
+  const [, { object }] = await apply(kube, release('v1', 0), inSet);
+  const metadata = { ownerReferences: controlledBy(object) };
+  await kube.create(named(Pod, 'db-0', { metadata, spec: { containers: readerOf('v1') } }));
+  expect(await prunedBy(apply(kube, release('v2', 1), inSet))).toEqual([]);
+  expect(await prunedBy(apply(kube, release('v2', 0), inSet))).toEqual(['ConfigMap/v1 pruned']);
+});
+
+test('the parent outlives the deletion of its set if it has a keep annotation', async () => {
+  const kube = await freshClient();
+  const parent = named(Secret, 'set', { metadata: { annotations: { 'helm.sh/resource-policy': 'keep' } } });
+  await apply(kube, [parent, map('a')], inSet);
+  await deleteApplySet(kube, 'set');
+  expect([await namesOf(kube, Secret), await namesOf(kube, ConfigMap)]).toEqual([['set'], []]);
 });
 
 describe('a set forgets no member', () => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { apply, replaceManifests } from '../../src/entry/apply.js';
 import { namesOf, summaryOf } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';
-import { ConfigMap, definition, named, Secret } from '../support/objects.js';
+import { ConfigMap, claim, definition, deployment, named, Namespace, Secret } from '../support/objects.js';
 
 const frozen = (value) => named(ConfigMap, 'frozen', { immutable: true, data: { value } });
 
@@ -39,4 +39,24 @@ test("a set's parent is not made anew, since its members would be forgotten", as
   await apply(kube, [frozen('a')], { applySet: 'set' });
   const error = await failureOf(apply(kube, [named(Secret, 'set', { type: 'other' })], { recreate: true }));
   expect(error.message).toContain('it is the parent of an ApplySet');
+});
+
+test('a claim with a keep annotation is not made anew, and neither is its Namespace', async () => {
+  const kube = await freshClient();
+  const keep = { annotations: { 'helm.sh/resource-policy': 'keep' } };
+  await apply(kube, [claim('data', keep, '2Gi')]);
+  const refusal = 'since persistentvolumeclaim/data has the annotation helm.sh/resource-policy: keep';
+  await expect(apply(kube, [claim('data', keep)], { recreate: true })).rejects.toThrow(refusal);
+  await expect(replaceManifests(kube, [named(Namespace, kube.namespace)], { recreate: true })).rejects.toThrow(refusal);
+});
+
+test("an object that is made anew keeps an autoscaler's count", async () => {
+  const kube = await freshClient();
+  await apply(kube, [deployment('web')]);
+  await kube.patch(deployment('web'), { subresource: 'scale', merge: { spec: { replicas: 7 } } });
+  const reselected = { ...deployment('other'), metadata: { name: 'web' } };
+  for (const options of [{ recreate: true }, {}]) {
+    await apply(kube, [reselected], options);
+    expect((await kube.get(reselected)).spec).toMatchObject({ replicas: 7, selector: reselected.spec.selector });
+  }
 });

@@ -120,7 +120,7 @@ class Round {
   async deploy({ release, startMs, waits, rollsBack, delays, killedAtWrite, stalledAtWrite }) {
     const killer = new AbortController();
     const inFlight = [];
-    let [calls, writes, stage, stall] = [0, 0, undefined, undefined];
+    let [calls, writes, stage, stall] = [0, 0, '', Promise.resolve()];
     const pause = () => delay(delays[calls++ % delays.length]);
 
     const send = async (verb, call, [target, options]) => {

@@ -2,6 +2,7 @@ export const ConfigMap = { apiVersion: 'v1', kind: 'ConfigMap' };
 export const Deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const Lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 export const Namespace = { apiVersion: 'v1', kind: 'Namespace' };
+export const PersistentVolumeClaim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
 export const Pod = { apiVersion: 'v1', kind: 'Pod' };
 export const Secret = { apiVersion: 'v1', kind: 'Secret' };
 export const Service = { apiVersion: 'v1', kind: 'Service' };
@@ -35,4 +36,11 @@ export function definition(kind, group, schema = { type: 'object', 'x-kubernetes
       ],
     },
   };
+}
+
+export function claim(name, metadata, storage = '1Gi') {
+  return named(PersistentVolumeClaim, name, {
+    metadata,
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
+  });
 }
