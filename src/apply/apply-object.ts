@@ -1,7 +1,7 @@
 import { MergeRulesSource } from '../client/merge-rules-source.js';
 import type { WriteOptions } from '../client/options.js';
 import { backoffMs, sleep } from '../core/sleep.js';
-import { type Json, jsonEqual, type JsonObject } from '../core/data.js';
+import { type Json, jsonEqual } from '../core/data.js';
 import { isApiError } from '../core/errors.js';
 import { groupKindOf } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
@@ -192,8 +192,7 @@ export class ObjectApplier {
       isApiError(error, 'Invalid') || (isPinned && isApiError(error, 'Conflict') && !isOwnershipConflict(error));
     if (this.#options.recreate !== true || live === undefined || !isRefused) throw error;
     // An autoscaler's count outlives the object, and stays out of the annotation.
-    const scaled = (object: KubeObjectInput): KubeObjectInput =>
-      asNew(withOthersReplicas(object, live as JsonObject, live).modified);
+    const scaled = (object: KubeObjectInput): KubeObjectInput => asNew(withOthersReplicas(object, live, live).modified);
     const modified = withLastApplied(target);
     if (oversizeOf(modified, undefined, SERVER_SIDE_MANAGER) === undefined) {
       return recreate(this.#run, item, live, scaled(modified), { write: this.#write, deletion });
