@@ -1,5 +1,6 @@
 import type { Client } from '../client/client.js';
 import { MergeRulesSource } from '../client/merge-rules-source.js';
+import { refuseNamesake } from '../client/namesake.js';
 import type { WriteOptions } from '../client/options.js';
 import { type Json, jsonEqual } from '../core/data.js';
 import { isApiError, isKeelsonError, isManifestError, KeelsonError, ManifestError, oneLine } from '../core/errors.js';
@@ -11,7 +12,7 @@ import { parseManifests } from '../manifests/parse-manifests.js';
 import { writeForEditing } from '../yaml/stringify.js';
 import { identityOf } from './items.js';
 import type { Outcome } from './outcome.js';
-import { saveEdit } from './save-edit.js';
+import { type Editable, saveEdit } from './save-edit.js';
 import { decodedSecret, encodedSecret } from './secret-text.js';
 
 /** What `edit` takes. */
@@ -41,6 +42,8 @@ const HEADER = /^(?:# Edit the objects below.*\r?\n)?(?:# error: .*\r?\n)*/;
  * that was saved. It rejects if the user gives up after a mistake, if the edit would undo what another writer changed
  * meanwhile, or if the server refuses for another reason.
  *
+ * With `subresource: 'scale'`, give the objects that are to be scaled. The editor and the outcomes get the `Scale` of each.
+ *
  * @example
  * await edit(kube, [await kube.get(Secret, { name: 'db' })], { decode: true, editor: openInEditor });
  */
@@ -50,8 +53,30 @@ export async function edit(
   options: EditOptions,
 ): Promise<Outcome<'edited'>[]> {
   checkOptions('edit', options, OPTIONS.split(' '));
-  if (objects.length === 0) throw new KeelsonError('there are no objects to edit');
-  const session = new EditSession(kube, objects, options);
+  const editables: Editable[] = [];
+  for (const target of objects) {
+    editables.push({ target, live: options.subresource === 'scale' ? await scaleOf(kube, target, options) : target });
+  }
+  return editAsRead(kube, editables, options);
+}
+
+async function scaleOf(kube: Client, target: KubeObject, { signal }: EditOptions): Promise<KubeObject> {
+  if (target.apiVersion === 'autoscaling/v1' && target.kind === 'Scale') {
+    throw new KeelsonError("to edit a scale, give the object that it belongs to, with subresource: 'scale'");
+  }
+  const scale = await kube.get<KubeObject>(target, { subresource: 'scale', signal });
+  refuseNamesake(target, scale);
+  return scale;
+}
+
+/** `edit`, for a caller that has read the subresource itself, and so needs no right to read the whole object. */
+export async function editAsRead(
+  kube: Client,
+  editables: readonly Editable[],
+  options: EditOptions,
+): Promise<Outcome<'edited'>[]> {
+  if (editables.length === 0) throw new KeelsonError('there are no objects to edit');
+  const session = new EditSession(kube, editables, options);
   const intro = options.format === 'json' ? '' : INSTRUCTIONS;
   let body = session.firstText();
   let mistakes: KeelsonError[] = [];
@@ -87,17 +112,21 @@ class EditSession {
   readonly #kube: Client;
   readonly #options: EditOptions;
   readonly #rules: MergeRulesSource;
-  /** By identity. `live` is the object as it was read, and `shown` is what the text held at the last save, or at first. */
-  readonly #objects: Map<string, { live: KubeObject; shown: KubeObjectInput }>;
+  /** By `#keyOf`. `shown` is what the text held at the last save, or at first. */
+  readonly #objects: Map<string, Editable & { shown: KubeObjectInput }>;
+  /** Whether only the uid tells two objects apart, as it does the Scales of a Deployment and a StatefulSet of one name. */
+  readonly #needsUid: boolean;
 
-  constructor(kube: Client, objects: readonly KubeObject[], options: EditOptions) {
+  constructor(kube: Client, editables: readonly Editable[], options: EditOptions) {
     this.#kube = kube;
     this.#options = options;
     this.#rules = new MergeRulesSource(kube, options.signal);
+    const countOf = (side: keyof Editable): number => new Set(editables.map((each) => identityOf(each[side]))).size;
+    this.#needsUid = countOf('live') < countOf('target');
     this.#objects = new Map(
-      objects.map((live) => [
-        identityOf(live),
-        { live, shown: options.showManagedFields === true ? live : withoutManagedFields(live) },
+      editables.map(({ live, target }) => [
+        this.#keyOf(live),
+        { live, target, shown: options.showManagedFields === true ? live : withoutManagedFields(live) },
       ]),
     );
   }
@@ -125,18 +154,24 @@ class EditSession {
           ? [400, 422].includes(error.code)
           : (error as Error).name === 'KeelsonError';
         if (!isMendable || this.#kube.closed.aborted) throw error;
-        mistakes.push(new KeelsonError(`${qualifiedName(edited)}: ${(error as Error).message}`, { cause: error }));
+        const { target } = this.#objects.get(this.#keyOf(edited))!;
+        mistakes.push(new KeelsonError(`${qualifiedName(target)}: ${(error as Error).message}`, { cause: error }));
       });
     }
     return mistakes;
+  }
+
+  #keyOf(object: KubeObjectInput): string {
+    return this.#needsUid ? `${identityOf(object)} ${object.metadata.uid}` : identityOf(object);
   }
 
   #parse(text: string): KubeObjectInput[] {
     const { objects, sources, warnings } = parseManifests(text);
     for (const { message } of warnings) this.#options.onWarning?.(message);
     for (const [index, object] of objects.entries()) {
-      if (this.#objects.get(identityOf(object))?.shown.apiVersion === object.apiVersion) continue;
-      throw new ManifestError('the apiVersion, kind, name and namespace cannot be edited', sources[index]);
+      if (this.#objects.get(this.#keyOf(object))?.shown.apiVersion === object.apiVersion) continue;
+      const fields = `apiVersion, kind, ${this.#needsUid ? 'uid, ' : ''}name and namespace`;
+      throw new ManifestError(`the ${fields} cannot be edited`, sources[index]);
     }
     return objects;
   }
@@ -144,7 +179,7 @@ class EditSession {
   async #saveOne(written: KubeObjectInput): Promise<void> {
     const { fieldManager = 'kubectl-edit', fieldValidation, subresource, signal } = this.#options;
     const edited = encodedSecret(written);
-    const known = this.#objects.get(identityOf(edited))!;
+    const known = this.#objects.get(this.#keyOf(edited))!;
     const write = { fieldManager, fieldValidation, subresource, signal, statusWarning: false };
     const object = await saveEdit(this.#kube, { ...known, edited }, { rules: this.#rules, write });
     if (object === undefined) return;
@@ -152,7 +187,7 @@ class EditSession {
     if (subresource === undefined && !jsonEqual(before, wanted) && !jsonEqual(stored, wanted)) {
       this.#options.onWarning?.(`${qualifiedName(object)}: its status can only be edited as a subresource`);
     }
-    this.#objects.set(identityOf(edited), { ...known, shown: edited });
+    this.#objects.set(this.#keyOf(edited), { ...known, shown: edited });
     this.outcomes.push({ action: 'edited', object });
     this.#options.onOutcome?.(this.outcomes.at(-1)!);
   }

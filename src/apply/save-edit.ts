@@ -15,18 +15,28 @@ import { threeWayStrategicPatch } from '../patch/strategic-patch.js';
 import { undoneChanges } from '../patch/undone-changes.js';
 import { withoutLeftoverAlias } from '../core/service-account.js';
 
+/** An object to edit. */
+export interface Editable {
+  /** What was read for the editor. With the subresource `scale`, it is a `Scale`. */
+  live: KubeObject;
+  /** The object that `live` was read from. Only its kind, name and namespace count. */
+  target: KubeObjectInput;
+}
+
 /**
  * Sends what differs between an object as it was shown and as it was edited. It gives the stored object, or `undefined`
- * if nothing differs. `live` is the object as it was read for the editor. What others have changed since then stays:
- * the patch is tied to a version that it has been checked against, and is a `Conflict` if it would undo their change.
+ * if nothing differs. What others have changed since `live` was read stays: the patch is tied to a version that it has
+ * been checked against, and is a `Conflict` if it would undo their change.
  */
 export async function saveEdit(
   kube: Client,
-  { live, shown, edited }: { live: KubeObject; shown: KubeObjectInput; edited: KubeObjectInput },
+  { live, target, shown, edited }: Editable & { shown: KubeObjectInput; edited: KubeObjectInput },
   { rules, write }: { rules: MergeRulesSource; write: WriteOptions },
 ): Promise<KubeObject | undefined> {
   if (jsonEqual(shown, edited)) return undefined;
-  const merging = await rules.of(shown);
+  const address = { ...live, apiVersion: target.apiVersion, kind: target.kind };
+  // A Scale has no list to merge, and that of a custom kind takes no strategic patch.
+  const merging = write.subresource === 'scale' ? undefined : await rules.of(shown);
   const modified = withoutLeftoverAlias(edited, shown);
   const patch =
     merging === undefined
@@ -38,27 +48,26 @@ export async function saveEdit(
   const pinned = (): JsonObject => withValueAt(patch, ['metadata', 'resourceVersion'], resourceVersion);
   return untilNoConflict(write.signal, async (conflict) => {
     if (conflict !== undefined) {
-      const current = await kube.get(live, { subresource: write.subresource, signal: write.signal });
-      refuseNamesake(live, current);
+      const current = await kube.get(address, { subresource: write.subresource, signal: write.signal });
+      refuseNamesake(address, current);
       if (current.metadata.resourceVersion === resourceVersion) throw conflict;
       resourceVersion = current.metadata.resourceVersion;
-      refuseUndoing(pinned(), shown, current, merging);
+      refuseUndoing(pinned(), { target, shown, current }, merging);
     }
     return () =>
-      kube.patch(live, { ...write, ...(merging === undefined ? { merge: pinned() } : { strategic: pinned() }) });
+      kube.patch(address, { ...write, ...(merging === undefined ? { merge: pinned() } : { strategic: pinned() }) });
   });
 }
 
 function refuseUndoing(
   patch: JsonObject,
-  shown: KubeObjectInput,
-  current: KubeObject,
+  { target, shown, current }: { target: KubeObjectInput; shown: KubeObjectInput; current: KubeObject },
   rules: MergeRules | undefined,
 ): void {
   const patched = rules === undefined ? applyMergePatch(current, patch) : applyStrategicPatch(current, patch, rules);
   const fields = undoneChanges([shown as Json, current as Json, patched], rules).map(formatPath);
   if (fields.length === 0) return;
   const problem = `the edit would undo another writer's change to ${fields.join(', ')}`;
-  const message = `${qualifiedName(current)} has been modified since it was read, and ${problem}`;
+  const message = `${qualifiedName(target)} has been modified since it was read, and ${problem}`;
   throw new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });
 }

@@ -1,13 +1,15 @@
-import { edit } from '../apply/edit.js';
+import { editAsRead } from '../apply/edit.js';
+import type { Editable } from '../apply/save-edit.js';
 import { isKeelsonError, KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { EditorFile } from './editor.js';
 import type { Format } from './flags.js';
 import { hasPrintedError, print, printNote, printWarning } from './print.js';
 import { type MergeFlags, validationOf } from './run-flags.js';
 import { parseSelection, type SelectFlags } from './select.js';
-import { readSelection } from './read-selection.js';
+import { listOptionsOf, readEach } from './read-selection.js';
 
 interface EditFlags extends ConnectionFlags, SelectFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
   output?: Format;
@@ -18,14 +20,18 @@ interface EditFlags extends ConnectionFlags, SelectFlags, Pick<MergeFlags, 'vali
 export async function runEdit(words: string[], flags: EditFlags): Promise<void> {
   const select = await parseSelection('edit', words, flags);
   await withClient(flags, async (kube) => {
-    const objects = await readSelection(kube, await select(kube), flags);
+    const subresource = flags.subresource || undefined;
+    const found = await readEach<Editable[]>(await select(kube), flags, {
+      one: async (target) => [{ target, live: await kube.get<KubeObject>(target, { subresource }) }],
+      all: async (kind) => (await kube.list(kind, listOptionsOf(flags))).items.map((live) => ({ target: live, live })),
+    });
     if (hasPrintedError()) return;
 
     const format = flags.output?.name === 'json' ? 'json' : 'yaml';
-    const { decode, showManagedFields, fieldManager, subresource } = flags;
+    const { decode, showManagedFields, fieldManager } = flags;
     const file = new EditorFile(format);
     try {
-      const outcomes = await edit(kube, objects, {
+      const outcomes = await editAsRead(kube, found.flat(), {
         format,
         decode,
         showManagedFields,

@@ -19,8 +19,10 @@ export interface PatchCall {
 
 /** Throws if `live` is not the object whose uid the target has. */
 export function refuseNamesake(target: Target, live: KubeObject): void {
-  const uid = target.metadata?.uid;
-  if (uid && uid !== live.metadata.uid) throw namesakeError(live, uid);
+  const { apiVersion, kind, metadata } = target;
+  const uid = metadata?.uid;
+  // `live` may be the target's Scale, and the message names the target's own kind.
+  if (uid && uid !== live.metadata.uid) throw namesakeError({ ...live, apiVersion, kind }, uid);
 }
 
 /** Sends a patch so that it changes only the object whose uid the target has, if the target has one. */

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { edit } from '../../src/entry/apply.js';
+import { apply, edit } from '../../src/entry/apply.js';
 import { parse } from '../../src/entry/yaml.js';
 import { writeForEditing } from '../../src/yaml/stringify.js';
 import { intercepted, summaryOf } from '../support/apply.js';
 import { freshClient } from '../support/cluster.js';
-import { ConfigMap, deployment, named, Secret, Widget } from '../support/objects.js';
+import { ConfigMap, definition, deployment, named, Secret, Widget } from '../support/objects.js';
 import { jsonData, seeded } from '../support/properties.js';
 
 /** An editor that makes one change in each round, and keeps what it was shown. */
@@ -205,4 +205,59 @@ test('removing serviceAccountName removes its alias, but not the reverse', async
     const [{ object }] = await edit(kube, [live], { editor: editorOf(replace(`${field}: admin`, '')).editor });
     expect(object.spec.template.spec.serviceAccountName).toBe(left);
   }
+});
+
+const ofScale = (...changes) => ({ subresource: 'scale', editor: editorOf(...changes).editor });
+
+test('edits the Scale of each object, though two of different kinds have one name', async () => {
+  const kube = await freshClient();
+  const objects = [
+    await kube.create(web),
+    await kube.create({ ...web, kind: 'StatefulSet', spec: { ...web.spec, replicas: 5 } }),
+  ];
+  const { editor, shown } = editorOf(
+    (text) => text.replace('replicas: 5', 'replicas: -1').replace('replicas: 1', 'replicas: 0'),
+    (text) => text.replace('replicas: -1', 'replicas: 7').replace(objects[1].metadata.uid, 'lost'),
+    replace('uid: lost', `uid: ${objects[1].metadata.uid}`),
+  );
+  expect(summaryOf(await edit(kube, objects, { subresource: 'scale', editor }))).toEqual([
+    'Scale/web edited',
+    'Scale/web edited',
+  ]);
+  expect(shown[1]).toContain('# error: statefulset.apps/web: ');
+  expect(shown[2]).toContain('uid, name and namespace cannot be edited');
+  expect(await Promise.all(objects.map(async (each) => (await kube.get(each)).spec.replicas))).toEqual([0, 7]);
+});
+
+test('edits the Scale of a custom kind, past a change to the rest of the object', async () => {
+  const kube = await freshClient();
+  const crd = definition('Herd', `${kube.namespace}.example`);
+  crd.spec.versions[0].subresources.scale = { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' };
+  const herd = named({ apiVersion: `${crd.spec.group}/v1`, kind: 'Herd' }, 'h', { spec: { size: 1 } });
+  await apply(kube, [crd, herd]);
+  const change = async (text) => {
+    await kube.patch(herd, { merge: { spec: { theirs: true } } });
+    return text.replace('replicas: 1', 'replicas: 3');
+  };
+  await edit(kube, [await kube.get(herd)], ofScale(change));
+  expect((await kube.get(herd)).spec).toEqual({ size: 3, theirs: true });
+});
+
+test("an edit of a Scale undoes no autoscaler's change, and spares a namesake", async () => {
+  const kube = await freshClient();
+  const live = await kube.create(web);
+  const after = (act) => ofScale(async (text) => (await act(), text.replace(/replicas: [19]/, 'replicas: 2')));
+  const scaleUp = () => kube.patch(live, { subresource: 'scale', merge: { spec: { replicas: 9 } } });
+  await expect(edit(kube, [live], after(scaleUp))).rejects.toThrow(/^deployment.apps\/web .* spec.replicas/);
+
+  const makeAnew = () => kube.delete(live).then(() => kube.create(web));
+  await expect(edit(kube, [live], after(makeAnew))).rejects.toThrow(/^deployment.apps\/web with uid/);
+  await expect(edit(kube, [live], ofScale())).rejects.toThrow(/^deployment.apps\/web with uid/);
+  expect((await kube.get(web)).spec.replicas).toBe(1);
+});
+
+test('a Scale by itself is refused before the editor opens, since it does not say whose it is', async () => {
+  const kube = await freshClient();
+  const scale = await kube.get(await kube.create(web), { subresource: 'scale' });
+  await expect(edit(kube, [scale], ofScale())).rejects.toThrow('give the object that it belongs to');
 });

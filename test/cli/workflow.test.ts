@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 
 import { parse, stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { namesOf, restrictedUser } from '../support/apply.js';
-import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { adminEntries, freshClient, kubeconfigWith, restricted } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 import { front } from '../support/gateways.js';
 import { ConfigMap, deployment, named, Secret, Widget } from '../support/objects.js';
@@ -42,6 +42,17 @@ test('a custom resource is applied twice, edited, and applied again', async () =
   expect(readdirSync(env.TMPDIR)).toEqual([]);
   expect(await applied({ a: 1 })).toBe('widget.t.example/w configured\n');
   expect((await kube.get(Widget, { name: 'w' })).spec).toEqual({ a: 1, c: 3 });
+});
+
+test('a scale is edited by a user who may touch nothing else', async () => {
+  const { kube, run } = await inNamespace();
+  const web = await kube.create(deployment('web'));
+  const rules = [{ apiGroups: ['apps'], resources: ['deployments/scale'], verbs: ['get', 'patch'] }];
+  const { role } = await restricted(kube, rules);
+  const env = { KUBE_EDITOR: replacing('/replicas: 1/', 'replicas: 2') };
+  const result = await run(`edit deploy web --subresource scale --as ${role.metadata.name}`, [], env);
+  expect(result).toEqual(succeeded('scale.autoscaling/web edited\n'));
+  expect((await kube.get(web)).spec.replicas).toBe(2);
 });
 
 test('an edit that cannot be saved is kept in a private file, whatever its path holds', async () => {
