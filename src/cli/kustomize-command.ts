@@ -6,7 +6,7 @@ import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';
 import { print } from './print.js';
 
-type Action = (all: typeof edits, args: string[], flags: edits.Flags) => void;
+type Action = (all: typeof edits, args: string[], flags: edits.Flags) => Promise<void>;
 
 /** Makes a command stand in for the `kustomize` program. */
 export function defineKustomize(kustomize: Command): void {

@@ -12,6 +12,7 @@ import {
   expandPath,
 } from '../manifests/kustomization-folder.js';
 import { printWarning } from './print.js';
+import { tidily } from './signals.js';
 
 type TextFlag =
   | 'namespace'
@@ -39,12 +40,12 @@ export type Flags = Partial<
 type PathField = 'resources' | 'components';
 type PairField = 'commonLabels' | 'commonAnnotations';
 
-export function create(flags: Flags): void {
+export function create(flags: Flags): Promise<void> {
   const resources = [
     ...split(flags.resources).flatMap(expandPath),
     ...(flags.autodetect ? detectResources('.', flags.recursive === true) : []),
   ];
-  createKustomization((editor) => {
+  return running(createKustomization, (editor) => {
     for (const path of resources) editor.addPath('resources', path);
     editor.setText('namespace', flags.namespace ?? '');
     editor.setText('namePrefix', flags.nameprefix ?? '');
@@ -54,35 +55,39 @@ export function create(flags: Flags): void {
   });
 }
 
-export function setImages(images: string[]): void {
-  editEach(images, (editor, image) => editor.setImage(image));
+export function setImages(images: string[]): Promise<void> {
+  return editEach(images, (editor, image) => editor.setImage(image));
 }
 
-export function setReplicas(counts: string[]): void {
-  editEach(counts, (editor, count) => editor.setReplicas(count));
+export function setReplicas(counts: string[]): Promise<void> {
+  return editEach(counts, (editor, count) => editor.setReplicas(count));
 }
 
-export function setText(texts: string[], field: 'namespace' | 'namePrefix' | 'nameSuffix'): void {
-  editEach(texts, (editor, text) => editor.setText(field, text));
+export function setText(texts: string[], field: 'namespace' | 'namePrefix' | 'nameSuffix'): Promise<void> {
+  return editEach(texts, (editor, text) => editor.setText(field, text));
 }
 
-export function addPaths(patterns: string[], { verify }: Flags, field: PathField): void {
-  editEach(verify === false ? patterns : patterns.flatMap(expandPath), (editor, path) => editor.addPath(field, path));
+export function addPaths(patterns: string[], { verify }: Flags, field: PathField): Promise<void> {
+  return editEach(verify === false ? patterns : patterns.flatMap(expandPath), (editor, path) =>
+    editor.addPath(field, path),
+  );
 }
 
-export function removePaths(patterns: string[], field: PathField): void {
-  editEach(patterns.filter(Boolean), (editor, pattern) => editor.removePaths(field, pattern, pathMatcher(pattern)));
+export function removePaths(patterns: string[], field: PathField): Promise<void> {
+  return editEach(patterns.filter(Boolean), (editor, pattern) =>
+    editor.removePaths(field, pattern, pathMatcher(pattern)),
+  );
 }
 
-export function addPatch(flags: Flags): void {
-  editEach([patchOf(flags)], (editor, patch) => editor.addPatch(patch));
+export function addPatch(flags: Flags): Promise<void> {
+  return editEach([patchOf(flags)], (editor, patch) => editor.addPatch(patch));
 }
 
-export function removePatch(flags: Flags): void {
-  editEach([patchOf(flags)], (editor, patch) => editor.removePatch(patch));
+export function removePatch(flags: Flags): Promise<void> {
+  return editEach([patchOf(flags)], (editor, patch) => editor.removePatch(patch));
 }
 
-export function addGenerator(names: string[], flags: Flags, field: GeneratorField): void {
+export function addGenerator(names: string[], flags: Flags, field: GeneratorField): Promise<void> {
   const {
     namespace,
     fromLiteral: literals = [],
@@ -103,31 +108,39 @@ export function addGenerator(names: string[], flags: Flags, field: GeneratorFiel
     }
   });
   const envs = fromEnvFile === undefined ? [] : expandFiles(fromEnvFile);
-  editEach(names, (editor, name) =>
+  return editEach(names, (editor, name) =>
     editor.addGenerator(field, { name, namespace, literals, files, envs, behavior, type, disableNameSuffixHash }),
   );
 }
 
-export function removeGenerators([names]: string[], { namespace }: Flags, field: GeneratorField): void {
-  editKustomization((editor) => editor.removeGenerators(field, split(names), namespace), printWarning);
+export function removeGenerators([names]: string[], { namespace }: Flags, field: GeneratorField): Promise<void> {
+  return running(editKustomization, (editor) => editor.removeGenerators(field, split(names), namespace));
 }
 
 export function addPairs(
   pairs: string[],
   { force = false, withoutSelector, includeTemplates }: Flags,
   field: PairField,
-): void {
+): Promise<void> {
   if (includeTemplates && !withoutSelector) throw new KeelsonError('--include-templates needs --without-selector');
   const place = includeTemplates ? 'templateLabels' : withoutSelector ? 'labels' : field;
-  editEach(pairs, (editor, pair) => editor.addPair(place, pair, force));
+  return editEach(pairs, (editor, pair) => editor.addPair(place, pair, force));
 }
 
-export function removePairs([keys]: string[], { ignoreNonExistence = false }: Flags, field: PairField): void {
-  editEach(split(keys), (editor, key) => editor.removePair(field, key, ignoreNonExistence));
+export function removePairs([keys]: string[], { ignoreNonExistence = false }: Flags, field: PairField): Promise<void> {
+  return editEach(split(keys), (editor, key) => editor.removePair(field, key, ignoreNonExistence));
 }
 
-function editEach<Item>(items: Item[], edit: (editor: KustomizationEditor, item: Item) => void): void {
-  editKustomization((editor) => items.forEach((item) => edit(editor, item)), printWarning);
+function editEach<Item>(items: Item[], edit: (editor: KustomizationEditor, item: Item) => void): Promise<void> {
+  return running(editKustomization, (editor) => items.forEach((item) => edit(editor, item)));
+}
+
+/** A signal ends the process only once the lock has been removed from the user's folder. */
+function running(write: typeof editKustomization, edit: (editor: KustomizationEditor) => void): Promise<void> {
+  return tidily((signal, catchSignals) => {
+    catchSignals();
+    return write(edit, { signal, onWarning: printWarning });
+  });
 }
 
 function patchOf({

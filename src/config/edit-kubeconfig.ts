@@ -3,8 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 
 import { isJsonObject, type Json, type JsonObject, type Path } from '../core/data.js';
 import { isManifestError } from '../core/errors.js';
-import { decodeText, encodeLike } from '../core/text.js';
-import { replaceFiles } from '../files/replace-files.js';
+import { rewriteText } from '../files/rewrite-text.js';
 import { editYaml } from '../yaml/edit/edit-yaml.js';
 import { keepingLineEndings } from '../yaml/edit/keep-layout.js';
 import { parseAll } from '../yaml/parse.js';
@@ -15,10 +14,8 @@ type Setting = [path: Path, value: string];
 
 /** Changes a kubeconfig's text, or starts a file that only its owner can read. The caller holds the lock. */
 export function rewriteKubeconfig(file: string, change: (text: string) => string): void {
-  const bytes = existsSync(file) ? readFileSync(file) : new Uint8Array();
-  const text = decodeText(bytes, file);
-  const changed = change(text);
-  if (changed !== text) replaceFiles(new Map([[file, encodeLike(bytes, changed)]]), { newMode: 0o600 });
+  const read = (): Uint8Array => (existsSync(file) ? readFileSync(file) : new Uint8Array());
+  rewriteText(file, change, { read, newMode: 0o600 });
 }
 
 /** With new settings for a user's auth-provider. */

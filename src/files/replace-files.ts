@@ -24,33 +24,44 @@ export interface ReplaceOptions {
   newMode?: number;
   /** Makes the error to throw for a failure at one file. By default the system's own is thrown. */
   errorOf?: (file: string, cause: unknown) => Error;
+  /** Whether the files are still as the caller read them. It is asked as late as can be, and `false` writes nothing. */
+  isCurrent?: () => boolean;
 }
+
+/** How the name of each file starts that keelson keeps for a moment in a user's folder. */
+export const SCRATCH_PREFIX = '.keelson-';
 
 /**
  * Gives files new content, and keeps their owner, group, mode and links. A file that the user may not write is an error.
  *
  * A copy is renamed over the file where that keeps all of those, since no reader then sees half of the content. Any
  * other file is written in place. Every file gets its space before the first one changes, so a full disk or a read-only
- * file leaves them all as they were.
+ * file leaves them all as they were. It gives whether it has written them.
  */
-export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>, options: ReplaceOptions = {}): void {
-  const { newMode = 0o666, errorOf = (_, cause): unknown => cause } = options;
+export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>, options: ReplaceOptions = {}): boolean {
+  const { newMode = 0o666, isCurrent = (): boolean => true, errorOf = (_, cause): unknown => cause } = options;
   // To wait for the disk after each of a build's thousands of files would take seconds.
   const syncs = files.size === 1;
   const pending = new Map<string, PendingWrite>();
-  let current = '';
+  const abandon = (): void => [...pending.values()].reverse().forEach((write) => write.abandon());
+  let current = [...files.keys()][0] ?? '';
   try {
+    if (!isCurrent()) return false;
     for (const [file, content] of files) {
       current = file;
       pending.set(file, prepare(file, typeof content === 'string' ? Buffer.from(content) : content, newMode, syncs));
     }
+    // The wait for the disk is long enough for another writer. A file that is written in place has had no such wait,
+    // and has been grown already.
+    if ([...pending.values()].every(({ isCopy }) => isCopy) && !isCurrent()) return (abandon(), false);
     for (const [file, write] of pending) {
       current = file;
       write.commit();
       pending.delete(file);
     }
+    return true;
   } catch (cause) {
-    for (const write of [...pending.values()].reverse()) write.abandon();
+    abandon();
     throw errorOf(current, cause);
   }
 }
@@ -96,7 +107,7 @@ interface Copy {
 
 function createBeside(target: string, mode: number): Copy {
   // The target's own name may be as long as a name can be. Processes in different containers may share a pid.
-  const path = join(dirname(target), `.keelson-${Math.random().toString(36).slice(2)}.tmp`);
+  const path = join(dirname(target), `${SCRATCH_PREFIX}${Math.random().toString(36).slice(2)}.tmp`);
   return { path, target, descriptor: openSync(path, 'wx', mode) };
 }
 
@@ -132,7 +143,7 @@ function stage({ path, descriptor }: Copy, content: Uint8Array, syncs: boolean, 
     abandon();
     throw error;
   }
-  return { commit, abandon };
+  return { commit, abandon, isCopy: true };
 }
 
 /** Where a file that does not exist is to be made. A symbolic link may already point there. */

@@ -6,6 +6,8 @@ export interface PendingWrite {
   commit(): void;
   /** Gives the space back. It may also follow a `commit` that failed. */
   abandon(): void;
+  /** Whether the space is that of another file, so that this one is as yet untouched. */
+  isCopy?: boolean;
 }
 
 /** Blank lines at its end change nothing in a YAML or JSON file, should a reader or a crash come between two steps. */

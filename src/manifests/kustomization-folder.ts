@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 
 import { compareBytewise } from '../core/data.js';
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
-import { decodeText, encodeLike } from '../core/text.js';
-import { replaceFiles } from '../files/replace-files.js';
+import { holdingLock, type LockWait } from '../files/lock.js';
+import { replaceFiles, SCRATCH_PREFIX } from '../files/replace-files.js';
+import { rewriteText } from '../files/rewrite-text.js';
 import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
 import { kustomization } from '../kustomize/config/shapes.js';
 import { editYaml } from '../yaml/edit/edit-yaml.js';
@@ -18,33 +19,54 @@ import { accessing, fileError, readInputFile } from './read-file.js';
 type Edit = (editor: KustomizationEditor) => void;
 
 const FRESH = 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n';
+/** An edit takes a fraction of a second. */
+const STALE_LOCK_MS = 10_000;
 
 /** Edits the kustomization of the working directory. If anything fails, the file stays as it was. */
-export function editKustomization(edit: Edit, notify: (message: string) => void): void {
+export async function editKustomization(edit: Edit, wait: LockWait): Promise<void> {
   const [file, other] = kustomizationsIn('.');
   if (file === undefined)
     throw new KeelsonError('this folder has no kustomization.yaml; "keelson kustomize create" makes one');
   if (other !== undefined) throw new KeelsonError(`this folder has both ${file} and ${other}`);
-  const bytes = readInputFile(file, file);
-  const text = decodeText(bytes, file);
-  const [document] = parseDocuments(text, { file });
-  if (document !== undefined) kustomization(document, { field: 'a kustomization', parent: document, strict: true });
-  const edited = editYaml(text, file, (data) => edit(new KustomizationEditor(data, notify)));
-  if (edited !== text) replaceFiles(new Map([[file, encodeLike(bytes, edited)]]), { errorOf: fileError });
+  let warnings: string[] = [];
+  const change = (text: string): string => {
+    const [document] = parseDocuments(text, { file });
+    if (document !== undefined) kustomization(document, { field: 'a kustomization', parent: document, strict: true });
+    warnings = [];
+    return editYaml(text, file, (data) => edit(new KustomizationEditor(data, (message) => warnings.push(message))));
+  };
+  // Several folders may have symbolic links to one file.
+  const folder = dirname(accessing(file, () => realpathSync.native(file)));
+  const read = (): Uint8Array => readInputFile(file, file);
+  await lockingFolder(folder, wait, () => rewriteText(file, change, { read, errorOf: fileError }));
+  for (const message of warnings) wait.onWarning(message);
 }
 
 /** Starts a kustomization in the working directory. */
-export function createKustomization(edit: Edit): void {
-  const [file] = kustomizationsIn('.');
-  if (file !== undefined) throw new ManifestError('it already exists', { file });
-  const text = editYaml(FRESH, FILE_NAMES[0], (data) => edit(new KustomizationEditor(data, () => {})));
-  replaceFiles(new Map([[FILE_NAMES[0]!, text]]), { errorOf: fileError });
+export function createKustomization(edit: Edit, wait: LockWait): Promise<void> {
+  return lockingFolder('.', wait, () => {
+    const [file] = kustomizationsIn('.');
+    if (file !== undefined) throw new ManifestError('it already exists', { file });
+    const text = editYaml(FRESH, FILE_NAMES[0], (data) => edit(new KustomizationEditor(data, () => {})));
+    replaceFiles(new Map([[FILE_NAMES[0]!, text]]), { errorOf: fileError });
+  });
+}
+
+/** kustomize has no lock. The name is keelson's own, since a stale lock is deleted and must be no file of the user's. */
+function lockingFolder(folder: string, wait: LockWait, work: () => void): Promise<void> {
+  const lock = {
+    path: join(folder, `${SCRATCH_PREFIX}edit.lock`),
+    guards: 'the kustomization',
+    staleMs: STALE_LOCK_MS,
+  };
+  // A lock that is dated in the future would not grow stale.
+  return holdingLock(lock, { limitMs: 2 * STALE_LOCK_MS, ...wait }, work);
 }
 
 /** The paths that a path or a pattern stands for. A URL stands for itself, and the kustomization itself is left out. */
 export function expandPath(pattern: string): string[] {
   if (!existsSync(pattern) && (isWebUrl(pattern) || parseRepoUrl(pattern) !== undefined)) return [pattern];
-  const found = existsSync(pattern) ? [pattern] : glob(pattern);
+  const found = existsSync(pattern) ? [pattern] : glob(pattern).filter((path) => !isScratch(path));
   if (found.length === 0) throw new ManifestError('no such file or directory', { file: pattern });
   return found.filter((path) => !FILE_NAMES.includes(posix.normalize(path))).sort(compareBytewise);
 }
@@ -67,6 +89,11 @@ export function detectResources(folder: string, recursive: boolean): string[] {
       if (!recursive) return [];
       return kustomizationsIn(path).length > 0 ? [path] : detectResources(path, true);
     });
+}
+
+/** Whether a file is the lock or the copy of another edit that is running. */
+function isScratch(path: string): boolean {
+  return posix.basename(path).startsWith(SCRATCH_PREFIX);
 }
 
 function isFolder(path: string): boolean {

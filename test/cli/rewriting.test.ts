@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   chmodSync,
   chownSync,
@@ -9,12 +11,16 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  utimesSync,
+  watch,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 
 import { describe, expect, test } from 'vitest';
 
+import { cli } from '../../scripts/project.mjs';
+import { rewriteText } from '../../src/files/rewrite-text.js';
 import { parse } from '../../src/yaml/parse.js';
 import { folderWith } from '../support/files.js';
 import { canUnshare, keelson, keelsonAsStranger, withMounts } from '../support/run.js';
@@ -189,4 +195,97 @@ test.runIf(canUnshare).each([
     stderr: expect.stringMatching(code === 0 ? /^$/ : /^error: .*no home folder; set KUBECONFIG.*\n$/),
   });
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+describe('edits of one kustomization', () => {
+  const [FILE, LOCK] = ['kustomization.yaml', '.keelson-edit.lock'];
+  const edit = (line, options) => keelson(['kustomize', 'edit', ...line.split(' ')], options);
+  const contentOf = (cwd) => parse(readFileSync(join(cwd, FILE)));
+  const names = Array.from({ length: 8 }, (_, index) => `app${index}`);
+  /** It makes an edit last long enough to overlap with others. */
+  const bulky = `resources:\n${Array.from({ length: 3000 }, (_, index) => `- r${index}.yaml\n`).join('')}`;
+
+  test.each([0o644, 0o664])('all land when they run at once, also through a link, with the mode %i', async (mode) => {
+    const [cwd, linking] = [folderWith({ [FILE]: bulky }), folderWith()];
+    chmodSync(join(cwd, FILE), mode);
+    symlinkSync(join(cwd, FILE), join(linking, FILE));
+    const runs = names.map((name, index) => edit(`set image ${name}:2`, { cwd: index % 2 ? cwd : linking }));
+    expect((await Promise.all(runs)).map(({ code }) => code)).toEqual(names.map(() => 0));
+    expect(new Set(contentOf(cwd).images.map(({ name }) => name))).toEqual(new Set(names));
+    expect([readdirSync(cwd), readdirSync(linking)]).toEqual([[FILE], [FILE]]);
+  });
+
+  test('wait for the lock, read the file only then, and do not add the lock as a resource', async () => {
+    const cwd = folderWith({ [FILE]: '', [LOCK]: '', 'a.yaml': '' });
+    const onStderr = () => {
+      writeFileSync(join(cwd, FILE), 'namespace: theirs\n');
+      rmSync(join(cwd, LOCK));
+    };
+    expect((await edit('add resource *', { cwd, onStderr })).stderr).toMatch(/^warning: waiting for the lock .*\n$/);
+    expect(contentOf(cwd)).toEqual({ namespace: 'theirs', resources: ['a.yaml'] });
+  });
+
+  test('create does not overwrite what was created while it waited', async () => {
+    const cwd = folderWith({ [LOCK]: '' });
+    const onStderr = () => {
+      writeFileSync(join(cwd, FILE), 'namespace: theirs\n');
+      rmSync(join(cwd, LOCK), { force: true });
+    };
+    const { stderr, code } = await keelson(['kustomize', 'create', '--namespace=ours'], { cwd, onStderr });
+    expect([stderr, code]).toEqual([expect.stringContaining('it already exists'), 1]);
+    expect([contentOf(cwd), readdirSync(cwd)]).toEqual([{ namespace: 'theirs' }, [FILE]]);
+  });
+
+  test('remove the lock of a run that was killed, and no file of the user that is named like one', async () => {
+    const cwd = folderWith({ [FILE]: '', [LOCK]: '', [`${FILE}.lock`]: 'mine' });
+    for (const name of [LOCK, `${FILE}.lock`]) utimesSync(join(cwd, name), 1, 1);
+    expect(await edit('set namespace a', { cwd })).toMatchObject(QUIET);
+    expect([contentOf(cwd), readdirSync(cwd)]).toEqual([{ namespace: 'a' }, [FILE, `${FILE}.lock`]]);
+  });
+
+  test('leave nothing behind when a signal ends them', async () => {
+    const cwd = folderWith({ [FILE]: bulky });
+    const child = spawn(process.execPath, [cli, 'kustomize', 'edit', 'set', 'namespace', 'a'], { cwd });
+    const watcher = watch(cwd, () => (watcher.close(), child.kill('SIGTERM')));
+    await once(child, 'close');
+    expect([child.killed, readdirSync(cwd)]).toEqual([true, [FILE]]);
+  });
+});
+
+describe.each([0o644, 0o664])('a writer that takes no lock, on a file with the mode %i,', (mode) => {
+  function setUp() {
+    const folder = folderWith({ file: 'first\n' });
+    const file = join(folder, 'file');
+    chmodSync(file, mode);
+    return { file, read: () => readFileSync(file), state: () => [readFileSync(file, 'utf8'), readdirSync(folder)] };
+  }
+
+  test('keeps its change', () => {
+    const { file, read, state } = setUp();
+    const change = (text) => {
+      if (text === 'first\n') writeFileSync(file, 'first\ntheirs\n');
+      return `${text}ours\n`;
+    };
+    rewriteText(file, change, { read });
+    expect(state()).toEqual(['first\ntheirs\nours\n', ['file']]);
+  });
+
+  test('fails the edit if it never stops', () => {
+    const { file, read, state } = setUp();
+    const change = (text) => (writeFileSync(file, `${text}+`), 'ours');
+    expect(() => rewriteText(file, change, { read })).toThrow('another program keeps changing it');
+    expect(state()).toEqual([expect.stringMatching(/^first\n\++$/), ['file']]);
+  });
+});
+
+test('a change that lands while the copy is being written is kept', () => {
+  const folder = folderWith({ file: 'first\n' });
+  const file = join(folder, 'file');
+  chmodSync(file, 0o644);
+  const read = () => {
+    if (readdirSync(folder).length > 1) writeFileSync(file, 'theirs\n');
+    return readFileSync(file);
+  };
+  rewriteText(file, (text) => `${text}ours\n`, { read });
+  expect([readFileSync(file, 'utf8'), readdirSync(folder)]).toEqual(['theirs\nours\n', ['file']]);
 });
