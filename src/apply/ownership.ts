@@ -59,7 +59,7 @@ export function standingOf(object: KubeObject, { set, fieldManager }: Pruner): S
   if (controller !== undefined && controller.uid !== set?.live?.metadata.uid) {
     const isInManifest = namesOwner(manifest, controller);
     const writers = (isInManifest ? managersOf(object) : appliers).filter((entry) => wroteOwner(entry, controller));
-    const isDeclared = writers.some(isOurs) || (isInManifest && writers.length === 0);
+    const isDeclared = writers.some(isOurs) || (isInManifest && (writers.length === 0 || !isVolume(object)));
     // An operator applies the copied labels and its own reference together.
     const isChild = manifest === undefined && writers.length === appliers.length;
     const reason = `it is controlled by the ${controller.kind} ${controller.name}`;

@@ -197,6 +197,16 @@ test('a claim, or an owned object, that only an unknown manager has applied is s
   expect(await prunedBy(outcomes)).toEqual(['PersistentVolumeClaim/mine pruned']);
 });
 
+test('a last-applied annotation that names the controller is believed under any manager, unless it is a claim', async () => {
+  const kube = await freshClient();
+  const ownerReferences = controlledBy(await kube.create(named(Widget, 'owner')));
+  await apply(kube, [map('declared', { ownerReferences }), claim('data', { labels, ownerReferences })], {
+    fieldManager: 'ci',
+  });
+  const pruned = await prunedBy(apply(kube, [map('a')], { prune: true, labelSelector: labels }));
+  expect(pruned).toEqual(['ConfigMap/declared pruned']);
+});
+
 test("a selector spares an ApplySet's member and parent, and what a workload that it leaves out needs", async () => {
   const kube = await freshClient();
   await apply(kube, [map('member')], inSet);
