@@ -12,7 +12,7 @@ import {
   MAX_HEADER_BYTES,
 } from '../transport/contract.js';
 import { networkError } from '../transport/network-error.js';
-import { checkIdentity } from '../transport/server-identity.js';
+import { identityOption } from '../transport/server-identity.js';
 import { Transport } from '../transport/transport.js';
 import type { Security } from './security.js';
 
@@ -47,7 +47,7 @@ export class BorrowedTransport extends Transport {
         ...certificate,
         ...(insecure && { rejectUnauthorized: false }),
         ...(serverName && { servername: serverName }),
-        ...(server.hostname.startsWith('[') && { checkServerIdentity: checkIdentity }),
+        ...identityOption(server, serverName),
       };
       return await new Promise((resolve, reject) => {
         const start = server.protocol === 'https:' ? secureRequest : plainRequest;

@@ -5,6 +5,7 @@ import { parseProxy } from '../transport/choose-proxy.js';
 import { keepingAlive } from '../core/timers.js';
 import { ConfigError } from '../core/errors.js';
 import type { ClientCertificate } from '../transport/contract.js';
+import { identityOption } from '../transport/server-identity.js';
 
 export interface Security {
   headers?: Record<string, unknown> | undefined;
@@ -13,6 +14,7 @@ export interface Security {
   key?: unknown;
   rejectUnauthorized?: boolean | undefined;
   servername?: string | undefined;
+  checkServerIdentity?: unknown;
   /** `user:password`. */
   auth?: string | null | undefined;
   /** The URL of a proxy, or `false` for none. */
@@ -27,7 +29,7 @@ const grants = new WeakMap<Security, { access: ClusterAccess; credentials: Crede
 const NEVER = new AbortController().signal;
 
 export async function grant(security: Security, access: ClusterAccess): Promise<void> {
-  const { ca, insecure, serverName } = access.endpoint;
+  const { server, ca, insecure, serverName } = access.endpoint;
   const credentials = await keepingAlive(access.credentials.current(NEVER));
   const { authorization, certificate } = credentials;
   Object.assign(
@@ -36,6 +38,7 @@ export async function grant(security: Security, access: ClusterAccess): Promise<
     certificate,
     insecure && { rejectUnauthorized: false },
     serverName && { servername: serverName },
+    !security.checkServerIdentity && identityOption(server, serverName ?? security.servername),
   );
   const headers = (security.headers ??= {});
   for (const [name, values] of Object.entries(access.impersonation)) {

@@ -1,14 +1,26 @@
-import { isIPv6 } from 'node:net';
-import { checkServerIdentity, type PeerCertificate } from 'node:tls';
+import type { ConnectionOptions, PeerCertificate } from 'node:tls';
 
 /**
  * `tls.checkServerIdentity`, which on some releases of Node takes an IPv6 address for a name and finds no match
  * (nodejs/node#64144). `X509Certificate.checkIP` is right on all of them.
  */
 export function checkIdentity(host: string, cert: PeerCertificate): Error | undefined {
-  if (!isIPv6(host)) return checkServerIdentity(host, cert);
+  const { isIPv6 } = process.getBuiltinModule('node:net');
+  if (!isIPv6(host)) return process.getBuiltinModule('node:tls').checkServerIdentity(host, cert);
   const { X509Certificate } = process.getBuiltinModule('node:crypto');
   if (new X509Certificate(cert.raw).checkIP(host.replace(/%.*/, '')) !== undefined) return undefined;
   const error = new Error(`the certificate is not for ${host}`);
   return Object.assign(error, { code: 'ERR_TLS_CERT_ALTNAME_INVALID', host, cert });
+}
+
+/**
+ * The TLS option that a connection which keelson does not dial needs, if the server goes by an IPv6 address. Any other
+ * server gets no option, so that its settings stay plain data.
+ */
+export function identityOption(
+  server: URL | string | undefined,
+  serverName: string | undefined,
+): Pick<ConnectionOptions, 'checkServerIdentity'> {
+  const name = serverName || (server !== undefined && URL.canParse(String(server)) ? new URL(server).hostname : '');
+  return name.includes(':') ? { checkServerIdentity: checkIdentity } : {};
 }

@@ -59,6 +59,8 @@ export async function front({
   answers = (_request) => undefined,
   upgrades = [],
   entries = adminEntries(),
+  address = '127.0.0.1',
+  certifiedAddress = address,
 } = {}) {
   const { cluster, user } = entries;
   const ca = readFileSync(cluster['certificate-authority']);
@@ -80,7 +82,7 @@ export async function front({
     request.pipe(upstream.on('error', () => response.destroy()));
     response.on('close', () => response.writableEnded || upstream.destroy());
   };
-  const certificate = await selfSigned('front');
+  const certificate = await selfSigned('front', certifiedAddress);
   const listener = secure ? createHttpsServer(certificate, pass) : createHttpServer(pass);
   listener.on('upgrade', ({ method, url, headers }, socket) => {
     if (!upgrades.includes(headers.upgrade) || !url.startsWith(prefix)) return void socket.destroy();
@@ -89,8 +91,9 @@ export async function front({
     upstream.write([`${method} ${url.slice(prefix.length)} HTTP/1.1`, ...lines, '', ''].join('\r\n'));
     pipeline(socket, upstream, socket, () => {});
   });
-  const listening = await listen(listener);
-  const server = `${secure ? 'https' : 'http'}://127.0.0.1:${listening.port}${prefix}`;
+  const listening = await listen(listener, address);
+  const host = address.includes(':') ? `[${address}]` : address;
+  const server = `${secure ? 'https' : 'http'}://${host}:${listening.port}${prefix}`;
   return {
     ...listening,
     listener,

@@ -9,10 +9,10 @@ import { selfSigned } from './certificates.js';
 import { adminEntries, clientFor, kubeconfigWith } from './cluster.js';
 
 /** Listens on loopback until the test ends. `sockets` holds every connection that was made. */
-export async function listen(server) {
+export async function listen(server, address = '127.0.0.1') {
   const sockets = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, address), 'listening');
   const cut = () => sockets.forEach((socket) => socket.destroy());
   onTestFinished(() => {
     cut();

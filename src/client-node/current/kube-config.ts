@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 
 import type { ClusterAccess } from '../../config/access.js';
+import { identityOption } from '../../transport/server-identity.js';
 import { withoutProvider } from '../config-access.js';
 import type { Cluster, User } from '../config-types.js';
 import { BaseKubeConfig, serverOf } from '../kube-config.js';
@@ -102,7 +103,10 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
   createDispatcherOptions(cluster: Cluster | null, agentOptions: AgentOptions): DispatcherOptions {
     const { ca, cert, key, pfx, passphrase, rejectUnauthorized, servername } = agentOptions;
     const given = Object.entries({ ca, cert, key, pfx, passphrase, rejectUnauthorized, servername });
-    const tls = Object.fromEntries(given.filter(([, value]) => value !== undefined)) as ConnectionOptions;
+    const tls: ConnectionOptions = {
+      ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+      ...identityOption(cluster?.server, servername),
+    };
     const uri = cluster?.proxyUrl;
     if (uri?.startsWith('socks')) return { type: 'socks', uri, requestTls: tls };
     const connect = { ...tls, keepAlive: true };
@@ -126,8 +130,8 @@ function agentFor({ endpoint }: ClusterAccess, security: Security): object {
   const { Agent } = process.getBuiltinModule(
     endpoint.server.protocol === 'https:' ? 'node:https' : 'node:http',
   ) as typeof import('node:https');
-  const { ca, cert, key, rejectUnauthorized, servername } = security as AgentOptions;
-  const given = Object.entries({ ca, cert, key, rejectUnauthorized, servername }).filter(
+  const { ca, cert, key, rejectUnauthorized, servername, checkServerIdentity } = security as AgentOptions;
+  const given = Object.entries({ ca, cert, key, rejectUnauthorized, servername, checkServerIdentity }).filter(
     ([, value]) => value !== undefined,
   );
   const agent = new Agent(Object.fromEntries(given));
