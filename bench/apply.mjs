@@ -83,12 +83,12 @@ function scale({ run, fileOf, newNamespace }, rounds) {
   }
 }
 
-function expectLines({ stdout }, ending, count) {
+export function expectLines({ stdout }, ending, count) {
   const found = String(stdout).split(` ${ending}\n`).length - 1;
   if (found !== count) throw new Error(`${found} objects were ${ending}, and not ${count}`);
 }
 
-async function onControlPlane(work) {
+export async function onControlPlane(work) {
   const folder = mkdtempSync(join(tmpdir(), 'keelson-bench-'));
   const plane = await startControlPlane();
   const relay = await startRelay(Number(new URL(plane.server).port), 10);

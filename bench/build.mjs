@@ -8,7 +8,7 @@ import { cli, root } from '../scripts/project.mjs';
 import { command, lacks, median, race, report, shared } from './measure.mjs';
 
 const real = (path) => shared('conformance/kustomize/real', path);
-const BUILDS = {
+export const BUILDS = {
   "kubeflow's example-offline": real('kubeflow-manifests/in/example-offline'),
   'kube-prometheus': real('kube-prometheus/in'),
   "argo-cd's cluster-install": real('argo-cd/in/manifests/cluster-install'),

@@ -1,18 +1,20 @@
-// npm run bench -- [--rounds N] [NAME…]
+// npm run bench -- [--rounds N] [--against CHECKOUT] [NAME…]
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 
 const BENCHMARKS = ['yaml', 'build', 'apply', 'client', 'watch', 'streams'];
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '11' } },
+  options: { rounds: { type: 'string', default: '11' }, against: { type: 'string' } },
   allowPositionals: true,
 });
 console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}; medians of ${values.rounds} interleaved rounds`,
 );
-for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
-  if (!BENCHMARKS.includes(name)) throw new Error(`the benchmarks are ${BENCHMARKS.join(', ')}`);
-  console.log(`\n${name}`);
-  await (await import(`./${name}.mjs`)).default(Number(values.rounds));
-}
+if (values.against === undefined) {
+  for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
+    if (!BENCHMARKS.includes(name)) throw new Error(`the benchmarks are ${BENCHMARKS.join(', ')}`);
+    console.log(`\n${name}`);
+    await (await import(`./${name}.mjs`)).default(Number(values.rounds));
+  }
+} else await (await import('./against.mjs')).default(values.against, positionals, Number(values.rounds));
