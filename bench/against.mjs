@@ -29,7 +29,9 @@ export default async function against(folder, names, rounds) {
     const project = join(scratch, String(index));
     mkdirSync(join(project, 'node_modules'), { recursive: true });
     symlinkSync(checkout, join(project, 'node_modules/keelson'));
-    return { project, tool: [process.execPath, join(checkout, 'dist/cli/keelson.js')] };
+    // With one cache, each checkout would throw out the other's bytecode.
+    const cache = `KEELSON_CACHE_DIR=${join(project, 'cache')}`;
+    return { project, tool: ['env', cache, process.execPath, join(checkout, 'dist/cli/keelson.js')] };
   });
 
   /** `prepare` gives the work to time. The checkouts take turns to go first, and a first round warms their caches. */
@@ -64,38 +66,41 @@ const SUITES = {
     for (const [title, folder] of Object.entries(builds))
       compare(
         title,
-        ({ tool: [node, cli] }) =>
+        ({ tool: [program, ...args] }) =>
           () =>
-            command(node, [cli, 'build', folder]),
+            command(program, [...args, 'build', folder]),
       );
   },
 
   async apply(compare) {
     if (lacks('kubectl')) return;
-    await onControlPlane(({ run, fileOf, newNamespace, delayed }) => {
-      const [many, one] = [apps(1000), apps(4).slice(0, 1)].map((objects) => ['-f', fileOf(objects)]);
-      const inSet = ['--prune', '--applyset', 'set'];
-      const first = (title, flags, ending) =>
-        compare(title, ({ tool }) => {
-          const args = ['apply', ...many, '-n', newNamespace(), ...flags];
-          return () => expectLines(run(tool, args), ending, 1000);
-        });
-      const again = (title, verb, flags) => {
-        const args = [...flags, '-n', newNamespace()];
+    const inSet = ['--prune', '--applyset', 'set'];
+    await onControlPlane(({ run, fileOf, newNamespace }) => {
+      const again = (title, verb, objects, flags = []) => {
+        const args = ['-f', fileOf(objects), '-n', newNamespace(), ...flags];
         compare(title, ({ tool }) => {
           run(tool, ['apply', ...args]);
           return () => run(tool, [verb, ...args]);
         });
       };
-      again('apply 1,000 again, unchanged', 'apply', many);
-      again('  the same in an ApplySet', 'apply', [...many, ...inSet]);
-      again('diff them, unchanged', 'diff', many);
-      again('apply one unchanged Deployment', 'apply', one);
-      first('first apply of 1,000, 20 ms round trip', delayed, 'created');
-      first('  the same, server-side', [...delayed, '--server-side'], 'serverside-applied');
-      first('  the same on loopback', [], 'created');
-      first('  the same on loopback, in an ApplySet', inSet, 'created');
+      again('apply 1,000 again, unchanged', 'apply', apps(1000));
+      again('  the same in an ApplySet', 'apply', apps(1000), inSet);
+      again('diff them, unchanged', 'diff', apps(1000));
+      again('apply one unchanged Deployment', 'apply', apps(4).slice(0, 1));
     });
+    // A server slows down as it fills, so each of these has its own.
+    const first = (title, flagsOf, ending) =>
+      onControlPlane(({ run, fileOf, newNamespace, delayed }) => {
+        const file = fileOf(apps(1000));
+        compare(title, ({ tool }) => {
+          const args = ['apply', '-f', file, '-n', newNamespace(), ...flagsOf(delayed)];
+          return () => expectLines(run(tool, args), ending, 1000);
+        });
+      });
+    await first('first apply of 1,000, 20 ms round trip', (delayed) => delayed, 'created');
+    await first('  the same, server-side', (delayed) => [...delayed, '--server-side'], 'serverside-applied');
+    await first('  the same on loopback', () => [], 'created');
+    await first('  the same on loopback, in an ApplySet', () => inSet, 'created');
   },
 
   async client(compare) {
