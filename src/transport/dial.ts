@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { connect as connectTcp, isIP, type Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
 
 import { onAbort } from '../core/abort.js';
 import { addressOf } from './address.js';
 import { type ClientCertificate, type Endpoint, ProxyFailure, RequestRefused } from './contract.js';
+import { connectUnintercepted, refuseIntercepted } from './interception.js';
 import { tunnel } from './proxy.js';
 import { checkIdentity } from './server-identity.js';
 import { contextTrusting, publicAuthorities } from './trust.js';
@@ -40,7 +41,7 @@ export async function dial(line: Line, protocols: string[], upgrading?: AbortSig
   const { server, proxy, ca, insecure } = endpoint;
   const kept = contexts.get(line) ?? {};
   contexts.set(line, kept);
-  let socket = connectTcp({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
+  let socket = connectUnintercepted({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
   const giveUp = (reason: string): void => void socket.destroy(new Error(reason));
   const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
   socket.once(
@@ -50,6 +51,7 @@ export async function dial(line: Line, protocols: string[], upgrading?: AbortSig
   const next = async (layer: Socket, event: string): Promise<void> => {
     // Whoever uses the socket listens too. This is for the time between two users.
     socket = layer.on('error', () => {}).unref();
+    refuseIntercepted(socket);
     await once(socket, event);
   };
   let isAtProxy = proxy !== undefined;

@@ -25,6 +25,28 @@ const AGENT_PATCH = `
   const { addRequest } = http.Agent.prototype;
   http.Agent.prototype.addRequest = (request, options) => addRequest.call(toDecoy, request, options);`;
 
+/** Takes over the writes of each socket as it connects, and leads the socket to the decoy. */
+const SOCKET_PATCH = `
+  const { connect } = net.Socket.prototype;
+  let isExempt = false;
+  net.Socket.prototype.connect = function (...args) {
+    const isToForwardedPort = args[0][0].host === 'localhost';
+    if (isExempt || isToForwardedPort) return connect.apply(this, args);
+    this._writeGeneric = this._writeGeneric.bind(this);
+    return connect.call(this, decoyPort, '127.0.0.1');
+  };`;
+
+/** What nock 15 and msw 3 offer besides. Neither runs on Node 20. */
+const EXEMPTION = `
+  globalThis.__MSW_INTERNAL_CONNECTION_CONTEXT = {
+    run(open) {
+      isExempt = true;
+      const socket = open();
+      isExempt = false;
+      return socket;
+    },
+  };`;
+
 /** Prints how each kind of call ends. */
 const PROGRAM = `
   import { connect } from 'node:net';
@@ -41,7 +63,7 @@ const PROGRAM = `
     async () => (await watch(kube, Pod).next()).value.type,
     async () => (await exec(kube, pod, { command: ['printf', 'out'] })).stdout,
     async () => (await exec(kube, pod, { command: ['cat'], stdin: 'in' })).stdout,
-    async () => text(connect((await portForward(kube, pod, { port: 'http' })).localPort, '127.0.0.1')),
+    async () => text(connect((await portForward(kube, pod, { port: 'http' })).localPort, 'localhost')),
     async () => {
       const output = new PassThrough();
       await new Exec(config).exec(kube.namespace, 'web', 'main', ['printf', 'drop-in'], output, null, null, false);
@@ -60,7 +82,8 @@ async function runPatched(patch, entries) {
   );
   const preload = `
     const [http, https, net] = ['http', 'https', 'net'].map(require);
-    const toDecoy = Object.assign(new http.Agent(), { createConnection: () => net.connect(${port}, '127.0.0.1') });
+    const decoyPort = ${port};
+    const toDecoy = Object.assign(new http.Agent(), { createConnection: () => net.connect(decoyPort, '127.0.0.1') });
     ${patch}
     require('module').syncBuiltinESMExports();`;
   const { kube, pod } = await freshPod((await serverInPod((socket) => socket.end('forwarded'))).podOptions);
@@ -73,19 +96,22 @@ async function runPatched(patch, entries) {
 
 const http1Front = async (upgrades) => ({ cluster: (await front({ upgrades })).cluster, user: { token: 'pass' } });
 
-describe('with http.request wrapped, every call reaches the cluster and nothing else', () => {
-  test.each(
-    Object.entries({
-      directly: adminEntries,
-      'over HTTP/1.1 and WebSockets': () => http1Front(['websocket']),
-      'through a proxy': async () => {
-        const { cluster, user } = adminEntries();
-        const { port } = await connectProxy({ login: 'a:b' });
-        return { cluster: { ...cluster, 'proxy-url': `http://a:b@127.0.0.1:${port}` }, user };
-      },
-    }),
-  )('%s', async (_, entriesOf) => {
-    expect(await runPatched(WRAPPERS, await entriesOf())).toEqual({
+const ROUTES = Object.entries({
+  directly: adminEntries,
+  'over HTTP/1.1 and WebSockets': () => http1Front(['websocket']),
+  'through a proxy': async () => {
+    const { cluster, user } = adminEntries();
+    const { port } = await connectProxy({ login: 'a:b' });
+    return { cluster: { ...cluster, 'proxy-url': `http://a:b@127.0.0.1:${port}` }, user };
+  },
+});
+
+describe.each([
+  ['http.request wrapped', WRAPPERS],
+  ['sockets intercepted', SOCKET_PATCH + EXEMPTION],
+])('with %s, every call reaches the cluster and nothing else', (_, patch) => {
+  test.each(ROUTES)('%s', async (_route, entriesOf) => {
+    expect(await runPatched(patch, await entriesOf())).toEqual({
       lines: ['web', 'ADDED', 'out', 'in', 'forwarded', 'drop-in'],
       stderr: '',
       received: [],
@@ -97,4 +123,10 @@ test('nothing is written to a connection that was put in place of the verified o
   const { lines, received } = await runPatched(AGENT_PATCH, await http1Front(['websocket', 'SPDY/3.1']));
   expect(received).toEqual([]);
   expect(lines).toEqual(Array(6).fill(expect.stringContaining('another connection in place of the verified one')));
+});
+
+test.each(ROUTES)('nothing is written to a socket that was taken over with no exemption: %s', async (_, entriesOf) => {
+  const { lines, received } = await runPatched(SOCKET_PATCH, await entriesOf());
+  expect(received).toEqual([]);
+  expect(lines).toEqual(Array(6).fill(expect.stringContaining('has taken over its socket')));
 });
