@@ -14,6 +14,7 @@ import {
   RequestRefused,
 } from './contract.js';
 import { dial, type Line } from './dial.js';
+import { watchForUnreportedClose } from './unreported-close.js';
 
 /** What kube-apiserver allows. A request past that would queue behind watches that never end. */
 const MAX_STREAMS = 100;
@@ -94,6 +95,7 @@ export class Http2Pool implements Carrier {
       const greeted = (): void => resolve((connection.greeting = undefined));
       session.once('remoteSettings', greeted).once('close', greeted);
     });
+    watchForUnreportedClose(socket);
     const pinger = setInterval(ping, PING_INTERVAL_MS, connection).unref();
     session.once('connect', () => session.destroyed || session.setLocalWindowSize(SESSION_WINDOW_BYTES));
     // Each stream of the session gets the same error, and reports it.

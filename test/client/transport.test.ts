@@ -209,6 +209,46 @@ test('a link that goes silent is found by a ping, and the next request takes a n
   expect(sockets).toHaveLength(2);
 });
 
+test('a reset between two writes is noticed with no ping, and the next request takes a new connection', async () => {
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  await kube.create(map);
+  const [near] = sockets;
+  const write = () => kube.patch(map, { merge: { data: { a: 'b' } }, timeoutMs: 10_000 });
+  const resetAndWrite = () => {
+    if (!near.destroyed) near.resetAndDestroy();
+    return write();
+  };
+  // The replies are held back to arrive in one read, so each sets off a write before the socket is read again.
+  near.cork();
+  const failures = [];
+  for (let count = 0; count < 4; count++) {
+    const held = near.writableLength;
+    failures.push(failureOf(write().then(resetAndWrite)));
+    await expect.poll(() => near.writableLength, { timeout: 10_000 }).toBeGreaterThan(held + 300);
+  }
+  near.uncork();
+  for (const { message } of await Promise.all(failures)) expect(message).toMatch(/^the connection to .* failed/);
+  expect(await kube.get(map)).toMatchObject(map);
+  expect(sockets).toHaveLength(2);
+});
+
+test('a reply that came before a reset is read, though the process was too busy to read it at once', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  const { kube, sockets } = await relayed((await freshClient()).namespace);
+  await kube.resolve(map);
+  const [near] = sockets;
+  const data = { a: 'b'.repeat(1000) };
+  near.setNoDelay().cork();
+  const created = kube.create({ ...map, data });
+  while (near.writableLength < data.a.length) await new Promise((resolve) => setTimeout(resolve, 10));
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  near.uncork();
+  near.resetAndDestroy();
+  vi.advanceTimersToNextTimer();
+  expect(await created).toMatchObject({ data });
+});
+
 test('after a request times out, the next one does not wait on the same link', async () => {
   const { kube, sockets } = await relayed((await freshClient()).namespace);
   await kube.create(map);

@@ -1,0 +1,31 @@
+// When a write fails because the peer has closed the connection, Node's HTTP/2 drops the error. If a second write follows
+// before the socket is next read, Node's TLS queues it behind the first for ever, and HTTP/2 stops reading until it is
+// done. So no event ever tells of the close (seen on Node 20 and 24), and only the operating system knows.
+import type { Socket } from 'node:net';
+
+import { brokenLink } from './contract.js';
+
+const CHECK_INTERVAL_MS = 500;
+
+/** Destroys the socket of an HTTP/2 session within a second of a close that Node has missed. */
+export function watchForUnreportedClose(socket: Socket): void {
+  let bytesAtLastCheck: number | undefined;
+  const check = (): void => {
+    if (hasPeer(socket)) return;
+    // Replies that came before the close may still be unread, so the socket lasts for as long as it yields bytes.
+    if (socket.bytesRead === bytesAtLastCheck) socket.destroy(brokenLink('the other end closed it'));
+    bytesAtLastCheck = socket.bytesRead;
+  };
+  const timer = setInterval(check, CHECK_INTERVAL_MS).unref();
+  socket.once('close', () => clearInterval(timer));
+}
+
+/**
+ * Asks getpeername(2), which fails once a connection is reset. `remoteAddress` would not do, since it keeps its first
+ * answer. On a runtime that has no such handle, the session's pings find the close.
+ */
+function hasPeer(socket: Socket): boolean {
+  const { _handle: handle } = socket as { _handle?: { getpeername?: (address: object) => unknown } | null };
+  const status = handle?.getpeername?.({});
+  return typeof status !== 'number' || status >= 0;
+}
