@@ -5,8 +5,8 @@ import { createClient } from 'keelson';
 import { startControlPlane } from 'keelson/testing';
 import pLimit from 'p-limit';
 
-import { binOf } from '../scripts/project.mjs';
 import { PEER_FLAGS, project } from '../scripts/client-node-originals.mjs';
+import { binOf } from '../scripts/project.mjs';
 import { command, median, race, report } from './measure.mjs';
 import { runningPod } from './pods.mjs';
 

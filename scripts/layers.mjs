@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 /** The folders of src/. Each may import only from the rows above its own. */
 const ROWS = [
   ['core'],
-  ['yaml', 'patch', 'kinds'],
+  ['yaml', 'patch', 'kinds', 'status'],
   ['kustomize', 'codegen'],
   ['transport', 'files'],
   ['config', 'manifests'],

@@ -1,21 +1,21 @@
 // The course of an apply, and of a diff: the objects, then the wait, then the pruning.
 import type { Client } from '../client/client.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { type Applied, type ApplierOptions, ObjectApplier } from './apply-object.js';
-import { ApplySet } from './apply-set.js';
-import { awaitReady } from './await-ready.js';
-import { awaitDefinition, isDefinition } from './definitions.js';
-import { extentOf, unionOf } from './extent.js';
-import { type Addition, Hold } from './hold.js';
-import { type ApplyInput, checkInput } from './input.js';
-import { identityOf, isNamespace, type Item, placeItems } from './items.js';
+import { awaitDefinition, isDefinition } from './crds.js';
 import { timeoutOf } from './options.js';
 import type { ApplyAction, Outcome } from './outcome.js';
-import { managersToRecord } from './ownership.js';
-import { pruneOthers } from './prune.js';
-import { rehearse } from './rehearse.js';
-import { Run } from './run.js';
-import { inStages } from './stages.js';
+import { ApplySet } from './prune/apply-set/apply-set.js';
+import { extentOf, unionOf } from './prune/apply-set/extent.js';
+import { type Addition, Hold } from './prune/apply-set/hold.js';
+import { rehearse } from './prune/apply-set/rehearse.js';
+import { managersToRecord } from './prune/ownership.js';
+import { pruneOthers } from './prune/prune.js';
+import { awaitReady } from './run/await-ready.js';
+import { type ApplyInput, checkInput } from './run/input.js';
+import { identityOf, isNamespace, type Item, placeItems } from './run/items.js';
+import { type Applied, type ApplierOptions, ObjectApplier } from './run/object-applier.js';
+import { Run } from './run/run.js';
+import { inStages } from './run/stages.js';
 
 export async function applyAll(kube: Client, input: ApplyInput, options: ApplierOptions): Promise<Outcome[]> {
   const { applySet, namespace, labelSelector, prune } = options;

@@ -1,16 +1,16 @@
 import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { untilNoConflict } from '../client/retry-on-conflict.js';
+import { untilNoConflict } from '../core/async/retry-on-conflict.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { checkRunOptions } from './check-options.js';
-import { awaitDefinition, definedKindsOf, isDefinition } from './definitions.js';
-import { type ApplyInput, checkInput, type Given } from './input.js';
-import { type Item, kindKey, placeItems } from './items.js';
-import { LAST_APPLIED, withLastApplied } from './last-applied.js';
+import { LAST_APPLIED, withLastApplied } from './client-side/last-applied.js';
+import { awaitDefinition, definedKindsOf, isDefinition } from './crds.js';
 import type { CreateOptions, ReplaceOptions, WriteManyOptions } from './options.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
 import { recreate } from './recreate.js';
-import { Run } from './run.js';
+import { type ApplyInput, checkInput, type Given } from './run/input.js';
+import { type Item, kindKey, placeItems } from './run/items.js';
+import { Run } from './run/run.js';
 
 /**
  * Creates objects one after another, in their order. One that exists is a failure, and one may have a `generateName`.

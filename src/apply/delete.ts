@@ -1,18 +1,18 @@
 import type { Client } from '../client/client.js';
-import { ApplySet } from './apply-set.js';
-import { enclosesAnyOf } from './collateral.js';
-import { Hold } from './hold.js';
-import { type ApplyInput, checkInput } from './input.js';
-import { liveItem, placeItems } from './items.js';
 import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
-import { keepAnnotationOf } from './ownership.js';
-import { surveySet } from './prunable.js';
-import { type Removal, remove } from './remove.js';
-import { Run } from './run.js';
-import { inReverseStages } from './stages.js';
-import { Sweep } from './sweep.js';
+import { ApplySet } from './prune/apply-set/apply-set.js';
+import { Hold } from './prune/apply-set/hold.js';
+import { enclosesAnyOf } from './prune/collateral.js';
+import { keepAnnotationOf } from './prune/ownership.js';
+import { surveySet } from './prune/survey.js';
+import { Sweep } from './prune/sweep.js';
+import { type Removal, remove } from './run/deleter.js';
+import { type ApplyInput, checkInput } from './run/input.js';
+import { liveItem, placeItems } from './run/items.js';
+import { Run } from './run/run.js';
+import { inReverseStages } from './run/stages.js';
 
 /**
  * Deletes a set of objects, in the reverse of the order in which `apply` creates them. One that has a `uid` spares a

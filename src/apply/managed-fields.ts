@@ -1,4 +1,4 @@
-import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/data.js';
+import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import type { KubeObject, ManagedFieldsEntry } from '../core/object.js';
 
 /** The entries about the object itself, and not about a subresource. */

@@ -2,7 +2,7 @@ import type { DeleteOptions, WriteOptions } from '../client/options.js';
 import type { Kind } from '../core/kind.js';
 import type { Selector } from '../core/selector.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
-import type { Step } from './stages.js';
+import type { Step } from './run/stages.js';
 
 /** How far a call has come. */
 export interface Progress {

@@ -2,7 +2,7 @@ import { isErrorNamed, KeelsonError, oneLine } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type SourceLocation, withLocation } from '../core/source.js';
-import type { Step } from './stages.js';
+import type { Step } from './run/stages.js';
 
 /** What an apply can do to an object. */
 export type ApplyAction = 'created' | 'configured' | 'unchanged' | 'pruned';

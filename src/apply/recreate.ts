@@ -2,15 +2,15 @@ import type { WriteOptions } from '../client/options.js';
 import { isApiError, KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { isSetParent } from './apply-set.js';
-import { contentsOf } from './collateral.js';
-import { isDefinition, objectsDefinedBy } from './definitions.js';
-import type { Given } from './input.js';
-import { isNamespace, liveItem } from './items.js';
+import { isDefinition, objectsDefinedBy } from './crds.js';
 import { type Deletion, timeoutOf } from './options.js';
-import { isVolume, keepAnnotationOf } from './ownership.js';
-import { poll, whyNotGone } from './poll.js';
-import type { RunContext } from './run.js';
+import { isSetParent } from './prune/apply-set/apply-set.js';
+import { contentsOf } from './prune/collateral.js';
+import { isVolume, keepAnnotationOf } from './prune/ownership.js';
+import type { Given } from './run/input.js';
+import { isNamespace, liveItem } from './run/items.js';
+import { poll, whyNotGone } from './run/poll.js';
+import type { RunContext } from './run/run.js';
 
 interface RecreateOptions {
   write: WriteOptions;

@@ -1,10 +1,10 @@
 // api-resources, api-versions and version.
 import type { ApiResource } from '../client/client.js';
-import { pluralName, preferredOf } from '../client/find-resource.js';
-import { allGroupVersions } from '../client/group-versions.js';
-import { compareBytewise, type JsonObject } from '../core/data.js';
+import { allGroupVersions } from '../client/discovery/group-versions.js';
+import { pluralName, preferredOf } from '../client/discovery/rest-mapper.js';
+import { compareBytewise, type JsonObject } from '../core/json/data.js';
+import { stringifyOrderedGoJson } from '../core/json/stringify-json.js';
 import { splitApiVersion } from '../core/kind.js';
-import { stringifyOrderedGoJson } from '../core/stringify-json.js';
 import { KUBECTL_VERSION, KUSTOMIZE_VERSION, VERSION } from '../core/version.js';
 import { writeDocuments } from '../yaml/stringify.js';
 import { Columns } from './columns.js';

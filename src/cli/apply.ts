@@ -1,9 +1,9 @@
 import { apply } from '../apply/apply.js';
 import { checkRunOptions } from '../apply/check-options.js';
 import type { Outcome } from '../apply/outcome.js';
-import type { Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
+import type { Json } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { withClient } from './connect.js';
 import { readInput } from './input.js';
 import { type OutputFlags, Printer } from './output.js';

@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
-import { findResource } from '../client/find-resource.js';
-import { compareBytewise } from '../core/data.js';
+import { findResource } from '../client/discovery/rest-mapper.js';
 import { isUnknownKindError, KeelsonError, oneLine } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 import { goText } from '../operations/go-text.js';

@@ -1,4 +1,4 @@
-import type { BuildHost } from '../kustomize/host.js';
+import type { BuildHost } from '../kustomize/loader/host.js';
 import { withHost } from '../manifests/build.js';
 import { tidily } from './signals.js';
 

@@ -1,5 +1,5 @@
 // What patch, label, annotate, scale, set and rollout have in common.
-import { checkInput } from '../apply/input.js';
+import { checkInput } from '../apply/run/input.js';
 import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
 import { isKeelsonError, isNetworkError, KeelsonError } from '../core/errors.js';
@@ -9,9 +9,9 @@ import { type ConnectionFlags, withClient } from './connect.js';
 import { readInput } from './input.js';
 import type { OutputFlags } from './output.js';
 import { hasPrintedError, printFailure } from './print.js';
+import { listOptionsOf, readEach } from './read-selection.js';
 import type { RunFlags } from './run-flags.js';
 import { parseSelection, type SelectFlags, type Selection } from './select.js';
-import { listOptionsOf, readEach } from './read-selection.js';
 
 export interface ChangeFlags extends ConnectionFlags, SelectFlags, OutputFlags, Pick<RunFlags, 'dryRun'> {
   local?: boolean;

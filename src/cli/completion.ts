@@ -2,9 +2,9 @@
 import type { Command, Option } from 'commander';
 
 import type { Client } from '../client/client.js';
-import { findResource, preferredOf } from '../client/find-resource.js';
-import { listContexts } from '../config/list-contexts.js';
 import { createClient } from '../client/create-client.js';
+import { findResource, preferredOf } from '../client/discovery/rest-mapper.js';
+import { listContexts } from '../config/kubeconfig/list-contexts.js';
 import { isKeelsonError } from '../core/errors.js';
 import { optionOf, subcommandOf } from './go-flags.js';
 import { print } from './print.js';

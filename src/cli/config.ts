@@ -1,7 +1,7 @@
-import { setContext, switchContext } from '../config/change-contexts.js';
-import { listContexts } from '../config/list-contexts.js';
-import { loadKubeconfig } from '../config/kubeconfig.js';
-import { viewKubeconfig } from '../config/view-kubeconfig.js';
+import { setContext, switchContext } from '../config/kubeconfig/change-contexts.js';
+import { listContexts } from '../config/kubeconfig/list-contexts.js';
+import { loadKubeconfig } from '../config/kubeconfig/load.js';
+import { viewKubeconfig } from '../config/kubeconfig/view.js';
 import { ConfigError, KeelsonError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { Columns } from './columns.js';

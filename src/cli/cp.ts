@@ -2,9 +2,9 @@ import { isAbsolute } from 'node:path';
 
 import { KeelsonError } from '../core/errors.js';
 import { Pod } from '../kinds/core/v1.js';
-import { copyFromPod } from '../pods/copy-from-pod.js';
-import { CopyFailure, type CopyProgress } from '../pods/copy-job.js';
-import { copyToPod } from '../pods/copy-to-pod.js';
+import { copyFromPod } from '../pods/copy/copy-from-pod.js';
+import { CopyFailure, type CopyProgress } from '../pods/copy/copy-job.js';
+import { copyToPod } from '../pods/copy/copy-to-pod.js';
 import { withClient } from './connect.js';
 import { containerIn, type PodFlags } from './pod-target.js';
 import { printError, printWarning, showProgress } from './print.js';

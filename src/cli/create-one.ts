@@ -1,9 +1,9 @@
 // create namespace, create configmap and create secret.
-import { LAST_APPLIED } from '../apply/last-applied.js';
-import { type Json, setOwn } from '../core/data.js';
+import { LAST_APPLIED } from '../apply/client-side/last-applied.js';
 import { KeelsonError } from '../core/errors.js';
+import { type Json, setOwn } from '../core/json/data.js';
+import { stringifyOrderedGoJson } from '../core/json/stringify-json.js';
 import type { InputBase, KubeObjectInput } from '../core/object.js';
-import { stringifyOrderedGoJson } from '../core/stringify-json.js';
 import {
   makeConfigMap,
   makeRegistrySecret,

@@ -5,14 +5,14 @@ import type { Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import type { Format } from './flags.js';
 import { withClient } from './connect.js';
+import type { Format } from './flags.js';
 import { hasInput, readInput } from './input.js';
 import { hasPrintedError, print, printWarning } from './print.js';
+import { readSelection } from './read-selection.js';
 import { reportingFailures } from './report-run.js';
 import { type DeletionFlags, deletionOf, dryRunOf, dryRunSuffix, type RunFlags, runOptionsOf } from './run-flags.js';
 import { parseSelection, type SelectFlags } from './select.js';
-import { readSelection } from './read-selection.js';
 
 interface DeleteFlags extends RunFlags, DeletionFlags, SelectFlags {
   output?: Format;

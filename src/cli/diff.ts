@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 
 import { checkRunOptions } from '../apply/check-options.js';
-import { diff } from '../apply/diff.js';
+import { diff } from '../apply/diff/diff.js';
 import { type Change, isApplyError } from '../apply/outcome.js';
 import type { Client } from '../client/client.js';
 import { isKeelsonError } from '../core/errors.js';

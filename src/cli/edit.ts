@@ -1,5 +1,5 @@
-import { editAsRead } from '../apply/edit.js';
-import type { Editable } from '../apply/save-edit.js';
+import { editAsRead } from '../apply/edit/edit.js';
+import type { Editable } from '../apply/edit/save-edit.js';
 import { isKeelsonError, KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
@@ -7,9 +7,9 @@ import { type ConnectionFlags, withClient } from './connect.js';
 import { EditorFile } from './editor.js';
 import type { Format } from './flags.js';
 import { hasPrintedError, print, printNote, printWarning } from './print.js';
+import { listOptionsOf, readEach } from './read-selection.js';
 import { type MergeFlags, validationOf } from './run-flags.js';
 import { parseSelection, type SelectFlags } from './select.js';
-import { listOptionsOf, readEach } from './read-selection.js';
 
 interface EditFlags extends ConnectionFlags, SelectFlags, Pick<MergeFlags, 'validate' | 'fieldManager'> {
   output?: Format;

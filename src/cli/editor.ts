@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-import { isBlank } from '../apply/edit.js';
+import { isBlank } from '../apply/edit/edit.js';
 import { KeelsonError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
 import { accessing } from '../manifests/read-file.js';

@@ -1,6 +1,6 @@
-import { generateTypes, type GenerateOptions, type SchemaSource } from '../codegen/generate.js';
 import type { Client } from '../client/client.js';
-import { allGroupVersions } from '../client/group-versions.js';
+import { allGroupVersions } from '../client/discovery/group-versions.js';
+import { generateTypes, type GenerateOptions, type SchemaSource } from '../codegen/generate.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { splitApiVersion } from '../core/kind.js';
 import { writeGenerated } from '../manifests/write-generated.js';

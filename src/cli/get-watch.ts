@@ -1,17 +1,17 @@
 import type { Client } from '../client/client.js';
-import { AbortScope } from '../core/abort.js';
-import { compareBytewise } from '../core/data.js';
+import { AbortScope } from '../core/async/abort.js';
 import { KeelsonError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { KubeObject } from '../core/object.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
 import { rowIn, TableForm } from '../operations/table.js';
-import { keyOf, Ledger } from '../watch/ledger.js';
-import { Selection as Source } from '../watch/selection.js';
-import { Watcher } from '../watch/watcher.js';
+import { Selection as Source } from '../watch/reflector/list-watch.js';
+import { Watcher } from '../watch/reflector/reflector.js';
+import { keyOf, Ledger } from '../watch/reflector/store.js';
 import { Printer } from './output.js';
 import { outputDrained, print, printWarning } from './print.js';
-import { type SelectFlags, type Selection } from './select.js';
 import { listOptionsOf } from './read-selection.js';
+import { type SelectFlags, type Selection } from './select.js';
 import { type TableFlags, TablePrinter } from './table-printer.js';
 
 export interface WatchFlags extends SelectFlags, TableFlags {

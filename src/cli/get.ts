@@ -9,8 +9,8 @@ import { hasInput } from './input.js';
 import { Printer } from './output.js';
 import { hasPrintedError, printNote, printWarning } from './print.js';
 import { runRaw } from './raw.js';
-import { parseSelection, type Selection } from './select.js';
 import { listOptionsOf, noneFound, readEach, readSelection } from './read-selection.js';
+import { parseSelection, type Selection } from './select.js';
 import { TablePrinter } from './table-printer.js';
 
 interface GetFlags extends ConnectionFlags, WatchFlags {

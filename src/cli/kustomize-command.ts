@@ -2,8 +2,8 @@ import { type Command, Option } from 'commander';
 
 import { KUSTOMIZE_VERSION, VERSION } from '../core/version.js';
 import { defineBuild, refuseConnectionFlags } from './build-command.js';
-import type * as edits from './kustomize-edit.js';
 import { append, collect } from './flags.js';
+import type * as edits from './kustomize-edit.js';
 import { print } from './print.js';
 
 type Action = (all: typeof edits, args: string[], flags: edits.Flags) => Promise<void>;

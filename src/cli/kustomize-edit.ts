@@ -1,7 +1,7 @@
 // The actions of `keelson kustomize create` and `edit`.
-import type { JsonObject } from '../core/data.js';
 import { isManifestError, KeelsonError } from '../core/errors.js';
-import { toJson } from '../core/to-json.js';
+import type { JsonObject } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
 import type { GeneratorField, KustomizationEditor } from '../kustomize/edit/editor.js';
 import { pathMatcher } from '../manifests/glob.js';
 import {

@@ -1,5 +1,5 @@
-import { getOwn, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { getOwn, setOwn } from '../core/json/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkMetadataChanges, metadataPatch, type PairChanges } from '../operations/metadata.js';

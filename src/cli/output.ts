@@ -1,13 +1,13 @@
 // What -o means, for every verb.
 import { readFileSync } from 'node:fs';
 
-import type { Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import type { Json } from '../core/json/data.js';
+import { stringifyGoJson, stringifyOrderedGoJson } from '../core/json/stringify-json.js';
+import { toJson } from '../core/json/to-json.js';
 import { qualifiedName } from '../core/kind.js';
 import { type InputBase, listOf, withoutManagedFields } from '../core/object.js';
-import { stringifyGoJson, stringifyOrderedGoJson } from '../core/stringify-json.js';
 import { decodeText } from '../core/text.js';
-import { toJson } from '../core/to-json.js';
 import { accessing } from '../manifests/read-file.js';
 import { jsonPathTemplate } from '../operations/json-path.js';
 import { writeDocuments } from '../yaml/stringify.js';

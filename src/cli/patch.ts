@@ -1,6 +1,6 @@
 import type { Patch } from '../client/options.js';
-import { isJsonObject, jsonEqual } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { isJsonObject, jsonEqual } from '../core/json/data.js';
 import type { KubeObject } from '../core/object.js';
 import { readAnyFile } from '../manifests/read-file.js';
 import { patchLocally } from '../operations/patch-locally.js';

@@ -1,6 +1,6 @@
 import { KeelsonError } from '../core/errors.js';
-import { type PortForward, portForward, type PortForwardOptions } from '../pods/port-forward.js';
-import { isPort } from '../pods/ports.js';
+import { type PortForward, portForward, type PortForwardOptions } from '../pods/port-forward/port-forward.js';
+import { isPort } from '../pods/port-forward/ports.js';
 import { withClient } from './connect.js';
 import { type PodFlags, targetOf } from './pod-target.js';
 import { print, printWarning } from './print.js';

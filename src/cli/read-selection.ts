@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 
-import { isMissingPath } from '../client/api-error.js';
 import type { ApiResource, Client } from '../client/client.js';
 import type { ListOptions } from '../client/options.js';
+import { isMissingPath } from '../client/requests/api-error.js';
 import { isApiError, isUnknownKindError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { printFailure } from './print.js';

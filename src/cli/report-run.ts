@@ -1,7 +1,7 @@
 // Prints how a call on a set of objects goes.
 import type { Progress } from '../apply/options.js';
 import { describeFailure, isApplyError } from '../apply/outcome.js';
-import { isOwnershipConflict } from '../apply/server-side.js';
+import { isOwnershipConflict } from '../apply/server-side/server-side-apply.js';
 import { printFailure, showProgress } from './print.js';
 
 /** Gives a call's result, or prints each of its failures and gives `undefined`. */

@@ -1,4 +1,4 @@
-import type { ObservedRequest, RequestHook } from '../client/request-hook.js';
+import type { ObservedRequest, RequestHook } from '../client/requests/request-hook.js';
 import { messageOf, oneLine } from '../core/errors.js';
 import { printNote } from './print.js';
 

@@ -1,10 +1,10 @@
 import type { Client } from '../client/client.js';
-import { AbortScope } from '../core/abort.js';
+import { AbortScope } from '../core/async/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { restartRollout, rolloutStatus } from '../operations/rollout.js';
-import { DeadlineRechecks } from '../watch/progress-deadline.js';
+import { DeadlineRechecks } from '../status/progress-deadline.js';
 import { watch } from '../watch/watch.js';
 import { changeEach, type ChangeFlags, type Changer, writeOptionsOf } from './change-each.js';
 import { Printer } from './output.js';

@@ -1,9 +1,9 @@
 // How a command line names objects: TYPE, TYPE,TYPE, TYPE NAME…, TYPE/NAME…, or with -f or -k.
-import { checkInput } from '../apply/input.js';
-import { placeItems } from '../apply/items.js';
 import { describeProblem } from '../apply/outcome.js';
+import { checkInput } from '../apply/run/input.js';
+import { placeItems } from '../apply/run/items.js';
 import type { ApiResource, Client } from '../client/client.js';
-import { findResource, findResources } from '../client/find-resource.js';
+import { findResource, findResources } from '../client/discovery/rest-mapper.js';
 import { KeelsonError } from '../core/errors.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { checkFieldSelector } from '../core/parse-selector.js';

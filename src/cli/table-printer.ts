@@ -1,5 +1,5 @@
 import type { ApiResource } from '../client/client.js';
-import { compareBytewise, getOwn, type Json } from '../core/data.js';
+import { compareBytewise, getOwn, type Json } from '../core/json/data.js';
 import { qualifiedName } from '../core/kind.js';
 import { goText } from '../operations/go-text.js';
 import type { Table, TableRow } from '../operations/table.js';

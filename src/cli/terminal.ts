@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 
-import type { Session } from '../pods/session.js';
+import type { Session } from '../pods/exec/session.js';
 
 /** Gives the keyboard and the screen to a session's terminal, for as long as `work` takes. */
 export async function withRawTerminal<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {

@@ -1,19 +1,19 @@
 import type { ApiResource, Client } from '../client/client.js';
-import { pluralName } from '../client/find-resource.js';
+import { pluralName } from '../client/discovery/rest-mapper.js';
 import type { SelectOptions } from '../client/options.js';
-import { compareBytewise } from '../core/data.js';
 import { isKeelsonError, isTimeoutError, KeelsonError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { hasCondition, hasValue } from '../operations/conditions.js';
-import { keyOf } from '../watch/ledger.js';
-import { whyStillThere } from '../watch/readiness.js';
-import { waitFor } from '../watch/wait-for.js';
+import { whyStillThere } from '../status/readiness.js';
+import { keyOf } from '../watch/reflector/store.js';
+import { waitFor } from '../watch/wait/wait-for.js';
 import { type ConnectionFlags, withClient } from './connect.js';
 import { type OutputFlags, Printer } from './output.js';
 import { hasPrintedError, printError, printFailure } from './print.js';
-import { parseSelection, type SelectFlags, type Selection } from './select.js';
 import { readSelection } from './read-selection.js';
+import { parseSelection, type SelectFlags, type Selection } from './select.js';
 
 interface WaitFlags extends ConnectionFlags, SelectFlags, OutputFlags {
   for: string;

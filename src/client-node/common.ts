@@ -11,8 +11,8 @@ export {
   totalMemory,
   totalMemoryForContainer,
 } from './amounts.js';
-export * from './cache-map.js';
-export * from './config-files.js';
+export * from './informer/cache-map.js';
+export * from './config/config-files.js';
 export {
   ActionOnInvalid,
   type ConfigOptions,
@@ -24,11 +24,11 @@ export {
   newContexts,
   newUsers,
   type User,
-} from './config-types.js';
-export * from './informer.js';
+} from './config/config-types.js';
+export * from './informer/event-types.js';
 export type { ContainerMetric, Usage } from './metrics.js';
-export { V1MicroTime } from './micro-time.js';
-export { Attach, Exec, PortForward } from './pod-classes.js';
-export type { LogOptions } from './pod-log.js';
+export { V1MicroTime } from './models/micro-time.js';
+export { Attach, Exec, PortForward } from './pods/pod-classes.js';
+export type { LogOptions } from './pods/pod-log.js';
 export { ContainerStatus, CurrentResourceUsage, ResourceUsage } from './top.js';
-export type * from './types.js';
+export type * from './models/types.js';

@@ -1,8 +1,8 @@
-import { segment } from '../client/paths.js';
-import type { BaseKubeConfig } from './kube-config.js';
-import { parseReply } from './long-integers.js';
-import { isSuccess, prepare } from './requests.js';
-import { type Received, send } from './send.js';
+import { segment } from '../client/requests/paths.js';
+import type { BaseKubeConfig } from './config/kube-config.js';
+import { isSuccess, prepare } from './http/requests.js';
+import { type Received, send } from './http/send.js';
+import { parseReply } from './models/long-integers.js';
 
 /** CPU and memory, as quantities such as `250m` and `64Mi`. */
 export interface Usage {

@@ -1,13 +1,13 @@
 // The logic of `KubernetesObjectApi`, for both entries.
 import type { ApiResource } from '../client/client.js';
-import { mainResourceOf } from '../client/find-resource.js';
-import { collectionPath, groupVersionPath, segment } from '../client/paths.js';
+import { mainResourceOf } from '../client/discovery/rest-mapper.js';
+import { collectionPath, groupVersionPath, segment } from '../client/requests/paths.js';
 import { KeelsonError, UnknownKindError } from '../core/errors.js';
-import { BY_KIND, type Catalog } from './catalog.js';
+import type { BaseKubeConfig } from './config/kube-config.js';
 import type { V1APIResource, V1APIResourceList } from './current/generated/models.js';
-import type { BaseKubeConfig } from './kube-config.js';
-import { type Call, callOf, operationOf, type OperationRow, PatchStrategy } from './operations.js';
-import type { KubernetesObject } from './types.js';
+import { BY_KIND, type Catalog } from './models/catalog.js';
+import { type Call, callOf, operationOf, type OperationRow, PatchStrategy } from './models/operations.js';
+import type { KubernetesObject } from './models/types.js';
 
 export type KubernetesApiAction = 'create' | 'delete' | 'patch' | 'read' | 'list' | 'replace';
 

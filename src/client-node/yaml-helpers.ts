@@ -1,9 +1,9 @@
-import { isJsonObject, type Json } from '../core/data.js';
+import { isJsonObject, type Json } from '../core/json/data.js';
 import { parse, parseAll } from '../yaml/parse.js';
 import { stringify } from '../yaml/stringify.js';
-import { BY_KIND, type Catalog } from './catalog.js';
-import { decode, encode } from './codec.js';
-import { printableThroughout } from './long-integers.js';
+import { BY_KIND, type Catalog } from './models/catalog.js';
+import { decode, encode } from './models/codec.js';
+import { printableThroughout } from './models/long-integers.js';
 
 /* oxlint-disable typescript/no-explicit-any */
 /** Of js-yaml's options, only `filename` has an effect. */

@@ -1,9 +1,9 @@
 import type { ClusterAccess } from '../config/access.js';
 import type { Client } from './client.js';
-import { Discovery } from './discovery.js';
-import { OpenApiDocuments } from './open-api.js';
+import { Discovery } from './discovery/discovery.js';
+import { OpenApiDocuments } from './discovery/open-api.js';
 import type { ClientOptions } from './options.js';
-import { Requester } from './requester.js';
+import { Requester } from './requests/requester.js';
 import { UntypedClient } from './untyped-client.js';
 
 export function clientWith(access: ClusterAccess, options: ClientOptions): Client {

@@ -1,8 +1,8 @@
+import { toJson } from '../core/json/to-json.js';
 import type { KubeObject } from '../core/object.js';
-import { toJson } from '../core/to-json.js';
 import type { ObjectRef } from './client.js';
 import type { Whole } from './derived-types.js';
-import { checkWhole } from './not-whole.js';
+import { checkWhole } from './verbs/not-whole.js';
 
 /** A copy that can be changed, of an object that was read or cached. */
 export function copyOf<Read = KubeObject>(

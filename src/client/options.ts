@@ -2,7 +2,7 @@ import type { AccessOptions, Identity } from '../config/options.js';
 import type { Selector } from '../core/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';
 import type { IfTyped, MergePatch, StrategicPatch } from './derived-types.js';
-import type { RequestHook } from './request-hook.js';
+import type { RequestHook } from './requests/request-hook.js';
 
 /** Where `createClient` connects, and how the client behaves. */
 export interface ClientOptions extends AccessOptions {

@@ -2,16 +2,11 @@ import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../patch/merge-rules.js';
-import { isMissingPath, reworded } from './api-error.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
-import { checkCollection, deletionBody } from './deletion.js';
-import { discoverAll, type Discovery } from './discovery.js';
-import { ignoredStatusWarning, lacksCreatedStatus, lacksPatchedStatus, lacksWrittenStatus } from './ignored-status.js';
-import { asMetadataOnly, METADATA_LIST } from './metadata-only.js';
-import { patchSparingNamesake } from './namesake.js';
-import { checkWhole } from './not-whole.js';
-import type { OpenApiDocuments } from './open-api.js';
+import { discoverAll, type Discovery } from './discovery/discovery.js';
+import type { OpenApiDocuments } from './discovery/open-api.js';
+import type { Caller } from './discovery/shared-cache.js';
 import type {
   CallOptions,
   DeleteCollectionOptions,
@@ -28,14 +23,24 @@ import type {
   UpdateOptions,
   WriteOptions,
 } from './options.js';
-import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './pages.js';
-import { formatOf, PATCH_TYPES } from './patch-format.js';
-import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './paths.js';
-import type { Requester } from './requester.js';
-import type { Caller } from './shared-cache.js';
-import { checkSubresource, explainMissing, parentOf } from './subresources.js';
-import { update } from './update.js';
-import { writeGateOf } from './write-gate.js';
+import { isMissingPath, reworded } from './requests/api-error.js';
+import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './requests/paths.js';
+import type { Requester } from './requests/requester.js';
+import { writeGateOf } from './requests/write-gate.js';
+import { checkCollection, deletionBody } from './verbs/deletion.js';
+import {
+  ignoredStatusWarning,
+  lacksCreatedStatus,
+  lacksPatchedStatus,
+  lacksWrittenStatus,
+} from './verbs/ignored-status.js';
+import { asMetadataOnly, METADATA_LIST } from './verbs/metadata-only.js';
+import { patchSparingNamesake } from './verbs/namesake.js';
+import { checkWhole } from './verbs/not-whole.js';
+import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './verbs/pages.js';
+import { formatOf, PATCH_TYPES } from './verbs/patch-format.js';
+import { checkSubresource, explainMissing, parentOf } from './verbs/subresources.js';
+import { update } from './verbs/update.js';
 
 /** What the clients that `with` makes have in common. */
 interface Shared {

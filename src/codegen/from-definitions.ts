@@ -1,5 +1,5 @@
-import { isJsonObject } from '../core/data.js';
 import { ManifestError } from '../core/errors.js';
+import { isJsonObject } from '../core/json/data.js';
 import type { KubeObjectInput } from '../core/object.js';
 import type { SourceLocation } from '../core/source.js';
 import { isGroup, isVersion } from './names.js';

@@ -1,6 +1,6 @@
 import { markNullFields } from './null-fields.js';
-import { OBJECT_META } from './well-known.js';
 import { type KindSchema, referenceOf, type Schema, type Schemas } from './schema.js';
+import { OBJECT_META } from './well-known.js';
 
 /** One of the documents under a server's `/openapi/v3`. */
 export interface SchemaDocument {

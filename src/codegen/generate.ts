@@ -1,9 +1,9 @@
 import { KeelsonError } from '../core/errors.js';
+import { toJson } from '../core/json/to-json.js';
 import { splitApiVersion } from '../core/kind.js';
 import type { InputBase, KubeObjectInput, Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
-import { toJson } from '../core/to-json.js';
 import { schemasOfDefinitions } from './from-definitions.js';
 import { isBuiltIn, type SchemaDocument, schemasOfDocuments } from './from-open-api.js';
 import type { KindSchema, Schemas } from './schema.js';

@@ -1,4 +1,4 @@
-import { compareBytewise } from '../core/data.js';
+import { compareBytewise } from '../core/json/data.js';
 import { pascalCase, quoted } from './names.js';
 import type { TypePair } from './well-known.js';
 

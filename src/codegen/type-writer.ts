@@ -1,4 +1,4 @@
-import { compareBytewise, isJsonObject } from '../core/data.js';
+import { compareBytewise, isJsonObject } from '../core/json/data.js';
 import type { Module } from './module.js';
 import { docComment, pascalCase, propertyKey, quoted } from './names.js';
 import { type KindSchema, referenceOf, type Schema } from './schema.js';

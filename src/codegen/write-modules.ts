@@ -1,5 +1,5 @@
-import { compareBytewise } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { splitApiVersion } from '../core/kind.js';
 import { Module } from './module.js';
 import { isGroup, isVersion, typeName } from './names.js';

@@ -1,13 +1,13 @@
 import { ConfigError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import type { Endpoint, Headers } from '../transport/contract.js';
-import { credentialSourceOf } from './credential-source.js';
-import { ANONYMOUS, askingFor, type CredentialSource } from './credentials.js';
+import { credentialSourceOf } from './credentials/credential-source.js';
+import { ANONYMOUS, askingFor, type CredentialSource } from './credentials/credentials.js';
 import { endpointOf } from './endpoint.js';
-import { Entry } from './entry.js';
 import { impersonationHeaders } from './impersonation.js';
 import { inClusterContext, isInPod } from './in-cluster.js';
-import { type Kubeconfig, loadKubeconfig, type Section } from './kubeconfig.js';
+import { Entry } from './kubeconfig/entry.js';
+import { type Kubeconfig, loadKubeconfig, type Section } from './kubeconfig/load.js';
 import type { AccessOptions } from './options.js';
 import { checkOverrides, overriddenCluster, overriddenUser } from './overrides.js';
 

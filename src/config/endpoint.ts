@@ -1,6 +1,6 @@
-import type { Endpoint } from '../transport/contract.js';
-import type { Entry } from './entry.js';
 import { parseProxy, proxyFromEnvironment } from '../transport/choose-proxy.js';
+import type { Endpoint } from '../transport/contract.js';
+import type { Entry } from './kubeconfig/entry.js';
 
 /** Where a kubeconfig's cluster is, and how to trust it. */
 export function endpointOf(cluster: Entry, user: Entry): Endpoint {

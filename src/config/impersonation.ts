@@ -1,8 +1,8 @@
-import type { JsonObject } from '../core/data.js';
+import type { JsonObject } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
 import { checkOptions } from '../core/options.js';
-import { toJson } from '../core/to-json.js';
 import type { Headers } from '../transport/contract.js';
-import { Entry } from './entry.js';
+import { Entry } from './kubeconfig/entry.js';
 import type { Identity } from './options.js';
 
 /** The headers that make a request on behalf of whoever a kubeconfig's user impersonates. */

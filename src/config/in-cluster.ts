@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 import { ConfigError } from '../core/errors.js';
-import { Entry } from './entry.js';
+import { Entry } from './kubeconfig/entry.js';
 
 export const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 

@@ -1,5 +1,5 @@
 // The public types of this folder, which name none of Node's.
-import type { JsonObject } from '../core/data.js';
+import type { JsonObject } from '../core/json/data.js';
 
 /** Which kubeconfig to read. */
 export interface KubeconfigOptions {

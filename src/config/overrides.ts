@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 
-import type { JsonObject } from '../core/data.js';
+import type { JsonObject } from '../core/json/data.js';
 import { checkOptions } from '../core/options.js';
-import type { Entry } from './entry.js';
+import type { Entry } from './kubeconfig/entry.js';
 import type { ConfigOverrides } from './options.js';
 
 const OF_CLUSTER = [

@@ -2,9 +2,9 @@ import type { ApiResource, Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import { checkKind, type Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
-import type { Informer } from '../watch/informer.js';
-import { RunningInformer } from '../watch/running-informer.js';
-import { keyIn, type KeyOrObject } from '../watch/store.js';
+import { keyIn, type KeyOrObject } from '../watch/informer/indexer.js';
+import type { Informer } from '../watch/informer/informer.js';
+import { RunningInformer } from '../watch/informer/running-informer.js';
 import type { ControllerCache, CacheOptions, ControllerSpec, RunControllersOptions } from './options.js';
 
 type AnyKind = Kind<unknown, unknown>;

@@ -1,8 +1,8 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
-import { untilNoConflict } from '../client/retry-on-conflict.js';
-import { AbortScope, checkOnRead } from '../core/abort.js';
-import { sleep } from '../core/sleep.js';
+import { AbortScope, checkOnRead } from '../core/async/abort.js';
+import { untilNoConflict } from '../core/async/retry-on-conflict.js';
+import { sleep } from '../core/async/sleep.js';
 import { isApiError } from '../core/errors.js';
 import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
 import { asError, reportRetried } from '../watch/callbacks.js';

@@ -1,6 +1,6 @@
-import { hasCause } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
+import { hasCause } from '../client/requests/api-error.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
 import { checkOptions } from '../core/options.js';

@@ -1,6 +1,6 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
-import { untilNoConflict } from '../client/retry-on-conflict.js';
+import { untilNoConflict } from '../core/async/retry-on-conflict.js';
 import { ApiError, isApiError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, ReadonlyInput } from '../core/object.js';

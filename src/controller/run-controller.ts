@@ -3,8 +3,8 @@ import { KeelsonError } from '../core/errors.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { checkCaches, checkSpec, listed, RUN_NAMES, SPEC_NAMES } from './check-options.js';
+import { Run } from './manager.js';
 import type { ControllerOptions, ControllerSpec, RunControllersOptions } from './options.js';
-import { Run } from './run.js';
 
 declare const defined: unique symbol;
 

@@ -1,9 +1,9 @@
-import { AbortScope, onAbort } from '../core/abort.js';
-import { backoffMs } from '../core/sleep.js';
-import { after } from '../core/timers.js';
+import { AbortScope, onAbort } from '../core/async/abort.js';
+import { backoffMs } from '../core/async/sleep.js';
+import { after } from '../core/async/timers.js';
 import { TimeoutError } from '../core/errors.js';
-import type { ObjectKey } from '../watch/store.js';
-import { keyOf } from '../watch/ledger.js';
+import type { ObjectKey } from '../watch/informer/indexer.js';
+import { keyOf } from '../watch/reflector/store.js';
 import { Histogram } from './prometheus.js';
 
 /** What is to become of a key after a run. */

@@ -1,5 +1,5 @@
-import type { Json } from './data.js';
-import { stringifyGoJson } from './stringify-json.js';
+import type { Json } from './json/data.js';
+import { stringifyGoJson } from './json/stringify-json.js';
 
 /** Without these, a suffix cannot spell a word or look like a number. */
 const STAND_INS: Partial<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };

@@ -1,5 +1,5 @@
-import { getOwn } from './data.js';
 import { KeelsonError } from './errors.js';
+import { getOwn } from './json/data.js';
 import { isLabelKey, isLabelValue, parseSelector, type Requirement } from './parse-selector.js';
 
 /** A label selector as a workload's `spec.selector` holds it. */

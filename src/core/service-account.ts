@@ -1,7 +1,7 @@
 // A PodSpec's `serviceAccount` is a deprecated alias of `serviceAccountName`. The server fills in each from the other,
 // so a write that removes only one of them removes nothing, and the Pods keep the account's rights.
-import { isJsonObject } from './data.js';
-import { valueAt, withValueAt } from './field-path.js';
+import { isJsonObject } from './json/data.js';
+import { valueAt, withValueAt } from './json/field-path.js';
 import type { KubeObject, KubeObjectInput } from './object.js';
 import { podSpecPathOf } from './pod-spec.js';
 

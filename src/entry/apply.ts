@@ -1,9 +1,9 @@
 export { apply } from '../apply/apply.js';
 export { createManifests, replaceManifests } from '../apply/create.js';
 export { deleteApplySet, deleteManifests } from '../apply/delete.js';
-export { diff, type DiffOptions } from '../apply/diff.js';
-export { edit, type EditOptions } from '../apply/edit.js';
-export type { ApplyInput } from '../apply/input.js';
+export { diff, type DiffOptions } from '../apply/diff/diff.js';
+export { edit, type EditOptions } from '../apply/edit/edit.js';
+export type { ApplyInput } from '../apply/run/input.js';
 export type {
   ApplyOptions,
   CreateOptions,
@@ -24,7 +24,7 @@ export {
   type Outcome,
   type ReplaceAction,
 } from '../apply/outcome.js';
-export type { Stage, Step } from '../apply/stages.js';
+export type { Stage, Step } from '../apply/run/stages.js';
 export type { Manifests } from '../core/object.js';
 export { parseManifests } from '../manifests/parse-manifests.js';
 export { readManifests, type ReadManifestsOptions } from '../manifests/read-manifests.js';

@@ -1,5 +1,5 @@
 export * from '../client-node/common.js';
-export type { Cluster } from '../client-node/config-types.js';
+export type { Cluster } from '../client-node/config/config-types.js';
 export * from '../client-node/current/configuration.js';
 export * from '../client-node/current/conversions.js';
 export { ApiException, RequiredError } from '../client-node/current/exceptions.js';
@@ -34,7 +34,7 @@ export {
 } from '../client-node/current/plugin-policy.js';
 export * from '../client-node/current/pods.js';
 export * from '../client-node/current/watching.js';
-export * from '../client-node/errors.js';
+export * from '../client-node/http/errors.js';
 export type { NodeMetric, NodeMetricsList, PodMetric, PodMetricsList } from '../client-node/metrics.js';
-export { PatchStrategy } from '../client-node/operations.js';
+export { PatchStrategy } from '../client-node/models/operations.js';
 export { NodeStatus, PodStatus } from '../client-node/top.js';

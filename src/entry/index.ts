@@ -30,8 +30,8 @@ export type {
   UpdateOptions,
   WriteOptions,
 } from '../client/options.js';
-export type { ObservedReply, ObservedRequest, RequestHook } from '../client/request-hook.js';
-export { listContexts } from '../config/list-contexts.js';
+export type { ObservedReply, ObservedRequest, RequestHook } from '../client/requests/request-hook.js';
+export { listContexts } from '../config/kubeconfig/list-contexts.js';
 export type {
   AccessOptions,
   ConfigOverrides,
@@ -40,7 +40,7 @@ export type {
   KubeconfigData,
   KubeconfigOptions,
 } from '../config/options.js';
-export type { Json, JsonObject } from '../core/data.js';
+export type { Json, JsonObject } from '../core/json/data.js';
 export {
   ApiError,
   ConfigError,
@@ -85,12 +85,12 @@ export type {
   ReadonlyFields,
   UntypedFields,
 } from '../core/object.js';
-export { parseJson } from '../core/parse-json.js';
+export { parseJson } from '../core/json/parse-json.js';
 export { parseSelector, type Requirement } from '../core/parse-selector.js';
 export { parseQuantity, type Quantity, type QuantityLike } from '../core/quantity.js';
 export { formatSelector, type LabelSelector, matchesSelector, type Selector } from '../core/selector.js';
 export type { SourceLocation, Warning } from '../core/source.js';
-export { stringifyJson, type StringifyJsonOptions } from '../core/stringify-json.js';
+export { stringifyJson, type StringifyJsonOptions } from '../core/json/stringify-json.js';
 export { isLeaseLostError, LeaseLostError } from '../controller/errors.js';
 export { ApplyError, isApplyError } from '../apply/outcome.js';
 export {
@@ -101,9 +101,9 @@ export {
   type InformerState,
   type Shaping,
   type Transformed,
-} from '../watch/informer.js';
+} from '../watch/informer/informer.js';
 export type { WatchEvent, WatchOptions } from '../watch/options.js';
-export { type NotReady, whyNotReady } from '../watch/readiness.js';
-export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/store.js';
-export { waitFor, type WaitOptions, type WaitSelection } from '../watch/wait-for.js';
+export { type NotReady, whyNotReady } from '../status/readiness.js';
+export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
+export { waitFor, type WaitOptions, type WaitSelection } from '../watch/wait/wait-for.js';
 export { watch } from '../watch/watch.js';

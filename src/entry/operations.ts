@@ -3,8 +3,8 @@ export {
   type SwitchContextOptions,
   setContext,
   switchContext,
-} from '../config/change-contexts.js';
-export { viewKubeconfig, type ViewKubeconfigOptions } from '../config/view-kubeconfig.js';
+} from '../config/kubeconfig/change-contexts.js';
+export { viewKubeconfig, type ViewKubeconfigOptions } from '../config/kubeconfig/view.js';
 export { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 export {
   makeConfigMap,

@@ -1,3 +1,3 @@
 export { parse, parseAll, type ParseOptions } from '../yaml/parse.js';
-export type { Dialect } from '../yaml/resolve.js';
+export type { Dialect } from '../yaml/read/resolve.js';
 export { stringify, stringifyAll } from '../yaml/stringify.js';

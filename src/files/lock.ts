@@ -1,8 +1,8 @@
 // A lock between processes: an empty file, which exists while its holder works.
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 
+import { sleep } from '../core/async/sleep.js';
 import { codeOf, KeelsonError } from '../core/errors.js';
-import { sleep } from '../core/sleep.js';
 
 const POLL_MS = 50;
 /** A program that only edits a file holds the lock for less than this, and such a wait is not worth a warning. */

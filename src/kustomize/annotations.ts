@@ -1,8 +1,8 @@
 import type { MappingNode } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
-import type { Resource } from './resource.js';
-import { child, stringNode, textOf } from './tree.js';
+import type { Resource } from './resource/resource.js';
+import { child, stringNode, textOf } from './resource/tree.js';
 
 export const ORIGIN: string = 'config.kubernetes.io/origin';
 export const TRANSFORMATIONS: string = 'alpha.config.kubernetes.io/transformations';

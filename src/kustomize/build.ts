@@ -1,33 +1,33 @@
 import { ManifestError } from '../core/errors.js';
+import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import type { Warning } from '../core/source.js';
-import { toJson } from '../core/to-json.js';
+import { KUSTOMIZE_VERSION } from '../core/version.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
-import { SkimmingParser } from '../yaml/skimming-parser.js';
-import { SourceText } from '../yaml/source-text.js';
-import { Writer } from '../yaml/writer.js';
+import { SkimmingParser } from '../yaml/read/skimming-parser.js';
+import { SourceText } from '../yaml/read/source-text.js';
+import { Writer } from '../yaml/write/writer.js';
+import { emptyLayer, LayerBuilder } from './accumulator.js';
+import { finalNode, isLocalConfig } from './annotations.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
-import { KUSTOMIZE_VERSION } from '../core/version.js';
-import { fieldSpecs } from './field-spec.js';
-import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';
-import { emptyLayer, LayerBuilder } from './layer.js';
+import type { BuildHost } from './loader/host.js';
+import { Root } from './loader/loader.js';
 import type { BuildOptions } from './options.js';
 import { DEFAULT_ORDER, sortResources } from './order.js';
 import { dataOf, printedView } from './output.js';
-import { finalNode, isLocalConfig } from './annotations.js';
 import { codeTransform } from './plugins/code-transformer.js';
 import { parseRepoUrl } from './remote/repo-url.js';
-import { checkDistinct, type Resource } from './resource.js';
-import { Root } from './root.js';
+import { fieldSpecs } from './resource/field-spec.js';
+import { checkDistinct, type Resource } from './resource/resource.js';
+import { fromData } from './resource/tree.js';
+import { addPairs } from './transforms/labels-annotations.js';
 import { addNameHashes } from './transforms/name-hash.js';
 import { followRenames } from './transforms/name-references.js';
-import { addPairs } from './transforms/pairs.js';
 import type { Transform } from './transforms/transform.js';
 import { expandVars } from './transforms/vars.js';
-import { fromData } from './tree.js';
 
 /** What `buildYaml` takes. */
 export interface BuildYamlOptions extends BuildOptions {

@@ -1,14 +1,14 @@
 import { messageOf } from '../core/errors.js';
 import { type Warning, warningAt } from '../core/source.js';
-import { BlockParser } from '../yaml/block-parser.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
-import { resolvePlain } from '../yaml/resolve.js';
-import { asGoTimestamp } from '../yaml/timestamp.js';
+import { BlockParser } from '../yaml/read/block-parser.js';
+import { resolvePlain } from '../yaml/read/resolve.js';
+import { asGoTimestamp } from '../yaml/read/timestamp.js';
 import { type Difference, DIFFERENCES } from './differences.js';
 import { Growth } from './growth.js';
-import type { BuildHost, BuildSystem } from './host.js';
-import { NameIndex } from './name-index.js';
+import type { BuildHost, BuildSystem } from './loader/host.js';
 import type { BuildOptions } from './options.js';
+import { NameIndex } from './resource/name-index.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
 /** What one build shares across its layers. */

@@ -1,6 +1,6 @@
-import { compareBytewise } from '../core/data.js';
-import type { Gvk } from './identity.js';
-import type { Resource } from './resource.js';
+import { compareBytewise } from '../core/json/data.js';
+import type { Gvk } from './resource/identity.js';
+import type { Resource } from './resource/resource.js';
 
 /** Which kinds come before all others, and which after. Rank goes by kind alone, whatever the group. */
 export interface KindOrder {

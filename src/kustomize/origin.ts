@@ -1,5 +1,5 @@
-import { chooseStyle } from '../yaml/choose-style.js';
-import { writeString } from '../yaml/write-string.js';
+import { chooseStyle } from '../yaml/write/choose-style.js';
+import { writeString } from '../yaml/write/write-string.js';
 
 /** Where an object or a transformer came from, as `buildMetadata` reports it. */
 export interface Origin {

@@ -1,11 +1,11 @@
-import { type Json, type JsonObject, setOwn } from '../core/data.js';
-import { LiteralBlock } from '../yaml/literal-block.js';
+import { type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import type { ScalarNode, YamlNode } from '../yaml/nodes.js';
-import { resolvePlain, type ScalarValue } from '../yaml/resolve.js';
-import { SkimmedMapping } from '../yaml/skimming-parser.js';
-import type { Opened, Piece, TreeView } from '../yaml/writer.js';
+import { LiteralBlock } from '../yaml/read/literal-block.js';
+import { resolvePlain, type ScalarValue } from '../yaml/read/resolve.js';
+import { SkimmedMapping } from '../yaml/read/skimming-parser.js';
+import type { Opened, Piece, TreeView } from '../yaml/write/writer.js';
 import type { BuildContext } from './context.js';
-import { printedText, rewrittenValue } from './round-trip.js';
+import { printedText, rewrittenValue } from './resource/round-trip.js';
 
 /** A node as plain data, as kustomize would print it. */
 export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = false): Json {

@@ -3,9 +3,9 @@ import { KeelsonError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from './build.js';
 import { checkArguments } from './check-arguments.js';
-import type { BuildHost } from './host.js';
 import type { Kustomization } from './kustomization-types.js';
-import { memoryHost } from './memory-host.js';
+import type { BuildHost } from './loader/host.js';
+import { memoryHost } from './loader/memory-host.js';
 import type { BuildOptions } from './options.js';
 
 /** Builds a kustomization from the `files` option, and gives its objects. */

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import type { BuildSystem, ProgramOptions } from '../kustomize/host.js';
+import type { BuildSystem, ProgramOptions } from '../kustomize/loader/host.js';
 
 /** Downloads, programs and scratch folders for one build. Most builds need none, so their code is loaded on demand. */
 export class NodeBuildSystem implements BuildSystem {

@@ -1,9 +1,9 @@
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
 import { checkArguments } from '../kustomize/check-arguments.js';
-import type { BuildHost } from '../kustomize/host.js';
 import type { Kustomization } from '../kustomize/kustomization-types.js';
-import { memoryHost } from '../kustomize/memory-host.js';
+import type { BuildHost } from '../kustomize/loader/host.js';
+import { memoryHost } from '../kustomize/loader/memory-host.js';
 import type { BuildOptions } from '../kustomize/options.js';
 import { NodeBuildSystem } from './build-system.js';
 import { diskHost } from './disk-host.js';

@@ -2,7 +2,7 @@ import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 
 import { codeOf } from '../core/errors.js';
-import type { BuildHost, BuildSystem } from '../kustomize/host.js';
+import type { BuildHost, BuildSystem } from '../kustomize/loader/host.js';
 import { accessing, fileError, readInputFile } from './read-file.js';
 
 /** A build host over the real file system. */

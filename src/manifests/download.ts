@@ -1,4 +1,4 @@
-import { AbortScope } from '../core/abort.js';
+import { AbortScope } from '../core/async/abort.js';
 import { isManifestError, messageOf, NetworkError } from '../core/errors.js';
 import { readInputStream } from './read-file.js';
 

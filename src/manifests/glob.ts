@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { posix, resolve, sep } from 'node:path';
 
-import { compareBytewise } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { accessing } from './read-file.js';
 
 /** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`, which on Windows is a separator. */

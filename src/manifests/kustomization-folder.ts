@@ -1,16 +1,16 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 
-import { compareBytewise } from '../core/data.js';
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { holdingLock, type LockWait } from '../files/lock.js';
 import { replaceFiles, SCRATCH_PREFIX } from '../files/replace-files.js';
 import { rewriteText } from '../files/rewrite-text.js';
 import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
 import { kustomization } from '../kustomize/config/shapes.js';
-import { editYaml } from '../yaml/edit/edit-yaml.js';
 import { KustomizationEditor } from '../kustomize/edit/editor.js';
 import { isWebUrl, parseRepoUrl } from '../kustomize/remote/repo-url.js';
+import { editYaml } from '../yaml/edit/edit-yaml.js';
 import { parseDocuments } from '../yaml/parse.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';

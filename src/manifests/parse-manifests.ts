@@ -1,9 +1,9 @@
-import type { JsonObject } from '../core/data.js';
+import type { JsonObject } from '../core/json/data.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { decodeText } from '../core/text.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
 import { readDocuments, toData } from '../yaml/parse.js';
-import { resolveScalar } from '../yaml/resolve.js';
+import { resolveScalar } from '../yaml/read/resolve.js';
 
 /**
  * Reads the objects in YAML or JSON, as `kubectl apply -f` would. Empty documents are skipped, and a `List` gives its

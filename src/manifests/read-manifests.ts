@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-import { compareBytewise } from '../core/data.js';
 import { isNetworkError, ManifestError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { download } from './download.js';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 
 import { KeelsonError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
-import type { ProgramOptions } from '../kustomize/host.js';
+import type { ProgramOptions } from '../kustomize/loader/host.js';
 
 const LONGEST_COMPLAINT = 500;
 

@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
-import { compareBytewise } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { compareBytewise } from '../core/json/data.js';
 import { checkOptions } from '../core/options.js';
 import { SelfSubjectReview } from '../kinds/authentication.k8s.io/v1.js';
 import { SelfSubjectAccessReview, SelfSubjectRulesReview } from '../kinds/authorization.k8s.io/v1.js';

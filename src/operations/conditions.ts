@@ -1,6 +1,6 @@
 // Tests to give `waitFor`, as `wait --for` does.
-import { isJsonObject, type Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { isJsonObject, type Json } from '../core/json/data.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
 import { goText } from './go-text.js';
 import { parsePath } from './json-path-parser.js';

@@ -2,11 +2,11 @@
 import { isUtf8 } from 'node:buffer';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 
-import { compareBytewise, type JsonObject } from '../core/data.js';
 import { KeelsonError, ManifestError } from '../core/errors.js';
+import { compareBytewise, type JsonObject } from '../core/json/data.js';
+import { stringifyOrderedGoJson } from '../core/json/stringify-json.js';
 import { nameSuffixFor } from '../core/name-suffix.js';
 import { checkOptions } from '../core/options.js';
-import { stringifyOrderedGoJson } from '../core/stringify-json.js';
 import type { ConfigMapInput, SecretInput } from '../kinds/core/v1.js';
 import { readAnyFile } from '../manifests/read-file.js';
 import { type DataSources, readData } from './data-sources.js';

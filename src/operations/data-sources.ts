@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-import { getOwn } from '../core/data.js';
 import { KeelsonError, ManifestError } from '../core/errors.js';
+import { getOwn } from '../core/json/data.js';
 import type { SourceLocation } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { accessing, readAnyFile, statInput } from '../manifests/read-file.js';

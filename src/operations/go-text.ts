@@ -1,5 +1,5 @@
-import { compareBytewise, type Json } from '../core/data.js';
-import { formatNumber } from '../yaml/format-number.js';
+import { compareBytewise, type Json } from '../core/json/data.js';
+import { formatNumber } from '../yaml/write/format-number.js';
 
 /** A value as Go's `%v` writes it, such as `map[app:web]` or `[80 443]`. kubectl prints cells so. */
 export function goText(value: Json): string {

@@ -1,6 +1,6 @@
-import { getOwn, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
-import { valueAt, withValueAt } from '../core/field-path.js';
+import { getOwn, type JsonObject } from '../core/json/data.js';
+import { valueAt, withValueAt } from '../core/json/field-path.js';
 import { qualifiedName } from '../core/kind.js';
 import type { ReadonlyInput, UntypedFields } from '../core/object.js';
 import { podSpecPathOf } from '../core/pod-spec.js';

@@ -1,6 +1,6 @@
 // The dialect is kubectl's: https://kubernetes.io/docs/reference/kubectl/jsonpath/
-import { narrowInteger } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { narrowInteger } from '../core/json/data.js';
 import { MAX_NESTING, TOO_DEEP } from '../core/limits.js';
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=';

@@ -1,6 +1,6 @@
-import { compareBytewise, getOwn, isJsonObject, type Json } from '../core/data.js';
+import { compareBytewise, getOwn, isJsonObject, type Json } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { checkOptions } from '../core/options.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
 import { goText } from './go-text.js';
 import { type Comparison, jsonPathError, type Part, parsePath, parseTemplate, type Step } from './json-path-parser.js';
 

@@ -1,5 +1,5 @@
-import { getOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { getOwn } from '../core/json/data.js';
 import { qualifiedName } from '../core/kind.js';
 import type { ReadonlyInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';

@@ -1,7 +1,7 @@
 import type { Patch } from '../client/options.js';
-import { formatOf } from '../client/patch-format.js';
-import { getOwn, isJsonObject } from '../core/data.js';
+import { formatOf } from '../client/verbs/patch-format.js';
 import { KeelsonError } from '../core/errors.js';
+import { getOwn, isJsonObject } from '../core/json/data.js';
 import type { KubeObjectInput, ReadonlyInput } from '../core/object.js';
 import { BUILT_IN_KINDS, type MergeSchema } from '../kustomize/tables/built-in-kinds.js';
 import { applyStrategicPatch } from '../patch/apply-strategic-patch.js';

@@ -1,12 +1,12 @@
 import type { Client, ObjectRef } from '../client/client.js';
-import { refuseNamesake } from '../client/namesake.js';
 import type { WriteOptions } from '../client/options.js';
-import { sleep } from '../core/sleep.js';
+import { refuseNamesake } from '../client/verbs/namesake.js';
+import { sleep } from '../core/async/sleep.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
 import type { DaemonSet, Deployment, StatefulSet } from '../kinds/apps/v1.js';
-import { deadlineDoubtMs } from '../watch/progress-deadline.js';
+import { deadlineDoubtMs } from '../status/progress-deadline.js';
 
 /** How far a rollout has come. */
 export interface RolloutStatus {

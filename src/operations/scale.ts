@@ -1,7 +1,7 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { AbortScope } from '../core/abort.js';
-import { backoffMs, sleep } from '../core/sleep.js';
+import { AbortScope } from '../core/async/abort.js';
+import { backoffMs, sleep } from '../core/async/sleep.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import { checkOptions } from '../core/options.js';

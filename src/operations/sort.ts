@@ -1,5 +1,5 @@
-import { compareBytewise, type Json } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { compareBytewise, type Json } from '../core/json/data.js';
 import { parseQuantity, type Quantity } from '../core/quantity.js';
 import { jsonPath, order } from './json-path.js';
 

@@ -1,13 +1,13 @@
 import type { Client } from '../client/client.js';
 import type { ListOptions } from '../client/options.js';
-import { nameOf, namespaceOf, objectPath, type Target } from '../client/paths.js';
-import { checkSubresource } from '../client/subresources.js';
-import { AbortScope } from '../core/abort.js';
-import type { Json } from '../core/data.js';
+import { nameOf, namespaceOf, objectPath, type Target } from '../client/requests/paths.js';
+import { checkSubresource } from '../client/verbs/subresources.js';
+import { AbortScope } from '../core/async/abort.js';
+import type { Json } from '../core/json/data.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { type Form, Selection } from '../watch/selection.js';
+import { type Form, Selection } from '../watch/reflector/list-watch.js';
 
 /** Objects as the server sums them up for people, with a custom kind's printer columns. */
 export interface Table {

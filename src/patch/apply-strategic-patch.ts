@@ -1,8 +1,8 @@
 // The format: https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md
-import { formatPath, getOwn, isJsonObject, type Json, type JsonObject, type Path, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
-import { toJson } from '../core/to-json.js';
+import { formatPath, getOwn, isJsonObject, type Json, type JsonObject, type Path, setOwn } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
+import { toJson } from '../core/json/to-json.js';
 import type { MergeRules } from './merge-rules.js';
 
 const DIRECTIVE = /^\$(?:patch$|retainKeys$|(?:setElementOrder|deleteFromPrimitiveList)\/(.*))/s;

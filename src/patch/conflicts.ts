@@ -1,4 +1,4 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/data.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/json/data.js';
 import type { MergeRules } from './merge-rules.js';
 
 /** The paths at which two strategic patches of one object set different values. */

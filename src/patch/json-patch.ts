@@ -1,7 +1,7 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
 import { MAX_COPIED_NODES } from '../core/limits.js';
-import { toJson } from '../core/to-json.js';
 
 /** One step of a JSON patch (RFC 6902). Paths are JSON pointers, such as `/spec/ports/0`. */
 export type JsonPatchOperation =

@@ -1,5 +1,5 @@
-import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/data.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
+import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { MergeRules } from './merge-rules.js';
 import type { Versions } from './three-versions.js';
 

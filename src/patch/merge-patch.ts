@@ -1,5 +1,5 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/data.js';
-import { toJson } from '../core/to-json.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
 import { type ThreeVersions, toThreeObjects } from './three-versions.js';
 
 /** Gives the result of a JSON merge patch (RFC 7386): `null` deletes a key, and a list is replaced whole. */

@@ -1,4 +1,4 @@
-import { getOwn, type Json } from '../core/data.js';
+import { getOwn, type Json } from '../core/json/data.js';
 
 /**
  * How a strategic merge patch treats a value, and through `field`, the values inside it or inside its items.

@@ -1,3 +1,4 @@
+import { KeelsonError } from '../core/errors.js';
 import {
   formatPath,
   getOwn,
@@ -7,9 +8,8 @@ import {
   type JsonObject,
   type Path,
   setOwn,
-} from '../core/data.js';
-import { KeelsonError } from '../core/errors.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
+} from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { areDistinct, threeWayList } from './merge-locally.js';
 import type { MergeRules } from './merge-rules.js';
 import { type ThreeVersions, toThreeObjects, type Versions } from './three-versions.js';

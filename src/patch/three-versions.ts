@@ -1,6 +1,6 @@
-import { isJsonObject, type JsonObject } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
-import { toJson } from '../core/to-json.js';
+import { isJsonObject, type JsonObject } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
 
 /** The three versions of an object that a client-side apply compares. */
 export interface ThreeVersions {

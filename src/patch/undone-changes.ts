@@ -1,5 +1,5 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type Path } from '../core/data.js';
-import { stringifyGoJson } from '../core/stringify-json.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type Path } from '../core/json/data.js';
+import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { MergeRules } from './merge-rules.js';
 
 /** One value as we read it, as another writer has left it since, and as our patch would leave it. */

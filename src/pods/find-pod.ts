@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.js';
-import type { Target } from '../client/paths.js';
-import { AbortScope } from '../core/abort.js';
+import type { Target } from '../client/requests/paths.js';
+import { AbortScope } from '../core/async/abort.js';
 import { ApiError, KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind, isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';

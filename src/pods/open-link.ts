@@ -1,7 +1,7 @@
 import type { ApiResource, Client } from '../client/client.js';
-import { requestLink } from '../client/link-request.js';
 import type { RawRequest } from '../client/options.js';
-import { objectPath } from '../client/paths.js';
+import { requestLink } from '../client/requests/link-request.js';
+import { objectPath } from '../client/requests/paths.js';
 import { isApiError, isNetworkError } from '../core/errors.js';
 import type { Pod } from '../kinds/core/v1.js';
 import { type Upgrade, UpgradeMismatch } from '../transport/contract.js';

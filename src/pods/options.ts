@@ -1,5 +1,5 @@
 import type { Client, ObjectRef } from '../client/client.js';
-import { AbortScope } from '../core/abort.js';
+import { AbortScope } from '../core/async/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import { checkAboveZero, checkOptions } from '../core/options.js';

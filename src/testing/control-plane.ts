@@ -2,10 +2,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { apply } from '../apply/apply.js';
-import type { ApplyInput } from '../apply/input.js';
+import type { ApplyInput } from '../apply/run/input.js';
 import { createClient } from '../client/create-client.js';
-import { AbortScope } from '../core/abort.js';
-import { sleep } from '../core/sleep.js';
+import { AbortScope } from '../core/async/abort.js';
+import { sleep } from '../core/async/sleep.js';
 import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { startControllers } from './controllers.js';

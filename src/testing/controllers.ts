@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
-import { AbortScope } from '../core/abort.js';
+import { AbortScope } from '../core/async/abort.js';
 import { ConfigError, TimeoutError } from '../core/errors.js';
-import { waitFor } from '../watch/wait-for.js';
+import { waitFor } from '../watch/wait/wait-for.js';
 import { bareEnvironment, flags } from './launch.js';
 import { logTail } from './log-tail.js';
 import type { Supervisor } from './supervisor.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-import { abortable } from '../core/abort.js';
+import { abortable } from '../core/async/abort.js';
 import { ConfigError } from '../core/errors.js';
 import type { Installation } from './install.js';
 import { logTail } from './log-tail.js';

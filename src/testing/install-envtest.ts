@@ -7,8 +7,8 @@ import { createGunzip } from 'node:zlib';
 
 import { unpackTar } from 'modern-tar/fs';
 
+import { keepingAlive } from '../core/async/timers.js';
 import { ConfigError, messageOf, NetworkError } from '../core/errors.js';
-import { keepingAlive } from '../core/timers.js';
 import { type Body, fetchUrl } from '../transport/fetch-url.js';
 import { parse } from '../yaml/parse.js';
 import type { Installation } from './install.js';

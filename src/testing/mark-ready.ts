@@ -1,11 +1,11 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { Named } from '../client/options.js';
-import type { Target } from '../client/paths.js';
+import type { Target } from '../client/requests/paths.js';
 import { KeelsonError } from '../core/errors.js';
 import { checkKind, type Kind, splitApiVersion } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { waitFor } from '../watch/wait-for.js';
+import { waitFor } from '../watch/wait/wait-for.js';
 
 /** What `markReady` takes. */
 export interface MarkReadyOptions {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { isIP, type Socket } from 'node:net';
 import { connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
 
-import { onAbort } from '../core/abort.js';
+import { onAbort } from '../core/async/abort.js';
 import { addressOf } from './address.js';
 import { type ClientCertificate, type Endpoint, ProxyFailure, RequestRefused } from './contract.js';
 import { connectUnintercepted, refuseIntercepted } from './interception.js';

@@ -1,4 +1,4 @@
-import { AbortScope } from '../core/abort.js';
+import { AbortScope } from '../core/async/abort.js';
 import { NetworkError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import { proxyFromEnvironment } from './choose-proxy.js';

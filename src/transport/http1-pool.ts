@@ -1,4 +1,4 @@
-import { abortable } from '../core/abort.js';
+import { abortable } from '../core/async/abort.js';
 import { type Carrier, headersWithLength, type HttpRequest, type HttpResponse } from './contract.js';
 import { dial, isForwarded, type Line } from './dial.js';
 import { PinnedAgent } from './http1-request.js';

@@ -1,7 +1,7 @@
 import { type ClientHttp2Session, connect, constants } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 
-import { abortable, onAbort } from '../core/abort.js';
+import { abortable, onAbort } from '../core/async/abort.js';
 import { isTimeoutError } from '../core/errors.js';
 import {
   brokenLink,

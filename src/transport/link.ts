@@ -1,8 +1,8 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { AbortScope, abortable } from '../core/abort.js';
-import { sleep } from '../core/sleep.js';
+import { AbortScope, abortable } from '../core/async/abort.js';
+import { sleep } from '../core/async/sleep.js';
 import { brokenLink } from './contract.js';
 
 const TICK_MS = 5000;

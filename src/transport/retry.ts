@@ -1,4 +1,4 @@
-import { backoffMs, sleep } from '../core/sleep.js';
+import { backoffMs, sleep } from '../core/async/sleep.js';
 import { codeOf, isNetworkError } from '../core/errors.js';
 import { type HttpRequest, type HttpResponse, RequestRefused } from './contract.js';
 

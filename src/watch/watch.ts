@@ -1,13 +1,13 @@
 import { checkOptionsOf } from '../client/check-options.js';
 import type { Client } from '../client/client.js';
 import type { MetadataOnly } from '../client/derived-types.js';
-import type { Target } from '../client/paths.js';
-import { AbortScope } from '../core/abort.js';
-import { leavable } from '../core/leavable.js';
+import type { Target } from '../client/requests/paths.js';
+import { AbortScope } from '../core/async/abort.js';
+import { leavable } from '../core/async/leavable.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchEvent, WatchOptions } from './options.js';
-import { Watcher } from './watcher.js';
+import { Watcher } from './reflector/reflector.js';
 
 /**
  * Gives each object that exists as `ADDED`, and then every change, until the signal aborts or the client is closed.

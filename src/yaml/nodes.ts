@@ -1,6 +1,6 @@
 import type { ManifestError } from '../core/errors.js';
 import type { SourceLocation } from '../core/source.js';
-import type { SourceText } from './source-text.js';
+import type { SourceText } from './read/source-text.js';
 
 /**
  * A parsed document. It keeps what plain data loses and a build needs: each scalar's spelling, and where it stood.

@@ -1,12 +1,12 @@
-import { type Json, type JsonObject, setOwn } from '../core/data.js';
 import { KeelsonError } from '../core/errors.js';
+import { type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import { checkOptions } from '../core/options.js';
 import type { Warning } from '../core/source.js';
 import { decodeText } from '../core/text.js';
-import { BlockParser } from './block-parser.js';
-import { Cursor, type ReadRules } from './cursor.js';
 import { errorAt, type YamlNode } from './nodes.js';
-import { type Dialect, resolveScalar } from './resolve.js';
+import { BlockParser } from './read/block-parser.js';
+import { Cursor, type ReadRules } from './read/cursor.js';
+import { type Dialect, resolveScalar } from './read/resolve.js';
 
 /** How `parse` and `parseAll` read. */
 export interface ParseOptions {

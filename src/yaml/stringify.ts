@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from '../core/data.js';
-import { toJson } from '../core/to-json.js';
-import { type Opened, Writer } from './writer.js';
+import { isJsonObject, type Json } from '../core/json/data.js';
+import { toJson } from '../core/json/to-json.js';
+import { type Opened, Writer } from './write/writer.js';
 
 /**
  * Writes a value as YAML, with the bytes that kubectl and kustomize print: sorted keys, their quoting, their folding.

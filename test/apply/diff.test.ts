@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
 
-import { unifiedDiff } from '../../src/apply/unified-diff.js';
+import { unifiedDiff } from '../../src/apply/diff/unified-diff.js';
 import { apply, diff } from '../../src/entry/apply.js';
 import { intercepted, summaryOf } from '../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../support/cluster.js';

@@ -8,8 +8,8 @@ import { root } from '../../scripts/project.mjs';
 import { NetworkError, TimeoutError, watch } from '../../src/entry/index.js';
 import { clientFor, failureOf, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { ConfigMap, named } from '../support/objects.js';
-import { node } from '../support/run.js';
 import { faultyRelay } from '../support/relay.js';
+import { node } from '../support/run.js';
 import { closedPort, listen, relayed, reply, standIn } from '../support/stand-in.js';
 
 const map = named(ConfigMap, 'c');

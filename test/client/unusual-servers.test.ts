@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 
 import { describe, expect, test } from 'vitest';
 
-import { findResource } from '../../src/client/find-resource.js';
+import { findResource } from '../../src/client/discovery/rest-mapper.js';
 import { apply } from '../../src/entry/apply.js';
 import { informer, NetworkError, waitFor, watch } from '../../src/entry/index.js';
 import { getTable } from '../../src/entry/operations.js';

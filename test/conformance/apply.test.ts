@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { cli } from '../../scripts/project.mjs';
-import { stringifyAll } from '../../src/entry/yaml.js';
 import { startControlPlane } from '../../src/entry/testing.js';
+import { stringifyAll } from '../../src/entry/yaml.js';
 import { freshClient } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 import { ConfigMap, deployment, named, Widget } from '../support/objects.js';

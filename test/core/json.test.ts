@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import { stringifyGoJson } from '../../src/core/stringify-json.js';
+import { stringifyGoJson } from '../../src/core/json/stringify-json.js';
 import { parseJson, parseQuantity, stringifyJson } from '../../src/entry/index.js';
 import { jsonData, seeded } from '../support/properties.js';
 

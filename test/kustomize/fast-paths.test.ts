@@ -6,7 +6,7 @@ import { isManifestError } from '../../src/entry/index.js';
 import { build, buildYaml } from '../../src/entry/kustomize.js';
 import { stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { parseDocuments } from '../../src/yaml/parse.js';
-import { SkimmedMapping, SkimmingParser } from '../../src/yaml/skimming-parser.js';
+import { SkimmedMapping, SkimmingParser } from '../../src/yaml/read/skimming-parser.js';
 import { named, Widget } from '../support/objects.js';
 import { awkwardText, seeded } from '../support/properties.js';
 import { ADD_FIELD, over } from './recorded/inputs.js';

@@ -10,8 +10,8 @@ import { attach, exec, startAttach, startExec } from '../../src/entry/pods.js';
 import { Pod } from '../../src/kinds/core/v1.js';
 import { eventually, failureOf, restricted } from '../support/cluster.js';
 import { SPDY, V4 } from '../support/kubelet/kubelet.mjs';
-import { standIn } from '../support/stand-in.js';
 import { WEB, everyWay, freshPod, hashOf, sh } from '../support/pods.js';
+import { standIn } from '../support/stand-in.js';
 
 const { v4WebSocket, ...ways } = everyWay();
 

@@ -7,8 +7,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 
-import { installControlPlane } from '../../src/entry/testing.js';
 import { withLease } from '../../src/entry/controller.js';
+import { installControlPlane } from '../../src/entry/testing.js';
 import { adminEntries, eventually, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { BRISK, lacksControllers, widget } from '../support/controller.js';
 import { folderWith } from '../support/files.js';

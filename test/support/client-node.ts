@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 
 import { binOf, root } from '../../scripts/project.mjs';
+import { apply } from '../../src/entry/apply.js';
 import * as v0 from '../../src/entry/client-node-v0.js';
 import * as current from '../../src/entry/client-node.js';
-import { apply } from '../../src/entry/apply.js';
 import { parse } from '../../src/entry/yaml.js';
 import { adminEntries, freshClient, kubeconfigWith } from './cluster.js';
 import { projectWith } from './consumer.js';

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
 import { watch } from '../../src/entry/index.js';
-import { EventLines } from '../../src/watch/event-lines.js';
+import { EventLines } from '../../src/watch/reflector/event-lines.js';
 import { eventually, freshClient } from '../support/cluster.js';
 import { take } from '../support/events.js';
 import { ConfigMap, Lease, named, Widget } from '../support/objects.js';

@@ -1,5 +1,5 @@
 // The calling style of 1.x and 2.x: one object of parameters in, and the result out.
-import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../operations.js';
+import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../models/operations.js';
 import type { Configuration, ConfigurationOptions, ObservableMiddleware } from './configuration.js';
 import { refusalOf, RequiredError } from './exceptions.js';
 import { catalog } from './generated/catalog.js';

@@ -1,4 +1,4 @@
-import { type Serializer, serializerOf } from '../codec.js';
+import { type Serializer, serializerOf } from '../models/codec.js';
 import { type YamlHelpers, yamlHelpersOf } from '../yaml-helpers.js';
 import { catalog } from './generated/catalog.js';
 

@@ -1,4 +1,4 @@
-import { type Received, statusIn } from '../send.js';
+import { type Received, statusIn } from '../http/send.js';
 
 /** The server refused a request. `body` is the text of its reply. */
 export class ApiException<T> extends Error {

@@ -1,8 +1,8 @@
 // Requests and replies, as middleware sees them.
 /* oxlint-disable typescript/no-explicit-any */
 import { KeelsonError } from '../../core/errors.js';
-import { amended, type Security } from '../security.js';
-import { send } from '../send.js';
+import { amended, type Security } from '../config/security.js';
+import { send } from '../http/send.js';
 import { from, type Observable } from './observable.js';
 
 type Headers = Record<string, string>;

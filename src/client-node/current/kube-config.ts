@@ -4,11 +4,11 @@ import type { ConnectionOptions } from 'node:tls';
 
 import type { ClusterAccess } from '../../config/access.js';
 import { identityOption } from '../../transport/server-identity.js';
-import { withoutProvider } from '../config-access.js';
-import type { Cluster, User } from '../config-types.js';
-import { BaseKubeConfig, serverOf } from '../kube-config.js';
-import { certificateOf, type Security } from '../security.js';
-import { ownAgents } from '../transports.js';
+import { withoutProvider } from '../config/config-access.js';
+import type { Cluster, User } from '../config/config-types.js';
+import { BaseKubeConfig, serverOf } from '../config/kube-config.js';
+import { certificateOf, type Security } from '../config/security.js';
+import { ownAgents } from '../http/transports.js';
 import {
   type Configuration,
   createConfiguration,

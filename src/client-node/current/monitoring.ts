@@ -1,8 +1,8 @@
 import type { RequestOptions } from 'node:https';
 
+import { prepare } from '../http/requests.js';
+import { send } from '../http/send.js';
 import { type NodeMetricsList, type PodMetricsList, readMetrics } from '../metrics.js';
-import { prepare } from '../requests.js';
-import { send } from '../send.js';
 import { type NodeStatus, type PodStatus, statusOfNodes, statusOfPods } from '../top.js';
 import { refusalOf } from './exceptions.js';
 import type { CoreV1Api } from './generated/apis.js';

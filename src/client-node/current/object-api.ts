@@ -1,5 +1,7 @@
-import { groupVersionPath } from '../../client/paths.js';
-import { BY_KIND } from '../catalog.js';
+import { groupVersionPath } from '../../client/requests/paths.js';
+import { BY_KIND } from '../models/catalog.js';
+import type { PatchStrategy } from '../models/operations.js';
+import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import {
   defaultNamespaceOf,
   findResource,
@@ -9,8 +11,6 @@ import {
   type ObjectHost,
   pathOf,
 } from '../object-calls.js';
-import type { PatchStrategy } from '../operations.js';
-import type { KubernetesListObject, KubernetesObject } from '../types.js';
 import { dispatch, type Options, perform } from './api.js';
 import type { Configuration } from './configuration.js';
 import { catalog } from './generated/catalog.js';

@@ -1,5 +1,5 @@
-import { BaseCp, configOf } from '../pod-classes.js';
-import { type LogArguments, type LogOptions, pipeLog } from '../pod-log.js';
+import { BaseCp, configOf } from '../pods/pod-classes.js';
+import { type LogArguments, type LogOptions, pipeLog } from '../pods/pod-log.js';
 import { refusalOf } from './exceptions.js';
 import type { KubeConfig } from './kube-config.js';
 
@@ -52,7 +52,7 @@ export class Cp extends BaseCp {
     srcPath: string,
     tgtPath: string,
   ): Promise<void> {
-    const { upload } = await import('../pod-copies.js');
+    const { upload } = await import('../pods/pod-copies.js');
     await upload(configOf(this), { namespace, name: podName, container: containerName }, srcPath, tgtPath);
   }
 }

@@ -1,18 +1,18 @@
 import { once } from 'node:events';
 
-import { after } from '../../core/timers.js';
+import { after } from '../../core/async/timers.js';
 import { TimeoutError } from '../../core/errors.js';
-import type { Informer, ObjectCache } from '../informer.js';
-import { BaseListWatch } from '../list-watch.js';
-import { prepare, StreamingRequest } from '../requests.js';
-import type { KubernetesListObject, KubernetesObject } from '../types.js';
+import { prepare, StreamingRequest } from '../http/requests.js';
+import type { Informer, ObjectCache } from '../informer/event-types.js';
+import { BaseListWatch } from '../informer/list-watch.js';
 import {
   type DoneCallback,
   type EventCallback,
   followEvents,
   SERVER_SIDE_CLOSE,
   watchRefusal,
-} from '../watch-events.js';
+} from '../informer/watch-events.js';
+import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';
 

@@ -2,10 +2,10 @@
 import type { IncomingMessage } from 'node:http';
 
 import { KeelsonError } from '../../core/errors.js';
-import { parseReply } from '../long-integers.js';
-import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../operations.js';
-import { isSuccess } from '../requests.js';
-import { parsedOr, send } from '../send.js';
+import { isSuccess } from '../http/requests.js';
+import { parsedOr, send } from '../http/send.js';
+import { parseReply } from '../models/long-integers.js';
+import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../models/operations.js';
 import { ApiKeyAuth, type Authentication, type Interceptor, VoidAuth } from './authentication.js';
 import { catalog } from './generated/catalog.js';
 import { preparedOf, refusalOf, type RequestOptions, responseOf } from './request-options.js';

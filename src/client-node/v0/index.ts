@@ -1,8 +1,8 @@
 import type { ReadStream } from 'node:fs';
 
 export * from '../common.js';
-export type { LooseCluster as Cluster } from '../kube-config.js';
-export type { RequestResult } from '../watch-events.js';
+export type { LooseCluster as Cluster } from '../config/kube-config.js';
+export type { RequestResult } from '../informer/watch-events.js';
 export * from './authentication.js';
 export * from './conversions.js';
 export * from './generated/apis.js';

@@ -1,8 +1,8 @@
 import type { RequestOptions as HttpsOptions } from 'node:https';
 
 import { SERVICE_ACCOUNT } from '../../config/in-cluster.js';
-import { BaseKubeConfig, serverOf } from '../kube-config.js';
-import type { Security } from '../security.js';
+import { BaseKubeConfig, serverOf } from '../config/kube-config.js';
+import type { Security } from '../config/security.js';
 import type { Authentication } from './authentication.js';
 import { CoreV1Api } from './generated/apis.js';
 import type { RequestOptions } from './request-options.js';

@@ -1,7 +1,9 @@
-import { groupVersionPath } from '../../client/paths.js';
+import { groupVersionPath } from '../../client/requests/paths.js';
 import { KeelsonError } from '../../core/errors.js';
-import { BY_KIND } from '../catalog.js';
-import { decode } from '../codec.js';
+import { BY_KIND } from '../models/catalog.js';
+import { decode } from '../models/codec.js';
+import { PatchStrategy } from '../models/operations.js';
+import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import {
   defaultNamespaceOf,
   findResource,
@@ -11,8 +13,6 @@ import {
   type ObjectHost,
   pathOf,
 } from '../object-calls.js';
-import { PatchStrategy } from '../operations.js';
-import type { KubernetesListObject, KubernetesObject } from '../types.js';
 import { dispatch, type Options, perform, type Reply } from './api.js';
 import { ApisApi } from './generated/apis.js';
 import { catalog } from './generated/catalog.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 
-import { BaseCp, configOf } from '../pod-classes.js';
-import { type LogArguments, pipeLog } from '../pod-log.js';
+import { BaseCp, configOf } from '../pods/pod-classes.js';
+import { type LogArguments, pipeLog } from '../pods/pod-log.js';
 import type { KubeConfig } from './kube-config.js';
 import { refusalOf } from './request-options.js';
 
@@ -27,7 +27,7 @@ export class Cp extends BaseCp {
     tgtPath: string,
     cwd: string = '.',
   ): Promise<void> {
-    const { pathWithin, upload } = await import('../pod-copies.js');
+    const { pathWithin, upload } = await import('../pods/pod-copies.js');
     const place = { namespace, name: podName, container: containerName };
     await upload(configOf(this), place, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
   }

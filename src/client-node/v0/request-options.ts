@@ -2,10 +2,10 @@
 /* oxlint-disable typescript/no-explicit-any */
 import type { IncomingMessage } from 'node:http';
 
-import { stringifyJson } from '../../core/stringify-json.js';
-import type { Prepared } from '../requests.js';
-import { amended, type Security } from '../security.js';
-import { parsedOr, type Received, type Sending, urlOf } from '../send.js';
+import { stringifyJson } from '../../core/json/stringify-json.js';
+import { amended, type Security } from '../config/security.js';
+import type { Prepared } from '../http/requests.js';
+import { parsedOr, type Received, type Sending, urlOf } from '../http/send.js';
 
 /** Any of that package's options may be given. These have an effect. */
 export interface RequestOptions {

@@ -1,8 +1,7 @@
-import type { Informer, ObjectCache } from '../informer.js';
-import { serverOf } from '../kube-config.js';
-import { BaseListWatch } from '../list-watch.js';
-import { StreamingRequest } from '../requests.js';
-import type { KubernetesListObject, KubernetesObject } from '../types.js';
+import { serverOf } from '../config/kube-config.js';
+import { StreamingRequest } from '../http/requests.js';
+import type { Informer, ObjectCache } from '../informer/event-types.js';
+import { BaseListWatch } from '../informer/list-watch.js';
 import {
   type DoneCallback,
   type EventCallback,
@@ -10,7 +9,8 @@ import {
   type RequestResult,
   SERVER_SIDE_CLOSE,
   watchRefusal,
-} from '../watch-events.js';
+} from '../informer/watch-events.js';
+import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import type { Reply } from './api.js';
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';

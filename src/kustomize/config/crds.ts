@@ -1,8 +1,8 @@
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
-import type { FieldSpec } from '../field-spec.js';
 import { checkDepth } from '../growth.js';
+import type { FieldSpec } from '../resource/field-spec.js';
+import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
-import { child, textOf } from '../tree.js';
 import { decodeConfiguration, type TransformerConfig } from './transformer-config.js';
 
 /** Types that refer to one another several times over would otherwise give more paths than can be counted. */

@@ -1,8 +1,8 @@
 // Small readers that check configuration against its expected shape as Go's decoders do, and keep its places.
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
-import { resolveScalar, type ScalarValue } from '../../yaml/resolve.js';
-import { describeType } from '../tree.js';
+import { resolveScalar, type ScalarValue } from '../../yaml/read/resolve.js';
+import { describeType } from '../resource/tree.js';
 
 /** Where a value is being read. */
 export interface Site {

@@ -1,7 +1,7 @@
-import { getOwn } from '../../core/data.js';
+import { getOwn } from '../../core/json/data.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
-import type { Root } from '../root.js';
+import type { Root } from '../loader/loader.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
 import type { Located } from './decode.js';
 

@@ -1,8 +1,8 @@
 import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
-import type { Root } from '../root.js';
+import type { Root } from '../loader/loader.js';
+import { isNull, present } from '../resource/tree.js';
 import type { Transform } from '../transforms/transform.js';
-import { isNull, present } from '../tree.js';
 import { kustomization, type KustomizationConfig } from './shapes.js';
 
 export const FILE_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];

@@ -1,6 +1,6 @@
 // The shape of a kustomization file, and of its parts. `kustomization-types.ts` is the same shape for authors in code.
 import { errorAt } from '../../yaml/nodes.js';
-import { isNull } from '../tree.js';
+import { isNull } from '../resource/tree.js';
 import {
   anything,
   type Decoded,

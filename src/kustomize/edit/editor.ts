@@ -1,5 +1,5 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/data.js';
 import { KeelsonError } from '../../core/errors.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/json/data.js';
 import { isLabelKey, isLabelValue } from '../../core/parse-selector.js';
 import { splitImage } from '../transforms/images.js';
 

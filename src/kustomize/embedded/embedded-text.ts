@@ -1,10 +1,10 @@
 // A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
 import { isManifestError } from '../../core/errors.js';
-import { stringifyGoJson } from '../../core/stringify-json.js';
+import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { readDocuments } from '../../yaml/parse.js';
 import type { BuildContext } from '../context.js';
-import { decodedData } from '../round-trip.js';
+import { decodedData } from '../resource/round-trip.js';
 import { readMarked } from './read-marked.js';
 import { writeMarked } from './write-marked.js';
 

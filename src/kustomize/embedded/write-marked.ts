@@ -1,6 +1,6 @@
 import { errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
-import { MAX_SIMPLE_KEY } from '../../yaml/writer.js';
-import { isEmptyCollection, plainNode, textOf } from '../tree.js';
+import { MAX_SIMPLE_KEY } from '../../yaml/write/writer.js';
+import { isEmptyCollection, plainNode, textOf } from '../resource/tree.js';
 import type { MarkedDocument } from './marks.js';
 import { neededTag, type Position, writeScalar } from './write-scalar.js';
 

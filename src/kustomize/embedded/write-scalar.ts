@@ -1,10 +1,10 @@
 // A scalar as kustomize writes a node that it has kept: in the node's own style where that can hold it, and never folded
 // to a width.
-import { fitsBlock } from '../../yaml/choose-style.js';
 import type { ScalarNode, ScalarStyle } from '../../yaml/nodes.js';
-import { writeString } from '../../yaml/write-string.js';
-import { foldedLines } from '../round-trip.js';
-import { plainNode, tagOf } from '../tree.js';
+import { fitsBlock } from '../../yaml/write/choose-style.js';
+import { writeString } from '../../yaml/write/write-string.js';
+import { foldedLines } from '../resource/round-trip.js';
+import { plainNode, tagOf } from '../resource/tree.js';
 
 export type Position = 'block' | 'flow' | 'key';
 

@@ -1,8 +1,8 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
-import { Resource } from '../resource.js';
-import type { Root } from '../root.js';
-import { emptyNode, ensureMapping, plainNode, setString, stringFor, stringNode } from '../tree.js';
+import type { Root } from '../loader/loader.js';
+import { Resource } from '../resource/resource.js';
+import { emptyNode, ensureMapping, plainNode, setString, stringFor, stringNode } from '../resource/tree.js';
 import type { Generator } from './generated.js';
 import { readKeyValues } from './key-values.js';
 

@@ -1,8 +1,8 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { sameIdentity } from '../identity.js';
-import type { Resource } from '../resource.js';
-import { child, ensureMapping, present, stringNode } from '../tree.js';
+import { sameIdentity } from '../resource/identity.js';
+import type { Resource } from '../resource/resource.js';
+import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
 
 /** What a generator makes, and what it does to a namesake that the build already has. */
 export interface Generated {

@@ -1,10 +1,10 @@
 // What keeps an untrusted kustomization from using helm to run programs, write files or read the caller's environment.
-import { isJsonObject } from '../../core/data.js';
+import { isJsonObject } from '../../core/json/data.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
 import type { HelmChartConfig } from '../config/shapes.js';
-import type { Root } from '../root.js';
-import { child } from '../tree.js';
+import type { Root } from '../loader/loader.js';
+import { child } from '../resource/tree.js';
 
 /** helm withholds these from a chart's templates, but not from a name template. */
 const PRYING_FUNCTION = /\b(?:env|expandenv|getHostByName)\b/;

@@ -2,13 +2,13 @@ import { errorAt, locate, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments, toData } from '../../yaml/parse.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { HelmChartConfig } from '../config/shapes.js';
-import type { BuildSystem } from '../host.js';
+import type { BuildSystem } from '../loader/host.js';
+import type { Root } from '../loader/loader.js';
+import { toResources } from '../loader/read-resources.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import type { HelmOptions } from '../options.js';
-import { toResources } from '../read-resources.js';
-import type { Root } from '../root.js';
-import { decodedData } from '../round-trip.js';
-import { fromData, isEmptyCollection, present, tagOf } from '../tree.js';
+import { decodedData } from '../resource/round-trip.js';
+import { fromData, isEmptyCollection, present, tagOf } from '../resource/tree.js';
 import type { Generator } from './generated.js';
 import { checkNameTemplate, helmEnvironment } from './helm-confinement.js';
 

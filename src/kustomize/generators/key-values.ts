@@ -1,10 +1,10 @@
 import { isManifestError } from '../../core/errors.js';
 import { decodeText } from '../../core/text.js';
 import { errorAt, locate, type Place } from '../../yaml/nodes.js';
-import { SourceText } from '../../yaml/source-text.js';
+import { SourceText } from '../../yaml/read/source-text.js';
 import type { Located } from '../config/decode.js';
 import type { GeneratorConfig } from '../config/shapes.js';
-import type { LoadedFile, Root } from '../root.js';
+import type { LoadedFile, Root } from '../loader/loader.js';
 
 export interface KeyValue {
   /** A file's bytes are kept as they are. */

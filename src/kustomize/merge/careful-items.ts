@@ -1,7 +1,7 @@
 // How keelson merges the ports and env entries that kustomize would lose. The order of items is kustomize's.
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { Difference } from '../differences.js';
-import { child, textOf } from '../tree.js';
+import { child, textOf } from '../resource/tree.js';
 import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
 
 /** Which deliberate difference may apply to these lists, if any. */

@@ -1,6 +1,6 @@
-import { addToGroup } from '../../core/data.js';
+import { addToGroup } from '../../core/json/data.js';
 import type { YamlNode } from '../../yaml/nodes.js';
-import { child, isEmptyCollection, present, textOf } from '../tree.js';
+import { child, isEmptyCollection, present, textOf } from '../resource/tree.js';
 
 /** The items of a list in the object and in the patch, and the fields that identify one. */
 export interface Lists {

@@ -2,7 +2,7 @@
 // a missing key reads as null, `replace` may add one, and a negative index counts from the end.
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth, type Growth, heightOf } from '../growth.js';
-import { child, plainNode, sameContent, textOf } from '../tree.js';
+import { child, plainNode, sameContent, textOf } from '../resource/tree.js';
 
 type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
 

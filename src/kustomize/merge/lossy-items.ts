@@ -1,6 +1,6 @@
 // How kustomize merges the items of a list, with all that it loses on the way.
 import type { YamlNode } from '../../yaml/nodes.js';
-import { child } from '../tree.js';
+import { child } from '../resource/tree.js';
 import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
 
 export function mergeAsKustomize(given: Lists, mergeItem: MergeItem): YamlNode[] {

@@ -1,6 +1,6 @@
 import { cloneNode, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { child, isNull, sameContent, textOf } from '../tree.js';
+import { child, isNull, sameContent, textOf } from '../resource/tree.js';
 import { hazardIn, mergeCarefully, spared } from './careful-items.js';
 import { groupByKey, isSomething, keyOf, type Lists, type MergeItem } from './items.js';
 import { mergeAsKustomize } from './lossy-items.js';

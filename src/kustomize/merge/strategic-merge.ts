@@ -1,7 +1,6 @@
-import { getOwn } from '../../core/data.js';
+import { getOwn } from '../../core/json/data.js';
 import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import type { MergeSchema } from '../tables/built-in-kinds.js';
 import {
   child,
   describeType,
@@ -13,7 +12,8 @@ import {
   tagOf,
   textOf,
   UNTYPED,
-} from '../tree.js';
+} from '../resource/tree.js';
+import type { MergeSchema } from '../tables/built-in-kinds.js';
 import { schemaInComment } from './comment-schema.js';
 import { mergeItems } from './merge-items.js';
 

@@ -27,20 +27,20 @@ import {
 import { generateConfigData } from '../generators/config-data.js';
 import type { Generator } from '../generators/generated.js';
 import { inflateChart } from '../generators/helm.js';
-import { Resource } from '../resource.js';
-import type { Root } from '../root.js';
-import { addAffix } from '../transforms/affix.js';
+import type { Root } from '../loader/loader.js';
+import { Resource } from '../resource/resource.js';
+import { fromData } from '../resource/tree.js';
 import { ImageIndex } from '../transforms/image-index.js';
 import { setImage } from '../transforms/images.js';
+import { addPairs } from '../transforms/labels-annotations.js';
 import { addNameHashes } from '../transforms/name-hash.js';
 import { setNamespace } from '../transforms/namespace.js';
-import { addPairs } from '../transforms/pairs.js';
 import { applyLegacyJsonPatch, applyLegacyMergePatches, applyPatch } from '../transforms/patches.js';
+import { addAffix } from '../transforms/prefix-suffix.js';
 import { applyReplacements } from '../transforms/replacements.js';
 import { setReplicas } from '../transforms/replicas.js';
 import type { Transform } from '../transforms/transform.js';
 import { addValue } from '../transforms/value-add.js';
-import { fromData } from '../tree.js';
 
 type Plugin<Step> = (config: MappingNode, root: Root) => Step | Promise<Step>;
 

@@ -1,15 +1,15 @@
-import { type Json, jsonEqual } from '../../core/data.js';
 import { messageOf } from '../../core/errors.js';
+import { type Json, jsonEqual } from '../../core/json/data.js';
+import { toJson } from '../../core/json/to-json.js';
 import type { KubeObjectInput } from '../../core/object.js';
-import { toJson } from '../../core/to-json.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import type { TransformerFunction } from '../kustomization-types.js';
+import { toResources } from '../loader/read-resources.js';
 import { dataOf } from '../output.js';
-import { toResources } from '../read-resources.js';
-import { checkDistinct, refill } from '../resource.js';
+import { checkDistinct, refill } from '../resource/resource.js';
+import { child, fromData, isEmptyCollection, tagOf } from '../resource/tree.js';
 import type { Transform } from '../transforms/transform.js';
-import { child, fromData, isEmptyCollection, tagOf } from '../tree.js';
 import { traceOriginals } from './trace-originals.js';
 
 /** Ties an object to its resource. A spread copies it, and JSON ignores it. */

@@ -2,11 +2,11 @@
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { listOf, optional, record, text } from '../config/decode.js';
 import type { Generator } from '../generators/generated.js';
-import { toResources } from '../read-resources.js';
-import { checkDistinct, refill, type Resource } from '../resource.js';
-import type { Root } from '../root.js';
+import type { Root } from '../loader/loader.js';
+import { toResources } from '../loader/read-resources.js';
+import { checkDistinct, refill, type Resource } from '../resource/resource.js';
+import { child, textOf } from '../resource/tree.js';
 import type { Transform } from '../transforms/transform.js';
-import { child, textOf } from '../tree.js';
 import { idOf, takeNotes, writeResourceList } from './resource-list.js';
 
 const functionSpec = record({ exec: optional(record({ path: text, args: listOf(text), envs: listOf(text) })) });

@@ -1,8 +1,5 @@
 // The text that kustomize gives a function, with the notes that it keeps in each object's annotations.
-import type { Json } from '../../core/data.js';
-import { chooseStyle } from '../../yaml/choose-style.js';
-import { formatNumber } from '../../yaml/format-number.js';
-import { compareKeys } from '../../yaml/key-order.js';
+import type { Json } from '../../core/json/data.js';
 import {
   type MappingNode,
   mappingNode,
@@ -12,14 +9,17 @@ import {
   type YamlNode,
 } from '../../yaml/nodes.js';
 import { writeDocuments } from '../../yaml/stringify.js';
+import { chooseStyle } from '../../yaml/write/choose-style.js';
+import { formatNumber } from '../../yaml/write/format-number.js';
+import { compareKeys } from '../../yaml/write/key-order.js';
+import { INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../annotations.js';
 import type { BuildContext } from '../context.js';
 import { MarkedDocument } from '../embedded/marks.js';
 import { writeMarked } from '../embedded/write-marked.js';
 import { formatOrigin, formatOrigins } from '../origin.js';
 import { dataOf } from '../output.js';
-import { INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../annotations.js';
-import type { Resource } from '../resource.js';
-import { ensureMapping, plainNode, setString, textOf } from '../tree.js';
+import type { Resource } from '../resource/resource.js';
+import { ensureMapping, plainNode, setString, textOf } from '../resource/tree.js';
 
 /** Ties an item that comes back to the resource that was sent. */
 const ID = 'kustomize.config.k8s.io/id';

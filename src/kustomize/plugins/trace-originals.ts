@@ -1,5 +1,5 @@
-import { addToGroup, isJsonObject, type Json, type JsonObject } from '../../core/data.js';
-import { stringifyGoJson } from '../../core/stringify-json.js';
+import { addToGroup, isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
+import { stringifyGoJson } from '../../core/json/stringify-json.js';
 
 /** What an object before and an object after must share to be the same one. `undefined` matches nothing. */
 type Clue = (object: JsonObject, mark: number | undefined, index: number) => Json | undefined;

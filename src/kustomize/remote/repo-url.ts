@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from '../../core/timers.js';
+import { MAX_TIMER_MS } from '../../core/async/timers.js';
 import { durationMs } from '../../core/duration.js';
 
 /** A folder of a git repository. */

@@ -1,5 +1,5 @@
 // Where kustomize 5.8.1's transformers act. Its omissions and slips are kept, since output must match.
-import { type FieldSpec, fieldSpecs } from '../field-spec.js';
+import { type FieldSpec, fieldSpecs } from '../resource/field-spec.js';
 
 export const POD: string = 'spec/template/spec';
 export const CRON_POD: string = `spec/jobTemplate/${POD}`;

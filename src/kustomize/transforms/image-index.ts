@@ -1,7 +1,7 @@
 import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
-import { type FieldSpec, visitFields } from '../field-spec.js';
-import type { Resource } from '../resource.js';
-import { child, describeType, isNull, setText } from '../tree.js';
+import { type FieldSpec, visitFields } from '../resource/field-spec.js';
+import type { Resource } from '../resource/resource.js';
+import { child, describeType, isNull, setText } from '../resource/tree.js';
 
 /** Images by how they start, with a dot wherever the view's shape has one. It may hold one under a text it once had. */
 type View = Map<string, Set<ScalarNode>>;

@@ -1,5 +1,5 @@
 import type { ImageConfig } from '../config/shapes.js';
-import { compilePattern, type Matcher } from '../pattern.js';
+import { compilePattern, type Matcher } from '../resource/pattern.js';
 import type { ImageIndex } from './image-index.js';
 import type { Transform } from './transform.js';
 

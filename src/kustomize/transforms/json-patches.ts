@@ -1,10 +1,10 @@
 import { cloneNode, errorAt, type YamlNode } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
-import type { ScalarValue } from '../../yaml/resolve.js';
+import type { ScalarValue } from '../../yaml/read/resolve.js';
 import type { BuildContext } from '../context.js';
 import { applyOperation } from '../merge/json-patch.js';
-import { respellAsData, rewrittenValue } from '../round-trip.js';
-import type { ResourceSelector } from '../select.js';
+import { respellAsData, rewrittenValue } from '../resource/round-trip.js';
+import type { ResourceSelector } from '../resource/select.js';
 import { mindingNames, type Transform } from './transform.js';
 
 /** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */

@@ -1,11 +1,11 @@
 import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { describeIdentity, type Identity, NO_NAMESPACE, sameIdentity } from '../identity.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
-import { checkDistinct, refill, type Resource } from '../resource.js';
-import type { ResourceSelector } from '../select.js';
-import { child, isNull, setString, stringFor, textOf } from '../tree.js';
+import { describeIdentity, type Identity, NO_NAMESPACE, sameIdentity } from '../resource/identity.js';
+import { checkDistinct, refill, type Resource } from '../resource/resource.js';
+import type { ResourceSelector } from '../resource/select.js';
+import { child, isNull, setString, stringFor, textOf } from '../resource/tree.js';
 import { mindingNames, type Transform } from './transform.js';
 
 /** Whether a patch may change these. */

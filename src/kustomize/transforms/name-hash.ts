@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from '../../core/data.js';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { nameSuffixFor } from '../../core/name-suffix.js';
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { dataOf } from '../output.js';
-import type { Resource } from '../resource.js';
-import { rewrittenValue } from '../round-trip.js';
-import { setString, textOf } from '../tree.js';
+import type { Resource } from '../resource/resource.js';
+import { rewrittenValue } from '../resource/round-trip.js';
+import { setString, textOf } from '../resource/tree.js';
 import type { Transform } from './transform.js';
 
 /** Gives each generated object a suffix that changes with its content, so that workloads roll when it does. */

@@ -1,9 +1,9 @@
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
-import { visitPath } from '../field-spec.js';
-import { type Gvk, matchesGvk, NO_NAMESPACE } from '../identity.js';
-import type { Resource } from '../resource.js';
+import { visitPath } from '../resource/field-spec.js';
+import { type Gvk, matchesGvk, NO_NAMESPACE } from '../resource/identity.js';
+import type { Resource } from '../resource/resource.js';
+import { child, isNull, setText, stringNode, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
-import { child, isNull, setText, stringNode, textOf } from '../tree.js';
 import { type Target, TargetIndex } from './reference-targets.js';
 import type { Transform } from './transform.js';
 

@@ -1,7 +1,7 @@
 import { errorAt, type MappingNode, type Place } from '../../yaml/nodes.js';
-import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../field-spec.js';
-import { checkDistinct, type Resource } from '../resource.js';
-import { child, describeType, plainNode, present, setString, textOf } from '../tree.js';
+import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../resource/field-spec.js';
+import { checkDistinct, type Resource } from '../resource/resource.js';
+import { child, describeType, plainNode, present, setString, textOf } from '../resource/tree.js';
 import type { Transform } from './transform.js';
 
 export interface NamespaceSettings {

@@ -1,6 +1,6 @@
-import { addToGroup } from '../../core/data.js';
-import { type Gvk, type Identity, matchesGvk } from '../identity.js';
-import type { Resource } from '../resource.js';
+import { addToGroup } from '../../core/json/data.js';
+import { type Gvk, type Identity, matchesGvk } from '../resource/identity.js';
+import type { Resource } from '../resource/resource.js';
 
 /** A resource as the target of references. Its identities are read once, since they no longer change. */
 export interface Target {

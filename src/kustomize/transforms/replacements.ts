@@ -1,11 +1,11 @@
 import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { type FieldOptions, replacement, type ReplacementConfig, type ReplacementTarget } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
-import { type Field, lookUp, splitFieldPath, TargetPath } from '../field-path.js';
-import { describeIdentity, matchesGvk } from '../identity.js';
-import type { Resource } from '../resource.js';
-import type { Root } from '../root.js';
-import { ResourceSelector } from '../select.js';
+import type { Root } from '../loader/loader.js';
+import { type Field, lookUp, splitFieldPath, TargetPath } from '../resource/field-path.js';
+import { describeIdentity, matchesGvk } from '../resource/identity.js';
+import type { Resource } from '../resource/resource.js';
+import { ResourceSelector } from '../resource/select.js';
 import {
   describeType,
   isEmptyCollection,
@@ -16,7 +16,7 @@ import {
   tagOf,
   textOf,
   UNTYPED,
-} from '../tree.js';
+} from '../resource/tree.js';
 import { mindingNames, type Transform } from './transform.js';
 
 const DEFAULT_PATH = 'metadata.name';

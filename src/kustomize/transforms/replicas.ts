@@ -1,10 +1,10 @@
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
-import { type FieldSpec, visitFields } from '../field-spec.js';
-import { matchesGvk } from '../identity.js';
-import type { NameIndex } from '../name-index.js';
-import { describeType } from '../tree.js';
+import { type FieldSpec, visitFields } from '../resource/field-spec.js';
+import { matchesGvk } from '../resource/identity.js';
+import type { NameIndex } from '../resource/name-index.js';
+import { describeType } from '../resource/tree.js';
 import { mindingNames, type Transform } from './transform.js';
 
 /** One item of `replicas`. */

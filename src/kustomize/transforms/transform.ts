@@ -1,4 +1,4 @@
-import type { Resource } from '../resource.js';
+import type { Resource } from '../resource/resource.js';
 
 /** One step of a layer. It edits the resources in place, and may add to the list or take from it. */
 export interface Transform {

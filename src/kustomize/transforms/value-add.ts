@@ -1,8 +1,8 @@
 import { errorAt, type Place } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
-import { visitPath } from '../field-spec.js';
-import { ResourceSelector } from '../select.js';
-import { describeType, setText } from '../tree.js';
+import { visitPath } from '../resource/field-spec.js';
+import { ResourceSelector } from '../resource/select.js';
+import { describeType, setText } from '../resource/tree.js';
 import { setNamespace } from './namespace.js';
 import type { Transform } from './transform.js';
 

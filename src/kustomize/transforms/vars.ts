@@ -1,14 +1,14 @@
 import { splitApiVersion } from '../../core/kind.js';
-import { formatGoFloat } from '../../yaml/format-number.js';
 import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { VarConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
-import { lookUp } from '../field-path.js';
-import { type FieldSpec, visitFields } from '../field-spec.js';
-import { describeIdentity, sameGvk } from '../identity.js';
-import type { NameIndex } from '../name-index.js';
-import type { Resource } from '../resource.js';
-import { isNull, tagOf, UNTYPED } from '../tree.js';
+import { lookUp } from '../resource/field-path.js';
+import { type FieldSpec, visitFields } from '../resource/field-spec.js';
+import { describeIdentity, sameGvk } from '../resource/identity.js';
+import type { NameIndex } from '../resource/name-index.js';
+import type { Resource } from '../resource/resource.js';
+import { isNull, tagOf, UNTYPED } from '../resource/tree.js';
 import type { Transform } from './transform.js';
 
 /** A var, tied to the object that it named in its own layer. Its value is read at the end of the build. */

@@ -1,7 +1,7 @@
 import { type Document, isMap, parseAllDocuments, parseDocument } from 'yaml';
 
-import { isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/data.js';
 import { isManifestError, ManifestError } from '../../core/errors.js';
+import { isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { parseAll } from '../parse.js';
 import { asJsonLike, keepingLineEndings } from './keep-layout.js';
 import { notePositions, type Positions, updated } from './nodes.js';

@@ -1,6 +1,6 @@
 // What an edit of a user's file keeps, beyond what the `yaml` package does: line endings, and JSON as JSON.
-import type { Json } from '../../core/data.js';
-import { stringifyJson } from '../../core/stringify-json.js';
+import type { Json } from '../../core/json/data.js';
+import { stringifyJson } from '../../core/json/stringify-json.js';
 
 /**
  * Runs `edit` on the text with every line ending in LF, and then gives each line its own ending back: LF, CRLF or CR.

@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 
-import { isJsonObject, type Json, jsonEqual } from '../../core/data.js';
-import { chooseStyle } from '../choose-style.js';
+import { isJsonObject, type Json, jsonEqual } from '../../core/json/data.js';
+import { chooseStyle } from '../write/choose-style.js';
 
 const SCALAR_TYPES = {
   plain: 'PLAIN',

@@ -2,8 +2,8 @@ import { createClient, isKind, type KubeObject, waitFor } from 'keelson';
 import { apply } from 'keelson/apply';
 import { Deployment, type DeploymentInput, StatefulSet } from 'keelson/kinds/apps/v1';
 import { TokenRequest } from 'keelson/kinds/authentication.k8s.io/v1';
-import type { Scale } from 'keelson/kinds/autoscaling/v1';
 import { SelfSubjectAccessReview } from 'keelson/kinds/authorization.k8s.io/v1';
+import type { Scale } from 'keelson/kinds/autoscaling/v1';
 import { Lease } from 'keelson/kinds/coordination.k8s.io/v1';
 import { ConfigMap, Pod } from 'keelson/kinds/core/v1';
 

@@ -1,0 +1,47 @@
+import type { Patch } from '../../client/options.js';
+import { KeelsonError } from '../../core/errors.js';
+import { formatPath, type JsonObject } from '../../core/json/data.js';
+import { valueAt, withValueAt } from '../../core/json/field-path.js';
+import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { withServiceAccountSpeltOut } from '../../core/service-account.js';
+import { conflictsBetween } from '../../patch/conflicts.js';
+import { threeWayMergePatch } from '../../patch/merge-patch.js';
+import type { MergeRules } from '../../patch/merge-rules.js';
+import { threeWayStrategicPatch } from '../../patch/strategic-patch.js';
+import { staysAggregated } from './aggregated-role.js';
+import { LAST_APPLIED, lastAppliedTo } from './last-applied.js';
+import { withOthersReplicas } from './replicas.js';
+import { isSecret, mendSecretPatch } from './string-data.js';
+
+/** The patch of a client-side apply, or `undefined` if there is nothing to send. A custom kind has no `rules`. */
+export function clientSidePatch(
+  object: KubeObjectInput,
+  live: KubeObject,
+  { rules, overwrite }: { rules: MergeRules | undefined; overwrite: boolean },
+): Patch | undefined {
+  const original = lastAppliedTo(live);
+  const wasApplied = (path: readonly string[]): boolean => valueAt(original, path) !== undefined;
+  const { modified: scaled, resets } = withOthersReplicas(object, original, live);
+  let modified = withServiceAccountSpeltOut(scaled, live, { wasApplied, none: null });
+  if (staysAggregated(object, live, wasApplied)) modified = { ...modified, rules: valueAt(live, ['rules']) ?? null };
+
+  const versions = { original, modified, live };
+  let patch = rules === undefined ? threeWayMergePatch(versions) : threeWayStrategicPatch(versions, rules);
+  if (isSecret(live)) patch = mendSecretPatch(patch, versions);
+  if (Object.keys(patch).length === 0) return undefined;
+  if (rules !== undefined && !overwrite) refuseOverwrite(patch, original ?? {}, live, rules);
+  // An autoscaler may set the count between the read and this patch.
+  if (resets && !object.metadata.resourceVersion)
+    patch = withValueAt(patch, ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
+  return rules === undefined ? { merge: patch } : { strategic: patch };
+}
+
+/** kubectl counts its own annotation among what has changed since the last apply, so it refuses any edit to a file. */
+function refuseOverwrite(patch: JsonObject, original: JsonObject, live: KubeObject, rules: MergeRules): void {
+  const { resourceVersion: _version, ...metadata } = live.metadata;
+  const drift = threeWayStrategicPatch({ original, modified: { ...live, metadata }, live: original }, rules);
+  const conflicts = conflictsBetween(patch, drift, rules);
+  if (conflicts.length === 0) return;
+  const fields = conflicts.filter((path) => path.at(-1) !== LAST_APPLIED).map(formatPath);
+  throw new KeelsonError(`overwriting is off, and this would change ${fields.join(', ') || 'what was last applied'}`);
+}

@@ -1,0 +1,71 @@
+import type { Client } from '../../client/client.js';
+import type { Json } from '../../core/json/data.js';
+import { splitApiVersion } from '../../core/kind.js';
+import { type KubeObject, withoutManagedFields } from '../../core/object.js';
+import { writeDocuments } from '../../yaml/stringify.js';
+import { applyAll } from '../apply-all.js';
+import { checkRunOptions } from '../check-options.js';
+import type { ApplyOptions } from '../options.js';
+import { ApplyError, type ApplyFailure, type Change, isApplyError, type Outcome } from '../outcome.js';
+import type { ApplyInput } from '../run/input.js';
+import { identityOf } from '../run/items.js';
+import { masked } from './mask-secret.js';
+import { unifiedDiff } from './unified-diff.js';
+
+/** What `diff` takes: the options of the apply to come. `dryRun`, `wait`, `recreate`, `deletion` and `onOutcome` do nothing. */
+export interface DiffOptions extends ApplyOptions {
+  /** Compares `metadata.managedFields` too. */
+  showManagedFields?: boolean | undefined;
+}
+
+/**
+ * Says what `apply` would change, given the same options, and changes nothing. The server works out each result, so
+ * defaults and admission show. An object that would stay as it is has no entry. A failure is an `ApplyError`, whose
+ * `changes` are those of the other objects.
+ *
+ * @example
+ * for (const { text } of await diff(kube, await build('overlays/prod'))) process.stdout.write(text);
+ */
+export async function diff(kube: Client, input: ApplyInput, options: DiffOptions = {}): Promise<Change[]> {
+  checkRunOptions('diff', options);
+  const lives = new Map<KubeObject, KubeObject | undefined>();
+  const { recreate: _recreate, deletion: _deletion, onOutcome: _onOutcome, ...deciding } = options;
+  const shown = (object: KubeObject): KubeObject => (options.showManagedFields ? object : withoutManagedFields(object));
+  const changesIn = (outcomes: readonly Outcome<string>[]): Change[] => {
+    // Of two copies of one object, the last would stand.
+    const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
+    return [...lastCopies.values()].flatMap(({ action, object }) => {
+      if (action === 'pruned') return changeOf(shown(object), undefined);
+      const live = lives.get(object);
+      return live === object ? [] : changeOf(live && shown(live), shown(object));
+    });
+  };
+  const onCompared = (live: KubeObject | undefined, merged: KubeObject): void => void lives.set(merged, live);
+  try {
+    return changesIn(await applyAll(kube, input, { ...deciding, dryRun: 'server', diff: { onCompared } }));
+  } catch (error) {
+    if (!isApplyError(error)) throw error;
+    const { outcomes, failures } = error;
+    throw new ApplyError(outcomes.map(withMask), failures.map(withMask) as [ApplyFailure], changesIn(outcomes));
+  }
+}
+
+function withMask<Holder extends Pick<ApplyFailure, 'object'>>(holder: Holder): Holder {
+  return { ...holder, object: masked(holder.object as KubeObject, undefined, 'after') };
+}
+
+function changeOf(live: KubeObject | undefined, merged: KubeObject | undefined): Change[] {
+  const [old, next] = [live && masked(live, merged, 'before'), merged && masked(merged, live, 'after')];
+  const [before = '', after = ''] = [old, next].map((object) => object && writeDocuments([object as Json]));
+  if (before === after) return [];
+  const object = (next ?? old)!;
+  const fileName = fileNameOf(object);
+  const action = old === undefined ? 'created' : next === undefined ? 'pruned' : 'configured';
+  return [{ action, object, text: unifiedDiff(fileName, before, after), fileName, before, after }];
+}
+
+function fileNameOf({ apiVersion, kind, metadata: { namespace = '', name } }: KubeObject): string {
+  const { group, version } = splitApiVersion(apiVersion);
+  const parts = [...(group === '' ? [] : [group]), version, kind, namespace, name];
+  return encodeURIComponent(parts.join('.').toWellFormed());
+}

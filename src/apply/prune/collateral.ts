@@ -1,0 +1,76 @@
+// The server deletes more than it is asked to: what is in a Namespace, the objects of a definition, and an owner's dependents.
+import pLimit from 'p-limit';
+
+import { preferredOf } from '../../client/discovery/rest-mapper.js';
+import { isApiError } from '../../core/errors.js';
+import { groupKindOf } from '../../core/kind.js';
+import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { definedGroupKindOf, isDefinition, objectsDefinedBy } from '../crds.js';
+import { isNamespace } from '../run/items.js';
+import type { RunContext } from '../run/run.js';
+
+const READS_AT_ONCE = 16;
+/** Controllers make these by the thousand, and the server warns of each list of Endpoints. */
+const FLEETING_KINDS = new Set(['Endpoints', 'EndpointSlice', 'Event']);
+
+export function hasContents(object: KubeObjectInput): boolean {
+  return isNamespace(object) || isDefinition(object);
+}
+
+/** Makes the test of whether an object is the Namespace or the definition of one of `objects`. */
+export function enclosesAnyOf(objects: readonly KubeObjectInput[]): (object: KubeObject) => boolean {
+  const namespaces = new Set(objects.map(({ metadata }) => metadata.namespace));
+  const kinds = new Set(objects.map(groupKindOf));
+  return (object) =>
+    isNamespace(object)
+      ? namespaces.has(object.metadata.name)
+      : isDefinition(object) && kinds.has(definedGroupKindOf(object));
+}
+
+/** The metadata of what a Namespace or a definition holds, as far as the user may list it, less what is going already. */
+export async function contentsOf(
+  { kube, signal }: Pick<RunContext, 'kube' | 'signal'>,
+  object: KubeObject,
+): Promise<KubeObject[]> {
+  const listIn = async ({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<KubeObject[]> => {
+    try {
+      const options = { namespace: object.metadata.name, metadataOnly: true, signal } as const;
+      const { items } = await kube.list({ apiVersion, kind }, options);
+      return items.map(({ metadata }) => ({ apiVersion, kind, metadata }));
+    } catch (error) {
+      // An aggregated API that is down holds up the Namespace's deletion too.
+      if (isApiError(error) && [403, 404, 405, 503].includes(error.code)) return [];
+      throw error;
+    }
+  };
+  const inNamespace = async (): Promise<KubeObject[]> => {
+    const kinds = preferredOf(await kube.discover({ signal })).filter(
+      ({ kind, namespaced, verbs }) =>
+        namespaced && verbs.includes('list') && verbs.includes('delete') && !FLEETING_KINDS.has(kind),
+    );
+    return (await pLimit(READS_AT_ONCE).map(kinds, listIn)).flat();
+  };
+  const contents = isNamespace(object) ? await inNamespace() : await objectsDefinedBy(kube, object, signal);
+  return (contents ?? []).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+}
+
+/** For each of the `doomed` that the garbage collector would follow with one of `needed`, that dependent, by uid. */
+export function dependentsAtRisk(
+  doomed: readonly KubeObject[],
+  needed: readonly KubeObjectInput[],
+): Map<string | undefined, KubeObjectInput> {
+  const remaining = new Map(doomed.map((object) => [object.metadata.uid, object]));
+  const dependents = new Map<string | undefined, KubeObjectInput>();
+  // An owner that stays is needed in its turn.
+  const queue = [...needed];
+  for (const dependent of queue) {
+    const owners = dependent.metadata.ownerReferences ?? [];
+    if (owners.length === 0 || !owners.every(({ uid }) => remaining.has(uid))) continue;
+    for (const { uid } of owners) {
+      dependents.set(uid, dependent);
+      queue.push(remaining.get(uid)!);
+    }
+    for (const { uid } of owners) remaining.delete(uid);
+  }
+  return dependents;
+}

@@ -1,0 +1,148 @@
+import pLimit from 'p-limit';
+
+import { isApiError, isUnknownKindError } from '../../core/errors.js';
+import { valueAt } from '../../core/json/field-path.js';
+import { groupKindOf, type Kind } from '../../core/kind.js';
+import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { podSpecPathOf } from '../../core/pod-spec.js';
+import type { Selector } from '../../core/selector.js';
+import { identityOf } from '../run/items.js';
+import type { RunContext } from '../run/run.js';
+import { controllerOf } from './ownership.js';
+import { canBeNeeded, needsOf, podTemplatesOf } from './pod-templates.js';
+import type { Survey } from './survey.js';
+
+/** Deletions that start this soon after one reading of a namespace's workloads share it. */
+const READING_STAYS_FRESH_MS = 1000;
+const READS_AT_ONCE = 16;
+
+const POD = { apiVersion: 'v1', kind: 'Pod' };
+const REPLICA_SET = { apiVersion: 'apps/v1', kind: 'ReplicaSet' };
+/** These go on making Pods from their templates, so they count whoever has applied them. */
+const POD_MAKERS = [
+  ...['DaemonSet', 'Deployment', 'StatefulSet'].map((kind) => ({ apiVersion: 'apps/v1', kind })),
+  ...['CronJob', 'Job'].map((kind) => ({ apiVersion: 'batch/v1', kind })),
+];
+
+interface Sources {
+  survey: Survey;
+  /** The run's input, as it was applied, or in a dry run would have been. */
+  kept: readonly KubeObjectInput[];
+  /** Whether the run has deleted the object with this uid, or in a dry run would have. */
+  isRemoved: (uid: string | undefined) => boolean;
+  /** Whether an object with the run's labels was never applied as a member. */
+  isStranger: (object: KubeObject) => boolean;
+  /** A dry run has changed nothing, so the input's templates stand for the server's. */
+  isDryRun: boolean;
+}
+
+type Users = Map<string, KubeObjectInput>;
+
+/** Tells which remaining workload needs an object, by what the server holds at the time of asking. */
+export class WorkloadNeeds {
+  readonly #run: Pick<RunContext, 'kube' | 'signal'>;
+  readonly #sources: Sources;
+  // The caller holds one of the run's places already, and would wait for itself.
+  readonly #limit = pLimit(READS_AT_ONCE);
+  readonly #readings = new Map<string | undefined, { startedAt: number; users: Promise<Users> }>();
+
+  constructor(run: Pick<RunContext, 'kube' | 'signal'>, sources: Sources) {
+    this.#run = run;
+    this.#sources = sources;
+  }
+
+  async userOf(object: KubeObject): Promise<KubeObjectInput | undefined> {
+    if (!canBeNeeded(object)) return undefined;
+    const { name, namespace } = object.metadata;
+    let reading = this.#readings.get(namespace);
+    if (reading === undefined || performance.now() - reading.startedAt > READING_STAYS_FRESH_MS) {
+      reading = { startedAt: performance.now(), users: this.#usersIn(namespace) };
+      this.#readings.set(namespace, reading);
+    }
+    return (await reading.users).get(`${object.kind}/${name}`);
+  }
+
+  async #usersIn(namespace: string | undefined): Promise<Users> {
+    const { survey, kept, isDryRun } = this.#sources;
+    const isWorkloadHere = (object: KubeObjectInput): boolean =>
+      object.metadata.namespace === namespace && podTemplatesOf(object).size > 0;
+    const known = lastCopiesOf([...survey.found.filter((each) => this.#counts(each)), ...kept].filter(isWorkloadHere));
+    const [makers, members] = await Promise.all([
+      this.#listAll(POD_MAKERS, namespace),
+      isDryRun ? known : this.#readAgain(known, namespace),
+    ]);
+    const workloads = lastCopiesOf([...makers.filter((maker) => this.#makesPods(maker)), ...members]);
+    const all = [...(await this.#heldBackBy(workloads, namespace)), ...workloads];
+    return new Map(all.flatMap((workload) => [...needsOf(workload)].map((name) => [name, workload])));
+  }
+
+  /** Lists find workloads that have come since the survey. One that may not be read counts as it was last seen. */
+  async #readAgain(known: readonly KubeObjectInput[], namespace: string | undefined): Promise<KubeObjectInput[]> {
+    const { kube, signal } = this.#run;
+    const { survey } = this.#sources;
+    const candidates: Kind<unknown, unknown>[] = [...survey.kinds.filter((kind) => podSpecPathOf(kind)), ...known];
+    const kinds = new Map(candidates.map((kind) => [groupKindOf(kind), kind]));
+    const listed = await this.#listAll([...kinds.values()], namespace, survey.labelSelector);
+    const identities = new Set(listed.map(identityOf));
+    const others = await this.#limit.map(
+      known.filter((workload) => !identities.has(identityOf(workload))),
+      (workload) => kube.find<KubeObject>(workload, { signal }).catch(ifOutOfSight(workload as KubeObject)),
+    );
+    return [...listed, ...others].filter((workload) => workload !== undefined).filter((each) => this.#counts(each));
+  }
+
+  /** A paused Deployment, and a StatefulSet with a partition, go on making Pods of an older revision. */
+  async #heldBackBy(workloads: readonly KubeObjectInput[], namespace: string | undefined): Promise<KubeObject[]> {
+    const childKinds = new Map<string | undefined, Kind>();
+    for (const workload of workloads) {
+      const partition = Number(valueAt(workload, ['spec', 'updateStrategy', 'rollingUpdate', 'partition']));
+      if (workload.kind === 'StatefulSet' && partition > 0) childKinds.set(workload.metadata.uid, POD);
+      if (workload.kind === 'Deployment' && valueAt(workload, ['spec', 'paused']) === true)
+        childKinds.set(workload.metadata.uid, REPLICA_SET);
+    }
+    const children = await this.#listAll([...new Set(childKinds.values())], namespace);
+    return children.filter(
+      (child) => childKinds.has(controllerOf(child)?.uid ?? '') && valueAt(child, ['spec', 'replicas']) !== 0,
+    );
+  }
+
+  async #listAll(
+    kinds: readonly Kind<unknown, unknown>[],
+    namespace: string | undefined,
+    labelSelector?: Selector,
+  ): Promise<KubeObject[]> {
+    const { kube, signal } = this.#run;
+    const pages = await this.#limit.map(kinds, ({ apiVersion, kind }) =>
+      kube.list({ apiVersion, kind }, { namespace, labelSelector, signal }).catch(ifOutOfSight({ items: [] })),
+    );
+    return pages.flatMap(({ items }) => items);
+  }
+
+  /** Of the workloads with the run's labels, one that a controller made may be an old revision, kept only as history. */
+  #counts(workload: KubeObject): boolean {
+    const { isRemoved, isStranger } = this.#sources;
+    return !isRemoved(workload.metadata.uid) && (controllerOf(workload) === undefined || !isStranger(workload));
+  }
+
+  #makesPods(maker: KubeObject): boolean {
+    const { isRemoved } = this.#sources;
+    const { uid, deletionTimestamp } = maker.metadata;
+    const conditions = (valueAt(maker, ['status', 'conditions']) ?? []) as { type: string; status: string }[];
+    const hasFinished = conditions.some(
+      ({ type, status }) => ['Complete', 'Failed'].includes(type) && status === 'True',
+    );
+    return !hasFinished && deletionTimestamp === undefined && ![uid, controllerOf(maker)?.uid].some(isRemoved);
+  }
+}
+
+function lastCopiesOf(objects: readonly KubeObjectInput[]): KubeObjectInput[] {
+  return [...new Map(objects.map((object) => [identityOf(object), object])).values()];
+}
+
+/** A server without workloads, such as a bare control plane for custom kinds, has none that need anything. */
+function ifOutOfSight<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
+  return (error) => {
+    if (!isApiError(error, 'Forbidden') && !isUnknownKindError(error)) throw error;
+    return fallback;
+  };
+}

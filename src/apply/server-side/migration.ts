@@ -1,0 +1,88 @@
+// The move from client-side to server-side apply, with the field managers that kubectl leaves behind.
+import type { Client } from '../../client/client.js';
+import type { ServerSideApplyOptions } from '../../client/options.js';
+import type { JsonObject } from '../../core/json/data.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../core/object.js';
+import { hasLastApplied, LAST_APPLIED } from '../client-side/last-applied.js';
+import { retryingConflicts } from '../conflicts.js';
+import { appliedBy, managersOf, ownedAt, unionOfFields } from '../managed-fields.js';
+
+/** For this manager alone, the server keeps the last-applied annotation current, so client-side apply can resume. */
+export const SERVER_SIDE_MANAGER: string = 'kubectl';
+/** It owns that annotation, which the next server-side apply would otherwise remove. */
+export const ANNOTATION_KEEPER: string = 'kubectl-last-applied';
+
+export const ANNOTATION_PATH: readonly string[] = ['metadata', 'annotations', LAST_APPLIED];
+
+/**
+ * Gives the fields of client-side applies to the manager that has just applied server-side. It says whether there were
+ * any, in which case the object must be applied once more, to remove those that it no longer lists.
+ */
+export async function takeOverClientSideFields(
+  kube: Client,
+  applied: KubeObject,
+  { fieldManager, signal }: ServerSideApplyOptions,
+): Promise<boolean> {
+  let object = applied;
+  if (fieldManager === SERVER_SIDE_MANAGER && hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0) {
+    const { apiVersion, kind, metadata } = object;
+    const { name, namespace, uid } = metadata;
+    const annotations = { [LAST_APPLIED]: metadata.annotations![LAST_APPLIED] };
+    object = await kube.serverSideApply(
+      { apiVersion, kind, metadata: { name, namespace, uid, annotations } },
+      { fieldManager: ANNOTATION_KEEPER, signal },
+    );
+  }
+  const clientSide = annotationOwners(object, 'Update');
+  if (clientSide.size === 0) return false;
+  await rewriteManagers(kube, object, signal, (current) => merged(current, clientSide, fieldManager));
+  return true;
+}
+
+/** Whether `takeOverClientSideFields` may find anything to do. */
+export function needsHandOver(object: KubeObject): boolean {
+  const lacksKeeper = hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0;
+  return lacksKeeper || annotationOwners(object, 'Update').size > 0;
+}
+
+/** Leaves the mark of an object whose annotation the server has dropped: the keeper, with nothing to keep. */
+export function addAnnotationKeeper(kube: Client, object: KubeObject, signal: AbortSignal | undefined): Promise<void> {
+  const fieldsV1 = ANNOTATION_PATH.reduceRight((inner, name) => ({ [`f:${name}`]: inner }), {});
+  const { apiVersion } = object;
+  const keeper = { manager: ANNOTATION_KEEPER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
+  return rewriteManagers(kube, object, signal, ({ metadata }) => [...(metadata.managedFields ?? []), keeper]);
+}
+
+function annotationOwners(object: KubeObject, operation: 'Apply' | 'Update'): Set<string | undefined> {
+  const owners = managersOf(object).filter((entry) => entry.operation === operation && ownedAt(entry, ANNOTATION_PATH));
+  return new Set(owners.map(({ manager }) => manager));
+}
+
+/** Fields that were written in another version of the kind may have other paths, so they are let go. */
+function merged(object: KubeObject, clientSide: Set<string | undefined>, manager: string): ManagedFieldsEntry[] {
+  const absorbed = managersOf(object).filter((entry) => entry.operation === 'Update' && clientSide.has(entry.manager));
+  const own = appliedBy(object, manager);
+  const heir = own ?? { manager, operation: 'Apply', apiVersion: object.apiVersion, fieldsType: 'FieldsV1' };
+  const fieldsV1 = [heir, ...absorbed]
+    .filter(({ apiVersion }) => apiVersion === heir.apiVersion)
+    .map((entry) => ownedAt(entry, []) ?? {})
+    .reduce<JsonObject>(unionOfFields, {});
+  const others = (object.metadata.managedFields ?? []).filter((entry) => entry !== own && !absorbed.includes(entry));
+  return [{ ...heir, fieldsV1 }, ...others];
+}
+
+async function rewriteManagers(
+  kube: Client,
+  known: KubeObject,
+  signal: AbortSignal | undefined,
+  rewrite: (object: KubeObject) => ManagedFieldsEntry[],
+): Promise<void> {
+  let object = known;
+  await retryingConflicts(
+    () => {
+      const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
+      return kube.patch(known, { merge: { metadata }, signal });
+    },
+    async () => (object = await kube.get(object, { signal })),
+  );
+}

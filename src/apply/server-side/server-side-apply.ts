@@ -1,0 +1,77 @@
+import type { Client } from '../../client/client.js';
+import type { ServerSideApplyOptions } from '../../client/options.js';
+import { hasCause } from '../../client/requests/api-error.js';
+import { type ApiError, isApiError } from '../../core/errors.js';
+import { valueAt } from '../../core/json/field-path.js';
+import type { KubeObject, KubeObjectInput, ManagedFieldsEntry } from '../../core/object.js';
+import { withServiceAccountSpeltOut } from '../../core/service-account.js';
+import { applyMergePatch } from '../../patch/merge-patch.js';
+import { staysAggregated } from '../client-side/aggregated-role.js';
+import { isSecret, keysThatLeft, removalOf } from '../client-side/string-data.js';
+import { appliedBy, managersOf, ownedAt } from '../managed-fields.js';
+import { ANNOTATION_PATH, takeOverClientSideFields } from './migration.js';
+
+/**
+ * Applies one object server-side. Each request leaves a state from which another run reaches the same end. Given
+ * `onHandOverRefused`, the apply stands even if the server then refuses the hand-over from client-side apply.
+ */
+export async function applyServerSide(
+  kube: Client,
+  given: KubeObjectInput,
+  live: KubeObject | undefined,
+  { onHandOverRefused, ...options }: ServerSideApplyOptions & { onHandOverRefused?: (error: ApiError) => void },
+): Promise<KubeObject> {
+  if (options.subresource !== undefined) return kube.serverSideApply(given, options);
+
+  const own = live && appliedBy(live, options.fieldManager);
+  const wasApplied = (path: readonly string[]): boolean => ownedAt(own, path) !== undefined;
+  const object = live && staysAggregated(given, live, wasApplied) ? withRulesKept(given, live, own) : given;
+  const speltOut = live ? withServiceAccountSpeltOut(object, live, { wasApplied, none: '' }) : object;
+
+  const left = live !== undefined && isSecret(live) ? keysLeftBehind(object, live, options.fieldManager) : [];
+  if (left.length > 0) {
+    // They go first, since the apply forgets that they were ours, but only if the apply is going to succeed.
+    const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
+    const merge = { data: removalOf(left) };
+    if (options.dryRun === true) return applyMergePatch(tried, merge) as KubeObject;
+    await kube.patch(live!, { merge, fieldManager: options.fieldManager, signal: options.signal });
+  }
+
+  const applied = await kube.serverSideApply(speltOut, options);
+  if (options.dryRun === true) return applied;
+  try {
+    // Another apply removes what only client-side applies listed, and lets go of the fields that were spelt out.
+    if (!(await takeOverClientSideFields(kube, applied, options)) && speltOut === object) return applied;
+    // A version that the file pins has been checked, and is no longer current.
+    const metadata = { ...object.metadata, resourceVersion: undefined };
+    return await kube.serverSideApply({ ...object, metadata }, options);
+  } catch (error) {
+    if (onHandOverRefused === undefined || !isApiError(error)) throw error;
+    onHandOverRefused(error);
+    return applied;
+  }
+}
+
+/** Whether the server refused a server-side apply because other managers own some of its fields. */
+export function isOwnershipConflict(error: unknown): boolean {
+  return isApiError(error, 'Conflict') && hasCause(error, 'FieldManagerConflict');
+}
+
+/**
+ * Leaves the `rules` of an aggregated role to the controller that owns them. Where this manager is their only owner, or
+ * will be after taking over from client-side apply, leaving them out would remove them, so it sends the live ones.
+ */
+function withRulesKept(role: KubeObjectInput, live: KubeObject, own: ManagedFieldsEntry | undefined): KubeObjectInput {
+  const { rules: _rules, ...rest } = role;
+  const others = managersOf(live).filter((entry) => entry !== own && !ownedAt(entry, ANNOTATION_PATH));
+  return others.some((entry) => ownedAt(entry, ['rules'])) ? rest : { ...rest, rules: valueAt(live, ['rules']) };
+}
+
+/** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */
+function keysLeftBehind(secret: KubeObjectInput, live: KubeObject, manager: string): string[] {
+  const before = Object.keys(ownedAt(appliedBy(live, manager), ['stringData']) ?? {})
+    .filter((field) => field.startsWith('f:'))
+    .map((field) => field.slice('f:'.length));
+  const managers = managersOf(live);
+  return keysThatLeft(before, secret, live).filter((key) => !managers.some((entry) => ownedAt(entry, ['data', key])));
+}

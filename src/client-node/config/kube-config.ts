@@ -1,0 +1,253 @@
+import { existsSync, statSync } from 'node:fs';
+import type { RequestOptions } from 'node:https';
+import { dirname, resolve } from 'node:path';
+
+import type { ClusterAccess } from '../../config/access.js';
+import { isInPod, podNamespace, SERVICE_ACCOUNT } from '../../config/in-cluster.js';
+import { defaultKubeconfigPaths, parseDocument, readDocument } from '../../config/kubeconfig/load.js';
+import { ConfigError } from '../../core/errors.js';
+import type { JsonObject } from '../../core/json/data.js';
+import { accessFor, type AccessRules } from './config-access.js';
+import { findObject, makeAbsolutePath, type Named } from './config-files.js';
+import {
+  type Cluster as StrictCluster,
+  type ConfigOptions,
+  type Context,
+  exportCluster,
+  exportContext,
+  exportUser,
+  newClusters,
+  newContexts,
+  newUsers,
+  type User,
+} from './config-types.js';
+import { grant, type Security } from './security.js';
+
+/** A kubeconfig's cluster. `caData` is in base64. */
+export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly skipTLSVerify?: boolean };
+
+/** How many pairs of a cluster and a user keep their credentials, for a program that moves between contexts. */
+const MAX_KEPT = 32;
+
+/** What the `KubeConfig` of both entries has. Its lists may be changed at any time, and each request reads them anew. */
+export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster> {
+  clusters: Cluster[] = [];
+  users: User[] = [];
+  contexts: Context[] = [];
+  currentContext!: string;
+  private readonly kept = new Map<string, ClusterAccess>();
+
+  getContexts(): Context[] {
+    return this.contexts;
+  }
+
+  getClusters(): Cluster[] {
+    return this.clusters;
+  }
+
+  getUsers(): User[] {
+    return this.users;
+  }
+
+  getCurrentContext(): string {
+    return this.currentContext;
+  }
+
+  setCurrentContext(context: string): void {
+    this.currentContext = context;
+  }
+
+  getContextObject(name: string): Context | null {
+    return findObject(this.contexts, name, 'context');
+  }
+
+  getCluster(name: string): Cluster | null {
+    return findObject(this.clusters, name, 'cluster');
+  }
+
+  getUser(name: string): User | null {
+    return findObject(this.users, name, 'user');
+  }
+
+  getCurrentCluster(): Cluster | null {
+    const context = this.getContextObject(this.currentContext);
+    return context && this.getCluster(context.cluster);
+  }
+
+  getCurrentUser(): User | null {
+    const context = this.getContextObject(this.currentContext);
+    return context && this.getUser(context.user);
+  }
+
+  addCluster(cluster: Cluster): void {
+    this.clusters = added(this.clusters, cluster, 'cluster');
+  }
+
+  addUser(user: User): void {
+    this.users = added(this.users, user, 'user');
+  }
+
+  addContext(context: Context): void {
+    this.contexts = added(this.contexts, context, 'context');
+  }
+
+  loadFromFile(file: string, options?: Partial<ConfigOptions>): void {
+    this.loadFromOptions(listsIn(readDocument(file, true)!, options));
+    this.makePathsAbsolute(resolve(dirname(file)));
+  }
+
+  loadFromString(config: string, options?: Partial<ConfigOptions>): void {
+    this.loadFromOptions(listsIn(parseDocument(config, 'the kubeconfig'), options));
+  }
+
+  // oxlint-disable-next-line typescript/no-explicit-any
+  loadFromOptions(options: any): void {
+    const { clusters, users, contexts, currentContext } = options as this;
+    Object.assign(this, { clusters, users, contexts, currentContext });
+  }
+
+  loadFromClusterAndUser(cluster: Cluster, user: User): void {
+    const context = { cluster: cluster.name, user: user.name, name: 'loaded-context' };
+    this.loadFromOptions({ clusters: [cluster], users: [user], contexts: [context], currentContext: context.name });
+  }
+
+  /** Uses the Pod's service account. */
+  loadFromCluster(pathPrefix: string = ''): void {
+    const {
+      KUBERNETES_SERVICE_HOST: host,
+      KUBERNETES_SERVICE_PORT: port,
+      KUBERNETES_CA_FILE_PATH,
+      TOKEN_FILE_PATH,
+    } = process.env;
+    const folder = pathPrefix + SERVICE_ACCOUNT;
+    const scheme = ['80', '8080', '8001'].includes(port!) ? 'http' : 'https';
+    const server = `${scheme}://${host?.includes(':') ? `[${host}]` : host}:${port}`;
+    const authProvider = { name: 'tokenFile', config: { tokenFile: TOKEN_FILE_PATH ?? `${folder}/token` } };
+    this.loadFromOptions({
+      clusters: [
+        { name: 'inCluster', caFile: KUBERNETES_CA_FILE_PATH ?? `${folder}/ca.crt`, server, skipTLSVerify: false },
+      ],
+      users: [{ name: 'inClusterUser', authProvider }],
+      contexts: [
+        { name: 'inClusterContext', cluster: 'inCluster', user: 'inClusterUser', namespace: podNamespace(folder) },
+      ],
+      currentContext: 'inClusterContext',
+    });
+  }
+
+  /** Reads the files that kubectl would, of which the first to set a value wins. With none, it uses the Pod's account. */
+  loadFromDefault(options?: Partial<ConfigOptions>, _contextFromStartingConfig?: boolean, _platform?: string): void {
+    const paths = defaultKubeconfigPaths();
+    const [first, ...others] = paths.filter((path) => existsSync(path));
+    if (first !== undefined) this.loadFromFile(first, options);
+    else if (isInPod()) this.loadFromCluster();
+    else if (process.env['KUBECONFIG']) throw new ConfigError(`found no kubeconfig at ${paths.join(' or ')}`);
+    else this.loadFromClusterAndUser({ name: 'cluster', server: 'http://localhost:8080' } as Cluster, { name: 'user' });
+
+    for (const path of others) {
+      const { clusters, users, contexts, currentContext } = this;
+      this.loadFromFile(path, options);
+      this.loadFromOptions({
+        clusters: united(clusters, this.clusters),
+        users: united(users, this.users),
+        contexts: united(contexts, this.contexts),
+        currentContext: currentContext || this.currentContext,
+      });
+    }
+  }
+
+  /** A name that both have is an error. */
+  mergeConfig(config: BaseKubeConfig<Cluster>, preserveContext: boolean = false): void {
+    if (!preserveContext && config.currentContext) this.currentContext = config.currentContext;
+    for (const cluster of config.clusters) this.addCluster(cluster);
+    for (const user of config.users) this.addUser(user);
+    for (const context of config.contexts) this.addContext(context);
+  }
+
+  makePathsAbsolute(rootDirectory: string): void {
+    const anchor = (entry: object, names: string[]): void => {
+      const fields = entry as Record<string, string | undefined>;
+      for (const name of names) if (fields[name]) fields[name] = makeAbsolutePath(rootDirectory, fields[name]);
+    };
+    for (const cluster of this.clusters) anchor(cluster, ['caFile']);
+    for (const user of this.users) {
+      anchor(user, ['certFile', 'keyFile', 'tokenFile']);
+      const plugin = user.exec as { command?: string } | null | undefined;
+      if (/[\\/]/.test(plugin?.command ?? '')) anchor(plugin!, ['command']);
+    }
+  }
+
+  /** As JSON, which kubectl reads. */
+  exportConfig(): string {
+    return JSON.stringify({
+      apiVersion: 'v1',
+      kind: 'Config',
+      clusters: this.clusters.map(exportCluster),
+      users: this.users.map(exportUser),
+      contexts: this.contexts.map(exportContext),
+      preferences: {},
+      'current-context': this.currentContext,
+    });
+  }
+
+  /** Adds the current context's trust and credentials to the options of `https.request` or of a WebSocket. */
+  abstract applyToHTTPSOptions(options: RequestOptions): Promise<void>;
+
+  /** A client's server is fixed. It follows a change of context only within that, so as to get no other's credentials. */
+  protected forOneServer(): this {
+    const [first, server] = [this.currentContext, this.getCurrentCluster()?.server];
+    const isForServer = (name: string): boolean =>
+      this.getCluster(this.getContextObject(name)?.cluster ?? '')?.server === server;
+    const get = (): string | undefined => [this.currentContext, first].find(isForServer);
+    return Object.create(this, { currentContext: { get } }) as this;
+  }
+
+  /** The same settings give the same access, so that a credential plugin runs once for all requests. */
+  protected async secure(
+    security: Security,
+    user: User | null,
+    rules: AccessRules,
+  ): Promise<ClusterAccess | undefined> {
+    const cluster = this.getCurrentCluster();
+    if (cluster === null) return undefined;
+    const key = JSON.stringify([
+      cluster,
+      user,
+      cluster.caFile && statSync(cluster.caFile, { throwIfNoEntry: false })?.mtimeMs,
+    ]);
+    const access = this.kept.get(key) ?? accessFor(cluster, user ?? { name: '' }, rules);
+    this.kept.delete(key);
+    this.kept.set(key, access);
+    if (this.kept.size > MAX_KEPT) this.kept.delete(this.kept.keys().next().value!);
+    await grant(security, access);
+    return access;
+  }
+}
+
+/** The URL of the current cluster. */
+export function serverOf(config: BaseKubeConfig): string {
+  const cluster = config.getCurrentCluster();
+  if (!cluster) throw new ConfigError('No active cluster!');
+  return cluster.server.replace(/\/+$/, '');
+}
+
+function listsIn(document: JsonObject, options: Partial<ConfigOptions> | undefined): object {
+  return {
+    clusters: newClusters(document['clusters'], options),
+    users: newUsers(document['users'], options),
+    contexts: newContexts(document['contexts'], options),
+    currentContext: document['current-context'],
+  };
+}
+
+function added<Entry extends Named>(list: Entry[] | undefined, entry: Entry, section: string): Entry[] {
+  const entries = list ?? [];
+  if (entries.some(({ name }) => name === entry.name)) throw new ConfigError(`Duplicate ${section}: ${entry.name}`);
+  entries.push(entry);
+  return entries;
+}
+
+function united<Entry extends Named>(first: Entry[], second: Entry[]): Entry[] {
+  const names = new Set(first.map(({ name }) => name));
+  return [...first, ...second.filter(({ name }) => !names.has(name))];
+}

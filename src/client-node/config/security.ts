@@ -1,0 +1,106 @@
+// Programs read and change a request's settings in the form that `https.request` takes.
+import type { ClusterAccess } from '../../config/access.js';
+import type { Credentials, CredentialSource } from '../../config/credentials/credentials.js';
+import { keepingAlive } from '../../core/async/timers.js';
+import { ConfigError } from '../../core/errors.js';
+import { parseProxy } from '../../transport/choose-proxy.js';
+import type { ClientCertificate } from '../../transport/contract.js';
+import { identityOption } from '../../transport/server-identity.js';
+
+export interface Security {
+  headers?: Record<string, unknown> | undefined;
+  ca?: unknown;
+  cert?: unknown;
+  key?: unknown;
+  rejectUnauthorized?: boolean | undefined;
+  servername?: string | undefined;
+  checkServerIdentity?: unknown;
+  /** `user:password`. */
+  auth?: string | null | undefined;
+  /** The URL of a proxy, or `false` for none. */
+  proxy?: unknown;
+  /** An `http.Agent` or a dispatcher of undici's, which then makes the connection. */
+  agent?: unknown;
+  dispatcher?: unknown;
+}
+
+/** What a kubeconfig has put into some settings. */
+const grants = new WeakMap<Security, { access: ClusterAccess; credentials: Credentials }>();
+const NEVER = new AbortController().signal;
+
+export async function grant(security: Security, access: ClusterAccess): Promise<void> {
+  const { server, ca, insecure, serverName } = access.endpoint;
+  const credentials = await keepingAlive(access.credentials.current(NEVER));
+  const { authorization, certificate } = credentials;
+  Object.assign(
+    security,
+    ca && { ca },
+    certificate,
+    insecure && { rejectUnauthorized: false },
+    serverName && { servername: serverName },
+    !security.checkServerIdentity && identityOption(server, serverName ?? security.servername),
+  );
+  const headers = (security.headers ??= {});
+  for (const [name, values] of Object.entries(access.impersonation)) {
+    headers[name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase())] = values?.length === 1 ? values[0] : values;
+  }
+  if (authorization !== undefined) headers['Authorization'] = authorization;
+  grants.set(security, { access, credentials });
+}
+
+/** A copy with some changes, which is still known to come from its kubeconfig. */
+export function amended(security: Security, changes: Security): Security {
+  const [copy, granted] = [{ ...security, ...changes }, grants.get(security)];
+  if (granted !== undefined) grants.set(copy, granted);
+  return copy;
+}
+
+/** Credentials that a program has replaced are sent as they are. The kubeconfig's own are renewed if they are refused. */
+export function accessOf(server: URL, security: Security, header: string | undefined): ClusterAccess {
+  const granted = grants.get(security);
+  const basic = security.auth ? `Basic ${Buffer.from(security.auth).toString('base64')}` : undefined;
+  const given = { authorization: header ?? basic, certificate: certificateOf(security) };
+  const isUntouched =
+    granted !== undefined &&
+    given.authorization === granted.credentials.authorization &&
+    security.cert === granted.credentials.certificate?.cert;
+  const proxy = security.proxy === undefined ? granted?.access.endpoint.proxy : proxyOf(security.proxy);
+  return {
+    endpoint: {
+      server,
+      ca: bytesOf(security.ca),
+      insecure: security.rejectUnauthorized === false,
+      serverName: security.servername,
+      proxy,
+    },
+    credentials: isUntouched
+      ? startingWith(granted.credentials, granted.access.credentials)
+      : { current: () => given, refused: () => {} },
+    impersonation: {},
+    acceptsGzip: granted?.access.acceptsGzip ?? true,
+    namespace: 'default',
+  };
+}
+
+/** The source is not asked twice for one request, since a plugin whose token has no time left would run again. */
+function startingWith(first: Credentials, source: CredentialSource): CredentialSource {
+  const unused = [first];
+  return {
+    current: (signal) => unused.pop() ?? source.current(signal),
+    refused: (credentials) => source.refused(credentials),
+  };
+}
+
+export function certificateOf({ cert, key }: Security): ClientCertificate | undefined {
+  return cert && key ? { cert: bytesOf(cert)!, key: bytesOf(key)! } : undefined;
+}
+
+function bytesOf(pem: unknown): Buffer | undefined {
+  return Buffer.isBuffer(pem) ? pem : pem ? Buffer.from([pem as string | Buffer[]].flat().join('\n')) : undefined;
+}
+
+function proxyOf(proxy: unknown): URL | undefined {
+  const url = proxy ? parseProxy((proxy as URL).href ?? proxy) : undefined;
+  if (proxy && url === undefined) throw new ConfigError('a proxy must start with http://, https:// or socks5://');
+  return url;
+}

@@ -1,0 +1,113 @@
+// The one way to the server, for both entries: keelson's transport, with its retries and renewal of credentials.
+import { apiErrorOf } from '../../client/requests/api-error.js';
+import { exchange, withoutCredentials } from '../../client/requests/exchange.js';
+import { isSecretsPath, secretMasker } from '../../client/requests/mask-secrets.js';
+import { keepingAlive } from '../../core/async/timers.js';
+import { isNetworkError, KeelsonError, type Status } from '../../core/errors.js';
+import type { Json } from '../../core/json/data.js';
+import { VERSION } from '../../core/version.js';
+import type { Headers } from '../../transport/contract.js';
+import { parse } from '../../yaml/parse.js';
+import { accessOf, type Security } from '../config/security.js';
+import { FetchError } from './errors.js';
+import { transportFor } from './transports.js';
+
+export interface Sending {
+  method: string;
+  url: string;
+  query?: Record<string, unknown> | undefined;
+  headers: Record<string, unknown>;
+  body?: string | undefined;
+  signal?: AbortSignal | undefined;
+  /** Leaves the body of a successful reply to `chunks`. */
+  isStream?: boolean;
+}
+
+export interface Received {
+  status: number;
+  headers: Record<string, string>;
+  /** Of a refusal, it holds no credential and no Secret's value. */
+  text: string;
+  chunks: () => AsyncIterable<Uint8Array>;
+}
+
+/** How long a server that says `Retry-After` is waited for. A request itself has no time limit, as in the original. */
+const PATIENCE_MS = 90_000;
+/** The transport settles these, and HTTP/2 forbids most of them. */
+const OF_THE_CONNECTION = /^(?:connection|keep-alive|proxy-connection|transfer-encoding|content-length|host)$/;
+
+export async function send(sending: Sending, security: Security): Promise<Received> {
+  const { method, body, isStream = false, signal = new AbortController().signal } = sending;
+  const url = urlOf(sending);
+  const { authorization, ...headers } = headersOf(sending.headers);
+  const access = accessOf(url, security, authorization as string | undefined);
+  if (access.acceptsGzip && !isStream) headers['accept-encoding'] ??= 'gzip';
+  const transport = await transportFor(access.endpoint, security);
+  const path = url.pathname + url.search;
+  const request = { method, path, headers, body, signal, isStream, deadline: performance.now() + PATIENCE_MS };
+  const reply = await keepingAlive(exchange({ access, transport, onRequest: undefined }, request)).catch(rethrow);
+
+  let text = reply.text ?? '';
+  if (reply.status >= 300) text = withoutCredentials(text, reply.credentials);
+  if (reply.status >= 300 && isSecretsPath(path)) {
+    const mask = secretMasker(parsedOr(body, null, parse));
+    text = JSON.stringify(apiErrorOf({ code: reply.status, text, server: url.origin, mask }).status);
+  }
+  const named = Object.entries(reply.headers).filter(([name]) => !name.startsWith(':'));
+  return {
+    status: reply.status,
+    headers: Object.fromEntries(named.map(([name, value]) => [name, [value].flat().join(', ')])),
+    text,
+    async *chunks() {
+      try {
+        yield* transport.readChunks(reply, signal);
+      } catch (error) {
+        rethrow(error);
+      }
+    },
+  };
+}
+
+/** The Status in a refusal, if it holds one. */
+export function statusIn(text: string): Status | undefined {
+  const data = parsedOr(text, null) as Status | null;
+  return data?.kind === 'Status' ? data : undefined;
+}
+
+export function parsedOr<Fallback>(
+  text: string | undefined,
+  fallback: Fallback,
+  read: (text: string) => unknown = JSON.parse,
+): Json | Fallback {
+  try {
+    return read(text!) as Json;
+  } catch {
+    return fallback;
+  }
+}
+
+export function rethrow(error: unknown): never {
+  throw isNetworkError(error) ? new FetchError(error.message, 'system', error.cause) : error;
+}
+
+export function urlOf({ url, query = {} }: Pick<Sending, 'url' | 'query'>): URL {
+  const parsed = new URL(url);
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values ?? []].flat()) parsed.searchParams.append(name, value as string);
+  }
+  return parsed;
+}
+
+/** Of two names that differ only in case, the later wins. Node's own error for a bad header would print its value. */
+export function headersOf(given: Record<string, unknown>): Headers {
+  const headers: Headers = { 'user-agent': `keelson/${VERSION}` };
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined || value === null || OF_THE_CONNECTION.test(name.toLowerCase())) continue;
+    const texts = [value].flat().map((each) => String(each as string).trim());
+    if (texts.some((text) => /[^\t -~\x80-\xff]/.test(text))) {
+      throw new KeelsonError(`the header ${JSON.stringify(name)} must be one line of Latin-1`);
+    }
+    headers[name.toLowerCase()] = Array.isArray(value) ? texts : texts[0];
+  }
+  return headers;
+}

@@ -1,0 +1,149 @@
+import { PassThrough } from 'node:stream';
+
+import type { ObjectList } from '../../client/client.js';
+import { AbortScope, abortable, onAbort } from '../../core/async/abort.js';
+import { ApiError, NetworkError, type Status } from '../../core/errors.js';
+import type { KubeObject } from '../../core/object.js';
+import { meetsAll, requirementsOf } from '../../core/selector.js';
+import { Silence, type Source, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
+import { FetchError } from '../http/errors.js';
+import { BY_KIND, type Catalog, Model } from '../models/catalog.js';
+import { decode } from '../models/codec.js';
+import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
+import type { DoneCallback, EventCallback } from './watch-events.js';
+
+/** What a program gives an informer. */
+export interface Feed {
+  catalog: Catalog;
+  path: string;
+  watch: {
+    watch(
+      path: string,
+      query: Record<string, string | boolean | undefined>,
+      callback: EventCallback,
+      done: DoneCallback,
+    ): Promise<{ abort(): void } | undefined>;
+  };
+  list: () => Promise<KubernetesListObject<KubernetesObject>>;
+  labelSelector: string | undefined;
+  fieldSelector: string | undefined;
+  delayFn?: ((ms: number) => Promise<void>) | undefined;
+}
+
+/** For each error that the watcher was given, the one that the program is to see. */
+const originals = new WeakMap<object, unknown>();
+
+export function originalOf(error: unknown): unknown {
+  return originals.get(error as object) ?? error;
+}
+
+/** Lets keelson's watcher read through a program's list function and `Watch`. */
+export class ListSource implements Source {
+  readonly #feed: Feed;
+  readonly #tell: (news: 'connecting' | 'watching') => void;
+  /** Events take the form that the list had, so that a cache holds only one. */
+  #isDecoded = false;
+  #hasJustListed = false;
+  readonly kind: string;
+  readonly canStream = false;
+  readonly sleep: Source['sleep'];
+  resourceVersion = '';
+
+  constructor(feed: Feed, tell: (news: 'connecting' | 'watching') => void) {
+    const { path, delayFn } = feed;
+    this.#feed = feed;
+    this.#tell = tell;
+    this.kind = path;
+    this.sleep = delayFn && ((ms, signal): Promise<void> => abortable(delayFn(ms), signal));
+  }
+
+  /** The list function may know nothing of the label selector, so that is applied here too. */
+  async list<Kept>(signal: AbortSignal, keep: (object: KubeObject) => Kept): Promise<ObjectList<Kept>> {
+    const { list, labelSelector = '' } = this.#feed;
+    const requirements = requirementsOf(labelSelector);
+    this.#tell('connecting');
+    signal.throwIfAborted();
+    const { metadata, items } = await abortable(Promise.resolve(list()), signal).catch((error: unknown) =>
+      Promise.reject(translated(error)),
+    );
+    this.#isDecoded = metadata instanceof Model || items[0]?.metadata instanceof Model;
+    this.#hasJustListed = true;
+    this.resourceVersion = metadata?.resourceVersion ?? '';
+    const chosen = (items as unknown as KubeObject[]).filter((item) => meetsAll(requirements, item.metadata.labels));
+    return { metadata: { resourceVersion: this.resourceVersion }, items: chosen.map(keep) } as ObjectList<Kept>;
+  }
+
+  /** Only a whole list could tell. */
+  newestVersion(): Promise<string> {
+    return Promise.resolve('');
+  }
+
+  async *watch({ query, signal, maxSilenceMs, onOpen }: WatchTerms): AsyncGenerator<WireEvent[], void> {
+    const { watch, path, labelSelector, fieldSelector } = this.#feed;
+    if (!this.#hasJustListed) this.#tell('connecting');
+    this.#hasJustListed = false;
+    signal.throwIfAborted();
+    const events = new PassThrough({ objectMode: true });
+    const scope = new AbortScope(signal);
+    const expectEvent = (): void =>
+      scope.abortAfter(maxSilenceMs(), () => new Silence(`the watch of ${path} is silent`));
+    let failure: unknown;
+    // A program's test that plays the server may wait for each event to be handled.
+    const take = (type: string, object: unknown): unknown =>
+      events.writable && new Promise((onHandled) => events.write({ type, object, onHandled }));
+    const done = (error: unknown): void => void ((failure = error), events.end());
+    const terms = {
+      ...query,
+      ...(labelSelector && { labelSelector }),
+      ...(fieldSelector && { fieldSelector }),
+      // With bookmarks and no version, a server would try to stream a list.
+      allowWatchBookmarks: query?.['resourceVersion'] !== '',
+    };
+    onAbort(scope.signal, () => events.destroy());
+    try {
+      expectEvent();
+      const opening = watch.watch(path, terms, take, done);
+      const opened = Promise.resolve(opening).then((request) => onAbort(scope.signal, () => request?.abort()));
+      await abortable(opened, scope.signal);
+      if (!failure) onOpen();
+      this.#tell('watching');
+      for await (const event of events as AsyncIterable<{ type: string; object: KubeObject; onHandled: () => void }>) {
+        expectEvent();
+        try {
+          yield [this.#read(event)];
+        } finally {
+          event.onHandled();
+        }
+      }
+      if (failure) throw failure;
+    } catch (error) {
+      throw scope.signal.aborted ? scope.signal.reason : translated(error);
+    } finally {
+      scope.abort();
+      scope.release();
+    }
+  }
+
+  #read({ type, object }: { type: string; object: KubeObject }): WireEvent {
+    if (type === 'ERROR') throw new ApiError({ code: 500, ...(object as Status) });
+    this.resourceVersion = object.metadata.resourceVersion;
+    return { type, object: this.#isDecoded ? decode(this.#feed.catalog, object, BY_KIND) : object } as WireEvent;
+  }
+}
+
+/** The watcher decides by keelson's own errors what is worth another try. */
+function translated(error: unknown): unknown {
+  const {
+    statusCode,
+    code = statusCode,
+    message = '',
+  } = (error ?? {}) as { statusCode?: unknown; code?: unknown; message?: string };
+  const native =
+    error instanceof FetchError
+      ? new NetworkError(message, { cause: error.cause })
+      : typeof code === 'number' && code >= 400 && !(error instanceof ApiError)
+        ? new ApiError({ code, message })
+        : undefined;
+  if (native !== undefined) originals.set(native, error);
+  return native ?? error;
+}

@@ -1,0 +1,58 @@
+import { Writable } from 'node:stream';
+
+import { callGuarded, report } from '../../watch/callbacks.js';
+import { EventLines } from '../../watch/reflector/event-lines.js';
+import { type Received, statusIn } from '../http/send.js';
+import { parseReply } from '../models/long-integers.js';
+
+/* oxlint-disable typescript/no-explicit-any */
+export type EventCallback = (phase: string, apiObj: any, watchObj?: any) => void;
+export type DoneCallback = (err: any) => void;
+
+/** A watch's request, of which a program's tests may supply their own. */
+export interface RequestResult {
+  pipe(stream: any): void;
+  on(event: string, listener: (argument: any) => void): void;
+  removeAllListeners(event: string): void;
+  abort(): void;
+}
+
+export const SERVER_SIDE_CLOSE: object = { error: 'Connection closed on server' };
+
+/** Calls back for each event, and then `done` once: with `null` if the server has ended the watch. */
+export function followEvents(request: RequestResult, callback: EventCallback, done: DoneCallback): DoneCallback {
+  let isDone = false;
+  const finish = (error: unknown): void => {
+    if (isDone) return;
+    isDone = true;
+    request.abort();
+    Promise.resolve(error)
+      .then(done)
+      .catch((thrown: unknown) => report("a watch's done callback", thrown, undefined));
+  };
+  const lines = new EventLines();
+  const write = (chunk: Buffer, _: unknown, next: () => void): void => {
+    try {
+      for (const line of lines.completedBy(chunk)) {
+        const event = parseReply(line) as { type: string; object: unknown };
+        if (isDone) break;
+        callGuarded(
+          () => callback(event.type, event.object, event),
+          (thrown) => report("a watch's callback", thrown, undefined),
+        );
+      }
+    } catch (error) {
+      finish(error);
+    }
+    next();
+  };
+  request.on('error', finish);
+  request.pipe(new Writable({ write }).once('finish', () => finish(null)));
+  return finish;
+}
+
+/** The original's error has the name of the HTTP status as its message. The server's own is in `body`. */
+export function watchRefusal({ status, text }: Received): Error {
+  const name = process.getBuiltinModule('node:http').STATUS_CODES[status];
+  return Object.assign(new Error(name), { statusCode: status, body: statusIn(text) ?? text });
+}

@@ -1,0 +1,104 @@
+// Between what the server holds and what a program sees. A table only adds to the data: what it lacks passes as it is.
+import { getOwn, setOwn } from '../../core/json/data.js';
+import { toJson } from '../../core/json/to-json.js';
+import { BY_KIND, type Catalog, isList } from './catalog.js';
+import { makePrintable } from './long-integers.js';
+import { readMicroTime } from './micro-time.js';
+import { abbreviated } from './rows.js';
+
+type Fields = Record<string, unknown>;
+
+/** Gives instances of the models, with a `Date` wherever one is declared. */
+export function decode(catalog: Catalog, data: unknown, type: string): unknown {
+  if (typeof data === 'string') return type === 'Date' || type === 'V1MicroTime' ? timeOf(data, type) : data;
+  if (typeof data !== 'object' || data === null || isOpaque(type)) return data;
+  const each = mapParts(data, type, (part, partType) => decode(catalog, part, partType));
+  const shape = each === undefined && catalog.shapeOf(type === BY_KIND ? catalog.modelOf(data) : type);
+  if (!shape) return each ?? data;
+
+  const model = new shape.Class() as Fields;
+  for (const key of Object.keys(data)) {
+    const [field, value] = [shape.fields.get(key), (data as Fields)[key]];
+    if (field === undefined) setOwn(model, key, value);
+    else
+      model[field.baseName] =
+        field.format === 'double' && typeof value === 'bigint' ? Number(value) : decode(catalog, value, field.type);
+    if (typeof value === 'bigint') makePrintable(model);
+  }
+  return model;
+}
+
+/** Gives each field its wire name. Beside that, a name such as `_from` wins, since it was put over a copy of a result. */
+export function encode(catalog: Catalog, value: unknown, type: string): unknown {
+  if (typeof value !== 'object' || value === null || isOpaque(type)) return value;
+  const each = mapParts(value, type, (part, partType) => encode(catalog, part, partType));
+  const shape =
+    each === undefined && isRecord(value) && catalog.shapeOf(type === BY_KIND ? catalog.modelOf(value) : type);
+  if (!shape) return each ?? value;
+
+  const data: Fields = {};
+  // A class of the program's own may give a field by a getter.
+  const inherited = [...shape.fields.keys()].filter((key) => !(value instanceof shape.Class) && key in value);
+  for (const key of new Set([...Object.keys(value), ...inherited])) {
+    const [field, part] = [shape.fields.get(key), (value as Fields)[key]];
+    if (field === undefined) setOwn(data, key, part);
+    else if (
+      part !== undefined &&
+      (key === field.name || (value as Fields)[field.name] === undefined || value instanceof shape.Class)
+    )
+      data[field.baseName] = encode(catalog, part, field.type);
+  }
+  return data;
+}
+
+/** The server leaves `apiVersion` and `kind` out of the items of a built-in kind's list. */
+export function nameItems(list: unknown): void {
+  const { apiVersion, kind, items } = (list ?? {}) as Fields;
+  if (typeof kind !== 'string' || kind === 'List' || !isList(list as object)) return;
+  for (const item of items as (Fields | null)[]) {
+    if (typeof item !== 'object' || item === null || getOwn(item, 'kind') !== undefined) continue;
+    Object.assign(item, { apiVersion, kind: kind.slice(0, -'List'.length) });
+  }
+}
+
+/* oxlint-disable typescript/no-explicit-any */
+/** Converts by the name of a type, as `attributeTypeMap` spells it. */
+export interface Serializer {
+  serialize(data: any, type: string, format?: string): any;
+  deserialize(data: any, type: string, format?: string): any;
+  findCorrectType(data: any, expectedType: string): any;
+}
+
+export function serializerOf(catalog: Catalog): Serializer {
+  return {
+    serialize: (data, type) => (data === undefined ? undefined : toJson(encode(catalog, data, abbreviated(type)))),
+    deserialize: (data, type) => decode(catalog, data, abbreviated(type)),
+    // No model of Kubernetes has subtypes.
+    findCorrectType: (_, expectedType) => expectedType,
+  };
+}
+
+function isOpaque(type: string): boolean {
+  return type === 'string{}' || type === 'string[]' || type === 'any' || type === 'object';
+}
+
+function isRecord(value: object): boolean {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+/** For a list or a map. */
+function mapParts(value: object, type: string, convert: (part: unknown, type: string) => unknown): object | undefined {
+  if (Array.isArray(value)) {
+    // Numbers need nothing, and their list may have a hidden `toJSON`.
+    return type === 'number[]'
+      ? (value as number[])
+      : (value as unknown[]).map((item) => convert(item, type.endsWith('[]') ? type.slice(0, -2) : type));
+  }
+  if (!type.endsWith('{}') || !isRecord(value)) return undefined;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, convert(part, type.slice(0, -2))]));
+}
+
+function timeOf(text: string, type: string): Date | string {
+  const time = type === 'Date' ? new Date(text) : readMicroTime(text);
+  return Number.isNaN(time.getTime()) ? text : time;
+}

@@ -1,0 +1,30 @@
+// Programs pass results to `JSON.stringify`, which refuses a bigint. So whatever holds one gets a hidden `toJSON`.
+import { mayHoldLongInteger, parseServerJson } from '../../core/json/parse-json.js';
+
+/** Node 20 lacks it, and there the text gets the nearest number. */
+const { rawJSON = Number } = JSON as { rawJSON?: (digits: string) => unknown };
+
+export function parseReply(text: string): unknown {
+  const data = parseServerJson(text);
+  return mayHoldLongInteger(text) ? printableThroughout(data) : data;
+}
+
+export function printableThroughout<Data>(data: Data): Data {
+  if (typeof data !== 'object' || data === null) return data;
+  for (const part of Object.values(data)) {
+    if (typeof part === 'bigint') makePrintable(data);
+    else printableThroughout(part);
+  }
+  return data;
+}
+
+export function makePrintable(holder: object): void {
+  if (!Object.hasOwn(holder, 'toJSON')) Object.defineProperty(holder, 'toJSON', { value: toJSON });
+}
+
+/** `JSON.stringify` passes a key. keelson's own writers pass none, and get the integers as they are. */
+function toJSON(this: object, key?: string): unknown {
+  const shown = (part: unknown): unknown => (typeof part === 'bigint' && key !== undefined ? rawJSON(`${part}`) : part);
+  if (Array.isArray(this)) return this.map(shown);
+  return Object.fromEntries(Object.entries(this).map(([name, part]) => [name, shown(part)]));
+}

@@ -1,0 +1,117 @@
+// From a row of an API's table, and a call's arguments, to a request; and from its reply to a result.
+import { bodyOf } from '../../client/requests/encode-request.js';
+import { FetchError } from '../http/errors.js';
+import { BY_KIND, type Catalog } from './catalog.js';
+import { decode, encode, nameItems } from './codec.js';
+import { parseReply } from './long-integers.js';
+import { type Field, parseRow } from './rows.js';
+
+/** `METHOD /path/{name} ResultType`, and the parameters in their order. */
+export type OperationRow = readonly [request: string, parameters: string];
+
+export interface Operation {
+  method: string;
+  path: string;
+  result: string;
+  parameters: Field[];
+}
+
+/** A request, before it has a server and credentials. */
+export interface Call {
+  method: string;
+  path: string;
+  query: Record<string, unknown>;
+  body?: string | undefined;
+  contentType?: string | undefined;
+  /** The type of its result. */
+  result: string;
+}
+
+/** The formats of a patch. */
+export const PatchStrategy = {
+  JsonPatch: 'application/json-patch+json',
+  MergePatch: 'application/merge-patch+json',
+  StrategicMergePatch: 'application/strategic-merge-patch+json',
+  ServerSideApply: 'application/apply-patch+yaml',
+} as const;
+export type PatchStrategy = (typeof PatchStrategy)[keyof typeof PatchStrategy];
+
+export function operationOf([request, parameters]: OperationRow): Operation {
+  const [method, path, result] = request.split(' ') as [string, string, string];
+  return { method, path, result, parameters: parseRow(parameters) };
+}
+
+/** `missing` makes the error for a parameter that is not given. */
+export function callOf(
+  catalog: Catalog,
+  { method, path, result, parameters }: Operation,
+  values: Record<string, unknown>,
+  missing: (parameter: string) => Error,
+): Call {
+  const call: Call = { method, path, query: {}, result };
+  for (const { name, baseName, isRequired, type } of parameters) {
+    const value = values[name];
+    // These would give another path, such as that of the whole collection, which a deletion would empty.
+    const isInPath = call.path.includes(`{${baseName}}`);
+    if (isInPath && (value === '.' || value === '..' || (value === '' && name === 'name'))) throw missing(name);
+    if (value === undefined || value === null) {
+      if (isRequired) throw missing(name);
+    } else if (name === 'body') Object.assign(call, contentOf(catalog, value, call, type));
+    else if (isInPath) call.path = call.path.replace(`{${baseName}}`, encodeURIComponent(value as string));
+    else call.query[baseName] = value;
+  }
+  const [, unfilled] = /\{(\w+)\}/.exec(call.path) ?? [];
+  if (unfilled !== undefined) throw missing(unfilled);
+  return call;
+}
+
+/** A patch gets the format that fits it, which a header may still replace. Text, such as YAML, is sent as it is. */
+function contentOf(catalog: Catalog, body: unknown, { method, result }: Call, type: string): Partial<Call> {
+  if (method !== 'PATCH')
+    return { contentType: 'application/json', body: bodyOf({ path: '', body: encode(catalog, body, type) }) };
+  const isList = typeof body === 'string' ? /^\s*\[/.test(body) : Array.isArray(body);
+  const ofObject =
+    result === 'any' || result === 'object' ? PatchStrategy.MergePatch : PatchStrategy.StrategicMergePatch;
+  const contentType = isList ? PatchStrategy.JsonPatch : ofObject;
+  if (typeof body === 'string') return { contentType, body };
+  // It is escaped for the server's YAML parser, in case a header makes it an apply.
+  const data = isList ? body : encode(catalog, body, result);
+  return { contentType, body: bodyOf({ path: '', body: data, contentType: PatchStrategy.ServerSideApply }) };
+}
+
+/** The result of a call that has succeeded. */
+export function resultOf(catalog: Catalog, type: string, text: string, contentType: string | undefined): unknown {
+  const isJson = contentType?.includes('json') === true;
+  if (type === 'string' && (!isJson || text === '')) return text;
+  if (text === '') return undefined;
+  let data: unknown;
+  try {
+    data = parseReply(text);
+  } catch (cause) {
+    if (!isJson && catalog.shapeOf(type) === undefined) return text;
+    throw new FetchError('the reply is not JSON; is the server a Kubernetes API server?', 'invalid-json', cause);
+  }
+  nameItems(data);
+  // A deletion gives either a Status or the object, whichever was declared.
+  const isOther = catalog.shapeOf(type) !== undefined && isOtherKind(data, type);
+  return decode(catalog, data, isOther ? BY_KIND : type);
+}
+
+function isOtherKind(data: unknown, type: string): boolean {
+  const kind = (data as { kind?: unknown } | null)?.kind;
+  return typeof kind === 'string' && (kind === 'Status') !== (type === 'V1Status');
+}
+
+/** Gives a class a method for each row, as if they had been declared in it. */
+export function defineMethods(
+  prototype: object,
+  rows: Record<string, OperationRow>,
+  methodsFor: (name: string, operation: () => Operation) => Record<string, unknown>,
+): void {
+  for (const [name, row] of Object.entries(rows)) {
+    let operation: Operation | undefined;
+    for (const [key, value] of Object.entries(methodsFor(name, () => (operation ??= operationOf(row))))) {
+      Object.defineProperty(prototype, key, { value, writable: true, configurable: true });
+    }
+  }
+}

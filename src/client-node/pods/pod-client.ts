@@ -1,0 +1,23 @@
+import type { RequestOptions } from 'node:https';
+
+import { clientWith } from '../../client/client-with.js';
+import type { Client } from '../../client/client.js';
+import type { Pod } from '../../kinds/core/v1.js';
+import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
+import { accessOf, type Security } from '../config/security.js';
+import { headersOf } from '../http/send.js';
+
+/** keelson's own client, for what `pods/` does. It must be closed. */
+export async function clientOf(config: BaseKubeConfig): Promise<Client> {
+  const server = new URL(serverOf(config));
+  const security: Security = {};
+  await config.applyToHTTPSOptions(security as RequestOptions);
+  const { authorization, ...headers } = headersOf(security.headers ?? {});
+  return clientWith({ ...accessOf(server, security, authorization as string | undefined), impersonation: headers }, {});
+}
+
+/** It passes for a Pod that was read, since a Role that was written for the original need not allow that. */
+export function podNamed(namespace: string, name: string): Pod {
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { namespace, name, uid: '' }, spec: { containers: [] } };
+  return pod as unknown as Pod;
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import type { Writable } from 'node:stream';
+
+import { segment } from '../../client/requests/paths.js';
+import { report } from '../../watch/callbacks.js';
+import type { BaseKubeConfig } from '../config/kube-config.js';
+import { prepare, StreamingRequest } from '../http/requests.js';
+import type { Received } from '../http/send.js';
+import type { DoneCallback } from '../informer/watch-events.js';
+import { endOutput } from './pour.js';
+
+/** Which part of a container's log to read, and whether to follow it. */
+export interface LogOptions {
+  follow?: boolean;
+  limitBytes?: number;
+  pretty?: boolean;
+  previous?: boolean;
+  sinceSeconds?: number;
+  sinceTime?: string;
+  tailLines?: number;
+  timestamps?: boolean;
+}
+
+export type LogArguments = [
+  namespace: string,
+  podName: string,
+  containerName: string,
+  stream: Writable,
+  ...rest: [options?: LogOptions | undefined] | [done: DoneCallback, options?: LogOptions | undefined],
+];
+
+/** Resolves once the server has accepted the request. The stream is ended with the log, however that ends. */
+export async function pipeLog(
+  config: BaseKubeConfig,
+  [namespace, pod, container, stream, ...rest]: LogArguments,
+  queryOf: (options: LogOptions | undefined) => object | undefined,
+  refusal: (reply: Received) => Error,
+): Promise<StreamingRequest> {
+  const [done, options] = (typeof rest[0] === 'function' ? rest : [undefined, rest[0]]) as [DoneCallback?, LogOptions?];
+  const path = `/api/v1/namespaces/${segment(namespace, 'namespace')}/pods/${segment(pod, 'name')}/log`;
+  const request = new StreamingRequest(await prepare(config, path, { container, ...queryOf(options) }), refusal);
+  await once(request, 'response').catch((error: unknown) => (done?.(error), Promise.reject(error)));
+
+  const leave = (): void => request.abort();
+  stream.once('close', leave);
+  request
+    .on('error', () => {})
+    .once('close', () => {
+      const { errored } = request;
+      stream.off('close', leave);
+      if (errored && !done && stream.listenerCount('error') > 0) return void stream.destroy(errored);
+      if (errored && !done && request.listenerCount('error') === 1) report(`the log of ${pod}`, errored, undefined);
+      endOutput(stream);
+      done?.(errored);
+    });
+  if (stream.destroyed) leave();
+  else request.pipe(stream, { end: false });
+  return request;
+}

@@ -1,0 +1,150 @@
+// What `Exec`, `Attach` and `PortForward` do. It is loaded when one of them is first used.
+import type { Readable, Writable } from 'node:stream';
+
+import type { Client } from '../../client/client.js';
+import { AbortScope } from '../../core/async/abort.js';
+import { KeelsonError, type Status } from '../../core/errors.js';
+import type { Pod } from '../../kinds/core/v1.js';
+import { Channel, type Session, type TerminalSize } from '../../pods/exec/session.js';
+import { startSession } from '../../pods/exec/start-session.js';
+import { isGroup, listGroup, readTarget } from '../../pods/find-pod.js';
+import { carry, connectTo } from '../../pods/port-forward/forward-connection.js';
+import { bestFirst } from '../../pods/rank-pods.js';
+import { callGuarded, report } from '../../watch/callbacks.js';
+import type { BaseKubeConfig } from '../config/kube-config.js';
+import { parsedOr } from '../http/send.js';
+import { ChannelSocket } from './channel-socket.js';
+import { clientOf, podNamed } from './pod-client.js';
+import { endOutput, pour } from './pour.js';
+
+const END_OF_CHANNEL = 255;
+
+export interface Streams {
+  stdout: Writable | null;
+  stderr: Writable | null;
+  stdin: Readable | null;
+  tty: boolean;
+}
+
+export interface Place {
+  namespace: string;
+  name: string;
+}
+
+/** With no command, it attaches. `onStatus` is called after the last output, with a failure if no Status has come. */
+export async function runInPod(
+  config: BaseKubeConfig,
+  { namespace, name, container }: Place & { container: string },
+  command: string[] | undefined,
+  streams: Streams,
+  onStatus?: (status: Status) => void,
+): Promise<ChannelSocket> {
+  const { stdout, stderr, stdin, tty } = streams;
+  let verdict = '';
+  const options = {
+    container: container ?? '',
+    stdin: Boolean(stdin),
+    tty: Boolean(tty),
+    onVerdict: (text: string) => (verdict = text),
+  };
+  const kube = await clientOf(config);
+  const session = await startSession(kube, podNamed(namespace, name), options, command);
+  const socket = new ChannelSocket(
+    (channel, bytes) => pass(session, streams, channel, bytes),
+    () => void session.close(),
+  );
+  const poured = (
+    [
+      [Channel.stdout, session.stdout, stdout],
+      [Channel.stderr, session.stderr, stderr],
+    ] as const
+  ).map(([channel, source, sink]) => {
+    source.on('data', (bytes: Buffer) => socket.deliver(channel, bytes));
+    return pour(source, sink, () => socket.close());
+  });
+  const screen = tty && stdout && 'rows' in stdout && 'columns' in stdout ? stdout : undefined;
+  const resize = (): void => session.resize(screen as TerminalSize);
+  if (screen?.on('resize', resize).rows) resize();
+  const failInput = (error: Error): unknown => session.stdin.destroy(error);
+  stdin?.on('error', failInput).pipe(session.stdin);
+
+  void Promise.allSettled([session.exitCode, ...poured]).then(([outcome]) => {
+    kube.close();
+    screen?.off('resize', resize);
+    stdin?.off('error', failInput).unpipe(session.stdin);
+    const given = parsedOr(verdict, undefined) as Status | undefined;
+    const failure =
+      outcome.status === 'rejected' && !given && socket.readyState === socket.OPEN
+        ? (outcome.reason as Error)
+        : undefined;
+    if (given) socket.deliver(Channel.status, Buffer.from(verdict));
+    for (const sink of [stdout, stderr]) endOutput(sink);
+    const status =
+      given ?? (failure && { metadata: {}, status: 'Failure', reason: 'InternalError', message: failure.message });
+    if (status)
+      callGuarded(
+        () => onStatus?.(status),
+        (thrown) => report("an exec's status callback", thrown, undefined),
+      );
+    socket.finish(failure, onStatus !== undefined);
+  });
+  return socket;
+}
+
+function pass(session: Session, { stdin, tty }: Streams, channel: number, bytes: Buffer): void {
+  if (channel === END_OF_CHANNEL) session.stdin.end();
+  if (channel === Channel.stdin && stdin) session.stdin.write(bytes);
+  if (channel !== Channel.resize || !tty) return;
+  // Go reads these keys in either case.
+  const size = JSON.parse(bytes.toString().toLowerCase()) as { width: number; height: number };
+  session.resize({ columns: size.width, rows: size.height });
+}
+
+export interface Forwarding {
+  ports: number[];
+  input: Readable;
+  output: Writable;
+  err: Writable | null;
+}
+
+/** `owner` is the kind of a Service or a workload, if the name is not a Pod's. */
+export async function forwardToPod(
+  config: BaseKubeConfig,
+  place: Place,
+  owner: { apiVersion: string; kind: string } | undefined,
+  { ports, input, output, err }: Forwarding,
+): Promise<ChannelSocket> {
+  if (ports.length !== 1) throw new KeelsonError('portForward takes exactly one port');
+  const kube = await clientOf(config);
+  const scope = new AbortScope(kube.closed);
+  try {
+    const pod = owner === undefined ? podNamed(place.namespace, place.name) : await readyPodOf(kube, owner, place);
+    const link = await connectTo(kube, { pod, port: ports[0]!, prefersSpdy: false }, scope.signal);
+    const socket = new ChannelSocket(
+      (channel, bytes) => link.send(0, channel === 0 ? bytes : Buffer.alloc(0)),
+      () => scope.abort(),
+    );
+    const leave = (): void => socket.close();
+    output.once('close', leave);
+    const end = (thrown?: unknown): void => {
+      const failure = scope.signal.aborted ? undefined : (thrown as Error | undefined);
+      kube.close();
+      output.off('close', leave);
+      if (failure) err?.write(failure.message);
+      endOutput(output);
+      socket.finish(failure, Boolean(err));
+    };
+    carry(input, output, link, scope).then(end, end);
+    return socket;
+  } catch (error) {
+    kube.close();
+    throw error;
+  }
+}
+
+async function readyPodOf(kube: Client, owner: { apiVersion: string; kind: string }, place: Place): Promise<Pod> {
+  const found = await readTarget(kube, owner, place);
+  const [best] = isGroup(found) ? bestFirst(await listGroup(kube, found, undefined), 'run') : [found];
+  if (best?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')) return best;
+  throw new KeelsonError(`the ${owner.kind} ${place.namespace}/${place.name} has no ready Pod`);
+}

@@ -1,0 +1,161 @@
+import { isApiError, UnknownKindError } from '../../core/errors.js';
+import { checkKind, type Kind } from '../../core/kind.js';
+import { didYouMean } from '../../core/suggest.js';
+import type { ApiResource } from '../client.js';
+import { groupVersionPath } from '../requests/paths.js';
+import type { Requester } from '../requests/requester.js';
+import { mainResourceOf } from './rest-mapper.js';
+import { type Caller, SharedCache } from './shared-cache.js';
+
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
+
+/** Where the kinds are that old manifests have in a removed version. */
+const HOMES = Object.entries({
+  'apps/v1': ['DaemonSet', 'Deployment', 'ReplicaSet', 'StatefulSet'],
+  'autoscaling/v2': ['HorizontalPodAutoscaler'],
+  'batch/v1': ['CronJob', 'Job'],
+  'policy/v1': ['PodDisruptionBudget'],
+  'networking.k8s.io/v1': ['Ingress', 'IngressClass', 'NetworkPolicy'],
+  'rbac.authorization.k8s.io/v1': ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'],
+  'apiextensions.k8s.io/v1': ['CustomResourceDefinition'],
+});
+
+interface Aliases {
+  verbs?: string[] | null;
+  shortNames?: string[];
+  categories?: string[];
+}
+
+interface AggregatedResource extends Aliases {
+  resource: string;
+  responseKind?: { kind: string };
+  scope: string;
+  singularResource?: string;
+  subresources?: { subresource: string }[];
+}
+
+/** The reply for `/api` or `/apis`: `items` in the aggregated form, and one of the others in the older form. */
+interface GroupList {
+  items?: { metadata?: { name?: string }; versions?: { version: string; resources?: AggregatedResource[] }[] }[];
+  versions?: string[];
+  groups?: { versions: { groupVersion: string }[] }[];
+}
+
+/** The reply for one group version. A subresource is listed as `plural/name`. */
+interface ResourceList {
+  resources?: (Aliases & { name: string; singularName?: string; kind: string; namespaced: boolean })[] | null;
+}
+
+/** Learns from the server which kinds it serves, and at which paths. Nothing is ever guessed. */
+export class Discovery {
+  readonly #versions: SharedCache<ApiResource[]>;
+
+  constructor(requester: Requester) {
+    this.#versions = new SharedCache((apiVersion, options) => fetchVersion(apiVersion, { requester, options }));
+  }
+
+  /** One small request for each group version in use, which costs less than the list of all groups. */
+  async resolve(named: Kind<unknown, unknown>, caller: Caller): Promise<ApiResource> {
+    const { apiVersion, kind } = checkKind(named);
+    const isWanted = (resource: ApiResource): boolean => resource.kind === kind;
+    const resources = await this.#versions.get(apiVersion, caller, (known) => known.some(isWanted));
+    const resource = mainResourceOf(resources.filter(isWanted));
+    if (resource !== undefined) return resource;
+
+    const mayBeBuiltIn = /^[^.]*$|\.k8s\.io\//.test(apiVersion);
+    const home = HOMES.find(([each, kinds]) => mayBeBuiltIn && each !== apiVersion && kinds.includes(kind))?.[0];
+    const hint =
+      (home && `; did you mean ${home}?`) ||
+      didYouMean(
+        kind,
+        resources.map((each) => each.kind),
+      ) ||
+      '; is its definition installed?';
+    throw new UnknownKindError(
+      `${caller.requester.server} has no kind ${JSON.stringify(kind)} in ${apiVersion}${hint}`,
+    );
+  }
+
+  forget(apiVersion: string): void {
+    this.#versions.forget(apiVersion);
+  }
+}
+
+/** Every kind that the server serves now. */
+export async function discoverAll(caller: Caller): Promise<ApiResource[]> {
+  const lists = ['/api', '/apis'].map(async (path) => {
+    const list = await caller.requester.requestObject<GroupList>({ ...caller.options, path, accept: AGGREGATED });
+    return list.items === undefined ? fetchEachVersion(list, caller) : fromAggregated(list.items);
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** One broken aggregated API must not hide the other groups. */
+async function fetchEachVersion(list: GroupList, caller: Caller): Promise<ApiResource[]> {
+  const apiVersions =
+    list.versions ?? list.groups?.flatMap(({ versions }) => versions.map((each) => each.groupVersion));
+  const lists = (apiVersions ?? []).map((apiVersion) =>
+    fetchVersion(apiVersion, caller).catch((error: unknown) => {
+      if (isApiError(error)) return [];
+      throw error;
+    }),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+async function fetchVersion(apiVersion: string, { requester, options }: Caller): Promise<ApiResource[]> {
+  try {
+    return fromResourceList(
+      apiVersion,
+      await requester.requestObject({ ...options, path: groupVersionPath(apiVersion) }),
+    );
+  } catch (error) {
+    if (isApiError(error, 'NotFound')) return [];
+    throw error;
+  }
+}
+
+function fromAggregated(groups: NonNullable<GroupList['items']>): ApiResource[] {
+  return groups.flatMap(({ metadata, versions = [] }) =>
+    versions.flatMap(({ version, resources = [] }) =>
+      resources
+        .filter(({ responseKind }) => Boolean(responseKind?.kind))
+        .map((entry) =>
+          apiResource(entry, {
+            apiVersion: metadata?.name ? `${metadata.name}/${version}` : version,
+            kind: entry.responseKind!.kind,
+            plural: entry.resource,
+            singular: entry.singularResource ?? '',
+            namespaced: entry.scope === 'Namespaced',
+            subresources: (entry.subresources ?? []).map(({ subresource }) => subresource),
+          }),
+        ),
+    ),
+  );
+}
+
+function fromResourceList(apiVersion: string, list: ResourceList): ApiResource[] {
+  const entries = list.resources ?? [];
+  return entries
+    .filter(({ name }) => !name.includes('/'))
+    .map((entry) =>
+      apiResource(entry, {
+        apiVersion,
+        kind: entry.kind,
+        plural: entry.name,
+        singular: entry.singularName ?? '',
+        namespaced: entry.namespaced,
+        subresources: entries
+          .filter(({ name }) => name.startsWith(`${entry.name}/`))
+          .map(({ name }) => name.slice(entry.name.length + 1)),
+      }),
+    );
+}
+
+function apiResource(
+  { verbs, shortNames = [], categories = [] }: Aliases,
+  names: Omit<ApiResource, keyof Aliases>,
+): ApiResource {
+  const singular = names.singular || names.kind.toLowerCase();
+  return Object.freeze({ ...names, singular, verbs: verbs ?? [], shortNames, categories });
+}

@@ -1,0 +1,37 @@
+// Reads the plain indexes of API versions. Unlike `discover`, they also name an aggregated API that is down.
+import { isApiError } from '../../core/errors.js';
+import type { Client } from '../client.js';
+import { misshapenReply } from '../requests/reply-shape.js';
+
+interface ApiGroup {
+  versions: { groupVersion: string }[];
+}
+
+/** Every `apiVersion` that the server lists. */
+export async function allGroupVersions(kube: Client): Promise<string[]> {
+  const [core, groups] = await Promise.all([
+    listAt<string>(kube, '/api', 'versions'),
+    listAt<ApiGroup>(kube, '/apis', 'groups'),
+  ]);
+  return [...core, ...groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
+}
+
+/** The `apiVersion`s of a named group, which are none if the server does not know it. */
+export async function versionsOfGroup(kube: Client, group: string, signal: AbortSignal): Promise<string[]> {
+  try {
+    const path = `/apis/${encodeURIComponent(group)}`;
+    const versions = await listAt<ApiGroup['versions'][number]>(kube, path, 'versions', signal);
+    return versions.map(({ groupVersion }) => groupVersion);
+  } catch (error) {
+    if (isApiError(error, 'NotFound')) return [];
+    throw error;
+  }
+}
+
+async function listAt<Entry>(kube: Client, path: string, field: string, signal?: AbortSignal): Promise<Entry[]> {
+  const reply = await kube.request<Record<string, Entry[] | null> | null>({ path, signal });
+  const list = reply?.[field];
+  // Go writes an empty list as `null`.
+  if (list === null || Array.isArray(list)) return list ?? [];
+  throw misshapenReply(kube.server, path, reply);
+}

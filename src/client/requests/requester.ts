@@ -1,0 +1,210 @@
+import type { ClusterAccess } from '../../config/access.js';
+import { type AbortScope, weaklyFollowing } from '../../core/async/abort.js';
+import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../../core/errors.js';
+import { parseServerJson } from '../../core/json/parse-json.js';
+import { toJson } from '../../core/json/to-json.js';
+import { VERSION } from '../../core/version.js';
+import type { Headers, HttpResponse, Upgrade } from '../../transport/contract.js';
+import type { Link } from '../../transport/link.js';
+import { Transport } from '../../transport/transport.js';
+import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from '../options.js';
+import { apiErrorOf } from './api-error.js';
+import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
+import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
+import { upgradeTermsOf } from './link-request.js';
+import { LoginAwareScope } from './login-aware-scope.js';
+import { isSecretsPath, secretMasker } from './mask-secrets.js';
+import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
+import type { WriteGate } from './write-gate.js';
+
+const DEFAULT_TIMEOUT_MS = 90_000;
+/** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
+const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
+
+/** Turns requests into replies or errors: deadlines, JSON, warnings and refusals. */
+export class Requester {
+  readonly #channel: Channel;
+  readonly #options: ClientOptions;
+  readonly #closing: AbortController;
+  readonly closed: AbortSignal;
+  readonly server: string;
+
+  static open(access: ClusterAccess, options: ClientOptions): Requester {
+    const closing = new AbortController();
+    const transport = new Transport(access.endpoint, closing.signal);
+    return new Requester({ access, transport, onRequest: options.onRequest }, options, closing);
+  }
+
+  private constructor(
+    channel: Channel,
+    options: ClientOptions,
+    closing: AbortController,
+    closed: AbortSignal = closing.signal,
+  ) {
+    const { origin, pathname } = channel.access.endpoint.server;
+    this.#channel = channel;
+    this.#options = options;
+    this.#closing = closing;
+    this.closed = closed;
+    this.server = origin + pathname.replace(/\/+$/, '');
+  }
+
+  /** A requester on the same connections that impersonates someone else. */
+  impersonating(impersonation: Headers): Requester {
+    const access = { ...this.#channel.access, impersonation };
+    return new Requester({ ...this.#channel, access }, this.#options, this.#closing, this.closed);
+  }
+
+  /** A requester on the same connections that counts as closed once the signal aborts. */
+  until(signal: AbortSignal): Requester {
+    return new Requester(this.#channel, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
+  }
+
+  /** A requester on the same connections that puts a text in front of each warning. */
+  prefixing(prefix: string): Requester {
+    const onWarning = (message: string): void => this.warn(prefix + message);
+    return new Requester(this.#channel, { ...this.#options, onWarning }, this.#closing, this.closed);
+  }
+
+  /** A requester on the same connections whose writes must pass a gate. */
+  gatedBy(writeGate: WriteGate): Requester {
+    return new Requester({ ...this.#channel, writeGate }, this.#options, this.#closing, this.closed);
+  }
+
+  warn(message: string): void {
+    this.#options.onWarning?.(oneLine(message));
+  }
+
+  async request<Reply>(request: RawRequest): Promise<Reply> {
+    const terms = upgradeTermsOf(request);
+    if (terms !== undefined) return terms.onLink(await this.#openLink(request, terms.upgrade)) as Reply;
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
+    try {
+      const { headers, text } = await this.#send(request, scope.signal, false);
+      const reply = text !== '' && String(headers['content-type']).includes('json') ? this.#parse(text!) : text;
+      return (asksForMetaForm(request) ? this.#checked(request, reply) : reply) as Reply;
+    } finally {
+      scope.release();
+    }
+  }
+
+  /** For a path of the Kubernetes API, where a reply of the wrong shape means that something else answered. */
+  async requestObject<Reply extends object>(request: RawRequest): Promise<Reply> {
+    return this.#checked(request, await this.request(withDryRunInQuery(request))) as Reply;
+  }
+
+  async *stream(request: StreamRequest): AsyncGenerator<Uint8Array, void> {
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
+    try {
+      const response = await this.#send(request, scope.signal, true);
+      scope.clearDeadline();
+      request.onOpen?.();
+      yield* this.#channel.transport.readChunks(response, scope.signal);
+      scope.signal.throwIfAborted();
+    } finally {
+      // This ends a stream that a callback's error has left unread.
+      scope.abort();
+      scope.release();
+    }
+  }
+
+  /** The timeout ends with the upgrade, and the signal lasts as long as the link. */
+  async #openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
+    const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
+    const release = (): void => scope.release();
+    try {
+      const { link } = await this.#send(request, scope.signal, true, upgrade);
+      scope.clearDeadline();
+      link!.closed.then(release, release);
+      return link!;
+    } catch (error) {
+      // This ends a link that a callback's error has left without an owner.
+      scope.abort();
+      release();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#closing.abort(new KeelsonError('the client is closed'));
+    this.#channel.access.credentials.close?.();
+  }
+
+  /** A signal for one caller, with its deadline. It must be released. Only the default timeout leaves out a login. */
+  scopeOf(options: CallOptions, awaited: string): AbortScope {
+    const ms = this.#timeoutOf(options);
+    const { credentials } = this.#channel.access;
+    const scope = new LoginAwareScope(options.signal, this.closed);
+    const timeout = (): Error => {
+      const issuer = credentials.awaited;
+      return new TimeoutError(`${issuer ?? this.server} did not answer${issuer ? '' : ` ${awaited}`} in ${ms} ms`);
+    };
+    if ((options.timeoutMs ?? this.#options.timeoutMs) === undefined) scope.abortAfterOwnTime(ms, credentials, timeout);
+    else scope.abortAfter(ms, timeout);
+    return scope;
+  }
+
+  #timeoutOf({ timeoutMs }: CallOptions): number {
+    return timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  }
+
+  async #send(request: RawRequest, signal: AbortSignal, isStream: boolean, upgrade?: Upgrade): Promise<Incoming> {
+    signal.throwIfAborted();
+    const body = bodyOf(request);
+    const reply = await exchange(this.#channel, {
+      method: request.method ?? 'GET',
+      path: this.server.slice(this.#channel.access.endpoint.server.origin.length) + pathOf(request),
+      headers: this.#headersOf(request, body !== undefined, isStream),
+      body,
+      signal,
+      deadline: performance.now() + this.#timeoutOf(request),
+      isStream,
+      upgrade,
+    });
+    let maskSecret: ((text: string) => string) | undefined;
+    const mask = (text: string): string => {
+      const safe = withoutCredentials(text, reply.credentials);
+      if (!isSecretsPath(request.path)) return safe;
+      return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
+    };
+    for (const warning of warningsIn(reply)) this.warn(mask(warning));
+    if (upgrade === undefined ? reply.status < 300 : reply.link !== undefined) return reply;
+    throw apiErrorOf({ code: reply.status, text: reply.text!, server: this.server, mask });
+  }
+
+  #headersOf(request: RawRequest, hasBody: boolean, isStream: boolean): Headers {
+    const { impersonation, acceptsGzip } = this.#channel.access;
+    // The server takes the default field manager from the user agent.
+    const headers: Headers = { accept: request.accept ?? 'application/json', 'user-agent': `keelson/${VERSION}` };
+    const usualType = request.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    if (hasBody) headers['content-type'] = request.contentType ?? usualType;
+    if (acceptsGzip && !isStream) headers['accept-encoding'] = 'gzip';
+    for (const [name, value] of Object.entries(request.headers ?? {})) headers[checkedHeaderName(name, value)] = value;
+    return Object.assign(headers, impersonation);
+  }
+
+  #checked(request: RawRequest, reply: unknown): unknown {
+    if (hasExpectedShape(request, reply)) return reply;
+    throw misshapenReply(this.server, request.path, reply);
+  }
+
+  #parse(text: string): unknown {
+    try {
+      return parseServerJson(text);
+    } catch (cause) {
+      throw new NetworkError(`the reply from ${this.server} is cut short, or is not JSON`, { cause });
+    }
+  }
+}
+
+/** Some gateways drop the body of a DELETE. The server then reads its options from the query, so a dry run stays one. */
+function withDryRunInQuery(request: RawRequest): RawRequest {
+  const isDryDelete = request.method === 'DELETE' && (request.body as { dryRun?: unknown } | undefined)?.dryRun;
+  return isDryDelete ? { ...request, query: { ...request.query, dryRun: 'All' } } : request;
+}
+
+/** Node decodes a header as Latin-1, and the server wrote UTF-8. */
+function warningsIn({ headers }: HttpResponse): string[] {
+  const matches = String(headers['warning'] ?? '').matchAll(WARNING);
+  return Array.from(matches, ([, quoted]) => Buffer.from(quoted!.replace(/\\(.)/g, '$1'), 'latin1').toString());
+}

@@ -1,0 +1,28 @@
+import { KeelsonError } from '../../core/errors.js';
+import { hasSelector } from '../../core/selector.js';
+import type { ApiResource } from '../client.js';
+import type { DeleteCollectionOptions, DeleteOptions } from '../options.js';
+import type { Target } from '../requests/paths.js';
+
+/** The server's own default orphans the Pods of a Job, so a policy is always sent. */
+export function deletionBody(options: DeleteOptions, uid: string | undefined): object {
+  const { resourceVersion } = options;
+  return {
+    propagationPolicy: options.propagationPolicy ?? 'Background',
+    gracePeriodSeconds: options.gracePeriodSeconds,
+    dryRun: options.dryRun === true ? ['All'] : undefined,
+    preconditions: uid || resourceVersion ? { uid: uid || undefined, resourceVersion } : undefined,
+  };
+}
+
+/** Refuses the slips that would delete every object of a kind, where fewer were meant. */
+export function checkCollection(kind: Target, resource: ApiResource, options: DeleteCollectionOptions): void {
+  if (!resource.namespaced && 'namespace' in options) {
+    throw new KeelsonError(`a ${kind.kind} has no namespace; to delete across the cluster, give none`);
+  }
+  if (kind.metadata !== undefined) throw new KeelsonError('deleteCollection takes a kind, and delete takes an object');
+  const selects = hasSelector(options.labelSelector, options.fieldSelector);
+  if (!selects && ('labelSelector' in options || 'fieldSelector' in options)) {
+    throw new KeelsonError(`the selector is empty; to delete every ${kind.kind}, give none`);
+  }
+}

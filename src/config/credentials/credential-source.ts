@@ -1,0 +1,56 @@
+import type { Entry } from '../kubeconfig/entry.js';
+import type { OnWarning } from '../warn.js';
+import type { CredentialSource } from './credentials.js';
+import { ExecPlugin, type PluginTerms } from './exec-plugin.js';
+import { RenewedCredentials } from './renewed-credentials.js';
+import { StoredCredentials } from './stored-credentials.js';
+
+interface CredentialTerms extends PluginTerms {
+  onWarning?: OnWarning | undefined;
+  /** Given the new `id-token` and `refresh-token` of an oidc auth-provider. */
+  onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
+}
+
+/** The providers that kubectl has removed, and the plugins that took their place. */
+const SUCCESSORS = new Map([
+  ['gcp', 'gke-gcloud-auth-plugin'],
+  ['azure', 'kubelogin'],
+]);
+
+/** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
+export function credentialSourceOf(user: Entry, cluster: Entry, terms: CredentialTerms): CredentialSource {
+  if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
+  const stored = new StoredCredentials(user);
+  const { authorization, certificate } = stored.current();
+  if (authorization !== undefined) return stored;
+  if (user.has('exec') && certificate === undefined) {
+    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, terms));
+  }
+  if (!user.has('auth-provider')) return stored;
+
+  const provider = user.inner('auth-provider');
+  const name = provider.text('name') ?? provider.fail('it has no name');
+  if (name !== 'oidc') {
+    const advice = SUCCESSORS.has(name) ? `; use the exec plugin ${SUCCESSORS.get(name)}` : '';
+    provider.fail(`kubectl and keelson support only oidc, and not ${JSON.stringify(name)}${advice}`);
+  }
+  const config = provider.inner('config');
+  for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
+  const login = { current: config, saved: config, onRenewed: terms.onRenewed };
+  let lock: string | undefined;
+  return new RenewedCredentials({
+    get title(): string {
+      return lock === undefined ? 'the oidc provider' : `the program that holds ${lock}`;
+    },
+    async issue(signal, refused) {
+      const { renewIdToken } = await import('./oidc.js');
+      const grant = await renewIdToken(login, {
+        signal,
+        refused,
+        onLocked: (file) => (lock = file),
+        onWarning: terms.onWarning,
+      });
+      return { ...grant, certificate: stored.current().certificate };
+    },
+  });
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+
+import { ConfigError } from '../../core/errors.js';
+import { getOwn, isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
+import { describeFileError } from '../../core/system-error.js';
+
+const LONGEST_SHOWN_PATH = 255;
+
+/** Where an entry was defined. */
+export interface Origin {
+  /** Empty for what was given in code. */
+  file: string;
+  /** The entry's name in its file. */
+  name?: string;
+}
+
+/** One cluster, user or context of a kubeconfig. Its errors name the file and the entry, and never a value. */
+export class Entry {
+  readonly #fields: JsonObject;
+  readonly #title: string;
+  /** Fixed now, since the working directory may change before a file is read again. */
+  readonly #folder: string;
+  readonly origin: Origin;
+
+  constructor(fields: JsonObject, origin: Origin, title: string) {
+    this.#fields = fields;
+    this.origin = origin;
+    this.#folder = resolve(dirname(origin.file));
+    this.#title = title;
+  }
+
+  /** This entry with some fields changed. A relative path among them must have been resolved. */
+  with(changes: JsonObject): Entry {
+    return new Entry({ ...this.#fields, ...changes }, this.origin, this.#title);
+  }
+
+  /** This entry under the name that its file gives it. */
+  named(name: string, title: string): Entry {
+    return new Entry(this.#fields, { ...this.origin, name }, title);
+  }
+
+  has(field: string): boolean {
+    return this.#get(field) !== undefined;
+  }
+
+  text(field: string): string | undefined {
+    const value = this.#get(field);
+    return value === undefined || typeof value === 'string' ? value : this.fail(`${field} must be a string`);
+  }
+
+  texts(field: string): string[] {
+    const value = this.#get(field) ?? [];
+    const isList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+    return isList ? value : this.fail(`${field} must be a list of strings`);
+  }
+
+  /** A mapping inside this entry. It is empty if there is none. */
+  inner(field: string): Entry {
+    const value = this.#get(field) ?? {};
+    if (!isJsonObject(value)) this.fail(`${field} must be a mapping`);
+    return new Entry(value, this.origin, this.#titleOf(field));
+  }
+
+  /** A list of mappings inside this entry. */
+  inners(field: string): Entry[] {
+    const value = this.#get(field) ?? [];
+    if (!Array.isArray(value) || !value.every(isJsonObject)) this.fail(`${field} must be a list of mappings`);
+    return value.map((item, index) => new Entry(item, this.origin, this.#titleOf(`${field}[${index}]`)));
+  }
+
+  /** A mapping from names to lists of strings. */
+  textsByName(field: string): [string, string[]][] {
+    const inner = this.inner(field);
+    return Object.keys(inner.#fields).map((name) => [name, inner.texts(name)]);
+  }
+
+  /** A field as it was written. */
+  data(field: string): Json | undefined {
+    return this.#get(field);
+  }
+
+  flag(field: string): boolean {
+    const value = this.#get(field) ?? false;
+    return typeof value === 'boolean' ? value : this.fail(`${field} must be true or false`);
+  }
+
+  /** A relative path starts at the file that defined the entry. */
+  path(field: string): string | undefined {
+    const path = this.text(field);
+    return path === undefined ? undefined : resolve(this.#folder, path);
+  }
+
+  /** The bytes of `FIELD-data`, or else of the file that `FIELD` names. */
+  bytes(field: string): Buffer | undefined {
+    const base64 = this.text(`${field}-data`);
+    const path = this.path(field);
+    if (base64 !== undefined) return Buffer.from(base64, 'base64');
+    try {
+      return path === undefined ? undefined : readFileSync(path);
+    } catch (error) {
+      // PEM text is easily given for its path, and may be a key.
+      if (path!.includes('-----BEGIN') || path!.length > LONGEST_SHOWN_PATH) {
+        this.fail(`its ${field} must be the path of a file; ${field}-data takes the content, in base64`);
+      }
+      return this.fail(`cannot read its ${field} ${path}: ${describeFileError(error)}`);
+    }
+  }
+
+  fail(problem: string): never {
+    throw new ConfigError([this.origin.file, this.#title, problem].filter(Boolean).join(': '));
+  }
+
+  #titleOf(part: string): string {
+    return this.#title === '' ? part : `${this.#title}: ${part}`;
+  }
+
+  /** Go cannot tell an empty field from an absent one, and kubeconfigs rely on that. */
+  #get(field: string): Json | undefined {
+    const value = getOwn(this.#fields, field);
+    return value === null || value === '' ? undefined : value;
+  }
+}

@@ -1,0 +1,139 @@
+import type { Client } from '../client/client.js';
+import { abortable, AbortScope, onAbort } from '../core/async/abort.js';
+import { KeelsonError, TimeoutError } from '../core/errors.js';
+import { checkKind } from '../core/kind.js';
+import { callGuarded, report } from '../watch/callbacks.js';
+import type { KeyOrObject } from '../watch/informer/indexer.js';
+import { Caches, idOf } from './caches.js';
+import { Controller } from './controller.js';
+import { Elector } from './elector.js';
+import { serveEndpoints } from './endpoints.js';
+import { leaseTerms } from './lease-terms.js';
+import { metricsOf } from './metrics.js';
+import type { ControllerSpec, Running, RunControllersOptions } from './options.js';
+
+const DEFAULT_GRACE_PERIOD_MS = 10_000;
+/** How long a reconcile is waited for after its signal has aborted. */
+const LAST_CHANCE_MS = 2000;
+
+/** Some controllers, from their start to their stop: endpoints, then caches, then the Lease, then the work. */
+export class Run {
+  readonly #kube: Client;
+  readonly #options: RunControllersOptions;
+  readonly #caches: Caches;
+  readonly #controllers: Controller[];
+  readonly #elector: Elector | undefined;
+  /** When it aborts, so do the reconciles' signals, and their client refuses calls. */
+  readonly #working: AbortScope;
+  /** For errors that concern no one controller. */
+  readonly #onError: ((error: Error) => unknown) | undefined;
+  #isAtWork = false;
+
+  constructor(kube: Client, specs: readonly ControllerSpec[], options: RunControllersOptions) {
+    const { leaderElection, onError } = options;
+    const terms =
+      leaderElection === undefined ? undefined : leaseTerms('leaderElection', leaderElection, kube.namespace);
+    this.#kube = kube;
+    this.#options = options;
+    this.#onError = onError && ((error): unknown => onError(error, {}));
+    this.#elector = terms && new Elector(kube, terms, this.#onError);
+    this.#working = new AbortScope(this.#elector?.lost);
+    this.#caches = new Caches(specs, options);
+    const around = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
+    this.#controllers = specs.map((spec) => new Controller(spec, around));
+    const twin = this.#controllers.find(({ name }, index, all) => all.findIndex((each) => each.name === name) < index);
+    if (twin !== undefined) throw new KeelsonError(`two controllers are named ${twin.name}; give each its own name`);
+  }
+
+  async toItsEnd(): Promise<void> {
+    const lost = this.#elector?.lost;
+    const stopping = new AbortScope(this.#options.signal, this.#kube.closed, lost);
+    // The caches outlive the signal, since a reconcile in its grace period reads them.
+    const caching = new AbortScope();
+    let closeEndpoints: (() => Promise<void>) | undefined;
+    try {
+      stopping.signal.throwIfAborted();
+      closeEndpoints = await this.#serve();
+      await abortable(this.#caches.start(this.#kube, caching.signal, this.#onError), stopping.signal);
+      await this.#elector?.acquire(stopping.signal);
+      stopping.signal.throwIfAborted();
+      await this.#work(stopping.signal);
+    } catch (error) {
+      if (!stopping.signal.aborted) throw error;
+    } finally {
+      const hasEnded = await this.#drain();
+      await (hasEnded ? this.#elector?.release() : this.#elector?.resign());
+      this.#isAtWork = false;
+      caching.abort();
+      await Promise.all([this.#caches.stop(), closeEndpoints?.()]);
+      stopping.release();
+    }
+    lost?.throwIfAborted();
+  }
+
+  async #serve(): Promise<(() => Promise<void>) | undefined> {
+    const { endpoints, leaderElection } = this.#options;
+    if (endpoints === undefined) return undefined;
+    return serveEndpoints(endpoints, {
+      whyNotReady: () => this.#caches.whyNotCurrent(),
+      metrics: () => {
+        const isLeader = this.#isAtWork && this.#elector?.lost.aborted === false;
+        return metricsOf(this.#controllers, leaderElection && { name: leaderElection.name, isLeader });
+      },
+      onError: (thrown) => report('the endpoints', thrown, this.#onError),
+    });
+  }
+
+  #work(stopping: AbortSignal): Promise<void> {
+    this.#isAtWork = true;
+    for (const controller of this.#controllers) controller.start();
+    const running: Running = { cache: this.#caches.seenFrom(undefined), enqueue: (object) => this.#enqueue(object) };
+    callGuarded(
+      () => this.#options.onReady?.(running),
+      (thrown) => report('onReady', thrown, this.#onError),
+    );
+    return new Promise((resolve) =>
+      onAbort(stopping, () => {
+        // At once, so that nothing starts between the abort and the next turn.
+        for (const { queue } of this.#controllers) void queue.close();
+        resolve();
+      }),
+    );
+  }
+
+  #enqueue(trigger: Parameters<Running['enqueue']>[0]): void {
+    const id = 'metadata' in trigger ? idOf(checkKind(trigger)) : undefined;
+    if (id === undefined && this.#controllers.length > 1) {
+      throw new KeelsonError('with several controllers, enqueue needs the kind too: { ...Kind, metadata }');
+    }
+    const concerned = this.#controllers.filter(({ kind }) => id === undefined || idOf(kind) === id);
+    if (concerned.length === 0) throw new KeelsonError(`no controller here is for ${id}`);
+    for (const each of concerned) each.enqueue(trigger as KeyOrObject, this.#options.namespace ?? this.#kube.namespace);
+  }
+
+  /** Ends the reconciles, and gives whether all did end. If not, the Lease must not be handed on early. */
+  async #drain(): Promise<boolean> {
+    const { gracePeriodMs = DEFAULT_GRACE_PERIOD_MS } = this.#options;
+    const ended = Promise.all(this.#controllers.map(({ queue }) => queue.close()));
+    await settlesWithin(ended, gracePeriodMs, this.#working.signal, this.#kube.closed);
+    this.#working.abort(new KeelsonError('the controller has stopped'));
+    if (await settlesWithin(ended, LAST_CHANCE_MS)) return true;
+
+    const error = new TimeoutError('the controller has stopped, but this reconcile ignores its signal and runs on');
+    for (const each of this.#controllers) for (const { key } of each.queue.running()) each.report(error, key);
+    return false;
+  }
+}
+
+async function settlesWithin(work: Promise<unknown>, ms: number, ...signals: AbortSignal[]): Promise<boolean> {
+  const scope = new AbortScope(...signals);
+  scope.abortAfter(ms, () => new TimeoutError('it has not settled'));
+  try {
+    await abortable(work, scope.signal);
+    return true;
+  } catch {
+    return false;
+  } finally {
+    scope.release();
+  }
+}

@@ -1,0 +1,44 @@
+import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
+import type { BuildContext } from '../context.js';
+import { Resource } from '../resource/resource.js';
+import { respellAsJson } from '../resource/round-trip.js';
+import { describeType, isNull } from '../resource/tree.js';
+
+/** The objects in some documents. Empty documents are skipped, and a kind that ends in `List` gives its items. */
+export function toResources(documents: readonly YamlNode[], context: BuildContext): Resource[] {
+  const resources: Resource[] = [];
+  // Items join the end of the queue, as they do in kustomize, where it shows if the output is not sorted.
+  const queue = [...documents];
+  for (const node of queue) {
+    if (isNull(node)) continue;
+    if (node.type !== 'mapping')
+      throw errorAt(node, `expected an object with a kind and a name, but found ${describeType(node)}`);
+    if (node.entries.size === 0) continue;
+
+    const resource = new Resource(node, context);
+    const { kind } = resource;
+    if (kind === '') throw errorAt(node, 'this object has no kind');
+    const isList = kind.endsWith('List');
+    if (isList && node.entries.has('items')) {
+      // A file that is one plain List is opened by kustomize's reader. Any other list goes by way of JSON.
+      const isWholeFile =
+        node === documents[0] && /^(?:Resource)?List$/.test(kind) && !node.source.text.includes('\n---');
+      for (const item of itemsOf(node)) {
+        if (!isWholeFile) respellAsJson(item, context);
+        queue.push(item);
+      }
+    } else if (isList || resource.name !== '') {
+      resources.push(resource);
+    } else {
+      throw errorAt(node, `this ${kind} has no metadata.name`);
+    }
+  }
+  return resources;
+}
+
+function itemsOf(list: MappingNode): YamlNode[] {
+  const items = list.entries.get('items')!;
+  if (items.type === 'sequence') return items.items;
+  if (isNull(items)) return [];
+  throw errorAt(items, `items must be a list, not ${describeType(items)}`);
+}

@@ -1,0 +1,187 @@
+// The dotted paths of replacements, such as `spec.containers.[name=app].env.0.value`.
+import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import type { Located } from '../config/decode.js';
+import { checkDepth } from '../growth.js';
+import { compilePattern, type Matcher } from './pattern.js';
+import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
+
+/** A node, and the means to put another in its place. */
+export interface Field {
+  node: YamlNode;
+  replace(node: YamlNode): void;
+}
+
+/** A dot is part of a key after a backslash, or within brackets: `a\.b` and `[a.b]` are one key. */
+export function splitFieldPath(path: string): string[] {
+  const pieces = path
+    .replace(/^\.(?=.)/, '')
+    .split(/(?<!\\)\./)
+    .map((piece) => piece.replaceAll('\\.', '.'));
+  const steps: string[] = [];
+  for (let index = 0; index < pieces.length; index++) {
+    const first = index;
+    if (!pieces[first]!.startsWith('[') || pieces[first]!.endsWith(']')) {
+      steps.push(pieces[first]!);
+      continue;
+    }
+    while (!pieces[index]!.endsWith(']') && index + 1 < pieces.length) index++;
+    const step = pieces.slice(first, index + 1).join('.');
+    steps.push(step.includes('=') ? step : step.replace(/^\[+|(?<!\])\]+$/g, ''));
+  }
+  return steps;
+}
+
+/** The one node that a source's path names. `[key=value]` takes the first item with exactly that value. */
+export function lookUp(root: YamlNode, path: Located): YamlNode | undefined {
+  let node: YamlNode | undefined = root;
+  for (const step of splitFieldPath(path.text).map((each) => each.trim())) {
+    if (node === undefined || isNull(node)) return undefined;
+    if (step !== '') node = stepInto(node, step, path);
+  }
+  return node;
+}
+
+function stepInto(node: YamlNode, step: string, path: Located): YamlNode | undefined {
+  const filter = parseFilter(step, path);
+  if (filter === undefined && !/^(?:-|[+-]?\d+)$/.test(step))
+    return expect(node, 'mapping', step, path).entries.get(step);
+  const { items } = expect(node, 'sequence', step, path);
+  if (filter === undefined) return step === '-' ? items.at(-1) : items[Number(step)];
+  return items.find((item) => textOf(filter.key === '' ? item : child(item, filter.key)) === filter.value);
+}
+
+/** A target's path. `*` takes every item, and `[key=value]` each in which the value matches as a regular expression. */
+export class TargetPath {
+  readonly #path: Located;
+  readonly #steps: { text: string; filter: (Filter & { matches: Matcher }) | undefined }[] = [];
+
+  private constructor(path: Located) {
+    this.#path = path;
+  }
+
+  static async compile(path: Located): Promise<TargetPath> {
+    const compiled = new TargetPath(path);
+    const texts = splitFieldPath(path.text);
+    checkDepth(texts.length, path.place);
+    for (const text of texts) {
+      const filter = parseFilter(text, path);
+      compiled.#steps.push({
+        text,
+        filter: filter && { ...filter, matches: await compilePattern(filter.value, 'anywhere', path.place) },
+      });
+    }
+    return compiled;
+  }
+
+  get depth(): number {
+    return this.#steps.length;
+  }
+
+  /** With `create`, it makes what is missing, ending in a node of that type, and tells `onNewKey` of each key. */
+  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined, onNewKey?: (key: string) => void): Field[] {
+    let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
+    this.#steps.forEach((_, depth) => {
+      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create, onNewKey)));
+    });
+    return fields;
+  }
+
+  /** If the path meets a string before its end: that string, and the rest of the path. */
+  intoText(root: YamlNode): { scalar: ScalarNode; rest: TargetPath } | undefined {
+    let node: YamlNode | undefined = root;
+    for (const [depth, { text }] of this.#steps.entries()) {
+      if (node === undefined || isNull(node)) return undefined;
+      if (node.type === 'scalar') {
+        const rest = new TargetPath(this.#path);
+        rest.#steps.push(...this.#steps.slice(depth));
+        return { scalar: node, rest };
+      }
+      const fits: boolean = text !== '*' && isListStep(this.#steps[depth]!) === (node.type === 'sequence');
+      node = fits ? stepInto(node, text, this.#path) : undefined;
+    }
+    return undefined;
+  }
+
+  #step(
+    node: YamlNode,
+    depth: number,
+    create: YamlNode['type'] | undefined,
+    onNewKey?: (key: string) => void,
+  ): Field[] {
+    const { text, filter } = this.#steps[depth]!;
+    const { place } = this.#path;
+    const make = (): YamlNode => {
+      const next = this.#steps[depth + 1];
+      const made = emptyNode(next === undefined ? create! : isListStep(next) ? 'sequence' : 'mapping', place);
+      if (made.type === 'scalar') made.tag = UNTYPED;
+      return made;
+    };
+
+    if (!isListStep({ text, filter })) {
+      const { entries } = expect(node, 'mapping', text, this.#path);
+      if (!entries.has(text) && create !== undefined) {
+        onNewKey?.(text);
+        entries.set(text, make());
+      }
+      return entries.has(text) ? [{ node: entries.get(text)!, replace: (value) => void entries.set(text, value) }] : [];
+    }
+
+    const { items } = expect(node, 'sequence', text, this.#path);
+    const fieldAt = (index: number): Field => ({
+      node: items[index]!,
+      replace: (value) => void (items[index] = value),
+    });
+    if (text === '*') return items.map((_, index) => fieldAt(index));
+    if (filter === undefined) {
+      if (Number(text) === items.length && create !== undefined) items.push(make());
+      if (Number(text) >= items.length)
+        throw errorAt(place, `${this.#path.text}: index ${text} is past the end of a list of ${items.length}`);
+      return [fieldAt(Number(text))];
+    }
+
+    const matching = items.flatMap((item, index) => {
+      const compared = filter.key === '' ? item : child(item, filter.key);
+      return compared !== undefined && filter.matches(asWritten(compared)) ? [fieldAt(index)] : [];
+    });
+    if (matching.length > 0 || create === undefined) return matching;
+    const item = mappingNode(false, place.source, place.offset);
+    item.entries.set(filter.key, plainNode(filter.value, place));
+    return [fieldAt(items.push(filter.key === '' ? plainNode(filter.value, place) : item) - 1)];
+  }
+}
+
+interface Filter {
+  /** Empty for a list of scalars. */
+  key: string;
+  value: string;
+}
+
+function parseFilter(step: string, path: Located): Filter | undefined {
+  if (!step.startsWith('[') || !step.endsWith(']')) return undefined;
+  const equals = step.indexOf('=');
+  if (equals < 0) throw errorAt(path.place, `${path.text}: ${step} must have the form [key=value]`);
+  return { key: step.slice(1, equals), value: step.slice(equals + 1, -1) };
+}
+
+function isListStep({ text, filter }: { text: string; filter: Filter | undefined }): boolean {
+  return filter !== undefined || /^(?:\*|\+?\d+)$/.test(text);
+}
+
+/** kustomize matches a value with its quotes on. */
+function asWritten(node: YamlNode): string {
+  const quote = node.type !== 'scalar' ? '' : node.style === 'double' ? '"' : node.style === 'single' ? "'" : '';
+  return quote + textOf(node) + quote;
+}
+
+function expect<Type extends 'mapping' | 'sequence'>(
+  node: YamlNode,
+  type: Type,
+  step: string,
+  path: Located,
+): YamlNode & { type: Type } {
+  if (node.type === type) return node as YamlNode & { type: Type };
+  throw errorAt(
+    path.place,
+    `${path.text}: "${step}" needs a ${type === 'mapping' ? type : 'list'}, but finds ${describeType(node)}`,
+  );
+}

@@ -1,0 +1,27 @@
+import { messageOf } from '../../core/errors.js';
+import { errorAt, type Place } from '../../yaml/nodes.js';
+
+export type Matcher = (text: string) => boolean;
+
+/** Means the same to Go and JavaScript, and cannot backtrack far: names, dots, and at most one `.*` in each choice. */
+const SIMPLE = /^[\w .:/@=,-]*(?:\.\*[\w .:/@=,-]*)?$/;
+
+/**
+ * Compiles a user's regular expression, which has Go's syntax and must run in linear time.
+ * Most are plain names, and those are spared the loading of an engine.
+ */
+export async function compilePattern(pattern: string, reach: 'whole' | 'anywhere', place: Place): Promise<Matcher> {
+  if (/^[\w:/-]*$/.test(pattern)) return (text) => (reach === 'whole' ? text === pattern : text.includes(pattern));
+  const source = reach === 'whole' ? `^(?:${pattern})$` : pattern;
+  if (pattern.split('|').every((choice) => SIMPLE.test(choice) && (reach === 'whole' || !choice.includes('*')))) {
+    const native = new RegExp(source.replaceAll('.', '[^\\n]'), 'u');
+    return (text) => native.test(text);
+  }
+  const { RE2JS } = await import('re2js');
+  try {
+    const compiled = RE2JS.compile(source);
+    return (text) => compiled.matcher(text).find();
+  } catch (error) {
+    throw errorAt(place, `${JSON.stringify(pattern)} is not a valid regular expression: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,88 @@
+import { messageOf } from '../../core/errors.js';
+import { parseSelector, type Requirement } from '../../core/parse-selector.js';
+import { meetsAll } from '../../core/selector.js';
+import { errorAt } from '../../yaml/nodes.js';
+import type { SelectorConfig } from '../config/shapes.js';
+import type { Identity } from './identity.js';
+import type { NameIndex } from './name-index.js';
+import { compilePattern, type Matcher } from './pattern.js';
+import type { Resource } from './resource.js';
+import { child, textsOf } from './tree.js';
+
+type Part = keyof Identity;
+const PARTS: Part[] = ['name', 'kind', 'namespace', 'group', 'version'];
+
+/** A compiled `target`, `select` or `reject`. */
+export class ResourceSelector {
+  readonly #matchers: [Part, Matcher][];
+  readonly #requirements: [field: string, Requirement[]][];
+  readonly #matchesName: Matcher;
+  /** The name, if a dot is all the syntax that it has, and the namespace if that has none. */
+  #plainName: string | undefined;
+  #plainNamespace = '';
+
+  private constructor(matchers: [Part, Matcher][], requirements: [string, Requirement[]][]) {
+    this.#matchers = matchers;
+    this.#requirements = requirements.filter(([, list]) => list.length > 0);
+    this.#matchesName = matchers.find(([part]) => part === 'name')?.[1] ?? ((): boolean => true);
+  }
+
+  static async compile(config: SelectorConfig): Promise<ResourceSelector> {
+    const matchers: [Part, Matcher][] = [];
+    for (const part of PARTS) {
+      if (config[part] !== '') matchers.push([part, await compilePattern(config[part], 'whole', config.place)]);
+    }
+    try {
+      const { labelSelector, annotationSelector } = config;
+      const selector = new ResourceSelector(matchers, [
+        ['labels', parseSelector(labelSelector)],
+        ['annotations', parseSelector(annotationSelector)],
+      ]);
+      if (/^[\w:.-]+$/.test(config.name)) selector.#plainName = config.name;
+      if (/^[\w-]+$/.test(config.namespace)) selector.#plainNamespace = config.namespace;
+      return selector;
+    } catch (error) {
+      throw errorAt(config.place, messageOf(error));
+    }
+  }
+
+  /** The resources that it could match, which for a plain name are few. */
+  candidates(resources: readonly Resource[], names: NameIndex): readonly Resource[] {
+    return this.#plainName === undefined
+      ? resources
+      : names.findDotted(resources, this.#plainName, this.#plainNamespace);
+  }
+
+  /** As a patch's target: the name and the namespace may each be the original or the current one. */
+  targets(resource: Resource): boolean {
+    if (!resource.hasHadName(this.#matchesName)) return false;
+    const { id, originalId } = resource;
+    const isNamed = this.#matchers.every(
+      ([part, matches]) =>
+        matches(id[part]) || ((part === 'name' || part === 'namespace') && matches(originalId[part])),
+    );
+    return isNamed && this.#meetsRequirements(resource);
+  }
+
+  /** As a replacement's `select`: any one identity that the resource has had must match in full. */
+  selects(resource: Resource): boolean {
+    return this.#matchesSomeId(resource) && this.#meetsRequirements(resource);
+  }
+
+  /** As a replacement's `reject`, where the identity and the selectors each reject on their own. */
+  rejects(resource: Resource): boolean {
+    return (
+      (this.#matchers.length > 0 && this.#matchesSomeId(resource)) ||
+      (this.#requirements.length > 0 && this.#meetsRequirements(resource))
+    );
+  }
+
+  #matchesSomeId(resource: Resource): boolean {
+    if (!resource.hasHadName(this.#matchesName)) return false;
+    return resource.allIds.some((id) => this.#matchers.every(([part, matches]) => matches(id[part])));
+  }
+
+  #meetsRequirements({ node }: Resource): boolean {
+    return this.#requirements.every(([field, list]) => meetsAll(list, textsOf(child(child(node, 'metadata'), field))));
+  }
+}

@@ -1,0 +1,51 @@
+import { errorAt } from '../../yaml/nodes.js';
+import type { Located } from '../config/decode.js';
+import type { LabelConfig } from '../config/shapes.js';
+import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
+import type { BuildContext } from '../context.js';
+import { type FieldSpec, fieldSpecs, visitFields } from '../resource/field-spec.js';
+import { describeType, isNull, quotesOver, stringFor } from '../resource/tree.js';
+import type { Transform } from './transform.js';
+
+/**
+ * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
+ * So a later step that changes the label in `metadata` changes it in the selector too.
+ */
+export function addPairs(
+  pairs: ReadonlyMap<string, Located>,
+  specs: readonly FieldSpec[],
+  context: BuildContext,
+): Transform {
+  return (resources) => {
+    for (const resource of pairs.size > 0 ? resources : []) {
+      const values = [...pairs].map(([key, { text, place }]) => [key, stringFor(text, place)] as const);
+      visitFields(resource, specs, 'mapping', (field, _, name) => {
+        if (isNull(field)) return;
+        if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
+        for (const [key, value] of values) {
+          const old = field.entries.get(key);
+          if (old === undefined) context.checkWrittenKey(key, value);
+          if (old?.type !== 'scalar') field.entries.set(key, value);
+          else {
+            Object.assign(old, { text: value.text, tag: value.tag, authored: quotesOver(old, value) });
+            // kustomize shares one node among an object's fields, so the later ones get this style too.
+            value.style = old.style;
+          }
+        }
+      });
+    }
+  };
+}
+
+/** One item of `labels`. */
+export function addLabels(
+  { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
+  config: TransformerConfig,
+  context: BuildContext,
+): Transform {
+  const own = fieldSpecs([''], ['metadata/labels'], 'create');
+  const standard = includeSelectors
+    ? config.commonLabels
+    : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
+  return addPairs(pairs, mergeSpecs(fields, standard, place), context);
+}

@@ -1,0 +1,108 @@
+// What a copy needs in either direction.
+import type { Client } from '../../client/client.js';
+import { type AbortScope } from '../../core/async/abort.js';
+import { backoffMs, sleep } from '../../core/async/sleep.js';
+import { codeOf, isKeelsonError, isNetworkError, KeelsonError } from '../../core/errors.js';
+import { describeFileError } from '../../core/system-error.js';
+import type { Pod } from '../../kinds/core/v1.js';
+import { podOf } from '../find-pod.js';
+import {
+  checkPodOptions,
+  checkWhole,
+  type ContainerOptions,
+  type PodTarget,
+  type Timed,
+  withScope,
+} from '../options.js';
+
+/** What `copyToPod` and `copyFromPod` take. */
+export interface CopyOptions extends ContainerOptions, Timed {
+  /** A file or a folder. If it is a link, what it leads to is copied. */
+  from: string;
+  /** What the copy is to be called, or a folder that exists. */
+  to: string;
+  /** With `false`, the copy gets the receiver's umask, and in a Pod, its user as owner. */
+  preserve?: boolean | undefined;
+  /** How often to begin again after the connection breaks. By default never. */
+  retries?: number | undefined;
+  /** Told as the bytes of files pass. */
+  onProgress?: ((progress: CopyProgress) => void) | undefined;
+}
+
+/** How far a copy has got. */
+export interface CopyProgress {
+  bytes: number;
+  /** Unknown for a folder that comes from a Pod. */
+  totalBytes: number | undefined;
+}
+
+/** What was copied. */
+export interface CopyResult {
+  files: number;
+  bytes: number;
+  /** One line for each thing that was left out, such as a socket, or that changed while it was read. */
+  warnings: string[];
+}
+
+/** One attempt at a copy. */
+export interface CopyJob {
+  kube: Client;
+  pod: Pod;
+  options: CopyOptions & { signal: AbortSignal; timeoutMs: undefined };
+  result: CopyResult;
+}
+
+/** The container's side of a copy failed. */
+export class CopyFailure extends KeelsonError {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export async function runCopy(
+  call: string,
+  { kube, target, options }: { kube: Client; target: PodTarget; options: CopyOptions },
+  attempt: (job: CopyJob) => Promise<void>,
+): Promise<CopyResult> {
+  checkPodOptions(call, options, ['container', 'timeoutMs', 'from', 'to', 'retries', 'onProgress'], ['preserve']);
+  checkWhole('retries', options.retries, 0);
+  for (const name of ['from', 'to'] as const) {
+    const path: unknown = options[name];
+    if (typeof path !== 'string' || !/^[^\0]+$/.test(path)) throw new KeelsonError(`${call} needs a path as "${name}"`);
+  }
+  const { name: _, namespace: __, labelSelector: ___, ...rest } = options;
+  return withScope(kube, call, options, async ({ signal }) => {
+    const pod = await podOf(kube, target, { ...options, signal });
+    const attemptIn = async (scope: AbortScope): Promise<CopyResult> => {
+      const result = { files: 0, bytes: 0, warnings: [] };
+      await attempt({ kube, pod, options: { ...rest, signal: scope.signal, timeoutMs: undefined }, result });
+      return result;
+    };
+    for (let failures = 1; ; failures++) {
+      try {
+        return await withScope(kube, call, { signal }, attemptIn);
+      } catch (error) {
+        if (!isNetworkError(error) || failures > (options.retries ?? 0)) throw explained(error, options);
+      }
+      await sleep(backoffMs(failures, 500, 10_000), signal);
+    }
+  });
+}
+
+function explained(error: unknown, { from, to }: CopyOptions): unknown {
+  if (isKeelsonError(error) || codeOf(error) === undefined) return error;
+  return new KeelsonError(`cannot copy ${from} to ${to}: ${describeFileError(error)}`, { cause: error });
+}
+
+export function countBytes({ options, result }: CopyJob, count: number, totalBytes: number | undefined): void {
+  result.bytes += count;
+  options.onProgress?.({ bytes: result.bytes, totalBytes });
+}
+
+/** No program takes this form of a path for an option. */
+export function anchored(path: string): string {
+  return /^\.?\//.test(path) ? path : `./${path}`;
+}

@@ -1,0 +1,202 @@
+import { PassThrough } from 'node:stream';
+
+import type { Client } from '../../client/client.js';
+import { abortable, onAbort } from '../../core/async/abort.js';
+import { backoffMs, sleep } from '../../core/async/sleep.js';
+import { after } from '../../core/async/timers.js';
+import { isApiError, isNetworkError, KeelsonError } from '../../core/errors.js';
+import { Pod } from '../../kinds/core/v1.js';
+import { report } from '../../watch/callbacks.js';
+import { watch } from '../../watch/watch.js';
+import { DEFAULT_POD_TIMEOUT_MS, listGroup, noPodError, type PodGroup } from '../find-pod.js';
+import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.js';
+import { JobTracker } from './job-tracker.js';
+import { LogCursor } from './log-cursor.js';
+import type { LogOptions } from './log-options.js';
+import { type LogPiece, type LogSource, sourcesOf } from './read-log.js';
+
+type Terms = LogOptions & { signal: AbortSignal };
+
+/** What is known of one container's log. */
+interface Followed {
+  cursor: LogCursor;
+  /** The restart count of the last run that was opened. */
+  restarts: number;
+  isOpen: boolean;
+}
+
+const POLL_MS = 1000;
+
+/** Follows the logs of some Pods at once, and given their group, those of its later Pods too. The signal must end it. */
+export function followLogs(
+  kube: Client,
+  pods: Pod[],
+  group: PodGroup | undefined,
+  terms: Terms,
+): AsyncIterable<LogPiece> {
+  return new Follower(kube, group, terms).start(pods);
+}
+
+class Follower {
+  readonly #kube: Client;
+  readonly #group: PodGroup | undefined;
+  readonly #terms: Terms;
+  readonly #merged = new PassThrough({ objectMode: true, highWaterMark: 1 });
+  /** By uid, each Pod as it was last seen, with its logs by container. */
+  readonly #pods = new Map<string, { pod: Pod; logs: Map<string, Followed> }>();
+  readonly #jobs: JobTracker | undefined;
+  #isAwaitingJobs = false;
+  #open = 0;
+  #hasOpened = false;
+  #stopWaiting: (() => void) | undefined;
+
+  constructor(kube: Client, group: PodGroup | undefined, terms: Terms) {
+    this.#kube = kube;
+    this.#group = group;
+    this.#terms = terms;
+    this.#jobs = group && new JobTracker(kube, group);
+  }
+
+  start(pods: Pod[]): AsyncIterable<LogPiece> {
+    onAbort(this.#terms.signal, () => (this.#stopWaiting?.(), this.#merged.destroy()));
+    for (const pod of pods) this.#see(pod, this.#terms);
+    if (this.#group !== undefined) this.#run(this.#watch(this.#group));
+    this.#endIfSpent();
+    return this.#merged;
+  }
+
+  #run(work: Promise<void>): void {
+    work.catch((error: unknown) => this.#merged.destroy(error as Error));
+  }
+
+  async #watch(group: PodGroup): Promise<void> {
+    const { namespace, labelSelector } = group;
+    const { signal } = this.#terms;
+    try {
+      for await (const { type, object } of watch(this.#kube, Pod, { namespace, labelSelector, signal })) {
+        if (type === 'DELETED') this.#pods.delete(object.metadata.uid);
+        else this.#see(object);
+        this.#endIfSpent();
+      }
+    } catch (error) {
+      // kubectl needs no watch, so a Role that was written for it may allow none.
+      if (!isApiError(error, 'Forbidden') && !isApiError(error, 'MethodNotAllowed')) throw error;
+      for (;;) await sleep(POLL_MS, signal).then(() => this.#list(group));
+    }
+  }
+
+  async #list(group: PodGroup): Promise<void> {
+    const pods = await listGroup(this.#kube, group, this.#terms.signal);
+    const uids = new Set(pods.map(({ metadata }) => metadata.uid));
+    for (const uid of this.#pods.keys()) if (!uids.has(uid)) this.#pods.delete(uid);
+    for (const pod of pods) this.#see(pod);
+    this.#endIfSpent();
+  }
+
+  /** Opens each run that is new. One that begins later than the call is read from its start. */
+  #see(pod: Pod, terms: Terms = { ...this.#terms, tail: undefined, sinceMs: undefined }): void {
+    const logs = this.#pods.get(pod.metadata.uid)?.logs ?? new Map<string, Followed>();
+    this.#pods.set(pod.metadata.uid, { pod, logs });
+    this.#jobs?.addOwnerOf(pod);
+    for (const source of sourcesOf(pod, terms)) {
+      const log = logs.get(source.container) ?? { cursor: new LogCursor(terms), restarts: -1, isOpen: false };
+      const restarts = statusOf(source)?.restartCount ?? 0;
+      const isNew = log.restarts < restarts && (this.#group === undefined || hasLog(source));
+      if (!isNew || log.isOpen || !this.#merged.writable) continue;
+      logs.set(source.container, Object.assign(log, { restarts, isOpen: true }));
+      this.#run(this.#follow(source, log));
+    }
+  }
+
+  async #follow(source: LogSource, log: Followed): Promise<void> {
+    const { signal, onError, maxStreams = Infinity } = this.#terms;
+    this.#stopWaiting?.();
+    this.#stopWaiting = undefined;
+    this.#hasOpened = true;
+    if (++this.#open > maxStreams) {
+      throw new KeelsonError(`there are more logs to follow than the limit of ${maxStreams}`);
+    }
+    try {
+      await this.#readRun(source, log);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(await this.#hasLeft(source.pod))) {
+        if (onError === undefined) throw error;
+        report('logs', error, onError);
+      }
+    }
+    log.isOpen = false;
+    this.#open--;
+    const latest = this.#pods.get(source.pod.metadata.uid);
+    if (latest !== undefined) this.#see(latest.pod);
+    this.#endIfSpent();
+  }
+
+  /** A log whose connection is lost may end just as a whole one does. So while its container runs, it is opened again. */
+  async #readRun(source: LogSource, { cursor, restarts }: Followed): Promise<void> {
+    const { signal } = this.#terms;
+    const mayGoOn = (): boolean => {
+      const pod = this.#group === undefined ? undefined : this.#pods.get(source.pod.metadata.uid)?.pod;
+      const status = pod && statusOf({ ...source, pod });
+      return cursor.canResume && status?.state?.running !== undefined && status.restartCount === restarts;
+    };
+    for (let tries = 1; ; tries++) {
+      try {
+        for await (const piece of cursor.read(this.#kube, source)) {
+          tries = 1;
+          await abortable(new Promise((resolve) => this.#merged.write(piece, resolve)), signal);
+        }
+      } catch (error) {
+        if (!isNetworkError(error) || !mayGoOn()) throw error;
+      }
+      if (!mayGoOn()) return;
+      await sleep(backoffMs(tries, 250, 5000), signal);
+    }
+  }
+
+  /** That a Pod of a group goes away is routine, whatever becomes of its log. The watch may lag, so a list decides. */
+  async #hasLeft({ metadata }: Pod): Promise<boolean> {
+    if (this.#group === undefined) return false;
+    const pods = await listGroup(this.#kube, this.#group, this.#terms.signal).catch(() => undefined);
+    return pods?.some((pod) => pod.metadata.uid === metadata.uid && isStaying(pod)) === false;
+  }
+
+  /** Polls while no log is open. A Job's back-off can last minutes, so `podTimeoutMs` does not bound this. */
+  async #awaitJobs(jobs: JobTracker, group: PodGroup): Promise<void> {
+    const { signal } = this.#terms;
+    this.#isAwaitingJobs = true;
+    while (this.#open === 0 && jobs.mayStartPods) {
+      await jobs.refresh(signal, () => this.#list(group));
+      if (jobs.mayStartPods) await sleep(POLL_MS, signal);
+    }
+    this.#isAwaitingJobs = false;
+    this.#endIfSpent();
+  }
+
+  /** With no log open, it ends, unless there is reason to expect another. */
+  #endIfSpent(): void {
+    const group = this.#group;
+    const { signal, podTimeoutMs = DEFAULT_POD_TIMEOUT_MS } = this.#terms;
+    if (this.#open > 0 || signal.aborted || !this.#merged.writable) return;
+    if (this.#hasOpened && this.#jobs?.mayStartPods === true && podTimeoutMs !== Infinity) {
+      this.#stopWaiting?.();
+      this.#stopWaiting = undefined;
+      if (!this.#isAwaitingJobs) this.#run(this.#awaitJobs(this.#jobs, group!));
+      return;
+    }
+    const staying = [...this.#pods.values()].map(({ pod }) => pod).filter(isStaying);
+    const sources = staying.flatMap((pod) => sourcesOf(pod, this.#terms));
+    const hasSeenAll = sources.length > 0 || (this.#hasOpened && this.#jobs?.ownsGroup === true);
+    const isOver = hasSeenAll && sources.every(isOverForGood) && podTimeoutMs !== Infinity;
+    if (group === undefined || isOver) return void this.#merged.end();
+    this.#stopWaiting ??= after(podTimeoutMs, () => {
+      if (this.#hasOpened) return void this.#merged.end();
+      const known = [...this.#pods.values()].flatMap(({ pod }) => sourcesOf(pod, this.#terms));
+      this.#merged.destroy(noPodError(group, podTimeoutMs, known.find(isYetToRun)?.pod));
+    });
+  }
+}
+
+function isStaying({ metadata }: Pod): boolean {
+  return metadata.deletionTimestamp === undefined;
+}

@@ -1,0 +1,95 @@
+import type { KubeObject } from '../../core/object.js';
+import type { WatchEvent } from '../options.js';
+
+/** One state of an object. What identifies it is kept apart from `object`, which may be reshaped or changed. */
+export interface Entry<Kept> {
+  /** Empty where the kind is cluster-scoped. */
+  namespace: string;
+  name: string;
+  uid: string;
+  resourceVersion: string;
+  labels: Readonly<Record<string, string>> | undefined;
+  object: Kept;
+}
+
+export interface Change<Kept> {
+  type: WatchEvent['type'];
+  entry: Entry<Kept>;
+  /** The state that was last reported. Absent for `ADDED`. */
+  previous?: Entry<Kept>;
+}
+
+/** Gives what is kept of an object, or `undefined` if it has failed to, and has reported that. */
+export type Shape<Kept> = (object: KubeObject) => Kept | undefined;
+
+/**
+ * The last state that was reported for each object. All that the server says passes through it, so the changes that it
+ * gives always replay: one `ADDED`, any `MODIFIED` and one `DELETED` for each uid.
+ */
+export class Ledger<Kept> {
+  readonly #shape: Shape<Kept>;
+  #entries = new Map<string, Entry<Kept>>();
+
+  constructor(shape: Shape<Kept>) {
+    this.#shape = shape;
+  }
+
+  /** An unchanged object gets the entry that it has, so a second list costs little memory. Nothing is recorded yet. */
+  entryFor(object: KubeObject): Entry<Kept> | undefined {
+    const { namespace = '', name, uid, resourceVersion, labels } = object.metadata;
+    const known = this.#entries.get(keyOf(object.metadata));
+    const same = known !== undefined && isSame(known.uid, uid) ? known : undefined;
+    if (resourceVersion && same?.resourceVersion === resourceVersion) return same;
+    const kept = this.#shape(object);
+    return kept === undefined ? same : { namespace, name, uid, resourceVersion, labels, object: kept };
+  }
+
+  /** Records one event of a watch, and adds what it changes to `changes`. */
+  record({ type, object }: WatchEvent, changes: Change<Kept>[]): void {
+    const key = keyOf(object.metadata);
+    const { uid } = object.metadata;
+    const entry = this.entryFor(object);
+    let previous = this.#entries.get(key);
+    if (previous !== undefined && (type === 'DELETED' || !isSame(previous.uid, uid))) {
+      changes.push({ type: 'DELETED', entry: isSame(previous.uid, uid) ? entry! : previous, previous });
+      this.#entries.delete(key);
+      previous = undefined;
+    }
+    if (type === 'DELETED' || entry === undefined || entry === previous) return;
+    this.#entries.set(key, entry);
+    changes.push(changeTo(entry, previous));
+  }
+
+  /** Records a whole list, and gives how it differs from what was known, deletions first. */
+  replace(list: readonly (Entry<Kept> | undefined)[]): Change<Kept>[] {
+    const before = this.#entries;
+    this.#entries = new Map();
+    for (const entry of list) if (entry !== undefined) this.#entries.set(keyOf(entry), entry);
+
+    const changes: Change<Kept>[] = [];
+    for (const [key, previous] of before) {
+      const entry = this.#entries.get(key);
+      if (entry !== undefined && isSame(entry.uid, previous.uid)) continue;
+      changes.push({ type: 'DELETED', entry: previous, previous });
+      before.delete(key);
+    }
+    for (const [key, entry] of this.#entries) {
+      if (entry !== before.get(key)) changes.push(changeTo(entry, before.get(key)));
+    }
+    return changes;
+  }
+}
+
+/** The list function of a client-node informer may leave out uids and versions. */
+function isSame(uid: string | undefined, other: string | undefined): boolean {
+  return uid === other || uid === undefined || other === undefined;
+}
+
+function changeTo<Kept>(entry: Entry<Kept>, previous: Entry<Kept> | undefined): Change<Kept> {
+  return previous === undefined ? { type: 'ADDED', entry } : { type: 'MODIFIED', entry, previous };
+}
+
+/** Neither part can hold a slash. */
+export function keyOf({ namespace = '', name }: { namespace?: string | undefined; name: string }): string {
+  return `${namespace}/${name}`;
+}

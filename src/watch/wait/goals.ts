@@ -1,0 +1,127 @@
+// What `waitFor` can wait for.
+import type { Client } from '../../client/client.js';
+import { KeelsonError } from '../../core/errors.js';
+import { qualifiedName } from '../../core/kind.js';
+import type { KubeObject } from '../../core/object.js';
+import type { DeadlineRechecks } from '../../status/progress-deadline.js';
+import { whyNotReady, whyStillThere } from '../../status/readiness.js';
+import { type Change, keyOf } from '../reflector/store.js';
+import { getsReadyCondition } from './ready-condition.js';
+
+/** A test of an object that exists. */
+export type Test<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
+
+/** Says why an object does not pass, if it does not. It throws if the object never will. */
+type Judge = (object: KubeObject) => Promise<string | undefined>;
+
+export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSignal): Judge {
+  if (test !== 'ready') return async (object) => ((await test(object)) ? undefined : 'the condition is not met');
+  let isConditionDue: boolean | undefined;
+  return async (object) => {
+    const strict = whyNotReady(object, { getsReadyCondition: true });
+    // The definition is read only where it decides the matter.
+    if (strict !== undefined && whyNotReady(object) === undefined) {
+      isConditionDue ??= await getsReadyCondition(kube, object, signal);
+      if (!isConditionDue) return undefined;
+    }
+    if (strict?.failed === true)
+      throw new KeelsonError(`${qualifiedName(object)} will not become ready: ${strict.reason}`);
+    return strict?.reason;
+  };
+}
+
+export interface Goal {
+  /** Takes the changes that lead to the next moment. It throws if the goal can no longer be reached. */
+  advance(changes: readonly Change<KubeObject>[]): Promise<void> | void;
+  /** What is still missing, if anything. */
+  obstacle(): string | undefined;
+}
+
+/** The objects that are in the way, each with its reason. */
+class Obstacles {
+  readonly #areNamed: boolean;
+  readonly reasons = new Map<string, string>();
+
+  constructor(areNamed: boolean) {
+    this.#areNamed = areNamed;
+  }
+
+  set(key: string, object: KubeObject, reason: string): void {
+    this.reasons.set(key, this.#areNamed ? `${qualifiedName(object)}: ${reason}` : reason);
+  }
+
+  summary(): string | undefined {
+    const [first] = this.reasons.values();
+    return this.reasons.size > 1 ? `${first} (and ${this.reasons.size - 1} more)` : first;
+  }
+}
+
+/** Enough objects exist, and each passes a test. */
+export class PresenceGoal implements Goal {
+  readonly #isSelection: boolean;
+  readonly #whyNot: Judge;
+  readonly #atLeast: number;
+  readonly #rechecks: DeadlineRechecks;
+  readonly #objects = new Map<string, KubeObject>();
+  readonly #obstacles: Obstacles;
+
+  constructor(isSelection: boolean, whyNot: Judge, atLeast: number, rechecks: DeadlineRechecks) {
+    this.#isSelection = isSelection;
+    this.#whyNot = whyNot;
+    this.#atLeast = atLeast;
+    this.#rechecks = rechecks;
+    this.#obstacles = new Obstacles(isSelection);
+  }
+
+  async advance(changes: readonly Change<KubeObject>[]): Promise<void> {
+    for (const { type, entry } of changes) {
+      const key = keyOf(entry);
+      if (type === 'DELETED') this.#objects.delete(key);
+      else this.#objects.set(key, entry.object);
+      if (type === 'DELETED') this.#rechecks.cancel(entry.object);
+      else this.#rechecks.schedule(entry.object, () => this.#whyNot(entry.object));
+      this.#obstacles.set(key, entry.object, 'the test has not returned');
+      const reason = type === 'DELETED' ? undefined : await this.#whyNot(entry.object);
+      if (reason === undefined) this.#obstacles.reasons.delete(key);
+      else this.#obstacles.set(key, entry.object, reason);
+    }
+  }
+
+  obstacle(): string | undefined {
+    const { size } = this.#objects;
+    if (size >= this.#atLeast) return this.#obstacles.summary();
+    if (!this.#isSelection) return 'it does not exist';
+    return size === 0 ? 'nothing matches' : `only ${size} of at least ${this.#atLeast} exist`;
+  }
+
+  objects(): KubeObject[] {
+    return [...this.#objects.values()];
+  }
+}
+
+/** The objects that existed at the start are gone. A namesake or a replacement does not undo that. */
+export class DeletionGoal implements Goal {
+  readonly #uid: string | undefined;
+  readonly #obstacles: Obstacles;
+  #hasStarted = false;
+
+  constructor(isSelection: boolean, uid: string | undefined) {
+    this.#uid = uid;
+    this.#obstacles = new Obstacles(isSelection);
+  }
+
+  advance(changes: readonly Change<KubeObject>[]): void {
+    const { reasons } = this.#obstacles;
+    for (const { type, entry } of changes) {
+      const key = keyOf(entry);
+      const isAwaited = this.#hasStarted ? reasons.has(key) : !this.#uid || this.#uid === entry.uid;
+      if (type === 'DELETED') reasons.delete(key);
+      else if (isAwaited) this.#obstacles.set(key, entry.object, whyStillThere(entry.object));
+    }
+    this.#hasStarted = true;
+  }
+
+  obstacle(): string | undefined {
+    return this.#obstacles.summary();
+  }
+}

@@ -1,0 +1,79 @@
+import { warningAt } from '../../core/source.js';
+import { errorAt, locate, type MappingNode, type YamlNode } from '../nodes.js';
+import { formatFloatKey } from '../write/format-number.js';
+import type { ReadRules } from './cursor.js';
+import { parseInteger, resolveScalar } from './resolve.js';
+import { asGoTimestamp } from './timestamp.js';
+
+/** Fills a mapping by a dialect's rules for keys that are not strings, duplicates and `<<`. */
+export class MappingBuilder {
+  readonly node: MappingNode;
+  readonly #rules: ReadRules;
+  /** The keys that a merge supplied, which the mapping may set again. Unset until there is a merge. */
+  #merged: Set<string> | undefined;
+
+  constructor(node: MappingNode, rules: ReadRules) {
+    this.node = node;
+    this.#rules = rules;
+  }
+
+  add(key: YamlNode, value: YamlNode): void {
+    if (key.type !== 'scalar') {
+      const hint = key.flow ? '; quote text that starts with a bracket, or render the template first' : '';
+      throw errorAt(key, `a ${key.type === 'mapping' ? 'mapping' : 'list'} cannot be a key${hint}`);
+    }
+    value.offset = key.offset;
+    if (key.text === '<<' && (key.tag === undefined ? key.style === 'plain' : key.tag === '!!merge')) {
+      this.#merge(value);
+      return;
+    }
+
+    const resolved = resolveScalar(key, this.#rules.dialect);
+    let name: string;
+    if (typeof resolved === 'string') name = resolved;
+    else if (resolved === null) throw errorAt(key, 'a key cannot be empty or null; quote it if it is meant as text');
+    else if (this.#rules.dialect === 'kustomize') name = key.text;
+    else if (typeof resolved === 'number' && parseInteger(key.text) === undefined) name = formatFloatKey(resolved);
+    else name = String(resolved);
+
+    const isText = typeof resolved === 'string' && (key.style !== 'plain' || asGoTimestamp(name) === undefined);
+    if (!isText && this.#rules.allow?.('nonStringKey', key) === false) {
+      throw errorAt(key, 'a key must be a string; put it in quotes');
+    }
+
+    this.addNamed(name, key.offset, value);
+  }
+
+  /** For a key that is known to be a string, and no merge. */
+  addNamed(name: string, offset: number, value: YamlNode): void {
+    const { entries } = this.node;
+    const { size } = entries;
+    value.offset = offset;
+    entries.set(name, value);
+    if (entries.size === size && this.#merged?.delete(name) !== true) this.#duplicate(name, value);
+  }
+
+  #merge(value: YamlNode): void {
+    if (this.#merged !== undefined) this.#duplicate('<<', value);
+    const merged = (this.#merged ??= new Set());
+    const { entries } = this.node;
+    const overrides = this.#rules.dialect === 'kubectl';
+    const taken = new Set<string>();
+    for (const mapping of value.type === 'sequence' ? value.items : [value]) {
+      if (mapping.type !== 'mapping') throw errorAt(value, '"<<" takes a mapping, or a list of mappings');
+      for (const [name, field] of mapping.entries) {
+        if (taken.has(name) || (entries.has(name) && !overrides)) continue;
+        taken.add(name);
+        merged.add(name);
+        entries.set(name, field);
+      }
+    }
+  }
+
+  #duplicate(name: string, place: YamlNode): void {
+    // Between braces, an unquoted value with commas falls apart into keys, and it may be a Secret's.
+    const problem = `${this.node.flow ? 'this key' : `the key ${JSON.stringify(name)}`} appears twice in one mapping`;
+    if (this.#rules.dialect === 'kustomize') throw errorAt(place, problem);
+    this.#rules.onWarning?.(warningAt(`${problem}; the later one wins`, locate(place)));
+  }
+}
