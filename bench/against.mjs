@@ -11,6 +11,7 @@ import { command, lacks, median } from './measure.mjs';
 
 const CONNECT = `import { createClient, informer } from 'keelson'; const kube = createClient({ namespace: process.argv[2] });
   const Deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };`;
+const IN_SET = ['--prune', '--applyset', 'set'];
 const PROGRAMS = {
   'import the client': `import 'keelson';`,
   '1,000 GETs in a row': `${CONNECT} for (let i = 0; i < 1000; i++) await kube.get(Deployment, { name: 'app-0' });`,
@@ -72,9 +73,8 @@ const SUITES = {
       );
   },
 
-  async apply(compare) {
+  async reapply(compare) {
     if (lacks('kubectl')) return;
-    const inSet = ['--prune', '--applyset', 'set'];
     await onControlPlane(({ run, fileOf, newNamespace }) => {
       const again = (title, verb, objects, flags = []) => {
         const args = ['-f', fileOf(objects), '-n', newNamespace(), ...flags];
@@ -84,10 +84,14 @@ const SUITES = {
         });
       };
       again('apply 1,000 again, unchanged', 'apply', apps(1000));
-      again('  the same in an ApplySet', 'apply', apps(1000), inSet);
+      again('  the same in an ApplySet', 'apply', apps(1000), IN_SET);
       again('diff them, unchanged', 'diff', apps(1000));
       again('apply one unchanged Deployment', 'apply', apps(4).slice(0, 1));
     });
+  },
+
+  async apply(compare) {
+    if (lacks('kubectl')) return;
     // A server slows down as it fills, so each of these has its own.
     const first = (title, flagsOf, ending) =>
       onControlPlane(({ run, fileOf, newNamespace, delayed }) => {
@@ -100,7 +104,7 @@ const SUITES = {
     await first('first apply of 1,000, 20 ms round trip', (delayed) => delayed, 'created');
     await first('  the same, server-side', (delayed) => [...delayed, '--server-side'], 'serverside-applied');
     await first('  the same on loopback', () => [], 'created');
-    await first('  the same on loopback, in an ApplySet', () => inSet, 'created');
+    await first('  the same on loopback, in an ApplySet', () => IN_SET, 'created');
   },
 
   async client(compare) {

@@ -1,3 +1,4 @@
+import type { Client } from '../../client/client.js';
 import { MergeRulesSource } from '../../client/discovery/merge-rules-source.js';
 import type { WriteOptions } from '../../client/options.js';
 import { backoffMs, sleep } from '../../core/async/sleep.js';
@@ -138,7 +139,7 @@ export class ObjectApplier {
 
   async #send(item: Item, live: KubeObject | undefined, isRedefined: boolean): Promise<KubeObject> {
     const { signal } = this.#run;
-    const kube = this.#run.clientFor(item);
+    const kube = (): Client => this.#run.clientFor(item);
     const { target } = item;
     const { serverSide, forceConflicts, subresource, overwrite = true, dryRun } = this.#options;
     // Any laxer, the old definition would drop a new field, and the result would pass for the real one.
@@ -147,7 +148,7 @@ export class ObjectApplier {
     if (serverSide === true) {
       const onHandOverRefused = ({ message }: Error): void =>
         this.#run.warn(item, `it is applied, but fields that only a client-side apply listed may remain: ${message}`);
-      return applyServerSide(kube, target, live, {
+      return applyServerSide(kube(), target, live, {
         ...onServer,
         force: forceConflicts,
         subresource,
@@ -164,23 +165,23 @@ export class ObjectApplier {
       const caveat = prune && applySet === undefined ? ', and only an ApplySet can prune it' : '';
       const problem = `it ${verb} too large for the last-applied annotation, so it is applied server-side${caveat}`;
       this.#run.warn(item, problem);
-      if (oversize === 'shrinking' && !dryRun) await addAnnotationKeeper(kube, live!, signal);
+      if (oversize === 'shrinking' && !dryRun) await addAnnotationKeeper(kube(), live!, signal);
       // A dry run cannot take over the client-side fields, so only a client-side patch shows which of them will go.
       if (!this.#isDiff || !hasLastApplied(live)) {
-        const applied = await applyServerSide(kube, withoutNulls(target), live, { ...onServer, force: overwrite });
-        if (!dryRun && needsMark(applied)) await addAnnotationKeeper(kube, applied, signal);
+        const applied = await applyServerSide(kube(), withoutNulls(target), live, { ...onServer, force: overwrite });
+        if (!dryRun && needsMark(applied)) await addAnnotationKeeper(kube(), applied, signal);
         return applied;
       }
     }
 
     const sent = this.#isDiff ? asRecorded(target) : modified;
-    if (live === undefined) return kube.create(asNew(sent), write);
+    if (live === undefined) return kube().create(asNew(sent), write);
     if (!this.#isDiff && !hasLastApplied(live) && !this.#unrecorded.has(item)) {
       this.#unrecorded.add(item);
       this.#run.warn(item, 'it has no record of an earlier apply, so this one removes nothing from it');
     }
     const patch = clientSidePatch(sent, live, { rules: await this.#rules.of(target), overwrite });
-    return patch === undefined ? live : kube.patch(target, { ...write, ...patch });
+    return patch === undefined ? live : kube().patch(target, { ...write, ...patch });
   }
 
   async #recreate(item: Item, live: KubeObject | undefined, error: unknown): Promise<KubeObject> {
