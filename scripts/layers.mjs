@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 /** The folders of src/. Each may import only from the rows above its own. */
 const ROWS = [
   ['core'],
+  ['schema'],
   ['yaml', 'patch', 'kinds', 'status'],
   ['kustomize', 'codegen'],
   ['transport', 'files'],
@@ -15,7 +16,7 @@ const ROWS = [
   ['entry'],
 ];
 /** These do no I/O and use nothing from Node, so that they run in a browser. */
-const PORTABLE_ROWS = 3;
+const PORTABLE_ROWS = 4;
 
 const IMPORT = /(?:\bfrom |^import |\bimport\()'([^']+)'/gm;
 const NODE_GLOBAL = /\b(?:process\.|Buffer\b|require\()/;
