@@ -1,19 +1,20 @@
-// The course of an apply, and of a diff: the objects, then the wait, then the pruning.
+// The steps of an apply, and of a diff: write the objects stage by stage, wait for them, and prune.
 import type { Client } from '../client/client.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { awaitDefinition, isDefinition } from './crds.js';
 import { timeoutOf } from './options.js';
 import type { ApplyAction, Outcome } from './outcome.js';
 import { ApplySet } from './prune/apply-set/apply-set.js';
-import { extentOf, unionOf } from './prune/apply-set/extent.js';
-import { type Addition, Hold } from './prune/apply-set/hold.js';
-import { rehearse } from './prune/apply-set/rehearse.js';
+import { type Addition, SetLock } from './prune/apply-set/lock.js';
+import { tryAsNoOp } from './prune/apply-set/no-op.js';
+import { scopeOf, unionOf } from './prune/apply-set/scope.js';
 import { managersToRecord } from './prune/ownership.js';
 import { pruneOthers } from './prune/prune.js';
+import type { Applied, ApplierOptions } from './run/applied.js';
 import { awaitReady } from './run/await-ready.js';
 import { type ApplyInput, checkInput } from './run/input.js';
 import { identityOf, isNamespace, type Item, placeItems } from './run/items.js';
-import { type Applied, type ApplierOptions, ObjectApplier } from './run/object-applier.js';
+import { ObjectApplier } from './run/object-applier.js';
 import { Run } from './run/run.js';
 import { inStages } from './run/stages.js';
 
@@ -35,8 +36,8 @@ export async function applyAll(kube: Client, input: ApplyInput, options: Applier
     const whole = (await placeItems(run.kube, all, { isConfined: false, signal: run.signal })).map(
       ({ target }) => target,
     );
-    const course = new Course(run, items, { set, whole }, options);
-    await (set === undefined || options.dryRun ? course.follow(items, undefined) : course.followHolding(set));
+    const steps = new ApplySteps(run, items, { set, whole }, options);
+    await (set === undefined || options.dryRun ? steps.runSteps(items, undefined) : steps.runWithLock(set));
   });
 }
 
@@ -58,7 +59,7 @@ interface Setting {
   whole: readonly KubeObjectInput[];
 }
 
-class Course {
+class ApplySteps {
   readonly #run: Run<ApplyAction>;
   readonly #items: readonly Item[];
   readonly #setting: Setting;
@@ -74,10 +75,10 @@ class Course {
     this.#applier = new ObjectApplier(run, items, options);
   }
 
-  /** The parent tells of every member before that exists, so that none is lost if the run ends early. */
-  async followHolding(set: ApplySet): Promise<void> {
+  /** The parent records each member's kind and namespace before the member is written, so a run that dies loses none. */
+  async runWithLock(set: ApplySet): Promise<void> {
     const addition = this.#additionFor(this.#items);
-    const idle = await rehearse(this.#run, this.#items, { set, addition }, this.#options);
+    const idle = await tryAsNoOp(this.#run, this.#items, { set, addition }, this.#options);
     if (idle !== undefined) {
       for (const warning of idle.warnings) this.#options.onWarning?.(warning);
       return this.#applyEach(this.#items, (item) => Promise.resolve(idle.applied.get(item)));
@@ -89,24 +90,24 @@ class Course {
     await this.#applyEach(early, (item) => this.#applier.apply(item));
     if (this.#run.hasFailed) return;
     const rest = this.#items.filter((item) => !early.includes(item));
-    await Hold.during(this.#run, set, addition, (hold) => this.follow(rest, hold));
+    await SetLock.during(this.#run, set, addition, (lock) => this.runSteps(rest, lock));
   }
 
-  async follow(items: readonly Item[], hold: Hold | undefined): Promise<void> {
+  async runSteps(items: readonly Item[], lock: SetLock | undefined): Promise<void> {
     const run = this.#run;
     const { wait, dryRun, prune } = this.#options;
-    await this.#applyEach(items, (item) => this.#applier.apply(item, hold && (() => hold.confirm(item.stage))));
+    await this.#applyEach(items, (item) => this.#applier.apply(item, lock && (() => lock.confirm(item.stage))));
     if (run.hasFailed) {
       // A namespace that this user may not enter would otherwise fail every later prune.
-      const reached = this.#items.filter((item) => !this.#applier.wasShutOut(item));
-      return hold?.narrowTo(unionOf(hold.inherited, this.#additionFor(reached)));
+      const reached = this.#items.filter((item) => !this.#applier.wasForbidden(item));
+      return lock?.narrowTo(unionOf(lock.inherited, this.#additionFor(reached)));
     }
 
     const applied = lastCopiesOf([...this.#applied.values()]);
-    if (wait && !dryRun) await awaitReady(run, applied, timeoutOf(wait), hold);
-    if (!prune || run.hasFailed || (await hold?.resume('prune')) === false) return;
-    const left = await pruneOthers(run, { ...this.#setting, applied, hold }, this.#options);
-    if (left !== undefined) hold?.narrowTo(left);
+    if (wait && !dryRun) await awaitReady(run, applied, timeoutOf(wait), lock);
+    if (!prune || run.hasFailed || (await lock?.resume('prune')) === false) return;
+    const left = await pruneOthers(run, { ...this.#setting, applied, lock }, this.#options);
+    if (left !== undefined) lock?.narrowTo(left);
   }
 
   async #applyEach(items: readonly Item[], applyOne: (item: Item) => Promise<Applied | undefined>): Promise<void> {
@@ -125,11 +126,11 @@ class Course {
 
   #additionFor(items: readonly Item[]): Addition {
     const targets = items.filter(({ refusal }) => refusal === undefined).map(({ target }) => target);
-    return { ...extentOf(targets), managers: managersToRecord(targets, this.#options.fieldManager) };
+    return { ...scopeOf(targets), managers: managersToRecord(targets, this.#options.fieldManager) };
   }
 }
 
-/** Of two copies of one object, the last stands. */
+/** Where the input holds an object twice, only its last apply counts. */
 function lastCopiesOf(applied: readonly Applied[]): Applied[] {
   return [...new Map(applied.map((each) => [identityOf(each.item.target), each])).values()];
 }

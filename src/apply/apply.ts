@@ -7,7 +7,7 @@ import type { ApplyInput } from './run/input.js';
 
 /**
  * Makes the cluster hold these objects, as `kubectl apply` does: it creates them, or patches in what changed since the
- * last apply and keeps what others wrote. Definitions and Namespaces go first, and webhooks last.
+ * last apply and keeps what others wrote. CRDs and Namespaces go first, and webhooks last.
  *
  * One object's failure does not stop the others, but nothing is then waited for or pruned, and the call rejects with an
  * `ApplyError` that lists both. Empty input prunes nothing either.

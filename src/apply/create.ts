@@ -94,7 +94,7 @@ function writeEach<Done extends ReplaceAction>(
     await run.each([items], async (item) => {
       const { target, kindError } = item;
       if (kindError !== undefined) throw kindError;
-      // As with kubectl, a record that the input holds is brought up to date.
+      // As in kubectl, a last-applied annotation that the input holds is brought up to date.
       const object =
         saveConfig === true || target.metadata.annotations?.[LAST_APPLIED] ? withLastApplied(target) : target;
       if (dryRun === 'client') return { action, object: object as KubeObject };

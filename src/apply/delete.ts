@@ -3,20 +3,20 @@ import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
 import { ApplySet } from './prune/apply-set/apply-set.js';
-import { Hold } from './prune/apply-set/hold.js';
-import { enclosesAnyOf } from './prune/collateral.js';
+import { SetLock } from './prune/apply-set/lock.js';
+import { candidatesInSet } from './prune/candidates.js';
+import { enclosesAnyOf } from './prune/cascade.js';
 import { keepAnnotationOf } from './prune/ownership.js';
-import { surveySet } from './prune/survey.js';
-import { Sweep } from './prune/sweep.js';
-import { type Removal, remove } from './run/deleter.js';
+import { Pruner } from './prune/pruner.js';
+import { type DeleterOptions, deleteInOrder } from './run/deleter.js';
 import { type ApplyInput, checkInput } from './run/input.js';
 import { liveItem, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
 import { inReverseStages } from './run/stages.js';
 
 /**
- * Deletes a set of objects, in the reverse of the order in which `apply` creates them. One that has a `uid` spares a
- * namesake. One object's failure does not stop the others; the call then rejects with an `ApplyError`.
+ * Deletes a set of objects, in the reverse of the order in which `apply` creates them. An object that has a `uid` is
+ * deleted only if the live one has the same. One object's failure does not stop the others; the call then rejects with an `ApplyError`.
  *
  * @example
  * await deleteManifests(kube, await build('overlays/pr-7'), { wait: true });
@@ -34,7 +34,10 @@ export async function deleteManifests(
     for (const item of isConfined ? items.filter(({ target }) => target.metadata.namespace === undefined) : []) {
       run.warn(item, 'it is deleted although a namespace was named, since its kind is cluster-scoped');
     }
-    await remove(run, options.order === 'file' ? [items] : inReverseStages(items), { ...options, action: 'deleted' });
+    await deleteInOrder(run, options.order === 'file' ? [items] : inReverseStages(items), {
+      ...options,
+      action: 'deleted',
+    });
   });
 }
 
@@ -54,48 +57,48 @@ export async function deleteApplySet(
   return Run.perform(kube, options, async (run) => {
     const set = await ApplySet.open(run.kube, applySet, run.signal);
     if (set.live === undefined) {
-      // It must be the server that says so, in its own words.
+      // The read fails with the server's own NotFound error.
       if (options.ignoreNotFound === false) await run.kube.get(set.parent, { signal: run.signal });
       return;
     }
-    const removal = { ...options, action: 'deleted', ignoreNotFound: true } as const;
-    if (options.dryRun) return deleteMembersAndParent(run, set, removal, undefined);
+    const deletion = { ...options, action: 'deleted', ignoreNotFound: true } as const;
+    if (options.dryRun) return deleteMembersAndParent(run, set, deletion, undefined);
     const nothing = { kinds: [], namespaces: [], managers: [] };
-    await Hold.during(run, set, nothing, (hold) => deleteMembersAndParent(run, set, removal, hold));
+    await SetLock.during(run, set, nothing, (lock) => deleteMembersAndParent(run, set, deletion, lock));
   });
 }
 
 async function deleteMembersAndParent(
   run: Run<'deleted'>,
   set: ApplySet,
-  removal: Removal<'deleted'>,
-  hold: Hold | undefined,
+  deletion: DeleterOptions<'deleted'>,
+  lock: SetLock | undefined,
 ): Promise<void> {
   if (set.live === undefined) return;
   const parent = liveItem(set.live);
-  const survey = await surveySet(run, set, set.record);
+  const candidates = await candidatesInSet(run, set, set.record);
   if (run.hasFailed) return;
-  const mayDelete = hold && ((): Promise<boolean> => hold.confirm('prune'));
-  const sweep = new Sweep(run, {
-    survey,
-    pruner: { set, fieldManager: undefined },
+  const mayDelete = lock && ((): Promise<boolean> => lock.confirm('prune'));
+  const pruner = new Pruner(run, {
+    candidates,
+    identity: { set, fieldManager: undefined },
     kept: [],
-    removal,
+    deletion,
     mayDelete,
   });
   const holdsParent = enclosesAnyOf([set.parent]);
-  await sweep.delete(survey.found.filter((member) => !holdsParent(member)));
-  if (sweep.remover.mustWait) await hold?.pause();
-  await sweep.remover.awaitGone();
-  if (run.hasFailed || (await hold?.resume('prune')) === false) return;
+  await pruner.delete(candidates.found.filter((member) => !holdsParent(member)));
+  if (pruner.deleter.mustWait) await lock?.pause();
+  await pruner.deleter.awaitGone();
+  if (run.hasFailed || (await lock?.resume('prune')) === false) return;
 
-  if (survey.unseen.length > 0) return run.warn(parent, 'it is not deleted, since it may still have members');
+  if (candidates.unseen.length > 0) return run.warn(parent, 'it is not deleted, since it may still have members');
   const keep = keepAnnotationOf(parent.target);
   if (keep !== undefined) return run.warn(parent, `it is not deleted, since it has the annotation ${keep}`);
-  // Were the parent to go before its Namespace, a call that ended in between would leave that behind for good.
-  await sweep.delete(survey.found.filter(holdsParent));
-  await sweep.remover.awaitGone();
-  // A parent that has gone with its Namespace has no mark to renew.
+  // The parent's Namespace goes first: if the call ended with the parent gone, no later call would find that Namespace.
+  await pruner.delete(candidates.found.filter(holdsParent));
+  await pruner.deleter.awaitGone();
+  // The parent may have gone with its Namespace, and then the lock cannot be renewed.
   run.writeGate = undefined;
-  if (!run.hasFailed) await remove(run, [[parent]], removal);
+  if (!run.hasFailed) await deleteInOrder(run, [[parent]], deletion);
 }

@@ -1,7 +1,7 @@
 import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import type { KubeObject, ManagedFieldsEntry } from '../core/object.js';
 
-/** The entries about the object itself, and not about a subresource. */
+/** The `managedFields` entries about the object itself, and not about a subresource. */
 export function managersOf({ metadata }: KubeObject): ManagedFieldsEntry[] {
   return (metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
 }
@@ -18,7 +18,7 @@ export function ownedAt(entry: ManagedFieldsEntry | undefined, path: readonly st
   return isJsonObject(fields) ? fields : undefined;
 }
 
-/** In a set of fields, `{}` is a field that is owned, and beside children of its own that is written as `.`. */
+/** Merges two `fieldsV1` sets. An owned field is `{}`, or has a `.` key if some of its children are owned too. */
 export function unionOfFields(a: JsonObject, b: JsonObject): JsonObject {
   const union = { ...a };
   for (const [key, theirs] of Object.entries(b) as [string, JsonObject][]) {

@@ -5,7 +5,7 @@ import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { isDefinition, objectsDefinedBy } from './crds.js';
 import { type Deletion, timeoutOf } from './options.js';
 import { isSetParent } from './prune/apply-set/apply-set.js';
-import { contentsOf } from './prune/collateral.js';
+import { contentsOf } from './prune/cascade.js';
 import { isVolume, keepAnnotationOf } from './prune/ownership.js';
 import type { Given } from './run/input.js';
 import { isNamespace, liveItem } from './run/items.js';
@@ -39,7 +39,7 @@ export async function recreate(
   if (isNamespace(live) || isVolume(live))
     run.warn(item, 'it is deleted to be made anew, and all that it holds goes with it');
   await kube.delete(live, { ...how, signal });
-  // This holds one of the run's places already.
+  // This call already holds a slot of the run's concurrency limit, so the wait must not ask for another.
   const unlimited = { kube, signal, report: (): void => {} };
   const [obstacle] = (await poll(unlimited, [liveItem(live)], whyNotGone, timeoutOf(wait))).values();
   if (obstacle !== undefined) throw new KeelsonError(`it was deleted to be made anew, but ${obstacle.reason}`);
@@ -57,7 +57,7 @@ export async function recreate(
   }
 }
 
-/** What would be lost for good with an object, and that nobody who asks to replace it means to lose. */
+/** Says what deleting an object would destroy beyond the object itself, such as a CRD's objects, if that forbids it. */
 async function lossWith(
   { kube, signal }: RunContext,
   live: KubeObject,
@@ -82,7 +82,7 @@ interface Addresses {
   ports?: { nodePort?: number | undefined }[] | undefined;
 }
 
-/** A Service without the ports and addresses that its old self holds, which are free once that is deleted. */
+/** A Service without the node ports and addresses that the live one holds, which would fail a dry run of its creation. */
 function withoutHeldAddresses(replacement: KubeObjectInput, live: KubeObject): KubeObjectInput {
   if (live.apiVersion !== 'v1' || live.kind !== 'Service') return replacement;
   const { clusterIPs = [], healthCheckNodePort, ports = [] } = live['spec'] as Addresses;

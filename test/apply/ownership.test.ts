@@ -155,6 +155,18 @@ describe('a member that is spared', () => {
     ]);
   });
 
+  test('does not keep a Namespace from being pruned when a kind goes while its contents are listed', async () => {
+    const kube = await freshClient();
+    const namespace = uniqueName();
+    await apply(kube, [named(Namespace, namespace)], inSet);
+    const outdated = intercepted(kube, ['discover'], async (_verb, call) => {
+      const resources = await call();
+      const maps = resources.find(({ kind }) => kind === 'ConfigMap');
+      return [...resources, { ...maps, apiVersion: 'gone.example/v1', group: 'gone.example', kind: 'Site' }];
+    });
+    expect(await prunedBy(apply(outdated, [map('a')], inSet))).toEqual([`Namespace/${namespace} pruned`]);
+  });
+
   test.each([
     ['a volume', { volumes: [{ name: 'v', configMap: { name: 'old' } }] }],
     ['a projection', { volumes: [{ name: 'v', projected: { sources: [{ configMap: { name: 'old' } }] } }] }],

@@ -6,7 +6,7 @@ import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 
 export const LAST_APPLIED: string = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** The object as kubectl records it: with a mapping of annotations, and no earlier record among them. */
+/** The object as the last-applied annotation holds it: `annotations` is always there, and lacks that annotation itself. */
 export function asRecorded(object: KubeObjectInput): KubeObjectInput {
   const given = (object.metadata.annotations as Json | undefined) ?? {};
   if (!isJsonObject(given)) throw new KeelsonError('metadata.annotations must be a mapping');

@@ -39,7 +39,7 @@ export function withOthersReplicas(
   return result;
 }
 
-/** A field that the file sets to `null` has not left: that asks for its removal. */
+/** The paths of numbers that the last manifest had and this one omits. A `null` is no omission: it asks for removal. */
 function numbersThatLeft(before: Json | undefined, now: Json | undefined, path: string[]): string[][] {
   if (typeof before === 'number') return now === undefined ? [path] : [];
   if (!isJsonObject(before) || (now !== undefined && !isJsonObject(now))) return [];

@@ -32,7 +32,7 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
   const { recreate: _recreate, deletion: _deletion, onOutcome: _onOutcome, ...deciding } = options;
   const shown = (object: KubeObject): KubeObject => (options.showManagedFields ? object : withoutManagedFields(object));
   const changesIn = (outcomes: readonly Outcome<string>[]): Change[] => {
-    // Of two copies of one object, the last would stand.
+    // Where the input holds an object twice, only its last copy would remain.
     const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
     return [...lastCopies.values()].flatMap(({ action, object }) => {
       if (action === 'pruned') return changeOf(shown(object), undefined);

@@ -41,7 +41,7 @@ export interface EditOptions extends Pick<WriteOptions, 'fieldValidation' | 'sub
 const OPTIONS =
   'editor decode format showManagedFields fieldManager fieldValidation subresource onOutcome onWarning signal';
 const INSTRUCTIONS = '# Edit the objects below, then save and close. An empty file cancels the edit.\n';
-/** The comments that an earlier round put on top. */
+/** Matches the comments that keelson put on top of the text for the previous visit to the editor. */
 const HEADER = /^(?:# Edit the objects below.*\r?\n)?(?:# error: .*\r?\n)*/;
 
 /**
@@ -119,7 +119,7 @@ class EditSession {
   readonly #kube: Client;
   readonly #options: EditOptions;
   readonly #rules: MergeRulesSource;
-  /** By `#keyOf`. `shown` is what the text held at the last save, or at first. */
+  /** The objects being edited, by `#keyOf`. `shown` is the object as the text held it at the last save, or at first. */
   readonly #objects: Map<string, Editable & { shown: KubeObjectInput }>;
   /** Whether only the uid tells two objects apart, as it does the Scales of a Deployment and a StatefulSet of one name. */
   readonly #needsUid: boolean;

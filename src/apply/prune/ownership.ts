@@ -7,8 +7,8 @@ import { hasLastApplied, lastAppliedTo } from '../client-side/last-applied.js';
 import { managersOf, ownedAt } from '../managed-fields.js';
 import { type ApplySet, isSetParent, PART_OF } from './apply-set/apply-set.js';
 
-/** On whose behalf objects are judged. */
-export interface Pruner {
+/** Who is pruning: the ApplySet and the field manager that an object must have been applied by. */
+export interface PruneIdentity {
   /** Without a set, the labels are those of a selector. */
   set: ApplySet | undefined;
   /** The run's own field manager, if it was given one. */
@@ -16,7 +16,7 @@ export interface Pruner {
 }
 
 /** A `stranger` has only a copy of the labels. A `spared` object was applied as a member, and must stay all the same. */
-export type Standing = { is: 'member' } | { is: 'stranger' } | { is: 'spared'; reason: string };
+export type Ownership = { is: 'member' } | { is: 'stranger' } | { is: 'spared'; reason: string };
 
 /** The annotations by which Helm, Argo CD, Flux and cli-utils are told to keep an object, each with its setting. */
 const KEEP_ANNOTATIONS = Object.entries({
@@ -36,7 +36,7 @@ export function isVolume({ apiVersion, kind }: KubeObjectInput): boolean {
   return apiVersion === 'v1' && (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume');
 }
 
-/** Operators apply their children as users do. Where a mistake is likely, or costly, the manager's name must tell. */
+/** Operators apply their children as users do, so a volume or an owned object needs a field manager that is known to be ours. */
 function needsKnownManager(object: KubeObjectInput): boolean {
   return isVolume(object) || object.metadata.ownerReferences !== undefined;
 }
@@ -48,7 +48,7 @@ export function managersToRecord(targets: readonly KubeObjectInput[], fieldManag
 }
 
 /** Judges an object that has the pruner's labels. */
-export function standingOf(object: KubeObject, { set, fieldManager }: Pruner): Standing {
+export function ownershipOf(object: KubeObject, { set, fieldManager }: PruneIdentity): Ownership {
   const manifest = ownManifestOf(object);
   const appliers = set === undefined ? [] : managersOf(object).filter(appliedSetLabel);
   if (manifest === undefined && appliers.length === 0) return { is: 'stranger' };
@@ -74,7 +74,7 @@ export function standingOf(object: KubeObject, { set, fieldManager }: Pruner): S
   return reason === undefined ? { is: 'member' } : { is: 'spared', reason: `it ${reason}` };
 }
 
-/** Says, after "it", why an object must outlive a run on `set`, whether or not that run has applied it. */
+/** Says why a run on `set` must not delete an object, member or not. The text follows "it", as in "it has the annotation". */
 export function whyProtected(object: KubeObject, set: ApplySet | undefined): string | undefined {
   const keep = keepAnnotationOf(object);
   if (keep !== undefined) return `has the annotation ${keep}`;
@@ -84,7 +84,7 @@ export function whyProtected(object: KubeObject, set: ApplySet | undefined): str
   return isInAnother ? `is a member of ${set === undefined ? 'an' : 'another'} ApplySet` : undefined;
 }
 
-/** Whether a client has applied an object from a manifest, by what a copy of its metadata would not show. */
+/** Whether a client has applied an object from a manifest. A copy of another object's labels or annotations does not count. */
 export function wasApplied(object: KubeObject): boolean {
   return ownManifestOf(object) !== undefined || (!controllerOf(object) && managersOf(object).some(appliedSetLabel));
 }

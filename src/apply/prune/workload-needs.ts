@@ -8,9 +8,9 @@ import { podSpecPathOf } from '../../core/pod-spec.js';
 import type { Selector } from '../../core/selector.js';
 import { identityOf } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
+import type { Candidates } from './candidates.js';
 import { controllerOf } from './ownership.js';
 import { canBeNeeded, needsOf, podTemplatesOf } from './pod-templates.js';
-import type { Survey } from './survey.js';
 
 /** Deletions that start this soon after one reading of a namespace's workloads share it. */
 const READING_STAYS_FRESH_MS = 1000;
@@ -25,11 +25,11 @@ const POD_MAKERS = [
 ];
 
 interface Sources {
-  survey: Survey;
+  candidates: Candidates;
   /** The run's input, as it was applied, or in a dry run would have been. */
   kept: readonly KubeObjectInput[];
   /** Whether the run has deleted the object with this uid, or in a dry run would have. */
-  isRemoved: (uid: string | undefined) => boolean;
+  isDeleted: (uid: string | undefined) => boolean;
   /** Whether an object with the run's labels was never applied as a member. */
   isStranger: (object: KubeObject) => boolean;
   /** A dry run has changed nothing, so the input's templates stand for the server's. */
@@ -42,7 +42,7 @@ type Users = Map<string, KubeObjectInput>;
 export class WorkloadNeeds {
   readonly #run: Pick<RunContext, 'kube' | 'signal'>;
   readonly #sources: Sources;
-  // The caller holds one of the run's places already, and would wait for itself.
+  // The caller already holds a slot of the run's concurrency limit, so using that limit here could deadlock.
   readonly #limit = pLimit(READS_AT_ONCE);
   readonly #readings = new Map<string | undefined, { startedAt: number; users: Promise<Users> }>();
 
@@ -63,10 +63,12 @@ export class WorkloadNeeds {
   }
 
   async #usersIn(namespace: string | undefined): Promise<Users> {
-    const { survey, kept, isDryRun } = this.#sources;
+    const { candidates, kept, isDryRun } = this.#sources;
     const isWorkloadHere = (object: KubeObjectInput): boolean =>
       object.metadata.namespace === namespace && podTemplatesOf(object).size > 0;
-    const known = lastCopiesOf([...survey.found.filter((each) => this.#counts(each)), ...kept].filter(isWorkloadHere));
+    const known = lastCopiesOf(
+      [...candidates.found.filter((each) => this.#counts(each)), ...kept].filter(isWorkloadHere),
+    );
     const [makers, members] = await Promise.all([
       this.#listAll(POD_MAKERS, namespace),
       isDryRun ? known : this.#readAgain(known, namespace),
@@ -76,13 +78,13 @@ export class WorkloadNeeds {
     return new Map(all.flatMap((workload) => [...needsOf(workload)].map((name) => [name, workload])));
   }
 
-  /** Lists find workloads that have come since the survey. One that may not be read counts as it was last seen. */
+  /** Lists again, to find workloads created since the candidates were listed. A forbidden one counts as it was last seen. */
   async #readAgain(known: readonly KubeObjectInput[], namespace: string | undefined): Promise<KubeObjectInput[]> {
     const { kube, signal } = this.#run;
-    const { survey } = this.#sources;
-    const candidates: Kind<unknown, unknown>[] = [...survey.kinds.filter((kind) => podSpecPathOf(kind)), ...known];
-    const kinds = new Map(candidates.map((kind) => [groupKindOf(kind), kind]));
-    const listed = await this.#listAll([...kinds.values()], namespace, survey.labelSelector);
+    const { candidates } = this.#sources;
+    const samples: Kind<unknown, unknown>[] = [...candidates.kinds.filter((kind) => podSpecPathOf(kind)), ...known];
+    const kinds = new Map(samples.map((kind) => [groupKindOf(kind), kind]));
+    const listed = await this.#listAll([...kinds.values()], namespace, candidates.labelSelector);
     const identities = new Set(listed.map(identityOf));
     const others = await this.#limit.map(
       known.filter((workload) => !identities.has(identityOf(workload))),
@@ -118,20 +120,20 @@ export class WorkloadNeeds {
     return pages.flatMap(({ items }) => items);
   }
 
-  /** Of the workloads with the run's labels, one that a controller made may be an old revision, kept only as history. */
+  /** Whether a labelled workload's needs count. A controller's child, such as an old ReplicaSet, may be only history. */
   #counts(workload: KubeObject): boolean {
-    const { isRemoved, isStranger } = this.#sources;
-    return !isRemoved(workload.metadata.uid) && (controllerOf(workload) === undefined || !isStranger(workload));
+    const { isDeleted, isStranger } = this.#sources;
+    return !isDeleted(workload.metadata.uid) && (controllerOf(workload) === undefined || !isStranger(workload));
   }
 
   #makesPods(maker: KubeObject): boolean {
-    const { isRemoved } = this.#sources;
+    const { isDeleted } = this.#sources;
     const { uid, deletionTimestamp } = maker.metadata;
     const conditions = (valueAt(maker, ['status', 'conditions']) ?? []) as { type: string; status: string }[];
     const hasFinished = conditions.some(
       ({ type, status }) => ['Complete', 'Failed'].includes(type) && status === 'True',
     );
-    return !hasFinished && deletionTimestamp === undefined && ![uid, controllerOf(maker)?.uid].some(isRemoved);
+    return !hasFinished && deletionTimestamp === undefined && ![uid, controllerOf(maker)?.uid].some(isDeleted);
   }
 }
 

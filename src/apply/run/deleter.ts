@@ -7,40 +7,40 @@ import type { Item } from './items.js';
 import { poll, whyNotGone } from './poll.js';
 import type { Run } from './run.js';
 
-export type RemovalAction = ApplyAction | 'deleted';
+export type DeletionAction = ApplyAction | 'deleted';
 
-export interface Removal<Action> extends Deletion {
+export interface DeleterOptions<Action> extends Deletion {
   action: Action;
   dryRun?: DryRun | undefined;
   ignoreNotFound?: boolean | undefined;
 }
 
-/** Deletes groups of objects in turn. As with kubectl, any wait comes after the last, so a stuck object holds up none. */
-export async function remove<Action extends RemovalAction>(
+/** Deletes one group of objects after another. As in kubectl, the wait comes last, so a stuck object holds up no other. */
+export async function deleteInOrder<Action extends DeletionAction>(
   run: Run<Action>,
   groups: readonly (readonly Item[])[],
-  removal: Removal<Action>,
+  deletion: DeleterOptions<Action>,
 ): Promise<void> {
-  const remover = new Remover(run, removal);
-  await run.each(groups, (item) => remover.remove(item));
-  await remover.awaitGone();
+  const deleter = new Deleter(run, deletion);
+  await run.each(groups, (item) => deleter.delete(item));
+  await deleter.awaitGone();
 }
 
 /** Sends deletions, and remembers them for one wait at the end. */
-export class Remover<Action extends RemovalAction> {
+export class Deleter<Action extends DeletionAction> {
   readonly #run: Run<Action>;
-  readonly #removal: Removal<Action>;
+  readonly #deletion: DeleterOptions<Action>;
   readonly #sent: Item[] = [];
 
-  constructor(run: Run<Action>, removal: Removal<Action>) {
+  constructor(run: Run<Action>, deletion: DeleterOptions<Action>) {
     this.#run = run;
-    this.#removal = removal;
+    this.#deletion = deletion;
   }
 
   /** With a `resourceVersion`, an object that has changed since is not deleted, and the call rejects with a conflict. */
-  async remove(item: Item, resourceVersion?: string): Promise<Outcome<Action> | undefined> {
+  async delete(item: Item, resourceVersion?: string): Promise<Outcome<Action> | undefined> {
     const { kube, signal } = this.#run;
-    const { action, dryRun, ignoreNotFound = true, propagationPolicy, gracePeriodSeconds } = this.#removal;
+    const { action, dryRun, ignoreNotFound = true, propagationPolicy, gracePeriodSeconds } = this.#deletion;
     const { target } = item;
     if (ignoreNotFound && item.kindIs === 'pending') return undefined;
     if (dryRun === 'client') {
@@ -63,13 +63,13 @@ export class Remover<Action extends RemovalAction> {
 
   /** Whether `awaitGone` has anything to wait for. */
   get mustWait(): boolean {
-    return Boolean(this.#removal.wait) && !this.#removal.dryRun && this.#sent.length > 0;
+    return Boolean(this.#deletion.wait) && !this.#deletion.dryRun && this.#sent.length > 0;
   }
 
   /** Waits until what was deleted since the last wait is gone, if the caller has asked for a wait. */
   async awaitGone(): Promise<void> {
     if (!this.mustWait) return;
-    const timeoutMs = timeoutOf(this.#removal.wait);
+    const timeoutMs = timeoutOf(this.#deletion.wait);
     const obstacles = await poll(this.#run, this.#sent.splice(0), whyNotGone, timeoutMs);
     const hasEndedEarly = [...obstacles.values()].some(({ failed }) => failed);
     for (const [item, { reason }] of obstacles) {
@@ -85,7 +85,7 @@ function isStatus(reply: KubeObject | Status): reply is Status {
   return reply.apiVersion === 'v1' && reply.kind === 'Status';
 }
 
-/** A conflict over the uid means that the object has gone, and a namesake has come. */
+/** A conflict over the uid means that the object has gone, and that a new one has its name. */
 function isAbsent(error: unknown): boolean {
   if (isApiError(error, 'Conflict')) return /\bUID\b/.test(error.message);
   return isApiError(error, 'NotFound') && !isMissingPath(error);

@@ -13,7 +13,7 @@ import { definedKindsOf, isDefinition } from '../crds.js';
 import type { Given } from './input.js';
 import { type Stage, stageOf } from './stages.js';
 
-/** An object to work on. */
+/** An input object with its namespace, stage and REST mapping settled, like kubectl's `resource.Info`. */
 export interface Item extends Given {
   stage: Stage;
   /** The object in its namespace, or in none if its kind has none. */
@@ -32,7 +32,7 @@ interface Scope extends Pick<Item, 'kindIs' | 'kindError'> {
 
 /**
  * Finds where each object belongs. With `isConfined`, one that names another namespace than the client's is refused.
- * A server that cannot be reached, or does not know us, is one error here, and not one for each object.
+ * An unreachable server, or a failed login, is one error here, and not one for each object.
  */
 export async function placeItems(
   kube: Client,

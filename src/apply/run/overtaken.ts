@@ -3,15 +3,15 @@ import { isApiError, KeelsonError } from '../../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import type { KubeObject } from '../../core/object.js';
 import { podTemplatesOf } from '../prune/pod-templates.js';
+import type { Applied } from './applied.js';
 import { LiveObjects } from './live-objects.js';
-import type { Applied } from './object-applier.js';
 import type { RunContext } from './run.js';
 import type { Step } from './stages.js';
 
-/** A restart and a scaling set these, and replace nothing. A custom kind may have its count beside its containers. */
+/** A restart or a scaling changes these fields, and overtakes no apply. A custom kind may have `replicas` in its template. */
 const HARMLESS_FIELDS = new Set(['kubectl.kubernetes.io/restartedAt', 'replicas']);
 
-/** Says how a workload's template has left what the server replied to the apply, if it has. */
+/** Says how a workload's template now differs from the server's reply to the apply, if it does. */
 export function whyOvertaken({ item, before, outcome }: Applied, live: KubeObject): string | undefined {
   const [replied, current] = [podTemplatesOf(outcome.object), podTemplatesOf(live)];
   for (const [path, written] of podTemplatesOf(item.target)) {

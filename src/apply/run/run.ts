@@ -19,10 +19,10 @@ export interface RunContext {
   /** Holds a request back until fewer than `concurrency` are under way. */
   readonly limit: LimitFunction;
   readonly failures: readonly ApplyFailure[];
-  /** What each write through `clientFor` must pass, while the run holds an ApplySet. */
+  /** The check that each write through `clientFor` must pass, while the run has an ApplySet's lock. */
   writeGate: WriteGate | undefined;
   fail(item: Given, stage: Step, error: KeelsonError): void;
-  /** An abort, or an error that is not keelson's, ends the whole run. */
+  /** Fails one object. An abort, or an error that is not a `KeelsonError`, is thrown instead and ends the whole run. */
   failOrThrow(item: Given, stage: Step, error: unknown): undefined;
   warn(item: Given, problem: string): void;
   report(progress: Progress): void;
@@ -76,8 +76,8 @@ export class Run<Done extends AnyAction> implements RunContext {
   }
 
   /**
-   * Works on each group in turn, and on a group's items at once, though on two copies of one object in their order.
-   * Outcomes are reported in the items' order. It gives those of this call, by item.
+   * Works on one group after another. A group's items run concurrently, except that two copies of one object keep their
+   * order. Outcomes are reported in the items' order, and this call's are returned by item.
    */
   async each(
     groups: readonly (readonly Item[])[],

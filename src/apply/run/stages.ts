@@ -6,7 +6,7 @@ export type Stage = 'definitions' | 'policy' | 'configuration' | 'workloads' | '
 /** A stage, or what follows the last one. */
 export type Step = Stage | 'wait' | 'prune';
 
-/** By stage, in order, and then by group. */
+/** The kinds of each stage, by API group. The stages are in their order, and any kind not listed is among `workloads`. */
 const KINDS: Record<Stage, Record<string, string[]>> = {
   // What other objects cannot be created without.
   definitions: { '': ['Namespace'], 'apiextensions.k8s.io': ['CustomResourceDefinition'] },

@@ -1,16 +1,16 @@
-// The move from client-side to server-side apply, with the field managers that kubectl leaves behind.
+// Migration from client-side to server-side apply. It leaves the same field managers as kubectl's (client-go's csaupgrade).
 import type { Client } from '../../client/client.js';
 import type { ServerSideApplyOptions } from '../../client/options.js';
+import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
 import type { JsonObject } from '../../core/json/data.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../core/object.js';
 import { hasLastApplied, LAST_APPLIED } from '../client-side/last-applied.js';
-import { retryingConflicts } from '../conflicts.js';
 import { appliedBy, managersOf, ownedAt, unionOfFields } from '../managed-fields.js';
 
 /** For this manager alone, the server keeps the last-applied annotation current, so client-side apply can resume. */
 export const SERVER_SIDE_MANAGER: string = 'kubectl';
-/** It owns that annotation, which the next server-side apply would otherwise remove. */
-export const ANNOTATION_KEEPER: string = 'kubectl-last-applied';
+/** This manager owns the last-applied annotation, which the next server-side apply would otherwise remove. */
+export const LAST_APPLIED_MANAGER: string = 'kubectl-last-applied';
 
 export const ANNOTATION_PATH: readonly string[] = ['metadata', 'annotations', LAST_APPLIED];
 
@@ -18,7 +18,7 @@ export const ANNOTATION_PATH: readonly string[] = ['metadata', 'annotations', LA
  * Gives the fields of client-side applies to the manager that has just applied server-side. It says whether there were
  * any, in which case the object must be applied once more, to remove those that it no longer lists.
  */
-export async function takeOverClientSideFields(
+export async function migrateToServerSide(
   kube: Client,
   applied: KubeObject,
   { fieldManager, signal }: ServerSideApplyOptions,
@@ -30,7 +30,7 @@ export async function takeOverClientSideFields(
     const annotations = { [LAST_APPLIED]: metadata.annotations![LAST_APPLIED] };
     object = await kube.serverSideApply(
       { apiVersion, kind, metadata: { name, namespace, uid, annotations } },
-      { fieldManager: ANNOTATION_KEEPER, signal },
+      { fieldManager: LAST_APPLIED_MANAGER, signal },
     );
   }
   const clientSide = annotationOwners(object, 'Update');
@@ -39,17 +39,21 @@ export async function takeOverClientSideFields(
   return true;
 }
 
-/** Whether `takeOverClientSideFields` may find anything to do. */
-export function needsHandOver(object: KubeObject): boolean {
+/** Whether `migrateToServerSide` may find anything to do. */
+export function needsMigration(object: KubeObject): boolean {
   const lacksKeeper = hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0;
   return lacksKeeper || annotationOwners(object, 'Update').size > 0;
 }
 
-/** Leaves the mark of an object whose annotation the server has dropped: the keeper, with nothing to keep. */
-export function addAnnotationKeeper(kube: Client, object: KubeObject, signal: AbortSignal | undefined): Promise<void> {
+/** Adds a `kubectl-last-applied` manager entry though the annotation is gone, so that later applies stay server-side. */
+export function addLastAppliedManager(
+  kube: Client,
+  object: KubeObject,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const fieldsV1 = ANNOTATION_PATH.reduceRight((inner, name) => ({ [`f:${name}`]: inner }), {});
   const { apiVersion } = object;
-  const keeper = { manager: ANNOTATION_KEEPER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
+  const keeper = { manager: LAST_APPLIED_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
   return rewriteManagers(kube, object, signal, ({ metadata }) => [...(metadata.managedFields ?? []), keeper]);
 }
 
@@ -58,7 +62,7 @@ function annotationOwners(object: KubeObject, operation: 'Apply' | 'Update'): Se
   return new Set(owners.map(({ manager }) => manager));
 }
 
-/** Fields that were written in another version of the kind may have other paths, so they are let go. */
+/** Folds the client-side managers' fields into `manager`. Those of another API version may have other paths, and are dropped. */
 function merged(object: KubeObject, clientSide: Set<string | undefined>, manager: string): ManagedFieldsEntry[] {
   const absorbed = managersOf(object).filter((entry) => entry.operation === 'Update' && clientSide.has(entry.manager));
   const own = appliedBy(object, manager);
@@ -77,12 +81,9 @@ async function rewriteManagers(
   signal: AbortSignal | undefined,
   rewrite: (object: KubeObject) => ManagedFieldsEntry[],
 ): Promise<void> {
-  let object = known;
-  await retryingConflicts(
-    () => {
-      const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
-      return kube.patch(known, { merge: { metadata }, signal });
-    },
-    async () => (object = await kube.get(object, { signal })),
-  );
+  await untilNoConflict(signal, async (conflict) => {
+    const object = conflict === undefined ? known : await kube.get(known, { signal });
+    const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
+    return () => kube.patch(known, { merge: { metadata }, signal });
+  });
 }

@@ -9,17 +9,17 @@ import { applyMergePatch } from '../../patch/merge-patch.js';
 import { staysAggregated } from '../client-side/aggregated-role.js';
 import { isSecret, keysThatLeft, removalOf } from '../client-side/string-data.js';
 import { appliedBy, managersOf, ownedAt } from '../managed-fields.js';
-import { ANNOTATION_PATH, takeOverClientSideFields } from './migration.js';
+import { ANNOTATION_PATH, migrateToServerSide } from './migration.js';
 
 /**
  * Applies one object server-side. Each request leaves a state from which another run reaches the same end. Given
- * `onHandOverRefused`, the apply stands even if the server then refuses the hand-over from client-side apply.
+ * `onMigrationRefused`, the apply stands even if the server then refuses the migration from client-side apply.
  */
 export async function applyServerSide(
   kube: Client,
   given: KubeObjectInput,
   live: KubeObject | undefined,
-  { onHandOverRefused, ...options }: ServerSideApplyOptions & { onHandOverRefused?: (error: ApiError) => void },
+  { onMigrationRefused, ...options }: ServerSideApplyOptions & { onMigrationRefused?: (error: ApiError) => void },
 ): Promise<KubeObject> {
   if (options.subresource !== undefined) return kube.serverSideApply(given, options);
 
@@ -30,7 +30,7 @@ export async function applyServerSide(
 
   const left = live !== undefined && isSecret(live) ? keysLeftBehind(object, live, options.fieldManager) : [];
   if (left.length > 0) {
-    // They go first, since the apply forgets that they were ours, but only if the apply is going to succeed.
+    // The keys are removed before the apply, which forgets who owned them. A dry run first shows that it will succeed.
     const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
     const merge = { data: removalOf(left) };
     if (options.dryRun === true) return applyMergePatch(tried, merge) as KubeObject;
@@ -40,14 +40,14 @@ export async function applyServerSide(
   const applied = await kube.serverSideApply(speltOut, options);
   if (options.dryRun === true) return applied;
   try {
-    // Another apply removes what only client-side applies listed, and lets go of the fields that were spelt out.
-    if (!(await takeOverClientSideFields(kube, applied, options)) && speltOut === object) return applied;
-    // A version that the file pins has been checked, and is no longer current.
+    // A second apply removes the fields that only client-side applies listed, and gives up the added `serviceAccount`.
+    if (!(await migrateToServerSide(kube, applied, options)) && speltOut === object) return applied;
+    // The first apply has checked any `resourceVersion` that the manifest pins, and has made it stale.
     const metadata = { ...object.metadata, resourceVersion: undefined };
     return await kube.serverSideApply({ ...object, metadata }, options);
   } catch (error) {
-    if (onHandOverRefused === undefined || !isApiError(error)) throw error;
-    onHandOverRefused(error);
+    if (onMigrationRefused === undefined || !isApiError(error)) throw error;
+    onMigrationRefused(error);
     return applied;
   }
 }
@@ -67,7 +67,7 @@ function withRulesKept(role: KubeObjectInput, live: KubeObject, own: ManagedFiel
   return others.some((entry) => ownedAt(entry, ['rules'])) ? rest : { ...rest, rules: valueAt(live, ['rules']) };
 }
 
-/** The manager owns its keys under `stringData`. Whoever has changed one since owns it under `data`, and keeps it. */
+/** The keys that have left a Secret's `stringData`. A key that another writer has since set under `data` stays. */
 function keysLeftBehind(secret: KubeObjectInput, live: KubeObject, manager: string): string[] {
   const before = Object.keys(ownedAt(appliedBy(live, manager), ['stringData']) ?? {})
     .filter((field) => field.startsWith('f:'))

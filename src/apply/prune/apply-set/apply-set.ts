@@ -9,7 +9,7 @@ import { groupKindOf, qualifiedName, splitApiVersion } from '../../../core/kind.
 import type { KubeObject, KubeObjectInput } from '../../../core/object.js';
 import { VERSION } from '../../../core/version.js';
 import { identityOf, type Item } from '../../run/items.js';
-import { type Extent, sortedSet } from './extent.js';
+import { type SetScope, sortedSet } from './scope.js';
 
 const PREFIX = 'applyset.kubernetes.io';
 export const PART_OF: string = `${PREFIX}/part-of`;
@@ -29,16 +29,16 @@ const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 const ONLY_IF_NEW = '1';
 
 /** What the parent of an ApplySet records. */
-export interface SetRecord extends Extent {
+export interface SetRecord extends SetScope {
   /** The field managers, besides kubectl's, that have applied members which an operator might have made. */
   managers: string[];
-  /** The mark of the run that holds the set, as hold.ts writes it. */
+  /** The holder annotation of the run that has locked the set, as lock.ts writes it. */
   holder: string | undefined;
   /** The ids of the runs that wait for the set, in the order in which they came. */
   queue: string[];
 }
 
-/** A set of objects that share a label, with a parent object that records where to look for them. */
+/** kubectl's ApplySet: objects that share a label, with a parent object that records where to look for them. */
 export class ApplySet {
   readonly #kube: Client;
   readonly #id: string;
@@ -47,7 +47,7 @@ export class ApplySet {
   #live: KubeObject | undefined;
   #kindsOfResources: string[] = [];
 
-  /** `reference` is `[TYPE/]NAME`. A parent that exists must be kubectl's. */
+  /** `reference` is `[TYPE/]NAME`. An existing parent is refused unless its tooling annotation names kubectl. */
   static async open(kube: Client, reference: string, signal: AbortSignal): Promise<ApplySet> {
     const slash = reference.indexOf('/');
     const { apiVersion, kind, namespaced } =

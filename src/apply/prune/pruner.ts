@@ -1,70 +1,70 @@
+import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { LAST_APPLIED } from '../client-side/last-applied.js';
-import { retryingConflicts } from '../conflicts.js';
 import { isDefinition } from '../crds.js';
 import { managersOf } from '../managed-fields.js';
 import type { Outcome } from '../outcome.js';
-import { type Removal, type RemovalAction, Remover } from '../run/deleter.js';
+import { type DeleterOptions, type DeletionAction, Deleter } from '../run/deleter.js';
 import { type Item, liveItem } from '../run/items.js';
 import type { Run } from '../run/run.js';
 import { inReverseStages } from '../run/stages.js';
-import { contentsOf, dependentsAtRisk, enclosesAnyOf, hasContents } from './collateral.js';
+import type { Candidates } from './candidates.js';
+import { contentsOf, dependentsAtRisk, enclosesAnyOf, hasContents } from './cascade.js';
 import {
   appliedSetLabel,
   controllerOf,
   isVolume,
   keepAnnotationOf,
-  type Pruner,
-  standingOf,
+  type PruneIdentity,
+  ownershipOf,
   wasApplied,
   whyProtected,
 } from './ownership.js';
-import type { Survey } from './survey.js';
 import { WorkloadNeeds } from './workload-needs.js';
 
 interface Plan<Action> {
-  survey: Survey;
-  pruner: Pruner;
-  /** The run's input. What its workloads need stays, and so do its Namespaces, definitions and owners. */
+  candidates: Candidates;
+  identity: PruneIdentity;
+  /** The run's input. Whatever these objects need stays: their Pods' ConfigMaps and Secrets, Namespaces, CRDs and owners. */
   kept: readonly KubeObjectInput[];
-  removal: Removal<Action>;
+  deletion: DeleterOptions<Action>;
   /** Awaited just before each deletion, which is not sent if it gives `false`. */
   mayDelete?: ((object: KubeObject) => Promise<boolean>) | undefined;
 }
 
 /** Deletes objects that were found by their labels, each only while there is proof that it is the run's to delete. */
-export class Sweep<Action extends RemovalAction> {
+export class Pruner<Action extends DeletionAction> {
   readonly #run: Run<Action>;
   readonly #plan: Plan<Action>;
   readonly #needs: WorkloadNeeds;
-  readonly #removed = new Set<string | undefined>();
+  readonly #deleted = new Set<string | undefined>();
   readonly #spared: KubeObject[] = [];
   /** Objects that changed hands after they were listed, or that could not be deleted. */
   readonly #survivors: KubeObject[] = [];
-  readonly remover: Remover<Action>;
+  readonly deleter: Deleter<Action>;
 
   constructor(run: Run<Action>, plan: Plan<Action>) {
-    const { survey, kept, pruner, removal } = plan;
+    const { candidates, kept, identity, deletion } = plan;
     this.#run = run;
     this.#plan = plan;
     this.#needs = new WorkloadNeeds(run, {
-      survey,
+      candidates,
       kept,
-      isRemoved: (uid) => this.#removed.has(uid),
-      isStranger: (object) => standingOf(object, pruner).is === 'stranger',
-      isDryRun: Boolean(removal.dryRun),
+      isDeleted: (uid) => this.#deleted.has(uid),
+      isStranger: (object) => ownershipOf(object, identity).is === 'stranger',
+      isDryRun: Boolean(deletion.dryRun),
     });
-    this.remover = new Remover(run, removal);
+    this.deleter = new Deleter(run, deletion);
   }
 
   /** The members that stay, or may, and that their set must therefore go on recording. */
   get left(): KubeObjectInput[] {
-    return [...this.#spared, ...this.#plan.survey.unseen];
+    return [...this.#spared, ...this.#plan.candidates.unseen];
   }
 
-  /** Workloads go before what they need, and Namespaces and definitions last, so each is judged by what has stayed. */
+  /** Workloads go before what they need, and Namespaces and CRDs last, so each object is judged by what has stayed. */
   async delete(unwanted: readonly KubeObject[]): Promise<void> {
     let enclosesNeeded: ((object: KubeObject) => boolean) | undefined;
     const deleteMember = async ({ target }: Item): Promise<Outcome<Action> | undefined> => {
@@ -79,35 +79,35 @@ export class Sweep<Action extends RemovalAction> {
         throw error;
       }
     };
-    const step = this.#plan.removal.action === 'pruned' ? 'prune' : undefined;
+    const step = this.#plan.deletion.action === 'pruned' ? 'prune' : undefined;
     await this.#run.each(inReverseStages(this.#doomedAmong(unwanted).map(liveItem)), deleteMember, step);
   }
 
-  /** Spares what is not proven ours, and each owner that the garbage collector would follow with something needed. */
+  /** Gives the proven members, except an owner whose deletion would make the garbage collector delete something needed. */
   #doomedAmong(unwanted: readonly KubeObject[]): KubeObject[] {
-    const { kept, pruner, removal } = this.#plan;
-    const judged = unwanted.map((object) => ({ object, standing: standingOf(object, pruner) }));
-    const members = judged.filter(({ standing }) => standing.is === 'member').map(({ object }) => object);
-    const spared = judged.filter(({ standing }) => standing.is === 'spared').map(({ object }) => object);
-    const cascades = removal.propagationPolicy !== 'Orphan';
+    const { kept, identity, deletion } = this.#plan;
+    const judged = unwanted.map((object) => ({ object, ownership: ownershipOf(object, identity) }));
+    const members = judged.filter(({ ownership }) => ownership.is === 'member').map(({ object }) => object);
+    const spared = judged.filter(({ ownership }) => ownership.is === 'spared').map(({ object }) => object);
+    const cascades = deletion.propagationPolicy !== 'Orphan';
     const dependents = dependentsAtRisk(members, cascades ? [...kept, ...spared.filter(keepAnnotationOf)] : []);
     const doomed = new Map<string | undefined, KubeObject>(members.map((object) => [object.metadata.uid, object]));
     for (const uid of dependents.keys()) doomed.delete(uid);
 
-    for (const { object, standing } of judged) {
+    for (const { object, ownership } of judged) {
       const dependent = dependents.get(object.metadata.uid);
       if (dependent !== undefined) this.#spare(object, `it owns ${qualifiedName(dependent)}, which would go with it`);
-      if (standing.is !== 'spared') continue;
+      if (ownership.is !== 'spared') continue;
       const goesAnyway = cascades && doomed.has(controllerOf(object)?.uid);
-      this.#spare(object, `${standing.reason}${goesAnyway ? ', with which the garbage collector will take it' : ''}`);
+      this.#spare(object, `${ownership.reason}${goesAnyway ? ', with which the garbage collector will take it' : ''}`);
     }
     return [...doomed.values()];
   }
 
-  /** Says why a Namespace or a definition must stay for what it holds. If it need not, it warns of what will be lost. */
+  /** Says why a Namespace or a CRD must stay for the sake of what it holds. If it need not, warns of what will be lost. */
   async #lookInside(object: KubeObject): Promise<string | undefined> {
-    const { set } = this.#plan.pruner;
-    const contents = (await contentsOf(this.#run, object)).filter(({ metadata }) => !this.#removed.has(metadata.uid));
+    const { set } = this.#plan.identity;
+    const contents = (await contentsOf(this.#run, object)).filter(({ metadata }) => !this.#deleted.has(metadata.uid));
     for (const held of contents.filter((each) => set?.isParent(each) !== true)) {
       const reason = whyProtected(held, set);
       if (reason !== undefined) return `it holds ${qualifiedName(held)}, which ${reason}`;
@@ -119,31 +119,30 @@ export class Sweep<Action extends RemovalAction> {
   }
 
   #isMember(object: KubeObject): boolean {
-    const standing = standingOf(object, this.#plan.pruner);
-    if (standing.is === 'spared') this.#spare(object, standing.reason);
-    return standing.is === 'member';
+    const ownership = ownershipOf(object, this.#plan.identity);
+    if (ownership.is === 'spared') this.#spare(object, ownership.reason);
+    return ownership.is === 'member';
   }
 
   #spare(object: KubeObject, reason: string): undefined {
     this.#spared.push(object);
-    this.#run.warn(liveItem(object), `it is not ${this.#plan.removal.action}, since ${reason}`);
+    this.#run.warn(liveItem(object), `it is not ${this.#plan.deletion.action}, since ${reason}`);
   }
 
   /** The deletion names the version that was judged, so the server refuses it if the object has changed since. */
   #deleteUnchanged(listed: KubeObject): Promise<Outcome<Action> | undefined> {
-    let judged: KubeObject | undefined = listed;
-    return retryingConflicts(
-      async () => {
+    return untilNoConflict(this.#run.signal, async (conflict) => {
+      const judged = conflict === undefined ? listed : await this.#judgeAgain(listed);
+      return async () => {
         if (judged === undefined) return undefined;
         const user = await this.#needs.userOf(judged);
         if (user !== undefined) return this.#spare(judged, `${qualifiedName(user)} uses it`);
         if ((await this.#plan.mayDelete?.(judged)) === false) return undefined;
-        const outcome = await this.remover.remove(liveItem(judged), judged.metadata.resourceVersion);
-        this.#removed.add(judged.metadata.uid);
+        const outcome = await this.deleter.delete(liveItem(judged), judged.metadata.resourceVersion);
+        this.#deleted.add(judged.metadata.uid);
         return outcome;
-      },
-      async () => (judged = await this.#judgeAgain(listed)),
-    );
+      };
+    });
   }
 
   /** Gives the object as it is now, if it may still be deleted. It lists, since pruning needs no right to get. */
@@ -154,7 +153,7 @@ export class Sweep<Action extends RemovalAction> {
       {
         namespace: metadata.namespace,
         fieldSelector: `metadata.name=${metadata.name.replace(/[\\,=]/g, '\\$&')}`,
-        labelSelector: this.#plan.survey.labelSelector,
+        labelSelector: this.#plan.candidates.labelSelector,
         signal: this.#run.signal,
       },
     );
@@ -164,7 +163,7 @@ export class Sweep<Action extends RemovalAction> {
   }
 }
 
-/** What changes when a client applies an object, and not when a controller updates it. */
+/** The parts of an object that change when a client applies it, and not when a controller updates it. */
 function appliesTo(object: KubeObject): string[] {
   const appliers = managersOf(object).filter(appliedSetLabel);
   return [object.metadata.annotations?.[LAST_APPLIED] ?? '', ...appliers.map((entry) => JSON.stringify(entry))];

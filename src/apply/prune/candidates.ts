@@ -1,4 +1,4 @@
-// Lists what has a run's labels. Whether an object may be deleted is decided in ownership.ts.
+// Lists the candidates for pruning, which are the objects with a run's labels. Whether an object may be deleted is decided in ownership.ts.
 import { isApiError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -6,9 +6,9 @@ import type { Selector } from '../../core/selector.js';
 import { mayBeDefined } from '../crds.js';
 import type { MergeOptions } from '../options.js';
 import type { RunContext } from '../run/run.js';
+import { servedKindOf } from '../run/served-kind.js';
 import type { ApplySet } from './apply-set/apply-set.js';
-import type { Extent } from './apply-set/extent.js';
-import { servedKindOf } from './served-kind.js';
+import type { SetScope } from './apply-set/scope.js';
 
 /** What kubectl prunes when it is given no list. */
 const DEFAULT_KINDS = Object.entries({
@@ -19,7 +19,7 @@ const DEFAULT_KINDS = Object.entries({
 }).flatMap(([apiVersion, kinds]) => kinds.split(' ').map((kind) => ({ apiVersion, kind })));
 
 /** What a search by labels has shown, and what it could not. */
-export interface Survey {
+export interface Candidates {
   labelSelector: Selector | undefined;
   /** The kinds that were listed. */
   kinds: readonly Kind<unknown, unknown>[];
@@ -29,21 +29,25 @@ export interface Survey {
 }
 
 /** Lists what has the labels of a selector, in these namespaces or in none. */
-export function surveyBySelector(
+export function candidatesBySelector(
   run: RunContext,
   namespaces: readonly string[],
   { pruneKinds = DEFAULT_KINDS, labelSelector }: MergeOptions,
-): Promise<Survey> {
+): Promise<Candidates> {
   return listAll(run, pruneKinds, namespaces, labelSelector);
 }
 
 /** Lists what has the label of an ApplySet, without its parent. */
-export async function surveySet(run: RunContext, set: ApplySet, { kinds, namespaces }: Extent): Promise<Survey> {
+export async function candidatesInSet(
+  run: RunContext,
+  set: ApplySet,
+  { kinds, namespaces }: SetScope,
+): Promise<Candidates> {
   const parent = { object: set.parent, source: undefined };
   const unserved: KubeObjectInput[] = [];
   const resolve = async (groupKind: string): Promise<Kind | undefined> => {
     const served = await servedKindOf(run.kube, groupKind, run.signal);
-    // A kind whose definition has gone has no objects left. One whose definition serves no version keeps them.
+    // A kind whose CRD has gone has no objects left. A CRD that serves no version still keeps its objects.
     if (served !== undefined || !(await mayBeDefined(run.kube, groupKind, run.signal))) return served;
     run.warn(parent, `the server does not serve ${groupKind} now, so members of that kind stay in the set`);
     const [kind = '', ...group] = groupKind.split('.');
@@ -55,9 +59,9 @@ export async function surveySet(run: RunContext, set: ApplySet, { kinds, namespa
     resolve(groupKind).catch((error: unknown) => run.failOrThrow(parent, 'prune', error)),
   );
   const served = resolved.filter((kind) => kind !== undefined);
-  const survey = await listAll(run, served, namespaces, set.memberLabels);
-  const found = survey.found.filter((member) => !set.isParent(member));
-  return { ...survey, found, unseen: [...survey.unseen, ...unserved] };
+  const candidates = await listAll(run, served, namespaces, set.memberLabels);
+  const found = candidates.found.filter((member) => !set.isParent(member));
+  return { ...candidates, found, unseen: [...candidates.unseen, ...unserved] };
 }
 
 async function listAll(
@@ -65,7 +69,7 @@ async function listAll(
   kinds: readonly Kind<unknown, unknown>[],
   namespaces: readonly string[],
   labelSelector: Selector | undefined,
-): Promise<Survey> {
+): Promise<Candidates> {
   const { kube, signal } = run;
   const unseen: KubeObjectInput[] = [];
   const lists = kinds.map(async ({ apiVersion, kind }) => {

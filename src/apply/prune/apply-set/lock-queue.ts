@@ -1,10 +1,10 @@
-// Decides when a run may take an ApplySet. Runs that find it busy queue on its parent, so that the newest writes last.
+// Decides when a run may lock an ApplySet. Runs that find it busy queue on its parent, so that the newest writes last.
 import { backoffMs, sleep } from '../../../core/async/sleep.js';
 import { isApiError } from '../../../core/errors.js';
 import type { RunContext } from '../../run/run.js';
 import type { ApplySet, SetRecord } from './apply-set.js';
 
-/** A mark that another run has seen unchanged for this long, by its own clock, is that of a dead run. */
+/** A holder annotation that a queued run has seen unchanged for this long, by its own clock, is that of a dead run. */
 const MARK_EXPIRES_AFTER_MS = 20_000;
 /** A queued run looks at least once a second, so one that leaves its turn unused for this long is dead. */
 const TURN_EXPIRES_AFTER_MS = 4000;
@@ -20,8 +20,8 @@ class Stopwatch {
   }
 }
 
-/** One run's wait for a set. */
-export class Turn {
+/** One run's place in the queue for an ApplySet's lock. */
+export class LockQueue {
   readonly #run: RunContext;
   readonly #set: ApplySet;
   readonly #id: string;

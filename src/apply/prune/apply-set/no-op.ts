@@ -1,37 +1,38 @@
-// Holding an ApplySet takes two writes to its parent. A run that has nothing to do finds that out first, by reads and
+// Locking an ApplySet takes two writes to its parent. A run that has nothing to do finds that out first, by reads and
 // dry runs, so that an unchanged apply writes nothing at all.
 import { jsonEqual, type Json } from '../../../core/json/data.js';
 import type { KubeObject } from '../../../core/object.js';
 import { hasLastApplied } from '../../client-side/last-applied.js';
-import { needsMark } from '../../client-side/oversize.js';
+import { needsOversizeMark } from '../../client-side/oversize.js';
 import { type ApplyAction, isApplyError } from '../../outcome.js';
+import type { Applied, ApplierOptions } from '../../run/applied.js';
 import { areAllReady } from '../../run/await-ready.js';
 import type { Item } from '../../run/items.js';
-import { type Applied, type ApplierOptions, ObjectApplier } from '../../run/object-applier.js';
+import { ObjectApplier } from '../../run/object-applier.js';
 import { Run, type RunContext } from '../../run/run.js';
 import { inReverseStages } from '../../run/stages.js';
-import { needsHandOver } from '../../server-side/migration.js';
+import { needsMigration } from '../../server-side/migration.js';
 import { pruneOthers } from '../prune.js';
 import type { ApplySet } from './apply-set.js';
-import { type Addition, widened } from './hold.js';
+import { type Addition, widened } from './lock.js';
 
 /** What a run that changes nothing has to report. */
-export interface IdleRun {
+export interface NoOp {
   applied: Map<Item, Applied>;
   warnings: string[];
 }
 
 /** Gives `undefined` at the first sign that the run would write, wait or fail. */
-export async function rehearse(
+export async function tryAsNoOp(
   { kube, signal }: RunContext,
   items: readonly Item[],
   { set, addition }: { set: ApplySet; addition: Addition },
   options: ApplierOptions,
-): Promise<IdleRun | undefined> {
+): Promise<NoOp | undefined> {
   const atRest = { ...widened(set.record, addition), holder: undefined, queue: [] };
   if (!set.says(atRest) || items.some(({ kindIs }) => kindIs !== 'served')) return undefined;
 
-  const idle: IdleRun = { applied: new Map(), warnings: [] };
+  const idle: NoOp = { applied: new Map(), warnings: [] };
   const quiet = {
     signal,
     concurrency: options.concurrency,
@@ -50,7 +51,7 @@ export async function rehearse(
     const applied = [...idle.applied.values()];
     isIdle &&= !run.hasFailed && (!options.wait || (await areAllReady(run, applied)));
     if (!isIdle || !options.prune) return;
-    const left = await pruneOthers(run, { applied, set, whole: [], hold: undefined }, { ...options, dryRun: 'client' });
+    const left = await pruneOthers(run, { applied, set, whole: [], lock: undefined }, { ...options, dryRun: 'client' });
     isIdle = left !== undefined && set.says({ ...atRest, ...left });
   }).catch((error: unknown) => {
     if (!isApplyError(error)) throw error;
@@ -62,7 +63,8 @@ export async function rehearse(
 function isSettled({ before, outcome: { action, object } }: Applied, { serverSide }: ApplierOptions): boolean {
   if (before === undefined || action !== 'unchanged') return false;
   if (before === object) return true;
-  const hasMoreToDo = serverSide === true ? needsHandOver(before) : !hasLastApplied(before) && needsMark(before);
+  const hasMoreToDo =
+    serverSide === true ? needsMigration(before) : !hasLastApplied(before) && needsOversizeMark(before);
   return !hasMoreToDo && jsonEqual(ownersOf(before), ownersOf(object));
 }
 

@@ -1,8 +1,8 @@
-// The server deletes more than it is asked to: what is in a Namespace, the objects of a definition, and an owner's dependents.
+// Cascading deletion: with an object, the server also deletes a Namespace's contents, a CRD's objects, or an owner's dependents.
 import pLimit from 'p-limit';
 
 import { preferredOf } from '../../client/discovery/rest-mapper.js';
-import { isApiError } from '../../core/errors.js';
+import { isApiError, isUnknownKindError } from '../../core/errors.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { definedGroupKindOf, isDefinition, objectsDefinedBy } from '../crds.js';
@@ -17,7 +17,7 @@ export function hasContents(object: KubeObjectInput): boolean {
   return isNamespace(object) || isDefinition(object);
 }
 
-/** Makes the test of whether an object is the Namespace or the definition of one of `objects`. */
+/** Makes the test of whether an object is the Namespace or the CRD of one of `objects`. */
 export function enclosesAnyOf(objects: readonly KubeObjectInput[]): (object: KubeObject) => boolean {
   const namespaces = new Set(objects.map(({ metadata }) => metadata.namespace));
   const kinds = new Set(objects.map(groupKindOf));
@@ -27,7 +27,7 @@ export function enclosesAnyOf(objects: readonly KubeObjectInput[]): (object: Kub
       : isDefinition(object) && kinds.has(definedGroupKindOf(object));
 }
 
-/** The metadata of what a Namespace or a definition holds, as far as the user may list it, less what is going already. */
+/** The metadata of what a Namespace or a CRD holds, as far as the user may list it. Terminating objects are left out. */
 export async function contentsOf(
   { kube, signal }: Pick<RunContext, 'kube' | 'signal'>,
   object: KubeObject,
@@ -38,6 +38,8 @@ export async function contentsOf(
       const { items } = await kube.list({ apiVersion, kind }, options);
       return items.map(({ metadata }) => ({ apiVersion, kind, metadata }));
     } catch (error) {
+      // A CRD that was deleted since discovery has taken its objects with it.
+      if (isUnknownKindError(error)) return [];
       // An aggregated API that is down holds up the Namespace's deletion too.
       if (isApiError(error) && [403, 404, 405, 503].includes(error.code)) return [];
       throw error;
@@ -54,14 +56,14 @@ export async function contentsOf(
   return (contents ?? []).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
 }
 
-/** For each of the `doomed` that the garbage collector would follow with one of `needed`, that dependent, by uid. */
+/** Finds the `doomed` owners whose deletion would garbage-collect one of `needed`. It maps their uids to that dependent. */
 export function dependentsAtRisk(
   doomed: readonly KubeObject[],
   needed: readonly KubeObjectInput[],
 ): Map<string | undefined, KubeObjectInput> {
   const remaining = new Map(doomed.map((object) => [object.metadata.uid, object]));
   const dependents = new Map<string | undefined, KubeObjectInput>();
-  // An owner that stays is needed in its turn.
+  // An owner that must stay is itself needed, so its own owners are looked at too.
   const queue = [...needed];
   for (const dependent of queue) {
     const owners = dependent.metadata.ownerReferences ?? [];
