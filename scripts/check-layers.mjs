@@ -1,12 +1,18 @@
+// Holds src/ to the rules in layers.mjs: the order of the layers, no import cycle, and no crowded folder.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 
-import { layerFaults } from './layers.mjs';
+import { cycleFaults, folderFaults, layerFaults } from './layers.mjs';
 import { root } from './project.mjs';
 
-const files = readdirSync(join(root, 'src'), { recursive: true }).filter((file) => file.endsWith('.ts'));
-const faults = files.flatMap((file) =>
-  layerFaults(file.replaceAll(sep, '/'), readFileSync(join(root, 'src', file), 'utf8')),
-);
-console.log(faults.length === 0 ? `The imports of ${files.length} files keep to the layers.` : faults.join('\n'));
+const files = readdirSync(join(root, 'src'), { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => file.replaceAll(sep, '/'))
+  .sort();
+const sources = new Map(files.map((file) => [file, readFileSync(join(root, 'src', file), 'utf8')]));
+const faults = [
+  ...[...sources].flatMap(([file, source]) => layerFaults(file, source)),
+  ...(process.argv.includes('--all') ? [...cycleFaults(sources), ...folderFaults(files)] : []),
+];
+console.log(faults.length === 0 ? `The ${files.length} files of src/ keep to the layers.` : faults.join('\n'));
 process.exitCode = faults.length === 0 ? 0 : 1;

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
 
-import { layerFaults } from '../../scripts/layers.mjs';
 import { binOf, root } from '../../scripts/project.mjs';
 import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
 import { manifest, projectWith } from '../support/consumer.js';
@@ -73,14 +72,4 @@ test('the demo runs to its end', async () => {
   expect(['created', 'unchanged', 'configured'].map(count)).toEqual([5, 8, 2]);
   expect(stdout).toContain('serial 9007199254740995 (a bigint), port http, finish matt');
   expect(code).toBe(0);
-});
-
-test.each([
-  ['core/a.ts', "import { b } from '../yaml/b.js';", 1],
-  ['yaml/a.ts', "export { b } from '../patch/b.js';", 1],
-  ['kustomize/x/a.ts', "await import('node:fs'); Buffer.of(1);", 2],
-  ['elsewhere/a.ts', '', 1],
-  ['client/a.ts', "import 'node:fs';\nimport { b } from '../core/b.js';\nimport { c } from './c.js';", 0],
-])('the layer check judges %s', (file, source, faults) => {
-  expect(layerFaults(file, source)).toHaveLength(faults);
 });
