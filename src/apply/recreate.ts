@@ -9,7 +9,7 @@ import { contentsOf } from './prune/cascade.js';
 import { isVolume, keepAnnotationOf } from './prune/ownership.js';
 import type { Given } from './run/input.js';
 import { isNamespace, liveItem } from './run/items.js';
-import { poll, whyNotGone } from './run/poll.js';
+import { poll, whyNotGone } from './run/poll-objects.js';
 import type { RunContext } from './run/run.js';
 
 interface RecreateOptions {

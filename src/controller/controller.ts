@@ -1,11 +1,12 @@
 import type { Client } from '../client/client.js';
 import { copyOf } from '../client/copy-of.js';
+import { refusePromise } from '../core/async/guarded-call.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
 import { meetsAll, requirementsOf } from '../core/selector.js';
-import { refusePromise, report } from '../watch/callbacks.js';
 import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/informer.js';
+import { report } from '../watch/report-error.js';
 import type { Cached, Caches } from './caches.js';
 import { isTerminalError } from './errors.js';
 import { recordEvent } from './events.js';

@@ -1,9 +1,10 @@
 import type { Client } from '../client/client.js';
 import { abortable, AbortScope, onAbort } from '../core/async/abort.js';
+import { callGuarded } from '../core/async/guarded-call.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
-import { callGuarded, report } from '../watch/callbacks.js';
 import type { KeyOrObject } from '../watch/informer/indexer.js';
+import { report } from '../watch/report-error.js';
 import { Caches, idOf } from './caches.js';
 import { Controller } from './controller.js';
 import { Elector } from './elector.js';

@@ -71,7 +71,7 @@ export class ApiError extends KeelsonError {
   }
 }
 
-/** The server does not serve a kind, for instance because its definition is not installed. */
+/** The server does not serve a kind, for instance because its CRD is not installed. */
 export class UnknownKindError extends KeelsonError {
   override readonly name = 'UnknownKindError';
 }
@@ -84,6 +84,24 @@ export class NetworkError extends KeelsonError {
 /** A request or a wait ran out of time. */
 export class TimeoutError extends KeelsonError {
   override readonly name = 'TimeoutError';
+}
+
+/** An object has failed in the cluster, so waiting longer will not help: a failed Job or Pod, or a rollout past its deadline. */
+export class ObjectFailedError extends KeelsonError {
+  override readonly name = 'ObjectFailedError';
+  /** Names the object that failed. It holds no spec, so the error is safe to log. */
+  readonly object: FailedObject;
+
+  constructor(message: string, { apiVersion, kind, metadata: { name, namespace } }: FailedObject) {
+    super(message);
+    this.object = { apiVersion, kind, metadata: namespace === undefined ? { name } : { name, namespace } };
+  }
+}
+
+interface FailedObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: { readonly name: string; readonly namespace?: string | undefined };
 }
 
 /** A kubeconfig, or something else that the environment should provide, is missing or wrong. */
@@ -144,6 +162,11 @@ export function isTimeoutError(error: unknown): error is TimeoutError {
   return isErrorNamed(error, 'TimeoutError');
 }
 
+/** Whether a wait ended because its object has failed, as a Job or a rollout can. */
+export function isObjectFailedError(error: unknown): error is ObjectFailedError {
+  return isErrorNamed(error, 'ObjectFailedError');
+}
+
 /** Whether a kubeconfig or the environment is at fault. */
 export function isConfigError(error: unknown): error is ConfigError {
   return isErrorNamed(error, 'ConfigError');
@@ -161,6 +184,12 @@ export function isErrorNamed<Named extends KeelsonError>(error: unknown, name: N
 /** The message of anything thrown. `instanceof Error` would miss errors from another realm. */
 export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}
+
+/** Wraps a thrown value that is no error. An error is recognised by its shape, since it may come from another realm. */
+export function asError(thrown: unknown): Error {
+  const isError = typeof thrown === 'object' && thrown !== null && 'message' in thrown && 'stack' in thrown;
+  return isError ? (thrown as Error) : new KeelsonError(messageOf(thrown), { cause: thrown });
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

@@ -1,10 +1,5 @@
-export {
-  type Condition,
-  type ConditionInput,
-  findCondition,
-  setCondition,
-  withCondition,
-} from '../controller/conditions.js';
+export { setCondition } from '../controller/set-condition.js';
+export { type Condition, type ConditionInput, findCondition, withCondition } from '../status/conditions.js';
 export type { EndpointOptions } from '../controller/endpoints.js';
 export { isLeaseLostError, isTerminalError, LeaseLostError, TerminalError } from '../controller/errors.js';
 export { type EventFields, type EventOptions, recordEvent } from '../controller/events.js';

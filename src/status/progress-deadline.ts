@@ -3,12 +3,15 @@
 import { after } from '../core/async/timers.js';
 import { valueAt } from '../core/json/field-path.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
+import { conditionOf, type ReportedCondition } from './conditions.js';
 
 /** A condition that still stands when nobody has written the Deployment for this long is not going to be cleared. */
 const GRACE_MS = 10_000;
 
-interface Conditions {
-  status?: { conditions?: { type: string; reason?: string; lastUpdateTime?: string }[] };
+/** A Deployment's Progressing condition, if that says ProgressDeadlineExceeded. */
+export function exceededDeadlineOf(deployment: object): ReportedCondition | undefined {
+  const condition = conditionOf(deployment, 'Progressing');
+  return condition?.reason === 'ProgressDeadlineExceeded' ? condition : undefined;
 }
 
 /**
@@ -18,8 +21,8 @@ interface Conditions {
 export function deadlineDoubtMs(object: DeepReadonly<ObjectBase>): number {
   const { generation = 1, managedFields = [] } = object.metadata;
   if (object.apiVersion !== 'apps/v1' || object.kind !== 'Deployment' || generation === 1) return 0;
-  const condition = (object as Conditions).status?.conditions?.find(({ type }) => type === 'Progressing');
-  if (condition?.reason !== 'ProgressDeadlineExceeded' || !condition.lastUpdateTime) return 0;
+  const condition = exceededDeadlineOf(object);
+  if (!condition?.lastUpdateTime) return 0;
 
   const lastWriteOf = (entries: typeof managedFields): number =>
     Math.max(...entries.flatMap(({ time }) => (time ? Date.parse(time) : [])));

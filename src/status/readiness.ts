@@ -1,6 +1,10 @@
+// Whether an object is ready. The rules have the shape of kstatus's: a deletion and a stale observedGeneration come
+// first, then a rule for each built-in kind, and for every other kind the Ready condition.
 import { splitApiVersion } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
-import { deadlineDoubtMs } from './progress-deadline.js';
+import { conditionOf, type ReportedCondition } from './conditions.js';
+import { deadlineDoubtMs, exceededDeadlineOf } from './progress-deadline.js';
+import type { Workload } from './workload.js';
 
 /** Why an object is not ready. If it has `failed`, waiting will not help. */
 export interface NotReady {
@@ -8,32 +12,7 @@ export interface NotReady {
   failed?: boolean;
 }
 
-interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-  observedGeneration?: number;
-}
-
-/** The fields that readiness depends on, in any of the kinds that have them. */
-interface Progress {
-  spec?: { replicas?: number; updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } } };
-  status?: {
-    observedGeneration?: number;
-    conditions?: Condition[];
-    phase?: string;
-    replicas?: number;
-    updatedReplicas?: number;
-    readyReplicas?: number;
-    availableReplicas?: number;
-    desiredNumberScheduled?: number;
-    updatedNumberScheduled?: number;
-    numberAvailable?: number;
-  };
-}
-
-type Rule = (object: Progress) => NotReady | undefined;
+type Rule = (object: Workload) => NotReady | undefined;
 
 const RULES = new Map<string, Rule>([
   ['apps/Deployment', deployment],
@@ -46,7 +25,7 @@ const RULES = new Map<string, Rule>([
   ['/PersistentVolumeClaim', ({ status }) => (status?.phase === 'Bound' ? undefined : { reason: 'it is not bound' })],
   [
     'apiextensions.k8s.io/CustomResourceDefinition',
-    (definition) => failure(definition, 'NamesAccepted', 'False') ?? awaitCondition(definition, 'Established'),
+    (crd) => failure(crd, 'NamesAccepted', 'False') ?? awaitCondition(crd, 'Established'),
   ],
   ['apiregistration.k8s.io/APIService', (service) => awaitCondition(service, 'Available')],
 ]);
@@ -60,41 +39,39 @@ export function whyNotReady(
   { getsReadyCondition = false }: { getsReadyCondition?: boolean | undefined } = {},
 ): NotReady | undefined {
   const { generation = 0, deletionTimestamp } = object.metadata;
-  const progress = object as Progress;
+  const workload = object as Workload;
   if (deletionTimestamp !== undefined) return { reason: 'it is being deleted' };
 
   const { group } = splitApiVersion(object.apiVersion);
-  const ready = conditionOf(progress, 'Ready');
+  const ready = conditionOf(workload, 'Ready');
   const rule = RULES.get(`${group}/${object.kind}`);
   const unreported = group === 'apps' && rule !== undefined ? 0 : generation;
-  const observed = progress.status?.observedGeneration ?? ready?.observedGeneration ?? unreported;
+  const observed = workload.status?.observedGeneration ?? ready?.observedGeneration ?? unreported;
   if (observed < generation || (rule === undefined && (ready?.observedGeneration ?? generation) < generation)) {
     return { reason: 'its controller has not seen the latest change' };
   }
   if (deadlineDoubtMs(object) > 0) return { reason: 'it has made no progress since the latest change' };
-  if (rule !== undefined) return rule(progress);
-  return ready === undefined && !getsReadyCondition ? undefined : awaitCondition(progress, 'Ready');
+  if (rule !== undefined) return rule(workload);
+  return ready === undefined && !getsReadyCondition ? undefined : awaitCondition(workload, 'Ready');
 }
 
-/** What to say of an object that should be gone. */
+/** Says why the wait for an object's deletion goes on. */
 export function whyStillThere({ metadata: { finalizers } }: KubeObject): string {
   return `it still exists${finalizers === undefined ? '' : `, with the finalizers ${finalizers.join(', ')}`}`;
 }
 
-function deployment(object: Progress): NotReady | undefined {
+function deployment(object: Workload): NotReady | undefined {
   const { replicas, updatedReplicas = 0, availableReplicas } = object.status ?? {};
   const wanted = object.spec?.replicas ?? 1;
   return (
-    (conditionOf(object, 'Progressing')?.reason === 'ProgressDeadlineExceeded'
-      ? failure(object, 'Progressing', 'False')
-      : undefined) ??
+    (exceededDeadlineOf(object) && failure(object, 'Progressing', 'False')) ??
     shortfall(updatedReplicas, wanted, 'replicas are updated') ??
     surplus(replicas, updatedReplicas) ??
     shortfall(availableReplicas, wanted, 'replicas are available')
   );
 }
 
-function statefulSet({ spec, status }: Progress): NotReady | undefined {
+function statefulSet({ spec, status }: Workload): NotReady | undefined {
   const wanted = spec?.replicas ?? 1;
   const heldBack =
     spec?.updateStrategy?.type === 'OnDelete' ? wanted : (spec?.updateStrategy?.rollingUpdate?.partition ?? 0);
@@ -105,12 +82,12 @@ function statefulSet({ spec, status }: Progress): NotReady | undefined {
   );
 }
 
-function replicaSet({ spec, status }: Progress): NotReady | undefined {
+function replicaSet({ spec, status }: Workload): NotReady | undefined {
   const wanted = spec?.replicas ?? 1;
   return shortfall(status?.availableReplicas, wanted, 'replicas are available') ?? surplus(status?.replicas, wanted);
 }
 
-function daemonSet({ spec, status }: Progress): NotReady | undefined {
+function daemonSet({ spec, status }: Workload): NotReady | undefined {
   const wanted = status?.desiredNumberScheduled ?? 0;
   return (
     shortfall(
@@ -121,7 +98,7 @@ function daemonSet({ spec, status }: Progress): NotReady | undefined {
   );
 }
 
-function pod(object: Progress): NotReady | undefined {
+function pod(object: Workload): NotReady | undefined {
   if (object.status?.phase === 'Failed') return { reason: 'it has failed', failed: true };
   return object.status?.phase === 'Succeeded' ? undefined : awaitCondition(object, 'Ready');
 }
@@ -134,24 +111,18 @@ function surplus(count: number | undefined = 0, wanted: number): NotReady | unde
   return count > wanted ? { reason: `${count - wanted} old replicas are still running` } : undefined;
 }
 
-function awaitCondition(object: Progress, type: string): NotReady | undefined {
+function awaitCondition(object: Workload, type: string): NotReady | undefined {
   const condition = conditionOf(object, type);
   if (condition === undefined) return { reason: `it has no ${type} condition yet` };
   return condition.status === 'True' ? undefined : { reason: describe(condition) };
 }
 
-function failure(object: Progress, type: string, status: string): NotReady | undefined {
-  const condition = conditionOf(object, type);
-  return condition?.status === status ? { reason: describe(condition), failed: true } : undefined;
+function failure(object: Workload, type: string, status: string): NotReady | undefined {
+  const condition = conditionOf(object, type, status);
+  return condition && { reason: describe(condition), failed: true };
 }
 
-/** A custom kind may keep anything under that name. */
-function conditionOf({ status }: Progress, type: string): Condition | undefined {
-  const conditions: (Condition | null)[] = Array.isArray(status?.conditions) ? status.conditions : [];
-  return conditions.find((condition) => condition?.type === type) ?? undefined;
-}
-
-function describe({ type, status, reason, message }: Condition): string {
+function describe({ type, status, reason, message }: ReportedCondition): string {
   const detail = message || reason;
   return `${type} is ${status}${detail ? `: ${detail}` : ''}`;
 }

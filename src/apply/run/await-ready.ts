@@ -1,26 +1,27 @@
-import { KeelsonError, TimeoutError } from '../../core/errors.js';
+import { KeelsonError, ObjectFailedError, TimeoutError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { type NotReady, whyNotReady } from '../../status/readiness.js';
 import { getsReadyCondition } from '../../watch/wait/ready-condition.js';
-import type { Hold } from '../prune/apply-set/hold.js';
+import type { SetLock } from '../prune/apply-set/lock.js';
+import type { Applied } from './applied.js';
 import { type Item, kindKey } from './items.js';
-import type { Applied } from './object-applier.js';
 import { failOvertaken, whyOvertaken } from './overtaken.js';
 import { troubleOfPods } from './pod-trouble.js';
-import { poll } from './poll.js';
+import { poll } from './poll-objects.js';
 import type { RunContext } from './run.js';
 
 type ReadinessTest = (live: KubeObject) => NotReady | undefined;
 
 /**
- * Waits until what was applied is ready. Each object that is not, when one fails for good or the time is up, fails. So
- * does a workload whose template someone else replaces, since the rollout that would end the wait is not this run's.
+ * Waits until the applied objects are ready. The wait ends early when one of them fails for good. Each object that is not
+ * ready at the end is recorded as a failure of the run. So is a workload whose Pod template another writer has replaced,
+ * since its rollout is then no longer this run's.
  */
 export async function awaitReady(
   run: RunContext,
   applied: readonly Applied[],
   timeoutMs: number,
-  hold: Hold | undefined,
+  lock: SetLock | undefined,
 ): Promise<void> {
   const whyUnready = await readinessTestFor(run, applied);
   const unready = applied.filter(({ outcome }) => whyUnready(outcome.object) !== undefined);
@@ -34,8 +35,8 @@ export async function awaitReady(
     overtaken.add(item);
     return { reason, failed: true };
   };
-  await hold?.pause();
-  const isCalledOff = hold && (async (): Promise<boolean> => !(await hold.isKept()));
+  await lock?.pause();
+  const isCalledOff = lock && (async (): Promise<boolean> => !(await lock.isKept()));
   const obstacles = [...(await poll(run, [...awaited.keys()], judge, timeoutMs, isCalledOff))];
   const hasEndedEarly = obstacles.some(([, { failed }]) => failed);
   // What ended the wait comes first.
@@ -45,8 +46,9 @@ export async function awaitReady(
     if (overtaken.has(item)) return { item, error: new KeelsonError(reason) };
     const trouble = live === undefined ? undefined : await troubleOfPods(run.kube, live, run.signal);
     const why = trouble === undefined ? reason : `${reason}; ${trouble}`;
+    if (failed === true) return { item, error: failedError(`it will not become ready: ${why}`, live) };
     const error = hasEndedEarly
-      ? new KeelsonError(`${failed === true ? 'it will not become ready' : 'it is not ready yet'}: ${why}`)
+      ? new KeelsonError(`it is not ready yet: ${why}`)
       : new TimeoutError(`it is not ready after ${timeoutMs / 1000} s: ${why}`);
     return { item, error };
   });
@@ -55,7 +57,12 @@ export async function awaitReady(
   if (run.failures.length === 0) await failOvertaken(run, applied, 'wait');
 }
 
-/** Whether a wait would end at once. */
+/** An object that was deleted, or could not be read, has not itself reported a failure. */
+function failedError(message: string, live: KubeObject | undefined): KeelsonError {
+  return live === undefined ? new KeelsonError(message) : new ObjectFailedError(message, live);
+}
+
+/** Whether `awaitReady` would return at once. */
 export async function areAllReady(run: RunContext, applied: readonly Applied[]): Promise<boolean> {
   const whyUnready = await readinessTestFor(run, applied);
   return applied.every(({ outcome }) => whyUnready(outcome.object) === undefined);

@@ -4,7 +4,7 @@ import type { KubeObject } from '../../core/object.js';
 import { type Deletion, type DryRun, timeoutOf } from '../options.js';
 import type { ApplyAction, Outcome } from '../outcome.js';
 import type { Item } from './items.js';
-import { poll, whyNotGone } from './poll.js';
+import { poll, whyNotGone } from './poll-objects.js';
 import type { Run } from './run.js';
 
 export type DeletionAction = ApplyAction | 'deleted';

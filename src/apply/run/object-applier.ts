@@ -14,8 +14,6 @@ import type { Item } from './items.js';
 import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';
 
-export type { Applied }; // TEMPORARY
-
 /** How often an object is read and written while other writers keep coming in between. kubectl tries as often. */
 const MAX_ATTEMPTS = 6;
 

@@ -1,7 +1,8 @@
+import { callGuarded } from '../../core/async/guarded-call.js';
 import { KeelsonError } from '../../core/errors.js';
-import { callGuarded, report } from '../../watch/callbacks.js';
 import { Watcher } from '../../watch/reflector/reflector.js';
 import { Ledger } from '../../watch/reflector/store.js';
+import { report } from '../../watch/report-error.js';
 import { isTransient } from '../../watch/transient.js';
 import type { KubernetesObject } from '../models/types.js';
 import { addOrUpdateObject, type CacheMap, deleteObject, type ObjectCallback } from './cache-map.js';

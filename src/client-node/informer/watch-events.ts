@@ -1,7 +1,8 @@
 import { Writable } from 'node:stream';
 
-import { callGuarded, report } from '../../watch/callbacks.js';
+import { callGuarded } from '../../core/async/guarded-call.js';
 import { EventLines } from '../../watch/reflector/event-lines.js';
+import { report } from '../../watch/report-error.js';
 import { type Received, statusIn } from '../http/send.js';
 import { parseReply } from '../models/long-integers.js';
 

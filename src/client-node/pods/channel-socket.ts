@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 
-import { report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 
 type Listener = (event: object) => void;
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 
 import { segment } from '../../client/requests/paths.js';
-import { report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { prepare, StreamingRequest } from '../http/requests.js';
 import type { Received } from '../http/send.js';

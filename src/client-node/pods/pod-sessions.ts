@@ -3,6 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 
 import type { Client } from '../../client/client.js';
 import { AbortScope } from '../../core/async/abort.js';
+import { callGuarded } from '../../core/async/guarded-call.js';
 import { KeelsonError, type Status } from '../../core/errors.js';
 import type { Pod } from '../../kinds/core/v1.js';
 import { Channel, type Session, type TerminalSize } from '../../pods/exec/session.js';
@@ -10,7 +11,7 @@ import { startSession } from '../../pods/exec/start-session.js';
 import { isGroup, listGroup, readTarget } from '../../pods/find-pod.js';
 import { carry, connectTo } from '../../pods/port-forward/forward-connection.js';
 import { bestFirst } from '../../pods/rank-pods.js';
-import { callGuarded, report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { parsedOr } from '../http/send.js';
 import { ChannelSocket } from './channel-socket.js';

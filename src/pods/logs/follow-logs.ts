@@ -6,7 +6,7 @@ import { backoffMs, sleep } from '../../core/async/sleep.js';
 import { after } from '../../core/async/timers.js';
 import { isApiError, isNetworkError, KeelsonError } from '../../core/errors.js';
 import { Pod } from '../../kinds/core/v1.js';
-import { report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 import { watch } from '../../watch/watch.js';
 import { DEFAULT_POD_TIMEOUT_MS, listGroup, noPodError, type PodGroup } from '../find-pod.js';
 import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.js';

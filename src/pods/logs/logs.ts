@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import type { Client } from '../../client/client.js';
 import { AbortScope } from '../../core/async/abort.js';
 import { leavable } from '../../core/async/leavable.js';
-import { report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 import { isGroup, listGroup, readIfNeeded } from '../find-pod.js';
 import type { PodTarget } from '../options.js';
 import { followLogs } from './follow-logs.js';

@@ -5,7 +5,7 @@ import { AbortScope, onAbort } from '../../core/async/abort.js';
 import { isApiError, KeelsonError } from '../../core/errors.js';
 import type { Pod } from '../../kinds/core/v1.js';
 import type { Link } from '../../transport/link.js';
-import { report } from '../../watch/callbacks.js';
+import { report } from '../../watch/report-error.js';
 import { checkPodOptions, type PodOptions, type PodTarget, scopeOf, type Timed } from '../options.js';
 import { carry, connectTo, LINGER_MS, type Route } from './forward-connection.js';
 import { Router } from './forward-router.js';

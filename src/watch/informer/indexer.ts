@@ -1,7 +1,7 @@
+import { refusePromise } from '../../core/async/guarded-call.js';
 import { KeelsonError, messageOf } from '../../core/errors.js';
 import { meetsAll, requirementsOf, type Selector } from '../../core/selector.js';
 import { didYouMean } from '../../core/suggest.js';
-import { refusePromise } from '../callbacks.js';
 import type { Change, Entry } from '../reflector/store.js';
 
 /** Names one object of a known kind. An object's `metadata` will do. */

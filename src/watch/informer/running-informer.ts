@@ -1,14 +1,15 @@
 import type { Client } from '../../client/client.js';
 import { namespaceOf, type Target } from '../../client/requests/paths.js';
 import { markNotWhole } from '../../client/verbs/not-whole.js';
+import { callGuarded, refusePromise } from '../../core/async/guarded-call.js';
 import { KeelsonError, messageOf } from '../../core/errors.js';
 import { freezeJson, freezePlainParts } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
-import { callGuarded, refusePromise, report } from '../callbacks.js';
 import { type Update, Watcher } from '../reflector/reflector.js';
 import type { Change } from '../reflector/store.js';
+import { report } from '../report-error.js';
 import { type CacheFilter, keyIn, type KeyOrObject, Store } from './indexer.js';
 import type { CachedEvent, Informer, InformerOptions, InformerState } from './informer.js';
 

@@ -3,11 +3,18 @@ import { hasCause } from '../../client/requests/api-error.js';
 import type { Target } from '../../client/requests/paths.js';
 import { AbortScope } from '../../core/async/abort.js';
 import { backoffMs, sleep } from '../../core/async/sleep.js';
-import { isApiError, isUnknownKindError, KeelsonError, NetworkError, TimeoutError } from '../../core/errors.js';
+import {
+  asError,
+  isApiError,
+  isUnknownKindError,
+  KeelsonError,
+  NetworkError,
+  TimeoutError,
+} from '../../core/errors.js';
 import { checkKind } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
-import { asError, reportRetried } from '../callbacks.js';
 import type { WatchOptions } from '../options.js';
+import { reportRetried } from '../report-error.js';
 import { isTransient, isWorthWaitingFor } from '../transient.js';
 import { Selection, Silence, type Source, type WireEvent } from './list-watch.js';
 import { type Change, type Entry, Ledger, type Shape } from './store.js';

@@ -1,6 +1,6 @@
 // What `waitFor` can wait for.
 import type { Client } from '../../client/client.js';
-import { KeelsonError } from '../../core/errors.js';
+import { ObjectFailedError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import type { DeadlineRechecks } from '../../status/progress-deadline.js';
@@ -19,13 +19,13 @@ export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSigna
   let isConditionDue: boolean | undefined;
   return async (object) => {
     const strict = whyNotReady(object, { getsReadyCondition: true });
-    // The definition is read only where it decides the matter.
+    // The CRD is read only when the verdict depends on whether a Ready condition will come.
     if (strict !== undefined && whyNotReady(object) === undefined) {
       isConditionDue ??= await getsReadyCondition(kube, object, signal);
       if (!isConditionDue) return undefined;
     }
     if (strict?.failed === true)
-      throw new KeelsonError(`${qualifiedName(object)} will not become ready: ${strict.reason}`);
+      throw new ObjectFailedError(`${qualifiedName(object)} will not become ready: ${strict.reason}`, object);
     return strict?.reason;
   };
 }

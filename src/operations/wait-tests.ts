@@ -1,7 +1,9 @@
 // Tests to give `waitFor`, as `wait --for` does.
 import { KeelsonError } from '../core/errors.js';
-import { isJsonObject, type Json } from '../core/json/data.js';
+import type { Json } from '../core/json/data.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
+import { conditionsOf } from '../status/conditions.js';
+import type { Workload } from '../status/workload.js';
 import { goText } from './go-text.js';
 import { parsePath } from './json-path-parser.js';
 import { Search } from './json-path.js';
@@ -18,12 +20,10 @@ export function hasCondition(type: string, status: string | boolean = true): Obj
   const says = (text: Json | undefined, wanted: string): boolean =>
     typeof text === 'string' && text.toLowerCase() === wanted.toLowerCase();
   return (object) => {
-    const { conditions, observedGeneration } = (object as { status?: Record<string, Json> | null }).status ?? {};
-    const all = Array.isArray(conditions) ? conditions.filter(isJsonObject) : [];
-    const condition = all.find((each) => says(each['type'], type));
-    const observed = condition?.['observedGeneration'] ?? observedGeneration;
+    const condition = conditionsOf(object).find((each) => says(each.type, type));
+    const observed = condition?.observedGeneration ?? (object as Workload).status?.observedGeneration;
     const isStale = typeof observed === 'number' && observed < (object.metadata.generation ?? 0);
-    return !isStale && says(condition?.['status'], String(status));
+    return !isStale && says(condition?.status, String(status));
   };
 }
 

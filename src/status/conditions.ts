@@ -1,7 +1,5 @@
-import type { Client, ObjectRef } from '../client/client.js';
-import type { CallOptions } from '../client/options.js';
+// Reads and sets `status.conditions`, as apimachinery's `meta.FindStatusCondition` and `meta.SetStatusCondition` do.
 import { KeelsonError } from '../core/errors.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 
 /** One entry of `status.conditions`, in the form that Kubernetes recommends. */
@@ -44,7 +42,7 @@ export function findCondition<Found extends Listed = Condition>(
   object: WithConditions<Found>,
   type: string,
 ): Found | undefined {
-  return object.status?.conditions?.find((condition) => condition.type === type);
+  return conditionOf(object, type) as Found | undefined;
 }
 
 /**
@@ -73,26 +71,25 @@ export function withCondition<Other extends Listed = Condition>(
   return before === undefined ? [...list, condition] : list.map((each) => (each === before ? condition : each));
 }
 
-/**
- * Sets one of an object's conditions through its status subresource, and gives the object as it then is. It writes
- * nothing if nothing changes. `observedGeneration` is by default the generation of the copy that it is given.
- *
- * @example
- * await setCondition(kube, site, { type: 'Ready', status: false, reason: 'RollingOut' });
- */
-export function setCondition<Read = KubeObject>(
-  kube: Client,
-  object: ObjectRef<Read, unknown>,
-  condition: ConditionInput,
-  options: CallOptions = {},
-): Promise<Read> {
-  const observedGeneration = condition.observedGeneration ?? (object.metadata.generation as number | undefined);
-  return kube.update<Read>(object as ObjectRef<Read>, {
-    ...options,
-    subresource: 'status',
-    change: (draft: KubeObjectInput) => {
-      const conditions = withCondition(draft, { ...condition, observedGeneration });
-      draft['status'] = { ...(draft['status'] as object | undefined), conditions };
-    },
-  });
+/** A condition as any controller may report it. */
+export interface ReportedCondition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  observedGeneration?: number;
+  lastTransitionTime?: string;
+  lastUpdateTime?: string;
+}
+
+/** The conditions of an object of any kind. A custom kind may keep anything in `status.conditions`: the rest is ignored. */
+export function conditionsOf(object: object): ReportedCondition[] {
+  const conditions = (object as { status?: { conditions?: unknown } | null }).status?.conditions;
+  return Array.isArray(conditions) ? conditions.filter((each) => typeof each === 'object' && each !== null) : [];
+}
+
+/** One condition of an object of any kind. If `status` is given, a condition with another status is not found. */
+export function conditionOf(object: object, type: string, status?: string): ReportedCondition | undefined {
+  const condition = conditionsOf(object).find((each) => each.type === type);
+  return status === undefined || condition?.status === status ? condition : undefined;
 }

@@ -1,1 +1,0 @@
-export type { SetLock as Hold } from './lock.js'; // TEMPORARY

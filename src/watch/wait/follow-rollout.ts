@@ -1,0 +1,78 @@
+// The loop of `kubectl rollout status`.
+import type { Client, ObjectRef } from '../../client/client.js';
+import { AbortScope } from '../../core/async/abort.js';
+import { leavable } from '../../core/async/leavable.js';
+import { KeelsonError, TimeoutError } from '../../core/errors.js';
+import { qualifiedName } from '../../core/kind.js';
+import type { KubeObject } from '../../core/object.js';
+import { checkOptions } from '../../core/options.js';
+import { DeadlineRechecks } from '../../status/progress-deadline.js';
+import { type RolloutStatus, rolloutStatus } from '../../status/rollout.js';
+import { watch } from '../watch.js';
+
+/** What `followRollout` takes. */
+export interface FollowRolloutOptions {
+  /** The revision that a Deployment must be at. Another one is an error. By default, or with 0, any will do. */
+  revision?: number | undefined;
+  /** By default there is no limit. */
+  timeoutMs?: number | undefined;
+  /** When it aborts, the loop throws its reason. */
+  signal?: AbortSignal | undefined;
+  /** Told of each failure of the watch, which is then opened again. */
+  onError?: ((error: Error) => unknown) | undefined;
+}
+
+/**
+ * Gives the status of a workload's rollout now, and again after each change, until the rollout is done. A rollout past
+ * its progress deadline throws an `ObjectFailedError`.
+ *
+ * @example
+ * for await (const { message } of followRollout(kube, web)) console.log(message);
+ */
+export function followRollout(
+  kube: Client,
+  workload: ObjectRef<unknown, unknown>,
+  options: FollowRolloutOptions = {},
+): AsyncGenerator<RolloutStatus, void> {
+  checkOptions('followRollout', options, ['revision', 'timeoutMs', 'signal', 'onError']);
+  const { revision = 0, timeoutMs = Infinity, signal, onError } = options;
+  return leavable(async function* (left) {
+    const scope = new AbortScope(signal, left, kube.closed);
+    const rechecks = new DeadlineRechecks((error) => scope.abort(error));
+    scope.abortAfter(timeoutMs, () => new TimeoutError('timed out waiting for the rollout to finish'));
+    try {
+      // The workload is read first, since the watch of one that is gone would wait for a namesake.
+      const first = (await kube.get(workload, { signal })) as KubeObject;
+      for await (const object of statesOf(kube, first, scope.signal, onError)) {
+        rechecks.schedule(object, () => rolloutStatus(object));
+        checkRevision(object, revision);
+        const status = rolloutStatus(object);
+        yield status;
+        if (status.done) return;
+      }
+      if (!left.aborted) scope.signal.throwIfAborted();
+    } finally {
+      rechecks.release();
+      scope.release();
+    }
+  });
+}
+
+async function* statesOf(
+  kube: Client,
+  first: KubeObject,
+  signal: AbortSignal,
+  onError: FollowRolloutOptions['onError'],
+): AsyncGenerator<KubeObject, void> {
+  yield first;
+  for await (const { type, object } of watch(kube, first, { signal, onError })) {
+    if (type === 'DELETED') throw new KeelsonError(`${qualifiedName(object)} has been deleted`);
+    if (object.metadata.resourceVersion !== first.metadata.resourceVersion) yield object;
+  }
+}
+
+function checkRevision({ kind, metadata }: KubeObject, revision: number): void {
+  const running = metadata.annotations?.['deployment.kubernetes.io/revision'] ?? '0';
+  if (kind === 'Deployment' && revision > 0 && running !== String(revision))
+    throw new KeelsonError(`it is at revision ${running}, not ${revision}`);
+}
