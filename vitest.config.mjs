@@ -1,12 +1,26 @@
+import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join, sep } from 'node:path';
 
 import { defineConfig } from 'vitest/config';
 
-const common = { globalSetup: 'test/support/global-setup.ts', testTimeout: 120_000, hookTimeout: 120_000 };
+import { root } from './scripts/project.mjs';
+import { needsOf } from './test/support/set-up/needs.ts';
+
+const common = { globalSetup: 'test/support/set-up/global-setup.ts', testTimeout: 120_000, hookTimeout: 120_000 };
 // Node parses extra certificates at each start, which can take longer than the command that a test runs.
 const onLoopback = { ...common, env: { NODE_EXTRA_CA_CERTS: '' } };
 
-export default defineConfig({
+/** The files of `npm run test:quick`: those that need neither an API server nor dist/. */
+async function quickFiles() {
+  const files = readdirSync(join(root, 'test'), { recursive: true })
+    .filter((file) => file.endsWith('.test.ts'))
+    .map((file) => `test/${file.replaceAll(sep, '/')}`);
+  const needs = await Promise.all(files.map(needsOf));
+  return files.filter((_, index) => !Object.values(needs[index]).includes(true));
+}
+
+export default defineConfig(async ({ mode }) => ({
   test: {
     // The tests mostly wait for a server or a timer, so two cores keep four workers busy.
     maxWorkers: Math.max(availableParallelism() - 1, 4),
@@ -15,7 +29,7 @@ export default defineConfig({
         test: {
           ...onLoopback,
           name: 'own',
-          include: ['{test,examples}/**/*.test.ts'],
+          include: mode === 'quick' ? await quickFiles() : ['{test,examples}/**/*.test.ts'],
           exclude: ['test/{conformance,stress}/**'],
         },
       },
@@ -23,4 +37,4 @@ export default defineConfig({
       { test: { ...common, name: 'conformance', include: ['test/conformance/**/*.test.ts'] } },
     ],
   },
-});
+}));

@@ -6,10 +6,13 @@ import { basename, dirname, join, relative } from 'node:path';
 
 import { build, transform } from 'esbuild';
 
+import { INPUTS_HASH_FILE, inputsHash } from './fresh-dist.mjs';
 import { mergeChunks } from './merge-chunks.mjs';
 import { binOf, root } from './project.mjs';
 
 process.chdir(root);
+// The hash is taken first and written last, so dist/ counts as stale after a failure, or an edit during the build.
+const builtFrom = inputsHash();
 rmSync('dist', { recursive: true, force: true });
 
 function write(path, text) {
@@ -126,3 +129,4 @@ const licences = [...bundled].sort().map((folder) => {
   return `# ${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
 });
 writeFileSync('dist/THIRD-PARTY-LICENSES.md', licences.join('\n'));
+writeFileSync(INPUTS_HASH_FILE, builtFrom);

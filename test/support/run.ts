@@ -6,9 +6,12 @@ import { inject } from 'vitest';
 
 import { cli } from '../../scripts/project.mjs';
 
-/** Runs a program to its end. Its kubeconfig is the test control plane's, unless `env` says otherwise. */
+/**
+ * Runs a program to its end. Unless `env` says otherwise, its kubeconfig is the shared control plane's. That is started
+ * only for a file that asks for it, as by `freshClient`; with no control plane, the kubeconfig is empty.
+ */
 export async function run(program, args, { input = '', cwd, env, onStderr } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, KUBECONFIG: inject('kubeconfig'), ...env } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, KUBECONFIG: inject('childKubeconfig'), ...env } });
   child.stdin.on('error', () => {}).end(input);
   if (onStderr) child.stderr.on('data', onStderr);
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
