@@ -8,7 +8,7 @@ import { root } from './project.mjs';
 const files = readdirSync(join(root, 'src'), { recursive: true })
   .filter((file) => file.endsWith('.ts'))
   .map((file) => file.replaceAll(sep, '/'))
-  .sort();
+  .sort((a, b) => a.localeCompare(b));
 const sources = new Map(files.map((file) => [file, readFileSync(join(root, 'src', file), 'utf8')]));
 const faults = [
   ...[...sources].flatMap(([file, source]) => layerFaults(file, source)),
