@@ -2,7 +2,7 @@ import type { Client } from '../client/client.js';
 import { Definition } from '../client/discovery/find-crd.js';
 import { backoffMs, sleep } from '../core/async/sleep.js';
 import { isApiError, isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
-import type { Kind } from '../core/kind.js';
+import { formatGroupKind, type Kind, parseGroupKind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type NotReady, whyNotReady } from '../status/readiness.js';
 
@@ -35,12 +35,12 @@ export function definedKindsOf(definition: KubeObjectInput): (Kind & { namespace
 /** The kind that a definition defines, as `groupKindOf` writes it, whether or not any version is served. */
 export function definedGroupKindOf(definition: KubeObjectInput): string {
   const { group, names } = (definition['spec'] ?? {}) as DefinitionSpec;
-  return `${names?.kind}.${group}`;
+  return formatGroupKind({ group: String(group), kind: String(names?.kind) });
 }
 
 /** Whether a kind that is not served still has a definition. A user who may not list definitions cannot rule it out. */
 export async function mayBeDefined(kube: Client, groupKind: string, signal: AbortSignal): Promise<boolean> {
-  const group = groupKind.slice(groupKind.indexOf('.') + 1);
+  const { group } = parseGroupKind(groupKind);
   // A definition's group must have a dot in it.
   if (!group.includes('.')) return false;
   try {

@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { untilNoConflict } from '../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../core/async/retry-on-conflict.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { checkRunOptions } from './check-options.js';
 import { LAST_APPLIED, withLastApplied } from './client-side/last-applied.js';
@@ -73,7 +73,7 @@ export async function replaceManifests(
       };
       return {
         action: 'replaced',
-        object: await (object.metadata.resourceVersion ? put(object) : untilNoConflict(signal, putOverLatest)),
+        object: await (object.metadata.resourceVersion ? put(object) : retryOnConflict(signal, putOverLatest)),
       };
     },
   );

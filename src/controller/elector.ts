@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { AbortScope, checkOnRead } from '../core/async/abort.js';
-import { untilNoConflict } from '../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../core/async/retry-on-conflict.js';
 import { sleep } from '../core/async/sleep.js';
 import { asError, isApiError } from '../core/errors.js';
 import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
@@ -79,7 +79,7 @@ export class Elector {
     if (this.#claim === undefined || this.lost.aborted || this.#kube.closed.aborted) return;
     try {
       // A write that was cut off may still land, and then this one meets a conflict.
-      await untilNoConflict<unknown>(undefined, async () => {
+      await retryOnConflict<unknown>(undefined, async () => {
         await this.#read(undefined);
         if (!this.#isOurs()) return () => {};
         const spec = { ...this.#lease!.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: new Date() };

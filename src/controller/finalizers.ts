@@ -1,6 +1,6 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
-import { untilNoConflict } from '../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../core/async/retry-on-conflict.js';
 import { ApiError, isApiError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, ReadonlyInput } from '../core/object.js';
@@ -55,7 +55,7 @@ async function changeFinalizers(
 ): Promise<KubeObject> {
   checkOptions('a change of finalizers', options, ['name', 'signal', 'timeoutMs']);
   const call = { signal: options.signal, timeoutMs: options.timeoutMs };
-  return untilNoConflict<KubeObject>(call.signal, async () => {
+  return retryOnConflict<KubeObject>(call.signal, async () => {
     const live = await kube.get(object as KubeObject, call);
     const { uid, resourceVersion, finalizers: before = [] } = live.metadata;
     if ((object.metadata.uid || uid) !== uid) {

@@ -88,10 +88,26 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
   return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }
 
-/** A kind without its version, such as `Deployment.apps`, or `Service` in the core group. */
+/** An API group and a kind, with no version. The core group is the empty string. */
+export interface GroupKind {
+  group: string;
+  kind: string;
+}
+
+/** The key for a kind in any of its versions, as `formatGroupKind` writes it. Tables of kinds are indexed by this key. */
 export function groupKindOf({ apiVersion, kind }: Kind<unknown, unknown>): string {
-  const { group } = splitApiVersion(apiVersion);
+  return formatGroupKind({ group: splitApiVersion(apiVersion).group, kind });
+}
+
+/** Writes `Deployment.apps`, or `Service` for the core group, as apimachinery's `GroupKind.String` does. */
+export function formatGroupKind({ group, kind }: GroupKind): string {
   return group === '' ? kind : `${kind}.${group}`;
+}
+
+/** Reads what `formatGroupKind` writes. */
+export function parseGroupKind(groupKind: string): GroupKind {
+  const dot = groupKind.indexOf('.');
+  return dot < 0 ? { group: '', kind: groupKind } : { group: groupKind.slice(dot + 1), kind: groupKind.slice(0, dot) };
 }
 
 /** kubectl's way to name an object, such as `deployment.apps/web`. */

@@ -1,4 +1,5 @@
 import { messageOf } from '../core/errors.js';
+import { MASK } from '../core/redaction.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
@@ -76,5 +77,7 @@ export class BuildContext {
 
 /** Hides the user and the query of each URL in a text, since either may be a token. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(?<=:\/\/)[^\s/]*@/g, '***@').replace(/(?<=[?&](?!ref=|version=)[\w-]{1,64}=)[^\s&:']+/g, '***');
+  return text
+    .replace(/(?<=:\/\/)[^\s/]*@/g, `${MASK}@`)
+    .replace(/(?<=[?&](?!ref=|version=)[\w-]{1,64}=)[^\s&:']+/g, MASK);
 }

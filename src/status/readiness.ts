@@ -1,6 +1,6 @@
 // Whether an object is ready. The rules have the shape of kstatus's: a deletion and a stale observedGeneration come
 // first, then a rule for each built-in kind, and for every other kind the Ready condition.
-import { splitApiVersion } from '../core/kind.js';
+import { groupKindOf, splitApiVersion } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
 import { conditionOf, type ReportedCondition } from './conditions.js';
 import { deadlineDoubtMs, exceededDeadlineOf } from './progress-deadline.js';
@@ -15,19 +15,19 @@ export interface NotReady {
 type Rule = (object: Workload) => NotReady | undefined;
 
 const RULES = new Map<string, Rule>([
-  ['apps/Deployment', deployment],
-  ['apps/StatefulSet', statefulSet],
-  ['apps/DaemonSet', daemonSet],
-  ['apps/ReplicaSet', replicaSet],
-  ['/ReplicationController', replicaSet],
-  ['batch/Job', (job) => failure(job, 'Failed', 'True') ?? awaitCondition(job, 'Complete')],
-  ['/Pod', pod],
-  ['/PersistentVolumeClaim', ({ status }) => (status?.phase === 'Bound' ? undefined : { reason: 'it is not bound' })],
+  ['Deployment.apps', deployment],
+  ['StatefulSet.apps', statefulSet],
+  ['DaemonSet.apps', daemonSet],
+  ['ReplicaSet.apps', replicaSet],
+  ['ReplicationController', replicaSet],
+  ['Job.batch', (job) => failure(job, 'Failed', 'True') ?? awaitCondition(job, 'Complete')],
+  ['Pod', pod],
+  ['PersistentVolumeClaim', ({ status }) => (status?.phase === 'Bound' ? undefined : { reason: 'it is not bound' })],
   [
-    'apiextensions.k8s.io/CustomResourceDefinition',
+    'CustomResourceDefinition.apiextensions.k8s.io',
     (crd) => failure(crd, 'NamesAccepted', 'False') ?? awaitCondition(crd, 'Established'),
   ],
-  ['apiregistration.k8s.io/APIService', (service) => awaitCondition(service, 'Available')],
+  ['APIService.apiregistration.k8s.io', (service) => awaitCondition(service, 'Available')],
 ]);
 
 /**
@@ -44,7 +44,7 @@ export function whyNotReady(
 
   const { group } = splitApiVersion(object.apiVersion);
   const ready = conditionOf(workload, 'Ready');
-  const rule = RULES.get(`${group}/${object.kind}`);
+  const rule = RULES.get(groupKindOf(object));
   const unreported = group === 'apps' && rule !== undefined ? 0 : generation;
   const observed = workload.status?.observedGeneration ?? ready?.observedGeneration ?? unreported;
   if (observed < generation || (rule === undefined && (ready?.observedGeneration ?? generation) < generation)) {

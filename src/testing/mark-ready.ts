@@ -2,7 +2,7 @@ import type { Client, ObjectRef } from '../client/client.js';
 import type { Named } from '../client/options.js';
 import type { Target } from '../client/requests/paths.js';
 import { KeelsonError } from '../core/errors.js';
-import { checkKind, type Kind, splitApiVersion } from '../core/kind.js';
+import { checkKind, groupKindOf, type Kind, parseGroupKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { waitFor } from '../watch/wait/wait-for.js';
@@ -34,17 +34,17 @@ type Report = (workload: Workload, now: Date) => object;
 
 const REPORTS = new Map<string, Report>([
   [
-    'apps/Deployment',
+    'Deployment.apps',
     (workload, now) => ({
       ...replicaCounts(workload, 'updatedReplicas'),
       unavailableReplicas: undefined,
       ...conditions(workload, now, { Available: 'MinimumReplicasAvailable', Progressing: 'NewReplicaSetAvailable' }),
     }),
   ],
-  ['apps/StatefulSet', (workload) => replicaCounts(workload, 'updatedReplicas', 'currentReplicas')],
-  ['apps/ReplicaSet', (workload) => replicaCounts(workload, 'fullyLabeledReplicas')],
+  ['StatefulSet.apps', (workload) => replicaCounts(workload, 'updatedReplicas', 'currentReplicas')],
+  ['ReplicaSet.apps', (workload) => replicaCounts(workload, 'fullyLabeledReplicas')],
   [
-    'apps/DaemonSet',
+    'DaemonSet.apps',
     ({ metadata }) => ({
       observedGeneration: metadata.generation,
       ...each(1, 'desiredNumberScheduled', 'currentNumberScheduled', 'updatedNumberScheduled'),
@@ -52,10 +52,10 @@ const REPORTS = new Map<string, Report>([
       numberUnavailable: undefined,
     }),
   ],
-  ['batch/Job', job],
-  ['/Pod', pod],
+  ['Job.batch', job],
+  ['Pod', pod],
   [
-    '/PersistentVolumeClaim',
+    'PersistentVolumeClaim',
     ({ spec }) => ({ phase: 'Bound', accessModes: spec.accessModes, capacity: spec.resources?.requests }),
   ],
 ]);
@@ -79,9 +79,9 @@ export function markReady<Read = KubeObject>(
 ): Promise<Read>;
 export async function markReady(kube: Client, target: Target, options: MarkReadyOptions = {}): Promise<unknown> {
   checkOptions('markReady', options, ['name', 'namespace', 'timeoutMs', 'signal']);
-  const report = REPORTS.get(`${splitApiVersion(checkKind(target).apiVersion).group}/${target.kind}`);
+  const report = REPORTS.get(groupKindOf(checkKind(target)));
   if (report === undefined) {
-    const known = Array.from(REPORTS.keys(), (key) => key.split('/')[1]).join(', ');
+    const known = Array.from(REPORTS.keys(), (key) => parseGroupKind(key).kind).join(', ');
     throw new KeelsonError(`markReady does not know what a ready ${target.kind} looks like; it knows ${known}`);
   }
   const { timeoutMs = 30_000, signal } = options;

@@ -1,9 +1,9 @@
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import type { KubeObject } from '../../core/object.js';
+import { MASK } from '../../core/redaction.js';
 import { LAST_APPLIED } from '../client-side/last-applied.js';
 import { isSecret, mappingIn } from '../client-side/string-data.js';
 
-const MASK = '***';
 /** Other tools keep a copy of the object in an annotation too. */
 const HOLDS_A_COPY = /"(?:data|stringData)"\s*:/;
 /** Any other field is hidden, since a misspelt or misplaced `stringData` is one. */

@@ -2,7 +2,7 @@ import type { Client } from '../../client/client.js';
 import type { MergeRulesSource } from '../../client/discovery/merge-rules-source.js';
 import type { WriteOptions } from '../../client/options.js';
 import { refuseNamesake } from '../../client/verbs/namesake.js';
-import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { ApiError } from '../../core/errors.js';
 import { formatPath, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { withValueAt } from '../../core/json/field-path.js';
@@ -46,7 +46,7 @@ export async function saveEdit(
 
   let { resourceVersion } = live.metadata;
   const pinned = (): JsonObject => withValueAt(patch, ['metadata', 'resourceVersion'], resourceVersion);
-  return untilNoConflict(write.signal, async (conflict) => {
+  return retryOnConflict(write.signal, async (conflict) => {
     if (conflict !== undefined) {
       const current = await kube.get(address, { subresource: write.subresource, signal: write.signal });
       refuseNamesake(address, current);

@@ -1,6 +1,6 @@
 // Lists the candidates for pruning, which are the objects with a run's labels. Whether an object may be deleted is decided in ownership.ts.
 import { isApiError } from '../../core/errors.js';
-import type { Kind } from '../../core/kind.js';
+import { type Kind, parseGroupKind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import type { Selector } from '../../core/selector.js';
 import { mayBeDefined } from '../crds.js';
@@ -50,9 +50,9 @@ export async function candidatesInSet(
     // A kind whose CRD has gone has no objects left. A CRD that serves no version still keeps its objects.
     if (served !== undefined || !(await mayBeDefined(run.kube, groupKind, run.signal))) return served;
     run.warn(parent, `the server does not serve ${groupKind} now, so members of that kind stay in the set`);
-    const [kind = '', ...group] = groupKind.split('.');
+    const { group, kind } = parseGroupKind(groupKind);
     const places = [undefined, ...namespaces];
-    unserved.push(...places.map((namespace) => ({ apiVersion: `${group.join('.')}/`, kind, metadata: { namespace } })));
+    unserved.push(...places.map((namespace) => ({ apiVersion: `${group}/`, kind, metadata: { namespace } })));
     return undefined;
   };
   const resolved = await run.limit.map(kinds, (groupKind) =>

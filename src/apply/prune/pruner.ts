@@ -1,4 +1,4 @@
-import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -131,7 +131,7 @@ export class Pruner<Action extends DeletionAction> {
 
   /** The deletion names the version that was judged, so the server refuses it if the object has changed since. */
   #deleteUnchanged(listed: KubeObject): Promise<Outcome<Action> | undefined> {
-    return untilNoConflict(this.#run.signal, async (conflict) => {
+    return retryOnConflict(this.#run.signal, async (conflict) => {
       const judged = conflict === undefined ? listed : await this.#judgeAgain(listed);
       return async () => {
         if (judged === undefined) return undefined;

@@ -1,4 +1,5 @@
 import type { WriteOptions } from '../../client/options.js';
+import { type ConflictBackoff, CONTENDED, retryWhileContended } from '../../core/async/retry-on-conflict.js';
 import { backoffMs, sleep } from '../../core/async/sleep.js';
 import { isApiError } from '../../core/errors.js';
 import { jsonEqual } from '../../core/json/data.js';
@@ -15,7 +16,7 @@ import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';
 
 /** How often an object is read and written while other writers keep coming in between. kubectl tries as often. */
-const MAX_ATTEMPTS = 6;
+const CONFLICT_BACKOFF: ConflictBackoff = { maxAttempts: 6, firstWaitMs: 50 };
 
 /** Applies single objects: it reads the live object, sends a client-side or server-side apply, and names the outcome. */
 export class ObjectApplier {
@@ -66,36 +67,45 @@ export class ObjectApplier {
 
   /** Tries again after another writer has come in between, and while the server has not taken up a changed CRD. */
   async #applyWithRetries(item: Item, mayWrite?: () => Promise<boolean>): Promise<BeforeAndAfter | undefined> {
+    const { signal } = this.#run;
+    if (this.#options.dryRun && item.kindIs === 'pending') return this.#predictor.withPendingCrd(item);
+    for (let round = 1; ; round++) {
+      const states = await retryWhileContended(signal, CONFLICT_BACKOFF, async (isLast) => {
+        const live = await this.#read(item);
+        return (await mayWrite?.()) === false ? undefined : this.#attempt(item, live, isLast);
+      });
+      if (states !== 'refused by old schema') return states;
+      await sleep(backoffMs(round, 50, 1000), signal);
+    }
+  }
+
+  async #attempt(
+    item: Item,
+    live: KubeObject | undefined,
+    isLast: boolean,
+  ): Promise<BeforeAndAfter | typeof CONTENDED | 'refused by old schema'> {
     const { target } = item;
     const { dryRun, diff, recreate } = this.#options;
-    if (dryRun && item.kindIs === 'pending') return this.#predictor.withPendingCrd(item);
-    for (let round = 1, attempt = 1; ; round++) {
-      const live = await this.#read(item);
-      const isLast = attempt === MAX_ATTEMPTS;
-      if ((await mayWrite?.()) === false) return undefined;
-      const mayHaveOldSchema = this.#changedCrds.mayHaveOldSchema(target);
-      // Under laxer validation the old schema would drop a new field, and the write would seem to have succeeded.
-      const write = mayHaveOldSchema ? ({ ...this.#write, fieldValidation: 'Strict' } as const) : this.#write;
-      try {
-        const object = await this.#send(item, live, write);
-        // A dry run replies with the version that it was based on. If that is newer, a diff would show others' changes.
-        const isStale = diff && live && object.metadata.resourceVersion !== live.metadata.resourceVersion;
-        if (!isStale || isLast) return { live, object };
-        attempt++;
-      } catch (error) {
-        const predicted = dryRun ? this.#predictor.withPendingNamespace(item, error) : undefined;
-        if (predicted !== undefined) return predicted;
-        if (mayHaveOldSchema && isRefusedBySchema(error)) {
-          if (dryRun) return this.#predictor.withPendingCrd(item);
-        } else if (!isLast && metAnotherWriter(target, live, error)) attempt++;
-        else if (recreate === true && live !== undefined && cannotBePatched(target, error)) {
-          return { live, object: await this.#clientSide.recreate(item, live, this.#write) };
-        } else {
-          if (live === undefined && isApiError(error, 'Forbidden')) this.#forbidden.add(item);
-          throw error;
-        }
+    const mayHaveOldSchema = this.#changedCrds.mayHaveOldSchema(target);
+    // Under laxer validation the old schema would drop a new field, and the write would seem to have succeeded.
+    const write = mayHaveOldSchema ? ({ ...this.#write, fieldValidation: 'Strict' } as const) : this.#write;
+    try {
+      const object = await this.#send(item, live, write);
+      // A dry run replies with the version that it was based on. If that is newer, a diff would show others' changes.
+      const isStale = diff && live && object.metadata.resourceVersion !== live.metadata.resourceVersion;
+      return isStale && !isLast ? CONTENDED : { live, object };
+    } catch (error) {
+      const predicted = dryRun ? this.#predictor.withPendingNamespace(item, error) : undefined;
+      if (predicted !== undefined) return predicted;
+      if (mayHaveOldSchema && isRefusedBySchema(error)) {
+        return dryRun ? this.#predictor.withPendingCrd(item) : 'refused by old schema';
       }
-      await sleep(backoffMs(round, 50, 1000), this.#run.signal);
+      if (!isLast && metAnotherWriter(target, live, error)) return CONTENDED;
+      if (recreate === true && live !== undefined && cannotBePatched(target, error)) {
+        return { live, object: await this.#clientSide.recreate(item, live, this.#write) };
+      }
+      if (live === undefined && isApiError(error, 'Forbidden')) this.#forbidden.add(item);
+      throw error;
     }
   }
 

@@ -1,4 +1,4 @@
-import { type Kind, splitApiVersion } from '../../core/kind.js';
+import { formatGroupKind, groupKindOf, type Kind } from '../../core/kind.js';
 
 /** The stages of an apply. Each ends before the next starts. */
 export type Stage = 'definitions' | 'policy' | 'configuration' | 'workloads' | 'webhooks';
@@ -37,12 +37,14 @@ const STAGES = Object.keys(KINDS) as Stage[];
 
 const STAGE_BY_KIND = new Map(
   STAGES.flatMap((stage) =>
-    Object.entries(KINDS[stage]).flatMap(([group, kinds]) => kinds.map((kind) => [`${group}/${kind}`, stage] as const)),
+    Object.entries(KINDS[stage]).flatMap(([group, kinds]) =>
+      kinds.map((kind) => [formatGroupKind({ group, kind }), stage] as const),
+    ),
   ),
 );
 
-export function stageOf({ apiVersion, kind }: Kind): Stage {
-  return STAGE_BY_KIND.get(`${splitApiVersion(apiVersion).group}/${kind}`) ?? 'workloads';
+export function stageOf(kind: Kind): Stage {
+  return STAGE_BY_KIND.get(groupKindOf(kind)) ?? 'workloads';
 }
 
 /** The groups that are worked on one after another. */

@@ -1,7 +1,7 @@
 // Migration from client-side to server-side apply. It leaves the same field managers as kubectl's (client-go's csaupgrade).
 import type { Client } from '../../client/client.js';
 import type { ServerSideApplyOptions } from '../../client/options.js';
-import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import type { JsonObject } from '../../core/json/data.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../core/object.js';
 import { hasLastApplied, LAST_APPLIED } from '../client-side/last-applied.js';
@@ -81,7 +81,7 @@ async function rewriteManagers(
   signal: AbortSignal | undefined,
   rewrite: (object: KubeObject) => ManagedFieldsEntry[],
 ): Promise<void> {
-  await untilNoConflict(signal, async (conflict) => {
+  await retryOnConflict(signal, async (conflict) => {
     const object = conflict === undefined ? known : await kube.get(known, { signal });
     const metadata = { managedFields: rewrite(object), resourceVersion: object.metadata.resourceVersion };
     return () => kube.patch(known, { merge: { metadata }, signal });

@@ -1,10 +1,11 @@
 // The one way to the server, for both entries: keelson's transport, with its retries and renewal of credentials.
 import { apiErrorOf } from '../../client/requests/api-error.js';
-import { exchange, withoutCredentials } from '../../client/requests/exchange.js';
-import { isSecretsPath, secretMasker } from '../../client/requests/mask-secrets.js';
+import { exchange } from '../../client/requests/exchange.js';
+import { secretMasker } from '../../client/requests/mask-secrets.js';
 import { keepingAlive } from '../../core/async/timers.js';
 import { isNetworkError, KeelsonError, type Status } from '../../core/errors.js';
 import type { Json } from '../../core/json/data.js';
+import { isSecretsPath, maskAuthorization } from '../../core/redaction.js';
 import { VERSION } from '../../core/version.js';
 import type { Headers } from '../../transport/contract.js';
 import { parse } from '../../yaml/parse.js';
@@ -48,7 +49,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
   const reply = await keepingAlive(exchange({ access, transport, onRequest: undefined }, request)).catch(rethrow);
 
   let text = reply.text ?? '';
-  if (reply.status >= 300) text = withoutCredentials(text, reply.credentials);
+  if (reply.status >= 300) text = maskAuthorization(text, reply.credentials.authorization);
   if (reply.status >= 300 && isSecretsPath(path)) {
     const mask = secretMasker(parsedOr(body, null, parse));
     text = JSON.stringify(apiErrorOf({ code: reply.status, text, server: url.origin, mask }).status);

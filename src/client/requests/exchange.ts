@@ -1,6 +1,7 @@
 import type { ClusterAccess } from '../../config/access.js';
 import type { Credentials } from '../../config/credentials/credentials.js';
 import { NetworkError } from '../../core/errors.js';
+import { maskAuthorization } from '../../core/redaction.js';
 import { type Headers, type HttpRequest, type HttpResponse, isSameCertificate } from '../../transport/contract.js';
 import { withRetries } from '../../transport/retry.js';
 import type { Transport } from '../../transport/transport.js';
@@ -8,8 +9,6 @@ import { observed, type RequestHook } from './request-hook.js';
 import type { WriteGate } from './write-gate.js';
 
 const MAX_REDIRECTS = 10;
-/** A shorter credential is masked only behind its scheme, or common words would go too. */
-const SHORTEST_BARE_CREDENTIAL = 12;
 
 /** What one client's exchanges have in common. */
 export interface Channel {
@@ -53,15 +52,6 @@ export async function exchange(channel: Channel, first: Outgoing): Promise<Incom
   }
 }
 
-/** Hides the credentials in what a server or a proxy has echoed. */
-export function withoutCredentials(text: string, { authorization }: Credentials): string {
-  if (authorization === undefined) return text;
-  const scheme = authorization.slice(0, authorization.indexOf(' ') + 1);
-  const bare = authorization.slice(scheme.length);
-  const masked = text.replaceAll(authorization, `${scheme}***`);
-  return bare.length < SHORTEST_BARE_CREDENTIAL ? masked : masked.replaceAll(bare, '***');
-}
-
 async function attempt({ access, transport, onRequest, writeGate }: Channel, request: Outgoing): Promise<Incoming> {
   const credentials = await access.credentials.current(request.signal);
   if (writeGate !== undefined && request.method !== 'GET') await writeGate();
@@ -83,7 +73,7 @@ async function attempt({ access, transport, onRequest, writeGate }: Channel, req
     headers,
     body: request.body,
   };
-  return observed(onRequest, { sent, mask: (text) => withoutCredentials(text, credentials) }, send);
+  return observed(onRequest, { sent, mask: (text) => maskAuthorization(text, authorization) }, send);
 }
 
 /** Credentials stay with their server. A write follows only the redirects that ask for the same method. */

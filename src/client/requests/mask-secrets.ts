@@ -1,7 +1,6 @@
 import { addToGroup, isJsonObject, type Json } from '../../core/json/data.js';
-import { unescapedPath } from './request-hook.js';
+import { MASK } from '../../core/redaction.js';
 
-const MASK = '***';
 /** Masking a shorter value wherever it occurs would garble the message, and so give the value away. */
 const SHORTEST_MASKED = 4;
 /** A value may be a part of the Secret's name, and a gap there would give it away. */
@@ -63,9 +62,4 @@ function leavesOf(data: Json | undefined): string[] {
 function spellingsOf(value: string): string[] {
   const forms = [value, Buffer.from(value).toString('base64'), Buffer.from(value, 'base64').toString()];
   return forms.flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
-}
-
-/** Whether a server's message about this path may quote a Secret's values. */
-export function isSecretsPath(path: string): boolean {
-  return /\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/.test(unescapedPath(path));
 }

@@ -1,9 +1,7 @@
+import { hasSecretBodies, MASK } from '../../core/redaction.js';
 import { checkedHeaderName } from './encode-request.js';
 
-const MASK = '***';
 const SENSITIVE_HEADER = /auth|cookie|token|secret|key/;
-/** Secrets in any path that reaches them, and the requests that make or check a token. */
-const SENSITIVE_PATH = /\/(?:secrets|token|tokenreviews)(?:[/?]|$)/;
 
 type HeaderValues = Record<string, string | string[] | undefined>;
 
@@ -54,7 +52,7 @@ export async function observed<Reply extends Received>(
   { sent, mask }: { sent: Sent; mask: (text: string) => string },
   attempt: () => Promise<Reply>,
 ): Promise<Reply> {
-  const isSensitive = SENSITIVE_PATH.test(unescapedPath(sent.url));
+  const isSensitive = hasSecretBodies(sent.url);
   const shown = (body: string | undefined): string | undefined => body && (isSensitive ? MASK : mask(body));
   const onReply = hook({
     ...sent,
@@ -77,11 +75,6 @@ export async function observed<Reply extends Received>(
     durationMs: performance.now() - start,
   });
   return reply;
-}
-
-/** The server decodes a path before it routes it. */
-export function unescapedPath(path: string): string {
-  return path.replace(/%([2-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
 /** A warning about a Secret may quote it. */

@@ -3,6 +3,7 @@ import { type AbortScope, weaklyFollowing } from '../../core/async/abort.js';
 import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../../core/errors.js';
 import { parseServerJson } from '../../core/json/parse-json.js';
 import { toJson } from '../../core/json/to-json.js';
+import { isSecretsPath, maskAuthorization } from '../../core/redaction.js';
 import { VERSION } from '../../core/version.js';
 import type { Headers, HttpResponse, Upgrade } from '../../transport/contract.js';
 import type { Link } from '../../transport/link.js';
@@ -10,10 +11,10 @@ import { Transport } from '../../transport/transport.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from '../options.js';
 import { apiErrorOf } from './api-error.js';
 import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
-import { type Channel, exchange, type Incoming, withoutCredentials } from './exchange.js';
+import { type Channel, exchange, type Incoming } from './exchange.js';
 import { upgradeTermsOf } from './link-request.js';
 import { LoginAwareScope } from './login-aware-scope.js';
-import { isSecretsPath, secretMasker } from './mask-secrets.js';
+import { secretMasker } from './mask-secrets.js';
 import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
 import type { WriteGate } from './write-gate.js';
 
@@ -163,7 +164,7 @@ export class Requester {
     });
     let maskSecret: ((text: string) => string) | undefined;
     const mask = (text: string): string => {
-      const safe = withoutCredentials(text, reply.credentials);
+      const safe = maskAuthorization(text, reply.credentials.authorization);
       if (!isSecretsPath(request.path)) return safe;
       return (maskSecret ??= secretMasker(toJson(request.body ?? null)))(safe);
     };

@@ -1,5 +1,5 @@
 // A namesake is an object that was created under the name of a deleted one. A write meant for the first must spare it.
-import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { ApiError, isApiError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
 import { toJson } from '../../core/json/to-json.js';
@@ -74,7 +74,7 @@ function sendAtCurrentVersion(
   send: (pin: JsonObject) => Promise<KubeObject>,
 ): Promise<KubeObject> {
   let resourceVersion = target.metadata?.resourceVersion ?? '';
-  return untilNoConflict(signal, async (conflict) => {
+  return retryOnConflict(signal, async (conflict) => {
     if (conflict !== undefined || resourceVersion === '') {
       const live = await read();
       refuseNamesake(target, live);

@@ -1,4 +1,4 @@
-import { untilNoConflict } from '../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { KeelsonError } from '../../core/errors.js';
 import { getOwn, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { toJson } from '../../core/json/to-json.js';
@@ -23,7 +23,7 @@ export async function update(
   const { namespace, subresource, signal, timeoutMs } = options;
   const named = { name: nameOf(target, options), namespace, subresource, signal, timeoutMs };
   const { subresources } = await kube.resolve(target, { signal, timeoutMs });
-  return untilNoConflict<KubeObject>(signal, async () => {
+  return retryOnConflict<KubeObject>(signal, async () => {
     const live = (await kube.get(target, named)) as KubeObject;
     refuseNamesake(target, live);
     const draft = toJson(live) as KubeObjectInput;

@@ -3,6 +3,7 @@ import { compareBytewise, isJsonObject, type Json, type JsonObject } from '../..
 import { parseJson } from '../../core/json/parse-json.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { checkOptions } from '../../core/options.js';
+import { KUBECONFIG_MASK } from '../../core/redaction.js';
 import { lookUp } from '../access.js';
 import type { KubeconfigOptions } from '../options.js';
 import type { Entry } from './entry.js';
@@ -28,7 +29,6 @@ const FIELDS: Record<Section, string> = {
   context: 'cluster! user! namespace extensions',
 };
 const FILE_FIELDS = ['certificate-authority', 'client-certificate', 'client-key'];
-const MASK = 'REDACTED';
 const NAMES_A_SECRET = /(?:token|password|secret|(?:access|api|private)[-_]?key)$/i;
 
 /**
@@ -119,9 +119,11 @@ function masked(value: Json, key: string = ''): Json {
   }
   if (typeof value !== 'string') return value;
   if (key.endsWith('-data')) return 'DATA+OMITTED';
-  if (NAMES_A_SECRET.test(key)) return MASK;
+  if (NAMES_A_SECRET.test(key)) return KUBECONFIG_MASK;
   const [, flag = ''] = /^(--[\w-]+)=/.exec(value) ?? [];
-  return NAMES_A_SECRET.test(flag) ? `${flag}=${MASK}` : value.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, `$1${MASK}@`);
+  return NAMES_A_SECRET.test(flag)
+    ? `${flag}=${KUBECONFIG_MASK}`
+    : value.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, `$1${KUBECONFIG_MASK}@`);
 }
 
 function stringIn(value: Json | undefined): string {

@@ -6,7 +6,7 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 
 import { AbortScope } from '../../../core/async/abort.js';
-import { untilNoConflict } from '../../../core/async/retry-on-conflict.js';
+import { retryOnConflict } from '../../../core/async/retry-on-conflict.js';
 import { sleep } from '../../../core/async/sleep.js';
 import { isApiError, isKeelsonError, isNetworkError, isTimeoutError, KeelsonError } from '../../../core/errors.js';
 import { jsonEqual } from '../../../core/json/data.js';
@@ -126,7 +126,7 @@ export class SetLock {
   }
 
   #take(): Promise<void> {
-    return untilNoConflict(this.#run.signal, async (conflict) => {
+    return retryOnConflict(this.#run.signal, async (conflict) => {
       if (conflict !== undefined) await this.#set.refresh(this.#run.signal);
       if (!(await this.#queue.awaitInQueue())) return () => void (this.#state = 'lost');
       // The run that this one waited for has deleted the set, and this one has nothing to add to a new one.
@@ -184,7 +184,7 @@ export class SetLock {
   }
 
   #writeIfHeld(change: (record: SetRecord) => SetRecord): Promise<boolean> {
-    return untilNoConflict(this.#run.signal, async (conflict) => {
+    return retryOnConflict(this.#run.signal, async (conflict) => {
       if (conflict !== undefined) await this.#catchUp();
       return async () => {
         if (this.#state !== 'writing' && this.#state !== 'waiting') return false;
@@ -232,7 +232,7 @@ export class SetLock {
   /** Whoever took the set may have narrowed the record before this run's last writes landed. */
   async #recordAgain(): Promise<void> {
     if (this.#addition.kinds.length === 0) return;
-    await untilNoConflict(this.#run.signal, async (conflict) => {
+    await retryOnConflict(this.#run.signal, async (conflict) => {
       if (conflict !== undefined) await this.#set.refresh(this.#run.signal);
       await this.#queue.awaitFree();
       if (this.#set.live === undefined && this.#set.isCustom) return () => {};

@@ -1,0 +1,34 @@
+// What keelson prints in place of a Secret's value or a credential, and which API paths carry such values.
+
+/** Replaces a secret value in errors, warnings, diffs and request logs. `kubectl diff` prints the same. */
+export const MASK = '***';
+
+/** Replaces a credential in a printed kubeconfig, as in `kubectl config view`. */
+export const KUBECONFIG_MASK = 'REDACTED';
+
+/** A shorter credential is masked only after its scheme, such as `Bearer`, since alone it could be a common word. */
+const SHORTEST_BARE_CREDENTIAL = 12;
+
+/** Masks the value of a request's `Authorization` header in a text, where a server or a proxy may have echoed it. */
+export function maskAuthorization(text: string, authorization: string | undefined): string {
+  if (authorization === undefined) return text;
+  const scheme = authorization.slice(0, authorization.indexOf(' ') + 1);
+  const bare = authorization.slice(scheme.length);
+  const masked = text.replaceAll(authorization, scheme + MASK);
+  return bare.length < SHORTEST_BARE_CREDENTIAL ? masked : masked.replaceAll(bare, MASK);
+}
+
+/** Whether a request path is that of Secrets, so that the server's errors and warnings may quote their values. */
+export function isSecretsPath(path: string): boolean {
+  return /\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:[/?]|$)/.test(unescapedPath(path));
+}
+
+/** Whether the bodies sent to or from a URL may hold secret values: those of Secrets, TokenRequests and TokenReviews. */
+export function hasSecretBodies(url: string): boolean {
+  return /\/(?:secrets|token|tokenreviews)(?:[/?]|$)/.test(unescapedPath(url));
+}
+
+/** The API server decodes a path before it routes the request, so `/%73ecrets` reaches Secrets too. */
+function unescapedPath(path: string): string {
+  return path.replace(/%([2-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
