@@ -1,5 +1,5 @@
 import { KeelsonError } from '../core/errors.js';
-import { checkAboveZero, checkOptions } from '../core/options.js';
+import { checkAboveZero, checkOptions, DRY_RUN_CHOICES } from '../core/options.js';
 
 const ACCESS = ['kubeconfig', 'context', 'inCluster', 'server', 'token', 'ca', 'overrides', 'onPluginOutput'];
 const CALL = ['signal', 'timeoutMs'];
@@ -34,7 +34,7 @@ const OPTION_NAMES = {
   deleteCollection: [...DELETE, 'labelSelector', 'fieldSelector'],
 };
 
-const CHOICES = { dryRun: [true, false], statusWarning: [true, false] };
+const CHOICES = { dryRun: DRY_RUN_CHOICES, statusWarning: [true, false] };
 
 export function checkOptionsOf(call: keyof typeof OPTION_NAMES, options: unknown): void {
   checkOptions(call, options, OPTION_NAMES[call], CHOICES);

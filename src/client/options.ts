@@ -42,8 +42,8 @@ export interface Named {
 
 /** What every write takes. */
 export interface WriteOptions extends ObjectOptions {
-  /** Has the server check the write and answer, but store nothing. */
-  dryRun?: boolean | undefined;
+  /** With `'server'` or `true`, the server checks the write and answers as usual, but stores nothing. */
+  dryRun?: boolean | 'server' | undefined;
   /** The writer's name in `managedFields`. By default `keelson`. */
   fieldManager?: string | undefined;
   /** What an unknown field does. By default `Strict`, which makes it an error; the other two drop it. */
@@ -106,8 +106,8 @@ export interface DeleteOptions extends CallOptions {
   /** What becomes of the objects that it owns. By default `Background`, which deletes them after it. */
   propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' | undefined;
   gracePeriodSeconds?: number | undefined;
-  /** Has the server check the deletion and answer, but delete nothing. */
-  dryRun?: boolean | undefined;
+  /** With `'server'` or `true`, the server checks the deletion and answers as usual, but deletes nothing. */
+  dryRun?: boolean | 'server' | undefined;
   /** Deletes the object only if it is still at this version. Otherwise the call rejects with a `Conflict`. */
   resourceVersion?: string | undefined;
 }

@@ -292,5 +292,5 @@ export class UntypedClient {
 }
 
 function writeQuery({ dryRun, fieldManager, fieldValidation = 'Strict' }: WriteOptions): RawRequest['query'] {
-  return { dryRun: dryRun === true ? 'All' : undefined, fieldManager, fieldValidation };
+  return { dryRun: dryRun ? 'All' : undefined, fieldManager, fieldValidation };
 }

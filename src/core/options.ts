@@ -1,12 +1,15 @@
 import { KeelsonError } from './errors.js';
 import { didYouMean } from './suggest.js';
 
+/** The values of `dryRun` that every write takes. `'server'` means the same as `true`. */
+export const DRY_RUN_CHOICES: readonly unknown[] = [true, false, 'server'];
+
 /** A caller with no compiler who misspells an option, or brings one from another client, must not have it ignored. */
 export function checkOptions(
   call: string,
   options: unknown,
   known: readonly string[],
-  choices: Record<string, readonly unknown[]> = { dryRun: [true, false] },
+  choices: Record<string, readonly unknown[]> = { dryRun: DRY_RUN_CHOICES },
 ): void {
   if (typeof options !== 'object' || options === null) throw new KeelsonError(`${call} needs an object of options`);
   for (const [name, value] of Object.entries(options)) {

@@ -44,7 +44,7 @@ export async function scale(kube: Client, object: ObjectRef<unknown, unknown>, o
   let scaled = await ((currentReplicas ?? resourceVersion) === undefined
     ? kube.patch(object, { ...write, merge: { spec: { replicas } } })
     : kube.update(object, { ...write, change: (draft) => change(draft as Scale) }));
-  if (wait === false || options.dryRun === true) return scaled;
+  if (wait === false || options.dryRun) return scaled;
 
   const waitMs = (wait === true ? undefined : wait.timeoutMs) ?? DEFAULT_WAIT_MS;
   const scope = new AbortScope(options.signal, kube.closed);

@@ -33,12 +33,12 @@ export async function applyServerSide(
     // The keys are removed before the apply, which forgets who owned them. A dry run first shows that it will succeed.
     const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
     const merge = { data: removalOf(left) };
-    if (options.dryRun === true) return applyMergePatch(tried, merge) as KubeObject;
+    if (options.dryRun) return applyMergePatch(tried, merge) as KubeObject;
     await kube.patch(live!, { merge, fieldManager: options.fieldManager, signal: options.signal });
   }
 
   const applied = await kube.serverSideApply(speltOut, options);
-  if (options.dryRun === true) return applied;
+  if (options.dryRun) return applied;
   try {
     // A second apply removes the fields that only client-side applies listed, and gives up the added `serviceAccount`.
     if (!(await migrateToServerSide(kube, applied, options)) && speltOut === object) return applied;

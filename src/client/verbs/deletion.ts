@@ -10,7 +10,7 @@ export function deletionBody(options: DeleteOptions, uid: string | undefined): o
   return {
     propagationPolicy: options.propagationPolicy ?? 'Background',
     gracePeriodSeconds: options.gracePeriodSeconds,
-    dryRun: options.dryRun === true ? ['All'] : undefined,
+    dryRun: options.dryRun ? ['All'] : undefined,
     preconditions: uid || resourceVersion ? { uid: uid || undefined, resourceVersion } : undefined,
   };
 }

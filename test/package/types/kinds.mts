@@ -18,6 +18,8 @@ exactly<string | undefined>()(lease.spec.renewTime);
 const web = await kube.get(Deployment, { name: 'web' });
 exactly<Deployment>()(web);
 exactly<Deployment>()(await kube.replace(web satisfies DeploymentInput));
+exactly<Deployment>()(await kube.replace(web, { dryRun: 'server' }));
+await kube.delete(web, { dryRun: 'server' });
 exactly<number | undefined>()(web.status.observedGeneration);
 exactly<Deployment>()(await waitFor(kube, web, { until: ({ status }) => status.readyReplicas === 3 }));
 await kube.create(Pod({ metadata, spec: { ...web.spec.template.spec, activeDeadlineSeconds: 5n } }));
