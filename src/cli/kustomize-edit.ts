@@ -50,8 +50,8 @@ export function create(flags: Flags): Promise<void> {
     editor.setText('namespace', flags.namespace ?? '');
     editor.setText('namePrefix', flags.nameprefix ?? '');
     editor.setText('nameSuffix', flags.namesuffix ?? '');
-    for (const pair of split(flags.labels)) editor.addPair('commonLabels', pair, true);
-    for (const pair of split(flags.annotations)) editor.addPair('commonAnnotations', pair, true);
+    for (const pair of split(flags.labels)) editor.addLabelOrAnnotation('commonLabels', pair, true);
+    for (const pair of split(flags.annotations)) editor.addLabelOrAnnotation('commonAnnotations', pair, true);
   });
 }
 
@@ -124,11 +124,11 @@ export function addPairs(
 ): Promise<void> {
   if (includeTemplates && !withoutSelector) throw new KeelsonError('--include-templates needs --without-selector');
   const place = includeTemplates ? 'templateLabels' : withoutSelector ? 'labels' : field;
-  return editEach(pairs, (editor, pair) => editor.addPair(place, pair, force));
+  return editEach(pairs, (editor, pair) => editor.addLabelOrAnnotation(place, pair, force));
 }
 
 export function removePairs([keys]: string[], { ignoreNonExistence = false }: Flags, field: PairField): Promise<void> {
-  return editEach(split(keys), (editor, key) => editor.removePair(field, key, ignoreNonExistence));
+  return editEach(split(keys), (editor, key) => editor.removeLabelOrAnnotation(field, key, ignoreNonExistence));
 }
 
 function editEach<Item>(items: Item[], edit: (editor: KustomizationEditor, item: Item) => void): Promise<void> {

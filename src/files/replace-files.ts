@@ -69,7 +69,7 @@ export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>, op
 function prepare(file: string, content: Uint8Array, newMode: number, syncs: boolean): PendingWrite {
   const old = statSync(file, { throwIfNoEntry: false });
   if (old === undefined) {
-    const target = endOfLinks(file);
+    const target = danglingLinkTarget(file);
     const copy = createBeside(target, newMode);
     return stage(copy, content, syncs, () => renameSync(copy.path, target));
   }
@@ -77,14 +77,14 @@ function prepare(file: string, content: Uint8Array, newMode: number, syncs: bool
   if (!old.isFile() && !old.isDirectory()) return { commit: () => writeFileSync(file, content), abandon: () => {} };
   // A rename asks only for the right to change the folder, so the right to change the file is tried here.
   usingFile(file, () => {});
-  const twin = mayBeRenamedOver(old) ? createTwin(file, old) : undefined;
-  if (twin === undefined) return reserveInPlace(file, content);
-  return stage(twin, content, syncs, () => {
+  const copy = mayBeRenamedOver(old) ? createMatchingCopy(file, old) : undefined;
+  if (copy === undefined) return reserveInPlace(file, content);
+  return stage(copy, content, syncs, () => {
     try {
-      renameSync(twin.path, twin.target);
+      renameSync(copy.path, copy.target);
     } catch {
       // A file that is mounted by itself, as by `docker run -v`, may look like any other until now.
-      rmSync(twin.path, { force: true });
+      rmSync(copy.path, { force: true });
       reserveInPlace(file, content).commit();
     }
   });
@@ -112,7 +112,7 @@ function createBeside(target: string, mode: number): Copy {
 }
 
 /** A copy with the file's owner, group and mode, on the file's device, if the folder and the user's rights allow one. */
-function createTwin(file: string, old: Stats): Copy | undefined {
+function createMatchingCopy(file: string, old: Stats): Copy | undefined {
   let copy: Copy | undefined;
   try {
     copy = createBeside(realpathSync.native(file), 0o600);
@@ -147,8 +147,8 @@ function stage({ path, descriptor }: Copy, content: Uint8Array, syncs: boolean, 
 }
 
 /** Where a file that does not exist is to be made. A symbolic link may already point there. */
-function endOfLinks(file: string): string {
+function danglingLinkTarget(file: string): string {
   if (lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() !== true) return file;
   const next = readlinkSync(file);
-  return endOfLinks(isAbsolute(next) ? next : realpathSync.native(dirname(file)) + sep + next);
+  return danglingLinkTarget(isAbsolute(next) ? next : realpathSync.native(dirname(file)) + sep + next);
 }

@@ -10,111 +10,113 @@ import {
   mergeConfigs,
   type TransformerConfig,
 } from './config/transformer-config.js';
-import { absorb, type Generator } from './generators/generated.js';
-import type { Root } from './loader/loader.js';
+import { builtinGenerators, builtinTransformers } from './configure-builtins.js';
+import { absorb, type Generator } from './generators/generator.js';
+import type { Loader } from './loader/loader.js';
 import { toResources } from './loader/read-resources.js';
 import { type Origin, originAt } from './origin.js';
 import { parseRepoUrl } from './remote/repo-url.js';
-import { checkDistinct, type Resource } from './resource/resource.js';
+import { checkDistinct, type Transformer } from './resource/resmap.js';
+import type { Resource } from './resource/resource.js';
 import { ensureMapping } from './resource/tree.js';
-import { generatorsOf, transformsOf } from './steps.js';
-import { inlineFile, isInline } from './transforms/patches.js';
-import type { Transform } from './transforms/transform.js';
-import { addVar, bindVar, type BoundVar } from './transforms/vars.js';
+import { inlineFile, isInline } from './transformers/patches.js';
+import { addVar, bindVar, type BoundVar } from './transformers/vars.js';
 
 /** What a kustomization hands to the one that includes it. A component works on its includer's layer instead. */
-export interface Layer {
+export interface Accumulator {
   resources: Resource[];
   config: TransformerConfig;
   vars: Map<string, BoundVar>;
 }
 
-export function emptyLayer(): Layer {
+export function emptyAccumulator(): Accumulator {
   return { resources: [], config: DEFAULT_CONFIG, vars: new Map() };
 }
 
 /** Does the work of one kustomization. */
-export class LayerBuilder {
+export class KustomizationTarget {
   readonly #kustomization: KustomizationFile;
-  readonly #root: Root;
+  readonly #loader: Loader;
   readonly #namespace: string;
 
   /** `outerNamespace` is that of the kustomizations around it, which only a chart needs. */
-  constructor(kustomization: KustomizationFile, root: Root, outerNamespace: string = '') {
+  constructor(kustomization: KustomizationFile, loader: Loader, outerNamespace: string = '') {
     this.#kustomization = kustomization;
-    this.#root = root;
+    this.#loader = loader;
     this.#namespace = kustomization.namespace.text || outerNamespace;
   }
 
   /** Resources, generators, components, transformers, validators and vars, in that order. */
-  async addTo(layer: Layer): Promise<void> {
+  async accumulate(accumulator: Accumulator): Promise<void> {
     const kustomization = this.#kustomization;
-    const root = this.#root;
-    root.context.options.signal?.throwIfAborted();
-    await useOpenApi(kustomization.openapi, root);
-    await this.#gather([...kustomization.resources, ...kustomization.bases], layer);
+    const loader = this.#loader;
+    loader.context.options.signal?.throwIfAborted();
+    await useOpenApi(kustomization.openapi, loader);
+    await this.#accumulateResources([...kustomization.resources, ...kustomization.bases], accumulator);
     for (const [paths, decode] of [
       [kustomization.configurations, decodeConfiguration],
       [kustomization.crds, configFromTypes],
     ] as const) {
       for (const path of paths) {
-        layer.config = mergeConfigs(
-          layer.config,
-          decode((await root.readDocuments(path, 'kubectl'))[0], path.place),
+        accumulator.config = mergeConfigs(
+          accumulator.config,
+          decode((await loader.readDocuments(path, 'kubectl'))[0], path.place),
           path.place,
         );
       }
     }
 
-    for (const [kind, generator] of generatorsOf(kustomization, this.#namespace, root))
-      await this.#generate(layer, generator, this.#builtIn(kind));
+    for (const [kind, generator] of builtinGenerators(kustomization, this.#namespace, loader))
+      await this.#generate(accumulator, generator, this.#builtIn(kind));
     for (const config of await this.#pluginConfigs(kustomization.generators)) {
       await this.#generate(
-        layer,
-        await (await import('./plugins/load.js')).loadGenerator(config, root),
+        accumulator,
+        await (await import('./plugins/load.js')).loadGenerator(config, loader),
         originOfPlugin(config),
       );
     }
-    for (const path of kustomization.components) await this.#include(path, 'Component', layer);
+    for (const path of kustomization.components) await this.#accumulateDirectory(path, 'Component', accumulator);
 
-    for (const [kind, transform] of transformsOf(kustomization, layer.config, root))
-      await this.#run(layer, await transform, this.#builtIn(kind));
-    await this.#runTransformers(layer);
+    for (const [kind, transformer] of builtinTransformers(kustomization, accumulator.config, loader))
+      await this.#run(accumulator, await transformer, this.#builtIn(kind));
+    await this.#runTransformers(accumulator);
     for (const config of await this.#pluginConfigs(kustomization.validators)) {
-      await (await import('./plugins/load.js')).validate(layer.resources, config, root);
+      await (await import('./plugins/load.js')).validate(accumulator.resources, config, loader);
     }
-    for (const each of kustomization.vars) addVar(layer.vars, bindVar(each, layer.resources, root.context.names));
+    for (const each of kustomization.vars)
+      addVar(accumulator.vars, bindVar(each, accumulator.resources, loader.context.names));
   }
 
-  async #gather(paths: readonly Located[], layer: Layer): Promise<void> {
+  async #accumulateResources(paths: readonly Located[], accumulator: Accumulator): Promise<void> {
     for (const path of paths) {
       const objects = await this.#readObjects(path);
-      const inner = objects === undefined ? await this.#include(path, 'Kustomization', emptyLayer()) : undefined;
+      const inner =
+        objects === undefined ? await this.#accumulateDirectory(path, 'Kustomization', emptyAccumulator()) : undefined;
       for (const resource of objects ?? inner!.resources) {
         resource.includers.push(path.place);
-        layer.resources.push(resource);
+        accumulator.resources.push(resource);
       }
       if (inner === undefined) continue;
-      layer.config = mergeConfigs(layer.config, inner.config, path.place);
-      for (const bound of inner.vars.values()) addVar(layer.vars, bound);
+      accumulator.config = mergeConfigs(accumulator.config, inner.config, path.place);
+      for (const bound of inner.vars.values()) addVar(accumulator.vars, bound);
     }
-    if (paths.length > 0) checkDistinct(layer.resources);
+    if (paths.length > 0) checkDistinct(accumulator.resources);
   }
 
   /** The objects of a file. It gives `undefined` for a base. A URL that may be either is tried as a file first. */
   async #readObjects(path: Located): Promise<Resource[] | undefined> {
-    const root = this.#root;
-    const type = root.typeOf(path.text);
+    const loader = this.#loader;
+    const type = loader.typeOf(path.text);
     const url = type === undefined ? parseRepoUrl(path.text) : undefined;
     if (type === 'folder' || url?.isCertain === true) return undefined;
     try {
-      const resources = toResources(await root.readDocuments(path, 'kustomize'), root.context);
+      const resources = toResources(await loader.readDocuments(path, 'kustomize'), loader.context);
       // kustomize describes a URL as a repository's if it can be read as one, and otherwise tidies it as a path.
       const origin =
         url === undefined
-          ? originAt(root.origin, path.text)
+          ? originAt(loader.origin, path.text)
           : originAt({ path: '', repo: url.repo, ref: url.ref }, url.path);
-      for (const resource of resources) this.#noteOrigin(resource, origin);
+      for (const resource of resources) this.#setOrigin(resource, origin);
       return resources;
     } catch (error) {
       if (url === undefined || /\.(?:ya?ml|json)(?:\?|$)/.test(path.text) || !isManifestError(error)) throw error;
@@ -122,10 +124,14 @@ export class LayerBuilder {
     }
   }
 
-  async #include(path: Located, kind: 'Kustomization' | 'Component', layer: Layer): Promise<Layer> {
-    const root = await this.#root.enter(path);
+  async #accumulateDirectory(
+    path: Located,
+    kind: 'Kustomization' | 'Component',
+    accumulator: Accumulator,
+  ): Promise<Accumulator> {
+    const loader = await this.#loader.enter(path);
     try {
-      const kustomization = readKustomization(root);
+      const kustomization = readKustomization(loader);
       if ((kustomization.kind.text || 'Kustomization') !== kind) {
         const fix =
           kind === 'Component'
@@ -133,8 +139,8 @@ export class LayerBuilder {
             : 'a Component belongs under "components"';
         throw errorAt(kustomization.kind.place, `this is not a ${kind}; ${fix}`);
       }
-      await new LayerBuilder(kustomization, root, this.#namespace).addTo(layer);
-      return layer;
+      await new KustomizationTarget(kustomization, loader, this.#namespace).accumulate(accumulator);
+      return accumulator;
     } catch (error) {
       if (!isManifestError(error)) throw error;
       const { file, line } = locate(path.place);
@@ -147,14 +153,14 @@ export class LayerBuilder {
 
   /** The objects that entries of `generators`, `transformers` or `validators` name. As in kustomize, inline ones come first. */
   async #pluginConfigs(entries: readonly Located[]): Promise<Resource[]> {
-    const root = this.#root;
-    const inline = entries.filter((entry) => isInline(entry, root));
-    const configs = emptyLayer();
+    const loader = this.#loader;
+    const inline = entries.filter((entry) => isInline(entry, loader));
+    const configs = emptyAccumulator();
     configs.resources = inline.flatMap((entry) =>
-      toResources(root.parse(inlineFile(entry), 'kustomize'), root.context),
+      toResources(loader.parse(inlineFile(entry), 'kustomize'), loader.context),
     );
-    for (const config of configs.resources) config.origin = originAt(root.origin, this.#kustomization.fileName);
-    await this.#gather(
+    for (const config of configs.resources) config.origin = originAt(loader.origin, this.#kustomization.fileName);
+    await this.#accumulateResources(
       entries.filter((entry) => !inline.includes(entry)),
       configs,
     );
@@ -162,8 +168,8 @@ export class LayerBuilder {
   }
 
   /** A function runs in its place among the entries of `transformers`. */
-  async #runTransformers(layer: Layer): Promise<void> {
-    const root = this.#root;
+  async #runTransformers(accumulator: Accumulator): Promise<void> {
+    const loader = this.#loader;
     let pending: Located[] = [];
     for (const [index, entry] of [...this.#kustomization.transformers, undefined].entries()) {
       const code = this.#kustomization.functions?.get(index);
@@ -173,42 +179,42 @@ export class LayerBuilder {
       }
       for (const config of await this.#pluginConfigs(pending)) {
         await this.#run(
-          layer,
-          await (await import('./plugins/load.js')).loadTransformer(config, root),
+          accumulator,
+          await (await import('./plugins/load.js')).loadTransformer(config, loader),
           originOfPlugin(config),
         );
       }
       pending = [];
-      if (code !== undefined) await this.#run(layer, code, this.#builtIn('Function'));
+      if (code !== undefined) await this.#run(accumulator, code, this.#builtIn('Function'));
     }
   }
 
-  async #generate({ resources }: Layer, generator: Generator, origin: Origin): Promise<void> {
+  async #generate({ resources }: Accumulator, generator: Generator, origin: Origin): Promise<void> {
     for (const generated of await generator()) {
       generated.resource.origin = origin;
-      absorb(resources, generated, this.#root.context);
+      absorb(resources, generated, this.#loader.context);
     }
   }
 
-  async #run({ resources }: Layer, transform: Transform, origin: Origin): Promise<void> {
-    await transform(resources);
-    if (transform.mindsNames !== true) this.#root.context.names.reset();
-    for (const resource of this.#root.context.buildMetadata.size > 0 ? resources : []) {
+  async #run({ resources }: Accumulator, transformer: Transformer, origin: Origin): Promise<void> {
+    await transformer(resources);
+    if (transformer.updatesNameIndex !== true) this.#loader.context.names.reset();
+    for (const resource of this.#loader.context.buildMetadata.size > 0 ? resources : []) {
       // An object with no origin is taken for the transformer's own work.
       if (resource.origin === undefined) resource.origin = origin;
       else resource.transformations.push(origin);
-      resource.settleAnnotations();
+      resource.stringifyAnnotations();
     }
   }
 
-  #noteOrigin(resource: Resource, origin: Origin): void {
+  #setOrigin(resource: Resource, origin: Origin): void {
     resource.origin = origin;
-    if (this.#root.context.buildMetadata.size > 0) ensureMapping(resource.metadata, 'annotations');
+    if (this.#loader.context.buildMetadata.size > 0) ensureMapping(resource.metadata, 'annotations');
   }
 
   #builtIn(kind: string): Origin {
     return {
-      ...originAt(this.#root.origin, this.#kustomization.fileName),
+      ...originAt(this.#loader.origin, this.#kustomization.fileName),
       configuredBy: { apiVersion: 'builtin', kind },
     };
   }

@@ -25,9 +25,9 @@ export function isLocalConfig({ node }: Resource): boolean {
 
 /** Settles a resource's annotations as they are to be printed, and gives its node. */
 export function finalNode(resource: Resource, context: BuildContext): MappingNode {
-  const annotations = resource.settleAnnotations();
+  const annotations = resource.stringifyAnnotations();
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
-  noteProvenance(resource, annotations, context);
+  addBuildMetadata(resource, annotations, context);
   annotations.entries.forEach((value, key) => {
     context.checkWrittenKey(key, value);
     if (value.type === 'scalar') return;
@@ -38,7 +38,7 @@ export function finalNode(resource: Resource, context: BuildContext): MappingNod
   return resource.node;
 }
 
-function noteProvenance(
+function addBuildMetadata(
   { origin, transformations }: Resource,
   annotations: MappingNode,
   { buildMetadata }: BuildContext,

@@ -7,27 +7,27 @@ import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { SkimmingParser } from '../yaml/read/skimming-parser.js';
 import { SourceText } from '../yaml/read/source-text.js';
 import { Writer } from '../yaml/write/writer.js';
-import { emptyLayer, LayerBuilder } from './accumulator.js';
+import { emptyAccumulator, KustomizationTarget } from './accumulator.js';
 import { finalNode, isLocalConfig } from './annotations.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
 import type { Kustomization } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
-import { Root } from './loader/loader.js';
+import { Loader } from './loader/loader.js';
 import type { BuildOptions } from './options.js';
 import { DEFAULT_ORDER, sortResources } from './order.js';
 import { dataOf, printedView } from './output.js';
-import { codeTransform } from './plugins/code-transformer.js';
+import { codeTransformer } from './plugins/code-transformer.js';
 import { parseRepoUrl } from './remote/repo-url.js';
 import { fieldSpecs } from './resource/field-spec.js';
-import { checkDistinct, type Resource } from './resource/resource.js';
+import { checkDistinct, type Transformer } from './resource/resmap.js';
+import type { Resource } from './resource/resource.js';
 import { fromData } from './resource/tree.js';
-import { addPairs } from './transforms/labels-annotations.js';
-import { addNameHashes } from './transforms/name-hash.js';
-import { followRenames } from './transforms/name-references.js';
-import type { Transform } from './transforms/transform.js';
-import { expandVars } from './transforms/vars.js';
+import { addLabelsOrAnnotations } from './transformers/labels-annotations.js';
+import { addNameHashes } from './transformers/name-hash.js';
+import { fixNameReferences } from './transformers/name-references.js';
+import { expandVars } from './transformers/vars.js';
 
 /** What `buildYaml` takes. */
 export interface BuildYamlOptions extends BuildOptions {
@@ -86,29 +86,29 @@ export async function buildYamlOn(
 
 async function buildResources(target: string | Kustomization, context: BuildContext): Promise<Resource[]> {
   const { options } = context;
-  const root = await rootOf(typeof target === 'string' ? target : '.', context);
-  const kustomization = typeof target === 'string' ? readKustomization(root) : fromCode(target, context);
+  const loader = await loaderFor(typeof target === 'string' ? target : '.', context);
+  const kustomization = typeof target === 'string' ? readKustomization(loader) : fromCode(target, context);
   const unknown = kustomization.buildMetadata.find(({ text }) => !BUILD_METADATA.includes(text));
   if (unknown !== undefined) context.warn(unknown.place, `buildMetadata has only ${BUILD_METADATA.join(', ')}`);
   context.buildMetadata = new Set(kustomization.buildMetadata.map(({ text }) => text));
 
-  const layer = emptyLayer();
-  await new LayerBuilder(kustomization, root).addTo(layer);
+  const accumulator = emptyAccumulator();
+  await new KustomizationTarget(kustomization, loader).accumulate(accumulator);
   // These three are settled once, when every object has its final name and content.
-  await addNameHashes(context)(layer.resources);
-  await followRenames(layer.config.nameReference)(layer.resources);
-  await expandVars(layer.vars, layer.config.varReference, context)(layer.resources);
+  await addNameHashes(context)(accumulator.resources);
+  await fixNameReferences(accumulator.config.nameReference)(accumulator.resources);
+  await expandVars(accumulator.vars, accumulator.config.varReference, context)(accumulator.resources);
 
-  for (const resource of layer.resources) checkNamed(resource);
+  for (const resource of accumulator.resources) checkNamed(resource);
   const resources = inOrder(
-    layer.resources.filter((resource) => !isLocalConfig(resource)),
+    accumulator.resources.filter((resource) => !isLocalConfig(resource)),
     kustomization.sortOptions,
     options,
   );
   checkDistinct(resources);
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
     const place = { source: kustomization.place.source, offset: 0 };
-    await addPairs(
+    await addLabelsOrAnnotations(
       new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
       fieldSpecs([''], ['metadata/labels'], 'create'),
       context,
@@ -123,13 +123,13 @@ function checkNamed({ kind, name, place }: Resource): void {
   if (lost !== undefined) throw errorAt(place, `a patch or transformer has left this object with no ${lost}`);
 }
 
-async function rootOf(path: string, context: BuildContext): Promise<Root> {
+async function loaderFor(path: string, context: BuildContext): Promise<Loader> {
   const { host } = context;
   const found = host.inspect(host.join(host.cwd, path));
-  if (found?.type === 'folder') return new Root(context, found.realPath, { path: '' });
+  if (found?.type === 'folder') return new Loader(context, found.realPath, { path: '' });
   const url = found === undefined ? parseRepoUrl(path) : undefined;
   if (url !== undefined)
-    return Root.fetch(context, url, { text: path, place: { source: new SourceText('', undefined), offset: 0 } });
+    return Loader.fetch(context, url, { text: path, place: { source: new SourceText('', undefined), offset: 0 } });
   throw new ManifestError(
     found === undefined ? 'no such directory' : 'a file; name the folder that holds the kustomization',
     { file: path },
@@ -138,13 +138,13 @@ async function rootOf(path: string, context: BuildContext): Promise<Root> {
 
 function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
   const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
-  const functions = new Map<number, Transform>();
+  const functions = new Map<number, Transformer>();
   // Anything but a list is left for the decoder to refuse.
   const transformers = !Array.isArray(target.transformers)
     ? target.transformers
     : target.transformers.map((entry, index) => {
         if (typeof entry !== 'function') return entry;
-        functions.set(index, codeTransform(entry, place, context));
+        functions.set(index, codeTransformer(entry, place, context));
         return '';
       });
   return {

@@ -6,9 +6,9 @@ import { BlockParser } from '../yaml/read/block-parser.js';
 import { resolvePlain } from '../yaml/read/resolve.js';
 import { asGoTimestamp } from '../yaml/read/timestamp.js';
 import { type Difference, DIFFERENCES } from './differences.js';
-import { Growth } from './growth.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
 import type { BuildOptions } from './options.js';
+import { CopyBudget } from './resource/copy-budget.js';
 import { NameIndex } from './resource/name-index.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
@@ -19,7 +19,7 @@ export class BuildContext {
   /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
   readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
   readonly names: NameIndex = new NameIndex();
-  readonly growth: Growth = new Growth();
+  readonly copyBudget: CopyBudget = new CopyBudget();
   /** What reads the objects. */
   Parser: typeof BlockParser = BlockParser;
   hasOpenApi = false;
@@ -41,15 +41,15 @@ export class BuildContext {
   }
 
   warn(place: Place, text: string): void {
-    this.note(warningAt(text, locate(place)));
+    this.addWarning(warningAt(text, locate(place)));
   }
 
-  note(warning: Warning): void {
+  addWarning(warning: Warning): void {
     this.#warnings.set(warning.message, warning);
   }
 
   /** To be asked where kustomize's result would differ from ours. It tells whether to give ours, and if so warns. */
-  departs(difference: Difference, place: Place): boolean {
+  corrects(difference: Difference, place: Place): boolean {
     if (this.options.bugCompatible === true) return false;
     const [keelson, kustomize] = DIFFERENCES[difference];
     this.warn(place, `${keelson}; kustomize would ${kustomize}`);
@@ -59,12 +59,16 @@ export class BuildContext {
   /** To be told of each key that kustomize would write itself. It gives them no quotes, so one like `80` is no string. */
   checkWrittenKey(key: string, place: Place): void {
     if (key === '' || (typeof resolvePlain(key, 'kustomize') === 'string' && asGoTimestamp(key) === undefined)) return;
-    if (!this.departs('nonStringKey', place))
+    if (!this.corrects('nonStringKey', place))
       throw errorAt(place, 'kustomize cannot set a key that reads as a number, a boolean, a date or null');
   }
 
   /** Does something outside the engine. If it fails, the error says what was being done, and for which line. */
-  async outside<Result>(place: Place, doing: string, work: (system: BuildSystem) => Promise<Result>): Promise<Result> {
+  async withSystem<Result>(
+    place: Place,
+    doing: string,
+    work: (system: BuildSystem) => Promise<Result>,
+  ): Promise<Result> {
     if (this.host.system === undefined) throw errorAt(place, `cannot ${doing} in a build that has no disk`);
     try {
       return await work(this.host.system);

@@ -1,5 +1,5 @@
 import { compareBytewise } from '../core/json/data.js';
-import type { Gvk } from './resource/identity.js';
+import type { Gvk } from './resource/resource-id.js';
 import type { Resource } from './resource/resource.js';
 
 /** Which kinds come before all others, and which after. Rank goes by kind alone, whatever the group. */

@@ -1,5 +1,5 @@
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
-import { checkDepth } from '../growth.js';
+import { checkDepth } from '../resource/copy-budget.js';
 import type { FieldSpec } from '../resource/field-spec.js';
 import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';

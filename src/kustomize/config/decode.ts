@@ -5,7 +5,7 @@ import { resolveScalar, type ScalarValue } from '../../yaml/read/resolve.js';
 import { describeType } from '../resource/tree.js';
 
 /** Where a value is being read. */
-export interface Site {
+export interface FieldContext {
   field: string;
   /** The place to blame if the value is absent. */
   parent: Place;
@@ -17,7 +17,7 @@ export interface Site {
 }
 
 /** Reads one field. An absent or null one gives the type's zero value. */
-export type Decoder<Value> = (node: YamlNode | undefined, site: Site) => Value;
+export type Decoder<Value> = (node: YamlNode | undefined, site: FieldContext) => Value;
 
 export type Decoded<Reader> = Reader extends Decoder<infer Value> ? Value : never;
 
@@ -33,7 +33,7 @@ function valueOf(node: YamlNode | undefined): ScalarValue | undefined {
   return node.type === 'scalar' ? resolveScalar(node, 'kubectl') : undefined;
 }
 
-function refuse(node: YamlNode, { field }: Site, expected: string): never {
+function refuse(node: YamlNode, { field }: FieldContext, expected: string): never {
   const value = valueOf(node);
   const found = value === undefined ? describeType(node) : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
   const hint = expected === 'a string' && value !== undefined ? '; put it in quotes' : '';
@@ -91,7 +91,11 @@ export function mapOf<Value>(decode: Decoder<Value>): Decoder<Map<string, Value>
   return (node, site) => {
     if (node?.type !== 'mapping')
       return valueOf(node) === null ? new Map<string, Value>() : refuse(node!, site, 'a mapping');
-    const siteOf = (key: string): Site => ({ field: `${site.field}.${key}`, parent: node, strict: site.strict });
+    const siteOf = (key: string): FieldContext => ({
+      field: `${site.field}.${key}`,
+      parent: node,
+      strict: site.strict,
+    });
     return new Map([...node.entries].map(([key, value]) => [key, decode(value, siteOf(key))]));
   };
 }

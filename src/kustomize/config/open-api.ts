@@ -1,7 +1,7 @@
 import { getOwn } from '../../core/json/data.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
 import type { Located } from './decode.js';
 
@@ -31,10 +31,10 @@ interface Swagger {
 const BUILT_IN_VERSION = 'v1.21.2';
 
 /** The `openapi` field. The first that a build meets holds for all of it, and takes the place of the built-in merge keys. */
-export async function useOpenApi(field: ReadonlyMap<string, Located>, root: Root): Promise<void> {
-  const { context } = root;
+export async function useOpenApi(field: ReadonlyMap<string, Located>, loader: Loader): Promise<void> {
+  const { context } = loader;
   const [path, version] = [field.get('path'), field.get('version')];
-  const [document] = path === undefined ? [] : await root.readDocuments(path, 'kubectl');
+  const [document] = path === undefined ? [] : await loader.readDocuments(path, 'kubectl');
   if (context.hasOpenApi || (path ?? version) === undefined) return;
   context.hasOpenApi = true;
   if (version !== undefined && version.text !== '') {

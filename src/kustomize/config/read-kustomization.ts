@@ -1,8 +1,8 @@
 import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
+import type { Transformer } from '../resource/resmap.js';
 import { isNull, present } from '../resource/tree.js';
-import type { Transform } from '../transforms/transform.js';
 import { kustomization, type KustomizationConfig } from './shapes.js';
 
 export const FILE_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -15,22 +15,22 @@ const API_VERSIONS = new Map([
 export interface KustomizationFile extends KustomizationConfig {
   fileName: string;
   /** In a kustomization given as data, the entries of `transformers` that are functions, by their index. */
-  functions?: ReadonlyMap<number, Transform>;
+  functions?: ReadonlyMap<number, Transformer>;
 }
 
 /** Reads the kustomization of a folder. */
-export function readKustomization(root: Root): KustomizationFile {
-  const { host } = root.context;
-  const [name, other] = FILE_NAMES.filter((each) => root.typeOf(each) === 'file');
-  const folder = { file: root.display(root.folder) };
+export function readKustomization(loader: Loader): KustomizationFile {
+  const { host } = loader.context;
+  const [name, other] = FILE_NAMES.filter((each) => loader.typeOf(each) === 'file');
+  const folder = { file: loader.display(loader.folder) };
   if (name === undefined) throw new ManifestError('this folder has no kustomization.yaml', folder);
   if (other !== undefined) throw new ManifestError(`this folder has both ${name} and ${other}`, folder);
 
-  const path = host.join(root.folder, name);
-  const file = root.display(path);
-  if (!root.mayRead(host.inspect(path)!.realPath))
+  const path = host.join(loader.folder, name);
+  const file = loader.display(path);
+  if (!loader.mayRead(host.inspect(path)!.realPath))
     throw new ManifestError('it links to a file outside its folder', { file });
-  const document = present(root.parse({ file, content: host.read(path) }, 'kubectl')[0]);
+  const document = present(loader.parse({ file, content: host.read(path) }, 'kubectl')[0]);
   if (document === undefined) throw new ManifestError('the kustomization is empty', { file });
   return { ...decodeKustomization(document), fileName: name };
 }

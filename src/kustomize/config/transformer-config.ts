@@ -2,7 +2,7 @@ import { addToGroup } from '../../core/json/data.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { sortByGvk } from '../order.js';
 import type { FieldSpec } from '../resource/field-spec.js';
-import { matchesGvk, sameGvk } from '../resource/identity.js';
+import { matchesGvk, sameGvk } from '../resource/resource-id.js';
 import { DEFAULT_FIELD_SPECS, SPEC_SECTIONS, type SpecSection } from '../tables/field-specs.js';
 import { DEFAULT_NAME_REFERENCES, type NameReference } from '../tables/name-references.js';
 import { listOf, record } from './decode.js';

@@ -1,7 +1,7 @@
 import { KeelsonError } from '../../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/json/data.js';
 import { isLabelKey, isLabelValue } from '../../core/parse-selector.js';
-import { splitImage } from '../transforms/images.js';
+import { splitImage } from '../transformers/images.js';
 
 export type GeneratorField = 'configMapGenerator' | 'secretGenerator';
 
@@ -124,7 +124,7 @@ export class KustomizationEditor {
   }
 
   /** Takes `key:value`. A `labels` entry is used where the label must stay out of selectors. */
-  addPair(
+  addLabelOrAnnotation(
     field: 'commonLabels' | 'commonAnnotations' | 'labels' | 'templateLabels',
     argument: string,
     replaces: boolean,
@@ -157,7 +157,7 @@ export class KustomizationEditor {
     for (const pairs of holders) setOwn(pairs, key, value);
   }
 
-  removePair(field: 'commonLabels' | 'commonAnnotations', key: string, mayBeAbsent: boolean): void {
+  removeLabelOrAnnotation(field: 'commonLabels' | 'commonAnnotations', key: string, mayBeAbsent: boolean): void {
     const owners: [JsonObject, string][] = [[this.#data, field]];
     if (field === 'commonLabels')
       for (const label of listIn(this.#data, 'labels')) owners.push([label as JsonObject, 'pairs']);

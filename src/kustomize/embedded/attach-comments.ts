@@ -1,6 +1,6 @@
 // Go's YAML ties each comment to a node, and prints it at that node's indentation. These rules were found by running it.
 import type { YamlNode } from '../../yaml/nodes.js';
-import type { MarkedDocument } from './marks.js';
+import type { CommentedDocument } from './commented-document.js';
 
 export interface Comment {
   text: string;
@@ -15,17 +15,17 @@ interface Owner {
 }
 
 /** A scalar, an alias or a whole flow collection, and the entries that it lies in, outermost first. */
-export interface Spot extends Owner {
+export interface Leaf extends Owner {
   end: number;
   owners: Owner[];
 }
 
 /** It keeps every comment, and notes whether kustomize is known to place them all alike. */
-export function attachComments(document: MarkedDocument, text: string, spots: Spot[], comments: Comment[]): void {
+export function attachComments(document: CommentedDocument, text: string, leaves: Leaf[], comments: Comment[]): void {
   const attacher = new Attacher(document, text);
   let index = 0;
-  let before: Spot | undefined;
-  for (const after of [...spots, undefined]) {
+  let before: Leaf | undefined;
+  for (const after of [...leaves, undefined]) {
     const from = index;
     while (index < comments.length && comments[index]!.start < (after?.start ?? Infinity)) index++;
     if (index > from) attacher.attach(comments.slice(from, index), before, after);
@@ -36,21 +36,21 @@ export function attachComments(document: MarkedDocument, text: string, spots: Sp
 
 class Attacher {
   isExact = true;
-  readonly #document: MarkedDocument;
+  readonly #document: CommentedDocument;
   readonly #text: string;
 
-  constructor(document: MarkedDocument, text: string) {
+  constructor(document: CommentedDocument, text: string) {
     this.#document = document;
     this.#text = text;
   }
 
   /** The comments between two spots. */
-  attach(comments: Comment[], before: Spot | undefined, after: Spot | undefined): void {
+  attach(comments: Comment[], before: Leaf | undefined, after: Leaf | undefined): void {
     const { start, text } = comments[0]!;
     const isInline = this.#lineBefore(start).trim() !== '';
     const isAfterValue = before !== undefined && before.role !== 'key' && before.start < before.end;
     if (isInline && before !== undefined && !this.#text.slice(before.start, start).includes('\n')) {
-      this.#document.marksOf(before.node).line = text;
+      this.#document.presentationOf(before.node).line = text;
       const isInFlow = before.node.type !== 'scalar' && start < before.end;
       this.isExact &&= (isAfterValue && !isInFlow) || /^:\s+$/.test(this.#text.slice(before.end, start));
       comments = comments.slice(1);
@@ -69,8 +69,8 @@ class Attacher {
       const foot = paragraphs.shift()!;
       const indent = this.#column(foot[0]!.start);
       const owner = before.owners.findLast((each) => this.#columnOf(each) <= indent) ?? before.owners[0];
-      const marks = this.#document.marksOf(owner?.node ?? this.#document.root);
-      marks.foot = foot.map((each) => each.text);
+      const presentation = this.#document.presentationOf(owner?.node ?? this.#document.root);
+      presentation.foot = foot.map((each) => each.text);
       this.isExact &&=
         owner === before.owners.at(-1) &&
         owner?.role === 'key' &&
@@ -82,9 +82,9 @@ class Attacher {
     const lines = paragraphs.flatMap((paragraph) => [...paragraph.map((each) => each.text), '']);
     const isDetached = this.#isBlankAfter(comments.at(-1)!);
     if (before !== undefined || !isDetached) lines.pop();
-    const marks = this.#document.marksOf(next?.node ?? this.#document.root);
+    const presentation = this.#document.presentationOf(next?.node ?? this.#document.root);
     const side = next === undefined && before !== undefined ? 'foot' : 'head';
-    marks[side] = [...(marks[side] ?? []), ...lines];
+    presentation[side] = [...(presentation[side] ?? []), ...lines];
     const isDedent = before !== undefined && isAfterValue && this.#indentOf(before) > column;
     this.isExact &&=
       paragraphs.flat().every((each) => this.#column(each.start) === column) &&
@@ -99,7 +99,7 @@ class Attacher {
     const isOnFirstLine = this.#text.indexOf('\n') === lineStart - 1;
     // To Go, a comment touches the first line only if a plain scalar ends that.
     const endsPlain =
-      node.type === 'scalar' && node.style === 'plain' && this.#document.marksOf(node).line === undefined;
+      node.type === 'scalar' && node.style === 'plain' && this.#document.presentationOf(node).line === undefined;
     const touches = this.#followsText(paragraph[0]!) && (endsPlain || !isOnFirstLine);
     const last = paragraph.at(-1)!;
     return (touches && (isLast || this.#isBlankAfter(last))) || this.#column(start) > nextColumn;
@@ -124,7 +124,7 @@ class Attacher {
     return blank.test(this.#text);
   }
 
-  #indentOf({ owners }: Spot): number {
+  #indentOf({ owners }: Leaf): number {
     return owners.length === 0 ? 0 : this.#columnOf(owners.at(-1)!);
   }
 

@@ -5,8 +5,8 @@ import { errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../
 import { readDocuments } from '../../yaml/parse.js';
 import type { BuildContext } from '../context.js';
 import { decodedData } from '../resource/round-trip.js';
-import { readMarked } from './read-marked.js';
-import { writeMarked } from './write-marked.js';
+import { readCommented } from './read-commented.js';
+import { writeCommented } from './write-commented.js';
 
 /**
  * Lets `edit` change the document in a string, and writes it back as kustomize would: JSON sorted, and YAML with its
@@ -23,16 +23,16 @@ export function editEmbedded(
   // Our own reader has the limits, and the messages that quote no value.
   const [first] = readDocuments(text, {
     file: `${file}:${line} (embedded)`,
-    allow: (leniency) => leniency === 'nonStringKey' || context.departs(leniency, scalar),
+    allow: (leniency) => leniency === 'nonStringKey' || context.corrects(leniency, scalar),
   });
   if (first === undefined) return edit(undefined);
-  const document = readMarked(text, scalar);
+  const document = readCommented(text, scalar);
   edit(document.root);
 
   const isJson = /^\s*[{[]/.test(text);
   let written: string | undefined;
   try {
-    written = writeMarked(document).trim();
+    written = writeCommented(document).trim();
     if (isJson) written = asJson(written, text.includes('\n') && text.includes('  ') ? 2 : 0, scalar, context);
   } catch (error) {
     throw error instanceof RangeError ? errorAt(cause, 'this replacement makes a text too long to hold') : error;
@@ -45,7 +45,7 @@ export function editEmbedded(
   if (!document.isExact && !isJson)
     context.warn(cause, 'the text keeps all its comments; kustomize would perhaps move or drop some');
   // Escapes and indentation can make the text grow by more than the value.
-  context.growth.addCharacters(Math.max(written.length - text.length, 0), cause);
+  context.copyBudget.addCharacters(Math.max(written.length - text.length, 0), cause);
   scalar.tag = '!!str';
   scalar.text = written;
 }

@@ -3,16 +3,16 @@ import { isJsonObject } from '../../core/json/data.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
 import type { HelmChartConfig } from '../config/shapes.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
 import { child } from '../resource/tree.js';
 
 /** helm withholds these from a chart's templates, but not from a name template. */
-const PRYING_FUNCTION = /\b(?:env|expandenv|getHostByName)\b/;
+const ENVIRONMENT_FUNCTION = /\b(?:env|expandenv|getHostByName)\b/;
 
 /** A template can call a function only by spelling its name between braces. */
 export function checkNameTemplate({ nameTemplate, place }: HelmChartConfig): void {
   const [, actions = ''] = /^[^]*?\{\{([^]*)/.exec(nameTemplate.slice(0, nameTemplate.lastIndexOf('}}') + 1)) ?? [];
-  const [name] = PRYING_FUNCTION.exec(actions) ?? [];
+  const [name] = ENVIRONMENT_FUNCTION.exec(actions) ?? [];
   if (name !== undefined)
     throw errorAt(place, `nameTemplate may not use ${name}, which reads from outside the build; set releaseName`);
 }
@@ -23,10 +23,10 @@ export function checkNameTemplate({ nameTemplate, place }: HelmChartConfig): voi
  */
 export async function helmEnvironment(
   { configHome, place }: HelmChartConfig,
-  root: Root,
+  loader: Loader,
   scratch: string,
 ): Promise<Record<string, string>> {
-  const { host } = root.context;
+  const { host } = loader.context;
   const env = {
     HELM_CONFIG_HOME: host.join(scratch, 'config'),
     HELM_CACHE_HOME: host.join(scratch, 'cache'),
@@ -34,11 +34,11 @@ export async function helmEnvironment(
     HELM_PLUGINS: host.join(scratch, 'plugins'),
   };
   const path = `${configHome}/registry/config.json`;
-  if (configHome === '' || root.typeOf(configHome) === undefined) return env;
-  root.locate({ text: configHome, place }, 'folder');
-  if (root.typeOf(path) === undefined) return env;
+  if (configHome === '' || loader.typeOf(configHome) === undefined) return env;
+  loader.locate({ text: configHome, place }, 'folder');
+  if (loader.typeOf(path) === undefined) return env;
 
-  const logins = child((await root.readDocuments({ text: path, place }, 'kubectl'))[0], 'auths');
+  const logins = child((await loader.readDocuments({ text: path, place }, 'kubectl'))[0], 'auths');
   const auths = logins && toData(logins, 'kubectl');
   const copy = host.join(scratch, 'registry.json');
   host.system!.write(copy, JSON.stringify({ auths: auths !== undefined && isJsonObject(auths) ? auths : {} }));

@@ -3,18 +3,18 @@ import { parseDocuments, toData } from '../../yaml/parse.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { HelmChartConfig } from '../config/shapes.js';
 import type { BuildSystem } from '../loader/host.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
 import { toResources } from '../loader/read-resources.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import type { HelmOptions } from '../options.js';
 import { decodedData } from '../resource/round-trip.js';
 import { fromData, isEmptyCollection, present, tagOf } from '../resource/tree.js';
-import type { Generator } from './generated.js';
+import type { Generator } from './generator.js';
 import { checkNameTemplate, helmEnvironment } from './helm-confinement.js';
 
 /** One item of `helmCharts`. Values go to helm only as `--flag=value` or after `--`, so none can become an option. */
-export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
-  const { context } = root;
+export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator {
+  const { context } = loader;
   const { name, place } = chart;
   if (!context.options.helm) throw errorAt(place, 'a chart runs helm, which needs --enable-helm');
   if (name === '') throw errorAt(place, 'a chart needs a name');
@@ -24,20 +24,20 @@ export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
   const options = context.options.helm === true ? {} : context.options.helm;
 
   return async () => {
-    const scratch = await context.outside(place, 'run helm', (system) => system.scratchFolder());
-    const env = await helmEnvironment(chart, root, scratch);
+    const scratch = await context.withSystem(place, 'run helm', (system) => system.scratchFolder());
+    const env = await helmEnvironment(chart, loader, scratch);
     const helm = (doing: string, args: string[]): Promise<Uint8Array> =>
-      context.outside(place, `${doing} the chart ${name}`, (system) =>
+      context.withSystem(place, `${doing} the chart ${name}`, (system) =>
         system.run(options.command ?? 'helm', args, { env, cwd: scratch }),
       );
 
-    const folder = await findChart(chart, root, scratch, helm);
+    const folder = await findChart(chart, loader, scratch, helm);
     const valuesFiles = [
       context.host.join(scratch, 'values.yaml'),
-      ...chart.additionalValuesFiles.map((path) => root.locate(path, 'file')),
+      ...chart.additionalValuesFiles.map((path) => loader.locate(path, 'file')),
     ];
     const system: BuildSystem = context.host.system!;
-    system.write(valuesFiles[0]!, await valuesOf(chart, folder, root));
+    system.write(valuesFiles[0]!, await valuesOf(chart, folder, loader));
     // helm splits this flag at commas, so each file is copied to a name without one.
     const copies = valuesFiles.map((path, index) => {
       const copy = `values-${index}.yaml`;
@@ -46,10 +46,10 @@ export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
     });
 
     const output = await helm('render', templateArguments(chart, folder, copies, options));
-    return toResources(root.parse({ file: `the chart ${name}`, content: output }, 'kustomize'), context).map(
+    return toResources(loader.parse({ file: `the chart ${name}`, content: output }, 'kustomize'), context).map(
       (resource) => {
         resource.isFromHelm = true;
-        resource.settleAnnotations();
+        resource.stringifyAnnotations();
         return { resource, behavior: '' };
       },
     );
@@ -59,25 +59,25 @@ export function inflateChart(chart: HelmChartConfig, root: Root): Generator {
 /** A chart that is not in `chartHome` is pulled to a scratch folder, so a build writes nothing beside its input. */
 async function findChart(
   chart: HelmChartConfig,
-  root: Root,
+  loader: Loader,
   scratch: string,
   helm: (doing: string, args: string[]) => Promise<unknown>,
 ): Promise<string> {
   const { name, version, repo, place } = chart;
-  const { host } = root.context;
+  const { host } = loader.context;
   const local = [
     chart.chartHome || 'charts',
     ...(version !== '' && repo !== '' ? [`${name}-${version}`] : []),
     name,
   ].join('/');
-  if (root.typeOf(local) === 'folder') {
-    const folder = root.locate({ text: local, place }, 'folder');
+  if (loader.typeOf(local) === 'folder') {
+    const folder = loader.locate({ text: local, place }, 'folder');
     // helm follows links, and a template can print any file of its chart.
     const reached = new Set([folder]);
     for (const each of reached) {
       for (const link of host.system!.linksIn(each)) {
         const target = host.inspect(link);
-        if (target !== undefined) root.locate({ text: link, place }, target.type);
+        if (target !== undefined) loader.locate({ text: link, place }, target.type);
         if (target?.type === 'folder') reached.add(target.realPath);
       }
     }
@@ -86,7 +86,7 @@ async function findChart(
   if (repo === '')
     throw errorAt(
       place,
-      `there is no chart at ${root.display(host.join(root.folder, local))}, and no "repo" to pull it from`,
+      `there is no chart at ${loader.display(host.join(loader.folder, local))}, and no "repo" to pull it from`,
     );
   if (!/^(?:https?|oci):\/\//.test(repo) || /^\.|\/\.|\\/.test(name))
     throw errorAt(place, '"repo" must be an http, https or oci URL, and "name" a chart in it');
@@ -102,9 +102,9 @@ async function findChart(
 async function valuesOf(
   { valuesFile, valuesInline, valuesMerge, place }: HelmChartConfig,
   folder: string,
-  root: Root,
+  loader: Loader,
 ): Promise<Uint8Array | string> {
-  const { host } = root.context;
+  const { host } = loader.context;
   const inline =
     valuesInline === undefined || isEmptyCollection(valuesInline) ? undefined : toData(valuesInline, 'kubectl');
   if (inline !== undefined && valuesMerge === 'replace') return writeDocuments([inline]);
@@ -112,19 +112,19 @@ async function valuesOf(
   const own = host.join(folder, 'values.yaml');
   const file =
     valuesFile === ''
-      ? { file: root.display(own), content: host.inspect(own) ? host.read(own) : '' }
-      : await root.readFile({ text: valuesFile, place });
+      ? { file: loader.display(own), content: host.inspect(own) ? host.read(own) : '' }
+      : await loader.readFile({ text: valuesFile, place });
   if (inline === undefined) return file.content;
-  const { context } = root;
+  const { context } = loader;
   const [values] = parseDocuments(file.content, {
     file: file.file,
     dialect: 'kustomize',
-    onWarning: (warning) => context.note(warning),
+    onWarning: (warning) => context.addWarning(warning),
     // kustomize takes any key of the outermost mapping for a string.
-    allow: (leniency, at) => (leniency === 'nonStringKey' && locate(at).column === 1) || context.departs(leniency, at),
+    allow: (leniency, at) => (leniency === 'nonStringKey' && locate(at).column === 1) || context.corrects(leniency, at),
   });
-  const layers = [present(values), fromData(inline, place)].map((layer) => layer && withTypesFixed(layer));
-  const [under, over] = valuesMerge === 'merge' ? layers.reverse() : layers;
+  const sources = [present(values), fromData(inline, place)].map((source) => source && withTypesFixed(source));
+  const [under, over] = valuesMerge === 'merge' ? sources.reverse() : sources;
   return writeDocuments([decodedData(new StrategicMerger(context).merge(under, over)!, context)]);
 }
 

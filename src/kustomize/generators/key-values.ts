@@ -4,7 +4,7 @@ import { errorAt, locate, type Place } from '../../yaml/nodes.js';
 import { SourceText } from '../../yaml/read/source-text.js';
 import type { Located } from '../config/decode.js';
 import type { GeneratorConfig } from '../config/shapes.js';
-import type { LoadedFile, Root } from '../loader/loader.js';
+import type { LoadedFile, Loader } from '../loader/loader.js';
 
 export interface KeyValue {
   /** A file's bytes are kept as they are. */
@@ -18,7 +18,7 @@ export interface KeyValue {
 export async function readKeyValues(
   kind: 'ConfigMap' | 'Secret',
   { envs, env, literals, files }: GeneratorConfig,
-  root: Root,
+  loader: Loader,
 ): Promise<Map<string, KeyValue>> {
   const pairs = new Map<string, KeyValue>();
   const add = (key: string, value: KeyValue['value'], place: Place, quotes?: KeyValue['quotes']): void => {
@@ -31,7 +31,7 @@ export async function readKeyValues(
   };
   // An entry with "=" may be a literal in the wrong list, so for a Secret its path stays out of messages.
   const read = (path: string, { text, place }: Located): Promise<LoadedFile> =>
-    root.readFile({ text: path, place }).catch((error: unknown) => {
+    loader.readFile({ text: path, place }).catch((error: unknown) => {
       if (kind !== 'Secret' || !text.includes('=') || !isManifestError(error)) throw error;
       throw errorAt(place, 'this names no file that the kustomization can read; a key=value belongs under "literals"');
     });

@@ -25,7 +25,7 @@ interface Checkout {
 }
 
 /** The folder of one kustomization. A kustomization is untrusted: it reads files only from inside its own folder. */
-export class Root {
+export class Loader {
   readonly context: BuildContext;
   /** A real path. */
   readonly folder: string;
@@ -78,7 +78,7 @@ export class Root {
 
   async readFile(path: Located): Promise<LoadedFile> {
     if (isWebUrl(path.text)) {
-      const content = await this.context.outside(path.place, `download ${path.text}`, (system) =>
+      const content = await this.context.withSystem(path.place, `download ${path.text}`, (system) =>
         system.download(path.text),
       );
       return { file: withoutCredentials(path.text), content };
@@ -94,17 +94,17 @@ export class Root {
   /** Objects are read as `kustomize` does, and configuration as `kubectl` does. */
   parse({ file, content, firstLine }: LoadedFile, dialect: Dialect): YamlNode[] {
     const { context } = this;
-    const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.note(warning) };
+    const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.addWarning(warning) };
     if (dialect === 'kubectl') return parseDocuments(content, options);
     return parseDocuments(content, {
       ...options,
       Parser: context.Parser,
-      allow: (leniency, place) => context.departs(leniency, place),
+      allow: (leniency, place) => context.corrects(leniency, place),
     });
   }
 
   /** The root of a kustomization that this one includes: a folder, or a folder of a git repository. */
-  async enter(path: Located): Promise<Root> {
+  async enter(path: Located): Promise<Loader> {
     const { context } = this;
     const ancestors = [...this.#ancestors, this.folder];
     if (ancestors.length >= MAX_LAYERS) {
@@ -120,15 +120,15 @@ export class Root {
     if (url?.repo.startsWith('file:') === true && this.#checkout?.repo.startsWith('file:') === false) {
       throw errorAt(path.place, 'a remote base cannot include a repository of this machine');
     }
-    const root =
-      url === undefined ? this.#enterFolder(path, ancestors) : await Root.fetch(context, url, path, ancestors);
-    if (ancestors.some((ancestor) => context.host.contains(root.folder, ancestor))) {
+    const loader =
+      url === undefined ? this.#enterFolder(path, ancestors) : await Loader.fetch(context, url, path, ancestors);
+    if (ancestors.some((ancestor) => context.host.contains(loader.folder, ancestor))) {
       throw errorAt(
         path.place,
         `${withoutCredentials(path.text)} makes a cycle: it is, or holds, a kustomization that includes it`,
       );
     }
-    return root;
+    return loader;
   }
 
   static async fetch(
@@ -136,13 +136,13 @@ export class Root {
     url: RepoUrl,
     { place }: Located,
     ancestors: readonly string[] = [],
-  ): Promise<Root> {
+  ): Promise<Loader> {
     const checkout = { folder: await clone(url, place, context), repo: url.repo };
-    const top = new Root(context, checkout.folder, { path: '', repo: url.repo, ref: url.ref }, ancestors, checkout);
+    const top = new Loader(context, checkout.folder, { path: '', repo: url.repo, ref: url.ref }, ancestors, checkout);
     return top.#enterFolder({ text: url.path || '.', place }, ancestors);
   }
 
-  #enterFolder(path: Located, ancestors: readonly string[]): Root {
+  #enterFolder(path: Located, ancestors: readonly string[]): Loader {
     const { host } = this.context;
     if (/^(?:[/\\]|[A-Za-z]:[/\\])/.test(path.text)) {
       throw errorAt(path.place, `the path of a base must be relative, but ${path.text} is absolute`);
@@ -151,7 +151,7 @@ export class Root {
     if (this.#checkout !== undefined && !host.contains(this.#checkout.folder, folder)) {
       throw errorAt(path.place, `${path.text} lies outside its repository`);
     }
-    return new Root(this.context, folder, originAt(this.origin, path.text), ancestors, this.#checkout);
+    return new Loader(this.context, folder, originAt(this.origin, path.text), ancestors, this.#checkout);
   }
 
   /** On Windows, to look at a path on another machine is to log in there, which a kustomization must not bring about. */

@@ -1,13 +1,13 @@
 // kustomize's JSON patch. It works on nodes, so that places and quotes survive, and it is looser than RFC 6902:
 // a missing key reads as null, `replace` may add one, and a negative index counts from the end.
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
-import { checkDepth, type Growth, heightOf } from '../growth.js';
+import { checkDepth, type CopyBudget, heightOf } from '../resource/copy-budget.js';
 import { child, plainNode, sameContent, textOf } from '../resource/tree.js';
 
 type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
 
 /** Applies one operation to an object, in place. `title` names the object in errors. */
-export function applyOperation(object: MappingNode, operation: YamlNode, title: string, growth: Growth): void {
+export function applyOperation(object: MappingNode, operation: YamlNode, title: string, copyBudget: CopyBudget): void {
   const op = textOf(child(operation, 'op'));
   const fail = (problem: string): never => {
     throw errorAt(operation, `cannot ${op} ${textOf(child(operation, 'path'))} in ${title}: ${problem}`);
@@ -65,7 +65,7 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     add(slotAt('path'), node);
   } else if (op === 'copy') {
     const node = read(slotAt('from')) ?? nothing;
-    growth.addCopy(node, depthOf('path'), operation);
+    copyBudget.addCopy(node, depthOf('path'), operation);
     add(slotAt('path'), cloneNode(node));
   } else if (op === 'test') {
     if (!sameContent(value, read(slotAt('path')) ?? nothing)) fail('it holds another value');

@@ -1,5 +1,6 @@
 import { getOwn } from '../../core/json/data.js';
 import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
+import { mergeSchemaOf, type SwaggerSchema } from '../config/open-api.js';
 import type { BuildContext } from '../context.js';
 import {
   child,
@@ -8,14 +9,13 @@ import {
   isEmptyCollection,
   isNull,
   present,
-  quotesOver,
+  quotesAfterOverwrite,
   tagOf,
   textOf,
   UNTYPED,
 } from '../resource/tree.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
-import { schemaInComment } from './comment-schema.js';
-import { mergeItems } from './merge-items.js';
+import { mergeItems } from './list-merge.js';
 
 type Directive = 'delete' | 'replace' | 'merge';
 
@@ -32,24 +32,24 @@ export class StrategicMerger {
 
   /** It edits `target`, takes nodes from `patch`, and gives the result, or `undefined` for a value that is to go. */
   merge(target: YamlNode | undefined, patch: YamlNode | undefined, schema?: MergeSchema): YamlNode | undefined {
-    const held = present(target);
+    const existing = present(target);
     if (patch === undefined) {
       // A null that is spelled out survives, and a key with no value does not.
-      if (held === undefined) return textOf(target) === '' ? undefined : target;
+      if (existing === undefined) return textOf(target) === '' ? undefined : target;
     } else if (isNull(patch)) {
       return undefined;
-    } else if (held !== undefined && held.type !== patch.type) {
-      throw errorAt(patch, `the patch has ${describeType(patch)} here, where the object has ${describeType(held)}`);
+    } else if (existing !== undefined && existing.type !== patch.type) {
+      throw errorAt(patch, `the patch has ${describeType(patch)} here, where the object has ${describeType(existing)}`);
     }
 
-    const node = (patch ?? held)!;
+    const node = (patch ?? existing)!;
     if (node.type === 'scalar') return inStyleOf(node === target ? undefined : target, quotedIfAmbiguous(node));
     if (node.type === 'mapping')
-      return this.#mapping(held as MappingNode | undefined, patch as MappingNode | undefined, schema);
-    const listSchema = schemaInComment(held) ?? schemaInComment(patch) ?? schema;
-    if (listSchema?.mergeKeys === undefined) return inFlowOf(held, node);
+      return this.#mapping(existing as MappingNode | undefined, patch as MappingNode | undefined, schema);
+    const listSchema = schemaInComment(existing) ?? schemaInComment(patch) ?? schema;
+    if (listSchema?.mergeKeys === undefined) return inFlowOf(existing, node);
     return this.#sequence(
-      held as SequenceNode | undefined,
+      existing as SequenceNode | undefined,
       patch as SequenceNode | undefined,
       listSchema,
       listSchema.mergeKeys,
@@ -72,12 +72,12 @@ export class StrategicMerger {
     for (const key of patch === undefined
       ? merged.entries.keys()
       : new Set([...merged.entries.keys(), ...patch.entries.keys()].sort())) {
-      const held = isNew ? undefined : merged.entries.get(key);
+      const existing = isNew ? undefined : merged.entries.get(key);
       const given = patch?.entries.get(key);
-      const value = this.merge(held, given, getOwn(known?.fields, key) ?? known?.otherFields);
+      const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields);
       if (value === undefined) merged.entries.delete(key);
-      else if (value !== held) merged.entries.set(key, value);
-      if (value === undefined && given === undefined) this.#onEmptyKey?.(held!, key);
+      else if (value !== existing) merged.entries.set(key, value);
+      if (value === undefined && given === undefined) this.#onEmptyKey?.(existing!, key);
     }
     return merged;
   }
@@ -91,12 +91,12 @@ export class StrategicMerger {
     const directive = takeListDirective(patch);
     if (directive === 'delete') return undefined;
     const merged = target ?? patch!;
-    const added = patch?.items ?? [];
+    const patchItems = patch?.items ?? [];
     // A list that the patch brings is merged with itself.
-    const held = target === undefined || directive === 'replace' ? added : target.items;
-    if (held.length + added.length > 0) {
+    const targetItems = target === undefined || directive === 'replace' ? patchItems : target.items;
+    if (targetItems.length + patchItems.length > 0) {
       merged.items = mergeItems(
-        { held, added, keys },
+        { targetItems, patchItems, keys },
         (old, item) => this.merge(old === item ? undefined : old, item, schema),
         this.#context,
       );
@@ -144,7 +144,7 @@ function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
     tag,
     source,
     offset,
-    authored: quotesOver(old, value),
+    authored: quotesAfterOverwrite(old, value),
   });
 }
 
@@ -158,4 +158,19 @@ function quotedIfAmbiguous(node: ScalarNode): ScalarNode {
 function inFlowOf<Node extends MappingNode | SequenceNode>(old: YamlNode | undefined, value: Node): Node {
   if (old !== undefined && old.type !== 'scalar' && !isEmptyCollection(old)) value.flow = old.flow;
   return value;
+}
+
+const AFTER_KEY = /[^\s#]{1,200}:[ \t]+#[ \t]*(\{.*\})/y;
+
+/** A comment after a list's key may be a JSON schema, which then says how that list merges. */
+function schemaInComment(list: YamlNode | undefined): MergeSchema | undefined {
+  if (list === undefined) return undefined;
+  AFTER_KEY.lastIndex = list.offset;
+  const comment = AFTER_KEY.exec(list.source.text)?.[1];
+  if (comment?.includes('"x-kubernetes-patch-strategy"') !== true) return undefined;
+  try {
+    return mergeSchemaOf(JSON.parse(comment) as SwaggerSchema, {});
+  } catch {
+    return undefined;
+  }
 }

@@ -24,43 +24,43 @@ import {
   replica,
   selector,
 } from '../config/shapes.js';
-import { generateConfigData } from '../generators/config-data.js';
-import type { Generator } from '../generators/generated.js';
+import { generateConfigMapOrSecret } from '../generators/configmap-secret.js';
+import type { Generator } from '../generators/generator.js';
 import { inflateChart } from '../generators/helm.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
+import type { Transformer } from '../resource/resmap.js';
 import { Resource } from '../resource/resource.js';
 import { fromData } from '../resource/tree.js';
-import { ImageIndex } from '../transforms/image-index.js';
-import { setImage } from '../transforms/images.js';
-import { addPairs } from '../transforms/labels-annotations.js';
-import { addNameHashes } from '../transforms/name-hash.js';
-import { setNamespace } from '../transforms/namespace.js';
-import { applyLegacyJsonPatch, applyLegacyMergePatches, applyPatch } from '../transforms/patches.js';
-import { addAffix } from '../transforms/prefix-suffix.js';
-import { applyReplacements } from '../transforms/replacements.js';
-import { setReplicas } from '../transforms/replicas.js';
-import type { Transform } from '../transforms/transform.js';
-import { addValue } from '../transforms/value-add.js';
+import { ImageIndex } from '../transformers/image-index.js';
+import { setImage } from '../transformers/images.js';
+import { addLabelsOrAnnotations } from '../transformers/labels-annotations.js';
+import { addNameHashes } from '../transformers/name-hash.js';
+import { setNamespace } from '../transformers/namespace.js';
+import { applyLegacyJsonPatch, applyLegacyMergePatches, applyPatch } from '../transformers/patches.js';
+import { addPrefixOrSuffix } from '../transformers/prefix-suffix.js';
+import { applyReplacements } from '../transformers/replacements.js';
+import { setReplicas } from '../transformers/replicas.js';
+import { addValue } from '../transformers/value-add.js';
 
-type Plugin<Step> = (config: MappingNode, root: Root) => Step | Promise<Step>;
+type Plugin<Step> = (config: MappingNode, loader: Loader) => Step | Promise<Step>;
 
 function plugin<Of extends Shape, Step>(
   shape: Of,
-  make: (fields: Fields<Of>, root: Root) => Step | Promise<Step>,
+  make: (fields: Fields<Of>, loader: Loader) => Step | Promise<Step>,
 ): Plugin<Step> {
-  return (config, root) =>
-    make(record(shape)(config, { field: 'a configuration', parent: config, strict: false }), root);
+  return (config, loader) =>
+    make(record(shape)(config, { field: 'a configuration', parent: config, strict: false }), loader);
 }
 
 const fieldSpecs = listOf(fieldSpec);
 const metadata = record({ name: text, namespace: text });
 
-function affixes(...sides: ('prefix' | 'suffix')[]): Plugin<Transform> {
+function prefixSuffixPlugin(...sides: ('prefix' | 'suffix')[]): Plugin<Transformer> {
   return plugin({ prefix: text, suffix: text, fieldSpecs: optional(fieldSpecs) }, (config) => {
     if (config.fieldSpecs === undefined) throw errorAt(config.place, 'this transformer needs fieldSpecs');
-    const transforms = sides.map((side) => addAffix(`${side}es`, config[side], config.fieldSpecs!));
+    const transformers = sides.map((side) => addPrefixOrSuffix(`${side}es`, config[side], config.fieldSpecs!));
     return async (resources) => {
-      for (const transform of transforms) await transform(resources);
+      for (const transformer of transformers) await transformer(resources);
     };
   });
 }
@@ -73,62 +73,62 @@ const NAMESPACE = {
 };
 const valueTarget = record({ selector: optional(selector), fieldPath: text, filePathPosition: integer });
 
-export const TRANSFORMERS: Record<string, Plugin<Transform>> = {
-  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config, root) =>
-    addPairs(config.annotations, config.fieldSpecs, root.context),
+export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
+  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config, loader) =>
+    addLabelsOrAnnotations(config.annotations, config.fieldSpecs, loader.context),
   ),
-  HashTransformer: (_, root) => addNameHashes(root.context),
+  HashTransformer: (_, loader) => addNameHashes(loader.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
     setImage(config.imageTag, new ImageIndex(config.fieldSpecs)),
   ),
-  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, root) =>
-    addPairs(config.labels, config.fieldSpecs, root.context),
+  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, loader) =>
+    addLabelsOrAnnotations(config.labels, config.fieldSpecs, loader.context),
   ),
-  NamespaceTransformer: plugin(NAMESPACE, (config): Transform => {
+  NamespaceTransformer: plugin(NAMESPACE, (config): Transformer => {
     const { namespace } = config.metadata;
     return namespace === ''
       ? () => {}
       : setNamespace({ ...config, namespace, subjects: config.setRoleBindingSubjects });
   }),
-  PatchJson6902Transformer: plugin({ ...PATCH, jsonOp: located }, (config, root) =>
-    applyLegacyJsonPatch({ ...config, patch: config.jsonOp }, root),
+  PatchJson6902Transformer: plugin({ ...PATCH, jsonOp: located }, (config, loader) =>
+    applyLegacyJsonPatch({ ...config, patch: config.jsonOp }, loader),
   ),
   PatchStrategicMergeTransformer: plugin(
     { paths: listOf(located), patches: located },
-    ({ paths, patches, place }, root) =>
-      applyLegacyMergePatches(patches.text === '' ? paths : [...paths, patches], place, root),
+    ({ paths, patches, place }, loader) =>
+      applyLegacyMergePatches(patches.text === '' ? paths : [...paths, patches], place, loader),
   ),
   PatchTransformer: plugin(PATCH, applyPatch),
-  PrefixSuffixTransformer: affixes('prefix', 'suffix'),
-  PrefixTransformer: affixes('prefix'),
-  ReplacementTransformer: plugin({ replacements: listOf(replacement) }, (config, root) =>
-    applyReplacements(config.replacements, root),
+  PrefixSuffixTransformer: prefixSuffixPlugin('prefix', 'suffix'),
+  PrefixTransformer: prefixSuffixPlugin('prefix'),
+  ReplacementTransformer: plugin({ replacements: listOf(replacement) }, (config, loader) =>
+    applyReplacements(config.replacements, loader),
   ),
-  ReplicaCountTransformer: plugin({ replica, fieldSpecs }, (config, root) =>
-    setReplicas(config.replica, config.fieldSpecs, root.context.names),
+  ReplicaCountTransformer: plugin({ replica, fieldSpecs }, (config, loader) =>
+    setReplicas(config.replica, config.fieldSpecs, loader.context.names),
   ),
-  SuffixTransformer: affixes('suffix'),
+  SuffixTransformer: prefixSuffixPlugin('suffix'),
   ValueAddTransformer: plugin(
     { value: text, targetFilePath: located, targets: listOf(valueTarget) },
-    async (config, root) => {
+    async (config, loader) => {
       const [file] =
-        config.targetFilePath.text === '' ? [] : await root.readDocuments(config.targetFilePath, 'kubectl');
+        config.targetFilePath.text === '' ? [] : await loader.readDocuments(config.targetFilePath, 'kubectl');
       const { targets } =
         file === undefined
           ? config
           : record({ targets: listOf(valueTarget) })(file, { field: 'targets', parent: file, strict: false });
-      return addValue(config.value || root.folder.split(/[/\\]/).at(-1)!, targets, config.place);
+      return addValue(config.value || loader.folder.split(/[/\\]/).at(-1)!, targets, config.place);
     },
   ),
 };
 
-function configData(kind: 'ConfigMap' | 'Secret'): Plugin<Generator> {
-  return plugin({ ...GENERATOR, type: text, metadata }, (config, root) => {
+function configMapOrSecretPlugin(kind: 'ConfigMap' | 'Secret'): Plugin<Generator> {
+  return plugin({ ...GENERATOR, type: text, metadata }, (config, loader) => {
     const named = {
       name: config.name || config.metadata.name,
       namespace: config.namespace || config.metadata.namespace,
     };
-    return generateConfigData(kind, { ...config, ...named }, undefined, root);
+    return generateConfigMapOrSecret(kind, { ...config, ...named }, undefined, loader);
   });
 }
 
@@ -139,11 +139,11 @@ const IAM_POLICY = {
 };
 
 export const GENERATORS: Record<string, Plugin<Generator>> = {
-  ConfigMapGenerator: configData('ConfigMap'),
+  ConfigMapGenerator: configMapOrSecretPlugin('ConfigMap'),
   HelmChartInflationGenerator: plugin({ ...HELM_CHART, ...HELM_GLOBALS }, inflateChart),
   IAMPolicyGenerator: plugin(
     IAM_POLICY,
-    ({ kubernetesService: { name, namespace }, serviceAccount, place }, root): Generator => {
+    ({ kubernetesService: { name, namespace }, serviceAccount, place }, loader): Generator => {
       const annotations = {
         'iam.gke.io/gcp-service-account': `${serviceAccount.name}@${serviceAccount.projectId}.iam.gserviceaccount.com`,
       };
@@ -152,8 +152,8 @@ export const GENERATORS: Record<string, Plugin<Generator>> = {
         kind: 'ServiceAccount',
         metadata: { name, annotations, ...(namespace === '' ? {} : { namespace }) },
       };
-      return () => [{ resource: new Resource(fromData(account, place) as MappingNode, root.context), behavior: '' }];
+      return () => [{ resource: new Resource(fromData(account, place) as MappingNode, loader.context), behavior: '' }];
     },
   ),
-  SecretGenerator: configData('Secret'),
+  SecretGenerator: configMapOrSecretPlugin('Secret'),
 };

@@ -7,17 +7,16 @@ import type { BuildContext } from '../context.js';
 import type { TransformerFunction } from '../kustomization-types.js';
 import { toResources } from '../loader/read-resources.js';
 import { dataOf } from '../output.js';
-import { checkDistinct, refill } from '../resource/resource.js';
+import { checkDistinct, replaceResources, type Transformer } from '../resource/resmap.js';
 import { child, fromData, isEmptyCollection, tagOf } from '../resource/tree.js';
-import type { Transform } from '../transforms/transform.js';
-import { traceOriginals } from './trace-originals.js';
+import { matchOriginals } from './match-originals.js';
 
 /** Ties an object to its resource. A spread copies it, and JSON ignores it. */
 const RESOURCE = Symbol('resource');
 type Marked = KubeObjectInput & { [RESOURCE]?: number };
 
 /** A transformer that is a function over plain objects. References follow any object that it renames. */
-export function codeTransform(transformer: TransformerFunction, place: Place, context: BuildContext): Transform {
+export function codeTransformer(transformer: TransformerFunction, place: Place, context: BuildContext): Transformer {
   return async (resources) => {
     const objects = resources.map((resource, index) => {
       const annotations = child(resource.metadata, 'annotations');
@@ -32,17 +31,17 @@ export function codeTransform(transformer: TransformerFunction, place: Place, co
     );
     const marks = returned.map((object: Marked | null) => object?.[RESOURCE]);
     const before = resources.map(({ node }) => dataOf(node, context));
-    const results = traceOriginals(before, data, marks).flatMap((from, index) => {
+    const results = matchOriginals(before, data, marks).flatMap((from, index) => {
       const original = resources[from ?? -1];
       if (original !== undefined && jsonEqual(data[index], before[from!])) return [original];
       const made = toResources([fromData(data[index]!, original?.place ?? place)], context);
       if (original === undefined || made.length !== 1) return made;
-      original.rememberId();
+      original.storePreviousId();
       copyQuotes(original.node, made[0]!.node);
       original.node = made[0]!.node;
       return [original];
     });
-    refill(resources, results);
+    replaceResources(resources, results);
     checkDistinct(resources, place);
   };
 }

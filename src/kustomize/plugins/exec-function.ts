@@ -1,13 +1,13 @@
 // KRM functions that are programs: they read a ResourceList on standard input, and print one.
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { listOf, optional, record, text } from '../config/decode.js';
-import type { Generator } from '../generators/generated.js';
-import type { Root } from '../loader/loader.js';
+import type { Generator } from '../generators/generator.js';
+import type { Loader } from '../loader/loader.js';
 import { toResources } from '../loader/read-resources.js';
-import { checkDistinct, refill, type Resource } from '../resource/resource.js';
+import { checkDistinct, replaceResources, type Transformer } from '../resource/resmap.js';
+import type { Resource } from '../resource/resource.js';
 import { child, textOf } from '../resource/tree.js';
-import type { Transform } from '../transforms/transform.js';
-import { idOf, takeNotes, writeResourceList } from './resource-list.js';
+import { idOf, takeBuildAnnotations, writeResourceList } from './resource-list.js';
 
 const functionSpec = record({ exec: optional(record({ path: text, args: listOf(text), envs: listOf(text) })) });
 
@@ -17,30 +17,30 @@ export function functionSpecOf({ metadata }: Resource): YamlNode | undefined {
   return child(annotations, 'config.kubernetes.io/function') ?? child(annotations, 'config.k8s.io/function');
 }
 
-export function execGenerator(config: Resource, root: Root): Generator {
-  const run = prepare(config, root);
+export function execGenerator(config: Resource, loader: Loader): Generator {
+  const run = prepare(config, loader);
   return async () =>
     (await run(undefined)).map((resource) => {
-      takeNotes(resource);
+      takeBuildAnnotations(resource);
       resource.needsHash = /^(?:1|t|true)$/i.test(takeAnnotation(resource, 'kustomize.config.k8s.io/needs-hash'));
       return { resource, behavior: takeAnnotation(resource, 'kustomize.config.k8s.io/behavior') };
     });
 }
 
-export function execTransform(config: Resource, root: Root): Transform {
-  const run = prepare(config, root);
+export function execTransformer(config: Resource, loader: Loader): Transformer {
+  const run = prepare(config, loader);
   return async (resources) => {
     const sent = new Map(resources.map((resource) => [idOf(resource), resource]));
     const positions = new Map([...sent.keys()].map((id, index) => [id, index]));
     const results = (await run(resources)).map((result) => {
-      const id = takeNotes(result);
+      const id = takeBuildAnnotations(result);
       const original = sent.get(id);
       sent.delete(id);
       const resource = original === undefined ? result : Object.assign(original, { node: result.node });
       return { resource, position: positions.get(idOf(resource)) ?? positions.size };
     });
     // As in kustomize, an object keeps its position if it keeps its identity, and the others go last.
-    refill(
+    replaceResources(
       resources,
       results.sort((a, b) => a.position - b.position).map(({ resource }) => resource),
     );
@@ -48,15 +48,18 @@ export function execTransform(config: Resource, root: Root): Transform {
   };
 }
 
-function prepare(config: Resource, root: Root): (resources: readonly Resource[] | undefined) => Promise<Resource[]> {
-  const { context } = root;
+function prepare(
+  config: Resource,
+  loader: Loader,
+): (resources: readonly Resource[] | undefined) => Promise<Resource[]> {
+  const { context } = loader;
   const annotation = functionSpecOf(config)!;
-  const [spec] = root.parse({ file: 'the function annotation', content: textOf(annotation) }, 'kubectl');
+  const [spec] = loader.parse({ file: 'the function annotation', content: textOf(annotation) }, 'kubectl');
   const { exec } = functionSpec(spec, { field: 'the function annotation', parent: annotation, strict: false });
   if (!exec?.path) throw errorAt(annotation, 'keelson runs only exec functions, and no containers');
   if (context.options.exec !== true)
     throw errorAt(annotation, 'an exec function needs --enable-alpha-plugins --enable-exec');
-  const program = /[/\\]/.test(exec.path) ? context.host.join(root.folder, exec.path) : exec.path;
+  const program = /[/\\]/.test(exec.path) ? context.host.join(loader.folder, exec.path) : exec.path;
   const env = Object.fromEntries(
     exec.envs.filter((each) => each.includes('=')).map((each) => each.split(/=(.*)/s, 2) as [string, string]),
   );
@@ -66,11 +69,11 @@ function prepare(config: Resource, root: Root): (resources: readonly Resource[] 
   };
 
   return async (resources) => {
-    const options = { cwd: root.folder, env, input: writeResourceList(resources, config, context), onStderr };
-    const output = await context.outside(annotation, 'run the function', (system) =>
+    const options = { cwd: loader.folder, env, input: writeResourceList(resources, config, context), onStderr };
+    const output = await context.withSystem(annotation, 'run the function', (system) =>
       system.run(program, exec.args, options),
     );
-    const documents = root
+    const documents = loader
       .parse({ file: `the output of ${exec.path}`, content: output }, 'kustomize')
       .flatMap((document) => {
         if (textOf(child(document, 'kind')) !== 'ResourceList') return [document];
@@ -82,7 +85,7 @@ function prepare(config: Resource, root: Root): (resources: readonly Resource[] 
 }
 
 function takeAnnotation(resource: Resource, key: string): string {
-  const annotations: MappingNode = resource.settleAnnotations();
+  const annotations: MappingNode = resource.stringifyAnnotations();
   const value = textOf(annotations.entries.get(key));
   annotations.entries.delete(key);
   return value;

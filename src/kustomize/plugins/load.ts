@@ -5,57 +5,57 @@ import type { KubeObjectInput } from '../../core/object.js';
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import { INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../annotations.js';
-import type { Generator } from '../generators/generated.js';
-import type { Root } from '../loader/loader.js';
+import type { Generator } from '../generators/generator.js';
+import type { Loader } from '../loader/loader.js';
 import { dataOf } from '../output.js';
+import type { Transformer } from '../resource/resmap.js';
 import type { Resource } from '../resource/resource.js';
 import { respellAsJson } from '../resource/round-trip.js';
-import type { Transform } from '../transforms/transform.js';
 import { GENERATORS, TRANSFORMERS } from './built-in.js';
-import { execGenerator, execTransform, functionSpecOf } from './exec-function.js';
+import { execGenerator, execTransformer, functionSpecOf } from './exec-function.js';
 
 /** A function's reply loses these, so they are no change of its making. */
-const NOTES = new Set([...INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS]);
+const BUILD_ANNOTATIONS = new Set([...INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS]);
 
 /** The generator that an object under `generators` configures. */
-export function loadGenerator(config: Resource, root: Root): Generator | Promise<Generator> {
-  return load(config, root, GENERATORS, execGenerator);
+export function loadGenerator(config: Resource, loader: Loader): Generator | Promise<Generator> {
+  return load(config, loader, GENERATORS, execGenerator);
 }
 
 /** The transformer that an object under `transformers` or `validators` configures. */
-export function loadTransformer(config: Resource, root: Root): Transform | Promise<Transform> {
-  return load(config, root, TRANSFORMERS, execTransform);
+export function loadTransformer(config: Resource, loader: Loader): Transformer | Promise<Transformer> {
+  return load(config, loader, TRANSFORMERS, execTransformer);
 }
 
 /** Runs a transformer that may refuse the objects, but may not change them, save for a `validated-by` label. */
-export async function validate(resources: Resource[], config: Resource, root: Root): Promise<void> {
+export async function validate(resources: Resource[], config: Resource, loader: Loader): Promise<void> {
   const contents = (): string[] =>
     resources.map(({ node }) => {
-      const object = dataOf(node, root.context) as KubeObjectInput;
+      const object = dataOf(node, loader.context) as KubeObjectInput;
       const { 'validated-by': _, ...labels } = object.metadata.labels ?? {};
       const annotations = Object.fromEntries(
-        Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !NOTES.has(key)),
+        Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !BUILD_ANNOTATIONS.has(key)),
       );
       return stringifyGoJson(toJson({ ...object, metadata: { ...object.metadata, labels, annotations } }));
     });
   const before = contents();
   await (
-    await loadTransformer(config, root)
+    await loadTransformer(config, loader)
   )(resources);
-  root.context.names.reset();
+  loader.context.names.reset();
   if (!jsonEqual(before.sort(), contents().sort()))
     throw errorAt(config.place, 'a validator may not change the objects, but this one did');
 }
 
 function load<Step>(
   config: Resource,
-  root: Root,
-  builtIn: Record<string, (config: MappingNode, root: Root) => Step>,
-  exec: (config: Resource, root: Root) => Step,
+  loader: Loader,
+  builtIn: Record<string, (config: MappingNode, loader: Loader) => Step>,
+  exec: (config: Resource, loader: Loader) => Step,
 ): Step {
   const { apiVersion, kind, node, place } = config;
   if (apiVersion !== 'builtin') {
-    if (functionSpecOf(config) !== undefined) return exec(config, root);
+    if (functionSpecOf(config) !== undefined) return exec(config, loader);
     throw errorAt(
       place,
       `${config.toString()} is a Go or legacy plugin, which keelson does not run; make it an exec function`,
@@ -65,6 +65,6 @@ function load<Step>(
   if (make === undefined)
     throw errorAt(place, `no built-in ${kind} can stand here${didYouMean(kind, Object.keys(builtIn))}`);
   // A configuration is read as an object first, so `yes` in it is a string.
-  respellAsJson(node, root.context);
-  return make(node, root);
+  respellAsJson(node, loader.context);
+  return make(node, loader);
 }

@@ -14,8 +14,8 @@ import { formatNumber } from '../../yaml/write/format-number.js';
 import { compareKeys } from '../../yaml/write/key-order.js';
 import { INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS } from '../annotations.js';
 import type { BuildContext } from '../context.js';
-import { MarkedDocument } from '../embedded/marks.js';
-import { writeMarked } from '../embedded/write-marked.js';
+import { CommentedDocument } from '../embedded/commented-document.js';
+import { writeCommented } from '../embedded/write-commented.js';
 import { formatOrigin, formatOrigins } from '../origin.js';
 import { dataOf } from '../output.js';
 import type { Resource } from '../resource/resource.js';
@@ -38,7 +38,7 @@ export function writeResourceList(
   context: BuildContext,
 ): string {
   const { place } = config;
-  const document = new MarkedDocument();
+  const document = new CommentedDocument();
   const append = (object: YamlNode, pairs: Record<string, string | number>): YamlNode => {
     const { entries } = ensureMapping(ensureMapping(object as MappingNode, 'metadata'), 'annotations');
     for (const [key, value] of Object.entries(pairs))
@@ -46,7 +46,7 @@ export function writeResourceList(
     return object;
   };
   const sent = (resource: Resource, id: string): YamlNode =>
-    sortedNodes(withNotes(resource, id, context), document, place);
+    sortedNodes(withBuildAnnotations(resource, id, context), document, place);
   const configNode = (): YamlNode => append(sent(config, ''), { 'config.kubernetes.io/local-config': 'true' });
 
   const items = sequenceNode(false, place.source, place.offset);
@@ -64,12 +64,12 @@ export function writeResourceList(
   setString(list, 'kind', 'ResourceList');
   list.entries.set('items', items).set('functionConfig', configNode());
   document.root = list;
-  return writeMarked(document);
+  return writeCommented(document);
 }
 
 /** Moves the notes of an item that has come back onto its resource, and gives the id among them. */
-export function takeNotes(resource: Resource): string {
-  const { entries } = resource.settleAnnotations();
+export function takeBuildAnnotations(resource: Resource): string {
+  const { entries } = resource.stringifyAnnotations();
   const id = textOf(entries.get(ID));
   resource.needsHash = textOf(entries.get(`${INTERNAL}needsHashSuffix`)) === 'enabled';
   for (const side of ['prefixes', 'suffixes'] as const)
@@ -82,8 +82,8 @@ export function takeNotes(resource: Resource): string {
   return id;
 }
 
-function withNotes(resource: Resource, id: string, context: BuildContext): Json {
-  const { earlierIds, origin } = resource;
+function withBuildAnnotations(resource: Resource, id: string, context: BuildContext): Json {
+  const { previousIds, origin } = resource;
   const isTraced = context.buildMetadata.size > 0;
   const notes = Object.entries({
     [ID]: id,
@@ -93,18 +93,18 @@ function withNotes(resource: Resource, id: string, context: BuildContext): Json 
     [`${INTERNAL}needsHashSuffix`]: resource.needsHash ? 'enabled' : '',
     [`${INTERNAL}prefixes`]: resource.prefixes.join(),
     [`${INTERNAL}suffixes`]: resource.suffixes.join(),
-    [`${INTERNAL}previousKinds`]: earlierIds.map(({ kind }) => kind).join(),
-    [`${INTERNAL}previousNames`]: earlierIds.map(({ name }) => name).join(),
-    [`${INTERNAL}previousNamespaces`]: earlierIds.map(({ namespace }) => namespace).join(),
+    [`${INTERNAL}previousKinds`]: previousIds.map(({ kind }) => kind).join(),
+    [`${INTERNAL}previousNames`]: previousIds.map(({ name }) => name).join(),
+    [`${INTERNAL}previousNamespaces`]: previousIds.map(({ namespace }) => namespace).join(),
   });
-  resource.settleAnnotations();
+  resource.stringifyAnnotations();
   const object = dataOf(resource.node, context) as { metadata: { annotations: Record<string, Json> } };
   for (const [key, text] of notes) if (text !== '') object.metadata.annotations[key] = text;
   return object;
 }
 
 /** The nodes that kustomize gets by printing data and reading it again. */
-function sortedNodes(data: Json, document: MarkedDocument, place: Place): YamlNode {
+function sortedNodes(data: Json, document: CommentedDocument, place: Place): YamlNode {
   const { source, offset } = place;
   if (typeof data === 'string') return scalarNode(data, chooseStyle(data), source, offset);
   if (typeof data === 'number') return plainNode(formatNumber(data), place);
@@ -117,6 +117,6 @@ function sortedNodes(data: Json, document: MarkedDocument, place: Place): YamlNo
     keys.set(key, sortedNodes(key, document, place));
     mapping.entries.set(key, sortedNodes(data[key]!, document, place));
   }
-  document.marksOf(mapping).keys = keys;
+  document.presentationOf(mapping).keys = keys;
   return mapping;
 }

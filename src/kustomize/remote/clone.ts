@@ -19,7 +19,7 @@ export async function clone(
   const key = `${repo} ${ref} ${submodules}`;
   const folder =
     context.clones.get(key) ??
-    (await context.outside(place, `fetch ${repo}${ref === '' ? '' : ` at ${ref}`}`, async (system) => {
+    (await context.withSystem(place, `fetch ${repo}${ref === '' ? '' : ` at ${ref}`}`, async (system) => {
       const cwd = await system.scratchFolder();
       const env = Object.fromEntries(INHERITED.map((name) => [name, undefined]));
       const git = (...args: string[]): Promise<unknown> => system.run('git', args, { cwd, env, timeoutMs });

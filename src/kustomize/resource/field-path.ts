@@ -1,7 +1,7 @@
 // The dotted paths of replacements, such as `spec.containers.[name=app].env.0.value`.
 import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
-import { checkDepth } from '../growth.js';
+import { checkDepth } from './copy-budget.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
 

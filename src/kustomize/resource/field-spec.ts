@@ -1,6 +1,6 @@
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
-import { checkDepth } from '../growth.js';
-import { type Gvk, gvkPattern, matchesGvk } from './identity.js';
+import { checkDepth } from './copy-budget.js';
+import { type Gvk, gvkPattern, matchesGvk } from './resource-id.js';
 import type { Resource } from './resource.js';
 import { emptyNode, isNull } from './tree.js';
 

@@ -1,4 +1,4 @@
-import { NO_NAMESPACE } from './identity.js';
+import { NO_NAMESPACE } from './resource-id.js';
 import type { Resource } from './resource.js';
 
 /** Up to this many namesakes are cheaper to test than to index by namespace. */
@@ -76,7 +76,7 @@ export class NameIndex {
     let found = this.#view(shape, namesOf).get(name) ?? [];
     if (found.length > FEW && namespace !== '' && namespace !== NO_NAMESPACE) {
       const keysOf = (resource: Resource): string[] =>
-        [resource.namespace || 'default', ...resource.earlierIds.map((id) => id.namespace)].flatMap((each) =>
+        [resource.namespace || 'default', ...resource.previousIds.map((id) => id.namespace)].flatMap((each) =>
           namesOf(resource).map((other) => `${each}\0${other}`),
         );
       found = this.#view(`${shape} by namespace`, keysOf).get(`${namespace}\0${name}`) ?? [];

@@ -13,7 +13,7 @@ function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
   const isPlainDate = node.style === 'plain' && !node.tag;
   const timestamp = isPlainDate || node.tag === '!!timestamp' ? asGoTimestamp(node.text) : undefined;
   if (timestamp === undefined) return toData(node, 'kustomize') as ScalarValue;
-  return timestamp !== node.text && context.departs('date', node) ? node.text : timestamp;
+  return timestamp !== node.text && context.corrects('date', node) ? node.text : timestamp;
 }
 
 /** The same for a whole tree. With `place`, warnings name that and not the scalar's own. */
@@ -32,7 +32,7 @@ export function rewrittenValue(node: ScalarNode, inFlow: boolean, context: Build
   if (inFlow && style === 'plain' && !tag && (text === '' || text.includes(':'))) return text;
   if (style === 'folded' && !inFlow && (tag === undefined || tag === '!!str') && fitsBlock(text)) {
     const refolded = refold(text);
-    return refolded !== text && context.departs('foldedText', node) ? text : refolded;
+    return refolded !== text && context.corrects('foldedText', node) ? text : refolded;
   }
   return decodedValue(node, context);
 }
@@ -53,10 +53,10 @@ function refold(text: string): string {
 /** What the last trip, from JSON to YAML, does to a text: that JSON holds these characters unescaped. */
 export function printedText(text: string, node: YamlNode, context: BuildContext): string {
   if (!/[\x7f-\x9f\ufffe\uffff]/.test(text)) return text;
-  if (/[\x7f-\x84\x86-\x9f\ufffe\uffff]/.test(text) && !context.departs('controlCharacter', node)) {
+  if (/[\x7f-\x84\x86-\x9f\ufffe\uffff]/.test(text) && !context.corrects('controlCharacter', node)) {
     throw errorAt(node, 'kustomize cannot print the control character in this text');
   }
-  if (!text.includes('\x85') || context.departs('nextLine', node)) return text;
+  if (!text.includes('\x85') || context.corrects('nextLine', node)) return text;
   return text.replace(/[ \x85]+/g, (run) => {
     const breaks = run.split('\x85').length - 1;
     return breaks === 0 ? run : '\n'.repeat(breaks - 1) || ' ';
@@ -94,7 +94,7 @@ export function respellAsData(
   node.style = typeof value === 'string' ? chooseStyle(value) : 'plain';
   if (typeof value === 'bigint') {
     const isRounded = String(Number(value)) !== String(value);
-    node.text = isRounded && context.departs('largeInteger', node) ? String(value) : formatGoFloat(Number(value));
+    node.text = isRounded && context.corrects('largeInteger', node) ? String(value) : formatGoFloat(Number(value));
   } else {
     node.text = typeof value === 'number' ? formatGoFloat(value) : String(value);
   }

@@ -3,13 +3,13 @@ import { parseSelector, type Requirement } from '../../core/parse-selector.js';
 import { meetsAll } from '../../core/selector.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
-import type { Identity } from './identity.js';
 import type { NameIndex } from './name-index.js';
 import { compilePattern, type Matcher } from './pattern.js';
+import type { ResourceId } from './resource-id.js';
 import type { Resource } from './resource.js';
 import { child, textsOf } from './tree.js';
 
-type Part = keyof Identity;
+type Part = keyof ResourceId;
 const PARTS: Part[] = ['name', 'kind', 'namespace', 'group', 'version'];
 
 /** A compiled `target`, `select` or `reject`. */

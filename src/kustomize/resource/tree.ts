@@ -60,14 +60,14 @@ export function stringNode(text: string, { source, offset }: Place): ScalarNode 
 }
 
 /** A string that takes the place of another node, and so the quotes that an author gave that one. */
-export function stringFor(text: string, place: Place | YamlNode): ScalarNode {
+export function stringInPlaceOf(text: string, place: Place | YamlNode): ScalarNode {
   const node = stringNode(text, place);
   if ('authored' in place) node.authored = place.authored;
   return node;
 }
 
 /** The author's quotes for a value that is written over another: its own, or else the old one's. */
-export function quotesOver(old: ScalarNode, value: YamlNode): ScalarNode['authored'] {
+export function quotesAfterOverwrite(old: ScalarNode, value: YamlNode): ScalarNode['authored'] {
   return value.type === 'scalar' && value.authored !== 'plain' ? value.authored : old.authored;
 }
 

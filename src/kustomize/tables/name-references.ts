@@ -1,6 +1,6 @@
 // Which fields kustomize 5.8.1 knows to hold another object's name. Its omissions and slips are kept.
 import { type FieldSpec, fieldSpecs } from '../resource/field-spec.js';
-import { type Gvk, gvkPattern } from '../resource/identity.js';
+import { type Gvk, gvkPattern } from '../resource/resource-id.js';
 import { CRON_POD, POD, under } from './field-specs.js';
 
 /** The fields that may name an object of one kind. */

@@ -4,8 +4,8 @@ import { isManifestError, ManifestError } from '../../core/errors.js';
 import { isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { parseAll } from '../parse.js';
 import { asJsonLike, keepingLineEndings } from './keep-layout.js';
-import { notePositions, type Positions, updated } from './nodes.js';
 import { LAYOUT, Splicer } from './splicer.js';
+import { notePositions, type Positions, updated } from './update-nodes.js';
 
 /** Under this schema every scalar is its own text, so nothing is respelled. */
 const READING = { schema: 'failsafe', uniqueKeys: false } as const;

@@ -1,7 +1,7 @@
 import { Document, isMap, isScalar, isSeq, type Node, type Pair, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 
 import { isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
-import { formerIndex, type Positions, updated } from './nodes.js';
+import { formerIndex, type Positions, updated } from './update-nodes.js';
 
 type Entry = Pair<Node, Node | null>;
 

@@ -113,13 +113,13 @@ export class PropertyReader {
     if (anchor === undefined) cursor.fail('this alias has no anchor before it; quote text that starts with "*"', start);
     if (anchor.node === undefined) cursor.fail('this alias refers to a value that contains it', start);
     this.#unused.delete(anchor);
-    this.#charge(anchor.node, depth, start);
+    this.#countAgainstLimits(anchor.node, depth, start);
     const copy = cloneNode(anchor.node);
     copy.offset = start;
     return copy;
   }
 
-  #charge(node: YamlNode, depth: number, alias: number): void {
+  #countAgainstLimits(node: YamlNode, depth: number, alias: number): void {
     if (++this.#aliasedNodes > MAX_ALIAS_NODES) {
       this.#cursor.fail(`aliases add more than the limit of ${MAX_ALIAS_NODES.toLocaleString('en')} nodes`, alias);
     }
@@ -131,11 +131,11 @@ export class PropertyReader {
     } else if (depth >= MAX_NESTING) {
       this.#cursor.fail(TOO_DEEP, alias);
     } else if (node.type === 'sequence') {
-      for (const item of node.items) this.#charge(item, depth + 1, alias);
+      for (const item of node.items) this.#countAgainstLimits(item, depth + 1, alias);
     } else {
       for (const [key, value] of node.entries) {
         this.#aliasedLength += key.length;
-        this.#charge(value, depth + 1, alias);
+        this.#countAgainstLimits(value, depth + 1, alias);
       }
     }
   }

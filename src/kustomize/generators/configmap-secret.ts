@@ -1,9 +1,9 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
 import { Resource } from '../resource/resource.js';
-import { emptyNode, ensureMapping, plainNode, setString, stringFor, stringNode } from '../resource/tree.js';
-import type { Generator } from './generated.js';
+import { emptyNode, ensureMapping, plainNode, setString, stringInPlaceOf, stringNode } from '../resource/tree.js';
+import type { Generator } from './generator.js';
 import { readKeyValues } from './key-values.js';
 
 /** kustomize wraps base64 at this length, and hashes it so. */
@@ -11,24 +11,24 @@ const BASE64_LINE = 70;
 const BEHAVIORS = ['create', 'merge', 'replace'];
 
 /** One item of `configMapGenerator` or `secretGenerator`. `shared` is the kustomization's `generatorOptions`. */
-export function generateConfigData(
+export function generateConfigMapOrSecret(
   kind: 'ConfigMap' | 'Secret',
   config: GeneratorConfig,
   shared: GeneratorOptions | undefined,
-  root: Root,
+  loader: Loader,
 ): Generator {
   const { name, namespace, behavior, place } = config;
   const options = [shared, config.options].filter((each) => each !== undefined);
   return async () => {
     if (name === '') throw errorAt(place, `a generated ${kind} needs a name`);
     if (behavior.text !== '' && !BEHAVIORS.includes(behavior.text)) {
-      root.context.warn(
+      loader.context.warn(
         behavior.place,
         'this behavior is none of create, merge and replace, so as in kustomize it means create',
       );
     }
     const node = emptyNode('mapping', place) as MappingNode;
-    const resource = new Resource(node, root.context);
+    const resource = new Resource(node, loader.context);
     setString(node, 'apiVersion', 'v1');
     setString(node, 'kind', kind);
     setString(resource.metadata, 'name', name);
@@ -38,8 +38,8 @@ export function generateConfigData(
       ensureMapping(node, 'data');
     }
 
-    for (const [key, pair] of await readKeyValues(kind, config, root)) {
-      root.context.checkWrittenKey(key, pair.place);
+    for (const [key, pair] of await readKeyValues(kind, config, loader)) {
+      loader.context.checkWrittenKey(key, pair.place);
       const text = kind === 'Secret' ? undefined : asText(pair.value);
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);
@@ -49,14 +49,14 @@ export function generateConfigData(
     }
     for (const field of ['labels', 'annotations'] as const) {
       for (const [key, value] of options.flatMap((each) => [...each[field]])) {
-        root.context.checkWrittenKey(key, value.place);
-        ensureMapping(resource.metadata, field).entries.set(key, stringFor(value.text, value.place));
+        loader.context.checkWrittenKey(key, value.place);
+        ensureMapping(resource.metadata, field).entries.set(key, stringInPlaceOf(value.text, value.place));
       }
     }
     if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
     resource.behavior = BEHAVIORS.includes(behavior.text) ? behavior.text : 'unspecified';
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);
-    resource.settleAnnotations();
+    resource.stringifyAnnotations();
     return [{ resource, behavior: behavior.text }];
   };
 }

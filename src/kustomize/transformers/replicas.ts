@@ -2,18 +2,18 @@ import { didYouMean } from '../../core/suggest.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
-import { matchesGvk } from '../resource/identity.js';
 import type { NameIndex } from '../resource/name-index.js';
+import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
+import { matchesGvk } from '../resource/resource-id.js';
 import { describeType } from '../resource/tree.js';
-import { mindingNames, type Transform } from './transform.js';
 
 /** One item of `replicas`. */
 export function setReplicas(
   { name, count, place }: ReplicaConfig,
   specs: readonly FieldSpec[],
   names: NameIndex,
-): Transform {
-  return mindingNames((resources) => {
+): Transformer {
+  return updatingNameIndex((resources) => {
     const targets = names
       .find(resources, name)
       .filter((resource) =>

@@ -1,8 +1,8 @@
 import { errorAt, type MappingNode, type Place } from '../../yaml/nodes.js';
 import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../resource/field-spec.js';
-import { checkDistinct, type Resource } from '../resource/resource.js';
+import { checkDistinct, type Transformer } from '../resource/resmap.js';
+import type { Resource } from '../resource/resource.js';
 import { child, describeType, plainNode, present, setString, textOf } from '../resource/tree.js';
-import type { Transform } from './transform.js';
 
 export interface NamespaceSettings {
   namespace: string;
@@ -15,7 +15,7 @@ export interface NamespaceSettings {
 }
 
 /** `namespace`. Subjects that name a ServiceAccount of the build follow it later, as name references. */
-export function setNamespace(settings: NamespaceSettings): Transform {
+export function setNamespace(settings: NamespaceSettings): Transformer {
   const { namespace, place, fieldSpecs, unsetOnly = false, subjects = 'defaultOnly' } = settings;
   const [subjectField, moving] = subjects === 'defaultOnly' ? ['name', 'default'] : ['kind', 'ServiceAccount'];
   const set: FieldVisitor = (field, parent, key) => {
@@ -25,7 +25,7 @@ export function setNamespace(settings: NamespaceSettings): Transform {
   return (resources) => {
     for (const resource of resources) {
       if (resource.isFromHelm) continue;
-      resource.rememberId();
+      resource.storePreviousId();
       if (!resource.isClusterScoped) visitPath(resource, 'metadata/namespace', 'scalar', set);
       if (isBinding(resource) && subjects !== 'none') {
         for (const subject of subjectsOf(resource)) {
@@ -35,7 +35,7 @@ export function setNamespace(settings: NamespaceSettings): Transform {
       }
       visitFields(
         resource,
-        fieldSpecs.filter((spec) => isLeftToSpecs(spec, resource)),
+        fieldSpecs.filter((spec) => isSetByFieldSpec(spec, resource)),
         'scalar',
         set,
       );
@@ -44,7 +44,7 @@ export function setNamespace(settings: NamespaceSettings): Transform {
   };
 }
 
-function isLeftToSpecs(spec: FieldSpec, resource: Resource): boolean {
+function isSetByFieldSpec(spec: FieldSpec, resource: Resource): boolean {
   if (spec.path === 'metadata/name') return resource.apiVersion === 'v1';
   return spec.path !== 'metadata/namespace' && !(isBinding(spec) && spec.path === 'subjects/namespace');
 }

@@ -5,11 +5,11 @@ import type { VarConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
 import { lookUp } from '../resource/field-path.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
-import { describeIdentity, sameGvk } from '../resource/identity.js';
 import type { NameIndex } from '../resource/name-index.js';
+import type { Transformer } from '../resource/resmap.js';
+import { describeId, sameGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { isNull, tagOf, UNTYPED } from '../resource/tree.js';
-import type { Transform } from './transform.js';
 
 /** A var, tied to the object that it named in its own layer. Its value is read at the end of the build. */
 export interface BoundVar {
@@ -42,7 +42,7 @@ export function expandVars(
   vars: ReadonlyMap<string, BoundVar>,
   specs: readonly FieldSpec[],
   context: BuildContext,
-): Transform {
+): Transformer {
   return (resources) => {
     if (vars.size === 0) return;
     const present = new Set(resources);
@@ -51,7 +51,7 @@ export function expandVars(
     const take = (name: string): Value | undefined => {
       unused.delete(name);
       const value = values.get(name);
-      if (value !== undefined) context.growth.addText(value.text, 1, vars.get(name)!.config.place);
+      if (value !== undefined) context.copyBudget.addText(value.text, 1, vars.get(name)!.config.place);
       return value;
     };
 
@@ -99,7 +99,7 @@ interface Value {
 function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | undefined {
   const { name, objref, fieldref, place } = config;
   if (source === undefined || !present.has(source)) {
-    throw errorAt(place, `the var ${name} refers to ${describeIdentity(objref)}, which is not in the build`);
+    throw errorAt(place, `the var ${name} refers to ${describeId(objref)}, which is not in the build`);
   }
   const path = fieldref.fieldPath || 'metadata.name';
   const node = lookUp(source.node, { text: path.replace(/\.?\[(\d+)\](?=\.|$)/g, '.$1'), place });

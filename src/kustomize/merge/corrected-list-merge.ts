@@ -2,49 +2,56 @@
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { Difference } from '../differences.js';
 import { child, textOf } from '../resource/tree.js';
-import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
+import {
+  groupByKey,
+  hasContent,
+  keyOf,
+  type AssociativeLists,
+  type MergeItem,
+  usesSecondKey,
+} from './associative-list.js';
 
 /** Which deliberate difference may apply to these lists, if any. */
-export function hazardIn(lists: Lists): Difference | undefined {
-  const { held, added, keys } = lists;
-  const groups = [held, added].flatMap((items) => [...groupByKey(items, keys[0]!).values()]);
+export function differenceIn(lists: AssociativeLists): Difference | undefined {
+  const { targetItems, patchItems, keys } = lists;
+  const groups = [targetItems, patchItems].flatMap((items) => [...groupByKey(items, keys[0]!).values()]);
   if (groups.some(([item]) => keyOf(item!, keys[0]) === '')) return undefined;
   if (keys[1] !== 'protocol')
     return keys[0] === 'name' && groups.some((group) => chainOf(group).length > 1) ? 'chainedEnv' : undefined;
   if (keys[0] === 'containerPort' && groups.some((group) => new Set(group.map(protocolOf)).size < group.length))
     return 'sharedPort';
-  return usesSecondKey(lists) && [...held, ...added].some((item) => keyOf(item, 'protocol') === '')
+  return usesSecondKey(lists) && [...targetItems, ...patchItems].some((item) => keyOf(item, 'protocol') === '')
     ? 'portProtocol'
     : undefined;
 }
 
-export function mergeCarefully(lists: Lists, mergeItem: MergeItem): YamlNode[] {
+export function mergeCorrected(lists: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
   const { keys } = lists;
   const isPorts = keys[1] === 'protocol';
-  const held = lists.held === lists.added ? [] : spared(lists.held, keys);
-  const added = spared(lists.added, keys);
-  const heldByKey = groupByKey(held, keys[0]!);
-  const addedByKey = groupByKey(added, keys[0]!);
+  const targetItems = lists.targetItems === lists.patchItems ? [] : survivingItems(lists.targetItems, keys);
+  const patchItems = survivingItems(lists.patchItems, keys);
+  const targetByKey = groupByKey(targetItems, keys[0]!);
+  const patchByKey = groupByKey(patchItems, keys[0]!);
 
   const patches = new Map<YamlNode, YamlNode>();
-  const leading: [held: YamlNode | undefined, added: YamlNode][] = [];
+  const leading: [target: YamlNode | undefined, patch: YamlNode][] = [];
   const staysPut = usesSecondKey(lists);
-  for (const item of added) {
-    const namesakes = heldByKey.get(keyOf(item, keys[0])) ?? [];
-    const free = namesakes.filter((each) => !patches.has(each));
-    const isOneOfSeveral = addedByKey.get(keyOf(item, keys[0]))!.length > 1;
+  for (const item of patchItems) {
+    const sameKey = targetByKey.get(keyOf(item, keys[0])) ?? [];
+    const free = sameKey.filter((each) => !patches.has(each));
+    const isOneOfSeveral = patchByKey.get(keyOf(item, keys[0]))!.length > 1;
     const target = isPorts ? portFor(item, free, isOneOfSeveral) : free.at(isOneOfSeveral ? 0 : -1);
     if (target !== undefined) patches.set(target, item);
     // Namesakes keep their order, on which a chain of env entries depends.
-    if (target === undefined || (!staysPut && namesakes.length === 1)) leading.push([target, item]);
+    if (target === undefined || (!staysPut && sameKey.length === 1)) leading.push([target, item]);
   }
   const moved = new Set(leading.map(([target]) => target));
-  const trailing = held.filter((item) => !moved.has(item)).map((item) => [item, patches.get(item)] as const);
-  return [...leading, ...trailing].map(([old, item]) => mergeItem(old, item)).filter(isSomething);
+  const trailing = targetItems.filter((item) => !moved.has(item)).map((item) => [item, patches.get(item)] as const);
+  return [...leading, ...trailing].map(([old, item]) => mergeItem(old, item)).filter(hasContent);
 }
 
 /** The items that survive sharing a key. Of the others, the last takes the place of the first, as in kustomize. */
-export function spared(items: YamlNode[], keys: readonly string[]): YamlNode[] {
+export function survivingItems(items: YamlNode[], keys: readonly string[]): YamlNode[] {
   if (keys[0] === 'containerPort') return items;
   if (keys[1] === 'protocol')
     return [...new Map(items.map((item) => [`${keyOf(item, keys[0])} ${protocolOf(item)}`, item])).values()];
@@ -63,11 +70,11 @@ export function spared(items: YamlNode[], keys: readonly string[]): YamlNode[] {
 }
 
 /** The last of some env entries of one name, and those before it that its value depends on. */
-function chainOf(namesakes: YamlNode[]): YamlNode[] {
+function chainOf(sameKey: YamlNode[]): YamlNode[] {
   const refersBack = (item: YamlNode): boolean => textOf(child(item, 'value')).includes(`$(${keyOf(item, 'name')})`);
-  return namesakes.slice(
+  return sameKey.slice(
     Math.max(
-      namesakes.findLastIndex((item) => !refersBack(item)),
+      sameKey.findLastIndex((item) => !refersBack(item)),
       0,
     ),
   );

@@ -8,7 +8,7 @@ type Clue = (object: JsonObject, mark: number | undefined, index: number) => Jso
  * For each object that a function returned, the index of the one that it stands for among those that it was given.
  * `marks` has that index where the object still carries it, which a deep copy does not. No index is given twice.
  */
-export function traceOriginals(
+export function matchOriginals(
   before: readonly Json[],
   after: readonly Json[],
   marks: readonly (number | undefined)[],

@@ -3,17 +3,17 @@ import { nameSuffixFor } from '../../core/name-suffix.js';
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { dataOf } from '../output.js';
+import type { Transformer } from '../resource/resmap.js';
 import type { Resource } from '../resource/resource.js';
 import { rewrittenValue } from '../resource/round-trip.js';
 import { setString, textOf } from '../resource/tree.js';
-import type { Transform } from './transform.js';
 
 /** Gives each generated object a suffix that changes with its content, so that workloads roll when it does. */
-export function addNameHashes(context: BuildContext): Transform {
+export function addNameHashes(context: BuildContext): Transformer {
   return async (resources) => {
     for (const resource of resources.filter(({ needsHash }) => needsHash)) {
       const suffix = await nameSuffixFor(hashedContent(resource, context));
-      resource.rememberId();
+      resource.storePreviousId();
       setString(resource.metadata, 'name', `${resource.name}-${suffix}`);
     }
   };

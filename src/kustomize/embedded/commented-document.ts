@@ -1,7 +1,7 @@
 import type { YamlNode } from '../../yaml/nodes.js';
 
 /** What the text of a document says beyond its data. A key has a node and marks of its own. */
-export interface Marks {
+export interface Presentation {
   anchor?: string | undefined;
   /** The node stands for an alias of this name. It is an empty mapping, so a replacement takes its place whole. */
   alias?: string;
@@ -18,16 +18,16 @@ export interface Marks {
 }
 
 /** A document that can be written back as kustomize would. The root's `foot` ends the document. */
-export class MarkedDocument {
+export class CommentedDocument {
   root!: YamlNode;
   /** Whether it is known that kustomize would put every comment where we do. */
   isExact = true;
   hasMoreDocuments = false;
-  readonly #marks = new Map<YamlNode, Marks>();
+  readonly #presentations = new Map<YamlNode, Presentation>();
 
-  marksOf(node: YamlNode): Marks {
-    const marks = this.#marks.get(node) ?? {};
-    this.#marks.set(node, marks);
-    return marks;
+  presentationOf(node: YamlNode): Presentation {
+    const presentation = this.#presentations.get(node) ?? {};
+    this.#presentations.set(node, presentation);
+    return presentation;
   }
 }

@@ -6,7 +6,7 @@ export interface Gvk {
 }
 
 /** What makes an object of a build distinct. */
-export interface Identity extends Gvk {
+export interface ResourceId extends Gvk {
   readonly name: string;
   /** `default` where none is written, and `NO_NAMESPACE` for a cluster-scoped kind. */
   readonly namespace: string;
@@ -33,16 +33,16 @@ export function sameGvk(a: Gvk, b: Gvk): boolean {
   return a.kind === b.kind && a.group === b.group && a.version === b.version;
 }
 
-export function sameIdentity(a: Identity, b: Identity): boolean {
+export function sameId(a: ResourceId, b: ResourceId): boolean {
   return a.name === b.name && a.namespace === b.namespace && sameGvk(a, b);
 }
 
-export function identityKey({ group, version, kind, namespace, name }: Identity): string {
+export function idKey({ group, version, kind, namespace, name }: ResourceId): string {
   return `${group}\0${version}\0${kind}\0${namespace}\0${name}`;
 }
 
 /** For messages, such as `apps/v1 Deployment shop/web`. */
-export function describeIdentity({ group, version, kind, namespace, name }: Identity): string {
+export function describeId({ group, version, kind, namespace, name }: ResourceId): string {
   const apiVersion = group === '' ? version : `${group}/${version}`;
   const place = ['', 'default', NO_NAMESPACE].includes(namespace) ? name : `${namespace}/${name}`;
   return [apiVersion, kind, place].filter((part) => part !== '').join(' ');

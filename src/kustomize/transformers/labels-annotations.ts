@@ -4,21 +4,21 @@ import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
 import type { BuildContext } from '../context.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../resource/field-spec.js';
-import { describeType, isNull, quotesOver, stringFor } from '../resource/tree.js';
-import type { Transform } from './transform.js';
+import type { Transformer } from '../resource/resmap.js';
+import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../resource/tree.js';
 
 /**
  * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
  * So a later step that changes the label in `metadata` changes it in the selector too.
  */
-export function addPairs(
-  pairs: ReadonlyMap<string, Located>,
+export function addLabelsOrAnnotations(
+  entries: ReadonlyMap<string, Located>,
   specs: readonly FieldSpec[],
   context: BuildContext,
-): Transform {
+): Transformer {
   return (resources) => {
-    for (const resource of pairs.size > 0 ? resources : []) {
-      const values = [...pairs].map(([key, { text, place }]) => [key, stringFor(text, place)] as const);
+    for (const resource of entries.size > 0 ? resources : []) {
+      const values = [...entries].map(([key, { text, place }]) => [key, stringInPlaceOf(text, place)] as const);
       visitFields(resource, specs, 'mapping', (field, _, name) => {
         if (isNull(field)) return;
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
@@ -27,7 +27,7 @@ export function addPairs(
           if (old === undefined) context.checkWrittenKey(key, value);
           if (old?.type !== 'scalar') field.entries.set(key, value);
           else {
-            Object.assign(old, { text: value.text, tag: value.tag, authored: quotesOver(old, value) });
+            Object.assign(old, { text: value.text, tag: value.tag, authored: quotesAfterOverwrite(old, value) });
             // kustomize shares one node among an object's fields, so the later ones get this style too.
             value.style = old.style;
           }
@@ -42,10 +42,10 @@ export function addLabels(
   { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
   config: TransformerConfig,
   context: BuildContext,
-): Transform {
+): Transformer {
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
     : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
-  return addPairs(pairs, mergeSpecs(fields, standard, place), context);
+  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, standard, place), context);
 }

@@ -1,9 +1,10 @@
 import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { type FieldOptions, replacement, type ReplacementConfig, type ReplacementTarget } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
-import type { Root } from '../loader/loader.js';
+import type { Loader } from '../loader/loader.js';
 import { type Field, lookUp, splitFieldPath, TargetPath } from '../resource/field-path.js';
-import { describeIdentity, matchesGvk } from '../resource/identity.js';
+import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
+import { describeId, matchesGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { ResourceSelector } from '../resource/select.js';
 import {
@@ -12,20 +13,19 @@ import {
   isNull,
   plainNode,
   present,
-  quotesOver,
+  quotesAfterOverwrite,
   tagOf,
   textOf,
   UNTYPED,
 } from '../resource/tree.js';
-import { mindingNames, type Transform } from './transform.js';
 
 const DEFAULT_PATH = 'metadata.name';
 
 /** `replacements`. */
-export async function applyReplacements(configs: readonly ReplacementConfig[], root: Root): Promise<Transform> {
+export async function applyReplacements(configs: readonly ReplacementConfig[], loader: Loader): Promise<Transformer> {
   const replacements: ReplacementConfig[] = [];
-  for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, root)));
-  return mindingNames(async (resources) => {
+  for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, loader)));
+  return updatingNameIndex(async (resources) => {
     for (const { source, sourceValue, targets, place } of replacements) {
       if ((source === undefined) === (sourceValue === undefined) || targets === undefined) {
         throw errorAt(place, 'a replacement needs "targets", and either "source" or "sourceValue"');
@@ -35,18 +35,21 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], r
           ? plainNode(sourceValue!, place)
           : valueOf(
               source,
-              source.name === '' ? resources : root.context.names.find(resources, source.name, source.namespace),
+              source.name === '' ? resources : loader.context.names.find(resources, source.name, source.namespace),
             );
-      for (const target of targets) await copyTo(target, value, resources, root.context);
+      for (const target of targets) await copyTo(target, value, resources, loader.context);
     }
   });
 }
 
 /** A file holds one replacement, or a list of them. */
-async function readFrom({ path, source, targets, place }: ReplacementConfig, root: Root): Promise<ReplacementConfig[]> {
+async function readFrom(
+  { path, source, targets, place }: ReplacementConfig,
+  loader: Loader,
+): Promise<ReplacementConfig[]> {
   if (source !== undefined || targets !== undefined)
     throw errorAt(place, 'a replacement with a "path" can have nothing else');
-  const [document] = await root.readDocuments({ text: path, place }, 'kubectl');
+  const [document] = await loader.readDocuments({ text: path, place }, 'kubectl');
   return (document?.type === 'sequence' ? document.items : [document]).map((node) =>
     replacement(node, { field: 'a replacement', parent: place, strict: false }),
   );
@@ -62,7 +65,7 @@ function valueOf(source: NonNullable<ReplacementConfig['source']>, resources: re
   );
   if (found.length !== 1) {
     const problem = found.length === 0 ? 'no object' : `several objects: ${found.slice(0, 3).join(', ')}`;
-    throw errorAt(place, `the source ${describeIdentity(source)} matches ${problem}`);
+    throw errorAt(place, `the source ${describeId(source)} matches ${problem}`);
   }
 
   const path = fieldPath || DEFAULT_PATH;
@@ -106,7 +109,7 @@ async function copyTo(
           throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);
         }
         for (const field of fields) {
-          context.growth.addCopy(value, compiled.depth, path.place);
+          context.copyBudget.addCopy(value, compiled.depth, path.place);
           const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
           // An annotation that keelson left null would be a string to kustomize.
           if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))
@@ -140,7 +143,7 @@ function write(field: Field, value: YamlNode, options: FieldOptions, cause: Plac
   if (node.type !== 'scalar') return field.replace(cloneNode(value));
   if (node.tag !== UNTYPED) node.tag = tagOf(node);
   node.text = text;
-  node.authored = quotesOver(node, value);
+  node.authored = quotesAfterOverwrite(node, value);
   // If the text does not fit the type, the error is about the replacement.
   node.source = cause.source;
   node.offset = cause.offset;
@@ -156,7 +159,7 @@ function keepString(created: ScalarNode, { kind }: Resource, path: string, conte
     (keys.at(-3) === 'env' && keys.at(-1) === 'value') ||
     (keys.length === 2 && parent === (kind === 'ConfigMap' ? 'data' : kind === 'Secret' ? 'stringData' : undefined));
   const isOtherType = ['!!int', '!!float', '!!bool'].includes(tagOf(created));
-  if (isStringOnly && isOtherType && context.departs('createdString', created)) created.tag = '!!str';
+  if (isStringOnly && isOtherType && context.corrects('createdString', created)) created.tag = '!!str';
 }
 
 function partsOf(node: YamlNode, { delimiter, place }: FieldOptions): string[] {

@@ -1,8 +1,8 @@
-import { MAX_COPIED_CHARACTERS, MAX_COPIED_NODES, MAX_NESTING, TOO_DEEP } from '../core/limits.js';
-import { errorAt, type Place, type YamlNode } from '../yaml/nodes.js';
+import { MAX_COPIED_CHARACTERS, MAX_COPIED_NODES, MAX_NESTING, TOO_DEEP } from '../../core/limits.js';
+import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 
 /** Counts what a build adds by copying its own objects' parts, which a few lines could otherwise do without end. */
-export class Growth {
+export class CopyBudget {
   #nodes = 0;
   #characters = 0;
 

@@ -1,13 +1,13 @@
 import type { ImageConfig } from '../config/shapes.js';
 import { compilePattern, type Matcher } from '../resource/pattern.js';
+import type { Transformer } from '../resource/resmap.js';
 import type { ImageIndex } from './image-index.js';
-import type { Transform } from './transform.js';
 
 const TAG_AND_DIGEST = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
 const PLAIN_NAME = /^[\w./:@-]*$/;
 
 /** One item of `images`. Those that run in a row share `images`. */
-export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transform> {
+export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transformer> {
   const matches = await matcherFor(config);
   const { text: name } = config.name;
   return (resources) => {

@@ -31,7 +31,7 @@ export class ImageIndex {
     const shape = name.replace(/[^.]/g, '-');
     if (!this.#views.has(shape)) {
       const view: View = new Map();
-      for (const image of visits.keys()) file(image, view, shape);
+      for (const image of visits.keys()) addToView(image, view, shape);
       this.#views.set(shape, view);
     }
     return Array.from(this.#views.get(shape)!.get(name) ?? [], (image) => [image, visits.get(image)!]);
@@ -39,11 +39,11 @@ export class ImageIndex {
 
   set(image: ScalarNode, text: string): void {
     setText(image, text);
-    this.#views.forEach((view, shape) => file(image, view, shape));
+    this.#views.forEach((view, shape) => addToView(image, view, shape));
   }
 }
 
-function file(image: ScalarNode, view: View, shape: string): void {
+function addToView(image: ScalarNode, view: View, shape: string): void {
   const key = shape.replace(/-+/g, (run, start: number) => image.text.slice(start, start + run.length));
   view.set(key, (view.get(key) ?? new Set<ScalarNode>()).add(image));
 }

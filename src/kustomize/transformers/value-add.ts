@@ -1,10 +1,10 @@
 import { errorAt, type Place } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
 import { visitPath } from '../resource/field-spec.js';
+import type { Transformer } from '../resource/resmap.js';
 import { ResourceSelector } from '../resource/select.js';
 import { describeType, setText } from '../resource/tree.js';
 import { setNamespace } from './namespace.js';
-import type { Transform } from './transform.js';
 
 export interface ValueTarget {
   selector: SelectorConfig | undefined;
@@ -14,7 +14,7 @@ export interface ValueTarget {
 }
 
 /** The ValueAddTransformer. */
-export function addValue(value: string, targets: readonly ValueTarget[], place: Place): Transform {
+export function addValue(value: string, targets: readonly ValueTarget[], place: Place): Transformer {
   if (targets.length === 0) throw errorAt(place, 'this transformer needs targets');
   return async (resources) => {
     for (const { selector, fieldPath, filePathPosition } of targets) {

@@ -1,27 +1,27 @@
 import { errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { MAX_SIMPLE_KEY } from '../../yaml/write/writer.js';
 import { isEmptyCollection, plainNode, textOf } from '../resource/tree.js';
-import type { MarkedDocument } from './marks.js';
+import type { CommentedDocument } from './commented-document.js';
 import { neededTag, type Position, writeScalar } from './write-scalar.js';
 
 /** Writes a document as kustomize does one that it has kept as nodes: in its own order and styles, with its comments. */
-export function writeMarked(document: MarkedDocument): string {
-  return new MarkedWriter(document).write();
+export function writeCommented(document: CommentedDocument): string {
+  return new CommentedWriter(document).write();
 }
 
-class MarkedWriter {
-  readonly #document: MarkedDocument;
+class CommentedWriter {
+  readonly #document: CommentedDocument;
   readonly #lines: string[] = [];
   /** The margin of the comment that has just closed an entry. A blank line follows it, if the next line has that too. */
   #footMargin: string | undefined;
 
-  constructor(document: MarkedDocument) {
+  constructor(document: CommentedDocument) {
     this.#document = document;
   }
 
   write(): string {
     const { root } = this.#document;
-    const { head, foot } = this.#document.marksOf(root);
+    const { head, foot } = this.#document.presentationOf(root);
     this.#comments(head, '');
     if (!isBlock(root)) this.#leaf(root, '', '', undefined);
     else {
@@ -38,7 +38,7 @@ class MarkedWriter {
     const inner = `${margin}  `;
     const entries = node.type === 'mapping' ? this.#entriesOf(node) : node.items.map((item) => [item, item] as const);
     entries.forEach(([owner, value], index) => {
-      const { head, line, foot } = this.#document.marksOf(owner);
+      const { head, line, foot } = this.#document.presentationOf(owner);
       const isItem = node.type === 'sequence';
       this.#comments(head, margin);
       const key = isItem ? '' : this.#inline(owner, 'key', inner);
@@ -59,7 +59,7 @@ class MarkedWriter {
   }
 
   #leaf(node: YamlNode, start: string, margin: string, keyComment: string | undefined): void {
-    const comment = this.#document.marksOf(node).line ?? keyComment;
+    const comment = this.#document.presentationOf(node).line ?? keyComment;
     if (keyComment !== undefined && node.type !== 'scalar') this.#document.isExact = false;
     const text = spaced(start, this.#inline(node, 'block', `${margin}  `));
     // A block scalar's comment follows its header.
@@ -68,7 +68,7 @@ class MarkedWriter {
   }
 
   #inline(node: YamlNode, position: Position, margin: string): string {
-    const { alias, tag } = this.#document.marksOf(node);
+    const { alias, tag } = this.#document.presentationOf(node);
     if (alias !== undefined) {
       if (!isEmptyCollection(node)) throw errorAt(node, 'a field path cannot go through an alias in this text');
       return `*${alias}`;
@@ -85,12 +85,12 @@ class MarkedWriter {
   }
 
   #properties(node: YamlNode): string {
-    const { anchor, tag } = this.#document.marksOf(node);
+    const { anchor, tag } = this.#document.presentationOf(node);
     return spaced(anchor && `&${anchor}`, tag ?? (node.type === 'scalar' ? neededTag(node) : undefined));
   }
 
   #entriesOf(node: MappingNode): (readonly [key: YamlNode, value: YamlNode])[] {
-    const { keys } = this.#document.marksOf(node);
+    const { keys } = this.#document.presentationOf(node);
     return [...node.entries].map(([name, value]) => [keys?.get(name) ?? plainNode(name, node), value]);
   }
 

@@ -1,38 +1,49 @@
 // How kustomize merges the items of a list, with all that it loses on the way.
 import type { YamlNode } from '../../yaml/nodes.js';
 import { child } from '../resource/tree.js';
-import { groupByKey, isSomething, keyOf, type Lists, type MergeItem, usesSecondKey } from './items.js';
+import {
+  groupByKey,
+  hasContent,
+  keyOf,
+  type AssociativeLists,
+  type MergeItem,
+  usesSecondKey,
+} from './associative-list.js';
 
-export function mergeAsKustomize(given: Lists, mergeItem: MergeItem): YamlNode[] {
+export function mergeAsKustomize(given: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
   const lists = withoutIgnored(given);
   return usesSecondKey(lists) ? mergeByTwoKeys(lists, mergeItem) : mergeByOneKey(lists, mergeItem);
 }
 
 /** A port of the patch with no number is looked up under that of another with its protocol, and so is not found. */
-function withoutIgnored(lists: Lists): Lists {
-  const { held, added, keys } = lists;
-  if (keys.length < 2 || held === added) return lists;
+function withoutIgnored(lists: AssociativeLists): AssociativeLists {
+  const { targetItems, patchItems, keys } = lists;
+  if (keys.length < 2 || targetItems === patchItems) return lists;
   const hasNumber = (item: YamlNode): boolean => keyOf(item, keys[0]) !== '';
-  const protocols = new Set([...held, ...added].filter(hasNumber).map((item) => keyOf(item, keys[1])));
-  return { held, added: added.filter((item) => hasNumber(item) || !protocols.has(keyOf(item, keys[1]))), keys };
+  const protocols = new Set([...targetItems, ...patchItems].filter(hasNumber).map((item) => keyOf(item, keys[1])));
+  return {
+    targetItems,
+    patchItems: patchItems.filter((item) => hasNumber(item) || !protocols.has(keyOf(item, keys[1]))),
+    keys,
+  };
 }
 
 /**
  * The first item of each key is merged, but the object's last one is what stays. An item without the key matches
  * every other: those of the object that have not had their turn go, and if it is the object's own, it alone stays.
  */
-function mergeByOneKey({ held, added, keys }: Lists, mergeItem: MergeItem): YamlNode[] {
-  const heldByKey = groupByKey(held, keys[0]!);
-  const addedByKey = groupByKey(added, keys[0]!);
+function mergeByOneKey({ targetItems, patchItems, keys }: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
+  const targetByKey = groupByKey(targetItems, keys[0]!);
+  const patchByKey = groupByKey(patchItems, keys[0]!);
   const merged: YamlNode[] = [];
   let isEmptied = false;
-  for (const key of new Set([...addedByKey.keys(), ...heldByKey.keys()])) {
+  for (const key of new Set([...patchByKey.keys(), ...targetByKey.keys()])) {
     isEmptied ||= key === '';
-    const own = isEmptied ? undefined : heldByKey.get(key);
-    const item = key === '' ? undefined : mergeItem(own?.[0], addedByKey.get(key)?.[0]);
-    if (isSomething(item)) merged.push(heldByKey.has('') || addedByKey.has('') ? item : (own?.at(-1) ?? item));
+    const own = isEmptied ? undefined : targetByKey.get(key);
+    const item = key === '' ? undefined : mergeItem(own?.[0], patchByKey.get(key)?.[0]);
+    if (hasContent(item)) merged.push(targetByKey.has('') || patchByKey.has('') ? item : (own?.at(-1) ?? item));
   }
-  const keyless = heldByKey.get('')?.findLast((item) => isSomething(item) && child(item, keys[0]!) === undefined);
+  const keyless = targetByKey.get('')?.findLast((item) => hasContent(item) && child(item, keys[0]!) === undefined);
   return keyless === undefined ? merged : [keyless];
 }
 
@@ -41,31 +52,35 @@ function mergeByOneKey({ held, added, keys }: Lists, mergeItem: MergeItem): Yaml
  * object's own items, a later one displaces an earlier one with the same keys, or with any second key if it has none.
  * An item of the patch with neither key takes away all of the object's that have not had their turn.
  */
-function mergeByTwoKeys({ held, added, keys }: Lists, mergeItem: MergeItem): YamlNode[] {
+function mergeByTwoKeys({ targetItems, patchItems, keys }: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
   const [first, second] = keys as [string, string];
-  const heldByKey = groupByKey(held, first);
-  const addedByKey = groupByKey(added, first);
+  const targetByKey = groupByKey(targetItems, first);
+  const patchByKey = groupByKey(patchItems, first);
   const secondOf = (item: YamlNode): string => keyOf(item, second);
   const kept = new Set<YamlNode>();
   let isEmptied = false;
   /** What the patch brings, under the item that decides its place. */
   const brought = new Map<YamlNode, YamlNode>();
 
-  for (const [key, all] of groupByKey([...added, ...held], first)) {
-    if (key === '' && held !== added && addedByKey.get('')?.every((item) => secondOf(item) === '') === true) {
+  for (const [key, all] of groupByKey([...patchItems, ...targetItems], first)) {
+    if (
+      key === '' &&
+      targetItems !== patchItems &&
+      patchByKey.get('')?.every((item) => secondOf(item) === '') === true
+    ) {
       isEmptied = true;
       continue;
     }
-    if (key === '' && (held === added || heldByKey.has(''))) continue;
+    if (key === '' && (targetItems === patchItems || targetByKey.has(''))) continue;
     const sought = [...new Set(all.map(secondOf))];
     const borrowed = (sought[0] === '' ? sought.at(-1) : sought[0])!;
-    let own = isEmptied ? [] : (heldByKey.get(key) ?? []);
+    let own = isEmptied ? [] : (targetByKey.get(key) ?? []);
     const results = new Map<string, { item: YamlNode; position: YamlNode }>();
     for (const written of sought) {
       const wanted = written || borrowed;
       const matches = (item: YamlNode): boolean => wanted === '' || secondOf(item) === wanted;
-      const item = mergeItem(own.find(matches), addedByKey.get(key)?.find(matches));
-      if (!isSomething(item)) own = own.filter((each) => wanted === '' || !matches(each));
+      const item = mergeItem(own.find(matches), patchByKey.get(key)?.find(matches));
+      if (!hasContent(item)) own = own.filter((each) => wanted === '' || !matches(each));
       else if (!results.has(wanted))
         results.set(wanted, { item, position: all.find((each) => secondOf(each) === written)! });
     }
@@ -80,7 +95,7 @@ function mergeByTwoKeys({ held, added, keys }: Lists, mergeItem: MergeItem): Yam
     for (const { item, position } of results.values()) brought.set(position, item);
   }
   return [
-    ...[...new Set([...added, ...held])].flatMap((item) => brought.get(item) ?? []),
-    ...held.filter((item) => kept.has(item)),
+    ...[...new Set([...patchItems, ...targetItems])].flatMap((item) => brought.get(item) ?? []),
+    ...targetItems.filter((item) => kept.has(item)),
   ];
 }

@@ -1,6 +1,6 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { sameIdentity } from '../resource/identity.js';
+import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
 
@@ -17,7 +17,7 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   const { id, place } = resource;
   const found = context.names
     .find(resources, id.name, id.namespace)
-    .filter((each) => each.allIds.some((other) => sameIdentity(other, id)));
+    .filter((each) => each.allIds.some((other) => sameId(other, id)));
   const [old] = found;
   const changesOld = behavior === 'merge' || behavior === 'replace';
   if (found.length > 1) throw errorAt(place, `${resource.toString()} could mean ${found.join(' or ')}`);
@@ -33,9 +33,9 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   if (!changesOld)
     throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
 
-  for (const field of ['labels', 'annotations']) mergePairs(old.metadata, resource.metadata, field, context);
+  for (const field of ['labels', 'annotations']) mergeStringMap(old.metadata, resource.metadata, field, context);
   for (const field of behavior === 'merge' ? ['data', 'binaryData'] : [])
-    mergePairs(old.node, resource.node, field, context);
+    mergeStringMap(old.node, resource.node, field, context);
   for (const field of ['name', 'namespace'] as const) {
     if (old[field] === '') resource.metadata.entries.delete(field);
     else resource.metadata.entries.set(field, stringNode(old[field], place));
@@ -44,23 +44,23 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   old.node = resource.node;
   old.needsHash &&= resource.needsHash;
   if (behavior === 'replace') old.origin = resource.origin;
-  old.settleAnnotations();
+  old.stringifyAnnotations();
 }
 
 /** Puts the old pairs under the new ones, as strings. */
-function mergePairs(old: MappingNode, added: MappingNode, field: string, context: BuildContext): void {
-  const pairs = ensureMapping(added, field);
+function mergeStringMap(old: MappingNode, added: MappingNode, field: string, context: BuildContext): void {
+  const merged = ensureMapping(added, field);
   const earlier = child(old, field);
   for (const [key, value] of earlier?.type === 'mapping' ? earlier.entries : []) {
-    if (pairs.entries.has(key)) continue;
+    if (merged.entries.has(key)) continue;
     context.checkWrittenKey(key, value);
     const scalar = field === 'data' || field === 'binaryData' ? present(value) : value;
-    pairs.entries.set(
+    merged.entries.set(
       key,
       scalar?.type === 'scalar'
         ? Object.assign(stringNode(scalar.text, value), { authored: scalar.authored })
         : stringNode('', value),
     );
   }
-  if (pairs.entries.size === 0) added.entries.delete(field);
+  if (merged.entries.size === 0) added.entries.delete(field);
 }

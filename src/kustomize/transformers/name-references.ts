@@ -1,18 +1,18 @@
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { visitPath } from '../resource/field-spec.js';
-import { type Gvk, matchesGvk, NO_NAMESPACE } from '../resource/identity.js';
+import type { Transformer } from '../resource/resmap.js';
+import { type Gvk, matchesGvk, NO_NAMESPACE } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, isNull, setText, stringNode, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
-import { type Target, TargetIndex } from './reference-targets.js';
-import type { Transform } from './transform.js';
+import { type Candidate, CandidateIndex } from './referral-candidates.js';
 
 const SIDES = ['prefixes', 'suffixes'] as const;
 
 /** Makes the fields that name another object follow it to its final name and namespace. */
-export function followRenames(references: readonly NameReference[]): Transform {
+export function fixNameReferences(references: readonly NameReference[]): Transformer {
   return (resources) => {
-    const index = new TargetIndex(resources);
+    const index = new CandidateIndex(resources);
     const fieldsByKind = new Map<string, { kind: Gvk; path: string }[]>();
     for (const resource of resources) {
       const { originalId } = resource;
@@ -33,12 +33,12 @@ export function followRenames(references: readonly NameReference[]): Transform {
 
 class Referrer {
   readonly #resource: Resource;
-  readonly #index: TargetIndex;
+  readonly #index: CandidateIndex;
   readonly #namespace: string;
   /** A RoleBinding reaches into the namespaces of its ServiceAccounts. */
   readonly #subjectNamespaces: Set<string>;
 
-  constructor(resource: Resource, index: TargetIndex) {
+  constructor(resource: Resource, index: CandidateIndex) {
     this.#resource = resource;
     this.#index = index;
     this.#namespace = resource.id.namespace;
@@ -56,34 +56,34 @@ class Referrer {
     for (const item of field.type === 'sequence' ? field.items : [field]) {
       if (isNull(item)) continue;
       if (item.type === 'sequence') throw errorAt(item, `${path} should hold names, but holds a list of lists`);
-      const target = this.#find(item, kind, path);
-      if (target === undefined) continue;
-      if (item.type === 'mapping') this.#point(item, target.resource);
-      else if (item.text !== target.id.name) setText(item, target.id.name);
+      const candidate = this.#find(item, kind, path);
+      if (candidate === undefined) continue;
+      if (item.type === 'mapping') this.#point(item, candidate.resource);
+      else if (item.text !== candidate.id.name) setText(item, candidate.id.name);
     }
   }
 
-  #find(reference: YamlNode, kind: Gvk, path: string): Target | undefined {
+  #find(reference: YamlNode, kind: Gvk, path: string): Candidate | undefined {
     const name = reference.type === 'mapping' ? child(reference, 'name') : reference;
     if (name === undefined) throw errorAt(reference, `${path} is configured as a reference by name, but has no name`);
-    const namesakes = this.#index.named(textOf(name), kind);
-    let pool = namesakes.all;
+    const sameName = this.#index.named(textOf(name), kind);
+    let pool = sameName.all;
     if (pool.length === 0) return undefined;
 
     const kinds = path.endsWith('roleRef/name') ? this.#roleRefKind() : [];
     const written = child(reference, 'namespace');
     const namespace = textOf(written);
     // A namespace in a reference is an original one if anything in sight started there, and otherwise a current one.
-    const isOriginal = written !== undefined && this.#seesAnyFrom(namespace);
-    const fits = (target: Target): boolean =>
-      kinds.every((each) => target.earlierIds.some((id) => matchesGvk(each, id))) &&
-      this.#sees(target) &&
-      (written === undefined || namespace === (isOriginal ? target.originalNamespace : target.id.namespace));
+    const isOriginal = written !== undefined && this.#canReachAnyFrom(namespace);
+    const fits = (candidate: Candidate): boolean =>
+      kinds.every((each) => candidate.previousIds.some((id) => matchesGvk(each, id))) &&
+      this.#canReach(candidate) &&
+      (written === undefined || namespace === (isOriginal ? candidate.originalNamespace : candidate.id.namespace));
 
     if (written !== undefined)
-      pool = namesakes.narrow(pool, isOriginal ? 'originalNamespace' : 'namespace', () => [namespace]);
+      pool = sameName.narrow(pool, isOriginal ? 'originalNamespace' : 'namespace', () => [namespace]);
     if (this.#namespace !== NO_NAMESPACE) {
-      pool = namesakes.narrow(pool, 'namespace', () => [
+      pool = sameName.narrow(pool, 'namespace', () => [
         this.#namespace,
         NO_NAMESPACE,
         ...Array.from(this.#subjectNamespaces, (each) => each || 'default'),
@@ -92,17 +92,17 @@ class Referrer {
     const first = pool.find(fits);
     if (first === pool.findLast(fits)) return first;
     for (const side of SIDES) {
-      const affix = this.#resource[side].at(-1);
-      if (affix !== undefined) pool = namesakes.narrow(pool, side, () => [affix, '']);
+      const outermost = this.#resource[side].at(-1);
+      if (outermost !== undefined) pool = sameName.narrow(pool, side, () => [outermost, '']);
     }
     return this.#choose(reference, pool.filter(fits));
   }
 
   /** Of several that had the name, the one that went through the same prefixes and suffixes as the referrer. */
-  #choose(reference: YamlNode, candidates: Target[]): Target | undefined {
-    const alike = (targets: Target[], allowNone: boolean): Target[] =>
-      targets.filter(({ resource }) =>
-        SIDES.every((side) => endAlike(resource[side], this.#resource[side], allowNone)),
+  #choose(reference: YamlNode, candidates: Candidate[]): Candidate | undefined {
+    const alike = (candidates: Candidate[], allowNone: boolean): Candidate[] =>
+      candidates.filter(({ resource }) =>
+        SIDES.every((side) => endsMatch(resource[side], this.#resource[side], allowNone)),
       );
     let left = alike(candidates, true);
     if (left.length > 1) left = alike(left, false);
@@ -131,7 +131,7 @@ class Referrer {
     return group === undefined || kind === undefined ? [] : [{ group: textOf(group), version: '', kind: textOf(kind) }];
   }
 
-  #sees({ id, resource }: Target): boolean {
+  #canReach({ id, resource }: Candidate): boolean {
     return (
       this.#namespace === NO_NAMESPACE ||
       id.namespace === NO_NAMESPACE ||
@@ -140,7 +140,7 @@ class Referrer {
     );
   }
 
-  #seesAnyFrom(originalNamespace: string): boolean {
+  #canReachAnyFrom(originalNamespace: string): boolean {
     const move = this.#index.moves.get(originalNamespace);
     if (move === undefined) return false;
     if (this.#namespace === NO_NAMESPACE || move.current.has(NO_NAMESPACE) || move.current.has(this.#namespace))
@@ -151,8 +151,8 @@ class Referrer {
 }
 
 /** Whether the shorter list is the end of the longer. If only one is empty, `allowNone` decides. */
-function endAlike(a: readonly string[], b: readonly string[], allowNone: boolean): boolean {
+function endsMatch(a: readonly string[], b: readonly string[], allowNone: boolean): boolean {
   const shared = Math.min(a.length, b.length);
   if (shared === 0) return allowNone || a.length === b.length;
-  return a.slice(-shared).every((affix, index) => affix === b[b.length - shared + index]);
+  return a.slice(-shared).every((text, index) => text === b[b.length - shared + index]);
 }

@@ -2,32 +2,32 @@ import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
-import { describeIdentity, type Identity, NO_NAMESPACE, sameIdentity } from '../resource/identity.js';
-import { checkDistinct, refill, type Resource } from '../resource/resource.js';
+import { checkDistinct, replaceResources, updatingNameIndex, type Transformer } from '../resource/resmap.js';
+import { describeId, type ResourceId, NO_NAMESPACE, sameId } from '../resource/resource-id.js';
+import type { Resource } from '../resource/resource.js';
 import type { ResourceSelector } from '../resource/select.js';
-import { child, isNull, setString, stringFor, textOf } from '../resource/tree.js';
-import { mindingNames, type Transform } from './transform.js';
+import { child, isNull, setString, stringInPlaceOf, textOf } from '../resource/tree.js';
 
 /** Whether a patch may change these. */
-export interface Allowed {
+export interface AllowedChanges {
   name: boolean;
   kind: boolean;
 }
 
 /** Each patch goes to the one object that has, or once had, its identity. */
-export function mergeByName(patches: readonly Resource[], allowed: Allowed, context: BuildContext): Transform {
-  return mindingNames((resources) => {
+export function mergeByName(patches: readonly Resource[], allowed: AllowedChanges, context: BuildContext): Transformer {
+  return updatingNameIndex((resources) => {
     for (const patch of patches) {
       const wanted = patch.id;
       const found = context.names
         .find(resources, wanted.name, wanted.namespace)
-        .filter((resource) => resource.allIds.some((id) => sameIdentity(id, wanted)));
+        .filter((resource) => resource.allIds.some((id) => sameId(id, wanted)));
       if (found.length > 1)
-        throw errorAt(patch.place, `the patch for ${describeIdentity(wanted)} matches ${found.join(' and ')}`);
+        throw errorAt(patch.place, `the patch for ${describeId(wanted)} matches ${found.join(' and ')}`);
       if (found.length === 0)
         throw errorAt(
           patch.place,
-          `the patch for ${describeIdentity(wanted)} matches no object${hintFor(wanted, resources)}`,
+          `the patch for ${describeId(wanted)} matches no object${hintFor(wanted, resources)}`,
         );
       mergeInto(resources, found, patch, allowed, context);
     }
@@ -35,50 +35,50 @@ export function mergeByName(patches: readonly Resource[], allowed: Allowed, cont
 }
 
 /** An object of that kind and name is what was meant, however unlike the rest is. Next come those that share either. */
-function hintFor(wanted: Identity, resources: readonly Resource[]): string {
+function hintFor(wanted: ResourceId, resources: readonly Resource[]): string {
   const ids = resources.flatMap(({ allIds }) => allIds);
-  const twins = ids.filter(({ kind, name }) => kind === wanted.kind && name === wanted.name);
-  const kin = ids.filter(({ kind, name }) => kind === wanted.kind || name === wanted.name);
-  const pool = twins.length > 0 ? twins : kin.length > 0 ? kin : ids;
-  const near = nearest(describeIdentity(wanted), pool.map(describeIdentity), 3);
+  const sameKindAndName = ids.filter(({ kind, name }) => kind === wanted.kind && name === wanted.name);
+  const sameKindOrName = ids.filter(({ kind, name }) => kind === wanted.kind || name === wanted.name);
+  const pool = sameKindAndName.length > 0 ? sameKindAndName : sameKindOrName.length > 0 ? sameKindOrName : ids;
+  const near = nearest(describeId(wanted), pool.map(describeId), 3);
   if (near.length === 0) return '';
-  const twin = twins.find((id) => describeIdentity(id) === near[0]);
+  const meant = sameKindAndName.find((id) => describeId(id) === near[0]);
   const fixes = [];
-  if (twin !== undefined && (twin.group !== wanted.group || twin.version !== wanted.version))
-    fixes.push(`apiVersion to ${[twin.group, twin.version].filter(Boolean).join('/')}`);
-  if (twin !== undefined && twin.namespace !== wanted.namespace && twin.namespace !== NO_NAMESPACE)
-    fixes.push(`metadata.namespace to ${twin.namespace}`);
+  if (meant !== undefined && (meant.group !== wanted.group || meant.version !== wanted.version))
+    fixes.push(`apiVersion to ${[meant.group, meant.version].filter(Boolean).join('/')}`);
+  if (meant !== undefined && meant.namespace !== wanted.namespace && meant.namespace !== NO_NAMESPACE)
+    fixes.push(`metadata.namespace to ${meant.namespace}`);
   return `; the nearest are ${near.join(', ')}${fixes.length === 0 ? '' : `; set the patch's ${fixes.join(' and ')}`}`;
 }
 
 export function mergeIntoSelected(
   patch: Resource,
   selector: ResourceSelector,
-  allowed: Allowed,
+  allowed: AllowedChanges,
   context: BuildContext,
-): Transform {
-  return mindingNames((resources) => {
+): Transformer {
+  return updatingNameIndex((resources) => {
     const targets = selector.candidates(resources, context.names).filter((resource) => selector.targets(resource));
-    if (targets.length > 0) makeMetadataText(patch, context);
+    if (targets.length > 0) stringifyLabelsAndAnnotations(patch, context);
     mergeInto(resources, targets, patch, allowed, context);
   });
 }
 
 /** On this route, kustomize turns the patch's own labels and annotations into strings, and drops an empty mapping of them. */
-export function makeMetadataText({ metadata }: Resource, context: BuildContext): void {
+export function stringifyLabelsAndAnnotations({ metadata }: Resource, context: BuildContext): void {
   for (const field of ['labels', 'annotations']) {
-    const pairs = metadata.entries.get(field);
-    if (pairs?.type !== 'mapping' || pairs.entries.size === 0) {
+    const mapping = metadata.entries.get(field);
+    if (mapping?.type !== 'mapping' || mapping.entries.size === 0) {
       metadata.entries.delete(field);
       continue;
     }
-    pairs.entries.forEach((value, key) => {
+    mapping.entries.forEach((value, key) => {
       if (!isNull(value)) context.checkWrittenKey(key, value);
-      if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.departs('nullAnnotation', value))
+      if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.corrects('nullAnnotation', value))
         return;
       if (isNull(value) && field === 'labels')
         context.warn(value, `the label ${key} is set to text and not removed, as in kustomize; use a JSON patch`);
-      pairs.entries.set(key, stringFor(textOf(value), value));
+      mapping.entries.set(key, stringInPlaceOf(textOf(value), value));
     });
   }
 }
@@ -87,13 +87,13 @@ function mergeInto(
   resources: Resource[],
   targets: Resource[],
   patch: Resource,
-  allowed: Allowed,
+  allowed: AllowedChanges,
   context: BuildContext,
 ): void {
   const deleted = new Set(targets.filter((target) => !mergeOne(target, cloneNode(patch.node), allowed, context)));
   if (deleted.size === 1) context.names.remove(resources, [...deleted][0]!);
   if (deleted.size > 1)
-    refill(
+    replaceResources(
       resources,
       resources.filter((resource) => !deleted.has(resource)),
     );
@@ -105,9 +105,9 @@ function mergeInto(
 }
 
 /** It tells whether the object is still there. */
-function mergeOne(target: Resource, patch: MappingNode, allowed: Allowed, context: BuildContext): boolean {
+function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges, context: BuildContext): boolean {
   const { apiVersion, kind, name, namespace } = target;
-  if (allowed.name || allowed.kind) target.rememberId();
+  if (allowed.name || allowed.kind) target.storePreviousId();
   if (apiVersion === '') patch.entries.delete('apiVersion');
   else setString(patch, 'apiVersion', apiVersion);
   const annotations = child(target.metadata, 'annotations');
@@ -122,7 +122,11 @@ function mergeOne(target: Resource, patch: MappingNode, allowed: Allowed, contex
   if (merged === undefined) return false;
 
   target.node = merged;
-  if (child(target.metadata, 'annotations') !== annotations && annotations !== undefined && target.forgetHistory()) {
+  if (
+    child(target.metadata, 'annotations') !== annotations &&
+    annotations !== undefined &&
+    target.dropBuildAnnotations()
+  ) {
     context.warn(
       patch,
       `this patch replaces the annotations of ${target.toString()}, so as in kustomize it gets no hash, and references do not follow it`,

@@ -1,8 +1,8 @@
 import { CST, isAlias, isMap, isScalar, isSeq, Lexer, type Node, parseDocument } from 'yaml';
 
 import { errorAt, mappingNode, type Place, scalarNode, sequenceNode, type YamlNode } from '../../yaml/nodes.js';
-import { attachComments, type Comment, type Spot } from './attach-comments.js';
-import { MarkedDocument } from './marks.js';
+import { attachComments, type Comment, type Leaf } from './attach-comments.js';
+import { CommentedDocument } from './commented-document.js';
 
 const STYLES = {
   PLAIN: 'plain',
@@ -13,23 +13,23 @@ const STYLES = {
 } as const;
 
 /** Reads the first document of a text with its comments, anchors and aliases, which our own reader drops. */
-export function readMarked(written: string, place: Place): MarkedDocument {
+export function readCommented(written: string, place: Place): CommentedDocument {
   const text = written.replace(/\r\n?/g, '\n');
   // Under this schema every scalar is its own text, so nothing is respelled.
   const parsed = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const rootEnd = parsed.contents?.range[1] ?? 0;
   if (parsed.errors.some(({ code, pos }) => code !== 'MULTIPLE_DOCS' && pos[0] < rootEnd))
     throw errorAt(place, 'this text must be strict YAML to be edited; indent each line of a value past its key');
-  const document = new MarkedDocument();
-  const spots: Spot[] = [];
+  const document = new CommentedDocument();
+  const leaves: Leaf[] = [];
 
-  const convert = (from: unknown, owners: Spot['owners'], inFlow: boolean, role: Spot['role']): YamlNode => {
+  const convert = (from: unknown, owners: Leaf['owners'], inFlow: boolean, role: Leaf['role']): YamlNode => {
     const node = emptyLike(from, place);
-    const marks = document.marksOf(node);
+    const presentation = document.presentationOf(node);
     const { anchor, tag, range } = (from ?? {}) as Partial<Node>;
-    Object.assign(marks, { anchor, tag: tag?.replace('tag:yaml.org,2002:', '!!') });
-    if (node.type === 'scalar') node.tag = marks.tag;
-    if (isAlias(from)) marks.alias = from.source;
+    Object.assign(presentation, { anchor, tag: tag?.replace('tag:yaml.org,2002:', '!!') });
+    if (node.type === 'scalar') node.tag = presentation.tag;
+    if (isAlias(from)) presentation.alias = from.source;
     const isBlock = (isMap(from) || isSeq(from)) && from.flow !== true;
     const [start = 0, end = 0] = range ?? [];
     // The yaml package ends a block with a line break even where the text ends without one.
@@ -41,18 +41,18 @@ export function readMarked(written: string, place: Place): MarkedDocument {
     )
       node.text = node.text.replace(/\n$/, '');
     const mine = role === 'value' ? owners : [...owners, { node, start, role }];
-    if (!inFlow && !isBlock && range) spots.push({ node, start, end, role, owners: mine });
+    if (!inFlow && !isBlock && range) leaves.push({ node, start, end, role, owners: mine });
 
     if (isSeq(from) && node.type === 'sequence')
       node.items = from.items.map((item) => convert(item, mine, !isBlock, 'item'));
     if (!isMap(from) || node.type !== 'mapping') return node;
-    marks.keys = new Map();
+    presentation.keys = new Map();
     for (const pair of from.items) {
       const key = convert(pair.key, mine, !isBlock, 'key');
       const entry = { node: key, start: (pair.key as Node | null)?.range?.[0] ?? start, role: 'key' as const };
       // A path finds the first of two namesakes, and the other stays.
       const name = key.type === 'scalar' && !node.entries.has(key.text) ? key.text : `\0${node.entries.size}`;
-      marks.keys.set(name, key);
+      presentation.keys.set(name, key);
       node.entries.set(name, convert(pair.value, [...mine, entry], !isBlock, 'value'));
     }
     return node;
@@ -61,7 +61,7 @@ export function readMarked(written: string, place: Place): MarkedDocument {
   document.root = convert(parsed.contents, [], false, 'value');
   document.hasMoreDocuments = parsed.errors.length > 0;
   const first = document.hasMoreDocuments ? text.slice(0, parsed.range[2]) : text;
-  attachComments(document, first, spots, commentsIn(first));
+  attachComments(document, first, leaves, commentsIn(first));
   return document;
 }
 

@@ -1,0 +1,94 @@
+// The generators and transformers that a kustomization's own fields stand for, each under kustomize's name for it.
+import { helmChart, type HelmChartConfig, type KustomizationConfig } from './config/shapes.js';
+import type { TransformerConfig } from './config/transformer-config.js';
+import { generateConfigMapOrSecret } from './generators/configmap-secret.js';
+import type { Generator } from './generators/generator.js';
+import { inflateChart } from './generators/helm.js';
+import type { Loader } from './loader/loader.js';
+import type { Transformer } from './resource/resmap.js';
+import { ImageIndex } from './transformers/image-index.js';
+import { setImage } from './transformers/images.js';
+import { addLabels, addLabelsOrAnnotations } from './transformers/labels-annotations.js';
+import { setNamespace } from './transformers/namespace.js';
+import { applyLegacyJsonPatch, applyLegacyMergePatches, applyPatch } from './transformers/patches.js';
+import { addPrefixOrSuffix } from './transformers/prefix-suffix.js';
+import { applyReplacements } from './transformers/replacements.js';
+import { setReplicas } from './transformers/replicas.js';
+
+/** `namespace` is the kustomization's, or that of the nearest one around it. A chart that has none takes it. */
+export function* builtinGenerators(
+  kustomization: KustomizationConfig,
+  namespace: string,
+  loader: Loader,
+): Iterable<[kind: string, Generator]> {
+  const { generatorOptions } = kustomization;
+  for (const each of kustomization.configMapGenerator)
+    yield ['ConfigMapGenerator', generateConfigMapOrSecret('ConfigMap', each, generatorOptions, loader)];
+  for (const each of kustomization.secretGenerator)
+    yield ['SecretGenerator', generateConfigMapOrSecret('Secret', each, generatorOptions, loader)];
+  for (const chart of chartsOf(kustomization)) {
+    yield ['HelmChartInflationGenerator', inflateChart({ ...chart, namespace: chart.namespace || namespace }, loader)];
+  }
+}
+
+/** In kustomize's order, which is fixed whatever the order of the fields. */
+export function* builtinTransformers(
+  kustomization: KustomizationConfig,
+  config: TransformerConfig,
+  loader: Loader,
+): Iterable<[kind: string, Transformer | Promise<Transformer>]> {
+  const {
+    patchesStrategicMerge,
+    namespace,
+    namePrefix,
+    nameSuffix,
+    labels,
+    commonLabels,
+    commonAnnotations,
+    replacements,
+    place,
+  } = kustomization;
+  if (patchesStrategicMerge.length > 0)
+    yield ['PatchStrategicMergeTransformer', applyLegacyMergePatches(patchesStrategicMerge, place, loader)];
+  for (const patch of kustomization.patches) yield ['PatchTransformer', applyPatch(patch, loader)];
+  if (namespace.text !== '') {
+    yield [
+      'NamespaceTransformer',
+      setNamespace({ namespace: namespace.text, place: namespace.place, fieldSpecs: config.namespace }),
+    ];
+  }
+  if (namePrefix !== '') yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix)];
+  if (nameSuffix !== '') yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix)];
+  for (const label of labels) yield ['LabelTransformer', addLabels(label, config, loader.context)];
+  if (labels.length + commonLabels.size > 0)
+    yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels, loader.context)];
+  if (commonAnnotations.size > 0)
+    yield [
+      'AnnotationsTransformer',
+      addLabelsOrAnnotations(commonAnnotations, config.commonAnnotations, loader.context),
+    ];
+  for (const patch of kustomization.patchesJson6902)
+    yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, loader)];
+  for (const replica of kustomization.replicas)
+    yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, loader.context.names)];
+  const images = new ImageIndex(config.images);
+  for (const image of [...kustomization.images, ...kustomization.imageTags])
+    yield ['ImageTagTransformer', setImage(image, images)];
+  if (replacements.length > 0) yield ['ReplacementTransformer', applyReplacements(replacements, loader)];
+}
+
+function chartsOf({ helmCharts, helmGlobals, helmChartInflationGenerator }: KustomizationConfig): HelmChartConfig[] {
+  const older = helmChartInflationGenerator.map((old) => ({
+    ...helmChart(undefined, { field: 'a chart', parent: old.place, strict: true }),
+    name: old.chartName,
+    version: old.chartVersion,
+    repo: old.chartRepoUrl,
+    releaseName: old.releaseName,
+    valuesFile: old.values,
+    valuesInline: old.valuesLocal,
+    valuesMerge: old.valuesMerge,
+    chartHome: old.chartHome || helmGlobals.chartHome,
+    configHome: old.helmHome || helmGlobals.configHome,
+  }));
+  return [...helmCharts.map((chart) => ({ ...helmGlobals, ...chart })), ...older];
+}

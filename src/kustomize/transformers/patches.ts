@@ -1,0 +1,122 @@
+import { decodeText } from '../../core/text.js';
+import { cloneNode, errorAt, locate, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { toData } from '../../yaml/parse.js';
+import type { ScalarValue } from '../../yaml/read/resolve.js';
+import type { Located } from '../config/decode.js';
+import type { PatchConfig } from '../config/shapes.js';
+import type { BuildContext } from '../context.js';
+import type { LoadedFile, Loader } from '../loader/loader.js';
+import { toResources } from '../loader/read-resources.js';
+import { applyOperation } from '../merge/json-patch.js';
+import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
+import { respellAsData, rewrittenValue } from '../resource/round-trip.js';
+import { ResourceSelector } from '../resource/select.js';
+import { stringifyLabelsAndAnnotations, mergeByName, mergeIntoSelected } from './merge-patches.js';
+
+/** One item of `patches`: a list of operations, or objects to merge. */
+export async function applyPatch(config: PatchConfig, loader: Loader): Promise<Transformer> {
+  const { target, options, place } = config;
+  const file = await fileOf({ ...config, patch: { ...config.patch, text: config.patch.text.trim() } }, loader);
+  const operations = readOperations(file, loader);
+  const selector = target && (await ResourceSelector.compile(target));
+  if (operations !== undefined) {
+    if (selector === undefined) throw errorAt(place, 'a JSON patch needs a "target"');
+    return jsonPatchTransformer(operations, selector, { storesPreviousIds: true }, loader.context);
+  }
+
+  const patches = toResources(loader.parse(file, 'kustomize'), loader.context);
+  const allowed = { name: options.get('allowNameChange') === true, kind: options.get('allowKindChange') === true };
+  if (selector === undefined || patches.length === 0) return mergeByName(patches, allowed, loader.context);
+  if (patches.length > 1) throw errorAt(place, 'a patch with a "target" must be one document');
+  return mergeIntoSelected(patches[0]!, selector, allowed, loader.context);
+}
+
+/** One item of `patchesJson6902`. */
+export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>, loader: Loader): Promise<Transformer> {
+  const { target, place } = config;
+  if (!target?.name) throw errorAt(place, 'this patch needs a "target" with a "name"');
+  const operations = readOperations(await fileOf(config, loader), loader);
+  if (!operations?.length) throw errorAt(place, 'this patch must be a list of operations');
+  return jsonPatchTransformer(
+    operations,
+    await ResourceSelector.compile(target),
+    { storesPreviousIds: false },
+    loader.context,
+  );
+}
+
+/** All of `patchesStrategicMerge`. Each entry is the path of a file, or the text of a patch. */
+export async function applyLegacyMergePatches(
+  entries: readonly Located[],
+  place: Place,
+  loader: Loader,
+): Promise<Transformer> {
+  const documents: YamlNode[][] = [];
+  for (const entry of entries)
+    documents.push(
+      loader.parse(isInline(entry, loader) ? inlineFile(entry) : await loader.readFile(entry), 'kustomize'),
+    );
+  const patches = documents.flatMap((each) => toResources(each, loader.context));
+  if (patches.length === 0) throw errorAt(entries[0]?.place ?? place, 'these patches are empty');
+  for (const patch of patches) stringifyLabelsAndAnnotations(patch, loader.context);
+  return mergeByName(patches, { name: false, kind: false }, loader.context);
+}
+
+/** Whether an entry that may be a path or YAML is YAML. */
+export function isInline({ text }: Located, loader: Loader): boolean {
+  return /:\s|^\s*\{/.test(text) && loader.typeOf(text) === undefined;
+}
+
+/** Text inside a kustomization. A block's text starts on the line after its key. */
+export function inlineFile({ text, place }: Located): LoadedFile {
+  const { file = '', line } = locate(place);
+  if (line === undefined) return { file: `${file} (inline)`, content: text };
+  return { file, content: text, firstLine: 'style' in place && place.style === 'literal' ? line + 1 : line };
+}
+
+/** The items of a patch that is a list. kustomize takes a text that starts with a bracket for JSON, and never for YAML. */
+function readOperations(file: LoadedFile, loader: Loader): YamlNode[] | undefined {
+  const [list] = loader.parse(file, 'kubectl');
+  if (list?.type !== 'sequence') return undefined;
+  const text = typeof file.content === 'string' ? file.content : decodeText(file.content, file.file);
+  try {
+    if (text.startsWith('[')) JSON.parse(text);
+  } catch {
+    throw errorAt(list, 'a patch that starts with "[" must be strict JSON; or write it as a YAML list, with dashes');
+  }
+  return list.items;
+}
+
+function fileOf(
+  { path, patch, place }: Omit<PatchConfig, 'options'>,
+  loader: Loader,
+): Promise<LoadedFile> | LoadedFile {
+  if ((path === '') === (patch.text === ''))
+    throw errorAt(place, 'a patch needs either "path" or its text, and not both');
+  return path === '' ? inlineFile(patch) : loader.readFile({ text: path, place });
+}
+
+/** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */
+function jsonPatchTransformer(
+  operations: YamlNode[],
+  selector: ResourceSelector,
+  { storesPreviousIds }: { storesPreviousIds: boolean },
+  context: BuildContext,
+): Transformer {
+  for (const operation of operations) {
+    if (operation.type !== 'mapping') throw errorAt(operation, 'an operation must be a mapping, with "op" and "path"');
+    respellAsData(operation, context, (scalar) => toData(scalar, 'kubectl') as ScalarValue);
+  }
+  return updatingNameIndex((resources) => {
+    for (const resource of selector.candidates(resources, context.names).filter((each) => selector.targets(each))) {
+      if (storesPreviousIds) resource.storePreviousId();
+      resource.node = cloneNode(resource.node);
+      respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
+      const { name, namespace } = resource;
+      const title = resource.toString();
+      for (const operation of operations) applyOperation(resource.node, operation, title, context.copyBudget);
+      if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
+      if (storesPreviousIds) resource.stringifyAnnotations();
+    }
+  });
+}

@@ -1,0 +1,85 @@
+import { addToGroup } from '../../core/json/data.js';
+import { type Gvk, type ResourceId, matchesGvk } from '../resource/resource-id.js';
+import type { Resource } from '../resource/resource.js';
+
+/** A resource as the target of references. Its identities are read once, since they no longer change. */
+export interface Candidate {
+  resource: Resource;
+  id: ResourceId;
+  previousIds: ResourceId[];
+  originalNamespace: string;
+}
+
+/** Up to this many targets are cheaper to test than to group. */
+const FEW = 8;
+
+/** What tells namesakes apart. An affix is the outermost one, or empty. */
+const TRAITS = {
+  namespace: ({ id }: Candidate): string => id.namespace,
+  originalNamespace: ({ originalNamespace }: Candidate): string => originalNamespace,
+  prefixes: ({ resource }: Candidate): string => resource.prefixes.at(-1) ?? '',
+  suffixes: ({ resource }: Candidate): string => resource.suffixes.at(-1) ?? '',
+};
+type Trait = keyof typeof TRAITS;
+
+/** The targets of one kind that once had one name. A base that is included for each of many tenants makes many. */
+export class SameNameCandidates {
+  readonly all: readonly Candidate[];
+  readonly #groups: Partial<Record<Trait, Map<string, Candidate[]>>> = {};
+
+  constructor(all: readonly Candidate[]) {
+    this.all = all;
+  }
+
+  /** The shorter of `pool`, and the namesakes whose trait has one of some values. Both must hold all that are sought. */
+  narrow(pool: readonly Candidate[], trait: Trait, values: () => string[]): readonly Candidate[] {
+    if (pool.length <= FEW) return pool;
+    const groups = (this.#groups[trait] ??= groupBy(this.all, (candidate) => [TRAITS[trait](candidate)]));
+    const chosen = [...new Set(values())].map((value) => groups.get(value) ?? []);
+    return chosen.reduce((sum, { length }) => sum + length, 0) < pool.length ? chosen.flat() : pool;
+  }
+}
+
+const NONE = new SameNameCandidates([]);
+
+export class CandidateIndex {
+  /** For each original namespace, those that its targets are in now, and those that they have written in them. */
+  readonly moves: Map<string, { current: Set<string>; written: Set<string> }> = new Map();
+  readonly #byPreviousName: Map<string, Candidate[]>;
+  readonly #sameName = new Map<Gvk, Map<string, SameNameCandidates>>();
+
+  constructor(resources: readonly Resource[]) {
+    const candidates = resources.map((resource) => {
+      const { id, previousIds } = resource;
+      const originalNamespace = (previousIds[0] ?? id).namespace;
+      const move = this.moves.get(originalNamespace) ?? { current: new Set<string>(), written: new Set<string>() };
+      this.moves.set(originalNamespace, move);
+      move.current.add(id.namespace);
+      move.written.add(resource.namespace);
+      return { resource, id, previousIds, originalNamespace };
+    });
+    this.#byPreviousName = groupBy(candidates, ({ previousIds }) => new Set(previousIds.map(({ name }) => name)));
+  }
+
+  named(name: string, kind: Gvk): SameNameCandidates {
+    const candidates = this.#byPreviousName.get(name);
+    if (candidates === undefined) return NONE;
+    const byName = this.#sameName.get(kind) ?? new Map<string, SameNameCandidates>();
+    const sameName =
+      byName.get(name) ??
+      new SameNameCandidates(candidates.filter(({ previousIds }) => previousIds.some((id) => matchesGvk(kind, id))));
+    this.#sameName.set(kind, byName.set(name, sameName));
+    return sameName;
+  }
+}
+
+function groupBy(
+  candidates: readonly Candidate[],
+  keysOf: (candidate: Candidate) => Iterable<string>,
+): Map<string, Candidate[]> {
+  const groups = new Map<string, Candidate[]>();
+  for (const candidate of candidates) {
+    for (const key of keysOf(candidate)) addToGroup(groups, key, candidate);
+  }
+  return groups;
+}
