@@ -9,7 +9,7 @@ import { contentsOf } from './prune/cascade.js';
 import { isVolume, keepAnnotationOf } from './prune/ownership.js';
 import type { Given } from './run/input.js';
 import { isNamespace, liveItem } from './run/items.js';
-import { poll, whyNotGone } from './run/poll-objects.js';
+import { pollObjects, whyNotGone } from './run/poll-objects.js';
 import type { RunContext } from './run/run.js';
 
 interface RecreateOptions {
@@ -41,7 +41,7 @@ export async function recreate(
   await kube.delete(live, { ...how, signal });
   // This call already holds a slot of the run's concurrency limit, so the wait must not ask for another.
   const unlimited = { kube, signal, report: (): void => {} };
-  const [obstacle] = (await poll(unlimited, [liveItem(live)], whyNotGone, timeoutOf(wait))).values();
+  const [obstacle] = (await pollObjects(unlimited, [liveItem(live)], whyNotGone, timeoutOf(wait))).values();
   if (obstacle !== undefined) throw new KeelsonError(`it was deleted to be made anew, but ${obstacle.reason}`);
   try {
     return await (serverSide === true

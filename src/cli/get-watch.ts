@@ -5,9 +5,9 @@ import { compareBytewise } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { KubeObject } from '../core/object.js';
 import { rowIn, TableForm } from '../operations/table.js';
-import { Selection as Source } from '../watch/reflector/list-watch.js';
-import { Watcher } from '../watch/reflector/reflector.js';
-import { keyOf, Ledger } from '../watch/reflector/store.js';
+import { ListWatch } from '../watch/reflector/list-watch.js';
+import { Reflector } from '../watch/reflector/reflector.js';
+import { keyOf, Store } from '../watch/reflector/store.js';
 import { Printer } from './output.js';
 import { outputDrained, print, printWarning } from './print.js';
 import { listOptionsOf } from './read-selection.js';
@@ -51,10 +51,10 @@ export async function watchSelection(
     onError: ({ message }: Error) => printWarning(message),
     withoutWatch: 'list-then-throw' as const,
   };
-  const watcher = new Watcher(new Source(kube, target, options, form), new Ledger((object) => object), options);
+  const reflector = new Reflector(new ListWatch(kube, target, options, form), new Store((object) => object), options);
   let isFirst = true;
   try {
-    for await (const { changes } of watcher.updates()) {
+    for await (const { changes } of reflector.updates()) {
       if (isFirst) {
         scope.abortAfter(flags.requestTimeout ?? Infinity, () => new KeelsonError('the time is up'));
         const entries = changes.map(({ entry }) => entry).sort((a, b) => compareBytewise(keyOf(a), keyOf(b)));

@@ -3,8 +3,8 @@ import { KeelsonError } from '../core/errors.js';
 import { checkKind, type Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import { keyIn, type KeyOrObject } from '../watch/informer/indexer.js';
-import type { Informer } from '../watch/informer/informer.js';
 import { RunningInformer } from '../watch/informer/running-informer.js';
+import type { Informer } from '../watch/informer/types.js';
 import type { ControllerCache, CacheOptions, ControllerSpec, RunControllersOptions } from './options.js';
 
 type AnyKind = Kind<unknown, unknown>;
@@ -16,7 +16,7 @@ interface Started {
   resource: ApiResource;
 }
 
-/** One informer for each kind that some controllers use. */
+/** The manager's shared informers, one for each kind that its controllers use. */
 export class Caches {
   readonly #plan: Map<string, CacheOptions<KubeObject>>;
   readonly #options: RunControllersOptions;
@@ -27,13 +27,13 @@ export class Caches {
     this.#options = options;
   }
 
-  /** Resolves when all are full. They stop when the signal aborts. */
+  /** Resolves when every informer has synced. The informers stop when the signal aborts. */
   async start(kube: Client, signal: AbortSignal, onError: ((error: Error) => unknown) | undefined): Promise<void> {
     const { dropManagedFields, syncTimeoutMs } = this.#options;
     const common = { dropManagedFields, syncTimeoutMs, signal, onError };
     const starts = Array.from(this.#plan, async ([id, { kind, namespace = this.#options.namespace, ...options }]) => {
       const scope = namespace === undefined ? { allNamespaces: true } : { namespace };
-      // An object given as a kind would be watched alone.
+      // Only the names are passed on: given a whole object as the kind, an informer would watch that object alone.
       const names = { apiVersion: kind.apiVersion, kind: kind.kind };
       const started = await RunningInformer.start<Cached>(kube, names, { ...options, ...scope, ...common });
       this.#started.set(id, { informer: started, resource: await kube.resolve(kind, { signal }) });
@@ -68,7 +68,10 @@ export class Caches {
     } as ControllerCache;
   }
 
-  /** What a cache does not cover must not look absent. */
+  /**
+   * Gives the informer for a read. A read that the cache cannot answer throws, so that it is not mistaken for "not
+   * found".
+   */
   #readable(kind: AnyKind, wanted: string | undefined): Informer {
     const { informer, resource } = this.of(kind);
     const { metadataOnly, namespace = this.#options.namespace } = this.#plan.get(idOf(kind))!;
@@ -84,7 +87,10 @@ export function idOf({ apiVersion, kind }: AnyKind): string {
   return `${kind} (${apiVersion})`;
 }
 
-/** A controller's selector is left to the server only where nothing else needs that kind. */
+/**
+ * Decides what each informer watches. A controller's selector is sent to the server only if nothing else uses that
+ * kind.
+ */
 function plan(
   specs: readonly ControllerSpec[],
   caches: readonly CacheOptions<KubeObject>[],

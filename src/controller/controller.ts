@@ -5,7 +5,7 @@ import { isApiError, KeelsonError } from '../core/errors.js';
 import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
 import { meetsAll, requirementsOf } from '../core/selector.js';
 import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/informer/indexer.js';
-import type { CachedEvent } from '../watch/informer/informer.js';
+import type { CachedEvent } from '../watch/informer/types.js';
 import { report } from '../watch/report-error.js';
 import type { Cached, Caches } from './caches.js';
 import { isTerminalError } from './errors.js';
@@ -15,15 +15,15 @@ import type { ControllerSpec, ReconcileContext, ReconcileResult, RunControllersO
 import { Histogram } from './prometheus.js';
 import { type Verdict, WorkQueue } from './work-queue.js';
 
-/** What the controllers of one run have in common. */
-export interface Surroundings {
-  /** It counts as closed once all reconciles must end. */
+/** What a manager shares among its controllers. */
+export interface ManagerContext {
+  /** This client counts as closed once all reconciles must end. */
   kube: Client;
   caches: Caches;
   onError: RunControllersOptions['onError'];
 }
 
-/** controller-runtime's. */
+/** The buckets of controller-runtime's reconcile_time_seconds. */
 // oxfmt-ignore
 const RECONCILE_BOUNDS = [
   0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.25, 1.5, 1.75, 2,
@@ -33,7 +33,7 @@ const RECONCILE_BOUNDS = [
 /** One reconcile loop: it turns changes into keys for its queue, and keys into calls of the user's functions. */
 export class Controller {
   readonly #spec: ControllerSpec;
-  readonly #around: Surroundings;
+  readonly #manager: ManagerContext;
   readonly #isSelected: (object: Cached) => boolean;
   readonly name: string;
   readonly kind: Kind;
@@ -46,10 +46,10 @@ export class Controller {
     seconds: new Histogram(RECONCILE_BOUNDS),
   };
 
-  constructor(spec: ControllerSpec, around: Surroundings) {
+  constructor(spec: ControllerSpec, manager: ManagerContext) {
     const requirements = requirementsOf(spec.labelSelector ?? '');
     this.#spec = spec;
-    this.#around = around;
+    this.#manager = manager;
     this.#isSelected = ({ metadata }): boolean => meetsAll(requirements, metadata.labels);
     this.name = spec.name ?? spec.for.kind.toLowerCase();
     this.kind = { apiVersion: spec.for.apiVersion, kind: spec.for.kind };
@@ -58,7 +58,7 @@ export class Controller {
       concurrency: this.concurrency,
       timeoutMs: spec.reconcileTimeoutMs ?? 120_000,
       backoff: { firstMs: spec.backoff?.firstMs ?? 50, maxMs: spec.backoff?.maxMs ?? 300_000 },
-      signal: around.kube.closed,
+      signal: manager.kube.closed,
       run: (key, signal) => this.#run(key, signal),
       onTimeout: (key, error) => {
         this.tally.timeouts++;
@@ -67,7 +67,7 @@ export class Controller {
     });
   }
 
-  /** The caches must be full. Every object that exists is reconciled once. */
+  /** Starts once the caches have synced, and queues every existing object. */
   start(): void {
     const { owns = [], watches = [] } = this.#spec;
     this.#subscribe(this.kind, (event) => this.#onOwnChange(event));
@@ -76,17 +76,17 @@ export class Controller {
       this.#subscribe(kind, ({ object, previous }) => {
         for (const state of previous === undefined || previous === object ? [object] : [object, previous]) {
           const { namespace } = state.metadata;
-          const mapped = refusePromise(map(state, { cache: this.#around.caches.seenFrom(namespace) }), 'map');
+          const mapped = refusePromise(map(state, { cache: this.#manager.caches.seenFrom(namespace) }), 'map');
           for (const named of [mapped ?? []].flat()) this.enqueue(named, namespace);
         }
       });
     }
   }
 
-  /** One that does not exist is passed over; it is reconciled when it comes. */
+  /** Queues an object. One that is not in the cache is ignored, since its creation will queue it. */
   enqueue(named: KeyOrObject, usualNamespace: string | undefined): void {
     const { name, namespace = usualNamespace } = keyIn(named);
-    const { informer, resource } = this.#around.caches.of(this.kind);
+    const { informer, resource } = this.#manager.caches.of(this.kind);
     const { kind = resource.kind } = named as Partial<Kind>;
     if (kind !== resource.kind) throw new KeelsonError(`expected a ${resource.kind} to reconcile, but got a ${kind}`);
     if (resource.namespaced && namespace === undefined) throw new KeelsonError(`the ${kind} ${name} needs a namespace`);
@@ -95,7 +95,7 @@ export class Controller {
   }
 
   report(thrown: unknown, metadata: ObjectKey, { apiVersion, kind }: Kind<unknown, unknown> = this.kind): void {
-    const { onError } = this.#around;
+    const { onError } = this.#manager;
     const source = { controller: this.name, object: { apiVersion, kind, metadata } };
     const place = metadata.namespace === undefined ? '' : ` in ${metadata.namespace}`;
     const about = `the controller ${this.name}, on ${qualifiedName(source.object)}${place}`;
@@ -103,7 +103,7 @@ export class Controller {
   }
 
   #subscribe(kind: Kind<unknown, unknown>, handle: (event: CachedEvent<Cached>) => void): void {
-    this.#around.caches.of(kind).informer.subscribe((event) => {
+    this.#manager.caches.of(kind).informer.subscribe((event) => {
       try {
         handle(event);
       } catch (thrown) {
@@ -115,12 +115,15 @@ export class Controller {
   #onOwnChange(event: CachedEvent<Cached>): void {
     const { object, previous } = event;
     if (event.type === 'DELETED' || !this.#isSelected(object)) return this.queue.forget(keyIn(object));
-    // As when the server does the selecting, an object that comes to match is new.
+    // An object that starts to match the selector counts as ADDED, as it would in a watch with that selector.
     const seen: CachedEvent<Cached> = previous && !this.#isSelected(previous) ? { type: 'ADDED', object } : event;
     if (this.#concernsFinalizer(seen) || (this.#spec.filter?.(seen) ?? true)) this.queue.add(keyIn(object));
   }
 
-  /** No filter may keep an object from being cleaned up: its deletion has begun, or the finalizer was taken off. */
+  /**
+   * Whether the object's deletion has begun, or its finalizer was removed. Such a change bypasses the user's filter, so
+   * that cleanup always runs.
+   */
   #concernsFinalizer({ object, previous }: CachedEvent<Cached>): boolean {
     const name = this.#spec.finalizer?.name;
     if (name === undefined) return false;
@@ -128,7 +131,7 @@ export class Controller {
     return object.metadata.deletionTimestamp !== undefined && previous?.metadata.deletionTimestamp === undefined;
   }
 
-  /** An owner may be named in any version of its group. */
+  /** The object's owners of this controller's kind, in any version of the group. */
   #ownersOf({ metadata: { ownerReferences = [] } }: Cached): KeyOrObject[] {
     const { group } = splitApiVersion(this.kind.apiVersion);
     return ownerReferences.filter(
@@ -136,7 +139,9 @@ export class Controller {
     );
   }
 
-  /** Reconciling an object that is being deleted would make its children anew, or undo their orphaning. */
+  /**
+   * An object that is being deleted is not reconciled by default, since that would recreate or re-adopt its children.
+   */
   #hasWorkFor(object: Cached): boolean {
     const { finalizer, includeDeleting = false } = this.#spec;
     if (!this.#isSelected(object)) return false;
@@ -145,7 +150,7 @@ export class Controller {
   }
 
   async #run(key: ObjectKey, signal: AbortSignal): Promise<Verdict> {
-    const { informer } = this.#around.caches.of(this.kind);
+    const { informer } = this.#manager.caches.of(this.kind);
     const cached = informer.get(key);
     if (cached === undefined || !this.#hasWorkFor(cached) || signal.aborted) return { next: 'rest' };
     const startedAt = performance.now();
@@ -153,7 +158,7 @@ export class Controller {
       const afterMs = requeueAfterMsIn(await this.#reconcile(cached, signal));
       this.tally.results[afterMs === undefined ? 'success' : 'requeue_after']++;
       if (afterMs !== undefined) return { next: 'requeue', afterMs };
-      // It may have returned early because it was told to.
+      // A reconcile whose signal has aborted may have returned before its work was done, so it is retried.
       return { next: signal.aborted ? 'retry' : 'rest' };
     } catch (thrown) {
       // A request that fails because its object was deleted meanwhile is no fault.
@@ -169,7 +174,7 @@ export class Controller {
   }
 
   async #reconcile(cached: Cached, signal: AbortSignal): Promise<ReconcileResult | void> {
-    const { kube } = this.#around;
+    const { kube } = this.#manager;
     const { reconcile, finalizer } = this.#spec;
     const context = this.#contextOf(cached, signal);
     let object = copyOf(cached);
@@ -191,7 +196,7 @@ export class Controller {
   }
 
   #contextOf(cached: Cached, signal: AbortSignal): ReconcileContext {
-    const { kube, caches } = this.#around;
+    const { kube, caches } = this.#manager;
     return {
       cache: caches.seenFrom(cached.metadata.namespace),
       signal,
@@ -212,7 +217,10 @@ function isAbortOf(signal: AbortSignal, thrown: unknown): boolean {
   return signal.aborted && (thrown === signal.reason || (thrown as Error | undefined)?.cause === signal.reason);
 }
 
-/** Other values are let through, as `reconcile: (site) => kube.patch(…)` gives one. A misspelling is not. */
+/**
+ * Reads a reconcile's result. Any other value is ignored, since `reconcile: (site) => kube.patch(…)` returns an object.
+ * A misspelt `requeueAfterMs` is an error.
+ */
 function requeueAfterMsIn(result: ReconcileResult | void): number | undefined {
   if (typeof result !== 'object' || result === null) return undefined;
   const misspelt = Object.keys(result).find((key) => key !== 'requeueAfterMs' && /^requeue/i.test(key));

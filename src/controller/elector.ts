@@ -19,17 +19,17 @@ export class Elector {
   readonly #terms: LeaseTerms;
   readonly #onError: ((error: Error) => unknown) | undefined;
   readonly #title: string;
-  /** Aborts on a loss, with a `LeaseLostError`. Its deadline is the holder's. */
+  /** Aborts with a `LeaseLostError` when the Lease is lost. Its deadline is the holder's renew deadline. */
   readonly #office = new AbortScope();
   readonly #renewal = new AbortController();
   #renewing: Promise<void> | undefined;
-  /** As it was last read or written. */
+  /** The Lease as it was last read or written. */
   #lease: Lease | undefined;
   /** When the present record was first seen, and how long it is good for. */
   #sighting: { record: string | undefined; at: number; termMs: number } | undefined;
   /** The `acquireTime` of our last claim, which may have landed though its reply was lost. */
   #claim: string | undefined;
-  /** By `performance.now()`. */
+  /** A time on the clock of `performance.now()`. */
   #deadline = Infinity;
   #lastFailure: Error | undefined;
   /** Aborts when the Lease is lost. */
@@ -47,7 +47,7 @@ export class Elector {
     });
   }
 
-  /** Resolves when the Lease is ours, and from then on renews it. A first try that is refused rejects. */
+  /** Resolves when the Lease is ours, and from then on renews it. It rejects if the server refuses the first try. */
   async acquire(signal: AbortSignal): Promise<void> {
     for (let isFirst = true; ; isFirst = false) {
       try {
@@ -65,7 +65,7 @@ export class Elector {
     this.#renewing = this.#renew();
   }
 
-  /** Stops renewing. The others take over when the term is up. */
+  /** Stops renewing without releasing the Lease, so that another candidate takes over only when it expires. */
   async resign(): Promise<void> {
     this.#renewal.abort();
     await this.#renewing;
@@ -73,12 +73,15 @@ export class Elector {
     this.#office.release();
   }
 
-  /** Stops renewing, and lets another take over at once, so the work must have stopped. It never rejects. */
+  /**
+   * Releases the Lease, so that another candidate takes over at once. Call it only after the work has stopped. It never
+   * rejects.
+   */
   async release(): Promise<void> {
     await this.resign();
     if (this.#claim === undefined || this.lost.aborted || this.#kube.closed.aborted) return;
     try {
-      // A write that was cut off may still land, and then this one meets a conflict.
+      // A renewal that was aborted may still land, and then the release meets a conflict.
       await retryOnConflict<unknown>(undefined, async () => {
         await this.#read(undefined);
         if (!this.#isOurs()) return () => {};
@@ -105,7 +108,9 @@ export class Elector {
     scope.release();
   }
 
-  /** It reads only when the last copy turns out to be old. A Lease that was deleted is made again. */
+  /**
+   * Renews the Lease from the last copy, and reads it only after a conflict. A Lease that was deleted is created again.
+   */
   async #renewOnce(signal: AbortSignal): Promise<void> {
     try {
       await this.#write(signal);
@@ -127,7 +132,7 @@ export class Elector {
     const lease = (this.#lease = await this.#kube.find(Lease, { name, namespace, ...this.#limits(signal) }));
     const record = JSON.stringify(lease?.spec);
     if (this.#sighting !== undefined && record === this.#sighting.record) return;
-    // The holder of a Lease that was deleted does not know that yet.
+    // When a Lease is deleted, its holder goes on until it notices, so the last seen term is still waited out.
     const termMs = lease === undefined ? (this.#sighting?.termMs ?? 0) : termMsOf(lease.spec);
     this.#sighting = { record, at: performance.now(), termMs };
   }
@@ -136,7 +141,10 @@ export class Elector {
     return this.#sighting === undefined ? 0 : this.#sighting.at + this.#sighting.termMs - performance.now();
   }
 
-  /** The identity alone does not settle it, since two processes may have been given the same one. */
+  /**
+   * Whether the Lease is ours. The acquireTime must match too, since two processes may have been given the same
+   * identity.
+   */
   #isOurs(lease: Lease | undefined = this.#lease): boolean {
     const { holderIdentity, acquireTime } = lease?.spec ?? {};
     return holderIdentity === this.#terms.identity && acquireTime !== undefined && acquireTime === this.#claim;
@@ -181,7 +189,7 @@ export class Elector {
     return new LeaseLostError(`${this.#title} was not renewed in ${this.#terms.renewDeadlineMs} ms${why}`, { cause });
   }
 
-  /** A request on a dead link ends while there is time for another, on a new one. */
+  /** Limits a request so that, if its connection is dead, there is time for another before the deadline. */
   #limits(signal: AbortSignal | undefined): CallOptions {
     return { signal, timeoutMs: this.#terms.renewDeadlineMs / 2 };
   }

@@ -5,7 +5,7 @@ import { checkOptions } from '../core/options.js';
 
 /** Where `/healthz`, `/readyz` and `/metrics` are served, over plain HTTP and to anyone who can connect. */
 export interface EndpointOptions {
-  /** 0 takes a free one. */
+  /** The port to listen on. 0 takes a free one. */
   port: number;
   /** By default every address inside a Pod, where the kubelet must reach it, and `127.0.0.1` elsewhere. */
   host?: string | undefined;
@@ -21,7 +21,7 @@ export interface Probes {
   onError(thrown: unknown): void;
 }
 
-/** Resolves, once it listens, with the function that closes it. */
+/** Starts the server, and resolves with the function that closes it. */
 export async function serveEndpoints(options: EndpointOptions, probes: Probes): Promise<() => Promise<void>> {
   checkOptions('endpoints', options, ['port', 'host', 'onListening', 'extraMetrics']);
   const { port, host = process.env['KUBERNETES_SERVICE_HOST'] ? undefined : '127.0.0.1' } = options;

@@ -23,7 +23,7 @@ export interface EventOptions extends EventFields, CallOptions {
 
 const EVENT = { apiVersion: 'v1', kind: 'Event' };
 const MAX_MESSAGE_BYTES = 1024;
-/** With a dot and the digest, within the 253 characters of a name. */
+/** The longest prefix that, with a dot and the digest, fits the 253 characters of a name. */
 const MAX_PREFIX_LENGTH = 200;
 
 /**
@@ -65,7 +65,7 @@ export async function recordEvent(
   }
 }
 
-/** Some kinds, such as Roles, allow more in a name than Events do. */
+/** Makes an object's name fit for an Event's. Some kinds, such as Roles, allow characters that Events do not. */
 function prefixOf(name: string): string {
   return (
     name

@@ -1,4 +1,4 @@
-import type { CachedEvent } from '../watch/informer/informer.js';
+import type { CachedEvent } from '../watch/informer/types.js';
 
 /**
  * A controller's `filter` that passes over changes to status, labels and annotations, such as its own writes of status.

@@ -8,7 +8,7 @@ import { checkOptions } from '../core/options.js';
 
 /** What `addFinalizer` and `removeFinalizer` take. */
 export interface FinalizerOptions extends CallOptions {
-  /** The finalizer's, such as `shop.example/cleanup`. */
+  /** The finalizer's name, such as `shop.example/cleanup`. */
   name: string;
 }
 
@@ -46,7 +46,9 @@ export async function removeFinalizer(
   }
 }
 
-/** A merge patch replaces the whole list, so it carries the version that the list was read at. */
+/**
+ * A merge patch replaces the whole list of finalizers, so it carries the resourceVersion at which the list was read.
+ */
 async function changeFinalizers(
   kube: Client,
   object: ObjectRef<unknown, unknown>,

@@ -22,7 +22,7 @@ const NAMES = ['name', 'namespace', 'identity', 'leaseDurationMs', 'renewDeadlin
 /** A Lease holds its duration as 32 bits of seconds. */
 const LONGEST_TERM_MS = (2 ** 31 - 1) * 1000;
 
-/** Checks the options, of which `call` may take `others` too, and fills in the defaults. */
+/** Checks the options and fills in the defaults. `others` names further options that `call` accepts. */
 export function leaseTerms(call: string, options: LeaseOptions, fallback: string, others: string[] = []): LeaseTerms {
   checkOptions(call, options, [...NAMES, ...others]);
   const {

@@ -17,8 +17,11 @@ const DEFAULT_GRACE_PERIOD_MS = 10_000;
 /** How long a reconcile is waited for after its signal has aborted. */
 const LAST_CHANCE_MS = 2000;
 
-/** Some controllers, from their start to their stop: endpoints, then caches, then the Lease, then the work. */
-export class Run {
+/**
+ * Runs controllers together, as controller-runtime's manager does. It starts the endpoints, fills the caches, acquires
+ * the Lease, and only then starts the reconciles.
+ */
+export class Manager {
   readonly #kube: Client;
   readonly #options: RunControllersOptions;
   readonly #caches: Caches;
@@ -26,9 +29,9 @@ export class Run {
   readonly #elector: Elector | undefined;
   /** When it aborts, so do the reconciles' signals, and their client refuses calls. */
   readonly #working: AbortScope;
-  /** For errors that concern no one controller. */
+  /** Takes the errors that belong to no single controller. */
   readonly #onError: ((error: Error) => unknown) | undefined;
-  #isAtWork = false;
+  #isReconciling = false;
 
   constructor(kube: Client, specs: readonly ControllerSpec[], options: RunControllersOptions) {
     const { leaderElection, onError } = options;
@@ -40,13 +43,13 @@ export class Run {
     this.#elector = terms && new Elector(kube, terms, this.#onError);
     this.#working = new AbortScope(this.#elector?.lost);
     this.#caches = new Caches(specs, options);
-    const around = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
-    this.#controllers = specs.map((spec) => new Controller(spec, around));
+    const context = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
+    this.#controllers = specs.map((spec) => new Controller(spec, context));
     const twin = this.#controllers.find(({ name }, index, all) => all.findIndex((each) => each.name === name) < index);
     if (twin !== undefined) throw new KeelsonError(`two controllers are named ${twin.name}; give each its own name`);
   }
 
-  async toItsEnd(): Promise<void> {
+  async run(): Promise<void> {
     const lost = this.#elector?.lost;
     const stopping = new AbortScope(this.#options.signal, this.#kube.closed, lost);
     // The caches outlive the signal, since a reconcile in its grace period reads them.
@@ -64,7 +67,7 @@ export class Run {
     } finally {
       const hasEnded = await this.#drain();
       await (hasEnded ? this.#elector?.release() : this.#elector?.resign());
-      this.#isAtWork = false;
+      this.#isReconciling = false;
       caching.abort();
       await Promise.all([this.#caches.stop(), closeEndpoints?.()]);
       stopping.release();
@@ -78,7 +81,7 @@ export class Run {
     return serveEndpoints(endpoints, {
       whyNotReady: () => this.#caches.whyNotCurrent(),
       metrics: () => {
-        const isLeader = this.#isAtWork && this.#elector?.lost.aborted === false;
+        const isLeader = this.#isReconciling && this.#elector?.lost.aborted === false;
         return metricsOf(this.#controllers, leaderElection && { name: leaderElection.name, isLeader });
       },
       onError: (thrown) => report('the endpoints', thrown, this.#onError),
@@ -86,7 +89,7 @@ export class Run {
   }
 
   #work(stopping: AbortSignal): Promise<void> {
-    this.#isAtWork = true;
+    this.#isReconciling = true;
     for (const controller of this.#controllers) controller.start();
     const running: Running = { cache: this.#caches.seenFrom(undefined), enqueue: (object) => this.#enqueue(object) };
     callGuarded(
@@ -95,7 +98,8 @@ export class Run {
     );
     return new Promise((resolve) =>
       onAbort(stopping, () => {
-        // At once, so that nothing starts between the abort and the next turn.
+        // The queues close synchronously, so that no reconcile starts between the abort and the next turn of the event
+        // loop.
         for (const { queue } of this.#controllers) void queue.close();
         resolve();
       }),
@@ -112,7 +116,9 @@ export class Run {
     for (const each of concerned) each.enqueue(trigger as KeyOrObject, this.#options.namespace ?? this.#kube.namespace);
   }
 
-  /** Ends the reconciles, and gives whether all did end. If not, the Lease must not be handed on early. */
+  /**
+   * Ends the reconciles, and gives whether all have ended. While one still runs, the Lease must not be released early.
+   */
   async #drain(): Promise<boolean> {
     const { gracePeriodMs = DEFAULT_GRACE_PERIOD_MS } = this.#options;
     const ended = Promise.all(this.#controllers.map(({ queue }) => queue.close()));

@@ -67,7 +67,7 @@ export function metricsOf(controllers: readonly Controller[], election?: { name:
   ]);
 }
 
-/** In seconds, the oldest first. */
+/** How many seconds each running reconcile has taken so far, the longest first. */
 function ages({ queue }: Controller): number[] {
   return queue.running().map(({ seconds }) => seconds);
 }

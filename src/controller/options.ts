@@ -3,7 +3,7 @@ import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selector.js';
 import type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
-import type { CachedEvent } from '../watch/informer/informer.js';
+import type { CachedEvent } from '../watch/informer/types.js';
 import type { EndpointOptions } from './endpoints.js';
 import type { EventFields } from './events.js';
 import type { LeaseOptions } from './lease-terms.js';

@@ -1,4 +1,4 @@
-// The text format: https://prometheus.io/docs/instrumenting/exposition_formats/
+// Prometheus's text format: https://prometheus.io/docs/instrumenting/exposition_formats/
 
 export type Labels = Readonly<Record<string, string>>;
 

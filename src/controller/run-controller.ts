@@ -3,7 +3,7 @@ import { KeelsonError } from '../core/errors.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { checkCaches, checkSpec, listed, RUN_NAMES, SPEC_NAMES } from './check-options.js';
-import { Run } from './manager.js';
+import { Manager } from './manager.js';
 import type { ControllerOptions, ControllerSpec, RunControllersOptions } from './options.js';
 
 declare const defined: unique symbol;
@@ -61,5 +61,5 @@ export async function runControllers<Cached extends readonly unknown[] = []>(
   if (specs.length === 0) throw new KeelsonError('"controllers" is empty');
   for (const spec of specs) checkSpec(spec);
   checkCaches(options as RunControllersOptions);
-  return new Run(kube, specs, options as RunControllersOptions).toItsEnd();
+  return new Manager(kube, specs, options as RunControllersOptions).run();
 }

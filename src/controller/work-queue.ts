@@ -6,7 +6,7 @@ import type { ObjectKey } from '../watch/informer/indexer.js';
 import { keyOf } from '../watch/reflector/store.js';
 import { Histogram } from './prometheus.js';
 
-/** What is to become of a key after a run. */
+/** What happens to a key after its run. */
 export type Verdict = { next: 'rest' | 'retry' } | { next: 'requeue'; afterMs: number };
 
 export interface QueueTerms {
@@ -15,9 +15,9 @@ export interface QueueTerms {
   backoff: { firstMs: number; maxMs: number };
   /** Aborts the signals of the runs. */
   signal: AbortSignal;
-  /** It never rejects. */
+  /** Processes one key. It must never reject. */
   run: (key: ObjectKey, signal: AbortSignal) => Promise<Verdict>;
-  /** A run has outlasted `timeoutMs`. Its signal has aborted with this error. */
+  /** Called when a run outlasts `timeoutMs`, after its signal has aborted with this error. */
   onTimeout: (key: ObjectKey, error: Error) => void;
 }
 
@@ -37,10 +37,13 @@ interface Item {
   next: Item | undefined;
 }
 
-/** client-go's: 10 ns to 1,000 s. */
+/** The buckets of client-go's workqueue metrics: 10 ns to 1,000 s. */
 const DURATION_BOUNDS = Array.from({ length: 12 }, (_, step) => Number(`1e${step - 8}`));
 
-/** Runs keys in the order that they came, merges duplicates, and never runs one twice at once. A key at rest takes no memory. */
+/**
+ * client-go's rate-limited workqueue, with its workers. It runs keys in the order that they came, merges duplicates,
+ * and never runs one key twice at once. An idle key takes no memory.
+ */
 export class WorkQueue {
   readonly #terms: QueueTerms;
   readonly #items = new Map<string, Item>();
@@ -59,7 +62,7 @@ export class WorkQueue {
     this.#terms = terms;
   }
 
-  /** Has a key run as soon as it can, even if it is waiting out a failure. */
+  /** Queues a key, and cuts short any backoff that it is in. */
   add(key: ObjectKey): void {
     if (this.#isClosed) return;
     let item = this.#items.get(keyOf(key));
@@ -68,10 +71,12 @@ export class WorkQueue {
       this.#items.set(keyOf(key), item);
     }
     if (item.state === 'running') item.isDirty = true;
-    else if (item.state === 'waiting') this.#line(item);
+    else if (item.state === 'waiting') this.#makeReady(item);
   }
 
-  /** For an object that is gone: its timer ends, and a namesake does not inherit its failures. */
+  /**
+   * Forgets the key of a deleted object: its timer ends, and a later object of that name does not inherit its backoff.
+   */
   forget(key: ObjectKey): void {
     const item = this.#items.get(keyOf(key));
     if (item === undefined) return;
@@ -95,7 +100,7 @@ export class WorkQueue {
     return Array.from(this.#running.keys(), ({ key, since }) => ({ key, seconds: secondsSince(since) }));
   }
 
-  #line(item: Item): void {
+  #makeReady(item: Item): void {
     item.cancelWait?.();
     item.state = 'ready';
     item.since = performance.now();
@@ -107,7 +112,10 @@ export class WorkQueue {
     this.#wake();
   }
 
-  /** Runs start in a turn of their own, or a long line of quick ones would keep a Lease from being renewed. */
+  /**
+   * Starts runs in a later turn of the event loop. Otherwise a long queue of quick runs would starve the renewal of the
+   * Lease.
+   */
   #wake(): void {
     if (this.#isClosed) return;
     this.#dispatch ??= setImmediate(() => {
@@ -159,11 +167,11 @@ export class WorkQueue {
     item.state = 'waiting';
     item.failures = verdict.next === 'retry' ? item.failures + 1 : 0;
     if (verdict.next !== 'rest') this.counts.retries++;
-    if (item.isDirty) this.#line(item);
+    if (item.isDirty) this.#makeReady(item);
     else if (verdict.next === 'rest') this.#items.delete(keyOf(item.key));
     else {
       const waitMs = verdict.next === 'requeue' ? verdict.afterMs : backoffMs(item.failures, firstMs, maxMs);
-      item.cancelWait = after(waitMs, () => this.#line(item));
+      item.cancelWait = after(waitMs, () => this.#makeReady(item));
     }
     this.#wake();
   }

@@ -95,15 +95,8 @@ export type { SourceLocation, Warning } from '../core/source.js';
 export { stringifyJson, type StringifyJsonOptions } from '../core/json/stringify-json.js';
 export { isLeaseLostError, LeaseLostError } from '../controller/errors.js';
 export { ApplyError, isApplyError } from '../apply/outcome.js';
-export {
-  type CachedEvent,
-  type Informer,
-  informer,
-  type InformerOptions,
-  type InformerState,
-  type Shaping,
-  type Transformed,
-} from '../watch/informer/informer.js';
+export type { CachedEvent, Informer, InformerOptions, InformerState } from '../watch/informer/types.js';
+export { informer, type Shaping, type Transformed } from '../watch/informer/informer.js';
 export type { WatchEvent, WatchOptions } from '../watch/options.js';
 export { type NotReady, whyNotReady } from '../status/readiness.js';
 export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';

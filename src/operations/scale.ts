@@ -1,7 +1,6 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { AbortScope } from '../core/async/abort.js';
-import { backoffMs, sleep } from '../core/async/sleep.js';
+import { poll } from '../core/async/poll.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import { checkOptions } from '../core/options.js';
@@ -47,20 +46,13 @@ export async function scale(kube: Client, object: ObjectRef<unknown, unknown>, o
   if (wait === false || options.dryRun) return scaled;
 
   const waitMs = (wait === true ? undefined : wait.timeoutMs) ?? DEFAULT_WAIT_MS;
-  const scope = new AbortScope(options.signal, kube.closed);
   const count = (): number => scaled.status?.replicas ?? 0;
-  scope.abortAfter(
-    waitMs,
-    () => new TimeoutError(`${title} has ${count()} replicas after ${waitMs} ms, not ${replicas}`),
-  );
-  try {
-    // A subresource cannot be watched. If another writer has asked for another number, there is nothing to wait for.
-    for (let round = 1; count() !== replicas && (scaled.spec?.replicas ?? 0) === replicas; round++) {
-      await sleep(backoffMs(round, 100, 1000), scope.signal);
-      scaled = await kube.get(object, { subresource: 'scale', namespace: options.namespace, signal: scope.signal });
-    }
-    return scaled;
-  } finally {
-    scope.release();
-  }
+  const error = (): Error => new TimeoutError(`${title} has ${count()} replicas after ${waitMs} ms, not ${replicas}`);
+  const terms = { firstPauseMs: 100, longestPauseMs: 1000, signal: options.signal, deadline: { ms: waitMs, error } };
+  // The Scale is polled, since a subresource cannot be watched.
+  return poll(terms, async (round, signal) => {
+    if (round > 1) scaled = await kube.get(object, { subresource: 'scale', namespace: options.namespace, signal });
+    // If another writer has asked for another number, there is nothing left to wait for.
+    return count() === replicas || (scaled.spec?.replicas ?? 0) !== replicas ? scaled : undefined;
+  });
 }

@@ -7,7 +7,7 @@ import type { Json } from '../core/json/data.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { type Form, Selection } from '../watch/reflector/list-watch.js';
+import { type Form, ListWatch } from '../watch/reflector/list-watch.js';
 
 /** Objects as the server sums them up for people, with a custom kind's printer columns. */
 export interface Table {
@@ -75,7 +75,7 @@ async function readOne(kube: Client, target: Target, options: TableOptions, form
 async function readAll(kube: Client, target: Target, options: TableOptions, form: TableForm): Promise<TableRow[]> {
   const scope = new AbortScope(options.signal);
   try {
-    return (await new Selection(kube, target, options, form).list(scope.signal, rowIn)).items;
+    return (await new ListWatch(kube, target, options, form).list(scope.signal, rowIn)).items;
   } finally {
     scope.release();
   }

@@ -85,7 +85,8 @@ export interface ReportedCondition {
 /** The conditions of an object of any kind. A custom kind may keep anything in `status.conditions`: the rest is ignored. */
 export function conditionsOf(object: object): ReportedCondition[] {
   const conditions = (object as { status?: { conditions?: unknown } | null }).status?.conditions;
-  return Array.isArray(conditions) ? conditions.filter((each) => typeof each === 'object' && each !== null) : [];
+  const entries: unknown[] = Array.isArray(conditions) ? conditions : [];
+  return entries.filter((each): each is ReportedCondition => typeof each === 'object' && each !== null);
 }
 
 /** One condition of an object of any kind. If `status` is given, a condition with another status is not found. */

@@ -8,7 +8,10 @@ export function isTransient(error: unknown): error is KeelsonError {
   );
 }
 
-/** For a first request. A server that cannot be reached or trusted is then more likely a mistake than an outage. */
+/**
+ * Whether a first request is worth retrying. A server that has never been reached or trusted is more likely a mistake
+ * than an outage.
+ */
 export function isWorthWaitingFor(error: unknown): boolean {
   return isNetworkError(error) ? isBrokenLink(error.cause) : isTransient(error);
 }

@@ -7,7 +7,7 @@ import { leavable } from '../core/async/leavable.js';
 import type { Kind } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { WatchEvent, WatchOptions } from './options.js';
-import { Watcher } from './reflector/reflector.js';
+import { Reflector } from './reflector/reflector.js';
 
 /**
  * Gives each object that exists as `ADDED`, and then every change, until the signal aborts or the client is closed.
@@ -43,8 +43,8 @@ async function* follow(
   checkOptionsOf('watch', options);
   const scope = new AbortScope(options.signal, kube.closed, left);
   try {
-    const watcher = Watcher.of(kube, target, { ...options, signal: scope.signal, withoutWatch: 'throw' });
-    for await (const { changes } of watcher.updates()) {
+    const reflector = Reflector.of(kube, target, { ...options, signal: scope.signal, withoutWatch: 'throw' });
+    for await (const { changes } of reflector.updates()) {
       for (const { type, entry } of changes) {
         if (scope.signal.aborted) return;
         yield { type, object: entry.object };

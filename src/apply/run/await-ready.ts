@@ -7,7 +7,7 @@ import type { Applied } from './applied.js';
 import { type Item, kindKey } from './items.js';
 import { failOvertaken, whyOvertaken } from './overtaken.js';
 import { troubleOfPods } from './pod-trouble.js';
-import { poll } from './poll-objects.js';
+import { pollObjects } from './poll-objects.js';
 import type { RunContext } from './run.js';
 
 type ReadinessTest = (live: KubeObject) => NotReady | undefined;
@@ -37,7 +37,7 @@ export async function awaitReady(
   };
   await lock?.pause();
   const isCalledOff = lock && (async (): Promise<boolean> => !(await lock.isKept()));
-  const obstacles = [...(await poll(run, [...awaited.keys()], judge, timeoutMs, isCalledOff))];
+  const obstacles = [...(await pollObjects(run, [...awaited.keys()], judge, timeoutMs, isCalledOff))];
   const hasEndedEarly = obstacles.some(([, { failed }]) => failed);
   // What ended the wait comes first.
   obstacles.sort(([, a], [, b]) => Number(b.failed === true) - Number(a.failed === true));

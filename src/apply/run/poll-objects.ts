@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 
 import { AbortScope } from '../../core/async/abort.js';
-import { backoffMs, sleep } from '../../core/async/sleep.js';
+import { poll } from '../../core/async/poll.js';
 import { isApiError, isKeelsonError, isUnknownKindError, TimeoutError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
@@ -11,8 +11,7 @@ import type { Item } from './items.js';
 import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 1500;
+const PAUSES = { firstPauseMs: 100, longestPauseMs: 1500 };
 const READS_AT_ONCE = 16;
 
 /** What stands in an object's way, and the object as it was last seen. */
@@ -24,10 +23,11 @@ export interface Obstacle extends NotReady {
 export type Judge = (live: KubeObject | undefined, item: Item) => NotReady | undefined;
 
 /**
- * Reads objects again and again, until all pass, one has failed for good, or the time is up. It gives those that have
- * not passed, or none if it is called off. It polls, since a user who may write an object need not be allowed to watch it.
+ * Reads objects again and again, until all pass, one has failed for good, or the time is up. It gives the objects that
+ * have not passed, or none if `isCalledOff` says so. It polls, since a user who may write an object need not be allowed
+ * to watch it.
  */
-export async function poll(
+export async function pollObjects(
   run: Pick<RunContext, 'kube' | 'signal' | 'report'>,
   items: readonly Item[],
   judge: Judge,
@@ -54,20 +54,20 @@ export async function poll(
     }
   };
   try {
-    // However short the time, each object is looked at once.
-    for (let round = 1; ; round++) {
+    return await poll({ ...PAUSES, signal: scope.signal }, async (round) => {
       const pending = [...awaited.keys()];
       const targets = pending.map(({ target }) => target);
       const objects = new LiveObjects(run.kube, targets, scope.signal);
       await limit.map(pending, (item) => look(item, objects));
-      if (await isCalledOff?.()) return new Map();
+      if (await isCalledOff?.()) return new Map<Item, Obstacle>();
       const [first] = awaited;
       if (first === undefined || [...awaited.values()].some(({ failed }) => failed)) return awaited;
       const waitingFor = `${qualifiedName(first[0].target)}: ${first[1].reason}`;
       run.report({ stage: 'wait', done: items.length - awaited.size, total: items.length, waitingFor });
+      // The deadline is set only now, so that each object is read once however short the time is.
       if (round === 1) scope.abortAfter(Math.max(deadline - performance.now(), 0), expire);
-      await sleep(backoffMs(round, FIRST_PAUSE_MS, LONGEST_PAUSE_MS), scope.signal);
-    }
+      return undefined;
+    });
   } catch (error) {
     run.signal.throwIfAborted();
     if (!scope.signal.aborted) throw error;
@@ -77,7 +77,7 @@ export async function poll(
   }
 }
 
-/** A namesake that has taken an object's place is another object. */
+/** Judges the wait for a deletion. An object of the same name with another uid is a new one, and does not count. */
 export function whyNotGone(live: KubeObject | undefined, { target }: Item): NotReady | undefined {
   if (live === undefined || live.metadata.uid !== (target.metadata.uid ?? live.metadata.uid)) return undefined;
   return { reason: whyStillThere(live) };

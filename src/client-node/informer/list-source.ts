@@ -5,7 +5,7 @@ import { AbortScope, abortable, onAbort } from '../../core/async/abort.js';
 import { ApiError, NetworkError, type Status } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { meetsAll, requirementsOf } from '../../core/selector.js';
-import { Silence, type Source, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
+import { Silence, type ListerWatcher, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
 import { FetchError } from '../http/errors.js';
 import { BY_KIND, type Catalog, Model } from '../models/catalog.js';
 import { decode } from '../models/codec.js';
@@ -30,15 +30,15 @@ export interface Feed {
   delayFn?: ((ms: number) => Promise<void>) | undefined;
 }
 
-/** For each error that the watcher was given, the one that the program is to see. */
+/** For each error that the reflector was given, the one that the program is to see. */
 const originals = new WeakMap<object, unknown>();
 
 export function originalOf(error: unknown): unknown {
   return originals.get(error as object) ?? error;
 }
 
-/** Lets keelson's watcher read through a program's list function and `Watch`. */
-export class ListSource implements Source {
+/** Lets keelson's reflector read through a program's list function and `Watch`. */
+export class ListSource implements ListerWatcher {
   readonly #feed: Feed;
   readonly #tell: (news: 'connecting' | 'watching') => void;
   /** Events take the form that the list had, so that a cache holds only one. */
@@ -46,7 +46,7 @@ export class ListSource implements Source {
   #hasJustListed = false;
   readonly kind: string;
   readonly canStream = false;
-  readonly sleep: Source['sleep'];
+  readonly sleep: ListerWatcher['sleep'];
   resourceVersion = '';
 
   constructor(feed: Feed, tell: (news: 'connecting' | 'watching') => void) {
@@ -131,7 +131,7 @@ export class ListSource implements Source {
   }
 }
 
-/** The watcher decides by keelson's own errors what is worth another try. */
+/** The reflector decides by keelson's own errors what is worth another try. */
 function translated(error: unknown): unknown {
   const {
     statusCode,

@@ -1,7 +1,7 @@
 import { callGuarded } from '../../core/async/guarded-call.js';
 import { KeelsonError } from '../../core/errors.js';
-import { Watcher } from '../../watch/reflector/reflector.js';
-import { Ledger } from '../../watch/reflector/store.js';
+import { Reflector } from '../../watch/reflector/reflector.js';
+import { Store } from '../../watch/reflector/store.js';
 import { report } from '../../watch/report-error.js';
 import { isTransient } from '../../watch/transient.js';
 import type { KubernetesObject } from '../models/types.js';
@@ -21,11 +21,11 @@ import { type Feed, ListSource, originalOf } from './list-source.js';
 
 const VERBS = { ADDED: ADD, MODIFIED: UPDATE, DELETED: DELETE };
 
-/** The informer of both entries, on keelson's watcher. */
+/** The informer of both entries, on keelson's reflector. */
 export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>, Informer<T> {
   readonly #source: ListSource;
   /** It outlasts a stop, so that a later start reports only what has changed. */
-  readonly #ledger = new Ledger<T>((object) => object as unknown as T);
+  readonly #store = new Store<T>((object) => object as unknown as T);
   readonly #objects: CacheMap<T> = new Map();
   readonly #handlers = new Map<string, ErrorCallback[]>(
     [ADD, UPDATE, DELETE, CONNECT, ERROR].map((verb) => [verb, []]),
@@ -89,11 +89,15 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
 
   async #follow(signal: AbortSignal, settle: () => void): Promise<void> {
     const onError = (error: Error): void => {
-      if (watcher.hasListed) settle();
+      if (reflector.hasListed) settle();
       if (this.#hasErrorHandler() || !isTransient(error)) this.#fault(originalOf(error));
     };
-    const watcher: Watcher<T> = new Watcher(this.#source, this.#ledger, { signal, onError, withoutWatch: 'retry' });
-    for await (const { changes } of watcher.updates()) {
+    const reflector: Reflector<T> = new Reflector(this.#source, this.#store, {
+      signal,
+      onError,
+      withoutWatch: 'retry',
+    });
+    for await (const { changes } of reflector.updates()) {
       for (const { type, entry } of changes) {
         (type === 'DELETED' ? deleteObject : addOrUpdateObject)(this.#objects, entry.object);
         this.#emit(VERBS[type], entry.object);

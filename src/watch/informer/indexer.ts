@@ -13,7 +13,7 @@ export interface ObjectKey {
 /** An object, or its name and namespace. */
 export type KeyOrObject = ObjectKey | { readonly metadata: ObjectKey };
 
-/** A key of its own, which holds on to no more of an object. */
+/** Copies the name and namespace, so that the key does not keep the whole object in memory. */
 export function keyIn(named: KeyOrObject): ObjectKey {
   const { name, namespace } = (named as { metadata?: ObjectKey } | undefined)?.metadata ?? (named as ObjectKey) ?? {};
   if (typeof name !== 'string') throw new KeelsonError('expected an object, or its { name, namespace }');
@@ -36,12 +36,15 @@ export interface Indexes<Item> {
 interface Index<Item> {
   keysFor: Indexes<Item>[string];
   entries: Map<string, Set<Entry<Item>>>;
-  /** Remembered, since a user's function may not give the same keys twice. */
+  /** The keys of each entry, remembered for its removal: a user's function may not give the same keys twice. */
   keys: Map<Entry<Item>, readonly string[]>;
 }
 
-/** Cached objects, by namespace and name, and by a user's own keys. It holds nothing for a key that has no object. */
-export class Store<Item> {
+/**
+ * client-go's indexer: the cached objects, by namespace and name, and by a user's own keys. A key with no object takes
+ * no memory.
+ */
+export class Indexer<Item> {
   readonly #namespaces = new Map<string, Map<string, Entry<Item>>>();
   readonly #indexes = new Map<string, Index<Item>>();
   readonly #onError: (thrown: unknown) => void;

@@ -7,11 +7,11 @@ import { freezeJson, freezePlainParts } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
-import { type Update, Watcher } from '../reflector/reflector.js';
+import { type Update, Reflector } from '../reflector/reflector.js';
 import type { Change } from '../reflector/store.js';
 import { report } from '../report-error.js';
-import { type CacheFilter, keyIn, type KeyOrObject, Store } from './indexer.js';
-import type { CachedEvent, Informer, InformerOptions, InformerState } from './informer.js';
+import { type CacheFilter, keyIn, type KeyOrObject, Indexer } from './indexer.js';
+import type { CachedEvent, Informer, InformerOptions, InformerState } from './types.js';
 
 type Options<Item> = InformerOptions<Item> & { transform?: ((object: KubeObject) => Item) | undefined };
 
@@ -20,24 +20,23 @@ interface Subscription<Item> {
   isEnded: boolean;
 }
 
-/** Feeds a store, and then its subscribers, from a watcher. `Informer` documents it. */
+/** Feeds the indexer, and then the subscribers, from a reflector. `Informer` documents the methods. */
 export class RunningInformer<Item> implements Informer<Item> {
-  readonly #watcher: Watcher<Item>;
-  readonly #store: Store<Item>;
+  readonly #reflector: Reflector<Item>;
+  readonly #indexer: Indexer<Item>;
   readonly #report: (thrown: unknown) => void;
-  /** Replaced, and never changed, so that a handler may subscribe or unsubscribe in the middle of an event. */
+  /** The array is replaced rather than changed, so that a handler may subscribe or unsubscribe during an event. */
   #subscriptions: readonly Subscription<Item>[] = [];
-  /** For a key that names none. Empty where the kind is cluster-scoped. */
-  /** The default for a lookup. It is empty if the kind has no namespaces, and a lookup's own then does not count. */
+  /** The default namespace of a lookup. It is empty for a cluster-scoped kind, whose lookups ignore any namespace. */
   #namespace = '';
   #ended: Promise<void> | undefined;
 
   static async start<Item>(kube: Client, target: Target, options: Options<Item>): Promise<Informer<Item>> {
     const started = new RunningInformer(kube, target, options);
-    const updates = started.#watcher.updates();
+    const updates = started.#reflector.updates();
     try {
       started.#apply((await updates.next()).value);
-      const { namespaced } = await kube.resolve(target, { signal: started.#watcher.signal });
+      const { namespaced } = await kube.resolve(target, { signal: started.#reflector.signal });
       if (namespaced) started.#namespace = namespaceOf(target, options, kube.namespace);
     } catch (error) {
       await updates.return(undefined as never);
@@ -52,37 +51,37 @@ export class RunningInformer<Item> implements Informer<Item> {
       throw new KeelsonError('transform must be a function');
     }
     this.#report = (thrown): void => report(`the informer of ${target.kind}`, thrown, options.onError);
-    this.#store = new Store(indexes, this.#report);
-    this.#watcher = Watcher.of(kube, target, { ...options, withoutWatch: 'retry' }, (object) =>
+    this.#indexer = new Indexer(indexes, this.#report);
+    this.#reflector = Reflector.of(kube, target, { ...options, withoutWatch: 'retry' }, (object) =>
       transform === undefined ? freezeJson(object as Item) : this.#transformed(object, transform),
     );
   }
 
   get state(): InformerState {
-    if (this.#watcher.signal.aborted) return 'stopped';
-    return this.#watcher.isCurrent ? 'current' : 'stale';
+    if (this.#reflector.signal.aborted) return 'stopped';
+    return this.#reflector.isCurrent ? 'current' : 'stale';
   }
 
   get lastError(): Error | undefined {
-    return this.#watcher.lastFailure;
+    return this.#reflector.lastFailure;
   }
 
   get size(): number {
-    return this.#store.size;
+    return this.#indexer.size;
   }
 
   get(named: KeyOrObject): Item | undefined {
     const { name, namespace = this.#namespace } = keyIn(named);
-    return this.#store.get(this.#namespace && namespace, name);
+    return this.#indexer.get(this.#namespace && namespace, name);
   }
 
   list(filter: CacheFilter = {}): Item[] {
     checkOptions('a list of cached objects', filter, ['namespace', 'labelSelector']);
-    return this.#store.list({ ...filter, namespace: this.#namespace && filter.namespace });
+    return this.#indexer.list({ ...filter, namespace: this.#namespace && filter.namespace });
   }
 
   byIndex(index: string, key: string): Item[] {
-    return this.#store.byIndex(index, key);
+    return this.#indexer.byIndex(index, key);
   }
 
   subscribe(handler: Subscription<Item>['handler']): () => void {
@@ -97,7 +96,7 @@ export class RunningInformer<Item> implements Informer<Item> {
   }
 
   async stop(): Promise<void> {
-    this.#watcher.stop();
+    this.#reflector.stop();
     await this.#ended;
   }
 
@@ -105,20 +104,20 @@ export class RunningInformer<Item> implements Informer<Item> {
     try {
       for await (const update of updates) this.#apply(update);
     } catch (error) {
-      if (!this.#watcher.signal.aborted) throw error;
+      if (!this.#reflector.signal.aborted) throw error;
     }
   }
 
   #apply({ changes }: Update<Item>): void {
     for (const change of changes) {
-      if (this.#watcher.signal.aborted) return;
-      this.#store.apply(change);
+      if (this.#reflector.signal.aborted) return;
+      this.#indexer.apply(change);
       for (const subscription of this.#subscriptions) this.#tell(subscription, eventOf(change));
     }
   }
 
   #tell({ handler, isEnded }: Subscription<Item>, event: CachedEvent<Item>): void {
-    if (!isEnded && !this.#watcher.signal.aborted) callGuarded(() => handler(event), this.#report);
+    if (!isEnded && !this.#reflector.signal.aborted) callGuarded(() => handler(event), this.#report);
   }
 
   #transformed(object: KubeObject, transform: (object: KubeObject) => Item): Item | undefined {

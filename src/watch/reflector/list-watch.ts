@@ -18,19 +18,21 @@ export type WireEvent = WatchEvent | { type: 'BOOKMARK'; object: KubeObject };
 export interface WatchTerms {
   query: RawRequest['query'];
   signal: AbortSignal;
-  /** Asked before each wait for the server. Time that the reader takes does not count. */
+  /**
+   * How long the server may stay silent. It is asked before each read, so a slow consumer does not count as silence.
+   */
   maxSilenceMs: () => number;
   onOpen: () => void;
 }
 
-/** Where a `Watcher` reads from. `Selection` says what each method does. */
-export interface Source {
-  /** For messages. */
+/** What a `Reflector` lists and watches, as in client-go. `ListWatch` documents the methods. */
+export interface ListerWatcher {
+  /** The name of the kind, for messages. */
   readonly kind: string;
   readonly closed?: AbortSignal;
-  /** Whether a watch may be asked to send what exists. */
+  /** Whether a watch may be asked to send the existing objects first (`sendInitialEvents`). */
   readonly canStream: boolean;
-  /** Waits between tries, in place of a timer. */
+  /** Replaces the timer with which the reflector waits between tries. */
   readonly sleep?: ((ms: number, signal: AbortSignal) => Promise<void>) | undefined;
   list<Kept>(
     signal: AbortSignal,
@@ -40,11 +42,11 @@ export interface Source {
   watch(terms: WatchTerms): AsyncGenerator<WireEvent[], void>;
 }
 
-/** Another form than its own in which the server can send objects. */
+/** A representation that the server can send in place of the objects themselves, such as a Table. */
 export interface Form {
   readonly accept: string;
   readonly query: RawRequest['query'];
-  /** What a page of a list, or the object of an event, holds. */
+  /** The objects in one page of a list, or in the `object` of one event. */
   objectsIn(reply: KubeObject): KubeObject[];
 }
 
@@ -55,8 +57,8 @@ export class Silence extends TimeoutError {}
 const SHORTEST_WATCH_SECONDS = 300;
 const EVENT_TYPES = new Set<unknown>(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK']);
 
-/** The requests that read the objects which some options select. None is repeated here; that is the `Watcher`'s job. */
-export class Selection implements Source {
+/** Makes the list and watch requests for one selection of objects. It never retries: the `Reflector` does. */
+export class ListWatch implements ListerWatcher {
   readonly kind: string;
   readonly closed: AbortSignal;
   readonly canStream: boolean;
@@ -65,9 +67,9 @@ export class Selection implements Source {
   readonly #options: WatchOptions;
   readonly #form: Form | undefined;
 
-  /** Given an object, it selects that one alone. */
+  /** If `target` is an object rather than a kind, only that object is selected. */
   constructor(kube: Client, target: Target, options: WatchOptions, form?: Form) {
-    // The marker that ends a streamed list is an annotation, which another form may lose.
+    // A streamed list ends with an annotated bookmark, and a Table drops that annotation.
     this.canStream = form === undefined;
     this.#form = form;
     this.kind = target.kind;
@@ -89,7 +91,7 @@ export class Selection implements Source {
     return readAllPages(resource, fetchPage, pageSize, (object) => keep(this.#trim(object)));
   }
 
-  /** The server's version now. The selectors are left out, with which it might search far for a first match. */
+  /** The server's current resourceVersion. The selectors are left out, since the server might scan far for a match. */
   async newestVersion(signal: AbortSignal, timeoutMs: number): Promise<string> {
     const { request } = await this.#locate(signal);
     const query = { limit: 1, fieldSelector: narrowToName(this.#target.metadata?.name) };
@@ -131,7 +133,7 @@ export class Selection implements Source {
         expectBytes(Silence);
       }
     } catch (error) {
-      // The definition was removed, or made anew with other names.
+      // A missing path means that the CRD was deleted, or recreated with other names, so discovery is read again.
       if (isApiError(error) && isMissingPath(error)) await this.#kube.resolve(this.#target, { signal, refresh: true });
       throw error;
     } finally {

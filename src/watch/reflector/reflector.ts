@@ -16,8 +16,8 @@ import type { KubeObject } from '../../core/object.js';
 import type { WatchOptions } from '../options.js';
 import { reportRetried } from '../report-error.js';
 import { isTransient, isWorthWaitingFor } from '../transient.js';
-import { Selection, Silence, type Source, type WireEvent } from './list-watch.js';
-import { type Change, type Entry, Ledger, type Shape } from './store.js';
+import { ListWatch, Silence, type ListerWatcher, type WireEvent } from './list-watch.js';
+import { type Change, type Entry, Store, type Shape } from './store.js';
 
 /**
  * - `streaming`: what exists is unknown, and a watch is sending it. At its end marker, that watch is `following`.
@@ -28,7 +28,7 @@ import { type Change, type Entry, Ledger, type Shape } from './store.js';
  */
 type State = { name: 'streaming' | 'paging' } | { name: 'following' | 'checking'; resourceVersion: string };
 
-/** Changes that arrived together. Those of a list lead from one moment to another, with no true state in between. */
+/** Changes that arrived together. Those of a list must be taken as a whole: the states between them never existed. */
 export interface Update<Kept> {
   changes: Change<Kept>[];
   isList: boolean;
@@ -43,16 +43,16 @@ export interface Update<Kept> {
  */
 type WithoutWatch = 'poll' | 'retry' | 'throw' | 'list-then-throw';
 
-interface WatcherOptions extends WatchOptions {
+interface ReflectorOptions extends WatchOptions {
   /** By default `poll`. */
   withoutWatch?: WithoutWatch;
 }
 
-// The first three are client-go's.
+// The first three values are client-go's.
 const FIRST_BACKOFF_MS = 800;
 const MAX_BACKOFF_MS = 30_000;
 const SHORTEST_HEALTHY_WATCH_MS = 1000;
-/** A watch that fails after this long begins a new run of failures. */
+/** A watch that lasts this long before it fails resets the backoff. */
 const FORGIVEN_AFTER_MS = 10_000;
 const DEFAULT_SYNC_TIMEOUT_MS = 120_000;
 const DEFAULT_MAX_SILENCE_MS = 75_000;
@@ -64,27 +64,32 @@ const POLL_MS = 1000;
 
 const STREAMED_LIST = { sendInitialEvents: true, resourceVersionMatch: 'NotOlderThan' };
 const END_MARKER = 'k8s.io/initial-events-end';
-/** Refusals that a list would not get past, or after which no watch could follow it. */
+/**
+ * After these refusals of a streamed list, a paged list is not tried: it, or the watch after it, would be refused too.
+ */
 const FINAL_CODES = new Set([401, 403, 405, 429]);
 
-/** Reports the objects that a selection holds, and then each change to them, across broken and expired watches. */
-export class Watcher<Kept = KubeObject> {
-  readonly #source: Source;
-  readonly #ledger: Ledger<Kept>;
-  readonly #options: WatcherOptions;
+/**
+ * client-go's reflector: it reports the selected objects, and then each change to them, across broken and expired
+ * watches. `watch`, `informer` and `waitFor` are all built on it.
+ */
+export class Reflector<Kept = KubeObject> {
+  readonly #source: ListerWatcher;
+  readonly #store: Store<Kept>;
+  readonly #options: ReflectorOptions;
   readonly #scope: AbortScope;
   readonly #maxSilenceMs: number;
   #state!: State;
-  /** In a row. Only a watch that works ends the run, since a list proves nothing about watching. */
+  /** Consecutive failures. Only a working watch resets the count, since a good list proves nothing about watching. */
   #failures = 0;
-  /** Since the last event or list. */
+  /** How many watches have fallen silent since the last event or list. */
   #silences = 0;
   #hasOpenedWatch = false;
   /** Whether the first list is in. */
   hasListed = false;
-  /** Whether all that the server has done is reported, or on its way. */
+  /** Whether every change on the server has been reported, or is on its way through an open watch. */
   isCurrent = false;
-  /** Why it is out of touch with the server, if it is. */
+  /** Why the reflector is out of touch with the server, if it is. */
   lastFailure: Error | undefined;
   /** Aborts with the caller's signal, when the client is closed, and when the first list runs out of time. */
   readonly signal: AbortSignal;
@@ -92,16 +97,16 @@ export class Watcher<Kept = KubeObject> {
   static of<Kept = KubeObject>(
     kube: Client,
     target: Target,
-    options: WatcherOptions,
+    options: ReflectorOptions,
     shape: Shape<Kept> = (object) => object as Kept,
-  ): Watcher<Kept> {
-    return new Watcher(new Selection(kube, checkKind(target), options), new Ledger(shape), options);
+  ): Reflector<Kept> {
+    return new Reflector(new ListWatch(kube, checkKind(target), options), new Store(shape), options);
   }
 
-  /** A ledger that is not empty has the first list reported as changes to it. */
-  constructor(source: Source, ledger: Ledger<Kept>, options: WatcherOptions) {
+  /** If `store` already holds objects, the first list is reported as changes to them. */
+  constructor(source: ListerWatcher, store: Store<Kept>, options: ReflectorOptions) {
     this.#source = source;
-    this.#ledger = ledger;
+    this.#store = store;
     this.#options = options;
     this.#maxSilenceMs = options.maxSilenceMs ?? DEFAULT_MAX_SILENCE_MS;
     this.#scope = new AbortScope(options.signal, source.closed);
@@ -110,8 +115,9 @@ export class Watcher<Kept = KubeObject> {
   }
 
   /**
-   * The first update is a list. Before it, a refusal is thrown, and so is a server that cannot be reached at all. After
-   * it, only the signal's reason is, and what `withoutWatch` asks for. The server is read no faster than the updates are.
+   * Gives the first list, and then the changes. Before that list, a refusal or an unreachable server is thrown. After
+   * it, only the signal's reason is thrown, and what `withoutWatch` asks for. The server is read no faster than the
+   * caller reads the updates.
    */
   async *updates(): AsyncGenerator<Update<Kept>, never> {
     const { syncTimeoutMs = DEFAULT_SYNC_TIMEOUT_MS } = this.#options;
@@ -141,7 +147,7 @@ export class Watcher<Kept = KubeObject> {
   }
 
   async #page(): Promise<Update<Kept>> {
-    const { items, metadata } = await this.#source.list(this.signal, (object) => this.#ledger.entryFor(object));
+    const { items, metadata } = await this.#source.list(this.signal, (object) => this.#store.entryFor(object));
     return this.#listed(items, metadata.resourceVersion ?? '');
   }
 
@@ -151,13 +157,14 @@ export class Watcher<Kept = KubeObject> {
     this.#silences = 0;
     this.#state = { name: 'following', resourceVersion };
     this.#inTouch();
-    return { changes: this.#ledger.replace(list), isList: true };
+    return { changes: this.#store.replace(list), isList: true };
   }
 
   async #check(resourceVersion: string): Promise<void> {
     const timeoutMs = Math.min(this.#maxSilenceMs, this.#options.timeoutMs ?? Infinity);
     const newest = await this.#source.newestVersion(this.signal, timeoutMs).catch((error: unknown) => {
-      // A user may be allowed to watch and not to list. Any other refusal, the watch gets too.
+      // A user may be allowed to watch but not to list, so a refusal is ignored here. If it holds for the watch too,
+      // the watch reports it.
       if (isTransient(error)) throw error;
       return resourceVersion;
     });
@@ -165,7 +172,7 @@ export class Watcher<Kept = KubeObject> {
     else this.#state = { name: 'following', resourceVersion };
   }
 
-  /** One watch, to its end. */
+  /** Runs one watch request until it ends. */
   async *#watch(): AsyncGenerator<Update<Kept>, void> {
     let from = this.#position();
     let openedAt = Infinity;
@@ -187,7 +194,7 @@ export class Watcher<Kept = KubeObject> {
         const changes: Change<Kept>[] = [];
         for (const event of events) {
           if (from !== undefined) this.#follow(event, changes);
-          else if (event.type === 'ADDED') list.push(this.#ledger.entryFor(event.object));
+          else if (event.type === 'ADDED') list.push(this.#store.entryFor(event.object));
           else if (event.type !== 'BOOKMARK') throw new KeelsonError('the server does not stream lists');
           else if (event.object.metadata.annotations?.[END_MARKER] === 'true') {
             from = event.object.metadata.resourceVersion;
@@ -208,7 +215,7 @@ export class Watcher<Kept = KubeObject> {
   #follow(event: WireEvent, changes: Change<Kept>[]): void {
     this.#silences = 0;
     this.#state = { name: 'following', resourceVersion: event.object.metadata.resourceVersion };
-    if (event.type !== 'BOOKMARK') this.#ledger.record(event, changes);
+    if (event.type !== 'BOOKMARK') this.#store.record(event, changes);
   }
 
   /** Picks the state that follows a failure, and waits if the server should be given time. */
@@ -244,7 +251,7 @@ export class Watcher<Kept = KubeObject> {
     if (isSilence) return;
 
     this.isCurrent = false;
-    // That the server forgets old versions is routine.
+    // A 410 Gone is not reported, since the server routinely compacts old versions.
     if (code !== 410) this.#report(error);
     await (this.#source.sleep ?? sleep)(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
   }
@@ -269,7 +276,7 @@ export class Watcher<Kept = KubeObject> {
   }
 }
 
-/** Versions that are whole numbers grow with time. Others are opaque. */
+/** Compares resourceVersions only if both are whole numbers, which grow with time. Any other version is opaque. */
 function isBefore(version: string, other: string): boolean {
   return /^[1-9]\d*$/.test(version) && /^\d+$/.test(other) && BigInt(version) < BigInt(other);
 }

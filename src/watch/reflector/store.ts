@@ -1,7 +1,10 @@
 import type { KubeObject } from '../../core/object.js';
 import type { WatchEvent } from '../options.js';
 
-/** One state of an object. What identifies it is kept apart from `object`, which may be reshaped or changed. */
+/**
+ * One state of an object. Its identity is kept beside `object`, since a user's transform may drop or change the
+ * metadata.
+ */
 export interface Entry<Kept> {
   /** Empty where the kind is cluster-scoped. */
   namespace: string;
@@ -19,14 +22,14 @@ export interface Change<Kept> {
   previous?: Entry<Kept>;
 }
 
-/** Gives what is kept of an object, or `undefined` if it has failed to, and has reported that. */
+/** Gives what to store for an object. `undefined` means that the function failed, and has reported its own error. */
 export type Shape<Kept> = (object: KubeObject) => Kept | undefined;
 
 /**
- * The last state that was reported for each object. All that the server says passes through it, so the changes that it
- * gives always replay: one `ADDED`, any `MODIFIED` and one `DELETED` for each uid.
+ * The reflector's store: the last reported state of each object. Every list and event passes through it, so that the
+ * changes for each uid are always one `ADDED`, any number of `MODIFIED`, and one `DELETED`.
  */
-export class Ledger<Kept> {
+export class Store<Kept> {
   readonly #shape: Shape<Kept>;
   #entries = new Map<string, Entry<Kept>>();
 
@@ -34,7 +37,7 @@ export class Ledger<Kept> {
     this.#shape = shape;
   }
 
-  /** An unchanged object gets the entry that it has, so a second list costs little memory. Nothing is recorded yet. */
+  /** Makes an entry without recording it. An unchanged object reuses its entry, so a relist costs little memory. */
   entryFor(object: KubeObject): Entry<Kept> | undefined {
     const { namespace = '', name, uid, resourceVersion, labels } = object.metadata;
     const known = this.#entries.get(keyOf(object.metadata));
@@ -80,7 +83,7 @@ export class Ledger<Kept> {
   }
 }
 
-/** The list function of a client-node informer may leave out uids and versions. */
+/** An unknown uid matches any other, since the list function of a client-node informer may leave uids out. */
 function isSame(uid: string | undefined, other: string | undefined): boolean {
   return uid === other || uid === undefined || other === undefined;
 }
@@ -89,7 +92,7 @@ function changeTo<Kept>(entry: Entry<Kept>, previous: Entry<Kept> | undefined): 
   return previous === undefined ? { type: 'ADDED', entry } : { type: 'MODIFIED', entry, previous };
 }
 
-/** Neither part can hold a slash. */
+/** An object's key, `namespace/name`. It is unambiguous, since neither part can hold a slash. */
 export function keyOf({ namespace = '', name }: { namespace?: string | undefined; name: string }): string {
   return `${namespace}/${name}`;
 }

@@ -42,7 +42,7 @@ export function followRollout(
     scope.abortAfter(timeoutMs, () => new TimeoutError('timed out waiting for the rollout to finish'));
     try {
       // The workload is read first, since the watch of one that is gone would wait for a namesake.
-      const first = (await kube.get(workload, { signal })) as KubeObject;
+      const first = await kube.get<KubeObject>(workload as ObjectRef<KubeObject>, { signal });
       for await (const object of statesOf(kube, first, scope.signal, onError)) {
         rechecks.schedule(object, () => rolloutStatus(object));
         checkRevision(object, revision);

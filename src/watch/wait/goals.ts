@@ -11,7 +11,7 @@ import { getsReadyCondition } from './ready-condition.js';
 /** A test of an object that exists. */
 export type Test<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
 
-/** Says why an object does not pass, if it does not. It throws if the object never will. */
+/** Says why an object does not pass the test, or gives `undefined` if it does. It throws if the object never will. */
 type Judge = (object: KubeObject) => Promise<string | undefined>;
 
 export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSignal): Judge {
@@ -31,7 +31,7 @@ export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSigna
 }
 
 export interface Goal {
-  /** Takes the changes that lead to the next moment. It throws if the goal can no longer be reached. */
+  /** Takes the next changes. It throws if the goal can no longer be reached. */
   advance(changes: readonly Change<KubeObject>[]): Promise<void> | void;
   /** What is still missing, if anything. */
   obstacle(): string | undefined;
@@ -99,7 +99,7 @@ export class PresenceGoal implements Goal {
   }
 }
 
-/** The objects that existed at the start are gone. A namesake or a replacement does not undo that. */
+/** The objects that existed at the start are gone. A later object of the same name does not count. */
 export class DeletionGoal implements Goal {
   readonly #uid: string | undefined;
   readonly #obstacles: Obstacles;

@@ -8,7 +8,7 @@ import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 import type { Selector } from '../../core/selector.js';
 import { DeadlineRechecks } from '../../status/progress-deadline.js';
-import { Watcher } from '../reflector/reflector.js';
+import { Reflector } from '../reflector/reflector.js';
 import { DeletionGoal, type Goal, judgeOf, PresenceGoal, type Test } from './goals.js';
 
 /** What `waitFor` takes. */
@@ -104,14 +104,15 @@ export async function waitFor(
       ? new DeletionGoal(isSelection, metadata?.uid)
       : new PresenceGoal(isSelection, judgeOf(kube, until, scope.signal), atLeast, rechecks);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
-  const watcher = Watcher.of(kube, named ?? target, terms);
+  const reflector = Reflector.of(kube, named ?? target, terms);
   scope.abortAfter(timeoutMs, () => {
-    const why = watcher.lastFailure?.message ?? (watcher.hasListed ? goal.obstacle() : 'the server has not answered');
+    const why =
+      reflector.lastFailure?.message ?? (reflector.hasListed ? goal.obstacle() : 'the server has not answered');
     return new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${why}`);
   });
   try {
     // A test that hangs must not outlast the time limit.
-    await abortable(reach(goal, watcher), scope.signal);
+    await abortable(reach(goal, reflector), scope.signal);
     if (goal instanceof DeletionGoal) return undefined;
     return isSelection ? goal.objects() : goal.objects()[0];
   } finally {
@@ -120,8 +121,8 @@ export async function waitFor(
   }
 }
 
-async function reach(goal: Goal, watcher: Watcher): Promise<void> {
-  for await (const { changes, isList } of watcher.updates()) {
+async function reach(goal: Goal, reflector: Reflector): Promise<void> {
+  for await (const { changes, isList } of reflector.updates()) {
     for (const moment of isList ? [changes] : changes.map((change) => [change])) {
       await goal.advance(moment);
       if (goal.obstacle() === undefined) return;
