@@ -1,7 +1,8 @@
 // The steps of an apply, and of a diff: write the objects stage by stage, wait for them, and prune.
 import type { Client } from '../client/client.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { awaitDefinition, isDefinition } from './crds.js';
+import { isCrd } from '../schema/crd.js';
+import { waitUntilServed } from './crds.js';
 import { timeoutOf } from './options.js';
 import type { ApplyAction, Outcome } from './outcome.js';
 import { ApplySet } from './prune/apply-set/apply-set.js';
@@ -117,7 +118,7 @@ class ApplySteps {
       const applied = await applyOne(item);
       if (applied === undefined) return undefined;
       const { outcome } = applied;
-      if (isDefinition(item.target) && !this.#options.dryRun) await awaitDefinition(kube, outcome.object, signal);
+      if (isCrd(item.target) && !this.#options.dryRun) await waitUntilServed(kube, outcome.object, signal);
       results.set(item, applied);
       return outcome;
     });

@@ -1,53 +1,23 @@
+// What apply and prune ask a cluster about CRDs.
 import type { Client } from '../client/client.js';
-import { Definition } from '../client/discovery/find-crd.js';
-import { backoffMs, sleep } from '../core/async/sleep.js';
+import { poll } from '../core/async/poll.js';
 import { isApiError, isUnknownKindError, KeelsonError, TimeoutError } from '../core/errors.js';
-import { formatGroupKind, type Kind, parseGroupKind } from '../core/kind.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { parseGroupKind } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
+import { canBeCrdGroup, CustomResourceDefinition, definedGroupKindOf, definedKindsOf } from '../schema/crd.js';
 import { type NotReady, whyNotReady } from '../status/readiness.js';
 
 const TIMEOUT_MS = 60_000;
 
-/** As a file may have it, before the server has checked it. */
-interface DefinitionSpec {
-  group?: string;
-  scope?: string;
-  names?: { kind?: string } | null;
-  versions?: unknown;
-}
-
-export function isDefinition({ apiVersion, kind }: Kind<unknown, unknown>): boolean {
-  return kind === 'CustomResourceDefinition' && apiVersion.startsWith('apiextensions.k8s.io/');
-}
-
-/** The kind that a definition defines, in each version that it serves. */
-export function definedKindsOf(definition: KubeObjectInput): (Kind & { namespaced: boolean })[] {
-  const { group, scope, names, versions } = (definition['spec'] ?? {}) as DefinitionSpec;
-  return (Array.isArray(versions) ? (versions as ({ name?: string; served?: boolean } | null)[]) : [])
-    .filter((version) => version?.served === true)
-    .map((version) => ({
-      apiVersion: `${group}/${version?.name}`,
-      kind: names?.kind ?? '',
-      namespaced: scope === 'Namespaced',
-    }));
-}
-
-/** The kind that a definition defines, as `groupKindOf` writes it, whether or not any version is served. */
-export function definedGroupKindOf(definition: KubeObjectInput): string {
-  const { group, names } = (definition['spec'] ?? {}) as DefinitionSpec;
-  return formatGroupKind({ group: String(group), kind: String(names?.kind) });
-}
-
-/** Whether a kind that is not served still has a definition. A user who may not list definitions cannot rule it out. */
-export async function mayBeDefined(kube: Client, groupKind: string, signal: AbortSignal): Promise<boolean> {
+/** Whether a kind that is not served may still have a CRD. It is true if the user is forbidden to list CRDs. */
+export async function mayHaveCrd(kube: Client, groupKind: string, signal: AbortSignal): Promise<boolean> {
   const { group } = parseGroupKind(groupKind);
-  // A definition's group must have a dot in it.
-  if (!group.includes('.')) return false;
+  if (!canBeCrdGroup(group)) return false;
   try {
-    const { items } = await kube.list(Definition, { metadataOnly: true, signal });
+    const { items } = await kube.list(CustomResourceDefinition, { metadataOnly: true, signal });
     for (const { metadata } of items.filter(({ metadata }) => metadata.name.endsWith(`.${group}`))) {
-      const definition = await kube.find(Definition, { name: metadata.name, signal });
-      if (definition !== undefined && definedGroupKindOf(definition) === groupKind) return true;
+      const crd = await kube.find(CustomResourceDefinition, { name: metadata.name, signal });
+      if (crd !== undefined && definedGroupKindOf(crd) === groupKind) return true;
     }
     return false;
   } catch (error) {
@@ -56,13 +26,13 @@ export async function mayBeDefined(kube: Client, groupKind: string, signal: Abor
   }
 }
 
-/** The names and other metadata of all objects of a live definition's kind, or `undefined` if they cannot be listed. */
+/** The metadata of every custom resource of a live CRD, in all namespaces, or `undefined` if they cannot be listed. */
 export async function objectsDefinedBy(
   kube: Client,
-  definition: KubeObject,
+  crd: KubeObject,
   signal: AbortSignal,
 ): Promise<KubeObject[] | undefined> {
-  const [served] = definedKindsOf(definition);
+  const [served] = definedKindsOf(crd);
   if (served === undefined) return undefined;
   const { apiVersion, kind } = served;
   try {
@@ -75,36 +45,35 @@ export async function objectsDefinedBy(
 }
 
 /**
- * Waits until the kind that a CustomResourceDefinition defines can be used: it is established, and discovery lists it.
- * It polls, since a user who may apply a definition need not be allowed to watch one.
+ * Waits until the kind that a CRD defines can be used: the CRD is Established, and discovery lists the kind.
+ * It polls, since a user who may apply a CRD need not be allowed to watch one.
  */
-export async function awaitDefinition(
+export async function waitUntilServed(
   kube: Client,
   applied: KubeObject,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const deadline = performance.now() + TIMEOUT_MS;
-  for (let definition = applied, attempt = 1; ; attempt++) {
-    const obstacle = whyNotReady(definition) ?? (await whyNotServed(kube, definition, signal));
-    if (obstacle === undefined) return;
-    // The first look may be at the conditions of the definition's previous version.
-    if (obstacle.failed === true && attempt > 3)
-      throw new KeelsonError(`its kind cannot be served: ${obstacle.reason}`);
-    if (performance.now() > deadline) {
-      throw new TimeoutError(`its kind is not served after ${TIMEOUT_MS / 1000} s: ${obstacle.reason}`);
-    }
-    await sleep(backoffMs(attempt, 25, 1000), signal);
-    definition = await kube.get(applied, { signal });
-  }
+  let reason = 'the server has not answered';
+  const error = (): Error => new TimeoutError(`its kind is not served after ${TIMEOUT_MS / 1000} s: ${reason}`);
+  const terms = { firstPauseMs: 25, longestPauseMs: 1000, signal, deadline: { ms: TIMEOUT_MS, error } };
+  await poll(terms, async (round, pollSignal) => {
+    const crd = round === 1 ? applied : await kube.get(applied, { signal: pollSignal });
+    const obstacle = whyNotReady(crd) ?? (await whyNotServed(kube, crd, pollSignal));
+    if (obstacle === undefined) return true;
+    reason = obstacle.reason;
+    // A failure counts only after a few rounds, since the first may still show the conditions from before the apply.
+    if (obstacle.failed === true && round > 3) throw new KeelsonError(`its kind cannot be served: ${reason}`);
+    return undefined;
+  });
 }
 
 async function whyNotServed(
   kube: Client,
-  definition: KubeObject,
+  crd: KubeObject,
   signal: AbortSignal | undefined,
 ): Promise<NotReady | undefined> {
   try {
-    for (const kind of definedKindsOf(definition)) await kube.resolve(kind, { signal });
+    for (const kind of definedKindsOf(crd)) await kube.resolve(kind, { signal });
     return undefined;
   } catch (error) {
     if (isUnknownKindError(error)) return { reason: 'discovery does not list it' };

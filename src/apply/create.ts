@@ -2,9 +2,10 @@ import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
 import { retryOnConflict } from '../core/async/retry-on-conflict.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
+import { definedKindsOf, isCrd } from '../schema/crd.js';
 import { checkRunOptions } from './check-options.js';
 import { LAST_APPLIED, withLastApplied } from './client-side/last-applied.js';
-import { awaitDefinition, definedKindsOf, isDefinition } from './crds.js';
+import { waitUntilServed } from './crds.js';
 import type { CreateOptions, ReplaceOptions, WriteManyOptions } from './options.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
 import { recreate } from './recreate.js';
@@ -104,8 +105,8 @@ function writeEach<Done extends ReplaceAction>(
         fieldValidation,
         signal,
       });
-      if (!dryRun && isDefinition(object) && definedKindsOf(object).some((kind) => pending.has(kindKey(kind))))
-        await awaitDefinition(run.kube, outcome.object, signal);
+      if (!dryRun && isCrd(object) && definedKindsOf(object).some((kind) => pending.has(kindKey(kind))))
+        await waitUntilServed(run.kube, outcome.object, signal);
       return outcome;
     });
   });

@@ -2,7 +2,8 @@ import type { WriteOptions } from '../client/options.js';
 import { isApiError, KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { isDefinition, objectsDefinedBy } from './crds.js';
+import { isCrd } from '../schema/crd.js';
+import { objectsDefinedBy } from './crds.js';
 import { type Deletion, timeoutOf } from './options.js';
 import { isSetParent } from './prune/apply-set/apply-set.js';
 import { contentsOf } from './prune/cascade.js';
@@ -68,7 +69,7 @@ async function lossWith(
   const inside = isNamespace(live) ? await contentsOf({ kube, signal }, live) : [];
   const kept = (isNamespace(live) || isVolume(live) ? [live, ...inside] : []).find(keepAnnotationOf);
   if (kept !== undefined) return `${qualifiedName(kept)} has the annotation ${keepAnnotationOf(kept)}`;
-  if (!isDefinition(live)) return undefined;
+  if (!isCrd(live)) return undefined;
   const objects = await objectsDefinedBy(kube, live, signal);
   if (objects === undefined) return 'its objects would go with it, and they cannot be listed';
   const [first] = objects;

@@ -2,7 +2,7 @@ import type { Status } from '../core/errors.js';
 import type { Kind, ObjectOf, Typed } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, KubeObjectInput, ReadonlyInput } from '../core/object.js';
 import type { Scale, ScaleInput } from '../kinds/autoscaling/v1.js';
-import type { OpenApiDocument } from '../patch/merge-rules.js';
+import type { OpenApiDocument } from '../schema/open-api.js';
 import type { Draft, MetadataOnly, Mixed, PartialInput, Whole } from './derived-types.js';
 import type {
   CallOptions,

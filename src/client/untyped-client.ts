@@ -1,7 +1,7 @@
 import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import type { OpenApiDocument } from '../patch/merge-rules.js';
+import type { OpenApiDocument } from '../schema/open-api.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
 import { discoverAll, type Discovery } from './discovery/discovery.js';

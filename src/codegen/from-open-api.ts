@@ -1,5 +1,6 @@
+import { apiVersionOf, type OpenApiSchema, referenceOf } from '../schema/open-api.js';
+import type { KindSchema, Schemas } from './kind-schema.js';
 import { markNullFields } from './null-fields.js';
-import { type KindSchema, referenceOf, type Schema, type Schemas } from './schema.js';
 import { OBJECT_META } from './well-known.js';
 
 /** One of the documents under a server's `/openapi/v3`. */
@@ -7,20 +8,21 @@ export interface SchemaDocument {
   components?: { schemas?: object | undefined } | undefined;
 }
 
-/** The kinds in a server's documents. A list, a Status and the like have no ObjectMeta, and are no kinds here. */
+/** The kinds in a server's documents. Lists, Status and other types that have no ObjectMeta are left out. */
 export function schemasOfDocuments(documents: readonly SchemaDocument[]): Schemas {
   const components = new Map(
-    documents.flatMap((each) => Object.entries((each.components?.schemas ?? {}) as Record<string, Schema>)),
+    documents.flatMap((each) => Object.entries((each.components?.schemas ?? {}) as Record<string, OpenApiSchema>)),
   );
   markNullFields(components);
   const kinds = [...components].flatMap(([reference, schema]) =>
     (schema['x-kubernetes-group-version-kind'] ?? []).flatMap(({ group, version, kind }): KindSchema[] => {
-      const isDefined = reference === [...group.split('.').reverse(), version, kind].join('.');
+      // The server names a CRD's schema after its reversed group, as in `example.shop.v1.Widget`.
+      const isCustom = reference === [...group.split('.').reverse(), version, kind].join('.');
       const metadata = referenceOf(schema.properties?.['metadata'] ?? {});
-      // A definition that keeps any field is published with none, not even its metadata.
-      if (metadata !== OBJECT_META && !(isDefined && metadata === undefined)) return [];
-      const apiVersion = group === '' ? version : `${group}/${version}`;
-      const dialect = isDefined ? (schema.properties === undefined ? 'unpruned' : 'definition') : 'go';
+      // A CRD that preserves unknown fields at its root is published with no properties, not even `metadata`.
+      if (metadata !== OBJECT_META && !(isCustom && metadata === undefined)) return [];
+      const apiVersion = apiVersionOf({ group, version });
+      const dialect = isCustom ? (schema.properties === undefined ? 'unpruned' : 'crd') : 'go';
       return [{ apiVersion, kind, schema, reference, dialect }];
     }),
   );

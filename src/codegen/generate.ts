@@ -4,9 +4,9 @@ import { splitApiVersion } from '../core/kind.js';
 import type { InputBase, KubeObjectInput, Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
-import { schemasOfDefinitions } from './from-definitions.js';
+import { schemasOfCrds } from './from-crds.js';
 import { isBuiltIn, type SchemaDocument, schemasOfDocuments } from './from-open-api.js';
-import type { KindSchema, Schemas } from './schema.js';
+import type { KindSchema, Schemas } from './kind-schema.js';
 import { writeModules } from './write-modules.js';
 
 /** The first line of every file, by which a later run knows what it may overwrite. */
@@ -55,7 +55,7 @@ function schemasOf(source: SchemaSource): Schemas {
     );
   if ('documents' in source) return schemasOfDocuments(toJson(source.documents) as SchemaDocument[]);
   const { objects, sources } = 'objects' in source ? source : { objects: source, sources: [] };
-  return schemasOfDefinitions(toJson(objects) as KubeObjectInput[], sources);
+  return schemasOfCrds(toJson(objects) as KubeObjectInput[], sources);
 }
 
 function inGroups(kinds: KindSchema[], groups: readonly string[]): KindSchema[] {

@@ -1,4 +1,4 @@
-import { referenceOf, type Schema } from './schema.js';
+import { type OpenApiSchema, referenceOf } from '../schema/open-api.js';
 
 /**
  * Fields that the server sends as `null` when they are not set, though their schemas do not say so. In Go each is a
@@ -37,17 +37,17 @@ export function versionlessName(reference: string): string | undefined {
 }
 
 /** Corrects the schemas of built-in types, in place. */
-export function markNullFields(components: Map<string, Schema>): void {
+export function markNullFields(components: Map<string, OpenApiSchema>): void {
   for (const [reference, { properties = {}, required = [] }] of components) {
     const type = versionlessName(reference);
     if (type === undefined) continue;
     const listed = NULL_WHEN_EMPTY[type]?.split(' ') ?? [];
-    for (const [field, schema] of Object.entries(properties as Record<string, Schema>)) {
+    for (const [field, schema] of Object.entries(properties)) {
       // Whoever writes a condition may leave its times out, and Go writes a zero time as null.
       const isTime = type.endsWith('Condition') && referenceOf(schema)?.endsWith('.meta.v1.Time') === true;
       if (listed.includes(field) || (isTime && !required.includes(field))) schema.nullable = true;
       // The values of this map are such times too.
-      if (field === 'disruptedPods') (schema.additionalProperties as Schema).nullable = true;
+      if (field === 'disruptedPods') (schema.additionalProperties as OpenApiSchema).nullable = true;
     }
   }
 }

@@ -1,7 +1,8 @@
 import { compareBytewise, isJsonObject } from '../core/json/data.js';
+import { type OpenApiSchema, referenceOf } from '../schema/open-api.js';
+import type { KindSchema } from './kind-schema.js';
 import type { Module } from './module.js';
 import { docComment, pascalCase, propertyKey, quoted } from './names.js';
-import { type KindSchema, referenceOf, type Schema } from './schema.js';
 import { ANY_FIELDS, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
 
 /** What all the types of one run are written with. */
@@ -62,7 +63,7 @@ export class TypeWriter {
     this.#module.declare(names.read, `${interfaces}\n\n${value.join('\n')}`);
   }
 
-  declareObject(schema: Schema, names: TypePair): void {
+  declareObject(schema: OpenApiSchema, names: TypePair): void {
     const isEmbedded = schema['x-kubernetes-embedded-resource'] === true;
     let fields = this.#fieldsOf(schema, names.read, isEmbedded);
     if (isEmbedded) {
@@ -82,12 +83,12 @@ export class TypeWriter {
 
   /** `name` is for an interface, if the schema needs one. */
   typeOf(given: unknown, name: string): TypePair {
-    const schema = (isJsonObject(given) ? given : {}) as Schema;
+    const schema = (isJsonObject(given) ? given : {}) as OpenApiSchema;
     const type = this.#presentTypeOf(schema, name);
     return schema.nullable === true && type.read !== 'unknown' ? each(type, (text) => `${text} | null`) : type;
   }
 
-  #presentTypeOf(schema: Schema, name: string): TypePair {
+  #presentTypeOf(schema: OpenApiSchema, name: string): TypePair {
     const reference = referenceOf(schema);
     if (reference !== undefined) return this.#style.resolve(reference, this.#module);
     if (schema['x-kubernetes-int-or-string'] === true) return INT_OR_STRING;
@@ -110,7 +111,7 @@ export class TypeWriter {
     }
   }
 
-  #objectType(schema: Schema, name: string): TypePair {
+  #objectType(schema: OpenApiSchema, name: string): TypePair {
     if (hasFields(schema)) {
       const names = this.#module.claimPair(name);
       this.declareObject(schema, names);
@@ -123,9 +124,11 @@ export class TypeWriter {
     return this.#isOpen(schema) || this.#dialect === 'go' ? ANY_FIELDS : same('{ [key: string]: never }');
   }
 
-  #fieldsOf({ properties, required }: Schema, owner: string, isKind: boolean): Field[] {
+  #fieldsOf({ properties, required }: OpenApiSchema, owner: string, isKind: boolean): Field[] {
     const listed = new Set(Array.isArray(required) ? required : []);
-    const entries = Object.entries(isJsonObject(properties) ? (properties as Record<string, Schema | null>) : {});
+    const entries = Object.entries(
+      isJsonObject(properties) ? (properties as Record<string, OpenApiSchema | null>) : {},
+    );
     return entries
       .filter(([name]) => !isKind || !OWN_FIELDS.includes(name))
       .sort(([a], [b]) => compareBytewise(a, b))
@@ -145,7 +148,7 @@ export class TypeWriter {
       });
   }
 
-  #interfaces(schema: Schema, names: TypePair, fields: Field[], bases: string[]): string {
+  #interfaces(schema: OpenApiSchema, names: TypePair, fields: Field[], bases: string[]): string {
     const all = this.#isOpen(schema) ? [...bases, ANY_FIELDS.read] : bases;
     const declare = (name: string, line: (field: Field) => string): string =>
       [
@@ -165,7 +168,7 @@ export class TypeWriter {
     ].join('\n\n');
   }
 
-  #isOpen(schema: Schema): boolean {
+  #isOpen(schema: OpenApiSchema): boolean {
     const keepsUnknown =
       schema['x-kubernetes-preserve-unknown-fields'] === true || schema.additionalProperties === true;
     return keepsUnknown || this.#dialect === 'unpruned';
@@ -176,12 +179,12 @@ export class TypeWriter {
   }
 }
 
-export function hasFields(schema: Schema): boolean {
+export function hasFields(schema: OpenApiSchema): boolean {
   const hasProperties = isJsonObject(schema.properties) && Object.keys(schema.properties).length > 0;
   return hasProperties || schema['x-kubernetes-embedded-resource'] === true;
 }
 
-function stringType(schema: Schema): TypePair {
+function stringType(schema: OpenApiSchema): TypePair {
   if (schema.format === 'date-time' || schema.format === 'datetime') return TIME;
   const words = (Array.isArray(schema.enum) ? schema.enum : []).filter((word) => typeof word === 'string');
   return same(words.length === 0 ? 'string' : `keelson.OpenEnum<${[...new Set(words)].map(quoted).join(' | ')}>`);

@@ -1,9 +1,9 @@
 import { KeelsonError } from '../core/errors.js';
 import { compareBytewise } from '../core/json/data.js';
 import { splitApiVersion } from '../core/kind.js';
+import type { KindSchema, Schemas } from './kind-schema.js';
 import { Module } from './module.js';
 import { isGroup, isVersion, typeName } from './names.js';
-import type { KindSchema, Schemas } from './schema.js';
 import { hasFields, type Style, TypeWriter } from './type-writer.js';
 import { same, SCHEMA_PROPS, SCHEMA_UNIONS, type TypePair, WELL_KNOWN } from './well-known.js';
 

@@ -7,7 +7,7 @@ import { BUILT_IN_KINDS, type MergeSchema } from '../kustomize/tables/built-in-k
 import { applyStrategicPatch } from '../patch/apply-strategic-patch.js';
 import { applyJsonPatchAsServer } from '../patch/json-patch.js';
 import { applyMergePatch } from '../patch/merge-patch.js';
-import type { MergeRules } from '../patch/merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 
 /** The groups of Kubernetes itself. Others under k8s.io, such as the Gateway API's, are custom. */
 const BUILT_IN_GROUP =

@@ -3,7 +3,7 @@ import { KeelsonError } from '../core/errors.js';
 import { formatPath, getOwn, isJsonObject, type Json, type JsonObject, type Path, setOwn } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { toJson } from '../core/json/to-json.js';
-import type { MergeRules } from './merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 
 const DIRECTIVE = /^\$(?:patch$|retainKeys$|(?:setElementOrder|deleteFromPrimitiveList)\/(.*))/s;
 

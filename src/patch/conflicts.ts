@@ -1,5 +1,5 @@
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/json/data.js';
-import type { MergeRules } from './merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 
 /** The paths at which two strategic patches of one object set different values. */
 export function conflictsBetween(ours: JsonObject, theirs: JsonObject, rules: MergeRules, path: Path = []): Path[] {

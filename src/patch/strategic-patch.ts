@@ -10,9 +10,9 @@ import {
   setOwn,
 } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
-import { areDistinct, threeWayList } from './merge-locally.js';
-import type { MergeRules } from './merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 import { type ThreeVersions, toThreeObjects, type Versions } from './three-versions.js';
+import { areDistinct, threeWayList } from './three-way-list.js';
 
 /**
  * The strategic merge patch of a client-side apply, as built-in kinds take it. It does what `threeWayMergePatch` does,

@@ -1,6 +1,6 @@
 import { getOwn, isJsonObject, type Json, jsonEqual, type Path } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
-import type { MergeRules } from './merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 
 /** One value as we read it, as another writer has left it since, and as our patch would leave it. */
 type History<Value = Json | undefined> = [read: Value, current: Value, patched: Value];

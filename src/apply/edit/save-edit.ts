@@ -11,9 +11,9 @@ import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { withoutLeftoverAlias } from '../../core/service-account.js';
 import { applyStrategicPatch } from '../../patch/apply-strategic-patch.js';
 import { applyMergePatch, createMergePatch } from '../../patch/merge-patch.js';
-import type { MergeRules } from '../../patch/merge-rules.js';
 import { threeWayStrategicPatch } from '../../patch/strategic-patch.js';
 import { undoneChanges } from '../../patch/undone-changes.js';
+import type { MergeRules } from '../../schema/merge-rules.js';
 
 /** An object to edit. */
 export interface Editable {

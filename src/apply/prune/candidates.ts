@@ -3,7 +3,7 @@ import { isApiError } from '../../core/errors.js';
 import { type Kind, parseGroupKind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import type { Selector } from '../../core/selector.js';
-import { mayBeDefined } from '../crds.js';
+import { mayHaveCrd } from '../crds.js';
 import type { MergeOptions } from '../options.js';
 import type { RunContext } from '../run/run.js';
 import { servedKindOf } from '../run/served-kind.js';
@@ -48,7 +48,7 @@ export async function candidatesInSet(
   const resolve = async (groupKind: string): Promise<Kind | undefined> => {
     const served = await servedKindOf(run.kube, groupKind, run.signal);
     // A kind whose CRD has gone has no objects left. A CRD that serves no version still keeps its objects.
-    if (served !== undefined || !(await mayBeDefined(run.kube, groupKind, run.signal))) return served;
+    if (served !== undefined || !(await mayHaveCrd(run.kube, groupKind, run.signal))) return served;
     run.warn(parent, `the server does not serve ${groupKind} now, so members of that kind stay in the set`);
     const { group, kind } = parseGroupKind(groupKind);
     const places = [undefined, ...namespaces];

@@ -5,7 +5,8 @@ import { preferredOf } from '../../client/discovery/rest-mapper.js';
 import { isApiError, isUnknownKindError } from '../../core/errors.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
-import { definedGroupKindOf, isDefinition, objectsDefinedBy } from '../crds.js';
+import { definedGroupKindOf, isCrd } from '../../schema/crd.js';
+import { objectsDefinedBy } from '../crds.js';
 import { isNamespace } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
 
@@ -14,7 +15,7 @@ const READS_AT_ONCE = 16;
 const FLEETING_KINDS = new Set(['Endpoints', 'EndpointSlice', 'Event']);
 
 export function hasContents(object: KubeObjectInput): boolean {
-  return isNamespace(object) || isDefinition(object);
+  return isNamespace(object) || isCrd(object);
 }
 
 /** Makes the test of whether an object is the Namespace or the CRD of one of `objects`. */
@@ -22,9 +23,7 @@ export function enclosesAnyOf(objects: readonly KubeObjectInput[]): (object: Kub
   const namespaces = new Set(objects.map(({ metadata }) => metadata.namespace));
   const kinds = new Set(objects.map(groupKindOf));
   return (object) =>
-    isNamespace(object)
-      ? namespaces.has(object.metadata.name)
-      : isDefinition(object) && kinds.has(definedGroupKindOf(object));
+    isNamespace(object) ? namespaces.has(object.metadata.name) : isCrd(object) && kinds.has(definedGroupKindOf(object));
 }
 
 /** The metadata of what a Namespace or a CRD holds, as far as the user may list it. Terminating objects are left out. */

@@ -2,8 +2,8 @@ import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { isCrd } from '../../schema/crd.js';
 import { LAST_APPLIED } from '../client-side/last-applied.js';
-import { isDefinition } from '../crds.js';
 import { managersOf } from '../managed-fields.js';
 import type { Outcome } from '../outcome.js';
 import { type DeleterOptions, type DeletionAction, Deleter } from '../run/deleter.js';
@@ -112,7 +112,7 @@ export class Pruner<Action extends DeletionAction> {
       const reason = whyProtected(held, set);
       if (reason !== undefined) return `it holds ${qualifiedName(held)}, which ${reason}`;
     }
-    const lost = contents.find((held) => isDefinition(object) || isVolume(held) || wasApplied(held));
+    const lost = contents.find((held) => isCrd(object) || isVolume(held) || wasApplied(held));
     if (lost !== undefined)
       this.#run.warn(liveItem(object), `other objects go with it, such as ${qualifiedName(lost)}`);
     return undefined;

@@ -2,7 +2,7 @@ import { isApiError } from '../../core/errors.js';
 import { type Json, jsonEqual } from '../../core/json/data.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
-import { definedGroupKindOf, isDefinition } from '../crds.js';
+import { definedGroupKindOf, isCrd } from '../../schema/crd.js';
 
 /** An API server takes up a changed CRD a moment after storing it, and five seconds later if it has several replicas. */
 const NEW_SCHEMA_TAKES_MS = 10_000;
@@ -19,7 +19,7 @@ export class ChangedCrds {
 
   /** Takes note of an applied object, if it is a CRD whose spec has changed. A dry run's change never takes effect. */
   note(before: KubeObject, after: KubeObject): void {
-    if (!isDefinition(after) || jsonEqual(before['spec'] as Json, after['spec'] as Json)) return;
+    if (!isCrd(after) || jsonEqual(before['spec'] as Json, after['spec'] as Json)) return;
     this.#staleUntil.set(
       definedGroupKindOf(after),
       this.#isDryRun ? Infinity : performance.now() + NEW_SCHEMA_TAKES_MS,

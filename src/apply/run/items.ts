@@ -9,7 +9,7 @@ import {
 } from '../../core/errors.js';
 import { type Kind, qualifiedName } from '../../core/kind.js';
 import type { InputBase, KubeObject, KubeObjectInput } from '../../core/object.js';
-import { definedKindsOf, isDefinition } from '../crds.js';
+import { definedKindsOf, isCrd } from '../../schema/crd.js';
 import type { Given } from './input.js';
 import { type Stage, stageOf } from './stages.js';
 
@@ -39,7 +39,7 @@ export async function placeItems(
   given: readonly Given[],
   { isConfined, signal }: { isConfined: boolean; signal: AbortSignal },
 ): Promise<Item[]> {
-  const definitions = given.map(({ object }) => object).filter(isDefinition);
+  const definitions = given.map(({ object }) => object).filter(isCrd);
   const defined = new Map(definitions.flatMap(definedKindsOf).map((kind) => [kindKey(kind), kind.namespaced]));
   const scopeOf = async ([key, kind]: [string, Kind]): Promise<[string, Scope]> => {
     try {

@@ -2,7 +2,8 @@ import { readCached, writeCached } from '../../config/cache-file.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
 import { VERSION } from '../../core/version.js';
-import { type MergeRules, mergeRulesOf, onlyMergeRules, type OpenApiDocument } from '../../patch/merge-rules.js';
+import { type MergeRules, mergeRulesOf, onlyMergeRules } from '../../schema/merge-rules.js';
+import type { OpenApiDocument } from '../../schema/open-api.js';
 import type { Client } from '../client.js';
 import { groupVersionPath } from '../requests/paths.js';
 

@@ -1,5 +1,5 @@
 import { isApiError } from '../../core/errors.js';
-import type { OpenApiDocument } from '../../patch/merge-rules.js';
+import type { OpenApiDocument } from '../../schema/open-api.js';
 import type { CallOptions } from '../options.js';
 import { groupVersionPath } from '../requests/paths.js';
 import type { Requester } from '../requests/requester.js';

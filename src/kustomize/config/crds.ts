@@ -1,3 +1,4 @@
+// kustomize's `crds` field, which adds custom kinds' fields to the transformer configuration.
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth } from '../resource/copy-budget.js';
 import type { FieldSpec } from '../resource/field-spec.js';
@@ -5,12 +6,12 @@ import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
 import { decodeConfiguration, type TransformerConfig } from './transformer-config.js';
 
-/** Types that refer to one another several times over would otherwise give more paths than can be counted. */
+/** Bounds the walk: where each type refers to the next one twice, the number of field paths grows exponentially. */
 const MAX_PROPERTIES = 1_000_000;
 
 /**
- * A file under `crds`. It is no CustomResourceDefinition: it maps Go's type names to schemas, whose `x-kubernetes-`
- * keys mark the fields that hold labels, annotations, names and references.
+ * Reads a file under `crds`. Despite the field's name, the file is not a CRD: it maps Go type names to schemas, whose
+ * `x-kubernetes-` keys mark the fields that hold labels, annotations, names and references.
  */
 export function configFromTypes(types: YamlNode | undefined, place: Place): TransformerConfig {
   if (types?.type !== 'mapping') throw errorAt(place, 'a file under "crds" must be a mapping of type names to schemas');
@@ -28,8 +29,8 @@ export function configFromTypes(types: YamlNode | undefined, place: Place): Tran
   };
   const nameReference: NameReference[] = [];
   const propertiesOf = (type: string): ReadonlyMap<string, YamlNode> => {
-    const definition = types.entries.get(type);
-    const properties = child(child(definition, 'Schema') ?? child(definition, 'schema'), 'properties');
+    const entry = types.entries.get(type);
+    const properties = child(child(entry, 'Schema') ?? child(entry, 'schema'), 'properties');
     return properties?.type === 'mapping' ? properties.entries : new Map();
   };
   let visited = 0;

@@ -1,36 +1,24 @@
+// kustomize's `openapi` field, which gives a build the merge keys and scopes of custom kinds.
 import { getOwn } from '../../core/json/data.js';
+import { apiVersionOf, dereference, type GroupVersionKind, type OpenApiSchema } from '../../schema/open-api.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
 import type { Loader } from '../loader/loader.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
 import type { Located } from './decode.js';
 
-interface KindName {
-  group?: string;
-  version?: string;
-  kind?: string;
-}
-
-/** As much of an OpenAPI v2 schema as a build uses. */
-export interface SwaggerSchema {
-  $ref?: string;
-  items?: SwaggerSchema;
-  properties?: Record<string, SwaggerSchema>;
-  additionalProperties?: SwaggerSchema | boolean;
-  'x-kubernetes-patch-strategy'?: string;
-  'x-kubernetes-patch-merge-key'?: string;
-  'x-kubernetes-list-map-keys'?: string[];
-  'x-kubernetes-group-version-kind'?: KindName[];
-}
-
+/** The parts of an OpenAPI v2 document that a build reads. */
 interface Swagger {
-  definitions?: Record<string, SwaggerSchema> | null;
-  paths?: Record<string, { get?: { 'x-kubernetes-group-version-kind'?: KindName } } | null> | null;
+  definitions?: Record<string, OpenApiSchema> | null;
+  paths?: Record<string, { get?: { 'x-kubernetes-group-version-kind'?: GroupVersionKind } } | null> | null;
 }
 
 const BUILT_IN_VERSION = 'v1.21.2';
 
-/** The `openapi` field. The first that a build meets holds for all of it, and takes the place of the built-in merge keys. */
+/**
+ * Reads a kustomization's `openapi` field. As in kustomize, the first such field that a build meets holds for the whole
+ * build, and its document replaces the merge keys of the built-in kinds.
+ */
 export async function useOpenApi(field: ReadonlyMap<string, Located>, loader: Loader): Promise<void> {
   const { context } = loader;
   const [path, version] = [field.get('path'), field.get('version')];
@@ -47,38 +35,36 @@ export async function useOpenApi(field: ReadonlyMap<string, Located>, loader: Lo
 
   const { definitions, paths } = toData(document, 'kubectl') as Swagger;
   const { schemas } = context;
-  const scoped = new Map<string, boolean>();
+  const isClusterScoped = new Map<string, boolean>();
   for (const [route, item] of Object.entries(paths ?? {})) {
     const name = item?.get?.['x-kubernetes-group-version-kind'];
-    if (name) scoped.set(keyOf(name), scoped.get(keyOf(name)) !== false && !route.includes('namespaces/{namespace}'));
+    if (name)
+      isClusterScoped.set(
+        keyOf(name),
+        isClusterScoped.get(keyOf(name)) !== false && !route.includes('namespaces/{namespace}'),
+      );
   }
   for (const [key, { clusterScoped }] of schemas) schemas.set(key, { clusterScoped, merge: undefined });
-  for (const [key, clusterScoped] of scoped)
+  for (const [key, clusterScoped] of isClusterScoped)
     if (!schemas.has(key)) schemas.set(key, { clusterScoped, merge: undefined });
-  for (const definition of Object.values(definitions ?? {})) {
-    for (const key of [definition?.['x-kubernetes-group-version-kind'] ?? []].flat().map(keyOf)) {
+  for (const schema of Object.values(definitions ?? {})) {
+    for (const key of [schema?.['x-kubernetes-group-version-kind'] ?? []].flat().map(keyOf)) {
       schemas.set(key, {
         clusterScoped: schemas.get(key)?.clusterScoped ?? false,
-        merge: mergeSchemaOf(definition, definitions!),
+        merge: mergeSchemaOf(schema, definitions!),
       });
     }
   }
 }
 
-function keyOf({ group, version, kind }: KindName): string {
-  return `${group ? `${group}/` : ''}${version} ${kind}`;
+function keyOf(name: GroupVersionKind): string {
+  return `${apiVersionOf(name)} ${name.kind}`;
 }
 
-/** Schemas refer to one another in circles, so the fields of each are worked out when they are first asked for. */
-export function mergeSchemaOf(schema: SwaggerSchema | null, definitions: Record<string, SwaggerSchema>): MergeSchema {
-  const follow = (start: SwaggerSchema | null | undefined): SwaggerSchema => {
-    let found = start;
-    for (const seen = new Set(); typeof found?.$ref === 'string' && !seen.has(found);) {
-      seen.add(found);
-      found = getOwn(definitions, found.$ref.replace('#/definitions/', ''));
-    }
-    return found ?? {};
-  };
+/** How kustomize merges values of a schema. `$ref`s may form cycles, so a schema's fields are converted on first use. */
+export function mergeSchemaOf(schema: OpenApiSchema | null, definitions: Record<string, OpenApiSchema>): MergeSchema {
+  const follow = (start: OpenApiSchema | null): OpenApiSchema =>
+    dereference(start, (name) => getOwn(definitions, name), 2);
   const own = follow(schema);
   const { properties, additionalProperties } = own.items === undefined ? own : follow(own.items);
   const isMerged = String(own['x-kubernetes-patch-strategy']).split(',').includes('merge');

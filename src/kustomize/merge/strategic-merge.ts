@@ -1,6 +1,7 @@
 import { getOwn } from '../../core/json/data.js';
+import type { OpenApiSchema } from '../../schema/open-api.js';
 import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
-import { mergeSchemaOf, type SwaggerSchema } from '../config/open-api.js';
+import { mergeSchemaOf } from '../config/open-api.js';
 import type { BuildContext } from '../context.js';
 import {
   child,
@@ -169,7 +170,7 @@ function schemaInComment(list: YamlNode | undefined): MergeSchema | undefined {
   const comment = AFTER_KEY.exec(list.source.text)?.[1];
   if (comment?.includes('"x-kubernetes-patch-strategy"') !== true) return undefined;
   try {
-    return mergeSchemaOf(JSON.parse(comment) as SwaggerSchema, {});
+    return mergeSchemaOf(JSON.parse(comment) as OpenApiSchema, {});
   } catch {
     return undefined;
   }

@@ -1,11 +1,8 @@
 import type { Client } from '../../client/client.js';
-import { findDefinition } from '../../client/discovery/find-crd.js';
+import { findCrd } from '../../client/discovery/find-crd.js';
 import { isApiError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
-
-interface DefinitionSpec {
-  versions: { name: string; additionalPrinterColumns?: { jsonPath: string }[] }[];
-}
+import { crdVersionsOf } from '../../schema/crd.js';
 
 /**
  * A new custom object has no conditions, and many never get any. One whose definition shows the Ready condition in
@@ -13,10 +10,10 @@ interface DefinitionSpec {
  * read the definition, the answer is no.
  */
 export async function getsReadyCondition(kube: Client, kind: Kind, signal: AbortSignal): Promise<boolean> {
-  const definition = await findDefinition(kube, kind, signal).catch((error: unknown) => {
+  const crd = await findCrd(kube, kind, signal).catch((error: unknown) => {
     if (!isApiError(error)) throw error;
   });
-  const { versions = [] } = (definition?.['spec'] ?? {}) as Partial<DefinitionSpec>;
+  const versions = crd ? crdVersionsOf(crd) : [];
   const columns = versions.find(({ name }) => kind.apiVersion.endsWith(`/${name}`))?.additionalPrinterColumns ?? [];
   return columns.some(({ jsonPath }) => /conditions\[\?\(@\.type ?== ?["']Ready["']\)\]/.test(jsonPath));
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 import type { Client } from '../../../client/client.js';
-import { findDefinition } from '../../../client/discovery/find-crd.js';
+import { findCrd } from '../../../client/discovery/find-crd.js';
 import { findResource } from '../../../client/discovery/rest-mapper.js';
 import { isUnknownKindError, KeelsonError, ManifestError } from '../../../core/errors.js';
 import { isJsonObject } from '../../../core/json/data.js';
@@ -57,7 +57,7 @@ export class ApplySet {
     const metadata = { name: reference.slice(slash + 1), ...(namespaced && { namespace: kube.namespace }) };
     const set = new ApplySet(kube, { apiVersion, kind, metadata });
     if (set.isCustom) {
-      const labels = (await findDefinition(kube, set.parent, signal))?.metadata.labels;
+      const labels = (await findCrd(kube, set.parent, signal))?.metadata.labels;
       if (labels?.[IS_PARENT_TYPE] === undefined) set.#refuse(`its kind has no definition labelled ${IS_PARENT_TYPE}`);
     }
     await set.refresh(signal);

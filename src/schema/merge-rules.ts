@@ -1,4 +1,17 @@
+// The patch metadata of a strategic merge patch: `x-kubernetes-patch-strategy` and `x-kubernetes-patch-merge-key`, which
+// Go types spell as the tags `patchStrategy` and `patchMergeKey`.
 import { getOwn, type Json } from '../core/json/data.js';
+import {
+  apiVersionOf,
+  dereference,
+  type GroupVersionKind,
+  type OpenApiDocument,
+  type OpenApiSchema,
+  type PatchOperation,
+  type SchemaLookup,
+} from './open-api.js';
+
+const STRATEGIC = 'application/strategic-merge-patch+json';
 
 /**
  * How a strategic merge patch treats a value, and through `field`, the values inside it or inside its items.
@@ -20,39 +33,6 @@ export interface MergeRules {
   field(name: string): MergeRules;
 }
 
-/** A schema. Only what the merge rules need has a type. */
-export interface OpenApiSchema {
-  [keyword: string]: unknown;
-  $ref?: string;
-  allOf?: OpenApiSchema[];
-  items?: OpenApiSchema;
-  properties?: Record<string, OpenApiSchema>;
-  additionalProperties?: OpenApiSchema | boolean;
-  default?: Json;
-  'x-kubernetes-list-map-keys'?: string[];
-  'x-kubernetes-patch-strategy'?: string;
-  'x-kubernetes-patch-merge-key'?: string;
-  'x-kubernetes-group-version-kind'?: GroupVersionKind[];
-}
-
-/** The OpenAPI v3 document of one group version. Only what the merge rules need has a type. */
-export interface OpenApiDocument {
-  [field: string]: unknown;
-  paths?: Record<string, { patch?: PatchOperation }>;
-  components?: { schemas?: Record<string, OpenApiSchema> };
-}
-
-interface PatchOperation {
-  'x-kubernetes-group-version-kind'?: GroupVersionKind | undefined;
-  requestBody?: { content?: Record<string, unknown> };
-}
-
-interface GroupVersionKind {
-  group: string;
-  version: string;
-  kind: string;
-}
-
 /**
  * A kind's merge rules, from the document that `kube.openApi(apiVersion)` gives.
  * They are `undefined` if the kind takes no strategic merge patch, as no custom kind does.
@@ -62,15 +42,15 @@ export function mergeRulesOf(
   { apiVersion, kind }: { apiVersion: string; kind: string },
 ): MergeRules | undefined {
   const isTheKind = (named: GroupVersionKind | undefined): boolean =>
-    named?.kind === kind && (named.group === '' ? named.version : `${named.group}/${named.version}`) === apiVersion;
+    named?.kind === kind && apiVersionOf(named) === apiVersion;
 
   const isStrategic = strategicPaths(document).some(([, patch]) => isTheKind(patch['x-kubernetes-group-version-kind']));
   const schemas = document.components?.schemas ?? {};
   const schema = Object.values(schemas).find((each) => each['x-kubernetes-group-version-kind']?.some(isTheKind));
-  return isStrategic && schema !== undefined ? rulesOf(schema, schemas) : undefined;
+  return isStrategic && schema !== undefined ? mergeRulesOfSchema(schema, (name) => getOwn(schemas, name)) : undefined;
 }
 
-/** The part of a document that `mergeRulesOf` reads. */
+/** Cuts a document down to the parts that `mergeRulesOf` reads, so that it is cheap to cache. */
 export function onlyMergeRules(document: OpenApiDocument): OpenApiDocument {
   const paths = strategicPaths(document).map(([path, { 'x-kubernetes-group-version-kind': kind }]) => {
     const patch = { 'x-kubernetes-group-version-kind': kind, requestBody: { content: { [STRATEGIC]: {} } } };
@@ -95,21 +75,15 @@ function trimmed(schema: OpenApiSchema): OpenApiSchema {
   };
 }
 
-const STRATEGIC = 'application/strategic-merge-patch+json';
-
 function strategicPaths({ paths = {} }: OpenApiDocument): [string, PatchOperation][] {
   return Object.entries(paths).flatMap(([path, { patch }]) =>
     patch?.requestBody?.content?.[STRATEGIC] === undefined ? [] : [[path, patch]],
   );
 }
 
-/** The strategy sits on the property itself, beside the reference to its type. */
-function rulesOf(property: OpenApiSchema, schemas: Record<string, OpenApiSchema>): MergeRules {
+/** The merge rules of one schema. A field's patch strategy is on its property, and not on the type that it refers to. */
+export function mergeRulesOfSchema(property: OpenApiSchema, lookUp: SchemaLookup): MergeRules {
   const strategies = property['x-kubernetes-patch-strategy']?.split(',') ?? [];
-  const follow = (schema: OpenApiSchema): OpenApiSchema => {
-    const reference = schema.$ref ?? schema.allOf?.[0]?.$ref;
-    return reference === undefined ? schema : (getOwn(schemas, reference.slice(reference.lastIndexOf('/') + 1)) ?? {});
-  };
   return {
     merge: strategies.includes('merge'),
     mergeKey: property['x-kubernetes-patch-merge-key'],
@@ -118,10 +92,10 @@ function rulesOf(property: OpenApiSchema, schemas: Record<string, OpenApiSchema>
     retainKeys: strategies.includes('retainKeys'),
     replace: strategies.includes('replace'),
     field(name: string): MergeRules {
-      const type = follow(property);
-      const { properties, additionalProperties } = type.items === undefined ? type : follow(type.items);
+      const type = dereference(property, lookUp);
+      const { properties, additionalProperties } = type.items === undefined ? type : dereference(type.items, lookUp);
       const anyKey = typeof additionalProperties === 'object' ? additionalProperties : {};
-      return rulesOf(getOwn(properties, name) ?? anyKey, schemas);
+      return mergeRulesOfSchema(getOwn(properties, name) ?? anyKey, lookUp);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
-import type { MergeRules } from './merge-rules.js';
+import type { MergeRules } from '../schema/merge-rules.js';
 import type { Versions } from './three-versions.js';
 
 /**
