@@ -1,32 +1,32 @@
-// A lock between processes: an empty file, which exists while its holder works.
+// A lock between processes. The lock is an empty file, which exists for as long as its holder is working.
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 
 import { sleep } from '../core/async/sleep.js';
 import { codeOf, KeelsonError } from '../core/errors.js';
 
 const POLL_MS = 50;
-/** A program that only edits a file holds the lock for less than this, and such a wait is not worth a warning. */
+/** An ordinary edit holds the lock for less than this, so a shorter wait gets no warning. */
 const QUIET_WAIT_MS = 1000;
 
 export interface Lock {
   path: string;
   /** What the lock guards, for messages, such as `the kubeconfig`. */
   guards: string;
-  /** Longer than any holder needs, so a lock of this age was left by a program that was killed, and is removed. */
+  /** A lock older than this was left by a killed program, and is removed. It must be longer than any holder needs. */
   staleMs: number;
 }
 
 export interface LockWait {
   signal?: AbortSignal | undefined;
-  /** How long one holder of the lock is waited for, before that is an error. By default, until the lock is stale. */
+  /** How long to wait for any one holder before failing. By default the wait lasts until the lock is stale. */
   limitMs?: number | undefined;
-  /** Told once of a lock that does not go away at once. */
+  /** Called once, if the wait for the lock lasts longer than a second. */
   onWarning: (message: string) => void;
-  /** Given the lock's path while another program holds it, and then `undefined`. */
+  /** Called with the lock's path before each pause in the wait, and with `undefined` after it. */
   onLocked?: (lock: string | undefined) => void;
 }
 
-/** Runs `work` under the lock. Where no lock can be made, as in a read-only folder, `work` runs without one. */
+/** Runs `work` while holding the lock. If no lock file can be made, as in a read-only folder, `work` runs unlocked. */
 export async function holdingLock<Result>(
   lock: Lock,
   wait: LockWait,
@@ -36,12 +36,12 @@ export async function holdingLock<Result>(
   try {
     return await work();
   } finally {
-    // If this holder stalled until its lock was stale, the lock that is there now is another's.
+    // If `work` took so long that the lock went stale, the file may now be another process's lock, and must stay.
     if (takenAt !== undefined && madeAt(lock.path) === takenAt) rmSync(lock.path, { force: true });
   }
 }
 
-/** Gives the new lock's time, or `undefined` if no lock can be made. */
+/** Waits for the lock and takes it. Returns the lock file's modification time, or `undefined` if it cannot be made. */
 async function take(
   { path, guards, staleMs }: Lock,
   { signal, limitMs = Infinity, onWarning, onLocked }: LockWait,
@@ -56,7 +56,7 @@ async function take(
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') return undefined;
     }
-    // A lock that passes from one program to the next is not a leftover, so each holder gets the whole limit.
+    // A new modification time means a new holder, so the lock is in use and not abandoned. Start the time limit again.
     if (madeAt(path) !== holder.madeAt) holder = { madeAt: madeAt(path), seenAt: performance.now() };
     if (performance.now() - holder.seenAt > limitMs)
       throw new KeelsonError(`the lock ${path} is in the way; ${advice}`);

@@ -22,25 +22,29 @@ import { type PendingWrite, reserveInPlace, usingFile } from './write-in-place.j
 export interface ReplaceOptions {
   /** The mode of a file that does not exist yet, before the umask. */
   newMode?: number;
-  /** Makes the error to throw for a failure at one file. By default the system's own is thrown. */
+  /** Makes the error to throw when a file cannot be written. By default Node's own error is thrown. */
   errorOf?: (file: string, cause: unknown) => Error;
-  /** Whether the files are still as the caller read them. It is asked as late as can be, and `false` writes nothing. */
+  /**
+   * Tells whether the files are unchanged since the caller read them. It is called again just before the renames, and
+   * if it returns false, nothing is written.
+   */
   isCurrent?: () => boolean;
 }
 
-/** How the name of each file starts that keelson keeps for a moment in a user's folder. */
+/** The prefix of the temporary files and locks that keelson puts in a user's folder. */
 export const SCRATCH_PREFIX = '.keelson-';
 
 /**
- * Gives files new content, and keeps their owner, group, mode and links. A file that the user may not write is an error.
+ * Replaces the content of files, and keeps their owner, group, mode and links. A file that the user may not write is an
+ * error. Returns false if `isCurrent` stopped the write.
  *
- * A copy is renamed over the file where that keeps all of those, since no reader then sees half of the content. Any
- * other file is written in place. Every file gets its space before the first one changes, so a full disk or a read-only
- * file leaves them all as they were. It gives whether it has written them.
+ * Where a rename would keep all of those, a copy is renamed over the file, so that no reader sees half of the content.
+ * Any other file is written in place. Disk space is reserved for every file before the first one changes, so a full
+ * disk or a read-only file leaves them all as they were.
  */
 export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>, options: ReplaceOptions = {}): boolean {
   const { newMode = 0o666, isCurrent = (): boolean => true, errorOf = (_, cause): unknown => cause } = options;
-  // To wait for the disk after each of a build's thousands of files would take seconds.
+  // Only a single file is flushed to disk. An fsync for each of a build's thousands of files would take seconds.
   const syncs = files.size === 1;
   const pending = new Map<string, PendingWrite>();
   const abandon = (): void => [...pending.values()].reverse().forEach((write) => write.abandon());
@@ -51,8 +55,8 @@ export function replaceFiles(files: ReadonlyMap<string, string | Uint8Array>, op
       current = file;
       pending.set(file, prepare(file, typeof content === 'string' ? Buffer.from(content) : content, newMode, syncs));
     }
-    // The wait for the disk is long enough for another writer. A file that is written in place has had no such wait,
-    // and has been grown already.
+    // Check again, since another program may have written during the fsync. A file that is to be written in place
+    // cannot be checked: it has been padded already, and it had no fsync.
     if ([...pending.values()].every(({ isCopy }) => isCopy) && !isCurrent()) return (abandon(), false);
     for (const [file, write] of pending) {
       current = file;
@@ -75,7 +79,7 @@ function prepare(file: string, content: Uint8Array, newMode: number, syncs: bool
   }
   // A device or a pipe, such as /dev/stdout, has no content to keep.
   if (!old.isFile() && !old.isDirectory()) return { commit: () => writeFileSync(file, content), abandon: () => {} };
-  // A rename asks only for the right to change the folder, so the right to change the file is tried here.
+  // A rename needs only permission for the folder. Open the file for writing, so that a read-only file is refused.
   usingFile(file, () => {});
   const copy = mayBeRenamedOver(old) ? createMatchingCopy(file, old) : undefined;
   if (copy === undefined) return reserveInPlace(file, content);
@@ -83,7 +87,7 @@ function prepare(file: string, content: Uint8Array, newMode: number, syncs: bool
     try {
       renameSync(copy.path, copy.target);
     } catch {
-      // A file that is mounted by itself, as by `docker run -v`, may look like any other until now.
+      // A bind-mounted file, as from `docker run -v`, looks like any other until the rename fails.
       rmSync(copy.path, { force: true });
       reserveInPlace(file, content).commit();
     }
@@ -91,8 +95,9 @@ function prepare(file: string, content: Uint8Array, newMode: number, syncs: bool
 }
 
 /**
- * A rename parts a file from its hard links, and drops its access control list, which Node cannot read. On Windows every
- * file has such a list. On Linux a list that grants more than "others" have shows in the group's bits of the mode.
+ * A rename would cut the file off from its hard links, and drop its access control list, which Node cannot read. On
+ * Windows every file has such a list. On Linux, a list that grants more than "others" have shows in the mode's group
+ * bits, so a file whose group has more rights than others is written in place.
  */
 function mayBeRenamedOver({ nlink, mode }: Stats): boolean {
   return nlink === 1 && process.platform !== 'win32' && ((mode >> 3) & ~mode & 0o7) === 0;
@@ -106,12 +111,14 @@ interface Copy {
 }
 
 function createBeside(target: string, mode: number): Copy {
-  // The target's own name may be as long as a name can be. Processes in different containers may share a pid.
+  // The name is random. The target's name may be too long to extend, and processes in two containers may share a pid.
   const path = join(dirname(target), `${SCRATCH_PREFIX}${Math.random().toString(36).slice(2)}.tmp`);
   return { path, target, descriptor: openSync(path, 'wx', mode) };
 }
 
-/** A copy with the file's owner, group and mode, on the file's device, if the folder and the user's rights allow one. */
+/**
+ * Makes an empty file beside `file`, with the same owner, group, mode and device. `undefined` if that is not allowed.
+ */
 function createMatchingCopy(file: string, old: Stats): Copy | undefined {
   let copy: Copy | undefined;
   try {
@@ -121,7 +128,7 @@ function createMatchingCopy(file: string, old: Stats): Copy | undefined {
     const made = fstatSync(copy.descriptor);
     if ((['dev', 'uid', 'gid', 'mode'] as const).every((field) => made[field] === old[field])) return copy;
   } catch {
-    // Writing in place needs none of these rights.
+    // The caller falls back on writing in place, which needs none of these permissions.
   }
   if (copy !== undefined) {
     closeSync(copy.descriptor);
@@ -146,7 +153,7 @@ function stage({ path, descriptor }: Copy, content: Uint8Array, syncs: boolean, 
   return { commit, abandon, isCopy: true };
 }
 
-/** Where a file that does not exist is to be made. A symbolic link may already point there. */
+/** Where to create a file that does not exist. If the path is a dangling symbolic link, that is the link's target. */
 function danglingLinkTarget(file: string): string {
   if (lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() !== true) return file;
   const next = readlinkSync(file);

@@ -1,4 +1,4 @@
-// Read, change and write, without undoing what another program wrote in between.
+// Read-modify-write of a text file, without undoing what another program wrote in between.
 import { KeelsonError } from '../core/errors.js';
 import { decodeText, encodeLike } from '../core/text.js';
 import { replaceFiles, type ReplaceOptions } from './replace-files.js';
@@ -11,9 +11,9 @@ export interface RewriteOptions extends Omit<ReplaceOptions, 'isCurrent'> {
 }
 
 /**
- * Changes a file's text, and keeps its encoding. If the file changes meanwhile, `change` runs again on the new text.
- * A file system cannot compare and write in one step, so a write that lands between those two is still lost. The caller
- * holds a lock, which closes that gap for all programs that take it.
+ * Changes a file's text, and keeps its encoding. If the file changes meanwhile, `change` runs again on the new text. A
+ * file system has no compare-and-swap, so a write that lands between the last comparison and the rename is still lost.
+ * The caller must hold a lock, which closes that gap against all programs that take the same lock.
  */
 export function rewriteText(file: string, change: (text: string) => string, options: RewriteOptions): void {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {

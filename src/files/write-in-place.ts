@@ -1,16 +1,16 @@
 // Overwriting a file that cannot be replaced by a rename, without losing its content to a full disk.
 import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, truncateSync, writeSync } from 'node:fs';
 
-/** A write that has its space on the disk, and has not yet changed what the file says. */
+/** A write whose disk space is reserved, but which has not yet changed the file's content. */
 export interface PendingWrite {
   commit(): void;
-  /** Gives the space back. It may also follow a `commit` that failed. */
+  /** Releases the reserved space. It is safe to call after a `commit` that failed. */
   abandon(): void;
-  /** Whether the space is that of another file, so that this one is as yet untouched. */
+  /** Whether the new content is in a temporary copy, so that the file itself has not even been padded. */
   isCopy?: boolean;
 }
 
-/** Blank lines at its end change nothing in a YAML or JSON file, should a reader or a crash come between two steps. */
+/** Files are padded with blank lines, so a YAML or JSON file stays valid if it is read, or keelson dies, midway. */
 const PADDING = '\n';
 
 /** Grows the file to the size of its new content, so that a lack of space shows before any old byte is overwritten. */
@@ -59,6 +59,6 @@ function undoing(undo: () => void): void {
   try {
     undo();
   } catch {
-    // The failure that called for the undoing is the one to report.
+    // Ignored: the caller reports the failure that made the undo necessary.
   }
 }

@@ -1,3 +1,4 @@
+// Runs one kustomization, and through it all that it includes. This is kustomize's `KustTarget` and `ResAccumulator`.
 import { isManifestError, ManifestError } from '../core/errors.js';
 import { errorAt, locate } from '../yaml/nodes.js';
 import { configFromTypes } from './config/crds.js';
@@ -22,7 +23,10 @@ import { ensureMapping } from './resource/tree.js';
 import { inlineFile, isInline } from './transformers/patches.js';
 import { addVar, bindVar, type BoundVar } from './transformers/vars.js';
 
-/** What a kustomization hands to the one that includes it. A component works on its includer's layer instead. */
+/**
+ * What a kustomization has gathered so far: its resources, the field specs in force, and its vars. A base fills an
+ * accumulator of its own, which is then merged into its parent's. A component works directly on its parent's.
+ */
 export interface Accumulator {
   resources: Resource[];
   config: TransformerConfig;
@@ -33,20 +37,25 @@ export function emptyAccumulator(): Accumulator {
   return { resources: [], config: DEFAULT_CONFIG, vars: new Map() };
 }
 
-/** Does the work of one kustomization. */
+/** One kustomization, ready to be built. */
 export class KustomizationTarget {
   readonly #kustomization: KustomizationFile;
   readonly #loader: Loader;
   readonly #namespace: string;
 
-  /** `outerNamespace` is that of the kustomizations around it, which only a chart needs. */
+  /**
+   * `outerNamespace` is the `namespace` of the nearest including kustomization that has one. Only Helm charts use it.
+   */
   constructor(kustomization: KustomizationFile, loader: Loader, outerNamespace: string = '') {
     this.#kustomization = kustomization;
     this.#loader = loader;
     this.#namespace = kustomization.namespace.text || outerNamespace;
   }
 
-  /** Resources, generators, components, transformers, validators and vars, in that order. */
+  /**
+   * Adds this kustomization's result to `accumulator`. The order is fixed: resources, generators, components,
+   * transformers, validators, vars.
+   */
   async accumulate(accumulator: Accumulator): Promise<void> {
     const kustomization = this.#kustomization;
     const loader = this.#loader;
@@ -103,7 +112,10 @@ export class KustomizationTarget {
     if (paths.length > 0) checkDistinct(accumulator.resources);
   }
 
-  /** The objects of a file. It gives `undefined` for a base. A URL that may be either is tried as a file first. */
+  /**
+   * Reads the objects in a file, or gives `undefined` if the path names a base (a folder or a repository). A URL that
+   * could be either is first downloaded as a file.
+   */
   async #readObjects(path: Located): Promise<Resource[] | undefined> {
     const loader = this.#loader;
     const type = loader.typeOf(path.text);
@@ -124,6 +136,7 @@ export class KustomizationTarget {
     }
   }
 
+  /** Builds a base or a component into `accumulator`. An error from inside it gains an "included by FILE:LINE". */
   async #accumulateDirectory(
     path: Located,
     kind: 'Kustomization' | 'Component',
@@ -151,7 +164,10 @@ export class KustomizationTarget {
     }
   }
 
-  /** The objects that entries of `generators`, `transformers` or `validators` name. As in kustomize, inline ones come first. */
+  /**
+   * Reads the plugin configurations listed under `generators`, `transformers` or `validators`. As in kustomize, those
+   * written inline come before those in files.
+   */
   async #pluginConfigs(entries: readonly Located[]): Promise<Resource[]> {
     const loader = this.#loader;
     const inline = entries.filter((entry) => isInline(entry, loader));
@@ -167,7 +183,9 @@ export class KustomizationTarget {
     return configs.resources;
   }
 
-  /** A function runs in its place among the entries of `transformers`. */
+  /**
+   * Runs the entries of `transformers` in order. In a kustomization given as data, some may be JavaScript functions.
+   */
   async #runTransformers(accumulator: Accumulator): Promise<void> {
     const loader = this.#loader;
     let pending: Located[] = [];
@@ -200,7 +218,7 @@ export class KustomizationTarget {
     await transformer(resources);
     if (transformer.updatesNameIndex !== true) this.#loader.context.names.reset();
     for (const resource of this.#loader.context.buildMetadata.size > 0 ? resources : []) {
-      // An object with no origin is taken for the transformer's own work.
+      // A resource that has no origin yet was created by this transformer.
       if (resource.origin === undefined) resource.origin = origin;
       else resource.transformations.push(origin);
       resource.stringifyAnnotations();

@@ -1,3 +1,5 @@
+// The annotations that belong to the build itself: kustomize's "build annotations", `local-config`, and the two that
+// `buildMetadata` turns on.
 import type { MappingNode } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
@@ -7,7 +9,7 @@ import { child, stringNode, textOf } from './resource/tree.js';
 export const ORIGIN: string = 'config.kubernetes.io/origin';
 export const TRANSFORMATIONS: string = 'alpha.config.kubernetes.io/transformations';
 
-/** Bookkeeping of kustomize and its functions, which never reaches its output. */
+/** The annotations in which kustomize and KRM functions keep their own state. They are removed from the output. */
 export const INTERNAL_ANNOTATIONS: readonly string[] = [
   'config.kubernetes.io/path',
   'config.kubernetes.io/index',
@@ -17,13 +19,13 @@ export const INTERNAL_ANNOTATIONS: readonly string[] = [
     .map((name) => `internal.config.kubernetes.io/${name}`),
 ];
 
-/** Whether an object is there only to configure the build. */
+/** Whether the object is marked `local-config`: replacements may read it, but it is left out of the output. */
 export function isLocalConfig({ node }: Resource): boolean {
   const mark = child(child(child(node, 'metadata'), 'annotations'), 'config.kubernetes.io/local-config');
   return mark !== undefined && textOf(mark) !== 'false';
 }
 
-/** Settles a resource's annotations as they are to be printed, and gives its node. */
+/** Gives the resource's node as it is to be printed: internal annotations are gone, and `buildMetadata`'s are added. */
 export function finalNode(resource: Resource, context: BuildContext): MappingNode {
   const annotations = resource.stringifyAnnotations();
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);

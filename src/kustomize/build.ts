@@ -1,3 +1,5 @@
+// A whole build, from the outermost kustomization to the output. This is kustomize's `krusty.Kustomizer.Run`. It does
+// no I/O of its own: files and programs are reached through a `BuildHost`.
 import { ManifestError } from '../core/errors.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
@@ -29,13 +31,13 @@ import { addNameHashes } from './transformers/name-hash.js';
 import { fixNameReferences } from './transformers/name-references.js';
 import { expandVars } from './transformers/vars.js';
 
-/** What `buildYaml` takes. */
+/** The options of `buildYaml`. */
 export interface BuildYamlOptions extends BuildOptions {
   /** Keeps the quotes that an author put around a string, so that `"${DEBUG}"` stays a string once it is filled in. */
   keepQuotes?: boolean | undefined;
 }
 
-/** What `buildYaml` gives. */
+/** The result of `buildYaml`. */
 export interface BuiltYaml {
   /** What `kustomize build` prints. */
   readonly text: string;
@@ -45,7 +47,7 @@ export interface BuiltYaml {
 }
 
 const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedByLabel'];
-/** The label names the tool whose output this is, byte for byte. */
+/** The value of `app.kubernetes.io/managed-by`. It names kustomize, so that the output is the same byte for byte. */
 const MANAGED_BY = `kustomize-${KUSTOMIZE_VERSION}`;
 
 /** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
@@ -60,6 +62,7 @@ export async function buildOn(
   return { objects, sources: resources.map(({ place }) => locate(place)), warnings: context.warnings };
 }
 
+/** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
 export async function buildYamlOn(
   host: BuildHost,
   target: string | Kustomization,
@@ -71,7 +74,7 @@ export async function buildYamlOn(
   const documents = (await buildResources(target, context)).map((resource) => {
     const { apiVersion, kind, name, isClusterScoped, id } = resource;
     const text = writer.document(finalNode(resource, context));
-    // Its nodes can go before the next object's text is made.
+    // Free this object's nodes now, so that a large build never holds all of its nodes and all of its text.
     resource.node.entries.clear();
     return { apiVersion, kind, name, namespace: isClusterScoped ? undefined : id.namespace, text };
   });
@@ -94,7 +97,8 @@ async function buildResources(target: string | Kustomization, context: BuildCont
 
   const accumulator = emptyAccumulator();
   await new KustomizationTarget(kustomization, loader).accumulate(accumulator);
-  // These three are settled once, when every object has its final name and content.
+  // Hashes, name references and vars are resolved once for the whole build, after the outermost kustomization has made
+  // its last change to names and content.
   await addNameHashes(context)(accumulator.resources);
   await fixNameReferences(accumulator.config.nameReference)(accumulator.resources);
   await expandVars(accumulator.vars, accumulator.config.varReference, context)(accumulator.resources);
@@ -117,7 +121,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   return resources;
 }
 
-/** A patch or a replacement may have taken away what every object had when it was read. */
+/** Every object had a kind and a name when it was read, but a patch or a replacement may have removed them. */
 function checkNamed({ kind, name, place }: Resource): void {
   const lost = kind === '' ? 'kind' : name === '' && !kind.endsWith('List') ? 'metadata.name' : undefined;
   if (lost !== undefined) throw errorAt(place, `a patch or transformer has left this object with no ${lost}`);
@@ -136,10 +140,11 @@ async function loaderFor(path: string, context: BuildContext): Promise<Loader> {
   );
 }
 
+/** Decodes a kustomization that was given as data. Its transformer functions are set aside, by their index. */
 function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
   const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
   const functions = new Map<number, Transformer>();
-  // Anything but a list is left for the decoder to refuse.
+  // If `transformers` is not a list, the decoder below reports that.
   const transformers = !Array.isArray(target.transformers)
     ? target.transformers
     : target.transformers.map((entry, index) => {

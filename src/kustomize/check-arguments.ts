@@ -23,7 +23,7 @@ const OPTIONS = [
   'signal',
 ];
 
-/** Refuses what only a caller with no compiler can pass. */
+/** Checks the arguments of `build` and `buildYaml` at run time, for callers whose types no compiler has checked. */
 export function checkArguments(call: 'build' | 'buildYaml', target: unknown, options: BuildOptions): void {
   if (typeof target !== 'string' && !isRecord(target))
     throw new KeelsonError(`${call} needs the path of a folder, or a kustomization as an object`);
@@ -44,7 +44,7 @@ export function checkArguments(call: 'build' | 'buildYaml', target: unknown, opt
   );
 }
 
-/** Not a list, a `Map`, a `URL` or a promise. */
+/** Whether the value is a plain object, and not a list, a `Map`, a `URL` or a promise. */
 function isRecord(value: unknown): boolean {
   return Object.prototype.toString.call(value) === '[object Object]';
 }

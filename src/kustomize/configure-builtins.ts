@@ -1,4 +1,6 @@
-// The generators and transformers that a kustomization's own fields stand for, each under kustomize's name for it.
+// Turns the fields of a kustomization, such as `namePrefix` or `images`, into the built-in generators and transformers
+// that they stand for. This is kustomize's `configureBuiltinGenerators` and `configureBuiltinTransformers`. Each comes
+// with its kind in kustomize, which `buildMetadata` prints.
 import { helmChart, type HelmChartConfig, type KustomizationConfig } from './config/shapes.js';
 import type { TransformerConfig } from './config/transformer-config.js';
 import { generateConfigMapOrSecret } from './generators/configmap-secret.js';
@@ -15,7 +17,7 @@ import { addPrefixOrSuffix } from './transformers/prefix-suffix.js';
 import { applyReplacements } from './transformers/replacements.js';
 import { setReplicas } from './transformers/replicas.js';
 
-/** `namespace` is the kustomization's, or that of the nearest one around it. A chart that has none takes it. */
+/** `namespace` is given to each Helm chart that names none of its own. */
 export function* builtinGenerators(
   kustomization: KustomizationConfig,
   namespace: string,
@@ -31,7 +33,7 @@ export function* builtinGenerators(
   }
 }
 
-/** In kustomize's order, which is fixed whatever the order of the fields. */
+/** The transformers in the order in which kustomize runs them, whatever the order of the fields in the file. */
 export function* builtinTransformers(
   kustomization: KustomizationConfig,
   config: TransformerConfig,
@@ -77,6 +79,7 @@ export function* builtinTransformers(
   if (replacements.length > 0) yield ['ReplacementTransformer', applyReplacements(replacements, loader)];
 }
 
+/** The items of `helmCharts`, and those of the deprecated `helmChartInflationGenerator` in the same shape. */
 function chartsOf({ helmCharts, helmGlobals, helmChartInflationGenerator }: KustomizationConfig): HelmChartConfig[] {
   const older = helmChartInflationGenerator.map((old) => ({
     ...helmChart(undefined, { field: 'a chart', parent: old.place, strict: true }),

@@ -12,23 +12,24 @@ import { CopyBudget } from './resource/copy-budget.js';
 import { NameIndex } from './resource/name-index.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
-/** What one build shares across its layers. */
+/** The state that all the kustomizations of one build share: options, schemas, limits and warnings. */
 export class BuildContext {
   readonly host: BuildHost;
   readonly options: BuildOptions;
-  /** By `apiVersion kind`. The first `openapi` field that the build meets changes them. */
+  /** Each kind's scope and merge keys, by `apiVersion kind`. The build's first `openapi` field changes them. */
   readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
   readonly names: NameIndex = new NameIndex();
   readonly copyBudget: CopyBudget = new CopyBudget();
-  /** What reads the objects. */
+  /** The parser for resource files. `buildYaml` swaps in one that leaves the schemas of CRDs as text. */
   Parser: typeof BlockParser = BlockParser;
+  /** Whether an `openapi` field has been met. Later ones are ignored. */
   hasOpenApi = false;
-  /** The outermost kustomization's `buildMetadata`, which holds for all. */
+  /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */
   buildMetadata: ReadonlySet<string> = new Set();
   kustomizationsRead = 0;
-  /** The folders of the repositories that have been fetched. */
+  /** The folder of each git repository that this build has cloned, so that none is cloned twice. */
   readonly clones = new Map<string, string>();
-  /** By message, since a base that is included twice would warn twice. */
+  /** Keyed by message, since a base that is included twice would otherwise give each warning twice. */
   readonly #warnings = new Map<string, Warning>();
 
   constructor(host: BuildHost, options: BuildOptions) {
@@ -48,7 +49,10 @@ export class BuildContext {
     this.#warnings.set(warning.message, warning);
   }
 
-  /** To be asked where kustomize's result would differ from ours. It tells whether to give ours, and if so warns. */
+  /**
+   * Called at each point where keelson's result would differ from kustomize's. It adds a warning and returns true, and
+   * the caller then gives keelson's result. With `bugCompatible` it returns false, and the caller gives kustomize's.
+   */
   corrects(difference: Difference, place: Place): boolean {
     if (this.options.bugCompatible === true) return false;
     const [keelson, kustomize] = DIFFERENCES[difference];
@@ -56,14 +60,20 @@ export class BuildContext {
     return true;
   }
 
-  /** To be told of each key that kustomize would write itself. It gives them no quotes, so one like `80` is no string. */
+  /**
+   * Called for each key that a generator or a transformer adds. kustomize writes such keys without quotes, so it fails
+   * on a key like `80` or `true`. keelson warns and keeps the key as a string, or with `bugCompatible` fails too.
+   */
   checkWrittenKey(key: string, place: Place): void {
     if (key === '' || (typeof resolvePlain(key, 'kustomize') === 'string' && asGoTimestamp(key) === undefined)) return;
     if (!this.corrects('nonStringKey', place))
       throw errorAt(place, 'kustomize cannot set a key that reads as a number, a boolean, a date or null');
   }
 
-  /** Does something outside the engine. If it fails, the error says what was being done, and for which line. */
+  /**
+   * Runs a download or a program through the host. A failure is reported as "cannot DOING: REASON", at the line of the
+   * kustomization that asked for the work.
+   */
   async withSystem<Result>(
     place: Place,
     doing: string,

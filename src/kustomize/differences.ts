@@ -1,8 +1,8 @@
 const SSA = 'though server-side apply refuses that';
 
 /**
- * Each place where a build differs from kustomize 5.8.1 on purpose: what keelson does, and what kustomize would.
- * `bugCompatible` turns them all off. Nothing else may change a result.
+ * Every deliberate difference from kustomize 5.8.1, as the two halves of its warning: what keelson does, and what
+ * kustomize would do. `bugCompatible` turns them all off. Any difference that is not listed here is a bug.
  */
 export const DIFFERENCES = {
   sharedPort: [`ports that share a number all stay, ${SSA}`, 'merge them into one'],

@@ -30,7 +30,7 @@ export interface PatchInput {
 
 /** Copies one field's value to others. */
 export interface ReplacementInput {
-  /** Unlike a target's, its fields are no patterns. */
+  /** The one object to copy from. Its fields are matched exactly, and not as regular expressions. */
   source?: Omit<TargetSelector, 'labelSelector' | 'annotationSelector'> & {
     /** By default `metadata.name`. */
     fieldPath?: string;
@@ -59,7 +59,7 @@ export interface GeneratorOptionsInput {
 export interface GeneratorInput {
   name: string;
   namespace?: string;
-  /** What to do with a namesake from a base. By default there must be none. */
+  /** What to do if a base has an object of this kind and name. With `create`, the default, that is an error. */
   behavior?: 'create' | 'merge' | 'replace';
   /** Each is `key=value`. */
   literals?: string[];
@@ -93,8 +93,9 @@ export interface HelmChartInput {
 }
 
 /**
- * A transformer in code. It edits the objects in place, or returns the ones to go on with. They have their prefixes
- * and namespace, and not yet their hashes. References follow an object that it renames, also in a copy.
+ * A transformer written as a function. It edits the objects in place, or returns a new list of them. The objects
+ * already have their prefix, suffix and namespace, but not yet their name hashes. If the function renames an object, or
+ * returns a renamed copy of it, references to that object are updated.
  */
 export type TransformerFunction = (
   objects: KubeObjectInput[],

@@ -1,8 +1,8 @@
-/** What `build` takes. */
+/** The options of `build`. */
 export interface BuildOptions {
   /** Where relative paths start. By default the working directory. */
   cwd?: string | undefined;
-  /** Files to build from in place of the disk, by their paths, such as `app/kustomization.yaml`. */
+  /** Builds from these files instead of the disk. Each key is a path, such as `app/kustomization.yaml`. */
   files?: Readonly<Record<string, string | Uint8Array>> | undefined;
   /** Gives kustomize's result even where that loses data. By default keelson keeps the data, and warns. */
   bugCompatible?: boolean | undefined;
@@ -16,7 +16,7 @@ export interface BuildOptions {
   order?: 'legacy' | 'fifo' | undefined;
   /** Does what `buildMetadata: [managedByLabel]` does. */
   managedByLabel?: boolean | undefined;
-  /** When it aborts, downloads and programs end, and the build rejects with its reason. */
+  /** Aborting it stops running downloads and programs, and the build rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
 

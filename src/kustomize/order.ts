@@ -1,8 +1,9 @@
+// kustomize's "legacy" sort order (`SortOrderTransformer`).
 import { compareBytewise } from '../core/json/data.js';
 import type { Gvk } from './resource/resource-id.js';
 import type { Resource } from './resource/resource.js';
 
-/** Which kinds come before all others, and which after. Rank goes by kind alone, whatever the group. */
+/** The kinds that go before all others, and those that go after. A kind is matched by name, whatever its group. */
 export interface KindOrder {
   orderFirst: readonly string[];
   orderLast: readonly string[];
@@ -17,7 +18,7 @@ export const DEFAULT_ORDER: KindOrder = {
   orderLast: ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'],
 };
 
-/** kustomize's order for its output. The `~` stand-ins for empty parts sort after any name. */
+/** Sorts the output by kind, then group and version, namespace and name. An empty part sorts last, as `~` does. */
 export function sortResources(resources: readonly Resource[], order: KindOrder): Resource[] {
   const keyed = resources.map((resource) => {
     const { id } = resource;
@@ -30,7 +31,7 @@ export function sortResources(resources: readonly Resource[], order: KindOrder):
   return keyed.map(({ resource }) => resource);
 }
 
-/** kustomize's order for the entries of a transformer's configuration. */
+/** Sorts the field specs of a `TransformerConfig` as kustomize does, which decides the order in which they apply. */
 export function sortByGvk<Entry extends Gvk>(entries: readonly Entry[]): Entry[] {
   const keyed = entries.map((entry) => ({
     entry,

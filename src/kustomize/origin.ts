@@ -1,9 +1,10 @@
+// The values of the `originAnnotations` and `transformerAnnotations` that `buildMetadata` asks for.
 import { chooseStyle } from '../yaml/write/choose-style.js';
 import { writeString } from '../yaml/write/write-string.js';
 
 /** Where an object or a transformer came from, as `buildMetadata` reports it. */
 export interface Origin {
-  /** From the outermost kustomization's folder, or from the root of `repo`. */
+  /** Relative to the outermost kustomization's folder, or to the root of `repo` if that is set. */
   path: string;
   repo?: string | undefined;
   ref?: string | undefined;
@@ -11,7 +12,7 @@ export interface Origin {
   configuredBy?: { apiVersion: string; kind: string; name?: string; namespace?: string };
 }
 
-/** Follows a relative path, and tidies the result. */
+/** The origin of `path`, which is relative to `origin`. `.` and `..` are resolved. */
 export function originAt(origin: Origin, path: string): Origin {
   const names: string[] = [];
   for (const name of `${origin.path}/${path}`.split('/')) {
@@ -21,7 +22,7 @@ export function originAt(origin: Origin, path: string): Origin {
   return { ...origin, path: names.join('/') };
 }
 
-/** The text of the annotation. Its keys are in kustomize's order, which is not sorted. */
+/** The value of `config.kubernetes.io/origin`. Its keys are in kustomize's order, which is not alphabetical. */
 export function formatOrigin({ path, repo, ref, configuredBy }: Origin): string {
   if (configuredBy === undefined) return lines({ path, repo, ref }, '');
   return `${lines({ repo, ref, configuredIn: path }, '')}configuredBy:\n${lines(configuredBy, '  ')}`;

@@ -1,3 +1,4 @@
+// Turns the nodes of a finished build into plain data, or presents them to the YAML writer.
 import { type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import type { ScalarNode, YamlNode } from '../yaml/nodes.js';
 import { LiteralBlock } from '../yaml/read/literal-block.js';
@@ -7,7 +8,7 @@ import type { Opened, Piece, TreeView } from '../yaml/write/writer.js';
 import type { BuildContext } from './context.js';
 import { printedText, rewrittenValue } from './resource/round-trip.js';
 
-/** A node as plain data, as kustomize would print it. */
+/** A node as plain data, with the values that `kustomize build` would print. `inFlow` is true inside `[…]` or `{…}`. */
 export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = false): Json {
   if (node.type === 'scalar') return printedValue(node, inFlow, context);
   const within = inFlow || node.flow;
@@ -17,7 +18,7 @@ export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = 
   return object;
 }
 
-/** Nodes for the YAML writer, with the values that `dataOf` gives. */
+/** Lets the YAML writer print nodes directly, with the same values that `dataOf` gives. */
 export function printedView(context: BuildContext, keepsQuotes: boolean): TreeView<YamlNode> {
   return {
     open(node, parent): Opened<YamlNode> {
@@ -39,7 +40,7 @@ function isFlow(node: YamlNode | undefined): boolean {
 }
 
 function printedValue(node: ScalarNode, inFlow: boolean, context: BuildContext): ScalarValue {
-  // Most scalars are an author's plain words or literal blocks, which no trip changes.
+  // Fast path: kustomize's round trips (see round-trip.ts) change neither a literal block nor a plain word.
   if (node.tag === undefined && !inFlow) {
     if (node.style === 'literal') return node.text;
     if (node.style === 'plain' && node.text.charCodeAt(0) >= 0x41) return resolvePlain(node.text, 'kustomize');

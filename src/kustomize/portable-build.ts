@@ -1,4 +1,4 @@
-// The build as a browser gets it.
+// `build` and `buildYaml` for a browser, which has no disk and runs no programs. Node's are in `manifests/build.ts`.
 import { KeelsonError } from '../core/errors.js';
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from './build.js';
@@ -14,7 +14,7 @@ export async function build(target: string | Kustomization, options: BuildOption
   return buildOn(hostFor(options), target, options);
 }
 
-/** The same, as the text that the command prints. */
+/** Builds as `build` does, and gives the text that `kustomize build` would print. */
 export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
   checkArguments('buildYaml', target, options);
   return buildYamlOn(hostFor(options), target, options);

@@ -9,7 +9,9 @@ export class NodeBuildSystem implements BuildSystem {
   readonly #onScratch: (() => void) | undefined;
   readonly #scratchFolders: string[] = [];
 
-  /** `onScratch` is called before each scratch folder is made. */
+  /**
+   * `onScratch` is called before each scratch folder is made, so that the command can arrange to clean up on a signal.
+   */
   constructor(signal: AbortSignal | undefined, onScratch?: () => void) {
     this.#signal = signal;
     this.#onScratch = onScratch;

@@ -1,3 +1,4 @@
+// `build` and `buildYaml` for Node: the engine in `kustomize/`, given the disk, the network and child processes.
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
 import { checkArguments } from '../kustomize/check-arguments.js';
@@ -28,7 +29,10 @@ export async function buildYaml(target: string | Kustomization, options: BuildYa
   return withHost(options, (host) => buildYamlOn(host, target, options));
 }
 
-/** Gives a build its host, and removes what it leaves on disk. `onScratch` is called before it leaves anything. */
+/**
+ * Runs `work` with a host for the disk, or for the `files` option, and then removes the build's scratch folders.
+ * `onScratch` is called before each of those is made.
+ */
 export async function withHost<Result>(
   { files, cwd, signal }: BuildOptions,
   work: (host: BuildHost) => Promise<Result>,

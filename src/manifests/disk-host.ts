@@ -19,7 +19,8 @@ export function diskHost(workingDirectory: string, system: BuildSystem): BuildHo
     join: (folder, path) => resolve(folder, path),
     inspect(path): ReturnType<BuildHost['inspect']> {
       try {
-        // Resolving a path costs a system call for each part of it, and most files lie in a folder that is known.
+        // `realpath` costs a system call for each part of the path. Skip it for a plain file in an already resolved
+        // folder.
         if (realFolders.has(dirname(path)) && lstatSync(path).isFile()) return { type: 'file', realPath: path };
         const realPath = realpathSync.native(path);
         const isFolder = statSync(realPath).isDirectory();

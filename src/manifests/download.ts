@@ -13,7 +13,7 @@ export async function download(address: string, signal: AbortSignal | undefined)
     return await fetchUrl(address, scope.signal, ({ chunks }) => readInputStream(chunks, 'its reply'));
   } catch (error) {
     signal?.throwIfAborted();
-    // `readInputStream` wraps a failure of the connection.
+    // `readInputStream` reports a broken connection as a `ManifestError`, so unwrap that.
     throw new NetworkError(messageOf(isManifestError(error) ? (error.cause ?? error) : error));
   } finally {
     scope.release();

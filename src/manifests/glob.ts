@@ -5,7 +5,10 @@ import { KeelsonError } from '../core/errors.js';
 import { compareBytewise } from '../core/json/data.js';
 import { accessing } from './read-file.js';
 
-/** Matches as Go does: `*`, `?` and `[…]` stay within one part of a path, and nothing else is special but `\`, which on Windows is a separator. */
+/**
+ * Compiles a pattern as Go's `filepath.Match` does. `*`, `?` and `[…]` never match a separator. A backslash escapes the
+ * next character, except on Windows, where it is a separator.
+ */
 export function pathMatcher(pattern: string): (path: string) => boolean {
   const literal = (text: string): string => `\\u{${text.codePointAt(0)!.toString(16)}}`;
   const source = pattern
@@ -24,7 +27,7 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
   }
 }
 
-/** The paths that match a pattern, in order. A relative one starts at `cwd`. */
+/** The paths that match a pattern, sorted, as Go's `filepath.Glob` gives them. A relative pattern starts at `cwd`. */
 export function glob(pattern: string, cwd: string = ''): string[] {
   if (!/[*?[]/.test(pattern)) return existsSync(resolve(cwd, pattern)) ? [pattern] : [];
   const slashed = pattern.replaceAll(sep, '/');

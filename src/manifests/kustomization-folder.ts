@@ -1,3 +1,4 @@
+// The file handling of `kustomize edit` and `kustomize create`. The edits themselves are in `kustomize/edit/`.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 
@@ -19,7 +20,7 @@ import { accessing, fileError, readInputFile } from './read-file.js';
 type Edit = (editor: KustomizationEditor) => void;
 
 const FRESH = 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n';
-/** An edit takes a fraction of a second. */
+/** An edit takes a fraction of a second, so a lock this old was left by a killed process. */
 const STALE_LOCK_MS = 10_000;
 
 /** Edits the kustomization of the working directory. If anything fails, the file stays as it was. */
@@ -35,14 +36,14 @@ export async function editKustomization(edit: Edit, wait: LockWait): Promise<voi
     warnings = [];
     return editYaml(text, file, (data) => edit(new KustomizationEditor(data, (message) => warnings.push(message))));
   };
-  // Several folders may have symbolic links to one file.
+  // Lock the folder of the real file, since several folders may have symbolic links to one kustomization.
   const folder = dirname(accessing(file, () => realpathSync.native(file)));
   const read = (): Uint8Array => readInputFile(file, file);
   await lockingFolder(folder, wait, () => rewriteText(file, change, { read, errorOf: fileError }));
   for (const message of warnings) wait.onWarning(message);
 }
 
-/** Starts a kustomization in the working directory. */
+/** Creates a kustomization.yaml in the working directory. It is an error if the folder has a kustomization already. */
 export function createKustomization(edit: Edit, wait: LockWait): Promise<void> {
   return lockingFolder('.', wait, () => {
     const [file] = kustomizationsIn('.');
@@ -52,18 +53,23 @@ export function createKustomization(edit: Edit, wait: LockWait): Promise<void> {
   });
 }
 
-/** kustomize has no lock. The name is keelson's own, since a stale lock is deleted and must be no file of the user's. */
+/**
+ * kustomize takes no lock, so this one is keelson's own. Its name has keelson's prefix because a stale lock is deleted,
+ * and a file of the user's must never be taken for one.
+ */
 function lockingFolder(folder: string, wait: LockWait, work: () => void): Promise<void> {
   const lock = {
     path: join(folder, `${SCRATCH_PREFIX}edit.lock`),
     guards: 'the kustomization',
     staleMs: STALE_LOCK_MS,
   };
-  // A lock that is dated in the future would not grow stale.
+  // The wait has a limit, since a lock file dated in the future would never become stale.
   return holdingLock(lock, { limitMs: 2 * STALE_LOCK_MS, ...wait }, work);
 }
 
-/** The paths that a path or a pattern stands for. A URL stands for itself, and the kustomization itself is left out. */
+/**
+ * Expands a path or a glob pattern to existing paths, leaving out the kustomization file. A URL is returned as it is.
+ */
 export function expandPath(pattern: string): string[] {
   if (!existsSync(pattern) && (isWebUrl(pattern) || parseRepoUrl(pattern) !== undefined)) return [pattern];
   const found = existsSync(pattern) ? [pattern] : glob(pattern).filter((path) => !isScratch(path));
@@ -71,7 +77,7 @@ export function expandPath(pattern: string): string[] {
   return found.filter((path) => !FILE_NAMES.includes(posix.normalize(path))).sort(compareBytewise);
 }
 
-/** `expandPath`, where only files will do. */
+/** As `expandPath`, but a folder among the matches is an error. */
 export function expandFiles(pattern: string): string[] {
   const paths = expandPath(pattern);
   const folder = paths.find(isFolder);
@@ -79,7 +85,10 @@ export function expandFiles(pattern: string): string[] {
   return paths;
 }
 
-/** The manifests in a folder. With `recursive`, also those below it, where a folder with a kustomization counts as one. */
+/**
+ * `kustomize create --autodetect`: lists the manifest files in a folder. With `recursive` it also searches subfolders,
+ * and lists a subfolder that has a kustomization instead of its files.
+ */
 export function detectResources(folder: string, recursive: boolean): string[] {
   return accessing(folder, () => readdirSync(folder, { withFileTypes: true }))
     .sort((a, b) => compareBytewise(a.name, b.name))
@@ -91,7 +100,7 @@ export function detectResources(folder: string, recursive: boolean): string[] {
     });
 }
 
-/** Whether a file is the lock or the copy of another edit that is running. */
+/** Whether a file is the lock or the temporary copy of another running edit. */
 function isScratch(path: string): boolean {
   return posix.basename(path).startsWith(SCRATCH_PREFIX);
 }

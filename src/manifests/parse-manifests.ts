@@ -12,7 +12,7 @@ import { resolveScalar } from '../yaml/read/resolve.js';
 export function parseManifests(input: string | Uint8Array, { file }: { file?: string | undefined } = {}): Manifests {
   const manifests: Manifests = { objects: [], sources: [], warnings: [] };
   const text = typeof input === 'string' ? input : decodeText(input, file);
-  // kubectl ends the last line, which shows in a block scalar there, such as a key in PEM.
+  // kubectl adds a final line break if the file has none. That changes a block scalar at the end, such as a PEM key.
   const whole = /[\n\r]/.test(text.slice(-1)) ? text : `${text}\n`;
   for (const document of readDocuments(whole, { file, onWarning: (warning) => manifests.warnings.push(warning) })) {
     if (!isNull(document)) collect(document, manifests);
@@ -20,7 +20,7 @@ export function parseManifests(input: string | Uint8Array, { file }: { file?: st
   return manifests;
 }
 
-/** `implied` is what the items of a list such as `PodList` are, when they do not say. */
+/** Adds an object, or a list's items. `implied` is the type for the items of a typed list, such as `PodList`. */
 function collect(node: YamlNode, into: Manifests, implied?: { apiVersion: string; kind: string }): void {
   if (node.type !== 'mapping') {
     throw errorAt(

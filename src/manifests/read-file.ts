@@ -4,10 +4,10 @@ import { ManifestError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
 import { describeFileError } from '../core/system-error.js';
 
-/** A file's text is easily given for its path, and may be a Secret's. */
+/** Recognises a file's content that was passed in place of its path. Errors must not repeat it, as it may be secret. */
 const LOOKS_LIKE_CONTENT = /\n|^(?:\s*[{[]\s*[{"]|\w+=|-----BEGIN|[\w+/=]{256,}$)/;
 
-/** Runs a file operation, so that its failure is one line that names the file as the user knows it. */
+/** Runs a file operation. A failure becomes a one-line `ManifestError` that names `file`. */
 export function accessing<Result>(file: string, operation: () => Result): Result {
   try {
     return operation();
@@ -25,7 +25,7 @@ export function statInput(path: string, file: string): Stats {
   return accessing(file, () => statSync(path));
 }
 
-/** Reads a regular file. Many small files are read faster this way than through the thread pool. */
+/** Reads a regular file. It is synchronous because that is faster than Node's thread pool for many small files. */
 export function readInputFile(path: string, file: string): Uint8Array {
   const stats = statInput(path, file);
   if (!stats.isFile()) throw new ManifestError('not a regular file', { file });

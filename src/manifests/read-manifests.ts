@@ -1,3 +1,4 @@
+// Reads the `-f` inputs of a command, as kubectl's `resource.Builder` does with `FilenameParam`.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
@@ -10,7 +11,7 @@ import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
 import { accessing, readAnyFile, readInputFile, readInputStream, statInput } from './read-file.js';
 
-/** What `readManifests` takes. */
+/** The options of `readManifests`. */
 export interface ReadManifestsOptions {
   /** Also reads the folders inside a folder. */
   recursive?: boolean | undefined;
@@ -18,11 +19,11 @@ export interface ReadManifestsOptions {
   cwd?: string | undefined;
   /** What the path `-` reads. By default the process's standard input. */
   stdin?: AsyncIterable<Uint8Array | string> | undefined;
-  /** Ends a download. */
+  /** Aborting it stops a download. */
   signal?: AbortSignal | undefined;
 }
 
-/** What one file, stream or URL holds. */
+/** The manifests from one file, stream or URL. */
 type Part = Manifests & { file: string };
 
 const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
@@ -57,7 +58,7 @@ function parsePart(bytes: Uint8Array, file: string): Part {
   return { ...parseManifests(bytes, { file }), file };
 }
 
-/** As with kubectl, a path that does not exist may be a pattern. */
+/** As in kubectl, a path that does not exist is tried as a glob pattern. */
 function expanded(path: string, { cwd = '' }: ReadManifestsOptions): string[] {
   const matches = path === '-' || WEB_ADDRESS.test(path) || existsSync(resolve(cwd, path)) ? [] : glob(path, cwd);
   return matches.length === 0 ? [path] : matches;
@@ -79,7 +80,7 @@ async function readPath(
 }
 
 async function readUrl(address: string, signal: AbortSignal | undefined): Promise<Part> {
-  // The user and the query may be credentials.
+  // Messages leave out the URL's user and query, since either may hold a credential.
   const file = address.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
   const bytes = await download(address, signal).catch((cause: unknown) => {
     throw isNetworkError(cause) ? new ManifestError(cause.message, { file }, { cause }) : cause;
@@ -87,7 +88,9 @@ async function readUrl(address: string, signal: AbortSignal | undefined): Promis
   return parsePart(bytes, file);
 }
 
-/** Like kubectl, it follows a link to a file but not one to a folder, so it cannot loop. */
+/**
+ * Lists a folder's manifest files. As in kubectl, symbolic links to folders are not followed, so there are no loops.
+ */
 function manifestsIn(folder: string, cwd: string, recursive: boolean): string[] {
   return accessing(folder, () => readdirSync(resolve(cwd, folder), { withFileTypes: true }))
     .sort((a, b) => compareBytewise(a.name, b.name))

@@ -35,7 +35,7 @@ export function runProgram(
       else if (error.killed === true) problem = `did not finish in ${timeoutMs / 1000} s`;
       return reject(new KeelsonError(`${program} ${problem}`));
     });
-    // A program that needs no input may end before it is written.
+    // Ignore EPIPE: a program that does not read its input may exit before the input is written.
     child.stdin?.on('error', () => {}).end(input);
   });
 }

@@ -1,3 +1,4 @@
+// `kustomize build --output`.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -7,10 +8,13 @@ import { replaceFiles } from '../files/replace-files.js';
 import type { BuiltYaml } from '../kustomize/build.js';
 import { accessing, fileError } from './read-file.js';
 
-/** A name may hold a slash, which must not lead out of the folder, and RBAC names often hold a colon. */
+/**
+ * Characters to escape in a file name. A slash could lead out of the folder. Windows forbids several more, among them
+ * the colon that RBAC names often have.
+ */
 const NOT_IN_FILE_NAMES = process.platform === 'win32' ? /[/\\\0<>:"|?*]/g : /[/\\\0]/g;
 
-/** Writes a build to a file or, if the path is a folder, each object to a file there under kustomize's name for it. */
+/** Writes a build to a file. If the path is a folder, each object gets its own file there, named as by kustomize. */
 export function writeBuild(built: BuiltYaml, path: string): void {
   const isFolder = accessing(path, () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() === true;
   replaceFiles(isFolder ? filesOf(built, path) : new Map([[path, built.text]]), { errorOf: fileError });

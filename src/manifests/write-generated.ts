@@ -6,12 +6,15 @@ import { ManifestError } from '../core/errors.js';
 import { replaceFiles } from '../files/replace-files.js';
 import { accessing, fileError } from './read-file.js';
 
-/** Writes generated files into a folder, and gives their paths. If one would replace someone's own, none is written. */
+/**
+ * Writes the output of `codegen/` into a folder, and gives the paths. If any would overwrite a file that keelson did
+ * not generate, none is written.
+ */
 export function writeGenerated(folder: string, files: Record<string, string>): string[] {
   const planned = Object.entries(files).map(([name, text]) => {
     const file = join(folder, name);
     const old = existsSync(file) ? accessing(file, () => readFileSync(file, 'utf8')) : undefined;
-    // A licence or a linter's switch may have been put above the header.
+    // Search the whole file, since a user may have put a licence or a lint directive above the header.
     if (old?.includes(GENERATED_HEADER) === false)
       throw new ManifestError('this file was not generated, so it stays', { file });
     return { file, text, isCurrent: old === text };

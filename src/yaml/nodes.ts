@@ -3,8 +3,8 @@ import type { SourceLocation } from '../core/source.js';
 import type { SourceText } from './read/source-text.js';
 
 /**
- * A parsed document. It keeps what plain data loses and a build needs: each scalar's spelling, and where it stood.
- * Aliases and merge keys are already expanded, so no node has two parents.
+ * A node of a parsed document, like kyaml's `yaml.Node`. It keeps what a build needs and plain data loses: how each
+ * scalar was written, and where. The parser has already expanded aliases and merge keys into copies.
  */
 export type YamlNode = ScalarNode | MappingNode | SequenceNode;
 
@@ -21,7 +21,7 @@ export interface ScalarNode extends Place {
   /** The content, with escapes and folding undone. Empty and plain for a `key:` with no value. */
   text: string;
   style: ScalarStyle;
-  /** The style that its author chose. A build changes `style` as kustomize would, and leaves this. */
+  /** The style in the input, for `keepQuotes`. A build changes `style` as kustomize would, but not this. */
   authored: ScalarStyle;
   /** An explicit tag. The standard ones are in their short form, such as `!!str`. */
   tag: string | undefined;
@@ -75,7 +75,7 @@ export function locate({ source, offset }: Place): SourceLocation {
   return source.locate(offset);
 }
 
-/** The problem must not quote a scalar, which may be part of a Secret. */
+/** Makes an error that names a file and line. `problem` must not quote a scalar, which may be part of a Secret. */
 export function errorAt({ source, offset }: Place, problem: string): ManifestError {
   return source.errorAt(offset, problem);
 }

@@ -8,13 +8,15 @@ import { BlockParser } from './read/block-parser.js';
 import { Cursor, type ReadRules } from './read/cursor.js';
 import { type Dialect, resolveScalar } from './read/resolve.js';
 
-/** How `parse` and `parseAll` read. */
+/** The options of `parse` and `parseAll`. */
 export interface ParseOptions {
   /** The name to give in errors and warnings. */
   file?: string | undefined;
-  /** By default `kubectl`, to which `yes` and `off` are booleans. */
+  /** Whose rules to read by. The default is `kubectl`, which reads `yes` and `off` as booleans. */
   dialect?: Dialect | undefined;
-  /** Told of each duplicate key, and of text that is lost as an unknown tag or an unused anchor. */
+  /**
+   * Called for each duplicate key, and for text that is dropped because it reads as an unknown tag or an unused anchor.
+   */
   onWarning?: ((warning: Warning) => void) | undefined;
 }
 
@@ -45,6 +47,7 @@ export function parseDocuments(input: string | Uint8Array, options: ReadOptions)
   return [...readDocuments(input, options)];
 }
 
+/** Parses one document at a time into nodes. Empty documents are included. */
 export function readDocuments(input: string | Uint8Array, options: ReadOptions): Generator<YamlNode, void> {
   const { file, dialect = 'kubectl', Parser = BlockParser } = options;
   const text = typeof input === 'string' ? input : decodeText(input, file);

@@ -15,13 +15,16 @@ export function stringifyAll(values: readonly unknown[]): string {
   return writeDocuments(values.map(toJson));
 }
 
-/** `stringifyAll` for what is known to be plain data. */
+/** As `stringifyAll`, for values that are already plain JSON data. */
 export function writeDocuments(documents: readonly Json[]): string {
   const writer = new Writer<Json>({ open });
   return documents.map((document) => writer.document(document)).join('---\n');
 }
 
-/** As `writeDocuments` writes one document, but with each line of a string on a line of its own, to be edited. */
+/**
+ * Writes one document for a person to edit. Each line of a multi-line string gets its own line, and is not joined by
+ * `\n`.
+ */
 export function writeForEditing(document: Json): string {
   return new Writer<Json>({ open, showsLines: true }).document(document);
 }

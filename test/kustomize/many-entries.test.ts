@@ -1,4 +1,4 @@
-// Entries find their objects through indexes, which each entry's changes must keep true.
+// Patches, images and replicas find their objects through indexes, which must stay correct after each entry's changes.
 import { expect, test } from 'vitest';
 
 import { buildFrom } from '../support/build.js';

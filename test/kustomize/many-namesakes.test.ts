@@ -1,4 +1,4 @@
-// Enough objects share a name here for the build to look them up by namespace or affix.
+// So many objects share a name here that the build looks them up by namespace, prefix or suffix.
 import { expect, test } from 'vitest';
 
 import { build } from '../../src/entry/kustomize.js';

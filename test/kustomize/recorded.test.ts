@@ -10,7 +10,7 @@ import { at, FAILS, labelling, patched, pod, podWith } from './recorded/inputs.j
 import { losses } from './recorded/losses.js';
 import { quirks } from './recorded/quirks.js';
 
-/** What a case picks, and the warnings. The objects and the text take different routes, which must agree. */
+/** Builds a case, and gives the picked value and the warnings. `build` and `buildYaml` must agree on both. */
 async function outcome({ files, pick }, bugCompatible) {
   const [built, printed] = await Promise.allSettled(
     [build, buildYaml].map((each) => each('.', { files, bugCompatible })),

@@ -1,22 +1,23 @@
-// Small readers that check configuration against its expected shape as Go's decoders do, and keep its places.
+// Decoders that turn the YAML nodes of a kustomization into typed values. They accept what Go's JSON decoder accepts
+// for kustomize's structs, and they keep each value's place in its file for error messages.
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { resolveScalar, type ScalarValue } from '../../yaml/read/resolve.js';
 import { describeType } from '../resource/tree.js';
 
-/** Where a value is being read. */
+/** Describes the field that is being decoded, for error messages. */
 export interface FieldContext {
   field: string;
-  /** The place to blame if the value is absent. */
+  /** The place that an error names if the field is absent. */
   parent: Place;
   /**
-   * kustomize is strict about a kustomization. In a plugin's configuration or a file of replacements, it passes over
-   * unknown fields and takes a number for a string.
+   * kustomize decodes a kustomization strictly. In a plugin's configuration or a file of replacements, it ignores
+   * unknown fields and accepts a number where a string is expected.
    */
   strict: boolean;
 }
 
-/** Reads one field. An absent or null one gives the type's zero value. */
+/** Decodes one field. As in Go, an absent or null field gives the type's zero value. */
 export type Decoder<Value> = (node: YamlNode | undefined, site: FieldContext) => Value;
 
 export type Decoded<Reader> = Reader extends Decoder<infer Value> ? Value : never;
@@ -27,7 +28,7 @@ export interface Located {
   place: Place;
 }
 
-/** Configuration follows YAML 1.1, in which `yes` is a boolean. */
+/** A scalar's value, or `undefined` for a collection. A kustomization is YAML 1.1, in which `yes` is a boolean. */
 function valueOf(node: YamlNode | undefined): ScalarValue | undefined {
   if (node === undefined) return null;
   return node.type === 'scalar' ? resolveScalar(node, 'kubectl') : undefined;
@@ -60,10 +61,10 @@ export const integer: Decoder<number> = (node, site) => {
   return value === null ? 0 : Number.isInteger(value) ? (value as number) : refuse(node!, site, 'a whole number');
 };
 
-/** For a field that is read elsewhere, or not at all. */
+/** Keeps the node undecoded, for a field with free content such as `valuesInline`. */
 export const anything: Decoder<YamlNode | undefined> = (node) => (valueOf(node) === null ? undefined : node);
 
-/** One of some words. The first is what an absent field means. */
+/** Decodes an enum. An absent field means the first word. */
 export function oneOf<const Word extends string>(...words: [Word, ...Word[]]): Decoder<Word> {
   return (node, site) => {
     const given = text(node, site) || words[0];
@@ -73,7 +74,7 @@ export function oneOf<const Word extends string>(...words: [Word, ...Word[]]): D
   };
 }
 
-/** For a field whose absence means something other than its zero value. */
+/** Gives `undefined` for an absent field, where that must be told from the zero value. */
 export function optional<Value>(decode: Decoder<Value>): Decoder<Value | undefined> {
   return (node, site) => (valueOf(node) === null ? undefined : decode(node, site));
 }
@@ -103,7 +104,7 @@ export function mapOf<Value>(decode: Decoder<Value>): Decoder<Map<string, Value>
 export type Shape = Record<string, Decoder<unknown>>;
 export type Fields<Of extends Shape> = { [Field in keyof Of]: Decoded<Of[Field]> } & { place: Place };
 
-/** Field names ignore case, as in Go. */
+/** Decodes a mapping with known fields, like a Go struct. As in Go, field names are matched whatever their case. */
 export function record<Of extends Shape>(shape: Of): Decoder<Fields<Of>> {
   const names = Object.keys(shape);
   const byLowerCase = new Map(names.map((name) => [name.toLowerCase(), name]));

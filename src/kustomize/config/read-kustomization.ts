@@ -11,14 +11,14 @@ const API_VERSIONS = new Map([
   ['Component', 'kustomize.config.k8s.io/v1alpha1'],
 ]);
 
-/** A kustomization, and the name of its file. */
+/** A decoded kustomization, with the name of the file that held it. */
 export interface KustomizationFile extends KustomizationConfig {
   fileName: string;
   /** In a kustomization given as data, the entries of `transformers` that are functions, by their index. */
   functions?: ReadonlyMap<number, Transformer>;
 }
 
-/** Reads the kustomization of a folder. */
+/** Finds, reads and decodes the kustomization file in the loader's folder. */
 export function readKustomization(loader: Loader): KustomizationFile {
   const { host } = loader.context;
   const [name, other] = FILE_NAMES.filter((each) => loader.typeOf(each) === 'file');

@@ -1,4 +1,5 @@
-// The shape of a kustomization file, and of its parts. `kustomization-types.ts` is the same shape for authors in code.
+// The fields of a kustomization file (kustomize's `types.Kustomization`), as decoders. `kustomization-types.ts`
+// declares the same fields as public types, for callers who write a kustomization in code.
 import { errorAt } from '../../yaml/nodes.js';
 import { isNull } from '../resource/tree.js';
 import {
@@ -25,7 +26,7 @@ export type SelectorConfig = Decoded<typeof selector>;
 
 export const PATCH = { path: text, patch: located, target: optional(selector), options: mapOf(flag) };
 const patchFields = record(PATCH);
-/** kustomize once took a bare path here. */
+/** Old versions of kustomize took a bare path as an item of `patches`, so that mistake gets its own message. */
 const patch: typeof patchFields = (node, site) => {
   if (node?.type === 'scalar' && node.text !== '' && !isNull(node))
     throw errorAt(node, `${site.field} must be a mapping; write "- path: FILE" for a file, or "- patch: TEXT"`);

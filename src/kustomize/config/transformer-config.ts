@@ -1,3 +1,4 @@
+// kustomize's `TransformerConfig`: the field specs that a build starts with, and those that `configurations` adds.
 import { addToGroup } from '../../core/json/data.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { sortByGvk } from '../order.js';
@@ -8,7 +9,7 @@ import { DEFAULT_NAME_REFERENCES, type NameReference } from '../tables/name-refe
 import { listOf, record } from './decode.js';
 import { fieldSpec, GVK } from './shapes.js';
 
-/** Where the transformers act: kustomize's defaults, and what `configurations` files add to them. */
+/** For each built-in transformer, the fields that it acts on. */
 export type TransformerConfig = Readonly<Record<SpecSection, readonly FieldSpec[]>> & {
   readonly nameReference: readonly NameReference[];
 };
@@ -31,9 +32,9 @@ export function decodeConfiguration(node: YamlNode | undefined, place: Place): T
   return configurationFile(node, { field: 'a configurations file', parent: place, strict: true });
 }
 
-/** `cause` is the place to blame if the two disagree on whether a field is created. */
+/** Merges two configurations. If they disagree on a field's `create`, the error names the place `cause`. */
 export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, cause: Place): TransformerConfig {
-  // Every layer starts from the defaults, so most merges have nothing to add.
+  // Every accumulator starts from the defaults, so most merges have nothing to add.
   if (added === base || added === DEFAULT_CONFIG) return base;
 
   const nameReference = [...base.nameReference];
@@ -51,7 +52,7 @@ export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, 
   return { ...merged, nameReference: sortByGvk(nameReference) };
 }
 
-/** Adds each spec that no earlier one covers, so that no field is transformed twice. */
+/** Appends the added specs that no earlier spec already covers, so that no field is transformed twice. */
 export function mergeSpecs(base: readonly FieldSpec[], added: readonly FieldSpec[], cause: Place): FieldSpec[] {
   const merged = [...base];
   const byPath = new Map<string, FieldSpec[]>();

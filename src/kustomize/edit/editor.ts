@@ -1,3 +1,5 @@
+// The edits of `kustomize edit`. They change plain data and know nothing of YAML: `yaml/edit/edit-yaml.ts` writes the
+// changes back into the file, and keeps its comments.
 import { KeelsonError } from '../../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/json/data.js';
 import { isLabelKey, isLabelValue } from '../../core/parse-selector.js';
@@ -5,7 +7,7 @@ import { splitImage } from '../transformers/images.js';
 
 export type GeneratorField = 'configMapGenerator' | 'secretGenerator';
 
-/** What `edit add configmap` and `edit add secret` take. */
+/** The arguments of `edit add configmap` and `edit add secret`. */
 export interface GeneratorEntry {
   name: string;
   namespace?: string | undefined;
@@ -17,10 +19,10 @@ export interface GeneratorEntry {
   disableNameSuffixHash?: boolean | undefined;
 }
 
-/** The edits of `kustomize edit`, on a kustomization as plain data whose shape has been checked. */
+/** Edits a kustomization in place. The caller has already checked that the data has a kustomization's shape. */
 export class KustomizationEditor {
   readonly #data: JsonObject;
-  /** Told of an edit that had nothing to do. */
+  /** Receives warnings, such as that an edit had nothing to do. */
   readonly #notify: (message: string) => void;
 
   constructor(data: JsonObject, notify: (message: string) => void) {
@@ -28,12 +30,15 @@ export class KustomizationEditor {
     this.#notify = notify;
   }
 
-  /** The empty text removes the field. */
+  /** Sets a field, or removes it if the text is empty. */
   setText(field: 'namespace' | 'namePrefix' | 'nameSuffix', text: string): void {
     put(this.#data, field, text || undefined);
   }
 
-  /** Takes `name=newName:tag@digest`, in which each part but the name may be left out, or be `*` to stay as it is. */
+  /**
+   * `edit set image`. The argument is `name=newName:tag@digest`. Each part after the name may be left out, or be `*` to
+   * keep its current value.
+   */
   setImage(argument: string): void {
     const equals = argument.indexOf('=');
     const { name: given, tag, digest } = splitImage(argument.slice(equals + 1));
@@ -54,7 +59,7 @@ export class KustomizationEditor {
     }
   }
 
-  /** Takes `name=count`. */
+  /** `edit set replicas`. The argument is `name=count`. */
   setReplicas(argument: string): void {
     const [, name, count] = /^([^=]+)=(\d{1,9})$/.exec(argument) ?? [];
     if (name === undefined) throw new KeelsonError(`${JSON.stringify(argument)} must have the form NAME=COUNT`);
@@ -84,7 +89,7 @@ export class KustomizationEditor {
       this.#notify('no patch has that path or text, and that target');
   }
 
-  /** It adds to a generator of that name and namespace, if there is one. */
+  /** Adds a generator. If one has that name and namespace already, the sources are added to it. */
   addGenerator(field: GeneratorField, { name, namespace, literals, files, envs, ...settings }: GeneratorEntry): void {
     if (envs.length > 0 ? literals.length + files.length > 0 : literals.length + files.length === 0) {
       throw new KeelsonError('give --from-literal or --from-file, or else --from-env-file');
@@ -113,7 +118,7 @@ export class KustomizationEditor {
     if (settings.disableNameSuffixHash === true) put(mappingIn(generator, 'options'), 'disableNameSuffixHash', true);
   }
 
-  /** It fails only if none of them is there. */
+  /** Removes generators by name. A name that is not there gives a warning, or an error if none of them is there. */
   removeGenerators(field: GeneratorField, names: readonly string[], namespace: string | undefined): void {
     const absent = names.filter(
       (name) => !this.#remove(field, (each) => isGenerator(each as JsonObject, name, namespace)),
@@ -123,7 +128,10 @@ export class KustomizationEditor {
     if (absent.length > 0) this.#notify(message);
   }
 
-  /** Takes `key:value`. A `labels` entry is used where the label must stay out of selectors. */
+  /**
+   * `edit add label` and `edit add annotation`. The argument is `key:value`. The fields `labels` and `templateLabels`
+   * both write an item of `labels`, which keeps the label out of selectors; the second sets `includeTemplates`.
+   */
   addLabelOrAnnotation(
     field: 'commonLabels' | 'commonAnnotations' | 'labels' | 'templateLabels',
     argument: string,
@@ -132,7 +140,7 @@ export class KustomizationEditor {
     const [key = '', quoted = ''] = argument.split(/:(.*)/s);
     const value = quoted.replace(/^"(.*)"$/s, '$1');
     if (!isLabelKey(key)) throw new KeelsonError(`${JSON.stringify(argument)} is not a valid KEY:VALUE`);
-    // kustomize takes any value, and it may be a placeholder that is filled in later.
+    // An invalid value is only a warning: kustomize accepts it, and it may be a placeholder that is filled in later.
     if (field !== 'commonAnnotations' && !isLabelValue(value)) {
       const hint = quoted.includes(',') ? '; to add several labels, put spaces between them' : '';
       this.#notify(`${key} is set to ${JSON.stringify(value)}, as in kustomize, which the server refuses${hint}`);
@@ -142,7 +150,7 @@ export class KustomizationEditor {
       get(each, 'includeSelectors') !== true && (get(each, 'includeTemplates') ?? false) === includeTemplates;
     const isCommon = field.startsWith('common');
     const alike = isCommon ? [] : listIn(this.#data, 'labels').filter(isJsonObject).filter(isAlike);
-    // Of several entries that set one label, the last wins in a build, so each gets the new value.
+    // If several items of `labels` set this key, the last one wins in a build, so all of them get the new value.
     const holders = (isCommon ? [get(this.#data, field)] : alike.map((each) => get(each, 'pairs')))
       .filter(isJsonObject)
       .filter((pairs) => getOwn(pairs, key) !== undefined);
@@ -173,7 +181,7 @@ export class KustomizationEditor {
     );
   }
 
-  /** The first item of a list that `matches`, or else `fresh`, which is added. */
+  /** Finds the first item of a list that matches. If none does, it appends `fresh` and returns that. */
   #entry(field: string, fresh: JsonObject, matches: (item: JsonObject) => boolean): JsonObject {
     const found = listIn(this.#data, field).filter(isJsonObject).find(matches);
     if (found === undefined) put(this.#data, field, [...listIn(this.#data, field), fresh]);
@@ -181,8 +189,8 @@ export class KustomizationEditor {
   }
 
   /**
-   * The first item of that name in these lists, or else a new one. As in kustomize, later items of that name are removed,
-   * since they would undo the edit in a build.
+   * Finds the first item with this name in any of the lists, or adds one. As in kustomize, later items with the name
+   * are removed, since in a build they would override the edit.
    */
   #soleEntry(fields: [string, ...string[]], name: string): JsonObject {
     const isNamed = (item: Json): item is JsonObject => isJsonObject(item) && get(item, 'name') === name;
@@ -193,7 +201,7 @@ export class KustomizationEditor {
     return first ?? this.#entry(fields[0], { name }, isNamed);
   }
 
-  /** It tells whether anything matched. */
+  /** Removes the matching items, and the field if that empties it. Returns whether any item matched. */
   #remove(field: string, matches: (item: Json) => boolean): boolean {
     const items = listIn(this.#data, field);
     const kept = items.filter((item) => item === null || !matches(item));
@@ -206,7 +214,7 @@ function isGenerator(generator: JsonObject, name: string, namespace: string | un
   return get(generator, 'name') === name && (get(generator, 'namespace') || 'default') === (namespace || 'default');
 }
 
-/** Field names ignore case, so a file's own spelling is used. */
+/** The field's name as this file spells it. kustomize matches field names whatever their case. */
 function spelling(object: JsonObject, field: string): string {
   return Object.keys(object).find((key) => key.toLowerCase() === field.toLowerCase()) ?? field;
 }

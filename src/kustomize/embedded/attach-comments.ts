@@ -1,4 +1,6 @@
-// Go's YAML ties each comment to a node, and prints it at that node's indentation. These rules were found by running it.
+// Decides which node each comment belongs to, as go-yaml does with `HeadComment`, `LineComment` and `FootComment`.
+// go-yaml prints a comment at the indentation of its node, so the choice shows in the output. The rules are not
+// documented, and were found by running kustomize.
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { CommentedDocument } from './commented-document.js';
 
@@ -7,20 +9,23 @@ export interface Comment {
   start: number;
 }
 
-/** A key or an item of a block collection. */
+/** A node that can own a comment: a key or an item of a block collection, or the value that ends a line. */
 interface Owner {
   node: YamlNode;
   start: number;
   role: 'key' | 'item' | 'value';
 }
 
-/** A scalar, an alias or a whole flow collection, and the entries that it lies in, outermost first. */
+/** A scalar, an alias or a whole flow collection. `owners` are the keys and items that enclose it, outermost first. */
 export interface Leaf extends Owner {
   end: number;
   owners: Owner[];
 }
 
-/** It keeps every comment, and notes whether kustomize is known to place them all alike. */
+/**
+ * Attaches every comment to a node. If the layout is one for which go-yaml's choice is not known, the comment is still
+ * kept, and `document.isExact` becomes false.
+ */
 export function attachComments(document: CommentedDocument, text: string, leaves: Leaf[], comments: Comment[]): void {
   const attacher = new Attacher(document, text);
   let index = 0;
@@ -44,7 +49,7 @@ class Attacher {
     this.#text = text;
   }
 
-  /** The comments between two spots. */
+  /** Attaches the comments that lie between two neighbouring leaves. */
   attach(comments: Comment[], before: Leaf | undefined, after: Leaf | undefined): void {
     const { start, text } = comments[0]!;
     const isInline = this.#lineBefore(start).trim() !== '';
@@ -92,12 +97,15 @@ class Attacher {
       (before === undefined || !isDedent || (next !== undefined && paragraphs.length === 1 && !isDetached));
   }
 
-  /** A paragraph closes the entry before it if it touches only that one, or lies deeper than what follows. */
+  /**
+   * Whether a paragraph of comments is the foot comment of the entry before it. It is if no blank line parts it from
+   * that entry while one parts it from the next, or if it is indented deeper than the next entry.
+   */
   #closesEntry(paragraph: Comment[], node: YamlNode, nextColumn: number, isLast: boolean): boolean {
     const { start } = paragraph[0]!;
     const lineStart = start - this.#column(start);
     const isOnFirstLine = this.#text.indexOf('\n') === lineStart - 1;
-    // To Go, a comment touches the first line only if a plain scalar ends that.
+    // On the text's second line, go-yaml counts a comment as adjacent only if a plain scalar ends the first line.
     const endsPlain =
       node.type === 'scalar' && node.style === 'plain' && this.#document.presentationOf(node).line === undefined;
     const touches = this.#followsText(paragraph[0]!) && (endsPlain || !isOnFirstLine);
@@ -128,7 +136,7 @@ class Attacher {
     return owners.length === 0 ? 0 : this.#columnOf(owners.at(-1)!);
   }
 
-  /** An item starts at its dash. */
+  /** The column of a key, or of a list item's dash. */
   #columnOf({ start, role }: Owner): number {
     return role === 'item' ? this.#lineBefore(start).lastIndexOf('-') : this.#column(start);
   }

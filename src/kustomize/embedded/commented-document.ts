@@ -1,26 +1,26 @@
 import type { YamlNode } from '../../yaml/nodes.js';
 
-/** What the text of a document says beyond its data. A key has a node and marks of its own. */
+/** How a node was written, beyond its data: what go-yaml's `Node` keeps and keelson's own nodes drop. */
 export interface Presentation {
   anchor?: string | undefined;
-  /** The node stands for an alias of this name. It is an empty mapping, so a replacement takes its place whole. */
+  /** The node is an alias (`*name`). It is held as an empty mapping, so a replacement overwrites it whole. */
   alias?: string;
-  /** A tag that its author wrote. */
+  /** An explicit tag, such as `!!str`. */
   tag?: string | undefined;
-  /** A mapping's keys as they were written, by their names among its entries. */
+  /** For a mapping, a node for each key, since keys have quotes and comments too. Indexed as `entries` is. */
   keys?: Map<string, YamlNode>;
-  /** The lines of comment above a key or an item. An empty one is a blank line. */
+  /** The comment lines above a key or a list item. An empty string is a blank line. */
   head?: string[];
-  /** The comment that ends its line. */
+  /** The comment at the end of the node's line. */
   line?: string;
-  /** The lines of comment that close an entry, after its whole value. */
+  /** The comment lines below an entry, after its whole value. Those of the root end the document. */
   foot?: string[];
 }
 
-/** A document that can be written back as kustomize would. The root's `foot` ends the document. */
+/** A YAML document with its comments, anchors and tags, so that it can be printed again as kustomize would. */
 export class CommentedDocument {
   root!: YamlNode;
-  /** Whether it is known that kustomize would put every comment where we do. */
+  /** False if kustomize might put some comment elsewhere than keelson does. */
   isExact = true;
   hasMoreDocuments = false;
   readonly #presentations = new Map<YamlNode, Presentation>();

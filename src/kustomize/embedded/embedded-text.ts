@@ -1,4 +1,9 @@
-// A replacement's path may go on inside a string that holds JSON or YAML, such as a file in a ConfigMap.
+// kustomize's replacements into structured data: a field path may continue inside a string that holds JSON or YAML,
+// such as a file in a ConfigMap.
+//
+// This folder is not a second YAML editor. `yaml/edit/` changes a user's file and leaves every other line alone. Here
+// the whole text is printed again, with the indentation and comment placement that go-yaml would choose, because the
+// string is part of the build's output and must match kustomize's byte for byte.
 import { isManifestError } from '../../core/errors.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
@@ -9,8 +14,8 @@ import { readCommented } from './read-commented.js';
 import { writeCommented } from './write-commented.js';
 
 /**
- * Lets `edit` change the document in a string, and writes it back as kustomize would: JSON sorted, and YAML with its
- * comments and order. `cause` is the place for warnings.
+ * Lets `edit` change the document inside a string, and writes it back as kustomize would: JSON with sorted keys, and
+ * YAML with its comments and key order. Warnings name the place `cause`.
  */
 export function editEmbedded(
   scalar: ScalarNode,
@@ -20,7 +25,7 @@ export function editEmbedded(
 ): void {
   const { text } = scalar;
   const { file, line } = locate(scalar);
-  // Our own reader has the limits, and the messages that quote no value.
+  // Check the text with keelson's parser first, since it enforces the size limits and its errors never quote a value.
   const [first] = readDocuments(text, {
     file: `${file}:${line} (embedded)`,
     allow: (leniency) => leniency === 'nonStringKey' || context.corrects(leniency, scalar),
@@ -50,7 +55,7 @@ export function editEmbedded(
   scalar.text = written;
 }
 
-/** kustomize reads its own YAML again to make the JSON. It gives `undefined` where that fails. */
+/** kustomize makes the JSON by parsing the YAML that it has just printed. Returns `undefined` if that parse fails. */
 function asJson(yaml: string, indent: number, { source, offset }: Place, context: BuildContext): string | undefined {
   try {
     const [root] = readDocuments(yaml, { dialect: 'kustomize', allow: () => false });

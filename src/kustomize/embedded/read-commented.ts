@@ -12,10 +12,13 @@ const STYLES = {
   BLOCK_FOLDED: 'folded',
 } as const;
 
-/** Reads the first document of a text with its comments, anchors and aliases, which our own reader drops. */
+/**
+ * Reads the first document of a text with its comments, anchors and aliases. It uses the `yaml` package, since
+ * keelson's own parser drops all three.
+ */
 export function readCommented(written: string, place: Place): CommentedDocument {
   const text = written.replace(/\r\n?/g, '\n');
-  // Under this schema every scalar is its own text, so nothing is respelled.
+  // The failsafe schema reads every scalar as a string, so `0x10` or `1.0` keeps its spelling.
   const parsed = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const rootEnd = parsed.contents?.range[1] ?? 0;
   if (parsed.errors.some(({ code, pos }) => code !== 'MULTIPLE_DOCS' && pos[0] < rootEnd))
@@ -32,7 +35,7 @@ export function readCommented(written: string, place: Place): CommentedDocument 
     if (isAlias(from)) presentation.alias = from.source;
     const isBlock = (isMap(from) || isSeq(from)) && from.flow !== true;
     const [start = 0, end = 0] = range ?? [];
-    // The yaml package ends a block with a line break even where the text ends without one.
+    // The `yaml` package ends a block scalar with a line break even if the text has none there. go-yaml does not.
     if (
       node.type === 'scalar' &&
       end === text.length &&
@@ -50,7 +53,7 @@ export function readCommented(written: string, place: Place): CommentedDocument 
     for (const pair of from.items) {
       const key = convert(pair.key, mine, !isBlock, 'key');
       const entry = { node: key, start: (pair.key as Node | null)?.range?.[0] ?? start, role: 'key' as const };
-      // A path finds the first of two namesakes, and the other stays.
+      // A field path finds the first of two duplicate keys. The second is kept under a name that no path can spell.
       const name = key.type === 'scalar' && !node.entries.has(key.text) ? key.text : `\0${node.entries.size}`;
       presentation.keys.set(name, key);
       node.entries.set(name, convert(pair.value, [...mine, entry], !isBlock, 'value'));
@@ -79,7 +82,7 @@ function commentsIn(text: string): Comment[] {
   for (const token of new Lexer().lex(text)) {
     if (!isContent && token.startsWith('#')) comments.push({ text: token, start });
     isContent = token === CST.SCALAR;
-    // The lexer's own signals take up no text.
+    // The lexer also emits marker tokens, which stand for no characters of the text.
     if (!isContent && token !== CST.DOCUMENT && token !== CST.FLOW_END) start += token.length;
   }
   return comments;

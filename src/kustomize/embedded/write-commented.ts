@@ -4,7 +4,10 @@ import { isEmptyCollection, plainNode, textOf } from '../resource/tree.js';
 import type { CommentedDocument } from './commented-document.js';
 import { neededTag, type Position, writeScalar } from './write-scalar.js';
 
-/** Writes a document as kustomize does one that it has kept as nodes: in its own order and styles, with its comments. */
+/**
+ * Prints a document as kyaml prints a node tree: keys in their own order, scalars in their own styles, and comments
+ * kept. `yaml/write/` differs, since it prints plain data, with sorted keys and folded lines.
+ */
 export function writeCommented(document: CommentedDocument): string {
   return new CommentedWriter(document).write();
 }
@@ -12,7 +15,7 @@ export function writeCommented(document: CommentedDocument): string {
 class CommentedWriter {
   readonly #document: CommentedDocument;
   readonly #lines: string[] = [];
-  /** The margin of the comment that has just closed an entry. A blank line follows it, if the next line has that too. */
+  /** The indentation of the foot comment just written. If the next line has the same, a blank line goes between. */
   #footMargin: string | undefined;
 
   constructor(document: CommentedDocument) {
@@ -33,7 +36,7 @@ class CommentedWriter {
     return `${this.#lines.join('\n')}\n`;
   }
 
-  /** `lead` is the first line so far. Later ones start with `margin`. */
+  /** Writes a block collection. Its first line continues `lead`, and its other lines start with `margin`. */
   #block(node: MappingNode | SequenceNode, lead: string, margin: string): void {
     const inner = `${margin}  `;
     const entries = node.type === 'mapping' ? this.#entriesOf(node) : node.items.map((item) => [item, item] as const);

@@ -1,5 +1,5 @@
-// A scalar as kustomize writes a node that it has kept: in the node's own style where that can hold it, and never folded
-// to a width.
+// Prints a scalar as kyaml prints a node: in the node's own style if that style can hold the text, and never folded to
+// a line width.
 import type { ScalarNode, ScalarStyle } from '../../yaml/nodes.js';
 import { fitsBlock } from '../../yaml/write/choose-style.js';
 import { writeString } from '../../yaml/write/write-string.js';
@@ -12,13 +12,13 @@ const NEEDS_DOUBLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]| \n|\n /;
 const NOT_PLAIN = /^(?:[ #,[\]{}&*!|>'"%@`]|[?-](?: |$)|---|\.\.\.)|:(?: |$)| #| $|[\n\u2028\u2029]/;
 const FLOW_SYNTAX = /[,?:[\]{}]/;
 
-/** The tag that must be written for a scalar to keep its type. A string gets quotes instead. */
+/** The tag that a scalar needs in order to keep its type, if any. A string needs none, since it gets quotes instead. */
 export function neededTag(node: ScalarNode): string | undefined {
   if (node.text === '<<' && node.style === 'plain' && node.tag === undefined) return '!!merge';
   return node.tag && node.tag !== '!!str' && node.tag !== plainTag(node) ? node.tag : undefined;
 }
 
-/** Lines after the first start with `margin`. A block scalar's text ends with a line break. */
+/** Prints a scalar. Lines after the first start with `margin`, and a block scalar ends with a line break. */
 export function writeScalar(node: ScalarNode, isTagged: boolean, position: Position, margin: string): string {
   const { text } = node;
   const style = styleOf(node, isTagged, position);

@@ -1,3 +1,4 @@
+// kustomize's `ConfigMapGenerator` and `SecretGenerator`.
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
 import type { Loader } from '../loader/loader.js';
@@ -6,11 +7,11 @@ import { emptyNode, ensureMapping, plainNode, setString, stringInPlaceOf, string
 import type { Generator } from './generator.js';
 import { readKeyValues } from './key-values.js';
 
-/** kustomize wraps base64 at this length, and hashes it so. */
+/** kustomize wraps base64 at this length, and the line breaks count towards the name's hash. */
 const BASE64_LINE = 70;
 const BEHAVIORS = ['create', 'merge', 'replace'];
 
-/** One item of `configMapGenerator` or `secretGenerator`. `shared` is the kustomization's `generatorOptions`. */
+/** The generator for one item of `configMapGenerator` or `secretGenerator`. `shared` is `generatorOptions`. */
 export function generateConfigMapOrSecret(
   kind: 'ConfigMap' | 'Secret',
   config: GeneratorConfig,
@@ -61,7 +62,7 @@ export function generateConfigMapOrSecret(
   };
 }
 
-/** A file is text only if it is UTF-8, and then every byte of it counts, a byte order mark included. */
+/** Decodes a file, byte order mark included. Returns `undefined` if it is not UTF-8, and so belongs in `binaryData`. */
 function asText(value: string | Uint8Array): string | undefined {
   try {
     return typeof value === 'string' ? value : new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(value);

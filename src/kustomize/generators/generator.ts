@@ -4,7 +4,7 @@ import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
 
-/** What a generator makes, and what it does to a namesake that the build already has. */
+/** A generated resource. `behavior` (create, merge or replace) says what to do if the build has one with its id. */
 export interface Generated {
   resource: Resource;
   behavior: string;
@@ -12,7 +12,10 @@ export interface Generated {
 
 export type Generator = () => Generated[] | Promise<Generated[]>;
 
-/** Adds a generated object to a layer's, or merges it into its namesake, or puts it in that one's place. */
+/**
+ * Adds a generated resource to the list, or merges it into the existing one with the same id, or replaces that one's
+ * content. This is kustomize's `ResMap.AbsorbAll`.
+ */
 export function absorb(resources: Resource[], { resource, behavior }: Generated, context: BuildContext): void {
   const { id, place } = resource;
   const found = context.names
@@ -40,14 +43,14 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
     if (old[field] === '') resource.metadata.entries.delete(field);
     else resource.metadata.entries.set(field, stringNode(old[field], place));
   }
-  // The old resource carries on, since patches and references know it by its earlier names.
+  // Keep the old `Resource` and give it the new content, since patches and references find it by its previous names.
   old.node = resource.node;
   old.needsHash &&= resource.needsHash;
   if (behavior === 'replace') old.origin = resource.origin;
   old.stringifyAnnotations();
 }
 
-/** Puts the old pairs under the new ones, as strings. */
+/** Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings. */
 function mergeStringMap(old: MappingNode, added: MappingNode, field: string, context: BuildContext): void {
   const merged = ensureMapping(added, field);
   const earlier = child(old, field);

@@ -1,4 +1,4 @@
-// What keeps an untrusted kustomization from using helm to run programs, write files or read the caller's environment.
+// Keeps an untrusted kustomization from using helm to run programs, write files or read the caller's environment.
 import { isJsonObject } from '../../core/json/data.js';
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
@@ -6,10 +6,13 @@ import type { HelmChartConfig } from '../config/shapes.js';
 import type { Loader } from '../loader/loader.js';
 import { child } from '../resource/tree.js';
 
-/** helm withholds these from a chart's templates, but not from a name template. */
+/** Template functions that read from outside the build. helm denies them to a chart, but not to `--name-template`. */
 const ENVIRONMENT_FUNCTION = /\b(?:env|expandenv|getHostByName)\b/;
 
-/** A template can call a function only by spelling its name between braces. */
+/**
+ * Refuses a `nameTemplate` that uses one of those functions. Searching the text between `{{` and `}}` is enough, since
+ * a Go template can call a function only by its literal name.
+ */
 export function checkNameTemplate({ nameTemplate, place }: HelmChartConfig): void {
   const [, actions = ''] = /^[^]*?\{\{([^]*)/.exec(nameTemplate.slice(0, nameTemplate.lastIndexOf('}}') + 1)) ?? [];
   const [name] = ENVIRONMENT_FUNCTION.exec(actions) ?? [];
@@ -18,8 +21,9 @@ export function checkNameTemplate({ nameTemplate, place }: HelmChartConfig): voi
 }
 
 /**
- * The variables that put all of helm's folders in a scratch one. helm never sees `configHome`, since it would run the
- * plugins and credential helpers that are named there, and write beside them. It gets a copy of the registry logins.
+ * The environment variables that put all of helm's folders inside a scratch folder. helm is never given `configHome`,
+ * since it would run the plugins and credential helpers named there, and write files there. Only the registry logins
+ * are copied from it.
  */
 export async function helmEnvironment(
   { configHome, place }: HelmChartConfig,

@@ -1,3 +1,4 @@
+// kustomize's `HelmChartInflationGenerator`, which runs `helm template`.
 import { errorAt, locate, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments, toData } from '../../yaml/parse.js';
 import { writeDocuments } from '../../yaml/stringify.js';
@@ -12,7 +13,10 @@ import { fromData, isEmptyCollection, present, tagOf } from '../resource/tree.js
 import type { Generator } from './generator.js';
 import { checkNameTemplate, helmEnvironment } from './helm-confinement.js';
 
-/** One item of `helmCharts`. Values go to helm only as `--flag=value` or after `--`, so none can become an option. */
+/**
+ * The generator for one item of `helmCharts`. The kustomization's values reach helm only as `--flag=value` or after
+ * `--`, so none of them can be read as an option.
+ */
 export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator {
   const { context } = loader;
   const { name, place } = chart;
@@ -38,7 +42,7 @@ export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator 
     ];
     const system: BuildSystem = context.host.system!;
     system.write(valuesFiles[0]!, await valuesOf(chart, folder, loader));
-    // helm splits this flag at commas, so each file is copied to a name without one.
+    // helm splits `--values` at commas, so each file is copied to a name that has none.
     const copies = valuesFiles.map((path, index) => {
       const copy = `values-${index}.yaml`;
       system.write(context.host.join(scratch, copy), context.host.read(path));
@@ -56,7 +60,10 @@ export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator 
   };
 }
 
-/** A chart that is not in `chartHome` is pulled to a scratch folder, so a build writes nothing beside its input. */
+/**
+ * Gives the chart's folder. A chart that is not under `chartHome` is pulled into the scratch folder, so a build never
+ * writes beside its input.
+ */
 async function findChart(
   chart: HelmChartConfig,
   loader: Loader,
@@ -72,7 +79,8 @@ async function findChart(
   ].join('/');
   if (loader.typeOf(local) === 'folder') {
     const folder = loader.locate({ text: local, place }, 'folder');
-    // helm follows links, and a template can print any file of its chart.
+    // helm follows symbolic links, and a template can print any file of its chart. So every link must pass the loader's
+    // restriction too.
     const reached = new Set([folder]);
     for (const each of reached) {
       for (const link of host.system!.linksIn(each)) {
@@ -98,7 +106,10 @@ async function findChart(
   return host.join(scratch, `pulled/${name.slice(name.lastIndexOf('/') + 1)}`);
 }
 
-/** The values file, or the chart's own, under or over the inline values. */
+/**
+ * The values to give helm: `valuesFile`, or else the chart's own values.yaml, combined with `valuesInline` as
+ * `valuesMerge` says.
+ */
 async function valuesOf(
   { valuesFile, valuesInline, valuesMerge, place }: HelmChartConfig,
   folder: string,
@@ -120,7 +131,7 @@ async function valuesOf(
     file: file.file,
     dialect: 'kustomize',
     onWarning: (warning) => context.addWarning(warning),
-    // kustomize takes any key of the outermost mapping for a string.
+    // kustomize reads every top-level key of a values file as a string.
     allow: (leniency, at) => (leniency === 'nonStringKey' && locate(at).column === 1) || context.corrects(leniency, at),
   });
   const sources = [present(values), fromData(inline, place)].map((source) => source && withTypesFixed(source));
@@ -128,7 +139,10 @@ async function valuesOf(
   return writeDocuments([decodedData(new StrategicMerger(context).merge(under, over)!, context)]);
 }
 
-/** Unlike an object's field, a value keeps its own type when it takes the quotes of the one that it replaces. */
+/**
+ * Tags each scalar with its current type. A strategic merge gives a new value the old value's quotes, and without the
+ * tag a Helm value of `1` would become the string "1", as an object's field does.
+ */
 function withTypesFixed(node: YamlNode): YamlNode {
   if (node.type === 'scalar') node.tag = tagOf(node);
   else (node.type === 'sequence' ? node.items : node.entries).forEach(withTypesFixed);

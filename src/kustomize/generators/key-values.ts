@@ -1,3 +1,4 @@
+// kustomize's `KvLoader`: reads a generator's `envs`, `literals` and `files`.
 import { isManifestError } from '../../core/errors.js';
 import { decodeText } from '../../core/text.js';
 import { errorAt, locate, type Place } from '../../yaml/nodes.js';
@@ -7,14 +8,17 @@ import type { GeneratorConfig } from '../config/shapes.js';
 import type { LoadedFile, Loader } from '../loader/loader.js';
 
 export interface KeyValue {
-  /** A file's bytes are kept as they are. */
+  /** Text for a literal or a line of an env file, and the undecoded content for a file. */
   value: string | Uint8Array;
   place: Place;
-  /** Those that were taken off a literal's value. */
+  /** The quotes that were stripped from a literal's value, which `keepQuotes` puts back. */
   quotes?: 'single' | 'double' | undefined;
 }
 
-/** The data of a ConfigMap or a Secret. No error quotes a value, or a key, which may be a stray line of one. */
+/**
+ * Reads the data of a ConfigMap or a Secret. Errors quote no value, and no key either, since a "key" may really be a
+ * stray line of a secret value.
+ */
 export async function readKeyValues(
   kind: 'ConfigMap' | 'Secret',
   { envs, env, literals, files }: GeneratorConfig,
@@ -29,7 +33,7 @@ export async function readKeyValues(
     }
     pairs.set(key, { value, place, quotes });
   };
-  // An entry with "=" may be a literal in the wrong list, so for a Secret its path stays out of messages.
+  // An entry with "=" may be a secret literal that was put in the wrong list, so a Secret's error does not repeat it.
   const read = (path: string, { text, place }: Located): Promise<LoadedFile> =>
     loader.readFile({ text: path, place }).catch((error: unknown) => {
       if (kind !== 'Secret' || !text.includes('=') || !isManifestError(error)) throw error;
@@ -38,7 +42,7 @@ export async function readKeyValues(
 
   for (const path of env.text === '' ? envs : [...envs, env]) {
     const { file, content } = await read(path.text, path);
-    // Decoding takes off a byte order mark, and only the first is one.
+    // Strip one byte order mark from a string. `decodeText` does the same for bytes.
     const source = new SourceText(
       typeof content === 'string' ? content.replace(/^\ufeff/, '') : decodeText(content, file),
       file,
@@ -59,7 +63,10 @@ export async function readKeyValues(
   return pairs;
 }
 
-/** A value is the rest of its line, with any quotes, spaces and `#`. A key alone has the empty value. */
+/**
+ * Parses an env file. A value is the rest of its line, including quotes, spaces and `#`. A key alone has an empty
+ * value.
+ */
 function parseEnv(text: string): [key: string, value: string, offset: number][] {
   return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: raw, index }) => {
     const line = raw.replace(/\r$/, '').replace(/^\p{White_Space}+/u, '');

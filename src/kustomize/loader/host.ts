@@ -1,12 +1,17 @@
-/** What the engine needs from the outside. Paths that it is given are ones that it returned, or that `join` made. */
+/**
+ * The file system that a build reads, like kustomize's `filesys.FileSystem`. The build passes it only paths that came
+ * from `cwd`, `join` or `inspect`.
+ */
 export interface BuildHost {
-  /** Where a relative path to build starts. */
+  /** The folder that a relative build target is resolved against. */
   readonly cwd: string;
-  /** Follows `path` from a folder. An absolute path stands for itself. */
+  /** Resolves `path` against a folder. An absolute path is returned as it is. */
   join(folder: string, path: string): string;
-  /** What is at a path, and that path without symbolic links. It gives `undefined` if there is nothing. */
+  /**
+   * Whether a path is a file or a folder, and the path with symbolic links resolved. `undefined` if nothing is there.
+   */
   inspect(path: string): { type: 'file' | 'folder'; realPath: string } | undefined;
-  /** Whether a real path is a folder, or lies inside it. */
+  /** Whether `path` is `folder` or lies inside it. Both must have their symbolic links resolved. */
   contains(folder: string, path: string): boolean;
   read(path: string): Uint8Array | string;
   /** The path as the user would write it, for messages. */
@@ -14,13 +19,17 @@ export interface BuildHost {
   readonly system?: BuildSystem;
 }
 
-/** What a build needs for remote bases, charts and functions. A host with no disk lacks it. */
+/**
+ * Downloads, programs and scratch files, for remote bases, Helm charts and exec functions. In-memory hosts have none.
+ */
 export interface BuildSystem {
-  /** It rejects with the reason, in words, if the server does not answer with a file. */
+  /** Downloads a file. On failure, the error's message is fit to show to the user. */
   download(url: string): Promise<Uint8Array>;
-  /** Runs a program with no shell, and gives its output. It rejects with the reason, in words, if the program fails. */
+  /**
+   * Runs a program without a shell, and gives its standard output. On failure, the message is fit to show to the user.
+   */
   run(program: string, args: readonly string[], options?: ProgramOptions): Promise<Uint8Array>;
-  /** The real path of a new, private folder, which lasts until the build ends. */
+  /** Makes a private folder that is removed when the build ends, and gives its real path. */
   scratchFolder(): Promise<string>;
   write(path: string, content: Uint8Array | string): void;
   /** The paths of the symbolic links in a folder, at any depth. */
@@ -29,10 +38,10 @@ export interface BuildSystem {
 
 export interface ProgramOptions {
   cwd?: string;
-  /** Added to the build's own environment. */
+  /** Added to this process's environment. A value of `undefined` removes the variable. */
   env?: Record<string, string | undefined>;
   input?: string;
   timeoutMs?: number;
-  /** Is given what a program that succeeds has printed on standard error. */
+  /** Receives the standard error of a program that succeeded. */
   onStderr?: (text: string) => void;
 }

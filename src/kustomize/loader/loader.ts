@@ -1,3 +1,4 @@
+// kustomize's `FileLoader` and its load restrictions.
 import { MAX_KUSTOMIZATIONS, MAX_LAYERS } from '../../core/limits.js';
 import type { Warning } from '../../core/source.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
@@ -14,23 +15,26 @@ import type { BuildHost } from './host.js';
 export interface LoadedFile {
   file: string;
   content: Uint8Array | string;
-  /** For a text inside the file, the line where it starts. */
+  /** For YAML that is embedded in the file, such as an inline patch, the line on which it starts. */
   firstLine?: number | undefined;
 }
 
-/** A fetched repository, which its kustomizations cannot leave. */
+/** A cloned git repository. Its kustomizations may not read or include local paths outside it. */
 interface Checkout {
   folder: string;
   repo: string;
 }
 
-/** The folder of one kustomization. A kustomization is untrusted: it reads files only from inside its own folder. */
+/**
+ * Reads files on behalf of one kustomization. A kustomization is untrusted, so by default it may read only files inside
+ * its own folder (`LoadRestrictionsRootOnly`).
+ */
 export class Loader {
   readonly context: BuildContext;
-  /** A real path. */
+  /** The kustomization's folder, with symbolic links resolved. kustomize calls it the root. */
   readonly folder: string;
   readonly origin: Origin;
-  /** The folders of the kustomizations that led here, outermost first. */
+  /** The folders of the kustomizations that include this one, outermost first, for finding cycles. */
   readonly #ancestors: readonly string[];
   readonly #checkout: Checkout | undefined;
 
@@ -48,7 +52,7 @@ export class Loader {
     this.#checkout = checkout;
   }
 
-  /** What a local path in the kustomization names, if anything. */
+  /** Whether a path in the kustomization names a local file, a local folder, or neither. */
   typeOf(path: string): 'file' | 'folder' | undefined {
     return this.#inspect(this.context.host.join(this.folder, path))?.type;
   }
@@ -58,14 +62,16 @@ export class Loader {
     return host.contains(this.folder, realPath) || (options.loadRestrictor === 'none' && this.#checkout === undefined);
   }
 
-  /** A path as the user knows it. A checkout's own folder would mean nothing to them. */
+  /** A path for messages. Inside a clone, the repository's URL replaces the temporary folder. */
   display(path: string): string {
     const checkout = this.#checkout;
     if (checkout === undefined || !path.startsWith(checkout.folder)) return this.context.host.display(path);
     return withoutCredentials(`${checkout.repo}/${path.slice(checkout.folder.length).replaceAll('\\', '/')}`);
   }
 
-  /** The real path of a file or folder that the kustomization may read. */
+  /**
+   * Resolves a path in the kustomization. Throws if it is missing, of the wrong type, or outside the load restriction.
+   */
   locate(path: Located, type: 'file' | 'folder'): string {
     const realPath = this.#resolve(path, type);
     if (this.mayRead(realPath)) return realPath;
@@ -91,7 +97,10 @@ export class Loader {
     return this.parse(await this.readFile(path), dialect);
   }
 
-  /** Objects are read as `kustomize` does, and configuration as `kubectl` does. */
+  /**
+   * Parses a file. Callers pass the `kustomize` dialect for resources, and the `kubectl` dialect for configuration,
+   * since kustomize itself reads the two with different YAML libraries.
+   */
   parse({ file, content, firstLine }: LoadedFile, dialect: Dialect): YamlNode[] {
     const { context } = this;
     const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.addWarning(warning) };
@@ -103,7 +112,7 @@ export class Loader {
     });
   }
 
-  /** The root of a kustomization that this one includes: a folder, or a folder of a git repository. */
+  /** Makes the loader for a base or a component, which is a local folder or a folder in a git repository. */
   async enter(path: Located): Promise<Loader> {
     const { context } = this;
     const ancestors = [...this.#ancestors, this.folder];
@@ -131,6 +140,7 @@ export class Loader {
     return loader;
   }
 
+  /** Clones a repository, and makes the loader for the folder that the URL names. */
   static async fetch(
     context: BuildContext,
     url: RepoUrl,
@@ -154,7 +164,10 @@ export class Loader {
     return new Loader(this.context, folder, originAt(this.origin, path.text), ancestors, this.#checkout);
   }
 
-  /** On Windows, to look at a path on another machine is to log in there, which a kustomization must not bring about. */
+  /**
+   * Inspects a path, unless it is on a Windows network share that the kustomization may not read. Merely looking at
+   * `\\host\share` would send the user's credentials to that host.
+   */
   #inspect(path: string): ReturnType<BuildHost['inspect']> {
     const [share] = /^\\\\[^\\]*\\/.exec(path) ?? [];
     const isBarred = share !== undefined && !this.folder.startsWith(share) && !this.mayRead(path);

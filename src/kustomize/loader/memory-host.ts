@@ -1,6 +1,6 @@
 import type { BuildHost } from './host.js';
 
-/** A host whose files are the given ones. Their paths are written with `/`, or as Windows joins them. */
+/** A file system in memory, for the `files` option. Paths may be written with `/` or with `\`. */
 export function memoryHost(files: Readonly<Record<string, string | Uint8Array>>, cwd: string = ''): BuildHost {
   const contents = new Map(
     Object.entries(files).map(([path, content]) => [join('/', path.replaceAll('\\', '/')), content]),

@@ -4,10 +4,13 @@ import { Resource } from '../resource/resource.js';
 import { respellAsJson } from '../resource/round-trip.js';
 import { describeType, isNull } from '../resource/tree.js';
 
-/** The objects in some documents. Empty documents are skipped, and a kind that ends in `List` gives its items. */
+/**
+ * Turns YAML documents into resources, as kustomize's `resource.Factory` does. Empty documents are skipped, and a kind
+ * that ends in `List` is replaced by its items.
+ */
 export function toResources(documents: readonly YamlNode[], context: BuildContext): Resource[] {
   const resources: Resource[] = [];
-  // Items join the end of the queue, as they do in kustomize, where it shows if the output is not sorted.
+  // As in kustomize, a list's items go after the file's other documents. The order shows with `order: fifo`.
   const queue = [...documents];
   for (const node of queue) {
     if (isNull(node)) continue;
@@ -20,7 +23,8 @@ export function toResources(documents: readonly YamlNode[], context: BuildContex
     if (kind === '') throw errorAt(node, 'this object has no kind');
     const isList = kind.endsWith('List');
     if (isList && node.entries.has('items')) {
-      // A file that is one plain List is opened by kustomize's reader. Any other list goes by way of JSON.
+      // kustomize unwraps a file that holds only a `List` without touching the items. It converts the items of any
+      // other list to JSON and back, which changes their quoting.
       const isWholeFile =
         node === documents[0] && /^(?:Resource)?List$/.test(kind) && !node.source.text.includes('\n---');
       for (const item of itemsOf(node)) {

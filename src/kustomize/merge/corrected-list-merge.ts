@@ -1,4 +1,6 @@
-// How keelson merges the ports and env entries that kustomize would lose. The order of items is kustomize's.
+// keelson's merge for the lists in which kustomize loses data: ports that share a number, ports with no protocol, and
+// env entries that build on an earlier one of the same name, as in `PATH=$(PATH):/bin`. Items come out in kustomize's
+// order. With `bugCompatible`, only `kustomize-list-merge.ts` is used.
 import type { YamlNode } from '../../yaml/nodes.js';
 import type { Difference } from '../differences.js';
 import { child, textOf } from '../resource/tree.js';
@@ -11,7 +13,7 @@ import {
   usesSecondKey,
 } from './associative-list.js';
 
-/** Which deliberate difference may apply to these lists, if any. */
+/** The entry of `DIFFERENCES` that may apply to these lists, or `undefined` if kustomize's own merge is to be used. */
 export function differenceIn(lists: AssociativeLists): Difference | undefined {
   const { targetItems, patchItems, keys } = lists;
   const groups = [targetItems, patchItems].flatMap((items) => [...groupByKey(items, keys[0]!).values()]);
@@ -42,7 +44,7 @@ export function mergeCorrected(lists: AssociativeLists, mergeItem: MergeItem): Y
     const isOneOfSeveral = patchByKey.get(keyOf(item, keys[0]))!.length > 1;
     const target = isPorts ? portFor(item, free, isOneOfSeveral) : free.at(isOneOfSeveral ? 0 : -1);
     if (target !== undefined) patches.set(target, item);
-    // Namesakes keep their order, on which a chain of env entries depends.
+    // Items that share a key stay in place, since an env entry must come after the one that it refers to.
     if (target === undefined || (!staysPut && sameKey.length === 1)) leading.push([target, item]);
   }
   const moved = new Set(leading.map(([target]) => target));
@@ -50,7 +52,10 @@ export function mergeCorrected(lists: AssociativeLists, mergeItem: MergeItem): Y
   return [...leading, ...trailing].map(([old, item]) => mergeItem(old, item)).filter(hasContent);
 }
 
-/** The items that survive sharing a key. Of the others, the last takes the place of the first, as in kustomize. */
+/**
+ * Removes duplicates from one list. Container ports all stay, and so do env entries that refer to one another. Of any
+ * other items that share a key, the last takes the position of the first, as in kustomize.
+ */
 export function survivingItems(items: YamlNode[], keys: readonly string[]): YamlNode[] {
   if (keys[0] === 'containerPort') return items;
   if (keys[1] === 'protocol')
@@ -69,7 +74,7 @@ export function survivingItems(items: YamlNode[], keys: readonly string[]): Yaml
   });
 }
 
-/** The last of some env entries of one name, and those before it that its value depends on. */
+/** Of env entries with one name, the last one, and those before it that its value depends on through `$(NAME)`. */
 function chainOf(sameKey: YamlNode[]): YamlNode[] {
   const refersBack = (item: YamlNode): boolean => textOf(child(item, 'value')).includes(`$(${keyOf(item, 'name')})`);
   return sameKey.slice(
@@ -84,7 +89,7 @@ function protocolOf(port: YamlNode): string {
   return keyOf(port, 'protocol') || 'TCP';
 }
 
-/** Which of the ports with its number an item of the patch means. */
+/** Among the target's ports with the same number, finds the one that an item of the patch refers to. */
 function portFor(item: YamlNode, ports: YamlNode[], isOneOfSeveral: boolean): YamlNode | undefined {
   const alike = ports.filter((port) => protocolOf(port) === protocolOf(item));
   if (alike.length > 0) return alike.find((port) => keyOf(port, 'name') === keyOf(item, 'name')) ?? alike[0];

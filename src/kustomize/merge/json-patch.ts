@@ -1,5 +1,8 @@
-// kustomize's JSON patch. It works on nodes, so that places and quotes survive, and it is looser than RFC 6902:
-// a missing key reads as null, `replace` may add one, and a negative index counts from the end.
+// JSON patches as kustomize applies them (`patchjson6902`).
+//
+// This is kept apart from the JSON patch in `patch/`, which works on plain data. This one works on YAML nodes, so that
+// places and quotes survive, and it is looser than RFC 6902 in the ways that kustomize is: a missing key reads as null,
+// `replace` may add a key, and a negative index counts from the end.
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth, type CopyBudget, heightOf } from '../resource/copy-budget.js';
 import { child, plainNode, sameContent, textOf } from '../resource/tree.js';

@@ -1,4 +1,5 @@
-// How kustomize merges the items of a list, with all that it loses on the way.
+// Merges an associative list exactly as kyaml's `merge2` does, including the cases in which it loses items.
+// `list-merge.ts` warns of those losses.
 import type { YamlNode } from '../../yaml/nodes.js';
 import { child } from '../resource/tree.js';
 import {
@@ -15,7 +16,10 @@ export function mergeAsKustomize(given: AssociativeLists, mergeItem: MergeItem):
   return usesSecondKey(lists) ? mergeByTwoKeys(lists, mergeItem) : mergeByOneKey(lists, mergeItem);
 }
 
-/** A port of the patch with no number is looked up under that of another with its protocol, and so is not found. */
+/**
+ * Drops the patch's ports that have no number, if a numbered port has the same protocol. kustomize looks such an item
+ * up under that other port's number, does not find it in the patch, and so ignores it.
+ */
 function withoutIgnored(lists: AssociativeLists): AssociativeLists {
   const { targetItems, patchItems, keys } = lists;
   if (keys.length < 2 || targetItems === patchItems) return lists;
@@ -29,8 +33,11 @@ function withoutIgnored(lists: AssociativeLists): AssociativeLists {
 }
 
 /**
- * The first item of each key is merged, but the object's last one is what stays. An item without the key matches
- * every other: those of the object that have not had their turn go, and if it is the object's own, it alone stays.
+ * Merges a list that has one merge key. If the target has several items with one key, the first is patched, but the
+ * last is the one that stays.
+ *
+ * kustomize treats an item without the key as a match for every item. Once it is reached, the target's items that have
+ * not been merged yet are dropped. If it is one of the target's own items, it is all that remains of the list.
  */
 function mergeByOneKey({ targetItems, patchItems, keys }: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
   const targetByKey = groupByKey(targetItems, keys[0]!);
@@ -48,9 +55,12 @@ function mergeByOneKey({ targetItems, patchItems, keys }: AssociativeLists, merg
 }
 
 /**
- * An item without the second key is looked up under that of another with its first, and so is not found. Of the
- * object's own items, a later one displaces an earlier one with the same keys, or with any second key if it has none.
- * An item of the patch with neither key takes away all of the object's that have not had their turn.
+ * Merges a list that has two merge keys, such as `containerPort` and `protocol`. kustomize loses items in three ways.
+ *
+ * An item without a protocol is looked up under the protocol of another item with its number, and so is not found.
+ * Among the target's items with one number, a later item displaces an earlier one with the same protocol, or every
+ * earlier one if it has no protocol. And an item of the patch with neither key drops all of the target's items that
+ * have not been merged yet.
  */
 function mergeByTwoKeys({ targetItems, patchItems, keys }: AssociativeLists, mergeItem: MergeItem): YamlNode[] {
   const [first, second] = keys as [string, string];
@@ -59,7 +69,7 @@ function mergeByTwoKeys({ targetItems, patchItems, keys }: AssociativeLists, mer
   const secondOf = (item: YamlNode): string => keyOf(item, second);
   const kept = new Set<YamlNode>();
   let isEmptied = false;
-  /** What the patch brings, under the item that decides its place. */
+  /** The merged items that go at the front of the list, each keyed by the input item that decides its position. */
   const brought = new Map<YamlNode, YamlNode>();
 
   for (const [key, all] of groupByKey([...patchItems, ...targetItems], first)) {

@@ -7,7 +7,10 @@ import { mergeAsKustomize } from './kustomize-list-merge.js';
 
 const sharesKey = (key: string): string => `two items of this list share a "${key}", and the patch keeps only one`;
 
-/** The items of a merged list. Whatever is lost, or is kept where kustomize would lose it, gets a warning. */
+/**
+ * Merges an associative list, by kustomize's rules or, where those would lose ports or env entries, by keelson's. It
+ * warns of each item that is lost, and of each result that differs from kustomize's.
+ */
 export function mergeItems(lists: AssociativeLists, mergeItem: MergeItem, context: BuildContext): YamlNode[] {
   const { targetItems, patchItems, keys } = lists;
   if (keys.length === 0) {
@@ -39,7 +42,9 @@ export function mergeItems(lists: AssociativeLists, mergeItem: MergeItem, contex
   return ours;
 }
 
-/** A list that is merged with care may hold other namesakes too, and those go as they do in kustomize. */
+/**
+ * The corrected merge keeps only some kinds of duplicate. This warns of the others, which are dropped as in kustomize.
+ */
 function warnOfDroppedDuplicates({ targetItems, patchItems, keys }: AssociativeLists, context: BuildContext): void {
   for (const items of new Set([targetItems, patchItems])) {
     const kept = new Set(survivingItems(items, keys));
@@ -51,6 +56,7 @@ function warnOfDroppedDuplicates({ targetItems, patchItems, keys }: AssociativeL
   }
 }
 
+/** Warns of each item that kustomize's merge may drop or ignore. */
 function warnOfLosses({ targetItems, patchItems, keys }: AssociativeLists, context: BuildContext): void {
   const warn = (item: YamlNode, text: string): void => context.warn(item, `${text}, as in kustomize`);
   for (const items of new Set([targetItems, patchItems])) {

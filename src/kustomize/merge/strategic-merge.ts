@@ -1,3 +1,8 @@
+// kustomize's strategic merge patch (kyaml's `merge2`).
+//
+// This is kept apart from the strategic merge in `patch/`, which reproduces the API server's, because the two give
+// different results. kyaml knows `$patch` but not `$retainKeys` or `$setElementOrder`, merges ports by two keys,
+// replaces the lists of an unknown kind, and keeps a field's old quotes, which can change the new value's type.
 import { getOwn } from '../../core/json/data.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
@@ -20,22 +25,25 @@ import { mergeItems } from './list-merge.js';
 
 type Directive = 'delete' | 'replace' | 'merge';
 
-/** kustomize's strategic merge, which is not the API server's. It visits the whole target, even far from the patch. */
+/** Merges a patch into a target. It walks the whole target, so it also changes fields that the patch never names. */
 export class StrategicMerger {
   readonly #context: BuildContext;
   readonly #onEmptyKey: ((node: YamlNode, key: string) => void) | undefined;
 
-  /** `onEmptyKey` is told of each key that goes only because it has no value. */
+  /** `onEmptyKey` is called for each key that is dropped only because it has no value, as in `selfSigned:`. */
   constructor(context: BuildContext, onEmptyKey?: (node: YamlNode, key: string) => void) {
     this.#context = context;
     this.#onEmptyKey = onEmptyKey;
   }
 
-  /** It edits `target`, takes nodes from `patch`, and gives the result, or `undefined` for a value that is to go. */
+  /**
+   * Returns the merged node, or `undefined` if the field is to be deleted. It changes `target` in place, and moves
+   * nodes out of `patch`, so the caller must pass a copy of a patch that it will use again.
+   */
   merge(target: YamlNode | undefined, patch: YamlNode | undefined, schema?: MergeSchema): YamlNode | undefined {
     const existing = present(target);
     if (patch === undefined) {
-      // A null that is spelled out survives, and a key with no value does not.
+      // In the target, `key: null` is kept, and `key:` with no value is dropped.
       if (existing === undefined) return textOf(target) === '' ? undefined : target;
     } else if (isNull(patch)) {
       return undefined;
@@ -65,7 +73,7 @@ export class StrategicMerger {
     const directive = takeDirective(patch);
     if (directive === 'delete') return undefined;
     const known = schema ?? this.#schemaOf(target) ?? this.#schemaOf(patch);
-    // What the patch adds is merged with nothing, which settles the nulls and directives inside it.
+    // A mapping that the patch adds is still walked, so that the nulls and `$patch` directives in it take effect.
     const isNew = target === undefined || directive === 'replace';
     const merged = isNew ? inFlowOf(target, patch!) : target;
     if (patch !== undefined && merged.entries.size === 0) merged.flow = patch.flow;
@@ -93,7 +101,7 @@ export class StrategicMerger {
     if (directive === 'delete') return undefined;
     const merged = target ?? patch!;
     const patchItems = patch?.items ?? [];
-    // A list that the patch brings is merged with itself.
+    // kustomize merges a new or replacing list with itself, which removes its duplicates.
     const targetItems = target === undefined || directive === 'replace' ? patchItems : target.items;
     if (targetItems.length + patchItems.length > 0) {
       merged.items = mergeItems(
@@ -108,7 +116,7 @@ export class StrategicMerger {
     return merged;
   }
 
-  /** Where there is no schema, a mapping that names its own kind supplies one, as a Pod inside a custom resource does. */
+  /** The schema of the kind that a mapping names, so that a whole Pod inside a custom resource merges as a Pod. */
   #schemaOf(node: MappingNode | undefined): MergeSchema | undefined {
     const kind = node?.entries.get('kind');
     return kind === undefined
@@ -126,7 +134,7 @@ function takeDirective(patch: MappingNode | undefined): Directive {
   throw errorAt(node, '$patch must be delete, replace or merge');
 }
 
-/** The first item with a `$patch` speaks for the whole list, if it holds nothing else. */
+/** Removes and returns a directive for the whole list: the first item with `$patch`, if that is its only key. */
 function takeListDirective(patch: SequenceNode | undefined): Directive {
   const first = patch?.items.find((item) => child(item, '$patch') !== undefined) as MappingNode | undefined;
   if (first?.entries.size !== 1) return 'merge';
@@ -134,12 +142,15 @@ function takeListDirective(patch: SequenceNode | undefined): Directive {
   return takeDirective(first);
 }
 
-/** A new value takes the old one's quotes. Gaining them makes it a string, and losing them leaves it one. */
+/**
+ * Writes a new value under the old value's quotes, as kustomize does. So `1` patched over `"0"` becomes a string. `"1"`
+ * patched over `0` loses its quotes, but is still a string.
+ */
 function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   if (old?.type !== 'scalar') return value;
   const { text, source, offset } = value;
   const tag = value.tag ?? (value.style === 'plain' ? undefined : '!!str');
-  // In place, since a label's node may be shared.
+  // Change the old node itself, since one label's node may be shared by `metadata` and a selector.
   return Object.assign(old, {
     text,
     tag,
@@ -149,13 +160,14 @@ function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   });
 }
 
-/** A merge puts quotes around each string that YAML 1.1 would misread, and takes an untyped scalar for a string. */
+/** Quotes a string that YAML 1.1 would read as another type, such as `yes`. An `UNTYPED` scalar counts as a string. */
 function quotedIfAmbiguous(node: ScalarNode): ScalarNode {
   if (node.style === 'plain' && isAmbiguous(node.text) && (node.tag === UNTYPED || tagOf(node) === '!!str'))
     node.style = 'double';
   return node;
 }
 
+/** Gives a new collection the old one's style, flow or block, unless the old one was empty. */
 function inFlowOf<Node extends MappingNode | SequenceNode>(old: YamlNode | undefined, value: Node): Node {
   if (old !== undefined && old.type !== 'scalar' && !isEmptyCollection(old)) value.flow = old.flow;
   return value;
@@ -163,7 +175,7 @@ function inFlowOf<Node extends MappingNode | SequenceNode>(old: YamlNode | undef
 
 const AFTER_KEY = /[^\s#]{1,200}:[ \t]+#[ \t]*(\{.*\})/y;
 
-/** A comment after a list's key may be a JSON schema, which then says how that list merges. */
+/** kyaml reads a JSON schema from the comment after a list's key, and merges the list by that schema's keys. */
 function schemaInComment(list: YamlNode | undefined): MergeSchema | undefined {
   if (list === undefined) return undefined;
   AFTER_KEY.lastIndex = list.offset;

@@ -1,4 +1,5 @@
-// The generators and transformers that a configuration with `apiVersion: builtin` can name.
+// kustomize's built-in plugins: the generators and transformers that a configuration with `apiVersion: builtin` can
+// name. Each entry decodes the configuration, and calls the code that the kustomization's own fields use.
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import {
   type Fields,

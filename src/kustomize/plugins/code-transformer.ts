@@ -11,11 +11,16 @@ import { checkDistinct, replaceResources, type Transformer } from '../resource/r
 import { child, fromData, isEmptyCollection, tagOf } from '../resource/tree.js';
 import { matchOriginals } from './match-originals.js';
 
-/** Ties an object to its resource. A spread copies it, and JSON ignores it. */
+/**
+ * Holds the index of the resource that an object came from. `{ ...object }` copies a symbol, and JSON leaves it out.
+ */
 const RESOURCE = Symbol('resource');
 type Marked = KubeObjectInput & { [RESOURCE]?: number };
 
-/** A transformer that is a function over plain objects. References follow any object that it renames. */
+/**
+ * Wraps a caller's `TransformerFunction`, which sees plain objects. Each returned object is matched to the resource
+ * that it came from, so that references are updated if the function renamed it.
+ */
 export function codeTransformer(transformer: TransformerFunction, place: Place, context: BuildContext): Transformer {
   return async (resources) => {
     const objects = resources.map((resource, index) => {
@@ -54,7 +59,7 @@ function plainData(object: unknown, place: Place): Json {
   }
 }
 
-/** Plain data has no quotes, and `keepQuotes` needs those of each text that has stayed in its place. */
+/** Restores the author's quotes, for `keepQuotes`, on each string that the function left unchanged. */
 function copyQuotes(old: YamlNode | undefined, made: YamlNode): void {
   if (made.type === 'mapping') made.entries.forEach((value, key) => copyQuotes(child(old, key), value));
   else if (made.type === 'sequence')

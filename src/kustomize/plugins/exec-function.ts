@@ -1,4 +1,4 @@
-// KRM functions that are programs: they read a ResourceList on standard input, and print one.
+// kustomize's exec KRM functions: programs that read a `ResourceList` on standard input, and print one.
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { listOf, optional, record, text } from '../config/decode.js';
 import type { Generator } from '../generators/generator.js';
@@ -11,7 +11,7 @@ import { idOf, takeBuildAnnotations, writeResourceList } from './resource-list.j
 
 const functionSpec = record({ exec: optional(record({ path: text, args: listOf(text), envs: listOf(text) })) });
 
-/** The annotation that makes a configuration a function's. */
+/** The `config.kubernetes.io/function` annotation, which marks a plugin configuration as a KRM function's. */
 export function functionSpecOf({ metadata }: Resource): YamlNode | undefined {
   const annotations = child(metadata, 'annotations');
   return child(annotations, 'config.kubernetes.io/function') ?? child(annotations, 'config.k8s.io/function');
@@ -39,7 +39,7 @@ export function execTransformer(config: Resource, loader: Loader): Transformer {
       const resource = original === undefined ? result : Object.assign(original, { node: result.node });
       return { resource, position: positions.get(idOf(resource)) ?? positions.size };
     });
-    // As in kustomize, an object keeps its position if it keeps its identity, and the others go last.
+    // As in kustomize, an object whose id is unchanged keeps its position, and new or renamed objects go last.
     replaceResources(
       resources,
       results.sort((a, b) => a.position - b.position).map(({ resource }) => resource),
@@ -48,6 +48,7 @@ export function execTransformer(config: Resource, loader: Loader): Transformer {
   };
 }
 
+/** Checks the function's annotation and that exec is enabled. The result runs the program over some resources. */
 function prepare(
   config: Resource,
   loader: Loader,

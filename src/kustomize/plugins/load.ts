@@ -1,3 +1,4 @@
+// kustomize's plugin loader: finds the built-in plugin or the exec function that a configuration object names.
 import { getOwn, jsonEqual } from '../../core/json/data.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { toJson } from '../../core/json/to-json.js';
@@ -14,7 +15,7 @@ import { respellAsJson } from '../resource/round-trip.js';
 import { GENERATORS, TRANSFORMERS } from './built-in.js';
 import { execGenerator, execTransformer, functionSpecOf } from './exec-function.js';
 
-/** A function's reply loses these, so they are no change of its making. */
+/** These annotations are stripped from a function's output, so they do not count as a change by a validator. */
 const BUILD_ANNOTATIONS = new Set([...INTERNAL_ANNOTATIONS, ORIGIN, TRANSFORMATIONS]);
 
 /** The generator that an object under `generators` configures. */
@@ -64,7 +65,7 @@ function load<Step>(
   const make = getOwn(builtIn, kind);
   if (make === undefined)
     throw errorAt(place, `no built-in ${kind} can stand here${didYouMean(kind, Object.keys(builtIn))}`);
-  // A configuration is read as an object first, so `yes` in it is a string.
+  // kustomize parses a configuration as a resource and hands it to the plugin as JSON, so `yes` in it is a string.
   respellAsJson(node, loader.context);
   return make(node, loader);
 }

@@ -1,19 +1,20 @@
 import { addToGroup, isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 
-/** What an object before and an object after must share to be the same one. `undefined` matches nothing. */
+/** Gives a value by which to recognise an object after the function has run. `undefined` matches nothing. */
 type Clue = (object: JsonObject, mark: number | undefined, index: number) => Json | undefined;
 
 /**
- * For each object that a function returned, the index of the one that it stands for among those that it was given.
- * `marks` has that index where the object still carries it, which a deep copy does not. No index is given twice.
+ * For each object that a transformer function returned, finds the index of the input object that it came from, or
+ * `undefined` if it is new. No input is matched twice. `marks` holds the index that each returned object still carries,
+ * if any: a spread keeps it, but a deep copy loses it.
  */
 export function matchOriginals(
   before: readonly Json[],
   after: readonly Json[],
   marks: readonly (number | undefined)[],
 ): (number | undefined)[] {
-  // The surest come first.
+  // Most reliable first: the mark and the id, the mark, the id, all content but the name and namespace, the position.
   const clues: Clue[] = [
     (object, mark) => (mark === undefined ? undefined : [mark, identityOf(object)]),
     (_, mark) => mark,

@@ -1,4 +1,6 @@
-// The text that kustomize gives a function, with the notes that it keeps in each object's annotations.
+// The `ResourceList` that a KRM function reads. kustomize keeps its state for each object in build annotations, and
+// functions can see them. keelson keeps that state on `Resource`, so it adds the annotations here and strips them from
+// the function's output.
 import type { Json } from '../../core/json/data.js';
 import {
   type MappingNode,
@@ -21,7 +23,7 @@ import { dataOf } from '../output.js';
 import type { Resource } from '../resource/resource.js';
 import { ensureMapping, plainNode, setString, textOf } from '../resource/tree.js';
 
-/** Ties an item that comes back to the resource that was sent. */
+/** The annotation that matches an item of the function's output to the resource that was sent. */
 const ID = 'kustomize.config.k8s.io/id';
 const INTERNAL = 'internal.config.kubernetes.io/';
 const MIGRATION_ID = `${INTERNAL}annotations-migration-resource-id`;
@@ -31,7 +33,7 @@ export function idOf({ id: { group, version, kind, name }, namespace }: Resource
   return writeDocuments([Object.fromEntries(parts)]);
 }
 
-/** A generator, which has no `resources`, gets its configuration as its one item. */
+/** Prints a function's input. For a generator, `resources` is undefined, and the only item is its own configuration. */
 export function writeResourceList(
   resources: readonly Resource[] | undefined,
   config: Resource,
@@ -67,7 +69,10 @@ export function writeResourceList(
   return writeCommented(document);
 }
 
-/** Moves the notes of an item that has come back onto its resource, and gives the id among them. */
+/**
+ * Strips the build annotations from an item of a function's output, and stores what they say on the `Resource`. Returns
+ * the item's id annotation, which is empty for a new object.
+ */
 export function takeBuildAnnotations(resource: Resource): string {
   const { entries } = resource.stringifyAnnotations();
   const id = textOf(entries.get(ID));
@@ -103,7 +108,9 @@ function withBuildAnnotations(resource: Resource, id: string, context: BuildCont
   return object;
 }
 
-/** The nodes that kustomize gets by printing data and reading it again. */
+/**
+ * The nodes that result from printing data as YAML and parsing it again: keys sorted, and strings in go-yaml's styles.
+ */
 function sortedNodes(data: Json, document: CommentedDocument, place: Place): YamlNode {
   const { source, offset } = place;
   if (typeof data === 'string') return scalarNode(data, chooseStyle(data), source, offset);

@@ -1,17 +1,22 @@
+// kustomize's git cloner, for remote bases.
 import { errorAt, type Place } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import type { RepoUrl } from './repo-url.js';
 
-/** A build that runs in a git hook inherits these, and they would point git at the user's own repository. */
+/**
+ * git sets these variables for its hooks. If a build ran in a hook, they would point git at the user's own repository.
+ */
 const INHERITED = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR'];
 
-/** Fetches one commit of a repository into a scratch folder, once for each build. */
+/**
+ * Fetches one commit into a scratch folder, and gives the folder. A build fetches each repository and ref only once.
+ */
 export async function clone(
   { repo, ref, submodules, timeoutMs }: RepoUrl,
   place: Place,
   context: BuildContext,
 ): Promise<string> {
-  // git would take a leading dash for an option, ssh one in the host, and a colon or plus makes a ref a refspec.
+  // git would read a leading dash as an option, and so would ssh in a host name. A colon or a plus makes a refspec.
   if (/^[-+]|[:\s\0]/.test(ref)) throw errorAt(place, `${JSON.stringify(ref)} is not a branch, a tag or a commit`);
   if (/(?:^|:\/\/|@)-|[\s\0]/.test(repo.replace(/^file:.*/s, '')))
     throw errorAt(place, 'this is not the URL of a repository');
@@ -24,7 +29,7 @@ export async function clone(
       const env = Object.fromEntries(INHERITED.map((name) => [name, undefined]));
       const git = (...args: string[]): Promise<unknown> => system.run('git', args, { cwd, env, timeoutMs });
       await git('init', '--quiet');
-      // A submodule with a relative URL needs the remote.
+      // Name the remote, since a submodule's relative URL is resolved against it.
       await git('remote', 'add', '--', 'origin', repo);
       await git('fetch', '--quiet', '--depth=1', '--', 'origin', ref || 'HEAD');
       await git('checkout', '--quiet', 'FETCH_HEAD');

@@ -1,21 +1,22 @@
+// Parses the URL of a remote base, as kustomize's `git.RepoSpec` does.
 import { MAX_TIMER_MS } from '../../core/async/timers.js';
 import { durationMs } from '../../core/duration.js';
 
 /** A folder of a git repository. */
 export interface RepoUrl {
-  /** What git is given. */
+  /** The URL to give git. */
   repo: string;
-  /** The folder within it. */
+  /** The folder's path inside the repository. */
   path: string;
   /** A branch, a tag or a full commit id. Empty for the default branch. */
   ref: string;
   submodules: boolean;
   timeoutMs: number;
-  /** The URL says that it is a repository, where another might also be a plain file. */
+  /** False for an HTTP URL that could also name a plain file, since it has no `.git`, `_git` or `//`. */
   isCertain: boolean;
 }
 
-/** As kustomize's. */
+/** kustomize's default time limit for each git command. */
 const DEFAULT_TIMEOUT_MS = 27_000;
 
 /** The ways in which a URL can mark the end of the repository's own path, in the order they are tried. */
@@ -52,7 +53,7 @@ export function isWebUrl(text: string): boolean {
   return /^https?:\/\//i.test(text);
 }
 
-/** Gives the start of git's URL, up to the path, and the rest. */
+/** Splits an address into the scheme, user and host of git's URL, and the path that follows. */
 function splitHost(address: string): [host: string, rest: string] | undefined {
   const [, scheme = '', user = '', remainder = ''] = /^((?:ssh|https?|file):\/\/)?([a-z][a-z\d-]*@)?(.*)$/is.exec(
     address,

@@ -1,12 +1,15 @@
 import { MAX_COPIED_CHARACTERS, MAX_COPIED_NODES, MAX_NESTING, TOO_DEEP } from '../../core/limits.js';
 import { errorAt, type Place, type YamlNode } from '../../yaml/nodes.js';
 
-/** Counts what a build adds by copying its own objects' parts, which a few lines could otherwise do without end. */
+/**
+ * Limits how much a build may grow by copying values. Replacements, vars and JSON patch `copy` operations can each
+ * double an object, so a few lines of an untrusted kustomization could otherwise exhaust the memory.
+ */
 export class CopyBudget {
   #nodes = 0;
   #characters = 0;
 
-  /** To be called before a node is copied to a field that is `depth` steps into an object. */
+  /** Counts a node that is about to be copied to a field `depth` levels into an object. Throws if a limit is passed. */
   addCopy(node: YamlNode, depth: number, cause: Place): void {
     if (++this.#nodes > MAX_COPIED_NODES) throw tooMuch(MAX_COPIED_NODES, 'nodes', cause);
     if (node.type === 'scalar') return this.addText(node.text, depth, cause);
@@ -18,6 +21,7 @@ export class CopyBudget {
     });
   }
 
+  /** Counts a text at its printed size, which includes the indentation of each line. */
   addText(text: string, depth: number, cause: Place): void {
     let lines = 1;
     for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) lines++;
@@ -30,12 +34,12 @@ export class CopyBudget {
   }
 }
 
-/** Refuses a path, or a collection, that lies deeper in an object than a file could put it. */
+/** Refuses a field that would be nested deeper than the YAML parser allows in a file. */
 export function checkDepth(depth: number, cause: Place): void {
   if (depth > MAX_NESTING) throw errorAt(cause, `this reaches a field that is ${TOO_DEEP}`);
 }
 
-/** How many levels of collections a node has. */
+/** How deeply collections are nested in a node. A scalar has a height of 0. */
 export function heightOf(node: YamlNode): number {
   if (node.type === 'scalar') return 0;
   let height = 0;

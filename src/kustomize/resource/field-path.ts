@@ -1,17 +1,24 @@
-// The dotted paths of replacements, such as `spec.containers.[name=app].env.0.value`.
+// The `fieldPath` of replacements and vars, such as `spec.containers.[name=app].env.0.value`. A source is read as by
+// kyaml's `PathGetter`, and a target is found as by its `PathMatcher`.
+//
+// This is kept apart from the slash paths of `field-spec.ts`, which enter every list item and cannot select one, from
+// the JSON pointers of patches, and from kubectl's JSONPath. Each has its own escapes and its own rule for a missing
+// field, and users' files depend on them.
 import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import { checkDepth } from './copy-budget.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
 
-/** A node, and the means to put another in its place. */
+/** A node that a path has found, and a function that replaces it in its parent. */
 export interface Field {
   node: YamlNode;
   replace(node: YamlNode): void;
 }
 
-/** A dot is part of a key after a backslash, or within brackets: `a\.b` and `[a.b]` are one key. */
+/**
+ * Splits a path at its dots. A dot after a backslash or inside brackets does not split: `a\.b` and `[a.b]` are one key.
+ */
 export function splitFieldPath(path: string): string[] {
   const pieces = path
     .replace(/^\.(?=.)/, '')
@@ -31,7 +38,7 @@ export function splitFieldPath(path: string): string[] {
   return steps;
 }
 
-/** The one node that a source's path names. `[key=value]` takes the first item with exactly that value. */
+/** Finds the one node that a source's path names. `[key=value]` selects the first item with exactly that value. */
 export function lookUp(root: YamlNode, path: Located): YamlNode | undefined {
   let node: YamlNode | undefined = root;
   for (const step of splitFieldPath(path.text).map((each) => each.trim())) {
@@ -50,7 +57,10 @@ function stepInto(node: YamlNode, step: string, path: Located): YamlNode | undef
   return items.find((item) => textOf(filter.key === '' ? item : child(item, filter.key)) === filter.value);
 }
 
-/** A target's path. `*` takes every item, and `[key=value]` each in which the value matches as a regular expression. */
+/**
+ * The path of a replacement's target, which may match several fields. `*` selects every item of a list. `[key=value]`
+ * selects each item in which `value`, read as a regular expression, matches any part of the key's value.
+ */
 export class TargetPath {
   readonly #path: Located;
   readonly #steps: { text: string; filter: (Filter & { matches: Matcher }) | undefined }[] = [];
@@ -77,7 +87,10 @@ export class TargetPath {
     return this.#steps.length;
   }
 
-  /** With `create`, it makes what is missing, ending in a node of that type, and tells `onNewKey` of each key. */
+  /**
+   * Finds the fields that the path matches. With `create`, missing fields are added, the last of them as a node of that
+   * type, and `onNewKey` is called for each added key.
+   */
   find(root: YamlNode | undefined, create: YamlNode['type'] | undefined, onNewKey?: (key: string) => void): Field[] {
     let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
     this.#steps.forEach((_, depth) => {
@@ -86,7 +99,10 @@ export class TargetPath {
     return fields;
   }
 
-  /** If the path meets a string before its end: that string, and the rest of the path. */
+  /**
+   * If the path reaches a scalar before its last step, gives that scalar and the remaining steps. The scalar is then
+   * edited as embedded JSON or YAML.
+   */
   intoText(root: YamlNode): { scalar: ScalarNode; rest: TargetPath } | undefined {
     let node: YamlNode | undefined = root;
     for (const [depth, { text }] of this.#steps.entries()) {
@@ -151,7 +167,7 @@ export class TargetPath {
 }
 
 interface Filter {
-  /** Empty for a list of scalars. */
+  /** The `key` of `[key=value]`. It is empty in `[=value]`, which selects from a list of scalars. */
   key: string;
   value: string;
 }
@@ -167,7 +183,7 @@ function isListStep({ text, filter }: { text: string; filter: Filter | undefined
   return filter !== undefined || /^(?:\*|\+?\d+)$/.test(text);
 }
 
-/** kustomize matches a value with its quotes on. */
+/** A scalar's text with its quotes, since kustomize matches the pattern against that. */
 function asWritten(node: YamlNode): string {
   const quote = node.type !== 'scalar' ? '' : node.style === 'double' ? '"' : node.style === 'single' ? "'" : '';
   return quote + textOf(node) + quote;

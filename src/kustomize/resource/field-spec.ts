@@ -1,3 +1,5 @@
+// kustomize's field specs (`types.FieldSpec` and the `fieldspec` filter), with paths such as
+// `spec/template/metadata/labels`. `field-path.ts` says why the dotted paths of replacements share no code with these.
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth } from './copy-budget.js';
 import { type Gvk, gvkPattern, matchesGvk } from './resource-id.js';
@@ -6,20 +8,25 @@ import { emptyNode, isNull } from './tree.js';
 
 /** A field that a transformer acts on, in the kinds that match. */
 export interface FieldSpec extends Gvk {
-  /** Keys between slashes. `\/` is a slash within a key, and `[]` marks a list, which is never created. */
+  /**
+   * Keys separated by slashes. `\/` is a slash within a key. A key that ends in `[]` is a list, and is never created.
+   */
   readonly path: string;
   readonly create: boolean;
 }
 
-/** Each path in each kind. A kind is written as `gvkPattern` reads it. */
+/** Makes a spec for every combination of kind and path. Kinds are written as `Kind` or `group/version/Kind`. */
 export function fieldSpecs(kinds: string[], paths: string[], create?: 'create'): FieldSpec[] {
   return kinds.map(gvkPattern).flatMap((gvk) => paths.map((path) => ({ ...gvk, path, create: create !== undefined })));
 }
 
-/** Is given a field, and the mapping and key that it sits under. */
+/** Receives a field's node, the mapping that holds it, and its key in that mapping. */
 export type FieldVisitor = (field: YamlNode, parent: MappingNode, key: string) => void;
 
-/** Visits the fields of a resource that its kind's specs name. A spec that says to create one makes a `leaf`. */
+/**
+ * Visits the fields named by the specs that match the resource's kind. If a spec has `create`, a missing field is added
+ * as an empty node of the type `leaf`.
+ */
 export function visitFields(
   resource: Resource,
   specs: readonly FieldSpec[],
@@ -31,7 +38,10 @@ export function visitFields(
     if (matchesGvk(spec, id)) visitPath(resource, spec.path, spec.create ? leaf : undefined, visit);
 }
 
-/** Visits each field at a path, entering every item of the lists on the way. With `leaf`, it makes what is missing. */
+/**
+ * Visits each field at a path, entering every item of each list on the way. If `leaf` is given, missing fields are
+ * added, the last of them as an empty node of that type.
+ */
 export function visitPath(
   resource: Resource,
   path: string,

@@ -1,10 +1,10 @@
 import { NO_NAMESPACE } from './resource-id.js';
 import type { Resource } from './resource.js';
 
-/** Up to this many namesakes are cheaper to test than to index by namespace. */
+/** If no more resources than this share a name, testing each is cheaper than indexing them by namespace. */
 const FEW = 8;
 
-/** The resources that have each key, among the first `count` of the list. */
+/** One lookup table. It is filled on demand, and so far covers the first `count` resources of the list. */
 interface View {
   count: number;
   byKey: Map<string, Resource[]>;
@@ -12,8 +12,9 @@ interface View {
 }
 
 /**
- * Finds resources by any name that they have had, so that a patch for each of many objects costs no search through
- * them all. It describes one list, and must be told when a name or a namespace in that list may have changed.
+ * Finds resources by their current name or any previous one, so that a build with a patch for each of many objects does
+ * not take quadratic time. The index follows one list at a time. Whoever renames, moves or removes a resource in that
+ * list must call `renamed`, `remove` or `reset`.
  */
 export class NameIndex {
   #indexed: readonly Resource[] = [];
@@ -21,14 +22,17 @@ export class NameIndex {
   readonly #removed = new Set<Resource>();
 
   /**
-   * In the list's order. Resources that were appended since the last call are taken in. With `namespace`, it may leave
-   * out those that were never in that one.
+   * Candidates for a name, in the list's order, including resources that were appended since the last call. `namespace`
+   * is only a hint to narrow the result, so the caller must still check each candidate's id.
    */
   find(resources: readonly Resource[], name: string, namespace: string = ''): readonly Resource[] {
     return this.#find(resources, '', name, namespace, (resource) => [...resource.allNames]);
   }
 
-  /** The same for a name in which a dot stands for any character. Names with dots in the same places share a view. */
+  /**
+   * As `find`, but a dot in the name matches any character, as it does in a patch's `target`. Patterns of the same
+   * length with dots at the same positions share one lookup table.
+   */
   findDotted(resources: readonly Resource[], pattern: string, namespace: string): readonly Resource[] {
     if (!pattern.includes('.')) return this.find(resources, pattern, namespace);
     const masked = (name: string): string[] => {
@@ -39,7 +43,7 @@ export class NameIndex {
     return this.#find(resources, shape, pattern, namespace, (resource) => [...resource.allNames].flatMap(masked));
   }
 
-  /** Takes a resource out of a list, at less cost than a reset. */
+  /** Removes a resource from the list and from the index. This is cheaper than `reset`. */
   remove(resources: Resource[], resource: Resource): void {
     const index = resources.indexOf(resource);
     resources.splice(index, 1);
@@ -48,12 +52,12 @@ export class NameIndex {
     for (const view of this.#views.values()) if (index < view.count) view.count--;
   }
 
-  /** Takes in a resource's new name or namespace, at less cost than a reset. It may still be found by a former one. */
+  /** Indexes a resource's new name or namespace. This is cheaper than `reset`. The former name may still find it. */
   renamed(resources: readonly Resource[], resource: Resource): void {
     if (resources !== this.#indexed) this.reset();
     for (const [title, { count, byKey, keysOf }] of this.#views) {
       const added = keysOf(resource).filter((key) => byKey.get(key)?.includes(resource) !== true);
-      // Only a new pass can tell its place among namesakes.
+      // If other resources have the new key, the table is rebuilt, so that they stay in the list's order.
       if (count < this.#indexed.length || added.some((key) => byKey.has(key))) this.#views.delete(title);
       else for (const key of added) byKey.set(key, [resource]);
     }

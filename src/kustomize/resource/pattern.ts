@@ -3,12 +3,15 @@ import { errorAt, type Place } from '../../yaml/nodes.js';
 
 export type Matcher = (text: string) => boolean;
 
-/** Means the same to Go and JavaScript, and cannot backtrack far: names, dots, and at most one `.*` in each choice. */
+/**
+ * Matches the patterns that mean the same in Go and JavaScript and cannot backtrack far: the characters of names, dots,
+ * and at most one `.*`.
+ */
 const SIMPLE = /^[\w .:/@=,-]*(?:\.\*[\w .:/@=,-]*)?$/;
 
 /**
- * Compiles a user's regular expression, which has Go's syntax and must run in linear time.
- * Most are plain names, and those are spared the loading of an engine.
+ * Compiles a regular expression from a kustomization. It has Go's syntax (RE2), and must run in linear time since it is
+ * untrusted. Most are plain names, so the RE2 engine is loaded only for those that need it.
  */
 export async function compilePattern(pattern: string, reach: 'whole' | 'anywhere', place: Place): Promise<Matcher> {
   if (/^[\w:/-]*$/.test(pattern)) return (text) => (reach === 'whole' ? text === pattern : text.includes(pattern));

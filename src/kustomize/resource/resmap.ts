@@ -1,19 +1,21 @@
+// The list of a build's resources, which kustomize calls a `ResMap`. Here it is a plain array.
 import { errorAt, locate, type Place } from '../../yaml/nodes.js';
 import { idKey } from './resource-id.js';
 import type { Resource } from './resource.js';
 
-/** One step of a layer. It edits the resources in place, and may add to the list or take from it. */
+/** One step of a kustomization. It edits the resources in place, and may add to the list or remove from it. */
 export interface Transformer {
   (resources: Resource[]): void | Promise<void>;
-  /** It resets the build's index of names itself, if it renames or removes anything. After any other, the layer does. */
+  /** The transformer keeps the build's `NameIndex` up to date. After any other transformer, the index is reset. */
   updatesNameIndex?: true;
 }
 
+/** Marks a transformer that reports its own renames and removals to the `NameIndex`, or makes none. */
 export function updatingNameIndex(transformer: Transformer): Transformer {
   return Object.assign(transformer, { updatesNameIndex: true as const });
 }
 
-/** Refuses two resources with one identity. `cause` is the step that made them so, if they did not start out alike. */
+/** Throws if two resources have the same id. `cause` is the place of the step that made their ids equal, if one did. */
 export function checkDistinct(resources: readonly Resource[], cause?: Place): void {
   const seen = new Map<string, Resource>();
   for (const resource of resources) {
@@ -37,7 +39,7 @@ function lineOf(place: Place): string {
   return line === undefined ? file : `${file}:${line}`;
 }
 
-/** Makes a list that a transform was given hold other resources. */
+/** Replaces the contents of the list in place, since the accumulator holds the same array. */
 export function replaceResources(resources: Resource[], others: readonly Resource[]): void {
   resources.length = others.length;
   others.forEach((resource, index) => (resources[index] = resource));

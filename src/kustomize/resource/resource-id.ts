@@ -1,3 +1,4 @@
+// How a build tells its objects apart: kustomize's `resid.Gvk` and `resid.ResId`.
 /** Group, version and kind. In a pattern, an empty part matches any. */
 export interface Gvk {
   readonly group: string;
@@ -5,17 +6,17 @@ export interface Gvk {
   readonly kind: string;
 }
 
-/** What makes an object of a build distinct. */
+/** The id of a resource. No two resources of a build may have the same one. */
 export interface ResourceId extends Gvk {
   readonly name: string;
   /** `default` where none is written, and `NO_NAMESPACE` for a cluster-scoped kind. */
   readonly namespace: string;
 }
 
-/** kustomize's own word for it, which a selector's pattern can match. */
+/** kustomize's placeholder for the namespace of a cluster-scoped object. A selector's pattern can match it. */
 export const NO_NAMESPACE: string = '_non_namespaceable_';
 
-/** Reads the tables' short form: `Kind`, or `group/version/Kind` with any part left empty. */
+/** Parses the short form used in `tables/`: `Kind`, or `group/version/Kind`, in which any part may be empty. */
 export function gvkPattern(text: string): Gvk {
   const [kind = '', version = '', group = ''] = text.split('/').reverse();
   return { group, version, kind };
@@ -41,7 +42,7 @@ export function idKey({ group, version, kind, namespace, name }: ResourceId): st
   return `${group}\0${version}\0${kind}\0${namespace}\0${name}`;
 }
 
-/** For messages, such as `apps/v1 Deployment shop/web`. */
+/** An id as messages show it, such as `apps/v1 Deployment shop/web`. */
 export function describeId({ group, version, kind, namespace, name }: ResourceId): string {
   const apiVersion = group === '' ? version : `${group}/${version}`;
   const place = ['', 'default', NO_NAMESPACE].includes(namespace) ? name : `${namespace}/${name}`;

@@ -12,23 +12,27 @@ interface ResourceContext {
   corrects(difference: Difference, place: Place): boolean;
 }
 
-/** One object on its way through a build. What the build must remember about it is kept here, never in the object. */
+/**
+ * One object in a build, like kustomize's `resource.Resource`. kustomize keeps its state for an object, such as
+ * previous names, in the object's annotations. keelson keeps that state in the fields of this class.
+ */
 export class Resource {
   node: MappingNode;
-  /** Where it was written, which outlasts a patch that replaces its node. */
+  /** Where the object was written. It stays the same if a patch replaces `node`. */
   readonly place: Place;
-  /** The entries of kustomizations that brought it here, innermost first. */
+  /** The `resources` entries through which the object was included, innermost first. */
   readonly includers: Place[] = [];
+  /** The name prefixes and suffixes that were added, innermost first. They help to resolve ambiguous references. */
   readonly prefixes: string[] = [];
   readonly suffixes: string[] = [];
-  /** It was generated, and its name gets a hash of its content at the end. */
+  /** Whether the name gets a hash of the content at the end of the build, as a generated object's does. */
   needsHash = false;
-  /** The `behavior` that it was generated with, in kustomize's words, of which functions are told. */
+  /** The `behavior` of the generator that made the object. It is kept only to be shown to KRM functions. */
   behavior = '';
-  /** It came from a chart, which was given the namespace and has put it where it belongs. */
+  /** Whether a Helm chart made the object. The namespace transformer skips it, since helm was given the namespace. */
   isFromHelm = false;
   origin: Origin | undefined;
-  /** The transformers that have run over it, if the build records them. */
+  /** The transformers that have run over the object. They are recorded only if `buildMetadata` is set. */
   readonly transformations: Origin[] = [];
   readonly #context: ResourceContext;
   readonly #previous: Pick<ResourceId, 'kind' | 'name' | 'namespace'>[] = [];
@@ -37,7 +41,7 @@ export class Resource {
     this.node = node;
     this.place = { source: node.source, offset: node.offset };
     this.#context = context;
-    // An object that a function of kustomize has written may carry its earlier names.
+    // An object that has passed through a KRM function may carry its previous ids in kustomize's annotations.
     const annotations = child(child(node, 'metadata'), 'annotations');
     const noted = (part: string): string[] =>
       textOf(child(annotations, `internal.config.kubernetes.io/previous${part}`)).split(',');
@@ -62,7 +66,7 @@ export class Resource {
     return textOf(present(child(this.node.entries.get('metadata'), 'name')));
   }
 
-  /** As written, so possibly empty. */
+  /** The namespace as written, which may be empty. `id.namespace` is the effective one. */
   get namespace(): string {
     return textOf(present(child(this.node.entries.get('metadata'), 'namespace')));
   }
@@ -81,7 +85,7 @@ export class Resource {
     return { group, version, kind: this.kind, name: this.name, namespace };
   }
 
-  /** What it was called before each step that could rename it, oldest first. */
+  /** The object's id before each step that could have renamed it, oldest first. */
   get previousIds(): ResourceId[] {
     const { group, version } = splitApiVersion(this.apiVersion);
     return this.#previous.map(({ kind, name, namespace }) => ({ group, version, kind, name, namespace }));
@@ -99,20 +103,23 @@ export class Resource {
     return new Set([this.name, ...this.#previous.map(({ name }) => name)]);
   }
 
-  /** A cheap first test for a search through many resources. */
+  /** Whether the current name or a previous one passes a test. This is cheaper than building `allIds`. */
   hasHadName(isWanted: (name: string) => boolean): boolean {
     return isWanted(this.name) || this.#previous.some(({ name }) => isWanted(name));
   }
 
-  /** To be called before a step that could rename it, so that patches and references still find it. */
+  /**
+   * Records the current id before a step that could change it, so that patches and references still find the object.
+   */
   storePreviousId(): void {
     this.#previous.push(this.id);
-    // kustomize notes that in an annotation, so a later patch finds the mapping there.
+    // kustomize stores the id in an annotation, so a later JSON patch can rely on `metadata.annotations` existing.
     ensureMapping(this.metadata, 'annotations');
   }
 
   /**
-   * Makes each annotation a string of its source text, as kustomize does whenever it rewrites them all.
+   * Turns each annotation's value into a string, so that `1` becomes "1", and gives the annotations. kustomize does
+   * this whenever it rewrites an object's annotations, so it is called at the same points.
    */
   stringifyAnnotations(): MappingNode {
     const annotations = ensureMapping(this.metadata, 'annotations');
@@ -128,7 +135,10 @@ export class Resource {
     return annotations;
   }
 
-  /** What kustomize loses with an object's annotations. It tells whether that was anything. */
+  /**
+   * Forgets the state that kustomize keeps in annotations, and so loses when a patch replaces them. Returns whether
+   * that loses a name hash or a previous name.
+   */
   dropBuildAnnotations(): boolean {
     const mattered = this.needsHash || this.#previous.some(({ name }) => name !== this.name);
     for (const list of [this.#previous, this.prefixes, this.suffixes, this.transformations]) list.length = 0;

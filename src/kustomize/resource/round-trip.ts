@@ -1,4 +1,6 @@
-// kustomize writes an object out and reads it back at several points. These are the marks that such a trip leaves.
+// kustomize prints an object and parses it again at several points of a build. Such a round trip can change a scalar's
+// quotes, type or text: `2001-01-01` gains a time of day, for example. keelson does not make the trips, and these
+// functions apply their effects instead.
 import { type Json, type JsonObject, setOwn } from '../../core/json/data.js';
 import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { parse, toData } from '../../yaml/parse.js';
@@ -8,7 +10,7 @@ import { chooseStyle, fitsBlock } from '../../yaml/write/choose-style.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { BuildContext } from '../context.js';
 
-/** A scalar's value when its node is read as it stands. */
+/** A scalar's value as go-yaml decodes the node, with no round trip. A date becomes a timestamp. */
 function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
   const isPlainDate = node.style === 'plain' && !node.tag;
   const timestamp = isPlainDate || node.tag === '!!timestamp' ? asGoTimestamp(node.text) : undefined;
@@ -16,7 +18,9 @@ function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
   return timestamp !== node.text && context.corrects('date', node) ? node.text : timestamp;
 }
 
-/** The same for a whole tree. With `place`, warnings name that and not the scalar's own. */
+/**
+ * Decodes a whole tree as `decodedValue` does a scalar. If `place` is given, warnings name it instead of the scalar.
+ */
 export function decodedData(node: YamlNode, context: BuildContext, place?: Place): Json {
   if (node.type === 'scalar') return decodedValue(place ? Object.assign(cloneNode(node), place) : node, context);
   if (node.type === 'sequence') return node.items.map((item) => decodedData(item, context, place));
@@ -25,10 +29,10 @@ export function decodedData(node: YamlNode, context: BuildContext, place?: Place
   return object;
 }
 
-/** A scalar's value once kustomize has written it in its own style and read it again. */
+/** A scalar's value after kustomize has printed it in the node's style and parsed it again. */
 export function rewrittenValue(node: ScalarNode, inFlow: boolean, context: BuildContext): ScalarValue {
   const { text, style, tag } = node;
-  // Between brackets, it puts quotes around what is empty or holds a colon.
+  // Inside `[…]` or `{…}`, go-yaml quotes a plain scalar that is empty or has a colon, which makes it a string.
   if (inFlow && style === 'plain' && !tag && (text === '' || text.includes(':'))) return text;
   if (style === 'folded' && !inFlow && (tag === undefined || tag === '!!str') && fitsBlock(text)) {
     const refolded = refold(text);
@@ -38,8 +42,9 @@ export function rewrittenValue(node: ScalarNode, inFlow: boolean, context: Build
 }
 
 /**
- * A line break that follows an ordinary line is written twice, so that folding gives it back. Go should do that only
- * where the next line is ordinary too, but looks at the first line of the text instead.
+ * The lines that go-yaml prints for a `>` scalar. It doubles the line break after an unindented line, so that folding
+ * restores the break. It should do so only if the next line is unindented too, but it tests the text's first line
+ * instead, and so adds or loses breaks.
  */
 export function foldedLines(text: string): string {
   return /^\n*[^ \t\n]/.test(text) ? text.replace(/^[^ \t\n].*\n/gm, '$&\n') : text;
@@ -50,7 +55,10 @@ function refold(text: string): string {
   return parse(`>2${chomping}\n${foldedLines(text).replace(/^(?=.)/gm, '  ')}`) as string;
 }
 
-/** What the last trip, from JSON to YAML, does to a text: that JSON holds these characters unescaped. */
+/**
+ * A string after kustomize's final conversion from JSON to YAML. The JSON holds control characters unescaped, so the
+ * YAML parser refuses most of them, and reads U+0085 as a line break.
+ */
 export function printedText(text: string, node: YamlNode, context: BuildContext): string {
   if (!/[\x7f-\x9f\ufffe\uffff]/.test(text)) return text;
   if (/[\x7f-\x84\x86-\x9f\ufffe\uffff]/.test(text) && !context.corrects('controlCharacter', node)) {
@@ -63,7 +71,10 @@ export function printedText(text: string, node: YamlNode, context: BuildContext)
   });
 }
 
-/** Respells a node in place as JSON: quoted strings, between brackets. The items of a `List` go through this. */
+/**
+ * Restyles a tree in place as if it had been converted to JSON: strings are quoted, and collections are in flow style.
+ * kustomize does this to the items of a `List` and to a plugin's configuration.
+ */
 export function respellAsJson(node: YamlNode, context: BuildContext): void {
   if (node.type !== 'scalar') {
     node.flow = true;
@@ -75,8 +86,8 @@ export function respellAsJson(node: YamlNode, context: BuildContext): void {
 }
 
 /**
- * Respells a node in place as Go writes plain data, in which every number is a float. An object that gets a JSON patch
- * goes through this. `valueOf` says how its scalars are read first.
+ * Restyles a tree in place as if Go had decoded it to plain data, with every number a float, and printed it again.
+ * kustomize does this to an object that gets a JSON patch. `valueOf` decodes each scalar.
  */
 export function respellAsData(
   node: YamlNode,

@@ -1,3 +1,4 @@
+// kustomize's `types.Selector`, which picks the objects for a patch or a replacement.
 import { messageOf } from '../../core/errors.js';
 import { parseSelector, type Requirement } from '../../core/parse-selector.js';
 import { meetsAll } from '../../core/selector.js';
@@ -17,7 +18,10 @@ export class ResourceSelector {
   readonly #matchers: [Part, Matcher][];
   readonly #requirements: [field: string, Requirement[]][];
   readonly #matchesName: Matcher;
-  /** The name, if a dot is all the syntax that it has, and the namespace if that has none. */
+  /**
+   * Keys for the `NameIndex`: the name if it has no regular expression syntax but dots, and the namespace if it has
+   * none.
+   */
   #plainName: string | undefined;
   #plainNamespace = '';
 
@@ -46,14 +50,14 @@ export class ResourceSelector {
     }
   }
 
-  /** The resources that it could match, which for a plain name are few. */
+  /** The resources that are worth testing. For a plain name the index gives a few, and otherwise they all are. */
   candidates(resources: readonly Resource[], names: NameIndex): readonly Resource[] {
     return this.#plainName === undefined
       ? resources
       : names.findDotted(resources, this.#plainName, this.#plainNamespace);
   }
 
-  /** As a patch's target: the name and the namespace may each be the original or the current one. */
+  /** Matches as a patch's `target` does: the name and the namespace may each be the original or the current one. */
   targets(resource: Resource): boolean {
     if (!resource.hasHadName(this.#matchesName)) return false;
     const { id, originalId } = resource;
@@ -64,12 +68,16 @@ export class ResourceSelector {
     return isNamed && this.#meetsRequirements(resource);
   }
 
-  /** As a replacement's `select`: any one identity that the resource has had must match in full. */
+  /**
+   * Matches as a replacement's `select` does: one id of the resource, current or previous, must match in every part.
+   */
   selects(resource: Resource): boolean {
     return this.#matchesSomeId(resource) && this.#meetsRequirements(resource);
   }
 
-  /** As a replacement's `reject`, where the identity and the selectors each reject on their own. */
+  /**
+   * Matches as a replacement's `reject` does: a match of the id, or of the label and annotation selectors, is enough.
+   */
   rejects(resource: Resource): boolean {
     return (
       (this.#matchers.length > 0 && this.#matchesSomeId(resource)) ||

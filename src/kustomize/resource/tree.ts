@@ -1,4 +1,5 @@
-// Reading and editing the nodes of an object, with the effects on quoting that kustomize's own edits have.
+// Helpers that read and edit an object's YAML nodes, like the methods of kyaml's `RNode`. Each edit has the same effect
+// on a scalar's quotes and tag as kustomize's, since those decide the value's type in the output.
 import type { Json } from '../../core/json/data.js';
 import {
   type MappingNode,
@@ -12,7 +13,10 @@ import {
 import { parseInteger, resolvePlain } from '../../yaml/read/resolve.js';
 import { asGoTimestamp } from '../../yaml/read/timestamp.js';
 
-/** The tag of a scalar that a transformer wrote without a type. Its text decides, until a patch makes it a string. */
+/**
+ * The tag of a scalar that a transformer wrote without a type. Its text decides its type in the output, unless a
+ * strategic merge patch runs over the object first and makes it a string.
+ */
 export const UNTYPED: string = '';
 
 export function isNull(node: YamlNode): boolean {
@@ -34,19 +38,19 @@ export function child(node: YamlNode | undefined, key: string): YamlNode | undef
   return node?.type === 'mapping' ? node.entries.get(key) : undefined;
 }
 
-/** A scalar's text as it was written. Anything else has the empty text. */
+/** A scalar's text, before it is resolved to a type. A collection or an absent node gives the empty string. */
 export function textOf(node: YamlNode | undefined): string {
   return node?.type === 'scalar' ? node.text : '';
 }
 
-/** The texts of a mapping such as `labels`. */
+/** A mapping such as `labels`, as a record of strings. */
 export function textsOf(node: YamlNode | undefined): Record<string, string> {
   return node?.type === 'mapping'
     ? Object.fromEntries([...node.entries].map(([key, value]) => [key, textOf(value)]))
     : {};
 }
 
-/** Whether kustomize puts quotes around a string as it sets it, lest YAML 1.1 read it as something else. */
+/** Whether YAML 1.1 would read this text as another type, as it does `yes` or `80`. kustomize quotes such strings. */
 export function isAmbiguous(text: string): boolean {
   return text !== '' && typeof resolvePlain(text, 'kubectl') !== 'string';
 }
@@ -59,14 +63,17 @@ export function stringNode(text: string, { source, offset }: Place): ScalarNode 
   return node;
 }
 
-/** A string that takes the place of another node, and so the quotes that an author gave that one. */
+/** Makes a string node to replace another node. It inherits the author's quotes from that node, for `keepQuotes`. */
 export function stringInPlaceOf(text: string, place: Place | YamlNode): ScalarNode {
   const node = stringNode(text, place);
   if ('authored' in place) node.authored = place.authored;
   return node;
 }
 
-/** The author's quotes for a value that is written over another: its own, or else the old one's. */
+/**
+ * The quotes that `keepQuotes` prints once `value` has overwritten `old`: the new value's if it has any, and otherwise
+ * the old value's.
+ */
 export function quotesAfterOverwrite(old: ScalarNode, value: YamlNode): ScalarNode['authored'] {
   return value.type === 'scalar' && value.authored !== 'plain' ? value.authored : old.authored;
 }
@@ -81,13 +88,15 @@ export function emptyNode(type: YamlNode['type'], place: Place): YamlNode {
   return (type === 'mapping' ? mappingNode : sequenceNode)(false, place.source, place.offset);
 }
 
-/** Gives a scalar a new text under its old quotes. If it had none, the new text decides its type. */
+/** Changes a scalar's text and keeps its quotes. If it has no quotes, the new text decides its type. */
 export function setText(node: ScalarNode, text: string): void {
   node.text = text;
   node.tag = UNTYPED;
 }
 
-/** Sets a key to a string. An old scalar there keeps its quotes, which a later patch can tell. */
+/**
+ * Sets a key to a string. The string keeps the old value's quotes, which affect the type of a value patched over it.
+ */
 export function setString(mapping: MappingNode, key: string, text: string): void {
   const old = mapping.entries.get(key);
   const node = stringNode(text, old ?? mapping);
@@ -95,7 +104,7 @@ export function setString(mapping: MappingNode, key: string, text: string): void
   mapping.entries.set(key, node);
 }
 
-/** The mapping under a key, which is made if there is none. */
+/** The mapping under a key. If the key is absent or holds anything else, it is set to an empty mapping. */
 export function ensureMapping(parent: MappingNode, key: string): MappingNode {
   const existing = parent.entries.get(key);
   if (existing?.type === 'mapping') return existing;
@@ -129,12 +138,12 @@ export function tagOf({ text, style, tag }: ScalarNode): string {
   return value === null ? '!!null' : parseInteger(text) === undefined ? '!!float' : '!!int';
 }
 
-/** For messages. */
+/** A node's type as messages name it: "a scalar", "a mapping" or "a list". */
 export function describeType({ type }: YamlNode): string {
   return type === 'sequence' ? 'a list' : `a ${type}`;
 }
 
-/** Whether two nodes hold the same keys and texts. */
+/** Whether two trees have the same keys, texts and types, whatever their quoting and key order. */
 export function sameContent(a: YamlNode, b: YamlNode | undefined): boolean {
   if (a.type === 'scalar') return b?.type === 'scalar' && a.text === b.text && tagOf(a) === tagOf(b);
   if (a.type === 'sequence') {

@@ -1,12 +1,14 @@
-// What kustomize 5.8.1 takes from its built-in schema of Kubernetes 1.21.2: merged lists, and scope.
+// The merge keys and scopes that kustomize 5.8.1 takes from its built-in OpenAPI schema, which is that of Kubernetes
+// 1.21.2. The table is out of date on purpose, since a build must match kustomize's. Code that must match a real server
+// uses `schema/` instead.
 
-/** A value on the way to a merged list. A list with no `mergeKeys` is replaced whole. */
+/** The merge rules for a field and for what lies inside it. A list with no `mergeKeys` is replaced whole. */
 export interface MergeSchema {
-  /** Empty for a list of scalars, which merge by value. */
+  /** The fields that identify a list's item. Empty for a list of scalars, which are merged by value. */
   readonly mergeKeys?: readonly string[] | undefined;
-  /** The fields of the value, or of a list's items. */
+  /** The rules for the fields of a mapping, or for the fields of each item of a list. */
   readonly fields?: Readonly<Record<string, MergeSchema>>;
-  /** The schema of every other field, for a mapping with free keys. */
+  /** The rules for keys that are not in `fields`, as OpenAPI's `additionalProperties`. */
   readonly otherFields?: MergeSchema | undefined;
 }
 
@@ -34,7 +36,7 @@ const workload = object({ spec: having({ template }), status });
 
 const BOTH = ['v1', 'v1beta1'];
 
-/** Group, versions, kinds, and their schema. A star marks a kind that has no namespace. */
+/** Each row has a group, its versions, some kinds, and their merge rules. A star marks a cluster-scoped kind. */
 const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSchema][] = [
   ['', ['v1'], 'Binding ConfigMap Endpoints Event LimitRange PersistentVolume* ResourceQuota Secret'],
   ['', ['v1'], 'ComponentStatus*', object({ conditions })],
@@ -101,7 +103,7 @@ export interface KindSchema {
   readonly clusterScoped: boolean;
 }
 
-/** By `apiVersion kind`. A kind that is not here is namespaced, and has its lists replaced. */
+/** Keyed by `apiVersion kind`. kustomize treats any other kind as namespaced, and replaces its lists whole. */
 export const BUILT_IN_KINDS: ReadonlyMap<string, KindSchema> = new Map(
   KINDS.flatMap(([group, versions, kinds, merge = object()]) =>
     versions.flatMap((version) =>

@@ -1,10 +1,11 @@
-// Where kustomize 5.8.1's transformers act. Its omissions and slips are kept, since output must match.
+// The default field specs of kustomize 5.8.1 (`builtinpluginconsts`): the fields that each transformer acts on. Its
+// omissions and mistakes are kept, since the output must match.
 import { type FieldSpec, fieldSpecs } from '../resource/field-spec.js';
 
 export const POD: string = 'spec/template/spec';
 export const CRON_POD: string = `spec/jobTemplate/${POD}`;
 
-/** Each path under each of the parents. */
+/** Joins every parent with every path. */
 export function under(parents: string[], paths: string[]): string[] {
   return parents.flatMap((parent) => paths.map((path) => `${parent}/${path}`));
 }

@@ -1,9 +1,10 @@
-// Which fields kustomize 5.8.1 knows to hold another object's name. Its omissions and slips are kept.
+// The default `nameReference` configuration of kustomize 5.8.1: the fields that hold another object's name. Its
+// omissions and mistakes are kept, since the output must match.
 import { type FieldSpec, fieldSpecs } from '../resource/field-spec.js';
 import { type Gvk, gvkPattern } from '../resource/resource-id.js';
 import { CRON_POD, POD, under } from './field-specs.js';
 
-/** The fields that may name an object of one kind. */
+/** The fields that may hold the name of an object of this group, version and kind. */
 export interface NameReference extends Gvk {
   fieldSpecs: FieldSpec[];
 }
@@ -16,7 +17,7 @@ function referencesTo(kind: string, ...specs: FieldSpec[][]): NameReference {
   return { ...gvkPattern(kind), fieldSpecs: specs.flat() };
 }
 
-/** For ConfigMaps and Secrets. */
+/** The fields of workloads and roles that name a ConfigMap or a Secret. `stem` is `configMap` or `secret`. */
 function inPodsWithConfig(stem: string, others: string[]): FieldSpec[] {
   const paths = [
     ...under(['containers', 'initContainers'], [`env/valueFrom/${stem}KeyRef/name`, `envFrom/${stem}Ref/name`]),
@@ -103,7 +104,7 @@ export const DEFAULT_NAME_REFERENCES: NameReference[] = [
     fieldSpecs(['StatefulSet'], ['spec/volumeClaimTemplates/spec/storageClassName']),
   ),
   referencesTo('scheduling.k8s.io/v1/PriorityClass', inPods('priorityClassName')),
-  // kustomize's entry for IngressClass has a group that matches nothing, so `ingressClassName` follows no rename.
+  // IngressClass is left out: kustomize's entry has a wrong group, so it never updates `ingressClassName`.
   referencesTo(
     `${ADMISSION}//ValidatingAdmissionPolicy`,
     fieldSpecs([`${ADMISSION}//ValidatingAdmissionPolicyBinding`], ['spec/policyName']),

@@ -3,10 +3,13 @@ import { type FieldSpec, visitFields } from '../resource/field-spec.js';
 import type { Resource } from '../resource/resource.js';
 import { child, describeType, isNull, setText } from '../resource/tree.js';
 
-/** Images by how they start, with a dot wherever the view's shape has one. It may hold one under a text it once had. */
+/**
+ * A lookup table for names of one shape, that is, one length and one set of dot positions. The key is the start of an
+ * image's text, with a dot at each of those positions. An image that was changed also stays under its old key.
+ */
 type View = Map<string, Set<ScalarNode>>;
 
-/** The images in some objects, so that an entry for each of many costs no search through them all. */
+/** Finds image fields by name, so that a kustomization with many `images` entries walks the objects only once. */
 export class ImageIndex {
   readonly #specs: readonly FieldSpec[];
   #visits: Map<ScalarNode, number> | undefined;
@@ -17,12 +20,15 @@ export class ImageIndex {
   }
 
   /**
-   * At least the images that start with `name`, where a dot stands for any character. Each comes with how often kustomize
-   * visits it: that is under `containers` at any depth and then by the field specs, so for most images twice.
-   * The objects are read once, and after that their images may change only through `set`.
+   * Candidates for an image name, in which a dot matches any character. The caller must still test each one.
+   *
+   * Each comes with the number of times that kustomize visits it. kustomize searches every `containers` list and then
+   * follows the field specs, so it updates most images twice, which shows with `tagSuffix`.
+   *
+   * The objects are walked on the first call, so after that their images may be changed only through `set`.
    */
   find(resources: readonly Resource[], name: string): [image: ScalarNode, visits: number][] {
-    // Between two steps, a build may make an object's annotations anew.
+    // Annotation nodes may be replaced between two transformers, so images in annotations cannot be cached.
     if (this.#specs.some(({ path }) => path.includes('annotations'))) {
       this.#visits = undefined;
       this.#views.clear();
@@ -64,7 +70,7 @@ function countVisits(resources: readonly Resource[], specs: readonly FieldSpec[]
     return undefined;
   };
   for (const resource of resources) {
-    // A definition's schema has properties of these names.
+    // A CRD's schema may have properties named `containers` and `image`, which are not images.
     if (resource.kind === 'CustomResourceDefinition') continue;
     search(resource.node);
     visitFields(resource, specs, undefined, count);

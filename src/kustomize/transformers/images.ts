@@ -1,3 +1,4 @@
+// kustomize's `ImageTagTransformer`.
 import type { ImageConfig } from '../config/shapes.js';
 import { compilePattern, type Matcher } from '../resource/pattern.js';
 import type { Transformer } from '../resource/resmap.js';
@@ -6,7 +7,7 @@ import type { ImageIndex } from './image-index.js';
 const TAG_AND_DIGEST = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
 const PLAIN_NAME = /^[\w./:@-]*$/;
 
-/** One item of `images`. Those that run in a row share `images`. */
+/** The transformer for one item of `images`. The items of one kustomization share one index. */
 export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transformer> {
   const matches = await matcherFor(config);
   const { text: name } = config.name;
@@ -18,7 +19,7 @@ export async function setImage(config: ImageConfig, images: ImageIndex): Promise
   };
 }
 
-/** The name is a regular expression. One that has only the characters of a name is safe to run natively. */
+/** kustomize reads an image's name as a regular expression. A plain name cannot backtrack, so it does not need RE2. */
 async function matcherFor({ name }: ImageConfig): Promise<Matcher> {
   const source = `^${name.text}${TAG_AND_DIGEST}`;
   if (!PLAIN_NAME.test(name.text)) return compilePattern(source, 'anywhere', name.place);

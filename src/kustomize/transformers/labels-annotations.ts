@@ -1,3 +1,4 @@
+// kustomize's `LabelTransformer` and `AnnotationsTransformer`.
 import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { LabelConfig } from '../config/shapes.js';
@@ -8,8 +9,9 @@ import type { Transformer } from '../resource/resmap.js';
 import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../resource/tree.js';
 
 /**
- * Labels and annotations. As in kustomize, all the places in one object that gain a pair share one node for its value.
- * So a later step that changes the label in `metadata` changes it in the selector too.
+ * Sets labels or annotations in each mapping that the specs name. As in kustomize, all the mappings of one object that
+ * gain a key share one node for its value. So a later step that changes the label in `metadata` also changes it in the
+ * selector.
  */
 export function addLabelsOrAnnotations(
   entries: ReadonlyMap<string, Located>,
@@ -28,7 +30,7 @@ export function addLabelsOrAnnotations(
           if (old?.type !== 'scalar') field.entries.set(key, value);
           else {
             Object.assign(old, { text: value.text, tag: value.tag, authored: quotesAfterOverwrite(old, value) });
-            // kustomize shares one node among an object's fields, so the later ones get this style too.
+            // The shared node takes the old value's quotes, so the mappings that gain this key get them too.
             value.style = old.style;
           }
         }
@@ -37,7 +39,7 @@ export function addLabelsOrAnnotations(
   };
 }
 
-/** One item of `labels`. */
+/** The transformer for one item of `labels`. `includeSelectors` and `includeTemplates` choose its field specs. */
 export function addLabels(
   { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
   config: TransformerConfig,

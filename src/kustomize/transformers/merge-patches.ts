@@ -1,3 +1,5 @@
+// Finds the targets of a strategic merge patch and applies it to them, as kustomize's `PatchTransformer` and
+// `PatchStrategicMergeTransformer` do. The merge itself is in `merge/strategic-merge.ts`.
 import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
@@ -8,13 +10,13 @@ import type { Resource } from '../resource/resource.js';
 import type { ResourceSelector } from '../resource/select.js';
 import { child, isNull, setString, stringInPlaceOf, textOf } from '../resource/tree.js';
 
-/** Whether a patch may change these. */
+/** A patch's `allowNameChange` and `allowKindChange` options. */
 export interface AllowedChanges {
   name: boolean;
   kind: boolean;
 }
 
-/** Each patch goes to the one object that has, or once had, its identity. */
+/** Applies patches that have no `target`. Each goes to the one resource whose current or previous id is the patch's. */
 export function mergeByName(patches: readonly Resource[], allowed: AllowedChanges, context: BuildContext): Transformer {
   return updatingNameIndex((resources) => {
     for (const patch of patches) {
@@ -34,7 +36,10 @@ export function mergeByName(patches: readonly Resource[], allowed: AllowedChange
   });
 }
 
-/** An object of that kind and name is what was meant, however unlike the rest is. Next come those that share either. */
+/**
+ * Suggests which object a patch was meant for. It prefers objects with the same kind and name, whatever their version
+ * and namespace, and then objects with the same kind or the same name.
+ */
 function hintFor(wanted: ResourceId, resources: readonly Resource[]): string {
   const ids = resources.flatMap(({ allIds }) => allIds);
   const sameKindAndName = ids.filter(({ kind, name }) => kind === wanted.kind && name === wanted.name);
@@ -51,6 +56,7 @@ function hintFor(wanted: ResourceId, resources: readonly Resource[]): string {
   return `; the nearest are ${near.join(', ')}${fixes.length === 0 ? '' : `; set the patch's ${fixes.join(' and ')}`}`;
 }
 
+/** Applies a patch to every resource that its `target` selects. */
 export function mergeIntoSelected(
   patch: Resource,
   selector: ResourceSelector,
@@ -64,7 +70,10 @@ export function mergeIntoSelected(
   });
 }
 
-/** On this route, kustomize turns the patch's own labels and annotations into strings, and drops an empty mapping of them. */
+/**
+ * Turns the values of a patch's labels and annotations into strings, and drops either mapping if it is empty. kustomize
+ * does this to a patch that has a `target`, and to every patch under `patchesStrategicMerge`.
+ */
 export function stringifyLabelsAndAnnotations({ metadata }: Resource, context: BuildContext): void {
   for (const field of ['labels', 'annotations']) {
     const mapping = metadata.entries.get(field);
@@ -104,7 +113,7 @@ function mergeInto(
   checkDistinct(kept.length === 1 ? context.names.find(resources, kept[0]!.name) : resources, patch.place);
 }
 
-/** It tells whether the object is still there. */
+/** Merges a patch into one resource. Returns false if the patch deletes the resource. */
 function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges, context: BuildContext): boolean {
   const { apiVersion, kind, name, namespace } = target;
   if (allowed.name || allowed.kind) target.storePreviousId();
@@ -112,7 +121,8 @@ function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges,
   else setString(patch, 'apiVersion', apiVersion);
   const annotations = child(target.metadata, 'annotations');
 
-  // To a built-in kind an empty key means nothing, but a custom one may give it a meaning, as `selfSigned:` has.
+  // Dropping a key with no value is harmless in a built-in kind. A custom kind may give such a key a meaning, as
+  // cert-manager does with `selfSigned:`, so that gets a warning.
   const isCustom = context.schemas.get(`${apiVersion} ${kind}`)?.merge === undefined;
   const merger = new StrategicMerger(context, (node, key) => {
     if (isCustom)

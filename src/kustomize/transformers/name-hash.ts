@@ -1,3 +1,4 @@
+// kustomize's `HashTransformer`.
 import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { nameSuffixFor } from '../../core/name-suffix.js';
 import type { YamlNode } from '../../yaml/nodes.js';
@@ -8,7 +9,9 @@ import type { Resource } from '../resource/resource.js';
 import { rewrittenValue } from '../resource/round-trip.js';
 import { setString, textOf } from '../resource/tree.js';
 
-/** Gives each generated object a suffix that changes with its content, so that workloads roll when it does. */
+/**
+ * Appends a hash of its content to each generated object's name, so that a change of content rolls out its workloads.
+ */
 export function addNameHashes(context: BuildContext): Transformer {
   return async (resources) => {
     for (const resource of resources.filter(({ needsHash }) => needsHash)) {
@@ -19,13 +22,16 @@ export function addNameHashes(context: BuildContext): Transformer {
   };
 }
 
-/** The name is always empty, by a slip of kustomize's that every existing hash depends on. */
+/**
+ * The data that kustomize hashes. For a ConfigMap or a Secret, the name in it is always empty. That is a mistake in
+ * kustomize, but every existing hash depends on it.
+ */
 function hashedContent({ kind, node }: Resource, context: BuildContext): Json {
   if (kind !== 'ConfigMap' && kind !== 'Secret') return dataOf(node, context);
   const field = (key: string): Json => {
     const value = node.entries.get(key);
     if (value?.type !== 'mapping') return textOf(value);
-    // The hash is taken before the last trip through YAML, and so misses what that does to a text.
+    // kustomize hashes before its final conversion to YAML, so `printedText` must not be applied to these strings.
     const read = (part: YamlNode): Json =>
       part.type === 'scalar' ? rewrittenValue(part, value.flow, context) : dataOf(part, context);
     return Object.fromEntries([...value.entries].map(([name, part]) => [name, read(part)]));

@@ -1,3 +1,5 @@
+// kustomize's name reference transformer (`nameref`). A referrer is an object with a field that names another object,
+// as a Deployment names a ConfigMap. The candidates are the objects that had that name before they were renamed.
 import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
 import { visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
@@ -9,7 +11,7 @@ import { type Candidate, CandidateIndex } from './referral-candidates.js';
 
 const SIDES = ['prefixes', 'suffixes'] as const;
 
-/** Makes the fields that name another object follow it to its final name and namespace. */
+/** Updates each field that names another object of the build to that object's final name and namespace. */
 export function fixNameReferences(references: readonly NameReference[]): Transformer {
   return (resources) => {
     const index = new CandidateIndex(resources);
@@ -35,7 +37,7 @@ class Referrer {
   readonly #resource: Resource;
   readonly #index: CandidateIndex;
   readonly #namespace: string;
-  /** A RoleBinding reaches into the namespaces of its ServiceAccounts. */
+  /** For a RoleBinding, the namespaces of its ServiceAccount subjects, which it may refer to besides its own. */
   readonly #subjectNamespaces: Set<string>;
 
   constructor(resource: Resource, index: CandidateIndex) {
@@ -51,7 +53,7 @@ class Referrer {
     this.#subjectNamespaces = new Set(accounts.map((account) => textOf(child(account, 'namespace'))));
   }
 
-  /** The field is a name, a mapping with a name and perhaps a namespace, or a list of either. */
+  /** Updates one field, which holds a name, a mapping with a name and perhaps a namespace, or a list of either. */
   update(field: YamlNode, kind: Gvk, path: string): void {
     for (const item of field.type === 'sequence' ? field.items : [field]) {
       if (isNull(item)) continue;
@@ -73,7 +75,8 @@ class Referrer {
     const kinds = path.endsWith('roleRef/name') ? this.#roleRefKind() : [];
     const written = child(reference, 'namespace');
     const namespace = textOf(written);
-    // A namespace in a reference is an original one if anything in sight started there, and otherwise a current one.
+    // The reference's namespace is compared with the candidates' original namespaces if any object that the referrer
+    // can reach started out in it. Otherwise it is compared with their current namespaces.
     const isOriginal = written !== undefined && this.#canReachAnyFrom(namespace);
     const fits = (candidate: Candidate): boolean =>
       kinds.every((each) => candidate.previousIds.some((id) => matchesGvk(each, id))) &&
@@ -98,7 +101,7 @@ class Referrer {
     return this.#choose(reference, pool.filter(fits));
   }
 
-  /** Of several that had the name, the one that went through the same prefixes and suffixes as the referrer. */
+  /** Among several candidates, picks the one that got the same prefixes and suffixes as the referrer. */
   #choose(reference: YamlNode, candidates: Candidate[]): Candidate | undefined {
     const alike = (candidates: Candidate[], allowNone: boolean): Candidate[] =>
       candidates.filter(({ resource }) =>
@@ -131,6 +134,10 @@ class Referrer {
     return group === undefined || kind === undefined ? [] : [{ group: textOf(group), version: '', kind: textOf(kind) }];
   }
 
+  /**
+   * Whether the referrer may refer to the candidate: one of them is cluster-scoped, they share a namespace, or the
+   * candidate is a ServiceAccount in the namespace of a subject.
+   */
   #canReach({ id, resource }: Candidate): boolean {
     return (
       this.#namespace === NO_NAMESPACE ||
@@ -150,7 +157,7 @@ class Referrer {
   }
 }
 
-/** Whether the shorter list is the end of the longer. If only one is empty, `allowNone` decides. */
+/** Whether the longer list ends with the shorter one. If just one list is empty, the answer is `allowNone`. */
 function endsMatch(a: readonly string[], b: readonly string[], allowNone: boolean): boolean {
   const shared = Math.min(a.length, b.length);
   if (shared === 0) return allowNone || a.length === b.length;

@@ -1,3 +1,4 @@
+// kustomize's `NamespaceTransformer`.
 import { errorAt, type MappingNode, type Place } from '../../yaml/nodes.js';
 import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../resource/field-spec.js';
 import { checkDistinct, type Transformer } from '../resource/resmap.js';
@@ -8,13 +9,16 @@ export interface NamespaceSettings {
   namespace: string;
   place: Place;
   fieldSpecs: readonly FieldSpec[];
-  /** Leaves a namespace that is already set. */
+  /** Sets the namespace only where none is set yet. */
   unsetOnly?: boolean;
-  /** Which subjects of a binding move: by default those named `default`. */
+  /** Which subjects of a RoleBinding or a ClusterRoleBinding get the namespace. By default, those named `default`. */
   subjects?: 'defaultOnly' | 'allServiceAccounts' | 'none';
 }
 
-/** `namespace`. Subjects that name a ServiceAccount of the build follow it later, as name references. */
+/**
+ * Moves the resources into a namespace. A binding's subject that names a ServiceAccount of the build is updated later,
+ * with the other name references.
+ */
 export function setNamespace(settings: NamespaceSettings): Transformer {
   const { namespace, place, fieldSpecs, unsetOnly = false, subjects = 'defaultOnly' } = settings;
   const [subjectField, moving] = subjects === 'defaultOnly' ? ['name', 'default'] : ['kind', 'ServiceAccount'];
@@ -44,6 +48,7 @@ export function setNamespace(settings: NamespaceSettings): Transformer {
   };
 }
 
+/** Leaves out the specs for fields that `setNamespace` has set itself. Only a core `Namespace` object is renamed. */
 function isSetByFieldSpec(spec: FieldSpec, resource: Resource): boolean {
   if (spec.path === 'metadata/name') return resource.apiVersion === 'v1';
   return spec.path !== 'metadata/namespace' && !(isBinding(spec) && spec.path === 'subjects/namespace');

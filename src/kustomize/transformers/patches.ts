@@ -1,3 +1,5 @@
+// Reads `patches`, `patchesJson6902` and `patchesStrategicMerge`, for kustomize's `PatchTransformer`,
+// `PatchJson6902Transformer` and `PatchStrategicMergeTransformer`.
 import { decodeText } from '../../core/text.js';
 import { cloneNode, errorAt, locate, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
@@ -13,7 +15,7 @@ import { respellAsData, rewrittenValue } from '../resource/round-trip.js';
 import { ResourceSelector } from '../resource/select.js';
 import { stringifyLabelsAndAnnotations, mergeByName, mergeIntoSelected } from './merge-patches.js';
 
-/** One item of `patches`: a list of operations, or objects to merge. */
+/** The transformer for one item of `patches`. A list is a JSON patch, and anything else is a strategic merge patch. */
 export async function applyPatch(config: PatchConfig, loader: Loader): Promise<Transformer> {
   const { target, options, place } = config;
   const file = await fileOf({ ...config, patch: { ...config.patch, text: config.patch.text.trim() } }, loader);
@@ -31,7 +33,7 @@ export async function applyPatch(config: PatchConfig, loader: Loader): Promise<T
   return mergeIntoSelected(patches[0]!, selector, allowed, loader.context);
 }
 
-/** One item of `patchesJson6902`. */
+/** The transformer for one item of `patchesJson6902`. */
 export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>, loader: Loader): Promise<Transformer> {
   const { target, place } = config;
   if (!target?.name) throw errorAt(place, 'this patch needs a "target" with a "name"');
@@ -45,7 +47,7 @@ export async function applyLegacyJsonPatch(config: Omit<PatchConfig, 'options'>,
   );
 }
 
-/** All of `patchesStrategicMerge`. Each entry is the path of a file, or the text of a patch. */
+/** The one transformer for all of `patchesStrategicMerge`. Each entry is a file's path, or the text of a patch. */
 export async function applyLegacyMergePatches(
   entries: readonly Located[],
   place: Place,
@@ -62,19 +64,22 @@ export async function applyLegacyMergePatches(
   return mergeByName(patches, { name: false, kind: false }, loader.context);
 }
 
-/** Whether an entry that may be a path or YAML is YAML. */
+/** Whether an entry holds inline YAML, in a field that also takes paths. */
 export function isInline({ text }: Located, loader: Loader): boolean {
   return /:\s|^\s*\{/.test(text) && loader.typeOf(text) === undefined;
 }
 
-/** Text inside a kustomization. A block's text starts on the line after its key. */
+/** Presents inline YAML as a file, so that errors name the kustomization's lines. A `|` block starts below its key. */
 export function inlineFile({ text, place }: Located): LoadedFile {
   const { file = '', line } = locate(place);
   if (line === undefined) return { file: `${file} (inline)`, content: text };
   return { file, content: text, firstLine: 'style' in place && place.style === 'literal' ? line + 1 : line };
 }
 
-/** The items of a patch that is a list. kustomize takes a text that starts with a bracket for JSON, and never for YAML. */
+/**
+ * The operations of a JSON patch, or `undefined` if the patch is not a list. If the text starts with `[`, kustomize
+ * parses it as JSON and never as YAML.
+ */
 function readOperations(file: LoadedFile, loader: Loader): YamlNode[] | undefined {
   const [list] = loader.parse(file, 'kubectl');
   if (list?.type !== 'sequence') return undefined;
@@ -96,7 +101,10 @@ function fileOf(
   return path === '' ? inlineFile(patch) : loader.readFile({ text: path, place });
 }
 
-/** Only `patches` records an object's earlier name, so references do not follow a rename by `patchesJson6902`. */
+/**
+ * Applies a JSON patch to every resource that the selector matches. As in kustomize, only `patches` stores the previous
+ * ids, so references are not updated after a rename by `patchesJson6902`.
+ */
 function jsonPatchTransformer(
   operations: YamlNode[],
   selector: ResourceSelector,

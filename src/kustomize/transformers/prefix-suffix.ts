@@ -1,15 +1,19 @@
+// kustomize's `PrefixTransformer` and `SuffixTransformer`.
 import { errorAt } from '../../yaml/nodes.js';
 import { type FieldSpec, visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { gvkPattern, matchesGvk } from '../resource/resource-id.js';
 import { describeType, setText } from '../resource/tree.js';
 
-/** The server dictates the form of the first two names, and the `namespace` field sets the third. */
+/**
+ * Kinds that get no prefix or suffix. The API server dictates the names of CRDs and APIServices, and a Namespace is
+ * renamed by the `namespace` field.
+ */
 const KEEP_THEIR_NAMES = ['CustomResourceDefinition', 'apiregistration.k8s.io//APIService', 'Namespace'].map(
   gvkPattern,
 );
 
-/** `namePrefix` and `nameSuffix`. */
+/** The transformer for `namePrefix` or for `nameSuffix`. */
 export function addPrefixOrSuffix(
   side: 'prefixes' | 'suffixes',
   text: string,

@@ -1,8 +1,9 @@
+// Indexes for `name-references.ts`, which find the objects that a reference may mean without testing every object.
 import { addToGroup } from '../../core/json/data.js';
 import { type Gvk, type ResourceId, matchesGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 
-/** A resource as the target of references. Its identities are read once, since they no longer change. */
+/** A resource that a reference may mean. Its ids are computed once, since no step renames anything any more. */
 export interface Candidate {
   resource: Resource;
   id: ResourceId;
@@ -10,10 +11,10 @@ export interface Candidate {
   originalNamespace: string;
 }
 
-/** Up to this many targets are cheaper to test than to group. */
+/** With no more candidates than this, testing each is cheaper than grouping them. */
 const FEW = 8;
 
-/** What tells namesakes apart. An affix is the outermost one, or empty. */
+/** What tells apart candidates that had the same name. Of the prefixes and suffixes, only the outermost counts. */
 const TRAITS = {
   namespace: ({ id }: Candidate): string => id.namespace,
   originalNamespace: ({ originalNamespace }: Candidate): string => originalNamespace,
@@ -22,7 +23,9 @@ const TRAITS = {
 };
 type Trait = keyof typeof TRAITS;
 
-/** The targets of one kind that once had one name. A base that is included for each of many tenants makes many. */
+/**
+ * The candidates of one kind that once had the same name. There are many if each tenant's overlay includes one base.
+ */
 export class SameNameCandidates {
   readonly all: readonly Candidate[];
   readonly #groups: Partial<Record<Trait, Map<string, Candidate[]>>> = {};
@@ -31,7 +34,10 @@ export class SameNameCandidates {
     this.all = all;
   }
 
-  /** The shorter of `pool`, and the namesakes whose trait has one of some values. Both must hold all that are sought. */
+  /**
+   * Gives the candidates whose trait has one of the values, or `pool` if that is shorter. This only saves time: the
+   * caller must ensure that both lists hold every true match, and must still test each candidate.
+   */
   narrow(pool: readonly Candidate[], trait: Trait, values: () => string[]): readonly Candidate[] {
     if (pool.length <= FEW) return pool;
     const groups = (this.#groups[trait] ??= groupBy(this.all, (candidate) => [TRAITS[trait](candidate)]));
@@ -43,7 +49,10 @@ export class SameNameCandidates {
 const NONE = new SameNameCandidates([]);
 
 export class CandidateIndex {
-  /** For each original namespace, those that its targets are in now, and those that they have written in them. */
+  /**
+   * For each original namespace, where its resources are now: `current` has their effective namespaces, and `written`
+   * has their `metadata.namespace`.
+   */
   readonly moves: Map<string, { current: Set<string>; written: Set<string> }> = new Map();
   readonly #byPreviousName: Map<string, Candidate[]>;
   readonly #sameName = new Map<Gvk, Map<string, SameNameCandidates>>();

@@ -1,3 +1,4 @@
+// kustomize's `ReplacementTransformer`, which copies one field's value into other fields.
 import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { type FieldOptions, replacement, type ReplacementConfig, type ReplacementTarget } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
@@ -21,7 +22,7 @@ import {
 
 const DEFAULT_PATH = 'metadata.name';
 
-/** `replacements`. */
+/** The one transformer for all of `replacements`. */
 export async function applyReplacements(configs: readonly ReplacementConfig[], loader: Loader): Promise<Transformer> {
   const replacements: ReplacementConfig[] = [];
   for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, loader)));
@@ -42,7 +43,7 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], l
   });
 }
 
-/** A file holds one replacement, or a list of them. */
+/** Reads an entry that has a `path`. The file holds one replacement, or a list of them. */
 async function readFrom(
   { path, source, targets, place }: ReplacementConfig,
   loader: Loader,
@@ -111,7 +112,7 @@ async function copyTo(
         for (const field of fields) {
           context.copyBudget.addCopy(value, compiled.depth, path.place);
           const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
-          // An annotation that keelson left null would be a string to kustomize.
+          // kustomize would have turned this null annotation into a string by now, so the new value is a string too.
           if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))
             (field.node as ScalarNode).tag = '!!str';
           write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
@@ -131,7 +132,10 @@ async function copyTo(
   }
 }
 
-/** A scalar takes only the new text, and keeps its type. One that was just created gets its type from the text. */
+/**
+ * Writes a value into a target field. An existing scalar takes the new text and keeps its type. A scalar that `create`
+ * has just added gets its type from the text. A collection is replaced whole.
+ */
 function write(field: Field, value: YamlNode, options: FieldOptions, cause: Place): void {
   const { node } = field;
   let text = textOf(value);
@@ -144,12 +148,15 @@ function write(field: Field, value: YamlNode, options: FieldOptions, cause: Plac
   if (node.tag !== UNTYPED) node.tag = tagOf(node);
   node.text = text;
   node.authored = quotesAfterOverwrite(node, value);
-  // If the text does not fit the type, the error is about the replacement.
+  // Give the node the replacement's place, so that an error names that line if the text does not fit the type.
   node.source = cause.source;
   node.offset = cause.offset;
 }
 
-/** An object's own annotations need no care, since they all end as strings. */
+/**
+ * Keeps a created value such as `8080` a string, in the fields where the API server takes only strings. The object's
+ * own annotations are left out, since they all become strings at the end of the build.
+ */
 function keepString(created: ScalarNode, { kind }: Resource, path: string, context: BuildContext): void {
   const keys = splitFieldPath(path);
   const parent = keys.at(-2) ?? '';

@@ -1,3 +1,4 @@
+// kustomize's `ReplicaCountTransformer`.
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
@@ -7,7 +8,7 @@ import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { matchesGvk } from '../resource/resource-id.js';
 import { describeType } from '../resource/tree.js';
 
-/** One item of `replicas`. */
+/** The transformer for one item of `replicas`. It matches a workload by its current name or any previous one. */
 export function setReplicas(
   { name, count, place }: ReplicaConfig,
   specs: readonly FieldSpec[],

@@ -9,11 +9,13 @@ import { setNamespace } from './namespace.js';
 export interface ValueTarget {
   selector: SelectorConfig | undefined;
   fieldPath: string;
-  /** From 1, the place in a file path at which the value is put in. With 0 it replaces the field. */
+  /**
+   * If the field holds a file path, the position (from 1) at which the value is inserted. 0 replaces the whole field.
+   */
   filePathPosition: number;
 }
 
-/** The ValueAddTransformer. */
+/** kustomize's `ValueAddTransformer`, which writes one value into fields, or into the file paths that they hold. */
 export function addValue(value: string, targets: readonly ValueTarget[], place: Place): Transformer {
   if (targets.length === 0) throw errorAt(place, 'this transformer needs targets');
   return async (resources) => {

@@ -1,3 +1,4 @@
+// kustomize's deprecated `vars` (the `refvar` filter).
 import { splitApiVersion } from '../../core/kind.js';
 import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
@@ -11,7 +12,10 @@ import { describeId, sameGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { isNull, tagOf, UNTYPED } from '../resource/tree.js';
 
-/** A var, tied to the object that it named in its own layer. Its value is read at the end of the build. */
+/**
+ * A var, with the resource that its `objref` named in the kustomization that declared it. The value is read from that
+ * resource at the end of the build.
+ */
 export interface BoundVar {
   config: VarConfig;
   source: Resource | undefined;
@@ -37,7 +41,9 @@ export function addVar(vars: Map<string, BoundVar>, added: BoundVar): void {
   vars.set(name, added);
 }
 
-/** Expands `$(NAME)` in the fields that allow it. There `$$` stands for `$`, and an unknown name stays as it is. */
+/**
+ * Expands `$(NAME)` in the fields listed under `varReference`. `$$` becomes `$`, and an unknown name stays as it is.
+ */
 export function expandVars(
   vars: ReadonlyMap<string, BoundVar>,
   specs: readonly FieldSpec[],
@@ -57,7 +63,7 @@ export function expandVars(
 
     const expand = (node: YamlNode): void => {
       if (!isText(node)) return;
-      // A text that is one reference and no more takes the value's type.
+      // A string that is exactly `$(NAME)` takes the type of the var's value, so it can become a number.
       const whole = /^\$\(([^)]*)\)$/.exec(node.text);
       const value = whole === null ? undefined : take(whole[1]!);
       const end = node.text.lastIndexOf(')') + 1;
@@ -91,11 +97,11 @@ function isText(node: YamlNode): node is ScalarNode {
 interface Value {
   text: string;
   tag: string;
-  /** How it reads inside a longer text. */
+  /** The value as it is written when it is only part of a string. */
   inText: string;
 }
 
-/** A mapping or a list has no value to put in a text. */
+/** Reads a var's value. A mapping or a list gives `undefined`, and references to that var stay unexpanded. */
 function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | undefined {
   const { name, objref, fieldref, place } = config;
   if (source === undefined || !present.has(source)) {

@@ -1,3 +1,8 @@
+// The one editor for a user's YAML file, such as a kubeconfig or a kustomization. It uses the `yaml` package, since
+// keelson's own parser drops comments.
+//
+// `kustomize/embedded/` also keeps comments, but has the opposite job: it prints a whole text again as go-yaml would,
+// because that text is part of a build's output.
 import { type Document, isMap, parseAllDocuments, parseDocument } from 'yaml';
 
 import { isManifestError, ManifestError } from '../../core/errors.js';
@@ -7,7 +12,7 @@ import { asJsonLike, keepingLineEndings } from './keep-layout.js';
 import { LAYOUT, Splicer } from './splicer.js';
 import { notePositions, type Positions, updated } from './update-nodes.js';
 
-/** Under this schema every scalar is its own text, so nothing is respelled. */
+/** The failsafe schema reads every scalar as a string, so `0x10` or `1.0` keeps its spelling. */
 const READING = { schema: 'failsafe', uniqueKeys: false } as const;
 
 interface Change {
@@ -19,8 +24,8 @@ interface Change {
 }
 
 /**
- * Lets `change` edit a text's first document, a mapping, as plain data, and writes only what it changed back into the text.
- * Comments, order, quotes and line endings stay, and JSON stays JSON.
+ * Lets `change` edit the text's first document, which must be a mapping, as plain data. Only what changed is written
+ * back into the text: comments, key order, quotes and line endings stay, and JSON stays JSON.
  */
 export function editYaml(text: string, file: string | undefined, change: (data: JsonObject) => void): string {
   const [first, ...others] = parseAll(text, { file });
@@ -46,7 +51,7 @@ function yamlFor(source: string, file: string | undefined, { before, after, posi
     splicer.mapping(contents, before, after);
     return splicer.text;
   };
-  // This keeps comments but not their spacing, so it is only for a layout that defeats splicing.
+  // The fallback for a layout that cannot be spliced. It prints the whole document, so comments may be respaced.
   const rewritten = (): string => {
     const { all, edited } = documentsOf(source, file);
     edited.contents = updated(edited.contents, before, after, positions);
@@ -69,6 +74,9 @@ function documentsOf(text: string, file: string | undefined): { all: Document[];
   return { all, edited: all.find(({ contents }) => isMap(contents)) ?? all[0]! };
 }
 
+/**
+ * Whether the edited text parses to exactly the intended data. An edit under an anchor would change its aliases too.
+ */
 function holds(text: string, documents: Json[]): boolean {
   try {
     const [first, ...others] = parseAll(text);

@@ -1,4 +1,4 @@
-// What an edit of a user's file keeps, beyond what the `yaml` package does: line endings, and JSON as JSON.
+// The two things that an edit preserves and the `yaml` package does not: line endings, and JSON syntax.
 import type { Json } from '../../core/json/data.js';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 
@@ -21,7 +21,7 @@ export function keepingLineEndings(text: string, edit: (text: string) => string)
 /** If `text` is JSON, gives `data` as JSON with the same indentation, so that a reader such as jq still takes the file. */
 export function asJsonLike(text: string, data: Json): string | undefined {
   try {
-    // A comma before a closing bracket is common in JSON that was typed by hand.
+    // Text with trailing commas still counts as JSON, since they are common in files typed by hand.
     JSON.parse(text.replace(/,(?=\s*[\]}])/g, ''));
   } catch {
     return undefined;

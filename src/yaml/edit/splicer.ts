@@ -6,8 +6,9 @@ import { formerIndex, type Positions, updated } from './update-nodes.js';
 type Entry = Pair<Node, Node | null>;
 
 /**
- * Writes changes into the text of a block mapping, and leaves every other line as it is. A comment on a line of its
- * own stays even when the entry below it goes. It works from the end, so the offsets of earlier nodes stay true.
+ * Writes changes into the text of a block mapping, and leaves every other line as it is. A comment on a line of its own
+ * stays even if the entry below it is removed. Changes are made from the end of the text backwards, so that the offsets
+ * of the nodes still to be changed remain valid.
  */
 export class Splicer {
   text: string;
@@ -35,7 +36,10 @@ export class Splicer {
     }
   }
 
-  /** The editor only changes and removes items, and adds them at the end. */
+  /**
+   * Handles items that were changed, removed or appended. Any other edit fails `editYaml`'s check, and uses its
+   * fallback.
+   */
   #list(node: YAMLSeq, before: Json[], after: Json[]): void {
     const items = node.items as Node[];
     const dashOf = (item: Node): number => this.text.lastIndexOf('-', item.range![0] - 1);
@@ -56,7 +60,7 @@ export class Splicer {
     const [start, end] = node.range!;
     const margin = ' '.repeat(this.#column(start));
     const written = this.#write(updated(node, before, after, this.#positions), true).replace(/\n(?=.)/g, `\n${margin}`);
-    // A block scalar's range takes in its last line break.
+    // A block scalar's range includes its last line break, so the new text must keep one.
     return this.#replace(start, end, this.text[end - 1] === '\n' ? written : written.trimEnd());
   }
 
@@ -71,7 +75,7 @@ export class Splicer {
     return this.#replace(afterColon, end, '');
   }
 
-  /** Adds lines after the one that `offset` ends in. */
+  /** Inserts `data` as new lines, after the line that ends at or after `offset`. */
   #insert(offset: number, indent: number, data: Json): void {
     const at = this.#lineEnd(offset);
     const lines = this.#write(this.#fresh(data), false);
@@ -87,7 +91,7 @@ export class Splicer {
     else this.#replace(start, next + this.text.slice(next).search(/[^ ]|$/), '');
   }
 
-  /** The comment lines in a part of the text. A line of one of the node's scalars may only look like one. */
+  /** The comment lines in a range of the text. A line that starts with `#` inside a scalar is not a comment. */
   #commentsIn(start: number, end: number, node: Node | null): string {
     const scalars: number[][] = [];
     visit(node, { Scalar: (_, { range }) => void scalars.push(range!) });
@@ -100,7 +104,7 @@ export class Splicer {
     return updated(null, undefined, data, this.#positions);
   }
 
-  /** The comments around the node are in the text already. */
+  /** Prints a node without its own comments and anchor, since those are still in the text around it. */
   #write(node: Node, isInline: boolean): string {
     const document = new Document(null, { schema: 'failsafe' });
     document.contents = Object.assign(node, { comment: null, commentBefore: null, spaceBefore: false, anchor: '' });
@@ -135,7 +139,7 @@ function hasText(node: Node | null): node is Node {
   return node !== null && !(isScalar(node) && node.range![0] === node.range![1]);
 }
 
-/** Where a node's own text ends. The range of a block collection may take in the comments after it. */
+/** Where a node's last value ends. The `range` of a block collection may also include the comments after it. */
 function endOf(node: Node): number {
   if (isMap(node) && !node.flow) return endOfEntry(node.items.at(-1) as Entry);
   return isSeq(node) && !node.flow ? endOf(node.items.at(-1) as Node) : node.range![1];

@@ -1,3 +1,4 @@
+// Updates the `yaml` package's nodes to match edited data.
 import { isMap, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 
 import { isJsonObject, type Json, jsonEqual } from '../../core/json/data.js';
@@ -10,7 +11,10 @@ const SCALAR_TYPES = {
   literal: 'BLOCK_LITERAL',
 } as const;
 
-/** Where each list and mapping stood in its parent before an edit, which tells a changed item from a new one. */
+/**
+ * The index that each list and mapping had in its parent before the edit. It is keyed by object identity, which tells
+ * an item that was changed in place from a new one.
+ */
 export type Positions = Map<Json, number>;
 
 export function notePositions(data: Json, positions: Positions): void {
@@ -26,7 +30,7 @@ export function formerIndex(item: Json, before: Json[], positions: Positions): n
   return typeof item === 'object' && item !== null ? (positions.get(item) ?? -1) : before.indexOf(item);
 }
 
-/** Makes a node that held `before` hold `after`, keeping the parts and comments that it can. */
+/** Gives a node for `after`, reusing the unchanged parts and the comments of `node`, which held `before`. */
 export function updated(node: unknown, before: Json | undefined, after: Json, positions: Positions): Node {
   if (jsonEqual(before, after) && node !== null) return node as Node;
   const { comment, commentBefore } = (node ?? {}) as Partial<Node>;

@@ -9,7 +9,10 @@ import { scanBlockScalar } from './scan-block-scalar.js';
 type Opener = 'document' | 'item' | 'key' | 'explicit';
 
 const KEY = '(?!(?:y|n|yes|no|on|off|true|false|null):)[a-z][\\w./-]*';
-/** Its groups are the key, a plain value with no colon, and the indentation of a next line that starts with such a key. */
+/**
+ * Matches the commonest kind of line. The groups are the key; its value, if that is plain and has no colon; and the
+ * next line's indentation, if that line starts with a key of the same kind.
+ */
 const COMMON_ENTRY = new RegExp(
   `(${KEY}):(?:(?: ([a-z\\d][^\\n\\0:#]*)(?<![ \\t]))?\\n( *)(?=${KEY}:[ \\n])|(?=[ \\n]))`,
   'iy',
@@ -18,9 +21,11 @@ const COMMON_ENTRY = new RegExp(
 const PIPE = 0x7c;
 const GREATER_THAN = 0x3e;
 
-/** Reads documents, and the collections in them that indentation delimits. It accepts what Go's YAML accepts. */
+/** Parses documents and block collections, whose structure is set by indentation. It accepts what go-yaml accepts. */
 export class BlockParser extends FlowParser {
-  /** Each document is given as soon as it is read, so a fault in a later one is not met until it is asked for. */
+  /**
+   * Yields each document as soon as it is parsed, so an error in a later one is thrown only when that one is reached.
+   */
   *documents(): Generator<YamlNode, void> {
     const cursor: Cursor = this.cursor;
     cursor.skip(cursor.json ? 'anywhere' : 'nowhere');
@@ -54,7 +59,9 @@ export class BlockParser extends FlowParser {
       cursor.fail('this belongs to no value above it; check its indentation, or put "---" before it');
   }
 
-  /** Reads a value of the block at `indent`. `outer` holds the properties that earlier lines gave it. */
+  /**
+   * Parses a value inside the collection at `indent`. `outer` is an anchor or a tag written for it on an earlier line.
+   */
   #node(indent: number, opener: Opener, outer: Properties | undefined): YamlNode {
     const cursor: Cursor = this.cursor;
     const { properties } = this;
@@ -72,7 +79,7 @@ export class BlockParser extends FlowParser {
     if (mayOpenBlock && cursor.atIndicator(DASH)) return properties.attach(this.#sequence(column, indent), outer);
     if (mayOpenBlock && cursor.atIndicator(QUESTION_MARK)) return properties.attach(this.blockMapping(column), outer);
 
-    // Properties that share a line with a key are the key's; those on a line of their own are the whole value's.
+    // An anchor or a tag on a key's line belongs to the key. On a line of its own, it belongs to the whole value.
     const own = properties.atProperty() ? this.#propertiesOnLine() : undefined;
     if (own !== undefined && (cursor.lineStart > start || cursor.peek() === END)) {
       return this.#node(indent, opener, properties.combine(outer, own, start));
@@ -96,7 +103,10 @@ export class BlockParser extends FlowParser {
     return properties.attach(node, own === undefined ? outer : properties.combine(outer, own, start));
   }
 
-  /** A list may stand at its key's own indentation, and Go lets the header of a block scalar do so too. */
+  /**
+   * Whether a value starts at its parent's own indentation. YAML allows that for a list, and go-yaml also for `|` and
+   * `>`.
+   */
   #continuesAtMargin(indent: number, opener: Opener): boolean {
     const { cursor } = this;
     if (cursor.column() < indent) return false;
@@ -123,7 +133,7 @@ export class BlockParser extends FlowParser {
     return node;
   }
 
-  /** If `firstKey` is given, the cursor is at its colon. */
+  /** Parses a block mapping. If the caller has read its first key already, the cursor must be at that key's colon. */
   protected blockMapping(indent: number, firstKey?: YamlNode): MappingNode {
     const { cursor } = this;
     this.enterCollection();
@@ -144,8 +154,8 @@ export class BlockParser extends FlowParser {
   }
 
   /**
-   * A shortcut for the lines that make up most of a manifest: a word as the key, and then plain text, or a mapping on the
-   * next line. It tells whether it read any entry, and leaves whatever else it meets to the general rules.
+   * A fast path for the lines that make up most of a manifest: a word as the key, followed by plain text or by a
+   * mapping on the next line. It stops at any other line, and returns whether it read at least one entry.
    */
   #commonEntries(indent: number, mapping: MappingBuilder): boolean {
     const { cursor } = this;
@@ -222,7 +232,7 @@ export class BlockParser extends FlowParser {
     return sequence;
   }
 
-  /** Moves on from an entry, and tells whether the block at `indent` goes on. */
+  /** Moves to the token after an entry, and returns whether that starts another entry of the collection at `indent`. */
   protected atNextEntry(indent: number): boolean {
     const cursor: Cursor = this.cursor;
     cursor.skip('on this line');

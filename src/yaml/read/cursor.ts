@@ -16,35 +16,42 @@ export const QUESTION_MARK = 0x3f;
 export const TAB_INDENTS: string = 'a tab cannot indent YAML; use spaces';
 
 const NEXT_COMMENT = /[ \t\n]{1,512}(?=#)/y;
-/** Text that needs no second look, as letters of most scripts do not. Passing it is faster than searching for the rest. */
+/** Characters that need no normalising or checking. Matching a run of these is faster than searching for the others. */
 const ORDINARY = /[ -~\n\t\xa0-\u2027\u202a-\ud7ff]*/y;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_JSON = /[\0-\x08\v\f\x0e-\x1f]|\p{Surrogate}/u;
 // oxlint-disable-next-line no-control-regex -- finding them is its purpose
 const FORBIDDEN_IN_YAML = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]|\p{Surrogate}/u;
 
-/** Something that kustomize's reader refuses or loses, and ours can read. */
+/**
+ * Input that keelson can read, but kustomize's parser refuses or alters. Each is an entry of a build's `DIFFERENCES`.
+ */
 export type Leniency = 'nonStringKey' | 'json' | 'nextLine';
 
 export interface ReadRules {
   dialect: Dialect;
   firstLine?: number | undefined;
   onWarning?: ((warning: Warning) => void) | undefined;
-  /** Asked at each leniency, which is taken if it answers true. It may also throw. */
+  /**
+   * Called where the input needs a leniency. If it returns false, the parser does what kustomize's would. It may throw.
+   */
   allow?: ((leniency: Leniency, place: Place) => boolean) | undefined;
 }
 
-/** A position in YAML text, and the moves that skip what lies between tokens. */
+/** The parser's position in a text, with the methods that skip white space and comments. */
 export class Cursor {
   readonly source: SourceText;
   /** The source with every line break as `\n`, at the same offsets, and a NUL to mark its end. */
   readonly text: string;
-  /** The text may be JSON, which allows some characters, escapes and line breaks that Go's YAML does not. */
+  /** Whether the text may be JSON, which allows some characters, escapes and line breaks that go-yaml does not. */
   readonly json: boolean;
   readonly rules: ReadRules;
-  /** Whether `text` is the source as it was, with no character that Go would escape but the tab. */
+  /**
+   * Whether the input needed no normalising and has no character that go-yaml escapes, tabs aside. Fast paths need
+   * this.
+   */
   readonly isOrdinary: boolean;
-  /** The patterns that find the end of a block scalar, by its indentation. */
+  /** A cache of the regular expressions that find the end of a block scalar, indexed by its indentation. */
   readonly blockEnds: RegExp[] = [];
   pos = 0;
   lineStart = 0;
@@ -59,14 +66,14 @@ export class Cursor {
     this.isOrdinary = ORDINARY.test(input) && ORDINARY.lastIndex === input.length;
     if (this.isOrdinary) {
       this.text = `${input}\0`;
-      // A slice shares the storage of the whole, so the input itself can be let go.
+      // V8 lets a slice share the memory of `this.text`, so the input string can be garbage-collected.
       this.source = new SourceText(this.text.slice(0, -1), file, rules.firstLine);
       return;
     }
-    // Joining files leaves their byte order marks at the starts of lines.
+    // Byte order marks are removed from the start of every line, since concatenating files leaves them there.
     const text = input.replace(/\r\n?/g, '\n').replace(/(?<![^\n])\ufeff/g, '');
     this.source = new SourceText(text, file, rules.firstLine);
-    // YAML 1.1, which Go follows, counts these three as line breaks.
+    // YAML 1.1, which go-yaml follows, counts U+0085, U+2028 and U+2029 as line breaks.
     const nextLine = text.indexOf('\x85');
     const keepsNextLine =
       nextLine >= 0 && (rules.allow?.('nextLine', { source: this.source, offset: nextLine }) ?? json);
@@ -110,7 +117,7 @@ export class Cursor {
     return this.pos === this.lineStart && (code === 0x25 || this.atMarker('---') || this.atMarker('...'));
   }
 
-  /** Passes the line break at the cursor, and gives what it stands for in a scalar. */
+  /** Moves past the line break at the cursor, and returns the character that it contributes to a scalar. */
   takeBreak(): string {
     const original = this.source.text.charAt(this.pos);
     this.lineStart = ++this.pos;
@@ -118,8 +125,8 @@ export class Cursor {
   }
 
   /**
-   * Moves to the next token, past spaces, comments and line breaks. Outside brackets a tab may only separate tokens
-   * where no block collection could start.
+   * Moves to the next token, past spaces, comments and line breaks. `tabs` says where a tab may be skipped: outside
+   * brackets, YAML forbids one wherever it could be taken for indentation.
    */
   skip(tabs: 'anywhere' | 'on this line' | 'nowhere'): void {
     const { text } = this;
@@ -136,7 +143,7 @@ export class Cursor {
         tabsAllowed = tabs === 'anywhere';
       } else if (code === HASH) {
         pos = this.lineEnd(pos);
-        // kustomize reads a run of comments as one, whatever indents the later ones.
+        // kustomize's parser reads consecutive comment lines as one comment, even if tabs indent the later ones.
         NEXT_COMMENT.lastIndex = pos;
         if (this.rules.dialect === 'kustomize' && NEXT_COMMENT.test(text)) pos = NEXT_COMMENT.lastIndex;
       } else if (code === TAB) {
@@ -150,13 +157,13 @@ export class Cursor {
     if (startsLine) this.lineHead = pos;
   }
 
-  /** The offset of the break, or the end of the text, that ends the line at `from`. */
+  /** The offset of the first line break at or after `from`, or of the end of the text. */
   lineEnd(from: number): number {
     const end = this.text.indexOf('\n', from);
     return end < 0 ? this.text.length - 1 : end;
   }
 
-  /** Takes what a sticky pattern matches at the cursor. */
+  /** Matches a sticky regular expression at the cursor, and moves past the match. */
   take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = this.pos;
     const match = pattern.exec(this.text);
@@ -164,19 +171,19 @@ export class Cursor {
     return match;
   }
 
-  /** Whether something that only JSON allows may stand at an offset. */
+  /** Whether to accept, at this offset, syntax that is valid in JSON but that go-yaml refuses, such as `\/`. */
   allowsJson(offset: number): boolean {
     return this.json && this.rules.allow?.('json', { source: this.source, offset }) !== false;
   }
 
-  /** The problem must not quote the text, which may be part of a Secret. */
+  /** Throws a syntax error. `problem` must not quote the text, which may be part of a Secret. */
   fail(problem: string, offset: number = this.pos): never {
     const { text } = this.source;
     throw this.source.errorAt(offset, problem + noBreakSpaceHint(text, offset) + slashCommentHint(text, offset));
   }
 }
 
-/** Text that was copied from a web page has these, and they look like the spaces that YAML needs. */
+/** Text copied from a web page often has no-break spaces, which look like the spaces that YAML needs. */
 function noBreakSpaceHint(text: string, offset: number): string {
   const lineStart = text.lastIndexOf('\n', offset - 1);
   const lineEnd = text.indexOf('\n', offset);
@@ -185,7 +192,9 @@ function noBreakSpaceHint(text: string, offset: number): string {
   return hasOne ? '; this line or the one before has a no-break space (U+00A0), which YAML takes for text' : '';
 }
 
-/** Editors allow `//` and `/*` comments in JSON, where the fault then shows on a later line. */
+/**
+ * Some editors allow `//` and `/*` comments in JSON. The syntax error that they cause may show only on a later line.
+ */
 function slashCommentHint(text: string, offset: number): string {
   const hasOne = /^\s*(?:[[{]|\/[/*])/.test(text) && /(?:^|[ \t])\/[/*]/m.test(text.slice(0, offset + 2));
   return hasOne ? '; neither JSON nor YAML has comments that start with // or /*' : '';
@@ -201,7 +210,9 @@ export function isSeparator(code: number): boolean {
 
 const SPACES = / */y;
 
-/** Deep indentation is most of a definition's text, and a pattern passes it far faster than a loop that is not yet hot. */
+/**
+ * Skips spaces. Indentation is most of a CRD's text, and a regular expression beats a loop that V8 has yet to optimise.
+ */
 export function pastSpaces(text: string, from: number): number {
   SPACES.lastIndex = from;
   SPACES.test(text);

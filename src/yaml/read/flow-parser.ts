@@ -8,7 +8,7 @@ import { scanPlain, scanQuoted } from './scan-inline-scalar.js';
 const COMMA = 0x2c;
 const CLOSING_BRACKET = 0x5d;
 const CLOSING_BRACE = 0x7d;
-/** YAML's bound on a key that is written without `?`. */
+/** YAML's limit on the length of a key that is written without `?`. */
 export const MAX_IMPLICIT_KEY: number = 1024;
 
 /** Reads the values that do not depend on indentation: aliases, plain and quoted scalars, `[…]` and `{…}`. */
@@ -22,13 +22,15 @@ export class FlowParser {
     this.properties = new PropertyReader(cursor);
   }
 
-  /** Reads the value at the cursor. `indent` is that of the block around it, and `own` was written before it. */
+  /**
+   * Parses the value at the cursor. `indent` is the enclosing block's, and `own` is the anchor or tag before the value.
+   */
   protected inlineNode(indent: number, inFlow: boolean, own: Properties | undefined): YamlNode {
     const cursor: Cursor = this.cursor;
     const { source, pos } = cursor;
     const char = cursor.text.charAt(pos);
     let node: YamlNode;
-    // No lower-case letter is an indicator, and most scalars start with one.
+    // Fast path: most scalars start with a lower-case letter, which is never YAML syntax.
     switch (char >= 'a' && char <= 'z' ? '' : char) {
       case '"':
         node = scalarNode(scanQuoted(cursor, '"'), 'double', source, pos);
@@ -104,7 +106,8 @@ export class FlowParser {
       const start = cursor.pos;
       const isExplicit = cursor.peek() === QUESTION_MARK;
       const key = this.#key(indent, opening);
-      // JSON lets a key be long, or have its colon on a later line. Without the quote, `// note` would join the next key.
+      // JSON allows a long key, or one whose colon is on a later line. Only a quoted key gets that leniency, since
+      // otherwise a `// note` line would silently become part of the next key.
       const mayBeJsonKey = cursor.text[start] === '"' && cursor.peek() === COLON;
       const mayHaveValue = isExplicit || this.fitsImplicitKey(start) || (mayBeJsonKey && cursor.allowsJson(start));
       mapping.add(key, mayHaveValue ? this.#value(indent, opening) : this.emptyNode(start));
@@ -112,7 +115,7 @@ export class FlowParser {
     return mapping.node;
   }
 
-  /** Passes a pair of brackets, and calls `readEntry` at the start of each entry between them. */
+  /** Parses from an opening bracket to its closing one, and calls `readEntry` at the start of each entry. */
   #entries(closing: number, readEntry: (opening: number) => void): void {
     const cursor: Cursor = this.cursor;
     this.enterCollection();

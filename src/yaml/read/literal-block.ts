@@ -2,8 +2,9 @@ import type { ScalarNode, ScalarStyle } from '../nodes.js';
 import type { SourceText } from './source-text.js';
 
 /**
- * A `|` or `|-` scalar that still has its margins. Such blocks are most of the bytes of a large build, and most are
- * written where they stood, so their margins are taken off only when the text is asked for. No line ends in a space.
+ * A `|` or `|-` scalar whose indentation is removed only when its text is first asked for. Such blocks are most of the
+ * bytes of a large build, and most are printed at the indentation that they had, so the writer can copy them from the
+ * source. The parser makes one only if no line ends in a space.
  */
 export class LiteralBlock implements ScalarNode {
   readonly type = 'scalar';
@@ -12,7 +13,7 @@ export class LiteralBlock implements ScalarNode {
   style: ScalarStyle = 'literal';
   authored: ScalarStyle = 'literal';
   tag: string | undefined = undefined;
-  /** From the first margin to the end of the last line, with its break unless that is stripped. Unset once replaced. */
+  /** The source lines with their indentation, and the last line break unless it is `|-`. Cleared when `text` is set. */
   #lines: string | undefined;
   readonly #indent: number;
   #text: string | undefined;
@@ -35,12 +36,12 @@ export class LiteralBlock implements ScalarNode {
     this.#lines = undefined;
   }
 
-  /** Where its last line ends in the source, if `asWritten` has a text for it. */
+  /** The offset in the source at which the block ends, or `undefined` if `asWritten` cannot copy it. */
   endAsWritten(indent: number): number | undefined {
     return this.asWritten(indent)?.reduce((end, piece) => end + piece.length, this.offset - 1);
   }
 
-  /** What follows its key's colon, if the source already is what Go would write with this margin. */
+  /** The text to print after the key's colon, if the source is exactly what go-yaml would print at this indentation. */
   asWritten(indent: number): string[] | undefined {
     const lines = this.#lines;
     if (lines === undefined || indent !== this.#indent || this.style !== 'literal' || this.tag !== undefined)

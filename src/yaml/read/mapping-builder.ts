@@ -5,11 +5,11 @@ import type { ReadRules } from './cursor.js';
 import { parseInteger, resolveScalar } from './resolve.js';
 import { asGoTimestamp } from './timestamp.js';
 
-/** Fills a mapping by a dialect's rules for keys that are not strings, duplicates and `<<`. */
+/** Adds entries to a mapping, by the dialect's rules for non-string keys, duplicate keys and the merge key `<<`. */
 export class MappingBuilder {
   readonly node: MappingNode;
   readonly #rules: ReadRules;
-  /** The keys that a merge supplied, which the mapping may set again. Unset until there is a merge. */
+  /** The keys that came from `<<`, which may be set again without being duplicates. Undefined until a `<<` is met. */
   #merged: Set<string> | undefined;
 
   constructor(node: MappingNode, rules: ReadRules) {
@@ -44,7 +44,7 @@ export class MappingBuilder {
     this.addNamed(name, key.offset, value);
   }
 
-  /** For a key that is known to be a string, and no merge. */
+  /** Adds an entry whose key is already known to be a string other than `<<`. */
   addNamed(name: string, offset: number, value: YamlNode): void {
     const { entries } = this.node;
     const { size } = entries;
@@ -71,7 +71,8 @@ export class MappingBuilder {
   }
 
   #duplicate(name: string, place: YamlNode): void {
-    // Between braces, an unquoted value with commas falls apart into keys, and it may be a Secret's.
+    // In `{…}`, an unquoted value with commas is split into keys. The value may be a Secret's, so the message does not
+    // name such a key.
     const problem = `${this.node.flow ? 'this key' : `the key ${JSON.stringify(name)}`} appears twice in one mapping`;
     if (this.#rules.dialect === 'kustomize') throw errorAt(place, problem);
     this.#rules.onWarning?.(warningAt(`${problem}; the later one wins`, locate(place)));

@@ -9,7 +9,7 @@ export interface Properties {
   tag: { name: string; offset: number } | undefined;
 }
 
-/** `node` is unset while the node is being read, so that it cannot contain itself. */
+/** `node` is undefined until the anchored node is complete, which is how an alias inside its own anchor is detected. */
 interface Anchor {
   node: YamlNode | undefined;
   offset: number;
@@ -29,7 +29,7 @@ export class PropertyReader {
   readonly #cursor: Cursor;
   readonly #anchors = new Map<string, Anchor>();
   readonly #unused = new Set<Anchor>();
-  /** By tag handle. The version directive is recorded under the empty handle. */
+  /** The prefix that each `%TAG` handle stands for. `%YAML` is recorded under the empty handle, to detect a repeat. */
   readonly #directives = new Map<string, string>();
   #aliasedNodes = 0;
   #aliasedLength = 0;
@@ -45,8 +45,9 @@ export class PropertyReader {
   }
 
   /**
-   * Warns of each anchor that was probably meant as text, as in `password: &abc`: no alias uses it, and it has taken all
-   * of a value or its start. The warning leaves out the anchor's name, which would then be the password.
+   * Warns of each anchor that was probably meant as text, as in `password: &abc`: no alias uses it, and it has
+   * swallowed the value or the value's start. The warning leaves out the anchor's name, since that would be the
+   * password.
    */
   endDocument(): void {
     const { rules, source } = this.#cursor;
@@ -105,7 +106,7 @@ export class PropertyReader {
     return node;
   }
 
-  /** Reads an alias, and gives a copy of what it stands for. `depth` is how many collections are open. */
+  /** Reads an alias, and returns a copy of the anchored node. `depth` is the current nesting depth. */
   readAlias(depth: number): YamlNode {
     const cursor: Cursor = this.#cursor;
     const start = cursor.pos;
@@ -119,6 +120,7 @@ export class PropertyReader {
     return copy;
   }
 
+  /** Counts the nodes and text that an alias adds, so that nested aliases cannot expand without limit. */
   #countAgainstLimits(node: YamlNode, depth: number, alias: number): void {
     if (++this.#aliasedNodes > MAX_ALIAS_NODES) {
       this.#cursor.fail(`aliases add more than the limit of ${MAX_ALIAS_NODES.toLocaleString('en')} nodes`, alias);

@@ -40,7 +40,9 @@ const SIGNED_BINARY = /^0b([+-])([01]+)$/;
 const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
 const INT64_LIMIT = 2n ** 63n;
 
-/** What an unquoted scalar means to Go's YAML, which follows neither YAML 1.1 nor 1.2. A date stays a string. */
+/**
+ * The value of an unquoted scalar in go-yaml, which follows neither YAML 1.1 nor 1.2 exactly. A date stays a string.
+ */
 export function resolvePlain(text: string, dialect: Dialect): ScalarValue {
   if (text.length <= LONGEST_WORD) {
     const word = (dialect === 'kubectl' ? KUBECTL_WORDS : KUSTOMIZE_WORDS).get(text);
@@ -52,7 +54,7 @@ export function resolvePlain(text: string, dialect: Dialect): ScalarValue {
   return parseInteger(text) ?? parseFloating(text) ?? text;
 }
 
-/** An integer that fits 64 bits. Go takes a longer one for a float. */
+/** Parses an integer that fits in 64 bits. go-yaml reads a larger one as a float. */
 export function parseInteger(text: string): number | bigint | undefined {
   if (text.startsWith('_')) return undefined;
   const match = INTEGER.exec(text.replaceAll('_', '').replace(SIGNED_BINARY, '$10b$2'));
@@ -67,11 +69,11 @@ function parseFloating(text: string): number | undefined {
   // After a leading dot, Go allows an underscore only between two digits.
   const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
   const float = FLOAT.test(digits) ? Number(digits) : NaN;
-  // Adding zero turns -0 into 0, as the trip through JSON does.
+  // Adding zero turns -0 into 0, as kubectl's conversion to JSON does.
   return Number.isFinite(float) ? float + 0 : undefined;
 }
 
-/** A scalar's value. It may be a number that is not finite. */
+/** A scalar's value, taking its tag and quotes into account. It may be infinite or NaN, which JSON cannot hold. */
 export function resolveScalar(node: ScalarNode, dialect: Dialect): ScalarValue {
   if (node.tag && (node.tag !== '!' || dialect === 'kubectl')) return resolveTagged(node, node.tag, dialect);
   return node.style === 'plain' ? resolvePlain(node.text, dialect) : node.text;
@@ -103,7 +105,7 @@ function resolveTagged(node: ScalarNode, tag: string, dialect: Dialect): ScalarV
   return refuseTag(node);
 }
 
-/** JSON has no bytes, so Go sends them as UTF-8 text, with U+FFFD for those that are not. */
+/** Decodes `!!binary`. JSON has no bytes, so Go turns them into UTF-8 text, with U+FFFD for each invalid sequence. */
 function decodeBinary(node: ScalarNode): string {
   const base64 = node.text.replace(/[\r\n]/g, '');
   if (base64.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(base64)) refuseTag(node);

@@ -15,7 +15,10 @@ export function scanBlockScalar(cursor: Cursor, parentIndent: number): ScalarNod
   return scalarNode(scanLines(cursor, parentIndent), cursor.text[pos] === '|' ? 'literal' : 'folded', source, pos);
 }
 
-/** Finds the end of a block in one search. It gives up on a rare header or character, and on a line that ends in a space. */
+/**
+ * A fast path that finds the end of a `|` or `|-` block with one search. It returns `undefined` for any other header,
+ * for unusual characters, and if a line ends in a space.
+ */
 function scanCommonLiteral(cursor: Cursor, parentIndent: number): ScalarNode | undefined {
   const { text, pos } = cursor;
   const strips = text.startsWith('|-\n', pos);
@@ -69,7 +72,9 @@ function scanLines(cursor: Cursor, parentIndent: number): string {
   return content + lastBreak + (chomping === '+' ? emptyLines : '');
 }
 
-/** The most spaces on any line up to the first with text. It does not move the cursor. */
+/**
+ * A block's indentation: the most leading spaces on any line up to its first line of text. The cursor does not move.
+ */
 function detectIndent(cursor: Cursor): number {
   const { text } = cursor;
   let widest = 0;
@@ -81,7 +86,7 @@ function detectIndent(cursor: Cursor): number {
   }
 }
 
-/** Passes empty lines, and up to `indent` spaces of the next. It gives their line breaks. */
+/** Skips empty lines, and then up to `indent` spaces. Returns the line breaks that it skipped. */
 function passEmptyLines(cursor: Cursor, indent: number): string {
   const { text } = cursor;
   let breaks = '';

@@ -104,7 +104,9 @@ function scanEscape(cursor: Cursor): string {
   return String.fromCharCode(code, parseInt(low[1]!, 16));
 }
 
-/** Passes line breaks and the blanks after them. One break stands for a space, and each further one for itself. */
+/**
+ * Skips line breaks and indentation, and returns their folded form: a space for one break, or else all but the first.
+ */
 function foldBreaks(cursor: Cursor, tabFreeColumns: number): string {
   const { text } = cursor;
   const first = cursor.takeBreak();

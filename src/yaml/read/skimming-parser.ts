@@ -9,7 +9,7 @@ import type { SourceText } from './source-text.js';
 const MAX_WORD = 32;
 const MAYBE_ANCHOR = /&(?<=[\s[{,:]&)[\w-]/;
 
-/** A mapping whose entries are read only if they are asked for. */
+/** A mapping that is kept as source text, and is parsed only if its entries are asked for. */
 export class SkimmedMapping implements MappingNode {
   readonly type = 'mapping';
   source: SourceText;
@@ -36,24 +36,26 @@ export class SkimmedMapping implements MappingNode {
     this.#entries = entries;
   }
 
-  /** What to write for it, if nothing has looked inside and it still stands at its indentation. */
+  /**
+   * The pieces to print, if the entries have never been asked for and the mapping is still at its original indentation.
+   */
   asWritten(indent: number): Piece<YamlNode>[] | undefined {
     return this.#entries === undefined && indent === this.#indent && !this.flow ? this.#pieces : undefined;
   }
 }
 
 /**
- * A parser for text that will be written again. The schemas of definitions are most of a large build, hardly any
- * transformer looks into them, and the tools that generate them sort and indent as our writer does. So their lines
- * are checked, and kept as text. Only the entries that the writer might spell differently become nodes.
+ * A parser for input that will be printed again as YAML. The `openAPIV3Schema` of CRDs is most of a large build, hardly
+ * any transformer looks inside it, and controller-gen sorts and indents it as keelson's writer does. So its lines are
+ * only checked, and kept as text. An entry becomes a node only if the writer might print it differently.
  */
 export class SkimmingParser extends BlockParser {
   readonly #words = new Set(['true', 'false']);
   #pieces: Piece<YamlNode>[] = [];
-  /** The lines that have been passed since the last piece. */
+  /** The range of source lines that can be copied unchanged, and are not yet in `#pieces`. */
   #runStart = 0;
   #runEnd = 0;
-  /** With anchors, reading a text twice or late could give another result. */
+  /** False if the text may have anchors, since parsing a part twice or late could then resolve an alias differently. */
   #maySkim: boolean | undefined;
 
   protected override mappingUnder(key: string, indent: number): MappingNode {
@@ -77,7 +79,7 @@ export class SkimmingParser extends BlockParser {
     return result;
   }
 
-  /** Passes a mapping. It gives up at a key that is out of order, or that the writer might put in quotes. */
+  /** Skims a mapping. Returns false at a key that is out of the writer's order, or that the writer might quote. */
   #skim(indent: number): boolean {
     const { cursor } = this;
     this.enterCollection();
@@ -130,7 +132,7 @@ export class SkimmingParser extends BlockParser {
     this.#runStart = this.#runEnd = 0;
   }
 
-  /** Whether a plain value is written as it was read, wherever it stands. */
+  /** Whether the writer prints this plain value unchanged at any indentation, with no quotes and no folding. */
   #isWord(plain: string): boolean {
     if (plain.length > MAX_WORD) return false;
     if (this.#words.has(plain)) return true;
@@ -140,7 +142,10 @@ export class SkimmingParser extends BlockParser {
   }
 }
 
-/** Go's order has cycles among keys with digits, so there it takes the plain order too to rule out a duplicate. */
+/**
+ * Whether `key` sorts after `previous`. go-yaml's order has cycles among keys with digits, so those must also be in
+ * plain string order, or a duplicate key could go unnoticed.
+ */
 function follows(key: string, previous: string): boolean {
   return compareKeys(previous, key) < 0 && (key > previous || !/\d/.test(key + previous));
 }

@@ -8,7 +8,7 @@ export class SourceText {
   readonly #firstLine: number | undefined;
   #lineStarts: number[] | undefined;
 
-  /** `firstLine` is for a text inside a file, such as an inline patch. Its columns are not the file's, so none is given. */
+  /** `firstLine` is for YAML embedded in a file, such as an inline patch. Locations then have a line but no column. */
   constructor(text: string, file: string | undefined, firstLine?: number) {
     this.#firstLine = firstLine;
     this.text = text;

@@ -1,8 +1,8 @@
 const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt]| +)(\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|[+-](\d\d):(\d\d))?)?$/;
 
 /**
- * If Go's YAML takes a plain scalar for a time, this gives the RFC 3339 text that Go would write for it.
- * Go wants a zone after a `T`, and none after a space.
+ * If go-yaml reads a plain scalar as a time, gives the RFC 3339 text that Go would print for it. go-yaml requires a
+ * time zone if a `T` separates the date from the time, and forbids one if a space does.
  */
 export function asGoTimestamp(text: string): string | undefined {
   const match = text.charCodeAt(4) === 0x2d ? TIMESTAMP.exec(text) : null;
@@ -11,7 +11,7 @@ export function asGoTimestamp(text: string): string | undefined {
   const [zone, zoneHours = '0', zoneMinutes = '0'] = match.slice(9) as (string | undefined)[];
   if (separator !== undefined && separator.startsWith(' ') !== (zone === undefined)) return undefined;
 
-  // The calendar repeats every 400 years, and Date.UTC takes the years below 100 for others.
+  // `Date.UTC` reads the years 0 to 99 as 1900 to 1999, so use a year at the same point of the 400-year cycle.
   const daysInMonth = new Date(Date.UTC(2000 + (Number(year) % 400), Number(month), 0)).getUTCDate();
   const isDate = within(month, 1, 12) && within(day, 1, daysInMonth);
   const isTime = within(hour, 0, 23) && within(minute, 0, 59) && within(second, 0, 59);

@@ -4,9 +4,9 @@ import { asGoTimestamp } from '../read/timestamp.js';
 export type WrittenStyle = 'plain' | 'single' | 'double' | 'literal';
 export type LineStyle = 'literal' | 'double by line';
 
-/** A word with no syntax in it: most keys, and most values. */
+/** A word that has no YAML syntax in it, as most keys and values are. */
 const ORDINARY = /^[A-Za-z][\w./-]{0,200}$/;
-/** Go escapes these. They include the tab, and every character above U+FFFF. */
+/** The characters that go-yaml escapes. They include the tab, and every character above U+FFFF. */
 const UNPRINTABLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const BREAK_OR_UNPRINTABLE = /[^ -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const SPACE_BEFORE_BREAK = / [\n\u2028\u2029]/;
@@ -16,10 +16,10 @@ const SYNTAX_WITHIN = /: | #/;
 /** YAML 1.1 reads `1:30` as a number in base 60. Go does not, but quotes it for the parsers that do. */
 const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
 
-/** The style in which Go's YAML writes a string. */
+/** The style in which go-yaml writes a string. */
 export function chooseStyle(text: string): WrittenStyle {
   if (ORDINARY.test(text)) return typeof resolvePlain(text, 'kubectl') === 'string' ? 'plain' : 'double';
-  // One pass settles most sentences.
+  // Most text has no line break and no unprintable character, so one search skips the four tests inside.
   if (BREAK_OR_UNPRINTABLE.test(text)) {
     if (UNPRINTABLE.test(text)) return 'double';
     if (SPACE_BEFORE_BREAK.test(text)) return 'double';
@@ -39,19 +39,22 @@ function readsAsAnotherType(text: string): boolean {
   );
 }
 
-/** The wanted quotes, or double ones for text that single ones cannot hold. */
+/** The wanted quotes, or double quotes if the text has a line break or a character that must be escaped. */
 export function chooseQuotes(text: string, wanted: 'single' | 'double'): WrittenStyle {
   return BREAK_OR_UNPRINTABLE.test(text) ? 'double' : wanted;
 }
 
-/** Whether Go's YAML can write this text as a `|` or `>` block. Its newer version, in kustomize, allows tabs there. */
+/** Whether kustomize's go-yaml can write this text as a `|` or `>` block. Unlike kubectl's, it allows tabs there. */
 export function fitsBlock(text: string): boolean {
   return (
     text !== '' && !text.endsWith(' ') && !SPACE_BEFORE_BREAK.test(text) && !UNPRINTABLE.test(text.replaceAll('\t', ''))
   );
 }
 
-/** A block, unless the text has a character that no block can hold, such as a carriage return. */
+/**
+ * The style for a multi-line string that a person will edit: a `|` block, unless the text has a character that no block
+ * can hold, such as a carriage return.
+ */
 export function chooseLineStyle(text: string): LineStyle {
   const fits = /^[\t\n -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]*$/u.test(text);
   return fits ? 'literal' : 'double by line';

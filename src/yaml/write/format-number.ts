@@ -7,12 +7,14 @@ export function formatGoFloat(float: number): string {
   return `${digits}e${power.charAt(0)}${power.slice(1).padStart(2, '0')}`;
 }
 
-/** Go writes YAML from JSON, in which a whole float looks like an integer, and so becomes one if it fits 64 bits. */
+/**
+ * A number as kubectl prints it. kubectl converts JSON to YAML, so a whole float that fits 64 bits becomes an integer.
+ */
 export function formatNumber(number: number): string {
   return Number.isInteger(number) && number > -(2 ** 63) && number < 2 ** 64 ? String(number) : formatGoFloat(number);
 }
 
-/** kubectl narrows a float that is used as a key to 32 bits. */
+/** The string that kubectl makes of a float used as a mapping's key. It rounds the float to 32 bits first. */
 export function formatFloatKey(float: number): string {
   const narrowed = Math.fround(float);
   for (let precision = 1; Number.isFinite(narrowed); precision++) {

@@ -1,10 +1,11 @@
 const LETTER = /\p{L}/u;
 
 /**
- * The "natural" order in which Go's YAML writes keys: `_z "9" "10" B a-b a1 a2 a02 a10 aB b`. At the first difference
- * letters go by code point and follow all else, and digits go by the number that they spell.
+ * The "natural" order in which go-yaml writes keys: `_z "9" "10" B a-b a1 a2 a02 a10 aB b`. At the first difference,
+ * letters sort after all other characters and by code point, and runs of digits sort by their value.
  *
- * It has cycles, such as `v2` < `v10` < `v1beta1` < `v2`. Go then writes whichever order its map yields.
+ * The order has cycles, such as `v2` < `v10` < `v1beta1` < `v2`. go-yaml's output then depends on Go's random map
+ * order.
  */
 export function compareKeys(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);

@@ -1,6 +1,6 @@
 import type { LineStyle, WrittenStyle } from './choose-style.js';
 
-/** Go folds a line at the first chance after this column. */
+/** go-yaml folds a line at the first space after this column. */
 const WIDTH = 80;
 
 const NEEDS_ESCAPE = /[^ !#-[\]-~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
@@ -25,8 +25,8 @@ const SHORT_ESCAPES = new Map(
 );
 
 /**
- * Writes a string that starts at `column`, with any further lines indented by `margin`.
- * A key is never folded, which a column of `-Infinity` achieves.
+ * Writes a string that starts at `column`, with any further lines indented by `margin`. To prevent folding, as for a
+ * key, pass a column of `-Infinity`.
  */
 export function writeString(text: string, style: WrittenStyle | LineStyle, column: number, margin: string): string {
   switch (style) {
@@ -35,7 +35,8 @@ export function writeString(text: string, style: WrittenStyle | LineStyle, colum
     case 'single':
       return `'${writeSingleQuoted(text.replaceAll("'", "''"), column + 1, margin)}'`;
     case 'double':
-      // Go checks each character for a byte order mark by looking at the first.
+      // go-yaml escapes every character of a string that starts with a byte order mark, since it always tests the
+      // first.
       return `"${fold(text.replace(text.startsWith('\ufeff') ? /./gsu : NEEDS_ESCAPE, escape), column + 1, margin, true)}"`;
     case 'double by line':
       return `"${text
@@ -66,8 +67,8 @@ function escape(char: string): string {
 }
 
 /**
- * Breaks text at the first space of a run that lies past the width and not at either end. A run of several spaces
- * can only be broken where the rest can be escaped.
+ * Folds text at the first space past the width, but never at its first or last character. A run of several spaces is
+ * folded only inside double quotes, where a backslash can protect the rest of the run.
  */
 function fold(text: string, column: number, margin: string, canEscape: boolean): string {
   if (column + text.length <= WIDTH) return text;
@@ -103,7 +104,7 @@ function writeLiteral(text: string, margin: string): string {
   const keepsEmptyLines = text.length === 1 || isBreak(text.at(-2));
   const chomping = isBreak(text.at(-1)) ? (keepsEmptyLines ? '+' : '') : '-';
   const lines = `\n${text}`;
-  // A plain search is much the faster, and serves unless some line is empty or ends in a rare break.
+  // Splitting is much faster than the regular expression, but is wrong for empty lines and for U+2028 and U+2029.
   const indented = /\n\n|[\u2028\u2029]/.test(lines)
     ? lines.replace(/[\n\u2028\u2029](?=[^\n\u2028\u2029])/g, `$&${margin}`)
     : lines.slice(0, -1).split('\n').join(`\n${margin}`) + lines.slice(-1);

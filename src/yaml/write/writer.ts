@@ -4,32 +4,32 @@ import { formatNumber } from './format-number.js';
 import { compareKeys } from './key-order.js';
 import { endsLine, writeString } from './write-string.js';
 
-/** One level of a tree. */
+/** What the writer sees of one node: a scalar's value, a list's items, or a mapping's entries. */
 export type Opened<Part> = ScalarValue | readonly Part[] | ReadonlyMap<string, Part>;
 
-/** Text that is ready, or an entry that is still to be written, on a line of its own. */
+/** A piece of output: text to copy as it is, or a mapping entry that the writer must still print on its own line. */
 export type Piece<Part> = string | { key: string; part: Part; indent: number };
 
-/** How to read the tree that is to be written, so that a build's nodes need not become plain data first. */
+/** Tells the writer how to read a tree, so that it can print both plain data and a build's nodes. */
 export interface TreeView<Part> {
   open(part: Part, parent: Part | undefined): Opened<Part>;
-  /** A shortcut: all that follows a key's colon, if that is at hand for this indentation. */
+  /** A fast path: the output that follows the key's colon, if it can be copied from the source at this indentation. */
   asWritten?: ((part: Part, indent: number, parent: Part) => readonly Piece<Part>[] | undefined) | undefined;
-  /** The quotes that a string is to have, if Go's choice is not wanted. */
+  /** The quotes to give a string instead of those that go-yaml would choose. */
   quotesOf?: ((part: Part) => 'single' | 'double' | undefined) | undefined;
-  /** Gives every line of a string a line of its own, even where Go escapes the breaks. */
+  /** Prints each line of a string on its own line, even where go-yaml would escape the line breaks. */
   showsLines?: boolean | undefined;
 }
 
-/** A longer key, in bytes, is written after `? `. */
+/** go-yaml writes a key of more bytes than this in the explicit form, after `? `. */
 export const MAX_SIMPLE_KEY: number = 128;
-/** Joining this many lines at a time lets their pieces die young, which spares the collector copying them. */
+/** Lines are joined in batches of this size, so that the garbage collector frees them young and need not copy them. */
 const LINES_PER_BLOCK = 256;
 
-/** Writes documents with the bytes of Go's YAML. */
+/** Writes YAML with the same bytes as `sigs.k8s.io/yaml`, which kubectl and kustomize print with. */
 export class Writer<Part> {
   readonly #view: TreeView<Part>;
-  /** Objects repeat few keys many times. */
+  /** A cache of printed keys, since objects repeat a few keys many times. */
   readonly #writtenKeys = new Map<string, string>();
   readonly #margins: string[] = [];
   #lines: string[] = [];
@@ -112,7 +112,9 @@ export class Writer<Part> {
     this.#lines = [];
   }
 
-  /** A margin made by appending to another would be a chain of pieces, walked anew for every line that it starts. */
+  /**
+   * A cached string of spaces. It is made with `join` since V8 keeps `a + b` as a rope, which is slower to copy from.
+   */
   #margin(width: number): string {
     return (this.#margins[width >> 1] ??= Array.from({ length: width + 1 }, () => '').join(' '));
   }
@@ -121,7 +123,7 @@ export class Writer<Part> {
   #simpleKey(key: string): string | undefined {
     const isShort = key.length * 3 <= MAX_SIMPLE_KEY || new TextEncoder().encode(key).length <= MAX_SIMPLE_KEY;
     if (!isShort || /[\n\r\x85\u2028\u2029]/.test(key)) return undefined;
-    // Go leaves `<<` unquoted, and then reads its own output as a merge.
+    // keelson quotes `<<`. go-yaml does not, and then misreads its own output as a merge key.
     const written = `${writeString(key, key === '<<' ? 'double' : chooseStyle(key), -Infinity, '')}:`;
     this.#writtenKeys.set(key, written);
     return written;

@@ -1,7 +1,7 @@
 import { embeddedLosses } from './embedded.js';
 import { at, configMap, labelling, over, patched, pod, podWith, service, widget } from './inputs.js';
 
-/** What keelson drops as kustomize does, in both modes, but with a `warning`. */
+/** Data that keelson loses as kustomize does, with or without `bugCompatible`. Each loss has a `warning`. */
 export const losses = [
   ...embeddedLosses,
   {

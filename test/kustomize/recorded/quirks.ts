@@ -32,7 +32,7 @@ const env = at('spec.containers.0.env');
 const heldEnv = podWith('env', '{name: A}', '{name: B}');
 const origin = (objects) => objects.map(({ metadata }) => metadata.annotations?.['config.kubernetes.io/origin']);
 
-/** Copies an annotation to a field that exists, after `kustomization` has had its turn. */
+/** A Pod whose argument is a var that reads its annotation `num: 1`. `kustomization` adds further fields. */
 const annotationAsVar = (kustomization) =>
   over(pod('spec: {containers: [{name: c, args: [$(N)]}]}', 'annotations: {num: 1}'), {
     vars: [
@@ -45,7 +45,7 @@ const annotationAsVar = (kustomization) =>
     ...kustomization,
   });
 
-/** Surprises of kustomize that keelson shares, in both modes and with no warning. */
+/** Surprising behaviour of kustomize that keelson reproduces with no warning, with or without `bugCompatible`. */
 export const quirks = [
   ...embeddedQuirks,
   {
