@@ -1,8 +1,8 @@
 import { resolveAccess } from '../config/access.js';
 import { checkOptionsOf } from './check-options.js';
-import { clientWith } from './client-with.js';
 import type { Client } from './client.js';
 import type { ClientOptions } from './options.js';
+import { clientWith } from './untyped-client.js';
 
 /**
  * Makes a client for the cluster that kubectl would use: by the kubeconfig, or else from inside a Pod. It reads its

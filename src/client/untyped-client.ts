@@ -1,14 +1,16 @@
+import type { ClusterAccess } from '../config/access.js';
 import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../schema/open-api.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
-import { discoverAll, type Discovery } from './discovery/discovery.js';
-import type { OpenApiDocuments } from './discovery/open-api.js';
+import { discoverAll, Discovery } from './discovery/discovery.js';
+import { OpenApiDocuments } from './discovery/open-api.js';
 import type { Caller } from './discovery/shared-cache.js';
 import type {
   CallOptions,
+  ClientOptions,
   DeleteCollectionOptions,
   DeleteOptions,
   DerivedClientOptions,
@@ -25,7 +27,7 @@ import type {
 } from './options.js';
 import { isMissingPath, reworded } from './requests/api-error.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './requests/paths.js';
-import type { Requester } from './requests/requester.js';
+import { Requester } from './requests/requester.js';
 import { writeGateOf } from './requests/write-gate.js';
 import { checkCollection, deletionBody } from './verbs/deletion.js';
 import {
@@ -34,12 +36,11 @@ import {
   lacksPatchedStatus,
   lacksWrittenStatus,
 } from './verbs/ignored-status.js';
-import { asMetadataOnly, METADATA_LIST } from './verbs/metadata-only.js';
-import { patchSparingNamesake } from './verbs/namesake.js';
-import { checkWhole } from './verbs/not-whole.js';
 import { DEFAULT_PAGE_SIZE, type FetchPage, itemsOf, iteratePages, type Page, readAllPages } from './verbs/pages.js';
+import { asMetadataOnly, checkWhole, METADATA_LIST } from './verbs/partial-objects.js';
 import { formatOf, PATCH_TYPES } from './verbs/patch-format.js';
 import { checkSubresource, explainMissing, parentOf } from './verbs/subresources.js';
+import { patchWithUidPrecondition } from './verbs/uid-precondition.js';
 import { update } from './verbs/update.js';
 
 /** What the clients that `with` makes have in common. */
@@ -47,6 +48,13 @@ interface Shared {
   requester: Requester;
   discovery: Discovery;
   documents: OpenApiDocuments;
+}
+
+/** Makes a client from settings that are already resolved. */
+export function clientWith(access: ClusterAccess, options: ClientOptions): Client {
+  const requester = Requester.open(access, options);
+  const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
+  return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
 }
 
 /** The verbs as they are at run time, where every kind is alike. `Client` documents them and gives them types. */
@@ -225,7 +233,7 @@ export class UntypedClient {
   }
 
   #patch(target: Target, options: WriteOptions, request: Omit<RawRequest, 'path'>): Promise<KubeObject> {
-    return patchSparingNamesake(target, {
+    return patchWithUidPrecondition(target, {
       body: request.body,
       subresource: options.subresource,
       signal: options.signal,

@@ -1,13 +1,12 @@
 import { ConfigError } from '../core/errors.js';
-import { didYouMean } from '../core/suggest.js';
 import type { Endpoint, Headers } from '../transport/contract.js';
 import { credentialSourceOf } from './credentials/credential-source.js';
-import { ANONYMOUS, askingFor, type CredentialSource } from './credentials/credentials.js';
+import { ANONYMOUS, tokenFunctionSource, type CredentialSource } from './credentials/credentials.js';
 import { endpointOf } from './endpoint.js';
 import { impersonationHeaders } from './impersonation.js';
 import { inClusterContext, isInPod } from './in-cluster.js';
 import { Entry } from './kubeconfig/entry.js';
-import { type Kubeconfig, loadKubeconfig, type Section } from './kubeconfig/load.js';
+import { loadKubeconfig, lookUp } from './kubeconfig/load.js';
 import type { AccessOptions } from './options.js';
 import { checkOverrides, overriddenCluster, overriddenUser } from './overrides.js';
 
@@ -40,7 +39,7 @@ export function resolveAccess(options: AccessOptions): ClusterAccess {
   const user = overriddenUser(context.user(isSecure), overrides);
   const isAsked = typeof token === 'function' && !overrides.token;
   const secureSource = (): CredentialSource =>
-    isAsked ? askingFor(token) : credentialSourceOf(user, cluster, options);
+    isAsked ? tokenFunctionSource(token) : credentialSourceOf(user, cluster, options);
   return {
     endpoint,
     // Credentials never go out in the clear.
@@ -96,12 +95,4 @@ function bareContext(server: string, { token, ca }: AccessOptions): Context {
   };
   const entry = new Entry(fields, { file: '' }, 'createClient');
   return { cluster: entry, user: () => entry, namespace: undefined };
-}
-
-export function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
-  if (name === undefined) return new Entry({}, { file: '' }, `the ${section}`);
-  const entry = config[section].get(name);
-  if (entry !== undefined) return entry;
-  const hint = didYouMean(name, [...config[section].keys()]);
-  throw new ConfigError(`${config.title}: there is no ${section} ${JSON.stringify(name)}${hint}`);
 }

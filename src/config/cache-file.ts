@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 
-import { defaultCacheDir } from './cache-dir.js';
+import { defaultCacheDir } from './user-folders.js';
 
 /** A cached file's content, if it is whole and was stored under the same `version`. Another user's file is not trusted. */
 export function readCached(name: string, version: string): Buffer | undefined {

@@ -1,10 +1,10 @@
-import { parseProxy, proxyFromEnvironment } from '../transport/choose-proxy.js';
+import { parseProxy, proxyFromEnvironment } from '../transport/connection/choose-proxy.js';
 import type { Endpoint } from '../transport/contract.js';
 import type { Entry } from './kubeconfig/entry.js';
 
 /** Where a kubeconfig's cluster is, and how to trust it. */
 export function endpointOf(cluster: Entry, user: Entry): Endpoint {
-  const ca = authorityOf(cluster, 'certificate-authority');
+  const ca = caBundleOf(cluster, 'certificate-authority');
   const insecure = cluster.flag('insecure-skip-tls-verify');
   if (ca !== undefined && insecure) cluster.fail('it has both a certificate-authority and insecure-skip-tls-verify');
 
@@ -26,7 +26,7 @@ export function endpointOf(cluster: Entry, user: Entry): Endpoint {
   return { server, ca, insecure, serverName: cluster.text('tls-server-name'), proxy };
 }
 
-export function authorityOf(entry: Entry, field: string): Buffer | undefined {
+export function caBundleOf(entry: Entry, field: string): Buffer | undefined {
   const ca = entry.bytes(field);
   return ca?.includes('-----BEGIN ') === false ? entry.fail(`its ${field} is not PEM`) : ca;
 }

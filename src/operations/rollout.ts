@@ -1,6 +1,6 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
-import { refuseNamesake } from '../client/verbs/namesake.js';
+import { checkUid } from '../client/verbs/uid-precondition.js';
 import { sleep } from '../core/async/sleep.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
@@ -23,7 +23,7 @@ export async function restartRollout<Read = KubeObject>(
 ): Promise<Read> {
   const { namespace, signal, timeoutMs } = options;
   const live = (await kube.get(workload, { namespace, signal, timeoutMs })) as Deployment;
-  refuseNamesake(workload, live);
+  checkUid(workload, live);
   checkHasRollout(live);
   if (live.spec?.paused === true) throw new KeelsonError(`${qualifiedName(live)} is paused, and cannot be restarted`);
   // The annotation has whole seconds. A second restart within the same second would write the same value, and do nothing.

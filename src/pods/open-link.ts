@@ -4,9 +4,9 @@ import { requestLink } from '../client/requests/link-request.js';
 import { objectPath } from '../client/requests/paths.js';
 import { isApiError, isNetworkError } from '../core/errors.js';
 import type { Pod } from '../kinds/core/v1.js';
-import { type Upgrade, UpgradeMismatch } from '../transport/contract.js';
-import type { Link } from '../transport/link.js';
-import { isBrokenLink } from '../transport/retry.js';
+import type { Upgrade } from '../transport/contract.js';
+import { isConnectionLost, UpgradeMismatch } from '../transport/failures.js';
+import type { Link } from '../transport/upgrade/link.js';
 
 const PODS = { apiVersion: 'v1', plural: 'pods', namespaced: true } as ApiResource;
 const CODES_FOR_A_WRONG_WAY = new Set([400, 403, 405, 426, 501, 502]);
@@ -43,7 +43,8 @@ export async function openLink(kube: Client, request: RawRequest, offered: reado
 function mayBeAboutTheWay(error: unknown, { streams }: Upgrade): boolean {
   // With SPDY nothing runs before the streams are opened. A WebSocket that fails on its way back may have run a command.
   const isHarmless = streams !== undefined;
-  if (isNetworkError(error)) return isHarmless && (error.cause instanceof UpgradeMismatch || isBrokenLink(error.cause));
+  if (isNetworkError(error))
+    return isHarmless && (error.cause instanceof UpgradeMismatch || isConnectionLost(error.cause));
   if (!isApiError(error) || error.code === 401) return false;
   if (!isFromApiServer(error)) return isHarmless || error.code < 500 || error.code === 501;
   // A proxy that drops the headers of an upgrade leaves the server with a plain request.

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 
-import { defaultCacheDir } from '../config/cache-dir.js';
+import { defaultCacheDir } from '../config/user-folders.js';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { describeFileError } from '../core/system-error.js';

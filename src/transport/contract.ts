@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 
-import type { Link } from './link.js';
+import { KeelsonError } from '../core/errors.js';
+import type { Link } from './upgrade/link.js';
 
 /** A server, the way to it, and how to trust it. */
 export interface Endpoint {
@@ -26,6 +27,14 @@ export function isSameCertificate(a: ClientCertificate | undefined, b: ClientCer
 }
 
 export type Headers = Record<string, string | string[] | undefined>;
+
+/** Gives the name in lower case. Node's own error for a bad header would print its value. */
+export function checkedHeaderName(name: string, value: string): string {
+  if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[ -~]*$/.test(value)) return name.toLowerCase();
+  throw new KeelsonError(
+    `the header ${JSON.stringify(name)} must have a plain name, and one line of ASCII as its value`,
+  );
+}
 
 /** As much as Go takes. Each warning is a header, so one reply can pass Node's own limits of 16 kB and 128 headers. */
 export const MAX_HEADER_BYTES: number = 10 * 1024 * 1024;
@@ -75,25 +84,8 @@ export interface HttpResponse {
 }
 
 /** Carries requests over one version of HTTP. An idle connection never keeps the process alive. */
-export interface Carrier {
+export interface ConnectionPool {
   send(request: HttpRequest): Promise<HttpResponse>;
   /** Takes no more requests, and closes each connection once its last one has ended. */
   drain(): void;
-}
-
-/** The server did not start on a request, so any request may be sent again. */
-export class RequestRefused extends Error {}
-
-/** The server did not choose HTTP/2. */
-export class Http2NotOffered extends Error {}
-
-/** The server granted an upgrade, but not to the protocol that was asked for. */
-export class UpgradeMismatch extends Error {}
-
-/** The proxy failed, and the server was not reached. The `cause` says how. */
-export class ProxyFailure extends Error {}
-
-/** The error for a connection that was lost while the server may have been at work. */
-export function brokenLink(message: string): Error {
-  return Object.assign(new Error(message), { code: 'ECONNRESET' });
 }

@@ -1,7 +1,7 @@
 import { AbortScope } from '../core/async/abort.js';
 import { NetworkError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
-import { proxyFromEnvironment } from './choose-proxy.js';
+import { proxyFromEnvironment } from './connection/choose-proxy.js';
 import type { Headers } from './contract.js';
 import { Transport } from './transport.js';
 

@@ -1,5 +1,6 @@
 import { codeOf, messageOf, NetworkError } from '../core/errors.js';
-import { type Endpoint, ProxyFailure } from './contract.js';
+import type { Endpoint } from './contract.js';
+import { ProxyFailure } from './failures.js';
 
 const UNKNOWN_SIGNER = /SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER|CERT_SIGNATURE/;
 

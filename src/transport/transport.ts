@@ -1,14 +1,13 @@
+import type { DialOptions } from './connection/dial.js';
 import {
-  brokenLink,
-  type Carrier,
+  type ConnectionPool,
   type ClientCertificate,
   type Endpoint,
-  Http2NotOffered,
   type HttpRequest,
   type HttpResponse,
   isSameCertificate,
 } from './contract.js';
-import type { Line } from './dial.js';
+import { connectionLost, Http2NotOffered } from './failures.js';
 import { networkError } from './network-error.js';
 
 const CUT_SHORT = 'it closed in the middle of a reply';
@@ -18,29 +17,29 @@ const CUT_SHORT = 'it closed in the middle of a reply';
  * with its signal's reason.
  */
 export class Transport {
-  #line: Line;
+  #dialOptions: DialOptions;
   #speaksHttp2: boolean;
-  #carrier: Promise<Carrier> | undefined;
+  #pool: Promise<ConnectionPool> | undefined;
 
   /** `closed` ends every connection. */
   constructor(endpoint: Endpoint, closed: AbortSignal) {
-    this.#line = { endpoint, certificate: undefined, closed };
+    this.#dialOptions = { endpoint, certificate: undefined, closed };
     this.#speaksHttp2 = endpoint.server.protocol === 'https:';
   }
 
   /** Sends a request once, and resolves when the reply's headers come. A new certificate gets new connections. */
   async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
     for (;;) {
-      if (!isSameCertificate(certificate, this.#line.certificate)) {
+      if (!isSameCertificate(certificate, this.#dialOptions.certificate)) {
         this.drain();
-        this.#line = { ...this.#line, certificate };
+        this.#dialOptions = { ...this.#dialOptions, certificate };
       }
       try {
-        if (request.upgrade !== undefined) return await this.#upgrade(this.#line, request);
-        return await (await (this.#carrier ??= this.#newCarrier(this.#line))).send(request);
+        if (request.upgrade !== undefined) return await this.#upgrade(this.#dialOptions, request);
+        return await (await (this.#pool ??= this.#newPool(this.#dialOptions))).send(request);
       } catch (error) {
         if (!(error instanceof Http2NotOffered)) throw this.#failure(error, request.signal);
-        if (this.#speaksHttp2) this.#carrier = undefined;
+        if (this.#speaksHttp2) this.#pool = undefined;
         this.#speaksHttp2 = false;
       }
     }
@@ -48,8 +47,8 @@ export class Transport {
 
   /** Closes each connection once its last request has ended. A later request opens another. */
   drain(): void {
-    void this.#carrier?.then((carrier) => carrier.drain());
-    this.#carrier = undefined;
+    void this.#pool?.then((pool) => pool.drain());
+    this.#pool = undefined;
   }
 
   /** The whole of a reply's body, as text. */
@@ -57,7 +56,7 @@ export class Transport {
     try {
       const bytes = await new Promise<Buffer>((resolve, reject) => {
         const chunks: Buffer[] = [];
-        const cutShort = (): void => reject(body.errored ?? brokenLink(CUT_SHORT));
+        const cutShort = (): void => reject(body.errored ?? connectionLost(CUT_SHORT));
         if (body.destroyed) cutShort();
         body.on('data', (chunk: Buffer) => chunks.push(chunk));
         body.once('end', () => (wasReset(body) ? cutShort() : resolve(Buffer.concat(chunks))));
@@ -75,23 +74,25 @@ export class Transport {
   async *readChunks({ body }: HttpResponse, signal: AbortSignal): AsyncGenerator<Uint8Array, void> {
     try {
       yield* body as AsyncIterable<Buffer>;
-      if (wasReset(body)) throw brokenLink(CUT_SHORT);
+      if (wasReset(body)) throw connectionLost(CUT_SHORT);
     } catch (error) {
       throw this.#failure(error, signal);
     }
   }
 
-  async #upgrade(line: Line, request: HttpRequest): Promise<HttpResponse> {
-    return (await import('./upgrade.js')).upgrade(line, request, (cause) => this.#failure(cause, request.signal));
+  async #upgrade(dialOptions: DialOptions, request: HttpRequest): Promise<HttpResponse> {
+    return (await import('./upgrade/upgrade.js')).upgrade(dialOptions, request, (cause) =>
+      this.#failure(cause, request.signal),
+    );
   }
 
-  async #newCarrier(line: Line): Promise<Carrier> {
-    if (this.#speaksHttp2) return new (await import('./http2-pool.js')).Http2Pool(line);
-    return new (await import('./http1-pool.js')).Http1Pool(line);
+  async #newPool(dialOptions: DialOptions): Promise<ConnectionPool> {
+    if (this.#speaksHttp2) return new (await import('./http/http2-pool.js')).Http2Pool(dialOptions);
+    return new (await import('./http/http1-pool.js')).Http1Pool(dialOptions);
   }
 
   #failure(error: unknown, signal: AbortSignal): unknown {
-    return signal.aborted ? signal.reason : networkError(this.#line.endpoint, error);
+    return signal.aborted ? signal.reason : networkError(this.#dialOptions.endpoint, error);
   }
 }
 

@@ -1,5 +1,5 @@
 import { isApiError, isNetworkError, isTimeoutError, type KeelsonError } from '../core/errors.js';
-import { isBrokenLink } from '../transport/retry.js';
+import { isConnectionLost } from '../transport/failures.js';
 
 /** Whether waiting may mend a failure. */
 export function isTransient(error: unknown): error is KeelsonError {
@@ -13,5 +13,5 @@ export function isTransient(error: unknown): error is KeelsonError {
  * than an outage.
  */
 export function isWorthWaitingFor(error: unknown): boolean {
-  return isNetworkError(error) ? isBrokenLink(error.cause) : isTransient(error);
+  return isNetworkError(error) ? isConnectionLost(error.cause) : isTransient(error);
 }

@@ -4,7 +4,7 @@ import { inspect } from 'node:util';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
 import { NetworkError, watch } from '../../src/entry/index.js';
-import { proxyFromEnvironment } from '../../src/transport/choose-proxy.js';
+import { proxyFromEnvironment } from '../../src/transport/connection/choose-proxy.js';
 import { selfSigned } from '../support/certificates.js';
 import { adminEntries, clientFor, failureOf, freshClient, kubeconfigWith, whoAmI } from '../support/cluster.js';
 import { connectProxy, front, socksProxy } from '../support/gateways.js';

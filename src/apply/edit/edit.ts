@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.js';
 import { MergeRulesSource } from '../../client/discovery/merge-rules-source.js';
 import type { WriteOptions } from '../../client/options.js';
-import { refuseNamesake } from '../../client/verbs/namesake.js';
+import { checkUid } from '../../client/verbs/uid-precondition.js';
 import {
   isApiError,
   isKeelsonError,
@@ -72,7 +72,7 @@ async function scaleOf(kube: Client, target: KubeObject, { signal }: EditOptions
     throw new KeelsonError("to edit a scale, give the object that it belongs to, with subresource: 'scale'");
   }
   const scale = await kube.get<KubeObject>(target, { subresource: 'scale', signal });
-  refuseNamesake(target, scale);
+  checkUid(target, scale);
   return scale;
 }
 

@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.js';
 import type { MergeRulesSource } from '../../client/discovery/merge-rules-source.js';
 import type { WriteOptions } from '../../client/options.js';
-import { refuseNamesake } from '../../client/verbs/namesake.js';
+import { checkUid } from '../../client/verbs/uid-precondition.js';
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { ApiError } from '../../core/errors.js';
 import { formatPath, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
@@ -49,7 +49,7 @@ export async function saveEdit(
   return retryOnConflict(write.signal, async (conflict) => {
     if (conflict !== undefined) {
       const current = await kube.get(address, { subresource: write.subresource, signal: write.signal });
-      refuseNamesake(address, current);
+      checkUid(address, current);
       if (current.metadata.resourceVersion === resourceVersion) throw conflict;
       resourceVersion = current.metadata.resourceVersion;
       refuseUndoing(pinned(), { target, shown, current }, merging);

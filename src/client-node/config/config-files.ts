@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 
-import { homeFolder } from '../../config/home-folder.js';
+import { homeFolder } from '../../config/user-folders.js';
 
 /** An entry of a kubeconfig, which `findObject` looks up by its name. */
 export interface Named {

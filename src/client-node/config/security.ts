@@ -3,9 +3,9 @@ import type { ClusterAccess } from '../../config/access.js';
 import type { Credentials, CredentialSource } from '../../config/credentials/credentials.js';
 import { keepingAlive } from '../../core/async/timers.js';
 import { ConfigError } from '../../core/errors.js';
-import { parseProxy } from '../../transport/choose-proxy.js';
+import { parseProxy } from '../../transport/connection/choose-proxy.js';
+import { identityOption } from '../../transport/connection/server-identity.js';
 import type { ClientCertificate } from '../../transport/contract.js';
-import { identityOption } from '../../transport/server-identity.js';
 
 export interface Security {
   headers?: Record<string, unknown> | undefined;

@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 
 import type { ClusterAccess } from '../../config/access.js';
-import { identityOption } from '../../transport/server-identity.js';
+import { identityOption } from '../../transport/connection/server-identity.js';
 import { withoutProvider } from '../config/config-access.js';
 import type { Cluster, User } from '../config/config-types.js';
 import { BaseKubeConfig, serverOf } from '../config/kube-config.js';
@@ -139,7 +139,9 @@ function agentFor({ endpoint }: ClusterAccess, security: Security): object {
     const { signal } = new AbortController();
     const line = { endpoint, certificate: certificateOf(security), closed: signal };
     agent.createConnection = (_, done?: (error: Error | null, socket: Duplex) => void): undefined => {
-      const dialling = import('../../transport/dial.js').then(({ dial }) => dial(line, ['http/1.1'], signal));
+      const dialling = import('../../transport/connection/dial.js').then(({ dial }) =>
+        dial(line, ['http/1.1'], signal),
+      );
       dialling.then((socket) => done?.(null, socket.ref()), done as (error: Error) => void);
     };
   }

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, normalize, resolve } from 'node:path';
 
-import { homeFolder } from '../../config/home-folder.js';
 import { parseDocument } from '../../config/kubeconfig/load.js';
+import { homeFolder } from '../../config/user-folders.js';
 import { ConfigError } from '../../core/errors.js';
 import { findProgram, pathFolders } from '../../testing/programs.js';
 

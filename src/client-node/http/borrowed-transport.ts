@@ -2,6 +2,7 @@ import { type Agent, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import type { Readable } from 'node:stream';
 
+import { identityOption } from '../../transport/connection/server-identity.js';
 import {
   type ClientCertificate,
   type Endpoint,
@@ -12,7 +13,6 @@ import {
   MAX_HEADER_BYTES,
 } from '../../transport/contract.js';
 import { networkError } from '../../transport/network-error.js';
-import { identityOption } from '../../transport/server-identity.js';
 import { Transport } from '../../transport/transport.js';
 import type { Security } from '../config/security.js';
 

@@ -10,7 +10,7 @@ import { type Caller, SharedCache } from './shared-cache.js';
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
 /** Where the kinds are that old manifests have in a removed version. */
-const HOMES = Object.entries({
+const CURRENT_VERSIONS = Object.entries({
   'apps/v1': ['DaemonSet', 'Deployment', 'ReplicaSet', 'StatefulSet'],
   'autoscaling/v2': ['HorizontalPodAutoscaler'],
   'batch/v1': ['CronJob', 'Job'],
@@ -63,9 +63,11 @@ export class Discovery {
     if (resource !== undefined) return resource;
 
     const mayBeBuiltIn = /^[^.]*$|\.k8s\.io\//.test(apiVersion);
-    const home = HOMES.find(([each, kinds]) => mayBeBuiltIn && each !== apiVersion && kinds.includes(kind))?.[0];
+    const current = CURRENT_VERSIONS.find(
+      ([each, kinds]) => mayBeBuiltIn && each !== apiVersion && kinds.includes(kind),
+    )?.[0];
     const hint =
-      (home && `; did you mean ${home}?`) ||
+      (current && `; did you mean ${current}?`) ||
       didYouMean(
         kind,
         resources.map((each) => each.kind),

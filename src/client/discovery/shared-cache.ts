@@ -8,7 +8,7 @@ export interface Caller {
   options: CallOptions;
 }
 
-interface Slot<Value> {
+interface CacheEntry<Value> {
   value: Promise<Value>;
   /** Set until the request settles. */
   loading: { controller: AbortController; callers: number } | undefined;
@@ -20,7 +20,7 @@ interface Slot<Value> {
  * stuck. A failure is not kept.
  */
 export class SharedCache<Value> {
-  readonly #entries = new Map<string, Slot<Value>>();
+  readonly #entries = new Map<string, CacheEntry<Value>>();
   readonly #load: (key: string, options: CallOptions) => Promise<Value>;
 
   constructor(load: (key: string, options: CallOptions) => Promise<Value>) {
@@ -44,10 +44,10 @@ export class SharedCache<Value> {
     this.#entries.delete(key);
   }
 
-  #start(key: string): Slot<Value> {
+  #start(key: string): CacheEntry<Value> {
     const controller = new AbortController();
     const value = this.#load(key, { signal: controller.signal, timeoutMs: Infinity });
-    const entry: Slot<Value> = { value, loading: { controller, callers: 0 } };
+    const entry: CacheEntry<Value> = { value, loading: { controller, callers: 0 } };
     this.#entries.set(key, entry);
     value.then(
       () => (entry.loading = undefined),
@@ -56,7 +56,7 @@ export class SharedCache<Value> {
     return entry;
   }
 
-  async #await(key: string, entry: Slot<Value>, { requester, options }: Caller): Promise<Value> {
+  async #await(key: string, entry: CacheEntry<Value>, { requester, options }: Caller): Promise<Value> {
     const { loading } = entry;
     if (loading === undefined) return entry.value;
     loading.callers++;
@@ -70,7 +70,7 @@ export class SharedCache<Value> {
     }
   }
 
-  #drop(key: string, entry: Slot<Value>): void {
+  #drop(key: string, entry: CacheEntry<Value>): void {
     if (this.#entries.get(key) === entry) this.#entries.delete(key);
   }
 }

@@ -20,7 +20,7 @@ const LONGEST_EXCERPT = 200;
 /** The server buries the cause behind the whole patched object. `details.causes` still has it all. */
 const ECHOED_PATCH = /^ ?"" is invalid: patch: Invalid value: (?:"[^"\\]*(?:\\.[^"\\]*)*"|\*\*\*): /;
 
-export interface Refusal {
+export interface ErrorReply {
   code: number;
   text: string;
   server: string;
@@ -28,7 +28,7 @@ export interface Refusal {
   mask: (text: string) => string;
 }
 
-export function apiErrorOf({ code, text, server, mask }: Refusal): ApiError {
+export function apiErrorOf({ code, text, server, mask }: ErrorReply): ApiError {
   const status = parseStatus(text, mask);
   if (status === undefined) {
     const excerpt = mask(text).trim().slice(0, LONGEST_EXCERPT);

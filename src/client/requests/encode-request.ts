@@ -21,11 +21,3 @@ export function bodyOf({ body, text, contentType }: RawRequest): string | undefi
     return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
 }
-
-/** Gives the name in lower case. Node's own error for a bad header would print its value. */
-export function checkedHeaderName(name: string, value: string): string {
-  if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[ -~]*$/.test(value)) return name.toLowerCase();
-  throw new KeelsonError(
-    `the header ${JSON.stringify(name)} must have a plain name, and one line of ASCII as its value`,
-  );
-}

@@ -11,7 +11,7 @@ import type { WriteGate } from './write-gate.js';
 const MAX_REDIRECTS = 10;
 
 /** What one client's exchanges have in common. */
-export interface Channel {
+export interface ExchangeContext {
   access: ClusterAccess;
   transport: Transport;
   onRequest: RequestHook | undefined;
@@ -32,11 +32,11 @@ export interface Incoming extends HttpResponse {
 }
 
 /** Gets a request its final reply: past throttling, broken connections, expired credentials and redirects. */
-export async function exchange(channel: Channel, first: Outgoing): Promise<Incoming> {
-  const { endpoint, credentials: source } = channel.access;
+export async function exchange(context: ExchangeContext, first: Outgoing): Promise<Incoming> {
+  const { endpoint, credentials: source } = context.access;
   let request = first;
   for (let redirects = 0, isRenewed = false; ;) {
-    const reply = await withRetries(() => attempt(channel, request), request);
+    const reply = await withRetries(() => attempt(context, request), request);
     if (reply.status === 401 && !isRenewed) {
       // The server has done nothing, so a write may be repeated too.
       isRenewed = true;
@@ -52,7 +52,10 @@ export async function exchange(channel: Channel, first: Outgoing): Promise<Incom
   }
 }
 
-async function attempt({ access, transport, onRequest, writeGate }: Channel, request: Outgoing): Promise<Incoming> {
+async function attempt(
+  { access, transport, onRequest, writeGate }: ExchangeContext,
+  request: Outgoing,
+): Promise<Incoming> {
   const credentials = await access.credentials.current(request.signal);
   if (writeGate !== undefined && request.method !== 'GET') await writeGate();
   const { authorization, certificate } = credentials;

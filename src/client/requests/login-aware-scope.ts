@@ -7,7 +7,7 @@ export class LoginAwareScope extends AbortScope {
   #cancel: (() => void) | undefined;
 
   /** The pauses are limited in sum, or a plugin that other requests keep running would hold off the deadline for good. */
-  abortAfterOwnTime(ms: number, credentials: CredentialSource, reason: () => Error): void {
+  abortAfterExcludingLogins(ms: number, credentials: CredentialSource, reason: () => Error): void {
     const before = credentials.loginMs ?? 0;
     let grantedMs = 0;
     const expire = (): void => {

@@ -1,5 +1,5 @@
 import { hasSecretBodies, MASK } from '../../core/redaction.js';
-import { checkedHeaderName } from './encode-request.js';
+import { checkedHeaderName } from '../../transport/contract.js';
 
 const SENSITIVE_HEADER = /auth|cookie|token|secret|key/;
 

@@ -5,14 +5,14 @@ import { parseServerJson } from '../../core/json/parse-json.js';
 import { toJson } from '../../core/json/to-json.js';
 import { isSecretsPath, maskAuthorization } from '../../core/redaction.js';
 import { VERSION } from '../../core/version.js';
-import type { Headers, HttpResponse, Upgrade } from '../../transport/contract.js';
-import type { Link } from '../../transport/link.js';
+import { checkedHeaderName, type Headers, type HttpResponse, type Upgrade } from '../../transport/contract.js';
 import { Transport } from '../../transport/transport.js';
+import type { Link } from '../../transport/upgrade/link.js';
 import type { CallOptions, ClientOptions, RawRequest, StreamRequest } from '../options.js';
 import { apiErrorOf } from './api-error.js';
-import { bodyOf, checkedHeaderName, pathOf } from './encode-request.js';
-import { type Channel, exchange, type Incoming } from './exchange.js';
-import { upgradeTermsOf } from './link-request.js';
+import { bodyOf, pathOf } from './encode-request.js';
+import { type ExchangeContext, exchange, type Incoming } from './exchange.js';
+import { upgradeRequestOf } from './link-request.js';
 import { LoginAwareScope } from './login-aware-scope.js';
 import { secretMasker } from './mask-secrets.js';
 import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
@@ -24,7 +24,7 @@ const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
 /** Turns requests into replies or errors: deadlines, JSON, warnings and refusals. */
 export class Requester {
-  readonly #channel: Channel;
+  readonly #context: ExchangeContext;
   readonly #options: ClientOptions;
   readonly #closing: AbortController;
   readonly closed: AbortSignal;
@@ -37,13 +37,13 @@ export class Requester {
   }
 
   private constructor(
-    channel: Channel,
+    context: ExchangeContext,
     options: ClientOptions,
     closing: AbortController,
     closed: AbortSignal = closing.signal,
   ) {
-    const { origin, pathname } = channel.access.endpoint.server;
-    this.#channel = channel;
+    const { origin, pathname } = context.access.endpoint.server;
+    this.#context = context;
     this.#options = options;
     this.#closing = closing;
     this.closed = closed;
@@ -52,24 +52,24 @@ export class Requester {
 
   /** A requester on the same connections that impersonates someone else. */
   impersonating(impersonation: Headers): Requester {
-    const access = { ...this.#channel.access, impersonation };
-    return new Requester({ ...this.#channel, access }, this.#options, this.#closing, this.closed);
+    const access = { ...this.#context.access, impersonation };
+    return new Requester({ ...this.#context, access }, this.#options, this.#closing, this.closed);
   }
 
   /** A requester on the same connections that counts as closed once the signal aborts. */
   until(signal: AbortSignal): Requester {
-    return new Requester(this.#channel, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
+    return new Requester(this.#context, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
   }
 
   /** A requester on the same connections that puts a text in front of each warning. */
   prefixing(prefix: string): Requester {
     const onWarning = (message: string): void => this.warn(prefix + message);
-    return new Requester(this.#channel, { ...this.#options, onWarning }, this.#closing, this.closed);
+    return new Requester(this.#context, { ...this.#options, onWarning }, this.#closing, this.closed);
   }
 
   /** A requester on the same connections whose writes must pass a gate. */
   gatedBy(writeGate: WriteGate): Requester {
-    return new Requester({ ...this.#channel, writeGate }, this.#options, this.#closing, this.closed);
+    return new Requester({ ...this.#context, writeGate }, this.#options, this.#closing, this.closed);
   }
 
   warn(message: string): void {
@@ -77,8 +77,8 @@ export class Requester {
   }
 
   async request<Reply>(request: RawRequest): Promise<Reply> {
-    const terms = upgradeTermsOf(request);
-    if (terms !== undefined) return terms.onLink(await this.#openLink(request, terms.upgrade)) as Reply;
+    const upgrading = upgradeRequestOf(request);
+    if (upgrading !== undefined) return upgrading.onLink(await this.#openLink(request, upgrading.upgrade)) as Reply;
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     try {
       const { headers, text } = await this.#send(request, scope.signal, false);
@@ -100,7 +100,7 @@ export class Requester {
       const response = await this.#send(request, scope.signal, true);
       scope.clearDeadline();
       request.onOpen?.();
-      yield* this.#channel.transport.readChunks(response, scope.signal);
+      yield* this.#context.transport.readChunks(response, scope.signal);
       scope.signal.throwIfAborted();
     } finally {
       // This ends a stream that a callback's error has left unread.
@@ -128,19 +128,20 @@ export class Requester {
 
   close(): void {
     this.#closing.abort(new KeelsonError('the client is closed'));
-    this.#channel.access.credentials.close?.();
+    this.#context.access.credentials.close?.();
   }
 
   /** A signal for one caller, with its deadline. It must be released. Only the default timeout leaves out a login. */
   scopeOf(options: CallOptions, awaited: string): AbortScope {
     const ms = this.#timeoutOf(options);
-    const { credentials } = this.#channel.access;
+    const { credentials } = this.#context.access;
     const scope = new LoginAwareScope(options.signal, this.closed);
     const timeout = (): Error => {
       const issuer = credentials.awaited;
       return new TimeoutError(`${issuer ?? this.server} did not answer${issuer ? '' : ` ${awaited}`} in ${ms} ms`);
     };
-    if ((options.timeoutMs ?? this.#options.timeoutMs) === undefined) scope.abortAfterOwnTime(ms, credentials, timeout);
+    if ((options.timeoutMs ?? this.#options.timeoutMs) === undefined)
+      scope.abortAfterExcludingLogins(ms, credentials, timeout);
     else scope.abortAfter(ms, timeout);
     return scope;
   }
@@ -152,9 +153,9 @@ export class Requester {
   async #send(request: RawRequest, signal: AbortSignal, isStream: boolean, upgrade?: Upgrade): Promise<Incoming> {
     signal.throwIfAborted();
     const body = bodyOf(request);
-    const reply = await exchange(this.#channel, {
+    const reply = await exchange(this.#context, {
       method: request.method ?? 'GET',
-      path: this.server.slice(this.#channel.access.endpoint.server.origin.length) + pathOf(request),
+      path: this.server.slice(this.#context.access.endpoint.server.origin.length) + pathOf(request),
       headers: this.#headersOf(request, body !== undefined, isStream),
       body,
       signal,
@@ -174,7 +175,7 @@ export class Requester {
   }
 
   #headersOf(request: RawRequest, hasBody: boolean, isStream: boolean): Headers {
-    const { impersonation, acceptsGzip } = this.#channel.access;
+    const { impersonation, acceptsGzip } = this.#context.access;
     // The server takes the default field manager from the user agent.
     const headers: Headers = { accept: request.accept ?? 'application/json', 'user-agent': `keelson/${VERSION}` };
     const usualType = request.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';

@@ -8,7 +8,7 @@ import { withoutLeftoverAlias } from '../../core/service-account.js';
 import type { Client } from '../client.js';
 import type { UpdateOptions } from '../options.js';
 import { nameOf, type Target } from '../requests/paths.js';
-import { refuseNamesake } from './namesake.js';
+import { checkUid } from './uid-precondition.js';
 
 /**
  * Reads, changes and replaces an object until no other writer comes in between.
@@ -25,7 +25,7 @@ export async function update(
   const { subresources } = await kube.resolve(target, { signal, timeoutMs });
   return retryOnConflict<KubeObject>(signal, async () => {
     const live = (await kube.get(target, named)) as KubeObject;
-    refuseNamesake(target, live);
+    checkUid(target, live);
     const draft = toJson(live) as KubeObjectInput;
     const returned = await options.change(draft);
 

@@ -1,11 +1,11 @@
 import type { Entry } from '../kubeconfig/entry.js';
-import type { OnWarning } from '../warn.js';
+import type { OnWarning } from '../kubeconfig/warn.js';
 import type { CredentialSource } from './credentials.js';
-import { ExecPlugin, type PluginTerms } from './exec-plugin.js';
+import { ExecPlugin, type ExecPluginOptions } from './exec-plugin.js';
 import { RenewedCredentials } from './renewed-credentials.js';
 import { StoredCredentials } from './stored-credentials.js';
 
-interface CredentialTerms extends PluginTerms {
+interface CredentialOptions extends ExecPluginOptions {
   onWarning?: OnWarning | undefined;
   /** Given the new `id-token` and `refresh-token` of an oidc auth-provider. */
   onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
@@ -18,13 +18,13 @@ const SUCCESSORS = new Map([
 ]);
 
 /** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
-export function credentialSourceOf(user: Entry, cluster: Entry, terms: CredentialTerms): CredentialSource {
+export function credentialSourceOf(user: Entry, cluster: Entry, options: CredentialOptions): CredentialSource {
   if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
   const stored = new StoredCredentials(user);
   const { authorization, certificate } = stored.current();
   if (authorization !== undefined) return stored;
   if (user.has('exec') && certificate === undefined) {
-    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, terms));
+    return new RenewedCredentials(new ExecPlugin(user.inner('exec'), cluster, options));
   }
   if (!user.has('auth-provider')) return stored;
 
@@ -36,7 +36,7 @@ export function credentialSourceOf(user: Entry, cluster: Entry, terms: Credentia
   }
   const config = provider.inner('config');
   for (const field of ['idp-issuer-url', 'client-id']) if (!config.has(field)) config.fail(`it has no ${field}`);
-  const login = { current: config, saved: config, onRenewed: terms.onRenewed };
+  const login = { current: config, saved: config, onRenewed: options.onRenewed };
   let lock: string | undefined;
   return new RenewedCredentials({
     get title(): string {
@@ -48,7 +48,7 @@ export function credentialSourceOf(user: Entry, cluster: Entry, terms: Credentia
         signal,
         refused,
         onLocked: (file) => (lock = file),
-        onWarning: terms.onWarning,
+        onWarning: options.onWarning,
       });
       return { ...grant, certificate: stored.current().certificate };
     },

@@ -34,7 +34,7 @@ export function bearer(token: unknown, refuse: (problem: string) => never): stri
 }
 
 /** Asks the caller's own function each time. What that throws is the caller's, and passes through. */
-export function askingFor(token: () => string | Promise<string>): CredentialSource {
+export function tokenFunctionSource(token: () => string | Promise<string>): CredentialSource {
   const refuse = (problem: string): never => {
     throw new ConfigError(`what the token function gives ${problem}`);
   };

@@ -12,7 +12,7 @@ import { isMatchingPair } from './stored-credentials.js';
 const GROUP = 'client.authentication.k8s.io';
 const MODES = ['Never', 'IfAvailable', 'Always'];
 
-export interface PluginTerms {
+export interface ExecPluginOptions {
   onPluginOutput?: ((text: string) => void) | undefined;
   /** As @kubernetes/client-node does, it takes any `apiVersion` or none, in the settings and in the answer. */
   takesAnyPlugin?: boolean;
@@ -27,14 +27,14 @@ export class ExecPlugin implements Issuer {
   readonly #args: string[];
   readonly #env: Record<string, string>;
   readonly #cluster: JsonObject | undefined;
-  readonly #terms: PluginTerms;
+  readonly #options: ExecPluginOptions;
   /** Even with no terminal, a plugin can open a browser. */
   readonly mayPrompt = true;
 
-  constructor(exec: Entry, cluster: Entry, terms: PluginTerms) {
+  constructor(exec: Entry, cluster: Entry, options: ExecPluginOptions) {
     const command = exec.text('command') ?? exec.fail('it has no command');
     const apiVersion = exec.text('apiVersion');
-    if (!terms.takesAnyPlugin && apiVersion !== `${GROUP}/v1` && apiVersion !== `${GROUP}/v1beta1`) {
+    if (!options.takesAnyPlugin && apiVersion !== `${GROUP}/v1` && apiVersion !== `${GROUP}/v1beta1`) {
       exec.fail(`its apiVersion must be ${GROUP}/v1 or v1beta1; have the tool that wrote it write it again`);
     }
     this.#mode = exec.text('interactiveMode') ?? 'IfAvailable';
@@ -47,7 +47,7 @@ export class ExecPlugin implements Issuer {
       exec.inners('env').map((each) => [each.text('name') ?? each.fail('it has no name'), each.text('value') ?? '']),
     );
     this.#cluster = exec.flag('provideClusterInfo') ? clusterInfoOf(cluster) : undefined;
-    this.#terms = terms;
+    this.#options = options;
   }
 
   get title(): string {
@@ -66,7 +66,7 @@ export class ExecPlugin implements Issuer {
     const result = await runPlugin(this.#command, this.#args, {
       env: { ...process.env, ...this.#env, KUBERNETES_EXEC_INFO: stringifyJson(info) },
       interactive,
-      onOutput: this.#terms.onPluginOutput,
+      onOutput: this.#options.onPluginOutput,
       signal,
     });
     if (typeof result !== 'string') {
@@ -79,7 +79,7 @@ export class ExecPlugin implements Issuer {
   /** No message quotes the output, which may be a credential. */
   #grantIn(output: string): Grant {
     const reply = parseReply(output);
-    const isStrict = !this.#terms.takesAnyPlugin;
+    const isStrict = !this.#options.takesAnyPlugin;
     if (!isJsonObject(reply) || (isStrict && reply['kind'] !== 'ExecCredential'))
       return this.#fail('did not print an ExecCredential');
     if (isStrict && reply['apiVersion'] !== this.#apiVersion)

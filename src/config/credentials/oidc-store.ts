@@ -6,8 +6,8 @@ import { jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { describeFileError } from '../../core/system-error.js';
 import type { Entry } from '../kubeconfig/entry.js';
 import { loadKubeconfig } from '../kubeconfig/load.js';
-import { type Patience, withLock } from '../kubeconfig/lock.js';
-import { warn } from '../warn.js';
+import { type LockOptions, withLock } from '../kubeconfig/lock.js';
+import { warn } from '../kubeconfig/warn.js';
 
 /** One client's login: the `config` of an oidc auth-provider. `current` and `saved` differ after tokens could not be saved. */
 export interface Login {
@@ -25,7 +25,7 @@ export interface Login {
  */
 export async function renewStoredTokens(
   login: Login,
-  patience: Patience,
+  lockOptions: LockOptions,
   renew: (config: Entry) => Promise<Record<string, string> | undefined>,
 ): Promise<void> {
   const { file, name = '' } = login.current.origin;
@@ -37,7 +37,7 @@ export async function renewStoredTokens(
   };
   const warnOfUnsaved = (where: string): void => {
     const problem = `cannot save the renewed tokens of user ${JSON.stringify(name)}${where}`;
-    warn(patience.onWarning, `${problem}; they stay in memory, and the next run may need a new login`);
+    warn(lockOptions.onWarning, `${problem}; they stay in memory, and the next run may need a new login`);
   };
   if (file === '') {
     const spent = login.current.text('refresh-token');
@@ -48,7 +48,7 @@ export async function renewStoredTokens(
   }
 
   const { rewriteKubeconfig, withUserTokens } = await import('../kubeconfig/edit.js');
-  await withLock(file, patience, async () => {
+  await withLock(file, lockOptions, async () => {
     adoptStoredTokens(login);
     const tokens = await renewInMemory();
     if (tokens === undefined) return;

@@ -2,11 +2,11 @@
 import { AbortScope } from '../../core/async/abort.js';
 import { TimeoutError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
-import { proxyFromEnvironment } from '../../transport/choose-proxy.js';
+import { proxyFromEnvironment } from '../../transport/connection/choose-proxy.js';
 import { Transport } from '../../transport/transport.js';
-import { authorityOf } from '../endpoint.js';
+import { caBundleOf } from '../endpoint.js';
 import type { Entry } from '../kubeconfig/entry.js';
-import type { Patience } from '../kubeconfig/lock.js';
+import type { LockOptions } from '../kubeconfig/lock.js';
 import { bearer, type Credentials } from './credentials.js';
 import { type Login, renewStoredTokens } from './oidc-store.js';
 import type { Grant } from './renewed-credentials.js';
@@ -15,12 +15,12 @@ import type { Grant } from './renewed-credentials.js';
 const MARGIN_MS = 10_000;
 const PROVIDER_TIMEOUT_MS = 30_000;
 
-interface Renewal extends Patience {
+interface Renewal extends LockOptions {
   refused: Credentials | undefined;
 }
 
 /** Gives the ID token if it is still good, or else the one that another program has stored since, or else a new one. */
-export async function renewIdToken(login: Login, { refused, ...patience }: Renewal): Promise<Grant> {
+export async function renewIdToken(login: Login, { refused, ...lockOptions }: Renewal): Promise<Grant> {
   const isGood = (candidate: Entry): boolean => {
     const grant = candidate.has('id-token') ? grantOf(candidate) : undefined;
     // A refused token that cannot be renewed is sent again, so that the error is the server's.
@@ -28,7 +28,7 @@ export async function renewIdToken(login: Login, { refused, ...patience }: Renew
     return grant !== undefined && grant.expiresAt > Date.now() && !isSpent;
   };
   if (!isGood(login.current)) {
-    await renewStoredTokens(login, patience, async (config) => (isGood(config) ? undefined : refresh(config)));
+    await renewStoredTokens(login, lockOptions, async (config) => (isGood(config) ? undefined : refresh(config)));
   }
   return grantOf(login.current);
 }
@@ -79,7 +79,7 @@ async function ask(
   const { signal } = scope;
   scope.abortAfter(PROVIDER_TIMEOUT_MS, () => new TimeoutError(`${server.origin} did not renew the id-token in time`));
   try {
-    const ca = authorityOf(config, 'idp-certificate-authority');
+    const ca = caBundleOf(config, 'idp-certificate-authority');
     const transport = new Transport({ server, ca, proxy: proxyFromEnvironment(server) }, signal);
     const headers = {
       accept: 'application/json',

@@ -7,10 +7,10 @@ import { onAbort } from '../../core/async/abort.js';
 import { sleep } from '../../core/async/sleep.js';
 import { codeOf } from '../../core/errors.js';
 
-const LONGEST_COMPLAINT = 2000;
+const LONGEST_STDERR_TAIL = 2000;
 const LONGEST_OUTPUT = 1024 * 1024;
 /** A browser that the plugin started may hold its standard error open, so the end of that is not awaited for long. */
-const LAST_WORDS_MS = 200;
+const STDERR_GRACE_MS = 200;
 
 interface PluginOptions {
   env: NodeJS.ProcessEnv;
@@ -31,7 +31,7 @@ export async function runPlugin(
   { env, interactive, onOutput, signal }: PluginOptions,
 ): Promise<string | { problem: string }> {
   signal.throwIfAborted();
-  let [output, complaint] = ['', ''];
+  let [output, stderrTail] = ['', ''];
   let thrown: { error: unknown } | undefined;
   let release = (): void => {};
   try {
@@ -49,7 +49,7 @@ export async function runPlugin(
     };
     child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text).length > LONGEST_OUTPUT && stop());
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      complaint = (complaint + text).slice(-LONGEST_COMPLAINT);
+      stderrTail = (stderrTail + text).slice(-LONGEST_STDERR_TAIL);
       try {
         onOutput?.(text);
       } catch (error) {
@@ -65,9 +65,9 @@ export async function runPlugin(
     ];
     if (thrown !== undefined) throw thrown.error;
     if (code === 0) return output;
-    if (child.stderr !== null) await Promise.race([finished(child.stderr), sleep(LAST_WORDS_MS)]);
+    if (child.stderr !== null) await Promise.race([finished(child.stderr), sleep(STDERR_GRACE_MS)]);
     const ending = code === null ? `was ended by ${cause}` : `failed with exit status ${code}`;
-    return { problem: complaint.trim() === '' ? ending : `${ending}: ${complaint.trim()}` };
+    return { problem: stderrTail.trim() === '' ? ending : `${ending}: ${stderrTail.trim()}` };
   } catch (error) {
     if (thrown !== undefined) throw thrown.error;
     if (output.length > LONGEST_OUTPUT) return { problem: 'printed more than 1 MiB' };

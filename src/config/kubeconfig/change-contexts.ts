@@ -4,9 +4,8 @@ import { dirname } from 'node:path';
 import { ConfigError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { describeFileError } from '../../core/system-error.js';
-import { lookUp } from '../access.js';
 import type * as edits from './edit.js';
-import { checkedPath, defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig } from './load.js';
+import { checkedPath, defaultKubeconfigPaths, type Kubeconfig, loadKubeconfig, lookUp } from './load.js';
 import { withLock } from './lock.js';
 
 const LOCK_LIMIT_MS = 5000;
@@ -62,10 +61,10 @@ async function rewrite(
   change: (text: string, how: typeof edits) => string,
 ): Promise<void> {
   const how = await import('./edit.js');
-  const patience = { signal, onWarning, limitMs: signal === undefined ? LOCK_LIMIT_MS : undefined };
+  const lockOptions = { signal, onWarning, limitMs: signal === undefined ? LOCK_LIMIT_MS : undefined };
   try {
     mkdirSync(dirname(file), { recursive: true });
-    await withLock(file, patience, () => how.rewriteKubeconfig(file, (text) => change(text, how)));
+    await withLock(file, lockOptions, () => how.rewriteKubeconfig(file, (text) => change(text, how)));
   } catch (cause) {
     signal?.throwIfAborted();
     throw new ConfigError(`${file}: cannot change this kubeconfig: ${describeFileError(cause)}`, { cause });

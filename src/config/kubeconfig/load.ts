@@ -4,10 +4,11 @@ import { delimiter, join } from 'node:path';
 import { codeOf, ConfigError, messageOf } from '../../core/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { toJson } from '../../core/json/to-json.js';
+import { didYouMean } from '../../core/suggest.js';
 import { describeFileError } from '../../core/system-error.js';
 import { parseAll } from '../../yaml/parse.js';
-import { homeFolder } from '../home-folder.js';
 import type { KubeconfigOptions } from '../options.js';
+import { homeFolder } from '../user-folders.js';
 import { Entry } from './entry.js';
 
 export type Section = 'cluster' | 'user' | 'context';
@@ -101,4 +102,12 @@ export function parseDocument(content: string | Buffer, file: string): JsonObjec
   }
   if (!isJsonObject(document)) throw new ConfigError(`${file}: a kubeconfig must be a mapping`);
   return document;
+}
+
+export function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
+  if (name === undefined) return new Entry({}, { file: '' }, `the ${section}`);
+  const entry = config[section].get(name);
+  if (entry !== undefined) return entry;
+  const hint = didYouMean(name, [...config[section].keys()]);
+  throw new ConfigError(`${config.title}: there is no ${section} ${JSON.stringify(name)}${hint}`);
 }

@@ -1,20 +1,20 @@
 // kubectl's lock on a kubeconfig: a file beside it, whose name ends in `.lock`.
 import { holdingLock, type LockWait } from '../../files/lock.js';
-import { type OnWarning, warn } from '../warn.js';
+import { type OnWarning, warn } from './warn.js';
 
 /** Longer than a renewal of tokens can take. */
 const STALE_LOCK_MS = 120_000;
 
-export interface Patience extends Omit<LockWait, 'onWarning'> {
+export interface LockOptions extends Omit<LockWait, 'onWarning'> {
   onWarning?: OnWarning | undefined;
 }
 
 /** Runs `work` under the kubeconfig's lock. */
 export function withLock<Result>(
   file: string,
-  patience: Patience,
+  lockOptions: LockOptions,
   work: () => Result | Promise<Result>,
 ): Promise<Result> {
   const lock = { path: `${file}.lock`, guards: 'the kubeconfig', staleMs: STALE_LOCK_MS };
-  return holdingLock(lock, { ...patience, onWarning: (message) => warn(patience.onWarning, message) }, work);
+  return holdingLock(lock, { ...lockOptions, onWarning: (message) => warn(lockOptions.onWarning, message) }, work);
 }

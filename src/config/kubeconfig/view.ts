@@ -4,10 +4,9 @@ import { parseJson } from '../../core/json/parse-json.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { checkOptions } from '../../core/options.js';
 import { KUBECONFIG_MASK } from '../../core/redaction.js';
-import { lookUp } from '../access.js';
 import type { KubeconfigOptions } from '../options.js';
 import type { Entry } from './entry.js';
-import { type Kubeconfig, loadKubeconfig, type Section } from './load.js';
+import { type Kubeconfig, loadKubeconfig, lookUp, type Section } from './load.js';
 
 /** What `viewKubeconfig` takes. */
 export interface ViewKubeconfigOptions extends KubeconfigOptions {

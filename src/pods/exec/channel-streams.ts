@@ -1,7 +1,7 @@
 // The channels of a link, as Node streams.
 import { Readable, Writable } from 'node:stream';
 
-import type { Link } from '../../transport/link.js';
+import type { Link } from '../../transport/upgrade/link.js';
 
 /** Well below the 32 MiB that a server takes in one message. */
 const MAX_MESSAGE_BYTES = 256 * 1024;

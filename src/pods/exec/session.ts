@@ -2,7 +2,7 @@ import { type Readable, Writable } from 'node:stream';
 
 import type { AbortScope } from '../../core/async/abort.js';
 import { KeelsonError } from '../../core/errors.js';
-import type { Link } from '../../transport/link.js';
+import type { Link } from '../../transport/upgrade/link.js';
 import { inputOf, Output } from './channel-streams.js';
 import { exitCodeOf, Verdict } from './exit-status.js';
 

@@ -5,7 +5,7 @@ import type { AbortScope } from '../../core/async/abort.js';
 import { isApiError, NetworkError } from '../../core/errors.js';
 import type { Pod } from '../../kinds/core/v1.js';
 import type { Upgrade } from '../../transport/contract.js';
-import type { Link } from '../../transport/link.js';
+import type { Link } from '../../transport/upgrade/link.js';
 import { inputOf } from '../exec/channel-streams.js';
 import { Verdict } from '../exec/exit-status.js';
 import { openLink, podPath, V4 } from '../open-link.js';

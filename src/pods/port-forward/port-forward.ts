@@ -4,7 +4,7 @@ import type { Client } from '../../client/client.js';
 import { AbortScope, onAbort } from '../../core/async/abort.js';
 import { isApiError, KeelsonError } from '../../core/errors.js';
 import type { Pod } from '../../kinds/core/v1.js';
-import type { Link } from '../../transport/link.js';
+import type { Link } from '../../transport/upgrade/link.js';
 import { report } from '../../watch/report-error.js';
 import { checkPodOptions, type PodOptions, type PodTarget, scopeOf, type Timed } from '../options.js';
 import { carry, connectTo, LINGER_MS, type Route } from './forward-connection.js';

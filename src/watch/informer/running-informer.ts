@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.js';
 import { namespaceOf, type Target } from '../../client/requests/paths.js';
-import { markNotWhole } from '../../client/verbs/not-whole.js';
+import { markNotWhole } from '../../client/verbs/partial-objects.js';
 import { callGuarded, refusePromise } from '../../core/async/guarded-call.js';
 import { KeelsonError, messageOf } from '../../core/errors.js';
 import { freezeJson, freezePlainParts } from '../../core/json/data.js';

@@ -3,7 +3,7 @@
 // done. So no event ever tells of the close (seen on Node 20 and 24), and only the operating system knows.
 import type { Socket } from 'node:net';
 
-import { brokenLink } from './contract.js';
+import { connectionLost } from '../failures.js';
 
 const CHECK_INTERVAL_MS = 500;
 
@@ -13,7 +13,7 @@ export function watchForUnreportedClose(socket: Socket): void {
   const check = (): void => {
     if (hasPeer(socket)) return;
     // Replies that came before the close may still be unread, so the socket lasts for as long as it yields bytes.
-    if (socket.bytesRead === bytesAtLastCheck) socket.destroy(brokenLink('the other end closed it'));
+    if (socket.bytesRead === bytesAtLastCheck) socket.destroy(connectionLost('the other end closed it'));
     bytesAtLastCheck = socket.bytesRead;
   };
   const timer = setInterval(check, CHECK_INTERVAL_MS).unref();

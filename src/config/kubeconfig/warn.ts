@@ -1,4 +1,4 @@
-import { oneLine } from '../core/errors.js';
+import { oneLine } from '../../core/errors.js';
 
 export type OnWarning = (message: string) => void;
 

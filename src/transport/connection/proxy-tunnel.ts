@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 
+import type { Headers } from '../contract.js';
 import { addressOf } from './address.js';
-import type { Headers } from './contract.js';
 
 export function proxyHeaders({ username, password }: URL): Headers {
   if (username === '' && password === '') return {};
@@ -22,7 +22,7 @@ export async function tunnel(socket: Socket, proxy: URL, server: URL): Promise<v
     );
     return;
   }
-  const { sendOver } = await import('./http1-request.js');
+  const { sendOver } = await import('../http/http1-request.js');
   const path = `${server.hostname}:${destination.port}`;
   const headers = { host: path, ...proxyHeaders(proxy) };
   const { statusCode, statusMessage } = (await sendOver(socket, proxy, { method: 'CONNECT', path, headers })).message;

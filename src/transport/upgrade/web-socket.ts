@@ -6,9 +6,9 @@ import type { Writable } from 'node:stream';
 
 import * as ws from 'ws';
 
-import { brokenLink, UpgradeMismatch } from './contract.js';
-import { Link, type LinkTerms } from './link.js';
-import type { Handshake } from './upgrade.js';
+import { connectionLost, UpgradeMismatch } from '../failures.js';
+import type { Handshake } from './handshake.js';
+import { Link, type LinkOptions } from './link.js';
 
 /** RFC 6455, 1.3. */
 const KEY_SUFFIX = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
@@ -42,13 +42,13 @@ export function webSocketHandshake(protocol: string): Handshake {
       'sec-websocket-key': key,
       'sec-websocket-protocol': protocol,
     },
-    accept(granted, socket, terms) {
+    accept(granted, socket, options) {
       const isWebSocket = /^websocket$/i.test(String(granted['upgrade'])) && granted['sec-websocket-accept'] === proof;
       if (!isWebSocket || granted['sec-websocket-extensions'] !== undefined) {
         throw new UpgradeMismatch('it did not grant the WebSocket that was asked for');
       }
       if (granted['sec-websocket-protocol'] !== protocol) throw new UpgradeMismatch(`it does not speak ${protocol}`);
-      return new WebSocketLink(socket, protocol, terms);
+      return new WebSocketLink(socket, protocol, options);
     },
   };
 }
@@ -61,8 +61,8 @@ class WebSocketLink extends Link {
   readonly canEnd: boolean;
   #isPongUnsent = false;
 
-  constructor(socket: Socket, protocol: string, terms: LinkTerms) {
-    super(socket, terms);
+  constructor(socket: Socket, protocol: string, options: LinkOptions) {
+    super(socket, options);
     this.#socket = socket;
     // A mask keeps proxies from misreading a payload (RFC 6455, 10.3). Under TLS they see none, and zeros cost no time.
     this.#sender = new Sender(socket, {}, 'encrypted' in socket ? (mask): void => void mask.fill(0) : undefined);
@@ -75,14 +75,14 @@ class WebSocketLink extends Link {
     receiver.on('error', (error) => this.finish(error));
     receiver.once('conclude', (code: number) => {
       this.#sender.close(NORMAL_CLOSE, undefined, true);
-      this.finish(code === NORMAL_CLOSE || code === CLOSE_WITH_NO_CODE ? undefined : brokenLink('it was cut off'));
+      this.finish(code === NORMAL_CLOSE || code === CLOSE_WITH_NO_CODE ? undefined : connectionLost('it was cut off'));
     });
     socket.pause().on('data', (chunk: Buffer) => receiver.write(chunk));
     socket.once('close', () => {
       // A reset leaves in the socket what came while the link was paused.
       const unread = socket.removeAllListeners('data').read() as Buffer | null;
       if (unread !== null) receiver.write(unread);
-      this.finish(socket.errored ?? brokenLink('it was cut off'));
+      this.finish(socket.errored ?? connectionLost('it was cut off'));
     });
   }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import tls, { type SecureContext } from 'node:tls';
 
-import type { ClientCertificate } from './contract.js';
+import type { ClientCertificate } from '../contract.js';
 
 /** Where Debian, Fedora, openSUSE, and Alpine or macOS keep the authorities that the machine trusts. */
 const BUNDLES = [
@@ -14,7 +14,7 @@ const BUNDLES = [
 type Authorities = (string | Buffer)[];
 
 /** Node's own authorities and the machine's. kubectl trusts the machine's, which Node by default does not. */
-export function publicAuthorities(): Authorities {
+export function systemRoots(): Authorities {
   const { NODE_EXTRA_CA_CERTS = '', SSL_CERT_FILE } = process.env;
   const files = [NODE_EXTRA_CA_CERTS, SSL_CERT_FILE || BUNDLES.find(existsSync) || ''].filter(existsSync);
   // From Node 22.15, this reads the stores of macOS and Windows.

@@ -1,23 +1,23 @@
-import { abortable } from '../core/async/abort.js';
-import { type Carrier, headersWithLength, type HttpRequest, type HttpResponse } from './contract.js';
-import { dial, isForwarded, type Line } from './dial.js';
+import { abortable } from '../../core/async/abort.js';
+import { dial, isForwarded, type DialOptions } from '../connection/dial.js';
+import { proxyHeaders } from '../connection/proxy-tunnel.js';
+import { type ConnectionPool, headersWithLength, type HttpRequest, type HttpResponse } from '../contract.js';
 import { PinnedAgent } from './http1-request.js';
-import { proxyHeaders } from './proxy.js';
 
 /** Kept-alive HTTP/1.1 connections, for plain HTTP and for servers that offer nothing newer. */
-export class Http1Pool implements Carrier {
-  readonly #line: Line;
+export class Http1Pool implements ConnectionPool {
+  readonly #dialOptions: DialOptions;
   readonly #agent: PinnedAgent;
 
-  constructor(line: Line) {
-    const { endpoint } = line;
+  constructor(dialOptions: DialOptions) {
+    const { endpoint } = dialOptions;
     const peer = isForwarded(endpoint) ? endpoint.proxy! : endpoint.server;
-    this.#line = line;
-    this.#agent = new PinnedAgent(peer, async () => (await dial(line, ['http/1.1'])).ref(), { keepAlive: true });
+    this.#dialOptions = dialOptions;
+    this.#agent = new PinnedAgent(peer, async () => (await dial(dialOptions, ['http/1.1'])).ref(), { keepAlive: true });
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
-    const { endpoint } = this.#line;
+    const { endpoint } = this.#dialOptions;
     const { server, proxy } = endpoint;
     const headers = { ...headersWithLength(request), host: server.host };
     const target = isForwarded(endpoint)

@@ -1,6 +1,14 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-import { homeFolder } from './home-folder.js';
+/** The user's home folder. A container's user may have none: no `HOME`, and no entry in /etc/passwd. */
+export function homeFolder(): string | undefined {
+  try {
+    return homedir() || undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Where keelson keeps what it can make or fetch again. Deleting it loses nothing. A user with no home may have none. */
 export function defaultCacheDir(): string | undefined {

@@ -1,24 +1,19 @@
-import type { Socket } from 'node:net';
-
-import { type Headers, headersWithLength, type HttpRequest, type HttpResponse, type Upgrade } from './contract.js';
-import { dial, type Line } from './dial.js';
-import { sendOver } from './http1-request.js';
-import type { Link, LinkTerms } from './link.js';
-
-/** One protocol's part in an upgrade. */
-export interface Handshake {
-  /** What the request says besides its own headers. */
-  headers: Headers;
-  /** Given the headers of the reply that granted the upgrade. It throws `UpgradeMismatch` if they are the wrong ones. */
-  accept(granted: Headers, socket: Socket, terms: LinkTerms): Link;
-}
+import { dial, type DialOptions } from '../connection/dial.js';
+import { headersWithLength, type HttpRequest, type HttpResponse, type Upgrade } from '../contract.js';
+import { sendOver } from '../http/http1-request.js';
+import type { Handshake } from './handshake.js';
+import type { LinkOptions } from './link.js';
 
 /** Sends a request for an upgrade, on a connection of its own, which lasts no longer than the request's signal. */
-export async function upgrade(line: Line, request: HttpRequest, explain: LinkTerms['explain']): Promise<HttpResponse> {
-  const { server } = line.endpoint;
+export async function upgrade(
+  dialOptions: DialOptions,
+  request: HttpRequest,
+  explain: LinkOptions['explain'],
+): Promise<HttpResponse> {
+  const { server } = dialOptions.endpoint;
   const { signal } = request;
   const handshake = await handshakeFor(request.upgrade!);
-  const socket = (await dial(line, ['http/1.1'], signal)).ref();
+  const socket = (await dial(dialOptions, ['http/1.1'], signal)).ref();
   try {
     const headers = { ...headersWithLength(request), ...handshake.headers, host: server.host, connection: 'Upgrade' };
     const { message, isHandedOver } = await sendOver(socket, server, { ...request, headers });

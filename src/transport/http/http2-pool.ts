@@ -1,19 +1,17 @@
 import { type ClientHttp2Session, connect, constants } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 
-import { abortable, onAbort } from '../core/async/abort.js';
-import { isTimeoutError } from '../core/errors.js';
+import { abortable, onAbort } from '../../core/async/abort.js';
+import { isTimeoutError } from '../../core/errors.js';
+import { dial, type DialOptions } from '../connection/dial.js';
 import {
-  brokenLink,
-  type Carrier,
+  type ConnectionPool,
   headersWithLength,
-  Http2NotOffered,
   MAX_HEADER_BYTES,
   type HttpRequest,
   type HttpResponse,
-  RequestRefused,
-} from './contract.js';
-import { dial, type Line } from './dial.js';
+} from '../contract.js';
+import { connectionLost, Http2NotOffered, RequestRefused } from '../failures.js';
 import { watchForUnreportedClose } from './unreported-close.js';
 
 /** What kube-apiserver allows. A request past that would queue behind watches that never end. */
@@ -33,20 +31,20 @@ interface Connection {
   session: ClientHttp2Session;
   streams: number;
   /** Pending until the server has said how many streams it takes. Until then it gets one. */
-  greeting: Promise<void> | undefined;
+  pendingSettings: Promise<void> | undefined;
   /** A request on it timed out, so the link may be dead. It gets no other until it has answered a ping. */
-  isInDoubt: boolean;
+  isSuspect: boolean;
 }
 
 /** HTTP/2 connections to one server. It opens another only when all are full. */
-export class Http2Pool implements Carrier {
-  readonly #line: Line;
+export class Http2Pool implements ConnectionPool {
+  readonly #dialOptions: DialOptions;
   readonly #connections = new Set<Connection>();
   #opening: Promise<void> | undefined;
   #isDraining = false;
 
-  constructor(line: Line) {
-    this.#line = line;
+  constructor(dialOptions: DialOptions) {
+    this.#dialOptions = dialOptions;
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
@@ -54,8 +52,12 @@ export class Http2Pool implements Carrier {
       request.signal.throwIfAborted();
       if (this.#isDraining) throw new RequestRefused('the client certificate has changed');
       for (const connection of this.#connections) if (hasRoom(connection)) return startStream(connection, request);
-      const greeting = [...this.#connections].find((each) => each.greeting !== undefined && !each.isInDoubt)?.greeting;
-      await (greeting === undefined ? this.#awaitOpening(request.signal) : abortable(greeting, request.signal));
+      const pendingSettings = [...this.#connections].find(
+        (each) => each.pendingSettings !== undefined && !each.isSuspect,
+      )?.pendingSettings;
+      await (pendingSettings === undefined
+        ? this.#awaitOpening(request.signal)
+        : abortable(pendingSettings, request.signal));
     }
   }
 
@@ -79,21 +81,21 @@ export class Http2Pool implements Carrier {
   }
 
   async #open(): Promise<void> {
-    const socket = (await dial(this.#line, ['h2', 'http/1.1'])) as TLSSocket;
+    const socket = (await dial(this.#dialOptions, ['h2', 'http/1.1'])) as TLSSocket;
     if (socket.alpnProtocol !== 'h2') {
       socket.destroy();
       throw new Http2NotOffered();
     }
-    const session = connect(this.#line.endpoint.server.origin, {
+    const session = connect(this.#dialOptions.endpoint.server.origin, {
       createConnection: (): TLSSocket => socket,
       settings: { initialWindowSize: STREAM_WINDOW_BYTES, enablePush: false, maxHeaderListSize: MAX_HEADER_BYTES },
       maxHeaderListPairs: MAX_HEADER_BYTES / HEADER_OVERHEAD_BYTES,
       maxSessionMemory: SESSION_MEMORY_MB,
     });
-    const connection: Connection = { session, streams: 0, greeting: undefined, isInDoubt: false };
-    connection.greeting = new Promise((resolve) => {
-      const greeted = (): void => resolve((connection.greeting = undefined));
-      session.once('remoteSettings', greeted).once('close', greeted);
+    const connection: Connection = { session, streams: 0, pendingSettings: undefined, isSuspect: false };
+    connection.pendingSettings = new Promise((resolve) => {
+      const onSettings = (): void => resolve((connection.pendingSettings = undefined));
+      session.once('remoteSettings', onSettings).once('close', onSettings);
     });
     watchForUnreportedClose(socket);
     const pinger = setInterval(ping, PING_INTERVAL_MS, connection).unref();
@@ -110,27 +112,27 @@ export class Http2Pool implements Carrier {
   }
 }
 
-function hasRoom({ session, streams, greeting, isInDoubt }: Connection): boolean {
+function hasRoom({ session, streams, pendingSettings, isSuspect }: Connection): boolean {
   // Node marks a session as closed once the server has sent GOAWAY.
-  if (session.closed || session.destroyed || isInDoubt) return false;
-  if (greeting !== undefined) return streams === 0;
+  if (session.closed || session.destroyed || isSuspect) return false;
+  if (pendingSettings !== undefined) return streams === 0;
   return streams < Math.min(session.remoteSettings.maxConcurrentStreams ?? MAX_STREAMS, MAX_STREAMS);
 }
 
 function ping(connection: Connection): void {
   const { session } = connection;
   if (session.destroyed) return;
-  const giveUp = (): void => session.destroy(brokenLink(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
+  const giveUp = (): void => session.destroy(connectionLost(`no answer to a ping in ${PING_TIMEOUT_MS / 1000} s`));
   const timer = setTimeout(giveUp, PING_TIMEOUT_MS).unref();
   session.ping(() => {
     clearTimeout(timer);
-    connection.isInDoubt = false;
+    connection.isSuspect = false;
   });
 }
 
-function doubt(connection: Connection): void {
-  if (connection.isInDoubt) return;
-  connection.isInDoubt = true;
+function markSuspect(connection: Connection): void {
+  if (connection.isSuspect) return;
+  connection.isSuspect = true;
   ping(connection);
 }
 
@@ -145,7 +147,7 @@ function startStream(connection: Connection, request: HttpRequest): Promise<Http
   return new Promise((resolve, reject) => {
     const unlisten = onAbort(signal, () => {
       stream.destroy(new DOMException('The request was aborted', 'AbortError'));
-      if (isTimeoutError(signal.reason)) doubt(connection);
+      if (isTimeoutError(signal.reason)) markSuspect(connection);
     });
     const fail = (error: Error): void =>
       reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new RequestRefused(error.message) : error);
@@ -158,7 +160,7 @@ function startStream(connection: Connection, request: HttpRequest): Promise<Http
     stream.once('close', () => {
       unlisten();
       if (--connection.streams === 0) session.unref();
-      if (!isAnswered) fail(brokenLink('it closed before the server answered'));
+      if (!isAnswered) fail(connectionLost('it closed before the server answered'));
     });
   });
 }

@@ -1,5 +1,5 @@
 // Which proxy to use, by the rules of Go's net/http, which kubectl follows.
-import { ConfigError } from '../core/errors.js';
+import { ConfigError } from '../../core/errors.js';
 import { addressOf } from './address.js';
 
 export function parseProxy(text: string): URL | undefined {

@@ -2,10 +2,11 @@
 // https://www.chromium.org/spdy/spdy-protocol/spdy-protocol-draft3-1/
 import type { Socket } from 'node:net';
 
-import { brokenLink, type SpdyStream, UpgradeMismatch } from './contract.js';
-import { Link, type LinkTerms } from './link.js';
+import type { SpdyStream } from '../contract.js';
+import { connectionLost, UpgradeMismatch } from '../failures.js';
+import type { Handshake } from './handshake.js';
+import { Link, type LinkOptions } from './link.js';
 import { controlFrame, dataHead, FIN, type Frame, FrameReader, FrameType, synStream, uint32 } from './spdy-frames.js';
-import type { Handshake } from './upgrade.js';
 
 const PROTOCOL_HEADER = 'x-stream-protocol-version';
 
@@ -13,9 +14,9 @@ const PROTOCOL_HEADER = 'x-stream-protocol-version';
 export function spdyHandshake(protocol: string, streams: readonly SpdyStream[]): Handshake {
   return {
     headers: { upgrade: 'SPDY/3.1', [PROTOCOL_HEADER]: protocol },
-    accept(granted, socket, terms) {
+    accept(granted, socket, options) {
       if (granted[PROTOCOL_HEADER] !== protocol) throw new UpgradeMismatch(`it does not speak ${protocol}`);
-      return new SpdyLink(socket, protocol, streams, terms);
+      return new SpdyLink(socket, protocol, streams, options);
     },
   };
 }
@@ -34,8 +35,8 @@ class SpdyLink extends Link {
   readonly protocol: string;
   readonly canEnd = true;
 
-  constructor(socket: Socket, protocol: string, streams: readonly SpdyStream[], terms: LinkTerms) {
-    super(socket, terms);
+  constructor(socket: Socket, protocol: string, streams: readonly SpdyStream[], options: LinkOptions) {
+    super(socket, options);
     this.#socket = socket;
     this.protocol = protocol;
     this.#streams = streams.map((stream, index) => ({ ...stream, id: 2 * index + 1, held: [], isFinished: false }));
@@ -44,7 +45,7 @@ class SpdyLink extends Link {
     socket.pause().on('data', (chunk: Buffer) => {
       for (const frame of reader.completedBy(chunk)) this.#onFrame(frame);
     });
-    socket.once('close', () => this.finish(socket.errored ?? brokenLink('it was cut off')));
+    socket.once('close', () => this.finish(socket.errored ?? connectionLost('it was cut off')));
   }
 
   end(channel: number): void {

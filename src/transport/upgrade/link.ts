@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { AbortScope, abortable } from '../core/async/abort.js';
-import { sleep } from '../core/async/sleep.js';
-import { brokenLink } from './contract.js';
+import { AbortScope, abortable } from '../../core/async/abort.js';
+import { sleep } from '../../core/async/sleep.js';
+import { connectionLost } from '../failures.js';
 
 const TICK_MS = 5000;
 /** A quiet link is pinged this often, which keeps load balancers from closing it. */
@@ -12,7 +12,7 @@ const TICKS_PER_PING = 3;
 const TICKS_TO_DEATH = 12;
 
 /** What a link needs of the request that opened it. */
-export interface LinkTerms {
+export interface LinkOptions {
   /** It ends the link. */
   signal: AbortSignal;
   /** Gives the error to report for a connection's failure. */
@@ -45,7 +45,7 @@ export abstract class Link {
   /** How often bytes were sent, how many of those the server is known to have read, and how often bytes came. */
   readonly #counts = { sent: 0, read: 0, received: 0 };
 
-  protected constructor(socket: Duplex, { signal, explain }: LinkTerms) {
+  protected constructor(socket: Duplex, { signal, explain }: LinkOptions) {
     this.#socket = socket;
     this.#life = new AbortScope(signal);
     const heartbeat = setInterval(() => this.#tick(), TICK_MS).unref();
@@ -142,7 +142,7 @@ export abstract class Link {
     this.#hasHeard = false;
     // A ping waits behind input that the command has not read, so then silence proves nothing.
     if (this.#quietTicks >= TICKS_TO_DEATH && this.#counts.read === this.#counts.sent) {
-      this.finish(brokenLink(`no answer to a ping in ${(TICKS_TO_DEATH * TICK_MS) / 1000} s`));
+      this.finish(connectionLost(`no answer to a ping in ${(TICKS_TO_DEATH * TICK_MS) / 1000} s`));
     } else if (this.#quietTicks > 0 && this.#quietTicks % TICKS_PER_PING === 0) this.#ping();
   }
 }

@@ -18,15 +18,15 @@ export interface PatchCall {
 }
 
 /** Throws if `live` is not the object whose uid the target has. */
-export function refuseNamesake(target: Target, live: KubeObject): void {
+export function checkUid(target: Target, live: KubeObject): void {
   const { apiVersion, kind, metadata } = target;
   const uid = metadata?.uid;
   // `live` may be the target's Scale, and the message names the target's own kind.
-  if (uid && uid !== live.metadata.uid) throw namesakeError({ ...live, apiVersion, kind }, uid);
+  if (uid && uid !== live.metadata.uid) throw uidConflict({ ...live, apiVersion, kind }, uid);
 }
 
 /** Sends a patch so that it changes only the object whose uid the target has, if the target has one. */
-export async function patchSparingNamesake(target: Target, call: PatchCall): Promise<KubeObject> {
+export async function patchWithUidPrecondition(target: Target, call: PatchCall): Promise<KubeObject> {
   const uid = target.metadata?.uid;
   if (!uid) return call.send(call.body);
   const body = toJson(call.body);
@@ -42,7 +42,7 @@ export async function patchSparingNamesake(target: Target, call: PatchCall): Pro
   } catch (error) {
     // A patch that has the uid by itself, as an exported manifest does, keeps the server's own answer.
     const isAboutUid = isApiError(error) && error.status.details?.causes?.some(({ field }) => field === 'metadata.uid');
-    throw isAboutUid && given['uid'] !== uid ? namesakeError(target as ReadonlyInput, uid) : error;
+    throw isAboutUid && given['uid'] !== uid ? uidConflict(target as ReadonlyInput, uid) : error;
   }
 }
 
@@ -62,7 +62,7 @@ async function sendTestingUid(
     return await call.send([{ op: 'test', path: '/metadata/uid', value: uid }, ...operations]);
   } catch (error) {
     const live = isApiError(error, 'Invalid') ? await call.read().catch(() => undefined) : undefined;
-    if (live !== undefined) refuseNamesake(target, live);
+    if (live !== undefined) checkUid(target, live);
     throw error;
   }
 }
@@ -77,7 +77,7 @@ function sendAtCurrentVersion(
   return retryOnConflict(signal, async (conflict) => {
     if (conflict !== undefined || resourceVersion === '') {
       const live = await read();
-      refuseNamesake(target, live);
+      checkUid(target, live);
       // The conflict has another cause, such as a field that another manager owns.
       if (conflict !== undefined && live.metadata.resourceVersion === resourceVersion) throw conflict;
       resourceVersion = live.metadata.resourceVersion;
@@ -87,7 +87,7 @@ function sendAtCurrentVersion(
 }
 
 /** The same reason as the server gives for a `delete` whose uid does not match. */
-function namesakeError(object: ReadonlyInput, uid: string): ApiError {
+function uidConflict(object: ReadonlyInput, uid: string): ApiError {
   const message = `${qualifiedName(object)} with uid ${uid} is gone, and another object has its name`;
   return new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });
 }

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { Agent, ClientRequest, type IncomingMessage, OutgoingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 
-import { addressOf } from './address.js';
-import { type HttpRequest, MAX_HEADER_BYTES } from './contract.js';
+import { addressOf } from '../connection/address.js';
+import { type HttpRequest, MAX_HEADER_BYTES } from '../contract.js';
 
 type Outgoing = Pick<HttpRequest, 'method' | 'path' | 'headers'> & Partial<Pick<HttpRequest, 'body' | 'signal'>>;
 
