@@ -35,7 +35,7 @@ export interface ApiResource extends Kind {
   readonly subresources: readonly string[];
 }
 
-/** An object that stands for its own kind, name and namespace. */
+/** An object that is passed to a verb to name its kind, name and namespace. */
 export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, Input> &
   (ReadonlyInput | KubeObjectInput);
 
@@ -50,7 +50,7 @@ type AnyObject = Kind<unknown, unknown> & ReadonlyInput;
 type WholeObject = AnyObject & Whole;
 type WholeListOptions = ListOptions & { metadataOnly?: false | undefined };
 
-/** The objects of a list, as of one moment. */
+/** The objects of a list, from one consistent snapshot. */
 export interface ObjectList<Read = KubeObject> {
   apiVersion: string;
   kind: string;
@@ -93,8 +93,8 @@ export interface Client {
   list<Read = KubeObject>(kind: Kind<Read, unknown>, options?: WholeListOptions): Promise<ObjectList<Read>>;
 
   /**
-   * Gives the items of a list while holding one page at a time. If the loop takes so long that the server forgets the
-   * list's moment, usually after five minutes, the remaining items come from a later one.
+   * Yields the items of a list while holding one page at a time. If the loop outlasts the server's continue token,
+   * usually five minutes, the remaining items come from a newer snapshot.
    */
   iterate<Given extends Kind<unknown, unknown>>(
     kind: Mixed<Given>,
@@ -124,7 +124,7 @@ export interface Client {
   ): Promise<Read>;
 
   /**
-   * Patches an object. Given a `uid`, it spares a namesake, and rejects with a `Conflict`.
+   * Patches an object. If the given object has a `uid` and the live one has another, it rejects with a `Conflict`.
    *
    * @example
    * await kube.patch(web, { merge: { spec: { replicas: 3 } } });
@@ -141,7 +141,8 @@ export interface Client {
 
   /**
    * Reads an object, has `change` edit it, and writes it back, starting over after a conflict. It refuses a change that
-   * the server would ignore: one to `status` needs `{ subresource: 'status' }`. Given a `uid`, it spares a namesake.
+   * the server would ignore: one to `status` needs `{ subresource: 'status' }`. If the given object has a `uid` and the
+   * live one has another, it rejects with a `Conflict`.
    */
   update(
     target: Kind<unknown, unknown> | ObjectRef,
@@ -156,7 +157,7 @@ export interface Client {
     options: UpdateOptions<NoInfer<Draft<Read, Input>>>,
   ): Promise<Read>;
 
-  /** Creates an object, or sets the fields that it lists, as their manager. */
+  /** Sends a server-side apply: it creates the object or sets the listed fields, which `fieldManager` then owns. */
   serverSideApply<Given extends WholeObject>(
     object: Mixed<Given>,
     options: ServerSideApplyOptions,
@@ -167,8 +168,8 @@ export interface Client {
   ): Promise<Read>;
 
   /**
-   * Deletes one object, and in the background what it owns. Given a `uid`, it spares a namesake.
-   * It gives the server's reply: the object, as when a finalizer holds it, or else a `Status`.
+   * Deletes one object, and in the background its dependents. A `uid` in the given object is sent as a precondition. It
+   * returns the server's reply: the object, as when a finalizer holds it, or else a `Status`.
    */
   delete<Given extends AnyObject>(object: Mixed<Given>, options?: DeleteOptions): Promise<ObjectOf<Given> | Status>;
   delete<Read = KubeObject>(kind: Kind<Read, unknown>, options: DeleteOptions & Named): Promise<Read | Status>;
@@ -180,7 +181,10 @@ export interface Client {
   /** Lists the kinds that the server serves now. Each group's preferred version comes first. */
   discover(options?: CallOptions): Promise<ApiResource[]>;
 
-  /** How the server serves one kind. The answer is cached, and asked for again before a kind is called unknown. */
+  /**
+   * Finds the resource that serves a kind: its REST mapping. The answer is cached, and discovery is repeated before a
+   * kind is reported as unknown.
+   */
   resolve(kind: Kind<unknown, unknown>, options?: ResolveOptions): Promise<ApiResource>;
 
   /** The OpenAPI v3 document of a group version such as `apps/v1`, if the server publishes one. It is cached. */
@@ -189,7 +193,10 @@ export interface Client {
   /** Sends a request for any path. It gives a JSON reply parsed, and any other as text. */
   request<Reply = unknown>(request: RawRequest): Promise<Reply>;
 
-  /** Sends a request whose reply goes on, and gives its bytes as they come. The timeout ends with the headers. */
+  /**
+   * Sends a request with a streaming reply, and yields the bytes as they arrive. The timeout covers only the wait for
+   * the headers.
+   */
   stream(request: StreamRequest): AsyncGenerator<Uint8Array, void>;
 
   /**
@@ -201,8 +208,8 @@ export interface Client {
   with(options: DerivedClientOptions): Client;
 
   /**
-   * Ends every call, watch and connection of all the clients that `with` connects to this one, its parent included. To
-   * end one alone, give `with` a signal. An idle client needs no closing.
+   * Ends every call, watch and connection of this client and of all that share its connections through `with`, its
+   * parent included. To end one derived client alone, pass `with` a signal. An idle client needs no closing.
    */
   close(): void;
 }

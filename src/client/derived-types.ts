@@ -1,4 +1,4 @@
-// The types that the verbs derive from a kind's own two.
+// The types that the verbs derive from the two types of a kind: the one that is read, and the one that is written.
 import type { Typed } from '../core/kind.js';
 import type { DeepReadonly, ObjectBase, Scalar } from '../core/object.js';
 
@@ -22,7 +22,10 @@ export type StrategicPatch<Value> = unknown extends Value
           [Field in keyof Value as Exclude<Field, symbol>]?: StrategicPatch<Value[Field]> | null | undefined;
         } & Directives;
 
-/** https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md */
+/**
+ * The directives of a strategic merge patch:
+ * https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md
+ */
 export interface Directives {
   $patch?: 'merge' | 'replace' | 'delete' | undefined;
   $retainKeys?: readonly string[] | undefined;
@@ -38,10 +41,16 @@ export type PartialInput<Value> = unknown extends Value
       ? readonly PartialInput<Item>[]
       : { [Field in keyof Value as Exclude<Field, symbol>]?: PartialInput<Value[Field]> | undefined };
 
-/** A kind with no type takes any object, even one whose own type is an interface. */
+/**
+ * `Checked` for a typed kind. For an untyped kind it is `object`, which unlike an index signature also accepts an
+ * interface.
+ */
 export type IfTyped<Input, Checked> = string extends keyof Input ? object : unknown extends Input ? object : Checked;
 
-/** An object to edit in place: what may be written, with each mapping in place that is always read, such as `spec`. */
+/**
+ * The object that `update` passes to `change`. It has the input type, but a mapping that every read returns, such as
+ * `spec`, is not optional.
+ */
 export type Draft<Read, Input> = Input & {
   [Field in keyof Read & keyof Input as IsMapping<Read[Field]> extends true ? Field : never]: Draft<
     Read[Field],
@@ -64,17 +73,17 @@ export interface NotWhole {
   readonly [notWhole]: 'this object is not whole; use patch or update';
 }
 
-/** Refuses what `NotWhole` marks. */
+/** A parameter of this type does not accept an object that is marked `NotWhole`. */
 export interface Whole {
   readonly [notWhole]?: never;
 }
 
-/** An object of which only the metadata was read. It stands for itself in any verb but `create` and `replace`. */
+/** An object of which only the metadata was read. It can name its object in any verb but `create` and `replace`. */
 export interface MetadataOnly<Read, Input> extends ObjectBase, Typed<Read, Input>, NotWhole {}
 
 /**
- * Takes only a union, as in a loop over objects of several kinds. The compiler infers a `Read` from just one member of
- * a union, so the verbs have a signature apart for that.
+ * Matches only a union of object types, as in a loop over objects of several kinds. The compiler would infer `Read`
+ * from just one member of a union, so the verbs have a separate overload with this type.
  */
 export type Mixed<Given> = Given & (true extends IsUnion<Given> ? unknown : never);
 

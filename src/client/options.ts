@@ -11,8 +11,8 @@ export interface ClientOptions extends AccessOptions {
   /** How long one request may take. By default 90,000, a little more than the server allows itself. */
   timeoutMs?: number | undefined;
   /**
-   * Told of each warning from the server, such as that a kind is deprecated. It also takes the warnings about the
-   * kubeconfig, such as that a renewed token could not be saved, which are otherwise process warnings.
+   * Called with each warning from the server, such as that a kind is deprecated. It is also called with warnings about
+   * the kubeconfig, such as that a renewed token could not be saved, which otherwise become process warnings.
    */
   onWarning?: ((message: string) => void) | undefined;
   /** Sees each request and its reply, for logs and tracing. */
@@ -48,7 +48,10 @@ export interface WriteOptions extends ObjectOptions {
   fieldManager?: string | undefined;
   /** What an unknown field does. By default `Strict`, which makes it an error; the other two drop it. */
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
-  /** With `false`, a status that the server ignores, since it was not sent to the subresource, gives no warning. */
+  /**
+   * By default the client warns if the server ignores a `status` that was not sent to the subresource. `false` turns
+   * that off.
+   */
   statusWarning?: boolean | undefined;
 }
 
@@ -61,7 +64,9 @@ export type Patch<Input = unknown> =
 /** What `patch` takes. */
 export type PatchOptions<Input = unknown> = WriteOptions & Patch<Input>;
 
-/** Turns a verb to an object's `Scale`, which holds its number of replicas in the same way for every kind. */
+/**
+ * Directs a verb at the `scale` subresource, whose `Scale` holds the number of replicas in the same way for every kind.
+ */
 export interface OfScale {
   subresource: 'scale';
   name?: string | undefined;
@@ -103,7 +108,10 @@ export interface ListOptions extends SelectOptions {
 export interface DeleteOptions extends CallOptions {
   /** By default the object's own, or else the client's. */
   namespace?: string | undefined;
-  /** What becomes of the objects that it owns. By default `Background`, which deletes them after it. */
+  /**
+   * What happens to the object's dependents. By default `Background`, in which the garbage collector deletes them
+   * afterwards.
+   */
   propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' | undefined;
   gracePeriodSeconds?: number | undefined;
   /** With `'server'` or `true`, the server checks the deletion and answers as usual, but deletes nothing. */
@@ -112,7 +120,7 @@ export interface DeleteOptions extends CallOptions {
   resourceVersion?: string | undefined;
 }
 
-/** What `deleteCollection` takes. A selector that is given must not be empty; with none, every object goes. */
+/** What `deleteCollection` takes. With no selector, every object is deleted. An empty selector is an error. */
 export interface DeleteCollectionOptions
   extends Omit<DeleteOptions, 'resourceVersion'>, Pick<SelectOptions, 'labelSelector' | 'fieldSelector'> {}
 
@@ -120,11 +128,11 @@ export interface DeleteCollectionOptions
 export interface DerivedClientOptions {
   /** The namespace of calls that name none. */
   namespace?: string | undefined;
-  /** Whom to impersonate, in place of anyone that the kubeconfig does. */
+  /** The user to impersonate. It replaces any impersonation that the kubeconfig sets. */
   as?: string | Identity | undefined;
   /** When it aborts, the new client's calls and watches end, and it makes no more. Other clients go on. */
   signal?: AbortSignal | undefined;
-  /** Goes in front of each warning of the new client's calls, to say what they are about: `'app.yaml:12: '`. */
+  /** A text to put before each warning from the new client's calls, such as `'app.yaml:12: '`. */
   warningPrefix?: string | undefined;
 }
 
@@ -146,7 +154,7 @@ export interface RawRequest extends CallOptions {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'HEAD' | 'OPTIONS' | undefined;
   /** Such as `/version`, already escaped. */
   path: string;
-  /** A list repeats its parameter. */
+  /** The query parameters. A list is sent as one parameter for each item. */
   query?: Record<string, string | number | boolean | readonly string[] | undefined> | undefined;
   /** Sent as JSON, by the rules of `stringifyJson`. */
   body?: unknown;

@@ -43,7 +43,7 @@ import { checkSubresource, explainMissing, parentOf } from './verbs/subresources
 import { patchWithUidPrecondition } from './verbs/uid-precondition.js';
 import { update } from './verbs/update.js';
 
-/** What the clients that `with` makes have in common. */
+/** The connections and caches that a client shares with the clients that its `with` makes. */
 interface Shared {
   requester: Requester;
   discovery: Discovery;
@@ -57,7 +57,10 @@ export function clientWith(access: ClusterAccess, options: ClientOptions): Clien
   return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
 }
 
-/** The verbs as they are at run time, where every kind is alike. `Client` documents them and gives them types. */
+/**
+ * Implements `Client` for objects of any kind, like client-go's dynamic client. `Client` has the types and the
+ * documentation.
+ */
 export class UntypedClient {
   readonly #shared: Shared;
   readonly server: string;
@@ -243,14 +246,14 @@ export class UntypedClient {
           return await this.#requestObject(target, { ...options, subresource: undefined }, {});
         } catch (error) {
           if (!isApiError(error, 'Forbidden')) throw error;
-          // A user who may only patch learns the same from a dry run of an empty patch.
+          // A user who may patch but not get can still read the object, from a dry run of an empty patch.
           return this.#requestObject(target, options, { method: 'PATCH', query: { dryRun: 'All' }, body: {} });
         }
       },
     });
   }
 
-  /** Gives a write's reply, after a warning if the server has ignored the status that was sent. */
+  /** Returns a write's reply. It first warns if the server has ignored the status that was sent. */
   async #checkStatus(
     target: Target,
     options: WriteOptions,
@@ -277,7 +280,10 @@ export class UntypedClient {
     }));
   }
 
-  /** If the kind's path has gone, its definition was removed or made anew, so discovery is asked again. */
+  /**
+   * Sends a request to a kind's path. A 404 for the path itself means that the CRD was deleted or recreated, so
+   * discovery is repeated, and the request too if the path has changed.
+   */
   async #requestKind<Reply extends object>(
     target: Target,
     { signal, timeoutMs, subresource }: ObjectOptions,

@@ -10,7 +10,7 @@ import { loadKubeconfig, lookUp } from './kubeconfig/load.js';
 import type { AccessOptions } from './options.js';
 import { checkOverrides, overriddenCluster, overriddenUser } from './overrides.js';
 
-/** All that it takes to talk to one cluster as one user. */
+/** Everything needed to talk to one cluster as one user: the counterpart of client-go's `rest.Config`. */
 export interface ClusterAccess {
   endpoint: Endpoint;
   credentials: CredentialSource;
@@ -21,12 +21,18 @@ export interface ClusterAccess {
 
 interface Context {
   cluster: Entry;
-  /** Looked up only if it is needed, since a context for plain HTTP often names a user that does not exist. */
+  /**
+   * Finds the context's user. A missing user is an error only if `isNeeded`, since a context for plain HTTP often names
+   * one that does not exist.
+   */
   user: (isNeeded: boolean) => Entry;
   namespace: string | undefined;
 }
 
-/** Settles which cluster is meant, and checks its settings. It reads files, but connects to nothing and runs nothing. */
+/**
+ * Resolves the options to one cluster and user, and validates their settings. It reads files, but connects to nothing
+ * and runs no plugin.
+ */
 export function resolveAccess(options: AccessOptions): ClusterAccess {
   const { overrides = {}, token } = options;
   checkOverrides(overrides);
@@ -42,7 +48,7 @@ export function resolveAccess(options: AccessOptions): ClusterAccess {
     isAsked ? tokenFunctionSource(token) : credentialSourceOf(user, cluster, options);
   return {
     endpoint,
-    // Credentials never go out in the clear.
+    // As in kubectl, credentials are never sent over plain HTTP.
     credentials: isSecure ? secureSource() : ANONYMOUS,
     impersonation: impersonationHeaders(user),
     acceptsGzip: !cluster.flag('disable-compression'),

@@ -4,7 +4,10 @@ import { crc32 } from 'node:zlib';
 
 import { defaultCacheDir } from './user-folders.js';
 
-/** A cached file's content, if it is whole and was stored under the same `version`. Another user's file is not trusted. */
+/**
+ * Reads a file from keelson's cache. It returns `undefined` if the file is missing, damaged, stored under another
+ * `version`, or owned by another user.
+ */
 export function readCached(name: string, version: string): Buffer | undefined {
   const folder = defaultCacheDir();
   if (folder === undefined) return undefined;
@@ -20,7 +23,7 @@ export function readCached(name: string, version: string): Buffer | undefined {
   }
 }
 
-/** Stores a file whole or not at all. A cache that cannot be written only costs time, so that is no error. */
+/** Stores a file in keelson's cache, atomically. A failure is ignored, since a missing cache only costs time. */
 export function writeCached(name: string, version: string, content: Uint8Array): void {
   const folder = defaultCacheDir();
   if (folder === undefined) return;
@@ -42,7 +45,7 @@ export function writeCached(name: string, version: string, content: Uint8Array):
   }
 }
 
-/** The checksum lets a reader trust the content. Damaged bytecode, for one, would crash the process. */
+/** A cached file's first line. Its checksum detects damage, which in cached V8 bytecode would crash the process. */
 function headerOf(version: string, content: Uint8Array): string {
   return `${version} ${crc32(content)}\n`;
 }

@@ -2,14 +2,14 @@ import { parseProxy, proxyFromEnvironment } from '../transport/connection/choose
 import type { Endpoint } from '../transport/contract.js';
 import type { Entry } from './kubeconfig/entry.js';
 
-/** Where a kubeconfig's cluster is, and how to trust it. */
+/** Reads and validates the server's URL, the TLS settings and the proxy of a kubeconfig's cluster. */
 export function endpointOf(cluster: Entry, user: Entry): Endpoint {
   const ca = caBundleOf(cluster, 'certificate-authority');
   const insecure = cluster.flag('insecure-skip-tls-verify');
   if (ca !== undefined && insecure) cluster.fail('it has both a certificate-authority and insecure-skip-tls-verify');
 
   const address = cluster.text('server') ?? cluster.fail('it has no server');
-  // kubectl takes a bare host and port, and then uses TLS if there is any setting for it.
+  // kubectl accepts a host and port with no scheme, and then uses HTTPS if any TLS setting is present.
   const hasTls = ca !== undefined || insecure || user.has('client-certificate') || user.has('client-certificate-data');
   const server = URL.parse(address.includes('://') ? address : `${hasTls ? 'https' : 'http'}://${address}`);
   if (server === null || !['https:', 'http:'].includes(server.protocol)) {

@@ -5,7 +5,7 @@ import type { Headers } from '../transport/contract.js';
 import { Entry } from './kubeconfig/entry.js';
 import type { Identity } from './options.js';
 
-/** The headers that make a request on behalf of whoever a kubeconfig's user impersonates. */
+/** The `Impersonate-*` headers for the `as`, `as-uid`, `as-groups` and `as-user-extra` of a kubeconfig's user. */
 export function impersonationHeaders(user: Entry): Headers {
   const wanted: [string, (string | undefined)[]][] = [
     ['impersonate-user', [user.text('as')]],
@@ -24,7 +24,10 @@ export function impersonationHeaders(user: Entry): Headers {
   return headers;
 }
 
-/** The same, for someone who is named in code. With no name the request would go with all of our own rights. */
+/**
+ * The `Impersonate-*` headers for the `as` option. An empty name is an error, since the request would then run with the
+ * caller's own rights.
+ */
 export function identityHeaders(as: string | Identity): Headers {
   const identity = typeof as === 'string' ? { user: as } : as;
   checkOptions('as', identity, ['user', 'groups', 'uid', 'extra']);

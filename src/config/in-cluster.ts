@@ -1,3 +1,4 @@
+// The configuration of a program that runs in a Pod, like client-go's `rest.InClusterConfig`.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
@@ -11,7 +12,10 @@ export function isInPod(): boolean {
   return Boolean(KUBERNETES_SERVICE_HOST && KUBERNETES_SERVICE_PORT) && existsSync(join(SERVICE_ACCOUNT, 'token'));
 }
 
-/** What the kubelet gives a Pod, as the entries of a kubeconfig. */
+/**
+ * The API server's address and the service account's files, which the kubelet gives a Pod, as the entries of a
+ * kubeconfig.
+ */
 export function inClusterContext(directory: string = SERVICE_ACCOUNT): {
   cluster: Entry;
   user: () => Entry;

@@ -1,4 +1,4 @@
-// The public types of this folder, which name none of Node's.
+// The public types of `config/`. They refer to no type of Node's, so that users need no `@types/node`.
 import type { JsonObject } from '../core/json/data.js';
 
 /** Which kubeconfig to read. */
@@ -23,10 +23,15 @@ export interface AccessOptions extends KubeconfigOptions {
   server?: string | undefined;
   /** With `server`, a bearer token, or a function that is asked for one before each request. */
   token?: string | (() => string | Promise<string>) | undefined;
-  /** With `server`, the authority that signed its certificate, as PEM text. By default the public ones. */
+  /**
+   * With `server`, the CA that signed the server's certificate, as PEM text. By default the system's CAs are trusted.
+   */
   ca?: string | undefined;
   overrides?: ConfigOverrides | undefined;
-  /** Given what a credential plugin writes to standard error, such as where to log in. On a terminal it goes there. */
+  /**
+   * Called with what a credential plugin writes to standard error, such as where to log in. An interactive plugin
+   * writes to the terminal instead.
+   */
   onPluginOutput?: ((text: string) => void) | undefined;
 }
 
@@ -51,7 +56,7 @@ export interface ContextInfo {
   server: string | undefined;
 }
 
-/** Someone on whose behalf requests are made. */
+/** A user to impersonate. */
 export interface Identity {
   /** Such as `jo`, or `system:serviceaccount:shop:web`. */
   user: string;
@@ -66,7 +71,9 @@ export interface ConfigOverrides {
   cluster?: string | undefined;
   /** The name of a user in the kubeconfig, in place of the context's. */
   user?: string | undefined;
-  /** The credentials of the kubeconfig's user, if there is one, go to this server. */
+  /**
+   * The API server's URL, in place of the cluster's. The credentials of the kubeconfig's user are sent to this server.
+   */
   server?: string | undefined;
   tlsServerName?: string | undefined;
   /** The path of a file. */

@@ -1,3 +1,4 @@
+// Applies kubectl's connection flags on top of a kubeconfig, like clientcmd's `ConfigOverrides`.
 import { resolve } from 'node:path';
 
 import type { JsonObject } from '../core/json/data.js';
@@ -19,7 +20,10 @@ export function checkOverrides(overrides: ConfigOverrides): void {
   checkOptions('overrides', overrides, [...OF_CLUSTER, ...OF_USER]);
 }
 
-/** Another server has another name, and one way to trust a server replaces any other. */
+/**
+ * Applies the overrides to a cluster. A new server drops the kubeconfig's `tls-server-name`. A new CA, or skipping
+ * verification, replaces both of those settings.
+ */
 export function overriddenCluster(cluster: Entry, overrides: ConfigOverrides): Entry {
   const { server, tlsServerName, certificateAuthority, insecureSkipTlsVerify = false } = overrides;
   return cluster.with({

@@ -10,7 +10,10 @@ export function homeFolder(): string | undefined {
   }
 }
 
-/** Where keelson keeps what it can make or fetch again. Deleting it loses nothing. A user with no home may have none. */
+/**
+ * keelson's cache folder, which is safe to delete. It is `undefined` if no variable names one and the user has no home
+ * folder.
+ */
 export function defaultCacheDir(): string | undefined {
   const { KEELSON_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   if (KEELSON_CACHE_DIR) return KEELSON_CACHE_DIR;

@@ -1,6 +1,8 @@
 const MS_PER_UNIT = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-/** Go's notation, such as `1m30s`, in milliseconds. A bare number is seconds, and anything else gives `undefined`. */
+/**
+ * Converts a Go duration such as `1m30s` to milliseconds. A bare number means seconds. Invalid text gives `undefined`.
+ */
 export function durationMs(value: string): number | undefined {
   const text = /^\d+$/.test(value) ? `${value}s` : value;
   const parts = [...text.matchAll(/(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy)];

@@ -1,4 +1,5 @@
-// All that generated types refer to. They reach it through one namespace, so that no kind's name can shadow it.
+// Everything that generated kind modules import. They import it as one namespace, so that a kind named `Typed`, for
+// example, cannot shadow it.
 import type { ObjectMeta } from './object.js';
 
 export { type DefinedKind, generatedKind, type Typed } from './kind.js';
@@ -10,5 +11,7 @@ export type EmbeddedMeta = Partial<ObjectMeta>;
 /** A timestamp to be written. */
 export type TimeInput = string | Date;
 
-/** One of these words, which an editor offers, or any other, which a newer server may know. */
+/**
+ * An enum whose known values an editor suggests. Any other string is allowed too, since a newer server may have more.
+ */
 export type OpenEnum<Known extends string> = Known | (string & {});

@@ -11,12 +11,15 @@ import type {
 
 declare const kindTypes: unique symbol;
 
-/** Carries a kind's two types from a value to the verb that it is passed to. Nothing is there at run time. */
+/**
+ * Carries the types with which a kind is read and written, so that a verb can infer them. The field does not exist at
+ * run time.
+ */
 export interface Typed<Read, Input> {
   readonly [kindTypes]?: { read: Read; input: Input };
 }
 
-/** Names a kind. `{ apiVersion: 'apps/v1', kind: 'Deployment' }` will do, and so will any object of that kind. */
+/** Names a kind, such as `{ apiVersion: 'apps/v1', kind: 'Deployment' }`. Any object of that kind is a `Kind` too. */
 export interface Kind<Read = KubeObject, Input = KubeObjectInput> extends Typed<Read, Input> {
   readonly apiVersion: string;
   readonly kind: string;
@@ -50,8 +53,8 @@ export type ObjectOf<Named> =
   Named extends Kind<infer Read, unknown> ? (unknown extends Read ? KubeObject : Read) : never;
 
 /**
- * Gives a kind a type. `Fields` describes what it has besides `apiVersion`, `kind` and `metadata`; give `InputFields`
- * too where more may be written than is read, such as a `Date` for a timestamp.
+ * Gives a kind a type. `Fields` describes an object's fields besides `apiVersion`, `kind` and `metadata`. Pass
+ * `InputFields` too if writes accept more types than reads return, such as a `Date` for a timestamp.
  *
  * @example
  * const Widget = defineKind<{ spec: { size: number } }>({ apiVersion: 't.example/v1', kind: 'Widget' });
@@ -65,7 +68,10 @@ export function defineKind(names: { apiVersion: string; kind: string }): unknown
   return generatedKind(checkKind(names).apiVersion, names.kind);
 }
 
-/** What the files of `keelson types` call, with both types written out. By hand, `defineKind` is shorter. */
+/**
+ * Defines a kind from its full read and input types. The files that `keelson types` generates call this; hand-written
+ * code should use `defineKind`.
+ */
 export function generatedKind<Read, Input extends InputBase, Fields = Without<Input, 'apiVersion' | 'kind'>>(
   apiVersion: Input['apiVersion'],
   kind: Input['kind'],
@@ -116,7 +122,10 @@ export function qualifiedName({ apiVersion, kind, metadata }: ReadonlyInput): st
   return `${kind.toLowerCase()}${group === '' ? '' : `.${group}`}/${metadata.name ?? ''}`;
 }
 
-/** For callers without a compiler, and for data from files. */
+/**
+ * Throws unless `apiVersion` and `kind` are set. Types cannot ensure that for JavaScript callers or for data from
+ * files.
+ */
 export function checkKind<Named extends Kind<unknown, unknown>>(named: Named): Named {
   for (const field of ['apiVersion', 'kind'] as const) {
     const value: unknown = (named as Named | undefined)?.[field];

@@ -1,3 +1,5 @@
+// Bounds on input, so that a huge or self-multiplying file ends in an error before it exhausts the memory or the stack.
+
 /** The largest input file, in bytes. */
 export const MAX_FILE_BYTES: number = 256 * 1024 * 1024;
 
@@ -16,7 +18,7 @@ export const MAX_KUSTOMIZATIONS: number = 100_000;
 /** How many nodes the `copy` operations and replacements of one build may add. Each can double an object. */
 export const MAX_COPIED_NODES: number = 2_000_000;
 
-/** How many characters they and vars may add, counting the indentation that is printed with them. */
+/** How many characters `copy` operations, replacements and vars may add to one build, counting their indentation. */
 export const MAX_COPIED_CHARACTERS: number = 128_000_000;
 
 /** The largest watch event, in bytes. */

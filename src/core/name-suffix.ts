@@ -1,10 +1,11 @@
+// The content hash of kustomize's generators and of `kubectl create configmap --append-hash`.
 import type { Json } from './json/data.js';
 import { stringifyGoJson } from './json/stringify-json.js';
 
-/** Without these, a suffix cannot spell a word or look like a number. */
+/** These hex digits are replaced by consonants, so that a suffix cannot spell a word. */
 const STAND_INS: Partial<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: 'm', e: 't' };
 
-/** The ten characters that kustomize and kubectl put after a name, so that it changes with the content. */
+/** The ten characters to put after a ConfigMap's or Secret's name, so that the name changes with the content. */
 export async function nameSuffixFor(content: Json): Promise<string> {
   const { sha256 } = await import('@noble/hashes/sha2.js');
   const digest = sha256(new TextEncoder().encode(stringifyGoJson(content)));

@@ -10,7 +10,7 @@ export interface OwnerReference {
   blockOwnerDeletion?: boolean;
 }
 
-/** The fields that one manager has written. */
+/** An entry of `metadata.managedFields`: the fields that one field manager owns. */
 export interface ManagedFieldsEntry {
   manager?: string;
   operation?: string;
@@ -41,7 +41,7 @@ export interface ObjectMeta {
   selfLink?: string;
 }
 
-/** The metadata of an object to be written. Whatever was read fits. */
+/** The metadata of an object to be written. An `ObjectMeta` that was read is assignable to it. */
 export interface ObjectMetaInput {
   name?: string | undefined;
   /** By default the client's namespace. */
@@ -75,7 +75,7 @@ export interface InputBase {
   metadata: ObjectMetaInput;
 }
 
-/** Fields that no type describes. As with `JSON.parse`, the caller knows their shape and the compiler does not. */
+/** The fields of a kind that has no type. They are `any`, like the result of `JSON.parse`. */
 export interface UntypedFields {
   // oxlint-disable-next-line typescript/no-explicit-any -- `unknown` would need a cast at each step of `spec.a.b`.
   [field: string]: any;
@@ -87,10 +87,10 @@ export interface KubeObject extends ObjectBase, UntypedFields {}
 /** An object of any kind, to be written. */
 export interface KubeObjectInput extends InputBase, UntypedFields {}
 
-/** A value with no parts. */
+/** The types into which the recursive types, such as `DeepReadonly`, do not descend. */
 export type Scalar = string | number | bigint | boolean | Date | null | undefined;
 
-/** A value of which no part may be changed, such as a cached object. Whatever takes an object to write takes this too. */
+/** A value that is read-only at every depth, such as a cached object. Every write verb accepts one. */
 export type DeepReadonly<Value> = unknown extends Value
   ? Value
   : Value extends Scalar | ((...args: never[]) => unknown)
@@ -99,12 +99,14 @@ export type DeepReadonly<Value> = unknown extends Value
       ? readonly DeepReadonly<Item>[]
       : ReadonlyFields<Value>;
 
-/** A symbol's field carries a kind's types, which the verbs need as they are. */
+/**
+ * Makes each field deeply read-only, except the symbol-keyed field of `Typed`, whose types the verbs need unchanged.
+ */
 export type ReadonlyFields<Fields> = {
   readonly [Field in keyof Fields]: Field extends symbol ? Fields[Field] : DeepReadonly<Fields[Field]>;
 };
 
-/** Any object, for a function that only looks at it. */
+/** An object of any kind, as the parameter of a function that does not change it. */
 export type ReadonlyInput = ReadonlyFields<InputBase>;
 
 /** The objects of some files, or of a build. */
@@ -113,17 +115,17 @@ export interface Manifests {
   /** `sources[i]` is where `objects[i]` was written. */
   sources: SourceLocation[];
   warnings: Warning[];
-  /** The files, and other sources, that held no object, if any did. An apply that prunes warns of each. */
+  /** The files and other sources that held no object. It is absent if there are none. A pruning apply warns of each. */
   emptySources?: string[];
 }
 
-/** An object as people want to read it. */
+/** A shallow copy without `metadata.managedFields`, which kubectl also hides when it prints an object. */
 export function withoutManagedFields<Read extends InputBase>(object: Read): Read {
   const { managedFields: _managers, ...metadata } = object.metadata;
   return { ...object, metadata };
 }
 
-/** The wrapper in which kubectl prints several objects. */
+/** Wraps objects in the `v1` `List` in which kubectl prints several objects. */
 export function listOf(items: readonly InputBase[], metadata: object = {}): object {
   return { apiVersion: 'v1', kind: 'List', metadata, items };
 }

@@ -4,7 +4,10 @@ import { didYouMean } from './suggest.js';
 /** The values of `dryRun` that every write takes. `'server'` means the same as `true`. */
 export const DRY_RUN_CHOICES: readonly unknown[] = [true, false, 'server'];
 
-/** A caller with no compiler who misspells an option, or brings one from another client, must not have it ignored. */
+/**
+ * Throws for an unknown option, so that a JavaScript caller's misspelling is not ignored. It also checks the values of
+ * `signal`, of durations (`…Ms`), of callbacks (`on…`), and of each option that `choices` lists.
+ */
 export function checkOptions(
   call: string,
   options: unknown,
@@ -27,13 +30,13 @@ export function checkOptions(
   }
 }
 
-/** For the times of which 0 would be taken for "no limit", and would in fact end everything at once. */
+/** Refuses 0 for these durations. A caller may mean "no limit" by 0, but the call would time out at once. */
 export function checkAboveZero(options: object, names: readonly string[]): void {
   const name = names.find((each) => (options as Record<string, unknown>)[each] === 0);
   if (name !== undefined) throw new KeelsonError(`${name} must be a number above 0, or Infinity for no limit`);
 }
 
-/** By its shape, since it may come from another realm. */
+/** Recognises a signal by its shape, since `instanceof` fails for one from another realm, such as a Jest sandbox. */
 function isSignal(value: AbortSignal | null): boolean {
   return typeof value?.aborted === 'boolean' && typeof value.throwIfAborted === 'function';
 }

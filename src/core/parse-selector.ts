@@ -1,3 +1,4 @@
+// The text forms of selectors, as apimachinery's `labels.Parse` and `fields.ParseSelector` accept them.
 import { KeelsonError } from './errors.js';
 
 /** One condition of a label selector. `Gt` and `Lt` exist only in the text form. */
@@ -102,7 +103,9 @@ class SelectorParser {
   }
 }
 
-/** Checks the form of a field selector such as `status.phase!=Failed`. Which fields a kind has, the server says. */
+/**
+ * Checks the syntax of a field selector such as `status.phase!=Failed`. Only the server knows which fields a kind has.
+ */
 export function checkFieldSelector(text: string): void {
   for (const { 0: term, index } of text.matchAll(/(?:\\.?|[^\\,])+/gs)) {
     const [valid = ''] = /^[^=]*?(?:!=|==?)(?:\\[\\,=]|[^\\=])*/s.exec(term) ?? [];

@@ -1,9 +1,10 @@
+// apimachinery's `resource.Quantity`: exact parsing, arithmetic and the canonical form.
 import { KeelsonError } from './errors.js';
 
 /** How a quantity is spelled: `1Ki`, `1k` or `1e3`. */
 type Notation = 'binary' | 'decimal' | 'exponent';
 
-/** A quantity, or what an object holds for one. */
+/** A `Quantity`, or the string or number that stands for one in an object. */
 export type QuantityLike = Quantity | string | number | bigint;
 
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
@@ -12,7 +13,7 @@ const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+)|([KMGTPE]i)|([numkMGT
 const NANOS_PER_UNIT = 1_000_000_000n;
 /** The server caps a binary quantity at the largest int64. */
 const MAX_BINARY_NANOS = (2n ** 63n - 1n) * NANOS_PER_UNIT;
-/** Bounds both the text and its exponent, and so the work. */
+/** Limits the length of a quantity's text and the size of its exponent, so that the bigint arithmetic stays cheap. */
 const MAX_DIGITS = 1000;
 
 /** An exact amount of a resource, such as `1.5Gi` or `250m`. It may be written into an object as it is. */

@@ -1,3 +1,4 @@
+// Matching and formatting of label selectors, as in apimachinery's `labels` package.
 import { KeelsonError } from './errors.js';
 import { getOwn } from './json/data.js';
 import { isLabelKey, isLabelValue, parseSelector, type Requirement } from './parse-selector.js';
@@ -8,7 +9,10 @@ export interface LabelSelector {
   matchExpressions?: readonly { key: string; operator: string; values?: readonly string[] | undefined }[] | undefined;
 }
 
-/** Text such as `tier=web,!canary`, what `parseSelector` makes of that, a workload's `spec.selector`, or plain labels. */
+/**
+ * A label selector in any form: text such as `tier=web,!canary`, the result of `parseSelector`, a workload's
+ * `spec.selector`, or plain labels.
+ */
 export type Selector = string | LabelSelector | readonly Requirement[] | Readonly<Record<string, string>>;
 
 type Labels = Readonly<Record<string, string | undefined>>;
@@ -18,7 +22,9 @@ export function matchesSelector(selector: Selector, labels: Labels | undefined):
   return meetsAll(requirementsOf(selector), labels);
 }
 
-/** Writes a selector as text. Keys and values are checked, so none can change what the text means. */
+/**
+ * Writes a selector as text. It throws for an invalid key or value, so a value such as `a,b` cannot add a requirement.
+ */
 export function formatSelector(selector: Selector): string {
   return requirementsOf(selector).map(formatRequirement).join(',');
 }
@@ -94,7 +100,7 @@ function checkedRequirement(key: string, operator: string, values: readonly unkn
   return refuse(`has the unknown operator ${JSON.stringify(operator)}`);
 }
 
-/** A blank selector, as unset variables of a script leave, selects everything, and so counts as none. */
+/** Whether either selector narrows a list. A blank one, as a script's unset variable leaves, selects everything. */
 export function hasSelector(labelSelector: Selector = '', fieldSelector: string = ''): boolean {
   return formatSelector(labelSelector) !== '' || /[^\s,]/.test(fieldSelector);
 }

@@ -9,8 +9,9 @@ const NAME = 'serviceAccountName';
 const ALIAS = 'serviceAccount';
 
 /**
- * Gives the object with both fields spelt out, if the live account would otherwise outlast the apply. `wasApplied`
- * says whether the previous apply set a field. `none` removes one: `null` in a patch, and `''` in a server-side apply.
+ * Returns the object with both fields set explicitly, if the apply would otherwise leave the live service account in
+ * place. `wasApplied` says whether the previous apply set a field. `none` is the value that removes a field: `null` in
+ * a patch, and `''` in a server-side apply.
  */
 export function withServiceAccountSpeltOut(
   object: KubeObjectInput,
@@ -28,7 +29,7 @@ export function withServiceAccountSpeltOut(
   return withValueAt(object, path, { ...spec, [NAME]: wanted, [ALIAS]: wanted });
 }
 
-/** If an edit has removed the name and left the alias as it was shown, this removes the alias too. */
+/** Removes `serviceAccount` if an edit has removed `serviceAccountName` and left the alias as it was in `shown`. */
 export function withoutLeftoverAlias(edited: KubeObjectInput, shown: KubeObjectInput): KubeObjectInput {
   const path = podSpecPathOf(edited);
   const spec = path && valueAt(edited, path);

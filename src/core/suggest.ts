@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** `; did you mean "x"?` if a candidate is near enough to be what a mistyped word stood for, and otherwise nothing. */
+/** Returns `; did you mean "x"?` for the candidate that `word` is probably a typo of, or `''` if none is close. */
 export function didYouMean(word: string, candidates: readonly string[]): string {
   if (candidates.length === 0) return '';
   const lowered = candidates.map((candidate) => candidate.toLowerCase());
@@ -9,7 +9,7 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   return isNear ? `; did you mean ${JSON.stringify(candidates[lowered.indexOf(nearest)])}?` : '';
 }
 
-/** Up to `count` of the candidates, the most like a word first. */
+/** The `count` candidates that are nearest to `word` by edit distance, nearest first. */
 export function nearest(word: string, candidates: readonly string[], count: number): string[] {
   const ranked = [...new Set(candidates)].map((candidate) => ({ candidate, distance: distance(word, candidate) }));
   return ranked

@@ -12,7 +12,7 @@ const DESCRIPTIONS = new Map([
   ['ELOOP', 'too many symbolic links'],
 ]);
 
-/** Why a file operation failed, without the system call and the path that Node's messages repeat. */
+/** Says why a file operation failed. Unlike Node's message, it leaves out the system call and the path. */
 export function describeFileError(error: unknown): string {
   return DESCRIPTIONS.get(String(codeOf(error))) ?? messageOf(error);
 }

@@ -12,7 +12,7 @@ export function decodeText(bytes: Uint8Array, file: string | undefined): string 
   }
 }
 
-/** Encodes a file's new text as its old bytes were: in the same encoding, and with a byte order mark if they had one. */
+/** Encodes a file's new text in the encoding of its `old` bytes, with a byte order mark if those had one. */
 export function encodeLike(old: Uint8Array, text: string): Uint8Array {
   const encoding = getBOMEncoding(old);
   const marked = encoding === null ? text : `\ufeff${text}`;

@@ -1,4 +1,4 @@
-/** The package's version. A test holds it equal to the one in package.json. */
+/** The package's version. A test checks that it equals the one in package.json. */
 export const VERSION: string = '0.1.0';
 
 /** The releases whose behaviour keelson follows, and is tested against. */

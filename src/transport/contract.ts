@@ -1,13 +1,14 @@
+// The types that the transport shares with its callers: where a server is, and what a request and a response hold.
 import type { Readable } from 'node:stream';
 
 import { KeelsonError } from '../core/errors.js';
 import type { Link } from './upgrade/link.js';
 
-/** A server, the way to it, and how to trust it. */
+/** A server's URL, with the TLS and proxy settings for reaching it. */
 export interface Endpoint {
-  /** A path in it prefixes every request. */
+  /** If this URL has a path, the path of every request is put after it. */
   server: URL;
-  /** PEM. By default the system's authorities. */
+  /** The certificate authorities to trust, as PEM. By default the system's. */
   ca?: Buffer | undefined;
   insecure?: boolean | undefined;
   /** The name to expect in the server's certificate, if not its host name. */
@@ -16,7 +17,7 @@ export interface Endpoint {
   proxy?: URL | undefined;
 }
 
-/** PEM. */
+/** A TLS client certificate and its private key, both as PEM. */
 export interface ClientCertificate {
   cert: Buffer;
   key: Buffer;
@@ -28,7 +29,9 @@ export function isSameCertificate(a: ClientCertificate | undefined, b: ClientCer
 
 export type Headers = Record<string, string | string[] | undefined>;
 
-/** Gives the name in lower case. Node's own error for a bad header would print its value. */
+/**
+ * Validates a header and returns its name in lower case. Node's own error would print the value, which may be a token.
+ */
 export function checkedHeaderName(name: string, value: string): string {
   if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && /^[ -~]*$/.test(value)) return name.toLowerCase();
   throw new KeelsonError(
@@ -36,18 +39,23 @@ export function checkedHeaderName(name: string, value: string): string {
   );
 }
 
-/** As much as Go takes. Each warning is a header, so one reply can pass Node's own limits of 16 kB and 128 headers. */
+/**
+ * Go's default limit on a response's headers. Each warning is a header, so a reply can exceed Node's limits of 16 kB
+ * and 128 headers.
+ */
 export const MAX_HEADER_BYTES: number = 10 * 1024 * 1024;
 
-/** One channel of a link, as SPDY opens it. */
+/** A SPDY stream to open, and the number of the `Link` channel that it carries. */
 export interface SpdyStream {
   channel: number;
   headers: Record<string, string>;
-  /** The server only reads it. */
+  /** True for a stream such as stdin, to which the server never writes. */
   isInput?: boolean;
 }
 
-/** Asks for a `Link`: a WebSocket, or given `streams`, SPDY. */
+/**
+ * Asks to upgrade the connection to a `Link` with this subprotocol: over SPDY if `streams` is set, or else a WebSocket.
+ */
 export interface Upgrade {
   protocol: string;
   streams?: readonly SpdyStream[];
@@ -55,11 +63,11 @@ export interface Upgrade {
 
 export interface HttpRequest {
   method: string;
-  /** From the root of the host, with its query, and already escaped. */
+  /** The absolute path and the query, already escaped. */
   path: string;
   headers: Headers;
   body: string | undefined;
-  /** Aborting it ends the request, and the reading of its reply. */
+  /** Cancels the request, including the reading of the response's body. */
   signal: AbortSignal;
   upgrade?: Upgrade | undefined;
 }
@@ -75,15 +83,15 @@ export function headersWithLength({ method, headers, body }: HttpRequest): Heade
 
 export interface HttpResponse {
   status: number;
-  /** By lower-case name. */
+  /** The names are in lower case. */
   headers: Headers;
-  /** To be read to its end, or destroyed. */
+  /** The caller must read the body to its end or destroy it, or the connection stays in use. */
   body: Readable;
-  /** If an upgrade was granted. */
+  /** Set if the request asked for an upgrade and the server granted it. */
   link?: Link;
 }
 
-/** Carries requests over one version of HTTP. An idle connection never keeps the process alive. */
+/** The connections to one server over one version of HTTP. An idle connection never keeps the process alive. */
 export interface ConnectionPool {
   send(request: HttpRequest): Promise<HttpResponse>;
   /** Takes no more requests, and closes each connection once its last one has ended. */

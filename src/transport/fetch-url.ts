@@ -5,19 +5,20 @@ import { proxyFromEnvironment } from './connection/choose-proxy.js';
 import type { Headers } from './contract.js';
 import { Transport } from './transport.js';
 
-/** As many as Go follows. */
+/** The limit of Go's `http.Client`. */
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 export interface Body {
   chunks: AsyncIterable<Uint8Array>;
-  /** In bytes, if the server says. */
+  /** The `Content-Length`, if the server sent one. */
   size: number | undefined;
 }
 
 /**
- * Gets a URL and has `read` take its body. Unlike `fetch`, it goes by the proxy variables and the machine's authorities,
- * as Go does. A user in the URL is sent as basic authentication, and to no other origin. An error names at most an origin.
+ * Downloads a URL and passes its body to `read`. Unlike `fetch`, and like Go, it honours the proxy variables and the
+ * system's certificate authorities. A user and password in the URL are sent as basic authentication, but not after a
+ * redirect to another origin. Errors never quote more of a URL than its origin.
  */
 export async function fetchUrl<Result>(
   address: string,

@@ -1,26 +1,33 @@
+// Retries of a request after `Retry-After` or a lost connection. client-go repeats a write after any 5xx that has
+// `Retry-After`; keelson does so only after a 503, since after the others the write may have been stored.
 import { backoffMs, sleep } from '../core/async/sleep.js';
 import { isNetworkError } from '../core/errors.js';
 import type { HttpRequest, HttpResponse } from './contract.js';
 import { isConnectionLost, RequestRefused } from './failures.js';
 
-/** As many as client-go makes. */
+/** client-go's default limit on retries after `Retry-After`. */
 const MAX_RETRIES = 10;
-/** Enough to get past pooled connections that the server has dropped. */
+/** Retries after a lost connection: enough to get past pooled connections that the server has dropped. */
 const MAX_BROKEN_RETRIES = 3;
 
 type Head = Pick<HttpResponse, 'status' | 'headers'>;
 
 interface RetryOptions extends Pick<HttpRequest, 'method' | 'signal' | 'upgrade'> {
-  /** By `performance.now()`. A wait that would outlast it is not begun, so the caller gets the server's own answer. */
+  /**
+   * When the request times out, by `performance.now()`. If `Retry-After` reaches past it, the reply is returned at
+   * once, so that the caller sees the server's error and not a timeout.
+   */
   deadline: number;
 }
 
-/** Makes an attempt at a request again for as long as that is safe, which for a write means that it took no effect. */
+/**
+ * Calls `attempt`, and repeats it while that is safe. A write is repeated only if it is known to have had no effect.
+ */
 export async function withRetries<Reply extends Head>(
   attempt: () => Promise<Reply>,
   options: RetryOptions,
 ): Promise<Reply> {
-  // The GET that opens a WebSocket may run a command.
+  // An upgrade counts as a write, since the GET that opens a WebSocket may run a command.
   const isRead = (options.method === 'GET' || options.method === 'HEAD') && options.upgrade === undefined;
   for (let retries = 0, broken = 0; ; retries++) {
     let waitMs: number | undefined;
@@ -37,12 +44,15 @@ export async function withRetries<Reply extends Head>(
   }
 }
 
-/** After a broken connection a write may have landed. */
+/** A write whose connection was lost may have been stored, so it is repeated only if the server never began on it. */
 function isSafeToRepeat(cause: unknown, isRead: boolean): boolean {
   return isRead ? isConnectionLost(cause) : cause instanceof RequestRefused;
 }
 
-/** 429 and 503 turn a request away. After any other failure of the server's, as after a timeout, a write may have landed. */
+/**
+ * The wait that the server asks for, if the request may be repeated. 429 and 503 mean that it was not processed. After
+ * another 5xx, such as a timeout, a write may have been stored.
+ */
 function retryAfterMs({ status, headers }: Head, isRead: boolean): number | undefined {
   const seconds = String(headers['retry-after']);
   const mayRepeat = status === 429 || status === 503 || (isRead && status >= 500);

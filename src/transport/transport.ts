@@ -13,21 +13,24 @@ import { networkError } from './network-error.js';
 const CUT_SHORT = 'it closed in the middle of a reply';
 
 /**
- * Sends requests to one server, over the best protocol that it offers. Each method rejects with a `NetworkError`, or
- * with its signal's reason.
+ * Sends requests to one server, over HTTP/2 if the server offers it and otherwise over HTTP/1.1. Each method rejects
+ * with a `NetworkError`, or with its signal's reason.
  */
 export class Transport {
   #dialOptions: DialOptions;
   #speaksHttp2: boolean;
   #pool: Promise<ConnectionPool> | undefined;
 
-  /** `closed` ends every connection. */
+  /** Aborting `closed` destroys every connection. */
   constructor(endpoint: Endpoint, closed: AbortSignal) {
     this.#dialOptions = { endpoint, certificate: undefined, closed };
     this.#speaksHttp2 = endpoint.server.protocol === 'https:';
   }
 
-  /** Sends a request once, and resolves when the reply's headers come. A new certificate gets new connections. */
+  /**
+   * Sends a request once, and resolves when the response's headers arrive. If the client certificate has changed, the
+   * old connections are drained and new ones are opened.
+   */
   async send(request: HttpRequest, certificate?: ClientCertificate): Promise<HttpResponse> {
     for (;;) {
       if (!isSameCertificate(certificate, this.#dialOptions.certificate)) {
@@ -51,7 +54,7 @@ export class Transport {
     this.#pool = undefined;
   }
 
-  /** The whole of a reply's body, as text. */
+  /** Reads a response's whole body as text, and decompresses it if it is gzipped. */
   async readText({ body, headers }: HttpResponse, signal: AbortSignal): Promise<string> {
     try {
       const bytes = await new Promise<Buffer>((resolve, reject) => {
@@ -70,7 +73,7 @@ export class Transport {
     }
   }
 
-  /** A reply's body as it comes. Leaving the loop ends the request. */
+  /** Yields a response's body as it arrives. Leaving the loop cancels the request. */
   async *readChunks({ body }: HttpResponse, signal: AbortSignal): AsyncGenerator<Uint8Array, void> {
     try {
       yield* body as AsyncIterable<Buffer>;
@@ -96,7 +99,9 @@ export class Transport {
   }
 }
 
-/** When its connection drops, an HTTP/2 stream ends as if it were whole, but with a reset code. */
+/**
+ * When its connection drops, an HTTP/2 stream emits `end` as if it were complete. Only its reset code shows the loss.
+ */
 function wasReset(body: HttpResponse['body']): boolean {
   return 'rstCode' in body && Boolean(body.rstCode);
 }

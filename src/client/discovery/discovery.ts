@@ -1,3 +1,4 @@
+// API discovery, as in client-go's discovery client with an in-memory cache.
 import { isApiError, UnknownKindError } from '../../core/errors.js';
 import { checkKind, type Kind } from '../../core/kind.js';
 import { didYouMean } from '../../core/suggest.js';
@@ -9,7 +10,7 @@ import { type Caller, SharedCache } from './shared-cache.js';
 
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
-/** Where the kinds are that old manifests have in a removed version. */
+/** The current versions of kinds that old manifests name in a removed version. Only the hint in an error uses this. */
 const CURRENT_VERSIONS = Object.entries({
   'apps/v1': ['DaemonSet', 'Deployment', 'ReplicaSet', 'StatefulSet'],
   'autoscaling/v2': ['HorizontalPodAutoscaler'],
@@ -46,7 +47,9 @@ interface ResourceList {
   resources?: (Aliases & { name: string; singularName?: string; kind: string; namespaced: boolean })[] | null;
 }
 
-/** Learns from the server which kinds it serves, and at which paths. Nothing is ever guessed. */
+/**
+ * Maps a kind to its resource, like `RESTMapper.RESTMapping`. It always asks the server, and never guesses a plural.
+ */
 export class Discovery {
   readonly #versions: SharedCache<ApiResource[]>;
 
@@ -54,7 +57,9 @@ export class Discovery {
     this.#versions = new SharedCache((apiVersion, options) => fetchVersion(apiVersion, { requester, options }));
   }
 
-  /** One small request for each group version in use, which costs less than the list of all groups. */
+  /**
+   * Finds a kind's resource. It fetches only that kind's group version, which is cheaper than discovering every group.
+   */
   async resolve(named: Kind<unknown, unknown>, caller: Caller): Promise<ApiResource> {
     const { apiVersion, kind } = checkKind(named);
     const isWanted = (resource: ApiResource): boolean => resource.kind === kind;
@@ -92,7 +97,10 @@ export async function discoverAll(caller: Caller): Promise<ApiResource[]> {
   return (await Promise.all(lists)).flat();
 }
 
-/** One broken aggregated API must not hide the other groups. */
+/**
+ * Discovery for a server that lacks the aggregated form. A group version that answers with an error is skipped, so that
+ * one broken API does not hide the others.
+ */
 async function fetchEachVersion(list: GroupList, caller: Caller): Promise<ApiResource[]> {
   const apiVersions =
     list.versions ?? list.groups?.flatMap(({ versions }) => versions.map((each) => each.groupVersion));

@@ -1,4 +1,5 @@
-// Reads the plain indexes of API versions. Unlike `discover`, they also name an aggregated API that is down.
+// Reads the unaggregated discovery indexes at `/api` and `/apis`. Unlike `Client.discover`, they also list the versions
+// of an aggregated API server that is down.
 import { isApiError } from '../../core/errors.js';
 import type { Client } from '../client.js';
 import { misshapenReply } from '../requests/reply-shape.js';
@@ -16,7 +17,7 @@ export async function allGroupVersions(kube: Client): Promise<string[]> {
   return [...core, ...groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
 }
 
-/** The `apiVersion`s of a named group, which are none if the server does not know it. */
+/** The `apiVersion`s of a group other than the core group. The list is empty if the server does not know the group. */
 export async function versionsOfGroup(kube: Client, group: string, signal: AbortSignal): Promise<string[]> {
   try {
     const path = `/apis/${encodeURIComponent(group)}`;

@@ -1,3 +1,5 @@
+// The REST mapper: resolves the resource names that people type against the results of discovery. It covers client-go's
+// `RESTMapper.ResourceFor`, with the shortcut and category expanders that kubectl puts around it.
 import { UnknownKindError } from '../../core/errors.js';
 import { splitApiVersion } from '../../core/kind.js';
 import { didYouMean } from '../../core/suggest.js';
@@ -6,9 +8,8 @@ import type { ApiResource } from '../client.js';
 const STORAGE_VERBS = ['get', 'list', 'delete'];
 
 /**
- * Finds the kind that a word on a command line means: `pods`, `pod`, `Pod`, `po`, `deploy.apps` or
- * `deployments.v1.apps`. The start of a group will do. Of several, the first in the server's order wins, as with
- * kubectl.
+ * Finds the resource that a name such as `pods`, `pod`, `Pod`, `po`, `deploy.apps` or `deployments.v1.apps` means. A
+ * group may be shortened to a prefix. If several match, the first in discovery's order wins, as in kubectl.
  */
 export function findResource(resources: readonly ApiResource[], word: string): ApiResource {
   const [name = '', ...rest] = word.toLowerCase().split('.');
@@ -39,8 +40,9 @@ export function findResource(resources: readonly ApiResource[], word: string): A
 }
 
 /**
- * Of the resources that serve one kind, the one that holds its objects. OpenShift serves Template as `templates` and as
- * `processedtemplates`, which takes a POST and stores nothing. Of equals the last wins, as in client-go's REST mapper.
+ * Of several resources that serve one kind, picks the one that stores its objects. OpenShift serves Template as
+ * `templates` and as `processedtemplates`, which takes a POST and stores nothing. In a tie the last wins, as in
+ * client-go's REST mapper.
  */
 export function mainResourceOf<Resource extends { verbs?: readonly string[] | null }>(
   ofOneKind: readonly Resource[],
@@ -56,7 +58,7 @@ export function findResources(resources: readonly ApiResource[], word: string): 
   return preferredOf(members);
 }
 
-/** Each kind once, in its preferred version. */
+/** Keeps each resource in its preferred version only, which discovery lists first. */
 export function preferredOf(resources: readonly ApiResource[]): ApiResource[] {
   const preferred = new Map<string, ApiResource>();
   for (const resource of resources) {
@@ -65,7 +67,7 @@ export function preferredOf(resources: readonly ApiResource[]): ApiResource[] {
   return [...preferred.values()];
 }
 
-/** Such as `deployments.apps`. */
+/** A resource's name with its group, such as `deployments.apps`: apimachinery's `GroupResource`. */
 export function pluralName({ apiVersion, plural }: ApiResource): string {
   const { group } = splitApiVersion(apiVersion);
   return group === '' ? plural : `${plural}.${group}`;

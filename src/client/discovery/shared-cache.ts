@@ -2,7 +2,7 @@ import { abortable } from '../../core/async/abort.js';
 import type { CallOptions } from '../options.js';
 import type { Requester } from '../requests/requester.js';
 
-/** Who waits for a shared request: it ends for them when their client closes, or by their own signal or deadline. */
+/** A caller that waits for a shared request. Its wait ends when its client closes, or by its own signal or timeout. */
 export interface Caller {
   requester: Requester;
   options: CallOptions;
@@ -15,9 +15,9 @@ interface CacheEntry<Value> {
 }
 
 /**
- * Remembers the results of requests. Callers that ask at once share one request, which is aborted only when all of
- * them have given up, each by its own deadline. Once one has, later callers ask anew, since the request may be
- * stuck. A failure is not kept.
+ * Caches the results of requests. As with Go's `singleflight`, concurrent callers share one request, which is aborted
+ * only when all of them have given up. After any caller gives up, later callers start a new request, since the old one
+ * may be stuck. Failures are not cached.
  */
 export class SharedCache<Value> {
   readonly #entries = new Map<string, CacheEntry<Value>>();
@@ -27,7 +27,10 @@ export class SharedCache<Value> {
     this.#load = load;
   }
 
-  /** A remembered value that `suffices` turns down is loaded once more, and that result stands. */
+  /**
+   * Returns the cached value, or loads it. If `suffices` rejects a cached value, it is loaded once more, and that
+   * result is returned unchecked.
+   */
   async get(key: string, caller: Caller, suffices: (value: Value) => boolean = () => true): Promise<Value> {
     caller.options.signal?.throwIfAborted();
     caller.requester.closed.throwIfAborted();

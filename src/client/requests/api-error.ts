@@ -1,7 +1,8 @@
+// Turns an error response into an `ApiError`, the counterpart of apimachinery's `StatusError`.
 import { ApiError, isApiError, type Status } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
 
-/** For refusals that come with no Status, as from a proxy, or for a path that the server does not have. */
+/** The reason to assume for a response that has no Status body, as from a proxy or for an unknown path. */
 const REASONS = new Map([
   [400, 'BadRequest'],
   [401, 'Unauthorized'],
@@ -17,14 +18,17 @@ const REASONS = new Map([
   [504, 'Timeout'],
 ]);
 const LONGEST_EXCERPT = 200;
-/** The server buries the cause behind the whole patched object. `details.causes` still has it all. */
+/**
+ * Matches the copy of the whole patched object that the server puts before the cause of an invalid patch. It is cut
+ * from the message, and stays in `details.causes`.
+ */
 const ECHOED_PATCH = /^ ?"" is invalid: patch: Invalid value: (?:"[^"\\]*(?:\\.[^"\\]*)*"|\*\*\*): /;
 
 export interface ErrorReply {
   code: number;
   text: string;
   server: string;
-  /** Hides what must not reach a message. */
+  /** Masks credentials and Secret values in the server's text. */
   mask: (text: string) => string;
 }
 
@@ -57,12 +61,12 @@ export function isMissingPath(error: ApiError): boolean {
   return error.code === 404 && error.status.details?.name === undefined;
 }
 
-/** Whether the server gave this among the causes of a refusal. */
+/** Whether the error is an `ApiError` with this reason in `details.causes`. */
 export function hasCause(error: unknown, reason: string): boolean {
   return isApiError(error) && (error.status.details?.causes ?? []).some((cause) => cause.reason === reason);
 }
 
-/** The same refusal, in clearer words. */
+/** A copy of an `ApiError` with another message. */
 export function reworded({ status, code }: ApiError, message: string): ApiError {
   return new ApiError({ ...status, code, message });
 }

@@ -1,4 +1,4 @@
-// The parts of a request, as they go on the wire.
+// Encodes a request's path, query and body for the wire.
 import { KeelsonError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import type { RawRequest } from '../options.js';

@@ -10,7 +10,7 @@ import type { WriteGate } from './write-gate.js';
 
 const MAX_REDIRECTS = 10;
 
-/** What one client's exchanges have in common. */
+/** The settings and connections that all requests of one client share. */
 export interface ExchangeContext {
   access: ClusterAccess;
   transport: Transport;
@@ -19,26 +19,29 @@ export interface ExchangeContext {
 }
 
 export interface Outgoing extends HttpRequest {
-  /** By `performance.now()`. */
+  /** When the request times out, by `performance.now()`. */
   deadline: number;
   /** Leaves the body of a successful reply unread. */
   isStream: boolean;
 }
 
 export interface Incoming extends HttpResponse {
-  /** The whole body, unless it is a stream's. */
+  /** The whole body. It is `undefined` for a stream or an upgrade that succeeded. */
   text: string | undefined;
   credentials: Credentials;
 }
 
-/** Gets a request its final reply: past throttling, broken connections, expired credentials and redirects. */
+/**
+ * Sends a request until it has a final reply. It retries after throttling and lost connections, renews the credentials
+ * once after a 401, and follows redirects.
+ */
 export async function exchange(context: ExchangeContext, first: Outgoing): Promise<Incoming> {
   const { endpoint, credentials: source } = context.access;
   let request = first;
   for (let redirects = 0, isRenewed = false; ;) {
     const reply = await withRetries(() => attempt(context, request), request);
     if (reply.status === 401 && !isRenewed) {
-      // The server has done nothing, so a write may be repeated too.
+      // A request that got a 401 was not processed, so even a write may be repeated.
       isRenewed = true;
       source.refused(reply.credentials);
       const { authorization, certificate } = await source.current(request.signal);
@@ -79,7 +82,10 @@ async function attempt(
   return observed(onRequest, { sent, mask: (text) => maskAuthorization(text, authorization) }, send);
 }
 
-/** Credentials stay with their server. A write follows only the redirects that ask for the same method. */
+/**
+ * The path to which a redirect leads, if it is to be followed. A redirect to another origin is an error, since the
+ * credentials would go there. A write follows only 307 and 308, which keep the method.
+ */
 function redirectedPath(origin: string, { method, path }: Outgoing, { status, headers }: Incoming): string | undefined {
   const { location } = headers;
   if (![301, 302, 303, 307, 308].includes(status) || typeof location !== 'string') return undefined;

@@ -1,15 +1,15 @@
-// exec, attach and port-forward ask for their connection through the public `request`, so that they work with any wrapper
-// of a `Client` that passes its requests on. `Client` has no method for upgrades, since its types need none of Node's.
+// exec, attach and port-forward ask for an upgraded connection through `Client.request`, with a symbol-keyed option.
+// That works with any wrapper of a `Client` that passes its requests on, and keeps Node's types out of `Client`.
 import { KeelsonError } from '../../core/errors.js';
 import type { Upgrade } from '../../transport/contract.js';
 import type { Link } from '../../transport/upgrade/link.js';
 import type { Client } from '../client.js';
 import type { RawRequest } from '../options.js';
 
-/** It is a registered symbol, since a program may load both the ES module and the CommonJS build. */
+/** The symbol is registered, since a program may load both the ES module and the CommonJS build. */
 const UPGRADE = Symbol.for('keelson.upgrade');
 
-/** The link goes to a callback, past whatever a wrapper does with replies. */
+/** The link is passed to a callback and not returned, since a wrapper of the client may copy or change replies. */
 interface UpgradeRequest {
   upgrade: Upgrade;
   onLink: (link: Link) => void;

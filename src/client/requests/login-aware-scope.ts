@@ -2,11 +2,14 @@ import { type CredentialSource, LONGEST_RENEWAL_MINUTES } from '../../config/cre
 import { AbortScope } from '../../core/async/abort.js';
 import { after } from '../../core/async/timers.js';
 
-/** A scope whose deadline stands still while a credential plugin runs, since a person may take minutes to log in. */
+/** A scope whose timeout pauses while a credential plugin runs, since a person may take minutes to log in. */
 export class LoginAwareScope extends AbortScope {
   #cancel: (() => void) | undefined;
 
-  /** The pauses are limited in sum, or a plugin that other requests keep running would hold off the deadline for good. */
+  /**
+   * Aborts after `ms` plus the time spent in logins. That extra time is capped, or a plugin that other requests keep
+   * restarting would postpone the timeout for ever.
+   */
   abortAfterExcludingLogins(ms: number, credentials: CredentialSource, reason: () => Error): void {
     const before = credentials.loginMs ?? 0;
     let grantedMs = 0;

@@ -1,13 +1,17 @@
+// The API server and its webhooks may quote a Secret's values in an error or a warning. This file masks them there.
 import { addToGroup, isJsonObject, type Json } from '../../core/json/data.js';
 import { MASK } from '../../core/redaction.js';
 
-/** Masking a shorter value wherever it occurs would garble the message, and so give the value away. */
+/** Shorter values are not masked: they occur inside ordinary words, and the gaps there would reveal the value. */
 const SHORTEST_MASKED = 4;
-/** A value may be a part of the Secret's name, and a gap there would give it away. */
+/**
+ * The start of a message that names the Secret. It stays unmasked: if a value is part of the name, a gap would reveal
+ * it.
+ */
 const NAMING_LEAD = /^(?:secrets|Secret) "[a-z\d.-]*"(?: already exists| not found| is invalid)?/;
 const QUOTED_OBJECT = /"(?:[{[]|map\[)[^"\\]*(?:\\.[^"\\]*)*"?/gs;
 
-/** Makes the function that hides a Secret's values in what the server says about a request for it. */
+/** Returns a function that masks, in the server's messages, the Secret values that a request's `body` holds. */
 export function secretMasker(body: Json | undefined): (text: string) => string {
   const byStart = new Map<string, string[]>();
   for (const value of [...new Set(valuesIn(body).flatMap(spellingsOf))].sort((a, b) => b.length - a.length)) {
@@ -48,7 +52,7 @@ function valuesIn(body: Json | undefined): string[] {
     : [];
 }
 
-/** A key that no Secret can have may be a value, which YAML took for a key. */
+/** The keys that are invalid in a Secret. Such a key may be a value that a YAML mistake turned into a key. */
 function strayKeysOf(data: Json | undefined): string[] {
   return isJsonObject(data) ? Object.keys(data).filter((key) => /[^\w.-]/.test(key)) : [];
 }
@@ -58,7 +62,10 @@ function leavesOf(data: Json | undefined): string[] {
   return typeof data === 'object' ? Object.values(data).flatMap(leavesOf) : [String(data)];
 }
 
-/** A policy or a webhook may quote a value in either encoding. */
+/**
+ * The forms in which an admission policy or webhook may quote a value: plain or base64, and with or without JSON
+ * escapes.
+ */
 function spellingsOf(value: string): string[] {
   const forms = [value, Buffer.from(value).toString('base64'), Buffer.from(value, 'base64').toString()];
   return forms.flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);

@@ -16,7 +16,7 @@ export function groupVersionPath(apiVersion: string): string {
   return `${parts.length === 1 ? '/api' : '/apis'}/${apiVersion}`;
 }
 
-/** With no namespace, a namespaced kind's path spans them all. */
+/** The path of a resource's collection. With no namespace, it is the path across all namespaces. */
 export function collectionPath(resource: ApiResource, namespace: string | undefined): string {
   const scope = resource.namespaced && namespace !== undefined ? `/namespaces/${segment(namespace, 'namespace')}` : '';
   return `${groupVersionPath(resource.apiVersion)}${scope}/${resource.plural}`;
@@ -27,7 +27,7 @@ export function objectPath(resource: ApiResource, namespace: string, name: strin
   return subresource === undefined ? path : `${path}/${segment(subresource, 'subresource')}`;
 }
 
-/** The request that lists, or with more parameters watches, what `options` select. */
+/** The list request for the objects that `options` select. A watch adds its own parameters to it. */
 export function selectionRequest(
   resource: ApiResource,
   target: Target,
@@ -50,7 +50,7 @@ export function selectionRequest(
 }
 
 export function namespaceOf(target: Target, options: ObjectOptions, fallback: string): string {
-  // As in a manifest, an object's empty namespace is no namespace.
+  // As in a manifest, an empty `metadata.namespace` counts as unset.
   return agreed('namespace', target.metadata?.namespace || undefined, options.namespace) ?? fallback;
 }
 
@@ -70,7 +70,10 @@ function agreed(field: string, own: string | undefined, given: string | undefine
   return own ?? given;
 }
 
-/** The server decodes a path before it routes it, so escaping alone would let a name reach another resource. */
+/**
+ * Validates and escapes one segment of a path. Escaping is not enough: the server decodes a path before routing it, so
+ * a name such as `../x` could reach another resource.
+ */
 export function segment(text: unknown, what: string): string {
   if (typeof text !== 'string') throw new KeelsonError(`a ${what} must be a string`);
   if (/^\.{0,2}$|[/%]/.test(text) || !text.isWellFormed()) {

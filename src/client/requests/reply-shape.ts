@@ -1,14 +1,21 @@
-// A proxy may answer 200 with JSON of its own, such as `{}` or `{"message": "log in"}`. Read as a list, that would say that
-// no object exists, and read as discovery, that no kind does. So a reply must have the shape that its path calls for.
+// A proxy may answer 200 with JSON of its own, such as `{}` or `{"message": "log in"}`. Taken for a list, that reply
+// would mean that no objects exist; taken for discovery, that no kinds do. So each reply is checked for the shape that
+// its path calls for.
 import { NetworkError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
 import type { RawRequest } from '../options.js';
 
-/** What follows the group version and the namespace is `plural/name/subresource`, or the start of that. A Namespace's own subresources look like plurals. */
+/**
+ * Captures what follows the group version and the namespace: `/plural/name/subresource`, or a prefix of that. In
+ * `/namespaces/NAME/status` and `/namespaces/NAME/finalize`, the last part is a subresource and not a plural.
+ */
 const API_PATH =
   /^\/(?:api(?:\/[^/]+)?|apis(?:\/[^/]+\/[^/]+)?)(?:\/namespaces\/[^/]+(?=\/(?!status$|finalize$)))?((?:\/[^/]+)*)$/;
 const DISCOVERY_FIELDS = ['resources', 'items', 'versions', 'groups'];
-/** Other subresources, of aggregated servers, may answer with any object. */
+/**
+ * The subresources that are known to answer with a Kubernetes object. An aggregated server's others may answer with any
+ * JSON object.
+ */
 const OBJECT_SUBRESOURCES = ['status', 'scale'];
 
 export function hasExpectedShape({ method = 'GET', path }: RawRequest, reply: unknown): boolean {

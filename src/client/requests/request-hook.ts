@@ -19,14 +19,14 @@ export interface ObservedRequest {
 export interface ObservedReply {
   readonly status: number | undefined;
   readonly headers: Readonly<HeaderValues>;
-  /** A stream has none, since it is reported when its headers come. */
+  /** It is `undefined` for a stream, which is reported as soon as its headers arrive. */
   readonly body: string | undefined;
   readonly error: unknown;
   readonly durationMs: number;
 }
 
 /**
- * Sees each attempt at a request, retries included. The function that it returns, if any, sees how that ended.
+ * Called before each attempt at a request, retries included. If it returns a function, that is called with the outcome.
  *
  * @example
  * createClient({ onRequest: ({ method, url }) => ({ status }) => console.error(method, url, status) });
@@ -46,7 +46,9 @@ interface Received {
   text: string | undefined;
 }
 
-/** Shows one attempt to the hook, which may add to `sent.headers`. `mask` hides the credentials in a text. */
+/**
+ * Runs one attempt and reports it to the hook, which may add to `sent.headers`. `mask` hides the credentials in a text.
+ */
 export async function observed<Reply extends Received>(
   hook: RequestHook,
   { sent, mask }: { sent: Sent; mask: (text: string) => string },
@@ -77,7 +79,7 @@ export async function observed<Reply extends Received>(
   return reply;
 }
 
-/** A warning about a Secret may quote it. */
+/** Masks the headers that carry credentials. `hidesWarnings` masks `Warning` too, which may quote a Secret's values. */
 function masked(headers: HeaderValues, hidesWarnings: boolean): HeaderValues {
   const entries = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
   const isHidden = (name: string): boolean => SENSITIVE_HEADER.test(name) || (hidesWarnings && name === 'warning');

@@ -19,10 +19,16 @@ import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape
 import type { WriteGate } from './write-gate.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
-/** Node joins repeated headers with commas, so only the quoting tells where one warning ends. */
+/**
+ * Matches one `Warning` header (RFC 7234, 5.5). Node joins repeated headers with commas, so only the quotes delimit a
+ * warning.
+ */
 const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
-/** Turns requests into replies or errors: deadlines, JSON, warnings and refusals. */
+/**
+ * The REST client under the verbs. It applies timeouts, encodes and parses JSON, reports warnings, and turns an error
+ * status into an `ApiError`.
+ */
 export class Requester {
   readonly #context: ExchangeContext;
   readonly #options: ClientOptions;
@@ -67,7 +73,7 @@ export class Requester {
     return new Requester(this.#context, { ...this.#options, onWarning }, this.#closing, this.closed);
   }
 
-  /** A requester on the same connections whose writes must pass a gate. */
+  /** A requester on the same connections that awaits `writeGate` before each attempt at a write. */
   gatedBy(writeGate: WriteGate): Requester {
     return new Requester({ ...this.#context, writeGate }, this.#options, this.#closing, this.closed);
   }
@@ -89,7 +95,10 @@ export class Requester {
     }
   }
 
-  /** For a path of the Kubernetes API, where a reply of the wrong shape means that something else answered. */
+  /**
+   * `request` for a path of the Kubernetes API. A reply of the wrong shape is a `NetworkError`, since something other
+   * than an API server sent it.
+   */
   async requestObject<Reply extends object>(request: RawRequest): Promise<Reply> {
     return this.#checked(request, await this.request(withDryRunInQuery(request))) as Reply;
   }
@@ -103,13 +112,15 @@ export class Requester {
       yield* this.#context.transport.readChunks(response, scope.signal);
       scope.signal.throwIfAborted();
     } finally {
-      // This ends a stream that a callback's error has left unread.
+      // If `onOpen` or `onWarning` threw, the stream is still open, and aborting closes it.
       scope.abort();
       scope.release();
     }
   }
 
-  /** The timeout ends with the upgrade, and the signal lasts as long as the link. */
+  /**
+   * Opens an upgraded connection. The timeout covers only the upgrade, and the signal can close the link at any time.
+   */
   async #openLink(request: RawRequest, upgrade: Upgrade): Promise<Link> {
     const scope = this.scopeOf(request, `${request.method ?? 'GET'} ${request.path}`);
     const release = (): void => scope.release();
@@ -119,7 +130,7 @@ export class Requester {
       link!.closed.then(release, release);
       return link!;
     } catch (error) {
-      // This ends a link that a callback's error has left without an owner.
+      // If a callback such as `onWarning` threw after the upgrade, the link is still open, and aborting closes it.
       scope.abort();
       release();
       throw error;
@@ -131,7 +142,10 @@ export class Requester {
     this.#context.access.credentials.close?.();
   }
 
-  /** A signal for one caller, with its deadline. It must be released. Only the default timeout leaves out a login. */
+  /**
+   * Combines a call's signal, its timeout and the closing of the client into one scope, which the caller must release.
+   * The default timeout pauses during an interactive login; a timeout that the user set does not.
+   */
   scopeOf(options: CallOptions, awaited: string): AbortScope {
     const ms = this.#timeoutOf(options);
     const { credentials } = this.#context.access;

@@ -1,11 +1,13 @@
-// A write may be sent long after it was called for: after a login, or again after throttling. A gate is asked last.
+// A write may be sent long after its verb was called: after a login, or as a retry after throttling. A write gate is a
+// check that runs just before each attempt. An apply uses one to stop writing once its lock on an ApplySet may have
+// expired.
 import type { Client } from '../client.js';
 import type { DerivedClientOptions } from '../options.js';
 
-/** It is a registered symbol, since a program may load both the ES module and the CommonJS build. */
+/** The symbol is registered, since a program may load both the ES module and the CommonJS build. */
 const WRITE_GATE = Symbol.for('keelson.writeGate');
 
-/** Is awaited just before each attempt at a write, and stops the write by rejecting. */
+/** The client awaits this function before each attempt at a write. If it rejects, the write is not sent. */
 export type WriteGate = () => Promise<void>;
 
 export function gated(kube: Client, gate: WriteGate): Client {

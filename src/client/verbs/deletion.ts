@@ -4,7 +4,10 @@ import type { ApiResource } from '../client.js';
 import type { DeleteCollectionOptions, DeleteOptions } from '../options.js';
 import type { Target } from '../requests/paths.js';
 
-/** The server's own default orphans the Pods of a Job, so a policy is always sent. */
+/**
+ * The `DeleteOptions` body of a request. It always has a propagation policy, since the server's default orphans a Job's
+ * Pods.
+ */
 export function deletionBody(options: DeleteOptions, uid: string | undefined): object {
   const { resourceVersion } = options;
   return {
@@ -15,7 +18,9 @@ export function deletionBody(options: DeleteOptions, uid: string | undefined): o
   };
 }
 
-/** Refuses the slips that would delete every object of a kind, where fewer were meant. */
+/**
+ * Refuses arguments, such as an empty selector, with which `deleteCollection` would delete more than the caller meant.
+ */
 export function checkCollection(kind: Target, resource: ApiResource, options: DeleteCollectionOptions): void {
   if (!resource.namespaced && 'namespace' in options) {
     throw new KeelsonError(`a ${kind.kind} has no namespace; to delete across the cluster, give none`);

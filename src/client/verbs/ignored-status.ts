@@ -1,4 +1,5 @@
-// Where a kind has a `status` subresource, the server drops the status from any other write, and does not say so.
+// If a kind has a `status` subresource, the server silently drops the status from a write to the main resource. These
+// functions detect that from the reply, so that the client can warn.
 import { getOwn, isJsonObject, type Json, jsonEqual } from '../../core/json/data.js';
 import { toJson } from '../../core/json/to-json.js';
 import { qualifiedName } from '../../core/kind.js';
@@ -18,13 +19,19 @@ export function lacksPatchedStatus(reply: KubeObject, patch: unknown): boolean {
   }
 }
 
-/** Whether the reply lacks a whole object's status. One of zero values, such as `{ loadBalancer: {} }`, counts as none. */
+/**
+ * Whether the reply lacks the status of the object that was sent. A status of only zero values, such as `{
+ * loadBalancer: {} }`, is ignored.
+ */
 export function lacksWrittenStatus(reply: KubeObject, object: unknown): boolean {
   const status = statusOf(object);
   return !isZero(status) && !holds(reply['status'] as Json | undefined, status);
 }
 
-/** Only a Node is created with its status, in which the server may respell quantities. */
+/**
+ * `lacksWrittenStatus` for a create. A Node is exempt: it is created with its status, whose quantities the server may
+ * respell.
+ */
 export function lacksCreatedStatus(reply: KubeObject, object: unknown): boolean {
   return !(reply.apiVersion === 'v1' && reply.kind === 'Node') && lacksWrittenStatus(reply, object);
 }
@@ -38,7 +45,9 @@ function statusOf(body: unknown): Json | undefined {
   return status === undefined ? undefined : toJson(status);
 }
 
-/** Whether all that was sent is in what is held, which may have more fields. `null` asks for a field to be absent. */
+/**
+ * Whether `held` contains everything in `sent`; it may have more fields. A `null` in `sent` matches an absent field.
+ */
 function holds(held: Json | undefined, sent: Json | undefined): boolean {
   if (sent === undefined) return true;
   if (isJsonObject(sent))

@@ -1,3 +1,4 @@
+// Lists in chunks, with `limit` and `continue`, like client-go's `ListPager`.
 import { isApiError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import type { ApiResource, ObjectList } from '../client.js';
@@ -13,8 +14,8 @@ export type FetchPage = (query: { limit?: number; continue?: string | undefined 
 export const DEFAULT_PAGE_SIZE: number = 500;
 
 /**
- * All pages, from one moment. If the server forgets that moment on the way, the list is read again in one piece.
- * Of each object, only what `keep` gives outlasts its page.
+ * Reads all pages of one consistent snapshot. If the continue token expires, the list is read again in a single
+ * request. `keep` maps each object as its page arrives, so that the rest of the object can be freed.
  */
 export async function readAllPages<Kept = KubeObject>(
   resource: ApiResource,
@@ -43,7 +44,10 @@ export async function readAllPages<Kept = KubeObject>(
   };
 }
 
-/** Items already given cannot be taken back, so an expired list goes on with the token that the refusal offers. */
+/**
+ * Yields the items page by page. Items already yielded cannot be taken back, so after a token expires, the list
+ * continues from a newer snapshot, with the token in the server's 410 reply.
+ */
 export async function* iteratePages(
   resource: ApiResource,
   fetchPage: FetchPage,

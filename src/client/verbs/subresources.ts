@@ -4,7 +4,7 @@ import type { ApiResource } from '../client.js';
 import { reworded } from '../requests/api-error.js';
 import type { Target } from '../requests/paths.js';
 
-/** The kinds that have no path of their own, and are sent to the object of their name. */
+/** Kinds that are created by a POST to a subresource of the object that has the same name. */
 const PARENTS = new Map([
   ['policy/v1 Eviction', { apiVersion: 'v1', kind: 'Pod', subresource: 'eviction' }],
   ['authentication.k8s.io/v1 TokenRequest', { apiVersion: 'v1', kind: 'ServiceAccount', subresource: 'token' }],
@@ -17,7 +17,10 @@ export function parentOf({ apiVersion, kind, metadata = {} }: Target): (Target &
 
 const STREAMS = new Set(['log', 'exec', 'attach', 'portforward', 'proxy']);
 
-/** Refuses a subresource that is no object, or that cannot take the whole of its parent. */
+/**
+ * Refuses a streaming subresource, such as `log`. With `sendsParent`, when the body is the main object, it also refuses
+ * `scale`, which takes a Scale.
+ */
 export function checkSubresource(subresource: string | undefined, sendsParent: boolean): void {
   if (STREAMS.has(subresource ?? '')) {
     const hint = subresource === 'proxy' ? 'request and stream can read it' : 'keelson/pods has a function for it';
@@ -28,7 +31,7 @@ export function checkSubresource(subresource: string | undefined, sendsParent: b
   }
 }
 
-/** The server's answer for a missing path, with the subresource named if that is what is missing. */
+/** Rewords a 404 to name the subresource, if discovery says that the kind does not have it. */
 export function explainMissing(error: ApiError, { kind, subresources }: ApiResource, subresource?: string): ApiError {
   if (subresource === undefined || subresources.includes(subresource)) return error;
   const message = `a ${kind} has no subresource ${JSON.stringify(subresource)}${didYouMean(subresource, subresources)}`;

@@ -1,4 +1,5 @@
-// A namesake is an object that was created under the name of a deleted one. A write meant for the first must spare it.
+// A write to an object with a known uid must not change a newer object that was created under the same name. A delete
+// has `preconditions.uid` for that. A patch has no preconditions, so this file puts the uid into the patch itself.
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { ApiError, isApiError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
@@ -7,17 +8,17 @@ import { qualifiedName, splitApiVersion } from '../../core/kind.js';
 import type { KubeObject, ReadonlyInput } from '../../core/object.js';
 import type { Target } from '../requests/paths.js';
 
-/** A patch of any format, and the two requests that it may take. */
+/** A patch of any format, with the functions that send it and that read its target. */
 export interface PatchCall {
   body: unknown;
   subresource: string | undefined;
   signal: AbortSignal | undefined;
   send: (body: unknown) => Promise<KubeObject>;
-  /** Gives whichever object has the target's name now. */
+  /** Reads the object that now has the target's name, whatever its uid. */
   read: () => Promise<KubeObject>;
 }
 
-/** Throws if `live` is not the object whose uid the target has. */
+/** Throws a `Conflict` if the target has a uid and `live` has another. */
 export function checkUid(target: Target, live: KubeObject): void {
   const { apiVersion, kind, metadata } = target;
   const uid = metadata?.uid;
@@ -32,7 +33,7 @@ export async function patchWithUidPrecondition(target: Target, call: PatchCall):
   const body = toJson(call.body);
   if (Array.isArray(body)) return sendTestingUid(target, uid, body, call);
   const given = isJsonObject(body) ? (body['metadata'] ?? {}) : undefined;
-  // The server says what is wrong with a patch of any other shape.
+  // A patch of any other shape is invalid. It is sent unchanged, so that the server reports the fault.
   if (!isJsonObject(body) || !isJsonObject(given)) return call.send(body);
 
   const send = (pin?: JsonObject): Promise<KubeObject> => call.send({ ...body, metadata: { ...given, uid, ...pin } });
@@ -40,18 +41,24 @@ export async function patchWithUidPrecondition(target: Target, call: PatchCall):
     const needsVersion = mayIgnoreUid(target, call.subresource) && !given['resourceVersion'];
     return await (needsVersion ? sendAtCurrentVersion(target, call, send) : send());
   } catch (error) {
-    // A patch that has the uid by itself, as an exported manifest does, keeps the server's own answer.
+    // If the caller's own patch held the uid, as an exported manifest does, the server's error is passed on unchanged.
     const isAboutUid = isApiError(error) && error.status.details?.causes?.some(({ field }) => field === 'metadata.uid');
     throw isAboutUid && given['uid'] !== uid ? uidConflict(target as ReadonlyInput, uid) : error;
   }
 }
 
-/** The `status` of a custom kind takes nothing from a patch's metadata but the `resourceVersion`. */
+/**
+ * Whether the server may ignore a uid in the patch. A custom resource's `status` reads only `resourceVersion` from the
+ * metadata.
+ */
 function mayIgnoreUid({ apiVersion }: Target, subresource: string | undefined): boolean {
   return subresource !== undefined && subresource !== 'scale' && splitApiVersion(apiVersion).group.includes('.');
 }
 
-/** The server does not say which operation of a JSON patch failed, so a read tells whether it was the added test. */
+/**
+ * Sends a JSON patch with a `test` of the uid in front. The server does not say which operation failed, so after a
+ * failure the object is read to compare its uid.
+ */
 async function sendTestingUid(
   target: Target,
   uid: string,
@@ -67,7 +74,10 @@ async function sendTestingUid(
   }
 }
 
-/** No two objects share a `resourceVersion`. The target's own is tried first, so a current copy costs no read. */
+/**
+ * Pins the patch to a `resourceVersion` in place of the uid, since no two objects share one. The target's own version
+ * is tried first, so an up-to-date target needs no read.
+ */
 function sendAtCurrentVersion(
   target: Target,
   { read, signal }: PatchCall,
@@ -78,7 +88,7 @@ function sendAtCurrentVersion(
     if (conflict !== undefined || resourceVersion === '') {
       const live = await read();
       checkUid(target, live);
-      // The conflict has another cause, such as a field that another manager owns.
+      // The version was current, so the conflict has another cause, such as a field that another manager owns.
       if (conflict !== undefined && live.metadata.resourceVersion === resourceVersion) throw conflict;
       resourceVersion = live.metadata.resourceVersion;
     }
@@ -86,7 +96,7 @@ function sendAtCurrentVersion(
   });
 }
 
-/** The same reason as the server gives for a `delete` whose uid does not match. */
+/** A `Conflict`, as the server gives for a delete whose uid precondition fails. */
 function uidConflict(object: ReadonlyInput, uid: string): ApiError {
   const message = `${qualifiedName(object)} with uid ${uid} is gone, and another object has its name`;
   return new ApiError({ status: 'Failure', code: 409, reason: 'Conflict', message });

@@ -11,8 +11,8 @@ import { nameOf, type Target } from '../requests/paths.js';
 import { checkUid } from './uid-precondition.js';
 
 /**
- * Reads, changes and replaces an object until no other writer comes in between.
- * `put` writes to the path that was read, where a subresource such as `scale` takes an object of another kind.
+ * Reads an object, has `options.change` edit it, and replaces it, starting over after a conflict. `put` must write to
+ * the path that was read: for the `scale` subresource, the body is a Scale, whose own kind names no path.
  */
 export async function update(
   kube: Client,
@@ -36,7 +36,8 @@ export async function update(
     if (changed.length === 0) return () => live;
     if (subresources.includes('status')) refuseIgnoredChange(live, changed, options.subresource);
 
-    // These tie the write to what was read, even if `change` replaced the whole of `metadata`.
+    // The uid and resourceVersion make the write conditional on what was read, even if `change` replaced all of
+    // `metadata`.
     const { uid, resourceVersion } = live.metadata;
     const metadata = { name: named.name, ...draft.metadata, uid, resourceVersion };
     return () => put(withoutLeftoverAlias({ ...draft, metadata }, live));

@@ -7,17 +7,20 @@ import { StoredCredentials } from './stored-credentials.js';
 
 interface CredentialOptions extends ExecPluginOptions {
   onWarning?: OnWarning | undefined;
-  /** Given the new `id-token` and `refresh-token` of an oidc auth-provider. */
+  /** Called with the new `id-token` and `refresh-token` of an oidc auth-provider. */
   onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
 }
 
-/** The providers that kubectl has removed, and the plugins that took their place. */
+/** The auth-providers that kubectl has removed, and the exec plugins that replace them. */
 const SUCCESSORS = new Map([
   ['gcp', 'gke-gcloud-auth-plugin'],
   ['azure', 'kubelogin'],
 ]);
 
-/** How a kubeconfig's user proves who they are. As with kubectl, what is stored wins over a plugin or a provider. */
+/**
+ * Chooses how a kubeconfig's user authenticates. As in kubectl, a token or password wins over an exec plugin and an
+ * auth-provider, and a client certificate over an exec plugin.
+ */
 export function credentialSourceOf(user: Entry, cluster: Entry, options: CredentialOptions): CredentialSource {
   if (user.has('exec') && user.has('auth-provider')) user.fail('it has both an exec plugin and an auth-provider');
   const stored = new StoredCredentials(user);

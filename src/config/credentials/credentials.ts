@@ -2,38 +2,45 @@ import { abortable } from '../../core/async/abort.js';
 import { ConfigError } from '../../core/errors.js';
 import type { ClientCertificate } from '../../transport/contract.js';
 
-/** What proves who sends a request. */
+/** What authenticates a request. */
 export interface Credentials {
-  /** The value of the header. */
+  /** The value of the `Authorization` header. */
   authorization?: string | undefined;
   certificate?: ClientCertificate | undefined;
 }
 
+/** Supplies the credentials for each request, and renews them where it can. */
 export interface CredentialSource {
   /** The credentials to send now. */
   current(signal: AbortSignal): Credentials | Promise<Credentials>;
-  /** Tells it that the server has refused these, so that `current` looks for newer ones. */
+  /** Reports that the server answered 401 to these credentials, so that `current` looks for newer ones. */
   refused(credentials: Credentials): void;
-  /** Ends whatever it has under way. */
+  /** Cancels a renewal that is in progress. */
   close?(): void;
-  /** What `current` is waiting for at this moment, if anything. */
+  /** Names what `current` is waiting for, such as a credential plugin, for the message of a timeout. */
   readonly awaited?: string | undefined;
-  /** The time that logins have taken so far, the one under way included. */
+  /** The total time spent in logins that may be interactive, including one in progress. */
   readonly loginMs?: number;
 }
 
-/** Long enough to log in with a browser. */
+/** The limit on one renewal of credentials. It is long enough to log in with a browser. */
 export const LONGEST_RENEWAL_MINUTES: number = 5;
 
 export const ANONYMOUS: CredentialSource = { current: () => ({}), refused: () => {} };
 
-/** `refuse` is called for a token that no header can hold, since Node's own error would print it. */
+/**
+ * The `Authorization` value for a token. It calls `refuse` for a token that is invalid in a header, since Node's own
+ * error would print the token.
+ */
 export function bearer(token: unknown, refuse: (problem: string) => never): string {
   const text = typeof token === 'string' ? token.trim() : '';
   return /^[ -~]+$/.test(text) ? `Bearer ${text}` : refuse('must be one line of ASCII');
 }
 
-/** Asks the caller's own function each time. What that throws is the caller's, and passes through. */
+/**
+ * A source that calls the user's `token` function before each request. An error from that function is passed on
+ * unchanged.
+ */
 export function tokenFunctionSource(token: () => string | Promise<string>): CredentialSource {
   const refuse = (problem: string): never => {
     throw new ConfigError(`what the token function gives ${problem}`);

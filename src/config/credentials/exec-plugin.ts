@@ -14,7 +14,9 @@ const MODES = ['Never', 'IfAvailable', 'Always'];
 
 export interface ExecPluginOptions {
   onPluginOutput?: ((text: string) => void) | undefined;
-  /** As @kubernetes/client-node does, it takes any `apiVersion` or none, in the settings and in the answer. */
+  /**
+   * Accepts any `apiVersion` or none, in the kubeconfig and in the plugin's output, as @kubernetes/client-node does.
+   */
   takesAnyPlugin?: boolean;
 }
 
@@ -76,7 +78,7 @@ export class ExecPlugin implements Issuer {
     return this.#grantIn(result);
   }
 
-  /** No message quotes the output, which may be a credential. */
+  /** Parses the ExecCredential that the plugin printed. No error quotes the output, which may hold a credential. */
   #grantIn(output: string): Grant {
     const reply = parseReply(output);
     const isStrict = !this.#options.takesAnyPlugin;

@@ -1,4 +1,5 @@
-// A provider may take each refresh token only once, so the new one goes back into the kubeconfig, as kubectl's does.
+// Saves renewed OIDC tokens in the kubeconfig, as client-go's `AuthProviderConfigPersister` does. A provider may accept
+// each refresh token only once, so the next program needs the new one.
 import { statSync } from 'node:fs';
 
 import { isKeelsonError } from '../../core/errors.js';
@@ -9,19 +10,19 @@ import { loadKubeconfig } from '../kubeconfig/load.js';
 import { type LockOptions, withLock } from '../kubeconfig/lock.js';
 import { warn } from '../kubeconfig/warn.js';
 
-/** One client's login: the `config` of an oidc auth-provider. `current` and `saved` differ after tokens could not be saved. */
+/** One client's view of the `config` of an oidc auth-provider. `current` and `saved` differ if saving has failed. */
 export interface Login {
-  /** With the newest tokens. */
+  /** The config with the newest tokens. */
   current: Entry;
-  /** With the tokens that the file had when this client last read or wrote it. */
+  /** The config with the tokens that the file had when this client last read or wrote it. */
   saved: Entry;
-  /** Given each pair of new tokens. */
+  /** Called with the new `id-token` and `refresh-token` after each renewal. */
   onRenewed?: ((tokens: Record<string, string>) => void) | undefined;
 }
 
 /**
- * Runs `renew` under kubectl's lock on the kubeconfig, with the tokens that another program has stored since, if any, and
- * saves the tokens that `renew` gives. Tokens that cannot be saved stay in `login`, with a warning.
+ * Takes kubectl's lock on the kubeconfig, adopts any tokens that another program has stored meanwhile, calls `renew`,
+ * and saves the tokens that it returns. If they cannot be saved, they stay in `login`, with a warning.
  */
 export async function renewStoredTokens(
   login: Login,
@@ -42,7 +43,7 @@ export async function renewStoredTokens(
   if (file === '') {
     const spent = login.current.text('refresh-token');
     await renewInMemory();
-    // While the provider keeps the refresh token, the kubeconfig's source is as good as it was.
+    // If the refresh token has not changed, the caller's copy of the kubeconfig still works, and needs no warning.
     if (login.current.text('refresh-token') !== spent) warnOfUnsaved(', whose kubeconfig is held in memory');
     return;
   }
@@ -53,7 +54,7 @@ export async function renewStoredTokens(
     const tokens = await renewInMemory();
     if (tokens === undefined) return;
     try {
-      // A program that takes no lock may have put another login there while the provider was answering.
+      // This throws if a program that ignores the lock has replaced the user's entry during the renewal.
       storedConfig(login.current);
       rewriteKubeconfig(file, (text) => withUserTokens(text, name, tokens));
       login.saved = login.current;
@@ -63,23 +64,25 @@ export async function renewStoredTokens(
   });
 }
 
-/** Tokens that are in the file since this client last saw it are newer than the client's own. */
+/**
+ * Adopts the file's tokens if they have changed since this client last saw them: another program has then renewed them.
+ */
 function adoptStoredTokens(login: Login): void {
   try {
     const stored = tokensOf(storedConfig(login.current));
     if (!jsonEqual(stored, tokensOf(login.saved))) login.saved = login.current = login.current.with(stored);
   } catch {
-    // The tokens in memory may still be good. The attempt to save their successors reports what is wrong with the file.
+    // The tokens in memory may still be valid. If the file is faulty, the next attempt to save to it reports that.
   }
 }
 
-/** The same login, as the file has it now. */
+/** Reads the same user's auth-provider `config` from the file again. */
 function storedConfig(config: Entry): Entry {
   const { file, name = '' } = config.origin;
   // A pipe, such as a shell's `<(…)`, cannot be read twice.
   if (!statSync(file).isFile()) throw new Error('it is not a regular file');
   const stored = loadKubeconfig({ kubeconfig: file }).user.get(name)?.inner('auth-provider').inner('config');
-  // The name may have passed to another login, which is not ours to use or to overwrite.
+  // The user's name may now stand for another issuer or client, whose tokens must be neither used nor overwritten.
   if (stored === undefined || ['idp-issuer-url', 'client-id'].some((key) => stored.text(key) !== config.text(key))) {
     throw new Error('that login has left the file');
   }

@@ -1,4 +1,4 @@
-// The oidc auth-provider: an ID token in the kubeconfig, renewed with the refresh token beside it.
+// client-go's `oidc` auth-provider: an ID token in the kubeconfig, which is renewed with the refresh token beside it.
 import { AbortScope } from '../../core/async/abort.js';
 import { TimeoutError } from '../../core/errors.js';
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
@@ -19,7 +19,10 @@ interface Renewal extends LockOptions {
   refused: Credentials | undefined;
 }
 
-/** Gives the ID token if it is still good, or else the one that another program has stored since, or else a new one. */
+/**
+ * Returns a valid ID token: the current one, or else one that another program has stored meanwhile, or else a new one
+ * from the provider.
+ */
 export async function renewIdToken(login: Login, { refused, ...lockOptions }: Renewal): Promise<Grant> {
   const isGood = (candidate: Entry): boolean => {
     const grant = candidate.has('id-token') ? grantOf(candidate) : undefined;
@@ -41,7 +44,10 @@ function grantOf(config: Entry): Grant {
   return { authorization, expiresAt: expiry * 1000 - MARGIN_MS };
 }
 
-/** It takes no signal: the provider may spend the refresh token, and then its answer must not be lost. */
+/**
+ * Exchanges the refresh token for new tokens. It cannot be cancelled: once the provider has used up the refresh token,
+ * losing the answer would lose the login.
+ */
 async function refresh(config: Entry): Promise<Record<string, string>> {
   const refreshToken =
     config.text('refresh-token') ?? config.fail('its id-token has expired, and it has no refresh-token');
@@ -50,7 +56,7 @@ async function refresh(config: Entry): Promise<Record<string, string>> {
   if (typeof endpoint !== 'string') return config.fail('its idp-issuer-url names no token_endpoint');
   if (issuer.startsWith('https:') && !endpoint.startsWith('https:')) config.fail('its token_endpoint is not https');
 
-  // RFC 6749, 2.3.1, has two ways to name the client, and providers differ in which they take.
+  // RFC 6749, 2.3.1, lets a client authenticate by a header or in the form. Providers differ, so both are tried.
   const [id, secret] = [config.text('client-id')!, config.text('client-secret') ?? ''];
   const form = { grant_type: 'refresh_token', refresh_token: refreshToken };
   const authorization = `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}`;
@@ -60,7 +66,7 @@ async function refresh(config: Entry): Promise<Record<string, string>> {
   }
   const { id_token: idToken, refresh_token: next, error } = reply;
   if (typeof idToken !== 'string') {
-    // A description may quote the token, and a code cannot.
+    // Only the error code is shown, since `error_description` may quote the token.
     const code = typeof error === 'string' && /^[a-z_]{1,40}$/.test(error) ? ` (${error})` : '';
     return config.fail(`${new URL(endpoint).origin} gave no new id-token${code}; log in again`);
   }

@@ -2,24 +2,24 @@ import { abortable } from '../../core/async/abort.js';
 import { TimeoutError } from '../../core/errors.js';
 import { type Credentials, type CredentialSource, LONGEST_RENEWAL_MINUTES } from './credentials.js';
 
-/** Credentials that are good until a moment, by `Date.now()`. */
+/** Credentials that are valid until `expiresAt`, a time on the clock of `Date.now()`. */
 export interface Grant extends Credentials {
   expiresAt: number;
 }
 
-/** Whatever gives out credentials that expire. */
+/** A source of expiring credentials: an exec plugin or an OIDC provider. */
 export interface Issuer {
-  /** Names it in a timeout's message. */
+  /** Names the issuer in the message of a timeout. */
   readonly title: string;
-  /** Whether it may wait for a person to log in. */
+  /** Whether `issue` may wait for a person to log in. */
   readonly mayPrompt?: boolean;
-  /** `refused` are the last ones, if the server has turned them down. */
+  /** Gets new credentials. `refused` holds the previous ones if the server answered 401 to them. */
   issue(signal: AbortSignal, refused: Credentials | undefined): Promise<Grant>;
 }
 
 /**
- * Keeps a grant until it expires or is refused. Callers share one renewal, which outlives their deadlines: a login may
- * be slower than any request, and a refresh token may be good only once.
+ * Caches a grant until it expires or the server refuses it. Concurrent callers share one renewal, which continues after
+ * they time out: a login may be slower than any request, and a refresh token may be valid only once.
  */
 export class RenewedCredentials implements CredentialSource {
   readonly #issuer: Issuer;

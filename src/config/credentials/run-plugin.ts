@@ -9,21 +9,24 @@ import { codeOf } from '../../core/errors.js';
 
 const LONGEST_STDERR_TAIL = 2000;
 const LONGEST_OUTPUT = 1024 * 1024;
-/** A browser that the plugin started may hold its standard error open, so the end of that is not awaited for long. */
+/**
+ * How long to wait for the end of a failed plugin's standard error. A browser that it started may hold the pipe open.
+ */
 const STDERR_GRACE_MS = 200;
 
 interface PluginOptions {
   env: NodeJS.ProcessEnv;
-  /** Hands it the terminal, for its prompts. */
+  /** Gives the plugin this process's standard input and standard error, so that it can prompt. */
   interactive: boolean;
   onOutput: ((text: string) => void) | undefined;
-  /** It kills the plugin. */
+  /** Aborting it kills the plugin. */
   signal: AbortSignal;
 }
 
 /**
- * Runs a credential plugin with no shell, and gives what it printed. A problem never quotes its arguments or output.
- * The run does not keep this process alive, and ends with it.
+ * Runs a credential plugin with no shell, and returns its standard output. A `problem` may quote its standard error,
+ * but never its arguments or standard output. The plugin does not keep this process alive, and is killed when the
+ * process exits.
  */
 export async function runPlugin(
   command: string,

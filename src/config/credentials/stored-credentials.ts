@@ -1,4 +1,4 @@
-// Credentials that a kubeconfig holds, or names the files of.
+// The static credentials of a kubeconfig's user: a token, a password or a client certificate, inline or in files.
 import { readFileSync } from 'node:fs';
 
 import { describeFileError } from '../../core/system-error.js';
@@ -10,7 +10,10 @@ import { bearer, type Credentials, type CredentialSource } from './credentials.j
 /** Token and certificate files rotate; client-go reads a token again about this often. */
 const REREAD_AFTER_MS = 60_000;
 
-/** Reads them now, and again each minute and after a refusal. If a later read fails, the last good ones stay in use. */
+/**
+ * Reads the credentials at once, and again each minute and after a 401. If a later read fails, the last good
+ * credentials stay in use.
+ */
 export class StoredCredentials implements CredentialSource {
   readonly #user: Entry;
   #credentials: Credentials;
@@ -63,7 +66,7 @@ function tokenOf(user: Entry): string | undefined {
   try {
     text = decodeText(readFileSync(file), undefined);
   } catch (cause) {
-    // kubectl also falls back on the token.
+    // As in kubectl, an inline `token` is the fallback for a `tokenFile` that cannot be read.
     if (token !== undefined) return tokenOf(user.with({ tokenFile: null }));
     return user.fail(`cannot read its tokenFile ${file}: ${describeFileError(cause)}`);
   }

@@ -1,3 +1,4 @@
+// `kubectl config use-context` and `kubectl config set-context`.
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 
@@ -14,9 +15,12 @@ const LOCK_LIMIT_MS = 5000;
 export interface SwitchContextOptions {
   /** A path. By default `KUBECONFIG`, or else `~/.kube/config`. */
   kubeconfig?: string | undefined;
-  /** Ends the wait for another program's lock on it. With no signal, a lock that stays for 5 seconds is an error. */
+  /**
+   * Ends the wait for another program's lock on the kubeconfig. With no signal, a lock that stays for 5 seconds is an
+   * error.
+   */
   signal?: AbortSignal | undefined;
-  /** Told which lock is in the way, if that wait lasts. By default it is a process warning. */
+  /** Called with a message that names the lock, if the wait for it is long. By default that is a process warning. */
   onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -37,7 +41,7 @@ export async function switchContext(name: string, options: SwitchContextOptions 
   );
 }
 
-/** Changes a context in the file that defines it, or adds it to the first one. */
+/** Changes a context in the file that defines it, or adds a new context to the kubeconfig's first file. */
 export async function setContext(name: string, options: SetContextOptions = {}): Promise<'created' | 'modified'> {
   checkOptions('setContext', options, ['kubeconfig', 'signal', 'onWarning', 'cluster', 'user', 'namespace']);
   const { kubeconfig, cluster, user, namespace } = options;

@@ -18,7 +18,7 @@ export function rewriteKubeconfig(file: string, change: (text: string) => string
   rewriteText(file, change, { read, newMode: 0o600 });
 }
 
-/** With new settings for a user's auth-provider. */
+/** The text with new tokens in the `config` of a user's auth-provider. */
 export function withUserTokens(text: string, user: string, tokens: Record<string, string>): string {
   return edited(text, (config) =>
     settingsAt([...placeOf(config, 'user', user), 'user', 'auth-provider', 'config'], tokens),
@@ -29,7 +29,7 @@ export function withCurrentContext(text: string, name: string): string {
   return edited(text, () => [[['current-context'], name]]);
 }
 
-/** With some fields of a context set, which is added if it is not there. */
+/** The text with some fields of a context set. A context that does not exist is added. */
 export function withContext(text: string, name: string, fields: Record<string, string>): string {
   return edited(text, (config) => {
     const place = placeOf(config, 'context', name);
@@ -37,7 +37,7 @@ export function withContext(text: string, name: string, fields: Record<string, s
   });
 }
 
-/** Where an entry is, or would be added. */
+/** The path of a named entry, or of the end of its list if there is no such entry. */
 function placeOf(config: JsonObject, section: Section, name: string): Path {
   const list = config[`${section}s`];
   const names = Array.isArray(list) ? list.map((item) => (isJsonObject(item) ? item['name'] : undefined)) : [];
@@ -49,8 +49,8 @@ function settingsAt(path: Path, fields: Record<string, string>): Setting[] {
 }
 
 /**
- * Comments stay, if the text can be edited in place. Where that would change anything else, as through an anchor, the
- * file is written anew, as kubectl always writes it.
+ * Sets values in the text and keeps its comments. If an edit in place would change anything else, as through a YAML
+ * anchor, the whole file is serialised again without comments, as kubectl always does.
  */
 function edited(text: string, settingsFor: (config: JsonObject) => Setting[]): string {
   const [first, ...others] = parseAll(text);

@@ -9,7 +9,7 @@ const LONGEST_SHOWN_PATH = 255;
 
 /** Where an entry was defined. */
 export interface Origin {
-  /** Empty for what was given in code. */
+  /** The kubeconfig's path. It is empty for settings that were passed in code. */
   file: string;
   /** The entry's name in its file. */
   name?: string;
@@ -19,7 +19,10 @@ export interface Origin {
 export class Entry {
   readonly #fields: JsonObject;
   readonly #title: string;
-  /** Fixed now, since the working directory may change before a file is read again. */
+  /**
+   * The base of relative paths. It is resolved at once, since the working directory may change before a file is read
+   * again.
+   */
   readonly #folder: string;
   readonly origin: Origin;
 
@@ -30,12 +33,12 @@ export class Entry {
     this.#title = title;
   }
 
-  /** This entry with some fields changed. A relative path among them must have been resolved. */
+  /** A copy with some fields changed. Paths among the changes should be absolute, or they start at the entry's file. */
   with(changes: JsonObject): Entry {
     return new Entry({ ...this.#fields, ...changes }, this.origin, this.#title);
   }
 
-  /** This entry under the name that its file gives it. */
+  /** A copy that records the entry's name in its file, and uses `title` in its errors. */
   named(name: string, title: string): Entry {
     return new Entry(this.#fields, { ...this.origin, name }, title);
   }
@@ -85,7 +88,7 @@ export class Entry {
     return typeof value === 'boolean' ? value : this.fail(`${field} must be true or false`);
   }
 
-  /** A relative path starts at the file that defined the entry. */
+  /** A field as an absolute path. A relative path starts at the folder of the file that defined the entry. */
   path(field: string): string | undefined {
     const path = this.text(field);
     return path === undefined ? undefined : resolve(this.#folder, path);
@@ -99,7 +102,8 @@ export class Entry {
     try {
       return path === undefined ? undefined : readFileSync(path);
     } catch (error) {
-      // PEM text is easily given for its path, and may be a key.
+      // Users sometimes put PEM text where its path belongs. The text may be a private key, so the error must not quote
+      // it.
       if (path!.includes('-----BEGIN') || path!.length > LONGEST_SHOWN_PATH) {
         this.fail(`its ${field} must be the path of a file; ${field}-data takes the content, in base64`);
       }
@@ -115,7 +119,7 @@ export class Entry {
     return this.#title === '' ? part : `${this.#title}: ${part}`;
   }
 
-  /** Go cannot tell an empty field from an absent one, and kubeconfigs rely on that. */
+  /** Treats `null` and `''` as absent, as client-go does. Many generated kubeconfigs have such empty fields. */
   #get(field: string): Json | undefined {
     const value = getOwn(this.#fields, field);
     return value === null || value === '' ? undefined : value;

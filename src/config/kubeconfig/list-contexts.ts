@@ -4,7 +4,7 @@ import type { ContextInfo, KubeconfigOptions } from '../options.js';
 import { loadKubeconfig } from './load.js';
 
 /**
- * The contexts of a kubeconfig, by name, with no credentials. It connects to nothing, and runs no plugin.
+ * Lists a kubeconfig's contexts, sorted by name and without credentials. It connects to nothing, and runs no plugin.
  *
  * @example
  * const clients = listContexts().map(({ name }) => createClient({ context: name }));

@@ -1,3 +1,4 @@
+// Finds, reads and merges kubeconfig files, by clientcmd's loading rules (`ClientConfigLoadingRules`).
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
@@ -14,7 +15,7 @@ import { Entry } from './entry.js';
 export type Section = 'cluster' | 'user' | 'context';
 
 export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
-  /** What an error calls it: the files that were read, or else those that were looked for. */
+  /** How errors name this kubeconfig: by the files that were read, or else by those that were looked for. */
   title: string;
   exists: boolean;
   currentContext: string | undefined;
@@ -22,7 +23,10 @@ export interface Kubeconfig extends Record<Section, Map<string, Entry>> {
   documents: Entry[];
 }
 
-/** The files that a kubeconfig is looked for in, when none is named. A user with no home folder may have none. */
+/**
+ * The paths in `KUBECONFIG`, or else `~/.kube/config`. The list is empty if there is neither that variable nor a home
+ * folder.
+ */
 export function defaultKubeconfigPaths(): string[] {
   const listed = checkedPath(process.env['KUBECONFIG'] ?? '', 'KUBECONFIG')
     .split(delimiter)
@@ -31,7 +35,10 @@ export function defaultKubeconfigPaths(): string[] {
   return listed.length > 0 || home === undefined ? listed : [join(home, '.kube', 'config')];
 }
 
-/** A kubeconfig's text is easily given for its path, and an error about that path would print its credentials. */
+/**
+ * Refuses a path that looks like a kubeconfig's content. An ordinary "file not found" error would print the credentials
+ * in it.
+ */
 export function checkedPath(path: string, source: string): string {
   if (!/[\n{]|: /.test(path) && !/^[A-Za-z\d+/=]{200,}$/.test(path)) return path;
   if (existsSync(path)) return path;
@@ -104,6 +111,7 @@ export function parseDocument(content: string | Buffer, file: string): JsonObjec
   return document;
 }
 
+/** Finds a cluster, user or context by name, or throws with a suggestion. With no name, it returns an empty entry. */
 export function lookUp(config: Kubeconfig, section: Section, name: string | undefined): Entry {
   if (name === undefined) return new Entry({}, { file: '' }, `the ${section}`);
   const entry = config[section].get(name);

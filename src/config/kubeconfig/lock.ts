@@ -2,7 +2,7 @@
 import { holdingLock, type LockWait } from '../../files/lock.js';
 import { type OnWarning, warn } from './warn.js';
 
-/** Longer than a renewal of tokens can take. */
+/** A lock older than this counts as abandoned. It is longer than a renewal of OIDC tokens can take. */
 const STALE_LOCK_MS = 120_000;
 
 export interface LockOptions extends Omit<LockWait, 'onWarning'> {

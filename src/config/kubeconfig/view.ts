@@ -1,3 +1,4 @@
+// `kubectl config view`.
 import { ConfigError } from '../../core/errors.js';
 import { compareBytewise, isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { parseJson } from '../../core/json/parse-json.js';
@@ -20,7 +21,7 @@ export interface ViewKubeconfigOptions extends KubeconfigOptions {
   flatten?: boolean | undefined;
 }
 
-/** In kubectl's order. It leaves out any other field, and an empty one unless it is marked. */
+/** The fields that kubectl prints, in its order. An empty field is left out, unless it is marked here with `!`. */
 const FIELDS: Record<Section, string> = {
   cluster:
     'server! tls-server-name insecure-skip-tls-verify certificate-authority certificate-authority-data proxy-url disable-compression extensions',
@@ -31,7 +32,7 @@ const FILE_FIELDS = ['certificate-authority', 'client-certificate', 'client-key'
 const NAMES_A_SECRET = /(?:token|password|secret|(?:access|api|private)[-_]?key)$/i;
 
 /**
- * The kubeconfig that the files add up to, as `config view` prints it. It connects to nothing, and runs no plugin.
+ * The merged kubeconfig, as `kubectl config view` prints it. It connects to nothing, and runs no plugin.
  *
  * @example
  * const portable = viewKubeconfig({ minify: true, flatten: true });
@@ -106,7 +107,10 @@ function pluginOf(exec: Entry): JsonObject {
   };
 }
 
-/** kubectl masks only `token`, `password` and the data, and shows what a provider, a plugin or a URL holds. */
+/**
+ * Masks credentials. kubectl masks only `token`, `password` and the `-data` fields. keelson also masks secrets in an
+ * auth-provider's config, in a plugin's arguments and environment, and in URLs.
+ */
 function masked(value: Json, key: string = ''): Json {
   if (Array.isArray(value)) {
     const flagBefore = (index: number): string => /^--[\w-]+$/.exec(stringIn(value[index - 1]))?.[0] ?? '';
@@ -133,7 +137,7 @@ function isFilled(value: Json | undefined): value is NonNullable<Json> {
   return typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : value !== undefined && value !== false;
 }
 
-/** An extension's name comes before its content, though. */
+/** Sorts keys as Go does for a map. In a list of extensions, each item's `name` stays first, as kubectl prints it. */
 function withSortedKeys(value: Json): Json {
   const sorted = parseJson(stringifyGoJson(value));
   if (!Array.isArray(sorted)) return sorted;

@@ -6,7 +6,7 @@ export interface JsonObject {
   [key: string]: Json;
 }
 
-/** The way from a value's root to one of its parts. */
+/** The keys and list indexes that lead from a value's root to one of its parts. */
 export type Path = readonly (string | number)[];
 
 export function isJsonObject(value: unknown): value is JsonObject {
@@ -42,7 +42,7 @@ export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
   return typeof a === 'number' && typeof b === 'bigint' && String(a) === String(b);
 }
 
-/** An integer in the form that objects hold it. */
+/** Converts an integer to a `number` if it is in the safe range, as `Json` requires. */
 export function narrowInteger(integer: bigint): number | bigint {
   const approximate = Number(integer);
   return Number.isSafeInteger(approximate) ? approximate : integer;
@@ -65,7 +65,7 @@ export function compareBytewise(a: string, b: string): number {
   return a.length - b.length;
 }
 
-/** Freezes what a parser gave, at every depth. */
+/** Deeply freezes parsed JSON. The value must have no cycle. */
 export function freezeJson<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) for (let index = 0; index < value.length; index++) freezeJson(value[index]);
@@ -73,7 +73,10 @@ export function freezeJson<Value>(value: Value): Value {
   return Object.freeze(value);
 }
 
-/** A slower `freezeJson` for any value. It stops at cycles, and spares an instance of a class, which may need to change. */
+/**
+ * A slower `freezeJson` for any value. It tolerates cycles, and leaves instances of classes unfrozen, since their
+ * methods may change them.
+ */
 export function freezePlainParts<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
   const isPlain = Array.isArray(value) || Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;

@@ -14,7 +14,9 @@ export function parseJson(text: string): Json {
   return mayHoldLongInteger(text) ? parseWithBigints(text) : data;
 }
 
-/** `parseJson` for what an API server sends: that server has its own limit on nesting, so the walk is spared. */
+/**
+ * `parseJson` for an API server's reply. It skips the check of nesting, since the server enforces a limit of its own.
+ */
 export function parseServerJson(text: string): unknown {
   return mayHoldLongInteger(text) ? parseWithBigints(text) : parseNatively(text);
 }
@@ -52,8 +54,9 @@ function checkNesting(data: Json, depth: number): void {
 }
 
 /**
- * Any run of 16 digits covers a position that is a multiple of 16, so only those are probed. What precedes the run
- * tells a number from the digits inside a container id or a hash.
+ * Whether JSON text may hold an integer of 16 digits or more. Such a run of digits always covers one of every 16th
+ * character, so only those are probed. The characters around a run tell a number from digits inside a string, such as a
+ * container id.
  */
 export function mayHoldLongInteger(text: string): boolean {
   for (let probe = LONG_DIGITS - 1; probe < text.length; probe += LONG_DIGITS) {

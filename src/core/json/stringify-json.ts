@@ -24,8 +24,8 @@ export function stringifyGoJson(data: Json, indent: number = 0): string {
 }
 
 /**
- * The same for what Go holds in structs, whose fields keep their order. No field's name is a number, so a mapping in
- * which JavaScript has moved such a key to the front is one of Go's maps, and is sorted.
+ * Like `stringifyGoJson`, but keeps the order of keys, as Go does for a struct. A mapping with a numeric key is sorted
+ * all the same: JavaScript has moved that key to the front, and only a Go map, which Go sorts, can have such a key.
  */
 export function stringifyOrderedGoJson(data: Json, indent: number = 0): string {
   return writeAsGo(data, indent, ([first = '']) => /^\d+$/.test(first));

@@ -3,8 +3,9 @@ import { MAX_NESTING, TOO_DEEP } from '../limits.js';
 import { formatPath, type Json, type JsonObject, narrowInteger, setOwn } from './data.js';
 
 /**
- * Copies a value as the JSON data that would be sent for it: dates become timestamps, and keys set to `undefined` go.
- * Whatever JSON cannot hold is an error that names its path, where `JSON.stringify` would drop or change it.
+ * Copies a value as the JSON data that would be sent for it: a `Date` becomes a timestamp, and keys set to `undefined`
+ * are dropped. A value that JSON cannot hold is an error that names its path. `JSON.stringify` would silently drop or
+ * change it.
  */
 export function toJson(value: unknown): Json {
   return new JsonCopier().copy(value);
@@ -73,7 +74,7 @@ class JsonCopier {
     if (Number.isNaN(year)) this.#refuse('an invalid Date');
     if (year < 0 || year > 9999) this.#refuse('a Date outside the years 0 to 9999');
     const upToMs = Date.prototype.toISOString.call(date).slice(0, -1);
-    // Programs subclass Date to hold or pad its microseconds, so its own method is trusted for those three digits alone.
+    // Some programs subclass Date to hold microseconds. Only those three digits are taken from the subclass's method.
     const own = date.toISOString();
     return own.startsWith(upToMs) && /^\d{3}Z$/.test(own.slice(upToMs.length)) ? own : `${upToMs}000Z`;
   }

@@ -1,4 +1,4 @@
-// Which proxy to use, by the rules of Go's net/http, which kubectl follows.
+// Chooses a proxy by the rules of Go's `http.ProxyFromEnvironment`, which kubectl follows.
 import { ConfigError } from '../../core/errors.js';
 import { addressOf } from './address.js';
 
@@ -7,7 +7,7 @@ export function parseProxy(text: string): URL | undefined {
   return url?.hostname && /^(?:https?|socks5h?):$/.test(url.protocol) ? url : undefined;
 }
 
-/** The proxy that `HTTPS_PROXY` or `HTTP_PROXY` names for a server, unless that is on loopback or in `NO_PROXY`. */
+/** The proxy that `HTTPS_PROXY` or `HTTP_PROXY` names. A server on loopback or in `NO_PROXY` gets none. */
 export function proxyFromEnvironment(server: URL): URL | undefined {
   const variable = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const [text, exemptions = ''] = [variable, 'NO_PROXY'].map(
@@ -22,7 +22,10 @@ export function proxyFromEnvironment(server: URL): URL | undefined {
   return proxy;
 }
 
-/** A rule is `*`, a range, or a host with or without a port. A name covers those below it; with a dot first, only those. */
+/**
+ * Whether an entry of `NO_PROXY` covers a host. An entry is `*`, a CIDR range, or a host with an optional port.
+ * `example.com` covers that host and its subdomains, and `.example.com` only the subdomains.
+ */
 function isExempt(host: string, port: number, rule: string): boolean {
   if (rule === '*') return true;
   const { isIP } = process.getBuiltinModule('node:net');

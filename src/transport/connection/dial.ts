@@ -12,30 +12,36 @@ import { checkIdentity } from './server-identity.js';
 import { contextTrusting, systemRoots } from './trust.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
-/** TCP's own probes are all that finds a dead link under HTTP/1.1, or after a GOAWAY, when Node sends no ping. */
+/**
+ * Only TCP keep-alive probes can detect a dead connection under HTTP/1.1, or after a GOAWAY, when Node sends no pings.
+ */
 const KEEP_ALIVE_MS = 30_000;
 
-/** What the connections of one pool have in common. */
+/** The settings that all connections of one pool share. */
 export interface DialOptions {
   endpoint: Endpoint;
   certificate: ClientCertificate | undefined;
-  /** It ends every connection. */
+  /** Aborting it destroys every connection. */
   closed: AbortSignal;
 }
 
-/** Kept, since reading hundreds of authorities takes longer than a handshake. */
+/** Each pool's TLS contexts are cached, since parsing hundreds of CA certificates takes longer than a handshake. */
 const contexts = new WeakMap<DialOptions, { proxy?: SecureContext; server?: SecureContext }>();
 
-/** Plain HTTP is handed to an HTTP proxy request by request, since many allow a tunnel only for TLS. */
+/**
+ * Whether each request is sent to the proxy, in place of a CONNECT tunnel. That is done for plain HTTP, since many
+ * proxies allow a tunnel only for TLS.
+ */
 export function isForwarded({ server, proxy }: Endpoint): boolean {
   return server.protocol === 'http:' && proxy?.protocol.startsWith('http') === true;
 }
 
 /**
- * Opens a connection to the server, through any proxy, and with TLS if that is its scheme. It does not keep the process
- * alive: the deadlines of the requests that wait for it do.
+ * Opens a connection to the server, through any proxy, and with TLS for an `https:` server. `protocols` are offered by
+ * ALPN. The socket is unreferenced: the timeouts of the requests that wait for it keep the process alive.
  *
- * A connection for an upgrade is given that request's signal, which ends it. It is never forwarded, always tunnelled.
+ * For an upgrade, `upgrading` is the request's signal, which destroys the connection. Such a connection always goes
+ * through a proxy by a tunnel.
  */
 export async function dial(dialOptions: DialOptions, protocols: string[], upgrading?: AbortSignal): Promise<Socket> {
   const { endpoint, certificate, closed } = dialOptions;
@@ -50,7 +56,7 @@ export async function dial(dialOptions: DialOptions, protocols: string[], upgrad
     onAbort(upgrading ?? closed, () => giveUp('the client was closed')),
   );
   const next = async (layer: Socket, event: string): Promise<void> => {
-    // Whoever uses the socket listens too. This is for the time between two users.
+    // The socket's user adds its own error listener. This one keeps an error before then from crashing the process.
     socket = layer.on('error', () => {}).unref();
     refuseIntercepted(socket);
     await once(socket, event);
@@ -59,7 +65,7 @@ export async function dial(dialOptions: DialOptions, protocols: string[], upgrad
   try {
     await next(socket, 'connect');
     if (proxy?.protocol === 'https:') {
-      // kubectl trusts only the cluster's authority here, so a proxy that works with it may have been signed by that.
+      // kubectl verifies an HTTPS proxy with the cluster's CA, so that CA is trusted here besides the system's.
       kept.proxy ??= contextTrusting([...systemRoots(), ...(ca ? [ca] : [])]);
       const trust = { secureContext: kept.proxy, rejectUnauthorized: !insecure };
       await next(secure(socket, addressOf(proxy).host, trust), 'secureConnect');
@@ -85,7 +91,7 @@ function secure(socket: Socket, name: string, options: ConnectionOptions): Socke
   return connectTls({
     ...options,
     socket,
-    // Server Name Indication may not carry an address.
+    // Server Name Indication must not carry an IP address (RFC 6066, 3).
     ...(isIP(name) === 0 && { servername: name }),
     checkServerIdentity: (_, certificate) => checkIdentity(name, certificate),
   });

@@ -9,7 +9,10 @@ export function proxyHeaders({ username, password }: URL): Headers {
   return { 'proxy-authorization': `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
-/** Has the proxy at the other end of `socket` connect it to the server, whose name the proxy resolves. */
+/**
+ * Asks the proxy at the other end of `socket` for a tunnel to the server, by SOCKS5 or HTTP CONNECT. The proxy resolves
+ * the server's name.
+ */
 export async function tunnel(socket: Socket, proxy: URL, server: URL): Promise<void> {
   const destination = addressOf(server);
   if (proxy.protocol.startsWith('socks')) {
@@ -17,7 +20,7 @@ export async function tunnel(socket: Socket, proxy: URL, server: URL): Promise<v
     const user = { userId: unescape(proxy.username), password: unescape(proxy.password) };
     const request = { command: 'connect', destination, existing_socket: socket } as const;
     await SocksClient.createConnection({ ...request, proxy: { ...addressOf(proxy), type: 5, ...user } }).catch(
-      // Its error holds the options, and so the password.
+      // The error of `socks` holds its options, including the password, so only the message is kept.
       ({ message }: Error) => Promise.reject(new Error(message)),
     );
     return;

@@ -1,8 +1,9 @@
 import type { ConnectionOptions, PeerCertificate } from 'node:tls';
 
 /**
- * `tls.checkServerIdentity`, which on some releases of Node takes an IPv6 address for a name and finds no match
- * (nodejs/node#64144). `X509Certificate.checkIP` is right on all of them.
+ * Checks that a certificate is for a host. It replaces `tls.checkServerIdentity`, which on some releases of Node takes
+ * an IPv6 address for a DNS name and finds no match (nodejs/node#64144). `X509Certificate.checkIP` is right on all
+ * releases.
  */
 export function checkIdentity(host: string, cert: PeerCertificate): Error | undefined {
   // Only an IPv6 address has a colon, and `isIPv6` takes 5 ms to compile its pattern.
@@ -14,8 +15,8 @@ export function checkIdentity(host: string, cert: PeerCertificate): Error | unde
 }
 
 /**
- * The TLS option that a connection which keelson does not dial needs, if the server goes by an IPv6 address. Any other
- * server gets no option, so that its settings stay plain data.
+ * The TLS option that installs `checkIdentity` on a connection that another library dials. It is empty unless the
+ * server is named by an IPv6 address, so that other servers' TLS options stay plain data.
  */
 export function identityOption(
   server: URL | string | undefined,

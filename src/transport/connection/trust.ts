@@ -3,7 +3,7 @@ import tls, { type SecureContext } from 'node:tls';
 
 import type { ClientCertificate } from '../contract.js';
 
-/** Where Debian, Fedora, openSUSE, and Alpine or macOS keep the authorities that the machine trusts. */
+/** The paths of the system's CA bundle on Debian, Fedora, openSUSE, and Alpine or macOS. */
 const BUNDLES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/pki/tls/certs/ca-bundle.crt',
@@ -13,7 +13,7 @@ const BUNDLES = [
 
 type Authorities = (string | Buffer)[];
 
-/** Node's own authorities and the machine's. kubectl trusts the machine's, which Node by default does not. */
+/** Node's bundled root certificates and the system's. kubectl trusts the system's, which Node by default does not. */
 export function systemRoots(): Authorities {
   const { NODE_EXTRA_CA_CERTS = '', SSL_CERT_FILE } = process.env;
   const files = [NODE_EXTRA_CA_CERTS, SSL_CERT_FILE || BUNDLES.find(existsSync) || ''].filter(existsSync);
@@ -23,6 +23,6 @@ export function systemRoots(): Authorities {
 }
 
 export function contextTrusting(ca: Authorities, certificate?: ClientCertificate): SecureContext {
-  // Go trusts any certificate that it is given, and OpenSSL by default only a root.
+  // Go accepts an intermediate certificate as a trust anchor. OpenSSL by default accepts only a self-signed root.
   return tls.createSecureContext({ ca, ...certificate, allowPartialTrustChain: true });
 }

@@ -4,7 +4,7 @@ import { proxyHeaders } from '../connection/proxy-tunnel.js';
 import { type ConnectionPool, headersWithLength, type HttpRequest, type HttpResponse } from '../contract.js';
 import { PinnedAgent } from './http1-request.js';
 
-/** Kept-alive HTTP/1.1 connections, for plain HTTP and for servers that offer nothing newer. */
+/** Keep-alive HTTP/1.1 connections, for plain HTTP and for servers that do not offer HTTP/2. */
 export class Http1Pool implements ConnectionPool {
   readonly #dialOptions: DialOptions;
   readonly #agent: PinnedAgent;
@@ -23,7 +23,7 @@ export class Http1Pool implements ConnectionPool {
     const target = isForwarded(endpoint)
       ? { path: server.origin + request.path, headers: { ...headers, ...proxyHeaders(proxy!) } }
       : { headers };
-    // Node holds back the news of an abort until the request has a socket.
+    // Node reports an abort only once the request has a socket, so `abortable` reports one that comes during the dial.
     const { message } = await abortable(this.#agent.send({ ...request, ...target }), request.signal);
     return { status: message.statusCode!, headers: message.headers, body: message };
   }

@@ -1,5 +1,5 @@
 // Packages such as nock and global-agent replace `http.request`, and give each request a connection of their own, which
-// knows nothing of the cluster's authority or proxy. So every HTTP/1.1 request starts here, past such wrappers.
+// ignores the cluster's CA and proxy. So every HTTP/1.1 request is made here, from Node's own `ClientRequest`.
 import { once } from 'node:events';
 import { Agent, ClientRequest, type IncomingMessage, OutgoingMessage } from 'node:http';
 import type { Socket } from 'node:net';
@@ -11,7 +11,10 @@ type Outgoing = Pick<HttpRequest, 'method' | 'path' | 'headers'> & Partial<Pick<
 
 export interface Http1Reply {
   message: IncomingMessage;
-  /** Whether the connection has left HTTP, after an upgrade or a CONNECT. What followed the reply is still unread. */
+  /**
+   * Whether the connection no longer speaks HTTP, after an upgrade or a CONNECT. Bytes after the reply are still
+   * unread.
+   */
   isHandedOver: boolean;
 }
 
@@ -34,7 +37,10 @@ export class PinnedAgent extends Agent {
     };
   }
 
-  /** The request gets its headers and body only once its connection is known to be one of this agent's. */
+  /**
+   * Sends a request. Its headers, which hold the credentials, are set only after its socket has proved to be this
+   * agent's.
+   */
   async send({ method, path, headers, body, signal }: Outgoing): Promise<Http1Reply> {
     const address = { protocol: this.#peer.protocol, ...addressOf(this.#peer) };
     const options = { ...address, method, path, signal, agent: this, maxHeaderSize: MAX_HEADER_BYTES };
@@ -73,7 +79,10 @@ function replyTo(request: ClientRequest, mayHandOver: boolean): Promise<Http1Rep
   });
 }
 
-/** Node's own class. A wrapper of `http.ClientRequest` is a proxy or a subclass, so its prototypes lead back to that. */
+/**
+ * Finds Node's own `ClientRequest`. A package's replacement is a proxy or a subclass, so it has the original in its
+ * prototype chain.
+ */
 function unwrappedClientRequest(): typeof ClientRequest {
   for (let own: object | null = ClientRequest.prototype; own !== null; own = Reflect.getPrototypeOf(own)) {
     if (Reflect.getPrototypeOf(own) === OutgoingMessage.prototype) return own.constructor as typeof ClientRequest;

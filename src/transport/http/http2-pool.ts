@@ -14,29 +14,33 @@ import {
 import { connectionLost, Http2NotOffered, RequestRefused } from '../failures.js';
 import { watchForUnreportedClose } from './unreported-close.js';
 
-/** What kube-apiserver allows. A request past that would queue behind watches that never end. */
+/** kube-apiserver's limit of concurrent streams. One more request would queue behind watches that never end. */
 const MAX_STREAMS = 100;
 /** Node's default windows of 64 kB would let each round trip carry only that much of a list. */
 const STREAM_WINDOW_BYTES = 4 * 1024 * 1024;
 const SESSION_WINDOW_BYTES = 64 * 1024 * 1024;
-/** Room for every stream to send the largest object that a server takes. */
+/** Node's memory limit for a session: enough for every stream to send the largest object that a server accepts. */
 const SESSION_MEMORY_MB = 1024;
-/** What each header counts for besides its name and value (RFC 9113, 6.5.2). */
+/** What each header adds to the size of a header list, besides its name and value (RFC 9113, 6.5.2). */
 const HEADER_OVERHEAD_BYTES = 32;
-/** A dead link looks like a quiet one until a PING goes unanswered. */
+/** A dead connection looks like an idle one until a PING goes unanswered. client-go has the same health check. */
 const PING_INTERVAL_MS = 15_000;
 const PING_TIMEOUT_MS = 15_000;
 
 interface Connection {
   session: ClientHttp2Session;
   streams: number;
-  /** Pending until the server has said how many streams it takes. Until then it gets one. */
+  /**
+   * Resolves when the server's SETTINGS frame gives its limit of streams. Until then the connection takes one request.
+   */
   pendingSettings: Promise<void> | undefined;
-  /** A request on it timed out, so the link may be dead. It gets no other until it has answered a ping. */
+  /**
+   * Set when a request times out, since the connection may be dead. It takes no requests until it has answered a ping.
+   */
   isSuspect: boolean;
 }
 
-/** HTTP/2 connections to one server. It opens another only when all are full. */
+/** HTTP/2 connections to one server. A new connection is opened only when no existing one can take another stream. */
 export class Http2Pool implements ConnectionPool {
   readonly #dialOptions: DialOptions;
   readonly #connections = new Set<Connection>();
@@ -66,7 +70,9 @@ export class Http2Pool implements ConnectionPool {
     for (const { session } of this.#connections) session.close();
   }
 
-  /** Requests share one attempt to connect. Once one has timed out on it, it may be stuck, so later ones dial anew. */
+  /**
+   * Waiting requests share one dial. If one of them times out, that dial may be stuck, so later requests start another.
+   */
   async #awaitOpening(signal: AbortSignal): Promise<void> {
     const forget = (): void => {
       if (this.#opening === opening) this.#opening = undefined;

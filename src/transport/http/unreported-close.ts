@@ -1,6 +1,7 @@
-// When a write fails because the peer has closed the connection, Node's HTTP/2 drops the error. If a second write follows
-// before the socket is next read, Node's TLS queues it behind the first for ever, and HTTP/2 stops reading until it is
-// done. So no event ever tells of the close (seen on Node 20 and 24), and only the operating system knows.
+// Works around a fault in Node 20 and 24. When a write fails because the peer has closed the connection, Node's HTTP/2
+// drops the error. If a second write follows before the socket is next read, Node's TLS queues it behind the first for
+// ever, and HTTP/2 stops reading until that write is done. No event then reports the close, so this file polls the
+// operating system for it.
 import type { Socket } from 'node:net';
 
 import { connectionLost } from '../failures.js';
@@ -12,7 +13,8 @@ export function watchForUnreportedClose(socket: Socket): void {
   let bytesAtLastCheck: number | undefined;
   const check = (): void => {
     if (hasPeer(socket)) return;
-    // Replies that came before the close may still be unread, so the socket lasts for as long as it yields bytes.
+    // Replies that arrived before the close may still be unread, so the socket is destroyed only once reading has
+    // stopped.
     if (socket.bytesRead === bytesAtLastCheck) socket.destroy(connectionLost('the other end closed it'));
     bytesAtLastCheck = socket.bytesRead;
   };

@@ -3,10 +3,12 @@ import type { Socket } from 'node:net';
 import type { Headers } from '../contract.js';
 import type { Link, LinkOptions } from './link.js';
 
-/** One protocol's part in an upgrade. */
+/** The part of an HTTP upgrade that differs between WebSocket and SPDY. */
 export interface Handshake {
-  /** What the request says besides its own headers. */
+  /** The headers to add to the request. */
   headers: Headers;
-  /** Given the headers of the reply that granted the upgrade. It throws `UpgradeMismatch` if they are the wrong ones. */
+  /**
+   * Makes the link, given the headers of the 101 response. It throws `UpgradeMismatch` if they grant another protocol.
+   */
   accept(granted: Headers, socket: Socket, options: LinkOptions): Link;
 }

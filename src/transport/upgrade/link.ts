@@ -6,32 +6,32 @@ import { sleep } from '../../core/async/sleep.js';
 import { connectionLost } from '../failures.js';
 
 const TICK_MS = 5000;
-/** A quiet link is pinged this often, which keeps load balancers from closing it. */
+/** An idle link is pinged this often, which keeps load balancers from closing it. */
 const TICKS_PER_PING = 3;
-/** A minute, as client-go allows. */
+/** A link that stays silent for a minute is dead. client-go allows as long. */
 const TICKS_TO_DEATH = 12;
 
 /** What a link needs of the request that opened it. */
 export interface LinkOptions {
-  /** It ends the link. */
+  /** Aborting it closes the link. */
   signal: AbortSignal;
-  /** Gives the error to report for a connection's failure. */
+  /** Turns a failure of the connection into the error with which `closed` rejects. */
   explain: (cause: unknown) => unknown;
 }
 
 /**
- * A connection that carries numbered channels of bytes both ways, as exec, attach and port-forward need. It delivers
- * nothing until `receive` is called.
+ * An upgraded connection, WebSocket or SPDY, that carries numbered channels of bytes both ways for exec, attach and
+ * port-forward. client-go's counterpart is `httpstream.Connection`. No data is delivered until `receive` is called.
  *
- * It writes nothing of its own while bytes arrive or wait to be read. A write to a server that has closed its end is
- * answered with a reset, and the server then drops what it had yet to send: kubernetes/kubernetes#60140.
+ * A link sends no ping while bytes are arriving or waiting to be read. A server that has closed its end answers any
+ * write with a TCP reset, and then drops the output that it had yet to send: kubernetes/kubernetes#60140.
  */
 export abstract class Link {
   /** The subprotocol that the server chose. */
   abstract readonly protocol: string;
-  /** Whether `end` reaches the far side. */
+  /** Whether the protocol can signal the end of a channel, such as stdin. WebSocket subprotocols before v5 cannot. */
   abstract readonly canEnd: boolean;
-  /** Resolves once the server has closed the link in good order. */
+  /** Resolves when the server closes the link normally, and rejects if the link fails or is aborted. */
   readonly closed: Promise<void>;
   readonly #socket: Duplex;
   readonly #life: AbortScope;
@@ -42,7 +42,7 @@ export abstract class Link {
   #hasHeard = false;
   #quietTicks = 0;
   #lastPing = -1;
-  /** How often bytes were sent, how many of those the server is known to have read, and how often bytes came. */
+  /** The number of sends, how many of those a pong has shown the server to have read, and the number of receipts. */
   readonly #counts = { sent: 0, read: 0, received: 0 };
 
   protected constructor(socket: Duplex, { signal, explain }: LinkOptions) {
@@ -68,7 +68,10 @@ export abstract class Link {
     this.resume();
   }
 
-  /** Calls `done` when there is room for more, which on a link that has closed is never. */
+  /**
+   * Sends bytes on a channel, and calls `done` when there is room for more. If the link has closed, `done` is never
+   * called.
+   */
   send(channel: number, bytes: Uint8Array, done?: () => void): void {
     this.#counts.sent++;
     this.write(channel, bytes, (error) => error || done?.());
@@ -89,7 +92,7 @@ export abstract class Link {
     this.setFlowing(true);
   }
 
-  /** Calls back once the server has read all that was sent, and has then been silent for at least this long. */
+  /** Calls back once the server has read everything that was sent, and has then sent nothing for `ms`. */
   whenSilent(ms: number, callback: () => void): void {
     const { signal } = this.#life;
     const wait = async (): Promise<void> => {
@@ -97,7 +100,7 @@ export abstract class Link {
       for (let received = -1; this.#isPaused || received !== this.#counts.received;) {
         received = this.#counts.received;
         await sleep(ms, signal);
-        // After the process was blocked, a timer runs before what has arrived is read.
+        // If the event loop was blocked, the timer fires before waiting data is read. One more turn lets that data in.
         await nextTurn(undefined, { signal });
       }
     };
@@ -116,11 +119,11 @@ export abstract class Link {
 
   protected onPong(id: number): void {
     this.#hasHeard = true;
-    // A server may answer only the latest of several.
+    // A server may answer only the latest of several pings, so a pong settles all earlier ones too.
     for (const [each, callback] of this.#pings) if (each <= id && this.#pings.delete(each)) callback();
   }
 
-  /** Only the first call counts. */
+  /** Settles `closed` and destroys the socket. Later calls have no effect. */
   protected finish(failure?: unknown): void {
     this.#settle(failure);
     this.#socket.destroy();
@@ -128,7 +131,7 @@ export abstract class Link {
 
   #ping(callback?: () => void): void {
     const { sent } = this.#counts;
-    // SPDY reserves even numbers for the server.
+    // Ping ids are odd, since SPDY reserves the even ones for the server.
     this.#lastPing += 2;
     this.#pings.set(this.#lastPing, () => {
       this.#counts.read = sent;
@@ -140,7 +143,7 @@ export abstract class Link {
   #tick(): void {
     this.#quietTicks = this.#hasHeard || this.#isPaused ? 0 : this.#quietTicks + 1;
     this.#hasHeard = false;
-    // A ping waits behind input that the command has not read, so then silence proves nothing.
+    // A ping queues behind stdin that the command has not read, so silence counts only once all input has been read.
     if (this.#quietTicks >= TICKS_TO_DEATH && this.#counts.read === this.#counts.sent) {
       this.finish(connectionLost(`no answer to a ping in ${(TICKS_TO_DEATH * TICK_MS) / 1000} s`));
     } else if (this.#quietTicks > 0 && this.#quietTicks % TICKS_PER_PING === 0) this.#ping();
@@ -148,8 +151,9 @@ export abstract class Link {
 }
 
 /**
- * When a command exits before it has read its input, the next write fails. Node would then close the socket with the
- * command's output and status still unread. So such a write never completes, and reading finds the end by itself.
+ * When a command exits before it has read its input, the next write fails, and Node would destroy the socket with the
+ * command's output and status still unread. This hides write errors from Node: the failed write never completes, and
+ * the socket ends when reading reaches its end.
  */
 function keepReadingAfterFailedWrites(socket: Duplex): void {
   const [write, writev] = [socket._write.bind(socket), socket._writev!.bind(socket)];

@@ -1,6 +1,7 @@
+// Encodes and decodes the few SPDY/3.1 frames that Kubernetes uses.
 import { constants, deflateRawSync } from 'node:zlib';
 
-/** Data frames have no type on the wire. */
+/** The type codes of control frames. Data frames have no type on the wire, so they are given the unused code 0. */
 export const FrameType = { data: 0, synStream: 1, synReply: 2, reset: 3, ping: 6 } as const;
 export const FIN = 1;
 
@@ -10,7 +11,7 @@ const ZLIB_HEAD = Buffer.of(0x78, 0x9c);
 
 export interface Frame {
   type: number;
-  /** Of the stream, or of the ping. */
+  /** The stream's id, or in a PING frame the ping's. */
   id: number;
   flags: number;
   payload: Buffer;
@@ -30,7 +31,10 @@ export function controlFrame(type: number, payload: Buffer): Buffer {
   return Buffer.concat([uint32(CONTROL_OF_VERSION_3 + type), uint32(payload.length), payload]);
 }
 
-/** The headers of a connection's streams are one zlib stream, which the first of them begins. */
+/**
+ * Encodes the frame that opens a stream. All header blocks of a connection form one zlib stream, so only stream 1 sends
+ * the zlib header.
+ */
 export function synStream(id: number, headers: Record<string, string>): Buffer {
   const texts = Object.entries(headers).flat();
   const fields = texts.flatMap((text) => [uint32(Buffer.byteLength(text)), Buffer.from(text)]);
@@ -41,7 +45,10 @@ export function synStream(id: number, headers: Record<string, string>): Buffer {
   return controlFrame(FrameType.synStream, Buffer.concat(parts));
 }
 
-/** Cuts a connection's bytes into frames. A data frame is given in pieces as they come, and its flags with the last. */
+/**
+ * Splits a connection's bytes into frames. A data frame is yielded in pieces as it arrives, and only the last piece has
+ * its flags.
+ */
 export class FrameReader {
   #pending: Buffer = Buffer.alloc(0);
   #open: { id: number; flags: number; left: number } | undefined;

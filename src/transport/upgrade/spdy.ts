@@ -23,12 +23,14 @@ export function spdyHandshake(protocol: string, streams: readonly SpdyStream[]):
 
 interface Stream extends SpdyStream {
   id: number;
-  /** The server drops what is sent before its reply. Until then, this holds the writes. */
+  /**
+   * The writes that wait for the stream's SYN_REPLY, since the server drops data sent before that. Unset afterwards.
+   */
   held: (() => void)[] | undefined;
   isFinished: boolean;
 }
 
-/** Each channel is a stream. The link is over once the server has ended those that it writes to. */
+/** A link with one SPDY stream for each channel. It closes once the server has ended every stream that it writes to. */
 class SpdyLink extends Link {
   readonly #socket: Socket;
   readonly #streams: Stream[];

@@ -4,7 +4,10 @@ import { sendOver } from '../http/http1-request.js';
 import type { Handshake } from './handshake.js';
 import type { LinkOptions } from './link.js';
 
-/** Sends a request for an upgrade, on a connection of its own, which lasts no longer than the request's signal. */
+/**
+ * Sends an upgrade request on a new HTTP/1.1 connection, which the request's signal closes. The response has a `link`
+ * if the server granted the upgrade.
+ */
 export async function upgrade(
   dialOptions: DialOptions,
   request: HttpRequest,

@@ -1,5 +1,6 @@
-// The opening handshake of RFC 6455 is made here, and `ws` reads and writes the frames. Its own client always asks through
-// `http.request`, where a wrapper could send the credentials over another connection.
+// keelson makes the opening handshake of RFC 6455 itself, and uses `ws` only to read and write frames. The client of
+// `ws` calls `http.request`, which another package may have replaced with one that sends the credentials over an
+// unverified connection.
 import { createHash, randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
@@ -10,12 +11,12 @@ import { connectionLost, UpgradeMismatch } from '../failures.js';
 import type { Handshake } from './handshake.js';
 import { Link, type LinkOptions } from './link.js';
 
-/** RFC 6455, 1.3. */
+/** The GUID from which `Sec-WebSocket-Accept` is computed (RFC 6455, 1.3). */
 const KEY_SUFFIX = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 const NORMAL_CLOSE = 1000;
 const CLOSE_WITH_NO_CODE = 1005;
 const END_OF_CHANNEL = 255;
-/** Those of the client of `ws`. */
+/** The default limits of the `ws` client. */
 const LIMITS = { maxPayload: 100 * 1024 * 1024, maxFragments: 16 * 1024, maxBufferedChunks: 256 * 1024 };
 
 interface Sender {
@@ -53,7 +54,7 @@ export function webSocketHandshake(protocol: string): Handshake {
   };
 }
 
-/** Each message begins with the number of its channel. */
+/** A link over a WebSocket, in Kubernetes' `channel.k8s.io` framing: the first byte of each message is its channel. */
 class WebSocketLink extends Link {
   readonly #socket: Socket;
   readonly #sender: Sender;
@@ -64,7 +65,8 @@ class WebSocketLink extends Link {
   constructor(socket: Socket, protocol: string, options: LinkOptions) {
     super(socket, options);
     this.#socket = socket;
-    // A mask keeps proxies from misreading a payload (RFC 6455, 10.3). Under TLS they see none, and zeros cost no time.
+    // Masking keeps proxies from misreading a payload (RFC 6455, 10.3). Under TLS they cannot see the payload, so the
+    // mask is all zeros, for which `ws` skips the work.
     this.#sender = new Sender(socket, {}, 'encrypted' in socket ? (mask): void => void mask.fill(0) : undefined);
     this.protocol = protocol;
     this.canEnd = protocol === 'v5.channel.k8s.io';
@@ -79,7 +81,7 @@ class WebSocketLink extends Link {
     });
     socket.pause().on('data', (chunk: Buffer) => receiver.write(chunk));
     socket.once('close', () => {
-      // A reset leaves in the socket what came while the link was paused.
+      // After a TCP reset, the socket still buffers the data that arrived while the link was paused.
       const unread = socket.removeAllListeners('data').read() as Buffer | null;
       if (unread !== null) receiver.write(unread);
       this.finish(socket.errored ?? connectionLost('it was cut off'));
@@ -102,7 +104,9 @@ class WebSocketLink extends Link {
     this.#socket[isFlowing ? 'resume' : 'pause']();
   }
 
-  /** A server that pings and does not read must not fill the memory with answers. */
+  /**
+   * Answers a ping, unless a pong is still unsent. A server that pings and never reads could otherwise fill the memory.
+   */
   #pong(id: Buffer): void {
     if (this.#isPongUnsent) return;
     this.#isPongUnsent = true;
