@@ -1,20 +1,23 @@
-// Writes src/kinds/ from a control plane that serves every built-in kind: npm run kinds
+// Writes src/kinds/ and src/schema/generated/ from a control plane that serves every built-in kind: npm run kinds
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { build } from 'esbuild';
 
 import { root } from './project.mjs';
 
-// This runs the source, since a build needs the kinds that it is about to make.
+// The generator is bundled from src/ and not taken from dist/, since building dist/ needs the files that it writes.
 const scratch = mkdtempSync(join(tmpdir(), 'keelson-kinds-'));
 const outfile = join(scratch, 'built-in-kinds.cjs');
 await build({ entryPoints: [join(root, 'scripts/built-in-kinds.ts')], bundle: true, platform: 'node', outfile });
-const { builtInKinds, startWithEveryKind } = await import(pathToFileURL(outfile));
+const { builtInKinds, builtInSchemas, startWithEveryKind } = await import(pathToFileURL(outfile));
 const plane = await startWithEveryKind();
-const files = await builtInKinds(plane.kubeconfig).finally(() => plane.stop());
+const [files, schemaFiles] = await Promise.all([
+  builtInKinds(plane.kubeconfig),
+  builtInSchemas(plane.kubeconfig),
+]).finally(() => plane.stop());
 rmSync(scratch, { recursive: true });
 
 const folder = join(root, 'src/kinds');
@@ -33,8 +36,16 @@ const lost = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   });
 if (lost.length > 0) throw new Error(`A name that was released is never removed:\n${lost.join('\n')}`);
 
-for (const [path, text] of Object.entries(files)) {
-  mkdirSync(dirname(join(folder, path)), { recursive: true });
-  writeFileSync(join(folder, path), text);
+function writeAll(destination, texts) {
+  for (const [path, text] of Object.entries(texts)) {
+    mkdirSync(dirname(join(destination, path)), { recursive: true });
+    writeFileSync(join(destination, path), text);
+  }
+  console.log(`Wrote ${Object.keys(texts).length} files in ${relative(root, destination)}.`);
 }
-console.log(`Wrote ${Object.keys(files).length} files.`);
+
+writeAll(folder, files);
+// The schemas are not public, so a group that the server has dropped loses its file.
+const schemaFolder = join(root, 'src/schema/generated');
+rmSync(schemaFolder, { recursive: true, force: true });
+writeAll(schemaFolder, schemaFiles);

@@ -7,7 +7,7 @@ export class Module {
   /** Such as `apps/v1`, which is also its path. */
   readonly path: string;
   readonly #names = new Set<string>();
-  /** How many names began as each, so that finding a free one takes no search. */
+  /** The last number given to each name that was wanted twice, so that finding a free number takes no search. */
   readonly #clashes = new Map<string, number>();
   readonly #declarations = new Map<string, string>();
   /** The namespace that each other module is imported as, by its path. */
@@ -17,7 +17,7 @@ export class Module {
     this.path = path;
   }
 
-  /** Takes a name, or if that is taken, the name with a number. */
+  /** Reserves a name in this file. If `Spec` is taken, it gives `Spec_2`. */
   claim(wanted: string): string {
     let name = wanted;
     while (this.#names.has(name)) {
@@ -61,7 +61,7 @@ export class Module {
     const imports = sorted(this.#imports).map(
       ([path, name]) => `import type * as ${name} from ${quoted(`../${path}.js`)};`,
     );
-    // Only a line of code counts, since an unused import is an error to some compilers.
+    // `keelson` is imported only if code, and not just a comment, uses it: `noUnusedLocals` refuses an unused import.
     if (/^(?! *(?:\/\*| \*)).*\bkeelson\./m.test(body))
       imports.unshift(`import * as keelson from ${quoted(keelsonImport)};`);
     return `${[header, ...imports].join('\n')}\n\n${body}\n`;

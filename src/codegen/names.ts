@@ -1,4 +1,5 @@
-// How text from a schema becomes a path, a name, a string or a comment, none of which it can break out of.
+// Turns text from a schema into a path, an identifier, a string literal or a comment. A schema is untrusted, so its
+// text must not be able to escape from any of those into code.
 
 const LABEL = '[a-z\\d](?:[a-z\\d-]{0,61}[a-z\\d])?';
 const GROUP = new RegExp(`^${LABEL}(?:\\.${LABEL})*$`);
@@ -12,7 +13,7 @@ export function isVersion(text: unknown): text is string {
   return typeof text === 'string' && VERSION.test(text);
 }
 
-/** `pod-template` gives `PodTemplate`. Since it starts with a capital, it is no keyword, and no imported namespace. */
+/** `pod-template` gives `PodTemplate`. The capital keeps the name from clashing with a keyword or an imported namespace. */
 export function typeName(text: string): string {
   const name = pascalCase(text);
   return /^[A-Z]/.test(name) ? name : `Type${name}`;
@@ -37,7 +38,7 @@ export function propertyKey(name: string): string {
   return /^[a-z_$][\w$]*$/i.test(name) ? name : quoted(name);
 }
 
-/** The lines of a doc comment. An `@` could start a tag, such as `@ts-ignore` or `@internal`, which tools obey. */
+/** The lines of a doc comment. An `@` is escaped, since it could start a tag that tools obey, such as `@internal`. */
 export function docComment(text: string): string[] {
   const lines = text
     .toWellFormed()

@@ -31,12 +31,12 @@ export const NULL_WHEN_EMPTY: Record<string, string> = {
   'storage.CSINodeSpec': 'drivers',
 };
 
-/** A built-in type's key in that table. */
+/** A built-in type's key in `NULL_WHEN_EMPTY`: `io.k8s.api.rbac.v1.Role` gives `rbac.Role`. */
 export function versionlessName(reference: string): string | undefined {
   return /^io\.k8s\.(?:api|.*\.pkg\.apis)\.(\w+)\.v\d\w*(\.\w+)$/.exec(reference)?.slice(1).join('');
 }
 
-/** Corrects the schemas of built-in types, in place. */
+/** Sets `nullable`, in place, on the fields of built-in types that the server may send as `null`. */
 export function markNullFields(components: Map<string, OpenApiSchema>): void {
   for (const [reference, { properties = {}, required = [] }] of components) {
     const type = versionlessName(reference);
@@ -46,7 +46,7 @@ export function markNullFields(components: Map<string, OpenApiSchema>): void {
       // Whoever writes a condition may leave its times out, and Go writes a zero time as null.
       const isTime = type.endsWith('Condition') && referenceOf(schema)?.endsWith('.meta.v1.Time') === true;
       if (listed.includes(field) || (isTime && !required.includes(field))) schema.nullable = true;
-      // The values of this map are such times too.
+      // A PodDisruptionBudget's `disruptedPods` maps names to times, which may be zero too.
       if (field === 'disruptedPods') (schema.additionalProperties as OpenApiSchema).nullable = true;
     }
   }

@@ -5,7 +5,7 @@ import type { Module } from './module.js';
 import { docComment, pascalCase, propertyKey, quoted } from './names.js';
 import { ANY_FIELDS, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
 
-/** What all the types of one run are written with. */
+/** The settings that all the types of one run share. */
 export interface Style {
   int64: 'number' | 'union';
   descriptions: boolean;
@@ -51,7 +51,7 @@ export class TypeWriter {
       ...this.#fieldsOf(schema, names.read, true),
     ];
     const both = `${names.read}, ${names.input}`;
-    // A review is a question to the server, and has no name.
+    // A review, such as a TokenReview, is never stored, so its `metadata` is optional.
     const isReview = this.#dialect === 'go' && kind.endsWith('Review');
     const given = `Omit<${names.input}, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }`;
     const value = [
@@ -81,7 +81,7 @@ export class TypeWriter {
     this.#module.declare(names.read, this.#interfaces(schema, names, fields, []));
   }
 
-  /** `name` is for an interface, if the schema needs one. */
+  /** The TypeScript type of a schema. If that needs an interface, it is declared under `name`. */
   typeOf(given: unknown, name: string): TypePair {
     const schema = (isJsonObject(given) ? given : {}) as OpenApiSchema;
     const type = this.#presentTypeOf(schema, name);
@@ -134,8 +134,8 @@ export class TypeWriter {
       .sort(([a], [b]) => compareBytewise(a, b))
       .map(([name, schema]) => {
         const hasDefault = (schema?.default ?? null) !== null;
-        // Go writes out a struct even if it is empty. Relying on that for every one would make each a field that a
-        // program must give when it builds a part of an object that it has read.
+        // Go always writes a struct field, even an empty one. Only `spec` and a kind's `status` are typed as always
+        // present, or code that builds a Container of the read type would have to give `resources` and the like.
         const isFilled =
           this.#dialect === 'go' ? hasDefault && (name === 'spec' || (isKind && name === 'status')) : hasDefault;
         return {

@@ -27,7 +27,7 @@ export const WELL_KNOWN: ReadonlyMap<string, TypePair> = new Map([
   [`${MACHINERY}.runtime.RawExtension`, ANY_FIELDS],
 ]);
 
-/** Each is either a JSONSchemaProps, or this, where `T` stands for one. */
+/** Go types whose JSON is either a JSONSchemaProps or the alternative given here, in which `T` is JSONSchemaProps. */
 export const SCHEMA_UNIONS: ReadonlyMap<string, string> = new Map([
   [`${EXTENSIONS}.JSONSchemaPropsOrArray`, 'T[]'],
   [`${EXTENSIONS}.JSONSchemaPropsOrBool`, 'boolean'],

@@ -27,9 +27,9 @@ class ModuleSet {
   readonly #schemas: Schemas;
   readonly #options: ModuleOptions & Style;
   readonly #modules = new Map<string, Module>();
-  /** By the module and the name of the component. */
+  /** The type names given to each named schema so far, by the module's path and the schema's name. */
   readonly #declared = new Map<string, TypePair>();
-  /** Components that have a name and no text yet. They wait here, since a chain of references may be long. */
+  /** Declarations still to be written. They are queued, since recursing down a long chain of `$ref`s could overflow the stack. */
   readonly #pending: (() => void)[] = [];
   /** The group version of each Go package that has a kind. */
   readonly #packages: Map<string, string>;
@@ -78,7 +78,7 @@ class ModuleSet {
     const key = `${module.path} ${reference}`;
     if (!this.#declared.has(key)) {
       const name = typeName(reference.slice(reference.lastIndexOf('.') + 1));
-      // A kind inside another, such as a StatefulSet's claim template, has neither its kind nor whole metadata.
+      // A kind inside another, such as a StatefulSet's claim template, gets its own type: it may lack `kind` and a name.
       const names = module.claimPair(
         schema['x-kubernetes-group-version-kind'] === undefined ? name : `Embedded${name}`,
       );
@@ -92,7 +92,7 @@ class ModuleSet {
     return this.#moduleOf(goPackage === META_PACKAGE ? 'meta.k8s.io/v1' : this.#packages.get(goPackage)!);
   }
 
-  /** A named scalar is spelled out where it is used. Anything else with no fields could refer to itself. */
+  /** The inline type of a named schema with no fields. Only `type` and `format` count, since `items` could be a cycle. */
   #plainTypeOf(reference: string, from: Module): TypePair {
     const { type = '', format = '' } = this.#schemas.components.get(reference)!;
     return new TypeWriter(from, 'go', this.#options).typeOf({ type, format }, '');

@@ -1,4 +1,5 @@
-// The format: https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md
+// Applies a strategic merge patch, as apimachinery's `strategicpatch.StrategicMergePatch` does. The format:
+// https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md
 import { KeelsonError } from '../core/errors.js';
 import { formatPath, getOwn, isJsonObject, type Json, type JsonObject, type Path, setOwn } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
@@ -36,7 +37,7 @@ function mergeMapping(before: Json | undefined, patch: JsonObject, rules: MergeR
   return result;
 }
 
-/** Directives and nulls have nothing to act on in a list that takes the place of another. */
+/** A list that replaces the old one whole. Its `$patch` directives and null fields have nothing to act on, and are dropped. */
 function replacingList(given: Json[], rules: MergeRules, path: Path): Json[] {
   return given.flatMap((item, index): Json[] => {
     if (!isJsonObject(item)) return [item];
@@ -44,7 +45,7 @@ function replacingList(given: Json[], rules: MergeRules, path: Path): Json[] {
   });
 }
 
-/** `parent` is the part of the patch that holds the list under `key`, beside the directives for it. */
+/** Merges a list by its merge key. `parent` is the patch's mapping that holds the list and its `$setElementOrder/key`. */
 function mergeList(held: Json[], parent: JsonObject, key: string, rules: MergeRules, path: Path): Json[] {
   const { mergeKey } = rules;
   const identify = (item: Json): string =>
@@ -71,7 +72,10 @@ function mergeList(held: Json[], parent: JsonObject, key: string, rules: MergeRu
   return interleaved(items, identify, firstPlaces(listIn(order).map(identify)), heldAt);
 }
 
-/** The patch's items take its order. Any other comes before the first of those that it used to come before. */
+/**
+ * Orders a merged list as the server does. The items that the patch names take the patch's order. Each other item goes
+ * just before the first named item that it preceded in the old list, or else at the end.
+ */
 function interleaved(items: Json[], identify: (item: Json) => string, wantedAt: Places, heldAt: Places): Json[] {
   const entries = items.map((item) => ({
     item,

@@ -1,7 +1,7 @@
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/json/data.js';
 import type { MergeRules } from '../schema/merge-rules.js';
 
-/** The paths at which two strategic patches of one object set different values. */
+/** The paths at which two strategic patches of one object set different values: apimachinery's `MergingMapsHaveConflicts`. */
 export function conflictsBetween(ours: JsonObject, theirs: JsonObject, rules: MergeRules, path: Path = []): Path[] {
   if (ours['$patch'] !== theirs['$patch']) return [path];
   return Object.entries(ours).flatMap(([key, value]) => {

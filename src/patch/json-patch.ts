@@ -1,3 +1,4 @@
+// JSON patch (RFC 6902), both strictly and with the leniencies of evanphx/json-patch, which the API server uses.
 import { KeelsonError } from '../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
@@ -89,7 +90,7 @@ class JsonPatcher {
     }
   }
 
-  /** A few copies of the whole into itself would otherwise fill the memory. */
+  /** Copies a value within a limit, since each `copy` of a document into itself doubles its size. */
   #copyOf(value: Json): Json {
     const copy = toJson(value);
     this.#copied += countNodes(copy);

@@ -1,3 +1,4 @@
+// JSON merge patch (RFC 7386), and its three-way form, which apimachinery calls `CreateThreeWayJSONMergePatch`.
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import { type ThreeVersions, toThreeObjects } from './three-versions.js';
@@ -40,7 +41,7 @@ function diff(original: JsonObject, modified: JsonObject, live: JsonObject): Jso
     const before = getOwn(original, key);
     const held = getOwn(live, key);
     if (wanted === null) {
-      // As with kubectl, a null deletes once, when it is new in the file.
+      // As with kubectl, a null deletes the live field only in the first apply that has that null.
       if (before !== null && held !== undefined) setOwn(patch, key, null);
     } else if (isJsonObject(wanted)) {
       const inner = diff(isJsonObject(before) ? before : {}, wanted, isJsonObject(held) ? held : {});

@@ -1,3 +1,4 @@
+// The three-way strategic merge patch, which apimachinery calls `strategicpatch.CreateThreeWayMergePatch`.
 import { KeelsonError } from '../core/errors.js';
 import {
   formatPath,
@@ -35,6 +36,7 @@ export function threeWayStrategicPatch(versions: ThreeVersions, rules: MergeRule
 }
 
 class StrategicDiffer {
+  /** Whether the patch replaces a merged list whole, and so needs the live `resourceVersion`. */
   replacedList = false;
 
   mapping({ original, modified, live }: Versions<JsonObject>, rules: MergeRules, path: Path): JsonObject {
@@ -65,18 +67,19 @@ class StrategicDiffer {
     return patch;
   }
 
-  /** Gives the entries that the list's parent needs in its patch: the list's own, and directives about it. */
+  /** The entries for a merged list in its parent's patch: the changed items, and directives such as `$setElementOrder`. */
   #mergedList(name: string, lists: Versions<Json[]>, rules: MergeRules, path: Path): JsonObject {
     const { mergeKey } = rules;
     const original = byMergeKey(lists.original, mergeKey, path);
     const modified = byMergeKey(lists.modified, mergeKey, path);
     const live = byMergeKey(lists.live, mergeKey, path);
-    const meetsAnothers = [...modified].some(
+    // The manifest adds, say, 53/TCP where another writer has 53/UDP. A patch by merge key would overwrite theirs.
+    const collidesWithOthersItem = [...modified].some(
       ([key, { item }]) => !original.has(key) && live.has(key) && areDistinct(item, live.get(key)!.item, rules),
     );
     if (
       mergeKey !== undefined &&
-      (meetsAnothers || modified.size < lists.modified.length || live.size < lists.live.length)
+      (collidesWithOthersItem || modified.size < lists.modified.length || live.size < lists.live.length)
     ) {
       const merged = threeWayList(lists, rules);
       if (jsonEqual(merged, lists.live)) return {};
@@ -116,7 +119,7 @@ class StrategicDiffer {
   }
 }
 
-/** An item of a merged list, and how a directive refers to it. */
+/** An item of a merged list, and how a directive refers to it: by `{ [mergeKey]: value }`, or a scalar by itself. */
 interface ListEntry {
   item: Json;
   reference: Json;

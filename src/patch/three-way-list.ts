@@ -4,14 +4,15 @@ import type { MergeRules } from '../schema/merge-rules.js';
 import type { Versions } from './three-versions.js';
 
 /**
- * What a merged list should hold after an apply: the file's items, each merged with its live counterpart, and
- * those that others added. It is for lists in which items share a merge key, since no patch can address one of those.
+ * What a merged list should hold after an apply: the manifest's items, each merged with its live counterpart, and the
+ * items that other writers added. It serves lists in which two items share a merge key, such as ports 53/TCP and 53/UDP.
+ * A strategic patch cannot address just one of the two, so the whole list is computed here and then replaced.
  */
 export function threeWayList(versions: Versions<Json[]>, rules: MergeRules): Json[] {
   const original = byFullIdentity(versions.original, rules);
   const modified = byFullIdentity(versions.modified, rules);
   const live = byFullIdentity(versions.live, rules);
-  // An item that others added stays after the one that it followed, since the order of `env` has a meaning.
+  // An item that another writer added stays after the item that it followed, since the order of `env` has a meaning.
   const followers = new Map<string | undefined, Json[]>([[undefined, []]]);
   let trailing = followers.get(undefined)!;
   for (const [identity, item] of live) {
@@ -56,7 +57,10 @@ function mergeField(original: Json | undefined, modified: Json, live: Json | und
   return threeWayList({ original: Array.isArray(original) ? original : [], modified, live }, rules);
 }
 
-/** Items that are alike in every key, as two `env` entries of one name are, pair up in their order. */
+/**
+ * Indexes items by their merge key and list-map keys, such as a port's number and protocol. Items that agree in all of
+ * those, as two `env` entries of one name do, are numbered in order, so the second pairs with another version's second.
+ */
 function byFullIdentity(items: Json[], rules: MergeRules): Map<string, Json> {
   const keys = rules.mergeKey === undefined ? [] : [rules.mergeKey, ...rules.distinctBy];
   const counts = new Map<string, number>();

@@ -2,7 +2,7 @@ import { getOwn, isJsonObject, type Json, jsonEqual, type Path } from '../core/j
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { MergeRules } from '../schema/merge-rules.js';
 
-/** One value as we read it, as another writer has left it since, and as our patch would leave it. */
+/** Three versions of a value: as it was read, as the server holds it now, and as the patch would leave it. */
 type History<Value = Json | undefined> = [read: Value, current: Value, patched: Value];
 
 /** The paths at which a patch would undo another writer's change. A custom kind has no `rules`, and merges no list. */
@@ -35,7 +35,7 @@ function byMergeKey(list: Json = [], mergeKey: string | undefined): Map<string, 
   return items.size === list.length ? items : undefined;
 }
 
-/** Whether the patch swaps two items that the other writer has put in order. For `env`, the order has a meaning. */
+/** Whether the patch reverses two items whose current order the other writer chose. For `env`, the order has a meaning. */
 function undoesOrder([read = [], current = [], patched = []]: string[][]): boolean {
   const precedes = (keys: string[], a: string, b: string): boolean =>
     keys.includes(a) && keys.indexOf(a) < keys.indexOf(b);

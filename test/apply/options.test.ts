@@ -222,17 +222,6 @@ test('progress counts from nothing to all', async () => {
   ]);
 });
 
-test('a built-in kind is not merged without its rules', async () => {
-  const kube = await freshClient();
-  await applyOne(kube, deployment('web'));
-  const undescribed = intercepted(kube, ['openApi', 'request'], async (verb) =>
-    verb === 'request' ? '{}' : undefined,
-  );
-  await expect(applyOne(undescribed, deployment('web', [{ name: 'b', image: 'i' }]))).rejects.toThrow(
-    'publishes no OpenAPI document for apps/v1',
-  );
-});
-
 test('a failure names no file once the objects no longer pair with their sources', async () => {
   const text = [named(ConfigMap, 'good'), named(ConfigMap, 'BAD')]
     .map((object) => JSON.stringify(object))

@@ -7,8 +7,6 @@ import { run } from '../support/run.js';
 import { lacks, shared } from './requirements.js';
 
 const FOLDERS = ['delete', 'write', 'connect'];
-/** These need the built-in kinds' schemas, which keelson does not ship. */
-const LEFT_OUT = /^(?:openapi-|local-patch-merge-keys)/;
 const PROGRAMS = [
   'kubectl',
   'kustomize',
@@ -23,7 +21,7 @@ const PROGRAMS = [
 describe.skipIf(lacks('shared', ...PROGRAMS))('the cases', () => {
   test.each(FOLDERS)('in %s all pass', { timeout: 1_800_000 }, async (folder) => {
     const names = readdirSync(shared('conformance/cases', folder)).filter((name) => name.endsWith('.sh'));
-    const cases = names.filter((name) => !LEFT_OUT.test(name)).map((name) => shared('conformance/cases', folder, name));
+    const cases = names.map((name) => shared('conformance/cases', folder, name));
     const args = ['--tool', `"${process.execPath}" "${cli}"`, '--package', root, ...cases];
     const { stdout, code } = await run(shared('tools/run-cases'), args);
     expect([stdout, code]).toEqual([`${cases.length} passed, 0 failed\n`, 0]);

@@ -1,3 +1,5 @@
+// The patch that `kubectl apply` computes from the last-applied annotation, the manifest and the live object, with
+// keelson's corrections for replicas, service accounts, aggregated roles and a Secret's `stringData`.
 import type { Patch } from '../../client/options.js';
 import { KeelsonError } from '../../core/errors.js';
 import { formatPath, type JsonObject } from '../../core/json/data.js';
@@ -30,13 +32,16 @@ export function clientSidePatch(
   if (isSecret(live)) patch = mendSecretPatch(patch, versions);
   if (Object.keys(patch).length === 0) return undefined;
   if (rules !== undefined && !overwrite) refuseOverwrite(patch, original ?? {}, live, rules);
-  // An autoscaler may set the count between the read and this patch.
+  // The patch resets `replicas`, so it must conflict if an autoscaler has set them since `live` was read.
   if (resets && !object.metadata.resourceVersion)
     patch = withValueAt(patch, ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
   return rules === undefined ? { merge: patch } : { strategic: patch };
 }
 
-/** kubectl counts its own annotation among what has changed since the last apply, so it refuses any edit to a file. */
+/**
+ * `--overwrite=false`: throws if the patch changes a field that has changed on the server since the last apply. As in
+ * kubectl, the last-applied annotation itself counts as such a field, so any edit to the manifest is refused.
+ */
 function refuseOverwrite(patch: JsonObject, original: JsonObject, live: KubeObject, rules: MergeRules): void {
   const { resourceVersion: _version, ...metadata } = live.metadata;
   const drift = threeWayStrategicPatch({ original, modified: { ...live, metadata }, live: original }, rules);

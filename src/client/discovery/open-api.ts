@@ -1,7 +1,10 @@
 import { isApiError } from '../../core/errors.js';
+import { isJsonObject } from '../../core/json/data.js';
+import { parseServerJson } from '../../core/json/parse-json.js';
 import type { OpenApiDocument } from '../../schema/open-api.js';
 import type { CallOptions } from '../options.js';
 import { groupVersionPath } from '../requests/paths.js';
+import { misshapenReply } from '../requests/reply-shape.js';
 import type { Requester } from '../requests/requester.js';
 import { type Caller, SharedCache } from './shared-cache.js';
 
@@ -12,10 +15,10 @@ export class OpenApiDocuments {
 
   constructor(requester: Requester) {
     this.#requester = requester;
-    this.#documents = new SharedCache((key, options) => this.#fetch(key.split('?')[0]!, options));
+    this.#documents = new SharedCache((key, options) => this.#fetch(`/openapi/v3${key.split('?')[0]}`, options));
   }
 
-  /** A definition is served a moment before it is described, so a missing document is asked for again next time. */
+  /** A missing document is not remembered, since the server serves a new CRD a moment before it publishes its schema. */
   get(apiVersion: string, hash: string | undefined, caller: Caller): Promise<OpenApiDocument | undefined> {
     const key = groupVersionPath(apiVersion) + (hash === undefined ? '' : `?hash=${hash}`);
     return this.#documents.get(key, caller, (document) => document !== undefined);
@@ -24,12 +27,24 @@ export class OpenApiDocuments {
   async #fetch(path: string, options: CallOptions): Promise<OpenApiDocument | undefined> {
     try {
       // With no hash in the query the server gives the current document, and the index need not be read.
-      return await this.#requester.requestObject({ ...options, path: `/openapi/v3${path}` });
+      const reply = await this.#requester.request({ ...options, path });
+      const document = typeof reply === 'string' ? parsedOrAsIs(reply) : reply;
+      if (!isJsonObject(document)) throw misshapenReply(this.#requester.server, path, reply);
+      return document;
     } catch (error) {
       if (!isApiError(error, 'NotFound')) throw error;
-      // This fails if the server describes nothing at all, which must not pass for "this kind has no merge rules".
+      // Reading the index throws if the server has no OpenAPI v3 at all. `undefined` means only that this document is missing.
       await this.#requester.request({ ...options, path: '/openapi/v3' });
       return undefined;
     }
+  }
+}
+
+/** Older servers and some aggregated APIs label a document `text/plain`, though it is JSON. */
+function parsedOrAsIs(text: string): unknown {
+  try {
+    return parseServerJson(text);
+  } catch {
+    return text;
   }
 }
