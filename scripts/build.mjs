@@ -1,13 +1,10 @@
-// Builds dist/: the same chunks as ES modules and as CommonJS, one set of types, and the licences of what is bundled.
+// Builds dist/: the library as ES modules and as CommonJS, the command, one set of types, and the licences of what is bundled.
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 
-import { build, transform } from 'esbuild';
-
+import { bundleCommand, bundleLibrary, mainEntryInTwoChunks } from './bundle.mjs';
 import { INPUTS_HASH_FILE, inputsHash } from './fresh-dist.mjs';
-import { mergeChunks } from './merge-chunks.mjs';
 import { binOf, root } from './project.mjs';
 
 process.chdir(root);
@@ -20,84 +17,32 @@ function write(path, text) {
   writeFileSync(path, text);
 }
 
-// Names are kept, so that a stack trace can be read.
-const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 160 };
-const common = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  alias: {
-    // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
-    '@exodus/bytes/encoding-browser.js': './node_modules/@exodus/bytes/fallback/encoding.api.js',
-    // Its build for Node is CommonJS, whose `require` an ES module lacks.
-    yaml: './node_modules/yaml/browser/index.js',
-  },
-  metafile: true,
-};
-
 const entries = readdirSync('src/entry')
   .map((file) => basename(file, '.ts'))
   .filter((name) => name !== 'cli');
 const kinds = readdirSync('src/kinds').flatMap((group) =>
   readdirSync(join('src/kinds', group)).map((file) => `kinds/${group}/${basename(file, '.ts')}`),
 );
-const entryPoints = [
-  ...entries.map((entry) => ({ in: `src/entry/${entry}.ts`, out: entry })),
-  ...kinds.map((kind) => ({ in: `src/${kind}.ts`, out: kind })),
-];
-// Each chunk takes time to load, and the client-node entries would cut those of the others into more.
-const libraries = await Promise.all(
-  [false, true].map((isDropIn) =>
-    build({
-      ...common,
-      entryPoints: entryPoints.filter(({ out }) => out.startsWith('client-node') === isDropIn),
-      outdir: 'dist/esm',
-      splitting: true,
-      format: 'esm',
-      write: false,
-    }),
-  ),
-);
-
-const [native, dropIn] = libraries;
+const sourceOf = (name) => (kinds.includes(name) ? `src/${name}.ts` : `src/entry/${name}.ts`);
+const inputFor = (names) => Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
+const dropIns = entries.filter((name) => name.startsWith('client-node'));
 const portable = ['yaml', 'patch', 'codegen', 'kustomize-browser', ...kinds];
-const modules = [
-  ...(await mergeChunks(native, { outdir: 'dist/esm', main: 'index', portable })),
-  ...dropIn.outputFiles.map(({ path, text }) => [path, text]),
-];
+const COMMAND_FILES = { keelson: 'src/entry/cli.ts', build: 'src/cli/build.ts', program: 'src/cli/program.ts' };
 
 // client-node 0.22 is CommonJS, whose exports an ES module gets as the default too.
 const hasDefault = (entry) => entry === 'client-node-v0';
 const defaultFrom = (path) => `export * as default from '${path}';\n`;
 
-// esbuild splits only ES modules. Converting each chunk keeps one copy of every class across the CommonJS entries too,
-// and turns `import()` into `require`, which Jest needs.
-for (const [path, chunk] of modules) {
-  // These imports are only for side effects, which no chunk has. A user's bundler would warn of each.
-  const text = chunk.replace(/^import "[./]+chunk-\w+\.js";\n/gm, '');
-  const asCommonJs = { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false } };
-  const extra = hasDefault(basename(path, '.js')) ? defaultFrom(`./${basename(path)}`) : '';
-  write(path, (await transform(text + extra, compact)).code);
-  write(join('dist/cjs', relative('dist/esm', path)), (await transform(text, { ...compact, ...asCommonJs })).code);
-}
-
-// The command starts for every run, so it is built to load fast: CommonJS, compact, and one file for each way in.
-const command = await build({
-  ...common,
-  entryPoints: { keelson: 'src/entry/cli.ts', build: 'src/cli/build.ts', program: 'src/cli/program.ts' },
-  outdir: 'dist/cli',
-  format: 'cjs',
-  supported: { 'dynamic-import': false },
-  ...compact,
-  write: false,
-});
-for (const { path, text } of command.outputFiles) {
-  // The hash tells cached bytecode which source it belongs to.
-  const hash = createHash('sha256').update(text).digest('hex');
-  write(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
-}
+const bundledModules = await Promise.all([
+  bundleLibrary(inputFor([...entries.filter((name) => !dropIns.includes(name)), ...kinds]), {
+    codeSplitting: mainEntryInTwoChunks(sourceOf('index'), portable.map(sourceOf)),
+  }),
+  // Each chunk takes time to load, and in one bundle with the others, these entries would cut their chunks into more.
+  bundleLibrary(inputFor(dropIns), {
+    esmFooter: ({ name, isEntry }) => (isEntry && hasDefault(name) ? defaultFrom(`./${name}.js`) : ''),
+  }),
+  bundleCommand(COMMAND_FILES),
+]);
 for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync('dist/cli/keelson.js', 0o755);
 
@@ -119,9 +64,7 @@ for (const entry of entries) {
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 
 const bundled = new Set(
-  [...libraries, command]
-    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
-    .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
+  bundledModules.flat().flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll(sep, '/')) ?? []),
 );
 const licences = [...bundled].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

@@ -1,0 +1,138 @@
+// Bundles the library and the command. Nothing is minified, so a stack trace has the source's names and points at one
+// statement, and the nearest `// src/…` comment above that statement names its source file.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { builtinModules } from 'node:module';
+import { resolve } from 'node:path';
+
+import { build as esbuild } from 'esbuild';
+import { rolldown } from 'rolldown';
+import { esmExternalRequirePlugin } from 'rolldown/plugins';
+
+import { root } from './project.mjs';
+
+const { dependencies } = JSON.parse(readFileSync(resolve(root, 'package.json'), 'utf8'));
+
+const external = Object.keys(dependencies);
+const mainFields = ['module', 'main'];
+const alias = {
+  // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
+  '@exodus/bytes/encoding-browser.js': resolve(root, 'node_modules/@exodus/bytes/fallback/encoding.api.js'),
+  // The `yaml` package's build for Node is CommonJS, from which unused code cannot be dropped.
+  yaml: resolve(root, 'node_modules/yaml/browser/index.js'),
+};
+
+/**
+ * Writes entry points as ES modules and as CommonJS, and returns the paths of the modules in them. `input` maps each
+ * entry's name to its source file. Code that several entries use is in shared chunks, so each format has one copy of
+ * every class. The bundler is Rolldown, because esbuild cannot be told which modules go in a chunk.
+ */
+export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
+  const build = await rolldown({
+    input,
+    cwd: root,
+    platform: 'node',
+    transform: { target: 'node20' },
+    external,
+    resolve: { mainFields, alias },
+    // Bundled CommonJS, such as `socks`, requires Node's modules. This makes those imports, which an ES module can run.
+    plugins: [esmExternalRequirePlugin({ external: builtinModules })],
+    // Every warning fails the build, except the one about speed, which depends on the machine.
+    checks: { bundlerTimings: false },
+    onwarn(warning) {
+      throw new Error(warning.message);
+    },
+  });
+  const common = {
+    codeSplitting,
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    comments: false,
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    minifyInternalExports: false,
+    generatedCode: { symbols: false },
+  };
+  const { output } = await build.write({ ...common, dir: 'dist/esm', polyfillRequire: false, footer: esmFooter });
+  await build.write({
+    ...common,
+    dir: 'dist/cjs',
+    format: 'cjs',
+    exports: 'named',
+    esModule: true,
+    strict: true,
+    // Jest cannot run `import()` with its default settings, so this turns it into `require`.
+    dynamicImportInCjs: false,
+  });
+  await build.close();
+  return output.flatMap((chunk) => chunk.moduleIds);
+}
+
+/**
+ * By default there is a chunk for each set of entries that share code, which gives the main entry about thirty, and
+ * Node takes longer to find and link those than to run them. These groups put all that `mainEntry` loads at once into
+ * two chunks: `portable` for what `portableEntries` use too, which may import nothing from Node, and `client` for the rest.
+ */
+export function mainEntryInTwoChunks(mainEntry, portableEntries) {
+  let [inMain, inPortable] = [];
+  const chunkOf = (id, graph) => {
+    inMain ??= reachedFrom([mainEntry], (each) => graph.getModuleInfo(each)?.importedIds);
+    inPortable ??= reachedFrom(portableEntries, (each) => {
+      const module = graph.getModuleInfo(each);
+      return module && [...module.importedIds, ...module.dynamicallyImportedIds];
+    });
+    if (!inMain.has(id) || id === resolve(root, mainEntry)) return null;
+    return inPortable.has(id) ? 'portable' : 'client';
+  };
+  // A group also takes its modules' imports, unless an earlier group has them.
+  const groups = ['portable', 'client'].map((name) => ({
+    debugName: name,
+    name: (id, graph) => (chunkOf(id, graph) === name ? name : null),
+  }));
+  return { groups };
+}
+
+function reachedFrom(files, importsOf) {
+  const reached = new Set(files.map((file) => resolve(root, file)));
+  for (const id of reached) for (const imported of importsOf(id) ?? []) reached.add(imported);
+  return reached;
+}
+
+/**
+ * Writes the command, and returns the paths of the modules in it. The command starts anew for every run, so each entry
+ * point is one CommonJS file, which loads fastest. The bundler is esbuild, because a module behind `import()` then
+ * requires Node's modules only when it runs. Rolldown requires them all at the top, which doubles a small build's time.
+ */
+export async function bundleCommand(entryPoints) {
+  const outdir = resolve(root, 'dist/cli');
+  const { outputFiles, metafile } = await esbuild({
+    entryPoints,
+    absWorkingDir: root,
+    outdir,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    external,
+    mainFields,
+    alias,
+    minifySyntax: true,
+    metafile: true,
+    write: false,
+  });
+  mkdirSync(outdir, { recursive: true });
+  for (const file of outputFiles) {
+    const [path, text] = [file.path, asAscii(file.text)];
+    // The launcher reads the hash to tell whether its cached bytecode belongs to this text.
+    const hash = createHash('sha256').update(text).digest('hex');
+    writeFileSync(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
+  }
+  return Object.keys(metafile.inputs).map((path) => resolve(root, path));
+}
+
+/**
+ * Node reads a file of pure ASCII several times as fast. esbuild escapes other characters in strings, but leaves those
+ * in regular expressions, where an escape means the same, and in comments.
+ */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

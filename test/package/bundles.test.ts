@@ -1,0 +1,94 @@
+// What only the bundled code can get wrong. Most other tests run the sources.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+import { build } from 'esbuild';
+import { describe, expect, test } from 'vitest';
+
+import { cli, root } from '../../scripts/project.mjs';
+import { adminEntries, kubeconfigWith } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
+import { socksProxy } from '../support/gateways.js';
+import { node } from '../support/run.js';
+
+/** The first frame of a stack trace that is in dist/: its function, the line that it points at, and that line's source file. */
+function firstFrameIn(trace: string) {
+  const [, name, place, line] = /at (?:Object\.)?(\S+) \((.*[\\/]dist[\\/].*):(\d+):\d+\)/.exec(trace);
+  const lines = readFileSync(place.startsWith('file:') ? fileURLToPath(place) : place, 'utf8')
+    .split('\n')
+    .slice(0, Number(line));
+  return {
+    name,
+    statement: lines.at(-1).trim(),
+    source: lines.findLast((each) => each.startsWith('// src/')).slice(3),
+  };
+}
+
+function expectReadable(trace: string, statement: RegExp) {
+  const frame = firstFrameIn(trace);
+  expect(frame.statement).toMatch(statement);
+  expect(readFileSync(join(root, frame.source), 'utf8')).toContain(`function ${frame.name}(`);
+}
+
+describe.each([
+  ['module', 'await import'],
+  ['commonjs', 'require'],
+])('the library as %s', (type, load) => {
+  const run = (code, env) => node([`--input-type=${type}`, '-e', code], { cwd: root, env });
+
+  test('has stack traces that lead to the source', async () => {
+    const { stderr } = await run(`(${load}('keelson')).createClient({ mistyped: true })`, {});
+    expectReadable(stderr, /throw new KeelsonError\(/);
+  });
+
+  test('connects through a SOCKS proxy, whose client is bundled CommonJS', async () => {
+    const { cluster, user } = adminEntries();
+    const proxy = await socksProxy({ login: 'a:b' });
+    const proxied = { server: 'https://cluster.test:6443', 'proxy-url': `socks5://a:b@127.0.0.1:${proxy.port}` };
+    const KUBECONFIG = kubeconfigWith({ cluster: { ...cluster, ...proxied, 'tls-server-name': 'kubernetes' }, user });
+    const code = `(${load}('keelson')).createClient().get({ apiVersion: 'v1', kind: 'Namespace' }, { name: 'default' })
+      .then(({ kind }) => console.log(kind))`;
+    expect(await run(code, { KUBECONFIG })).toEqual({ stdout: 'Namespace\n', stderr: '', code: 0 });
+    expect(proxy.asked).toEqual(['cluster.test:6443']);
+  });
+});
+
+test("the command's stack traces lead to the source, with cached bytecode too", async () => {
+  const cwd = folderWith({
+    'kustomization.yaml': 'configMapGenerator: [{name: a}]\n',
+    'trace.cjs': `const fs = require('node:fs'), { fstatSync } = fs;
+      fs.fstatSync = (fd) => (fd === 1 && console.error(new Error().stack), fstatSync(fd));`,
+  });
+  const env = { KEELSON_CACHE_DIR: folderWith() };
+  for (const _ of ['cold', 'cached'])
+    expectReadable((await node(['-r', './trace.cjs', cli, 'build'], { cwd, env })).stderr, /fstatSync/);
+});
+
+/** The files of dist/ that importing an entry loads at once, and the modules outside dist/ that they import. */
+async function loadedBy(entry: string) {
+  const { metafile } = await build({
+    entryPoints: [`dist/esm/${entry}.js`],
+    absWorkingDir: root,
+    bundle: true,
+    format: 'esm',
+    packages: 'external',
+    metafile: true,
+    write: false,
+  });
+  const files = new Set([`dist/esm/${entry}.js`]);
+  const outside = new Set<string>();
+  for (const file of files)
+    for (const { path, kind, external } of metafile.inputs[file].imports)
+      if (kind === 'import-statement') (external ? outside : files).add(path);
+  return { files: [...files], outside: [...outside] };
+}
+
+test('importing the client loads three files, since each one costs time', async () => {
+  expect((await loadedBy('index')).files).toHaveLength(3);
+});
+
+test.each(['yaml', 'patch', 'codegen', 'kustomize-browser', 'kinds/core/v1'])(
+  'the chunks of %s import nothing from Node',
+  async (entry) => expect((await loadedBy(entry)).outside).toEqual([]),
+);
