@@ -80,10 +80,10 @@ const patchAt = (path, items, outer) =>
   path.split('.').reduceRight((value, step) => (step === '[]' ? [{ ...outer, ...value }] : { [step]: value }), items);
 
 /** Items for a patch: whole ones, ones that give only their merge key, and deletions. */
-function patchItems({ item, fixed }, mergeKey) {
+function patchItems({ item, frozen }, mergeKey) {
   const keyOnly = (n) => (mergeKey === undefined ? item(n) : { [mergeKey]: item(n, 'old')[mergeKey] });
-  if (fixed !== undefined)
-    return fc.subarray(NUMBERS.slice(0, fixed), { maxLength: 1 }).map((picked) => picked.map(keyOnly));
+  if (frozen !== undefined)
+    return fc.subarray(NUMBERS.slice(0, frozen), { maxLength: 1 }).map((picked) => picked.map(keyOnly));
   const forms = [(n) => item(n, 'newer'), (n) => (n < 3 ? keyOnly(n) : item(n, 'added'))];
   if (mergeKey !== undefined) forms.push((n) => ({ ...keyOnly(n), $patch: 'delete' }));
   return fc
@@ -97,14 +97,14 @@ function patchItems({ item, fixed }, mergeKey) {
 const cases = mergedLists().map((list) => [`${list.object.apiVersion} ${list.object.kind} ${list.path}`, list]);
 
 test.for(cases)("a local patch of %s gives the server's result", async ([, list]) => {
-  const { object, path, subresource, fixed, beside = {} } = list;
+  const { object, path, subresource, frozen, beside = {} } = list;
   const kube = clientFor(plane.kubeconfig, { namespace: uniqueName() });
   await kube.create(named(Namespace, kube.namespace));
   const name = object.metadata.name === 'a' ? uniqueName() : object.metadata.name;
   const created = await kube.create({ ...object, metadata: { ...object.metadata, name } });
   const target = named({ apiVersion: object.apiVersion, kind: object.kind }, name);
   const outer = list.outer ?? (path.includes('[]') ? listAt(created, path.split('.[]')[0])[0] : {});
-  const held = NUMBERS.slice(0, fixed ?? 3).map((n) => list.item(n, 'old'));
+  const held = NUMBERS.slice(0, frozen ?? 3).map((n) => list.item(n, 'old'));
   let live = await kube.patch(target, { merge: applyMergePatch(beside, patchAt(path, held, outer)), subresource });
 
   let merges = 0;

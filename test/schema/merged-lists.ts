@@ -40,7 +40,7 @@ const webhook = (n, word) => ({
 });
 
 /**
- * `path` leads to the list, and `[]` in it stands for the first item of an outer list. A list with `fixed` holds that
+ * `path` leads to the list, and `[]` in it stands for the first item of an outer list. A list with `frozen` holds that
  * many items, which the server lets nobody change, so its patches only name them. `beside` holds other fields that
  * must be written together with the list, and `outer` an outer item that cannot be part of a new object.
  */
@@ -55,7 +55,7 @@ function podLists() {
   const inEphemeral = (field, item) =>
     list(pod({ volumes }), `spec.ephemeralContainers.[].${field}`, item, {
       ...ephemeral,
-      fixed: 3,
+      frozen: 3,
       outer: container(0, 'i'),
     });
   const resourceClaim = (n, word = 'c') => ({ name: `r${n}`, resourceClaimName: word });
@@ -80,8 +80,8 @@ function podLists() {
     inEphemeral('env', variable),
     inEphemeral('volumeMounts', (n) => ({ mountPath: `/m${n}`, name: `v${n}` })),
     inEphemeral('volumeDevices', device),
-    status(pod(), 'podIPs', address, { fixed: 2 }),
-    status(pod(), 'hostIPs', address, { fixed: 2, beside: { status: { hostIP: address(0).ip } } }),
+    status(pod(), 'podIPs', address, { frozen: 2 }),
+    status(pod(), 'hostIPs', address, { frozen: 2, beside: { status: { hostIP: address(0).ip } } }),
     status(pod({ resourceClaims: NUMBERS.map((n) => resourceClaim(n)) }), 'resourceClaimStatuses', resourceClaim),
   ];
 }
@@ -166,11 +166,11 @@ export function mergedLists() {
     list(named(ConfigMap, 'a'), 'metadata.ownerReferences', (n, word) => ({ ...ConfigMap, uid: `u${n}`, name: word })),
     list(service, 'spec.ports', (n, word) => ({ port: 80 + n, name: word + n })),
     list(of('v1', 'ServiceAccount'), 'secrets', (n) => ({ name: `s${n}` })),
-    list(node, 'spec.podCIDRs', (n) => ['10.1.0.0/24', 'fd01::/64'][n], { fixed: 2 }),
+    list(node, 'spec.podCIDRs', (n) => ['10.1.0.0/24', 'fd01::/64'][n], { frozen: 2 }),
     status(node, 'addresses', (n, word) => ({ type: `T${n}`, address: word })),
     list(of('storage.k8s.io/v1', 'CSINode', { spec: {} }), 'spec.drivers', (n) => ({ name: `d${n}`, nodeID: 'a' })),
     status(podCertificateRequest(), 'conditions', (n, word) => ({ ...condition(n, word), type: 'Denied' }), {
-      fixed: 1,
+      frozen: 1,
     }),
     status(migration, 'conditions', (n, word) => ({
       type: `T${n}`,
