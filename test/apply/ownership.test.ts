@@ -209,14 +209,15 @@ test('a claim, or an owned object, that only an unknown manager has applied is s
   expect(await prunedBy(outcomes)).toEqual(['PersistentVolumeClaim/mine pruned']);
 });
 
-test('a last-applied annotation that names the controller is believed under any manager, unless it is a claim', async () => {
+test('a last-applied annotation that names the controller is believed only under a known manager', async () => {
   const kube = await freshClient();
   const ownerReferences = controlledBy(await kube.create(named(Widget, 'owner')));
-  await apply(kube, [map('declared', { ownerReferences }), claim('data', { labels, ownerReferences })], {
-    fieldManager: 'ci',
-  });
-  const pruned = await prunedBy(apply(kube, [map('a')], { prune: true, labelSelector: labels }));
-  expect(pruned).toEqual(['ConfigMap/declared pruned']);
+  await apply(kube, [map('declared', { ownerReferences })], { fieldManager: 'ci' });
+  const pruning = { prune: true, labelSelector: labels };
+  expect(await prunedBy(apply(kube, [map('a')], pruning))).toEqual([]);
+  expect(await prunedBy(apply(kube, [map('a')], { ...pruning, fieldManager: 'ci' }))).toEqual([
+    'ConfigMap/declared pruned',
+  ]);
 });
 
 test("a selector spares an ApplySet's member and parent, and what a workload that it leaves out needs", async () => {

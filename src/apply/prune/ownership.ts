@@ -59,7 +59,8 @@ export function ownershipOf(object: KubeObject, { set, fieldManager }: PruneIden
   if (controller !== undefined && controller.uid !== set?.live?.metadata.uid) {
     const isInManifest = namesOwner(manifest, controller);
     const writers = (isInManifest ? managersOf(object) : appliers).filter((entry) => wroteOwner(entry, controller));
-    const isDeclared = writers.some(isOurs) || (isInManifest && (writers.length === 0 || !isVolume(object)));
+    // The annotation is not proof by itself: `kubectl create` rewrites a copied one, so that it describes the child.
+    const isDeclared = writers.some(isOurs) || (isInManifest && writers.length === 0);
     // An operator applies the copied labels and its own reference together.
     const isChild = manifest === undefined && writers.length === appliers.length;
     const reason = `it is controlled by the ${controller.kind} ${controller.name}`;
