@@ -1,3 +1,4 @@
+// From a Pod, a workload, a Service or a selector to one Pod: kubectl's `AttachablePodForObject` and `GetFirstPod`.
 import type { Client } from '../client/client.js';
 import type { Target } from '../client/requests/paths.js';
 import { AbortScope } from '../core/async/abort.js';
@@ -8,11 +9,11 @@ import { formatSelector, hasSelector, type Selector } from '../core/selector.js'
 import { Pod } from '../kinds/core/v1.js';
 import { watch } from '../watch/watch.js';
 import { checkPodOptions, type PodOptions, type PodTarget, type Timed, withScope } from './options.js';
-import { bestFirst, hasCompleted, hasStarted, isReplaced, type Purpose } from './rank-pods.js';
+import { bestFirst, hasCompleted, hasStarted, isReplacedIfCompleted, type Purpose } from './rank-pods.js';
 
 export const DEFAULT_POD_TIMEOUT_MS = 60_000;
 
-/** The Pods with some labels. `owner` is the object whose selector that is, if any. */
+/** The Pods that match a label selector. `owner` is the workload or Service that the selector came from, if any. */
 export interface PodGroup {
   namespace: string;
   labelSelector: string;
@@ -33,18 +34,25 @@ export async function findPod(kube: Client, target: PodTarget, options: PodOptio
   });
 }
 
+/** The Pod in which to run a command for this target. */
 export async function podOf(kube: Client, target: PodTarget, options: PodOptions): Promise<Pod> {
   return onePodOf(kube, await readIfNeeded(kube, target, options), options);
 }
 
-/** A Pod that was read already is not asked for again, since its containers cannot change. */
+/**
+ * Like `readTarget`, but returns a Pod that came from the server as it is, since the containers of its spec cannot
+ * change.
+ */
 export async function readIfNeeded(kube: Client, target: PodTarget, options: PodOptions): Promise<Pod | PodGroup> {
   const isRead = isKind(target, Pod) && target.metadata?.uid !== undefined && Array.isArray(target.spec?.containers);
   const isAlone = (options.name ?? options.namespace ?? options.labelSelector) === undefined;
   return isRead && isAlone ? target : readTarget(kube, target, options);
 }
 
-/** What a target stands for now. Given an object with a `uid`, it spares a namesake. */
+/**
+ * Reads a target, and returns the Pod itself or the group of Pods that it selects. If the target has a `uid`, another
+ * object of the same name counts as NotFound.
+ */
 export async function readTarget(kube: Client, given: PodTarget, options: PodOptions): Promise<Pod | PodGroup> {
   if (typeof given === 'string')
     throw new KeelsonError('name a Pod by its kind and options, as in (kube, Pod, { name })');
@@ -77,6 +85,7 @@ export async function listGroup(kube: Client, group: PodGroup, signal: AbortSign
   return (await kube.list(Pod, { namespace: group.namespace, labelSelector: group.labelSelector, signal })).items;
 }
 
+/** Picks the best Pod of a group. If none has started, it watches for one, for up to `podTimeoutMs`. */
 export async function onePodOf(
   kube: Client,
   found: Pod | PodGroup,
@@ -86,7 +95,7 @@ export async function onePodOf(
   if (!isGroup(found)) return found;
   const [best] = bestFirst(await listGroup(kube, found, signal), purpose);
   const willDo = (pod: Pod): boolean =>
-    hasStarted(pod) && (purpose === 'read' || !hasCompleted(pod) || !isReplaced(pod));
+    hasStarted(pod) && (purpose === 'read' || !hasCompleted(pod) || !isReplacedIfCompleted(pod));
   if (best !== undefined && willDo(best)) return best;
 
   const scope = new AbortScope(signal, kube.closed);

@@ -1,3 +1,5 @@
+// Upgrades a request for exec, attach or port-forward, falling back between protocols as client-go's `FallbackExecutor`
+// does.
 import type { ApiResource, Client } from '../client/client.js';
 import type { RawRequest } from '../client/options.js';
 import { requestLink } from '../client/requests/link-request.js';
@@ -9,7 +11,7 @@ import { isConnectionLost, UpgradeMismatch } from '../transport/failures.js';
 import type { Link } from '../transport/upgrade/link.js';
 
 const PODS = { apiVersion: 'v1', plural: 'pods', namespaced: true } as ApiResource;
-const CODES_FOR_A_WRONG_WAY = new Set([400, 403, 405, 426, 501, 502]);
+const CODES_FOR_A_REFUSED_UPGRADE = new Set([400, 403, 405, 426, 501, 502]);
 
 export const V4 = 'v4.channel.k8s.io';
 export const V5 = 'v5.channel.k8s.io';
@@ -19,29 +21,34 @@ export function podPath({ metadata }: Pod, subresource: string): string {
 }
 
 /**
- * Opens a link in the first of these ways that is granted. A WebSocket is a GET and SPDY a POST, and many a Role allows
- * only the second, while many a proxy passes only the first. Nothing has run when a way is refused.
+ * Tries the offered upgrades in order, and returns the first connection that is granted. A WebSocket is a GET and SPDY
+ * a POST. Many Roles allow only the POST, and many proxies pass only WebSockets. The next upgrade is tried only when
+ * the failure shows that no command has run.
  */
 export async function openLink(kube: Client, request: RawRequest, offered: readonly Upgrade[]): Promise<Link> {
-  // Bun replaces `ws` with a module that cannot read frames from a connection of ours.
-  const ways = 'Bun' in globalThis ? offered.filter(({ streams }) => streams !== undefined) : offered;
+  // Only SPDY works under Bun, which replaces `ws` with a module that cannot read frames from a socket that keelson
+  // opened.
+  const upgrades = 'Bun' in globalThis ? offered.filter(({ streams }) => streams !== undefined) : offered;
   const refusals: unknown[] = [];
-  for (const way of ways) {
+  for (const upgrade of upgrades) {
     try {
-      const method = way.streams === undefined ? 'GET' : 'POST';
-      return await requestLink(kube, { ...request, method, accept: '*/*' }, way);
+      const method = upgrade.streams === undefined ? 'GET' : 'POST';
+      return await requestLink(kube, { ...request, method, accept: '*/*' }, upgrade);
     } catch (error) {
-      if (!mayBeAboutTheWay(error, way)) throw error;
+      if (!mayTryNextUpgrade(error, upgrade)) throw error;
       refusals.push(error);
     }
   }
-  // The refusal of the POST names the verb that a Role needs on every version of Kubernetes.
-  const ofPost = refusals.find((error, index) => ways[index]!.streams && isFromApiServer(error));
-  throw refusals.find((error) => isApiError(error) && !CODES_FOR_A_WRONG_WAY.has(error.code)) ?? ofPost ?? refusals[0];
+  // The refusal of the POST is the more useful: it names `create`, the verb that works on every version of Kubernetes.
+  const ofPost = refusals.find((error, index) => upgrades[index]!.streams && isFromApiServer(error));
+  throw (
+    refusals.find((error) => isApiError(error) && !CODES_FOR_A_REFUSED_UPGRADE.has(error.code)) ?? ofPost ?? refusals[0]
+  );
 }
 
-function mayBeAboutTheWay(error: unknown, { streams }: Upgrade): boolean {
-  // With SPDY nothing runs before the streams are opened. A WebSocket that fails on its way back may have run a command.
+function mayTryNextUpgrade(error: unknown, { streams }: Upgrade): boolean {
+  // With SPDY nothing runs until the client opens its streams. A WebSocket handshake whose reply is lost may have run
+  // the command.
   const isHarmless = streams !== undefined;
   if (isNetworkError(error))
     return isHarmless && (error.cause instanceof UpgradeMismatch || isConnectionLost(error.cause));

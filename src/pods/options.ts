@@ -28,7 +28,7 @@ export interface ContainerOptions extends PodOptions {
   container?: string | undefined;
 }
 
-/** What the calls that give a promise take. */
+/** The option that every call which returns a promise takes. */
 export interface Timed {
   /** How long the call may take to resolve. By default only its single requests have a limit, which is the client's. */
   timeoutMs?: number | undefined;
@@ -36,20 +36,26 @@ export interface Timed {
 
 const POD_OPTIONS = ['name', 'labelSelector', 'namespace', 'podTimeoutMs', 'signal'];
 
-/** `switches` are further options, which must be `true` or `false`. */
+/**
+ * Checks the options that all Pod calls share, and allows those named in `own` and `switches`. A switch must be a
+ * boolean.
+ */
 export function checkPodOptions(call: string, options: object, own: string[], switches: string[] = []): void {
   const choices = Object.fromEntries(switches.map((name) => [name, [true, false]]));
   checkOptions(call, options, [...POD_OPTIONS, ...own, ...switches], choices);
   checkAboveZero(options, ['timeoutMs', 'podTimeoutMs']);
 }
 
-/** `Infinity` counts as whole. */
+/** Throws unless an option is absent, `Infinity`, or a whole number of at least `least`. */
 export function checkWhole(name: string, value: number | undefined, least: number): void {
   if (value === undefined || (value >= least && Math.trunc(value) === value)) return;
   throw new KeelsonError(`${name} must be a whole number, ${least} or more`);
 }
 
-/** The signal of one call, with its deadline. It must be released. */
+/**
+ * An abort scope for one call, which aborts with the caller's signal, on `kube.close()`, or after `timeoutMs`. The
+ * caller must release it.
+ */
 export function scopeOf(kube: Client, call: string, { signal, timeoutMs }: PodOptions & Timed): AbortScope {
   const scope = new AbortScope(signal, kube.closed);
   if (timeoutMs !== undefined) {
@@ -58,7 +64,10 @@ export function scopeOf(kube: Client, call: string, { signal, timeoutMs }: PodOp
   return scope;
 }
 
-/** Runs a call whose connections must all be closed by the time that it settles. */
+/**
+ * Runs `work` in a call's abort scope, and aborts that scope afterwards, which closes any connection that is still
+ * open.
+ */
 export async function withScope<Result>(
   kube: Client,
   call: string,

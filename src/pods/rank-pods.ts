@@ -1,4 +1,6 @@
+// Which of a workload's Pods to use: kubectl's `podutils.ActivePods` and `podutils.ByLogging` orders.
 import type { Pod } from '../kinds/core/v1.js';
+import { conditionOf } from '../status/conditions.js';
 
 /** Whether a Pod is wanted to run something in, or to read the log of. */
 export type Purpose = 'run' | 'read';
@@ -11,22 +13,28 @@ export function hasCompleted({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
-/** Such a Pod is not meant to complete, so if it has, as by an eviction, its workload makes another. */
-export function isReplaced({ spec }: Pod): boolean {
+/**
+ * A Pod with `restartPolicy: Always` is not meant to complete. If it does, as by an eviction, its workload makes
+ * another.
+ */
+export function isReplacedIfCompleted({ spec }: Pod): boolean {
   return spec.restartPolicy === 'Always';
 }
 
-/** In kubectl's order of preference, except that a Pod which is being deleted comes after its peers. */
+/**
+ * Sorts Pods in kubectl's order of preference, except that a Pod which is being deleted comes after the others in its
+ * phase.
+ */
 export function bestFirst(pods: readonly Pod[], purpose: Purpose): Pod[] {
-  const ranked = pods.map((pod) => ({ pod, marks: marksOf(pod, purpose) }));
-  ranked.sort((a, b) => a.marks.map((mark, index) => mark - b.marks[index]!).find((gap) => gap !== 0) ?? 0);
+  const ranked = pods.map((pod) => ({ pod, sortKey: sortKeyOf(pod, purpose) }));
+  ranked.sort((a, b) => a.sortKey.map((part, index) => part - b.sortKey[index]!).find((gap) => gap !== 0) ?? 0);
   return ranked.map(({ pod }) => pod);
 }
 
-/** The lower the better, and the earlier the weightier. */
-function marksOf(pod: Pod, purpose: Purpose): number[] {
+/** Keys are compared from their first number on, and the Pod with the lower number is preferred. */
+function sortKeyOf(pod: Pod, purpose: Purpose): number[] {
   const { metadata, status } = pod;
-  const ready = status?.conditions?.find((condition) => condition.type === 'Ready' && condition.status === 'True');
+  const ready = conditionOf(pod, 'Ready', 'True');
   const restarts = Math.max(0, ...(status?.containerStatuses ?? []).map(({ restartCount }) => restartCount));
   const phase = status?.phase === 'Running' ? 0 : hasStarted(pod) ? 1 : 2;
   return [
@@ -34,7 +42,7 @@ function marksOf(pod: Pod, purpose: Purpose): number[] {
     Number(metadata.deletionTimestamp !== undefined),
     Number(ready === undefined),
     timeOf(ready?.lastTransitionTime),
-    // A Pod that has crashed has more to tell.
+    // For logs, a Pod that has restarted more often is preferred, since its log is more likely to show a fault.
     purpose === 'read' ? -restarts : restarts,
     timeOf(metadata.creationTimestamp),
   ];

@@ -1,11 +1,11 @@
+// A throwaway etcd and kube-apiserver for tests: the counterpart of controller-runtime's envtest.
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { apply } from '../apply/apply.js';
 import type { ApplyInput } from '../apply/run/input.js';
 import { createClient } from '../client/create-client.js';
-import { AbortScope } from '../core/async/abort.js';
-import { sleep } from '../core/async/sleep.js';
+import { poll } from '../core/async/poll.js';
 import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { startControllers } from './controllers.js';
@@ -22,9 +22,15 @@ export interface ControlPlaneOptions extends InstallOptions {
    * kube-controller-manager's controllers to run beside those, such as `['deployment', 'replicaset']`.
    */
   controllers?: boolean | readonly string[] | undefined;
-  /** Applied before any controller starts. The garbage collector takes up to 30 s to notice a later definition. */
+  /**
+   * Objects to apply before any controller starts. The garbage collector takes up to 30 s to notice a CRD that comes
+   * later.
+   */
   manifests?: ApplyInput | undefined;
-  /** Has the server call admission webhooks. By default it does not, so that applied manifests cannot make it dial out. */
+  /**
+   * Whether the server calls admission webhooks. By default it does not, so that no applied manifest can make it
+   * connect to another host.
+   */
   webhooks?: boolean | undefined;
   /** More flags for kube-apiserver, such as `'--feature-gates=…'`. */
   apiServerFlags?: readonly string[] | undefined;
@@ -44,7 +50,9 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-/** As Go says it on POSIX, and on Windows. */
+/**
+ * How a Go program reports that its port is taken, on POSIX and on Windows. The launch is then tried with other ports.
+ */
 const PORT_TAKEN = /address already in use|Only one usage of each socket address/;
 const OPTION_NAMES = [
   'controllers',
@@ -74,7 +82,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   options.signal?.throwIfAborted();
   const { controllers, cacheDir, onProgress, signal } = options;
   const programs = await installControlPlane({ controllers, cacheDir, onProgress, signal });
-  // No controller makes a namespace's default ServiceAccount, which that plugin would demand of every Pod.
+  // The ServiceAccount plugin refuses a Pod whose namespace has no default ServiceAccount, and no controller here makes
+  // one.
   const disabled = [
     'ServiceAccount',
     ...(options.webhooks === true ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
@@ -86,8 +95,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     try {
       const launched = await launch(supervisor, programs, flags);
       await awaitReady(supervisor, launched, options);
-      await furnish(supervisor, programs, launched.kubeconfig, options);
-      supervisor.letGo();
+      await applyManifestsAndStartControllers(supervisor, programs, launched.kubeconfig, options);
+      supervisor.unref();
       return controlsOf(supervisor, launched, options.timeoutMs);
     } catch (error) {
       await supervisor.stop();
@@ -96,7 +105,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 }
 
-async function furnish(
+async function applyManifestsAndStartControllers(
   supervisor: Supervisor,
   { controllerManager }: ControlPlanePrograms,
   kubeconfig: string,
@@ -119,12 +128,12 @@ function controlsOf(supervisor: Supervisor, first: Launched, timeoutMs: number |
   let isStopped = false;
   async function restart(): Promise<void> {
     if (isStopped) throw new ConfigError('the control plane is stopped');
-    supervisor.hold();
+    supervisor.ref();
     try {
       launched = await launched.relaunch();
       await awaitReady(supervisor, launched, { timeoutMs });
     } finally {
-      if (!isStopped) supervisor.letGo();
+      if (!isStopped) supervisor.unref();
     }
   }
   return {
@@ -140,23 +149,20 @@ function controlsOf(supervisor: Supervisor, first: Launched, timeoutMs: number |
 
 async function awaitReady(supervisor: Supervisor, launched: Launched, options: ControlPlaneOptions): Promise<void> {
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const scope = new AbortScope(options.signal);
-  scope.abortAfter(timeoutMs, () => new TimeoutError(`kube-apiserver was not ready in ${timeoutMs} ms`));
+  const deadline = { ms: timeoutMs, error: () => new TimeoutError(`kube-apiserver was not ready in ${timeoutMs} ms`) };
   let endedProgram: string | undefined;
   void launched.ended.then((name) => (endedProgram = name));
-  try {
-    while (!(await isReady(launched.kubeconfig, scope.signal))) {
-      if (endedProgram !== undefined) {
-        throw new ConfigError(`${endedProgram} ended before it was ready: ${logTail(supervisor, endedProgram)}`);
-      }
-      await sleep(POLL_MS, scope.signal);
-    }
-  } finally {
-    scope.release();
-  }
+  await poll({ firstPauseMs: POLL_MS, signal: options.signal, deadline }, async (_, signal) => {
+    if (await isReady(launched.kubeconfig, signal)) return true;
+    if (endedProgram === undefined) return undefined;
+    throw new ConfigError(`${endedProgram} ended before it was ready: ${logTail(supervisor, endedProgram)}`);
+  });
 }
 
-/** Each try makes a new client, since the server writes the certificate that the kubeconfig names as it starts. */
+/**
+ * Each check makes a new client, because the CA file that the kubeconfig names exists only once the server has written
+ * it.
+ */
 async function isReady(kubeconfig: string, signal: AbortSignal): Promise<boolean> {
   let kube;
   try {

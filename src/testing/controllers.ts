@@ -8,29 +8,32 @@ import type { Supervisor } from './supervisor.js';
 
 const NAME = 'kube-controller-manager';
 
-interface Terms {
+interface ControllerManagerOptions {
   supervisor: Supervisor;
   program: string;
   kubeconfig: string;
-  /** Controllers to run beside the usual two. */
+  /** Controllers to run beside the garbage collector and the namespace controller. */
   others: readonly string[];
   signal: AbortSignal | undefined;
   timeoutMs: number;
 }
 
-/** Starts kube-controller-manager. It is ready when it has collected an object whose owner never existed. */
-export async function startControllers(kube: Client, terms: Terms): Promise<void> {
-  const { supervisor, program, kubeconfig, others, timeoutMs } = terms;
+/**
+ * Starts kube-controller-manager, and resolves once its garbage collector has deleted a ConfigMap whose owner never
+ * existed.
+ */
+export async function startControllers(kube: Client, options: ControllerManagerOptions): Promise<void> {
+  const { supervisor, program, kubeconfig, others, timeoutMs } = options;
   const args = flags({
     kubeconfig,
     controllers: ['garbage-collector-controller', 'namespace-controller', ...others].join(','),
     'secure-port': '0',
-    // With an election it would exit whenever the API server restarts.
+    // With leader election, the program would lose its Lease and exit whenever the API server restarts.
     'leader-elect': 'false',
     'kube-api-qps': '500',
     'kube-api-burst': '1000',
   });
-  const scope = new AbortScope(terms.signal);
+  const scope = new AbortScope(options.signal);
   const { signal } = scope;
   scope.abortAfter(timeoutMs, () => new TimeoutError(`${NAME} was not ready in ${timeoutMs} ms`));
   let isStarting = true;

@@ -3,13 +3,16 @@ import { basename, join } from 'node:path';
 
 import { abortable } from '../core/async/abort.js';
 import { ConfigError } from '../core/errors.js';
-import type { Installation } from './install.js';
+import type { Installation } from './installation.js';
 import { logTail } from './log-tail.js';
 import { findControlPlanePrograms } from './programs.js';
 
 const PACKAGES = ['kubernetes-server=1.34.3', 'etcd=3.4.16'];
 
-/** Installs from conda-forge, with micromamba or conda. The programs are static, so only they are kept. */
+/**
+ * Installs from conda-forge, with micromamba or conda. The programs are statically linked, so the rest of the conda
+ * environment is discarded.
+ */
 export async function installWithConda(
   installer: string,
   { supervisor, staging, report, signal }: Installation,

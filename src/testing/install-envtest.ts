@@ -1,3 +1,4 @@
+// Downloads the release archives that controller-runtime's `setup-envtest` uses.
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
@@ -11,7 +12,7 @@ import { keepingAlive } from '../core/async/timers.js';
 import { ConfigError, messageOf, NetworkError } from '../core/errors.js';
 import { type Body, fetchUrl } from '../transport/fetch-url.js';
 import { parse } from '../yaml/parse.js';
-import type { Installation } from './install.js';
+import type { Installation } from './installation.js';
 
 const RELEASE = 'v1.34.1';
 /** The Kubernetes project's list of its envtest archives, with the address and the SHA-512 of each. */
@@ -39,7 +40,7 @@ export async function installFromEnvtest({ supervisor, staging, report, signal }
   const actual = await download(new URL(selfLink, indexUrl).href, signal, (body) => save(body, archive, report));
   if (actual !== hash.toLowerCase())
     throw new ConfigError(`${name} does not match its published SHA-512, and was discarded`);
-  // The programs are in controller-tools/envtest/.
+  // In the archive, the programs are two folders deep, in controller-tools/envtest/.
   await pipeline(createReadStream(archive), createGunzip(), unpackTar(staging, { strip: 2 }));
 }
 
@@ -52,13 +53,13 @@ async function download<Result>(
     return await keepingAlive(fetchUrl(url, signal, read));
   } catch (error) {
     signal?.throwIfAborted();
-    // A mirror's address may hold a token in its query.
+    // A mirror's URL may hold credentials before its host or in its query, so the message leaves both out.
     const where = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/, '');
     throw new NetworkError(`cannot download ${where}: ${messageOf(error)}`);
   }
 }
 
-/** Gives the SHA-512 of what it saved. */
+/** Writes a download to `path`, reports each tenth of it, and returns its SHA-512. */
 async function save({ chunks, size: total = 0 }: Body, path: string, report: Installation['report']): Promise<string> {
   const digest = createHash('sha512');
   async function* counted(): AsyncGenerator<Uint8Array> {

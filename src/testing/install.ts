@@ -5,29 +5,28 @@ import { defaultCacheDir } from '../config/user-folders.js';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { describeFileError } from '../core/system-error.js';
+import { findProgram, pathFolders } from '../files/find-program.js';
 import { installWithConda } from './install-conda.js';
 import { installFromEnvtest } from './install-envtest.js';
-import { type ControlPlanePrograms, findControlPlanePrograms, findProgram, pathFolders } from './programs.js';
-import { startSupervisor, type Supervisor } from './supervisor.js';
+import type { Installation } from './installation.js';
+import { type ControlPlanePrograms, findControlPlanePrograms } from './programs.js';
+import { startSupervisor } from './supervisor.js';
 
 /** How the control plane's programs are found. */
 export interface InstallOptions {
-  /** Whether kube-controller-manager is needed too. Only conda-forge can supply that. */
+  /** Whether kube-controller-manager is needed too. It can be installed only from conda-forge. */
   controllers?: boolean | readonly string[] | undefined;
-  /** Where they are installed if need be. By default `KEELSON_CACHE_DIR`, or else `keelson` in the user's cache folder. */
+  /**
+   * Where missing programs are installed. By default `KEELSON_CACHE_DIR`, or else `keelson` in the user's cache folder.
+   */
   cacheDir?: string | undefined;
-  /** Told how an installation is going. By default these lines go to standard error; nothing else is ever printed. */
+  /**
+   * Called with each line about an installation's progress. By default the lines go to standard error; nothing else is
+   * ever printed.
+   */
   onProgress?: ((message: string) => void) | undefined;
   /** When it aborts, the call rejects with its reason and leaves nothing behind. */
   signal?: AbortSignal | undefined;
-}
-
-/** One attempt to put etcd and kube-apiserver in the `staging` folder, which it creates. */
-export interface Installation {
-  supervisor: Supervisor;
-  staging: string;
-  report: (message: string) => void;
-  signal: AbortSignal | undefined;
 }
 
 /**
@@ -74,7 +73,10 @@ export async function installControlPlane(options: InstallOptions = {}): Promise
   return findControlPlanePrograms([target]) ?? lacking(target);
 }
 
-/** conda-forge may lack a build for the platform, so the archives also stand in when it fails. */
+/**
+ * Prefers conda-forge. Falls back on envtest's archives if there is no conda, or if it fails, as for want of a build
+ * for this platform.
+ */
 async function install(installation: Installation, needsControllers: boolean): Promise<void> {
   const conda = findProgram('micromamba', pathFolders()) ?? findProgram('conda', pathFolders());
   if (needsControllers) {
@@ -91,7 +93,10 @@ async function install(installation: Installation, needsControllers: boolean): P
   return installFromEnvtest(installation);
 }
 
-/** A rename makes the cache whole or absent, also when several test workers install at once. */
+/**
+ * Moves the programs into the cache by a rename, so that the cache is never half filled, even when several test workers
+ * install at once.
+ */
 function publish(staging: string, target: string): void {
   const { controllerManager } = findControlPlanePrograms([staging]) ?? lacking('what was installed');
   try {

@@ -47,10 +47,11 @@ export async function launch(
     'initial-advertise-peer-urls': peerUrl,
     'initial-cluster': `default=${peerUrl}`,
   });
-  // These vary between versions of etcd, which refuses an unknown flag but only warns of an unknown variable.
+  // These settings vary between versions of etcd. They are variables because etcd refuses an unknown flag, but only
+  // warns of an unknown variable.
   const etcdEnv = {
     ETCD_UNSAFE_NO_FSYNC: 'true',
-    // Without frequent progress reports, a watch on a quiet kind ends in a 504.
+    // Without frequent progress notifications from etcd, a watch on a kind that seldom changes ends in a 504.
     ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '1s',
     ETCD_UNSUPPORTED_ARCH: process.arch,
   };
@@ -61,7 +62,7 @@ export async function launch(
     'advertise-address': HOST,
     'secure-port': String(securePort),
     'endpoint-reconciler-type': 'none',
-    // An APIService makes the server dial its Service. These two keep that on loopback.
+    // An APIService makes the server connect to its Service. The next two flags keep that connection on loopback.
     'service-cluster-ip-range': '127.16.0.0/16',
     'enable-aggregator-routing': 'true',
     'service-account-key-file': inFolder('service-accounts.key'),
@@ -90,7 +91,10 @@ export async function launch(
   return launchServer();
 }
 
-/** No program gets the caller's environment, where a proxy or an ETCD_ setting would change what it does. */
+/**
+ * The environment for the control plane's programs. It is not the caller's, where a proxy or an ETCD_ setting would
+ * change what they do.
+ */
 export function bareEnvironment(): Record<string, string | undefined> {
   return { SYSTEMROOT: process.env['SYSTEMROOT'] };
 }
@@ -111,7 +115,9 @@ function kubeconfigFor(server: string, authority: string, token: string): string
   });
 }
 
-/** All are held at once, so that they differ. Another process may still take one before it is used. */
+/**
+ * Finds free ports. All are bound at once, so that they differ. Another process may still take one before it is used.
+ */
 async function freePorts(count: number): Promise<number[]> {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, 'listening')));

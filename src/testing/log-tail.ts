@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 import type { Supervisor } from './supervisor.js';
 
-/** The last lines that a supervised program wrote, which is where it says why it ended. */
+/** The part of a supervised program's log that says why it ended, which is usually the last lines. */
 export function logTail({ folder }: Supervisor, name: string): string {
   const lines = readFileSync(join(folder, `${name}.log`), 'utf8').split('\n');
   // A program that is given a bad flag says so first, and then prints its usage.

@@ -30,9 +30,9 @@ interface Workload {
   status?: { startTime?: string; completionTime?: string; conditions?: { type: string; status: string }[] };
 }
 
-type Report = (workload: Workload, now: Date) => object;
+type ReadyStatus = (workload: Workload, now: Date) => object;
 
-const REPORTS = new Map<string, Report>([
+const READY_STATUSES = new Map<string, ReadyStatus>([
   [
     'Deployment.apps',
     (workload, now) => ({
@@ -79,9 +79,9 @@ export function markReady<Read = KubeObject>(
 ): Promise<Read>;
 export async function markReady(kube: Client, target: Target, options: MarkReadyOptions = {}): Promise<unknown> {
   checkOptions('markReady', options, ['name', 'namespace', 'timeoutMs', 'signal']);
-  const report = REPORTS.get(groupKindOf(checkKind(target)));
-  if (report === undefined) {
-    const known = Array.from(REPORTS.keys(), (key) => parseGroupKind(key).kind).join(', ');
+  const readyStatus = READY_STATUSES.get(groupKindOf(checkKind(target)));
+  if (readyStatus === undefined) {
+    const known = Array.from(READY_STATUSES.keys(), (key) => parseGroupKind(key).kind).join(', ');
     throw new KeelsonError(`markReady does not know what a ready ${target.kind} looks like; it knows ${known}`);
   }
   const { timeoutMs = 30_000, signal } = options;
@@ -91,7 +91,7 @@ export async function markReady(kube: Client, target: Target, options: MarkReady
     signal,
     change: (draft) => {
       const workload = draft as unknown as Workload;
-      workload.status = { ...workload.status, ...report(workload, new Date()) };
+      workload.status = { ...workload.status, ...readyStatus(workload, new Date()) };
     },
   });
 }
@@ -105,7 +105,7 @@ function replicaCounts({ metadata, spec }: Workload, ...others: string[]): objec
   return { observedGeneration: metadata.generation, ...counts };
 }
 
-/** Makes these conditions true, each with its reason, and keeps the others. */
+/** A status's `conditions` with each type in `reasons` set to True, and the other conditions kept. */
 function conditions({ status }: Workload, now: Date, reasons: Record<string, string | undefined>): object {
   const added = Object.entries(reasons).map(([type, reason]) => ({
     type,
@@ -116,7 +116,10 @@ function conditions({ status }: Workload, now: Date, reasons: Record<string, str
   return { conditions: [...(status?.conditions ?? []).filter(({ type }) => !Object.hasOwn(reasons, type)), ...added] };
 }
 
-/** The server refuses `Complete` without the times and `SuccessCriteriaMet`, and a later change to either time. */
+/**
+ * The server refuses a Job's `Complete` condition without `SuccessCriteriaMet`, a `startTime` and a `completionTime`.
+ * It also refuses a later change to either time.
+ */
 function job(workload: Workload, now: Date): object {
   const { spec, status } = workload;
   const succeeded = spec.completions ?? 1;

@@ -5,9 +5,10 @@ import { createInterface } from 'node:readline';
 import { ConfigError } from '../core/errors.js';
 
 /**
- * The supervisor makes the folder, starts the programs that it is sent, and removes both when its standard input ends.
- * That happens however its parent goes, by Ctrl-C or SIGKILL too, so the library needs no signal handlers of its own.
- * It is text, and not a file, so that it survives a user's bundler.
+ * The source of the supervisor process. It makes a scratch folder and starts the programs that its parent sends it.
+ * When its standard input ends, it kills them and removes the folder. That input ends however the parent exits, by
+ * Ctrl-C or SIGKILL too, so the library needs no signal handlers of its own. The source is a string, not a file, so
+ * that it survives a user's bundler.
  */
 const SUPERVISOR = `
 const { spawn } = require('node:child_process');
@@ -35,7 +36,7 @@ require('node:readline').createInterface(process.stdin).on('close', end).on('lin
 report({ folder });
 `;
 
-/** Programs and a scratch folder that cannot outlive this process. It does not keep this process alive. */
+/** A handle on a supervisor process, whose programs and scratch folder cannot outlive this process. */
 export interface Supervisor {
   readonly folder: string;
   /** Starts a program, which logs to `NAME.log` in the folder. It resolves with the exit status when the program ends. */
@@ -47,25 +48,28 @@ export interface Supervisor {
   ): Promise<number | null>;
   /** Ends the program of that name at once. */
   kill(name: string): void;
-  /** While held, the supervisor keeps this process alive. It starts out held. */
-  hold(): void;
-  letGo(): void;
+  /**
+   * As with a Node timer, `ref` has the supervisor keep this process alive, as it does at first, and `unref` undoes
+   * that.
+   */
+  ref(): void;
+  unref(): void;
   /** Resolves when the programs and the folder are gone. */
   stop(): Promise<void>;
 }
 
-/** `folderPrefix` is the folder's path, but for a random ending. */
+/** Starts a supervisor. Its scratch folder is named `folderPrefix` plus a random ending. */
 export async function startSupervisor(folderPrefix: string): Promise<Supervisor> {
   const child = spawn(process.execPath, ['--input-type=commonjs', '-e', SUPERVISOR, '--', folderPrefix], {
-    // Its own process group, so that Ctrl-C does not reach it or its programs.
+    // The supervisor gets a process group of its own, so that Ctrl-C reaches neither it nor its programs.
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
     windowsHide: true,
     env: { ...process.env, NODE_OPTIONS: '' },
   });
-  // Under Bun, the pipes are no sockets, and hold nothing.
+  // Under Bun the pipes are not sockets: they have no `ref`, and do not keep the process alive.
   const handles = [child, child.stdin as Socket, child.stdout as Socket].filter((handle) => 'ref' in handle);
-  const hold = (): void => handles.forEach((handle) => handle.ref());
+  const ref = (): void => handles.forEach((handle) => handle.ref());
   const ended = new Promise<void>((resolve) => child.once('close', () => resolve()).on('error', () => resolve()));
   const exits = new Map<string, (code: number | null) => void>();
   child.stdin.on('error', () => {});
@@ -85,12 +89,12 @@ export async function startSupervisor(folderPrefix: string): Promise<Supervisor>
       return Promise.race([new Promise<number | null>((resolve) => exits.set(name, resolve)), ended.then(() => null)]);
     },
     kill: (name): void => void child.stdin.write(`${JSON.stringify({ name })}\n`),
-    hold,
-    letGo(): void {
+    ref,
+    unref(): void {
       for (const handle of handles) handle.unref();
     },
     stop(): Promise<void> {
-      hold();
+      ref();
       child.stdin.end();
       return ended;
     },

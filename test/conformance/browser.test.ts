@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { root } from '../../scripts/project.mjs';
 import { stringify, stringifyAll } from '../../src/entry/yaml.js';
-import { findProgram, pathFolders } from '../../src/testing/programs.js';
+import { findProgram, pathFolders } from '../../src/files/find-program.js';
 import { folderWith } from '../support/files.js';
 import { ConfigMap, definition, deployment, named } from '../support/objects.js';
 import { keelson } from '../support/run.js';

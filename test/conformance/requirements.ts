@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { root } from '../../scripts/project.mjs';
-import { findProgram, pathFolders } from '../../src/testing/programs.js';
+import { findProgram, pathFolders } from '../../src/files/find-program.js';
 
 /** A path in the public test data, which is kept beside the checkout. */
 export const shared = (...path) => join(root, '../shared', ...path);

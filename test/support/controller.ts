@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 
 import { runController } from '../../src/entry/controller.js';
-import { findProgram, pathFolders } from '../../src/testing/programs.js';
+import { findProgram, pathFolders } from '../../src/files/find-program.js';
 import { named, Widget } from './objects.js';
 
 export const widget = (name, spec = {}, metadata = {}) => named(Widget, name, { spec, metadata });

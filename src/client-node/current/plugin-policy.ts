@@ -5,7 +5,7 @@ import { join, normalize, resolve } from 'node:path';
 import { parseDocument } from '../../config/kubeconfig/load.js';
 import { homeFolder } from '../../config/user-folders.js';
 import { ConfigError } from '../../core/errors.js';
-import { findProgram, pathFolders } from '../../testing/programs.js';
+import { findProgram, pathFolders } from '../../files/find-program.js';
 
 /** Whether all credential plugins may run, none, or those of a list. */
 export type ExecCredentialPluginPolicyType = 'AllowAll' | 'DenyAll' | 'Allowlist';

@@ -46,7 +46,7 @@ export async function runInPod(
     container: container ?? '',
     stdin: Boolean(stdin),
     tty: Boolean(tty),
-    onVerdict: (text: string) => (verdict = text),
+    onErrorChannel: (text: string) => (verdict = text),
   };
   const kube = await clientOf(config);
   const session = await startSession(kube, podNamed(namespace, name), options, command);

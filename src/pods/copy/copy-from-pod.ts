@@ -1,3 +1,4 @@
+// `kubectl cp` out of a container: tar runs there, and its archive is unpacked here.
 import { posix } from 'node:path';
 import { Writable } from 'node:stream';
 
@@ -9,12 +10,12 @@ import { qualifiedName } from '../../core/kind.js';
 import { startSession } from '../exec/start-session.js';
 import type { PodTarget } from '../options.js';
 import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, runCopy } from './copy-job.js';
-import { type Head, headOf } from './head-of.js';
+import { type OutputHead, headOf } from './output-head.js';
 import { StagedCopy } from './unpack.js';
 
-/** As many as Linux follows. */
+/** How many symbolic links in a row are followed, which is Linux's limit too. */
 const MAX_LINKS = 40;
-/** What GNU tar says of an archive that is whole all the same. The first makes it exit with 1. */
+/** Warnings from GNU tar that leave the archive complete. The first makes tar exit with 1. */
 const HARMLESS = /: (?:file changed as we read it|socket ignored)$/;
 
 /**
@@ -35,7 +36,7 @@ export function copyFromPod(kube: Client, target: PodTarget, options: CopyOption
   });
 }
 
-/** If the path is a link, it copies nothing, and gives the path that it leads to. */
+/** Copies `path` out of the container. If it is a symbolic link, this copies nothing and returns the link's target. */
 async function receive(job: CopyJob, path: string): Promise<string | undefined> {
   // The path is not normalised, since only the container knows where a `..` after a link leads.
   const isFolder = /\/\.{0,2}$/.test(path);
@@ -59,18 +60,22 @@ async function receive(job: CopyJob, path: string): Promise<string | undefined> 
   }
 }
 
-/** Runs tar. It resolves only if that has succeeded, and the archive is whole. */
+/**
+ * Runs tar in the container, and passes each entry to `take`. Resolves only if tar succeeded and the archive is
+ * complete.
+ */
 async function forEachEntry(
   job: CopyJob,
   folder: string,
   root: string,
   take: (entry: ParsedTarEntry) => Promise<void>,
 ): Promise<void> {
-  // GNU tar reads escapes in a name, and BusyBox has no flag to stop that.
+  // GNU tar interprets backslashes in a name. The option against that goes in a variable, since BusyBox would refuse it
+  // as a flag.
   const program = `${folder}${root}`.includes('\\') ? ['env', 'TAR_OPTIONS=--no-unquote', 'tar'] : ['tar'];
   const command = [...program, '-cf', '-', '-C', folder, root];
   const session = await startSession(job.kube, job.pod, job.options, command);
-  const complaint = headOf(session.stderr);
+  const stderr = headOf(session.stderr);
   const { readable, writable } = createTarDecoder({ strict: true });
   const decoder = Writable.fromWeb(writable).on('error', () => {});
   session.stdout.once('close', () => decoder.end()).pipe(decoder);
@@ -82,12 +87,12 @@ async function forEachEntry(
   } catch (error) {
     if (error !== damage) throw error;
   }
-  // An archive that ends early is only the sign of a failure, which the command's own end explains.
-  if (damage === undefined || session.stdout.destroyed) checkEnding(job, await session.exitCode, await complaint);
+  // When the archive ends early, tar's exit code and stderr explain why, so they are checked first.
+  if (damage === undefined || session.stdout.destroyed) checkTarExit(job, await session.exitCode, await stderr);
   if (damage !== undefined) throw new KeelsonError(`${titleOf(job)}: it sent no whole archive: ${messageOf(damage)}`);
 }
 
-function checkEnding(job: CopyJob, exitCode: number, { text, isWhole }: Head): void {
+function checkTarExit(job: CopyJob, exitCode: number, { text, isWhole }: OutputHead): void {
   const lines = text.split('\n').filter((line) => line !== '');
   const isHarmless = exitCode === 1 && isWhole && lines.length > 0 && lines.every((line) => HARMLESS.test(line));
   if (exitCode !== 0 && !isHarmless) {

@@ -1,7 +1,7 @@
-// What a copy needs in either direction.
+// What `copyToPod` and `copyFromPod` share: their options, their result and their retries.
 import type { Client } from '../../client/client.js';
-import { type AbortScope } from '../../core/async/abort.js';
-import { backoffMs, sleep } from '../../core/async/sleep.js';
+import type { AbortScope } from '../../core/async/abort.js';
+import { poll } from '../../core/async/poll.js';
 import { codeOf, isKeelsonError, isNetworkError, KeelsonError } from '../../core/errors.js';
 import { describeFileError } from '../../core/system-error.js';
 import type { Pod } from '../../kinds/core/v1.js';
@@ -23,9 +23,9 @@ export interface CopyOptions extends ContainerOptions, Timed {
   to: string;
   /** With `false`, the copy gets the receiver's umask, and in a Pod, its user as owner. */
   preserve?: boolean | undefined;
-  /** How often to begin again after the connection breaks. By default never. */
+  /** How many times to start over after the connection breaks. By default 0. */
   retries?: number | undefined;
-  /** Told as the bytes of files pass. */
+  /** Called as the files' bytes are copied. */
   onProgress?: ((progress: CopyProgress) => void) | undefined;
 }
 
@@ -62,6 +62,9 @@ export class CopyFailure extends KeelsonError {
   }
 }
 
+/**
+ * Checks the options, finds the Pod, and calls `attempt`, again after each network failure as far as `retries` allows.
+ */
 export async function runCopy(
   call: string,
   { kube, target, options }: { kube: Client; target: PodTarget; options: CopyOptions },
@@ -81,14 +84,12 @@ export async function runCopy(
       await attempt({ kube, pod, options: { ...rest, signal: scope.signal, timeoutMs: undefined }, result });
       return result;
     };
-    for (let failures = 1; ; failures++) {
-      try {
-        return await withScope(kube, call, { signal }, attemptIn);
-      } catch (error) {
-        if (!isNetworkError(error) || failures > (options.retries ?? 0)) throw explained(error, options);
-      }
-      await sleep(backoffMs(failures, 500, 10_000), signal);
-    }
+    return poll({ firstPauseMs: 500, longestPauseMs: 10_000, signal }, (round) =>
+      withScope(kube, call, { signal }, attemptIn).catch((error: unknown) => {
+        if (!isNetworkError(error) || round > (options.retries ?? 0)) throw explained(error, options);
+        return undefined;
+      }),
+    );
   });
 }
 
@@ -102,7 +103,7 @@ export function countBytes({ options, result }: CopyJob, count: number, totalByt
   options.onProgress?.({ bytes: result.bytes, totalBytes });
 }
 
-/** No program takes this form of a path for an option. */
+/** Puts `./` before a relative path, so that no program takes a name such as `-rf` for an option. */
 export function anchored(path: string): string {
   return /^\.?\//.test(path) ? path : `./${path}`;
 }

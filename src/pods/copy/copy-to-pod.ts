@@ -1,3 +1,4 @@
+// `kubectl cp` into a container: a tar archive is made here, and a shell script unpacks it there.
 import { randomUUID } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -8,7 +9,7 @@ import { qualifiedName } from '../../core/kind.js';
 import { startSession } from '../exec/start-session.js';
 import type { PodTarget } from '../options.js';
 import { anchored, CopyFailure, type CopyJob, type CopyOptions, type CopyResult, runCopy } from './copy-job.js';
-import { headOf } from './head-of.js';
+import { headOf } from './output-head.js';
 import { listEntries, pack } from './pack.js';
 import { NEW_NAME, RECEIVE_SCRIPT, SCRIPT_FAILURE } from './receive-script.js';
 
@@ -24,7 +25,10 @@ export function copyToPod(kube: Client, target: PodTarget, options: CopyOptions)
   return runCopy('copyToPod', { kube, target, options }, (job) => send(job, destination));
 }
 
-/** An attempt that broke off at its very end has made the folder, and the next must not put another inside it. */
+/**
+ * Makes one attempt. `destination.wasNew` records that an earlier attempt found no folder at `to`. That attempt may
+ * have made the folder just before it broke off, and a retry must fill that folder, not put a second copy inside it.
+ */
 async function send(job: CopyJob, destination: { wasNew: boolean }): Promise<void> {
   const { kube, pod, options } = job;
   const root = basename(resolve(options.from)) || 'root';
@@ -33,7 +37,7 @@ async function send(job: CopyJob, destination: { wasNew: boolean }): Promise<voi
   const isFolder = entries[0]!.header.type === 'directory';
   entries.push({ header: { name: unique, size: 0 } });
 
-  // A final slash says that a file is to go inside a folder, and so must not become its name.
+  // For a file, a final slash is kept: it says that `to` is a folder to put the file in, and not the file's new name.
   const to = isFolder ? anchored(options.to).replace(/(?<=[^/])\/+$/, '') : anchored(options.to);
   const inner = destination.wasNew || /^\.\.?$/.test(basename(options.from)) ? '.' : root;
   const command = [
@@ -48,15 +52,17 @@ async function send(job: CopyJob, destination: { wasNew: boolean }): Promise<voi
     options.preserve === false ? 'drop' : 'keep',
   ];
   const session = await startSession(kube, pod, { ...options, stdin: true }, command);
-  // A failure to read fails the session, and the far side may give up before it has read all.
+  // Errors can be ignored here: a file that cannot be read also fails the session, and the script may fail before it
+  // has read everything.
   pipeline(pack(job, entries), session.stdin).catch(() => {});
-  const said = headOf(session.stdout);
+  const stdout = headOf(session.stdout);
   session.stdout.once('data', (text: string) => (destination.wasNew ||= text.startsWith(NEW_NAME)));
-  const complaint = await headOf(session.stderr, `${unique} failed\n`);
-  const exitCode = complaint.hasLastWords ? SCRIPT_FAILURE : await session.exitCode;
+  const stderr = await headOf(session.stderr, `${unique} failed\n`);
+  const exitCode = stderr.hasEndMarker ? SCRIPT_FAILURE : await session.exitCode;
 
   const title = `cannot copy ${options.from} to ${options.to} in ${qualifiedName(pod)}`;
-  if (exitCode !== 0) throw new CopyFailure(`${title}: ${complaint.text || `sh exited with ${exitCode}`}`, exitCode);
-  // An API server may report a success when it has lost the node.
-  if (!(await said).text.includes(unique)) throw new NetworkError(`${title}: the connection closed before the end`);
+  if (exitCode !== 0) throw new CopyFailure(`${title}: ${stderr.text || `sh exited with ${exitCode}`}`, exitCode);
+  // An API server may report a success after losing its connection to the node, so the script's own last line must have
+  // arrived.
+  if (!(await stdout).text.includes(unique)) throw new NetworkError(`${title}: the connection closed before the end`);
 }

@@ -6,7 +6,10 @@ import { codeOf, KeelsonError } from '../../core/errors.js';
 import type { CopyJob, CopyOptions } from './copy-job.js';
 
 const OWNER_WRITES = 0o200;
-/** What Windows would read as a separator, a drive or a stream. */
+/**
+ * Characters that a file's name must not have: NUL, and on Windows those that mark a folder, a drive or an alternate
+ * data stream.
+ */
 export const UNSAFE_IN_A_NAME: RegExp = process.platform === 'win32' ? /[\\:\0]/ : /\0/;
 
 export function unfitName(name: string): KeelsonError {
@@ -15,7 +18,7 @@ export function unfitName(name: string): KeelsonError {
 
 export interface Destination {
   path: string;
-  /** A new, empty folder on the same file system. */
+  /** A new, empty folder on the same file system as `path`, in which the copy is assembled. */
   stage: string;
   /** Removes the stage, and any folders that were made only to hold it. */
   tidy(): Promise<void>;
@@ -23,7 +26,7 @@ export interface Destination {
 
 export async function prepareDestination({ from, to }: CopyOptions, type: 'file' | 'directory'): Promise<Destination> {
   const there = await stat(to).catch(() => undefined);
-  // A rename would replace the likes of /dev/null.
+  // The final rename would replace a special file, such as /dev/null.
   if (there?.isFile() === false && !there.isDirectory()) {
     throw new KeelsonError(`cannot copy to ${to}: it is neither a file nor a folder`);
   }
@@ -49,8 +52,9 @@ export async function prepareDestination({ from, to }: CopyOptions, type: 'file'
 }
 
 /**
- * Moves a file, or merges a folder with one that exists, which keeps its own mode. A clash is found before anything
- * moves. `folderModes` are given last, by their paths within the tree, so that none bars a move.
+ * Moves a file or a folder into place. A folder is merged into one that exists, which keeps its own mode. Any clash
+ * between a file and a folder is found before anything moves. `folderModes`, keyed by path within the tree, are applied
+ * last, so that no read-only folder blocks a move.
  */
 export async function moveTree(
   source: string,
@@ -70,7 +74,7 @@ export async function moveTree(
       const kind = there.isSymbolicLink() ? 'a link' : there.isDirectory() ? 'a folder' : 'a file';
       throw new KeelsonError(`cannot put a ${here.isDirectory() ? 'folder' : 'file'} at ${to}, which is ${kind}`);
     }
-    // A file may have been made private in advance, to take a secret.
+    // A file that only its owner can access stays that way, since it may have been made in advance to hold a secret.
     const privately = (there.mode & 0o077) === 0 ? here.mode & 0o700 : here.mode;
     if (here.isFile() && there.isFile()) await chmod(from, (preserve === false ? there.mode : privately) & 0o777);
     if (!here.isDirectory()) return void moves.push(inner);

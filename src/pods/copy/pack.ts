@@ -1,4 +1,4 @@
-// Local files as a tar archive.
+// Packs local files into a tar archive.
 import { createReadStream, type Stats } from 'node:fs';
 import { lstat, readdir, readlink, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
@@ -11,19 +11,22 @@ import { type CopyJob, countBytes } from './copy-job.js';
 
 const OWNER_BITS = 0o700;
 const READ_BYTES = 256 * 1024;
-/** tar reads whole records, and so can finish even where the end of its input cannot be signalled. */
+/**
+ * tar reads whole records of this size. The archive is padded to one, so that tar finishes even where the end of its
+ * input cannot be signalled.
+ */
 const RECORD_BYTES = 10_240;
 
 export interface Entry {
   header: TarHeader;
-  /** For a file with contents. */
+  /** The local path to read, for a regular file. */
   path?: string;
 }
 
-/** What a job's source holds, itself first, under the name `root`. */
+/** Lists the archive's entries for `options.from`. The first is that file or folder itself, named `root`. */
 export async function listEntries({ options, result }: CopyJob, root: string): Promise<Entry[]> {
   const entries: Entry[] = [];
-  // Windows says that everyone may write a file.
+  // Windows reports every file as writable by everyone, which must not carry over to the container.
   const modeBits = process.platform === 'win32' ? 0o755 : options.preserve === false ? 0o777 : 0o7777;
   const visit = async (path: string, name: string, look: (path: string) => Promise<Stats>): Promise<void> => {
     options.signal.throwIfAborted();
@@ -34,10 +37,11 @@ export async function listEntries({ options, result }: CopyJob, root: string): P
       const linkname = (await reading(path, readlink(path))).replaceAll(sep, '/');
       entries.push({ header: { ...header, type: 'symlink', linkname } });
     } else if (stats.isDirectory()) {
-      // Windows gives a folder no bit for entering it.
+      // Windows reports no execute bit on a folder, without which Linux cannot enter it.
       const mode = process.platform === 'win32' ? 0o755 : header.mode;
       const folder = { ...header, type: 'directory', name: `${name}/` } as const;
-      // BusyBox gives a folder its mode at once, so one that bars writing gets that only after its contents.
+      // BusyBox's tar applies a folder's mode at once. So a read-only folder is listed twice: as writable before its
+      // contents, and with its real mode after them.
       entries.push({ header: { ...folder, mode: mode | OWNER_BITS } });
       for (const child of await reading(path, readdir(path))) await visit(join(path, child), `${name}/${child}`, lstat);
       if ((mode & OWNER_BITS) !== OWNER_BITS) entries.push({ header: { ...folder, mode } });
@@ -72,7 +76,10 @@ export async function* pack(job: CopyJob, entries: Entry[]): AsyncGenerator<Uint
   yield new Uint8Array(RECORD_BYTES - (length % RECORD_BYTES));
 }
 
-/** A file that has grown since it was listed, as a log does, is copied as far as it went then. */
+/**
+ * Reads the first `size` bytes of a file. One that has grown since it was listed, as a log does, is copied at its
+ * listed size.
+ */
 async function* contentsOf(path: string, size: number): AsyncGenerator<Buffer, void> {
   if (size === 0) return;
   const file = createReadStream(path, { end: size - 1, highWaterMark: READ_BYTES });

@@ -1,19 +1,23 @@
-/** The exit code of the script for any failure, as it is of GNU tar. */
+/** The script's exit code for any failure. GNU tar uses the same one. */
 export const SCRIPT_FAILURE = 2;
-/** The script's first word, if the destination is no folder and so is to be the copy's name. */
+/** What the script prints first if the destination is not an existing folder, and so becomes the copy's name. */
 export const NEW_NAME = 'new';
 
 /**
- * The container's side of `copyToPod`, for any POSIX shell. It is fixed text, and paths come as its arguments: the
- * destination, the name to take inside it if it is a folder, the archive's root, a name that is unique, and whether
- * to `keep` modes, which BusyBox does for a user other than root only as far as the umask allows.
+ * The container's side of `copyToPod`, for any POSIX shell. The text is fixed, and paths come only as arguments:
  *
- * It unpacks into a hidden folder on the destination's file system, and moves nothing from there unless the archive's
- * last entry, which has the unique name, has arrived, and no name clashes. tar alone takes an archive that ends between two files for whole.
- * A rename needs a folder to be writable, so one that is not is made so for the moment.
+ * 1. `to`: the destination.
+ * 2. `inner`: the name to give the copy inside `to`, if `to` is a folder.
+ * 3. `root`: the name of the archive's first entry.
+ * 4. `unique`: a random name, which the archive's last entry has. The script prints it on success.
+ * 5. `modes`: `keep` to preserve modes. For a user other than root, BusyBox does that only as far as the umask allows.
  *
- * It says itself that it has failed, and then reads on until the client leaves: containerd may never report the exit of
- * a command that leaves input unread.
+ * The script unpacks into a hidden folder on the destination's file system. It moves nothing from there unless the last
+ * entry has arrived and no file clashes with a folder, because tar alone accepts an archive that ends between two files.
+ * A folder must be writable to be renamed, so a read-only one is made writable for the move.
+ *
+ * On a failure the script prints "UNIQUE failed" to stderr, and then reads its input until the client disconnects:
+ * containerd may never report the exit of a command that leaves input unread.
  */
 export const RECEIVE_SCRIPT: string = `set -eu
 to=$1 inner=$2 root=$3 unique=$4 modes=$5 stage=

@@ -1,4 +1,4 @@
-// A tar archive that cannot be trusted, as local files.
+// Unpacks a tar archive from a Pod, which cannot be trusted, into local files.
 import { createWriteStream, existsSync } from 'node:fs';
 import { chmod, link, mkdir, symlink } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
@@ -13,15 +13,15 @@ import { type Destination, moveTree, prepareDestination, unfitName, UNSAFE_IN_A_
 const WRITE_BYTES = 1024 * 1024;
 
 /**
- * Builds a copy at a path that nothing else uses, and then moves it into place. No link exists until the last file has
- * been written, so nothing can be written through one.
+ * Assembles a copy in a temporary folder, and then moves it into place. No symbolic link is made until the last file
+ * has been written, so nothing can be written through one.
  */
 export class StagedCopy {
   readonly #job: CopyJob;
   readonly #root: string[];
   readonly #path: string;
   readonly #destination: Destination;
-  /** By their paths within the copy. They stay writable until they are in place. */
+  /** The folders' modes, by path within the copy. They are applied only once the folders are in place. */
   readonly #folderModes = new Map<string, number | undefined>();
   readonly #links = new Map<string, string>();
 
@@ -74,7 +74,9 @@ export class StagedCopy {
     return this.#destination.tidy();
   }
 
-  /** Windows lets few users make links, and some file systems hold none. */
+  /**
+   * A link that may not be made is only a warning: Windows lets few users make links, and some file systems have none.
+   */
   async #link(inner: string, target: string): Promise<void> {
     await symlink(target, join(this.#path, inner)).catch((error: unknown) => {
       if (codeOf(error) !== 'EPERM') throw error;
@@ -105,7 +107,9 @@ export class StagedCopy {
     job.result.files++;
   }
 
-  /** A Pod does not get to make a program that runs as whoever copied it. */
+  /**
+   * Drops the setuid, setgid and sticky bits, so that a Pod cannot plant a program that runs as the user who copied it.
+   */
   #modeOf({ mode }: TarHeader): number | undefined {
     return this.#job.options.preserve === false || mode === undefined ? undefined : mode & 0o777;
   }
@@ -124,7 +128,10 @@ function stepsOf(path: string): string[] {
   return path.split('/').filter((step) => step !== '' && step !== '.');
 }
 
-/** A `..` after a name may climb out of where another link has led, so only those at the start can be counted. */
+/**
+ * Whether a symbolic link at `inner` points inside the copy. `..` is allowed only at the start of the target: after a
+ * name, which may itself be a link, it could lead anywhere.
+ */
 function staysInside(inner: string, target: string): boolean {
   const steps = stepsOf(target);
   const climb = steps.slice(0, steps.lastIndexOf('..') + 1);

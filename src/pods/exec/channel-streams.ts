@@ -1,13 +1,13 @@
-// The channels of a link, as Node streams.
+// The numbered channels of an upgraded connection (a `Link`), as Node streams.
 import { Readable, Writable } from 'node:stream';
 
 import type { Link } from '../../transport/upgrade/link.js';
 
-/** Well below the 32 MiB that a server takes in one message. */
+/** Input is split into messages of this size, well below the 32 MiB that a server accepts in one. */
 const MAX_MESSAGE_BYTES = 256 * 1024;
 const BUFFERED_BYTES = 256 * 1024;
 
-/** Sends what is written to it, and then calls `onEnd`. */
+/** A stream that sends its data on one channel, and calls `onEnd` once it has been ended and all is sent. */
 export function inputOf(link: Link, channel: number, onEnd: () => void): Writable {
   const send = (bytes: Buffer, done: () => void): void => {
     if (bytes.length === 0) return done();
@@ -21,7 +21,9 @@ export function inputOf(link: Link, channel: number, onEnd: () => void): Writabl
   });
 }
 
-/** What a command writes. Unlike a plain stream, it gives what it holds before it fails. */
+/**
+ * A command's stdout or stderr. A plain Readable drops its buffer when it fails; this one delivers the buffer first.
+ */
 export class Output extends Readable {
   readonly #onRoom: () => void;
   #failure: { error: unknown } | undefined;
@@ -41,7 +43,7 @@ export class Output extends Readable {
   fail(error: unknown): void {
     this.#failure = { error };
     if (this.readableLength === 0) this.destroy(error as Error);
-    // A reader that waits for more than there is must hear of it.
+    // This wakes a reader that has asked for more bytes than the buffer holds, so that it gets the failure.
     else this.emit('readable');
   }
 

@@ -1,3 +1,4 @@
+// `kubectl exec` and `kubectl attach`, with the output gathered in memory. start-session.ts has the streaming forms.
 import { constants } from 'node:buffer';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -16,7 +17,7 @@ export interface AttachOptions extends Omit<SessionOptions, 'stdin'> {
   stdin?: string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array> | undefined;
   /** `'buffer'` gives the output as bytes. By default it is read as UTF-8. */
   encoding?: 'utf8' | 'buffer' | undefined;
-  /** More than this on either output is an error. By default 64 MiB. */
+  /** The call fails if stdout or stderr is longer than this. By default 64 MiB. */
   maxBytes?: number | undefined;
 }
 
@@ -75,7 +76,8 @@ async function run(
     (input as Partial<Readable> | undefined)?.once?.('error', (error) => scope.abort(error));
     const terms = { ...options, stdin: input !== undefined, signal: scope.signal, timeoutMs: undefined };
     const session = await startSession(kube, target, terms, command);
-    // A failure of the input fails the session, and a command need not read it all.
+    // Errors can be ignored here: an input that fails also fails the session, and a command may exit without reading
+    // all of its input.
     if (input !== undefined) pipeline(input, session.stdin).catch(() => {});
     const read = async (name: 'stdout' | 'stderr'): Promise<unknown> => {
       const bytes = await readUpTo(session[name], limit, name);

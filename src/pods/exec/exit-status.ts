@@ -1,11 +1,12 @@
+// The error channel of the remote command protocol, on which the server sends a `Status` when a command ends.
 import { ApiError, isNetworkError, NetworkError, type Status } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
 
-/** A Status is a few hundred bytes. */
+/** A real Status is a few hundred bytes. Anything beyond this limit is dropped. */
 const MAX_BYTES = 1024 * 1024;
 
-/** Gathers the text of a link's error channel. */
-export class Verdict {
+/** Gathers what arrives on the error channel: a Status for exec and attach, and plain text for a port-forward. */
+export class ErrorChannel {
   readonly #chunks: Buffer[] = [];
   #bytes = 0;
 
@@ -19,8 +20,11 @@ export class Verdict {
   }
 }
 
-/** The exit code in the Status that ends a command. `failure` is what broke the link, if anything did. */
-export function exitCodeOf({ text }: Verdict, failure: unknown, title: string): number {
+/**
+ * The exit code in the Status that ends a command. `failure` is the error that broke the connection, if there was one,
+ * and `title` names the command in messages.
+ */
+export function exitCodeOf({ text }: ErrorChannel, failure: unknown, title: string): number {
   const status = statusIn(text);
   if (status === undefined) {
     const detail = isNetworkError(failure) ? failure.message : text || 'the connection closed';

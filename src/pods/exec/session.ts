@@ -1,15 +1,19 @@
+// The client's side of the remote command protocol (`v4.channel.k8s.io` and v5), as in client-go's `remotecommand`.
 import { type Readable, Writable } from 'node:stream';
 
 import type { AbortScope } from '../../core/async/abort.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { Link } from '../../transport/upgrade/link.js';
 import { inputOf, Output } from './channel-streams.js';
-import { exitCodeOf, Verdict } from './exit-status.js';
+import { exitCodeOf, ErrorChannel } from './exit-status.js';
 
 export const Channel = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4 } as const;
 
-/** How long a command may be silent after an end of input that could not be sent, before it counts as waiting for that. */
-const PATIENCE_MS = 10_000;
+/**
+ * A v4 WebSocket cannot signal the end of input. A command that is silent for this long after its input ended is taken
+ * to be waiting for more.
+ */
+const SILENCE_AFTER_INPUT_MS = 10_000;
 
 /** A terminal's size in characters. `process.stdout` will do. */
 export interface TerminalSize {
@@ -28,9 +32,9 @@ export interface Session {
   readonly stdout: Readable;
   /** Empty with a TTY, where everything goes to `stdout`. */
   readonly stderr: Readable;
-  /** It rejects if the connection ends with no exit status, or the command could not be started. */
+  /** Rejects if the connection ends with no exit status, or the command could not be started. */
   readonly exitCode: Promise<number>;
-  /** It needs the option `tty`. */
+  /** Tells the command of a new terminal size. It needs the option `tty`. */
   resize(size: TerminalSize): void;
   /** Drops the connection, and resolves when that is done. Kubernetes sends the command no signal. */
   close(): Promise<void>;
@@ -41,13 +45,13 @@ export interface SessionTerms {
   title: string;
   hasStdin: boolean;
   hasTty: boolean;
-  /** The session's own, whose signal the link follows. */
+  /** The session's abort scope. Aborting it closes the connection. */
   scope: AbortScope;
-  /** Given the text of the Status that ends the command. */
-  onVerdict?: ((text: string) => void) | undefined;
+  /** Called, when the command ends, with the text of the Status on the error channel. */
+  onErrorChannel?: ((text: string) => void) | undefined;
 }
 
-export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onVerdict }: SessionTerms): Session {
+export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onErrorChannel }: SessionTerms): Session {
   const leave = (error?: Error | null): void =>
     scope.abort(error ?? new KeelsonError(`${title} was left before its end`));
   const onRoom = (): void => {
@@ -55,11 +59,11 @@ export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onVerdic
   };
   const [stdout, stderr] = [new Output(onRoom), new Output(onRoom)];
   const stdin = hasStdin ? stdinOf(link, title, leave) : noStdin();
-  const verdict = new Verdict();
+  const errorChannel = new ErrorChannel();
   for (const output of [stdout, stderr]) output.once('close', () => leave(output.errored));
 
   link.receive((channel, bytes) => {
-    if (channel === Channel.status) verdict.add(bytes);
+    if (channel === Channel.status) errorChannel.add(bytes);
     const output = channel === Channel.stdout ? stdout : channel === Channel.stderr ? stderr : undefined;
     output?.add(bytes);
     if (output?.isFull === true) link.pause();
@@ -70,8 +74,8 @@ export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onVerdic
     stdin.destroy();
     try {
       scope.signal.throwIfAborted();
-      onVerdict?.(verdict.text);
-      const exitCode = exitCodeOf(verdict, failure, title);
+      onErrorChannel?.(errorChannel.text);
+      const exitCode = exitCodeOf(errorChannel, failure, title);
       for (const output of [stdout, stderr]) output.push(null);
       return exitCode;
     } catch (error) {
@@ -80,7 +84,7 @@ export function sessionOn(link: Link, { title, hasStdin, hasTty, scope, onVerdic
     }
   };
   const exitCode = link.closed.then(conclude, conclude);
-  // A caller who only reads the streams learns of a failure from them.
+  // This handles a rejection of `exitCode`, since a caller may only read the streams and learn of a failure from them.
   const settled = exitCode.then(
     () => {},
     () => {},
@@ -106,13 +110,16 @@ export function sizeMessage({ columns, rows }: TerminalSize): Buffer {
   return Buffer.from(`${JSON.stringify({ Width: columns, Height: rows })}\n`);
 }
 
-/** Input that breaks off must not pass for whole, so destroying this stream before its end closes the session. */
+/**
+ * The session's stdin. Destroying it before its end closes the session, so that the command cannot take part of its
+ * input for the whole.
+ */
 function stdinOf(link: Link, title: string, leave: (error?: Error | null) => void): Writable {
   const giveUp = (): void => {
     const cause = `the server speaks only ${link.protocol}, which cannot say that the input has ended`;
     leave(new KeelsonError(`${title} seems to wait for more input: ${cause}`));
   };
-  const onEnd = (): void => (link.canEnd ? link.end(Channel.stdin) : link.whenSilent(PATIENCE_MS, giveUp));
+  const onEnd = (): void => (link.canEnd ? link.end(Channel.stdin) : link.whenSilent(SILENCE_AFTER_INPUT_MS, giveUp));
   const stdin = inputOf(link, Channel.stdin, onEnd).on('error', () => {});
   return stdin.once('close', () => stdin.writableFinished || leave(stdin.errored));
 }

@@ -1,3 +1,4 @@
+// `kubectl exec` and `kubectl attach`, as streams.
 import type { Client } from '../../client/client.js';
 import { KeelsonError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
@@ -56,11 +57,11 @@ export function checkedCommand({ command }: Command): readonly string[] {
   return command;
 }
 
-/** With no command, it attaches. */
+/** Starts an exec, or an attach if `command` is undefined. The caller has checked the options. */
 export async function startSession(
   kube: Client,
   target: PodTarget,
-  options: SessionOptions & Pick<SessionTerms, 'onVerdict'>,
+  options: SessionOptions & Pick<SessionTerms, 'onErrorChannel'>,
   command: readonly string[] | undefined,
 ): Promise<Session> {
   const { stdin: hasStdin = false, tty = false } = options;
@@ -76,7 +77,7 @@ export async function startSession(
     const container = options.container ?? defaultContainer(pod);
     const query = { container, command, stdin: hasStdin, stdout: true, stderr: !hasTty, tty: hasTty };
     const request = { path: podPath(pod, verb), query, signal: scope.signal };
-    const link = await openLink(kube, request, waysFor(hasStdin, hasTty));
+    const link = await openLink(kube, request, upgradesFor(hasStdin, hasTty));
     scope.clearDeadline();
     if (size !== undefined) link.send(Channel.resize, size);
     return sessionOn(link, {
@@ -84,7 +85,7 @@ export async function startSession(
       hasStdin,
       hasTty,
       scope,
-      onVerdict: options.onVerdict,
+      onErrorChannel: options.onErrorChannel,
     });
   } catch (error) {
     scope.release();
@@ -93,10 +94,11 @@ export async function startSession(
 }
 
 /**
- * A v4 WebSocket and SPDY go straight to the node, and of the two, only SPDY can end the input. v5 comes after them
- * because the API server translates it, and reports a success if its own connection to the node breaks.
+ * The protocols to try, best first. The API server passes a v4 WebSocket and SPDY straight to the node, and of the two,
+ * only SPDY can signal the end of input. v5 comes after SPDY because the API server translates it, and reports a
+ * success if its own connection to the node breaks.
  */
-function waysFor(hasStdin: boolean, hasTty: boolean): Upgrade[] {
+function upgradesFor(hasStdin: boolean, hasTty: boolean): Upgrade[] {
   const stream = (channel: number, streamtype: string, isInput: boolean = false): SpdyStream => {
     return { channel, headers: { streamtype }, isInput };
   };

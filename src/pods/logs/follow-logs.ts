@@ -1,7 +1,9 @@
+// `kubectl logs --follow` for several containers at once. Unlike kubectl, it also follows restarts and later Pods.
 import { PassThrough } from 'node:stream';
 
 import type { Client } from '../../client/client.js';
 import { abortable, onAbort } from '../../core/async/abort.js';
+import { poll } from '../../core/async/poll.js';
 import { backoffMs, sleep } from '../../core/async/sleep.js';
 import { after } from '../../core/async/timers.js';
 import { isApiError, isNetworkError, KeelsonError } from '../../core/errors.js';
@@ -20,14 +22,17 @@ type Terms = LogOptions & { signal: AbortSignal };
 /** What is known of one container's log. */
 interface Followed {
   cursor: LogCursor;
-  /** The restart count of the last run that was opened. */
+  /** The container's `restartCount` when its log was last opened, or -1 before that. */
   restarts: number;
   isOpen: boolean;
 }
 
 const POLL_MS = 1000;
 
-/** Follows the logs of some Pods at once, and given their group, those of its later Pods too. The signal must end it. */
+/**
+ * Follows the logs of `pods` at once. Given the `group` that they belong to, it follows that group's later Pods too.
+ * The caller must abort `terms.signal` when it stops reading.
+ */
 export function followLogs(
   kube: Client,
   pods: Pod[],
@@ -61,7 +66,7 @@ class Follower {
     onAbort(this.#terms.signal, () => (this.#stopWaiting?.(), this.#merged.destroy()));
     for (const pod of pods) this.#see(pod, this.#terms);
     if (this.#group !== undefined) this.#run(this.#watch(this.#group));
-    this.#endIfSpent();
+    this.#endIfNoLogExpected();
     return this.#merged;
   }
 
@@ -76,12 +81,13 @@ class Follower {
       for await (const { type, object } of watch(this.#kube, Pod, { namespace, labelSelector, signal })) {
         if (type === 'DELETED') this.#pods.delete(object.metadata.uid);
         else this.#see(object);
-        this.#endIfSpent();
+        this.#endIfNoLogExpected();
       }
     } catch (error) {
-      // kubectl needs no watch, so a Role that was written for it may allow none.
+      // `kubectl logs` does not watch Pods, so a Role that was written for it may forbid that. Listing them again and
+      // again will do.
       if (!isApiError(error, 'Forbidden') && !isApiError(error, 'MethodNotAllowed')) throw error;
-      for (;;) await sleep(POLL_MS, signal).then(() => this.#list(group));
+      await poll({ firstPauseMs: POLL_MS, signal }, () => this.#list(group));
     }
   }
 
@@ -90,10 +96,13 @@ class Follower {
     const uids = new Set(pods.map(({ metadata }) => metadata.uid));
     for (const uid of this.#pods.keys()) if (!uids.has(uid)) this.#pods.delete(uid);
     for (const pod of pods) this.#see(pod);
-    this.#endIfSpent();
+    this.#endIfNoLogExpected();
   }
 
-  /** Opens each run that is new. One that begins later than the call is read from its start. */
+  /**
+   * Records a Pod's latest state, and opens the log of each container that has started or restarted since. By default
+   * such a log is read from its first line: `tail` and `sinceMs` apply only to the Pods that were there at the start.
+   */
   #see(pod: Pod, terms: Terms = { ...this.#terms, tail: undefined, sinceMs: undefined }): void {
     const logs = this.#pods.get(pod.metadata.uid)?.logs ?? new Map<string, Followed>();
     this.#pods.set(pod.metadata.uid, { pod, logs });
@@ -129,10 +138,13 @@ class Follower {
     this.#open--;
     const latest = this.#pods.get(source.pod.metadata.uid);
     if (latest !== undefined) this.#see(latest.pod);
-    this.#endIfSpent();
+    this.#endIfNoLogExpected();
   }
 
-  /** A log whose connection is lost may end just as a whole one does. So while its container runs, it is opened again. */
+  /**
+   * Reads the log of one run of a container. A lost connection can look like the log's end, so the log is opened again
+   * for as long as that run lasts.
+   */
   async #readRun(source: LogSource, { cursor, restarts }: Followed): Promise<void> {
     const { signal } = this.#terms;
     const mayGoOn = (): boolean => {
@@ -154,27 +166,34 @@ class Follower {
     }
   }
 
-  /** That a Pod of a group goes away is routine, whatever becomes of its log. The watch may lag, so a list decides. */
+  /**
+   * Whether a Pod has left the group or is being deleted, in which case a failure of its log is not an error. The watch
+   * may lag, so a new list decides.
+   */
   async #hasLeft({ metadata }: Pod): Promise<boolean> {
     if (this.#group === undefined) return false;
     const pods = await listGroup(this.#kube, this.#group, this.#terms.signal).catch(() => undefined);
     return pods?.some((pod) => pod.metadata.uid === metadata.uid && isStaying(pod)) === false;
   }
 
-  /** Polls while no log is open. A Job's back-off can last minutes, so `podTimeoutMs` does not bound this. */
+  /**
+   * Polls the Jobs until all have finished or a log opens. A Job's back-off can last minutes, so `podTimeoutMs` does
+   * not limit this wait.
+   */
   async #awaitJobs(jobs: JobTracker, group: PodGroup): Promise<void> {
     const { signal } = this.#terms;
     this.#isAwaitingJobs = true;
-    while (this.#open === 0 && jobs.mayStartPods) {
+    await poll({ firstPauseMs: POLL_MS, signal }, async () => {
+      if (this.#open > 0) return true;
       await jobs.refresh(signal, () => this.#list(group));
-      if (jobs.mayStartPods) await sleep(POLL_MS, signal);
-    }
+      return jobs.mayStartPods ? undefined : true;
+    });
     this.#isAwaitingJobs = false;
-    this.#endIfSpent();
+    this.#endIfNoLogExpected();
   }
 
-  /** With no log open, it ends, unless there is reason to expect another. */
-  #endIfSpent(): void {
+  /** Ends the output when no log is open, unless a Job, a restart or a new Pod may still bring another. */
+  #endIfNoLogExpected(): void {
     const group = this.#group;
     const { signal, podTimeoutMs = DEFAULT_POD_TIMEOUT_MS } = this.#terms;
     if (this.#open > 0 || signal.aborted || !this.#merged.writable) return;

@@ -3,14 +3,18 @@ import { isApiError } from '../../core/errors.js';
 import { isKind } from '../../core/kind.js';
 import { Job } from '../../kinds/batch/v1.js';
 import type { Pod } from '../../kinds/core/v1.js';
+import { conditionOf } from '../../status/conditions.js';
 import { isTransient } from '../../watch/transient.js';
 import type { PodGroup } from '../find-pod.js';
 
-/** Knows the Jobs behind a group of Pods. That all of a Job's Pods have ended does not mean that it will start no other. */
+/**
+ * Tracks the Jobs that own a group's Pods. A Job whose Pods have all ended may still start another, until the Job
+ * itself finishes.
+ */
 export class JobTracker {
   readonly #kube: Client;
   readonly #namespace: string;
-  /** Names, by uid. */
+  /** The names of the unfinished Jobs, by uid. */
   readonly #unfinished = new Map<string, string>();
   readonly #finished = new Set<string>();
   /** Whether the group is one Job's, and so has no Pods to come once that has finished. */
@@ -35,7 +39,10 @@ export class JobTracker {
     if (job !== undefined && !this.#finished.has(job.uid)) this.#unfinished.set(job.uid, job.name);
   }
 
-  /** Reads the unfinished Jobs. `onFinished` runs before any counts as finished, so that its last Pods can be found. */
+  /**
+   * Reads the unfinished Jobs again. `onFinished` is awaited before a Job is recorded as finished, so that the caller
+   * can first list that Job's last Pods.
+   */
   async refresh(signal: AbortSignal, onFinished: () => Promise<void>): Promise<void> {
     try {
       const finished: string[] = [];
@@ -50,14 +57,15 @@ export class JobTracker {
     }
   }
 
-  /** For a user who may not read the Job, its Pods alone decide. */
+  /**
+   * A Job that is gone, or that the user may not read, counts as finished. Its Pods alone then decide when the logs
+   * end.
+   */
   async #hasFinished(uid: string, name: string, signal: AbortSignal): Promise<boolean> {
     const job = await this.#kube.find(Job, { name, namespace: this.#namespace, signal }).catch((error: unknown) => {
       if (!isApiError(error, 'Forbidden')) throw error;
     });
     if (job?.metadata.uid !== uid) return true;
-    return (job.status?.conditions ?? []).some(
-      ({ type, status }) => status === 'True' && ['Complete', 'Failed'].includes(type),
-    );
+    return ['Complete', 'Failed'].some((type) => conditionOf(job, type, 'True') !== undefined);
   }
 }

@@ -31,7 +31,7 @@ export interface LogOptions extends ContainerOptions {
   podTimeoutMs?: number | undefined;
   /** When it aborts, a log that is followed just ends, and any other rejects with its reason. */
   signal?: AbortSignal | undefined;
-  /** Told of each log that cannot be read, while the others go on. Without it, the first failure is thrown. */
+  /** Called for each log that cannot be read, while the others go on. Without it, the first failure is thrown. */
   onError?: ((error: Error) => unknown) | undefined;
 }
 
@@ -57,6 +57,7 @@ export function isTime(time: Date | string): boolean {
   return typeof time === 'string' ? RFC_3339.test(time) && Date.parse(time) < Infinity : time?.getTime?.() < Infinity;
 }
 
+/** The query of a request to a Pod's `log` subresource, which Kubernetes calls `PodLogOptions`. */
 export function logQuery(container: string, options: LogOptions): RawRequest['query'] {
   const { follow, previous, timestamps, insecureSkipTlsVerifyBackend, tail, limitBytes, sinceMs, sinceTime } = options;
   const switches = Object.entries({

@@ -1,3 +1,4 @@
+// `kubectl logs`, as lines and as a stream of bytes.
 import { Readable } from 'node:stream';
 
 import type { Client } from '../../client/client.js';
@@ -8,7 +9,7 @@ import { isGroup, listGroup, readIfNeeded } from '../find-pod.js';
 import type { PodTarget } from '../options.js';
 import { followLogs } from './follow-logs.js';
 import { checkLogOptions, type LogOptions } from './log-options.js';
-import { linesIn, type LogPiece, readLines, readLog, sourcesOf, STAMP, titleOf } from './read-log.js';
+import { linesIn, type LogPiece, readLines, readLog, sourcesOf, TIMESTAMP, titleOf } from './read-log.js';
 
 /** One line of a log. */
 export interface LogLine {
@@ -41,7 +42,7 @@ export function logs(kube: Client, target: PodTarget, options: LogOptions = {}):
       for (const line of linesIn(bytes)) {
         if (options.signal?.aborted === true) break;
         const text = line.toString().replace(/\r?\n$/, '');
-        const [stamp, timestamp] = (options.timestamps === true && STAMP.exec(text)) || [];
+        const [stamp, timestamp] = (options.timestamps === true && TIMESTAMP.exec(text)) || [];
         yield timestamp === undefined
           ? { pod, container, text }
           : { pod, container, text: text.slice(stamp!.length), timestamp };

@@ -8,7 +8,7 @@ import { type LogOptions, logQuery } from './log-options.js';
 
 export const NEWLINE = 0x0a;
 /** How a line begins when timestamps are asked for. */
-export const STAMP: RegExp = /^(\d{4}-\S+) /;
+export const TIMESTAMP: RegExp = /^(\d{4}-\S+) /;
 
 /** One container's log. */
 export interface LogSource {
@@ -33,7 +33,7 @@ export async function* readLog(kube: Client, source: LogSource, options: LogOpti
   }
 }
 
-/** Each piece is whole lines. Only the last line of the log may lack its newline. */
+/** Reads a log in pieces that each hold whole lines. Only the last line of the log may lack its newline. */
 export async function* readLines(kube: Client, source: LogSource, options: LogOptions): AsyncGenerator<LogPiece, void> {
   let [pending, pendingBytes] = [[] as Buffer[], 0];
   for await (const { bytes } of readLog(kube, source, options)) {
@@ -56,7 +56,7 @@ export function titleOf({ pod, container }: LogSource): string {
   return `pod/${pod.metadata.name}/${container}`;
 }
 
-/** Each with its newline. */
+/** Splits bytes into lines, each of which keeps its newline. */
 export function* linesIn(bytes: Buffer): Generator<Buffer, void> {
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;

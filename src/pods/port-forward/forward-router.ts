@@ -11,18 +11,21 @@ import { resolvePort } from './ports.js';
 type Terms = PodOptions & { port: number | string; signal: AbortSignal };
 type Found = Route & { offeredPort: number };
 
-/** The Pod that was named has ended for good. */
+/** The target is a single Pod, and that Pod has completed. */
 class PodCompleted extends KeelsonError {}
 
-/** Knows where a forward's connections go, and looks again when one of them fails. */
+/**
+ * Holds the Pod and port that a port-forward's connections go to, and resolves the target again when a connection
+ * fails.
+ */
 export class Router {
   readonly #find: () => Promise<Found>;
   readonly #onGone: () => void;
   #search: Promise<void> | undefined;
   route: Route;
-  /** Why the target itself is no more, once that is so. */
+  /** Set once the target itself has been deleted or has completed. */
   gone: Error | undefined;
-  /** The port's number, as the target offered it at the start. */
+  /** The port's number on the Service, or else on the Pod, when the forward started. */
   readonly offeredPort: number;
 
   /** `onGone` is called when `gone` is set. */
@@ -38,7 +41,10 @@ export class Router {
     this.#onGone = onGone;
   }
 
-  /** A route to another Pod than the one that has failed, if there is one. Connections that fail together share a search. */
+  /**
+   * Returns a route to a Pod other than the one that failed, if there is one. Connections that fail together share one
+   * lookup.
+   */
   async after(failed: Route): Promise<Route | undefined> {
     if (this.route === failed) await (this.#search ??= this.#lookAgain().finally(() => (this.#search = undefined)));
     return this.route.pod.metadata.uid === failed.pod.metadata.uid ? undefined : this.route;
@@ -48,7 +54,7 @@ export class Router {
     try {
       this.route = await this.#find();
     } catch (error) {
-      // After any other failure, the next connection has it look again.
+      // Any other failure may pass, so the next connection that fails will look again.
       if (!isApiError(error, 'NotFound') && !(error instanceof PodCompleted)) return;
       this.gone = error;
       this.#onGone();

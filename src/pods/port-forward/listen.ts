@@ -5,7 +5,7 @@ import { codeOf, KeelsonError, NetworkError } from '../../core/errors.js';
 import { describeFileError } from '../../core/system-error.js';
 
 const LOOPBACKS = ['127.0.0.1', '::1'];
-/** How often to look for a free port that every address has free. */
+/** How many ports to try, when the system picks one and it turns out to be taken at another of the addresses. */
 const MAX_TRIES = 10;
 
 export function checkAddresses(addresses: readonly unknown[]): void {
@@ -20,7 +20,10 @@ export function addressOf(server: Server): AddressInfo {
   return server.address() as AddressInfo;
 }
 
-/** Listens on one port at every address, or at none. `localhost` is whichever of the two loopbacks the machine has. */
+/**
+ * Listens on the same port at every address, or fails and listens at none. `localhost` means whichever of 127.0.0.1 and
+ * ::1 the machine has.
+ */
 export async function listenOnAll(
   addresses: readonly string[],
   port: number,

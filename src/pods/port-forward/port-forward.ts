@@ -1,3 +1,4 @@
+// `kubectl port-forward`, for one port.
 import type { Socket } from 'node:net';
 
 import type { Client } from '../../client/client.js';
@@ -22,9 +23,9 @@ export interface PortForwardOptions extends PodOptions, Timed {
   address?: string | readonly string[] | undefined;
   /** When it aborts, the forward closes. If it was still starting, that rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** Told of each connection as it is accepted. */
+  /** Called for each connection as it is accepted. */
   onConnection?: (() => unknown) | undefined;
-  /** Told of each connection that fails, which is then reset. By default that is a process warning. */
+  /** Called for each connection that fails, which is then reset. By default the error becomes a process warning. */
   onError?: ((error: Error) => unknown) | undefined;
 }
 
@@ -75,7 +76,8 @@ export async function portForward(kube: Client, target: PodTarget, options: Port
     for (const server of servers) server.on('error', (error) => report('portForward', error, options.onError));
     const stopped = Promise.all(servers.map((server) => new Promise((resolve) => server.once('close', resolve))));
     const closed = stopped.then(() => (scope.release(), router.gone && Promise.reject(router.gone)));
-    // Connections fail too when the target is gone, so this must not end the process.
+    // A caller need not await `closed`, so its rejection must not end the process. The connections report the failure
+    // too.
     closed.catch(() => {});
     onAbort(scope.signal, () => servers.forEach((server) => server.close()));
     scope.signal.throwIfAborted();
@@ -102,7 +104,8 @@ export async function portForward(kube: Client, target: PodTarget, options: Port
 
 async function serve(kube: Client, socket: Socket, router: Router, options: PortForwardOptions): Promise<void> {
   const scope = new AbortScope(options.signal);
-  // A plain close would let a reply that was cut short pass for whole.
+  // A failed connection is reset, since after a normal close the local client would take a partial reply for a whole
+  // one.
   const reset = (): unknown => socket.destroyed || socket.resetAndDestroy();
   const unlisten = onAbort(options.signal, () => (router.gone ? reset() : socket.destroy()));
   socket.on('error', () => scope.abort()).once('close', unlisten);
@@ -119,7 +122,8 @@ async function serve(kube: Client, socket: Socket, router: Router, options: Port
   try {
     options.onConnection?.();
     await carry(socket, socket, await open(), scope);
-    // A client that writes on must learn that nobody reads. A reset at once could cost it the reply.
+    // A local client that goes on writing gets a reset, to show that nobody reads. The reset is delayed, since it could
+    // discard a reply that the client has yet to read.
     socket.end(() => socket.once('data', () => setTimeout(reset, LINGER_MS).unref()));
   } catch (error) {
     if (scope.signal.aborted) return void socket.end();

@@ -13,7 +13,10 @@ export function isPort(port: unknown): boolean {
   return Number.isInteger(port) && (port as number) > 0 && (port as number) < 2 ** 16;
 }
 
-/** The number of a port as its Service or Pod offers it, and the number that the Pod listens on. */
+/**
+ * Resolves a port's name or number. `offered` is its number on the Service, or else on the Pod, and `remote` is the
+ * number that the Pod listens on.
+ */
 export function resolvePort(port: number | string, pod: Pod, service?: Service): { offered: number; remote: number } {
   if (service === undefined) {
     const declared = containersOf(pod).flatMap(({ ports = [] }) => ports);
@@ -24,7 +27,7 @@ export function resolvePort(port: number | string, pod: Pod, service?: Service):
     return { offered: number, remote: number };
   }
   const { port: offered, targetPort = offered } = declaredPort(port, service.spec?.ports ?? [], service);
-  // The clients of a headless Service reach its Pods directly, so nothing maps the port.
+  // The clients of a headless Service reach its Pods directly, so `targetPort` does not apply.
   return { offered, remote: resolvePort(service.spec?.clusterIP === 'None' ? offered : targetPort, pod).remote };
 }
 
