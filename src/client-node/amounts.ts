@@ -1,4 +1,4 @@
-// Sums of the resources that Pods ask for.
+// Sums of the resource requests and limits of containers and Pods.
 import { parseQuantity } from '../core/quantity.js';
 
 export type Amount = number | bigint;
@@ -28,14 +28,14 @@ export function findSuffix(quantity: string): string {
   return /(?<![a-z])[a-z]*$/i.exec(quantity)![0];
 }
 
-/** A `bigint` if the suffix is `k` or larger, and otherwise a `number`. */
+/** Converts a quantity to a `bigint` if its suffix is `k` or larger, and otherwise to a `number`. */
 export function quantityToScalar(quantity: string): Amount {
   if (!quantity) return 0;
   const amount = parseQuantity(quantity);
   return /^[num]?$/.test(findSuffix(quantity)) ? amount.toNumber() : (amount.nanos + 999_999_999n) / 1_000_000_000n;
 }
 
-/** If either is a `bigint`, so is the sum. */
+/** Adds two amounts. If either is a `bigint`, so is the sum. */
 export function add(first: Amount, second: Amount): Amount {
   if (typeof first === 'number' && typeof second === 'number') return first + second;
   const whole = (amount: Amount): bigint => (typeof amount === 'number' ? BigInt(Math.round(amount)) : amount);

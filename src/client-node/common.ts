@@ -1,4 +1,4 @@
-// What both entries export as it is.
+// The exports that are the same in the current entry point and the v0 one.
 export {
   add,
   containerTotalForResource,

@@ -29,7 +29,10 @@ interface MetricsList<Kind, Item> {
   items: Item[];
 }
 
-/** `Link` says whether the metadata is declared to have a `selfLink`, in which the entries differ. */
+/**
+ * What one Pod's containers use, by the metrics API. `Link` declares `metadata.selfLink`, in which the two entry points
+ * differ.
+ */
 export interface PodMetric<Link = { selfLink: string }> extends Sample<Link & { namespace: string }> {
   containers: ContainerMetric[];
 }

@@ -1,4 +1,4 @@
-// The logic of `KubernetesObjectApi`, for both entries.
+// The logic that `KubernetesObjectApi` shares between the two entry points.
 import type { ApiResource } from '../client/client.js';
 import { mainResourceOf } from '../client/discovery/rest-mapper.js';
 import { collectionPath, groupVersionPath, segment } from '../client/requests/paths.js';
@@ -29,7 +29,7 @@ const ROWS: Record<KubernetesApiAction, OperationRow> = {
 };
 const DIRECTIVE = /"\$(?:patch|retainKeys|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
-/** The protected members of the class, which programs override. */
+/** The protected members of `KubernetesObjectApi`, which a program's subclass may override. */
 export interface ObjectHost {
   defaultNamespace: string;
   apiVersionResourceCache: Record<string, V1APIResourceList>;
@@ -41,7 +41,7 @@ export function defaultNamespaceOf(config: BaseKubeConfig): string {
   return config.getContextObject(config.currentContext)?.namespace || 'default';
 }
 
-/** A kind that the cached answer lacks may have been defined since. */
+/** Finds a kind's resource. Discovery is repeated if the cache lacks the kind, since its CRD may be new. */
 export async function findResource(
   host: ObjectHost,
   apiVersion: string,
@@ -93,7 +93,10 @@ export class ObjectCalls {
     this.#catalog = catalog;
   }
 
-  /** `values` may have the `contentType` of a patch. */
+  /**
+   * Builds the request for an action and has `perform` send it. `values` holds its parameters, and for a patch may hold
+   * a `contentType`.
+   */
   async make<Result>(
     action: KubernetesApiAction,
     spec: KubernetesObject,
@@ -114,9 +117,12 @@ export class ObjectCalls {
       : perform(call))) as Result;
   }
 
-  /** Only the server knows whether a kind takes a strategic patch: an aggregated one may, and a custom one never does. */
+  /**
+   * Tries a strategic merge patch, and after a 415 a merge patch. Only the server knows which a kind takes: a custom
+   * resource never takes the first, but an aggregated API may.
+   */
   async #patch(kind: string, call: Call, perform: (call: Call) => Promise<unknown>): Promise<unknown> {
-    // A merge patch would take a directive for data.
+    // A patch with a directive has no fallback, since a merge patch would store the directive as data.
     if (DIRECTIVE.test(call.body!)) return perform(call);
     try {
       if (!this.#withoutStrategy.has(kind)) return await perform(call);

@@ -53,7 +53,7 @@ export class PodStatus<Pod = V1Pod> {
   ) {}
 }
 
-/** Only Pods that run are counted. */
+/** Sums the requests and limits on each Node. Only Pods in the phase `Running` are counted. */
 export function statusOfNodes<Node extends NodeLike>(nodes: Node[], pods: PodLike[]): NodeStatus<Node>[] {
   const running = new Map(nodes.map((node) => [node.metadata?.name, [] as ContainerLike[]]));
   for (const { spec, status } of pods)

@@ -14,7 +14,7 @@ export interface YamlHelpers {
   loadYaml: <T>(data: string, opts?: YamlOptions) => T;
   /** Reads every document that is not empty. */
   loadAllYaml: (data: string, opts?: YamlOptions) => any[];
-  /** Writes YAML as kubectl would, with wire names. */
+  /** Writes YAML as kubectl would, with the API's field names: `from`, and not a model's `_from`. */
   dumpYaml: (object: any, opts?: YamlOptions) => string;
 }
 

@@ -1,4 +1,5 @@
-// A KubeConfig's cluster and user, read by keelson's own rules. Where the original accepts more, so does this.
+// Converts a KubeConfig's cluster and user to keelson's own settings. Where @kubernetes/client-node accepts more than
+// kubectl does, such as both a CA and `skipTLSVerify`, the entries are adjusted so that keelson accepts them too.
 import type { ClusterAccess } from '../../config/access.js';
 import { credentialSourceOf } from '../../config/credentials/credential-source.js';
 import { ANONYMOUS } from '../../config/credentials/credentials.js';
@@ -10,10 +11,10 @@ import { type Cluster, exportCluster, exportUser, type User } from './config-typ
 
 type AnyCluster = Omit<Cluster, 'skipTLSVerify'> & { skipTLSVerify?: boolean };
 
-/** In which the two entries differ. */
+/** The rules in which the current entry point and the v0 one differ. */
 export interface AccessRules {
   usesProxyVariables: boolean;
-  /** Otherwise credentials go over plain HTTP only with `skipTLSVerify`. */
+  /** Whether credentials are always sent over plain HTTP. If false, they are sent there only with `skipTLSVerify`. */
   trustsPlainHttp: boolean;
 }
 
@@ -31,7 +32,8 @@ export function accessFor(cluster: AnyCluster, user: User, rules: AccessRules): 
   const endpoint = endpointOf(clusterEntry, userEntry);
   if (!cluster.proxyUrl && !rules.usesProxyVariables) endpoint.proxy = undefined;
   const isTrusted = endpoint.server.protocol === 'https:' || cluster.skipTLSVerify || rules.trustsPlainHttp;
-  // As in the original, the user's entry gets the new tokens, for its other clusters and for `exportConfig`.
+  // As in @kubernetes/client-node, renewed tokens are stored in the user's entry, where its other clusters and
+  // `exportConfig` find them.
   const onRenewed = (tokens: Record<string, string>): void => {
     const { config } = user.authProvider as { config: object };
     // Unlike an assignment, `Reflect.set` does not throw on a frozen entry.
@@ -48,7 +50,10 @@ export function accessFor(cluster: AnyCluster, user: User, rules: AccessRules): 
   };
 }
 
-/** The original has providers that kubectl lacks, which stand for other settings. */
+/**
+ * @kubernetes/client-node has auth-providers that kubectl lacks, such as `tokenFile`. This replaces each with the
+ * equivalent kubeconfig setting.
+ */
 export function withoutProvider(user: User): User {
   const { name, config = {} } = (user.authProvider ?? {}) as { name?: string; config?: Record<string, string> };
   const plain = { ...user, authProvider: undefined };

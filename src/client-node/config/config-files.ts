@@ -1,4 +1,4 @@
-// Helpers of the original's that deal with a kubeconfig's files and lists.
+// The helpers that @kubernetes/client-node exports for a kubeconfig's files and lists.
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 
@@ -26,7 +26,10 @@ export function findHomeDir(_platform?: string): string | null {
   return home !== undefined && existsSync(home) ? home : null;
 }
 
-/** The entry with this name. If that has its settings under `key`, as in a file, it gives those. */
+/**
+ * Finds an entry by name. If the entry nests its settings under `key`, as in a kubeconfig file, those are returned with
+ * the name.
+ */
 export function findObject<T extends Named>(list: T[], name: string, key: string): T | null {
   const found = (list as T[] | null)?.find((item) => item.name === name) ?? null;
   const inner = (found as Record<string, unknown> | null)?.[key];

@@ -1,4 +1,4 @@
-// The entries of a kubeconfig, under the names that programs know them by.
+// A kubeconfig's clusters, users and contexts, with the property names of @kubernetes/client-node.
 /* oxlint-disable typescript/no-explicit-any */
 import { ConfigError } from '../../core/errors.js';
 
@@ -53,7 +53,7 @@ export interface Context {
 
 type Fields = Record<string, unknown>;
 
-/** For each property, its key in a file. */
+/** For each property, its key in a kubeconfig file. */
 const KEYS = {
   cluster: {
     server: 'server',
@@ -93,7 +93,7 @@ function entriesIn(section: keyof typeof KEYS, list: unknown, options: Partial<C
       : required && (!inner ? section : !inner[required] && `${section}.${required}`);
     if (missing && options.onInvalidEntry === 'filter') return [];
     if (missing) throw new ConfigError(`${section}s[${index}].${missing} is missing`);
-    // The original knows only this spelling, and kubectl only the other.
+    // @kubernetes/client-node reads only `token-file`, and kubectl only `tokenFile`. Both are accepted.
     const fields: Fields = { tokenFile: inner?.['token-file'], ...inner };
     return { name: item!['name'], ...given(Object.entries(KEYS[section]).map(([name, key]) => [name, fields[key]])) };
   });

@@ -26,10 +26,15 @@ import { grant, type Security } from './security.js';
 /** A kubeconfig's cluster. `caData` is in base64. */
 export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly skipTLSVerify?: boolean };
 
-/** How many pairs of a cluster and a user keep their credentials, for a program that moves between contexts. */
+/**
+ * How many pairs of a cluster and a user have their credentials cached, for a program that switches between contexts.
+ */
 const MAX_KEPT = 32;
 
-/** What the `KubeConfig` of both entries has. Its lists may be changed at any time, and each request reads them anew. */
+/**
+ * The base of `KubeConfig` in both entry points. A program may change its lists at any time, so each request reads them
+ * again.
+ */
 export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster> {
   clusters: Cluster[] = [];
   users: User[] = [];
@@ -135,7 +140,10 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     });
   }
 
-  /** Reads the files that kubectl would, of which the first to set a value wins. With none, it uses the Pod's account. */
+  /**
+   * Reads the files that kubectl would; the first file to set a value wins. With no file, it uses the Pod's service
+   * account.
+   */
   loadFromDefault(options?: Partial<ConfigOptions>, _contextFromStartingConfig?: boolean, _platform?: string): void {
     const paths = defaultKubeconfigPaths();
     const [first, ...others] = paths.filter((path) => existsSync(path));
@@ -156,7 +164,7 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     }
   }
 
-  /** A name that both have is an error. */
+  /** Adds another config's clusters, users and contexts. It throws if a name exists in both. */
   mergeConfig(config: BaseKubeConfig<Cluster>, preserveContext: boolean = false): void {
     if (!preserveContext && config.currentContext) this.currentContext = config.currentContext;
     for (const cluster of config.clusters) this.addCluster(cluster);
@@ -177,7 +185,7 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     }
   }
 
-  /** As JSON, which kubectl reads. */
+  /** The kubeconfig as JSON text, which kubectl can read. */
   exportConfig(): string {
     return JSON.stringify({
       apiVersion: 'v1',
@@ -190,10 +198,13 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     });
   }
 
-  /** Adds the current context's trust and credentials to the options of `https.request` or of a WebSocket. */
+  /** Adds the current context's TLS settings and credentials to the options of `https.request` or of a WebSocket. */
   abstract applyToHTTPSOptions(options: RequestOptions): Promise<void>;
 
-  /** A client's server is fixed. It follows a change of context only within that, so as to get no other's credentials. */
+  /**
+   * A view of this config for an API client, whose server is fixed when it is made. The view follows a change of
+   * context only if the new context has the same server, so that one cluster's credentials never go to another.
+   */
   protected forOneServer(): this {
     const [first, server] = [this.currentContext, this.getCurrentCluster()?.server];
     const isForServer = (name: string): boolean =>
@@ -202,7 +213,10 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     return Object.create(this, { currentContext: { get } }) as this;
   }
 
-  /** The same settings give the same access, so that a credential plugin runs once for all requests. */
+  /**
+   * Adds the current cluster's TLS settings and the user's credentials to `security`. The resolved settings are cached
+   * by their content, so that a credential plugin runs once for all requests.
+   */
   protected async secure(
     security: Security,
     user: User | null,

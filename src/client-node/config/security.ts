@@ -1,4 +1,5 @@
-// Programs read and change a request's settings in the form that `https.request` takes.
+// A request's TLS settings and credentials, in the form that `https.request` takes. Programs written for
+// @kubernetes/client-node read and change them in that form, so they are converted to it and back.
 import type { ClusterAccess } from '../../config/access.js';
 import type { Credentials, CredentialSource } from '../../config/credentials/credentials.js';
 import { keepingAlive } from '../../core/async/timers.js';
@@ -24,10 +25,11 @@ export interface Security {
   dispatcher?: unknown;
 }
 
-/** What a kubeconfig has put into some settings. */
+/** For each `Security` that `grant` has filled in, the kubeconfig settings and the credentials that it used. */
 const grants = new WeakMap<Security, { access: ClusterAccess; credentials: Credentials }>();
 const NEVER = new AbortController().signal;
 
+/** Writes a cluster's TLS settings, and the user's current credentials and impersonation headers, into `security`. */
 export async function grant(security: Security, access: ClusterAccess): Promise<void> {
   const { server, ca, insecure, serverName } = access.endpoint;
   const credentials = await keepingAlive(access.credentials.current(NEVER));
@@ -48,14 +50,20 @@ export async function grant(security: Security, access: ClusterAccess): Promise<
   grants.set(security, { access, credentials });
 }
 
-/** A copy with some changes, which is still known to come from its kubeconfig. */
+/**
+ * A copy with some changes. Unlike a plain spread, the copy stays linked to its kubeconfig, so its credentials can be
+ * renewed.
+ */
 export function amended(security: Security, changes: Security): Security {
   const [copy, granted] = [{ ...security, ...changes }, grants.get(security)];
   if (granted !== undefined) grants.set(copy, granted);
   return copy;
 }
 
-/** Credentials that a program has replaced are sent as they are. The kubeconfig's own are renewed if they are refused. */
+/**
+ * Converts a request's options back to keelson's settings. Credentials that the program has replaced are sent as they
+ * are. The kubeconfig's own are renewed after a 401.
+ */
 export function accessOf(server: URL, security: Security, header: string | undefined): ClusterAccess {
   const granted = grants.get(security);
   const basic = security.auth ? `Basic ${Buffer.from(security.auth).toString('base64')}` : undefined;
@@ -82,7 +90,10 @@ export function accessOf(server: URL, security: Security, header: string | undef
   };
 }
 
-/** The source is not asked twice for one request, since a plugin whose token has no time left would run again. */
+/**
+ * A source that first gives the credentials already fetched for this request. Asking twice would run a plugin again if
+ * its token has already expired.
+ */
 function startingWith(first: Credentials, source: CredentialSource): CredentialSource {
   const unused = [first];
   return {

@@ -1,4 +1,4 @@
-// The calling style of 1.x and 2.x: one object of parameters in, and the result out.
+// The calling style of @kubernetes/client-node 1.x and 2.x: one object of parameters in, and the result out.
 import { type Call, callOf, defineMethods, type OperationRow, resultOf } from '../models/operations.js';
 import type { Configuration, ConfigurationOptions, ObservableMiddleware } from './configuration.js';
 import { refusalOf, RequiredError } from './exceptions.js';
@@ -13,7 +13,7 @@ export interface ApiClass<Api> {
   prototype: Api;
 }
 
-/** Each method again, giving the status and headers too. */
+/** For each method, a `…WithHttpInfo` twin whose result also has the status and the headers. */
 export type WithHttpInfo<Calls> = {
   [Name in keyof Calls & string as `${Name}WithHttpInfo`]: Calls[Name] extends (
     ...args: infer Args
@@ -54,7 +54,7 @@ export async function perform(own: Configuration, call: Call, options: Options =
   return dispatch(own, request, call.result, options);
 }
 
-/** Takes a request through credentials and middleware, to its result of this type. */
+/** Applies the credentials and middleware to a request, sends it, and decodes the reply. */
 export async function dispatch(
   own: Configuration,
   given: RequestContext,

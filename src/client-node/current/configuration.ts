@@ -1,4 +1,4 @@
-// What an API class is made from: a server, credentials, middleware and a way to send.
+// The `Configuration` of an API class: its server, credentials, middleware and HTTP library.
 import {
   type HttpLibrary,
   type HttpMethod,
@@ -50,7 +50,7 @@ export interface TokenProvider {
   getToken(): Promise<string> | string;
 }
 
-/** Its key is the whole value of the header, with the word `Bearer`. */
+/** Sends a fixed `Authorization` header. The key is the header's whole value, including the word `Bearer`. */
 export class BearerTokenAuthentication implements SecurityAuthentication {
   readonly #apiKey: string;
 
@@ -67,7 +67,7 @@ export class BearerTokenAuthentication implements SecurityAuthentication {
   }
 }
 
-/** What signs each request of a `Configuration`. */
+/** The authentications that a `Configuration` applies to each request. */
 export type AuthMethods = { default?: SecurityAuthentication; BearerToken?: SecurityAuthentication };
 /** The credentials that `createConfiguration` takes. */
 export type AuthMethodsConfiguration = { default?: SecurityAuthentication; BearerToken?: ApiKeyConfiguration };
@@ -82,7 +82,7 @@ export type OAuth2Configuration = { accessToken: string };
 /** Kept so that imports compile. No operation signs requests. */
 export type HttpSignatureConfiguration = unknown;
 
-/** Makes the signers for some credentials. */
+/** Makes the authentications for the given credentials. */
 export function configureAuthMethods(config: AuthMethodsConfiguration | undefined): AuthMethods {
   const { BearerToken: key, ...rest } = config ?? {};
   return key ? { ...rest, BearerToken: new BearerTokenAuthentication(key) } : rest;
@@ -116,7 +116,7 @@ export class PromiseMiddlewareWrapper implements ObservableMiddleware {
   }
 }
 
-/** What an API class is made with: a server, credentials, middleware and a way to send. */
+/** The argument of an API class's constructor: a server, credentials, middleware and an HTTP library. */
 export interface Configuration<M = ObservableMiddleware> {
   readonly baseServer: BaseServerConfiguration;
   readonly httpApi: HttpLibrary;
@@ -124,7 +124,7 @@ export interface Configuration<M = ObservableMiddleware> {
   readonly authMethods: AuthMethods;
 }
 
-/** For one call. Its middleware replaces the client's, unless the strategy says otherwise. */
+/** The options of one call. Their middleware replaces the client's, unless `middlewareMergeStrategy` says otherwise. */
 export type ConfigurationOptions<M = ObservableMiddleware> = Partial<Configuration<M>> & {
   middlewareMergeStrategy?: 'replace' | 'append' | 'prepend';
 };
@@ -140,7 +140,7 @@ export interface ConfigurationParameters {
   authMethods?: AuthMethodsConfiguration;
 }
 
-/** Makes what an API class takes, without a `KubeConfig`. */
+/** Makes the `Configuration` for an API class without a `KubeConfig`. */
 export function createConfiguration(conf: ConfigurationParameters = {}): Configuration {
   const wrapped = (conf.promiseMiddleware ?? []).map((each) => new PromiseMiddlewareWrapper(each));
   return {

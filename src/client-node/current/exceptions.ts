@@ -6,7 +6,10 @@ export class ApiException<T> extends Error {
   body: T;
   headers: { [key: string]: string };
 
-  /** The message has the original's form, which programs search, less the headers, which may hold a cookie. */
+  /**
+   * The message has the form of @kubernetes/client-node's, which programs search, but leaves out the headers, which may
+   * hold a cookie.
+   */
   constructor(code: number, message: string, body: T, headers: { [key: string]: string }) {
     super(`HTTP-Code: ${code}\nMessage: ${message}\nBody: ${JSON.stringify(body)}`);
     this.code = code;

@@ -28,7 +28,7 @@ export type RequestBody = undefined | string | URLSearchParams;
 /** An error of an `HttpLibrary`. The server's refusals are `ApiException`s. */
 export class HttpException extends Error {}
 
-/** What a KubeConfig has given each request, besides headers. */
+/** The TLS and proxy settings that a KubeConfig has applied to each request. */
 export const securities: WeakMap<RequestContext, Security> = new WeakMap();
 
 /** A request that is yet to be sent. */
@@ -70,7 +70,7 @@ export class RequestContext {
     return this.headers;
   }
 
-  /** It replaces a header of that name in any case. */
+  /** Sets a header, replacing any whose name differs only in case. */
   setHeaderParam(key: string, value: string): void {
     for (const name of Object.keys(this.headers))
       if (name.toLowerCase() === key.toLowerCase()) delete this.headers[name];
@@ -97,17 +97,17 @@ export class RequestContext {
     this.signal = signal;
   }
 
-  /** Only one that the program has set. */
+  /** Returns only what the program has set. A KubeConfig sets none. */
   getDispatcher(): any {
     return this.dispatcher;
   }
 
-  /** Has a dispatcher of undici's send the request, with its own trust and certificate. */
+  /** Sends the request through an undici dispatcher, which then uses its own TLS settings and client certificate. */
   setDispatcher(dispatcher: any): void {
     this.dispatcher = dispatcher as unknown;
   }
 
-  /** Only one that the program has set. */
+  /** Returns only what the program has set. A KubeConfig sets none. */
   getAgent(): any {
     return this.agent;
   }

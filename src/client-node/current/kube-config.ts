@@ -28,7 +28,7 @@ export interface ApiType {}
 /** A class that `makeApiClient` can make. */
 export type ApiConstructor<T extends ApiType> = new (config: Configuration) => T;
 
-/** A program's own way to prove who a user is. */
+/** A program's own way to add a user's credentials to a request. */
 export interface Authenticator {
   isAuthProvider(user: User): boolean;
   // oxlint-disable-next-line typescript/no-explicit-any
@@ -54,7 +54,10 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     return new apiClientType(createConfiguration({ baseServer, authMethods: { default: this.forOneServer() } }));
   }
 
-  /** It serves the users that it claims, in place of their plugin or provider. */
+  /**
+   * Adds an authenticator. For each user that its `isAuthProvider` accepts, it replaces the exec plugin or
+   * auth-provider.
+   */
   addAuthenticator(authenticator: Authenticator): void {
     this.authenticators.push(authenticator);
   }
@@ -82,7 +85,10 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     securities.set(context, security);
   }
 
-  /** The options get an `agent` with the same settings and the cluster's proxy, unless they have the program's own. */
+  /**
+   * Adds the current context's TLS settings and credentials to the options. Unless they have the program's own `agent`,
+   * they also get one with those settings and the cluster's proxy.
+   */
   async applyToHTTPSOptions(options: RequestOptions | object): Promise<void> {
     const security = options as Security;
     const access = await this.authenticate(security);
@@ -90,7 +96,7 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     if (access !== undefined && isFree) security.agent = agentFor(access, security);
   }
 
-  /** The options of node-fetch for the same request. */
+  /** Converts the options of `https.request` to those of node-fetch, with the current context's settings. */
   async applyToFetchOptions(
     options: RequestOptions,
   ): Promise<{ agent: Agent; headers: Record<string, string>; method: string; timeout: number }> {
@@ -99,7 +105,7 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     return { agent, headers, method, timeout } as never;
   }
 
-  /** What a dispatcher of undici's needs to reach a cluster. */
+  /** The options with which an undici dispatcher can reach a cluster. */
   createDispatcherOptions(cluster: Cluster | null, agentOptions: AgentOptions): DispatcherOptions {
     const { ca, cert, key, pfx, passphrase, rejectUnauthorized, servername } = agentOptions;
     const given = Object.entries({ ca, cert, key, pfx, passphrase, rejectUnauthorized, servername });

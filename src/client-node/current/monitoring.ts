@@ -22,7 +22,7 @@ export class Metrics {
   }
 }
 
-/** Asks the API server how it is. Of the options, `signal` counts. */
+/** Queries the API server's health endpoints. Of a call's options, only `signal` has an effect. */
 export class Health {
   constructor(public config: KubeConfig) {}
 
@@ -34,7 +34,10 @@ export class Health {
     return this.check('/livez', opts);
   }
 
-  /** An old server has only /healthz, and one with neither has at least answered. */
+  /**
+   * Falls back on /healthz, which is all that an old server has. A server with neither path counts as healthy, since it
+   * answered.
+   */
   private async check(path: string, opts: RequestOptions): Promise<boolean> {
     const [sending, security] = await prepare(this.config, path);
     const { status } = await send({ ...sending, signal: opts.signal }, security);

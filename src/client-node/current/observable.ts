@@ -1,4 +1,4 @@
-// The little of RxJS that middleware is written against.
+// The small imitation of RxJS that middleware for @kubernetes/client-node is written against.
 
 /** One value that comes later. */
 export class Observable<T> {
@@ -29,7 +29,10 @@ export const mergeMap =
   (value) =>
     callback(value).toPromise();
 
-/** Programs mix up the two kinds of middleware, and a plain value or a promise will do as well. */
+/**
+ * Unwraps a middleware's result. Programs mix up the observable and promise kinds, so a plain value or a promise is
+ * accepted too.
+ */
 export function settled<T>(result: T | Promise<T> | Observable<T>): T | Promise<T> {
   return (result as Partial<Observable<T>>).toPromise?.() ?? (result as T);
 }

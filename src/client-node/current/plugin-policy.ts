@@ -63,7 +63,7 @@ export function parseKubercExecCredentialPluginPolicy(content: string): ExecCred
   return policy;
 }
 
-/** A file that is named must exist, and the usual one need not. */
+/** Reads the policy from a kuberc file. A file that was named must exist; the default one need not. */
 export function readKuberc(given: string | undefined): ExecCredentialPluginPolicy | undefined {
   const { KUBERC, KUBECTL_KUBERC } = process.env;
   if (given === undefined && (KUBERC === 'off' || KUBECTL_KUBERC === 'false')) return undefined;
@@ -73,7 +73,10 @@ export function readKuberc(given: string | undefined): ExecCredentialPluginPolic
   return parseKubercExecCredentialPluginPolicy(readFileSync(file, 'utf8'));
 }
 
-/** Under an allowlist it gives the program's full path, so that the plugin's own PATH cannot choose another. */
+/**
+ * Returns the command to run, or throws if the policy denies it. Under an allowlist the result is a full path, so that
+ * a `PATH` in the plugin's `env` cannot select another program.
+ */
 export function permitted(policy: ExecCredentialPluginPolicy | undefined, command: string): string {
   const { credentialPluginPolicy: mode, credentialPluginAllowlist: list = [] } = policy ?? {};
   if (mode === 'DenyAll') throw new ExecCredentialPluginDeniedError(command, 'the policy is DenyAll');

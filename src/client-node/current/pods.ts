@@ -7,7 +7,7 @@ import type { KubeConfig } from './kube-config.js';
 export class Log {
   constructor(public config: KubeConfig) {}
 
-  /** It resolves once the log has begun. */
+  /** Pipes a container's log into a stream, and resolves once the server has accepted the request. */
   async log(...args: LogArguments): Promise<AbortController> {
     const queryOf = (options?: LogOptions): object =>
       Object.fromEntries(AddOptionsToSearchParams(options, new URLSearchParams()) ?? []);
@@ -44,7 +44,7 @@ export function AddOptionsToSearchParams(
 
 /** Copies files into containers and out of them. */
 export class Cp extends BaseCp {
-  /** The contents of the folder `srcPath` go into the folder `tgtPath`, and so does a file. */
+  /** Copies the file `srcPath`, or the contents of that folder, into the container's folder `tgtPath`. */
   async cpToPod(
     namespace: string,
     podName: string,

@@ -16,13 +16,16 @@ import type { KubernetesListObject, KubernetesObject } from '../models/types.js'
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';
 
-/** As in 2.0, but only until the server answers: a watch may be quiet for long, and pings find a dead link. */
-const PATIENCE_MS = 30_000;
+/**
+ * The timeout of @kubernetes/client-node 2.0. Here it covers only the wait for the response, since a watch may be quiet
+ * for long, and pings detect a dead connection.
+ */
+const RESPONSE_TIMEOUT_MS = 30_000;
 
-/** Lists what an informer starts from. */
+/** The function with which an informer lists its objects. */
 export type ListPromise<T extends KubernetesObject> = () => Promise<KubernetesListObject<T>>;
 
-/** `delayFn` waits between an informer's tries, in place of a timer. */
+/** The options of a `ListWatch`. */
 export interface ListWatchOptions {
   /** Waits between tries, in place of a timer. */
   delayFn?: (ms: number) => Promise<void>;
@@ -34,7 +37,10 @@ export class Watch {
 
   constructor(public config: KubeConfig) {}
 
-  /** It resolves once the server has answered. `done` is called once: with `null`, a refusal, or an `AbortError`. */
+  /**
+   * Starts a watch, and resolves once the server has answered. `done` is called once: with `null`, an error, or an
+   * `AbortError`.
+   */
   async watch(
     path: string,
     queryParams: Record<string, string | number | boolean | undefined>,
@@ -47,10 +53,10 @@ export class Watch {
     );
     const finish = followEvents(request, callback, done);
     const giveUp = (): unknown =>
-      request.destroy(new TimeoutError(`the watch of ${path} got no answer in ${PATIENCE_MS} ms`));
+      request.destroy(new TimeoutError(`the watch of ${path} got no answer in ${RESPONSE_TIMEOUT_MS} ms`));
     await once(request, 'response')
       .catch(() => {})
-      .finally(after(PATIENCE_MS, giveUp));
+      .finally(after(RESPONSE_TIMEOUT_MS, giveUp));
     const controller = new AbortController();
     controller.signal.addEventListener('abort', () => finish(controller.signal.reason));
     return controller;

@@ -16,12 +16,12 @@ import { networkError } from '../../transport/network-error.js';
 import { Transport } from '../../transport/transport.js';
 import type { Security } from '../config/security.js';
 
-/** As much of undici's as is needed. */
+/** The part of undici's `Dispatcher` that is used here. */
 interface Dispatcher {
   request(options: object): Promise<{ statusCode: number; headers: Headers; body: Readable }>;
 }
 
-/** Sends by an agent or a dispatcher that the program has supplied. */
+/** A transport that sends through an `http.Agent` or an undici dispatcher that the program has supplied. */
 export class BorrowedTransport extends Transport {
   readonly #endpoint: Endpoint;
   readonly #security: Security;

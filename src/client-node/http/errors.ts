@@ -1,6 +1,6 @@
 import { codeOf } from '../../core/errors.js';
 
-/** The server could not be reached, or the connection broke. `code`, and that of the `cause`, is such as `ECONNREFUSED`. */
+/** The server could not be reached, or the connection broke. `code` is that of the `cause`, such as `ECONNREFUSED`. */
 export class FetchError extends Error {
   override readonly name = 'FetchError';
   type: string;
@@ -14,7 +14,10 @@ export class FetchError extends Error {
   }
 }
 
-/** A request was aborted. Whatever has this name counts as an instance, as the reason of an `AbortSignal` does. */
+/**
+ * A request was aborted. `instanceof` accepts any error named `AbortError`, such as the default reason of an
+ * `AbortSignal`.
+ */
 export class AbortError extends Error {
   override readonly name = 'AbortError';
   readonly type = 'aborted';

@@ -1,4 +1,4 @@
-// Requests that go by a KubeConfig alone, past any middleware: watches, logs, metrics and health.
+// The requests that use only a KubeConfig and bypass any middleware: watches, logs, metrics and health checks.
 import type { RequestOptions } from 'node:https';
 import { PassThrough } from 'node:stream';
 
@@ -23,7 +23,10 @@ export function isSuccess({ status }: Received): boolean {
   return status >= 200 && status < 300;
 }
 
-/** A reply's body as it comes. It emits `response` once the server has accepted the request, and `error` for a refusal. */
+/**
+ * A stream of a response's body. It emits `response` once the server has accepted the request, and `error` if the
+ * request fails.
+ */
 export class StreamingRequest extends PassThrough {
   private readonly controller = new AbortController();
 

@@ -1,4 +1,4 @@
-// The one way to the server, for both entries: keelson's transport, with its retries and renewal of credentials.
+// Sends the requests of both entry points through keelson's transport, with its retries and renewal of credentials.
 import { apiErrorOf } from '../../client/requests/api-error.js';
 import { exchange } from '../../client/requests/exchange.js';
 import { secretMasker } from '../../client/requests/mask-secrets.js';
@@ -27,15 +27,15 @@ export interface Sending {
 export interface Received {
   status: number;
   headers: Record<string, string>;
-  /** Of a refusal, it holds no credential and no Secret's value. */
+  /** The body. In an error response, credentials and Secret values are masked. */
   text: string;
   chunks: () => AsyncIterable<Uint8Array>;
 }
 
-/** How long a server that says `Retry-After` is waited for. A request itself has no time limit, as in the original. */
-const PATIENCE_MS = 90_000;
-/** The transport settles these, and HTTP/2 forbids most of them. */
-const OF_THE_CONNECTION = /^(?:connection|keep-alive|proxy-connection|transfer-encoding|content-length|host)$/;
+/** How long `Retry-After` is honoured in total. A request itself has no timeout, as in @kubernetes/client-node. */
+const RETRY_LIMIT_MS = 90_000;
+/** A program's values for these headers are dropped: the transport sets them, and HTTP/2 forbids most of them. */
+const CONNECTION_HEADERS = /^(?:connection|keep-alive|proxy-connection|transfer-encoding|content-length|host)$/;
 
 export async function send(sending: Sending, security: Security): Promise<Received> {
   const { method, body, isStream = false, signal = new AbortController().signal } = sending;
@@ -45,7 +45,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
   if (access.acceptsGzip && !isStream) headers['accept-encoding'] ??= 'gzip';
   const transport = await transportFor(access.endpoint, security);
   const path = url.pathname + url.search;
-  const request = { method, path, headers, body, signal, isStream, deadline: performance.now() + PATIENCE_MS };
+  const request = { method, path, headers, body, signal, isStream, deadline: performance.now() + RETRY_LIMIT_MS };
   const reply = await keepingAlive(exchange({ access, transport, onRequest: undefined }, request)).catch(rethrow);
 
   let text = reply.text ?? '';
@@ -69,7 +69,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
   };
 }
 
-/** The Status in a refusal, if it holds one. */
+/** The Status in the body of an error response, if it is one. */
 export function statusIn(text: string): Status | undefined {
   const data = parsedOr(text, null) as Status | null;
   return data?.kind === 'Status' ? data : undefined;
@@ -99,11 +99,14 @@ export function urlOf({ url, query = {} }: Pick<Sending, 'url' | 'query'>): URL 
   return parsed;
 }
 
-/** Of two names that differ only in case, the later wins. Node's own error for a bad header would print its value. */
+/**
+ * Lower-cases and validates headers; of two names that differ only in case, the later wins. Node's own error for an
+ * invalid header would print its value.
+ */
 export function headersOf(given: Record<string, unknown>): Headers {
   const headers: Headers = { 'user-agent': `keelson/${VERSION}` };
   for (const [name, value] of Object.entries(given)) {
-    if (value === undefined || value === null || OF_THE_CONNECTION.test(name.toLowerCase())) continue;
+    if (value === undefined || value === null || CONNECTION_HEADERS.test(name.toLowerCase())) continue;
     const texts = [value].flat().map((each) => String(each as string).trim());
     if (texts.some((text) => /[^\t -~\x80-\xff]/.test(text))) {
       throw new KeelsonError(`the header ${JSON.stringify(name)} must be one line of Latin-1`);

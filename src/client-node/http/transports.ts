@@ -1,5 +1,6 @@
-// Many programs make a new KubeConfig for each request, and none closes one. So connections belong to the process, as those
-// of Node's global agent do, and are shared by requests with the same server, trust and certificate.
+// The process-wide pool of connections, like Node's global agent. Many programs make a new KubeConfig for each request
+// and none closes one, so requests share connections whenever their server, TLS settings and client certificate are
+// equal.
 import type { Endpoint } from '../../transport/contract.js';
 import { Transport } from '../../transport/transport.js';
 import { certificateOf, type Security } from '../config/security.js';
@@ -8,7 +9,10 @@ const IDLE_MS = 60_000;
 const NEVER = new AbortController().signal;
 const transports = new Map<string, { transport: Transport; expiry: NodeJS.Timeout }>();
 
-/** For each agent that a KubeConfig has made, the settings that it repeats, and so adds nothing to. */
+/**
+ * The agents that a KubeConfig has made, each with the options that it was made from. A request with those options
+ * bypasses the agent and uses the pool.
+ */
 export const ownAgents: WeakMap<object, Security> = new WeakMap();
 
 export async function transportFor(endpoint: Endpoint, security: Security): Promise<Transport> {

@@ -1,7 +1,7 @@
 // An informer's objects, by namespace and name.
 import type { KubernetesObject } from '../models/types.js';
 
-/** Told of an object that was added, updated or deleted. */
+/** The listener for an object that was added, updated or deleted. */
 export type ObjectCallback<T extends KubernetesObject> = (obj: T) => void;
 /** Objects by namespace, and then by name. */
 export type CacheMap<T extends KubernetesObject> = Map<string, Map<string, T>>;
@@ -16,7 +16,7 @@ export function cacheMapFromList<T extends KubernetesObject>(newObjects: T[]): C
   return objects;
 }
 
-/** Removes what `newObjects` lacks. */
+/** Removes from `oldObjects` each object that is not in `newObjects`, and calls the callbacks for it. */
 export function deleteItems<T extends KubernetesObject>(
   oldObjects: CacheMap<T>,
   newObjects: T[],
@@ -31,7 +31,7 @@ export function deleteItems<T extends KubernetesObject>(
   return oldObjects;
 }
 
-/** An object with the `resourceVersion` that it had is no update. */
+/** Stores an object and calls the add or update callbacks. None is called if its `resourceVersion` is unchanged. */
 export function addOrUpdateObject<T extends KubernetesObject>(
   objects: CacheMap<T>,
   obj: T,

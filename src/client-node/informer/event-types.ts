@@ -11,7 +11,7 @@ export type UPDATE = typeof UPDATE;
 /** The event for an object that has gone. */
 export const DELETE = 'delete';
 export type DELETE = typeof DELETE;
-/** Each of the three above. */
+/** Stands for `add`, `update` and `delete` together. */
 export const CHANGE = 'change';
 export type CHANGE = typeof CHANGE;
 /** The event for each time that the informer connects. */
@@ -21,10 +21,10 @@ export type CONNECT = typeof CONNECT;
 export const ERROR = 'error';
 export type ERROR = typeof ERROR;
 
-/** Told of an informer's `error` and `connect` events. */
+/** The listener for an informer's `error` and `connect` events. */
 // oxlint-disable-next-line typescript/no-explicit-any
 export type ErrorCallback = (err?: any) => void;
-/** Told of a whole list, and its version. */
+/** A callback that takes a whole list and its resourceVersion. */
 export type ListCallback<T extends KubernetesObject> = (list: T[], ResourceVersion: string) => void;
 
 /** Keeps up with a list of objects, and tells listeners of each change. */
@@ -34,7 +34,10 @@ export interface Informer<T extends KubernetesObject> {
   on(verb: ERROR | CONNECT, cb: ErrorCallback): void;
   off(verb: ADD | UPDATE | DELETE | CHANGE, cb: ObjectCallback<T>): void;
   off(verb: ERROR | CONNECT, cb: ErrorCallback): void;
-  /** Resolves once the cache is full, and rejects if the first list fails. On one that runs, it does nothing. */
+  /**
+   * Resolves once the cache has synced, and rejects if the first list fails. On a running informer it starts nothing
+   * new.
+   */
   start(): Promise<void>;
   stop(): Promise<void>;
 }

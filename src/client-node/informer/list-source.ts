@@ -12,7 +12,7 @@ import { decode } from '../models/codec.js';
 import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import type { DoneCallback, EventCallback } from './watch-events.js';
 
-/** What a program gives an informer. */
+/** The arguments with which a program makes an informer. */
 export interface Feed {
   catalog: Catalog;
   path: string;
@@ -30,18 +30,23 @@ export interface Feed {
   delayFn?: ((ms: number) => Promise<void>) | undefined;
 }
 
-/** For each error that the reflector was given, the one that the program is to see. */
+/**
+ * Maps each error that `translated` made for the reflector to the one that was thrown, which the program should see.
+ */
 const originals = new WeakMap<object, unknown>();
 
 export function originalOf(error: unknown): unknown {
   return originals.get(error as object) ?? error;
 }
 
-/** Lets keelson's reflector read through a program's list function and `Watch`. */
+/** The reflector's `ListerWatcher`, made of a program's list function and `Watch`. */
 export class ListSource implements ListerWatcher {
   readonly #feed: Feed;
   readonly #tell: (news: 'connecting' | 'watching') => void;
-  /** Events take the form that the list had, so that a cache holds only one. */
+  /**
+   * Whether the list held model instances. If so, watch events are decoded too, so that all cached objects have one
+   * form.
+   */
   #isDecoded = false;
   #hasJustListed = false;
   readonly kind: string;
@@ -57,7 +62,9 @@ export class ListSource implements ListerWatcher {
     this.sleep = delayFn && ((ms, signal): Promise<void> => abortable(delayFn(ms), signal));
   }
 
-  /** The list function may know nothing of the label selector, so that is applied here too. */
+  /**
+   * Calls the program's list function. That function may ignore the label selector, so the items are filtered here too.
+   */
   async list<Kept>(signal: AbortSignal, keep: (object: KubeObject) => Kept): Promise<ObjectList<Kept>> {
     const { list, labelSelector = '' } = this.#feed;
     const requirements = requirementsOf(labelSelector);
@@ -73,7 +80,10 @@ export class ListSource implements ListerWatcher {
     return { metadata: { resourceVersion: this.resourceVersion }, items: chosen.map(keep) } as ObjectList<Kept>;
   }
 
-  /** Only a whole list could tell. */
+  /**
+   * Always empty: the only way to learn the newest resourceVersion from a program's list function is to list
+   * everything.
+   */
   newestVersion(): Promise<string> {
     return Promise.resolve('');
   }
@@ -88,7 +98,7 @@ export class ListSource implements ListerWatcher {
     const expectEvent = (): void =>
       scope.abortAfter(maxSilenceMs(), () => new Silence(`the watch of ${path} is silent`));
     let failure: unknown;
-    // A program's test that plays the server may wait for each event to be handled.
+    // The callback returns a promise, since a test that fakes the `Watch` may await the handling of each event.
     const take = (type: string, object: unknown): unknown =>
       events.writable && new Promise((onHandled) => events.write({ type, object, onHandled }));
     const done = (error: unknown): void => void ((failure = error), events.end());
@@ -96,7 +106,7 @@ export class ListSource implements ListerWatcher {
       ...query,
       ...(labelSelector && { labelSelector }),
       ...(fieldSelector && { fieldSelector }),
-      // With bookmarks and no version, a server would try to stream a list.
+      // Given bookmarks and no resourceVersion, the server would treat the watch as a streaming list (WatchList).
       allowWatchBookmarks: query?.['resourceVersion'] !== '',
     };
     onAbort(scope.signal, () => events.destroy());
@@ -131,7 +141,7 @@ export class ListSource implements ListerWatcher {
   }
 }
 
-/** The reflector decides by keelson's own errors what is worth another try. */
+/** Converts a program's error to keelson's classes, by which the reflector decides whether to retry. */
 function translated(error: unknown): unknown {
   const {
     statusCode,

@@ -21,10 +21,10 @@ import { type Feed, ListSource, originalOf } from './list-source.js';
 
 const VERBS = { ADDED: ADD, MODIFIED: UPDATE, DELETED: DELETE };
 
-/** The informer of both entries, on keelson's reflector. */
+/** The base of `ListWatch` in both entry points: an informer that runs on keelson's reflector. */
 export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>, Informer<T> {
   readonly #source: ListSource;
-  /** It outlasts a stop, so that a later start reports only what has changed. */
+  /** The store is kept after `stop`, so that a later `start` reports only what has changed. */
   readonly #store = new Store<T>((object) => object as unknown as T);
   readonly #objects: CacheMap<T> = new Map();
   readonly #handlers = new Map<string, ErrorCallback[]>(
@@ -47,7 +47,7 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
     this.#follow(run.controller.signal, settle).catch((thrown: unknown) => {
       if (this.#run !== run) return settle();
       this.#run = undefined;
-      // A program that listens for errors may well not wait for the start.
+      // A program with an error handler may not await `start()`, so its rejection must not count as unhandled.
       if (this.#hasErrorHandler()) started.catch(() => {});
       fail(originalOf(thrown));
       this.#emit(ERROR, originalOf(thrown));

@@ -10,7 +10,7 @@ import { parseReply } from '../models/long-integers.js';
 export type EventCallback = (phase: string, apiObj: any, watchObj?: any) => void;
 export type DoneCallback = (err: any) => void;
 
-/** A watch's request, of which a program's tests may supply their own. */
+/** The request of a watch. A program's tests may supply a fake one. */
 export interface RequestResult {
   pipe(stream: any): void;
   on(event: string, listener: (argument: any) => void): void;
@@ -20,7 +20,10 @@ export interface RequestResult {
 
 export const SERVER_SIDE_CLOSE: object = { error: 'Connection closed on server' };
 
-/** Calls back for each event, and then `done` once: with `null` if the server has ended the watch. */
+/**
+ * Calls `callback` for each event, and then `done` once: with `null` if the server ended the watch. Calling the result
+ * ends the watch early.
+ */
 export function followEvents(request: RequestResult, callback: EventCallback, done: DoneCallback): DoneCallback {
   let isDone = false;
   const finish = (error: unknown): void => {
@@ -52,7 +55,10 @@ export function followEvents(request: RequestResult, callback: EventCallback, do
   return finish;
 }
 
-/** The original's error has the name of the HTTP status as its message. The server's own is in `body`. */
+/**
+ * The error for a refused watch. As in @kubernetes/client-node, its message is the HTTP status text, and the server's
+ * Status is in `body`.
+ */
 export function watchRefusal({ status, text }: Received): Error {
   const name = process.getBuiltinModule('node:http').STATUS_CODES[status];
   return Object.assign(new Error(name), { statusCode: status, body: statusIn(text) ?? text });

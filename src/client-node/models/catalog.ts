@@ -9,7 +9,10 @@ export interface Attribute {
   format: string;
 }
 
-/** The class of a model. Its instances hold wire names, and a name such as `_from` is an accessor. */
+/**
+ * The class of a model. Instances store fields under the API's names, and a renamed field such as `_from` is an
+ * accessor.
+ */
 export interface ModelClass<Fields> {
   new (): Fields;
   prototype: Fields;
@@ -48,16 +51,19 @@ interface Head {
 
 export interface Shape {
   Class: typeof Model;
-  /** By either of their names. */
+  /** The fields, under both their model name (`_from`) and their API name (`from`). */
   fields: Map<string, Field>;
 }
 
-/** Stands for whichever model an object's own `apiVersion` and `kind` name. */
+/** A type name that stands for the model of an object's own `apiVersion` and `kind`. */
 export const BY_KIND = 'KubernetesObject';
-/** These are declared as `any`, since they may also be a list or a boolean. */
+/**
+ * Fields of `V1JSONSchemaProps` that hold nested schemas. They are declared as `any`, since they may also be a list or
+ * a boolean.
+ */
 const NESTED_SCHEMAS = ['items', 'additionalItems', 'additionalProperties'];
 
-/** The models of one entry. A row is read only when it is first needed. */
+/** The models of one entry point. Each model's row of the generated table is parsed when it is first needed. */
 export class Catalog {
   readonly #kinds: Record<string, string>;
   readonly #classes = new Map<string, typeof Model>();
@@ -92,7 +98,10 @@ export class Catalog {
     return this.#shapes.set(type, { Class, fields }).get(type);
   }
 
-  /** A custom kind never gets the model of a built-in one with the same name. */
+  /**
+   * The name of an object's model. It goes by the `apiVersion` too, so a custom kind never gets the model of a built-in
+   * kind with the same name.
+   */
   modelOf(object: Head): string {
     const { apiVersion, kind } = object;
     if (typeof apiVersion !== 'string' || typeof kind !== 'string') return BY_KIND;
@@ -104,7 +113,10 @@ export class Catalog {
   }
 }
 
-/** A custom kind may be called `AllowList` and have items, but unlike a list it has a name. */
+/**
+ * Whether an object is a list. A custom kind may be called `AllowList` and have `items`, but unlike a list it has a
+ * name.
+ */
 export function isList({ kind, items, metadata }: Head): boolean {
   return typeof kind === 'string' && kind.endsWith('List') && Array.isArray(items) && !metadata?.name;
 }

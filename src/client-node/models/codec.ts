@@ -1,4 +1,5 @@
-// Between what the server holds and what a program sees. A table only adds to the data: what it lacks passes as it is.
+// Converts between the API's JSON and the models of @kubernetes/client-node. Fields that a model does not declare pass
+// through unchanged.
 import { getOwn, setOwn } from '../../core/json/data.js';
 import { toJson } from '../../core/json/to-json.js';
 import { BY_KIND, type Catalog, isList } from './catalog.js';
@@ -8,7 +9,7 @@ import { abbreviated } from './rows.js';
 
 type Fields = Record<string, unknown>;
 
-/** Gives instances of the models, with a `Date` wherever one is declared. */
+/** Converts JSON to instances of the models, with a `Date` wherever one is declared. */
 export function decode(catalog: Catalog, data: unknown, type: string): unknown {
   if (typeof data === 'string') return type === 'Date' || type === 'V1MicroTime' ? timeOf(data, type) : data;
   if (typeof data !== 'object' || data === null || isOpaque(type)) return data;
@@ -28,7 +29,10 @@ export function decode(catalog: Catalog, data: unknown, type: string): unknown {
   return model;
 }
 
-/** Gives each field its wire name. Beside that, a name such as `_from` wins, since it was put over a copy of a result. */
+/**
+ * Converts models to JSON with the API's field names. If a plain object has both `_from` and `from`, `_from` wins,
+ * since the program must have set it on a copy of a result.
+ */
 export function encode(catalog: Catalog, value: unknown, type: string): unknown {
   if (typeof value !== 'object' || value === null || isOpaque(type)) return value;
   const each = mapParts(value, type, (part, partType) => encode(catalog, part, partType));
@@ -37,7 +41,7 @@ export function encode(catalog: Catalog, value: unknown, type: string): unknown 
   if (!shape) return each ?? value;
 
   const data: Fields = {};
-  // A class of the program's own may give a field by a getter.
+  // A program's own class may supply a field through a getter on its prototype.
   const inherited = [...shape.fields.keys()].filter((key) => !(value instanceof shape.Class) && key in value);
   for (const key of new Set([...Object.keys(value), ...inherited])) {
     const [field, part] = [shape.fields.get(key), (value as Fields)[key]];
@@ -51,7 +55,7 @@ export function encode(catalog: Catalog, value: unknown, type: string): unknown 
   return data;
 }
 
-/** The server leaves `apiVersion` and `kind` out of the items of a built-in kind's list. */
+/** Adds `apiVersion` and `kind` to a list's items. The server leaves them out for built-in kinds. */
 export function nameItems(list: unknown): void {
   const { apiVersion, kind, items } = (list ?? {}) as Fields;
   if (typeof kind !== 'string' || kind === 'List' || !isList(list as object)) return;
@@ -86,10 +90,10 @@ function isRecord(value: object): boolean {
   return Object.prototype.toString.call(value) === '[object Object]';
 }
 
-/** For a list or a map. */
+/** Converts each item of a list or each value of a map. For any other value it returns `undefined`. */
 function mapParts(value: object, type: string, convert: (part: unknown, type: string) => unknown): object | undefined {
   if (Array.isArray(value)) {
-    // Numbers need nothing, and their list may have a hidden `toJSON`.
+    // A list of numbers is not copied: it needs no conversion, and a copy would lose its hidden `toJSON`.
     return type === 'number[]'
       ? (value as number[])
       : (value as unknown[]).map((item) => convert(item, type.endsWith('[]') ? type.slice(0, -2) : type));

@@ -1,7 +1,8 @@
-// Programs pass results to `JSON.stringify`, which refuses a bigint. So whatever holds one gets a hidden `toJSON`.
+// Programs pass results to `JSON.stringify`, which throws on a bigint. So each object or array that holds one gets a
+// non-enumerable `toJSON`.
 import { mayHoldLongInteger, parseServerJson } from '../../core/json/parse-json.js';
 
-/** Node 20 lacks it, and there the text gets the nearest number. */
+/** Node 20 lacks `JSON.rawJSON`, so there a long integer is written as the nearest `number`. */
 const { rawJSON = Number } = JSON as { rawJSON?: (digits: string) => unknown };
 
 export function parseReply(text: string): unknown {
@@ -22,7 +23,9 @@ export function makePrintable(holder: object): void {
   if (!Object.hasOwn(holder, 'toJSON')) Object.defineProperty(holder, 'toJSON', { value: toJSON });
 }
 
-/** `JSON.stringify` passes a key. keelson's own writers pass none, and get the integers as they are. */
+/**
+ * `JSON.stringify` passes a key, and gets raw digits. keelson's own writers pass no key, and get the bigints unchanged.
+ */
 function toJSON(this: object, key?: string): unknown {
   const shown = (part: unknown): unknown => (typeof part === 'bigint' && key !== undefined ? rawJSON(`${part}`) : part);
   if (Array.isArray(this)) return this.map(shown);

@@ -1,7 +1,13 @@
-/** The digits past the millisecond of a time that was read, and that time. A private field would bar a plain `Date`. */
+/**
+ * The microsecond digits of each time that was read, and the time that they belong to. They are not in a private field,
+ * since a plain `Date` would then not be assignable to `V1MicroTime`.
+ */
 const remainders = new WeakMap<Date, { ms: number; digits: string }>();
 
-/** A time that is written with microseconds. One that was read keeps them until it is changed. Any `Date` will do for it. */
+/**
+ * A time that is written with microseconds. A time read from the server keeps its microseconds until it is changed. A
+ * plain `Date` is accepted in its place.
+ */
 export class V1MicroTime extends Date {
   override toISOString(): string {
     const remainder = remainders.get(this);

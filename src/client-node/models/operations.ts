@@ -1,4 +1,5 @@
-// From a row of an API's table, and a call's arguments, to a request; and from its reply to a result.
+// Builds a request from a row of an API's generated table and a call's arguments, and decodes the reply into the
+// result.
 import { bodyOf } from '../../client/requests/encode-request.js';
 import { FetchError } from '../http/errors.js';
 import { BY_KIND, type Catalog } from './catalog.js';
@@ -51,7 +52,8 @@ export function callOf(
   const call: Call = { method, path, query: {}, result };
   for (const { name, baseName, isRequired, type } of parameters) {
     const value = values[name];
-    // These would give another path, such as that of the whole collection, which a deletion would empty.
+    // Such a value would change the path: an empty name, for example, would turn a delete into one of the whole
+    // collection.
     const isInPath = call.path.includes(`{${baseName}}`);
     if (isInPath && (value === '.' || value === '..' || (value === '' && name === 'name'))) throw missing(name);
     if (value === undefined || value === null) {
@@ -65,7 +67,10 @@ export function callOf(
   return call;
 }
 
-/** A patch gets the format that fits it, which a header may still replace. Text, such as YAML, is sent as it is. */
+/**
+ * Encodes a request's body. A patch's content type follows from its shape, unless a header later replaces it. A patch
+ * given as text is sent unchanged.
+ */
 function contentOf(catalog: Catalog, body: unknown, { method, result }: Call, type: string): Partial<Call> {
   if (method !== 'PATCH')
     return { contentType: 'application/json', body: bodyOf({ path: '', body: encode(catalog, body, type) }) };
@@ -74,7 +79,7 @@ function contentOf(catalog: Catalog, body: unknown, { method, result }: Call, ty
     result === 'any' || result === 'object' ? PatchStrategy.MergePatch : PatchStrategy.StrategicMergePatch;
   const contentType = isList ? PatchStrategy.JsonPatch : ofObject;
   if (typeof body === 'string') return { contentType, body };
-  // It is escaped for the server's YAML parser, in case a header makes it an apply.
+  // The JSON is escaped for the server's YAML parser, in case a header turns the patch into a server-side apply.
   const data = isList ? body : encode(catalog, body, result);
   return { contentType, body: bodyOf({ path: '', body: data, contentType: PatchStrategy.ServerSideApply }) };
 }
@@ -92,7 +97,7 @@ export function resultOf(catalog: Catalog, type: string, text: string, contentTy
     throw new FetchError('the reply is not JSON; is the server a Kubernetes API server?', 'invalid-json', cause);
   }
   nameItems(data);
-  // A deletion gives either a Status or the object, whichever was declared.
+  // A delete may return a Status where the object was declared, or the reverse, so the reply's own kind decides.
   const isOther = catalog.shapeOf(type) !== undefined && isOtherKind(data, type);
   return decode(catalog, data, isOther ? BY_KIND : type);
 }

@@ -1,4 +1,4 @@
-// The notation of the generated tables.
+// The compact notation in which the tables of `generated/` list a model's fields and an operation's parameters.
 
 /** A field of a model, or a parameter of an operation. */
 export interface Field {

@@ -4,7 +4,10 @@ import { report } from '../../watch/report-error.js';
 
 type Listener = (event: object) => void;
 
-/** What programs use of a WebSocket, over a link that may be SPDY. Each message begins with its channel's number. */
+/**
+ * Imitates the parts of a `ws` WebSocket that programs use, over a link that may be SPDY. The first byte of each
+ * message is its channel.
+ */
 export class ChannelSocket extends EventEmitter {
   readonly CONNECTING = 0;
   readonly OPEN = 1;
@@ -31,7 +34,7 @@ export class ChannelSocket extends EventEmitter {
     this.#callBack(rest);
   }
 
-  /** The link sends its own pings, and closes if they get no answer. */
+  /** Emits `pong` without sending anything. The link sends its own pings, and closes if they get no answer. */
   ping(...rest: unknown[]): void {
     if (this.readyState === this.OPEN) setImmediate(() => this.emit('pong', Buffer.alloc(0)));
     this.#callBack(rest);
@@ -61,7 +64,10 @@ export class ChannelSocket extends EventEmitter {
     this.#dispatch('message', [data, true], { data });
   }
 
-  /** A failure that nothing else was told of, and that nothing listens for, becomes a process warning. */
+  /**
+   * Emits `close`, and before it `error` for a failure. With no listener, a failure becomes a process warning, unless
+   * `wasTold` says that a callback has had it.
+   */
   finish(failure: Error | undefined, wasTold: boolean): void {
     this.readyState = this.CLOSED;
     if (failure && this.#isHeard('error'))

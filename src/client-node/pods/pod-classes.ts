@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 
-/** @ts-ignore Without `@types/ws` it is `any`, as in the original. */
+/** @ts-ignore Without `@types/ws` it is `any`, as in @kubernetes/client-node. */
 import type { WebSocket } from 'ws';
 
 import { isApiError, KeelsonError } from '../../core/errors.js';
@@ -9,7 +9,7 @@ import type { V1Status } from '../current/generated/models.js';
 import { rethrow } from '../http/send.js';
 import type { Forwarding } from './pod-sessions.js';
 
-/** The original declares these streams as `any`. */
+/** @kubernetes/client-node declares these streams as `any`. */
 type Loose = object | null | undefined;
 type Forwarded = Promise<WebSocket | (() => WebSocket | null)>;
 type ForwardArguments = [
@@ -28,7 +28,10 @@ export class Exec {
     this.#config = withoutHandler(config, wsInterface);
   }
 
-  /** It resolves once the command has started. `statusCallback` is told how it ended, a lost connection included. */
+  /**
+   * Resolves once the command has started. `statusCallback` is called with how it ended, even if the connection was
+   * lost.
+   */
   async exec(
     namespace: string,
     podName: string,
@@ -71,7 +74,10 @@ export class Attach {
   }
 }
 
-/** Carries one connection to a port of a Pod. With a `retryCount`, each method gives a function that gives the socket. */
+/**
+ * Forwards one connection to a port of a Pod. With a `retryCount`, each method resolves to a function that returns the
+ * socket.
+ */
 export class PortForward {
   readonly #config: BaseKubeConfig;
 
@@ -83,7 +89,7 @@ export class PortForward {
     return this.#forward(undefined, namespace, podName, rest);
   }
 
-  /** The port is that of the Service's Pod. */
+  /** Forwards to a ready Pod of a Service. The port is the Pod's, and not the Service's. */
   portForwardService(namespace: string, serviceName: string, ...rest: ForwardArguments): Forwarded {
     return this.#forward({ apiVersion: 'v1', kind: 'Service' }, namespace, serviceName, rest);
   }
@@ -105,11 +111,11 @@ export class PortForward {
   }
 }
 
-/** It is no member, since a program's subclass may have one of that name. */
+/** Each `Cp`'s config. It is not a property, since a program's subclass may declare one of the same name. */
 const configs = new WeakMap<BaseCp, BaseKubeConfig>();
 export const configOf = (cp: BaseCp): BaseKubeConfig => configs.get(cp)!;
 
-/** What the `Cp` of both entries has. Each call resolves when the copy is whole. */
+/** The base of `Cp` in both entry points. Each method resolves when the copy is complete. */
 export class BaseCp {
   execInstance: Exec;
 
@@ -118,7 +124,10 @@ export class BaseCp {
     configs.set(this, config);
   }
 
-  /** The copy is at `srcPath` within the local folder `tgtPath`. `cwd` is where a relative `srcPath` starts. */
+  /**
+   * Copies `srcPath` from a container to the same path below the local folder `tgtPath`. A relative `srcPath` starts at
+   * `cwd`.
+   */
   async cpFromPod(
     namespace: string,
     podName: string,
@@ -132,11 +141,11 @@ export class BaseCp {
   }
 }
 
-/** Programs look for the status of a refusal in the words of `ws`. */
+/** Rewords a refused upgrade as `ws` does, since programs search the message for "Unexpected server response: 403". */
 function opened(opening: Promise<unknown>): Promise<WebSocket> {
   return (opening as Promise<WebSocket>).catch((error: unknown) => {
     if (isApiError(error)) error.message = `Unexpected server response: ${error.code}: ${error.message}`;
-    // The original rejects with an event of the socket's.
+    // @kubernetes/client-node rejects with the socket's error event, so programs read its `error` property.
     if (isApiError(error)) Object.defineProperty(error, 'error', { value: error });
     rethrow(error);
   });

@@ -7,7 +7,7 @@ import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
 import { accessOf, type Security } from '../config/security.js';
 import { headersOf } from '../http/send.js';
 
-/** keelson's own client, for what `pods/` does. It must be closed. */
+/** Makes a keelson `Client` from a KubeConfig, for the functions of `keelson/pods`. The caller must close it. */
 export async function clientOf(config: BaseKubeConfig): Promise<Client> {
   const server = new URL(serverOf(config));
   const security: Security = {};
@@ -16,7 +16,10 @@ export async function clientOf(config: BaseKubeConfig): Promise<Client> {
   return clientWith({ ...accessOf(server, security, authorization as string | undefined), impersonation: headers }, {});
 }
 
-/** It passes for a Pod that was read, since a Role that was written for the original need not allow that. */
+/**
+ * A stand-in that `keelson/pods` takes for a Pod that was already read, and so does not fetch. A Role written for
+ * @kubernetes/client-node may not allow getting Pods.
+ */
 export function podNamed(namespace: string, name: string): Pod {
   const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { namespace, name, uid: '' }, spec: { containers: [] } };
   return pod as unknown as Pod;

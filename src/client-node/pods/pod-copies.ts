@@ -1,4 +1,4 @@
-// What `Cp` does. It is loaded when that is first used.
+// The implementation of `Cp`. This module is loaded when `Cp` is first used.
 import { stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 
@@ -14,7 +14,7 @@ import type { Place } from './pod-sessions.js';
 
 type Container = Place & { container: string };
 
-/** Where tar would put a path: below the target, less what would lead out of that. */
+/** The relative path under which tar would extract a path: without a leading `/` or `..`. */
 export function pathWithin(path: string): string {
   return posix.normalize(`/${path}`).slice(1).replace(/\/$/, '') || '.';
 }
@@ -31,7 +31,10 @@ export function download(
   return using(config, (kube) => copyFromPod(kube, podNamed(place.namespace, place.name), options));
 }
 
-/** A folder's contents go into `target`, and so does a file. `inner` is a path within that, whose folders are made. */
+/**
+ * Copies a file, or a folder's contents, into the container's folder `target`. `inner` is a path below `target` at
+ * which to put the copy; missing folders on it are created.
+ */
 export async function upload(
   config: BaseKubeConfig,
   place: Container,

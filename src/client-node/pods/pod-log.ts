@@ -7,7 +7,7 @@ import type { BaseKubeConfig } from '../config/kube-config.js';
 import { prepare, StreamingRequest } from '../http/requests.js';
 import type { Received } from '../http/send.js';
 import type { DoneCallback } from '../informer/watch-events.js';
-import { endOutput } from './pour.js';
+import { endOutput } from './pipe-output.js';
 
 /** Which part of a container's log to read, and whether to follow it. */
 export interface LogOptions {
@@ -29,7 +29,10 @@ export type LogArguments = [
   ...rest: [options?: LogOptions | undefined] | [done: DoneCallback, options?: LogOptions | undefined],
 ];
 
-/** Resolves once the server has accepted the request. The stream is ended with the log, however that ends. */
+/**
+ * Pipes a container's log into a stream, and resolves once the server has accepted the request. The stream is closed
+ * when the log ends or fails.
+ */
 export async function pipeLog(
   config: BaseKubeConfig,
   [namespace, pod, container, stream, ...rest]: LogArguments,

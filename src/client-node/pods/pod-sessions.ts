@@ -1,4 +1,4 @@
-// What `Exec`, `Attach` and `PortForward` do. It is loaded when one of them is first used.
+// The implementation of `Exec`, `Attach` and `PortForward`. This module is loaded when one of them is first used.
 import type { Readable, Writable } from 'node:stream';
 
 import type { Client } from '../../client/client.js';
@@ -15,8 +15,8 @@ import { report } from '../../watch/report-error.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { parsedOr } from '../http/send.js';
 import { ChannelSocket } from './channel-socket.js';
+import { endOutput, pipeOutput } from './pipe-output.js';
 import { clientOf, podNamed } from './pod-client.js';
-import { endOutput, pour } from './pour.js';
 
 const END_OF_CHANNEL = 255;
 
@@ -32,7 +32,10 @@ export interface Place {
   name: string;
 }
 
-/** With no command, it attaches. `onStatus` is called after the last output, with a failure if no Status has come. */
+/**
+ * Runs a command in a container, or attaches if there is no command. `onStatus` is called after the last output, with a
+ * failure if the connection ended without a Status.
+ */
 export async function runInPod(
   config: BaseKubeConfig,
   { namespace, name, container }: Place & { container: string },
@@ -54,14 +57,14 @@ export async function runInPod(
     (channel, bytes) => pass(session, streams, channel, bytes),
     () => void session.close(),
   );
-  const poured = (
+  const piped = (
     [
       [Channel.stdout, session.stdout, stdout],
       [Channel.stderr, session.stderr, stderr],
     ] as const
   ).map(([channel, source, sink]) => {
     source.on('data', (bytes: Buffer) => socket.deliver(channel, bytes));
-    return pour(source, sink, () => socket.close());
+    return pipeOutput(source, sink, () => socket.close());
   });
   const screen = tty && stdout && 'rows' in stdout && 'columns' in stdout ? stdout : undefined;
   const resize = (): void => session.resize(screen as TerminalSize);
@@ -69,7 +72,7 @@ export async function runInPod(
   const failInput = (error: Error): unknown => session.stdin.destroy(error);
   stdin?.on('error', failInput).pipe(session.stdin);
 
-  void Promise.allSettled([session.exitCode, ...poured]).then(([outcome]) => {
+  void Promise.allSettled([session.exitCode, ...piped]).then(([outcome]) => {
     kube.close();
     screen?.off('resize', resize);
     stdin?.off('error', failInput).unpipe(session.stdin);
@@ -96,7 +99,7 @@ function pass(session: Session, { stdin, tty }: Streams, channel: number, bytes:
   if (channel === END_OF_CHANNEL) session.stdin.end();
   if (channel === Channel.stdin && stdin) session.stdin.write(bytes);
   if (channel !== Channel.resize || !tty) return;
-  // Go reads these keys in either case.
+  // The server accepts `Width` as well as `width`, since Go's JSON decoder ignores case.
   const size = JSON.parse(bytes.toString().toLowerCase()) as { width: number; height: number };
   session.resize({ columns: size.width, rows: size.height });
 }
@@ -108,7 +111,10 @@ export interface Forwarding {
   err: Writable | null;
 }
 
-/** `owner` is the kind of a Service or a workload, if the name is not a Pod's. */
+/**
+ * Forwards one connection to a Pod's port. If `place` names a Service or a workload, `owner` is its kind, and one of
+ * its ready Pods is used.
+ */
 export async function forwardToPod(
   config: BaseKubeConfig,
   place: Place,

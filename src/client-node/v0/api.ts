@@ -1,4 +1,4 @@
-// The calling style of 0.22: positional arguments in, and `{ response, body }` out.
+// The calling style of @kubernetes/client-node 0.22: positional arguments in, and `{ response, body }` out.
 import type { IncomingMessage } from 'node:http';
 
 import { KeelsonError } from '../../core/errors.js';
@@ -23,7 +23,7 @@ export interface ApiClass<Methods> {
 
 export const API_KEYS = { BearerToken: 0, 0: 'BearerToken' } as const;
 
-/** What every API class has. */
+/** The base of every API class. */
 export class Api {
   basePath: string;
   // oxlint-disable-next-line typescript/no-explicit-any
@@ -43,7 +43,7 @@ export class Api {
     this.authentications.default = auth;
   }
 
-  /** The value is that of the whole header, with the word `Bearer`. */
+  /** Sets the whole value of the `Authorization` header, including the word `Bearer`. */
   setApiKey(_key: 0, value: string): void {
     this.authentications.BearerToken.apiKey = value;
   }
@@ -62,7 +62,7 @@ export class Api {
   }
 }
 
-/** `call.path` may be a whole URL. */
+/** Sends a call through an API instance. `call.path` may be a whole URL. */
 export function perform(api: Api, call: Call, options: Options | undefined): Reply<unknown> {
   const { method, path, query: qs, contentType, body } = call;
   const headers = {
@@ -71,7 +71,7 @@ export function perform(api: Api, call: Call, options: Options | undefined): Rep
     ...options?.headers,
   };
   const uri = path.startsWith('/') ? api.basePath + path : path;
-  // An interceptor expects the body as data. Text that the program gave may be YAML.
+  // Interceptors expect the body as parsed data. A body that the program gave as text may be YAML.
   const isShown = api['interceptors'].length > 0 && body !== undefined;
   return dispatch(
     api,
@@ -80,7 +80,7 @@ export function perform(api: Api, call: Call, options: Options | undefined): Rep
   );
 }
 
-/** Takes a request through credentials and interceptors, to its result of this type. */
+/** Applies the credentials and interceptors to a request, sends it, and decodes the reply as `type`. */
 export async function dispatch(api: Api, request: RequestOptions, type: string): Reply<unknown> {
   const { BearerToken, default: usual } = api['authentications'];
   if (BearerToken.apiKey) BearerToken.applyToRequest(request);

@@ -38,7 +38,7 @@ export class OAuth extends HttpBearerAuth {
   declare accessToken: string;
 }
 
-/** `location` is `header`, `query` or `cookie`. */
+/** Sends an API key. `location` is `header`, `query` or `cookie`. */
 export class ApiKeyAuth implements Authentication {
   apiKey = '';
 

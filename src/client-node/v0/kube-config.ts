@@ -30,7 +30,7 @@ export class KubeConfig extends BaseKubeConfig {
     await this.secure(options as Security, this.getCurrentUser(), RULES);
   }
 
-  /** The same, for the options of the `request` package. */
+  /** Adds the current context's TLS settings and credentials to the options of the `request` package. */
   async applyToRequest(options: RequestOptions): Promise<void> {
     const { insecure, serverName } = (await this.secure(options, this.getCurrentUser(), RULES))?.endpoint ?? {};
     if (insecure) options.strictSSL = false;

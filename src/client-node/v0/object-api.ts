@@ -37,7 +37,7 @@ export enum KubernetesEventType {
 
 /** One event of a watch, as the server sends it. */
 export type WatchObject<T extends KubernetesObject> = { type: KubernetesEventType; object: T };
-/** Told of each event of `KubernetesObjectApi.watch`. */
+/** The listener for the events of `KubernetesObjectApi.watch`. */
 export type WatchCallback<T extends KubernetesObject> = (
   phase: KubernetesEventType,
   apiObj: T,
@@ -63,7 +63,7 @@ export class KubernetesObjectApi extends ApisApi {
   protected watcher?: Watch;
   readonly #calls = new ObjectCalls(this as unknown as ObjectHost, catalog);
 
-  /** Its default namespace is the current context's. */
+  /** Makes a client whose default namespace is the current context's. */
   static makeApiClient(kc: KubeConfig): KubernetesObjectApi {
     const client = kc.makeApiClient(KubernetesObjectApi);
     client.setDefaultNamespace(kc);
@@ -91,7 +91,10 @@ export class KubernetesObjectApi extends ApisApi {
     return this.#call('replace', spec, { pretty, dryRun, fieldManager }, options);
   }
 
-  /** By default it is a strategic patch, or a merge patch for a kind that takes none. */
+  /**
+   * Patches an object: by default with a strategic merge patch, or with a merge patch if its kind takes no strategic
+   * one.
+   */
   patch<T extends KubernetesObject>(
     spec: T,
     pretty?: string,
@@ -103,7 +106,7 @@ export class KubernetesObjectApi extends ApisApi {
     return this.#call('patch', spec, { pretty, dryRun, fieldManager, force }, options);
   }
 
-  /** It gives a Status, or the object if that is still there. */
+  /** Deletes an object. The result is a Status, or the object if that still exists. */
   delete(
     spec: KubernetesObject,
     pretty?: string,
@@ -132,7 +135,7 @@ export class KubernetesObjectApi extends ApisApi {
     return this.#call('read', spec as KubernetesObject, { pretty, exact, exportt }, options);
   }
 
-  /** With no namespace, it lists them all. */
+  /** Lists the objects of a kind. With no namespace, it lists those of all namespaces. */
   list<T extends KubernetesObject>(
     apiVersion: string,
     kind: string,

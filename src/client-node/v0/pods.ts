@@ -9,7 +9,7 @@ import { refusalOf } from './request-options.js';
 export class Log {
   constructor(public config: KubeConfig) {}
 
-  /** It resolves once the log has begun, to a stream that has `abort`. Programs declare that as a `request.Request`. */
+  /** Resolves once the log has begun, to a stream with `abort`. It is `any`, since programs expect `request.Request`. */
   // oxlint-disable-next-line typescript/no-explicit-any
   log(...args: LogArguments): Promise<any> {
     return pipeLog(this.config, args, (options) => options, refusalOf);
@@ -18,7 +18,10 @@ export class Log {
 
 /** Copies files into containers and out of them. */
 export class Cp extends BaseCp {
-  /** The copy is at `srcPath` within the folder `tgtPath`. `cwd` is where a relative `srcPath` starts. */
+  /**
+   * Copies the local `srcPath` to the same path below the container's folder `tgtPath`. A relative `srcPath` starts at
+   * `cwd`.
+   */
   async cpToPod(
     namespace: string,
     podName: string,

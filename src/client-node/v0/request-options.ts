@@ -1,4 +1,5 @@
-// 0.22 describes a request in the options of the `request` package, which authentications and interceptors change.
+// @kubernetes/client-node 0.22 describes a request by the options of the `request` package, which authentications and
+// interceptors may change.
 /* oxlint-disable typescript/no-explicit-any */
 import type { IncomingMessage } from 'node:http';
 
@@ -7,7 +8,7 @@ import { amended, type Security } from '../config/security.js';
 import type { Prepared } from '../http/requests.js';
 import { parsedOr, type Received, type Sending, urlOf } from '../http/send.js';
 
-/** Any of that package's options may be given. These have an effect. */
+/** The options of the `request` package. Any may be given, but only those listed here have an effect. */
 export interface RequestOptions {
   uri?: any;
   url?: any;
@@ -83,7 +84,10 @@ export function preparedOf(options: RequestOptions): Prepared {
   return [sending, amended(options, { ...changes, ...(strictSSL === false && { rejectUnauthorized: false }) })];
 }
 
-/** Its `request` has no headers, since programs log it. */
+/**
+ * Builds the `response` of a result or an error. Its `request` has no headers, since programs log it and they hold
+ * credentials.
+ */
 export function responseOf({ status, headers }: Received, body: unknown, sending?: Sending): IncomingMessage {
   const { IncomingMessage, STATUS_CODES } = process.getBuiltinModule('node:http');
   const uri = sending && urlOf(sending);

@@ -17,7 +17,7 @@ import type { KubeConfig } from './kube-config.js';
 import { preparedOf, type RequestOptions } from './request-options.js';
 
 /* oxlint-disable typescript/no-explicit-any */
-/** Lists what an informer starts from. */
+/** The function with which an informer lists its objects. */
 export type ListPromise<T extends KubernetesObject> = () => Reply<KubernetesListObject<T>>;
 
 /** One event of a watch, as the server sends it. */
@@ -55,7 +55,10 @@ export class Watch {
     private readonly requestImpl: RequestInterface = new DefaultRequest(),
   ) {}
 
-  /** It gives the request, which has `abort`. `done` is called once: with `null`, or with an error. */
+  /**
+   * Starts a watch, and resolves to its request, which has `abort`. `done` is called once: with `null`, or with an
+   * error.
+   */
   async watch(path: string, queryParams: any, callback: EventCallback, done: DoneCallback): Promise<any> {
     const options = {
       method: 'GET',

@@ -1,10 +1,13 @@
 import type { Readable, Writable } from 'node:stream';
 
-/** A program may read its stream only after the command has ended, so this much is written without waiting for room. */
+/** A program may read its stream only after the command has ended, so backpressure is ignored up to this many bytes. */
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 
-/** Writes all of a source to a program's stream, and resolves when the source has closed. */
-export function pour(source: Readable, sink: Writable | null | undefined, onGone: () => void): Promise<void> {
+/**
+ * Copies a source to a program's stream, and resolves when the source has closed. It calls `onGone` if the program's
+ * stream closes first.
+ */
+export function pipeOutput(source: Readable, sink: Writable | null | undefined, onGone: () => void): Promise<void> {
   const resume = (): unknown => source.resume();
   sink?.on?.('drain', resume).once('close', onGone);
   if (sink?.destroyed === true) queueMicrotask(onGone);
