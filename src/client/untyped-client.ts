@@ -1,16 +1,14 @@
-import type { ClusterAccess } from '../config/access.js';
 import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../schema/open-api.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
-import { discoverAll, Discovery } from './discovery/discovery.js';
-import { OpenApiDocuments } from './discovery/open-api.js';
+import { discoverAll, type Discovery } from './discovery/discovery.js';
+import type { OpenApiDocuments } from './discovery/open-api.js';
 import type { Caller } from './discovery/shared-cache.js';
 import type {
   CallOptions,
-  ClientOptions,
   DeleteCollectionOptions,
   DeleteOptions,
   DerivedClientOptions,
@@ -27,7 +25,7 @@ import type {
 } from './options.js';
 import { isMissingPath, reworded } from './requests/api-error.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './requests/paths.js';
-import { Requester } from './requests/requester.js';
+import type { Requester } from './requests/requester.js';
 import { writeGateOf } from './requests/write-gate.js';
 import { checkCollection, deletionBody } from './verbs/deletion.js';
 import {
@@ -50,17 +48,7 @@ interface Shared {
   documents: OpenApiDocuments;
 }
 
-/** Makes a client from settings that are already resolved. */
-export function clientWith(access: ClusterAccess, options: ClientOptions): Client {
-  const requester = Requester.open(access, options);
-  const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
-  return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
-}
-
-/**
- * Implements `Client` for objects of any kind, like client-go's dynamic client. `Client` has the types and the
- * documentation.
- */
+/** Implements `Client` for any kind, like client-go's dynamic client. `Client` has the types and the documentation. */
 export class UntypedClient {
   readonly #shared: Shared;
   readonly server: string;
