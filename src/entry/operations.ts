@@ -1,3 +1,4 @@
+export { findResource } from '../client/discovery/rest-mapper.js';
 export {
   type SetContextOptions,
   type SwitchContextOptions,
@@ -8,14 +9,23 @@ export { viewKubeconfig, type ViewKubeconfigOptions } from '../config/kubeconfig
 export { type AccessQuestion, canI, listPermissions, type Permission, whoAmI } from '../operations/access.js';
 export {
   makeConfigMap,
+  makeDockerConfigSecret,
   makeRegistrySecret,
   makeSecret,
   makeTlsSecret,
   type ConfigNaming,
   type RegistryLogin,
 } from '../operations/config-objects.js';
-export type { DataSources } from '../operations/data-sources.js';
-export { imagePatch } from '../operations/images.js';
+export { currentContext } from '../operations/current-context.js';
+export type { DataSources, FileSource } from '../operations/data-sources.js';
+export {
+  type ApiResourceOptions,
+  listApiResources,
+  listApiVersions,
+  readSchemas,
+  type ReadSchemasOptions,
+} from '../operations/discovery.js';
+export { imagePatch, type ImagePatchOptions } from '../operations/images.js';
 export { jsonPath, jsonPathTemplate, type JsonPathTemplateOptions } from '../operations/json-path.js';
 export { type MetadataChanges, metadataPatch, type PairChanges } from '../operations/metadata.js';
 export { patchLocally } from '../operations/patch-locally.js';
@@ -24,5 +34,23 @@ export { type RolloutStatus, rolloutStatus } from '../status/rollout.js';
 export { followRollout, type FollowRolloutOptions } from '../watch/wait/follow-rollout.js';
 export { waitForEach, type WaitForEachOptions, type WaitOutcome } from '../watch/wait/wait-for-each.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';
-export { getTable, type Table, type TableColumn, type TableOptions, type TableRow } from '../operations/table.js';
+export {
+  parseResourceArgs,
+  readSelection,
+  type ReadSelectionOptions,
+  resolveResourceArgs,
+  type ResourceArg,
+  type ResourceSelection,
+  type SelectedObject,
+} from '../operations/selection.js';
+export { sorterBy } from '../operations/sort.js';
+export {
+  getTable,
+  getTables,
+  type Table,
+  type TableColumn,
+  type TableOptions,
+  type TableRow,
+} from '../operations/table.js';
+export { type TableEvent, watchTable, type WatchTableOptions } from '../operations/watch-table.js';
 export { hasCondition, hasValue } from '../operations/wait-tests.js';

@@ -1,3 +1,4 @@
+// `kubectl auth can-i` and `kubectl auth whoami`, over the SelfSubject review APIs.
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { KeelsonError } from '../core/errors.js';
@@ -7,7 +8,7 @@ import { SelfSubjectReview } from '../kinds/authentication.k8s.io/v1.js';
 import { SelfSubjectAccessReview, SelfSubjectRulesReview } from '../kinds/authorization.k8s.io/v1.js';
 
 /**
- * Asks the server who it takes the client for.
+ * Asks the server which user it authenticates the client as.
  *
  * @example
  * const { username, groups } = (await whoAmI(kube)).status?.userInfo ?? {};
@@ -26,7 +27,7 @@ export type AccessQuestion = { verb: string } & (
       group?: string | undefined;
       subresource?: string | undefined;
       name?: string | undefined;
-      /** By default the client's. An empty one asks about all of them. */
+      /** By default the client's. An empty string asks about all namespaces. */
       namespace?: string | undefined;
     }
 );
@@ -93,7 +94,7 @@ export async function listPermissions(
     : { permissions };
 }
 
-/** kubectl sorts rules by their text, in which a bracket ends each field. */
+/** kubectl sorts rules by their Go string form, in which `]` ends each field. */
 function sortKey({ verbs, group, resource, name, path }: Permission): string {
   return [verbs.join(' '), group, resource, name, path, ''].join(']');
 }

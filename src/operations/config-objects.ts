@@ -1,4 +1,4 @@
-// ConfigMaps and Secrets as `create` makes them, with their fields in the order in which kubectl writes them.
+// `kubectl create configmap` and `kubectl create secret`. The objects have their fields in the order that kubectl prints.
 import { isUtf8 } from 'node:buffer';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 
@@ -9,9 +9,9 @@ import { nameSuffixFor } from '../core/name-suffix.js';
 import { checkOptions } from '../core/options.js';
 import type { ConfigMapInput, SecretInput } from '../kinds/core/v1.js';
 import { readAnyFile } from '../manifests/read-file.js';
-import { type DataSources, readData } from './data-sources.js';
+import { type DataSources, type FileSource, readData } from './data-sources.js';
 
-/** Names a ConfigMap or a Secret that is made. */
+/** The name and namespace of a new ConfigMap or Secret. */
 export interface ConfigNaming {
   name: string;
   namespace?: string | undefined;
@@ -19,7 +19,7 @@ export interface ConfigNaming {
   appendHash?: boolean | undefined;
 }
 
-/** A login to a registry of images. */
+/** The credentials for an image registry. */
 export interface RegistryLogin {
   /** By default Docker Hub. */
   server?: string | undefined;
@@ -79,7 +79,7 @@ export async function makeTlsSecret(
   ]);
 }
 
-export const REGISTRY_SECRET = { type: 'kubernetes.io/dockerconfigjson', key: '.dockerconfigjson' } as const;
+const REGISTRY_SECRET = { type: 'kubernetes.io/dockerconfigjson', key: '.dockerconfigjson' } as const;
 
 /** Makes a Secret for `imagePullSecrets`. */
 export async function makeRegistrySecret(options: ConfigNaming & RegistryLogin): Promise<SecretInput> {
@@ -90,6 +90,18 @@ export async function makeRegistrySecret(options: ConfigNaming & RegistryLogin):
   const auth = Buffer.from(`${username}:${password}`).toString('base64');
   const config = stringifyOrderedGoJson({ auths: { [server]: { username, password, ...(email && { email }), auth } } });
   return secretOf(options, REGISTRY_SECRET.type, [[REGISTRY_SECRET.key, Buffer.from(config)]]);
+}
+
+/** Makes a Secret for `imagePullSecrets` from Docker's `config.json`. A file without a key gets `.dockerconfigjson`. */
+export async function makeDockerConfigSecret(
+  options: ConfigNaming & { files: readonly FileSource[] },
+): Promise<SecretInput> {
+  checkOptions('makeDockerConfigSecret', options, [...NAMING, 'files']);
+  const { files: given } = options;
+  if (!Array.isArray(options.files) || given.length === 0)
+    throw new KeelsonError('files must be a list that is not empty');
+  const files = given.map((file) => (typeof file === 'string' ? { key: REGISTRY_SECRET.key, path: file } : file));
+  return secretOf(options, REGISTRY_SECRET.type, [...(await readData({ files }))]);
 }
 
 async function readPem<Parsed>(
@@ -129,7 +141,7 @@ function encoded(pairs: [string, Buffer][], encoding: BufferEncoding): JsonObjec
   return Object.fromEntries(sorted.map(([key, value]) => [key, value.toString(encoding)]));
 }
 
-/** Without the empty mappings and texts. */
+/** Drops the fields that are an empty mapping or string, as Go's `omitempty` does. */
 function filled(fields: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => Object.keys(value!).length > 0));
 }

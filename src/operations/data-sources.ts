@@ -1,3 +1,4 @@
+// The data behind kubectl's --from-literal, --from-file and --from-env-file.
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
@@ -7,13 +8,14 @@ import type { SourceLocation } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { accessing, readAnyFile, statInput } from '../manifests/read-file.js';
 
+/** The path of a file or a folder, or a file with the key to store it under. */
 export type FileSource = string | { key: string; path: string };
 
 /** Where the data of a ConfigMap or a Secret comes from. */
 export interface DataSources {
   /** Text or bytes, by key. */
   literals?: Readonly<Record<string, string | Uint8Array>> | undefined;
-  /** Each is the path of a file whose name is the key, that of a folder of such files, or a file with a key for it. */
+  /** A file's key is its name, unless one is given. A folder stands for the regular files directly inside it. */
   files?: readonly FileSource[] | undefined;
   /** Files with a `KEY=VALUE` on each line. A key alone takes its value from the environment. */
   envFiles?: readonly string[] | undefined;
@@ -22,7 +24,7 @@ export interface DataSources {
 const KEY = /^(?!\.$|\.\.)[\w.-]{1,253}$/;
 const KEY_RULE = 'a key takes only letters, digits, "-", "_" and "."';
 
-/** Reads each key's bytes. No error quotes a value, or a bad key, which may be a stray part of one. */
+/** Reads each key's bytes. No error quotes a value or an invalid key, since an invalid key may be part of a secret. */
 export async function readData({
   literals = {},
   files = [],
@@ -54,7 +56,7 @@ export async function readData({
       const refuse = refusalAt({ file, line: index + 1 });
       const [, key = '', value = getOwn(process.env, key) ?? ''] = /^([^=]*)(?:=(.*))?$/s.exec(line)!;
       if (/^\d/.test(key)) refuse('the name of a variable cannot begin with a digit');
-      // Node has put this in place of any byte that is not UTF-8.
+      // Node decodes the environment as UTF-8, and replaces each invalid byte with U+FFFD.
       if (key === line && value.includes('\ufffd'))
         refuse('this variable is not valid UTF-8 text; pass its value in a file');
       add(key, value, refuse);
@@ -65,11 +67,11 @@ export async function readData({
 
 function keysAndFiles(source: FileSource): [key: string, file: string][] {
   const { key, path } = typeof source === 'string' ? { key: undefined, path: source } : source;
-  // A value is easily given as a key's file, and the error for a missing one would print it.
+  // Users mistake `--from-file=KEY=PATH` for `KEY=VALUE`, so an error must not quote the path of a file with a key.
   const title = key === undefined ? path : `the file for the key "${key}"`;
   if (!statInput(path, title).isDirectory()) return [[key ?? basename(path), path]];
   if (key !== undefined) throw new ManifestError('a folder takes no key', { file: path });
-  // As with kubectl, links and inner folders are passed over.
+  // As with kubectl, symbolic links and subfolders are skipped.
   const entries = accessing(path, () => readdirSync(path, { withFileTypes: true }));
   return entries.filter((entry) => entry.isFile()).map(({ name }) => [name, join(path, name)]);
 }

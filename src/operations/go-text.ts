@@ -1,7 +1,7 @@
 import { compareBytewise, type Json } from '../core/json/data.js';
 import { formatNumber } from '../yaml/write/format-number.js';
 
-/** A value as Go's `%v` writes it, such as `map[app:web]` or `[80 443]`. kubectl prints cells so. */
+/** A value as Go's `%v` writes it, such as `map[app:web]` or `[80 443]`. kubectl prints table cells this way. */
 export function goText(value: Json): string {
   if (value === null) return '<nil>';
   if (typeof value !== 'object') return typeof value === 'number' ? formatNumber(value) : String(value);

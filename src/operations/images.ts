@@ -1,12 +1,20 @@
+// `kubectl set image`.
 import { KeelsonError } from '../core/errors.js';
 import { getOwn, type JsonObject } from '../core/json/data.js';
 import { valueAt, withValueAt } from '../core/json/field-path.js';
 import { qualifiedName } from '../core/kind.js';
 import type { ReadonlyInput, UntypedFields } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
 import { podSpecPathOf } from '../core/pod-spec.js';
 import { didYouMean } from '../core/suggest.js';
 
 const LISTS = ['initContainers', 'containers'];
+
+/** What `imagePatch` takes. */
+export interface ImagePatchOptions {
+  /** Receives the error for each container name that the object lacks, in place of its being thrown. */
+  onMissing?: ((error: KeelsonError) => void) | undefined;
+}
 
 /**
  * The strategic patch that gives containers of a Pod or a workload other images. `images` goes by container name, where
@@ -19,8 +27,10 @@ const LISTS = ['initContainers', 'containers'];
 export function imagePatch(
   workload: ReadonlyInput,
   images: Readonly<Record<string, string>>,
+  options: ImagePatchOptions = {},
 ): UntypedFields | undefined {
-  checkImages(workload, images);
+  checkOptions('imagePatch', options, ['onMissing']);
+  checkImages(workload, images, options);
   const patch: JsonObject = {};
   for (const [field, containers] of containerListsOf(workload)) {
     const changed = containers.flatMap(({ name, image: held }) => {
@@ -35,19 +45,21 @@ export function imagePatch(
   return withValueAt({}, pathToPodSpec(workload), patch);
 }
 
-export function checkImages(workload: ReadonlyInput, images: Readonly<Record<string, string>>): void {
-  const names = containerNamesOf(workload);
+function checkImages(
+  workload: ReadonlyInput,
+  images: Readonly<Record<string, string>>,
+  { onMissing }: ImagePatchOptions,
+): void {
+  const names = containerListsOf(workload).flatMap(([, containers]) => containers.map(({ name }) => name));
   for (const [name, image] of Object.entries(images)) {
     if (typeof image !== 'string' || image === '')
       throw new KeelsonError(`the image for ${JSON.stringify(name)} is not set`);
     if (name === '*' || names.includes(name)) continue;
     const hint = didYouMean(name, names) || `; it has ${names.join(', ')}`;
-    throw new KeelsonError(`${qualifiedName(workload)} has no container ${JSON.stringify(name)}${hint}`);
+    const error = new KeelsonError(`${qualifiedName(workload)} has no container ${JSON.stringify(name)}${hint}`);
+    if (onMissing === undefined) throw error;
+    onMissing(error);
   }
-}
-
-export function containerNamesOf(workload: ReadonlyInput): string[] {
-  return containerListsOf(workload).flatMap(([, containers]) => containers.map(({ name }) => name));
 }
 
 function containerListsOf(workload: ReadonlyInput): [field: string, { name: string; image?: string }[]][] {

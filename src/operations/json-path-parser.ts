@@ -1,11 +1,11 @@
-// The dialect is kubectl's: https://kubernetes.io/docs/reference/kubectl/jsonpath/
+// Parses kubectl's JSONPath: https://kubernetes.io/docs/reference/kubectl/jsonpath/
 import { KeelsonError } from '../core/errors.js';
 import { narrowInteger } from '../core/json/data.js';
 import { MAX_NESTING, TOO_DEEP } from '../core/limits.js';
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=';
 
-/** Leads from some values to others. `at` is its offset in the text. */
+/** One step of a path, such as `.name` or `[0]`. `at` is the step's offset in the text, for errors. */
 export type Step = { at: number } & (
   | { type: 'field'; name: string }
   | { type: 'children' }
@@ -17,18 +17,18 @@ export type Step = { at: number } & (
   | { type: 'literal'; value: string | number | bigint | boolean }
 );
 
-/** A part of a template. It prints what its steps find, or if it has a body, that once for each. */
+/** A part of a template. It prints the values that its steps find. A `{range}` prints its `body` once for each value. */
 export interface Part {
   steps: Step[];
   body?: Part[];
 }
 
-/** Text with paths in braces, such as `{range .items[*]}{.metadata.name}{"\n"}{end}`. */
+/** Parses text with paths in braces, such as `{range .items[*]}{.metadata.name}{"\n"}{end}`. */
 export function parseTemplate(text: string): Part[] {
   return new Parser(text).template();
 }
 
-/** One path, whose braces and first dot may be left out. */
+/** Parses one path, whose braces and first dot may be left out. */
 export function parsePath(text: string): Step[] {
   return new Parser(text).lonePath();
 }
@@ -92,7 +92,7 @@ class Parser {
   #steps(place: Place): Step[] {
     const steps: Step[] = [];
     for (;;) {
-      // Both signs stand for the value at hand.
+      // `$` and `@` both stand for the current value.
       this.#take(/[ $@]+/y);
       const at = this.#at;
       if (this.#take(/\.\./y) !== undefined) {

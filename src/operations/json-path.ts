@@ -1,3 +1,4 @@
+// Evaluates kubectl's JSONPath, the dialect of client-go's util/jsonpath.
 import { compareBytewise, getOwn, isJsonObject, type Json } from '../core/json/data.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { checkOptions } from '../core/options.js';
@@ -18,9 +19,9 @@ export function jsonPath(path: string): (object: unknown) => Json[] {
 
 /** What `jsonPathTemplate` takes. */
 export interface JsonPathTemplateOptions {
-  /** With `false`, a field that nothing has is an error. */
+  /** With `false`, a missing field is an error, as with `--allow-missing-template-keys=false`. */
   allowMissing?: boolean | undefined;
-  /** Prints what each part finds as a JSON list, as `-o jsonpath-as-json` does. */
+  /** Writes the values of each path as a JSON list, as `-o jsonpath-as-json` does. */
   asJson?: boolean | undefined;
 }
 
@@ -50,9 +51,10 @@ function textOf(value: Json): string {
   return typeof value === 'object' ? stringifyGoJson(value) : goText(value);
 }
 
+/** What may be absent from the data without an error. `anything` also covers an index that is out of bounds. */
 type MayLack = 'nothing' | 'fields' | 'anything';
 
-/** Follows steps through data. No error quotes the data, which may be a Secret's. */
+/** Evaluates the steps of a parsed path. No error quotes the data, which may be a Secret's. */
 export class Search {
   readonly #text: string;
   readonly #mayLack: MayLack;
@@ -122,7 +124,7 @@ const HOLDS: Record<Comparison, (order: number) => boolean> = {
   '>=': (sign) => sign >= 0,
 };
 
-/** For numbers of either type, and booleans. */
+/** Compares two numbers, of which either may be a bigint, or two booleans. */
 export function order(a: NonNullable<Json>, b: NonNullable<Json>): number {
   return Number(a > b) - Number(a < b);
 }
@@ -131,7 +133,7 @@ function childrenOf(value: Json): Json[] {
   return typeof value === 'object' && value !== null ? Object.values(value) : [];
 }
 
-/** Adds a value and all within it, as far as they have parts. */
+/** For `..`: adds a value and its descendants to `into`, except for scalars and empty collections. */
 function addBranches(value: Json, into: Json[]): Json[] {
   const children = childrenOf(value);
   if (children.length > 0) into.push(value);

@@ -1,3 +1,4 @@
+// `kubectl label` and `kubectl annotate`.
 import { KeelsonError } from '../core/errors.js';
 import { getOwn } from '../core/json/data.js';
 import { qualifiedName } from '../core/kind.js';
@@ -41,6 +42,7 @@ export function metadataPatch(
   return { metadata };
 }
 
+/** Validates the keys and values alone, so that a caller can refuse them before it reads any object. */
 export function checkMetadataChanges(changes: MetadataChanges): void {
   checkOptions('metadataPatch', changes, ['labels', 'annotations', 'overwrite']);
   const [unset] =

@@ -1,14 +1,19 @@
+// `kubectl get --sort-by`.
 import { KeelsonError } from '../core/errors.js';
 import { compareBytewise, type Json } from '../core/json/data.js';
 import { parseQuantity, type Quantity } from '../core/quantity.js';
 import { jsonPath, order } from './json-path.js';
 
-/** The path found nothing in any of the objects. */
+/** Thrown by a sorter whose JSONPath finds nothing in any of the objects. */
 export class NothingToSortBy extends KeelsonError {}
 
 /**
- * Gives the function that orders items as `--sort-by` does: quantities by size, other text by its bytes,
- * and first of all, in reverse, those that lack the field.
+ * Returns a function that sorts items by a JSONPath, as `get --sort-by` does. Quantities and numbers go by size, and other
+ * text by its bytes. Items that lack the field come first, in reverse order. If two or more items are given and all lack
+ * the field, that is an error. `objectOf` gives the object that the path is looked up in.
+ *
+ * @example
+ * const oldestFirst = sorterBy('.metadata.creationTimestamp')(pods, (pod) => pod);
  */
 export function sorterBy(path: string): <Item>(items: readonly Item[], objectOf: (item: Item) => object) => Item[] {
   const find = jsonPath(path);

@@ -1,4 +1,5 @@
-import type { Client } from '../client/client.js';
+// Server-side printing: the `Table` form of objects, which `kubectl get` asks for.
+import type { ApiResource, Client } from '../client/client.js';
 import type { ListOptions } from '../client/options.js';
 import { nameOf, namespaceOf, objectPath, type Target } from '../client/requests/paths.js';
 import { checkSubresource } from '../client/verbs/subresources.js';
@@ -8,8 +9,9 @@ import type { Kind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { type Form, ListWatch } from '../watch/reflector/list-watch.js';
+import { READ_SELECTION_OPTIONS, readEach, type ReadSelectionOptions, type ResourceSelection } from './selection.js';
 
-/** Objects as the server sums them up for people, with a custom kind's printer columns. */
+/** The server's summary of some objects, in rows and columns. A custom kind has its CRD's printer columns. */
 export interface Table {
   columns: TableColumn[];
   rows: TableRow[];
@@ -39,7 +41,7 @@ export interface TableRow {
 export interface TableOptions extends Omit<ListOptions, 'metadataOnly'> {
   /** Gives the row of this one object. */
   name?: string | undefined;
-  /** Of the one object, such as `scale`. */
+  /** Gives the row of this subresource of the named object, such as `scale`. */
   subresource?: string | undefined;
   /** Has the server send each row's whole object. */
   wholeObjects?: boolean | undefined;
@@ -63,6 +65,35 @@ export async function getTable(kube: Client, kind: Kind<unknown, unknown>, optio
   return { columns: form.columns, rows };
 }
 
+/**
+ * Reads the tables that `get` prints for a selection: one for each listed kind, and one for each run of named objects
+ * that have the same kind.
+ *
+ * @example
+ * const tables = await getTables(kube, await resolveResourceArgs(kube, [{ type: 'all' }]));
+ */
+export async function getTables(
+  kube: Client,
+  selection: ResourceSelection,
+  options: ReadSelectionOptions & Pick<TableOptions, 'wholeObjects'> = {},
+): Promise<(Table & { kind: ApiResource })[]> {
+  checkOptions('getTables', options, [...READ_SELECTION_OPTIONS, 'wholeObjects']);
+  const { wholeObjects, signal, timeoutMs } = options;
+  const tables = await readEach(selection, options, {
+    get: async (target, getOptions) => ({
+      kind: await kube.resolve(target, { signal, timeoutMs }),
+      ...(await getTable(kube, target, { ...getOptions, wholeObjects })),
+    }),
+    list: async (kind, listOptions) => ({ kind, ...(await getTable(kube, kind, { ...listOptions, wholeObjects })) }),
+  });
+  const joined: typeof tables = [];
+  for (const table of tables) {
+    if (joined.at(-1)?.kind === table.kind) joined.at(-1)!.rows.push(...table.rows);
+    else joined.push(table);
+  }
+  return joined;
+}
+
 async function readOne(kube: Client, target: Target, options: TableOptions, form: TableForm): Promise<TableRow[]> {
   const { subresource, signal, timeoutMs } = options;
   checkSubresource(subresource, false);
@@ -81,11 +112,14 @@ async function readAll(kube: Client, target: Target, options: TableOptions, form
   }
 }
 
-/** Has lists and watches come as tables. Each row travels as a stand-in for its object, which `rowIn` opens. */
+/**
+ * Asks the server for lists and watch events as Tables. The reflector handles only objects, so each row is wrapped in
+ * a stand-in object that has the real one's metadata. `rowIn` unwraps it.
+ */
 export class TableForm implements Form {
   readonly accept: string = 'application/json;as=Table;v=v1;g=meta.k8s.io,application/json';
   readonly query: Form['query'];
-  /** Those of the latest reply that had any. A server that makes no tables leaves them as they start. */
+  /** The columns of the latest reply that defined any. These two remain if the server makes no Tables. */
   columns: TableColumn[] = [
     { name: 'Name', type: 'string', format: 'name' },
     { name: 'Age', type: 'date' },
@@ -117,7 +151,7 @@ export function rowIn(standingIn: KubeObject): TableRow {
 const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400, y: 31_536_000 };
 type Unit = keyof typeof SECONDS_IN;
 
-/** Below so many of a unit, the server gives an age in that unit, and the rest in a smaller one. */
+/** How the server abbreviates an age (apimachinery's HumanDuration). `[10, 'm', 's']` means: under 10 minutes, `9m59s`. */
 const AGES: [below: number, unit: Unit, rest?: Unit][] = [
   [120, 's'],
   [10, 'm', 's'],
