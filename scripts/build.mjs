@@ -27,7 +27,11 @@ const sourceOf = (name) => (kinds.includes(name) ? `src/${name}.ts` : `src/entry
 const inputFor = (names) => Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
 const dropIns = entries.filter((name) => name.startsWith('client-node'));
 const portable = ['yaml', 'patch', 'codegen', 'kustomize-browser', ...kinds];
-const COMMAND_FILES = { keelson: 'src/entry/cli.ts', build: 'src/cli/build.ts', program: 'src/cli/program.ts' };
+const COMMAND_FILES = {
+  keelson: 'src/entry/cli.ts',
+  build: 'src/cli/launcher/run-build.ts',
+  program: 'src/cli/program.ts',
+};
 
 // client-node 0.22 is CommonJS, whose exports an ES module gets as the default too.
 const hasDefault = (entry) => entry === 'client-node-v0';

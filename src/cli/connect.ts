@@ -1,19 +1,11 @@
 import type { Client } from '../client/client.js';
 import { createClient } from '../client/create-client.js';
-import type { ConfigOverrides } from '../config/options.js';
-import { printError, printRaw, printWarning } from './print.js';
-import { requestLog } from './request-log.js';
+import type { ConnectionFlags } from './flags/connection.js';
+import { formatExchange } from './printers/request-log.js';
+import { printError, printNote, printRaw, printWarning } from './terminal/print.js';
 
-/** The flags that may come before or after any verb. */
-export interface ConnectionFlags extends Omit<ConfigOverrides, 'asGroups'> {
-  kubeconfig?: string;
-  context?: string;
-  namespace?: string;
-  asGroup?: string[];
-  requestTimeout?: number;
-  warningsAsErrors?: boolean;
-  v?: number;
-}
+/** The level of `-v` from which kubectl logs requests. */
+const LOGS_REQUESTS = 6;
 
 /** Runs `work` with a client that prints each of the server's warnings once. An empty flag counts as not given. */
 export async function withClient<Result>(
@@ -22,6 +14,7 @@ export async function withClient<Result>(
 ): Promise<Result> {
   const { cluster, server, tlsServerName, certificateAuthority, insecureSkipTlsVerify, disableCompression } = flags;
   const { user, token, username, password, clientCertificate, clientKey, as, asUid, asGroup: asGroups } = flags;
+  const verbosity = flags.v ?? 0;
   const warned = new Set<string>();
   const kube = createClient({
     kubeconfig: flags.kubeconfig || undefined,
@@ -45,7 +38,10 @@ export async function withClient<Result>(
       asGroups,
     },
     timeoutMs: flags.requestTimeout,
-    onRequest: requestLog(flags.v ?? 0),
+    onRequest:
+      verbosity < LOGS_REQUESTS
+        ? undefined
+        : (request) => (reply) => printNote(formatExchange(verbosity, request, reply)),
     onPluginOutput: printRaw,
     onWarning(message) {
       if (!warned.has(message)) printWarning(message);
@@ -55,7 +51,7 @@ export async function withClient<Result>(
   try {
     return await work(kube);
   } finally {
-    // Only now, since a verb that sees a failure may stop short.
+    // This error comes last, since some verbs stop early once an error has been printed.
     if (flags.warningsAsErrors === true && warned.size > 0) printError('the server gave a warning');
     kube.close();
   }

@@ -1,10 +1,11 @@
+// Finds the verb in a command line, as cobra does, and explains a verb that keelson lacks.
 import type { Command } from 'commander';
 
 import { KeelsonError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
-import { optionOf, subcommandOf } from './go-flags.js';
+import { optionOf, subcommandOf } from './flags/go-style.js';
 
-/** kubectl's verbs that keelson lacks, under the verb that they follow. */
+/** kubectl's verbs that keelson lacks, by parent command. */
 export const LACKING: Readonly<Record<string, string>> = {
   keelson:
     'autoscale certificate cluster-info cordon debug describe drain events explain expose options plugin proxy run taint top uncordon',
@@ -17,11 +18,12 @@ export const LACKING: Readonly<Record<string, string>> = {
   rollout: 'history pause resume undo',
   set: 'env resources selector serviceaccount subject',
 };
-/** Those of its flags that keelson has for no verb. */
+/** kubectl's flags that keelson has for no verb. */
 export const LACKING_FLAGS: readonly string[] =
   'cache-dir cached edit interactive kuberc log-flush-frequency match-server-version openapi-patch output-patch profile profile-output record server-print vmodule windows-line-endings'.split(
     ' ',
   );
+/** kubectl's aliases for subcommands of `create`. */
 const SHORT_FORMS = new Map(
   Object.entries({
     cj: 'cronjob',
@@ -44,7 +46,7 @@ export function withVerbsFirst(command: Command, args: string[], outer: Command[
 
   const inner = subcommandOf(command, word);
   const rest = args.toSpliced(index, 1);
-  // kustomize has no such habit.
+  // kustomize's subcommands are not reordered: its flags follow them, and any other word is a folder to build.
   if (inner !== undefined) return [word, ...(word === 'kustomize' ? rest : withVerbsFirst(inner, rest, known))];
   if (word === 'help' || (command.commands.length === 0 && !lacking.includes(word))) return args;
 
@@ -54,13 +56,13 @@ export function withVerbsFirst(command: Command, args: string[], outer: Command[
   throw new KeelsonError(`unknown command ${title}${didYouMean(word, names) || `; there are ${names.join(', ')}`}`);
 }
 
-/** Like kubectl, it assumes that a flag which it does not know yet has a value. */
-function firstWordIn(args: string[], known: Command[]): number {
+/** The index of the first word that is no flag or flag value, or -1. As in kubectl, an unknown flag takes a value. */
+export function firstWordIn(args: string[], known: Command[]): number {
   const flags = { options: known.flatMap(({ options }) => options) };
   for (let index = 0; index < args.length && args[index] !== '--'; index++) {
     let arg = args[index]!;
     if (!arg.startsWith('-')) return index;
-    // Of a cluster such as `-Rf`, only the last can take the next word.
+    // Of combined short flags such as `-Rf`, only the last can take the next word.
     while (/^-\w\w/.test(arg) && optionOf(flags, arg.slice(0, 2))?.isBoolean() === true) arg = `-${arg.slice(2)}`;
     const option = optionOf(flags, arg);
     if (option?.required ?? (/^(?:--[^=]*|-.)$/.test(arg) && arg !== '--help' && arg !== '-h')) index++;

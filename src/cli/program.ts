@@ -1,40 +1,37 @@
-import { Argument, type Command, CommanderError } from 'commander';
+// Builds the tree of commands, and runs a command line on it.
+import { CommanderError } from 'commander';
 
 import { KeelsonError, oneLine } from '../core/errors.js';
-import { defineApplyCommands } from './apply-commands.js';
-import { defineBuild } from './build-command.js';
-import { defineChangeCommands } from './change-commands.js';
-import { defineConfig } from './config-command.js';
-import { defineCreateCommands } from './create-commands.js';
-import { addExamples } from './examples.js';
-import { LACKING_FLAGS, withVerbsFirst } from './find-verb.js';
-import { GoStyleCommand } from './go-flags.js';
-import { defineKustomize } from './kustomize-command.js';
-import { definePodCommands } from './pod-commands.js';
-import { print, printRaw } from './print.js';
-import { defineReadCommands } from './read-commands.js';
-import { defineConnectionFlags } from './shared-flags.js';
+import { VERBS } from './commands/verbs.js';
+import { firstWordIn, LACKING_FLAGS, withVerbsFirst } from './find-verb.js';
+import { defineConnectionFlags } from './flags/connection.js';
+import { subcommandOf } from './flags/go-style.js';
+import { print, printRaw } from './terminal/print.js';
+import { Verb } from './verb.js';
 
 /** Parses a command line, and runs its verb. */
 export async function runProgram(args: string[]): Promise<void> {
-  // Node has put this in place of any byte that is not UTF-8, so what was written is lost.
+  // Node replaces each byte of an argument that is not UTF-8 with U+FFFD, so the original is lost.
   const garbled = args.findIndex((arg) => arg.includes('\ufffd'));
   if (garbled >= 0)
     throw new KeelsonError(`argument ${garbled + 1} is not valid UTF-8 text; pass such bytes in a file`);
-  const keelson = program(args);
-  if (args[0] === '__complete') return (await import('./completion.js')).printCompletions(keelson, args.slice(1));
+  const keelson = rootCommand();
+  // Where the first word is no verb, as in `help get` and `__complete get`, the verb may be any of the others.
+  const first = args[firstWordIn(args, [keelson])] ?? '';
+  await loadVerbs(keelson, subcommandOf(keelson, first) === undefined ? args : [first]);
+  if (args[0] === '__complete') return (await import('./complete.js')).printCompletions(keelson, args.slice(1));
   const ordered = withVerbsFirst(keelson, args);
   try {
     await keelson.parseAsync(ordered, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    // To diff, 1 means a difference.
-    process.exitCode = ordered[0] === 'diff' ? error.exitCode && 2 : error.exitCode;
+    process.exitCode = error.exitCode && (subcommandOf(keelson, first) ?? keelson).usageExitCode;
   }
 }
 
-function program(args: string[]): Command {
-  const keelson = new GoStyleCommand('keelson')
+/** The root command. Each verb has only its name and summary, until `loadVerbs` gives it the rest. */
+export function rootCommand(): Verb {
+  const keelson = new Verb('keelson')
     .description(
       'Build kustomizations, apply manifests, read and change objects, and reach into Pods, with no field lost on the way.',
     )
@@ -46,24 +43,16 @@ function program(args: string[]): Command {
     })
     .exitOverride();
   defineConnectionFlags(keelson);
-  defineBuild(keelson.command('build'));
-  defineKustomize(keelson.command('kustomize'));
-  defineApplyCommands(keelson);
-  defineCreateCommands(keelson);
-  defineChangeCommands(keelson);
-  defineReadCommands(keelson);
-  definePodCommands(keelson, args);
-  defineConfig(keelson);
-  keelson
-    .command('completion')
-    .description('print the script by which a shell completes verbs, flags and names')
-    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
-    .action(async (shell: 'bash' | 'zsh' | 'fish') => (await import('./completion.js')).printCompletionScript(shell));
-  addExamples(keelson);
+  for (const [name, , summary] of VERBS) keelson.subcommand(name, summary);
   return keelson;
 }
 
-/** The value of a flag that keelson lacks may be a credential. */
+/** Loads the verbs that are among `words`, with their flags, subcommands and handlers. */
+export async function loadVerbs(keelson: Verb, words: readonly string[]): Promise<void> {
+  for (const [name, load] of VERBS) if (words.includes(name)) (await load()).define(subcommandOf(keelson, name)!);
+}
+
+/** Keeps the value of an unknown flag out of the error, since it may be a credential. */
 function withoutFlagValue(message: string): string {
   return message.replace(/(unknown option '[^=']*)=.*'/s, "$1'");
 }

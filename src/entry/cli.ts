@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from '../cli/main.js';
+import { main } from '../cli/launcher/main.js';
 
 void main(process.argv.slice(2));

@@ -7,11 +7,23 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 
 import { cli } from '../../scripts/project.mjs';
-import { EXAMPLES } from '../../src/cli/examples.js';
+import { VERBS } from '../../src/cli/commands/verbs.js';
+import { loadVerbs, rootCommand } from '../../src/cli/program.js';
 import { freshClient } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 import { ConfigMap, named } from '../support/objects.js';
 import { keelson, run } from '../support/run.js';
+
+const root = rootCommand();
+await loadVerbs(
+  root,
+  VERBS.map(([name]) => name),
+);
+const examplesIn = (verb, path) => [
+  ...(verb.exampleLines.length > 0 ? [[path.join(' '), verb.exampleLines]] : []),
+  ...verb.commands.flatMap((inner) => examplesIn(inner, [...path, inner.name()])),
+];
+const EXAMPLES = Object.fromEntries(examplesIn(root, []));
 
 const offers = async (...words) => (await keelson(['__complete', ...words])).stdout.split('\n').slice(0, -1);
 

@@ -1,0 +1,56 @@
+// -f, -k and -R, which name manifests: kubectl's FilenameOptions.
+import { Option } from 'commander';
+
+import { KeelsonError } from '../../core/errors.js';
+import type { Manifests } from '../../core/object.js';
+import { readManifests } from '../../manifests/read-manifests.js';
+import { printWarning } from '../terminal/print.js';
+import { bugCompatible, selector } from './common.js';
+import { collectList, shortFlagValue } from './values.js';
+
+export interface InputFlags {
+  filename?: string[];
+  recursive?: boolean;
+  kustomize?: string;
+  bugCompatible?: boolean;
+  selector?: string;
+}
+
+export const files = (): Option[] => [
+  new Option('-f, --filename <path>', 'a file, a folder, a URL, or - for standard input; may be repeated').argParser(
+    collectList,
+  ),
+  new Option('-R, --recursive', 'also read the folders inside a folder'),
+  new Option('-k, --kustomize <folder>', 'the folder of a kustomization')
+    .argParser(shortFlagValue)
+    .conflicts('filename'),
+  bugCompatible().conflicts('filename'),
+];
+
+/** The flags for files, and `-l`. */
+export const input = (): Option[] => [...files(), selector()];
+
+export function hasInput({ filename, kustomize }: InputFlags): boolean {
+  return filename !== undefined || kustomize !== undefined;
+}
+
+/** Reads what `-f` or `-k` names, and prints its warnings. */
+export async function readInput(verb: string, flags: InputFlags): Promise<Manifests> {
+  const { filename = [], kustomize, recursive } = flags;
+  if (!hasInput(flags)) throw new KeelsonError(`${verb} needs -f with a file or folder, or -k with a kustomization`);
+  if (kustomize !== undefined && recursive === true) throw new KeelsonError('-k cannot be combined with -R');
+  const manifests = await (kustomize === undefined
+    ? readManifests(filename, { recursive })
+    : buildKustomization(kustomize, flags));
+  for (const { message } of manifests.warnings) printWarning(message);
+  return manifests;
+}
+
+/** The build engine is loaded only for `-k`. */
+async function buildKustomization(folder: string, flags: InputFlags): Promise<Manifests> {
+  const [{ withBuildHost }, { buildOn }] = await Promise.all([
+    import('../build-host.js'),
+    import('../../kustomize/build.js'),
+  ]);
+  return withBuildHost((host, signal) => buildOn(host, folder, { bugCompatible: flags.bugCompatible, signal }));
+}

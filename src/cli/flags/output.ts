@@ -1,0 +1,42 @@
+// -o and the flags that go with it: kubectl's PrintFlags.
+import { readFileSync } from 'node:fs';
+
+import { Option } from 'commander';
+
+import { KeelsonError } from '../../core/errors.js';
+import { decodeText } from '../../core/text.js';
+import { accessing } from '../../manifests/read-file.js';
+import { type Format, formatAmong } from './values.js';
+
+export interface OutputFlags {
+  output?: Format;
+  template?: string;
+  allowMissingTemplateKeys?: boolean;
+  showManagedFields?: boolean;
+}
+
+export const output = (...formats: string[]): Option =>
+  new Option('-o, --output <format>', 'what to print').choices(formats).argParser(formatAmong(formats));
+
+export const managedFields = (): Option => new Option('--show-managed-fields', 'show metadata.managedFields');
+
+/** `-o` for a verb that prints objects, with any formats of its own. */
+export const printing = (...more: string[]): Option[] => [
+  output('json', 'yaml', 'name', ...more, 'jsonpath', 'jsonpath-file', 'jsonpath-as-json'),
+  new Option('--template <text>', 'with -o jsonpath, the template'),
+  new Option('--allow-missing-template-keys', 'with =false, a field that a template lacks is an error'),
+  managedFields(),
+];
+
+/** The text after `-o jsonpath=` or the like, or for a format that ends in `-file`, the content of the file named there. */
+export function templateOf({ output, template }: OutputFlags): string {
+  const { name, argument } = output!;
+  const given = template ?? argument;
+  if (!given) throw new KeelsonError(`-o ${name} needs more, as in -o ${name}=…`);
+  return name.endsWith('-file')
+    ? decodeText(
+        accessing(given, () => readFileSync(given)),
+        given,
+      )
+    : given;
+}

@@ -1,0 +1,77 @@
+// Parsers for the values of flags.
+import { InvalidArgumentError } from 'commander';
+
+import { durationMs } from '../../core/duration.js';
+
+/** kubectl takes `-n=shop` as well as `-n shop`. */
+export function shortFlagValue(value: string): string {
+  return value.replace(/^=/, '');
+}
+
+/** For a flag that may be repeated. */
+export function append(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For a flag that may be repeated, and has a short form. */
+export function collect(value: string, earlier?: string[]): string[] {
+  return append(shortFlagValue(value), earlier);
+}
+
+/** For a flag that may be repeated, or given a list with commas. */
+export function collectList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...shortFlagValue(value).split(',')];
+}
+
+/** Makes the parser of a flag that takes one of some words. `aliases` are older spellings, which kubectl still takes. */
+export function oneOf<Word extends string>(words: Word[], aliases: Record<string, Word> = {}): (value: string) => Word {
+  return (value) => {
+    const given = shortFlagValue(value);
+    const word = words.find((each) => each === given) ?? new Map(Object.entries(aliases)).get(given);
+    if (word !== undefined) return word;
+    throw new InvalidArgumentError(`keelson supports ${new Intl.ListFormat('en-GB').format(words)}.`);
+  };
+}
+
+export function integer(value: string): number {
+  if (!/^-?\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+/** Parses a Go duration, such as `1m30s`, to milliseconds. */
+export function duration(value: string): number {
+  const ms = durationMs(value);
+  if (ms === undefined) throw new InvalidArgumentError('It must be a duration, such as 30s or 1m30s.');
+  return ms;
+}
+
+/** A duration where zero is no limit. */
+export function timeout(value: string): number {
+  return duration(value) || Infinity;
+}
+
+/** The --timeout of `wait`, where zero means one look, and a negative duration no limit. */
+export function waitTimeout(value: string): number {
+  const ms = duration(value.replace(/^-/, ''));
+  return value.startsWith('-') && ms > 0 ? Infinity : ms;
+}
+
+/** The value of `-o`, such as `jsonpath={.kind}`. An empty name means the verb's default output. */
+export interface Format {
+  name: string;
+  argument?: string | undefined;
+}
+
+const TAKES_ARGUMENT = /^(?:jsonpath|custom-columns|go-template|template)/;
+
+/** Makes the parser of `-o` for a verb that has these formats. */
+export function formatAmong(names: string[]): (value: string) => Format {
+  return (value) => {
+    const [, given = '', argument] = /^([^=]*)(?:=(.*))?$/s.exec(shortFlagValue(value))!;
+    const name = given.toLowerCase();
+    if (/template/.test(name))
+      throw new InvalidArgumentError('keelson lacks Go templates; jsonpath does most of what they do.');
+    if (name !== '') oneOf(names)(argument === undefined || TAKES_ARGUMENT.test(name) ? name : value);
+    return { name, argument };
+  };
+}

@@ -1,0 +1,35 @@
+// The start of every run. It stays small, and loads the one bundle that the command line needs.
+import { setFlagsFromString } from 'node:v8';
+
+import { isKeelsonError } from '../../core/errors.js';
+import { VERSION } from '../../core/version.js';
+import type * as program from '../program.js';
+import { print, printFailure } from '../terminal/print.js';
+import { loadBundle } from './load-bundle.js';
+import type * as build from './run-build.js';
+
+/** Runs one command line. It sets the exit code and lets the process end by itself, so that all output is written. */
+export async function main(args: string[]): Promise<void> {
+  const [verb = '', folder = '.', ...others] = args;
+  if (verb === 'build' || verb === 'kustomize') tuneForBuild();
+  try {
+    // --version counts only as the first argument, since `edit add patch` has a --version of its own.
+    if (verb === '--version') print(`${VERSION}\n`);
+    // With no flags there is nothing to parse, and loading the parser takes longer than a small build.
+    else if (verb === 'build' && others.length === 0 && !folder.startsWith('-'))
+      await (loadBundle('build', verb) as typeof build).runBuild(folder);
+    else await (loadBundle('program', verb) as typeof program).runProgram(args);
+  } catch (error) {
+    if (!isKeelsonError(error)) throw error;
+    printFailure(error);
+  }
+}
+
+/**
+ * A build ends before V8's inlining pays for itself. It also keeps most of what it allocates, so growing the heap's young
+ * generation only costs fresh pages. Turning both off saves a tenth of the time and a fifth of the memory.
+ */
+function tuneForBuild(): void {
+  setFlagsFromString('--no-turbo-inlining');
+  setFlagsFromString('--semi-space-growth-factor=1');
+}

@@ -1,0 +1,37 @@
+const NARROWEST = 6;
+const GAP = 3;
+const SPELLINGS: Partial<Record<string, string>> = { '\x1b': '^[', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Aligns rows in columns, as kubectl's tabwriter does. A column never narrows, so that the rows of a watch line up. */
+export class Columns {
+  readonly #widths: number[] = [];
+
+  format(rows: readonly (readonly string[])[]): string {
+    const texts = rows.map((row) => row.map(withoutControls));
+    for (const row of texts) {
+      for (const [index, text] of row.entries())
+        this.#widths[index] = Math.max(this.#widths[index] ?? NARROWEST, widthOf(text) + GAP);
+    }
+    const pad = (text: string, index: number, row: string[]): string =>
+      index === row.length - 1 ? text : text + ' '.repeat(this.#widths[index]! - widthOf(text));
+    return texts.map((row) => `${row.map(pad).join('')}\n`).join('');
+  }
+}
+
+/** Aligns rows that no others will follow. */
+export function formatColumns(rows: readonly (readonly string[])[]): string {
+  return new Columns().format(rows);
+}
+
+/** Spells out control characters, so that an object's text can neither drive a terminal nor forge a row. */
+export function withoutControls(text: string): string {
+  return text.replace(
+    /\p{Cc}/gu,
+    (char) => SPELLINGS[char] ?? `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}
+
+/** Counts code points, as kubectl does. */
+function widthOf(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);
+}

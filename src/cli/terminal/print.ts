@@ -1,0 +1,99 @@
+// Writes to standard output and standard error, and sets the exit code after an error.
+import { fstatSync, writeSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+
+import { codeOf, isApiError, KeelsonError, oneLine } from '../../core/errors.js';
+
+export function print(text: string): void {
+  write(process.stdout, text);
+}
+
+/** Prints a command's whole output. It writes straight to a file or pipe, which saves setting up Node's stream. */
+export function printAll(texts: readonly string[]): void {
+  let isDirect = !fstatSync(1).isCharacterDevice();
+  for (const text of texts) {
+    let bytes = Buffer.from(text);
+    try {
+      while (isDirect && bytes.length > 0) bytes = bytes.subarray(writeSync(1, bytes));
+    } catch {
+      // Node's stream takes over: it waits when a non-blocking pipe is full, and reports any other failure.
+      isDirect = false;
+    }
+    if (bytes.length > 0) write(process.stdout, bytes);
+  }
+}
+
+/** Pipes `source` to `stream`. If the reader closes `stream` early, this destroys `source` and gives `false`. */
+export function printStream(source: Readable, stream: NodeJS.WriteStream): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    reportFailuresOf(stream).once('error', () => (resolve(false), source.destroy()));
+    source
+      .once('end', () => resolve(true))
+      .once('error', reject)
+      .pipe(stream, { end: false });
+  });
+}
+
+/** Waits until standard output is flushed. It gives `false` if the reader has closed the pipe. */
+export function outputDrained(): Promise<boolean> {
+  return new Promise((resolve) =>
+    reportFailuresOf(process.stdout).write('', (error) => resolve(!error && !hasReaderLeft)),
+  );
+}
+
+/** Prints a line to standard error, with no prefix. */
+export function printNote(message: string): void {
+  write(process.stderr, `${message}\n`);
+}
+
+/** Writes text unchanged to standard error, such as that of a credential plugin or of the flag parser. */
+export function printRaw(text: string): void {
+  write(process.stderr, text);
+}
+
+const ERASE_LINE = '\r\x1b[K';
+let isProgressShown = false;
+let hasReaderLeft = false;
+
+/** Shows a progress line if standard error is a terminal. The next output, or an empty `text`, erases the line. */
+export function showProgress(text: string): void {
+  if (!process.stderr.isTTY || process.env['TERM'] === 'dumb' || (text === '' && !isProgressShown)) return;
+  // A line that wraps cannot be erased.
+  process.stderr.write(ERASE_LINE + oneLine(text).slice(0, (process.stderr.columns || 80) - 1));
+  isProgressShown = text !== '';
+}
+
+export function printWarning(message: string): void {
+  write(process.stderr, `warning: ${oneLine(message)}\n`);
+}
+
+/** Prints an error, and makes the command exit with 1. */
+export function printError(message: string): void {
+  write(process.stderr, `error: ${oneLine(message)}\n`);
+  process.exitCode = 1;
+}
+
+/** As `printError`, with the server's reason at the end, since scripts look for words such as `(NotFound)`. */
+export function printFailure(error: KeelsonError, message: string = error.message): void {
+  printError(isApiError(error) && !message.endsWith(error.reason) ? `${message} (${error.reason})` : message);
+}
+
+export function hasPrintedError(): boolean {
+  return process.exitCode !== undefined;
+}
+
+/** A reader such as `head` may leave early. That is no error, and an apply must still finish. */
+function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
+  reportFailuresOf(stream);
+  if (isProgressShown) showProgress('');
+  stream.write(text);
+}
+
+function reportFailuresOf(stream: NodeJS.WriteStream): NodeJS.WriteStream {
+  return stream.listeners('error').includes(reportFailure) ? stream : stream.on('error', reportFailure);
+}
+
+function reportFailure(this: NodeJS.WriteStream, error: Error): void {
+  hasReaderLeft ||= this === process.stdout;
+  if (codeOf(error) !== 'EPIPE' && process.exitCode !== 1) printError(`cannot write the output: ${error.message}`);
+}

@@ -1,0 +1,30 @@
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Lets `work` clean up before SIGINT, SIGTERM or SIGHUP ends the process. Once `work` has called `catchSignals`, such a
+ * signal aborts its `AbortSignal`, and is raised again when `work` has ended. Until then a signal kills at once, which
+ * matters because a handler cannot run during synchronous work.
+ */
+export async function withSignalCleanup<Result>(
+  work: (signal: AbortSignal, catchSignals: () => void) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const stop = (signal: NodeJS.Signals): void => controller.abort(signal);
+  let isCatching = false;
+  const catchSignals = (): void => {
+    if (!isCatching) for (const signal of SIGNALS) process.on(signal, stop);
+    isCatching = true;
+  };
+  try {
+    return await work(controller.signal, catchSignals);
+  } finally {
+    if (isCatching) {
+      // A signal that came meanwhile is delivered when the event loop next polls, which is between these two turns.
+      await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+      for (const signal of SIGNALS) process.off(signal, stop);
+      // Windows cannot send SIGHUP, and treats the other two signals alike.
+      const ending = process.platform === 'win32' ? 'SIGTERM' : (controller.signal.reason as NodeJS.Signals);
+      if (controller.signal.aborted) process.kill(process.pid, ending);
+    }
+  }
+}
