@@ -92,7 +92,7 @@ const SUITES = {
 
   async apply(compare) {
     if (lacks('kubectl')) return;
-    // A server slows down as it fills, so each of these has its own.
+    // A server slows down as it fills, so each of these comparisons has its own.
     const first = (title, flagsOf, ending) =>
       onControlPlane(({ run, fileOf, newNamespace, delayed }) => {
         const file = fileOf(apps(1000));

@@ -14,7 +14,7 @@ import { startRelay } from './relay.mjs';
 const MOST_ROUNDS = 3;
 const TOOLS = [[process.execPath, cli], ['kubectl']];
 
-/** Runs both commands from start to exit, against one API server, each in namespaces of its own. */
+/** Times keelson and kubectl from start to exit, against one API server, each in namespaces of its own. */
 export default async function apply(rounds) {
   if (lacks('kubectl', 'bash')) return;
   const fewer = Math.min(rounds, MOST_ROUNDS);
@@ -53,7 +53,7 @@ function manyObjects({ run, fileOf, newNamespace, delayed }, rounds) {
 
 function oneObject({ run, fileOf, newNamespace }, rounds) {
   const args = ['apply', '-f', fileOf(apps(4).slice(0, 1)), '-n', newNamespace()];
-  // These make the object, and fill both tools' caches.
+  // A first apply by each tool makes the object, and fills that tool's caches.
   for (const tool of [...TOOLS, ...TOOLS]) run(tool, args);
   const cpuMs = TOOLS.map(() => []);
   const contenders = TOOLS.map((tool, index) => () => {

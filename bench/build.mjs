@@ -15,7 +15,7 @@ export const BUILDS = {
 };
 const keelson = (folder) => [process.execPath, cli, 'build', folder];
 
-/** Runs both commands from start to exit. GNU time gives their peak memory. */
+/** Times keelson and kustomize from start to exit. GNU time gives their peak memory. */
 export default function build(rounds) {
   if (lacks('shared', 'kustomize', 'time')) return;
   for (const [title, folder] of Object.entries(BUILDS)) {

@@ -16,7 +16,9 @@ export function lacks(...needs) {
   return missing.length > 0;
 }
 
-/** Runs a command to its end, and fails if it does. Extra certificates would add to each start of Node. */
+/**
+ * Runs a command to its end, and throws if it fails. NODE_EXTRA_CA_CERTS is unset, since it slows each start of Node.
+ */
 export function command(program, args, { cwd, env } = {}) {
   const options = { cwd, env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env }, maxBuffer: Infinity };
   const result = spawnSync(program, args, options);

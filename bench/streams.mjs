@@ -18,7 +18,9 @@ const MIB = 1024;
 const MOST_ROUNDS = 5;
 const TOOLS = [[process.execPath, cli], ['kubectl']];
 
-/** Sends 1 GiB each way with both commands, through one API server and a stand-in kubelet in this process. */
+/**
+ * Sends 1 GiB each way with keelson and with kubectl, through one API server and a stand-in kubelet in this process.
+ */
 export default async function streams(rounds) {
   if (lacks('kubectl', 'bash')) return;
   const folder = mkdtempSync(join(tmpdir(), 'keelson-bench-'));
@@ -56,7 +58,7 @@ export default async function streams(rounds) {
   }
 }
 
-/** Each gives its time, and the checksum of what arrived. */
+/** Each transfer returns its time, and the checksum of what arrived. */
 function transfers(start, port) {
   const timed = async (script, args) => {
     const startedAt = performance.now();

@@ -113,7 +113,7 @@ export default async function watching(rounds) {
   }
 }
 
-/** With the defaults and the managed fields that a real server adds. */
+/** The Pod as a real server stores it, with its defaults and managed fields. */
 async function storedPod() {
   const plane = await startControlPlane();
   try {

@@ -52,7 +52,7 @@ chmodSync('dist/cli/keelson.js', 0o755);
 
 // The declarations are CommonJS, which both kinds of importer can read.
 execFileSync(process.execPath, [binOf('typescript', 'tsc'), '--outDir', 'dist/all-types'], { stdio: 'inherit' });
-// Only those that an entry point leads to are shipped.
+// Only the declarations that an entry point leads to are shipped.
 const reached = new Set([...entries.map((entry) => `entry/${entry}`), ...kinds].map((name) => join(`${name}.d.ts`)));
 for (const file of reached) {
   const text = readFileSync(join('dist/all-types', file), 'utf8');

@@ -12,7 +12,8 @@ const files = readdirSync(join(root, 'src'), { recursive: true })
 const sources = new Map(files.map((file) => [file, readFileSync(join(root, 'src', file), 'utf8')]));
 const faults = [
   ...[...sources].flatMap(([file, source]) => layerFaults(file, source)),
-  ...(process.argv.includes('--all') ? [...cycleFaults(sources), ...folderFaults(files)] : []),
+  ...cycleFaults(sources),
+  ...folderFaults(files),
 ];
 console.log(faults.length === 0 ? `The ${files.length} files of src/ keep to the layers.` : faults.join('\n'));
 process.exitCode = faults.length === 0 ? 0 : 1;

@@ -6,7 +6,7 @@ import { original } from './client-node-originals.mjs';
 
 const declarations = (...path) => readFileSync(join(...path), 'utf8').replace(/\/\*\*.*?\*\//gs, '');
 
-/** As the tables write a type: `T[]` for a list, and `T{}` for a map. */
+/** A type as the generated tables write it: `T[]` for a list, and `T{}` for a map. */
 function compact(type) {
   const [, item, value] = /^(?:Array<(.*)>|\{\s*\[key: string\]: (.*);\s*\})$/s.exec(type) ?? [];
   return item ? `${compact(item)}[]` : value ? `${compact(value)}{}` : type;
@@ -72,7 +72,7 @@ function positionalApis(exports, dist) {
   return new Map(apis.filter(([api]) => api in exports));
 }
 
-/** Calls an operation with a mark for each argument, and sees where each lands. */
+/** Calls an operation with a recognisable value for each argument, and finds where each value lands in the request. */
 async function locate(call, { name, parameters }) {
   const marks = Object.fromEntries(
     parameters.map((each) => [each.name, each.name === 'body' ? {} : `-${each.name}-mark`]),
@@ -90,7 +90,7 @@ async function locate(call, { name, parameters }) {
   return { method, path };
 }
 
-// Each rejects with the request, in place of sending it.
+// The server's URL in the calls below. Each call rejects with its request, and sends nothing.
 const NOWHERE = 'https://cluster.invalid';
 
 function callNamed({ createConfiguration, ServerConfiguration, wrapHttpLibrary, ...exports }, api, name, marks) {

@@ -11,15 +11,15 @@ const dependencies = {
   '@kubernetes/client-node': '2.0.2',
   'client-node-1': 'npm:@kubernetes/client-node@1.4.0',
   'client-node-0': 'npm:@kubernetes/client-node@0.22.3',
-  // The declarations of 0.22.3 need these.
+  // The declarations of client-node 0.22.3 need these packages.
   '@types/request': '2.48.13',
   '@types/ws': '8.18.1',
 };
 
-/** What Node needs to load 2.0.2. */
+/** The flags that Node needs to load client-node 2.0.2. */
 export const PEER_FLAGS = process.version.startsWith('v20.') ? ['--require', GAPS] : [];
 
-/** The folder of a project that has them all, and keelson. */
+/** The folder of a project in which keelson and all those releases are installed. */
 export function project() {
   const cwd = join(root, 'node_modules/.cache/originals');
   if (!existsSync(join(cwd, 'node_modules/keelson'))) {
@@ -31,7 +31,7 @@ export function project() {
   return cwd;
 }
 
-/** One of them, by the name that it is installed under: its exports, and its `dist` folder. */
+/** One release, by the name that it is installed under: its exports, and its `dist` folder. */
 export function original(name) {
   const require = createRequire(join(project(), 'package.json'));
   require(GAPS);

@@ -1,4 +1,5 @@
-// What the HTTP library of @kubernetes/client-node 2 expects of Node 22. It never calls the first, since no API server sends zstd.
+// Supplies the functions of Node 22 that the HTTP library of @kubernetes/client-node 2 expects. `createZstdDecompress`
+// is never called, since no API server sends zstd.
 require('node:zlib').createZstdDecompress ??= () => {};
 require('node:worker_threads').markAsUncloneable ??= () => {};
 Promise.withResolvers ??= () => {

@@ -16,7 +16,7 @@ const statusOfMain = (restartCount, state) => ({
   containerStatuses: [{ name: 'main', image: 'app', imageID: '', ready: false, restartCount, state }],
 });
 
-/** Reads in the background. */
+/** Reads a log in the background, so that the test can go on. */
 function following(lines) {
   const seen = [];
   const ended = (async () => {

@@ -4,7 +4,7 @@ import { named } from './objects.js';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** Such as `['ConfigMap/a created']`. */
+/** The outcomes of an apply as text, such as `['ConfigMap/a created']`. */
 export const summaryOf = (outcomes) =>
   outcomes.map(({ action, object }) => `${object.kind}/${object.metadata.name} ${action}`);
 
@@ -60,7 +60,7 @@ export function killedAfter(kube, writes) {
 
 export const prunedBy = async (call) => summaryOf((await call).filter(({ action }) => action === 'pruned'));
 
-/** The warnings of a call, which is given the option that gathers them. */
+/** Runs a call, passing it an `onWarning` option, and returns the warnings that it raised. */
 export async function warningsOf(call) {
   const warnings = [];
   await call({ onWarning: (message) => warnings.push(message) });

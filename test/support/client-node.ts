@@ -14,8 +14,8 @@ import { definition } from './objects.js';
 import { node } from './run.js';
 
 /**
- * Both entries. `call` takes an operation's parameters in the order of 0.22, by their names, and gives its result.
- * `unwrap` gives the result of a call that is written alike in both.
+ * The two client-node entries, so that one test can run against each. `call` takes an operation's parameters by name,
+ * in the order of 0.22, and returns its result. `unwrap` returns the result of a call that is written alike in both.
  */
 export const ENTRIES = [
   { entry: 'current', k8s: current, call: (api, name, values) => api[name](values), unwrap: (result) => result },
@@ -61,7 +61,10 @@ const RUNNERS = {
   }, 60000);`,
 };
 
-/** Compiles an entry's program, and runs it from ESM, CommonJS and Jest. The definition must be stored whole. */
+/**
+ * Compiles an entry's sample program, runs it from ESM, CommonJS and Jest, and checks that the CRD it creates is stored
+ * whole.
+ */
 export async function expectProgramToRun(entry, definitionText) {
   const [program, files] = [
     programText(entry),

@@ -26,7 +26,7 @@ export async function freshClient(options = {}) {
   return kube;
 }
 
-/** The real API server's entries, to build other kubeconfigs from. */
+/** The `cluster` and `user` entries of the administrator's kubeconfig, to build other kubeconfigs from. */
 export function adminEntries(kubeconfig = inject('kubeconfig')) {
   const { clusters, users } = parse(readFileSync(kubeconfig));
   return { cluster: clusters[0].cluster, user: users[0].user };

@@ -27,7 +27,7 @@ export async function connectProxy({ login, certificate } = {}) {
   return { ...(await listen(server)), asked };
 }
 
-/** RFC 1928 and 1929, for a client that sends a name and awaits each answer. */
+/** A SOCKS5 proxy with a password (RFC 1928 and 1929), for a client that sends a host name and awaits each answer. */
 export async function socksProxy({ login }) {
   const asked = [];
   const serve = async (socket) => {

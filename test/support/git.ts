@@ -10,7 +10,7 @@ export function repositoryWith(files) {
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`org/repo.git/${path}`, text])),
   );
   const folder = join(home, 'org/repo.git');
-  // Neither the user's settings nor the variables of a git hook may reach it.
+  // git must see neither the user's settings nor the variables of a git hook that runs the tests.
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', HOME: home };
   const settings = ['user.name=Test', 'user.email=test@t.example', 'protocol.file.allow=always'];
   const git = (...args) =>

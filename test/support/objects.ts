@@ -6,7 +6,7 @@ export const PersistentVolumeClaim = { apiVersion: 'v1', kind: 'PersistentVolume
 export const Pod = { apiVersion: 'v1', kind: 'Pod' };
 export const Secret = { apiVersion: 'v1', kind: 'Secret' };
 export const Service = { apiVersion: 'v1', kind: 'Service' };
-/** Installed for all tests. It holds anything, and has a status subresource. */
+/** A custom kind that the shared control plane serves. It accepts any fields, and has a status subresource. */
 export const Widget = { apiVersion: 't.example/v1', kind: 'Widget' };
 
 export function named(kind, name, fields = {}) {

@@ -31,13 +31,16 @@ export async function freshNode({ kubeconfig = inject('kubeconfig'), ...options 
   return { kube, kubelet, addPod, kubeconfig };
 }
 
-/** The same, with a Pod called `web`. */
+/** Like `freshNode`, with a Pod called `web` already added. */
 export async function freshPod(podOptions, nodeOptions) {
   const node = await freshNode(nodeOptions);
   return { ...node, ...(await node.addPod('web', podOptions)) };
 }
 
-/** Options of `freshNode` for each way to a kubelet. It starts a second control plane, for the calling file. */
+/**
+ * Options of `freshNode` for each protocol by which a client can reach a kubelet. This starts a second control plane,
+ * for the calling file.
+ */
 export function everyWay() {
   let plane;
   beforeAll(async () => void (plane = await startControlPlane({ apiServerFlags: UNTRANSLATED })));
@@ -71,7 +74,7 @@ export async function serverInPod(onConnection) {
   return { ...server, podOptions: { labels: WEB, containers } };
 }
 
-/** Each verb that a Role may allow on `pods/portforward`, with the protocol that it leaves. */
+/** Each verb that a Role may allow on `pods/portforward`, with the protocol that this verb permits. */
 export const FORWARD_WAYS = [
   ['get', V4],
   ['create', SPDY],

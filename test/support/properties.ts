@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 
-/** Seeded, and quick by default. KEELSON_TEST_SCALE multiplies the runs, and KEELSON_TEST_SEED picks other ones. */
+/**
+ * Options for fast-check, with a fixed seed. KEELSON_TEST_SCALE multiplies the runs, and KEELSON_TEST_SEED changes the
+ * seed.
+ */
 export function seeded(runs) {
   return {
     seed: Number(process.env.KEELSON_TEST_SEED ?? 1),

@@ -46,11 +46,11 @@ export async function faultyRelay({ namespace, plain = false, entries = adminEnt
     reset: () => {
       for (const { near } of links) near[near.writableEnded ? 'destroy' : 'resetAndDestroy']();
     },
-    /** The open links stay open, and carry nothing ever again. */
+    /** Stalls the open connections: they stay open, and never carry anything again. */
     stall() {
       for (const link of links) link.isStalled = true;
     },
-    /** Closes the link on which the server's next bytes come to more than this. */
+    /** Closes the connection on which the server next sends more than this many bytes in all. */
     cutAfter(bytes) {
       allowance = bytes;
     },

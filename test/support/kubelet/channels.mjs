@@ -1,4 +1,4 @@
-// Either kind of upgrade, as streams by name.
+// The kubelet's side of a WebSocket or SPDY upgrade, as streams by name.
 import { Duplex } from 'node:stream';
 
 import { WebSocketServer } from 'ws';
@@ -12,7 +12,7 @@ export function refuse(socket, code, text) {
   socket.resume();
 }
 
-/** What a request asks for, of those that are on offer. */
+/** The protocol that a request asks for, among those on offer. */
 export function wayOf({ headers }, offered) {
   const asked = headers.upgrade === SPDY ? [SPDY] : (headers['sec-websocket-protocol'] ?? '').split(/, */);
   return asked.find((way) => offered.includes(way));

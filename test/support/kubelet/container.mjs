@@ -11,7 +11,7 @@ export class Container extends EventEmitter {
   isRunning = true;
   /** Each size that a terminal was given. */
   sizes = [];
-  /** Its own process, if it has one. */
+  /** The container's main process, if it has one. */
   main;
 
   /** Only with `hasPty` is a terminal real, which needs python3. */

@@ -11,12 +11,12 @@ import { serveAttach, serveExec, serveForward } from './sessions.mjs';
 
 export { SPDY, V4, V5 };
 
-/** With these, an API server passes v5 through to the kubelet, and does not translate it. */
+/** With these features, an API server passes the v5 protocol through to the kubelet, and does not translate it. */
 export const UNTRANSLATED = ['--feature-gates=TranslateStreamCloseWebsocketRequests=false'];
 
 const CHANNELS = ['stdin', 'stdout', 'stderr', 'status', 'resize'];
 
-/** `offers` are the ways in which it will exec and attach. */
+/** `offers` are the protocols in which this kubelet will exec and attach. */
 export async function startKubelet(kube, { offers = [V4, V5, SPDY], hasPty = false } = {}) {
   const { cert, private: key } = await generate([{ name: 'commonName', value: 'kubelet' }], { keyType: 'ec' });
   const kubelet = new Kubelet(kube, createServer({ cert, key }), { offers, hasPty });
@@ -28,7 +28,7 @@ class Kubelet {
   nodeName = `node-${randomUUID()}`;
   /** The upgrades that are open, each with its `socket` and a `close` that ends it in good order. */
   wires = new Set();
-  /** The way of each upgrade that was granted. */
+  /** The protocol of each upgrade that was granted. */
   granted = [];
   #pods = new Map();
   #sockets = new Set();

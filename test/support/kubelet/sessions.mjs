@@ -31,7 +31,7 @@ export function serveAttach(container, wire) {
   followSizes(container, container.main, wire);
 }
 
-/** Like containerd, it passes on no half close, and allows a second for the rest of a reply. */
+/** Forwards a port. Like containerd, it does not pass on a half-close, and allows a second for the rest of a reply. */
 export function serveForward(port, { data, error, close, socket }) {
   const far = connect({ port, host: '127.0.0.1', noDelay: true });
   const cut = () => far.destroy();
