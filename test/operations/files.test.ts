@@ -5,7 +5,9 @@ import { expect, test } from 'vitest';
 
 import { listContexts } from '../../src/entry/index.js';
 import {
+  currentContext,
   makeConfigMap,
+  makeDockerConfigSecret,
   makeRegistrySecret,
   makeSecret,
   makeTlsSecret,
@@ -151,4 +153,19 @@ test('a path may hold an equals sign', async () => {
   const path = join(folderWith({ 'date=2025/a.txt': 'one' }), 'date=2025/a.txt');
   const { data } = await makeConfigMap({ name: 'c', files: [path, { key: 'b', path }] });
   expect(data).toEqual({ 'a.txt': 'one', b: 'one' });
+});
+
+test("Docker's config file becomes a registry Secret", async () => {
+  const files = [join(folderWith({ 'config.json': '{"auths":{}}' }), 'config.json')];
+  expect(await makeDockerConfigSecret({ name: 'pull', files })).toMatchObject({
+    type: 'kubernetes.io/dockerconfigjson',
+    data: { '.dockerconfigjson': btoa('{"auths":{}}') },
+  });
+  await expect(makeDockerConfigSecret({ name: 'pull', files: [] })).rejects.toThrow('not empty');
+});
+
+test('the current context is named even if it does not exist', () => {
+  const folder = folderWith({ set: 'current-context: gone', unset: 'contexts: []' });
+  expect(currentContext({ kubeconfig: join(folder, 'set') })).toBe('gone');
+  expect(() => currentContext({ kubeconfig: join(folder, 'unset') })).toThrow('no current-context is set');
 });

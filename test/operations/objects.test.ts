@@ -194,3 +194,11 @@ test('replaceManifests needs no version, and deletes nothing for a replacement t
   expect(outcomes.map(({ action }) => action)).toEqual(['recreated', 'created']);
   expect(outcomes[0].object.metadata.uid).not.toBe(metadata.uid);
 });
+
+test('with onMissing, an image patch covers the containers that exist', () => {
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { containers: [{ name: 'app' }] } };
+  const messages = [];
+  const patch = imagePatch(pod, { db: 'db:1', app: 'shop:2' }, { onMissing: ({ message }) => messages.push(message) });
+  expect(patch.spec.containers).toEqual([{ name: 'app', image: 'shop:2' }]);
+  expect(messages).toEqual([expect.stringContaining('no container "db"')]);
+});
