@@ -1,3 +1,5 @@
+import pLimit from 'p-limit';
+
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
@@ -23,6 +25,8 @@ import {
   whyProtected,
 } from './ownership.js';
 import { WorkloadNeeds } from './workload-needs.js';
+
+const LOOKS_AT_ONCE = 16;
 
 interface Plan<Action> {
   candidates: Candidates;
@@ -66,13 +70,13 @@ export class Pruner<Action extends DeletionAction> {
 
   /** Workloads go before what they need, and Namespaces and CRDs last, so each object is judged by what has stayed. */
   async delete(unwanted: readonly KubeObject[]): Promise<void> {
-    let enclosesNeeded: ((object: KubeObject) => boolean) | undefined;
+    const doomed = this.#doomedAmong(unwanted);
+    let verdicts: Promise<Map<KubeObject, Promise<string | undefined>>> | undefined;
     const deleteMember = async ({ target }: Item): Promise<Outcome<Action> | undefined> => {
       const object = target as KubeObject;
       try {
         if (!hasContents(object)) return await this.#deleteUnchanged(object);
-        enclosesNeeded ??= enclosesAnyOf([...this.#plan.kept, ...this.left, ...this.#survivors]);
-        const reason = enclosesNeeded(object) ? 'objects that stay would go with it' : await this.#lookInside(object);
+        const reason = await (await (verdicts ??= this.#lookInsideAll(doomed.filter(hasContents)))).get(object);
         return reason === undefined ? await this.#deleteUnchanged(object) : this.#spare(object, reason);
       } catch (error) {
         this.#survivors.push(object);
@@ -80,7 +84,7 @@ export class Pruner<Action extends DeletionAction> {
       }
     };
     const step = this.#plan.deletion.action === 'pruned' ? 'prune' : undefined;
-    await this.#run.each(inReverseStages(this.#doomedAmong(unwanted).map(liveItem)), deleteMember, step);
+    await this.#run.each(inReverseStages(doomed.map(liveItem)), deleteMember, step);
   }
 
   /** Gives the proven members, except an owner whose deletion would make the garbage collector delete something needed. */
@@ -102,6 +106,18 @@ export class Pruner<Action extends DeletionAction> {
       this.#spare(object, `${ownership.reason}${goesAnyway ? ', with which the garbage collector will take it' : ''}`);
     }
     return [...doomed.values()];
+  }
+
+  /** Looks inside every Namespace and CRD before any is deleted, since deleting one hides what it shares with another. */
+  async #lookInsideAll(objects: readonly KubeObject[]): Promise<Map<KubeObject, Promise<string | undefined>>> {
+    const enclosesNeeded = enclosesAnyOf([...this.#plan.kept, ...this.left, ...this.#survivors]);
+    // The caller holds a slot of the run's concurrency limit, so using that limit here could deadlock.
+    const limit = pLimit(LOOKS_AT_ONCE);
+    const judge = (object: KubeObject): string | Promise<string | undefined> =>
+      enclosesNeeded(object) ? 'objects that stay would go with it' : this.#lookInside(object);
+    const verdicts = new Map(objects.map((object) => [object, limit(judge, object)]));
+    await Promise.allSettled(verdicts.values());
+    return verdicts;
   }
 
   /** Says why a Namespace or a CRD must stay for the sake of what it holds. If it need not, warns of what will be lost. */
