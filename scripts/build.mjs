@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 
-import { bundleCommand, bundleLibrary, mainEntryInTwoChunks } from './bundle.mjs';
+import { bundleCommand, bundleLibrary, chunkGroups } from './bundle.mjs';
 import { INPUTS_HASH_FILE, inputsHash } from './fresh-dist.mjs';
 import { binOf, root } from './project.mjs';
 
@@ -39,7 +39,7 @@ const defaultFrom = (path) => `export * as default from '${path}';\n`;
 
 const bundledModules = await Promise.all([
   bundleLibrary(inputFor([...entries.filter((name) => !dropIns.includes(name)), ...kinds]), {
-    codeSplitting: mainEntryInTwoChunks(sourceOf('index'), portable.map(sourceOf)),
+    codeSplitting: chunkGroups(sourceOf('index'), portable.map(sourceOf)),
   }),
   // Each chunk takes time to load, and in one bundle with the others, these entries would cut their chunks into more.
   bundleLibrary(inputFor(dropIns), {

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 
 import { build as esbuild } from 'esbuild';
 import { rolldown } from 'rolldown';
@@ -71,7 +71,7 @@ export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
  * Node takes longer to find and link those than to run them. These groups put all that `mainEntry` loads at once into
  * two chunks: `portable` for what `portableEntries` use too, which may import nothing from Node, and `client` for the rest.
  */
-export function mainEntryInTwoChunks(mainEntry, portableEntries) {
+export function chunkGroups(mainEntry, portableEntries) {
   let [inMain, inPortable] = [];
   const chunkOf = (id, graph) => {
     inMain ??= reachedFrom([mainEntry], (each) => graph.getModuleInfo(each)?.importedIds);
@@ -79,6 +79,9 @@ export function mainEntryInTwoChunks(mainEntry, portableEntries) {
       const module = graph.getModuleInfo(each);
       return module && [...module.importedIds, ...module.dynamicallyImportedIds];
     });
+    // All of core/ goes in `portable`. Otherwise the few modules there that the main entry does not use would each be a
+    // tiny chunk, and an entry that needs only core/ would load `client` too.
+    if (isIn('src/core', id)) return 'portable';
     if (!inMain.has(id) || id === resolve(root, mainEntry)) return null;
     return inPortable.has(id) ? 'portable' : 'client';
   };
@@ -87,8 +90,11 @@ export function mainEntryInTwoChunks(mainEntry, portableEntries) {
     debugName: name,
     name: (id, graph) => (chunkOf(id, graph) === name ? name : null),
   }));
-  return { groups };
+  // The entries that apply or patch objects use overlapping parts of patch/, which would otherwise be four chunks.
+  return { groups: [...groups, { name: 'patch', debugName: 'patch', test: (id) => isIn('src/patch', id) }] };
 }
+
+const isIn = (folder, id) => id.startsWith(resolve(root, folder) + sep);
 
 function reachedFrom(files, importsOf) {
   const reached = new Set(files.map((file) => resolve(root, file)));
