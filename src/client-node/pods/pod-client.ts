@@ -1,7 +1,7 @@
 import type { RequestOptions } from 'node:https';
 
+import { clientWith } from '../../client/client-with.js';
 import type { Client } from '../../client/client.js';
-import { clientWith } from '../../client/create-client.js';
 import type { Pod } from '../../kinds/core/v1.js';
 import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
 import { accessOf, type Security } from '../config/security.js';
