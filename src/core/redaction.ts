@@ -1,4 +1,5 @@
 // What keelson prints in place of a Secret's value or a credential, and which API paths carry such values.
+import type { FieldPath } from './json/field-path.js';
 
 /** Replaces a secret value in errors, warnings, diffs and request logs. `kubectl diff` prints the same. */
 export const MASK = '***';
@@ -16,6 +17,25 @@ export function maskAuthorization(text: string, authorization: string | undefine
   const bare = authorization.slice(scheme.length);
   const masked = text.replaceAll(authorization, scheme + MASK);
   return bare.length < SHORTEST_BARE_CREDENTIAL ? masked : masked.replaceAll(bare, MASK);
+}
+
+/** Other tools keep a copy of the object in an annotation too. */
+const HOLDS_A_COPY = /"(?:data|stringData)"\s*:/;
+/** Any other field is hidden, since a misspelt or misplaced `stringData` is one. */
+const OPEN_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
+const OPEN_METADATA = new Set(
+  `name namespace generateName uid resourceVersion generation selfLink labels annotations finalizers ownerReferences
+  managedFields creationTimestamp deletionTimestamp deletionGracePeriodSeconds`.split(/\s+/),
+);
+
+/** Whether a field of a Secret may hold one of its values. For an annotation, that depends on its `value`. */
+export function isSecretField([field, inMetadata, annotation]: FieldPath, value?: unknown): boolean {
+  if (field !== 'metadata') return !OPEN_FIELDS.has(String(field));
+  if (inMetadata === undefined) return false;
+  if (inMetadata !== 'annotations' || annotation === undefined) return !OPEN_METADATA.has(String(inMetadata));
+  return (
+    String(annotation).endsWith('/last-applied-configuration') || typeof value !== 'string' || HOLDS_A_COPY.test(value)
+  );
 }
 
 /** Whether a request path is that of Secrets, so that the server's errors and warnings may quote their values. */

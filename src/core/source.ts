@@ -1,8 +1,26 @@
+import type { FieldPath } from './json/field-path.js';
+
 /** A place in an input. Lines and columns count from 1. */
 export interface SourceLocation {
   file?: string | undefined;
   line?: number | undefined;
   column?: number | undefined;
+}
+
+/** Finds the place of one of an object's fields. For a field that is absent, it gives the nearest place to edit. */
+type FieldLocator = (path: FieldPath) => SourceLocation;
+
+// The locator is a hidden property, so that it goes wherever its source goes, between the ESM and CommonJS copies too.
+const FIELDS = Symbol.for('keelson.fields');
+
+/** Lets `locateField` find the fields of the object that was written at `source`. */
+export function withFieldLocator(source: SourceLocation, locator: FieldLocator): SourceLocation {
+  return Object.defineProperty(source, FIELDS, { value: locator });
+}
+
+/** The place that set one field of the object at `source`. If the fields' places are unknown, it is `source` itself. */
+export function locateField(source: SourceLocation, path: FieldPath): SourceLocation {
+  return (source as { [FIELDS]?: FieldLocator })[FIELDS]?.(path) ?? source;
 }
 
 /** Something about an input that its author should know, but that did not stop the work. */

@@ -1,3 +1,6 @@
+export { blame, type BlameEntry, type BlameWrite } from '../kustomize/blame/blame.js';
+export { type BlamedDocument, blameLines } from '../kustomize/blame/blame-lines.js';
+export type { BlameTarget } from '../kustomize/blame/find-resource.js';
 export type { BuildYamlOptions, BuiltYaml } from '../kustomize/build.js';
 export type * from '../kustomize/kustomization-types.js';
 export type * from '../kustomize/options.js';

@@ -1,6 +1,7 @@
 // Runs one kustomization, and through it all that it includes. This is kustomize's `KustTarget` and `ResAccumulator`.
 import { isManifestError, ManifestError } from '../core/errors.js';
 import { errorAt, locate } from '../yaml/nodes.js';
+import { noteStep, stepAt } from './blame/steps.js';
 import { configFromTypes } from './config/crds.js';
 import type { Located } from './config/decode.js';
 import { useOpenApi } from './config/open-api.js';
@@ -180,6 +181,9 @@ export class KustomizationTarget {
       entries.filter((entry) => !inline.includes(entry)),
       configs,
     );
+    // A configuration that a folder's kustomization lists under `resources` still belongs to this entry's step.
+    for (const { place, includers } of configs.resources)
+      if (includers.length > 1) noteStep(place.source, stepAt(includers.at(-1)!));
     return configs.resources;
   }
 

@@ -1,6 +1,6 @@
 // The annotations that belong to the build itself: kustomize's "build annotations", `local-config`, and the two that
 // `buildMetadata` turns on.
-import type { MappingNode } from '../yaml/nodes.js';
+import type { MappingNode, Place } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
 import type { Resource } from './resource/resource.js';
@@ -45,10 +45,10 @@ function addBuildMetadata(
   annotations: MappingNode,
   { buildMetadata }: BuildContext,
 ): void {
-  const note = (key: string, isWanted: boolean, text: () => string): void => {
-    if (!isWanted) annotations.entries.delete(key);
-    else if (text() !== '') annotations.entries.set(key, stringNode(text(), annotations));
+  const note = (key: string, askedAt: Place | undefined, text: () => string): void => {
+    if (askedAt === undefined) annotations.entries.delete(key);
+    else if (text() !== '') annotations.entries.set(key, stringNode(text(), askedAt));
   };
-  note(ORIGIN, buildMetadata.has('originAnnotations'), () => (origin === undefined ? '' : formatOrigin(origin)));
-  note(TRANSFORMATIONS, buildMetadata.has('transformerAnnotations'), () => formatOrigins(transformations));
+  note(ORIGIN, buildMetadata.get('originAnnotations'), () => (origin === undefined ? '' : formatOrigin(origin)));
+  note(TRANSFORMATIONS, buildMetadata.get('transformerAnnotations'), () => formatOrigins(transformations));
 }

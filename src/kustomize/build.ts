@@ -1,16 +1,20 @@
 // A whole build, from the outermost kustomization to the output. This is kustomize's `krusty.Kustomizer.Run`. It does
 // no I/O of its own: files and programs are reached through a `BuildHost`.
 import { ManifestError } from '../core/errors.js';
+import type { JsonObject } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import type { Warning } from '../core/source.js';
+import { type Warning, withFieldLocator } from '../core/source.js';
 import { KUSTOMIZE_VERSION } from '../core/version.js';
-import { errorAt, locate, type Place } from '../yaml/nodes.js';
+import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';
 import { SkimmingParser } from '../yaml/read/skimming-parser.js';
 import { SourceText } from '../yaml/read/source-text.js';
 import { Writer } from '../yaml/write/writer.js';
 import { emptyAccumulator, KustomizationTarget } from './accumulator.js';
 import { finalNode, isLocalConfig } from './annotations.js';
+import { withHistories } from './blame/histories.js';
+import { noteStep } from './blame/steps.js';
+import { whereToEdit } from './blame/trace.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
 import { BuildContext } from './context.js';
@@ -59,7 +63,10 @@ export async function buildOn(
   const context = new BuildContext(host, options);
   const resources = await buildResources(target, context);
   const objects = resources.map((resource) => dataOf(finalNode(resource, context), context) as KubeObjectInput);
-  return { objects, sources: resources.map(({ place }) => locate(place)), warnings: context.warnings };
+  const sources = resources.map(({ place, node }) =>
+    withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
+  );
+  return withHistories({ objects, sources, warnings: context.warnings }, resources, context);
 }
 
 /** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
@@ -71,20 +78,22 @@ export async function buildYamlOn(
   const context = new BuildContext(host, options);
   context.Parser = SkimmingParser;
   const writer = new Writer(printedView(context, keepQuotes === true));
-  const documents = (await buildResources(target, context)).map((resource) => {
+  const resources = await buildResources(target, context);
+  const documents = resources.map((resource) => {
     const { apiVersion, kind, name, isClusterScoped, id } = resource;
     const text = writer.document(finalNode(resource, context));
     // Free this object's nodes now, so that a large build never holds all of its nodes and all of its text.
-    resource.node.entries.clear();
+    if (options.history !== true) resource.node.entries.clear();
     return { apiVersion, kind, name, namespace: isClusterScoped ? undefined : id.namespace, text };
   });
-  return {
+  const built = {
     documents,
     warnings: context.warnings,
     get text(): string {
       return documents.map(({ text }) => text).join('---\n');
     },
   };
+  return withHistories(built, resources, context);
 }
 
 async function buildResources(target: string | Kustomization, context: BuildContext): Promise<Resource[]> {
@@ -93,7 +102,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   const kustomization = typeof target === 'string' ? readKustomization(loader) : fromCode(target, context);
   const unknown = kustomization.buildMetadata.find(({ text }) => !BUILD_METADATA.includes(text));
   if (unknown !== undefined) context.warn(unknown.place, `buildMetadata has only ${BUILD_METADATA.join(', ')}`);
-  context.buildMetadata = new Set(kustomization.buildMetadata.map(({ text }) => text));
+  context.buildMetadata = new Map(kustomization.buildMetadata.map(({ text, place }) => [text, place]));
 
   const accumulator = emptyAccumulator();
   await new KustomizationTarget(kustomization, loader).accumulate(accumulator);
@@ -111,7 +120,8 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   );
   checkDistinct(resources);
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
-    const place = { source: kustomization.place.source, offset: 0 };
+    const { text, file } = kustomization.place.source;
+    const place = context.buildMetadata.get('managedByLabel') ?? startOf(new SourceText(text, file), 'buildMetadata');
     await addLabelsOrAnnotations(
       new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
       fieldSpecs([''], ['metadata/labels'], 'create'),
@@ -142,21 +152,26 @@ async function loaderFor(path: string, context: BuildContext): Promise<Loader> {
 
 /** Decodes a kustomization that was given as data. Its transformer functions are set aside, by their index. */
 function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
-  const place: Place = { source: new SourceText('', '<kustomization>'), offset: 0 };
+  const placeIn = (field: string): Place => startOf(new SourceText('', '<kustomization>'), field);
   const functions = new Map<number, Transformer>();
   // If `transformers` is not a list, the decoder below reports that.
   const transformers = !Array.isArray(target.transformers)
     ? target.transformers
     : target.transformers.map((entry, index) => {
         if (typeof entry !== 'function') return entry;
-        functions.set(index, codeTransformer(entry, place, context));
+        functions.set(index, codeTransformer(entry, placeIn('transformers'), context));
         return '';
       });
-  return {
-    ...decodeKustomization(fromData(toJson({ ...target, transformers }), place)),
-    fileName: 'kustomization.yaml',
-    functions,
-  };
+  const document = fromData({}, placeIn('resources')) as MappingNode;
+  for (const [field, value] of Object.entries(toJson({ ...target, transformers }) as JsonObject))
+    document.entries.set(field, fromData(value, placeIn(field)));
+  return { ...decodeKustomization(document), fileName: 'kustomization.yaml', functions };
+}
+
+/** The place of a step that no line of a file asks for. */
+function startOf(source: SourceText, step: string): Place {
+  noteStep(source, step);
+  return { source, offset: 0 };
 }
 
 function inOrder(resources: Resource[], sortOptions: SortOptions | undefined, options: BuildOptions): Resource[] {

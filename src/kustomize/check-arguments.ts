@@ -6,6 +6,7 @@ const SWITCH = [true, false];
 const CHOICES = {
   bugCompatible: SWITCH,
   exec: SWITCH,
+  history: SWITCH,
   managedByLabel: SWITCH,
   keepQuotes: SWITCH,
   loadRestrictor: ['rootOnly', 'none'],
@@ -18,6 +19,7 @@ const OPTIONS = [
   'loadRestrictor',
   'helm',
   'exec',
+  'history',
   'order',
   'managedByLabel',
   'signal',

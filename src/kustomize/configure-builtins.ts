@@ -59,8 +59,8 @@ export function* builtinTransformers(
       setNamespace({ namespace: namespace.text, place: namespace.place, fieldSpecs: config.namespace }),
     ];
   }
-  if (namePrefix !== '') yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix)];
-  if (nameSuffix !== '') yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix)];
+  if (namePrefix.text !== '') yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix)];
+  if (nameSuffix.text !== '') yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix)];
   for (const label of labels) yield ['LabelTransformer', addLabels(label, config, loader.context)];
   if (labels.length + commonLabels.size > 0)
     yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels, loader.context)];

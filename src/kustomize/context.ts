@@ -10,6 +10,7 @@ import type { BuildHost, BuildSystem } from './loader/host.js';
 import type { BuildOptions } from './options.js';
 import { CopyBudget } from './resource/copy-budget.js';
 import { NameIndex } from './resource/name-index.js';
+import type { Resource } from './resource/resource.js';
 import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
 /** The state that all the kustomizations of one build share: options, schemas, limits and warnings. */
@@ -25,7 +26,9 @@ export class BuildContext {
   /** Whether an `openapi` field has been met. Later ones are ignored. */
   hasOpenApi = false;
   /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */
-  buildMetadata: ReadonlySet<string> = new Set();
+  buildMetadata: ReadonlyMap<string, Place> = new Map();
+  /** The objects that patches have deleted, so that `blame` can say where one went. */
+  readonly deleted: { resource: Resource; cause: Place }[] = [];
   kustomizationsRead = 0;
   /** The folder of each git repository that this build has cloned, so that none is cloned twice. */
   readonly clones = new Map<string, string>();

@@ -16,6 +16,8 @@ export interface BuildOptions {
   order?: 'legacy' | 'fifo' | undefined;
   /** Does what `buildMetadata: [managedByLabel]` does. */
   managedByLabel?: boolean | undefined;
+  /** Keeps the history of every value in the result, for `blame`. */
+  history?: boolean | undefined;
   /** Aborting it stops running downloads and programs, and the build rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }

@@ -1,8 +1,11 @@
 import type { JsonObject } from '../core/json/data.js';
+import type { FieldPath } from '../core/json/field-path.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
+import { type SourceLocation, type Warning, withFieldLocator } from '../core/source.js';
 import { decodeText } from '../core/text.js';
+import { descend } from '../yaml/find-node.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
-import { readDocuments, toData } from '../yaml/parse.js';
+import { type ParseOptions, readDocuments, toData } from '../yaml/parse.js';
 import { resolveScalar } from '../yaml/read/resolve.js';
 
 /**
@@ -14,14 +17,32 @@ export function parseManifests(input: string | Uint8Array, { file }: { file?: st
   const text = typeof input === 'string' ? input : decodeText(input, file);
   // kubectl adds a final line break if the file has none. That changes a block scalar at the end, such as a PEM key.
   const whole = /[\n\r]/.test(text.slice(-1)) ? text : `${text}\n`;
-  for (const document of readDocuments(whole, { file, onWarning: (warning) => manifests.warnings.push(warning) })) {
-    if (!isNull(document)) collect(document, manifests);
+  const onWarning = (warning: Warning): number => manifests.warnings.push(warning);
+  // The nodes take far more memory than the text, so they are dropped, and parsed again if a field's place is asked for.
+  let reread: MappingNode[] | undefined;
+  for (const { node, apiVersion, kind } of objectsIn(whole, { file, onWarning })) {
+    const index = manifests.objects.length;
+    const locateField = (path: FieldPath): SourceLocation => {
+      reread ??= Array.from(objectsIn(whole, { file }), (each) => each.node);
+      return locate(descend(reread[index]!, path).nodes.at(-1)!);
+    };
+    manifests.objects.push({ ...(toData(node, 'kubectl') as JsonObject), apiVersion, kind } as KubeObjectInput);
+    manifests.sources.push(withFieldLocator(locate(node), locateField));
   }
   return manifests;
 }
 
-/** Adds an object, or a list's items. `implied` is the type for the items of a typed list, such as `PodList`. */
-function collect(node: YamlNode, into: Manifests, implied?: { apiVersion: string; kind: string }): void {
+interface ObjectType {
+  apiVersion: string;
+  kind: string;
+}
+
+function* objectsIn(text: string, options: ParseOptions): Generator<ObjectType & { node: MappingNode }> {
+  for (const document of readDocuments(text, options)) if (!isNull(document)) yield* unwrap(document);
+}
+
+/** Gives an object, or a list's items. `implied` is the type for the items of a typed list, such as `PodList`. */
+function* unwrap(node: YamlNode, implied?: ObjectType): Generator<ObjectType & { node: MappingNode }> {
   if (node.type !== 'mapping') {
     throw errorAt(
       node,
@@ -38,13 +59,12 @@ function collect(node: YamlNode, into: Manifests, implied?: { apiVersion: string
     if (isNull(items)) return;
     if (items.type !== 'sequence') throw errorAt(items, `the items of a ${kind} must be a list`);
     const itemKind = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    for (const item of items.items) collect(item, into, itemKind);
+    for (const item of items.items) yield* unwrap(item, itemKind);
     return;
   }
 
   checkMetadata(node, kind, apiVersion);
-  into.objects.push({ ...(toData(node, 'kubectl') as JsonObject), apiVersion, kind } as KubeObjectInput);
-  into.sources.push(locate(node));
+  yield { node, apiVersion, kind };
 }
 
 function checkMetadata(object: MappingNode, kind: string, apiVersion: string): void {

@@ -14,6 +14,16 @@ export type ScalarStyle = 'plain' | 'single' | 'double' | 'literal' | 'folded';
 export interface Place {
   source: SourceText;
   offset: number;
+  /** For a scalar that a build has written to: the places that it was made from, or has overwritten, in that order. */
+  earlier?: readonly Place[] | undefined;
+}
+
+/** A part of a mapping or a list that a build has removed. */
+export interface Removal {
+  /** The key or the index that the part had. */
+  key: string | number;
+  node: YamlNode;
+  cause: Place;
 }
 
 export interface ScalarNode extends Place {
@@ -32,6 +42,7 @@ export interface MappingNode extends Place {
   entries: Map<string, YamlNode>;
   /** Whether it was written in braces. */
   flow: boolean;
+  removed?: Removal[] | undefined;
 }
 
 export interface SequenceNode extends Place {
@@ -39,10 +50,11 @@ export interface SequenceNode extends Place {
   items: YamlNode[];
   /** Whether it was written in brackets. */
   flow: boolean;
+  removed?: Removal[] | undefined;
 }
 
 export function scalarNode(text: string, style: ScalarStyle, source: SourceText, offset: number): ScalarNode {
-  return { type: 'scalar', source, offset, text, style, authored: style, tag: undefined };
+  return { type: 'scalar', source, offset, text, style, authored: style, tag: undefined, earlier: undefined };
 }
 
 export function mappingNode(flow: boolean, source: SourceText, offset: number): MappingNode {
@@ -59,15 +71,18 @@ export function cloneNode(node: YamlNode): YamlNode {
     const copy = scalarNode(node.text, node.style, node.source, node.offset);
     copy.authored = node.authored;
     copy.tag = node.tag;
+    copy.earlier = node.earlier;
     return copy;
   }
   if (node.type === 'sequence') {
     const copy = sequenceNode(node.flow, node.source, node.offset);
     copy.items = node.items.map(cloneNode);
+    if (node.removed !== undefined) copy.removed = [...node.removed];
     return copy;
   }
   const copy = mappingNode(node.flow, node.source, node.offset);
   node.entries.forEach((value, key) => copy.entries.set(key, cloneNode(value)));
+  if (node.removed !== undefined) copy.removed = [...node.removed];
   return copy;
 }
 

@@ -41,7 +41,7 @@ function filledDocuments(call: string, input: string | Uint8Array, options: Pars
   return parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
 }
 
-type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'firstLine'> & { Parser?: typeof BlockParser };
+type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'origin'> & { Parser?: typeof BlockParser };
 
 export function parseDocuments(input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   return [...readDocuments(input, options)];

@@ -1,10 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
-
 import { describe, expect, test } from 'vitest';
 
 import { cli } from '../../scripts/project.mjs';
 import { buildYaml } from '../../src/entry/kustomize.js';
 import { run } from '../support/run.js';
+import { realBuilds } from './real-builds.js';
 import { lacks, shared } from './requirements.js';
 
 const SUITE_CASES = 429;
@@ -38,19 +37,11 @@ describe.skipIf(lacks('shared', 'python3'))('the kustomize corpus', { timeout: 1
 
   // compare-build does not report a warning that comes with the same bytes.
   test('warns of a difference in at most 2% of the real cases', async () => {
-    const cases = readdirSync(corpus('real'), { withFileTypes: true })
-      .filter((entry) => entry.isDirectory())
-      .flatMap(({ name: project }) =>
-        JSON.parse(readFileSync(corpus('real', project, 'cases.json'), 'utf8')).cases.map((each) => ({
-          project,
-          ...each,
-        })),
-      );
+    const cases = realBuilds();
     expect(cases).toHaveLength(REAL_CASES);
     const warned = [];
-    for (const { project, root, args } of cases.filter(({ sha256 }) => sha256 !== null)) {
-      const loadRestrictor = args.includes('LoadRestrictionsNone') ? 'none' : 'rootOnly';
-      const { warnings } = await buildYaml(root, { cwd: corpus('real', project, 'in'), loadRestrictor });
+    for (const { project, root, options } of cases.filter(({ succeeds }) => succeeds)) {
+      const { warnings } = await buildYaml(root, options);
       if (warnings.some(({ message }) => message.includes('; kustomize would '))) warned.push(`${project}/${root}`);
     }
     expect(warned.length, warned.join('\n')).toBeLessThanOrEqual(REAL_CASES * 0.02);

@@ -8,8 +8,8 @@ import { isManifestError } from '../../src/entry/index.js';
 import { buildYaml } from '../../src/entry/kustomize.js';
 import { folderWith } from '../support/files.js';
 import { seeded } from '../support/properties.js';
+import { randomKustomization } from '../support/random-kustomization.js';
 import { run } from '../support/run.js';
-import { randomKustomization } from './random-kustomization.js';
 import { lacks } from './requirements.js';
 
 const FAILED = 'the build fails';

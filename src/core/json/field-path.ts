@@ -1,5 +1,22 @@
 import { getOwn, isJsonObject, type Json } from './data.js';
 
+/** The keys and list indexes that lead to a field. */
+export type FieldPath = readonly (string | number)[];
+
+/** Writes a path as the API server does: `spec.containers[0].image`, `metadata.labels[app.kubernetes.io/name]`. */
+export function formatFieldPath(path: FieldPath): string {
+  return path
+    .map((step, index) =>
+      typeof step === 'string' && /^[\w$-]+$/.test(step) ? `${index === 0 ? '' : '.'}${step}` : `[${step}]`,
+    )
+    .join('');
+}
+
+/** Splits a path that `formatFieldPath` or the API server wrote. Only the object can tell whether `[0]` is an index. */
+export function parseFieldPath(text: string): string[] {
+  return Array.from(text.matchAll(/\[(.*?)\](?=$|[.[])|[^.[]+/gs), ([plain, bracketed]) => bracketed ?? plain);
+}
+
 /** The value at a path of mapping keys, or `undefined` if there is none. It does not look inside lists. */
 export function valueAt(root: unknown, path: readonly string[]): Json | undefined {
   let value = root as Json | undefined;

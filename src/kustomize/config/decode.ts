@@ -102,7 +102,11 @@ export function mapOf<Value>(decode: Decoder<Value>): Decoder<Map<string, Value>
 }
 
 export type Shape = Record<string, Decoder<unknown>>;
-export type Fields<Of extends Shape> = { [Field in keyof Of]: Decoded<Of[Field]> } & { place: Place };
+export type Fields<Of extends Shape> = { [Field in keyof Of]: Decoded<Of[Field]> } & {
+  place: Place;
+  /** Where one of the fields was written. For an absent field, it is the mapping's place. */
+  placeOf(this: void, field: keyof Of): Place;
+};
 
 /** Decodes a mapping with known fields, like a Go struct. As in Go, field names are matched whatever their case. */
 export function record<Of extends Shape>(shape: Of): Decoder<Fields<Of>> {
@@ -117,7 +121,7 @@ export function record<Of extends Shape>(shape: Of): Decoder<Fields<Of>> {
       else if (site.strict) throw errorAt(value, `unknown field ${JSON.stringify(key)}${didYouMean(key, names)}`);
     }
     const place = node ?? site.parent;
-    const fields: Record<string, unknown> = { place };
+    const fields: Record<string, unknown> = { place, placeOf: (field: string): Place => given.get(field) ?? place };
     for (const name of names)
       fields[name] = shape[name]!(given.get(name), { field: name, parent: place, strict: site.strict });
     return fields as Fields<Of>;

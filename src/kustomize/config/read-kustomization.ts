@@ -1,5 +1,6 @@
 import { ManifestError } from '../../core/errors.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
+import { noteKustomization } from '../blame/steps.js';
 import type { Loader } from '../loader/loader.js';
 import type { Transformer } from '../resource/resmap.js';
 import { isNull, present } from '../resource/tree.js';
@@ -32,6 +33,7 @@ export function readKustomization(loader: Loader): KustomizationFile {
     throw new ManifestError('it links to a file outside its folder', { file });
   const document = present(loader.parse({ file, content: host.read(path) }, 'kubectl')[0]);
   if (document === undefined) throw new ManifestError('the kustomization is empty', { file });
+  noteKustomization(document);
   return { ...decodeKustomization(document), fileName: name };
 }
 

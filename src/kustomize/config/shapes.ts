@@ -9,6 +9,7 @@ import {
   flag,
   integer,
   listOf,
+  type Located,
   located,
   mapOf,
   optional,
@@ -85,7 +86,7 @@ export const GENERATOR = {
   env: located,
   options: generatorOptions,
 };
-export type GeneratorConfig = Fields<typeof GENERATOR> & { type?: string };
+export type GeneratorConfig = Fields<typeof GENERATOR> & { type?: Located };
 
 const variable = record({
   name: text,
@@ -150,15 +151,15 @@ export const kustomization = record({
   crds: listOf(located),
   openapi: mapOf(located),
   configMapGenerator: listOf(record(GENERATOR)),
-  secretGenerator: listOf(record({ ...GENERATOR, type: text })),
+  secretGenerator: listOf(record({ ...GENERATOR, type: located })),
   generatorOptions,
   helmGlobals: record(HELM_GLOBALS),
   helmCharts: listOf(helmChart),
   helmChartInflationGenerator: listOf(legacyHelmChart),
   generators: listOf(located),
   namespace: located,
-  namePrefix: text,
-  nameSuffix: text,
+  namePrefix: located,
+  nameSuffix: located,
   labels: listOf(label),
   commonLabels: mapOf(located),
   commonAnnotations: mapOf(located),

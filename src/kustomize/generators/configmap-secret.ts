@@ -18,7 +18,7 @@ export function generateConfigMapOrSecret(
   shared: GeneratorOptions | undefined,
   loader: Loader,
 ): Generator {
-  const { name, namespace, behavior, place } = config;
+  const { name, namespace, behavior, place, placeOf } = config;
   const options = [shared, config.options].filter((each) => each !== undefined);
   return async () => {
     if (name === '') throw errorAt(place, `a generated ${kind} needs a name`);
@@ -30,12 +30,12 @@ export function generateConfigMapOrSecret(
     }
     const node = emptyNode('mapping', place) as MappingNode;
     const resource = new Resource(node, loader.context);
-    setString(node, 'apiVersion', 'v1');
-    setString(node, 'kind', kind);
-    setString(resource.metadata, 'name', name);
-    if (namespace !== '') setString(resource.metadata, 'namespace', namespace);
+    setString(node, 'apiVersion', 'v1', place);
+    setString(node, 'kind', kind, place);
+    setString(resource.metadata, 'name', name, placeOf('name'));
+    if (namespace !== '') setString(resource.metadata, 'namespace', namespace, placeOf('namespace'));
     if (kind === 'Secret') {
-      setString(node, 'type', config.type || 'Opaque');
+      setString(node, 'type', config.type?.text || 'Opaque', config.type?.place ?? place);
       ensureMapping(node, 'data');
     }
 
@@ -54,7 +54,8 @@ export function generateConfigMapOrSecret(
         ensureMapping(resource.metadata, field).entries.set(key, stringInPlaceOf(value.text, value.place));
       }
     }
-    if (options.some(({ immutable }) => immutable)) node.entries.set('immutable', plainNode('true', place));
+    const freezing = options.findLast(({ immutable }) => immutable);
+    if (freezing !== undefined) node.entries.set('immutable', plainNode('true', freezing.placeOf('immutable')));
     resource.behavior = BEHAVIORS.includes(behavior.text) ? behavior.text : 'unspecified';
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);
     resource.stringifyAnnotations();

@@ -1,5 +1,6 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
+import { keepHistory, recordReplacement } from '../resource/history.js';
 import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
@@ -41,8 +42,10 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
     mergeStringMap(old.node, resource.node, field, context);
   for (const field of ['name', 'namespace'] as const) {
     if (old[field] === '') resource.metadata.entries.delete(field);
-    else resource.metadata.entries.set(field, stringNode(old[field], place));
+    else resource.metadata.entries.set(field, stringNode(old[field], child(old.metadata, field)!));
   }
+  for (const field of ['apiVersion', 'kind']) keepHistory(child(resource.node, field), child(old.node, field));
+  recordReplacement(resource.node, old.node, place);
   // Keep the old `Resource` and give it the new content, since patches and references find it by its previous names.
   old.node = resource.node;
   old.needsHash &&= resource.needsHash;

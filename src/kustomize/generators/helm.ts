@@ -50,13 +50,14 @@ export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator 
     });
 
     const output = await helm('render', templateArguments(chart, folder, copies, options));
-    return toResources(loader.parse({ file: `the chart ${name}`, content: output }, 'kustomize'), context).map(
-      (resource) => {
-        resource.isFromHelm = true;
-        resource.stringifyAnnotations();
-        return { resource, behavior: '' };
-      },
-    );
+    return toResources(
+      loader.parse({ file: `the chart ${name}`, content: output, origin: { is: 'output', entry: place } }, 'kustomize'),
+      context,
+    ).map((resource) => {
+      resource.isFromHelm = true;
+      resource.stringifyAnnotations();
+      return { resource, behavior: '' };
+    });
   };
 }
 
@@ -136,7 +137,7 @@ async function valuesOf(
   });
   const sources = [present(values), fromData(inline, place)].map((source) => source && withTypesFixed(source));
   const [under, over] = valuesMerge === 'merge' ? sources.reverse() : sources;
-  return writeDocuments([decodedData(new StrategicMerger(context).merge(under, over)!, context)]);
+  return writeDocuments([decodedData(new StrategicMerger(context, place).merge(under, over)!, context)]);
 }
 
 /**

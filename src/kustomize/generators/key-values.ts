@@ -6,6 +6,7 @@ import { SourceText } from '../../yaml/read/source-text.js';
 import type { Located } from '../config/decode.js';
 import type { GeneratorConfig } from '../config/shapes.js';
 import type { LoadedFile, Loader } from '../loader/loader.js';
+import { historyOf } from '../resource/history.js';
 
 export interface KeyValue {
   /** Text for a literal or a line of an env file, and the undecoded content for a file. */
@@ -41,11 +42,12 @@ export async function readKeyValues(
     });
 
   for (const path of env.text === '' ? envs : [...envs, env]) {
-    const { file, content } = await read(path.text, path);
+    const { file, content, origin } = await read(path.text, path);
     // Strip one byte order mark from a string. `decodeText` does the same for bytes.
     const source = new SourceText(
       typeof content === 'string' ? content.replace(/^\ufeff/, '') : decodeText(content, file),
       file,
+      origin,
     );
     for (const [key, value, offset] of parseEnv(source.text)) add(key, value, { source, offset });
   }
@@ -58,7 +60,10 @@ export async function readKeyValues(
   }
   for (const source of files) {
     const [key, path] = splitFileSource(source);
-    add(key, (await read(path, source)).content, source.place);
+    const { file, content, origin } = await read(path, source);
+    // The whole file is the value, so its history ends at the file's first line.
+    const firstLine = { source: new SourceText('\n', file, origin), offset: 0 };
+    add(key, content, { ...historyOf(source.place), earlier: [firstLine] });
   }
   return pairs;
 }

@@ -4,6 +4,7 @@ import type { Warning } from '../../core/source.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments } from '../../yaml/parse.js';
 import type { Dialect } from '../../yaml/read/resolve.js';
+import type { TextOrigin } from '../../yaml/read/source-text.js';
 import type { Located } from '../config/decode.js';
 import { type BuildContext, withoutCredentials } from '../context.js';
 import { type Origin, originAt } from '../origin.js';
@@ -15,8 +16,7 @@ import type { BuildHost } from './host.js';
 export interface LoadedFile {
   file: string;
   content: Uint8Array | string;
-  /** For YAML that is embedded in the file, such as an inline patch, the line on which it starts. */
-  firstLine?: number | undefined;
+  origin?: TextOrigin | undefined;
 }
 
 /** A cloned git repository. Its kustomizations may not read or include local paths outside it. */
@@ -83,14 +83,15 @@ export class Loader {
   }
 
   async readFile(path: Located): Promise<LoadedFile> {
+    const origin = { is: 'file', entry: path.place } as const;
     if (isWebUrl(path.text)) {
       const content = await this.context.withSystem(path.place, `download ${path.text}`, (system) =>
         system.download(path.text),
       );
-      return { file: withoutCredentials(path.text), content };
+      return { file: withoutCredentials(path.text), content, origin };
     }
     const realPath = this.locate(path, 'file');
-    return { file: this.display(realPath), content: this.context.host.read(realPath) };
+    return { file: this.display(realPath), content: this.context.host.read(realPath), origin };
   }
 
   async readDocuments(path: Located, dialect: Dialect): Promise<YamlNode[]> {
@@ -101,9 +102,9 @@ export class Loader {
    * Parses a file. Callers pass the `kustomize` dialect for resources, and the `kubectl` dialect for configuration,
    * since kustomize itself reads the two with different YAML libraries.
    */
-  parse({ file, content, firstLine }: LoadedFile, dialect: Dialect): YamlNode[] {
+  parse({ file, content, origin }: LoadedFile, dialect: Dialect): YamlNode[] {
     const { context } = this;
-    const options = { file, firstLine, dialect, onWarning: (warning: Warning): void => context.addWarning(warning) };
+    const options = { file, origin, dialect, onWarning: (warning: Warning): void => context.addWarning(warning) };
     if (dialect === 'kubectl') return parseDocuments(content, options);
     return parseDocuments(content, {
       ...options,

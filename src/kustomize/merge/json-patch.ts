@@ -5,6 +5,7 @@
 // `replace` may add a key, and a negative index counts from the end.
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth, type CopyBudget, heightOf } from '../resource/copy-budget.js';
+import { recordCopy, recordRemoval, recordReplacement } from '../resource/history.js';
 import { child, plainNode, sameContent, textOf } from '../resource/tree.js';
 
 type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
@@ -39,13 +40,21 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     return slot ?? fail(`"${field}" must be a path that starts with "/"`);
   };
   const add = (slot: Slot, node: YamlNode): void => {
+    const old = 'mapping' in slot ? read(slot) : undefined;
+    if (old !== undefined) recordReplacement(node, old, operation);
     if ('mapping' in slot) slot.mapping.entries.set(slot.key, node);
     else slot.list.items.splice(slot.token === '-' ? Infinity : indexOf(slot, slot.list.items.length + 1), 0, node);
   };
   const remove = (slot: Slot): YamlNode => {
     const node = read(slot) ?? fail('there is nothing to remove');
-    if ('mapping' in slot) slot.mapping.entries.delete(slot.key);
-    else slot.list.items.splice(indexOf(slot, slot.list.items.length), 1);
+    if ('mapping' in slot) {
+      slot.mapping.entries.delete(slot.key);
+      recordRemoval(slot.mapping, slot.key, node, operation);
+    } else {
+      const index = indexOf(slot, slot.list.items.length);
+      slot.list.items.splice(index, 1);
+      recordRemoval(slot.list, index, node, operation);
+    }
     return node;
   };
 
@@ -57,19 +66,24 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
   } else if (op === 'remove') {
     remove(slotAt('path'));
   } else if (op === 'replace' && textOf(child(operation, 'path')) === '' && value.type === 'mapping') {
-    object.entries = value.entries;
+    recordReplacement(value, object, operation);
+    Object.assign(object, { entries: value.entries, removed: value.removed });
   } else if (op === 'replace') {
     const slot = slotAt('path');
-    if ('mapping' in slot) add(slot, value);
-    else slot.list.items[indexOf(slot, slot.list.items.length)] = value;
+    if ('mapping' in slot) return add(slot, value);
+    recordReplacement(value, read(slot)!, operation);
+    slot.list.items[indexOf(slot, slot.list.items.length)] = value;
   } else if (op === 'move') {
     const node = remove(slotAt('from'));
     if (depthOf('path') > depthOf('from')) checkDepth(depthOf('path') + heightOf(node), operation);
+    recordCopy(node, operation);
     add(slotAt('path'), node);
   } else if (op === 'copy') {
     const node = read(slotAt('from')) ?? nothing;
     copyBudget.addCopy(node, depthOf('path'), operation);
-    add(slotAt('path'), cloneNode(node));
+    const copy = cloneNode(node);
+    recordCopy(copy, operation);
+    add(slotAt('path'), copy);
   } else if (op === 'test') {
     if (!sameContent(value, read(slotAt('path')) ?? nothing)) fail('it holds another value');
   } else {

@@ -5,9 +5,17 @@
 // replaces the lists of an unknown kind, and keeps a field's old quotes, which can change the new value's type.
 import { getOwn } from '../../core/json/data.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
-import { errorAt, type MappingNode, type ScalarNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
+import {
+  errorAt,
+  type MappingNode,
+  type Place,
+  type ScalarNode,
+  type SequenceNode,
+  type YamlNode,
+} from '../../yaml/nodes.js';
 import { mergeSchemaOf } from '../config/open-api.js';
 import type { BuildContext } from '../context.js';
+import { keepHistory, recordRemoval, recordReplacement, recordWrite } from '../resource/history.js';
 import {
   child,
   describeType,
@@ -21,6 +29,7 @@ import {
   UNTYPED,
 } from '../resource/tree.js';
 import type { MergeSchema } from '../tables/built-in-kinds.js';
+import { keyOf, type MergeItem } from './associative-list.js';
 import { mergeItems } from './list-merge.js';
 
 type Directive = 'delete' | 'replace' | 'merge';
@@ -28,11 +37,14 @@ type Directive = 'delete' | 'replace' | 'merge';
 /** Merges a patch into a target. It walks the whole target, so it also changes fields that the patch never names. */
 export class StrategicMerger {
   readonly #context: BuildContext;
+  /** The whole patch, which is blamed for a removal that none of its own nodes asks for. */
+  readonly #patch: Place;
   readonly #onEmptyKey: ((node: YamlNode, key: string) => void) | undefined;
 
   /** `onEmptyKey` is called for each key that is dropped only because it has no value, as in `selfSigned:`. */
-  constructor(context: BuildContext, onEmptyKey?: (node: YamlNode, key: string) => void) {
+  constructor(context: BuildContext, patch: Place, onEmptyKey?: (node: YamlNode, key: string) => void) {
     this.#context = context;
+    this.#patch = patch;
     this.#onEmptyKey = onEmptyKey;
   }
 
@@ -56,7 +68,10 @@ export class StrategicMerger {
     if (node.type === 'mapping')
       return this.#mapping(existing as MappingNode | undefined, patch as MappingNode | undefined, schema);
     const listSchema = schemaInComment(existing) ?? schemaInComment(patch) ?? schema;
-    if (listSchema?.mergeKeys === undefined) return inFlowOf(existing, node);
+    if (listSchema?.mergeKeys === undefined) {
+      if (existing !== undefined) recordReplacement(node, existing, node);
+      return inFlowOf(existing, node);
+    }
     return this.#sequence(
       existing as SequenceNode | undefined,
       patch as SequenceNode | undefined,
@@ -86,8 +101,10 @@ export class StrategicMerger {
       const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields);
       if (value === undefined) merged.entries.delete(key);
       else if (value !== existing) merged.entries.set(key, value);
+      if (value === undefined && existing !== undefined) recordRemoval(merged, key, existing, given ?? this.#patch);
       if (value === undefined && given === undefined) this.#onEmptyKey?.(existing!, key);
     }
+    if (isNew && target !== undefined) recordReplacement(merged, target, merged);
     return merged;
   }
 
@@ -103,14 +120,24 @@ export class StrategicMerger {
     const patchItems = patch?.items ?? [];
     // kustomize merges a new or replacing list with itself, which removes its duplicates.
     const targetItems = target === undefined || directive === 'replace' ? patchItems : target.items;
-    if (targetItems.length + patchItems.length > 0) {
-      merged.items = mergeItems(
-        { targetItems, patchItems, keys },
-        (old, item) => this.merge(old === item ? undefined : old, item, schema),
-        this.#context,
-      );
-    } else {
-      merged.items = [];
+    const before = target?.items ?? [];
+    const deletions = new Map<YamlNode, Place>();
+    const mergeItem: MergeItem = (old, item) => {
+      if (old === undefined || item === undefined || old === item)
+        return this.merge(old === item ? undefined : old, item, schema);
+      // An item's merge keys only select it.
+      for (const key of keys) if (keyOf(item, key) === keyOf(old, key)) keepHistory(child(item, key), child(old, key));
+      deletions.set(old, child(item, '$patch') ?? item);
+      return this.merge(old, item, schema);
+    };
+    const hasItems = targetItems.length + patchItems.length > 0;
+    merged.items = hasItems ? mergeItems({ targetItems, patchItems, keys }, mergeItem, this.#context) : [];
+    if (directive === 'replace' && target !== undefined) {
+      recordReplacement(merged, { ...target, items: before }, patch!);
+    } else if (before.length > 0 && (patch !== undefined || merged.items.length < before.length)) {
+      const kept = new Set(merged.items);
+      for (const [index, item] of before.entries())
+        if (!kept.has(item)) recordRemoval(merged, index, item, deletions.get(item) ?? patch ?? this.#patch);
     }
     if (target === undefined || isEmptyCollection(target)) merged.flow = false;
     return merged;
@@ -148,16 +175,10 @@ function takeListDirective(patch: SequenceNode | undefined): Directive {
  */
 function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   if (old?.type !== 'scalar') return value;
-  const { text, source, offset } = value;
   const tag = value.tag ?? (value.style === 'plain' ? undefined : '!!str');
   // Change the old node itself, since one label's node may be shared by `metadata` and a selector.
-  return Object.assign(old, {
-    text,
-    tag,
-    source,
-    offset,
-    authored: quotesAfterOverwrite(old, value),
-  });
+  recordWrite(old, value);
+  return Object.assign(old, { text: value.text, tag, authored: quotesAfterOverwrite(old, value) });
 }
 
 /** Quotes a string that YAML 1.1 would read as another type, such as `yes`. An `UNTYPED` scalar counts as a string. */

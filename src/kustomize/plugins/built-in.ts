@@ -57,7 +57,7 @@ const fieldSpecs = listOf(fieldSpec);
 const metadata = record({ name: text, namespace: text });
 
 function prefixSuffixPlugin(...sides: ('prefix' | 'suffix')[]): Plugin<Transformer> {
-  return plugin({ prefix: text, suffix: text, fieldSpecs: optional(fieldSpecs) }, (config) => {
+  return plugin({ prefix: located, suffix: located, fieldSpecs: optional(fieldSpecs) }, (config) => {
     if (config.fieldSpecs === undefined) throw errorAt(config.place, 'this transformer needs fieldSpecs');
     const transformers = sides.map((side) => addPrefixOrSuffix(`${side}es`, config[side], config.fieldSpecs!));
     return async (resources) => {
@@ -89,7 +89,12 @@ export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
     const { namespace } = config.metadata;
     return namespace === ''
       ? () => {}
-      : setNamespace({ ...config, namespace, subjects: config.setRoleBindingSubjects });
+      : setNamespace({
+          ...config,
+          namespace,
+          place: config.metadata.placeOf('namespace'),
+          subjects: config.setRoleBindingSubjects,
+        });
   }),
   PatchJson6902Transformer: plugin({ ...PATCH, jsonOp: located }, (config, loader) =>
     applyLegacyJsonPatch({ ...config, patch: config.jsonOp }, loader),
@@ -118,18 +123,22 @@ export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
         file === undefined
           ? config
           : record({ targets: listOf(valueTarget) })(file, { field: 'targets', parent: file, strict: false });
-      return addValue(config.value || loader.folder.split(/[/\\]/).at(-1)!, targets, config.place);
+      return addValue(config.value || loader.folder.split(/[/\\]/).at(-1)!, targets, config.placeOf('value'));
     },
   ),
 };
 
 function configMapOrSecretPlugin(kind: 'ConfigMap' | 'Secret'): Plugin<Generator> {
-  return plugin({ ...GENERATOR, type: text, metadata }, (config, loader) => {
+  return plugin({ ...GENERATOR, type: located, metadata }, (config, loader) => {
     const named = {
       name: config.name || config.metadata.name,
       namespace: config.namespace || config.metadata.namespace,
     };
-    return generateConfigMapOrSecret(kind, { ...config, ...named }, undefined, loader);
+    const placeOf: typeof config.placeOf = (field) =>
+      (field === 'name' || field === 'namespace') && config[field] === ''
+        ? config.metadata.placeOf(field)
+        : config.placeOf(field);
+    return generateConfigMapOrSecret(kind, { ...config, ...named, placeOf }, undefined, loader);
   });
 }
 

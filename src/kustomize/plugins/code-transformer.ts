@@ -7,6 +7,7 @@ import type { BuildContext } from '../context.js';
 import type { TransformerFunction } from '../kustomization-types.js';
 import { toResources } from '../loader/read-resources.js';
 import { dataOf } from '../output.js';
+import { recordReplacement } from '../resource/history.js';
 import { checkDistinct, replaceResources, type Transformer } from '../resource/resmap.js';
 import { child, fromData, isEmptyCollection, tagOf } from '../resource/tree.js';
 import { matchOriginals } from './match-originals.js';
@@ -39,10 +40,11 @@ export function codeTransformer(transformer: TransformerFunction, place: Place, 
     const results = matchOriginals(before, data, marks).flatMap((from, index) => {
       const original = resources[from ?? -1];
       if (original !== undefined && jsonEqual(data[index], before[from!])) return [original];
-      const made = toResources([fromData(data[index]!, original?.place ?? place)], context);
+      const made = toResources([fromData(data[index]!, place)], context);
       if (original === undefined || made.length !== 1) return made;
       original.storePreviousId();
       copyQuotes(original.node, made[0]!.node);
+      recordReplacement(made[0]!.node, original.node, place, true);
       original.node = made[0]!.node;
       return [original];
     });

@@ -4,6 +4,7 @@ import { listOf, optional, record, text } from '../config/decode.js';
 import type { Generator } from '../generators/generator.js';
 import type { Loader } from '../loader/loader.js';
 import { toResources } from '../loader/read-resources.js';
+import { recordReplacement } from '../resource/history.js';
 import { checkDistinct, replaceResources, type Transformer } from '../resource/resmap.js';
 import type { Resource } from '../resource/resource.js';
 import { child, textOf } from '../resource/tree.js';
@@ -36,6 +37,7 @@ export function execTransformer(config: Resource, loader: Loader): Transformer {
       const id = takeBuildAnnotations(result);
       const original = sent.get(id);
       sent.delete(id);
+      if (original !== undefined) recordReplacement(result.node, original.node, result.place, true);
       const resource = original === undefined ? result : Object.assign(original, { node: result.node });
       return { resource, position: positions.get(idOf(resource)) ?? positions.size };
     });
@@ -75,7 +77,14 @@ function prepare(
       system.run(program, exec.args, options),
     );
     const documents = loader
-      .parse({ file: `the output of ${exec.path}`, content: output }, 'kustomize')
+      .parse(
+        {
+          file: `the output of ${exec.path}`,
+          content: output,
+          origin: { is: 'output', entry: config.includers[0] ?? config.place },
+        },
+        'kustomize',
+      )
       .flatMap((document) => {
         if (textOf(child(document, 'kind')) !== 'ResourceList') return [document];
         const returned = child(document, 'items');

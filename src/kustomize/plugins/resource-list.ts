@@ -62,8 +62,8 @@ export function writeResourceList(
     }),
   );
   const list = mappingNode(false, place.source, place.offset);
-  setString(list, 'apiVersion', 'config.kubernetes.io/v1');
-  setString(list, 'kind', 'ResourceList');
+  setString(list, 'apiVersion', 'config.kubernetes.io/v1', list);
+  setString(list, 'kind', 'ResourceList', list);
   list.entries.set('items', items).set('functionConfig', configNode());
   document.root = list;
   return writeCommented(document);

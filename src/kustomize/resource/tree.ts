@@ -12,6 +12,7 @@ import {
 } from '../../yaml/nodes.js';
 import { parseInteger, resolvePlain } from '../../yaml/read/resolve.js';
 import { asGoTimestamp } from '../../yaml/read/timestamp.js';
+import { recordWrite, UNWRITTEN } from './history.js';
 
 /**
  * The tag of a scalar that a transformer wrote without a type. Its text decides its type in the output, unless a
@@ -56,8 +57,8 @@ export function isAmbiguous(text: string): boolean {
 }
 
 /** A scalar that is a string whatever its text. */
-export function stringNode(text: string, { source, offset }: Place): ScalarNode {
-  const node = scalarNode(text, 'plain', source, offset);
+export function stringNode(text: string, place: Place): ScalarNode {
+  const node = plainNode(text, place);
   if (isAmbiguous(text)) node.style = 'double';
   node.tag = '!!str';
   return node;
@@ -78,29 +79,37 @@ export function quotesAfterOverwrite(old: ScalarNode, value: YamlNode): ScalarNo
   return value.type === 'scalar' && value.authored !== 'plain' ? value.authored : old.authored;
 }
 
-/** An unquoted scalar, whose text decides its type. */
-export function plainNode(text: string, { source, offset }: Place): ScalarNode {
-  return scalarNode(text, 'plain', source, offset);
+/** An unquoted scalar, whose text decides its type. If `place` is another scalar, the new one has its history. */
+export function plainNode(text: string, { source, offset, earlier }: Place): ScalarNode {
+  const node = scalarNode(text, 'plain', source, offset);
+  node.earlier = earlier;
+  return node;
 }
 
-export function emptyNode(type: YamlNode['type'], place: Place): YamlNode {
-  if (type === 'scalar') return plainNode('', place);
-  return (type === 'mapping' ? mappingNode : sequenceNode)(false, place.source, place.offset);
+/** A node for a field that is being created. The caller fills it in. */
+export function emptyNode(type: YamlNode['type'], { source, offset }: Place): YamlNode {
+  if (type === 'scalar') return plainNode('', { source, offset, earlier: UNWRITTEN });
+  return (type === 'mapping' ? mappingNode : sequenceNode)(false, source, offset);
 }
 
 /** Changes a scalar's text and keeps its quotes. If it has no quotes, the new text decides its type. */
-export function setText(node: ScalarNode, text: string): void {
+export function setText(node: ScalarNode, text: string, cause: Place): void {
   node.text = text;
   node.tag = UNTYPED;
+  recordWrite(node, cause);
 }
 
 /**
  * Sets a key to a string. The string keeps the old value's quotes, which affect the type of a value patched over it.
  */
-export function setString(mapping: MappingNode, key: string, text: string): void {
+export function setString(mapping: MappingNode, key: string, text: string, cause: Place): void {
   const old = mapping.entries.get(key);
-  const node = stringNode(text, old ?? mapping);
-  if (old?.type === 'scalar') Object.assign(node, { style: old.style, authored: old.authored });
+  const node = stringNode(text, old?.type === 'scalar' ? old : cause);
+  if (old?.type === 'scalar') {
+    node.style = old.style;
+    node.authored = old.authored;
+    recordWrite(node, cause);
+  }
   mapping.entries.set(key, node);
 }
 

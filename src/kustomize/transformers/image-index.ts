@@ -1,7 +1,7 @@
 import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
 import type { Resource } from '../resource/resource.js';
-import { child, describeType, isNull, setText } from '../resource/tree.js';
+import { child, describeType, isNull, UNTYPED } from '../resource/tree.js';
 
 /**
  * A lookup table for names of one shape, that is, one length and one set of dot positions. The key is the start of an
@@ -43,8 +43,10 @@ export class ImageIndex {
     return Array.from(this.#views.get(shape)!.get(name) ?? [], (image) => [image, visits.get(image)!]);
   }
 
+  /** Changes an image's text. The caller records the write, since one instruction may have several fields. */
   set(image: ScalarNode, text: string): void {
-    setText(image, text);
+    image.text = text;
+    image.tag = UNTYPED;
     this.#views.forEach((view, shape) => addToView(image, view, shape));
   }
 }

@@ -1,20 +1,25 @@
 // kustomize's `ImageTagTransformer`.
 import type { ImageConfig } from '../config/shapes.js';
+import { recordWrite } from '../resource/history.js';
 import { compilePattern, type Matcher } from '../resource/pattern.js';
 import type { Transformer } from '../resource/resmap.js';
 import type { ImageIndex } from './image-index.js';
 
 const TAG_AND_DIGEST = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
+const WRITING_FIELDS = ['newName', 'tagSuffix', 'newTag', 'digest'] as const;
 const PLAIN_NAME = /^[\w./:@-]*$/;
 
 /** The transformer for one item of `images`. The items of one kustomization share one index. */
 export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transformer> {
   const matches = await matcherFor(config);
   const { text: name } = config.name;
+  const causes = WRITING_FIELDS.filter((field) => config[field] !== '').map(config.placeOf);
   return (resources) => {
     for (const [image, visits] of images.find(resources, PLAIN_NAME.test(name) ? name : '')) {
-      for (let visit = 0; visit < visits && matches(image.text); visit++)
+      for (let visit = 0; visit < visits && matches(image.text); visit++) {
         images.set(image, updated(image.text, config));
+        if (visit === 0) for (const cause of causes) recordWrite(image, cause);
+      }
     }
   };
 }

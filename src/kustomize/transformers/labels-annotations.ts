@@ -5,6 +5,7 @@ import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
 import type { BuildContext } from '../context.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../resource/field-spec.js';
+import { recordWrite } from '../resource/history.js';
 import type { Transformer } from '../resource/resmap.js';
 import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../resource/tree.js';
 
@@ -30,6 +31,7 @@ export function addLabelsOrAnnotations(
           if (old?.type !== 'scalar') field.entries.set(key, value);
           else {
             Object.assign(old, { text: value.text, tag: value.tag, authored: quotesAfterOverwrite(old, value) });
+            recordWrite(old, value);
             // The shared node takes the old value's quotes, so the mappings that gain this key get them too.
             value.style = old.style;
           }

@@ -1,9 +1,10 @@
 // Finds the targets of a strategic merge patch and applies it to them, as kustomize's `PatchTransformer` and
 // `PatchStrategicMergeTransformer` do. The merge itself is in `merge/strategic-merge.ts`.
 import { nearest } from '../../core/suggest.js';
-import { cloneNode, errorAt, type MappingNode } from '../../yaml/nodes.js';
+import { cloneNode, errorAt, type MappingNode, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
+import { historyOf, keepHistory } from '../resource/history.js';
 import { checkDistinct, replaceResources, updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { describeId, type ResourceId, NO_NAMESPACE, sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
@@ -117,19 +118,29 @@ function mergeInto(
 function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges, context: BuildContext): boolean {
   const { apiVersion, kind, name, namespace } = target;
   if (allowed.name || allowed.kind) target.storePreviousId();
+  const before = idPlacesOf(target.node);
   if (apiVersion === '') patch.entries.delete('apiVersion');
-  else setString(patch, 'apiVersion', apiVersion);
+  else setString(patch, 'apiVersion', apiVersion, before.apiVersion);
+  // The patch's own id only selects the object, unless it is allowed to change that part of the id, and does.
+  for (const [field, node] of Object.entries(idNodesOf(patch)) as [IdField, YamlNode | undefined][]) {
+    const isChange = (field === 'name' || field === 'kind') && allowed[field] && textOf(node) !== target[field];
+    if (!isChange) keepHistory(node, before[field]);
+  }
   const annotations = child(target.metadata, 'annotations');
 
   // Dropping a key with no value is harmless in a built-in kind. A custom kind may give such a key a meaning, as
   // cert-manager does with `selfSigned:`, so that gets a warning.
   const isCustom = context.schemas.get(`${apiVersion} ${kind}`)?.merge === undefined;
-  const merger = new StrategicMerger(context, (node, key) => {
+  const merger = new StrategicMerger(context, patch, (node, key) => {
     if (isCustom)
       context.warn(node, `a patch removes "${key}", which has no value, as in kustomize; write null to keep it`);
   });
+  const deletion = child(patch, '$patch') ?? patch;
   const merged = merger.merge(target.node, patch) as MappingNode | undefined;
-  if (merged === undefined) return false;
+  if (merged === undefined) {
+    context.deleted.push({ resource: target, cause: deletion });
+    return false;
+  }
 
   target.node = merged;
   if (
@@ -142,9 +153,22 @@ function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges,
       `this patch replaces the annotations of ${target.toString()}, so as in kustomize it gets no hash, and references do not follow it`,
     );
   }
-  if (!allowed.kind) setString(merged, 'kind', kind);
-  if (!allowed.name) setString(target.metadata, 'name', name);
+  if (!allowed.kind) setString(merged, 'kind', kind, before.kind);
+  if (!allowed.name) setString(target.metadata, 'name', name, before.name);
   if (namespace === '') target.metadata.entries.delete('namespace');
-  else setString(target.metadata, 'namespace', namespace);
+  else setString(target.metadata, 'namespace', namespace, before.namespace);
   return true;
+}
+
+type IdField = 'apiVersion' | 'kind' | 'name' | 'namespace';
+
+function idNodesOf(object: MappingNode): Record<IdField, YamlNode | undefined> {
+  const metadata = child(object, 'metadata');
+  const [apiVersion, kind] = [child(object, 'apiVersion'), child(object, 'kind')];
+  return { apiVersion, kind, name: child(metadata, 'name'), namespace: child(metadata, 'namespace') };
+}
+
+function idPlacesOf(object: MappingNode): Record<IdField, Place> {
+  const places = Object.entries(idNodesOf(object)).map(([field, node]) => [field, historyOf(node ?? object)]);
+  return Object.fromEntries(places) as Record<IdField, Place>;
 }

@@ -17,7 +17,8 @@ export function addNameHashes(context: BuildContext): Transformer {
     for (const resource of resources.filter(({ needsHash }) => needsHash)) {
       const suffix = await nameSuffixFor(hashedContent(resource, context));
       resource.storePreviousId();
-      setString(resource.metadata, 'name', `${resource.name}-${suffix}`);
+      // A generated object's own place is that of the generator that last added to it.
+      setString(resource.metadata, 'name', `${resource.name}-${suffix}`, resource.node);
     }
   };
 }

@@ -1,6 +1,6 @@
 // kustomize's name reference transformer (`nameref`). A referrer is an object with a field that names another object,
 // as a Deployment names a ConfigMap. The candidates are the objects that had that name before they were renamed.
-import { errorAt, type MappingNode, type YamlNode } from '../../yaml/nodes.js';
+import { errorAt, type MappingNode, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { type Gvk, matchesGvk, NO_NAMESPACE } from '../resource/resource-id.js';
@@ -61,7 +61,7 @@ class Referrer {
       const candidate = this.#find(item, kind, path);
       if (candidate === undefined) continue;
       if (item.type === 'mapping') this.#point(item, candidate.resource);
-      else if (item.text !== candidate.id.name) setText(item, candidate.id.name);
+      else if (item.text !== candidate.id.name) setText(item, candidate.id.name, causeOf(candidate.resource, 'name'));
     }
   }
 
@@ -119,12 +119,13 @@ class Referrer {
     );
   }
 
-  #point(reference: MappingNode, { name, namespace }: Resource): void {
-    for (const [key, text] of Object.entries({ name, namespace })) {
+  #point(reference: MappingNode, referent: Resource): void {
+    for (const key of ['name', 'namespace'] as const) {
       const field = reference.entries.get(key);
+      const text = referent[key];
       if (text === '') continue;
-      if (field?.type === 'scalar') setText(field, text);
-      else reference.entries.set(key, stringNode(text, reference));
+      if (field?.type === 'scalar') setText(field, text, field.text === text ? field : causeOf(referent, key));
+      else reference.entries.set(key, stringNode(text, causeOf(referent, key)));
     }
   }
 
@@ -155,6 +156,11 @@ class Referrer {
     const [fewer, more] = [move.written, this.#subjectNamespaces].sort((a, b) => a.size - b.size);
     return [...fewer!].some((each) => more!.has(each));
   }
+}
+
+/** An updated reference is placed at whatever last renamed the object that it names, and takes that name's history. */
+function causeOf({ metadata }: Resource, field: 'name' | 'namespace'): Place {
+  return metadata.entries.get(field) ?? metadata;
 }
 
 /** Whether the longer list ends with the shorter one. If just one list is empty, the answer is `allowNone`. */

@@ -24,7 +24,7 @@ export function setNamespace(settings: NamespaceSettings): Transformer {
   const [subjectField, moving] = subjects === 'defaultOnly' ? ['name', 'default'] : ['kind', 'ServiceAccount'];
   const set: FieldVisitor = (field, parent, key) => {
     if (field.type !== 'scalar') throw errorAt(field, `${key} must be a string, not ${describeType(field)}`);
-    if (!unsetOnly || textOf(present(field)) === '') setString(parent, key, namespace);
+    if (!unsetOnly || textOf(present(field)) === '') setString(parent, key, namespace, place);
   };
   return (resources) => {
     for (const resource of resources) {

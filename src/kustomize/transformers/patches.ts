@@ -69,11 +69,14 @@ export function isInline({ text }: Located, loader: Loader): boolean {
   return /:\s|^\s*\{/.test(text) && loader.typeOf(text) === undefined;
 }
 
-/** Presents inline YAML as a file, so that errors name the kustomization's lines. A `|` block starts below its key. */
+/** Presents inline YAML as a file, whose places are those of the kustomization that holds it. */
 export function inlineFile({ text, place }: Located): LoadedFile {
   const { file = '', line } = locate(place);
-  if (line === undefined) return { file: `${file} (inline)`, content: text };
-  return { file, content: text, firstLine: 'style' in place && place.style === 'literal' ? line + 1 : line };
+  return {
+    file: line === undefined ? `${file} (inline)` : file,
+    content: text,
+    origin: { is: 'inline', entry: place },
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 // kustomize's `PrefixTransformer` and `SuffixTransformer`.
 import { errorAt } from '../../yaml/nodes.js';
+import type { Located } from '../config/decode.js';
 import { type FieldSpec, visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { gvkPattern, matchesGvk } from '../resource/resource-id.js';
@@ -16,7 +17,7 @@ const KEEP_THEIR_NAMES = ['CustomResourceDefinition', 'apiregistration.k8s.io//A
 /** The transformer for `namePrefix` or for `nameSuffix`. */
 export function addPrefixOrSuffix(
   side: 'prefixes' | 'suffixes',
-  text: string,
+  { text, place }: Located,
   specs: readonly FieldSpec[],
 ): Transformer {
   return (resources) => {
@@ -33,7 +34,7 @@ export function addPrefixOrSuffix(
         visitPath(resource, spec.path, spec.create ? 'scalar' : undefined, (field) => {
           if (field.type !== 'scalar')
             throw errorAt(field, `${spec.path} is ${describeType(field)}, so nothing can be added to its text`);
-          setText(field, side === 'prefixes' ? text + field.text : field.text + text);
+          setText(field, side === 'prefixes' ? text + field.text : field.text + text, text === '' ? field : place);
         });
       }
     }

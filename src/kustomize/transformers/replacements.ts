@@ -4,6 +4,7 @@ import { type FieldOptions, replacement, type ReplacementConfig, type Replacemen
 import type { BuildContext } from '../context.js';
 import type { Loader } from '../loader/loader.js';
 import { type Field, lookUp, splitFieldPath, TargetPath } from '../resource/field-path.js';
+import { historyOf, recordCopy, recordReplacement, recordWrite } from '../resource/history.js';
 import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { describeId, matchesGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
@@ -27,18 +28,20 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], l
   const replacements: ReplacementConfig[] = [];
   for (const config of configs) replacements.push(...(config.path === '' ? [config] : await readFrom(config, loader)));
   return updatingNameIndex(async (resources) => {
-    for (const { source, sourceValue, targets, place } of replacements) {
+    for (const { source, sourceValue, targets, place, placeOf } of replacements) {
       if ((source === undefined) === (sourceValue === undefined) || targets === undefined) {
         throw errorAt(place, 'a replacement needs "targets", and either "source" or "sourceValue"');
       }
       const value =
         source === undefined
-          ? plainNode(sourceValue!, place)
+          ? plainNode(sourceValue!, placeOf('sourceValue'))
           : valueOf(
               source,
               source.name === '' ? resources : loader.context.names.find(resources, source.name, source.namespace),
             );
-      for (const target of targets) await copyTo(target, value, resources, loader.context);
+      // The source may be among the targets, so its history is read before any of them is written.
+      const copied = { value, madeFrom: source && historyOf(value) };
+      for (const target of targets) await copyTo(target, copied, resources, loader.context);
     }
   });
 }
@@ -81,9 +84,15 @@ function valueOf(source: NonNullable<ReplacementConfig['source']>, resources: re
   return plainNode(part, value);
 }
 
+/** What a replacement writes. `madeFrom` is absent for a `sourceValue`, whose own line is the one to edit. */
+interface Copied {
+  value: YamlNode;
+  madeFrom: Place | undefined;
+}
+
 async function copyTo(
   { select, reject, fieldPaths, options, place }: ReplacementTarget,
-  value: YamlNode,
+  { value, madeFrom }: Copied,
   resources: Resource[],
   context: BuildContext,
 ): Promise<void> {
@@ -99,6 +108,8 @@ async function copyTo(
       const create = options.create ? value.type : undefined;
       const compiled = await TargetPath.compile(path);
       const embedding = compiled.intoText(resource.node);
+      const record = (node: ScalarNode): void =>
+        madeFrom === undefined ? recordWrite(node, value) : recordWrite(node, path.place, madeFrom);
       const fill = (target: TargetPath, root: YamlNode | undefined): void => {
         const fields = target.find(
           root,
@@ -116,6 +127,7 @@ async function copyTo(
           if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))
             (field.node as ScalarNode).tag = '!!str';
           write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
+          if (field.node.type === 'scalar') record(field.node);
           if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
         }
       };
@@ -124,6 +136,7 @@ async function copyTo(
       } else {
         const { editEmbedded } = await import('../embedded/embedded-text.js');
         editEmbedded(embedding.scalar, path.place, context, (root) => fill(embedding.rest, root));
+        record(embedding.scalar);
         if (options.delimiter !== '')
           context.warn(path.place, 'inside a text the delimiter is ignored, as in kustomize');
       }
@@ -144,13 +157,15 @@ function write(field: Field, value: YamlNode, options: FieldOptions, cause: Plac
     parts.splice(Math.max(options.index, 0), options.index < 0 ? 0 : 1, text);
     text = parts.join(options.delimiter);
   }
-  if (node.type !== 'scalar') return field.replace(cloneNode(value));
+  if (node.type !== 'scalar') {
+    const copy = cloneNode(value);
+    recordCopy(copy, cause);
+    recordReplacement(copy, node, cause);
+    return field.replace(copy);
+  }
   if (node.tag !== UNTYPED) node.tag = tagOf(node);
   node.text = text;
   node.authored = quotesAfterOverwrite(node, value);
-  // Give the node the replacement's place, so that an error names that line if the text does not fit the type.
-  node.source = cause.source;
-  node.offset = cause.offset;
 }
 
 /**

@@ -3,6 +3,7 @@ import { didYouMean } from '../../core/suggest.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
+import { recordWrite } from '../resource/history.js';
 import type { NameIndex } from '../resource/name-index.js';
 import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { matchesGvk } from '../resource/resource-id.js';
@@ -10,7 +11,7 @@ import { describeType } from '../resource/tree.js';
 
 /** The transformer for one item of `replicas`. It matches a workload by its current name or any previous one. */
 export function setReplicas(
-  { name, count, place }: ReplicaConfig,
+  { name, count, place, placeOf }: ReplicaConfig,
   specs: readonly FieldSpec[],
   names: NameIndex,
 ): Transformer {
@@ -32,6 +33,7 @@ export function setReplicas(
       visitFields(target, specs, 'scalar', (field, _, key) => {
         if (field.type !== 'scalar') throw errorAt(field, `${key} must be a number, not ${describeType(field)}`);
         Object.assign(field, { text: String(count), tag: undefined });
+        recordWrite(field, placeOf('count'));
       });
     }
   });

@@ -33,7 +33,7 @@ export function addValue(value: string, targets: readonly ValueTarget[], place: 
           const names = field.text.split('/').filter((name) => name !== '');
           const inserted =
             (field.text.startsWith('/') ? '/' : '') + names.toSpliced(filePathPosition - 1, 0, value).join('/');
-          setText(field, filePathPosition > 0 ? inserted : value);
+          setText(field, filePathPosition > 0 ? inserted : value, place);
         });
       }
     }

@@ -1,11 +1,12 @@
 // kustomize's deprecated `vars` (the `refvar` filter).
 import { splitApiVersion } from '../../core/kind.js';
-import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { VarConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
 import { lookUp } from '../resource/field-path.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
+import { historyOf, recordWrite } from '../resource/history.js';
 import type { NameIndex } from '../resource/name-index.js';
 import type { Transformer } from '../resource/resmap.js';
 import { describeId, sameGvk } from '../resource/resource-id.js';
@@ -54,9 +55,11 @@ export function expandVars(
     const present = new Set(resources);
     const values = new Map([...vars].map(([name, bound]) => [name, valueOf(bound, present)]));
     const unused = new Set(vars.keys());
+    const taken = new Set<string>();
     const take = (name: string): Value | undefined => {
       unused.delete(name);
       const value = values.get(name);
+      if (value !== undefined) taken.add(name);
       if (value !== undefined) context.copyBudget.addText(value.text, 1, vars.get(name)!.config.place);
       return value;
     };
@@ -75,6 +78,8 @@ export function expandVars(
       node.text = value?.text ?? expanded + node.text.slice(end).replaceAll('$$', () => '$');
       node.tag = value?.tag ?? '!!str';
       node.style = 'plain';
+      for (const name of taken) recordWrite(node, vars.get(name)!.config.place, values.get(name)!.madeFrom);
+      taken.clear();
     };
     for (const resource of resources) {
       visitFields(resource, specs, undefined, (field, _, key) => {
@@ -99,6 +104,7 @@ interface Value {
   tag: string;
   /** The value as it is written when it is only part of a string. */
   inText: string;
+  madeFrom: Place;
 }
 
 /** Reads a var's value. A mapping or a list gives `undefined`, and references to that var stay unexpanded. */
@@ -113,10 +119,11 @@ function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | 
     throw errorAt(place, `the var ${name} refers to ${path}, which ${source.toString()} does not have`);
   if (node.type !== 'scalar') return undefined;
 
+  const madeFrom = historyOf(node);
   const tag = isNull(node) ? '!!str' : tagOf(node);
   if (tag === '!!float') {
     const value = Number(node.text.replaceAll('_', ''));
-    if (Number.isFinite(value)) return { text: String(value), tag, inText: formatGoFloat(value) };
+    if (Number.isFinite(value)) return { text: String(value), tag, inText: formatGoFloat(value), madeFrom };
   }
   if (tag === '!!float' || (tag === '!!int' && !/^[+-]?\d+$/.test(node.text)))
     throw errorAt(node, `the var ${name} refers to a number that is not written in decimal digits`);
@@ -126,5 +133,5 @@ function valueOf({ config, source }: BoundVar, present: Set<Resource>): Value | 
       : tag === '!!int'
         ? node.text.replace(/^\+?(-?)0*(?=\d)/, '$1')
         : node.text;
-  return { text, tag: tag === '!!bool' || tag === '!!int' ? tag : '!!str', inText: text };
+  return { text, tag: tag === '!!bool' || tag === '!!int' ? tag : '!!str', inText: text, madeFrom };
 }

@@ -2,7 +2,7 @@ import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../../core/limits.js';
 import type { Warning } from '../../core/source.js';
 import type { Place } from '../nodes.js';
 import type { Dialect } from './resolve.js';
-import { SourceText } from './source-text.js';
+import { SourceText, type TextOrigin } from './source-text.js';
 
 export const END = 0x00;
 export const TAB = 0x09;
@@ -30,7 +30,7 @@ export type Leniency = 'nonStringKey' | 'json' | 'nextLine';
 
 export interface ReadRules {
   dialect: Dialect;
-  firstLine?: number | undefined;
+  origin?: TextOrigin | undefined;
   onWarning?: ((warning: Warning) => void) | undefined;
   /**
    * Called where the input needs a leniency. If it returns false, the parser does what kustomize's would. It may throw.
@@ -67,12 +67,12 @@ export class Cursor {
     if (this.isOrdinary) {
       this.text = `${input}\0`;
       // V8 lets a slice share the memory of `this.text`, so the input string can be garbage-collected.
-      this.source = new SourceText(this.text.slice(0, -1), file, rules.firstLine);
+      this.source = new SourceText(this.text.slice(0, -1), file, rules.origin);
       return;
     }
     // Byte order marks are removed from the start of every line, since concatenating files leaves them there.
     const text = input.replace(/\r\n?/g, '\n').replace(/(?<![^\n])\ufeff/g, '');
-    this.source = new SourceText(text, file, rules.firstLine);
+    this.source = new SourceText(text, file, rules.origin);
     // YAML 1.1, which go-yaml follows, counts U+0085, U+2028 and U+2029 as line breaks.
     const nextLine = text.indexOf('\x85');
     const keepsNextLine =

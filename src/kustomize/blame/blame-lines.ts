@@ -1,0 +1,84 @@
+// Pairs each line of a build's YAML with the write that set it, as `git blame` does.
+import type { Json, JsonObject } from '../../core/json/data.js';
+import { setOwn } from '../../core/json/data.js';
+import type { Manifests } from '../../core/object.js';
+import { MASK } from '../../core/redaction.js';
+import { locate, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { parseDocuments } from '../../yaml/parse.js';
+import { stringify } from '../../yaml/stringify.js';
+import type { BuiltYaml } from '../build.js';
+import { dataOf } from '../output.js';
+import { partsOf } from '../resource/history.js';
+import type { Resource } from '../resource/resource.js';
+import { type BlameEntry, type BlameWrite, describeWrite, referenceTo, secretValuesOf } from './blame.js';
+import { type BlameTarget, noSuchObject, resourcesNamed } from './find-resource.js';
+import { type Histories, historiesOf } from './histories.js';
+import { scalarsIn } from './scalars.js';
+import { authored } from './trace.js';
+
+/** One object as `build` prints it, with its Secret values masked. Each line has the last write to what it holds. */
+export interface BlamedDocument {
+  object: BlameEntry['object'];
+  lines: (BlameWrite & { text: string })[];
+}
+
+/**
+ * Gives the lines of one object's YAML, or of every object's, each with the place that set it.
+ *
+ * @example
+ * for (const { lines } of blameLines(built, 'deploy/web')) for (const { file, line, text } of lines) console.log(file, line, text);
+ */
+export function blameLines(built: Manifests | BuiltYaml, object?: BlameTarget): BlamedDocument[] {
+  const histories = historiesOf(built);
+  const resources = object === undefined ? histories.resources : resourcesNamed(histories.resources, object);
+  if (resources.length === 0 && object !== undefined) throw noSuchObject(histories.resources, object);
+  return resources.map((resource) => {
+    const text = stringify(maskedData(resource, histories));
+    const places = new Map<number, Place>();
+    placeLines(parseDocuments(text, { dialect: 'kustomize' })[0]!, resource.node, undefined, places);
+    // A scalar that spans several lines has one write for them all.
+    let write = describeWrite(authored(resource.node));
+    const lines = text
+      .split('\n')
+      .slice(0, -1)
+      .map((line, index) => {
+        if (places.has(index + 1)) write = describeWrite(authored(places.get(index + 1)!));
+        return { ...write, text: line };
+      });
+    return { object: referenceTo(resource), lines };
+  });
+}
+
+function maskedData(resource: Resource, histories: Histories): Json {
+  const data = dataOf(resource.node, histories.context);
+  const secrets = secretValuesOf(histories);
+  for (const [path, node] of scalarsIn(resource.node, [])) {
+    if (!secrets.has(resource, path, node)) continue;
+    const parent = path.slice(0, -1).reduce((held, key) => (held as JsonObject)[key]!, data);
+    setOwn(parent as JsonObject, String(path.at(-1)), MASK);
+  }
+  return data;
+}
+
+/** Walks the printed tree beside the built one. Where a line starts several nodes, as `- name: app` does, the innermost counts. */
+function placeLines(
+  printed: YamlNode,
+  built: YamlNode,
+  key: string | number | undefined,
+  places: Map<number, Place>,
+): void {
+  places.set(locate(printed).line!, isWrittenAsKey(built, key) ? built : (firstScalarIn(built) ?? built));
+  if (printed.type === 'scalar' || built.type === 'scalar') return;
+  const parts = partsOf(built);
+  for (const [name, part] of partsOf(printed)) if (parts.has(name)) placeLines(part, parts.get(name)!, name, places);
+}
+
+function firstScalarIn(node: YamlNode): YamlNode | undefined {
+  const [first] = scalarsIn(node, []);
+  return first?.[1];
+}
+
+/** A mapping that a transformer created, such as `labels`, has only its parent's place, so its first value stands for it. */
+function isWrittenAsKey({ source, offset }: Place, key: string | number | undefined): boolean {
+  return typeof key === 'string' && [0, 1].some((quote) => source.text.startsWith(key, offset + quote));
+}

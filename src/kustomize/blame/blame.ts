@@ -1,0 +1,123 @@
+// Answers "where did this value come from?" and "where did my field go?" for a finished build.
+import { KeelsonError } from '../../core/errors.js';
+import type { Json } from '../../core/json/data.js';
+import { type FieldPath, formatFieldPath, parseFieldPath } from '../../core/json/field-path.js';
+import type { Manifests } from '../../core/object.js';
+import { MASK } from '../../core/redaction.js';
+import type { SourceLocation } from '../../core/source.js';
+import { nearest } from '../../core/suggest.js';
+import { descend } from '../../yaml/find-node.js';
+import { locate, type Place } from '../../yaml/nodes.js';
+import type { BuiltYaml } from '../build.js';
+import { dataOf } from '../output.js';
+import { partsOf } from '../resource/history.js';
+import type { Resource } from '../resource/resource.js';
+import { type BlameTarget, noSuchObject, resourcesNamed, titleOf } from './find-resource.js';
+import { type Histories, historiesOf } from './histories.js';
+import { scalarsIn } from './scalars.js';
+import { SecretValues } from './secret-values.js';
+import { stepAt } from './steps.js';
+import { authored, removalOf, type RemovedField, writesTo } from './trace.js';
+
+/** One write to a field, at the line that its author would edit. A kustomization that was given as data has no lines. */
+export interface BlameWrite extends SourceLocation {
+  /** The field of the kustomization that made the write, such as `resources`, `patches` or `images`. */
+  step: string;
+}
+
+/** The history of one scalar of a build. */
+export interface BlameEntry {
+  object: { apiVersion: string; kind: string; name: string; namespace?: string };
+  /** As the API server writes it, such as `spec.containers[0].image`. It is empty for a whole object that was deleted. */
+  path: string;
+  /** A Secret's values are masked. A field that was removed has none. */
+  value?: Json;
+  /** Set for a field that the build has removed. Its history then starts with the removal. */
+  removed?: true;
+  /** The last write comes first. A copied or derived value goes on with the history of what it was made from. */
+  history: BlameWrite[];
+}
+
+/**
+ * Gives the history of each scalar of an object, or of those at or below `path`. For a field or an object that the build
+ * has removed, it names the step that did so. Without `object`, it covers the whole build. An object or a path that never
+ * existed is an error, which names the nearest that does.
+ *
+ * @example
+ * const [{ history }] = blame(await build('overlays/prod', { history: true }), 'deploy/web', 'spec.replicas');
+ */
+export function blame(built: Manifests | BuiltYaml, object?: BlameTarget, path: string = ''): BlameEntry[] {
+  const histories = historiesOf(built);
+  if (typeof path !== 'string') throw new KeelsonError('a path must be a string, such as spec.containers[0].image');
+  const steps = parseFieldPath(path);
+  const resources = object === undefined ? histories.resources : resourcesNamed(histories.resources, object);
+  if (resources.length === 0 && object !== undefined) return deletionsOf(histories, object);
+  const entries = resources.flatMap((resource) => entriesAt(resource, steps, histories));
+  const exists = ({ node }: Resource): boolean => descend(node, steps).rest.length === 0;
+  if (entries.length === 0 && resources.length > 0 && !resources.some(exists)) throw noSuchField(resources[0]!, steps);
+  return entries;
+}
+
+function entriesAt(resource: Resource, path: FieldPath, histories: Histories): BlameEntry[] {
+  const { nodes, followed, rest } = descend(resource.node, path);
+  if (rest.length > 0) {
+    const removal = removalOf(resource.node, path);
+    return removal === undefined ? [] : [removedEntry(resource, removal)];
+  }
+  const object = referenceTo(resource);
+  const secrets = secretValuesOf(histories);
+  const isInFlow = nodes.slice(0, -1).some((node) => node.type !== 'scalar' && node.flow);
+  return Array.from(scalarsIn(nodes.at(-1)!, followed, isInFlow), ([at, node, inFlow]) => ({
+    object,
+    path: formatFieldPath(at),
+    value: secrets.has(resource, at, node) ? MASK : dataOf(node, histories.context, inFlow),
+    history: writesTo(node).map(describeWrite),
+  }));
+}
+
+function deletionsOf({ resources, context: { deleted } }: Histories, object: BlameTarget): BlameEntry[] {
+  const candidates = deleted.map(({ resource }) => resource);
+  const found = new Set(resourcesNamed(candidates, object));
+  if (found.size === 0) throw noSuchObject(resources, object);
+  return deleted
+    .filter(({ resource }) => found.has(resource))
+    .map(({ resource, cause }) => removedEntry(resource, { node: resource.node, path: [], cause }));
+}
+
+function removedEntry(resource: Resource, { node, path, cause }: RemovedField): BlameEntry {
+  const history = [authored(cause), ...writesTo(node)].map(describeWrite);
+  return { object: referenceTo(resource), path: formatFieldPath(path), removed: true, history };
+}
+
+function noSuchField(resource: Resource, path: FieldPath): KeelsonError {
+  const { nodes, followed, rest } = descend(resource.node, path);
+  const parent = nodes.at(-1)!;
+  const keys = parent.type === 'scalar' ? [] : [...partsOf(parent).keys()];
+  const [near] = nearest(String(rest[0]), keys.map(String), 1);
+  const step =
+    parent.type === 'sequence' && /^\d+$/.test(String(rest[0]))
+      ? keys.at(-1)
+      : keys.find((key) => String(key) === near);
+  const existing =
+    step === undefined ? followed : descend(resource.node, [...followed, step, ...rest.slice(1)]).followed;
+  const asked = formatFieldPath([
+    ...followed,
+    ...rest.map((each) => (/^\d+$/.test(String(each)) ? Number(each) : each)),
+  ]);
+  return new KeelsonError(`${titleOf(resource)} never had ${asked}; the nearest field is ${formatFieldPath(existing)}`);
+}
+
+const secretValues = new WeakMap<Histories, SecretValues>();
+
+export function secretValuesOf(histories: Histories): SecretValues {
+  if (!secretValues.has(histories)) secretValues.set(histories, new SecretValues(histories.resources));
+  return secretValues.get(histories)!;
+}
+
+export function describeWrite(place: Place): BlameWrite {
+  return { ...locate(place), step: stepAt(place) };
+}
+
+export function referenceTo({ apiVersion, kind, name, namespace }: Resource): BlameEntry['object'] {
+  return namespace === '' ? { apiVersion, kind, name } : { apiVersion, kind, name, namespace };
+}

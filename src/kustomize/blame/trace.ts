@@ -1,0 +1,60 @@
+// Reads what `resource/history.ts` has recorded.
+import type { FieldPath } from '../../core/json/field-path.js';
+import type { SourceLocation } from '../../core/source.js';
+import { descend, firstStep } from '../../yaml/find-node.js';
+import { locate, type Place, type YamlNode } from '../../yaml/nodes.js';
+
+/** The places of a scalar's writes, the last first. Each is given once, though a value may be derived from it twice. */
+export function writesTo(node: Place): Place[] {
+  const writes: Place[] = [];
+  const visited = new Set<Place['earlier']>();
+  const offsets = new Map<Place['source'], Set<number>>();
+  for (const pending = [node]; pending.length > 0;) {
+    const place = pending.pop()!;
+    const { source, offset } = authored(place);
+    const seen = offsets.get(source) ?? new Set();
+    if (!seen.has(offset)) writes.push({ source, offset });
+    offsets.set(source, seen.add(offset));
+    if (!visited.has(place.earlier)) pending.push(...(place.earlier ?? []).toReversed());
+    visited.add(place.earlier);
+  }
+  return writes;
+}
+
+/** The place in an author's file. What a chart or a function printed is placed at the entry that ran it. */
+export function authored(place: Place): Place {
+  const { origin } = place.source;
+  return origin?.is === 'output' ? authored(origin.entry) : place;
+}
+
+/** A field that a build has removed: what it held, its path, and the instruction that removed it. */
+export interface RemovedField {
+  node: YamlNode;
+  path: FieldPath;
+  cause: Place;
+}
+
+/** Finds the removal that accounts for an absent field. The field may have gone by itself, or with an ancestor. */
+export function removalOf(root: YamlNode, path: FieldPath): RemovedField | undefined {
+  const { nodes, followed, rest } = descend(root, path);
+  for (const [depth, parent] of [...nodes.entries()].toReversed()) {
+    const below = [...followed.slice(depth), ...rest];
+    for (const { key, node, cause } of parent.type === 'scalar' ? [] : (parent.removed ?? []).toReversed()) {
+      const step = firstStep(new Map([[key, node]]), below);
+      if (step === undefined) continue;
+      const above = [...followed.slice(0, depth), key];
+      const inside = descend(node, step.rest);
+      if (inside.rest.length === 0) return { node: inside.nodes.at(-1)!, path: [...above, ...inside.followed], cause };
+      const sooner = removalOf(node, step.rest);
+      if (sooner !== undefined) return { ...sooner, path: [...above, ...sooner.path] };
+    }
+  }
+  return undefined;
+}
+
+/** The line that set a field. For an absent field, the line that removed it, or else that of its nearest ancestor. */
+export function whereToEdit(root: YamlNode, path: FieldPath): SourceLocation {
+  const { nodes, rest } = descend(root, path);
+  const removal = rest.length === 0 ? undefined : removalOf(root, path);
+  return locate(authored(removal?.cause ?? nodes.at(-1)!));
+}
