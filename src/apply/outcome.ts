@@ -42,8 +42,10 @@ export interface ApplyFailure {
   object: KubeObjectInput;
   stage: Step;
   error: KeelsonError;
-  /** Where it was written, if it came from a file. */
+  /** The line that set the first refused field, or else where the object was written, if it came from a file. */
   source: SourceLocation | undefined;
+  /** The fields that the server has refused, if it was about fields, each with the line that set it. */
+  fields?: { path: string; source: SourceLocation | undefined }[];
 }
 
 const FAILURES_IN_MESSAGE = 3;
@@ -87,7 +89,20 @@ export function isApplyError(error: unknown): error is ApplyError {
 /** One line with the place, the object and the cause. */
 export function describeFailure(failure: ApplyFailure): string {
   const isOfKind = failure.stage === 'prune' && failure.object.metadata.name === undefined;
-  return describeProblem(failure, `${isOfKind ? 'cannot look for what to prune: ' : ''}${failure.error.message}`);
+  return describeProblem(
+    failure,
+    `${isOfKind ? 'cannot look for what to prune: ' : ''}${failure.error.message}${otherPlacesOf(failure)}`,
+  );
+}
+
+/** The message starts with the place of the first refused field. This lists those of the others, where they differ. */
+function otherPlacesOf({ source: first, fields = [] }: ApplyFailure): string {
+  const others = fields.filter(
+    ({ source }) => source?.line && (source.file !== first?.file || source.line !== first?.line),
+  );
+  return others
+    .map(({ path, source }) => `; ${path} is at ${source!.file ?? 'line '}${source!.file ? ':' : ''}${source!.line}`)
+    .join('');
 }
 
 export function describeProblem({ object, source }: Pick<ApplyFailure, 'object' | 'source'>, problem: string): string {

@@ -8,6 +8,7 @@ import type { Progress, RunOptions } from '../options.js';
 import { type AnyAction, ApplyError, type ApplyFailure, describeProblem, type Outcome } from '../outcome.js';
 import type { Given } from './input.js';
 import { identityOf, type Item } from './items.js';
+import { withRefusedFields } from './refused-fields.js';
 import type { Step } from './stages.js';
 
 type Options<Done extends AnyAction> = RunOptions & { onOutcome?: ((outcome: Outcome<Done>) => void) | undefined };
@@ -55,7 +56,7 @@ export class Run<Done extends AnyAction> implements RunContext {
       scope.abort();
       scope.release();
     }
-    const [failure, ...others] = run.#failures;
+    const [failure, ...others] = await Promise.all(run.#failures.map(withRefusedFields));
     if (failure !== undefined) throw new ApplyError(run.#outcomes, [failure, ...others]);
     return run.#outcomes;
   }

@@ -7,6 +7,7 @@ type Entry = [name: string, load: () => Promise<{ define: (verb: Verb) => void }
 export const VERBS: readonly Entry[] = [
   ['build', () => import('./kustomize/build.js'), 'print the objects of a kustomization, as kustomize build does'],
   ['kustomize', () => import('./kustomize/kustomize.js'), "kustomize's own commands; with none, it builds"],
+  ['blame', () => import('./kustomize/blame.js'), 'show the line that set each value of a build'],
   ['apply', () => import('./manifests/apply.js'), 'make the cluster hold the given objects'],
   [
     'diff',

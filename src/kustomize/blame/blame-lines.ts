@@ -10,8 +10,8 @@ import type { BuiltYaml } from '../build.js';
 import { dataOf } from '../output.js';
 import { partsOf } from '../resource/history.js';
 import type { Resource } from '../resource/resource.js';
-import { type BlameEntry, type BlameWrite, describeWrite, referenceTo, secretValuesOf } from './blame.js';
-import { type BlameTarget, noSuchObject, resourcesNamed } from './find-resource.js';
+import { type BlameEntry, type BlameWrite, deletionsOf, describeWrite, referenceTo, secretValuesOf } from './blame.js';
+import { type BlameTarget, resourcesNamed } from './find-resource.js';
 import { type Histories, historiesOf } from './histories.js';
 import { scalarsIn } from './scalars.js';
 import { authored } from './trace.js';
@@ -23,7 +23,8 @@ export interface BlamedDocument {
 }
 
 /**
- * Gives the lines of one object's YAML, or of every object's, each with the place that set it.
+ * Gives the lines of one object's YAML, or of every object's, each with the place that set it. An object that a patch has
+ * deleted has none.
  *
  * @example
  * for (const { lines } of blameLines(built, 'deploy/web')) for (const { file, line, text } of lines) console.log(file, line, text);
@@ -31,7 +32,7 @@ export interface BlamedDocument {
 export function blameLines(built: Manifests | BuiltYaml, object?: BlameTarget): BlamedDocument[] {
   const histories = historiesOf(built);
   const resources = object === undefined ? histories.resources : resourcesNamed(histories.resources, object);
-  if (resources.length === 0 && object !== undefined) throw noSuchObject(histories.resources, object);
+  if (resources.length === 0 && object !== undefined) deletionsOf(histories, object);
   return resources.map((resource) => {
     const text = stringify(maskedData(resource, histories));
     const places = new Map<number, Place>();

@@ -75,7 +75,8 @@ function entriesAt(resource: Resource, path: FieldPath, histories: Histories): B
   }));
 }
 
-function deletionsOf({ resources, context: { deleted } }: Histories, object: BlameTarget): BlameEntry[] {
+/** The deletions of an object that the finished build lacks. It throws if the build never had the object. */
+export function deletionsOf({ resources, context: { deleted } }: Histories, object: BlameTarget): BlameEntry[] {
   const candidates = deleted.map(({ resource }) => resource);
   const found = new Set(resourcesNamed(candidates, object));
   if (found.size === 0) throw noSuchObject(resources, object);

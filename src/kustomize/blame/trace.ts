@@ -1,22 +1,23 @@
 // Reads what `resource/history.ts` has recorded.
+import { addToGroup } from '../../core/json/data.js';
 import type { FieldPath } from '../../core/json/field-path.js';
 import type { SourceLocation } from '../../core/source.js';
 import { descend, firstStep } from '../../yaml/find-node.js';
 import { locate, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { isSamePlace } from '../resource/history.js';
 
-/** The places of a scalar's writes, the last first. Each is given once, though a value may be derived from it twice. */
+/** The places of a scalar's writes, the last first. A value may be derived from one write twice; that is given once. */
 export function writesTo(node: Place): Place[] {
   const writes: Place[] = [];
-  const visited = new Set<Place['earlier']>();
-  const offsets = new Map<Place['source'], Set<number>>();
+  const visited = new Map<Place['earlier'], Place[]>();
   for (const pending = [node]; pending.length > 0;) {
     const place = pending.pop()!;
-    const { source, offset } = authored(place);
-    const seen = offsets.get(source) ?? new Set();
-    if (!seen.has(offset)) writes.push({ source, offset });
-    offsets.set(source, seen.add(offset));
-    if (!visited.has(place.earlier)) pending.push(...(place.earlier ?? []).toReversed());
-    visited.add(place.earlier);
+    const alike = visited.get(place.earlier) ?? [];
+    if (alike.some((other) => isSamePlace(other, place))) continue;
+    if (alike.length === 0) pending.push(...(place.earlier ?? []).toReversed());
+    addToGroup(visited, place.earlier, place);
+    const write = authored(place);
+    if (writes.length === 0 || !isSamePlace(writes.at(-1)!, write)) writes.push(write);
   }
   return writes;
 }

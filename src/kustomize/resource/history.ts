@@ -84,6 +84,6 @@ export function historyOf({ source, offset, earlier }: Place): Place {
   return { source, offset, earlier };
 }
 
-function isSamePlace(a: Place, b: Place): boolean {
+export function isSamePlace(a: Place, b: Place): boolean {
   return a.source === b.source && a.offset === b.offset;
 }
