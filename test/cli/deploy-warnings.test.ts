@@ -105,3 +105,27 @@ test("a proxy's empty reply is not taken for a server without kinds", async () =
     });
   }
 });
+
+test("each verb takes the build's flags with -k, where --warnings-as-errors counts no warning of the build", async () => {
+  const kube = await freshClient();
+  const cwd = folderWith({
+    'outside.env': 'level=debug\n',
+    'app/kustomization.yaml': `
+configMapGenerator: [{name: outside, envs: [../outside.env]}]
+vars: [{name: IDLE, objref: {apiVersion: v1, kind: ConfigMap, name: outside}}]
+`,
+  });
+  const verb = (name, ...flags) => keelson([name, '-k', 'app', '-n', kube.namespace, ...flags], { cwd });
+  const flags = ['--load-restrictor', 'LoadRestrictionsNone', '--warnings-as-errors'];
+  expect(await verb('apply')).toMatchObject({ code: 1, stderr: expect.stringContaining('outside.env') });
+  for (const name of ['create', 'apply', 'diff', 'delete']) {
+    expect(await verb(name, ...flags)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('IDLE is never used'),
+    });
+  }
+  expect(await keelson(['apply', '-f', 'app', '--enable-helm'], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/--enable-helm.*--filename/),
+  });
+});

@@ -16,6 +16,3 @@ export const negative = (flag: string, description: string): Option =>
   Object.assign(new Option(flag, description), { negate: false });
 
 export const noHeaders = (): Option => negative('--no-headers', 'print no headings');
-
-export const bugCompatible = (): Option =>
-  new Option('--bug-compatible', "give kustomize's result even where that loses data");

@@ -5,14 +5,14 @@ import { KeelsonError } from '../../core/errors.js';
 import type { Manifests } from '../../core/object.js';
 import { readManifests } from '../../manifests/read-manifests.js';
 import { printWarning } from '../terminal/print.js';
-import { bugCompatible, selector } from './common.js';
+import { type BuildFlags, building, buildOptionsOf, warnOfIdleFlags } from './build.js';
+import { selector } from './common.js';
 import { collectList, shortFlagValue } from './values.js';
 
-export interface InputFlags {
+export interface InputFlags extends BuildFlags {
   filename?: string[];
   recursive?: boolean;
   kustomize?: string;
-  bugCompatible?: boolean;
   selector?: string;
 }
 
@@ -24,7 +24,7 @@ export const files = (): Option[] => [
   new Option('-k, --kustomize <folder>', 'the folder of a kustomization')
     .argParser(shortFlagValue)
     .conflicts('filename'),
-  bugCompatible().conflicts('filename'),
+  ...building().map((flag) => flag.conflicts('filename').helpGroup('With -k:')),
 ];
 
 /** The flags for files, and `-l`. */
@@ -48,9 +48,10 @@ export async function readInput(verb: string, flags: InputFlags): Promise<Manife
 
 /** The build engine is loaded only for `-k`. */
 async function buildKustomization(folder: string, flags: InputFlags): Promise<Manifests> {
+  warnOfIdleFlags(flags);
   const [{ withBuildHost }, { buildOn }] = await Promise.all([
     import('../build-host.js'),
     import('../../kustomize/build.js'),
   ]);
-  return withBuildHost((host, signal) => buildOn(host, folder, { bugCompatible: flags.bugCompatible, signal }));
+  return withBuildHost((host, signal) => buildOn(host, folder, { ...buildOptionsOf(flags), signal }));
 }

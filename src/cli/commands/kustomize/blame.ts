@@ -6,18 +6,17 @@ import { blame } from '../../../kustomize/blame/blame.js';
 import type { BlameTarget } from '../../../kustomize/blame/find-resource.js';
 import { buildYamlOn } from '../../../kustomize/build.js';
 import { withBuildHost } from '../../build-host.js';
-import { bugCompatible } from '../../flags/common.js';
+import { type BuildFlags, building, buildOptionsOf, warnOfIdleFlags } from '../../flags/build.js';
 import { refuseConnectionFlags } from '../../flags/connection.js';
 import { shortFlagValue } from '../../flags/values.js';
 import { formatBlamedDocuments, formatEntriesAsJson, formatHistories } from '../../printers/blame.js';
 import { printAll, printWarning } from '../../terminal/print.js';
 import type { Verb } from '../../verb.js';
 
-interface BlameFlags {
+interface BlameFlags extends BuildFlags {
   kustomize: string;
   output?: 'json';
   namespace?: string;
-  bugCompatible?: boolean;
 }
 
 export function define(verb: Verb): void {
@@ -26,7 +25,7 @@ export function define(verb: Verb): void {
     .argument('[path]', 'a field, such as spec.containers[0].image, whose history is then shown')
     .option('-k, --kustomize <folder>', 'the folder of the kustomization', shortFlagValue, '.')
     .addOption(new Option('-o, --output <format>', 'print the history of each value as data').choices(['json']))
-    .flags(bugCompatible())
+    .flags(building())
     .hook('preAction', () => refuseConnectionFlags(verb, '--namespace'))
     .configureHelp({ showGlobalOptions: false })
     .examples(
@@ -39,8 +38,14 @@ export function define(verb: Verb): void {
 
 async function run(flags: BlameFlags, [name, path]: string[]): Promise<void> {
   const object = targetOf(name, flags.namespace);
+  warnOfIdleFlags(flags);
   const built = await withBuildHost((host, signal) =>
-    buildYamlOn(host, flags.kustomize, { bugCompatible: flags.bugCompatible, history: true, signal }),
+    buildYamlOn(host, flags.kustomize, {
+      ...buildOptionsOf(flags),
+      keepQuotes: flags.keepQuotes,
+      history: true,
+      signal,
+    }),
   );
   for (const { message } of built.warnings) printWarning(message);
   if (flags.output === 'json') return printAll(formatEntriesAsJson(blame(built, object, path)));
