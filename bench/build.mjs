@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { stringify, stringifyAll } from 'keelson/yaml';
 
 import { cli, root } from '../scripts/project.mjs';
-import { command, lacks, median, race, report, shared } from './measure.mjs';
+import { command, lacks, race, raceCommands, report, shared } from './measure.mjs';
 
 const real = (path) => shared('conformance/kustomize/real', path);
 export const BUILDS = {
@@ -15,22 +15,20 @@ export const BUILDS = {
 };
 const keelson = (folder) => [process.execPath, cli, 'build', folder];
 
-/** Times keelson and kustomize from start to exit. GNU time gives their peak memory. */
+/** Times keelson and kustomize from start to exit. */
 export default function build(rounds) {
   if (lacks('shared', 'kustomize', 'time')) return;
   for (const [title, folder] of Object.entries(BUILDS)) {
     const lines = [keelson(folder), ['kustomize', 'build', folder]];
-    const outputs = [];
-    const peaks = [[], []];
-    const contenders = lines.map((line, index) => () => {
-      const { stdout, stderr } = command('time', ['--format=%M', ...line]);
-      outputs[index] = stdout;
-      peaks[index].push(Number(String(stderr).trim().split('\n').at(-1)) / 1024);
-    });
-    const times = race(contenders, rounds);
+    const { times, outputs, memory } = raceCommands(lines, rounds);
     if (!outputs[0].equals(outputs[1])) throw new Error(`the two builds of ${title} differ`);
-    report(title, 'kustomize', times, peaks.map((each) => `${median(each).toFixed(0)} MB`).join(' against '));
+    report(title, 'kustomize', times, memory);
   }
+
+  const kubeflow = BUILDS["kubeflow's example-offline"];
+  const blame = [process.execPath, cli, 'blame', '-k', kubeflow, 'deploy/jupyter-web-app-deployment', '-o', 'json'];
+  const { times, memory } = raceCommands([blame, keelson(kubeflow)], rounds);
+  report('blame of one object in kubeflow', 'its build', times, memory);
 
   const [node, ...args] = keelson(join(root, 'examples/shop/base'));
   const [small, floor] = race([() => command(node, args), () => command(node, ['-e', '0'])], rounds);

@@ -42,6 +42,19 @@ export function race(contenders, rounds) {
   return times.map(median);
 }
 
+/** Races whole command lines, and also gives the last output of each. GNU time gives their peak memory. */
+export function raceCommands(lines, rounds) {
+  const outputs = [];
+  const peaks = lines.map(() => []);
+  const contenders = lines.map((line, index) => () => {
+    const { stdout, stderr } = command('time', ['--format=%M', ...line]);
+    outputs[index] = stdout;
+    peaks[index].push(Number(String(stderr).trim().split('\n').at(-1)) / 1024);
+  });
+  const times = race(contenders, rounds);
+  return { times, outputs, memory: peaks.map((each) => `${median(each).toFixed(0)} MB`).join(' against ') };
+}
+
 export function report(work, peer, [ours, theirs], note = '', unit = 'ms') {
   const figures = `keelson ${ours.toFixed(0).padStart(5)} ${unit}  ${peer.padStart(9)} ${theirs.toFixed(0).padStart(6)} ${unit}`;
   console.log(`${work.padEnd(44)} ${figures}  ${(theirs / ours).toFixed(1).padStart(5)}×  ${note}`.trimEnd());
