@@ -100,5 +100,6 @@ export { informer, type Shaping, type Transformed } from '../watch/informer/info
 export type { WatchEvent, WatchOptions } from '../watch/options.js';
 export { type NotReady, whyNotReady } from '../status/readiness.js';
 export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
+export type { WaitTest } from '../watch/wait/goals.js';
 export { waitFor, type WaitOptions, type WaitSelection } from '../watch/wait/wait-for.js';
 export { watch } from '../watch/watch.js';

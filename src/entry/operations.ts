@@ -1,4 +1,5 @@
 export { findResource } from '../client/discovery/rest-mapper.js';
+export type { ResourceSelection } from '../client/verbs/read-each.js';
 export {
   type SetContextOptions,
   type SwitchContextOptions,
@@ -30,9 +31,14 @@ export { jsonPath, jsonPathTemplate, type JsonPathTemplateOptions } from '../ope
 export { type MetadataChanges, metadataPatch, type PairChanges } from '../operations/metadata.js';
 export { patchLocally } from '../operations/patch-locally.js';
 export { restartRollout } from '../operations/rollout.js';
-export { type RolloutStatus, rolloutStatus } from '../status/rollout.js';
+export { checkRolloutRevision, type RolloutStatus, rolloutStatus } from '../status/rollout.js';
 export { followRollout, type FollowRolloutOptions } from '../watch/wait/follow-rollout.js';
-export { waitForEach, type WaitForEachOptions, type WaitOutcome } from '../watch/wait/wait-for-each.js';
+export {
+  waitForEach,
+  type WaitForEachOptions,
+  type WaitOutcome,
+  type WaitTargets,
+} from '../watch/wait/wait-for-each.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';
 export {
   parseResourceArgs,
@@ -40,7 +46,6 @@ export {
   type ReadSelectionOptions,
   resolveResourceArgs,
   type ResourceArg,
-  type ResourceSelection,
   type SelectedObject,
 } from '../operations/selection.js';
 export { sorterBy } from '../operations/sort.js';

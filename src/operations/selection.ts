@@ -1,11 +1,10 @@
 // Selects objects by kubectl's TYPE/NAME arguments, which is the job of cli-runtime's resource.Builder.
-import pLimit from 'p-limit';
-
 import type { ApiResource, Client } from '../client/client.js';
 import { findResource, findResources } from '../client/discovery/rest-mapper.js';
 import type { CallOptions, ListOptions } from '../client/options.js';
 import { isMissingPath } from '../client/requests/api-error.js';
-import { isApiError, isUnknownKindError, KeelsonError } from '../core/errors.js';
+import { readEach, type ResourceSelection } from '../client/verbs/read-each.js';
+import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 
@@ -13,13 +12,6 @@ import { checkOptions } from '../core/options.js';
 export interface ResourceArg {
   type: string;
   name?: string | undefined;
-}
-
-/** What is to be read: single objects, and kinds to list. */
-export interface ResourceSelection {
-  /** Each needs only its `apiVersion`, `kind` and name, and a namespace unless that is the client's. */
-  named: KubeObjectInput[];
-  kinds: ApiResource[];
 }
 
 /** What `readSelection` takes. The selectors, `allNamespaces` and `pageSize` apply to the kinds that are listed. */
@@ -45,7 +37,6 @@ export interface SelectedObject {
 
 export const READ_SELECTION_OPTIONS: readonly string[] =
   'labelSelector fieldSelector allNamespaces pageSize subresource ignoreNotFound onError signal timeoutMs'.split(' ');
-const CONCURRENT_READS = 8;
 
 /**
  * Parses arguments in any of kubectl's forms: `TYPE`, `TYPE,TYPE`, `TYPE NAME…` or `TYPE/NAME…`. It needs no cluster.
@@ -58,6 +49,7 @@ export function parseResourceArgs(words: readonly string[]): ResourceArg[] {
     throw new KeelsonError('expected a list of arguments that begins with TYPE or TYPE/NAME');
   const given: readonly string[] = words;
   const args = given.some((word) => word.includes('/')) ? given.map(parseTypeSlashName) : parseTypesAndNames(given);
+  if (args.some(({ type }) => type === '')) throw new KeelsonError(`a type is empty in "${given.join(' ')}"`);
   if (args.some(({ name }) => name === '')) throw new KeelsonError('a name is empty');
   return args;
 }
@@ -107,7 +99,7 @@ export async function readSelection(
   options: ReadSelectionOptions = {},
 ): Promise<SelectedObject[]> {
   checkOptions('readSelection', options, READ_SELECTION_OPTIONS);
-  const found = await readEach<SelectedObject[]>(selection, options, {
+  const found = await readWithOptions<SelectedObject[]>(selection, options, {
     get: async (target, getOptions) => [{ object: await kube.get<KubeObject>(target, getOptions), target }],
     list: async (kind, listOptions) =>
       (await kube.list(kind, listOptions)).items.map((object) => ({ object, target: object })),
@@ -120,29 +112,24 @@ interface Readers<Found> {
   list: (kind: ApiResource, options: Omit<ListOptions, 'metadataOnly'>) => Promise<Found>;
 }
 
-/** Calls `get` for each named object and `list` for each kind, and treats their failures as the options ask. */
-export async function readEach<Found>(
-  { named, kinds }: ResourceSelection,
+/** `readEach` under the options of `readSelection`: it passes them to the readers, and treats refusals as they ask. */
+export async function readWithOptions<Found>(
+  selection: ResourceSelection,
   { subresource, ignoreNotFound, onError, ...listOptions }: ReadSelectionOptions,
   { get, list }: Readers<Found>,
 ): Promise<Found[]> {
-  if (subresource !== undefined && kinds.length > 0) throw new KeelsonError('a subresource needs a name');
+  if (subresource !== undefined && selection.kinds.length > 0) throw new KeelsonError('a subresource needs a name');
   const { signal, timeoutMs } = listOptions;
-  const reads = [
-    ...named.map((target) => () => get(target, { subresource, signal, timeoutMs })),
-    ...kinds.map((kind) => () => list(kind, listOptions)),
-  ];
-  const results = await pLimit(CONCURRENT_READS).map(reads, (read) =>
-    read().then(
-      (found) => ({ found }),
-      (error: unknown) => (isApiError(error) || isUnknownKindError(error) ? error : Promise.reject(error)),
-    ),
-  );
+  const results = await readEach(selection, {
+    get: (target) => get(target, { subresource, signal, timeoutMs }),
+    list: (kind) => list(kind, listOptions),
+  });
   return results.flatMap((result) => {
     if ('found' in result) return [result.found];
-    if (ignoreNotFound === true && isApiError(result, 'NotFound') && !isMissingPath(result)) return [];
-    if (onError === undefined) throw result;
-    onError(result);
+    const { refusal } = result;
+    if (ignoreNotFound === true && isApiError(refusal, 'NotFound') && !isMissingPath(refusal)) return [];
+    if (onError === undefined) throw refusal;
+    onError(refusal);
     return [];
   });
 }

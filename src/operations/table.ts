@@ -2,6 +2,7 @@
 import type { ApiResource, Client } from '../client/client.js';
 import type { ListOptions } from '../client/options.js';
 import { nameOf, namespaceOf, objectPath, type Target } from '../client/requests/paths.js';
+import type { ResourceSelection } from '../client/verbs/read-each.js';
 import { checkSubresource } from '../client/verbs/subresources.js';
 import { AbortScope } from '../core/async/abort.js';
 import type { Json } from '../core/json/data.js';
@@ -9,7 +10,7 @@ import type { Kind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { type Form, ListWatch } from '../watch/reflector/list-watch.js';
-import { READ_SELECTION_OPTIONS, readEach, type ReadSelectionOptions, type ResourceSelection } from './selection.js';
+import { READ_SELECTION_OPTIONS, type ReadSelectionOptions, readWithOptions } from './selection.js';
 
 /** The server's summary of some objects, in rows and columns. A custom kind has its CRD's printer columns. */
 export interface Table {
@@ -79,7 +80,7 @@ export async function getTables(
 ): Promise<(Table & { kind: ApiResource })[]> {
   checkOptions('getTables', options, [...READ_SELECTION_OPTIONS, 'wholeObjects']);
   const { wholeObjects, signal, timeoutMs } = options;
-  const tables = await readEach(selection, options, {
+  const tables = await readWithOptions(selection, options, {
     get: async (target, getOptions) => ({
       kind: await kube.resolve(target, { signal, timeoutMs }),
       ...(await getTable(kube, target, { ...getOptions, wholeObjects })),

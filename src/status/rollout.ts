@@ -84,3 +84,10 @@ export function checkHasRollout(object: DeepReadonly<ObjectBase>): void {
   if (object.apiVersion !== 'apps/v1' || !['Deployment', 'DaemonSet', 'StatefulSet'].includes(object.kind))
     throw new KeelsonError(`${qualifiedName(object)} has no rollout; a Deployment, DaemonSet or StatefulSet has`);
 }
+
+/** Throws if a Deployment is at another revision, as `rollout status --revision` does. 0 and other kinds always pass. */
+export function checkRolloutRevision({ kind, metadata }: DeepReadonly<ObjectBase>, revision: number): void {
+  const running = metadata.annotations?.['deployment.kubernetes.io/revision'] ?? '0';
+  if (kind === 'Deployment' && revision > 0 && running !== String(revision))
+    throw new KeelsonError(`it is at revision ${running}, not ${revision}`);
+}

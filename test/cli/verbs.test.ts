@@ -62,6 +62,16 @@ test('wait says what it was waiting for', async () => {
   );
 });
 
+test('rollout status --watch=false reads the workload once, and checks its revision', async () => {
+  const kube = await freshClient();
+  await kube.create(deployment('web'));
+  const status = (flag) => keelson(['rollout', 'status', 'deploy/web', '-n', kube.namespace, '--watch=false', flag]);
+  const { stdout, stderr } = await status('-v=6');
+  expect(stdout).toBe('Waiting for deployment spec update to be observed...\n');
+  expect(stderr.match(/deployments\/web/g)).toHaveLength(1);
+  expect((await status('--revision=2')).stderr).toBe('error: deployment.apps/web: it is at revision 0, not 2\n');
+});
+
 test("an object's text cannot drive a terminal or forge a row", async () => {
   const kube = await freshClient();
   const message = 'a\x1b[2J\x07\x9b\tb\nc';

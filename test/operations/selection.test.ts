@@ -53,6 +53,9 @@ test.each([
   [[], 'expected a list'],
   ['po/a', 'expected a list'],
   [['po', ''], 'a name is empty'],
+  [['/web'], 'a type is empty in "/web"'],
+  [['po,'], 'a type is empty in "po,"'],
+  [['', 'web'], 'a type is empty'],
   [['po/a', 'b'], 'TYPE/NAME, but one is "b"'],
   [['po/a/b'], 'TYPE/NAME'],
 ])('the arguments %j are refused', (words, message) => {

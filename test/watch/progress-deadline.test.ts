@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 
 import { apply } from '../../src/entry/apply.js';
 import { waitFor, whyNotReady } from '../../src/entry/index.js';
-import { rolloutStatus } from '../../src/entry/operations.js';
+import { rolloutStatus, waitForEach } from '../../src/entry/operations.js';
 import { failureOf, freshClient } from '../support/cluster.js';
 import { deployment } from '../support/objects.js';
 import { keelson } from '../support/run.js';
@@ -26,6 +26,9 @@ const waits = (kube) => [
   apply(kube, [web('good')], { wait: { timeoutMs: 40_000 } }),
   waitFor(kube, web(), { until: 'ready', timeoutMs: 40_000 }),
   waitFor(kube, web(), { until: (live) => rolloutStatus(live).done, timeoutMs: 40_000 }),
+  waitForEach(kube, { named: [web()] }, { until: 'ready', timeoutMs: Infinity }).then(([{ type, error }]) => {
+    if (type !== 'met') throw error;
+  }),
   keelson(['rollout', 'status', 'deploy/web', '-n', kube.namespace, '--timeout=40s']).then(({ code, stderr }) => {
     if (code !== 0) throw new Error(stderr);
   }),

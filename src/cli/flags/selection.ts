@@ -6,6 +6,7 @@ import { checkInput } from '../../apply/run/input.js';
 import { placeItems } from '../../apply/run/items.js';
 import type { Client } from '../../client/client.js';
 import type { ListOptions } from '../../client/options.js';
+import type { ResourceSelection } from '../../client/verbs/read-each.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkFieldSelector } from '../../core/parse-selector.js';
@@ -15,7 +16,6 @@ import {
   readSelection,
   type ReadSelectionOptions,
   resolveResourceArgs,
-  type ResourceSelection,
 } from '../../operations/selection.js';
 import { printFailure } from '../terminal/print.js';
 import { hasInput, type InputFlags, readInput } from './input.js';

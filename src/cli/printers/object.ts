@@ -1,5 +1,6 @@
 // Formats objects as `-o json`, `yaml`, `name` and `jsonpath` ask, for every verb.
 import type { Client } from '../../client/client.js';
+import type { ResourceSelection } from '../../client/verbs/read-each.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { Json } from '../../core/json/data.js';
 import { stringifyGoJson, stringifyOrderedGoJson } from '../../core/json/stringify-json.js';
@@ -7,7 +8,6 @@ import { toJson } from '../../core/json/to-json.js';
 import { qualifiedName } from '../../core/kind.js';
 import { type InputBase, type KubeObject, listOf, withoutManagedFields } from '../../core/object.js';
 import { jsonPathTemplate } from '../../operations/json-path.js';
-import type { ResourceSelection } from '../../operations/selection.js';
 import type { WatchEvent } from '../../watch/options.js';
 import { stringify } from '../../yaml/stringify.js';
 import { type OutputFlags, templateOf } from '../flags/output.js';

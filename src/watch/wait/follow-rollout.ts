@@ -7,14 +7,15 @@ import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 import { DeadlineRechecks } from '../../status/progress-deadline.js';
-import { type RolloutStatus, rolloutStatus } from '../../status/rollout.js';
+import { checkRolloutRevision, type RolloutStatus, rolloutStatus } from '../../status/rollout.js';
 import { watch } from '../watch.js';
+import { scopeForReads } from './time-limit.js';
 
 /** What `followRollout` takes. */
 export interface FollowRolloutOptions {
   /** The revision that a Deployment must be at. Another one is an error. By default, or with 0, any will do. */
   revision?: number | undefined;
-  /** By default there is no limit. */
+  /** By default there is no limit. The first read may take two seconds more. With 0, the workload is looked at once. */
   timeoutMs?: number | undefined;
   /** When it aborts, the loop throws its reason. */
   signal?: AbortSignal | undefined;
@@ -39,19 +40,24 @@ export function followRollout(
   return leavable(async function* (left) {
     const scope = new AbortScope(signal, left, kube.closed);
     const rechecks = new DeadlineRechecks((error) => scope.abort(error));
-    scope.abortAfter(timeoutMs, () => new TimeoutError('timed out waiting for the rollout to finish'));
+    const timeout = (): Error => new TimeoutError('timed out waiting for the rollout to finish');
+    scope.abortAfter(timeoutMs, timeout);
+    const firstRead = scopeForReads(timeoutMs, timeout, signal, left);
     try {
       // The workload is read first, since the watch of one that is gone would wait for a namesake.
-      const first = await kube.get<KubeObject>(workload as ObjectRef<KubeObject>, { signal });
+      const first = await kube.get<KubeObject>(workload as ObjectRef<KubeObject>, { signal: firstRead.signal });
       for await (const object of statesOf(kube, first, scope.signal, onError)) {
         rechecks.schedule(object, () => rolloutStatus(object));
-        checkRevision(object, revision);
+        checkRolloutRevision(object, revision);
         const status = rolloutStatus(object);
         yield status;
         if (status.done) return;
       }
-      if (!left.aborted) scope.signal.throwIfAborted();
+      scope.signal.throwIfAborted();
+    } catch (error) {
+      if (!left.aborted) throw error;
     } finally {
+      firstRead.release();
       rechecks.release();
       scope.release();
     }
@@ -69,10 +75,4 @@ async function* statesOf(
     if (type === 'DELETED') throw new KeelsonError(`${qualifiedName(object)} has been deleted`);
     if (object.metadata.resourceVersion !== first.metadata.resourceVersion) yield object;
   }
-}
-
-function checkRevision({ kind, metadata }: KubeObject, revision: number): void {
-  const running = metadata.annotations?.['deployment.kubernetes.io/revision'] ?? '0';
-  if (kind === 'Deployment' && revision > 0 && running !== String(revision))
-    throw new KeelsonError(`it is at revision ${running}, not ${revision}`);
 }

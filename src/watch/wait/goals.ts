@@ -1,6 +1,6 @@
 // What `waitFor` can wait for.
 import type { Client } from '../../client/client.js';
-import { ObjectFailedError } from '../../core/errors.js';
+import { KeelsonError, ObjectFailedError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import type { DeadlineRechecks } from '../../status/progress-deadline.js';
@@ -8,13 +8,20 @@ import { whyNotReady, whyStillThere } from '../../status/readiness.js';
 import { type Change, keyOf } from '../reflector/store.js';
 import { getsReadyCondition } from './ready-condition.js';
 
-/** A test of an object that exists. */
-export type Test<Read> = 'ready' | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
+/** What a wait asks of an object that exists: a function that returns true, or `'ready'` for its kind's usual test. */
+export type WaitTest<Read = KubeObject> =
+  | 'ready'
+  | ((object: Read) => boolean | undefined | Promise<boolean | undefined>);
 
 /** Says why an object does not pass the test, or gives `undefined` if it does. It throws if the object never will. */
-type Judge = (object: KubeObject) => Promise<string | undefined>;
+export type WhyUnmet = (object: KubeObject) => Promise<string | undefined>;
 
-export function judgeOf(kube: Client, test: Test<KubeObject>, signal: AbortSignal): Judge {
+export function checkUntil(until: unknown): void {
+  if (typeof until !== 'function' && until !== 'ready' && until !== 'deleted')
+    throw new KeelsonError(`"until" must be a function, 'ready' or 'deleted'`);
+}
+
+export function whyUnmetOf(kube: Client, test: WaitTest, signal: AbortSignal): WhyUnmet {
   if (test !== 'ready') return async (object) => ((await test(object)) ? undefined : 'the condition is not met');
   let isConditionDue: boolean | undefined;
   return async (object) => {
@@ -59,13 +66,16 @@ class Obstacles {
 /** Enough objects exist, and each passes a test. */
 export class PresenceGoal implements Goal {
   readonly #isSelection: boolean;
-  readonly #whyNot: Judge;
+  readonly #whyNot: WhyUnmet;
   readonly #atLeast: number;
   readonly #rechecks: DeadlineRechecks;
   readonly #objects = new Map<string, KubeObject>();
   readonly #obstacles: Obstacles;
+  #onReachedByRecheck = (): void => {};
+  /** Resolves if a recheck, which comes with no change to `advance` by, removes the last obstacle. */
+  readonly reachedByRecheck: Promise<void> = new Promise((resolve) => (this.#onReachedByRecheck = resolve));
 
-  constructor(isSelection: boolean, whyNot: Judge, atLeast: number, rechecks: DeadlineRechecks) {
+  constructor(isSelection: boolean, whyNot: WhyUnmet, atLeast: number, rechecks: DeadlineRechecks) {
     this.#isSelection = isSelection;
     this.#whyNot = whyNot;
     this.#atLeast = atLeast;
@@ -79,12 +89,18 @@ export class PresenceGoal implements Goal {
       if (type === 'DELETED') this.#objects.delete(key);
       else this.#objects.set(key, entry.object);
       if (type === 'DELETED') this.#rechecks.cancel(entry.object);
-      else this.#rechecks.schedule(entry.object, () => this.#whyNot(entry.object));
+      else this.#rechecks.schedule(entry.object, () => this.#recheck(key, entry.object));
       this.#obstacles.set(key, entry.object, 'the test has not returned');
       const reason = type === 'DELETED' ? undefined : await this.#whyNot(entry.object);
       if (reason === undefined) this.#obstacles.reasons.delete(key);
       else this.#obstacles.set(key, entry.object, reason);
     }
+  }
+
+  async #recheck(key: string, object: KubeObject): Promise<void> {
+    if ((await this.#whyNot(object)) !== undefined || this.#objects.get(key) !== object) return;
+    this.#obstacles.reasons.delete(key);
+    if (this.obstacle() === undefined) this.#onReachedByRecheck();
   }
 
   obstacle(): string | undefined {

@@ -9,7 +9,8 @@ import { checkOptions } from '../../core/options.js';
 import type { Selector } from '../../core/selector.js';
 import { DeadlineRechecks } from '../../status/progress-deadline.js';
 import { Reflector } from '../reflector/reflector.js';
-import { DeletionGoal, type Goal, judgeOf, PresenceGoal, type Test } from './goals.js';
+import { checkUntil, DeletionGoal, type Goal, PresenceGoal, type WaitTest, whyUnmetOf } from './goals.js';
+import { DEFAULT_TIMEOUT_MS } from './time-limit.js';
 
 /** What `waitFor` takes. */
 export interface WaitOptions<Until> {
@@ -33,7 +34,6 @@ export type WaitSelection = (
   atLeast?: number | undefined;
 };
 
-const DEFAULT_TIMEOUT_MS = 300_000;
 const COMMON = ['until', 'namespace', 'timeoutMs', 'signal', 'labelSelector', 'fieldSelector'];
 
 /**
@@ -50,17 +50,17 @@ const COMMON = ['until', 'namespace', 'timeoutMs', 'signal', 'labelSelector', 'f
 export function waitFor<Read = KubeObject>(
   kube: Client,
   kind: Kind<Read, unknown>,
-  options: WaitOptions<Test<NoInfer<Read>>> & WaitSelection,
+  options: WaitOptions<WaitTest<NoInfer<Read>>> & WaitSelection,
 ): Promise<Read[]>;
 export function waitFor<Read = KubeObject>(
   kube: Client,
   object: ObjectRef<Read, unknown>,
-  options: WaitOptions<Test<NoInfer<Read>>>,
+  options: WaitOptions<WaitTest<NoInfer<Read>>>,
 ): Promise<Read>;
 export function waitFor<Read = KubeObject>(
   kube: Client,
   kind: Kind<Read, unknown>,
-  options: WaitOptions<Test<NoInfer<Read>>> & Named,
+  options: WaitOptions<WaitTest<NoInfer<Read>>> & Named,
 ): Promise<Read>;
 export function waitFor(
   kube: Client,
@@ -75,20 +75,18 @@ export function waitFor(
 export function waitFor<Read = KubeObject>(
   kube: Client,
   kind: Kind<Read, unknown>,
-  options: WaitOptions<Test<NoInfer<Read>> | 'deleted'> & (Named | WaitSelection),
+  options: WaitOptions<WaitTest<NoInfer<Read>> | 'deleted'> & (Named | WaitSelection),
 ): Promise<Read | Read[] | undefined>;
 export async function waitFor(
   kube: Client,
   target: Target,
-  options: WaitOptions<Test<KubeObject> | 'deleted'> & SelectOptions & { atLeast?: number | undefined },
+  options: WaitOptions<WaitTest | 'deleted'> & SelectOptions & { atLeast?: number | undefined },
 ): Promise<unknown> {
   const isSelection = (options?.labelSelector ?? options?.fieldSelector) !== undefined;
   const call = isSelection ? 'waitFor with a selector' : 'waitFor';
   checkOptions(call, options, [...COMMON, ...(isSelection ? ['allNamespaces', 'atLeast'] : ['name'])]);
   const { until, atLeast = 1, timeoutMs = DEFAULT_TIMEOUT_MS, signal, ...selection } = options;
-  if (typeof until !== 'function' && until !== 'ready' && until !== 'deleted') {
-    throw new KeelsonError(`"until" must be a function, 'ready' or 'deleted'`);
-  }
+  checkUntil(until);
   if (!Number.isInteger(atLeast) || atLeast < 0) throw new KeelsonError('atLeast must be a whole number');
 
   const { apiVersion, kind, metadata } = checkKind(target);
@@ -102,7 +100,7 @@ export async function waitFor(
   const goal =
     until === 'deleted'
       ? new DeletionGoal(isSelection, metadata?.uid)
-      : new PresenceGoal(isSelection, judgeOf(kube, until, scope.signal), atLeast, rechecks);
+      : new PresenceGoal(isSelection, whyUnmetOf(kube, until, scope.signal), atLeast, rechecks);
   const terms = { ...selection, signal: scope.signal, syncTimeoutMs: Infinity, onError: (): void => {} };
   const reflector = Reflector.of(kube, named ?? target, terms);
   scope.abortAfter(timeoutMs, () => {
@@ -111,12 +109,14 @@ export async function waitFor(
     return new TimeoutError(`gave up on ${title} after ${timeoutMs} ms: ${why}`);
   });
   try {
+    const ends = [reach(goal, reflector), ...(goal instanceof PresenceGoal ? [goal.reachedByRecheck] : [])];
     // A test that hangs must not outlast the time limit.
-    await abortable(reach(goal, reflector), scope.signal);
+    await abortable(Promise.race(ends), scope.signal);
     if (goal instanceof DeletionGoal) return undefined;
     return isSelection ? goal.objects() : goal.objects()[0];
   } finally {
     rechecks.release();
+    scope.abort();
     scope.release();
   }
 }

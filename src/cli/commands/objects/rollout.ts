@@ -2,6 +2,7 @@ import type { Client } from '../../../client/client.js';
 import { KeelsonError } from '../../../core/errors.js';
 import type { KubeObject } from '../../../core/object.js';
 import { restartRollout } from '../../../operations/rollout.js';
+import { checkRolloutRevision, rolloutStatus } from '../../../status/rollout.js';
 import { followRollout } from '../../../watch/wait/follow-rollout.js';
 import { fieldManager } from '../../flags/common.js';
 import { input } from '../../flags/input.js';
@@ -54,14 +55,15 @@ async function runStatus(flags: StatusFlags, words: string[]): Promise<void> {
   });
 }
 
-/** Prints a line for each state of the rollout, or with `--watch=false` for the first. */
+/** Prints a line for each state of the rollout, or with `--watch=false` for the state that was read. */
 async function printRollout(kube: Client, workload: KubeObject, flags: StatusFlags): Promise<void> {
+  if (!flags.watch) {
+    checkRolloutRevision(workload, flags.revision ?? 0);
+    return print(`${rolloutStatus(workload).message}\n`);
+  }
   const onError = ({ message }: Error): void => printWarning(message);
   const options = { revision: flags.revision, timeoutMs: flags.timeout, onError };
-  for await (const { message } of followRollout(kube, workload, options)) {
-    print(`${message}\n`);
-    if (!flags.watch) return;
-  }
+  for await (const { message } of followRollout(kube, workload, options)) print(`${message}\n`);
 }
 
 async function runRestart(flags: ChangeFlags, words: string[]): Promise<void> {
