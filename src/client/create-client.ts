@@ -1,6 +1,6 @@
 import { resolveAccess } from '../config/access.js';
 import { checkOptionsOf } from './check-options.js';
-import { clientWith } from './client-with.js';
+import { clientFromAccess } from './client-from-access.js';
 import type { Client } from './client.js';
 import type { ClientOptions } from './options.js';
 
@@ -14,5 +14,5 @@ import type { ClientOptions } from './options.js';
  */
 export function createClient(options: ClientOptions = {}): Client {
   checkOptionsOf('createClient', options);
-  return clientWith(resolveAccess(options), options);
+  return clientFromAccess(resolveAccess(options), options);
 }

@@ -1,3 +1,4 @@
+// Leader election on a Lease, as client-go's `leaderelection` package does it: acquire, renew and release.
 import type { Client } from '../client/client.js';
 import type { CallOptions } from '../client/options.js';
 import { AbortScope, checkOnRead } from '../core/async/abort.js';

@@ -10,7 +10,7 @@ export const MAX_NESTING: number = 500;
 export const MAX_ALIAS_NODES: number = 1_000_000;
 
 /** How deep kustomizations may include one another. */
-export const MAX_LAYERS: number = 100;
+export const MAX_KUSTOMIZATION_DEPTH: number = 100;
 
 /** How many kustomizations one build may read. Bases that each include the next twice would otherwise never end. */
 export const MAX_KUSTOMIZATIONS: number = 100_000;

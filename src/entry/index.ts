@@ -31,6 +31,7 @@ export type {
   WriteOptions,
 } from '../client/options.js';
 export type { ObservedReply, ObservedRequest, RequestHook } from '../client/requests/request-hook.js';
+export { currentContext } from '../config/kubeconfig/current-context.js';
 export { listContexts } from '../config/kubeconfig/list-contexts.js';
 export type {
   AccessOptions,

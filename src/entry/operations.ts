@@ -17,7 +17,6 @@ export {
   type ConfigNaming,
   type RegistryLogin,
 } from '../operations/config-objects.js';
-export { currentContext } from '../operations/current-context.js';
 export type { DataSources, FileSource } from '../operations/data-sources.js';
 export {
   type ApiResourceOptions,
@@ -58,4 +57,4 @@ export {
   type TableRow,
 } from '../operations/table.js';
 export { type TableEvent, watchTable, type WatchTableOptions } from '../operations/watch-table.js';
-export { hasCondition, hasValue } from '../operations/wait-tests.js';
+export { hasCondition, hasValue } from '../operations/wait-conditions.js';

@@ -15,10 +15,10 @@ export function exceededDeadlineOf(deployment: object): ReportedCondition | unde
 }
 
 /**
- * For how much longer an exceeded progress deadline may be that of an earlier rollout. It is 0 if there is none, or if
- * the controller reported it after the last write by a manager of the Pod template.
+ * What is left of the grace period in which an exceeded progress deadline may be that of an earlier rollout. It is 0 if
+ * no deadline is exceeded, or if the controller reported it after the last write by a manager of the Pod template.
  */
-export function deadlineDoubtMs(object: DeepReadonly<ObjectBase>): number {
+export function deadlineGraceLeftMs(object: DeepReadonly<ObjectBase>): number {
   const { generation = 1, managedFields = [] } = object.metadata;
   if (object.apiVersion !== 'apps/v1' || object.kind !== 'Deployment' || generation === 1) return 0;
   const condition = exceededDeadlineOf(object);
@@ -31,7 +31,7 @@ export function deadlineDoubtMs(object: DeepReadonly<ObjectBase>): number {
   return Math.max(lastWriteOf(managedFields) + GRACE_MS - Date.now(), 0);
 }
 
-/** Has a wait judge an object again when the doubt about its deadline ends, since no watch event marks that moment. */
+/** Has a wait test a Deployment again when the grace period of its deadline ends, since no watch event marks that moment. */
 export class DeadlineRechecks {
   readonly #onFailure: (error: unknown) => void;
   readonly #cancels = new Map<string, () => void>();
@@ -41,16 +41,16 @@ export class DeadlineRechecks {
     this.#onFailure = onFailure;
   }
 
-  /** Replaces the recheck of the object's earlier state. Call it before judging, so that no doubt ends in between. */
+  /** Replaces any earlier recheck. Call it before testing the object, or the grace period could end in between. */
   schedule(object: DeepReadonly<ObjectBase>, judge: () => unknown): void {
     this.cancel(object);
-    const doubtMs = deadlineDoubtMs(object);
-    if (doubtMs === 0) return;
+    const graceLeftMs = deadlineGraceLeftMs(object);
+    if (graceLeftMs === 0) return;
     const recheck = (): void => {
       this.schedule(object, judge);
       Promise.resolve().then(judge).catch(this.#onFailure);
     };
-    this.#cancels.set(object.metadata.uid, after(doubtMs, recheck));
+    this.#cancels.set(object.metadata.uid, after(graceLeftMs, recheck));
   }
 
   cancel({ metadata: { uid } }: DeepReadonly<ObjectBase>): void {

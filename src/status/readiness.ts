@@ -3,7 +3,7 @@
 import { groupKindOf, splitApiVersion } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
 import { conditionOf, type ReportedCondition } from './conditions.js';
-import { deadlineDoubtMs, exceededDeadlineOf } from './progress-deadline.js';
+import { deadlineGraceLeftMs, exceededDeadlineOf } from './progress-deadline.js';
 import type { Workload } from './workload.js';
 
 /** Why an object is not ready. If it has `failed`, waiting will not help. */
@@ -45,12 +45,14 @@ export function whyNotReady(
   const { group } = splitApiVersion(object.apiVersion);
   const ready = conditionOf(workload, 'Ready');
   const rule = RULES.get(groupKindOf(object));
-  const unreported = group === 'apps' && rule !== undefined ? 0 : generation;
-  const observed = workload.status?.observedGeneration ?? ready?.observedGeneration ?? unreported;
+  // The controllers of the `apps` workloads always report `observedGeneration`, so its absence means that they have not
+  // seen the object yet. Other kinds may never report it, and are then taken to be up to date.
+  const assumedGeneration = group === 'apps' && rule !== undefined ? 0 : generation;
+  const observed = workload.status?.observedGeneration ?? ready?.observedGeneration ?? assumedGeneration;
   if (observed < generation || (rule === undefined && (ready?.observedGeneration ?? generation) < generation)) {
     return { reason: 'its controller has not seen the latest change' };
   }
-  if (deadlineDoubtMs(object) > 0) return { reason: 'it has made no progress since the latest change' };
+  if (deadlineGraceLeftMs(object) > 0) return { reason: 'it has made no progress since the latest change' };
   if (rule !== undefined) return rule(workload);
   return ready === undefined && !getsReadyCondition ? undefined : awaitCondition(workload, 'Ready');
 }

@@ -3,7 +3,7 @@
 import { KeelsonError, ObjectFailedError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
-import { deadlineDoubtMs, exceededDeadlineOf } from './progress-deadline.js';
+import { deadlineGraceLeftMs, exceededDeadlineOf } from './progress-deadline.js';
 import type { Workload } from './workload.js';
 
 /** How far a rollout has come. */
@@ -28,7 +28,7 @@ export function rolloutStatus(workload: DeepReadonly<ObjectBase>): RolloutStatus
       `${qualifiedName(workload)} has no rollout to follow, since its strategy is not RollingUpdate`,
     );
   const noun = kind === 'DaemonSet' ? 'daemon set' : kind.toLowerCase();
-  if ((status?.observedGeneration ?? 0) < (workload.metadata.generation ?? 1) || deadlineDoubtMs(workload) > 0)
+  if ((status?.observedGeneration ?? 0) < (workload.metadata.generation ?? 1) || deadlineGraceLeftMs(workload) > 0)
     return { done: false, message: `Waiting for ${noun} spec update to be observed...` };
   if (kind === 'StatefulSet') return ofStatefulSet(workload as Workload);
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 
 import { listContexts } from '../../src/entry/index.js';
+import { currentContext } from '../../src/entry/index.js';
 import {
-  currentContext,
   makeConfigMap,
   makeDockerConfigSecret,
   makeRegistrySecret,

@@ -38,7 +38,9 @@ export class ClientSideApplier {
     const oversize = oversizeOf(modified, live, this.#oversizeManager);
     if (oversize !== undefined) {
       this.#warnOfOversize(item, oversize);
-      // A dry run cannot migrate the client-side fields, so only a client-side patch shows a diff which of them will go.
+      // An oversize object is applied server-side. If it was applied client-side before, the real apply also migrates
+      // its field managers, which removes the fields that have left the manifest. A dry run cannot migrate them, so in
+      // that case a diff goes on to the client-side patch below, which shows those removals.
       if (!isDiff || !hasLastApplied(live)) {
         const options = { ...write, fieldManager: this.#oversizeManager, force: overwrite };
         return applyOversize(this.#run.clientFor(item), target, { live, oversize }, options);

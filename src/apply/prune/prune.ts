@@ -1,3 +1,5 @@
+// The prune step of `apply --prune`. It lists the candidates, by ApplySet or by selector, leaves out those that are in
+// the input or were never applied, and hands the rest to `Pruner`, which decides on each deletion.
 import type { KubeObjectInput } from '../../core/object.js';
 import type { ApplyAction } from '../outcome.js';
 import type { Applied, ApplierOptions } from '../run/applied.js';

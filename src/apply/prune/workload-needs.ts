@@ -67,7 +67,7 @@ export class WorkloadNeeds {
     const isWorkloadHere = (object: KubeObjectInput): boolean =>
       object.metadata.namespace === namespace && podTemplatesOf(object).size > 0;
     const known = lastCopiesOf(
-      [...candidates.found.filter((each) => this.#counts(each)), ...kept].filter(isWorkloadHere),
+      [...candidates.found.filter((each) => this.#protectsItsNeeds(each)), ...kept].filter(isWorkloadHere),
     );
     const [makers, members] = await Promise.all([
       this.#listAll(POD_MAKERS, namespace),
@@ -88,9 +88,11 @@ export class WorkloadNeeds {
     const identities = new Set(listed.map(identityOf));
     const others = await this.#limit.map(
       known.filter((workload) => !identities.has(identityOf(workload))),
-      (workload) => kube.find<KubeObject>(workload, { signal }).catch(ifOutOfSight(workload as KubeObject)),
+      (workload) => kube.find<KubeObject>(workload, { signal }).catch(ifForbiddenOrUnknown(workload as KubeObject)),
     );
-    return [...listed, ...others].filter((workload) => workload !== undefined).filter((each) => this.#counts(each));
+    return [...listed, ...others]
+      .filter((workload) => workload !== undefined)
+      .filter((each) => this.#protectsItsNeeds(each));
   }
 
   /** A paused Deployment, and a StatefulSet with a partition, go on making Pods of an older revision. */
@@ -115,13 +117,17 @@ export class WorkloadNeeds {
   ): Promise<KubeObject[]> {
     const { kube, signal } = this.#run;
     const pages = await this.#limit.map(kinds, ({ apiVersion, kind }) =>
-      kube.list({ apiVersion, kind }, { namespace, labelSelector, signal }).catch(ifOutOfSight({ items: [] })),
+      kube.list({ apiVersion, kind }, { namespace, labelSelector, signal }).catch(ifForbiddenOrUnknown({ items: [] })),
     );
     return pages.flatMap(({ items }) => items);
   }
 
-  /** Whether a labelled workload's needs count. A controller's child, such as an old ReplicaSet, may be only history. */
-  #counts(workload: KubeObject): boolean {
+  /**
+   * Whether a workload with the run's labels protects the objects that its Pods need. One that the run has deleted does
+   * not. Nor does one that has only inherited the labels from its controller: a Deployment's old ReplicaSets would
+   * otherwise protect every ConfigMap that the Deployment ever used.
+   */
+  #protectsItsNeeds(workload: KubeObject): boolean {
     const { isDeleted, isStranger } = this.#sources;
     return !isDeleted(workload.metadata.uid) && (controllerOf(workload) === undefined || !isStranger(workload));
   }
@@ -141,8 +147,8 @@ function lastCopiesOf(objects: readonly KubeObjectInput[]): KubeObjectInput[] {
   return [...new Map(objects.map((object) => [identityOf(object), object])).values()];
 }
 
-/** A server without workloads, such as a bare control plane for custom kinds, has none that need anything. */
-function ifOutOfSight<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
+/** Gives `fallback` for a read that is forbidden, or of a kind that the server lacks, as a bare control plane may. */
+function ifForbiddenOrUnknown<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
   return (error) => {
     if (!isApiError(error, 'Forbidden') && !isUnknownKindError(error)) throw error;
     return fallback;

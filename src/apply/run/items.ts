@@ -39,8 +39,8 @@ export async function placeItems(
   given: readonly Given[],
   { isConfined, signal }: { isConfined: boolean; signal: AbortSignal },
 ): Promise<Item[]> {
-  const definitions = given.map(({ object }) => object).filter(isCrd);
-  const defined = new Map(definitions.flatMap(definedKindsOf).map((kind) => [kindKey(kind), kind.namespaced]));
+  const crds = given.map(({ object }) => object).filter(isCrd);
+  const defined = new Map(crds.flatMap(definedKindsOf).map((kind) => [kindKey(kind), kind.namespaced]));
   const scopeOf = async ([key, kind]: [string, Kind]): Promise<[string, Scope]> => {
     try {
       return [key, { kindIs: 'served', namespaced: (await kube.resolve(kind, { signal })).namespaced }];

@@ -20,7 +20,7 @@ export interface Obstacle extends NotReady {
 }
 
 /** Says why the wait for one object must go on, if it must. */
-export type Judge = (live: KubeObject | undefined, item: Item) => NotReady | undefined;
+type WhyStillWaiting = (live: KubeObject | undefined, item: Item) => NotReady | undefined;
 
 /**
  * Reads objects again and again, until all pass, one has failed for good, or the time is up. It gives the objects that
@@ -30,7 +30,7 @@ export type Judge = (live: KubeObject | undefined, item: Item) => NotReady | und
 export async function pollObjects(
   run: Pick<RunContext, 'kube' | 'signal' | 'report'>,
   items: readonly Item[],
-  judge: Judge,
+  whyStillWaiting: WhyStillWaiting,
   timeoutMs: number,
   isCalledOff?: () => Promise<boolean>,
 ): Promise<Map<Item, Obstacle>> {
@@ -42,14 +42,14 @@ export async function pollObjects(
   const look = async (item: Item, objects: LiveObjects): Promise<void> => {
     try {
       const live = await objects.read(item.target);
-      const obstacle = judge(live, item);
+      const obstacle = whyStillWaiting(live, item);
       if (obstacle === undefined) awaited.delete(item);
       else awaited.set(item, { ...obstacle, live });
     } catch (error) {
       if (scope.signal.aborted || !isKeelsonError(error)) throw error;
       // As with kubectl, a user who may delete an object and not read it is not held up.
       const isOutOfSight = isUnknownKindError(error) || (isApiError(error) && [403, 405].includes(error.code));
-      if (isOutOfSight && judge(undefined, item) === undefined) awaited.delete(item);
+      if (isOutOfSight && whyStillWaiting(undefined, item) === undefined) awaited.delete(item);
       else awaited.set(item, { reason: error.message, failed: !isTransient(error) });
     }
   };
@@ -77,7 +77,7 @@ export async function pollObjects(
   }
 }
 
-/** Judges the wait for a deletion. An object of the same name with another uid is a new one, and does not count. */
+/** Says why the wait for a deletion must go on. An object of the same name with another uid is a new one, and does not count. */
 export function whyNotGone(live: KubeObject | undefined, { target }: Item): NotReady | undefined {
   if (live === undefined || live.metadata.uid !== (target.metadata.uid ?? live.metadata.uid)) return undefined;
   return { reason: whyStillThere(live) };

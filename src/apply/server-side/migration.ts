@@ -41,8 +41,8 @@ export async function migrateToServerSide(
 
 /** Whether `migrateToServerSide` may find anything to do. */
 export function needsMigration(object: KubeObject): boolean {
-  const lacksKeeper = hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0;
-  return lacksKeeper || annotationOwners(object, 'Update').size > 0;
+  const lacksLastAppliedManager = hasLastApplied(object) && annotationOwners(object, 'Apply').size === 0;
+  return lacksLastAppliedManager || annotationOwners(object, 'Update').size > 0;
 }
 
 /** Adds a `kubectl-last-applied` manager entry though the annotation is gone, so that later applies stay server-side. */
@@ -53,8 +53,8 @@ export function addLastAppliedManager(
 ): Promise<void> {
   const fieldsV1 = ANNOTATION_PATH.reduceRight((inner, name) => ({ [`f:${name}`]: inner }), {});
   const { apiVersion } = object;
-  const keeper = { manager: LAST_APPLIED_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
-  return rewriteManagers(kube, object, signal, ({ metadata }) => [...(metadata.managedFields ?? []), keeper]);
+  const entry = { manager: LAST_APPLIED_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
+  return rewriteManagers(kube, object, signal, ({ metadata }) => [...(metadata.managedFields ?? []), entry]);
 }
 
 function annotationOwners(object: KubeObject, operation: 'Apply' | 'Update'): Set<string | undefined> {

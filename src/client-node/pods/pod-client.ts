@@ -1,6 +1,6 @@
 import type { RequestOptions } from 'node:https';
 
-import { clientWith } from '../../client/client-with.js';
+import { clientFromAccess } from '../../client/client-from-access.js';
 import type { Client } from '../../client/client.js';
 import type { Pod } from '../../kinds/core/v1.js';
 import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
@@ -13,7 +13,10 @@ export async function clientOf(config: BaseKubeConfig): Promise<Client> {
   const security: Security = {};
   await config.applyToHTTPSOptions(security as RequestOptions);
   const { authorization, ...headers } = headersOf(security.headers ?? {});
-  return clientWith({ ...accessOf(server, security, authorization as string | undefined), impersonation: headers }, {});
+  return clientFromAccess(
+    { ...accessOf(server, security, authorization as string | undefined), impersonation: headers },
+    {},
+  );
 }
 
 /**

@@ -1,8 +1,9 @@
+// Combines abort signals and deadlines, without leaving listeners on a signal that outlives the work.
 import { after } from './timers.js';
 
 /**
  * Node prints a warning once a signal has more than ten listeners, and many calls may share one signal.
- * So each signal gets one listener, which serves them all, for as long as any of them waits.
+ * So each signal gets one listener, `tellWaiting`, and this map holds the callbacks that it calls.
  */
 const waiting = new WeakMap<AbortSignal, Set<() => void>>();
 
@@ -24,12 +25,13 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
   };
 }
 
-/** For each signal that `checkOnRead` has prepared, what to run before it is read. */
+/** The `check` that was given to `checkOnRead` for each signal. */
 const checks = new WeakMap<AbortSignal, () => void>();
 
 /**
- * Has `check`, which may abort the signal, run whenever that or a scope that follows it is read. A timer is not enough
- * for a deadline that must hold: after the process was blocked or frozen, other code runs before the timer does.
+ * Runs `check` each time code reads `signal.aborted` or calls `signal.throwIfAborted()`, on this signal or on one that
+ * is later derived from it in this file. `check` may abort the signal. A leader's Lease deadline needs this, since a
+ * timer is not enough: after the process was blocked or frozen, other code could write before the timer fires.
  */
 export function checkOnRead(signal: AbortSignal, check: () => void): void {
   const isAborted = (): boolean => {
@@ -48,12 +50,14 @@ function inheritChecks(signal: AbortSignal, parents: readonly (AbortSignal | und
   if (inherited.length > 0) checkOnRead(signal, () => inherited.forEach((check) => check()));
 }
 
+/** Keeps each controller of `weaklyFollowing` alive for as long as its signal is. */
 const controllers = new WeakMap<AbortSignal, AbortController>();
 const onceCollected = new FinalizationRegistry<() => void>((unlisten) => unlisten());
 
 /**
- * A signal that follows others for as long as anyone holds it, where no one can say when it is done with.
- * `AbortSignal.any` takes no signal from another realm.
+ * Gives a signal that aborts when any parent does, for an owner that is never closed, such as a client from `with`. Its
+ * listeners leave the parents when the signal is garbage collected. `AbortSignal.any` would do the same, but refuses a
+ * signal from another realm, such as a Jest sandbox.
  */
 export function weaklyFollowing(...parents: AbortSignal[]): AbortSignal {
   const controller = new AbortController();
@@ -68,7 +72,7 @@ export function weaklyFollowing(...parents: AbortSignal[]): AbortSignal {
   return controller.signal;
 }
 
-/** A signal that follows others and may have a deadline. Unlike `AbortSignal.any`, it lets go of them on `release`. */
+/** A signal that aborts when any parent does, or at a deadline. `release` removes its listeners and its timer. */
 export class AbortScope {
   readonly #controller = new AbortController();
   readonly #unlisten: (() => void)[];
@@ -100,7 +104,7 @@ export class AbortScope {
   }
 }
 
-/** Waits for shared work, which goes on for the others if this caller's signal aborts. */
+/** Waits for `work`, but rejects as soon as the signal aborts. The work itself goes on, so other callers may share it. */
 export function abortable<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
   if (signal === undefined) return work;
   return new Promise((resolve, reject) => {

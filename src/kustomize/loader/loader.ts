@@ -1,5 +1,5 @@
 // kustomize's `FileLoader` and its load restrictions.
-import { MAX_KUSTOMIZATIONS, MAX_LAYERS } from '../../core/limits.js';
+import { MAX_KUSTOMIZATIONS, MAX_KUSTOMIZATION_DEPTH } from '../../core/limits.js';
 import type { Warning } from '../../core/source.js';
 import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments } from '../../yaml/parse.js';
@@ -117,8 +117,11 @@ export class Loader {
   async enter(path: Located): Promise<Loader> {
     const { context } = this;
     const ancestors = [...this.#ancestors, this.folder];
-    if (ancestors.length >= MAX_LAYERS) {
-      throw errorAt(path.place, `kustomizations include one another deeper than the limit of ${MAX_LAYERS} layers`);
+    if (ancestors.length >= MAX_KUSTOMIZATION_DEPTH) {
+      throw errorAt(
+        path.place,
+        `kustomizations include one another deeper than the limit of ${MAX_KUSTOMIZATION_DEPTH} layers`,
+      );
     }
     if (++context.kustomizationsRead > MAX_KUSTOMIZATIONS) {
       throw errorAt(

@@ -5,9 +5,9 @@ import type { Kind } from '../../core/kind.js';
 import { crdVersionsOf } from '../../schema/crd.js';
 
 /**
- * A new custom object has no conditions, and many never get any. One whose definition shows the Ready condition in
+ * A new custom object has no conditions, and many never get any. One whose CRD shows the Ready condition in
  * `kubectl get` will get it, so it must not pass for ready before its controller has seen it. For a user who may not
- * read the definition, the answer is no.
+ * read the CRD, the answer is no.
  */
 export async function getsReadyCondition(kube: Client, kind: Kind, signal: AbortSignal): Promise<boolean> {
   const crd = await findCrd(kube, kind, signal).catch((error: unknown) => {

@@ -1,9 +1,9 @@
 import { setContext, switchContext } from '../../../config/kubeconfig/change-contexts.js';
+import { currentContext } from '../../../config/kubeconfig/current-context.js';
 import { listContexts } from '../../../config/kubeconfig/list-contexts.js';
 import { viewKubeconfig } from '../../../config/kubeconfig/view.js';
 import { KeelsonError } from '../../../core/errors.js';
 import { didYouMean } from '../../../core/suggest.js';
-import { currentContext } from '../../../operations/current-context.js';
 import { noHeaders } from '../../flags/common.js';
 import type { ConnectionFlags } from '../../flags/connection.js';
 import { output, type OutputFlags, printing } from '../../flags/output.js';

@@ -18,7 +18,7 @@ interface TypesFlags extends ConnectionFlags, InputFlags, Pick<GenerateOptions, 
 export function define(verb: Verb): void {
   verb
     .flags(files())
-    .option('--from-cluster', "read the server's schemas, in place of definitions in files")
+    .option('--from-cluster', "read the server's schemas, in place of CRDs in files")
     .requiredOption('-o, --output <folder>', 'where to write GROUP/VERSION.ts', shortFlagValue)
     .option(
       '--group <group>',

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 
 import { KeelsonError } from '../../../core/errors.js';
-import { hasCondition, hasValue } from '../../../operations/wait-tests.js';
+import { hasCondition, hasValue } from '../../../operations/wait-conditions.js';
 import { waitForEach, type WaitForEachOptions, type WaitOutcome } from '../../../watch/wait/wait-for-each.js';
 import { withClient } from '../../connect.js';
 import type { ConnectionFlags } from '../../flags/connection.js';

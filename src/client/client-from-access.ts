@@ -1,4 +1,5 @@
-// This is apart from `createClient`, whose declaration must not reach Node's types through `ClusterAccess`.
+// This file must stay apart from create-client.ts. The main entry's declarations include that file's, and
+// `ClusterAccess` would bring Node's types into them.
 import type { ClusterAccess } from '../config/access.js';
 import type { Client } from './client.js';
 import { Discovery } from './discovery/discovery.js';
@@ -8,7 +9,7 @@ import { Requester } from './requests/requester.js';
 import { UntypedClient } from './untyped-client.js';
 
 /** Makes a client from settings that are already resolved. */
-export function clientWith(access: ClusterAccess, options: ClientOptions): Client {
+export function clientFromAccess(access: ClusterAccess, options: ClientOptions): Client {
   const requester = Requester.open(access, options);
   const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
   return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;

@@ -1,4 +1,4 @@
-// Tests to give `waitFor`, as `wait --for` does.
+// The conditions of `kubectl wait --for=condition=…` and `--for=jsonpath=…`, as tests to give `waitFor`.
 import { KeelsonError } from '../core/errors.js';
 import type { Json } from '../core/json/data.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
