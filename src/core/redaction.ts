@@ -7,6 +7,9 @@ export const MASK = '***';
 /** Replaces a credential in a printed kubeconfig, as in `kubectl config view`. */
 export const KUBECONFIG_MASK = 'REDACTED';
 
+/** Replaces a certificate or a key that a printed kubeconfig holds inline, as in `kubectl config view`. */
+export const KUBECONFIG_DATA_MASK = 'DATA+OMITTED';
+
 /** A shorter credential is masked only after its scheme, such as `Bearer`, since alone it could be a common word. */
 const SHORTEST_BARE_CREDENTIAL = 12;
 

@@ -5,6 +5,7 @@ import { sleep } from '../core/async/sleep.js';
 import { KeelsonError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
+import { timestampNow } from '../core/time.js';
 import type { Deployment } from '../kinds/apps/v1.js';
 import { checkHasRollout } from '../status/rollout.js';
 
@@ -27,8 +28,7 @@ export async function restartRollout<Read = KubeObject>(
   checkHasRollout(live);
   if (live.spec?.paused === true) throw new KeelsonError(`${qualifiedName(live)} is paused, and cannot be restarted`);
   // The annotation has whole seconds. A second restart within the same second would write the same value, and do nothing.
-  const now = (): string => new Date().toISOString().replace(/\.\d+/, '');
-  while (live.spec?.template.metadata?.annotations?.[RESTARTED_AT] === now()) await sleep(100, signal);
-  const strategic = { spec: { template: { metadata: { annotations: { [RESTARTED_AT]: now() } } } } };
+  while (live.spec?.template.metadata?.annotations?.[RESTARTED_AT] === timestampNow()) await sleep(100, signal);
+  const strategic = { spec: { template: { metadata: { annotations: { [RESTARTED_AT]: timestampNow() } } } } };
   return (await kube.patch(live, { ...options, strategic })) as Read;
 }

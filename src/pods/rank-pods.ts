@@ -1,6 +1,6 @@
 // Which of a workload's Pods to use: kubectl's `podutils.ActivePods` and `podutils.ByLogging` orders.
 import type { Pod } from '../kinds/core/v1.js';
-import { conditionOf } from '../status/conditions.js';
+import { readyConditionOf } from '../status/workload.js';
 
 /** Whether a Pod is wanted to run something in, or to read the log of. */
 export type Purpose = 'run' | 'read';
@@ -34,7 +34,7 @@ export function bestFirst(pods: readonly Pod[], purpose: Purpose): Pod[] {
 /** Keys are compared from their first number on, and the Pod with the lower number is preferred. */
 function sortKeyOf(pod: Pod, purpose: Purpose): number[] {
   const { metadata, status } = pod;
-  const ready = conditionOf(pod, 'Ready', 'True');
+  const ready = readyConditionOf(pod);
   const restarts = Math.max(0, ...(status?.containerStatuses ?? []).map(({ restartCount }) => restartCount));
   const phase = status?.phase === 'Running' ? 0 : hasStarted(pod) ? 1 : 2;
   return [

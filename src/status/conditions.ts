@@ -1,6 +1,7 @@
 // Reads and sets `status.conditions`, as apimachinery's `meta.FindStatusCondition` and `meta.SetStatusCondition` do.
 import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
+import { timestampNow } from '../core/time.js';
 
 /** One entry of `status.conditions`, in the form that Kubernetes recommends. */
 export interface Condition {
@@ -42,7 +43,7 @@ export function findCondition<Found extends Listed = Condition>(
   object: WithConditions<Found>,
   type: string,
 ): Found | undefined {
-  return conditionOf(object, type) as Found | undefined;
+  return conditionsOf(object).find((each) => each.type === type) as Found | undefined;
 }
 
 /**
@@ -64,8 +65,7 @@ export function withCondition<Other extends Listed = Condition>(
   const list = object.status?.conditions ?? [];
   const before = list.find((each) => each.type === type);
   const since = before?.status === status ? (before.lastTransitionTime as string | undefined) : undefined;
-  // Whole seconds, as a Go program would write it back.
-  const lastTransitionTime = since ?? new Date().toISOString().replace(/\.\d+/, '');
+  const lastTransitionTime = since ?? timestampNow();
   const generation = observedGeneration === undefined ? {} : { observedGeneration: Number(observedGeneration) };
   const condition: Condition = { type, status, reason, message, lastTransitionTime, ...generation };
   return before === undefined ? [...list, condition] : list.map((each) => (each === before ? condition : each));
@@ -87,10 +87,4 @@ export function conditionsOf(object: object): ReportedCondition[] {
   const conditions = (object as { status?: { conditions?: unknown } | null }).status?.conditions;
   const entries: unknown[] = Array.isArray(conditions) ? conditions : [];
   return entries.filter((each): each is ReportedCondition => typeof each === 'object' && each !== null);
-}
-
-/** One condition of an object of any kind. If `status` is given, a condition with another status is not found. */
-export function conditionOf(object: object, type: string, status?: string): ReportedCondition | undefined {
-  const condition = conditionsOf(object).find((each) => each.type === type);
-  return status === undefined || condition?.status === status ? condition : undefined;
 }

@@ -3,14 +3,15 @@
 import { after } from '../core/async/timers.js';
 import { valueAt } from '../core/json/field-path.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
-import { conditionOf, type ReportedCondition } from './conditions.js';
+import { findCondition, type ReportedCondition } from './conditions.js';
+import type { Workload } from './workload.js';
 
 /** A condition that still stands when nobody has written the Deployment for this long is not going to be cleared. */
 const GRACE_MS = 10_000;
 
 /** A Deployment's Progressing condition, if that says ProgressDeadlineExceeded. */
 export function exceededDeadlineOf(deployment: object): ReportedCondition | undefined {
-  const condition = conditionOf(deployment, 'Progressing');
+  const condition = findCondition(deployment as Workload, 'Progressing');
   return condition?.reason === 'ProgressDeadlineExceeded' ? condition : undefined;
 }
 

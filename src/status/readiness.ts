@@ -2,9 +2,9 @@
 // first, then a rule for each built-in kind, and for every other kind the Ready condition.
 import { groupKindOf, splitApiVersion } from '../core/kind.js';
 import type { DeepReadonly, KubeObject, ObjectBase } from '../core/object.js';
-import { conditionOf, type ReportedCondition } from './conditions.js';
+import { findCondition, type ReportedCondition } from './conditions.js';
 import { deadlineGraceLeftMs, exceededDeadlineOf } from './progress-deadline.js';
-import type { Workload } from './workload.js';
+import { conditionWithStatus, type Workload } from './workload.js';
 
 /** Why an object is not ready. If it has `failed`, waiting will not help. */
 export interface NotReady {
@@ -43,7 +43,7 @@ export function whyNotReady(
   if (deletionTimestamp !== undefined) return { reason: 'it is being deleted' };
 
   const { group } = splitApiVersion(object.apiVersion);
-  const ready = conditionOf(workload, 'Ready');
+  const ready = findCondition(workload, 'Ready');
   const rule = RULES.get(groupKindOf(object));
   // The controllers of the `apps` workloads always report `observedGeneration`, so its absence means that they have not
   // seen the object yet. Other kinds may never report it, and are then taken to be up to date.
@@ -114,13 +114,13 @@ function surplus(count: number | undefined = 0, wanted: number): NotReady | unde
 }
 
 function awaitCondition(object: Workload, type: string): NotReady | undefined {
-  const condition = conditionOf(object, type);
+  const condition = findCondition(object, type);
   if (condition === undefined) return { reason: `it has no ${type} condition yet` };
   return condition.status === 'True' ? undefined : { reason: describe(condition) };
 }
 
-function failure(object: Workload, type: string, status: string): NotReady | undefined {
-  const condition = conditionOf(object, type, status);
+function failure(object: Workload, type: string, status: 'True' | 'False'): NotReady | undefined {
+  const condition = conditionWithStatus(object, type, status);
   return condition && { reason: describe(condition), failed: true };
 }
 

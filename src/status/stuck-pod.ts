@@ -1,5 +1,5 @@
 import type { KubeObject } from '../core/object.js';
-import { conditionOf } from './conditions.js';
+import { conditionWithStatus } from './workload.js';
 
 /** The reasons for which a healthy container waits. */
 const ROUTINE = new Set(['ContainerCreating', 'PodInitializing']);
@@ -36,7 +36,7 @@ export function whyPodIsStuck(pod: KubeObject): string | undefined {
     const earlier = lastState?.terminated === undefined ? '' : `; it last ${endOf(lastState.terminated)}`;
     return `container ${name} is waiting: ${explain(waiting)}${earlier}`;
   }
-  const unscheduled = conditionOf(pod, 'PodScheduled', 'False');
+  const unscheduled = conditionWithStatus(pod, 'PodScheduled', 'False');
   if (unscheduled !== undefined) return explain(unscheduled);
   return status.reason === undefined ? undefined : explain(status);
 }
@@ -53,7 +53,7 @@ export function whyPodIsSlow(pod: KubeObject): string | undefined {
 
 /** Says why a workload's controller cannot create its Pods, as when a quota or an admission policy refuses them. */
 export function whyPodsAreRefused(workload: KubeObject): string | undefined {
-  const refusal = conditionOf(workload, 'ReplicaFailure', 'True');
+  const refusal = conditionWithStatus(workload, 'ReplicaFailure', 'True');
   return refusal && explain(refusal);
 }
 

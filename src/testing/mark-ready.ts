@@ -5,6 +5,7 @@ import { KeelsonError } from '../core/errors.js';
 import { checkKind, groupKindOf, type Kind, parseGroupKind } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
+import type { Workload } from '../status/workload.js';
 import { waitFor } from '../watch/wait/wait-for.js';
 
 /** What `markReady` takes. */
@@ -14,20 +15,6 @@ export interface MarkReadyOptions {
   /** How long to wait for the object to exist. By default 30,000. */
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
-}
-
-/** The fields that a status is made from, in any of the kinds that have them. */
-interface Workload {
-  metadata: { generation?: number };
-  spec: {
-    replicas?: number;
-    completions?: number;
-    completionMode?: string;
-    containers?: { name: string; image: string }[];
-    accessModes?: string[];
-    resources?: { requests?: object };
-  };
-  status?: { startTime?: string; completionTime?: string; conditions?: { type: string; status: string }[] };
 }
 
 type ReadyStatus = (workload: Workload, now: Date) => object;
@@ -56,7 +43,7 @@ const READY_STATUSES = new Map<string, ReadyStatus>([
   ['Pod', pod],
   [
     'PersistentVolumeClaim',
-    ({ spec }) => ({ phase: 'Bound', accessModes: spec.accessModes, capacity: spec.resources?.requests }),
+    ({ spec }) => ({ phase: 'Bound', accessModes: spec?.accessModes, capacity: spec?.resources?.requests }),
   ],
 ]);
 
@@ -101,7 +88,7 @@ function each(value: number, ...fields: string[]): object {
 }
 
 function replicaCounts({ metadata, spec }: Workload, ...others: string[]): object {
-  const counts = each(spec.replicas ?? 1, 'replicas', 'readyReplicas', 'availableReplicas', ...others);
+  const counts = each(spec?.replicas ?? 1, 'replicas', 'readyReplicas', 'availableReplicas', ...others);
   return { observedGeneration: metadata.generation, ...counts };
 }
 
@@ -122,14 +109,14 @@ function conditions({ status }: Workload, now: Date, reasons: Record<string, str
  */
 function job(workload: Workload, now: Date): object {
   const { spec, status } = workload;
-  const succeeded = spec.completions ?? 1;
+  const succeeded = spec?.completions ?? 1;
   const indexes = succeeded === 1 ? '0' : `0-${succeeded - 1}`;
   return {
     startTime: status?.startTime ?? now,
     completionTime: status?.completionTime ?? now,
     ...each(0, 'active', 'ready'),
     succeeded,
-    completedIndexes: spec.completionMode === 'Indexed' && succeeded > 0 ? indexes : undefined,
+    completedIndexes: spec?.completionMode === 'Indexed' && succeeded > 0 ? indexes : undefined,
     ...conditions(workload, now, { SuccessCriteriaMet: 'CompletionsReached', Complete: 'CompletionsReached' }),
   };
 }
@@ -140,7 +127,7 @@ function pod(workload: Workload, now: Date): object {
   return {
     phase: 'Running',
     startTime: workload.status?.startTime ?? now,
-    containerStatuses: workload.spec.containers?.map(({ name, image }) => ({ name, image, ...running })),
+    containerStatuses: workload.spec?.containers?.map(({ name, image }) => ({ name, image, ...running })),
     ...conditions(workload, now, Object.fromEntries(types.map((type) => [type, undefined]))),
   };
 }

@@ -6,6 +6,7 @@ import { groupKindOf, type Kind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { podSpecPathOf } from '../../core/pod-spec.js';
 import type { Selector } from '../../core/selector.js';
+import { hasJobFinished } from '../../status/workload.js';
 import { identityOf } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
 import type { Candidates } from './candidates.js';
@@ -135,11 +136,9 @@ export class WorkloadNeeds {
   #makesPods(maker: KubeObject): boolean {
     const { isDeleted } = this.#sources;
     const { uid, deletionTimestamp } = maker.metadata;
-    const conditions = (valueAt(maker, ['status', 'conditions']) ?? []) as { type: string; status: string }[];
-    const hasFinished = conditions.some(
-      ({ type, status }) => ['Complete', 'Failed'].includes(type) && status === 'True',
+    return (
+      !hasJobFinished(maker) && deletionTimestamp === undefined && ![uid, controllerOf(maker)?.uid].some(isDeleted)
     );
-    return !hasFinished && deletionTimestamp === undefined && ![uid, controllerOf(maker)?.uid].some(isDeleted);
   }
 }
 

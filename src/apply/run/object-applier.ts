@@ -69,6 +69,8 @@ export class ObjectApplier {
   async #applyWithRetries(item: Item, mayWrite?: () => Promise<boolean>): Promise<BeforeAndAfter | undefined> {
     const { signal } = this.#run;
     if (this.#options.dryRun && item.kindIs === 'pending') return this.#predictor.withPendingCrd(item);
+    // Each round starts with a full budget of conflicts. A refusal by the old schema is no sign of another writer, and
+    // must not use up the attempts that the write needs once it is accepted. `ChangedCrds` ends the rounds, by time.
     for (let round = 1; ; round++) {
       const states = await retryWhileContended(signal, CONFLICT_BACKOFF, async (isLast) => {
         const live = await this.#read(item);

@@ -1,7 +1,7 @@
 // Parsers for the values of flags.
 import { InvalidArgumentError } from 'commander';
 
-import { durationMs } from '../../core/duration.js';
+import { durationMs } from '../../core/time.js';
 
 /** kubectl takes `-n=shop` as well as `-n shop`. */
 export function shortFlagValue(value: string): string {

@@ -11,6 +11,7 @@ import { startSession } from '../../pods/exec/start-session.js';
 import { isGroup, listGroup, readTarget } from '../../pods/find-pod.js';
 import { carry, connectTo } from '../../pods/port-forward/forward-connection.js';
 import { bestFirst } from '../../pods/rank-pods.js';
+import { readyConditionOf } from '../../status/workload.js';
 import { report } from '../../watch/report-error.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { parsedOr } from '../http/send.js';
@@ -152,6 +153,6 @@ export async function forwardToPod(
 async function readyPodOf(kube: Client, owner: { apiVersion: string; kind: string }, place: Place): Promise<Pod> {
   const found = await readTarget(kube, owner, place);
   const [best] = isGroup(found) ? bestFirst(await listGroup(kube, found, undefined), 'run') : [found];
-  if (best?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')) return best;
+  if (best !== undefined && readyConditionOf(best) !== undefined) return best;
   throw new KeelsonError(`the ${owner.kind} ${place.namespace}/${place.name} has no ready Pod`);
 }

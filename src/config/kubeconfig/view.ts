@@ -4,7 +4,7 @@ import { compareBytewise, isJsonObject, type Json, type JsonObject } from '../..
 import { parseJson } from '../../core/json/parse-json.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { checkOptions } from '../../core/options.js';
-import { KUBECONFIG_MASK } from '../../core/redaction.js';
+import { KUBECONFIG_DATA_MASK, KUBECONFIG_MASK } from '../../core/redaction.js';
 import type { KubeconfigOptions } from '../options.js';
 import type { Entry } from './entry.js';
 import { type Kubeconfig, loadKubeconfig, lookUp, type Section } from './load.js';
@@ -121,7 +121,7 @@ function masked(value: Json, key: string = ''): Json {
     return Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, masked(inner, keyOf(field))]));
   }
   if (typeof value !== 'string') return value;
-  if (key.endsWith('-data')) return 'DATA+OMITTED';
+  if (key.endsWith('-data')) return KUBECONFIG_DATA_MASK;
   if (NAMES_A_SECRET.test(key)) return KUBECONFIG_MASK;
   const [, flag = ''] = /^(--[\w-]+)=/.exec(value) ?? [];
   return NAMES_A_SECRET.test(flag)

@@ -1,6 +1,6 @@
 // Parses the URL of a remote base, as kustomize's `git.RepoSpec` does.
 import { MAX_TIMER_MS } from '../../core/async/timers.js';
-import { durationMs } from '../../core/duration.js';
+import { durationMs } from '../../core/time.js';
 
 /** A folder of a git repository. */
 export interface RepoUrl {

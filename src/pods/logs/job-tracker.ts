@@ -3,7 +3,7 @@ import { isApiError } from '../../core/errors.js';
 import { isKind } from '../../core/kind.js';
 import { Job } from '../../kinds/batch/v1.js';
 import type { Pod } from '../../kinds/core/v1.js';
-import { conditionOf } from '../../status/conditions.js';
+import { hasJobFinished } from '../../status/workload.js';
 import { isTransient } from '../../watch/transient.js';
 import type { PodGroup } from '../find-pod.js';
 
@@ -66,6 +66,6 @@ export class JobTracker {
       if (!isApiError(error, 'Forbidden')) throw error;
     });
     if (job?.metadata.uid !== uid) return true;
-    return ['Complete', 'Failed'].some((type) => conditionOf(job, type, 'True') !== undefined);
+    return hasJobFinished(job);
   }
 }

@@ -7,7 +7,7 @@ import { isUnknownKindError, KeelsonError, ManifestError } from '../../../core/e
 import { isJsonObject } from '../../../core/json/data.js';
 import { groupKindOf, qualifiedName, splitApiVersion } from '../../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../../core/object.js';
-import { VERSION } from '../../../core/version.js';
+import { APPLY_SET_TOOLING } from '../../../core/version.js';
 import { identityOf, type Item } from '../../run/items.js';
 import { type SetScope, sortedSet } from './scope.js';
 
@@ -142,8 +142,7 @@ export class ApplySet {
       uid: this.#live?.metadata.uid,
       resourceVersion: this.#live?.metadata.resourceVersion ?? ONLY_IF_NEW,
       labels: { [ID]: this.#id },
-      // kubectl refuses a parent whose tooling has another name.
-      annotations: { ...this.#annotationsOf(record), [TOOLING]: `kubectl/v1.34.0+keelson.${VERSION}` },
+      annotations: { ...this.#annotationsOf(record), [TOOLING]: APPLY_SET_TOOLING },
     };
     // kubectl writes under this manager too, so its next write drops the annotations that it does not know.
     const write = { fieldManager: 'kubectl-applyset', force: true, signal };
