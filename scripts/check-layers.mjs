@@ -1,7 +1,9 @@
-// Holds src/ to the rules in layers.mjs: the order of the layers, no import cycle, and no crowded folder.
+// Holds src/ to the rules in layers.mjs: the order of the layers, no import cycle, and no crowded folder. It also
+// holds cli/ to the imports that command-imports.mjs allows.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 
+import { commandImportFaults } from './command-imports.mjs';
 import { cycleFaults, folderFaults, layerFaults } from './layers.mjs';
 import { root } from './project.mjs';
 
@@ -14,6 +16,7 @@ const faults = [
   ...[...sources].flatMap(([file, source]) => layerFaults(file, source)),
   ...cycleFaults(sources),
   ...folderFaults(files),
+  ...commandImportFaults(sources),
 ];
 console.log(faults.length === 0 ? `The ${files.length} files of src/ keep to the layers.` : faults.join('\n'));
 process.exitCode = faults.length === 0 ? 0 : 1;

@@ -11,7 +11,8 @@ const ROWS = [
   ['config', 'manifests'],
   ['client'],
   ['watch'],
-  ['apply', 'operations', 'pods'],
+  ['apply', 'pods'],
+  ['operations'],
   ['controller', 'testing'],
   ['client-node', 'cli'],
   ['entry'],
@@ -26,7 +27,7 @@ const NODE_GLOBAL = /\b(?:process\.|Buffer\b|require\()/;
 
 const rowOf = (file) => ROWS.findIndex((row) => row.includes(file.split('/')[0]));
 const isGenerated = (file) => file.startsWith('kinds/') || file.includes('/generated/');
-const withoutComments = (source) => source.replace(/^\s*(?:\/\*.*?\*\/|\/\/[^\n]*)/gms, '');
+export const withoutComments = (source) => source.replace(/^\s*(?:\/\*.*?\*\/|\/\/[^\n]*)/gms, '');
 
 /** What a file imports or exports from, whether statically, lazily or only for types. */
 const specifiersIn = (source) => [...withoutComments(source).matchAll(IMPORT)].map(([, specifier]) => specifier);

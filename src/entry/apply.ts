@@ -25,6 +25,7 @@ export {
   type ReplaceAction,
 } from '../apply/outcome.js';
 export type { Stage, Step } from '../apply/run/stages.js';
+export { isOwnershipConflict } from '../apply/server-side/server-side-apply.js';
 export type { Manifests } from '../core/object.js';
 export { parseManifests } from '../manifests/parse-manifests.js';
 export { readManifests, type ReadManifestsOptions } from '../manifests/read-manifests.js';

@@ -40,6 +40,12 @@ export {
 } from '../watch/wait/wait-for-each.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';
 export {
+  resolveManifests,
+  type ResolveManifestsOptions,
+  selectManifests,
+  type SelectManifestsOptions,
+} from '../operations/select-manifests.js';
+export {
   parseResourceArgs,
   readSelection,
   type ReadSelectionOptions,

@@ -1,8 +1,10 @@
+export { containersOf, defaultContainer } from '../pods/containers.js';
 export { copyFromPod } from '../pods/copy/copy-from-pod.js';
 export type { CopyOptions, CopyProgress, CopyResult } from '../pods/copy/copy-job.js';
 export { copyToPod } from '../pods/copy/copy-to-pod.js';
 export { attach, exec, type AttachOptions, type ExecOptions, type ExecResult } from '../pods/exec/exec.js';
 export { findPod } from '../pods/find-pod.js';
+export { chooseLogTarget, type ChooseLogTargetOptions, type LogTarget } from '../pods/logs/choose-log-target.js';
 export type { LogOptions } from '../pods/logs/log-options.js';
 export { type LogLine, logs, logStream, type LogStreamOptions } from '../pods/logs/logs.js';
 export type { ContainerOptions, PodOptions, PodTarget } from '../pods/options.js';

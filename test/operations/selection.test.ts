@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 
+import { parseManifests } from '../../src/entry/apply.js';
 import { generateTypes } from '../../src/entry/codegen.js';
 import { isApiError, isUnknownKindError } from '../../src/entry/index.js';
 import {
@@ -10,7 +11,9 @@ import {
   parseResourceArgs,
   readSchemas,
   readSelection,
+  resolveManifests,
   resolveResourceArgs,
+  selectManifests,
   sorterBy,
   watchTable,
 } from '../../src/entry/operations.js';
@@ -133,4 +136,26 @@ test('discovery lists resources, versions and schemas', async () => {
   expect(versions.filter((each) => ['v1', 'apps/v1'].includes(each))).toEqual(['apps/v1', 'v1']);
   const groups = ['batch'];
   expect(Object.keys(generateTypes(await readSchemas(kube, { groups }), { groups }))).toContain('batch/v1.ts');
+});
+
+test('manifests select their live copies, and keep their lines through a selector', async () => {
+  const kube = await clientWithObjects();
+  const manifests = parseManifests(
+    ['{ name: a }', '{ name: b, labels: { tier: web } }', '{ name: c, namespace: other, labels: { tier: web } }']
+      .map((metadata) => `apiVersion: v1\nkind: ConfigMap\nmetadata: ${metadata}\n`)
+      .join('---\n'),
+  );
+  const selected = selectManifests(manifests, { labelSelector: 'tier=web' });
+  expect(selected.sources.map(({ line }) => line)).toEqual([5, 9]);
+  const live = await readSelection(kube, await resolveManifests(kube, selected), { ignoreNotFound: true });
+  expect(live.map(({ object }) => object.data)).toEqual([{ size: '1Gi' }]);
+  await expect(resolveManifests(kube, selected, { namespace: 'shop' })).rejects.toThrow(
+    /9: configmap\/c: it is in the namespace "other", but "shop" was asked for/,
+  );
+});
+
+test('an object with only a generateName is selected only on request', () => {
+  const objects = [{ ...ConfigMap, metadata: { generateName: 'a-' } }];
+  expect(() => selectManifests(objects)).toThrow('has no metadata.name');
+  expect(selectManifests(objects, { allowGenerateName: true })).toEqual({ objects, sources: [] });
 });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { describe, expect, test } from 'vitest';
 
-import { logs, logStream } from '../../src/entry/pods.js';
+import { chooseLogTarget, logs, logStream } from '../../src/entry/pods.js';
 import { Deployment } from '../../src/kinds/apps/v1.js';
 import { Job } from '../../src/kinds/batch/v1.js';
 import { Pod } from '../../src/kinds/core/v1.js';
@@ -34,6 +34,25 @@ test('lines are whole however the bytes arrive, and a stream has the bytes as th
   main.stop();
   expect(await lines).toEqual(['café 😀', '', '\ufffd\0', 'last']);
   expect(await buffer(logStream(kube, pod))).toEqual(bytes);
+});
+
+test('chooseLogTarget takes one Pod of a workload unless all are asked for, and every match of a selector', async () => {
+  const { kube, addPod } = await freshNode();
+  const web = await addDeployment(kube);
+  const choose = async (given, options) => {
+    const { target, pods, matches } = await chooseLogTarget(kube, given, options);
+    return [target.metadata?.name ?? target.kind, pods.map(({ metadata }) => metadata.name), matches];
+  };
+  expect(await choose(Pod, { labelSelector: WEB })).toEqual(['Pod', [], 0]);
+  expect((await failureOf(choose(web, { allPods: true, podTimeoutMs: 100 }))).name).toBe('TimeoutError');
+
+  await addPod('one', { labels: WEB });
+  await addPod('other', { labels: WEB });
+  const [name, pods, matches] = await choose(web);
+  expect([pods, matches]).toEqual([[name], 2]);
+  expect(await choose(Deployment, { name: 'web', allPods: true })).toEqual(['web', ['one', 'other'], 2]);
+  expect(await choose(Pod, { labelSelector: WEB })).toEqual(['Pod', ['one', 'other'], 2]);
+  expect(await choose(Pod, { name: 'one' })).toEqual(['one', ['one'], 1]);
 });
 
 test('tail, since, limitBytes, timestamps and previous', async () => {

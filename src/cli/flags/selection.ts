@@ -1,9 +1,6 @@
 // The arguments and flags that select objects: TYPE and NAME arguments, selectors, --all, or -f and -k.
 import { Option } from 'commander';
 
-import { describeProblem } from '../../apply/outcome.js';
-import { checkInput } from '../../apply/run/input.js';
-import { placeItems } from '../../apply/run/items.js';
 import type { Client } from '../../client/client.js';
 import type { ListOptions } from '../../client/options.js';
 import type { ResourceSelection } from '../../client/verbs/read-each.js';
@@ -11,6 +8,7 @@ import { KeelsonError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkFieldSelector } from '../../core/parse-selector.js';
 import { hasSelector } from '../../core/selector.js';
+import { resolveManifests, selectManifests } from '../../operations/select-manifests.js';
 import {
   parseResourceArgs,
   readSelection,
@@ -89,17 +87,11 @@ export async function parseSelection(
 async function selectFromFiles(verb: string, flags: SelectFlags): Promise<Select> {
   if (flags.fieldSelector)
     throw new KeelsonError('--field-selector selects among the objects of a type, and no type is given');
-  const given = checkInput(await readInput(verb, flags), flags.selector);
-  const isSingle = given.length === 1 && flags.recursive !== true && flags.filename?.join() === given[0]!.source?.file;
-  return async (kube) => {
-    const items = await placeItems(kube, given, { isConfined: Boolean(flags.namespace), signal: kube.closed });
-    const astray = items.find(({ refusal }) => refusal !== undefined);
-    if (astray !== undefined) throw new KeelsonError(describeProblem(astray, astray.refusal!.message));
-    const named = items.map(({ target: { apiVersion, kind, metadata } }) => {
-      return { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace } };
-    });
-    return { named, kinds: [], isSingle };
-  };
+  const manifests = selectManifests(await readInput(verb, flags), { labelSelector: flags.selector });
+  const { objects, sources } = manifests;
+  const isSingle = objects.length === 1 && flags.recursive !== true && flags.filename?.join() === sources[0]?.file;
+  const namespace = flags.namespace || undefined;
+  return async (kube) => ({ ...(await resolveManifests(kube, manifests, { namespace })), isSingle });
 }
 
 export function listOptionsOf({

@@ -1,12 +1,12 @@
 // What patch, label, annotate, scale, set and rollout share: their flags, and the loop over the selected objects.
 import { Option } from 'commander';
 
-import { checkInput } from '../../../apply/run/input.js';
 import type { Client } from '../../../client/client.js';
 import type { WriteOptions } from '../../../client/options.js';
 import { isKeelsonError, isNetworkError, KeelsonError } from '../../../core/errors.js';
 import { qualifiedName } from '../../../core/kind.js';
 import type { KubeObject } from '../../../core/object.js';
+import { selectManifests } from '../../../operations/select-manifests.js';
 import { readSelection, type SelectedObject } from '../../../operations/selection.js';
 import { withClient } from '../../connect.js';
 import { fieldManager } from '../../flags/common.js';
@@ -62,9 +62,10 @@ export async function changeEach(verb: string, words: string[], flags: ChangeFla
   if (flags.local === true) {
     if (words.length > 0) throw new KeelsonError('--local takes its objects from -f or -k, and not by name');
     if (flags.dryRun === 'server') throw new KeelsonError('--local cannot be combined with --dry-run=server');
-    const given = checkInput(await readInput(verb, flags), flags.selector, { takesGenerateName: true });
-    const subjects = given.map(({ object }) => ({ object: object as KubeObject, target: object, kube: undefined }));
-    return changeAll(subjects, given.length === 1);
+    const options = { labelSelector: flags.selector, allowGenerateName: true };
+    const { objects } = selectManifests(await readInput(verb, flags), options);
+    const subjects = objects.map((object) => ({ object: object as KubeObject, target: object, kube: undefined }));
+    return changeAll(subjects, objects.length === 1);
   }
   const select = await parseSelection(verb, words, flags, { needsChoice });
   await withClient(flags, async (client) => {

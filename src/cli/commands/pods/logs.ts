@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import type { Client } from '../../../client/client.js';
 import { KeelsonError } from '../../../core/errors.js';
 import { Pod } from '../../../kinds/core/v1.js';
-import { isGroup, listGroup, onePodOf, readTarget } from '../../../pods/find-pod.js';
+import { chooseLogTarget } from '../../../pods/logs/choose-log-target.js';
 import { isTime } from '../../../pods/logs/log-options.js';
 import { logStream, type LogStreamOptions } from '../../../pods/logs/logs.js';
 import type { PodTarget } from '../../../pods/options.js';
@@ -99,25 +99,19 @@ function optionsOf(flags: LogFlags): LogStreamOptions {
   };
 }
 
-/** Like kubectl, chooses one Pod of a workload unless --all-pods is given, and prints a note about the choice. */
+/** Prints kubectl's notes about the choice of Pods and containers. It gives `undefined` if there is nothing to read. */
 async function chooseTarget(
   kube: Client,
   word: string | undefined,
   flags: LogFlags,
-  options: LogStreamOptions,
+  { labelSelector, podTimeoutMs }: LogStreamOptions,
 ): Promise<PodTarget | undefined> {
-  const target = word === undefined ? Pod : await targetOf(kube, word);
-  const found = await readTarget(kube, target, options);
-  const pods = isGroup(found) ? await listGroup(kube, found, undefined) : [found];
-  const isForOne = !isGroup(found) || (word !== undefined && flags.allPods !== true);
-  const chosen = isForOne ? [await onePodOf(kube, found, options, 'read')] : pods;
-  if (chosen.length < pods.length) printNote(`Found ${pods.length} pods, using pod/${chosen[0]!.metadata.name}`);
-  if (flags.allContainers !== true) for (const pod of chosen) containerIn(pod, flags);
-  if (isForOne) return chosen[0];
-  if (word !== undefined && pods.length === 0) await onePodOf(kube, found, options, 'read');
-  else if (pods.length === 0 && (flags.follow !== true || flags.podRunningTimeout === undefined)) {
-    printNote(`No resources found in ${kube.namespace} namespace.`);
-    return undefined;
-  }
-  return target;
+  const given = word === undefined ? Pod : await targetOf(kube, word);
+  const options = { labelSelector, podTimeoutMs, allPods: flags.allPods };
+  const { target, pods, matches } = await chooseLogTarget(kube, given, options);
+  if (pods.length < matches) printNote(`Found ${matches} pods, using pod/${pods[0]!.metadata.name}`);
+  if (flags.allContainers !== true) for (const pod of pods) containerIn(pod, flags);
+  if (pods.length > 0 || (flags.follow === true && flags.podRunningTimeout !== undefined)) return target;
+  printNote(`No resources found in ${kube.namespace} namespace.`);
+  return undefined;
 }
