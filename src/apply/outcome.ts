@@ -22,11 +22,16 @@ export interface Outcome<Action extends string = ApplyAction> {
   object: KubeObject;
 }
 
-/** What an apply would do to one object. A Secret's values are masked throughout. */
+/** What an apply would do to one object, or how two versions of an input differ in it. A Secret's values are masked. */
 export interface Change {
+  /** From `diffManifests`, `pruned` means that the object has left the input. */
   action: 'created' | 'configured' | 'pruned';
   /** As the server would hold it, or as it holds one that would be pruned. */
   object: KubeObject;
+  /** The fields that differ, such as `spec.containers[0].image`. It is empty unless the object is `configured`. */
+  paths: string[];
+  /** From `diffManifests`, the name of the generated object that this one succeeds. */
+  previousName?: string;
   /** A unified diff of `before` and `after`. */
   text: string;
   /** The object's name in that diff, such as `apps.v1.Deployment.shop.web`. It is safe as the name of a file. */

@@ -21,6 +21,9 @@ export const MAX_COPIED_NODES: number = 2_000_000;
 /** How many characters `copy` operations, replacements and vars may add to one build, counting their indentation. */
 export const MAX_COPIED_CHARACTERS: number = 128_000_000;
 
+/** The longest list of a git revision's files, in bytes, which is about half a million files. A small tree can list billions. */
+export const MAX_TREE_LISTING_BYTES: number = 64 * 1024 * 1024;
+
 /** The largest watch event, in bytes. */
 export const MAX_EVENT_BYTES: number = 64 * 1024 * 1024;
 

@@ -2,6 +2,7 @@ export { apply } from '../apply/apply.js';
 export { createManifests, replaceManifests } from '../apply/create.js';
 export { deleteApplySet, deleteManifests } from '../apply/delete.js';
 export { diff, type DiffOptions } from '../apply/diff/diff.js';
+export { diffManifests, type DiffManifestsOptions } from '../apply/diff/diff-manifests.js';
 export { edit, type EditOptions } from '../apply/edit/edit.js';
 export type { ApplyInput } from '../apply/run/input.js';
 export type {
@@ -27,5 +28,7 @@ export {
 export type { Stage, Step } from '../apply/run/stages.js';
 export { isOwnershipConflict } from '../apply/server-side/server-side-apply.js';
 export type { Manifests } from '../core/object.js';
+export { readOlderManifests, type ReadOlderOptions } from '../manifests/older/read-older.js';
+export type { ManifestInput } from '../manifests/older/read-revision.js';
 export { parseManifests } from '../manifests/parse-manifests.js';
 export { readManifests, type ReadManifestsOptions } from '../manifests/read-manifests.js';

@@ -26,10 +26,10 @@ const OPTIONS = [
 ];
 
 /** Checks the arguments of `build` and `buildYaml` at run time, for callers whose types no compiler has checked. */
-export function checkArguments(call: 'build' | 'buildYaml', target: unknown, options: BuildOptions): void {
+export function checkArguments(call: string, target: unknown, options: BuildOptions): void {
   if (typeof target !== 'string' && !isRecord(target))
     throw new KeelsonError(`${call} needs the path of a folder, or a kustomization as an object`);
-  checkOptions(call, options, call === 'build' ? OPTIONS : [...OPTIONS, 'keepQuotes'], CHOICES);
+  checkOptions(call, options, call === 'buildYaml' ? [...OPTIONS, 'keepQuotes'] : OPTIONS, CHOICES);
   const { cwd = '', files = {}, helm = false } = options;
   demand(typeof cwd === 'string', 'cwd must be a string');
   demand(isRecord(files), 'files must be an object, with a path for each key');

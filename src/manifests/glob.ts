@@ -5,6 +5,8 @@ import { KeelsonError } from '../core/errors.js';
 import { compareBytewise } from '../core/json/data.js';
 import { accessing } from './read-file.js';
 
+export const GLOB_CHARACTER: RegExp = /[*?[]/;
+
 /**
  * Compiles a pattern as Go's `filepath.Match` does. `*`, `?` and `[…]` never match a separator. A backslash escapes the
  * next character, except on Windows, where it is a separator.
@@ -29,7 +31,7 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
 
 /** The paths that match a pattern, sorted, as Go's `filepath.Glob` gives them. A relative pattern starts at `cwd`. */
 export function glob(pattern: string, cwd: string = ''): string[] {
-  if (!/[*?[]/.test(pattern)) return existsSync(resolve(cwd, pattern)) ? [pattern] : [];
+  if (!GLOB_CHARACTER.test(pattern)) return existsSync(resolve(cwd, pattern)) ? [pattern] : [];
   const slashed = pattern.replaceAll(sep, '/');
   const matches = pathMatcher(posix.basename(slashed));
   return glob(posix.dirname(slashed), cwd)

@@ -1,5 +1,5 @@
 // The file handling of `kustomize edit` and `kustomize create`. The edits themselves are in `kustomize/edit/`.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 
 import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
@@ -15,7 +15,7 @@ import { editYaml } from '../yaml/edit/edit-yaml.js';
 import { parseDocuments } from '../yaml/parse.js';
 import { glob } from './glob.js';
 import { parseManifests } from './parse-manifests.js';
-import { accessing, fileError, readInputFile } from './read-file.js';
+import { accessing, fileError, isFolder, readInputFile } from './read-file.js';
 
 type Edit = (editor: KustomizationEditor) => void;
 
@@ -103,10 +103,6 @@ export function detectResources(folder: string, recursive: boolean): string[] {
 /** Whether a file is the lock or the temporary copy of another running edit. */
 function isScratch(path: string): boolean {
   return posix.basename(path).startsWith(SCRATCH_PREFIX);
-}
-
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function kustomizationsIn(folder: string): string[] {

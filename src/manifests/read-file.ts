@@ -1,4 +1,4 @@
-import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 
 import { ManifestError } from '../core/errors.js';
 import { FILE_TOO_LARGE, MAX_FILE_BYTES } from '../core/limits.js';
@@ -19,6 +19,10 @@ export function accessing<Result>(file: string, operation: () => Result): Result
 export function fileError(file: string, cause: unknown): ManifestError {
   if (LOOKS_LIKE_CONTENT.test(file)) return new ManifestError('expected the path of a file, and not its text');
   return new ManifestError(describeFileError(cause), { file }, { cause });
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 export function statInput(path: string, file: string): Stats {

@@ -26,8 +26,8 @@ export interface ReadManifestsOptions {
 /** The manifests from one file, stream or URL. */
 type Part = Manifests & { file: string };
 
-const MANIFEST_NAME = /\.(?:yaml|yml|json)$/;
-const WEB_ADDRESS = /^https?:\/\//;
+export const MANIFEST_NAME: RegExp = /\.(?:yaml|yml|json)$/;
+export const WEB_ADDRESS: RegExp = /^https?:\/\//;
 
 /**
  * Reads the objects in files, folders and URLs, as `kubectl apply -f` would. A folder gives its `.yaml`, `.yml` and `.json`
@@ -91,7 +91,7 @@ async function readUrl(address: string, signal: AbortSignal | undefined): Promis
 /**
  * Lists a folder's manifest files. As in kubectl, symbolic links to folders are not followed, so there are no loops.
  */
-function manifestsIn(folder: string, cwd: string, recursive: boolean): string[] {
+export function manifestsIn(folder: string, cwd: string, recursive: boolean): string[] {
   return accessing(folder, () => readdirSync(resolve(cwd, folder), { withFileTypes: true }))
     .sort((a, b) => compareBytewise(a.name, b.name))
     .flatMap((entry) => {

@@ -76,7 +76,7 @@ test.each([
   [lines(9, 'a'), lines(9, 'a').replace('a5', 'b'), '@@ -3,7 +3,7 @@'],
   [lines(4000, 'a'), lines(4000, 'b'), '@@ -1,4000 +1,4000 @@'],
 ])('a unified diff turns one text into the other: %#', (before, after, range) => {
-  const text = unifiedDiff('name', before, after);
+  const text = unifiedDiff(['old', 'new'], before, after);
   expect([text.split('\n')[3], applyPatch(before, text)]).toEqual([range, after]);
 });
 

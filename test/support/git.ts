@@ -1,42 +1,42 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 import { folderWith } from './files.js';
 
-/** A repository with these files in one commit, at `org/repo.git` under `home`. */
-export function repositoryWith(files) {
-  const home = folderWith(
-    Object.fromEntries(Object.entries(files).map(([path, text]) => [`org/repo.git/${path}`, text])),
-  );
-  const folder = join(home, 'org/repo.git');
-  // git must see neither the user's settings nor the variables of a git hook that runs the tests.
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', HOME: home };
-  const settings = ['user.name=Test', 'user.email=test@t.example', 'protocol.file.allow=always'];
-  const git = (...args) =>
-    execFileSync('git', [...settings.flatMap((each) => ['-c', each]), ...args], { cwd: folder, env, stdio: 'pipe' })
-      .toString()
-      .trim();
-  const commit = (changes = {}) => {
-    for (const [path, text] of Object.entries(changes)) writeFileSync(join(folder, path), text);
-    git('add', '--all');
-    git('commit', '--message=Change');
-    return git('rev-parse', 'HEAD');
-  };
-  git('init', '--initial-branch=main');
-  return { home, folder, url: `file://${folder}`, git, commit, first: commit() };
-}
+const SETTINGS = [
+  'user.name=test',
+  'user.email=test@example.test',
+  'commit.gpgsign=false',
+  'protocol.file.allow=always',
+];
 
-/** The environment in which git takes each of these URL prefixes for a folder, and can reach nothing but folders. */
-export function redirecting(prefixes, folder) {
-  return {
-    GIT_ALLOW_PROTOCOL: 'file',
-    GIT_CONFIG_COUNT: String(prefixes.length),
-    ...Object.fromEntries(
-      prefixes.flatMap((prefix, index) => [
-        [`GIT_CONFIG_KEY_${index}`, `url.file://${folder}/.insteadOf`],
-        [`GIT_CONFIG_VALUE_${index}`, prefix],
-      ]),
-    ),
+/** A git repository that lasts as long as the test, with these files in its first commit. */
+export function repositoryWith(files) {
+  const top = folderWith();
+  const git = (args, input) =>
+    execFileSync('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+      cwd: top,
+      input,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trimEnd();
+  /** Changes the working tree. `{ link }` makes a symbolic link, and `null` removes a path. */
+  const write = (changes) => {
+    for (const [name, content] of Object.entries(changes)) {
+      const path = join(top, name);
+      mkdirSync(dirname(path), { recursive: true });
+      rmSync(path, { recursive: true, force: true });
+      if (typeof content === 'string') writeFileSync(path, content);
+      else if (content !== null) symlinkSync(content.link, path);
+    }
   };
+  const commit = (changes = {}) => {
+    write(changes);
+    git(['add', '--all']);
+    git(['commit', '--quiet', '--allow-empty', '--message=a change']);
+  };
+  git(['init', '--quiet', '--initial-branch=main']);
+  commit(files);
+  return { top, git, write, commit };
 }

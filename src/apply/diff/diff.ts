@@ -1,22 +1,22 @@
 import type { Client } from '../../client/client.js';
-import type { Json } from '../../core/json/data.js';
-import { splitApiVersion } from '../../core/kind.js';
 import { type KubeObject, withoutManagedFields } from '../../core/object.js';
-import { writeDocuments } from '../../yaml/stringify.js';
 import { applyAll } from '../apply-all.js';
 import { checkRunOptions } from '../check-options.js';
 import type { ApplyOptions } from '../options.js';
 import { ApplyError, type ApplyFailure, type Change, isApplyError, type Outcome } from '../outcome.js';
 import type { ApplyInput } from '../run/input.js';
 import { identityOf } from '../run/items.js';
+import { changeOf } from './change.js';
 import { masked } from './mask-secret.js';
-import { unifiedDiff } from './unified-diff.js';
 
 /** What `diff` takes: the options of the apply to come. `dryRun`, `wait`, `recreate`, `deletion` and `onOutcome` do nothing. */
 export interface DiffOptions extends ApplyOptions {
   /** Compares `metadata.managedFields` too. */
   showManagedFields?: boolean | undefined;
 }
+
+/** kubectl's names for the two sides of a diff. */
+const SIDES = ['LIVE', 'MERGED'] as const;
 
 /**
  * Says what `apply` would change, given the same options, and changes nothing. The server works out each result, so
@@ -35,9 +35,9 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
     // Where the input holds an object twice, only its last copy would remain.
     const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
     return [...lastCopies.values()].flatMap(({ action, object }) => {
-      if (action === 'pruned') return changeOf(shown(object), undefined);
+      if (action === 'pruned') return changeOf(shown(object), undefined, SIDES);
       const live = lives.get(object);
-      return live === object ? [] : changeOf(live && shown(live), shown(object));
+      return live === object ? [] : changeOf(live && shown(live), shown(object), SIDES);
     });
   };
   const onCompared = (live: KubeObject | undefined, merged: KubeObject): void => void lives.set(merged, live);
@@ -52,20 +52,4 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
 
 function withMask<Holder extends Pick<ApplyFailure, 'object'>>(holder: Holder): Holder {
   return { ...holder, object: masked(holder.object as KubeObject, undefined, 'after') };
-}
-
-function changeOf(live: KubeObject | undefined, merged: KubeObject | undefined): Change[] {
-  const [old, next] = [live && masked(live, merged, 'before'), merged && masked(merged, live, 'after')];
-  const [before = '', after = ''] = [old, next].map((object) => object && writeDocuments([object as Json]));
-  if (before === after) return [];
-  const object = (next ?? old)!;
-  const fileName = fileNameOf(object);
-  const action = old === undefined ? 'created' : next === undefined ? 'pruned' : 'configured';
-  return [{ action, object, text: unifiedDiff(fileName, before, after), fileName, before, after }];
-}
-
-function fileNameOf({ apiVersion, kind, metadata: { namespace = '', name } }: KubeObject): string {
-  const { group, version } = splitApiVersion(apiVersion);
-  const parts = [...(group === '' ? [] : [group]), version, kind, namespace, name];
-  return encodeURIComponent(parts.join('.').toWellFormed());
 }

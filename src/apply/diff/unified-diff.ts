@@ -4,14 +4,14 @@ import { structuredPatch, type StructuredPatchHunk } from 'diff';
 const MAX_CHANGED_LINES = 5000;
 
 /** What `diff -u -N` prints for two texts that end in a line break or are empty. */
-export function unifiedDiff(name: string, before: string, after: string): string {
+export function unifiedDiff([oldName, newName]: readonly [string, string], before: string, after: string): string {
   const options = { context: 3, maxEditLength: MAX_CHANGED_LINES };
   const shortest = before && after ? structuredPatch('', '', before, after, '', '', options) : undefined;
   const hunks = (shortest?.hunks ?? [replacement(before, after)]).map(
     ({ oldStart, oldLines, newStart, newLines, lines }) =>
       `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join('\n')}\n`,
   );
-  return `diff -u -N LIVE/${name} MERGED/${name}\n--- LIVE/${name}\n+++ MERGED/${name}\n${hunks.join('')}`;
+  return `diff -u -N ${oldName} ${newName}\n--- ${oldName}\n+++ ${newName}\n${hunks.join('')}`;
 }
 
 function replacement(before: string, after: string): StructuredPatchHunk {

@@ -12,7 +12,7 @@ export const VERBS: readonly Entry[] = [
   [
     'diff',
     () => import('./manifests/diff.js'),
-    'show what apply would change; exits with 0 for nothing, 1 for something, 2 for an error',
+    'show what apply would change, or what differs from a revision; exits with 0 for nothing, 1 for something, 2 for an error',
   ],
   ['delete', () => import('./manifests/delete.js'), 'delete objects, by file, name or label'],
   ['edit', () => import('./objects/edit.js'), 'change objects in $KUBE_EDITOR or $EDITOR'],

@@ -48,10 +48,9 @@ export function defineConnectionFlags(command: Command): void {
  * For a verb that uses no cluster. `except` is a flag that the verb has a meaning of its own for, such as --namespace.
  * Commander gives a flag to the outermost command that defines it, so that flag is also found among the root's.
  */
-export function refuseConnectionFlags(command: Command, except?: string): void {
+export function refuseConnectionFlags(command: Command, except?: string, subject: string = command.name()): void {
   for (let parent = command.parent; parent !== null; parent = parent.parent) {
     const given = parent.options.find((option) => option.long !== except && option.attributeName() in parent.opts());
-    if (given !== undefined)
-      command.error(`error: ${command.name()} uses no cluster, so it does not take ${given.long}`);
+    if (given !== undefined) command.error(`error: ${subject} uses no cluster, so it does not take ${given.long}`);
   }
 }

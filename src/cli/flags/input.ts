@@ -27,6 +27,9 @@ export const files = (): Option[] => [
   ...building().map((flag) => flag.conflicts('filename').helpGroup('With -k:')),
 ];
 
+export const against = (): Option =>
+  new Option('--against <revision|folder>', 'an older version of the input: a git revision, a folder or a file');
+
 /** The flags for files, and `-l`. */
 export const input = (): Option[] => [...files(), selector()];
 
@@ -42,6 +45,21 @@ export async function readInput(verb: string, flags: InputFlags): Promise<Manife
   const manifests = await (kustomize === undefined
     ? readManifests(filename, { recursive })
     : buildKustomization(kustomize, flags));
+  for (const { message } of manifests.warnings) printWarning(message);
+  return manifests;
+}
+
+/** Reads the input as it is at what `--against` names: a git revision, a folder or a file. */
+export async function readOlderInput(against: string, flags: InputFlags): Promise<Manifests> {
+  const { filename: paths = [], kustomize: kustomization, recursive } = flags;
+  const [{ withBuildHost }, { readOlderOn }] = await Promise.all([
+    import('../build-host.js'),
+    import('../../manifests/older/read-older.js'),
+  ]);
+  const given = kustomization === undefined ? { paths, recursive } : { kustomization };
+  const manifests = await withBuildHost((host, signal) =>
+    readOlderOn(host, against, given, { ...buildOptionsOf(flags), signal }),
+  );
   for (const { message } of manifests.warnings) printWarning(message);
   return manifests;
 }

@@ -6,7 +6,13 @@ import type { RepoUrl } from './repo-url.js';
 /**
  * git sets these variables for its hooks. If a build ran in a hook, they would point git at the user's own repository.
  */
-const INHERITED = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR'];
+export const WITHOUT_HOOK_VARIABLES: Record<string, undefined> = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+  GIT_COMMON_DIR: undefined,
+};
 
 /**
  * Fetches one commit into a scratch folder, and gives the folder. A build fetches each repository and ref only once.
@@ -26,7 +32,7 @@ export async function clone(
     context.clones.get(key) ??
     (await context.withSystem(place, `fetch ${repo}${ref === '' ? '' : ` at ${ref}`}`, async (system) => {
       const cwd = await system.scratchFolder();
-      const env = Object.fromEntries(INHERITED.map((name) => [name, undefined]));
+      const env = WITHOUT_HOOK_VARIABLES;
       const git = (...args: string[]): Promise<unknown> => system.run('git', args, { cwd, env, timeoutMs });
       await git('init', '--quiet');
       // Name the remote, since a submodule's relative URL is resolved against it.

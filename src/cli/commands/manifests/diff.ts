@@ -1,41 +1,65 @@
 import { checkRunOptions } from '../../../apply/check-options.js';
+import { diffManifests } from '../../../apply/diff/diff-manifests.js';
 import { diff } from '../../../apply/diff/diff.js';
 import { type Change, isApplyError } from '../../../apply/outcome.js';
 import type { Client } from '../../../client/client.js';
 import { isKeelsonError } from '../../../core/errors.js';
 import { withClient } from '../../connect.js';
-import { input, readInput } from '../../flags/input.js';
+import { refuseConnectionFlags } from '../../flags/connection.js';
+import { against, input, readInput, readOlderInput } from '../../flags/input.js';
 import { flagFor, type MergeFlags, mergeOptionsOf, merging } from '../../flags/manifests.js';
-import { managedFields } from '../../flags/output.js';
+import { managedFields, output, type OutputFlags } from '../../flags/output.js';
 import { validate } from '../../flags/write.js';
+import { formatChangesAsJson, formatChangesAsMarkdown, formatSummary } from '../../printers/changes.js';
 import { colourDiff } from '../../printers/diff.js';
 import { runExternalDiff } from '../../terminal/external-diff.js';
 import { print, printFailure, showProgress } from '../../terminal/print.js';
 import { reportingFailures } from '../../terminal/report-run.js';
 import type { Verb } from '../../verb.js';
 
-type DiffFlags = MergeFlags & { showManagedFields?: boolean };
+type DiffFlags = MergeFlags & OutputFlags & { against?: string };
+
+const FORMATS: Record<string, (changes: readonly Change[], failureCount: number) => string> = {
+  summary: formatSummary,
+  json: formatChangesAsJson,
+  markdown: formatChangesAsMarkdown,
+};
 
 /** As with kubectl, exit code 1 means a difference, so an error is 2. */
 const ERROR_EXIT_CODE = 2;
 
 export function define(verb: Verb): void {
   verb.usageExitCode = ERROR_EXIT_CODE;
+  const forCluster = [...merging(), managedFields(), validate('warn')].map((flag) => flag.conflicts('against'));
   verb
-    .flags(input(), merging(), managedFields(), validate('warn'))
-    .examples('diff -k overlays/prod', 'diff -f k8s/ --server-side')
+    .flags(input(), against(), output(...Object.keys(FORMATS)), forCluster)
+    .hook('preAction', () => {
+      if ('against' in verb.opts()) refuseConnectionFlags(verb, '--namespace', 'diff --against');
+    })
+    .examples(
+      'diff -k overlays/prod',
+      'diff -f k8s/ --server-side -o summary',
+      'diff -k overlays/prod --against origin/main -o markdown',
+    )
     .handler(runDiff);
 }
 
 async function runDiff(flags: DiffFlags): Promise<void> {
-  const status = await printChanges(flags).catch((error: unknown) => {
+  const printing = flags.against === undefined ? compareWithCluster(flags) : compareWithOlder(flags.against, flags);
+  const status = await printing.catch((error: unknown) => {
     if (!isKeelsonError(error)) throw error;
     printFailure(error);
   });
   process.exitCode = status === undefined || process.exitCode === 1 ? ERROR_EXIT_CODE : status;
 }
 
-async function printChanges(flags: DiffFlags): Promise<number | undefined> {
+async function compareWithOlder(older: string, flags: DiffFlags): Promise<number> {
+  const manifests = await readInput('diff', flags);
+  const options = { namespace: flags.namespace, labelSelector: flags.selector };
+  return show(diffManifests(await readOlderInput(older, flags), manifests, options), flags);
+}
+
+async function compareWithCluster(flags: DiffFlags): Promise<number | undefined> {
   // kubectl's diff has no --all, and prunes everything if there is no selector.
   const prunesAll = !flags.selector && !flags.applyset;
   const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields };
@@ -43,20 +67,25 @@ async function printChanges(flags: DiffFlags): Promise<number | undefined> {
   const manifests = await readInput('diff', flags);
   const compare = async (kube: Client): Promise<number> => {
     const changes = await diff(kube, manifests, options).catch(async (error: unknown) => {
-      if (isApplyError(error)) await show(error.changes);
+      if (isApplyError(error)) await show(error.changes, flags, error.failures.length);
       throw error;
     });
-    return show(changes);
+    return show(changes, flags);
   };
   return withClient(flags, (kube) => reportingFailures(compare(kube)));
 }
 
 /** Prints the changes, and gives the exit code. */
-async function show(changes: readonly Change[]): Promise<number> {
+async function show(changes: readonly Change[], { output: format }: DiffFlags, failureCount = 0): Promise<number> {
   showProgress('');
+  const status = changes.length > 0 ? 1 : 0;
+  if (format?.name) {
+    print(FORMATS[format.name]!(changes, failureCount));
+    return status;
+  }
   const program = process.env['KUBECTL_EXTERNAL_DIFF']?.trim();
   if (program) return runExternalDiff(program, changes);
   const hasColours = process.stdout.isTTY && process.stdout.hasColors();
   for (const { text } of changes) print(hasColours ? colourDiff(text) : text);
-  return changes.length > 0 ? 1 : 0;
+  return status;
 }

@@ -1,0 +1,102 @@
+// The formats of `keelson diff -o`.
+import type { Change } from '../../apply/outcome.js';
+import { stringifyJson } from '../../core/json/stringify-json.js';
+import { qualifiedName } from '../../core/kind.js';
+import { withoutControls } from './columns.js';
+
+const ACTIONS = ['configured', 'created', 'pruned'] as const;
+const PATHS_IN_LINE = 10;
+/** GitHub refuses a comment of more than 65,536 characters. This leaves room for a heading of the user's own. */
+const LONGEST_COMMENT = 60_000;
+
+/** One line for each object, with the paths that changed in it. */
+export function formatSummary(changes: readonly Change[]): string {
+  const width = ACTIONS[0].length;
+  return changes.map((change) => `${change.action.padEnd(width)} ${describe(change, withoutControls)}\n`).join('');
+}
+
+export function formatChangesAsJson(changes: readonly Change[]): string {
+  const entries = changes.map(({ action, object: { apiVersion, kind, metadata }, previousName, paths, text }) => {
+    const object = { apiVersion, kind, name: nameOf(metadata), namespace: metadata.namespace || undefined };
+    return { action, object, previousName, paths, text };
+  });
+  // JSON may hold DEL and the C1 controls as they are, but a terminal would obey them.
+  const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
+  return `${stringifyJson(entries, { indent: 2 }).replace(/[\x7f-\x9f]/g, escape)}\n`;
+}
+
+/**
+ * A comment for a pull request: the counts, the summary as a list, and the diffs that fit, each folded. `failureCount`
+ * is how many objects could not be compared, which the comment must not pass over.
+ */
+export function formatChangesAsMarkdown(changes: readonly Change[], failureCount: number): string {
+  const groups = ACTIONS.map((action) => changes.filter((change) => change.action === action));
+  const counts = groups.flatMap((group, index) => (group.length === 0 ? [] : `${group.length} ${ACTIONS[index]}`));
+  if (failureCount > 0) counts.push(`${failureCount} could not be compared`);
+  if (counts.length === 0) return 'No object changes.\n';
+
+  let room = LONGEST_COMMENT;
+  const thatFit = (texts: string[]): string[] =>
+    texts.filter((text) => {
+      const fits = text.length <= room;
+      if (fits) room -= text.length;
+      return fits;
+    });
+  // What a reviewer most needs to see gets the room first.
+  const [configured, created, pruned] = groups;
+  const ordered = [...pruned!, ...configured!, ...created!];
+  const lines = thatFit(ordered.map((change) => `- ${change.action} ${describe(change, codeSpan)}\n`));
+  const diffs = thatFit([...configured!, ...pruned!, ...created!].map(foldedDiff));
+  const omissions = [
+    ...(lines.length < changes.length ? [`${changes.length - lines.length} of the objects`] : []),
+    ...(diffs.length < changes.length ? [`${changes.length - diffs.length} of the diffs`] : []),
+  ];
+  const note = omissions.length === 0 ? '' : `\nTo fit in a comment, this leaves out ${omissions.join(' and ')}.\n`;
+  return `**Objects: ${counts.join(', ')}**\n\n${lines.join('')}${diffs.join('')}${note}`;
+}
+
+/** Names an object and its changed paths. `quote` makes each text that comes from a manifest safe for the format. */
+function describe(change: Change, quote: (text: string) => string): string {
+  const { object, previousName, paths } = change;
+  const { namespace } = object.metadata;
+  const notes = [namespace && `in ${quote(textOf(namespace))}`, previousName && `was ${quote(previousName)}`].filter(
+    Boolean,
+  );
+  const title = `${quote(titleOf(change))}${notes.length === 0 ? '' : ` (${notes.join(', ')})`}`;
+  if (paths.length === 0) return title;
+  const more = paths.length > PATHS_IN_LINE ? ` and ${paths.length - PATHS_IN_LINE} more` : '';
+  return `${title}: ${paths.slice(0, PATHS_IN_LINE).map(quote).join(', ')}${more}`;
+}
+
+function titleOf({ object }: Change): string {
+  return qualifiedName({ ...object, metadata: { name: nameOf(object.metadata) } });
+}
+
+function nameOf({ name, generateName }: Change['object']['metadata']): string {
+  return typeof name === 'string' && name !== '' ? name : generateName!;
+}
+
+/** No server has checked a manifest of `--against`, so its namespace may be a number or a mapping. */
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : stringifyJson(value);
+}
+
+function foldedDiff(change: Change): string {
+  const { namespace } = change.object.metadata;
+  const title = withoutControls(`${titleOf(change)}${namespace ? ` (in ${textOf(namespace)})` : ''}`);
+  const html = title.replace(/[^\w ./()-]/gu, (char) => `&#${char.codePointAt(0)};`);
+  const hunks = change.text.slice(change.text.indexOf('\n@@') + 1);
+  const fence = backticksFor(hunks, 3);
+  return `\n<details><summary><code>${html}</code></summary>\n\n${fence}diff\n${hunks}${fence}\n\n</details>\n`;
+}
+
+function codeSpan(text: string): string {
+  const ticks = backticksFor(text, 1);
+  const padding = ticks.length > 1 ? ' ' : '';
+  return `${ticks}${padding}${withoutControls(text)}${padding}${ticks}`;
+}
+
+/** More backticks than the text has in a row, so that nothing in the text can close them. */
+function backticksFor(text: string, atLeast: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((count, run) => Math.max(count, run.length + 1), atLeast));
+}
