@@ -105,7 +105,7 @@ describe('a revision', () => {
   test('that does not build is one line, which names the revision and no scratch folder', async () => {
     const { top } = repositoryWith({ ...PROJECT, 'base/map.yaml': null });
     await expect(namesIn('main', { kustomization: 'prod' }, top)).rejects.toThrow(
-      /^at main: base.kustomization\.yaml:1:\d+: base.map\.yaml: no such file or directory$/,
+      /^at main: base.kustomization\.yaml:1:\d+: base.map\.yaml: no such file or directory; included by prod.kustomization\.yaml:1$/,
     );
   });
 

@@ -1,15 +1,22 @@
-import { readdirSync } from 'node:fs';
-
 import { describe, expect, test } from 'vitest';
 
 import { cli, root } from '../../scripts/project.mjs';
+import { glob } from '../../src/manifests/glob.js';
 import { run } from '../support/run.js';
 import { lacks, shared } from './requirements.js';
 
-const FOLDERS = ['delete', 'write', 'connect'];
+const PATTERNS = [
+  'delete/*.sh',
+  'write/*.sh',
+  'connect/*.sh',
+  'deploy/build-flags.sh',
+  'lint/blame-*.sh',
+  'lint/diff-against-*.sh',
+];
 const PROGRAMS = [
   'kubectl',
   'kustomize',
+  'helm',
   'python3',
   'jq',
   'openssl',
@@ -19,9 +26,9 @@ const PROGRAMS = [
 ];
 
 describe.skipIf(lacks('shared', ...PROGRAMS))('the cases', () => {
-  test.each(FOLDERS)('in %s all pass', { timeout: 1_800_000 }, async (folder) => {
-    const names = readdirSync(shared('conformance/cases', folder)).filter((name) => name.endsWith('.sh'));
-    const cases = names.map((name) => shared('conformance/cases', folder, name));
+  test.each(PATTERNS)('%s all pass', { timeout: 1_800_000 }, async (pattern) => {
+    const cases = glob(pattern, shared('conformance/cases')).map((path) => shared('conformance/cases', path));
+    expect(cases).not.toEqual([]);
     const args = ['--tool', `"${process.execPath}" "${cli}"`, '--package', root, ...cases];
     const { stdout, code } = await run(shared('tools/run-cases'), args);
     expect([stdout, code]).toEqual([`${cases.length} passed, 0 failed\n`, 0]);
