@@ -22,6 +22,7 @@ const COMMAND_ONLY = {
   'apply/edit/edit.ts': ['editAsRead', 'isBlank'],
   'kustomize/build.ts': ['buildYamlOn', '*'],
   'manifests/build.ts': ['withHost'],
+  'manifests/older/read-older.ts': ['*'],
   // Files that flags name, files of the working directory, and the command's cache.
   'config/cache-file.ts': ['readCached', 'writeCached'],
   'manifests/glob.ts': ['pathMatcher'],
