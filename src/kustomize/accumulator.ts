@@ -9,6 +9,7 @@ import { type KustomizationFile, readKustomization } from './config/read-kustomi
 import {
   decodeConfiguration,
   DEFAULT_CONFIG,
+  EMPTY_CONFIG,
   mergeConfigs,
   type TransformerConfig,
 } from './config/transformer-config.js';
@@ -35,7 +36,7 @@ export interface Accumulator {
 }
 
 export function emptyAccumulator(): Accumulator {
-  return { resources: [], config: DEFAULT_CONFIG, vars: new Map() };
+  return { resources: [], config: EMPTY_CONFIG, vars: new Map() };
 }
 
 /** One kustomization, ready to be built. */
@@ -63,18 +64,7 @@ export class KustomizationTarget {
     loader.context.options.signal?.throwIfAborted();
     await useOpenApi(kustomization.openapi, loader);
     await this.#accumulateResources([...kustomization.resources, ...kustomization.bases], accumulator);
-    for (const [paths, decode] of [
-      [kustomization.configurations, decodeConfiguration],
-      [kustomization.crds, configFromTypes],
-    ] as const) {
-      for (const path of paths) {
-        accumulator.config = mergeConfigs(
-          accumulator.config,
-          decode((await loader.readDocuments(path, 'kubectl'))[0], path.place),
-          path.place,
-        );
-      }
-    }
+    await this.#configure(accumulator);
 
     for (const [kind, generator] of builtinGenerators(kustomization, this.#namespace, loader))
       await this.#generate(accumulator, generator, this.#builtIn(kind));
@@ -85,7 +75,11 @@ export class KustomizationTarget {
         originOfPlugin(config),
       );
     }
-    for (const path of kustomization.components) await this.#accumulateDirectory(path, 'Component', accumulator);
+    for (const path of kustomization.components) {
+      await this.#accumulateDirectory(path, 'Component', accumulator);
+      // kustomize merges a component's result into a new accumulator.
+      accumulator.config = mergeConfigs(EMPTY_CONFIG, accumulator.config, path.place);
+    }
 
     for (const [kind, transformer] of builtinTransformers(kustomization, accumulator.config, loader))
       await this.#run(accumulator, await transformer, this.#builtIn(kind));
@@ -95,6 +89,21 @@ export class KustomizationTarget {
     }
     for (const each of kustomization.vars)
       addVar(accumulator.vars, bindVar(each, accumulator.resources, loader.context.names));
+  }
+
+  /** Adds the default field specs with those under `configurations`, and then those under `crds`. */
+  async #configure(accumulator: Accumulator): Promise<void> {
+    const { configurations, crds, place } = this.#kustomization;
+    for (const [defaults, paths, decode] of [
+      [DEFAULT_CONFIG, configurations, decodeConfiguration],
+      [EMPTY_CONFIG, crds, configFromTypes],
+    ] as const) {
+      let own = EMPTY_CONFIG;
+      for (const path of paths)
+        own = mergeConfigs(own, decode((await this.#loader.readDocuments(path, 'kubectl'))[0], path.place), path.place);
+      const cause = paths.at(-1)?.place ?? place;
+      accumulator.config = mergeConfigs(accumulator.config, mergeConfigs(defaults, own, cause), cause);
+    }
   }
 
   async #accumulateResources(paths: readonly Located[], accumulator: Accumulator): Promise<void> {

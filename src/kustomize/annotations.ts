@@ -3,6 +3,7 @@
 import type { MappingNode, Place } from '../yaml/nodes.js';
 import type { BuildContext } from './context.js';
 import { formatOrigin, formatOrigins } from './origin.js';
+import { noteUnquotedKey } from './resource/non-string-keys.js';
 import type { Resource } from './resource/resource.js';
 import { child, stringNode, textOf } from './resource/tree.js';
 
@@ -31,7 +32,7 @@ export function finalNode(resource: Resource, context: BuildContext): MappingNod
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
   addBuildMetadata(resource, annotations, context);
   annotations.entries.forEach((value, key) => {
-    context.checkWrittenKey(key, value);
+    noteUnquotedKey(annotations, key, value);
     if (value.type === 'scalar') return;
     context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
     annotations.entries.set(key, stringNode('', value));

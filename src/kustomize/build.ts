@@ -125,7 +125,6 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     await addLabelsOrAnnotations(
       new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
       fieldSpecs([''], ['metadata/labels'], 'create'),
-      context,
     )(resources);
   }
   return resources;

@@ -61,14 +61,11 @@ export function* builtinTransformers(
   }
   if (namePrefix.text !== '') yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix)];
   if (nameSuffix.text !== '') yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix)];
-  for (const label of labels) yield ['LabelTransformer', addLabels(label, config, loader.context)];
+  for (const label of labels) yield ['LabelTransformer', addLabels(label, config)];
   if (labels.length + commonLabels.size > 0)
-    yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels, loader.context)];
+    yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels)];
   if (commonAnnotations.size > 0)
-    yield [
-      'AnnotationsTransformer',
-      addLabelsOrAnnotations(commonAnnotations, config.commonAnnotations, loader.context),
-    ];
+    yield ['AnnotationsTransformer', addLabelsOrAnnotations(commonAnnotations, config.commonAnnotations)];
   for (const patch of kustomization.patchesJson6902)
     yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, loader)];
   for (const replica of kustomization.replicas)

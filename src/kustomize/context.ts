@@ -3,8 +3,6 @@ import { MASK } from '../core/redaction.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
-import { resolvePlain } from '../yaml/read/resolve.js';
-import { asGoTimestamp } from '../yaml/read/timestamp.js';
 import { type Difference, DIFFERENCES } from './differences.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
 import type { BuildOptions } from './options.js';
@@ -61,16 +59,6 @@ export class BuildContext {
     const [keelson, kustomize] = DIFFERENCES[difference];
     this.warn(place, `${keelson}; kustomize would ${kustomize}`);
     return true;
-  }
-
-  /**
-   * Called for each key that a generator or a transformer adds. kustomize writes such keys without quotes, so it fails
-   * on a key like `80` or `true`. keelson warns and keeps the key as a string, or with `bugCompatible` fails too.
-   */
-  checkWrittenKey(key: string, place: Place): void {
-    if (key === '' || (typeof resolvePlain(key, 'kustomize') === 'string' && asGoTimestamp(key) === undefined)) return;
-    if (!this.corrects('nonStringKey', place))
-      throw errorAt(place, 'kustomize cannot set a key that reads as a number, a boolean, a date or null');
   }
 
   /**

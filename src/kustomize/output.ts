@@ -6,6 +6,7 @@ import { resolvePlain, type ScalarValue } from '../yaml/read/resolve.js';
 import { SkimmedMapping } from '../yaml/read/skimming-parser.js';
 import type { Opened, Piece, TreeView } from '../yaml/write/writer.js';
 import type { BuildContext } from './context.js';
+import { checkKeys } from './resource/non-string-keys.js';
 import { printedText, rewrittenValue } from './resource/round-trip.js';
 
 /** A node as plain data, with the values that `kustomize build` would print. `inFlow` is true inside `[…]` or `{…}`. */
@@ -13,6 +14,7 @@ export function dataOf(node: YamlNode, context: BuildContext, inFlow: boolean = 
   if (node.type === 'scalar') return printedValue(node, inFlow, context);
   const within = inFlow || node.flow;
   if (node.type === 'sequence') return node.items.map((item) => dataOf(item, context, within));
+  checkKeys(node, context);
   const object: JsonObject = {};
   node.entries.forEach((value, key) => setOwn(object, key, dataOf(value, context, within)));
   return object;
@@ -25,7 +27,9 @@ export function printedView(context: BuildContext, keepsQuotes: boolean): TreeVi
       const inFlow = isFlow(parent);
       if (node.type === 'scalar') return printedValue(node, inFlow, context);
       node.flow ||= inFlow;
-      return node.type === 'sequence' ? node.items : node.entries;
+      if (node.type === 'sequence') return node.items;
+      checkKeys(node, context);
+      return node.entries;
     },
     asWritten(node, indent, parent): readonly Piece<YamlNode>[] | undefined {
       if (node instanceof LiteralBlock) return node.asWritten(indent);

@@ -42,6 +42,8 @@ export interface MappingNode extends Place {
   entries: Map<string, YamlNode>;
   /** Whether it was written in braces. */
   flow: boolean;
+  /** Where each key was written that kustomize reads as another type, such as an unquoted `80`. Some may be deleted. */
+  nonStringKeys?: Map<string, Place> | undefined;
   removed?: Removal[] | undefined;
 }
 
@@ -82,6 +84,7 @@ export function cloneNode(node: YamlNode): YamlNode {
   }
   const copy = mappingNode(node.flow, node.source, node.offset);
   node.entries.forEach((value, key) => copy.entries.set(key, cloneNode(value)));
+  if (node.nonStringKeys !== undefined) copy.nonStringKeys = new Map(node.nonStringKeys);
   if (node.removed !== undefined) copy.removed = [...node.removed];
   return copy;
 }

@@ -4,7 +4,7 @@ import { checkDepth } from '../resource/copy-budget.js';
 import type { FieldSpec } from '../resource/field-spec.js';
 import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
-import { decodeConfiguration, type TransformerConfig } from './transformer-config.js';
+import { EMPTY_CONFIG, type TransformerConfig } from './transformer-config.js';
 
 /** Bounds the walk: where each type refers to the next one twice, the number of field paths grows exponentially. */
 const MAX_PROPERTIES = 1_000_000;
@@ -68,7 +68,7 @@ export function configFromTypes(types: YamlNode | undefined, place: Place): Tran
       visit(type.slice(type.lastIndexOf('.') + 1), [type], []);
   }
   return {
-    ...decodeConfiguration(undefined, place),
+    ...EMPTY_CONFIG,
     commonAnnotations: marked['x-kubernetes-annotation'],
     commonLabels: marked['x-kubernetes-label-selector'],
     namePrefix: marked['x-kubernetes-identity'],

@@ -23,19 +23,29 @@ export const DEFAULT_CONFIG: TransformerConfig = {
   nameReference: sortByGvk(DEFAULT_NAME_REFERENCES),
 };
 
+export const EMPTY_CONFIG: TransformerConfig = { ...bySection(() => []), nameReference: [] };
+
 const configurationFile = record({
   ...bySection(() => listOf(fieldSpec)),
   nameReference: listOf(record({ ...GVK, fieldSpecs: listOf(fieldSpec) })),
 });
 
 export function decodeConfiguration(node: YamlNode | undefined, place: Place): TransformerConfig {
-  return configurationFile(node, { field: 'a configurations file', parent: place, strict: true });
+  const config = configurationFile(node, { field: 'a configurations file', parent: place, strict: true });
+  return { ...bySection((section) => sortByGvk(config[section])), nameReference: sortByGvk(config.nameReference) };
 }
 
-/** Merges two configurations. If they disagree on a field's `create`, the error names the place `cause`. */
+/**
+ * Merges two configurations, as kustomize's `TransformerConfig.Merge` does. If they disagree on a field's `create`, the
+ * error names the place `cause`.
+ *
+ * The order matters. Each section is sorted with the narrowest kinds first, and a spec is dropped if it covers an
+ * earlier one. So merging into `EMPTY_CONFIG` drops a default for all kinds that a user's spec repeats for one kind.
+ */
 export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, cause: Place): TransformerConfig {
-  // Every accumulator starts from the defaults, so most merges have nothing to add.
-  if (added === base || added === DEFAULT_CONFIG) return base;
+  // Most kustomizations have only the defaults, and so most merges have nothing to do.
+  if (added === base || added === EMPTY_CONFIG) return base;
+  if (base === EMPTY_CONFIG && added === DEFAULT_CONFIG) return added;
 
   const nameReference = [...base.nameReference];
   for (const reference of added.nameReference) {
@@ -46,13 +56,16 @@ export function mergeConfigs(base: TransformerConfig, added: TransformerConfig, 
       nameReference[index] = { ...known, fieldSpecs: mergeSpecs(known.fieldSpecs, reference.fieldSpecs, cause) };
   }
   const merged = bySection((section) => {
-    const isSame = added[section] === base[section] || added[section].length === 0;
-    return isSame ? base[section] : sortByGvk(mergeSpecs(base[section], added[section], cause));
+    const [known, specs] = [base[section], added[section]];
+    if (specs === known || specs.length === 0) return known;
+    if (known.length === 0 && specs === DEFAULT_CONFIG[section]) return specs;
+    const all = mergeSpecs(known, specs, cause);
+    return all.length === known.length ? known : sortByGvk(all);
   });
   return { ...merged, nameReference: sortByGvk(nameReference) };
 }
 
-/** Appends the added specs that no earlier spec already covers, so that no field is transformed twice. */
+/** Appends the added specs, except each that is the same as an earlier one, or is for more kinds than that one. */
 export function mergeSpecs(base: readonly FieldSpec[], added: readonly FieldSpec[], cause: Place): FieldSpec[] {
   const merged = [...base];
   const byPath = new Map<string, FieldSpec[]>();

@@ -2,6 +2,7 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
 import type { Loader } from '../loader/loader.js';
+import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { Resource } from '../resource/resource.js';
 import { emptyNode, ensureMapping, plainNode, setString, stringInPlaceOf, stringNode } from '../resource/tree.js';
 import type { Generator } from './generator.js';
@@ -40,17 +41,17 @@ export function generateConfigMapOrSecret(
     }
 
     for (const [key, pair] of await readKeyValues(kind, config, loader)) {
-      loader.context.checkWrittenKey(key, pair.place);
       const text = kind === 'Secret' ? undefined : asText(pair.value);
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);
       value.style = value.text.includes('\n') ? 'literal' : value.style;
       if (text !== undefined) value.authored = pair.quotes ?? 'plain';
       ensureMapping(node, field).entries.set(key, value);
+      noteUnquotedKey(ensureMapping(node, field), key, pair.place);
     }
     for (const field of ['labels', 'annotations'] as const) {
       for (const [key, value] of options.flatMap((each) => [...each[field]])) {
-        loader.context.checkWrittenKey(key, value.place);
+        noteUnquotedKey(ensureMapping(resource.metadata, field), key, value.place);
         ensureMapping(resource.metadata, field).entries.set(key, stringInPlaceOf(value.text, value.place));
       }
     }

@@ -1,6 +1,7 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { keepHistory, recordReplacement } from '../resource/history.js';
+import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
@@ -37,9 +38,9 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   if (!changesOld)
     throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
 
-  for (const field of ['labels', 'annotations']) mergeStringMap(old.metadata, resource.metadata, field, context);
+  for (const field of ['labels', 'annotations']) mergeStringMap(old.metadata, resource.metadata, field);
   for (const field of behavior === 'merge' ? ['data', 'binaryData'] : [])
-    mergeStringMap(old.node, resource.node, field, context);
+    mergeStringMap(old.node, resource.node, field);
   for (const field of ['name', 'namespace'] as const) {
     if (old[field] === '') resource.metadata.entries.delete(field);
     else resource.metadata.entries.set(field, stringNode(old[field], child(old.metadata, field)!));
@@ -54,12 +55,12 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
 }
 
 /** Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings. */
-function mergeStringMap(old: MappingNode, added: MappingNode, field: string, context: BuildContext): void {
+function mergeStringMap(old: MappingNode, added: MappingNode, field: string): void {
   const merged = ensureMapping(added, field);
   const earlier = child(old, field);
   for (const [key, value] of earlier?.type === 'mapping' ? earlier.entries : []) {
     if (merged.entries.has(key)) continue;
-    context.checkWrittenKey(key, value);
+    noteUnquotedKey(merged, key, value);
     const scalar = field === 'data' || field === 'binaryData' ? present(value) : value;
     merged.entries.set(
       key,

@@ -109,7 +109,8 @@ export class Loader {
     return parseDocuments(content, {
       ...options,
       Parser: context.Parser,
-      allow: (leniency, place) => context.corrects(leniency, place),
+      // A key that is no string is judged later, by `checkKeys`.
+      allow: (leniency, place) => leniency === 'nonStringKey' || context.corrects(leniency, place),
     });
   }
 

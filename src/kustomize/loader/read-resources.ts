@@ -18,6 +18,8 @@ export function toResources(documents: readonly YamlNode[], context: BuildContex
       throw errorAt(node, `expected an object with a kind and a name, but found ${describeType(node)}`);
     if (node.entries.size === 0) continue;
 
+    // kustomize reads each key at the top of an object as a string.
+    if (node.nonStringKeys !== undefined) node.nonStringKeys = undefined;
     const resource = new Resource(node, context);
     const { kind } = resource;
     if (kind === '') throw errorAt(node, 'this object has no kind');

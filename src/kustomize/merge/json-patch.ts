@@ -6,6 +6,7 @@
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth, type CopyBudget, heightOf } from '../resource/copy-budget.js';
 import { recordCopy, recordRemoval, recordReplacement } from '../resource/history.js';
+import { respellCollection } from '../resource/round-trip.js';
 import { child, plainNode, sameContent, textOf } from '../resource/tree.js';
 
 type Slot = { list: SequenceNode; token: string } | { mapping: MappingNode; key: string };
@@ -44,6 +45,7 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     if (old !== undefined) recordReplacement(node, old, operation);
     if ('mapping' in slot) slot.mapping.entries.set(slot.key, node);
     else slot.list.items.splice(slot.token === '-' ? Infinity : indexOf(slot, slot.list.items.length + 1), 0, node);
+    respellCollection('mapping' in slot ? slot.mapping : slot.list);
   };
   const remove = (slot: Slot): YamlNode => {
     const node = read(slot) ?? fail('there is nothing to remove');
@@ -55,6 +57,7 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
       slot.list.items.splice(index, 1);
       recordRemoval(slot.list, index, node, operation);
     }
+    respellCollection('mapping' in slot ? slot.mapping : slot.list);
     return node;
   };
 

@@ -16,6 +16,7 @@ import {
 import { mergeSchemaOf } from '../config/open-api.js';
 import type { BuildContext } from '../context.js';
 import { keepHistory, recordRemoval, recordReplacement, recordWrite } from '../resource/history.js';
+import { notePatchedKey } from '../resource/non-string-keys.js';
 import {
   child,
   describeType,
@@ -101,6 +102,7 @@ export class StrategicMerger {
       const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields);
       if (value === undefined) merged.entries.delete(key);
       else if (value !== existing) merged.entries.set(key, value);
+      if (value !== undefined && existing === undefined && !isNew) notePatchedKey(merged, key, patch!);
       if (value === undefined && existing !== undefined) recordRemoval(merged, key, existing, given ?? this.#patch);
       if (value === undefined && given === undefined) this.#onEmptyKey?.(existing!, key);
     }

@@ -75,15 +75,15 @@ const NAMESPACE = {
 const valueTarget = record({ selector: optional(selector), fieldPath: text, filePathPosition: integer });
 
 export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
-  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config, loader) =>
-    addLabelsOrAnnotations(config.annotations, config.fieldSpecs, loader.context),
+  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config) =>
+    addLabelsOrAnnotations(config.annotations, config.fieldSpecs),
   ),
   HashTransformer: (_, loader) => addNameHashes(loader.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
     setImage(config.imageTag, new ImageIndex(config.fieldSpecs)),
   ),
-  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, loader) =>
-    addLabelsOrAnnotations(config.labels, config.fieldSpecs, loader.context),
+  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config) =>
+    addLabelsOrAnnotations(config.labels, config.fieldSpecs),
   ),
   NamespaceTransformer: plugin(NAMESPACE, (config): Transformer => {
     const { namespace } = config.metadata;

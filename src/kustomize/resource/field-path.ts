@@ -7,6 +7,7 @@
 import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import { checkDepth } from './copy-budget.js';
+import { noteUnquotedKey } from './non-string-keys.js';
 import { compilePattern, type Matcher } from './pattern.js';
 import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } from './tree.js';
 
@@ -89,12 +90,12 @@ export class TargetPath {
 
   /**
    * Finds the fields that the path matches. With `create`, missing fields are added, the last of them as a node of that
-   * type, and `onNewKey` is called for each added key.
+   * type.
    */
-  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined, onNewKey?: (key: string) => void): Field[] {
+  find(root: YamlNode | undefined, create: YamlNode['type'] | undefined): Field[] {
     let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
     this.#steps.forEach((_, depth) => {
-      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create, onNewKey)));
+      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create)));
     });
     return fields;
   }
@@ -118,12 +119,7 @@ export class TargetPath {
     return undefined;
   }
 
-  #step(
-    node: YamlNode,
-    depth: number,
-    create: YamlNode['type'] | undefined,
-    onNewKey?: (key: string) => void,
-  ): Field[] {
+  #step(node: YamlNode, depth: number, create: YamlNode['type'] | undefined): Field[] {
     const { text, filter } = this.#steps[depth]!;
     const { place } = this.#path;
     const make = (): YamlNode => {
@@ -134,9 +130,10 @@ export class TargetPath {
     };
 
     if (!isListStep({ text, filter })) {
-      const { entries } = expect(node, 'mapping', text, this.#path);
+      const mapping = expect(node, 'mapping', text, this.#path);
+      const { entries } = mapping;
       if (!entries.has(text) && create !== undefined) {
-        onNewKey?.(text);
+        if (depth > 0) noteUnquotedKey(mapping, text, place);
         entries.set(text, make());
       }
       return entries.has(text) ? [{ node: entries.get(text)!, replace: (value) => void entries.set(text, value) }] : [];

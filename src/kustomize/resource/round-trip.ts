@@ -9,6 +9,8 @@ import { asGoTimestamp } from '../../yaml/read/timestamp.js';
 import { chooseStyle, fitsBlock } from '../../yaml/write/choose-style.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { BuildContext } from '../context.js';
+import { checkKeys } from './non-string-keys.js';
+import { isEmptyCollection } from './tree.js';
 
 /** A scalar's value as go-yaml decodes the node, with no round trip. A date becomes a timestamp. */
 function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
@@ -78,6 +80,7 @@ export function printedText(text: string, node: YamlNode, context: BuildContext)
 export function respellAsJson(node: YamlNode, context: BuildContext): void {
   if (node.type !== 'scalar') {
     node.flow = true;
+    if (node.type === 'mapping') checkKeys(node, context);
     for (const part of partsOf(node)) respellAsJson(part, context);
     return;
   }
@@ -97,7 +100,8 @@ export function respellAsData(
 ): void {
   if (node.type !== 'scalar') {
     for (const part of partsOf(node)) respellAsData(part, context, valueOf, inFlow || node.flow);
-    node.flow = false;
+    if (node.type === 'mapping') checkKeys(node, context);
+    respellCollection(node);
     return;
   }
   const value = valueOf(node, inFlow);
@@ -109,6 +113,11 @@ export function respellAsData(
   } else {
     node.text = typeof value === 'number' ? formatGoFloat(value) : String(value);
   }
+}
+
+/** Gives a collection the style in which Go prints it: a block, unless it is empty, and so has to be `{}` or `[]`. */
+export function respellCollection(node: Exclude<YamlNode, ScalarNode>): void {
+  node.flow = isEmptyCollection(node);
 }
 
 function partsOf(node: Exclude<YamlNode, ScalarNode>): Iterable<YamlNode> {

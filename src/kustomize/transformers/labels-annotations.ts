@@ -3,9 +3,9 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
-import type { BuildContext } from '../context.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../resource/field-spec.js';
 import { recordWrite } from '../resource/history.js';
+import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import type { Transformer } from '../resource/resmap.js';
 import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../resource/tree.js';
 
@@ -17,7 +17,6 @@ import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../
 export function addLabelsOrAnnotations(
   entries: ReadonlyMap<string, Located>,
   specs: readonly FieldSpec[],
-  context: BuildContext,
 ): Transformer {
   return (resources) => {
     for (const resource of entries.size > 0 ? resources : []) {
@@ -27,7 +26,7 @@ export function addLabelsOrAnnotations(
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
         for (const [key, value] of values) {
           const old = field.entries.get(key);
-          if (old === undefined) context.checkWrittenKey(key, value);
+          if (old === undefined) noteUnquotedKey(field, key, value);
           if (old?.type !== 'scalar') field.entries.set(key, value);
           else {
             Object.assign(old, { text: value.text, tag: value.tag, authored: quotesAfterOverwrite(old, value) });
@@ -45,11 +44,10 @@ export function addLabelsOrAnnotations(
 export function addLabels(
   { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
   config: TransformerConfig,
-  context: BuildContext,
 ): Transformer {
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
     : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
-  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, standard, place), context);
+  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, standard, place));
 }

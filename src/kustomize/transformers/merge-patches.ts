@@ -5,6 +5,7 @@ import { cloneNode, errorAt, type MappingNode, type Place, type YamlNode } from 
 import type { BuildContext } from '../context.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import { historyOf, keepHistory } from '../resource/history.js';
+import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { checkDistinct, replaceResources, updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { describeId, type ResourceId, NO_NAMESPACE, sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
@@ -83,7 +84,7 @@ export function stringifyLabelsAndAnnotations({ metadata }: Resource, context: B
       continue;
     }
     mapping.entries.forEach((value, key) => {
-      if (!isNull(value)) context.checkWrittenKey(key, value);
+      noteUnquotedKey(mapping, key, value);
       if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.corrects('nullAnnotation', value))
         return;
       if (isNull(value) && field === 'labels')

@@ -111,11 +111,7 @@ async function copyTo(
       const record = (node: ScalarNode): void =>
         madeFrom === undefined ? recordWrite(node, value) : recordWrite(node, path.place, madeFrom);
       const fill = (target: TargetPath, root: YamlNode | undefined): void => {
-        const fields = target.find(
-          root,
-          create,
-          embedding ? undefined : (key) => context.checkWrittenKey(key, path.place),
-        );
+        const fields = target.find(root, create);
         if (fields.length === 0) {
           const hint = options.create ? '' : '; to add it, set options.create';
           throw errorAt(path.place, `${resource.toString()} has no field ${path.text}${hint}`);

@@ -40,6 +40,7 @@ export class MappingBuilder {
     if (!isText && this.#rules.allow?.('nonStringKey', key) === false) {
       throw errorAt(key, 'a key must be a string; put it in quotes');
     }
+    if (!isText && this.#rules.dialect === 'kustomize') (this.node.nonStringKeys ??= new Map()).set(name, key);
 
     this.addNamed(name, key.offset, value);
   }
@@ -66,6 +67,8 @@ export class MappingBuilder {
         taken.add(name);
         merged.add(name);
         entries.set(name, field);
+        const key = mapping.nonStringKeys?.get(name);
+        if (key !== undefined) (this.node.nonStringKeys ??= new Map()).set(name, key);
       }
     }
   }
