@@ -4,7 +4,6 @@ import { errorAt, locate } from '../yaml/nodes.js';
 import { noteStep, stepAt } from './blame/steps.js';
 import { configFromTypes } from './config/crds.js';
 import type { Located } from './config/decode.js';
-import { useOpenApi } from './config/open-api.js';
 import { type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import {
   decodeConfiguration,
@@ -62,7 +61,8 @@ export class KustomizationTarget {
     const kustomization = this.#kustomization;
     const loader = this.#loader;
     loader.context.options.signal?.throwIfAborted();
-    await useOpenApi(kustomization.openapi, loader);
+    if (kustomization.openapi.size > 0)
+      await (await import('./config/open-api.js')).useOpenApi(kustomization.openapi, loader);
     await this.#accumulateResources([...kustomization.resources, ...kustomization.bases], accumulator);
     await this.#configure(accumulator);
 
@@ -186,6 +186,7 @@ export class KustomizationTarget {
       toResources(loader.parse(inlineFile(entry), 'kustomize'), loader.context),
     );
     for (const config of configs.resources) config.origin = originAt(loader.origin, this.#kustomization.fileName);
+    checkDistinct(configs.resources);
     await this.#accumulateResources(
       entries.filter((entry) => !inline.includes(entry)),
       configs,

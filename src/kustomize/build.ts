@@ -1,7 +1,7 @@
 // A whole build, from the outermost kustomization to the output. This is kustomize's `krusty.Kustomizer.Run`. It does
 // no I/O of its own: files and programs are reached through a `BuildHost`.
 import { ManifestError } from '../core/errors.js';
-import type { JsonObject } from '../core/json/data.js';
+import { jsonEqual, type JsonObject } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { type Warning, withFieldLocator } from '../core/source.js';
@@ -17,6 +17,7 @@ import { noteStep } from './blame/steps.js';
 import { whereToEdit } from './blame/trace.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
+import { confirmedWarnings } from './confirm-corrections.js';
 import { BuildContext } from './context.js';
 import type { Kustomization } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
@@ -66,7 +67,10 @@ export async function buildOn(
   const sources = resources.map(({ place, node }) =>
     withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
   );
-  return withHistories({ objects, sources, warnings: context.warnings }, resources, context);
+  const warnings = await confirmedWarnings(target, context, async (...again) =>
+    jsonEqual((await buildOn(...again)).objects, objects),
+  );
+  return withHistories({ objects, sources, warnings }, resources, context);
 }
 
 /** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
@@ -93,6 +97,12 @@ export async function buildYamlOn(
       return documents.map(({ text }) => text).join('---\n');
     },
   };
+  built.warnings = await confirmedWarnings(
+    target,
+    context,
+    async (other, same, compatible) =>
+      (await buildYamlOn(other, same, { ...compatible, keepQuotes })).text === built.text,
+  );
   return withHistories(built, resources, context);
 }
 

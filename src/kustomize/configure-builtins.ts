@@ -72,7 +72,7 @@ export function* builtinTransformers(
     yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, loader.context.names)];
   const images = new ImageIndex(config.images);
   for (const image of [...kustomization.images, ...kustomization.imageTags])
-    yield ['ImageTagTransformer', setImage(image, images)];
+    yield ['ImageTagTransformer', setImage(image, images, loader.context)];
   if (replacements.length > 0) yield ['ReplacementTransformer', applyReplacements(replacements, loader)];
 }
 

@@ -3,30 +3,29 @@ import { MASK } from '../core/redaction.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
-import { type Difference, DIFFERENCES } from './differences.js';
+import { KindSchemas } from './config/kind-schemas.js';
+import { describeDifference, type Difference } from './differences.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
 import type { BuildOptions } from './options.js';
 import { CopyBudget } from './resource/copy-budget.js';
 import { NameIndex } from './resource/name-index.js';
 import type { Resource } from './resource/resource.js';
-import { BUILT_IN_KINDS, type KindSchema } from './tables/built-in-kinds.js';
 
 /** The state that all the kustomizations of one build share: options, schemas, limits and warnings. */
 export class BuildContext {
   readonly host: BuildHost;
   readonly options: BuildOptions;
-  /** Each kind's scope and merge keys, by `apiVersion kind`. The build's first `openapi` field changes them. */
-  readonly schemas: Map<string, KindSchema> = new Map(BUILT_IN_KINDS);
+  readonly schemas: KindSchemas = new KindSchemas();
   readonly names: NameIndex = new NameIndex();
   readonly copyBudget: CopyBudget = new CopyBudget();
   /** The parser for resource files. `buildYaml` swaps in one that leaves the schemas of CRDs as text. */
   Parser: typeof BlockParser = BlockParser;
-  /** Whether an `openapi` field has been met. Later ones are ignored. */
-  hasOpenApi = false;
   /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */
   buildMetadata: ReadonlyMap<string, Place> = new Map();
   /** The objects that patches have deleted, so that `blame` can say where one went. */
   readonly deleted: { resource: Resource; cause: Place }[] = [];
+  /** The differences from kustomize so far, by the message of each one's warning. */
+  readonly corrections = new Map<string, Difference>();
   kustomizationsRead = 0;
   /** The folder of each git repository that this build has cloned, so that none is cloned twice. */
   readonly clones = new Map<string, string>();
@@ -53,11 +52,13 @@ export class BuildContext {
   /**
    * Called at each point where keelson's result would differ from kustomize's. It adds a warning and returns true, and
    * the caller then gives keelson's result. With `bugCompatible` it returns false, and the caller gives kustomize's.
+   * `details` fill the blanks in the difference's text.
    */
-  corrects(difference: Difference, place: Place): boolean {
+  corrects(difference: Difference, place: Place, ...details: string[]): boolean {
     if (this.options.bugCompatible === true) return false;
-    const [keelson, kustomize] = DIFFERENCES[difference];
-    this.warn(place, `${keelson}; kustomize would ${kustomize}`);
+    const warning = warningAt(describeDifference(difference, details), locate(place));
+    this.addWarning(warning);
+    this.corrections.set(warning.message, difference);
     return true;
   }
 

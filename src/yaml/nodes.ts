@@ -93,6 +93,12 @@ export function locate({ source, offset }: Place): SourceLocation {
   return source.locate(offset);
 }
 
+/** A place as `FILE:LINE`, for a message that names it beside its own. */
+export function describePlace(place: Place): string {
+  const { file = '', line } = locate(place);
+  return line === undefined ? file : `${file}:${line}`;
+}
+
 /** Makes an error that names a file and line. `problem` must not quote a scalar, which may be part of a Secret. */
 export function errorAt({ source, offset }: Place, problem: string): ManifestError {
   return source.errorAt(offset, problem);

@@ -9,7 +9,9 @@ import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { errorAt, locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { readDocuments } from '../../yaml/parse.js';
 import type { BuildContext } from '../context.js';
+import { partsOf } from '../resource/history.js';
 import { decodedData } from '../resource/round-trip.js';
+import { isCreatedEmpty } from '../resource/tree.js';
 import { readCommented } from './read-commented.js';
 import { writeCommented } from './write-commented.js';
 
@@ -33,6 +35,7 @@ export function editEmbedded(
   if (first === undefined) return edit(undefined);
   const document = readCommented(text, scalar);
   edit(document.root);
+  quoteCreatedEmpty(document.root, context);
 
   const isJson = /^\s*[{[]/.test(text);
   let written: string | undefined;
@@ -53,6 +56,15 @@ export function editEmbedded(
   context.copyBudget.addCharacters(Math.max(written.length - text.length, 0), cause);
   scalar.tag = '!!str';
   scalar.text = written;
+}
+
+/** Keeps each empty string that the edit has created. Inside `[…]` or `{…}`, kustomize quotes it too. */
+function quoteCreatedEmpty(node: YamlNode | undefined, context: BuildContext): void {
+  if (node?.type === 'scalar') {
+    if (isCreatedEmpty(node) && context.corrects('createdEmptyString', node)) node.style = 'double';
+  } else if (node?.flow === false) {
+    for (const part of partsOf(node).values()) quoteCreatedEmpty(part, context);
+  }
 }
 
 /** kustomize makes the JSON by parsing the YAML that it has just printed. Returns `undefined` if that parse fails. */

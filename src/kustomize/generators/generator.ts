@@ -4,7 +4,7 @@ import { keepHistory, recordReplacement } from '../resource/history.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
-import { child, ensureMapping, present, stringNode } from '../resource/tree.js';
+import { child, ensureMapping, present, stringNode, textsOf } from '../resource/tree.js';
 
 /** A generated resource. `behavior` (create, merge or replace) says what to do if the build has one with its id. */
 export interface Generated {
@@ -38,9 +38,11 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   if (!changesOld)
     throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
 
+  const ownKeys = new Set(['data', 'stringData'].flatMap((field) => Object.keys(textsOf(child(resource.node, field)))));
   for (const field of ['labels', 'annotations']) mergeStringMap(old.metadata, resource.metadata, field);
   for (const field of behavior === 'merge' ? ['data', 'binaryData'] : [])
     mergeStringMap(old.node, resource.node, field);
+  if (behavior === 'merge' && resource.kind === 'Secret') keepStringData(old.node, resource, ownKeys, context);
   for (const field of ['name', 'namespace'] as const) {
     if (old[field] === '') resource.metadata.entries.delete(field);
     else resource.metadata.entries.set(field, stringNode(old[field], child(old.metadata, field)!));
@@ -52,6 +54,24 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
   old.needsHash &&= resource.needsHash;
   if (behavior === 'replace') old.origin = resource.origin;
   old.stringifyAnnotations();
+}
+
+/**
+ * Keeps the old Secret's `stringData`, which kustomize drops. The generator's own keys are left out, since the server
+ * would let `stringData` override them.
+ */
+function keepStringData(old: MappingNode, added: Resource, ownKeys: ReadonlySet<string>, context: BuildContext): void {
+  const earlier = child(old, 'stringData');
+  if (earlier?.type !== 'mapping') return;
+  const keys = [...earlier.entries.keys()].filter((key) => !ownKeys.has(key));
+  if (keys.length === 0 || !context.corrects('mergedStringData', added.place, listSome(keys))) return;
+  const kept = ensureMapping(added.node, 'stringData');
+  kept.flow = earlier.flow;
+  for (const key of keys) kept.entries.set(key, earlier.entries.get(key)!);
+}
+
+function listSome(keys: readonly string[]): string {
+  return keys.length <= 4 ? keys.join(', ') : `${keys.slice(0, 3).join(', ')} and ${keys.length - 3} more`;
 }
 
 /** Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings. */

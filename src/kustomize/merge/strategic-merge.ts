@@ -6,6 +6,7 @@
 import { getOwn } from '../../core/json/data.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import {
+  cloneNode,
   errorAt,
   type MappingNode,
   type Place,
@@ -13,7 +14,7 @@ import {
   type SequenceNode,
   type YamlNode,
 } from '../../yaml/nodes.js';
-import { mergeSchemaOf } from '../config/open-api.js';
+import { mergeSchemaOf } from '../config/merge-schema.js';
 import type { BuildContext } from '../context.js';
 import { keepHistory, recordRemoval, recordReplacement, recordWrite } from '../resource/history.js';
 import { notePatchedKey } from '../resource/non-string-keys.js';
@@ -25,6 +26,7 @@ import {
   isNull,
   present,
   quotesAfterOverwrite,
+  sameContent,
   tagOf,
   textOf,
   UNTYPED,
@@ -69,7 +71,15 @@ export class StrategicMerger {
     if (node.type === 'mapping')
       return this.#mapping(existing as MappingNode | undefined, patch as MappingNode | undefined, schema);
     const listSchema = schemaInComment(existing) ?? schemaInComment(patch) ?? schema;
-    if (listSchema?.mergeKeys === undefined) {
+    if (listSchema?.isRestored === true) {
+      const merged = this.#restoredSequence(
+        existing as SequenceNode | undefined,
+        patch as SequenceNode | undefined,
+        listSchema,
+      );
+      if (merged !== patch) return merged;
+    }
+    if (listSchema?.mergeKeys === undefined || listSchema.isRestored === true) {
       if (existing !== undefined) recordReplacement(node, existing, node);
       return inFlowOf(existing, node);
     }
@@ -145,12 +155,29 @@ export class StrategicMerger {
     return merged;
   }
 
+  /**
+   * Merges a list whose merge keys an `openapi` document has erased. It returns `patch` itself if that is the result, or
+   * if there is none, and the caller then does what kustomize does.
+   */
+  #restoredSequence(
+    target: SequenceNode | undefined,
+    patch: SequenceNode | undefined,
+    schema: MergeSchema,
+  ): YamlNode | undefined {
+    if (patch === undefined) return undefined;
+    const keys = schema.mergeKeys!;
+    const merged = this.#sequence(target && cloneNode(target), cloneNode(patch), schema, keys);
+    if (sameContent(patch, merged)) return patch;
+    this.#context.corrects('builtInMergeKeys', patch, keys.join(' and ') || 'value');
+    return merged;
+  }
+
   /** The schema of the kind that a mapping names, so that a whole Pod inside a custom resource merges as a Pod. */
   #schemaOf(node: MappingNode | undefined): MergeSchema | undefined {
     const kind = node?.entries.get('kind');
     return kind === undefined
       ? undefined
-      : this.#context.schemas.get(`${textOf(child(node, 'apiVersion'))} ${textOf(kind)}`)?.merge;
+      : this.#context.schemas.forMerge(`${textOf(child(node, 'apiVersion'))} ${textOf(kind)}`)?.merge;
   }
 }
 
@@ -205,7 +232,7 @@ function schemaInComment(list: YamlNode | undefined): MergeSchema | undefined {
   const comment = AFTER_KEY.exec(list.source.text)?.[1];
   if (comment?.includes('"x-kubernetes-patch-strategy"') !== true) return undefined;
   try {
-    return mergeSchemaOf(JSON.parse(comment) as OpenApiSchema, {});
+    return mergeSchemaOf(JSON.parse(comment) as OpenApiSchema, () => undefined);
   } catch {
     return undefined;
   }

@@ -79,8 +79,8 @@ export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
     addLabelsOrAnnotations(config.annotations, config.fieldSpecs),
   ),
   HashTransformer: (_, loader) => addNameHashes(loader.context),
-  ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config) =>
-    setImage(config.imageTag, new ImageIndex(config.fieldSpecs)),
+  ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config, loader) =>
+    setImage(config.imageTag, new ImageIndex(config.fieldSpecs), loader.context),
   ),
   LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config) =>
     addLabelsOrAnnotations(config.labels, config.fieldSpecs),

@@ -1,5 +1,5 @@
 // The list of a build's resources, which kustomize calls a `ResMap`. Here it is a plain array.
-import { errorAt, locate, type Place } from '../../yaml/nodes.js';
+import { describePlace, errorAt, type Place } from '../../yaml/nodes.js';
 import { idKey } from './resource-id.js';
 import type { Resource } from './resource.js';
 
@@ -23,7 +23,9 @@ export function checkDistinct(resources: readonly Resource[], cause?: Place): vo
     const first = seen.get(key);
     if (first !== undefined) {
       const both = [first, resource].map(({ place, includers }) =>
-        includers.length === 0 ? lineOf(place) : `${lineOf(place)} (through ${includers.map(lineOf).join(', ')})`,
+        includers.length === 0
+          ? describePlace(place)
+          : `${describePlace(place)} (through ${includers.map(describePlace).join(', ')})`,
       );
       throw errorAt(
         cause ?? resource.place,
@@ -32,11 +34,6 @@ export function checkDistinct(resources: readonly Resource[], cause?: Place): vo
     }
     seen.set(key, resource);
   }
-}
-
-function lineOf(place: Place): string {
-  const { file = '', line } = locate(place);
-  return line === undefined ? file : `${file}:${line}`;
 }
 
 /** Replaces the contents of the list in place, since the accumulator holds the same array. */

@@ -1,14 +1,14 @@
 import { splitApiVersion } from '../../core/kind.js';
 import { type MappingNode, type Place } from '../../yaml/nodes.js';
+import type { KindSchemas } from '../config/kind-schemas.js';
 import type { Difference } from '../differences.js';
 import type { Origin } from '../origin.js';
-import type { KindSchema } from '../tables/built-in-kinds.js';
 import { describeId, type ResourceId, NO_NAMESPACE } from './resource-id.js';
 import { child, ensureMapping, isNull, present, stringInPlaceOf, textOf } from './tree.js';
 
 /** The part of `BuildContext` that a resource needs. */
 interface ResourceContext {
-  readonly schemas: ReadonlyMap<string, KindSchema>;
+  readonly schemas: KindSchemas;
   corrects(difference: Difference, place: Place): boolean;
 }
 
@@ -76,7 +76,7 @@ export class Resource {
   }
 
   get isClusterScoped(): boolean {
-    return this.#context.schemas.get(`${this.apiVersion} ${this.kind}`)?.clusterScoped === true;
+    return this.#context.schemas.isClusterScoped(`${this.apiVersion} ${this.kind}`);
   }
 
   get id(): ResourceId {

@@ -10,10 +10,11 @@ import { chooseStyle, fitsBlock } from '../../yaml/write/choose-style.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { BuildContext } from '../context.js';
 import { checkKeys } from './non-string-keys.js';
-import { isEmptyCollection } from './tree.js';
+import { isCreatedEmpty, isEmptyCollection } from './tree.js';
 
 /** A scalar's value as go-yaml decodes the node, with no round trip. A date becomes a timestamp. */
 function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
+  if (isCreatedEmpty(node) && context.corrects('createdEmptyString', node)) return '';
   const isPlainDate = node.style === 'plain' && !node.tag;
   const timestamp = isPlainDate || node.tag === '!!timestamp' ? asGoTimestamp(node.text) : undefined;
   if (timestamp === undefined) return toData(node, 'kustomize') as ScalarValue;

@@ -26,6 +26,11 @@ export function isNull(node: YamlNode): boolean {
   return node.style === 'plain' && node.text.length <= 4 && resolvePlain(node.text, 'kustomize') === null;
 }
 
+/** Whether a replacement has written an empty text into a field with no type, which kustomize then reads as null. */
+export function isCreatedEmpty({ text, style, tag }: ScalarNode): boolean {
+  return tag === UNTYPED && text === '' && style === 'plain';
+}
+
 /** The node, unless it is absent or null. */
 export function present(node: YamlNode | undefined): YamlNode | undefined {
   return node === undefined || isNull(node) ? undefined : node;

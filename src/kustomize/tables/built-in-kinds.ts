@@ -10,6 +10,10 @@ export interface MergeSchema {
   readonly fields?: Readonly<Record<string, MergeSchema>>;
   /** The rules for keys that are not in `fields`, as OpenAPI's `additionalProperties`. */
   readonly otherFields?: MergeSchema | undefined;
+  /** Whether an OpenAPI schema names the list's patch strategy, be it `merge` or another. */
+  readonly hasStrategy?: boolean;
+  /** Whether an `openapi` document has erased these merge keys in kustomize, which so replaces the list whole. */
+  readonly isRestored?: boolean;
 }
 
 const list = (...mergeKeys: string[]): MergeSchema => ({ mergeKeys });
@@ -36,9 +40,12 @@ const workload = object({ spec: having({ template }), status });
 
 const BOTH = ['v1', 'v1beta1'];
 
-/** Each row has a group, its versions, some kinds, and their merge rules. A star marks a cluster-scoped kind. */
+/**
+ * Each row has a group, its versions, some kinds, and their merge rules. A star marks a cluster-scoped kind, and a
+ * question mark one that cannot be read from a server, and so has no scope.
+ */
 const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSchema][] = [
-  ['', ['v1'], 'Binding ConfigMap Endpoints Event LimitRange PersistentVolume* ResourceQuota Secret'],
+  ['', ['v1'], 'Binding? ConfigMap Endpoints Event LimitRange PersistentVolume* ResourceQuota Secret'],
   ['', ['v1'], 'ComponentStatus*', object({ conditions })],
   ['', ['v1'], 'Namespace* PersistentVolumeClaim', object({ status })],
   [
@@ -63,12 +70,12 @@ const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSc
   ['apiregistration.k8s.io', BOTH, 'APIService*', object({ status })],
   ['apps', ['v1'], 'ControllerRevision'],
   ['apps', ['v1'], 'DaemonSet Deployment ReplicaSet StatefulSet', workload],
-  ['authentication.k8s.io', ['v1'], 'TokenRequest'],
-  ['authentication.k8s.io', BOTH, 'TokenReview'],
+  ['authentication.k8s.io', ['v1'], 'TokenRequest?'],
+  ['authentication.k8s.io', BOTH, 'TokenReview?'],
   [
     'authorization.k8s.io',
     BOTH,
-    'LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview',
+    'LocalSubjectAccessReview? SelfSubjectAccessReview? SelfSubjectRulesReview? SubjectAccessReview?',
   ],
   ['autoscaling', ['v1', 'v2beta1', 'v2beta2'], 'HorizontalPodAutoscaler'],
   ['autoscaling', ['v1'], 'Scale'],
@@ -83,14 +90,14 @@ const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSc
   [
     'kustomize.config.k8s.io',
     ['v1beta1'],
-    'Kustomization',
+    'Kustomization?',
     having({ configMapGenerator: list('name'), secretGenerator: list('name') }),
   ],
   ['networking.k8s.io', BOTH, 'Ingress IngressClass*'],
   ['networking.k8s.io', ['v1'], 'NetworkPolicy'],
   ['node.k8s.io', BOTH, 'RuntimeClass*'],
   ['policy', BOTH, 'PodDisruptionBudget', object({ status })],
-  ['policy', ['v1beta1'], 'Eviction PodSecurityPolicy*'],
+  ['policy', ['v1beta1'], 'Eviction? PodSecurityPolicy*'],
   ['rbac.authorization.k8s.io', BOTH, 'ClusterRole* ClusterRoleBinding* Role RoleBinding'],
   ['scheduling.k8s.io', BOTH, 'PriorityClass*'],
   ['storage.k8s.io', BOTH, 'CSIDriver* StorageClass* VolumeAttachment*'],
@@ -100,7 +107,8 @@ const KINDS: [group: string, versions: string[], kinds: string, schema?: MergeSc
 
 export interface KindSchema {
   readonly merge: MergeSchema | undefined;
-  readonly clusterScoped: boolean;
+  /** Undefined if the scope is not known. kustomize then treats the kind as namespaced. */
+  readonly clusterScoped: boolean | undefined;
 }
 
 /** Keyed by `apiVersion kind`. kustomize treats any other kind as namespaced, and replaces its lists whole. */
@@ -109,7 +117,8 @@ export const BUILT_IN_KINDS: ReadonlyMap<string, KindSchema> = new Map(
     versions.flatMap((version) =>
       kinds.split(' ').map((kind): [string, KindSchema] => {
         const apiVersion = group === '' ? version : `${group}/${version}`;
-        return [`${apiVersion} ${kind.replace('*', '')}`, { merge, clusterScoped: kind.endsWith('*') }];
+        const clusterScoped = kind.endsWith('?') ? undefined : kind.endsWith('*');
+        return [`${apiVersion} ${kind.replace(/[*?]/, '')}`, { merge, clusterScoped }];
       }),
     ),
   ),

@@ -1,32 +1,58 @@
 // kustomize's `ImageTagTransformer`.
+import { describePlace, type ScalarNode } from '../../yaml/nodes.js';
 import type { ImageConfig } from '../config/shapes.js';
+import type { BuildContext } from '../context.js';
 import { recordWrite } from '../resource/history.js';
 import { compilePattern, type Matcher } from '../resource/pattern.js';
 import type { Transformer } from '../resource/resmap.js';
 import type { ImageIndex } from './image-index.js';
 
-const TAG_AND_DIGEST = '(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$';
+const TAG = '(:[a-zA-Z0-9_.{}-]*)?';
+const SHA256_DIGEST = '(@sha256:[a-zA-Z0-9_.{}-]*)?';
+/** The OCI grammar of a digest, with the braces that kustomize allows for a placeholder. */
+const ANY_DIGEST = '(@[a-zA-Z0-9+._-]+:[a-zA-Z0-9=_.{}-]*)?';
 const WRITING_FIELDS = ['newName', 'tagSuffix', 'newTag', 'digest'] as const;
 const PLAIN_NAME = /^[\w./:@-]*$/;
+const PATTERN_SYNTAX = /[\\^$*+?()[\]{}|]/;
 
 /** The transformer for one item of `images`. The items of one kustomization share one index. */
-export async function setImage(config: ImageConfig, images: ImageIndex): Promise<Transformer> {
-  const matches = await matcherFor(config);
-  const { text: name } = config.name;
+export async function setImage(config: ImageConfig, images: ImageIndex, context: BuildContext): Promise<Transformer> {
+  const { text: name, place } = config.name;
+  // If dots are the name's only pattern characters, they are meant as dots.
+  const pattern = PATTERN_SYNTAX.test(name) ? name : name.replaceAll('.', '\\.');
+  const matchesInKustomize = await matcherFor(`^${name}${TAG}${SHA256_DIGEST}$`, config);
+  const matches =
+    context.options.bugCompatible === true
+      ? matchesInKustomize
+      : await matcherFor(`^${pattern}${TAG}${ANY_DIGEST}$`, config);
   const causes = WRITING_FIELDS.filter((field) => config[field] !== '').map(config.placeOf);
+
+  const corrects = (image: ScalarNode): boolean => {
+    if (!matches(image.text)) return context.corrects('imageDot', place, describePlace(image), pattern);
+    if (matchesInKustomize(image.text)) return context.corrects('tagSuffix', config.placeOf('tagSuffix'));
+    return context.corrects('imageDigest', place, describePlace(image), `${pattern}([:@][^/]*)?`);
+  };
+  const revisited = (image: string, visits: number, entry: ImageConfig): string => {
+    let text = image;
+    for (let visit = 0; visit < visits && matchesInKustomize(text); visit++) text = updated(text, entry);
+    return text;
+  };
+  const withoutSuffix = { ...config, tagSuffix: '' };
   return (resources) => {
     for (const [image, visits] of images.find(resources, PLAIN_NAME.test(name) ? name : '')) {
-      for (let visit = 0; visit < visits && matches(image.text); visit++) {
-        images.set(image, updated(image.text, config));
-        if (visit === 0) for (const cause of causes) recordWrite(image, cause);
-      }
+      const theirs = revisited(image.text, visits, config);
+      const isMatched = matches(image.text);
+      const ours = isMatched ? revisited(updated(image.text, config), visits - 1, withoutSuffix) : image.text;
+      const text = ours === theirs || corrects(image) ? ours : theirs;
+      if (!isMatched) continue;
+      images.set(image, text);
+      for (const cause of causes) recordWrite(image, cause);
     }
   };
 }
 
 /** kustomize reads an image's name as a regular expression. A plain name cannot backtrack, so it does not need RE2. */
-async function matcherFor({ name }: ImageConfig): Promise<Matcher> {
-  const source = `^${name.text}${TAG_AND_DIGEST}`;
+async function matcherFor(source: string, { name }: ImageConfig): Promise<Matcher> {
   if (!PLAIN_NAME.test(name.text)) return compilePattern(source, 'anywhere', name.place);
   const native = new RegExp(source);
   return (text) => native.test(text);
