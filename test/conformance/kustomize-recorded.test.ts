@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 
 import { buildYaml } from '../../src/entry/kustomize.js';
 import { parseAll } from '../../src/entry/yaml.js';
+import { corrections, nearMisses } from '../kustomize/recorded/corrections.js';
 import { differences } from '../kustomize/recorded/differences.js';
 import { edits, folderFor, kustomizationIn } from '../kustomize/recorded/edits.js';
 import {
@@ -18,12 +19,20 @@ import { FAILS } from '../kustomize/recorded/inputs.js';
 import { losses } from '../kustomize/recorded/losses.js';
 import { quirks } from '../kustomize/recorded/quirks.js';
 import { including, repoUrls } from '../kustomize/recorded/repo-urls.js';
+import { sequences } from '../kustomize/recorded/sequences.js';
 import { folderWith } from '../support/files.js';
 import { run } from '../support/run.js';
 import { lacks } from './requirements.js';
 
 describe.skipIf(lacks('kustomize'))('kustomize gives what is recorded of it, and the bytes of bugCompatible', () => {
-  test.each([...differences, ...losses, ...quirks].map((each) => [each.title, each]))('%s', async (_, each) => {
+  const mended = corrections.map((each) => ({
+    ...each,
+    title: `${each.title}, mended`,
+    files: each.mended,
+    kustomize: each.keelson,
+  }));
+  const cases = [...differences, ...corrections, ...mended, ...nearMisses, ...losses, ...quirks, ...sequences];
+  test.each(cases.map((each) => [each.title, each]))('%s', async (_, each) => {
     const { files, pick, kustomize } = each;
     const { stdout, stderr, code } = await run('kustomize', ['build'], { cwd: folderWith(files) });
     expect(code === 0 ? pick(parseAll(stdout)) : FAILS, stderr).toEqual(kustomize);

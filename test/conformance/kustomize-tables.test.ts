@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 
 import { parse } from '../../src/entry/yaml.js';
+import { builtInDefinitions, definitionOfKind } from '../../src/kustomize/tables/built-in-definitions.js';
 import { BUILT_IN_KINDS } from '../../src/kustomize/tables/built-in-kinds.js';
 import { DEFAULT_FIELD_SPECS } from '../../src/kustomize/tables/field-specs.js';
 import { DEFAULT_NAME_REFERENCES } from '../../src/kustomize/tables/name-references.js';
@@ -37,6 +38,21 @@ describe.skipIf(lacks('shared'))("the tables are kustomize's", () => {
     );
     const ours = [...BUILT_IN_KINDS].map(([key, { merge }]) => [key, merge.fields]);
     expect(Object.fromEntries(ours)).toEqual(Object.fromEntries(expected));
+  });
+
+  test('the names of the definitions', () => {
+    const { kinds, definitions } = table('merge-keys.json');
+    for (const [apiVersion, names] of Object.entries(kinds))
+      for (const [kind, name] of Object.entries(names))
+        if (name) expect(definitionOfKind(`${apiVersion} ${kind}`)).toBe(name);
+    const ours = builtInDefinitions();
+    for (const [name, fields] of Object.entries(definitions)) {
+      for (const [field, { ref, mergeKeys }] of Object.entries(fields)) {
+        const schema = ours.get(name).properties[field];
+        expect((schema.items ?? schema).$ref, `${name}.${field}`).toBe(ref && `#/definitions/${ref}`);
+        expect(schema['x-kubernetes-list-map-keys']).toEqual(mergeKeys);
+      }
+    }
   });
 
   test('scope', () => {

@@ -18,7 +18,8 @@ test('an image is found by the name that an earlier entry gave it, and not by it
     { name: 'b', newTag: 'late' },
     { name: '.*y', newTag: 'pattern' },
   ];
-  const [{ spec }] = (await buildFrom([deployment('web', containers)], { images })).objects;
+  const [{ spec }] = (await buildFrom([deployment('web', containers)], { images }, {}, { bugCompatible: true }))
+    .objects;
   expect(spec.template.spec.containers.map(({ image }) => image)).toEqual([
     'b:late',
     'b:late',

@@ -4,11 +4,13 @@ import { isManifestError } from '../../src/entry/index.js';
 import { build, buildYaml } from '../../src/entry/kustomize.js';
 import { stringifyAll } from '../../src/entry/yaml.js';
 import { DIFFERENCES } from '../../src/kustomize/differences.js';
+import { corrections, nearMisses } from './recorded/corrections.js';
 import { differences } from './recorded/differences.js';
 import { replacingIn } from './recorded/embedded.js';
 import { at, FAILS, labelling, patched, pod, podWith } from './recorded/inputs.js';
 import { losses } from './recorded/losses.js';
 import { quirks } from './recorded/quirks.js';
+import { sequences } from './recorded/sequences.js';
 
 /** Builds a case, and gives the picked value and the warnings. `build` and `buildYaml` must agree on both. */
 async function outcome({ files, pick }, bugCompatible) {
@@ -43,6 +45,24 @@ describe.each(titled(differences))('%s', (_, each) => {
   });
 });
 
+describe.each(titled(corrections))('%s', (_, each) => {
+  test('is corrected, with a warning that says how to mend it', async () => {
+    const { result, warnings } = await outcome(each, false);
+    expect({ result, warnings }).toEqual({ result: each.keelson, warnings: [expect.stringMatching(each.warning)] });
+    expect(warnings[0]).toMatch(/; kustomize would .*; for the same result from both, /);
+  });
+
+  test("gets kustomize's result with bugCompatible", async () => {
+    const { result, warnings } = await outcome(each, true);
+    expect(result).toEqual(each.kustomize);
+    expect(warnings.join('\n')).not.toContain('kustomize would');
+  });
+
+  test('is quiet once it is mended', async () => {
+    expect(await outcome({ ...each, files: each.mended }, false)).toEqual({ result: each.keelson, warnings: [] });
+  });
+});
+
 test.each(titled(differences.filter(({ difference }) => difference === 'portProtocol')))(
   'with bugCompatible, %s is not ignored in silence',
   async (_, each) => {
@@ -69,7 +89,9 @@ test('a comment in an embedded text that kustomize may place otherwise is kept, 
 });
 
 test('every deliberate difference has a case', () => {
-  expect(new Set(differences.map(({ difference }) => difference))).toEqual(new Set(Object.keys(DIFFERENCES)));
+  expect(new Set([...differences, ...corrections].map(({ difference }) => difference))).toEqual(
+    new Set(Object.keys(DIFFERENCES)),
+  );
 });
 
 describe.each([false, true])('with bugCompatible %s', (bugCompatible) => {
@@ -80,7 +102,7 @@ describe.each([false, true])('with bugCompatible %s', (bugCompatible) => {
     });
   });
 
-  test.each(titled(quirks))('%s', async (_, each) => {
+  test.each(titled([...quirks, ...sequences, ...nearMisses]))('%s', async (_, each) => {
     expect(await outcome(each, bugCompatible)).toEqual({ result: each.kustomize, warnings: [] });
   });
 });

@@ -18,6 +18,20 @@ export function over(text, kustomization = {}, others = {}) {
 export const patched = (text, patch, target) =>
   over(text, { patches: [{ path: 'patch.yaml', target }] }, { 'patch.yaml': patch });
 
+const inFolder = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
+
+/** Puts another kustomization on top of one. */
+export function under(kustomization, files) {
+  return { ...inFolder('base', files), 'kustomization.yaml': stringify({ resources: ['base'], ...kustomization }) };
+}
+
+/** The files of a kustomization over one YAML text, with a component that has these fields and `others` beside it. */
+export function withComponent(fields, text, others = {}) {
+  const component = stringify({ apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', ...fields });
+  return over(text, { components: ['part'] }, inFolder('part', { 'kustomization.yaml': component, ...others }));
+}
+
 /** Each of these puts its first argument on line 5 and after. `metadata` is more entries of a flow mapping. */
 const objectOf =
   (apiVersion, kind) =>
@@ -25,6 +39,7 @@ const objectOf =
     `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  {name: x, ${metadata}}\n${body}\n`;
 export const configMap = objectOf('v1', 'ConfigMap');
 export const pod = objectOf('v1', 'Pod');
+export const secret = objectOf('v1', 'Secret');
 export const service = objectOf('v1', 'Service');
 export const widget = objectOf('t.example/v1', 'Widget');
 

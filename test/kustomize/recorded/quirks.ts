@@ -1,4 +1,3 @@
-import { stringify } from '../../../src/entry/yaml.js';
 import { embeddedQuirks } from './embedded.js';
 import {
   ADD_FIELD,
@@ -12,16 +11,9 @@ import {
   pod,
   podWith,
   service,
+  under,
   widget,
 } from './inputs.js';
-
-/** Puts another kustomization on top of one. */
-function under(kustomization, files) {
-  return {
-    ...Object.fromEntries(Object.entries(files).map(([path, content]) => [`base/${path}`, content])),
-    'kustomization.yaml': stringify({ resources: ['base'], ...kustomization }),
-  };
-}
 
 const source = (value) => `${configMap(`data: {value: ${value}}`)}---\n`;
 const labelAndSelector = ([{ metadata, spec }]) => [metadata.labels.app, spec.selector.app];
@@ -171,12 +163,6 @@ export const quirks = [
     pick: env,
     kustomize,
   })),
-  {
-    title: 'an empty string that a replacement creates has no quotes, so it is null',
-    files: over(source('""') + widget(), { replacements: [copyTo('Widget', 'made')] }),
-    pick: at('made'),
-    kustomize: null,
-  },
   {
     title: 'an empty string that a patch puts in place of a plain word stays a string',
     files: patched(widget('text: word'), widget('text: ""')),

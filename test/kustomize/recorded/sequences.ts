@@ -1,0 +1,112 @@
+// Results of kustomize that depend on what an earlier step has done, or on what a later one does.
+import { stringify } from '../../../src/entry/yaml.js';
+import {
+  ADD_FIELD,
+  at,
+  configMap,
+  copyTo,
+  FAILS,
+  labelling,
+  over,
+  patched,
+  pod,
+  under,
+  widget,
+  withComponent,
+} from './inputs.js';
+import { definition, named, openapi, ref, schemaFile } from './schemas.js';
+
+const emptyIn = (body, operations) =>
+  over(`${configMap('data: {value: ""}')}---\n${widget(body)}`, {
+    patches: [{ target: { kind: 'Widget' }, patch: operations }],
+    replacements: [copyTo('Widget', 'spec.made')],
+  });
+const afterJsonPatch = [
+  ['that was empty before a JSON patch', emptyIn('spec: {}', ADD_FIELD)],
+  ['that a JSON patch has emptied', emptyIn('spec:\n  a: b', '- {op: remove, path: /spec/a}')],
+  ['that a JSON patch has added empty', emptyIn('', '- {op: add, path: /spec, value: {}}')],
+].map(([what, files]) => ({
+  title: `an empty string is created in a mapping ${what as string}`,
+  files,
+  pick: at('spec.made'),
+  kustomize: '',
+}));
+
+const numberKeys = [
+  ['over the same key in quotes', patched(configMap('data: {"80": a}'), configMap('data: {80: b}')), { 80: 'b' }],
+  ['that removes an entry', patched(configMap('data: {"80": a, b: c}'), configMap('data: {80: null}')), { b: 'c' }],
+  ['that a patch removes', patched(configMap('data: {80: a, b: c}'), configMap('data: {"80": null}')), { b: 'c' }],
+  [
+    'that a generator replaces',
+    over(configMap('data: {80: a}'), { configMapGenerator: [{ name: 'x', behavior: 'replace', literals: ['b=c'] }] }),
+    { b: 'c' },
+  ],
+  [
+    'in a local-config object',
+    over(
+      `${configMap('data: {80: a}', 'annotations: {config.kubernetes.io/local-config: "true"}')}---\n${widget('data: b')}`,
+    ),
+    'b',
+  ],
+  ['at the top of an object', over(widget('80: a\ndata: b')), 'b'],
+].map(([what, files, kustomize]) => ({
+  title: `a number as a key ${what as string} does no harm`,
+  files,
+  pick: at('data'),
+  kustomize,
+}));
+
+const narrow = (section, spec) => ({ 'specs.yaml': stringify({ [section]: [{ kind: 'Widget', ...spec }] }) });
+const narrowPrefix = narrow('namePrefix', { path: 'metadata/name' });
+const prefixing = { namePrefix: 'p-', configurations: ['specs.yaml'] };
+const names = (objects) => objects.map(({ metadata }) => metadata.name);
+const narrowSpecs = [
+  {
+    title: 'a field spec that repeats a default for one kind adds a prefix once',
+    files: over(widget(), prefixing, narrowPrefix),
+    pick: names,
+    kustomize: ['p-x'],
+  },
+  {
+    title: 'over a base, such a field spec joins the default',
+    files: { ...under(prefixing, over(`${configMap()}---\n${widget()}`)), ...narrowPrefix },
+    pick: names,
+    kustomize: ['p-x', 'p-p-x'],
+  },
+  {
+    title: 'such a field spec fails if it disagrees with the default on create',
+    files: over(widget(), { configurations: ['specs.yaml'] }, narrow('commonLabels', { path: 'metadata/labels' })),
+    pick: names,
+    kustomize: FAILS,
+  },
+];
+
+const SPEC = 'io.k8s.api.core.v1.PodSpec';
+const HELD = 'spec: {containers: [{name: a}], tolerations: [{key: a}]}';
+const ADDED = 'spec: {containers: [{name: b}], tolerations: [{key: b}]}';
+const lengths = ([{ spec }]) => [spec.containers.length, spec.tolerations.length];
+const ownPodSpec = { [SPEC]: { properties: { containers: named('name'), tolerations: named('key') } } };
+const ownWidget = { Widget: definition('t.example/v1 Widget', { spec: ref(SPEC) }) };
+const late = (object, definitions) =>
+  withComponent({ openapi, patches: [{ patch: object(ADDED) }] }, object(HELD), schemaFile(definitions));
+const lateSchemas = [
+  ['may refer to a built-in definition', late(widget, ownWidget), [2, 1]],
+  ['loses to a built-in definition of the same name', late(widget, { ...ownWidget, ...ownPodSpec }), [2, 1]],
+  [
+    'wins over a built-in definition once a patch has run',
+    {
+      ...late(pod, ownPodSpec),
+      'kustomization.yaml': 'resources: [base]\ncomponents: [part]',
+      'base/all.yaml': pod(HELD),
+      'base/kustomization.yaml': stringify({ resources: ['all.yaml'], patches: [{ patch: labelling(pod) }] }),
+    },
+    [2, 2],
+  ],
+].map(([what, files, kustomize]) => ({
+  title: `a late openapi document ${what as string}`,
+  files,
+  pick: lengths,
+  kustomize,
+}));
+
+export const sequences = [...afterJsonPatch, ...numberKeys, ...narrowSpecs, ...lateSchemas];
