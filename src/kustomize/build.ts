@@ -22,6 +22,7 @@ import { BuildContext } from './context.js';
 import type { Kustomization } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
 import { Loader } from './loader/loader.js';
+import { reportLosses } from './losses/report.js';
 import type { BuildOptions } from './options.js';
 import { DEFAULT_ORDER, sortResources } from './order.js';
 import { dataOf, printedView } from './output.js';
@@ -129,6 +130,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     options,
   );
   checkDistinct(resources);
+  reportLosses(resources, accumulator.resources, accumulator.config.nameReference, context);
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
     const { text, file } = kustomization.place.source;
     const place = context.buildMetadata.get('managedByLabel') ?? startOf(new SourceText(text, file), 'buildMetadata');

@@ -6,6 +6,7 @@ import { BlockParser } from '../yaml/read/block-parser.js';
 import { KindSchemas } from './config/kind-schemas.js';
 import { describeDifference, type Difference } from './differences.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
+import { Suspicions } from './losses/suspicions.js';
 import type { BuildOptions } from './options.js';
 import { CopyBudget } from './resource/copy-budget.js';
 import { NameIndex } from './resource/name-index.js';
@@ -18,6 +19,8 @@ export class BuildContext {
   readonly schemas: KindSchemas = new KindSchemas();
   readonly names: NameIndex = new NameIndex();
   readonly copyBudget: CopyBudget = new CopyBudget();
+  /** What the steps so far may have lost. It is judged at the end of the build. */
+  readonly suspicions: Suspicions = new Suspicions();
   /** The parser for resource files. `buildYaml` swaps in one that leaves the schemas of CRDs as text. */
   Parser: typeof BlockParser = BlockParser;
   /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */

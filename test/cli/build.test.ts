@@ -182,3 +182,30 @@ test.each([
 ])('keelson kustomize %s explains itself', async (line, outcome) => {
   expect(await keelson(['kustomize', ...line.split(' ')], { cwd: folderWith(over(text)) })).toMatchObject(outcome);
 });
+
+describe('--warnings-as-errors', () => {
+  const warned = over(configMap('$retainKeys: [data]'));
+
+  test.each(['build . FLAG', 'FLAG build', 'kustomize build FLAG', 'kustomize FLAG', 'build FLAG -o out.yaml'])(
+    'keelson %s prints the warning, writes nothing and exits with 1',
+    async (line) => {
+      const cwd = folderWith({ ...warned, 'out.yaml': 'old' });
+      expect(await keelson(line.replace('FLAG', '--warnings-as-errors').split(' '), { cwd })).toEqual({
+        stdout: '',
+        stderr: expect.stringMatching(/^warning: all\.yaml:5:1: .*\nerror: .*nothing is written\n$/),
+        code: 1,
+      });
+      expect(contentsOf(cwd)['out.yaml']).toBe('old');
+    },
+  );
+
+  test('changes nothing in a build with no warning', async () => {
+    const result = await keelson(['build', '--warnings-as-errors'], { cwd: folderWith(over(text)) });
+    expect(result).toEqual({ stdout: text, stderr: '', code: 0 });
+  });
+
+  test('does not let another flag of a connection through', async () => {
+    const args = ['build', '--warnings-as-errors', '--context', 'a'];
+    expect((await keelson(args, { cwd: folderWith(warned) })).stderr).toContain('does not take --context');
+  });
+});

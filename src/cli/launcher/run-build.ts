@@ -2,12 +2,25 @@
 import { buildYamlOn, type BuildYamlOptions } from '../../kustomize/build.js';
 import { writeBuild } from '../../manifests/write-build.js';
 import { withBuildHost } from '../build-host.js';
-import { printAll, printWarning } from '../terminal/print.js';
+import { printAll, printError, printWarning } from '../terminal/print.js';
 
-/** Builds a kustomization, and writes the result to the file or folder `output`, or else to standard output. */
-export async function runBuild(folder: string, options: BuildYamlOptions = {}, output?: string): Promise<void> {
+/** What becomes of a build's result. */
+export interface Delivery {
+  /** The file or folder to write to, in place of standard output. */
+  output?: string;
+  warningsAsErrors?: boolean;
+}
+
+/** Builds a kustomization, and prints its warnings and its result. */
+export async function runBuild(
+  folder: string,
+  options: BuildYamlOptions = {},
+  { output, warningsAsErrors }: Delivery = {},
+): Promise<void> {
   const built = await withBuildHost((host, signal) => buildYamlOn(host, folder, { ...options, signal }));
   for (const { message } of built.warnings) printWarning(message);
-  if (output) writeBuild(built, output);
+  if (warningsAsErrors === true && built.warnings.length > 0)
+    printError('the build gave a warning, so with --warnings-as-errors nothing is written');
+  else if (output) writeBuild(built, output);
   else printAll(built.documents.flatMap(({ text }, index) => (index === 0 ? [text] : ['---\n', text])));
 }

@@ -2,6 +2,7 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { GeneratorConfig, GeneratorOptions } from '../config/shapes.js';
 import type { Loader } from '../loader/loader.js';
+import type { ResetField } from '../losses/generator-merge.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { Resource } from '../resource/resource.js';
 import { emptyNode, ensureMapping, plainNode, setString, stringInPlaceOf, stringNode } from '../resource/tree.js';
@@ -60,7 +61,9 @@ export function generateConfigMapOrSecret(
     resource.behavior = BEHAVIORS.includes(behavior.text) ? behavior.text : 'unspecified';
     resource.needsHash = !options.some(({ disableNameSuffixHash }) => disableNameSuffixHash);
     resource.stringifyAnnotations();
-    return [{ resource, behavior: behavior.text }];
+    const named: ResetField[] = config.type?.text ? ['type'] : [];
+    if (options.some((each) => each.placeOf('immutable') !== each.place)) named.push('immutable');
+    return [{ resource, behavior: behavior.text, named }];
   };
 }
 

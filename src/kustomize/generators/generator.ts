@@ -1,5 +1,6 @@
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
+import { type ResetField, suspectResets } from '../losses/generator-merge.js';
 import { keepHistory, recordReplacement } from '../resource/history.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { sameId } from '../resource/resource-id.js';
@@ -10,6 +11,8 @@ import { child, ensureMapping, present, stringNode, textsOf } from '../resource/
 export interface Generated {
   resource: Resource;
   behavior: string;
+  /** Which of the fields that a merge resets the generator's author has written, if the object does not show that. */
+  named?: ResetField[];
 }
 
 export type Generator = () => Generated[] | Promise<Generated[]>;
@@ -18,7 +21,7 @@ export type Generator = () => Generated[] | Promise<Generated[]>;
  * Adds a generated resource to the list, or merges it into the existing one with the same id, or replaces that one's
  * content. This is kustomize's `ResMap.AbsorbAll`.
  */
-export function absorb(resources: Resource[], { resource, behavior }: Generated, context: BuildContext): void {
+export function absorb(resources: Resource[], { resource, behavior, named }: Generated, context: BuildContext): void {
   const { id, place } = resource;
   const found = context.names
     .find(resources, id.name, id.namespace)
@@ -33,11 +36,13 @@ export function absorb(resources: Resource[], { resource, behavior }: Generated,
         `the behavior is ${behavior}, but the build has no ${resource.toString()}; check its name and namespace`,
       );
     resources.push(resource);
+    if (resource.needsHash || resource.behavior !== '') context.suspicions.generatedNames.set(resource, resource.name);
     return;
   }
   if (!changesOld)
     throw errorAt(place, `the build already has ${resource.toString()}; set behavior to merge or replace`);
 
+  suspectResets(old, resource, behavior, named, context.suspicions);
   const ownKeys = new Set(['data', 'stringData'].flatMap((field) => Object.keys(textsOf(child(resource.node, field)))));
   for (const field of ['labels', 'annotations']) mergeStringMap(old.metadata, resource.metadata, field);
   for (const field of behavior === 'merge' ? ['data', 'binaryData'] : [])

@@ -54,7 +54,7 @@ export function inflateChart(chart: HelmChartConfig, loader: Loader): Generator 
       loader.parse({ file: `the chart ${name}`, content: output, origin: { is: 'output', entry: place } }, 'kustomize'),
       context,
     ).map((resource) => {
-      resource.isFromHelm = true;
+      resource.release = { place, namespace: chart.namespace || 'default' };
       resource.stringifyAnnotations();
       return { resource, behavior: '' };
     });

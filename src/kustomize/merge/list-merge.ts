@@ -1,11 +1,12 @@
 import { cloneNode, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { child, isNull, sameContent, textOf } from '../resource/tree.js';
+import { isNull, sameContent, textOf } from '../resource/tree.js';
 import { groupByKey, hasContent, keyOf, type AssociativeLists, type MergeItem } from './associative-list.js';
 import { differenceIn, mergeCorrected, survivingItems } from './corrected-list-merge.js';
 import { mergeAsKustomize } from './kustomize-list-merge.js';
 
-const sharesKey = (key: string): string => `two items of this list share a "${key}", and the patch keeps only one`;
+const sharesKey = (key: string): string =>
+  `two items of this list share a "${key}", and the patch keeps only one, as in kustomize; remove one, or use only JSON patches on this object`;
 
 /**
  * Merges an associative list, by kustomize's rules or, where those would lose ports or env entries, by keelson's. It
@@ -51,21 +52,24 @@ function warnOfDroppedDuplicates({ targetItems, patchItems, keys }: AssociativeL
     const keptByKey = groupByKey([...kept], keys[0]!);
     for (const item of items.filter((each) => !kept.has(each))) {
       if (!keptByKey.get(keyOf(item, keys[0]))?.some((other) => sameContent(item, other)))
-        context.warn(item, `${sharesKey(keys[0]!)}, as in kustomize`);
+        context.warn(item, sharesKey(keys[0]!));
     }
   }
 }
 
 /** Warns of each item that kustomize's merge may drop or ignore. */
 function warnOfLosses({ targetItems, patchItems, keys }: AssociativeLists, context: BuildContext): void {
-  const warn = (item: YamlNode, text: string): void => context.warn(item, `${text}, as in kustomize`);
   for (const items of new Set([targetItems, patchItems])) {
     for (const [key, group] of groupByKey(items, keys[0]!)) {
       const [first, ...others] = group.filter(hasContent);
       if (first === undefined) continue;
-      if (key === '') warn(first, `this item has no "${keys[0]}", so the patch may lose it or other items of its list`);
+      if (key === '')
+        context.warn(
+          first,
+          `this item has no "${keys[0]}", so the patch may lose it or other items of its list, as in kustomize; give it one`,
+        );
       const twin = others.find((item) => keyOf(item, keys[1]) === keyOf(first, keys[1]) && !sameContent(item, first));
-      if (key !== '' && twin !== undefined) warn(twin, sharesKey(keys[0]!));
+      if (key !== '' && twin !== undefined) context.warn(twin, sharesKey(keys[0]!));
     }
   }
   const targetByKey = groupByKey(targetItems === patchItems ? [] : targetItems, keys[0]!);
@@ -73,11 +77,9 @@ function warnOfLosses({ targetItems, patchItems, keys }: AssociativeLists, conte
     const protocols = targetByKey.get(keyOf(item, keys[0]))?.map((port) => keyOf(port, 'protocol')) ?? [];
     const own = keyOf(item, 'protocol');
     if (protocols.some((protocol) => (protocol === '') !== (own === '')))
-      warn(item, 'only one of this port and its namesake has a protocol, so the patch is ignored or a port is lost');
+      context.warn(
+        item,
+        'only one of this port and its namesake has a protocol, so the patch is ignored or a port is lost, as in kustomize; give both a protocol',
+      );
   }
-  const ignored = patchItems.find(
-    (item) => textOf(child(item, '$patch')) === 'replace' && targetByKey.has(keyOf(item, keys[0])),
-  );
-  if (ignored !== undefined)
-    warn(ignored, 'this item of the patch is ignored, since "$patch: replace" does not work on one item');
 }

@@ -16,6 +16,7 @@ import {
 } from '../../yaml/nodes.js';
 import { mergeSchemaOf } from '../config/merge-schema.js';
 import type { BuildContext } from '../context.js';
+import type { MergeObserver } from '../losses/merge-observer.js';
 import { keepHistory, recordRemoval, recordReplacement, recordWrite } from '../resource/history.js';
 import { notePatchedKey } from '../resource/non-string-keys.js';
 import {
@@ -42,20 +43,33 @@ export class StrategicMerger {
   readonly #context: BuildContext;
   /** The whole patch, which is blamed for a removal that none of its own nodes asks for. */
   readonly #patch: Place;
+  readonly #observer: MergeObserver | undefined;
   readonly #onEmptyKey: ((node: YamlNode, key: string) => void) | undefined;
 
   /** `onEmptyKey` is called for each key that is dropped only because it has no value, as in `selfSigned:`. */
-  constructor(context: BuildContext, patch: Place, onEmptyKey?: (node: YamlNode, key: string) => void) {
+  constructor(
+    context: BuildContext,
+    patch: Place,
+    observer?: MergeObserver,
+    onEmptyKey?: (node: YamlNode, key: string) => void,
+  ) {
     this.#context = context;
     this.#patch = patch;
+    this.#observer = observer;
     this.#onEmptyKey = onEmptyKey;
   }
 
   /**
    * Returns the merged node, or `undefined` if the field is to be deleted. It changes `target` in place, and moves
-   * nodes out of `patch`, so the caller must pass a copy of a patch that it will use again.
+   * nodes out of `patch`, so the caller must pass a copy of a patch that it will use again. `field` is the key that the
+   * nodes stand under.
    */
-  merge(target: YamlNode | undefined, patch: YamlNode | undefined, schema?: MergeSchema): YamlNode | undefined {
+  merge(
+    target: YamlNode | undefined,
+    patch: YamlNode | undefined,
+    schema?: MergeSchema,
+    field: string = '',
+  ): YamlNode | undefined {
     const existing = present(target);
     if (patch === undefined) {
       // In the target, `key: null` is kept, and `key:` with no value is dropped.
@@ -76,10 +90,12 @@ export class StrategicMerger {
         existing as SequenceNode | undefined,
         patch as SequenceNode | undefined,
         listSchema,
+        field,
       );
       if (merged !== patch) return merged;
     }
     if (listSchema?.mergeKeys === undefined || listSchema.isRestored === true) {
+      if (existing?.type === 'sequence' && existing !== node) this.#observer?.replacing(field, existing, node);
       if (existing !== undefined) recordReplacement(node, existing, node);
       return inFlowOf(existing, node);
     }
@@ -88,6 +104,7 @@ export class StrategicMerger {
       patch as SequenceNode | undefined,
       listSchema,
       listSchema.mergeKeys,
+      field,
     );
   }
 
@@ -109,7 +126,7 @@ export class StrategicMerger {
       : new Set([...merged.entries.keys(), ...patch.entries.keys()].sort())) {
       const existing = isNew ? undefined : merged.entries.get(key);
       const given = patch?.entries.get(key);
-      const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields);
+      const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields, key);
       if (value === undefined) merged.entries.delete(key);
       else if (value !== existing) merged.entries.set(key, value);
       if (value !== undefined && existing === undefined && !isNew) notePatchedKey(merged, key, patch!);
@@ -125,6 +142,7 @@ export class StrategicMerger {
     patch: SequenceNode | undefined,
     schema: MergeSchema,
     keys: readonly string[],
+    field: string,
   ): YamlNode | undefined {
     const directive = takeListDirective(patch);
     if (directive === 'delete') return undefined;
@@ -143,8 +161,12 @@ export class StrategicMerger {
       return this.merge(old, item, schema);
     };
     const hasItems = targetItems.length + patchItems.length > 0;
+    const afterMerge =
+      directive === 'merge' && target && patch ? this.#observer?.merging(field, target, patch, keys) : undefined;
     merged.items = hasItems ? mergeItems({ targetItems, patchItems, keys }, mergeItem, this.#context) : [];
+    afterMerge?.();
     if (directive === 'replace' && target !== undefined) {
+      this.#observer?.rewriting(target);
       recordReplacement(merged, { ...target, items: before }, patch!);
     } else if (before.length > 0 && (patch !== undefined || merged.items.length < before.length)) {
       const kept = new Set(merged.items);
@@ -163,10 +185,11 @@ export class StrategicMerger {
     target: SequenceNode | undefined,
     patch: SequenceNode | undefined,
     schema: MergeSchema,
+    field: string,
   ): YamlNode | undefined {
     if (patch === undefined) return undefined;
     const keys = schema.mergeKeys!;
-    const merged = this.#sequence(target && cloneNode(target), cloneNode(patch), schema, keys);
+    const merged = this.#sequence(target && cloneNode(target), cloneNode(patch), schema, keys, field);
     if (sameContent(patch, merged)) return patch;
     this.#context.corrects('builtInMergeKeys', patch, keys.join(' and ') || 'value');
     return merged;

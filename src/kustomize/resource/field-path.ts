@@ -4,7 +4,7 @@
 // This is kept apart from the slash paths of `field-spec.ts`, which enter every list item and cannot select one, from
 // the JSON pointers of patches, and from kubectl's JSONPath. Each has its own escapes and its own rule for a missing
 // field, and users' files depend on them.
-import { errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { cloneNode, errorAt, mappingNode, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import { checkDepth } from './copy-budget.js';
 import { noteUnquotedKey } from './non-string-keys.js';
@@ -15,6 +15,20 @@ import { child, describeType, emptyNode, isNull, plainNode, textOf, UNTYPED } fr
 export interface Field {
   node: YamlNode;
   replace(node: YamlNode): void;
+  /** The items that the path's filters selected on the way to the node, outermost first. */
+  matches?: FilterMatch[];
+}
+
+/** An item of a list that a target's `[key=value]` has selected. */
+export interface FilterMatch extends Filter {
+  /** The filter as the path spells it. */
+  step: string;
+  /** A copy of the scalar that the value matched. */
+  name: ScalarNode;
+  /** The scalar of any item of that list that equals the value. */
+  exact: ScalarNode | undefined;
+  /** The item as the list has it now, since a write may replace it. */
+  item(): YamlNode;
 }
 
 /**
@@ -95,7 +109,11 @@ export class TargetPath {
   find(root: YamlNode | undefined, create: YamlNode['type'] | undefined): Field[] {
     let fields: Field[] = root === undefined ? [] : [{ node: root, replace: () => {} }];
     this.#steps.forEach((_, depth) => {
-      fields = fields.flatMap(({ node }) => (isNull(node) ? [] : this.#step(node, depth, create)));
+      fields = fields.flatMap(({ node, matches }) => {
+        const inner = isNull(node) ? [] : this.#step(node, depth, create);
+        if (matches !== undefined) for (const field of inner) field.matches = [...matches, ...(field.matches ?? [])];
+        return inner;
+      });
     });
     return fields;
   }
@@ -152,9 +170,14 @@ export class TargetPath {
       return [fieldAt(Number(text))];
     }
 
-    const matching = items.flatMap((item, index) => {
-      const compared = filter.key === '' ? item : child(item, filter.key);
-      return compared !== undefined && filter.matches(asWritten(compared)) ? [fieldAt(index)] : [];
+    const { key, value } = filter;
+    const names = items.map((item) => (key === '' ? item : child(item, key)));
+    const exact = names.find((name): name is ScalarNode => name?.type === 'scalar' && name.text === value);
+    const matching = names.flatMap((name, index): Field[] => {
+      if (name === undefined || !filter.matches(asWritten(name))) return [];
+      if (name.type !== 'scalar') return [fieldAt(index)];
+      const match = { key, value, step: text, name: cloneNode(name), exact, item: (): YamlNode => items[index]! };
+      return [{ ...fieldAt(index), matches: [match] }];
     });
     if (matching.length > 0 || create === undefined) return matching;
     const item = mappingNode(false, place.source, place.offset);

@@ -29,8 +29,10 @@ export class Resource {
   needsHash = false;
   /** The `behavior` of the generator that made the object. It is kept only to be shown to KRM functions. */
   behavior = '';
-  /** Whether a Helm chart made the object. The namespace transformer skips it, since helm was given the namespace. */
-  isFromHelm = false;
+  /** For an object that a Helm chart made: the chart's entry, and the namespace that helm was given. */
+  release: { place: Place; namespace: string } | undefined;
+  /** The last `namespace:` that skipped the object. It skips a chart's objects, since helm is given the namespace. */
+  missedNamespace: { text: string; place: Place; unsetOnly: boolean } | undefined;
   origin: Origin | undefined;
   /** The transformers that have run over the object. They are recorded only if `buildMetadata` is set. */
   readonly transformations: Origin[] = [];

@@ -3,6 +3,7 @@
 import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
+import { MergeObserver } from '../losses/merge-observer.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import { historyOf, keepHistory } from '../resource/history.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
@@ -132,7 +133,8 @@ function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges,
   // Dropping a key with no value is harmless in a built-in kind. A custom kind may give such a key a meaning, as
   // cert-manager does with `selfSigned:`, so that gets a warning.
   const isCustom = context.schemas.get(`${apiVersion} ${kind}`)?.merge === undefined;
-  const merger = new StrategicMerger(context, patch, (node, key) => {
+  const observer = new MergeObserver(target, patch, context.suspicions);
+  const merger = new StrategicMerger(context, patch, observer, (node, key) => {
     if (isCustom)
       context.warn(node, `a patch removes "${key}", which has no value, as in kustomize; write null to keep it`);
   });

@@ -28,7 +28,10 @@ export function setNamespace(settings: NamespaceSettings): Transformer {
   };
   return (resources) => {
     for (const resource of resources) {
-      if (resource.isFromHelm) continue;
+      if (resource.release !== undefined) {
+        resource.missedNamespace = { text: namespace, place, unsetOnly };
+        continue;
+      }
       resource.storePreviousId();
       if (!resource.isClusterScoped) visitPath(resource, 'metadata/namespace', 'scalar', set);
       if (isBinding(resource) && subjects !== 'none') {

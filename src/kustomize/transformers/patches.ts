@@ -126,6 +126,7 @@ function jsonPatchTransformer(
       const { name, namespace } = resource;
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title, context.copyBudget);
+      if (operations.length > 0) context.suspicions.noteDonor(resource, operations[0]!);
       if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
       if (storesPreviousIds) resource.stringifyAnnotations();
     }

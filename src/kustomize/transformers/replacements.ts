@@ -3,6 +3,7 @@ import { cloneNode, errorAt, type Place, type ScalarNode, type YamlNode } from '
 import { type FieldOptions, replacement, type ReplacementConfig, type ReplacementTarget } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
 import type { Loader } from '../loader/loader.js';
+import { LooseFilters } from '../losses/loose-filter.js';
 import { type Field, lookUp, splitFieldPath, TargetPath } from '../resource/field-path.js';
 import { historyOf, recordCopy, recordReplacement, recordWrite } from '../resource/history.js';
 import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
@@ -100,6 +101,7 @@ async function copyTo(
   const selector = await ResourceSelector.compile(select);
   const rejectors = await Promise.all(reject.map((each) => ResourceSelector.compile(each)));
   const paths = fieldPaths.length > 0 ? fieldPaths : [{ text: DEFAULT_PATH, place }];
+  const filters = new Map(paths.map((path) => [path, new LooseFilters(path, options.create, context.suspicions)]));
 
   for (const resource of selector.candidates(resources, context.names)) {
     if (!selector.selects(resource) || rejectors.some((rejector) => rejector.rejects(resource))) continue;
@@ -118,12 +120,16 @@ async function copyTo(
         }
         for (const field of fields) {
           context.copyBudget.addCopy(value, compiled.depth, path.place);
+          const oldText = textOf(field.node);
           const isCreated = field.node.type === 'scalar' && field.node.tag === UNTYPED && field.node.text === '';
           // kustomize would have turned this null annotation into a string by now, so the new value is a string too.
           if (embedding === undefined && isNull(field.node) && path.text.startsWith('metadata.annotations.'))
             (field.node as ScalarNode).tag = '!!str';
           write(field, value, embedding === undefined ? options : { ...options, delimiter: '' }, path.place);
           if (field.node.type === 'scalar') record(field.node);
+          else context.suspicions.noteDonor(resource, value);
+          const cause = madeFrom === undefined ? value : path.place;
+          filters.get(path)!.noteWrite({ resource, field, oldText, value, cause, embedding: embedding?.scalar });
           if (isCreated && embedding === undefined) keepString(field.node as ScalarNode, resource, path.text, context);
         }
       };

@@ -2,6 +2,7 @@
 import { type BuildFlags, building, buildOptionsOf, warnOfIdleFlags } from '../../flags/build.js';
 import { refuseConnectionFlags } from '../../flags/connection.js';
 import { shortFlagValue } from '../../flags/values.js';
+import type { Delivery } from '../../launcher/run-build.js';
 import type { Verb } from '../../verb.js';
 
 export function define(verb: Verb): void {
@@ -14,14 +15,15 @@ export function defineBuild(command: Verb): Verb {
     .hook('preAction', () => warnOfIdleFlags(command.opts()))
     .argument('[folder]', 'the folder of the kustomization, or the URL of one in a git repository', '.')
     .option('-o, --output <path>', 'write to this file, or to a file for each object in this folder', shortFlagValue)
+    .option('--warnings-as-errors', 'after a warning, write nothing and exit with 1')
     .flags(building())
-    .hook('preAction', () => refuseConnectionFlags(command))
+    .hook('preAction', () => refuseConnectionFlags(command, '--warnings-as-errors'))
     .configureHelp({ showGlobalOptions: false })
     .handler(run);
 }
 
-async function run(flags: BuildFlags & { output?: string }, [folder]: string[]): Promise<void> {
+async function run(flags: BuildFlags & Delivery, [folder]: string[]): Promise<void> {
   // `kustomize edit` loads this file too, and needs no build engine.
   const { runBuild } = await import('../../launcher/run-build.js');
-  await runBuild(folder!, { ...buildOptionsOf(flags), keepQuotes: flags.keepQuotes }, flags.output);
+  await runBuild(folder!, { ...buildOptionsOf(flags), keepQuotes: flags.keepQuotes }, flags);
 }

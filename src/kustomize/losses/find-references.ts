@@ -1,0 +1,76 @@
+// Recognises a field that names a ConfigMap or a Secret, in a kind that kustomize may know nothing of. Only the field's
+// key and its neighbours can tell, since a container or a Service may share the name.
+import type { MappingNode, ScalarNode, YamlNode } from '../../yaml/nodes.js';
+import type { Resource } from '../resource/resource.js';
+import { child, textOf } from '../resource/tree.js';
+import { itemsOf } from './named-items.js';
+
+/** A scalar whose text is one of the names that were looked for. */
+export interface Mention {
+  node: ScalarNode;
+  /** The keys that lead to it, as in a field spec, which has no indexes. */
+  keys: string[];
+  /** The nearest mapping around it. */
+  parent: MappingNode;
+}
+
+/** Keys such as `secretName`, `existingSecret`, `configMapKeyRef` and `imagePullSecrets`. */
+const NAMES_A_KIND = /(config_?-?map|secret)(?:[-_]?(?:key)?(?:name|ref|reference|selector))?s?$/i;
+/** Nothing under these keys is a reference. Skipping a CRD's schema also leaves it unparsed. */
+const HOLDS_NO_REFERENCE = new Set(['labels', 'matchLabels', 'nodeSelector', 'openAPIV3Schema', 'status']);
+
+/** Finds the scalars of an object whose text is one of `names`, other than its own name and a ConfigMap's data. */
+export function mentionsIn({ node: root, kind }: Resource, names: ReadonlyMap<string, unknown>): Mention[] {
+  const mentions: Mention[] = [];
+  const keys: string[] = [];
+  const visit = (node: YamlNode, parent: MappingNode): void => {
+    if (node.type === 'scalar') {
+      if (names.has(node.text)) mentions.push({ node, keys: [...keys], parent });
+    } else if (node.type === 'sequence') {
+      for (const item of node.items) visit(item, parent);
+    } else {
+      node.entries.forEach((value, key) => {
+        if (value.type === 'scalar' ? !names.has(value.text) : HOLDS_NO_REFERENCE.has(key)) return;
+        keys.push(key);
+        visit(value, node);
+        keys.pop();
+      });
+    }
+  };
+  if (kind === 'CustomResourceDefinition') return [];
+  visit(root, root);
+  const hasData = kind === 'ConfigMap' || kind === 'Secret';
+  return mentions.filter(({ keys: [top, next] }) => (top === 'metadata' ? next === 'annotations' : !hasData));
+}
+
+/** Whether the keys around a mention say that it names `referent`'s kind. `undefined` means that they do not tell. */
+export function namesKindOf({ keys, parent }: Mention, referent: Resource): boolean | undefined {
+  const key = keys.at(-1)!;
+  if (key === 'resourceNames')
+    return itemsOf(child(parent, 'resources')).some((each) => textOf(each) === `${referent.kind.toLowerCase()}s`);
+  if (key !== 'name') return isKindIn(key, referent);
+
+  const kind = textOf(child(parent, 'kind'));
+  const group = textOf(child(parent, 'group') ?? child(parent, 'apiGroup'));
+  if (kind !== '') return kind === referent.kind && (group === '' || group === 'core' || group === referent.id.group);
+  // In `{name: tls, secretName: web-tls}`, the name is the item's own.
+  if ([...parent.entries.keys()].some((each) => NAMES_A_KIND.test(each))) return false;
+  const outer = keys.at(-2) ?? '';
+  // The Gateway API's references are to Secrets unless they name a kind.
+  if (outer === 'certificateRefs') return referent.kind === 'Secret';
+  return isKindIn(outer, referent) ?? selectsKeyOf(parent, referent);
+}
+
+function isKindIn(key: string, { kind }: Resource): boolean | undefined {
+  const word = NAMES_A_KIND.exec(key)?.[1];
+  return word === undefined ? undefined : word.replace(/[-_]/g, '').toLowerCase() === kind.toLowerCase();
+}
+
+/** Whether a mapping is a key selector, such as `password: {name: db, key: password}`, for a key that `referent` has. */
+function selectsKeyOf(selector: MappingNode, { node }: Resource): boolean {
+  const key = textOf(child(selector, 'key'));
+  return (
+    [...selector.entries.keys()].every((each) => ['name', 'key', 'optional', 'namespace'].includes(each)) &&
+    ['data', 'stringData', 'binaryData'].some((field) => child(child(node, field), key) !== undefined)
+  );
+}
