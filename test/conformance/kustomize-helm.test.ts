@@ -37,13 +37,13 @@ const chartAt = (folder) =>
 const VERSION_FLAGS = ['--helm-kube-version', '1.31.0', '--helm-api-versions', 't.example/v1'];
 const valuesInline = { a: 'inline', nested: { b: 'inline', c: null, d: 1 }, list: ['inline'], text: 'true' };
 
-async function expectSameBuild(cwd, flags = [], afterOurs = () => {}) {
+async function expectSameBuild(cwd, flags = [], stderr = '', afterOurs = () => {}) {
   const args = ['build', '--enable-helm', ...flags];
   const ours = await keelson(args, { cwd });
   afterOurs();
   const theirs = await run('kustomize', args, { cwd });
   expect(theirs.code, theirs.stderr).toBe(0);
-  expect(ours).toEqual({ stdout: theirs.stdout, stderr: '', code: 0 });
+  expect(ours).toEqual({ stdout: theirs.stdout, stderr, code: 0 });
 }
 
 describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes", () => {
@@ -74,7 +74,11 @@ describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes"
       'types.yaml': 'quoted: "1"\nplain: 1\n9000: web\n',
       'two.yaml': 'a: two\n',
     });
-    await expectSameBuild(cwd, flags);
+    await expectSameBuild(
+      cwd,
+      flags,
+      fields?.namespace ? expect.stringMatching(/^warning: .* does not reach .*\n$/) : '',
+    );
   });
 
   test('for a chart in a repository, which is not left beside the input', async () => {
@@ -85,7 +89,7 @@ describe.skipIf(lacks('kustomize', 'helm'))("helmCharts gives kustomize's bytes"
     await run('helm', ['repo', 'index', '.', '--url', repo], { cwd: served });
     const helmCharts = [{ name: 'web', repo, version: '1.2.3', releaseName: 'r', valuesInline }];
     const cwd = folderWith({ 'kustomization.yaml': stringify({ helmCharts }) });
-    await expectSameBuild(cwd, [], () => expect(readdirSync(cwd)).toEqual(['kustomization.yaml']));
+    await expectSameBuild(cwd, [], '', () => expect(readdirSync(cwd)).toEqual(['kustomization.yaml']));
   });
 });
 

@@ -58,8 +58,9 @@ function lossOf(resources: Resource[]): Loss {
   const shown = resources.slice(0, MAX_OBJECTS_SHOWN).map(({ kind, name }) => `${kind} ${name}`);
   const more = resources.length > shown.length ? ` and ${resources.length - shown.length} more` : '';
   const { file, line } = locate(release!.place);
+  const isBeside = release!.place.source === place.source;
   const steps = [
-    ...(release!.namespace === text ? [] : [`give the chart's entry "namespace: ${text}"`]),
+    ...(release!.namespace === text || isBeside ? [] : [`give the chart's entry "namespace: ${text}"`]),
     ...(resources.some(({ namespace }) => namespace === '')
       ? ['write "namespace: {{ .Release.Namespace }}" in its templates']
       : []),

@@ -5,48 +5,64 @@ import { groupByKey, keyOf } from '../merge/associative-list.js';
 import { child, isNull, present, sameContent, textOf } from '../resource/tree.js';
 import type { Loss, ObjectSuspicions } from './suspicions.js';
 
-/** Called before a patch is merged into an associative list, whose items are identified by `keys`. */
+/**
+ * Called before a patch is merged into an associative list, whose items are identified by `keys`. The result is to be
+ * called after the merge.
+ */
 export function suspectIgnoredItems(
   list: SequenceNode,
   patch: SequenceNode,
-  keys: readonly string[],
+  [first, second]: readonly string[],
   about: ObjectSuspicions,
-): void {
-  const [first, second] = keys;
-  let byKey: Map<string, YamlNode[]> | undefined;
-  for (const item of first === undefined ? [] : patch.items) {
-    const isReplacing = textOf(child(item, '$patch')) === 'replace';
-    if (item.type !== 'mapping' || keyOf(item, first) === '') continue;
-    if (!isReplacing && (second === undefined || second === 'protocol')) continue;
-    const namesakes = (byKey ??= groupByKey(list.items, first!)).get(keyOf(item, first)) ?? [];
-    const own = keyOf(item, second);
-    const halfKeyed = namesakes.find((each) => (keyOf(each, second) === '') !== (own === ''));
-    const target = halfKeyed ?? (isReplacing ? namesakes.find((each) => keyOf(each, second) === own) : undefined);
-    if (target === undefined) continue;
+): () => void {
+  const mayLackKey = second !== undefined && second !== 'protocol';
+  // The merge takes the directives and the nodes out of a patch's items.
+  const doubtful = patch.items
+    .filter((item) => keyOf(item, first) !== '' && (mayLackKey || directiveOf(item) === 'replace'))
+    .map((item) => cloneNode(item) as MappingNode);
+  return () => {
+    if (doubtful.length === 0) return;
+    const merged = new Map(
+      [...groupByKey(list.items, first!)].map(([key, items]) => [key, groupByKey(items, second ?? first!)]),
+    );
+    for (const wanted of doubtful) {
+      const namesakes = merged.get(keyOf(wanted, first));
+      const own = keyOf(wanted, second ?? first);
+      const halfKeyed = own === '' ? namesakes?.values().next().value : namesakes?.get('');
+      const [target, twin] = namesakes?.get(own) ?? (mayLackKey ? halfKeyed : undefined) ?? [];
+      // Only keelson's corrected merge leaves two items with the same keys, and it ignores none.
+      if (target === undefined || twin !== undefined || !isStillIgnored(wanted, target, target)) continue;
+      const isReplacing = directiveOf(wanted) === 'replace' && keyOf(target, second ?? first) === own;
+      const lacksKey = mayLackKey && (own === '' || keyOf(target, second) === '');
+      if (!isReplacing && !lacksKey) continue;
+      const before = cloneNode(target);
+      const loss = lossOf(wanted, target, isReplacing ? undefined : second);
+      about.add(target, { confirm: (held) => (isStillIgnored(wanted, before, held) ? [loss] : []) });
+    }
+  };
+}
 
-    const [wanted, before] = [cloneNode(item), cloneNode(target)];
-    const [reason, mend] =
-      halfKeyed === undefined
-        ? [
-            '"$patch: replace" does not work on one item',
-            'leave that out and set the unwanted fields to null, or use a JSON patch',
-          ]
-        : own === ''
-          ? [`it has no "${second}"`, `give it the "${second}" that the object's item has`]
-          : [`the object's item has no "${second}"`, 'add that to the object, or use a JSON patch'];
-    const loss: Loss = {
-      topic: 'ignored',
-      place: wanted,
-      lost: `this item of the patch is ignored, since ${reason}`,
-      mend,
-    };
-    about.add(target, { confirm: (held) => (isStillIgnored(wanted, before, held) ? [loss] : []) });
-  }
+function directiveOf(item: YamlNode): string {
+  return textOf(child(item, '$patch'));
+}
+
+/** `lacking` is the second merge key, if the lack of that is the cause. */
+function lossOf(item: MappingNode, target: YamlNode, lacking: string | undefined): Loss {
+  const [reason, mend] =
+    lacking === undefined
+      ? [
+          '"$patch: replace" does not work on one item',
+          'leave that out and set the unwanted fields to null, or use a JSON patch',
+        ]
+      : keyOf(target, lacking) !== ''
+        ? [`it has no "${lacking}"`, `give it the "${lacking}" that the object's item has`]
+        : [`the object's item has no "${lacking}"`, 'add that to the object, or use a JSON patch'];
+  return { topic: 'ignored', place: item, lost: `this item of the patch is ignored, since ${reason}`, mend };
 }
 
 /** Whether the output's item lacks something that the patch asked for, and that no later step has decided anew. */
 function isStillIgnored(wanted: MappingNode, before: YamlNode, held: YamlNode): boolean {
-  const directive = textOf(child(wanted, '$patch'));
+  const directive = directiveOf(wanted);
   if (directive === 'delete') return true;
   const dropped = directive === 'replace' && before.type === 'mapping' ? before.entries.keys() : [];
   return [...new Set([...wanted.entries.keys(), ...dropped])].some((key) => {

@@ -22,11 +22,15 @@ export class MergeObserver {
   }
 
   /** Called before the items of a patch are merged into the list under `key`. The result is to be called afterwards. */
-  merging(key: string, list: SequenceNode, patch: SequenceNode, keys: readonly string[]): (() => void) | undefined {
+  merging(key: string, list: SequenceNode, patch: SequenceNode, keys: readonly string[]): () => void {
     const about = this.#suspicions.about(this.#resource);
-    suspectIgnoredItems(list, patch, keys, about);
-    if (key === 'env') return suspectEnvOrder(list, patch, about);
-    return key === 'initContainers' ? suspectInitOrder(list, patch, about) : undefined;
+    const checkItems = suspectIgnoredItems(list, patch, keys, about);
+    const suspectOrder = key === 'env' ? suspectEnvOrder : key === 'initContainers' ? suspectInitOrder : undefined;
+    const checkOrder = suspectOrder?.(list, patch, about);
+    return () => {
+      checkItems();
+      checkOrder?.();
+    };
   }
 
   /** Called when a list that has no merge keys is replaced by the patch's. */

@@ -112,7 +112,7 @@ const references = [
       pod({ volumes: [{ csi: { nodePublishSecretRef: { name: 'login' } } }] }),
     ],
   ].map(([kind, path, referrer]) => ({
-    title: `${path} of a ${referrer.kind} keeps a generated name`,
+    title: ['a generated name stays in', referrer.kind, path].join(' '),
     file: 'all.yaml',
     line: kind === 'Secret' ? 'login' : 'settings',
     files: referring(referrer),
@@ -120,13 +120,13 @@ const references = [
     pick: follows(kind),
     warning: configured(kind, referrer.kind, path)[1]['references.yaml'],
   })),
-  ...[
-    ['a prefix and no hash', { namePrefix: 'p-', generatorOptions: { disableNameSuffixHash: true } }],
-    [
-      'a ConfigMapGenerator',
-      { configMapGenerator: [], generators: [builtIn('ConfigMapGenerator', { name: 'settings' })] },
-    ],
-  ].map(([way, fields]) => {
+  ...Object.entries({
+    'a prefix and no hash': { namePrefix: 'p-', generatorOptions: { disableNameSuffixHash: true } },
+    'a ConfigMapGenerator': {
+      configMapGenerator: [],
+      generators: [builtIn('ConfigMapGenerator', { name: 'settings' })],
+    },
+  }).map(([way, fields]) => {
     const [more, files] = configured('ConfigMap', 'Site', 'spec/configMapName');
     return {
       title: `a reference keeps its name, with ${way}`,

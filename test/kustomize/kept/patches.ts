@@ -355,6 +355,10 @@ export const harmlessPatches = {
     ignored,
     pod(spread({ ...ZONE, maxSkew: 5 })),
   ),
+  'a port with $patch: replace that is new, beside one of its number': patched(
+    pod({ containers: [{ name: 'a', ports: [{ containerPort: 53, protocol: 'TCP' }] }] }),
+    pod({ containers: [{ name: 'a', ports: [{ containerPort: 53, protocol: 'UDP', $patch: 'replace' }] }] }),
+  ),
   'a new item without the second merge key': patched(pod(spread({ ...ZONE, topologyKey: 'host' })), ignored),
   '$patch: replace on an item that it would not change': patched(
     pod(env(HOST)),
