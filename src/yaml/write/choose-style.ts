@@ -59,3 +59,8 @@ export function chooseLineStyle(text: string): LineStyle {
   const fits = /^[\t\n -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]*$/u.test(text);
   return fits ? 'literal' : 'double by line';
 }
+
+/** The style of a mapping's key. keelson quotes `<<`. go-yaml does not, and then misreads its own output as a merge key. */
+export function chooseKeyStyle(key: string): WrittenStyle {
+  return key === '<<' ? 'double' : chooseStyle(key);
+}

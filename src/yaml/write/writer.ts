@@ -1,5 +1,5 @@
 import type { ScalarValue } from '../read/resolve.js';
-import { chooseLineStyle, chooseQuotes, chooseStyle } from './choose-style.js';
+import { chooseKeyStyle, chooseLineStyle, chooseQuotes, chooseStyle } from './choose-style.js';
 import { formatNumber } from './format-number.js';
 import { compareKeys } from './key-order.js';
 import { endsLine, writeString } from './write-string.js';
@@ -123,8 +123,7 @@ export class Writer<Part> {
   #simpleKey(key: string): string | undefined {
     const isShort = key.length * 3 <= MAX_SIMPLE_KEY || new TextEncoder().encode(key).length <= MAX_SIMPLE_KEY;
     if (!isShort || /[\n\r\x85\u2028\u2029]/.test(key)) return undefined;
-    // keelson quotes `<<`. go-yaml does not, and then misreads its own output as a merge key.
-    const written = `${writeString(key, key === '<<' ? 'double' : chooseStyle(key), -Infinity, '')}:`;
+    const written = `${writeString(key, chooseKeyStyle(key), -Infinity, '')}:`;
     this.#writtenKeys.set(key, written);
     return written;
   }
