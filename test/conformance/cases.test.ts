@@ -9,6 +9,7 @@ const PATTERNS = [
   'delete/*.sh',
   'write/*.sh',
   'connect/*.sh',
+  'build/*.sh',
   'deploy/build-flags.sh',
   'lint/blame-*.sh',
   'lint/diff-against-*.sh',
