@@ -17,30 +17,69 @@ export interface Mention {
 /** Keys such as `secretName`, `existingSecret`, `configMapKeyRef` and `imagePullSecrets`. */
 const NAMES_A_KIND = /(config_?-?map|secret)(?:[-_]?(?:key)?(?:name|ref|reference|selector))?s?$/i;
 /** Nothing under these keys is a reference. Skipping a CRD's schema also leaves it unparsed. */
-const HOLDS_NO_REFERENCE = new Set(['labels', 'matchLabels', 'nodeSelector', 'openAPIV3Schema', 'status']);
+const HOLDS_NO_REFERENCE = new Set([
+  'labels',
+  'matchLabels',
+  'nodeSelector',
+  'openAPIV3Schema',
+  'status',
+  'verbs',
+  'apiGroups',
+]);
+const REFERS_TO_NOTHING = new Set([
+  'ConfigMap',
+  'Secret',
+  'CustomResourceDefinition',
+  'RoleBinding',
+  'ClusterRoleBinding',
+]);
 
-/** Finds the scalars of an object whose text is one of `names`, other than its own name and a ConfigMap's data. */
-export function mentionsIn({ node: root, kind }: Resource, names: ReadonlyMap<string, unknown>): Mention[] {
-  const mentions: Mention[] = [];
+/**
+ * Makes a function that finds the scalars of an object whose text is one of `names`, other than the object's own name and
+ * a ConfigMap's data. It runs over most of a build's output, so it allocates nothing until it finds one.
+ */
+export function mentionFinder(names: ReadonlySet<string>): (resource: Resource) => Mention[] {
   const keys: string[] = [];
-  const visit = (node: YamlNode, parent: MappingNode): void => {
+  let mentions: Mention[] = [];
+  let parent: MappingNode;
+  const visitEntry = (node: YamlNode, key: string): void => {
+    if (node.type !== 'scalar' && HOLDS_NO_REFERENCE.has(key)) return;
+    keys.push(key);
+    visit(node);
+    keys.pop();
+  };
+  const visit = (node: YamlNode): void => {
     if (node.type === 'scalar') {
-      if (names.has(node.text)) mentions.push({ node, keys: [...keys], parent });
+      // A literal block is no name, and stays unread unless its text is asked for.
+      if (node.style !== 'literal' && names.has(node.text) && mayRefer(node, keys.at(-1)!))
+        mentions.push({ node, keys: [...keys], parent });
     } else if (node.type === 'sequence') {
-      for (const item of node.items) visit(item, parent);
+      node.items.forEach(visit);
     } else {
-      node.entries.forEach((value, key) => {
-        if (value.type === 'scalar' ? !names.has(value.text) : HOLDS_NO_REFERENCE.has(key)) return;
-        keys.push(key);
-        visit(value, node);
-        keys.pop();
-      });
+      const outer = parent;
+      parent = node;
+      node.entries.forEach(visitEntry);
+      parent = outer;
     }
   };
-  if (kind === 'CustomResourceDefinition') return [];
-  visit(root, root);
-  const hasData = kind === 'ConfigMap' || kind === 'Secret';
-  return mentions.filter(({ keys: [top, next] }) => (top === 'metadata' ? next === 'annotations' : !hasData));
+  const visitTop = (node: YamlNode, key: string): void => {
+    if (key !== 'metadata') return visitEntry(node, key);
+    const annotations = child(node, 'annotations');
+    keys.push(key);
+    if (annotations !== undefined) visitEntry(annotations, 'annotations');
+    keys.pop();
+  };
+  return ({ node, kind }) => {
+    mentions = [];
+    parent = node;
+    if (!REFERS_TO_NOTHING.has(kind)) node.entries.forEach(visitTop);
+    return mentions;
+  };
+}
+
+/** Whether a scalar's key could make it a reference, or the build has written it and so may have copied a name. */
+function mayRefer({ earlier }: ScalarNode, key: string): boolean {
+  return earlier !== undefined || key === 'name' || key === 'resourceNames' || NAMES_A_KIND.test(key);
 }
 
 /** Whether the keys around a mention say that it names `referent`'s kind. `undefined` means that they do not tell. */

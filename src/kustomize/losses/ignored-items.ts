@@ -5,6 +5,15 @@ import { groupByKey, keyOf } from '../merge/associative-list.js';
 import { child, isNull, present, sameContent, textOf } from '../resource/tree.js';
 import type { Loss, ObjectSuspicions } from './suspicions.js';
 
+export function mayBeIgnored(item: YamlNode, keys: readonly string[]): boolean {
+  return (hasOtherSecondKey(keys) || directiveOf(item) === 'replace') && keyOf(item, keys[0]) !== '';
+}
+
+/** Whether a list has a second merge key other than a port's `protocol`. */
+function hasOtherSecondKey(keys: readonly string[]): boolean {
+  return keys.length > 1 && keys[1] !== 'protocol';
+}
+
 /**
  * Called before a patch is merged into an associative list, whose items are identified by `keys`. The result is to be
  * called after the merge.
@@ -12,14 +21,13 @@ import type { Loss, ObjectSuspicions } from './suspicions.js';
 export function suspectIgnoredItems(
   list: SequenceNode,
   patch: SequenceNode,
-  [first, second]: readonly string[],
+  keys: readonly string[],
   about: ObjectSuspicions,
 ): () => void {
-  const mayLackKey = second !== undefined && second !== 'protocol';
+  const [first, second] = keys;
+  const mayLackKey = hasOtherSecondKey(keys);
   // The merge takes the directives and the nodes out of a patch's items.
-  const doubtful = patch.items
-    .filter((item) => keyOf(item, first) !== '' && (mayLackKey || directiveOf(item) === 'replace'))
-    .map((item) => cloneNode(item) as MappingNode);
+  const doubtful = patch.items.filter((item) => mayBeIgnored(item, keys)).map((item) => cloneNode(item) as MappingNode);
   return () => {
     if (doubtful.length === 0) return;
     const merged = new Map(

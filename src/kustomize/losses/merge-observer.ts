@@ -2,7 +2,7 @@ import type { SequenceNode, YamlNode } from '../../yaml/nodes.js';
 import type { Resource } from '../resource/resource.js';
 import { BUILT_IN_KINDS } from '../tables/built-in-kinds.js';
 import { suspectEnvOrder } from './env-order.js';
-import { suspectIgnoredItems } from './ignored-items.js';
+import { mayBeIgnored, suspectIgnoredItems } from './ignored-items.js';
 import { suspectInitOrder } from './init-order.js';
 import { suspectReplacedList } from './replaced-lists.js';
 import type { Suspicions } from './suspicions.js';
@@ -22,10 +22,11 @@ export class MergeObserver {
   }
 
   /** Called before the items of a patch are merged into the list under `key`. The result is to be called afterwards. */
-  merging(key: string, list: SequenceNode, patch: SequenceNode, keys: readonly string[]): () => void {
+  merging(key: string, list: SequenceNode, patch: SequenceNode, keys: readonly string[]): (() => void) | undefined {
+    const suspectOrder = key === 'env' ? suspectEnvOrder : key === 'initContainers' ? suspectInitOrder : undefined;
+    if (suspectOrder === undefined && !patch.items.some((item) => mayBeIgnored(item, keys))) return undefined;
     const about = this.#suspicions.about(this.#resource);
     const checkItems = suspectIgnoredItems(list, patch, keys, about);
-    const suspectOrder = key === 'env' ? suspectEnvOrder : key === 'initContainers' ? suspectInitOrder : undefined;
     const checkOrder = suspectOrder?.(list, patch, about);
     return () => {
       checkItems();

@@ -33,7 +33,9 @@ export function reportLosses(
     };
 
   const losses: Loss[] = [
-    ...output.flatMap((each) => suspicions.byObject.get(each)?.confirm(each.node, showIn(each)) ?? []),
+    ...output
+      .filter((each) => suspicions.byObject.has(each))
+      .flatMap((each) => suspicions.about(each).confirm(each.node, showIn(each))),
     ...leftDirectives(output, suspicions),
     ...missedNamespaces(output),
     ...staleReferences(output, nameReferences, suspicions),

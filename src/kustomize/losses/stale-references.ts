@@ -7,7 +7,7 @@ import { matchesGvk } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
 import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
-import { type Mention, mentionsIn, namesKindOf } from './find-references.js';
+import { type Mention, mentionFinder, namesKindOf } from './find-references.js';
 import type { Loss, Suspicions } from './suspicions.js';
 
 /** How many objects of one name are tried for a reference, which keeps the search linear. They are mostly alike. */
@@ -16,38 +16,59 @@ const MAX_NAMESAKES = 32;
 /** The objects that have or had one name, by their namespace as written. There are many if tenants share a base. */
 type ByNamespace = Map<string, Resource[]>;
 
+type NameIndexes = Record<'former' | 'current', Map<string, ByNamespace>>;
+
+/** The kinds whose written objects are followed too, and not only their generated ones. */
+const KINDS = new Set(['ConfigMap', 'Secret']);
+
 /** Finds the references that name an object by a name that it no longer has. */
 export function staleReferences(
   output: readonly Resource[],
   nameReferences: readonly NameReference[],
   { generatedNames }: Suspicions,
 ): Loss[] {
-  const former = new Map<string, ByNamespace>();
-  const current = new Map<string, ByNamespace>();
-  for (const resource of output) {
-    const { kind, name } = resource;
-    const generatedName = generatedNames.get(resource);
-    if (kind !== 'ConfigMap' && kind !== 'Secret' && generatedName === undefined) continue;
-    for (const each of resource.allNames.add(generatedName ?? name)) {
-      const index = each === name ? current : former;
+  const referents = output.filter((each) => generatedNames.has(each) || KINDS.has(each.kind));
+  const former = new Set<string>();
+  for (const resource of referents) {
+    const { name } = resource;
+    const names = resource.allNames.add(generatedNames.get(resource) ?? name);
+    names.forEach((each) => each === name || former.add(each));
+  }
+  if (former.size === 0) return [];
+
+  const mentionsIn = mentionFinder(former);
+  const losses: Loss[] = [];
+  let index: NameIndexes | undefined;
+  for (const referrer of output) {
+    for (const mention of mentionsIn(referrer)) {
+      index ??= indexNames(referents, generatedNames);
+      const { text } = mention.node;
+      const namespace = namespaceOf(mention, referrer);
+      const isMeant = (each: Resource): boolean =>
+        each !== referrer && (namesKindOf(mention, each) ?? isCopiedFrom(mention, each));
+      const referent = findWithin(index.former.get(text), namespace, isMeant);
+      if (
+        referent !== undefined &&
+        !findWithin(index.current.get(text), namespace, ({ kind }) => kind === referent.kind)
+      )
+        losses.push(lossOf(mention, referrer, referent, nameReferences));
+    }
+  }
+  return losses;
+}
+
+function indexNames(referents: readonly Resource[], generatedNames: Suspicions['generatedNames']): NameIndexes {
+  const indexes: NameIndexes = { former: new Map(), current: new Map() };
+  for (const resource of referents) {
+    const { name } = resource;
+    for (const each of resource.allNames.add(generatedNames.get(resource) ?? name)) {
+      const index = each === name ? indexes.current : indexes.former;
       const byNamespace = index.get(each) ?? new Map<string, Resource[]>();
       index.set(each, byNamespace);
       addToGroup(byNamespace, resource.namespace, resource);
     }
   }
-  if (former.size === 0) return [];
-
-  return output.flatMap((referrer) =>
-    mentionsIn(referrer, former).flatMap((mention) => {
-      const namespace = namespaceOf(mention, referrer);
-      const isMeant = (each: Resource): boolean =>
-        each !== referrer && (namesKindOf(mention, each) ?? isCopiedFrom(mention, each));
-      const referent = findWithin(former.get(mention.node.text), namespace, isMeant);
-      if (referent === undefined) return [];
-      if (findWithin(current.get(mention.node.text), namespace, ({ kind }) => kind === referent.kind)) return [];
-      return [lossOf(mention, referrer, referent, nameReferences)];
-    }),
-  );
+  return indexes;
 }
 
 /** The namespace that a reference points into. It is empty if that is only settled when the objects are applied. */
