@@ -91,7 +91,7 @@ test('every failure is reported with its place, and the other objects are applie
   expect(await run('apply -f -', [astray, map({}), { ...map({}, 'bad'), typo: 1 }])).toEqual({
     stdout: 'configmap/c created\n',
     stderr: expect.stringMatching(
-      /^error: <stdin>:1: configmap\/astray: .*"elsewhere".*\nerror: <stdin>:15: configmap\/bad: .*"typo" \(BadRequest\)\n$/,
+      /^error: <stdin>:1: configmap\/astray: .*"elsewhere".*\nerror: <stdin>:22: configmap\/bad: .*"typo" \(BadRequest\)\n$/,
     ),
     code: 1,
   });
