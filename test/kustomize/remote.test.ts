@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { build } from '../../src/entry/kustomize.js';
 import { parseAll, stringify } from '../../src/entry/yaml.js';
 import { folderWith } from '../support/files.js';
-import { repositoryWith } from '../support/git.js';
+import { remoteWith } from '../support/git.js';
 import { ConfigMap, named } from '../support/objects.js';
 import { keelson } from '../support/run.js';
 import { listen } from '../support/stand-in.js';
@@ -26,7 +26,7 @@ describe('a base in a git repository', () => {
   });
 
   test('is taken at a tag, a branch, a commit or the head, and may be the target itself', async () => {
-    const { url, git, commit, first } = repositoryWith(base);
+    const { url, git, commit, first } = remoteWith(base);
     for (const [name, mark] of Object.entries({ tagged: 'tag', 'release/1': 'branch' })) {
       commit({ 'base/c.yaml': map(mark) });
       git(mark, name);
@@ -38,12 +38,12 @@ describe('a base in a git repository', () => {
   });
 
   test.each(['32.01s', '0.33333m', '1000h', '0.001'])('may be given the timeout %s', async (timeout) => {
-    expect(await builtNames(`${repositoryWith(base).url}//base?timeout=${timeout}`)).toEqual(['first']);
+    expect(await builtNames(`${remoteWith(base).url}//base?timeout=${timeout}`)).toEqual(['first']);
   });
 
   test('has its submodules, unless the URL says otherwise', async () => {
-    const outer = repositoryWith({ 'kustomization.yaml': 'resources: [inner/base]' });
-    outer.git('submodule', 'add', repositoryWith(base).url, 'inner');
+    const outer = remoteWith({ 'kustomization.yaml': 'resources: [inner/base]' });
+    outer.git('submodule', 'add', remoteWith(base).url, 'inner');
     outer.commit();
     const env = { GIT_ALLOW_PROTOCOL: 'file' };
     expect((await keelson(['build', outer.url], { env })).stdout).toBe(map('first'));
@@ -55,13 +55,13 @@ describe('a base in a git repository', () => {
     ['absent', 1],
   ])('leaves no checkout behind, nor touches the repository of a git hook: %s', async (path, code) => {
     const [scratch, hooked] = [folderWith(), folderWith()];
-    const cwd = folderIncluding(`${repositoryWith(base).url}//${path}`);
+    const cwd = folderIncluding(`${remoteWith(base).url}//${path}`);
     expect((await keelson(['build'], { cwd, env: { TMPDIR: scratch, GIT_DIR: hooked } })).code).toBe(code);
     expect([scratch, hooked].flatMap((folder) => readdirSync(folder))).toEqual([]);
   });
 
   test('a fault names the repository, and the line that includes it', async () => {
-    const { url } = repositoryWith({ ...base, 'base/c.yaml': 'kind: ConfigMap' });
+    const { url } = remoteWith({ ...base, 'base/c.yaml': 'kind: ConfigMap' });
     await expect(build('.', { cwd: folderIncluding(`${url}//base`) })).rejects.toThrow(
       `${url}//base/c.yaml:1:1: this ConfigMap has no metadata.name; included by kustomization.yaml:2`,
     );
@@ -70,7 +70,7 @@ describe('a base in a git repository', () => {
 
   test('cannot reach out of its repository, even with no load restrictor', async () => {
     const outside = folderWith(base);
-    const { url, folder, commit } = repositoryWith({
+    const { url, folder, commit } = remoteWith({
       'file/kustomization.yaml': `resources: [${outside}/base/c.yaml]`,
       'linked/kustomization.yaml': 'resources: [../link]',
     });
@@ -81,7 +81,7 @@ describe('a base in a git repository', () => {
   });
 
   test('cannot include itself', async () => {
-    const { url, commit } = repositoryWith(base);
+    const { url, commit } = remoteWith(base);
     commit({ 'base/kustomization.yaml': `resources: ["${url}//base"]` });
     await expect(builtNames(`${url}//base`)).rejects.toThrow('makes a cycle');
   });

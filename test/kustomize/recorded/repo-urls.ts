@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 import { stringify } from '../../../src/entry/yaml.js';
 import { folderWith } from '../../support/files.js';
-import { redirecting, repositoryWith } from '../../support/git.js';
+import { redirecting, remoteWith } from '../../support/git.js';
 import { configMap } from './inputs.js';
 
 const HOSTS = [
@@ -30,7 +30,7 @@ export const repoUrls = [
 
 /** How to run a build that includes `url` and notes origins. Every host stands for one local repository. */
 export function including(url) {
-  const { home, folder, git } = repositoryWith({
+  const { home, folder, git } = remoteWith({
     'base/kustomization.yaml': 'kind: Component\nresources: [c.yaml]',
     'base/c.yaml': configMap(),
   });
