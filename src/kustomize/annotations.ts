@@ -31,12 +31,7 @@ export function finalNode(resource: Resource, context: BuildContext): MappingNod
   const annotations = resource.stringifyAnnotations();
   for (const key of INTERNAL_ANNOTATIONS) annotations.entries.delete(key);
   addBuildMetadata(resource, annotations, context);
-  annotations.entries.forEach((value, key) => {
-    noteUnquotedKey(annotations, key, value);
-    if (value.type === 'scalar') return;
-    context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
-    annotations.entries.set(key, stringNode('', value));
-  });
+  annotations.entries.forEach((value, key) => noteUnquotedKey(annotations, key, value));
   if (annotations.entries.size === 0) resource.metadata.entries.delete('annotations');
   return resource.node;
 }

@@ -10,6 +10,7 @@ import { child, ensureMapping, isNull, present, stringInPlaceOf, textOf } from '
 interface ResourceContext {
   readonly schemas: KindSchemas;
   corrects(difference: Difference, place: Place): boolean;
+  warn(place: Place, text: string): void;
 }
 
 /**
@@ -127,12 +128,10 @@ export class Resource {
     const annotations = ensureMapping(this.metadata, 'annotations');
     annotations.flow = false;
     annotations.entries.forEach((value, key) => {
-      if (
-        value.type !== 'scalar' ||
-        (isNull(value) && value.text !== '' && this.#context.corrects('nullAnnotation', value))
-      )
-        return;
-      annotations.entries.set(key, stringInPlaceOf(value.text, value));
+      if (value.type !== 'scalar')
+        this.#context.warn(value, `the annotation ${key} is not text, so it is emptied, as in kustomize`);
+      else if (isNull(value) && value.text !== '' && this.#context.corrects('nullAnnotation', value)) return;
+      annotations.entries.set(key, stringInPlaceOf(textOf(value), value));
     });
     return annotations;
   }

@@ -48,6 +48,6 @@ export function addLabels(
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
-    : [...config.labels, ...(includeTemplates ? config.templateLabels : []), ...own];
-  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, standard, place));
+    : [...(includeTemplates ? config.templateLabels : []), ...own];
+  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, [...config.labels, ...standard], place));
 }
