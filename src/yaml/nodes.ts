@@ -35,6 +35,8 @@ export interface ScalarNode extends Place {
   authored: ScalarStyle;
   /** An explicit tag. The standard ones are in their short form, such as `!!str`. */
   tag: string | undefined;
+  /** Whether the input has a tag here. go-yaml counts that as part of the style, which outlasts the value. */
+  isTagged?: boolean | undefined;
 }
 
 export interface MappingNode extends Place {
@@ -73,6 +75,7 @@ export function cloneNode(node: YamlNode): YamlNode {
     const copy = scalarNode(node.text, node.style, node.source, node.offset);
     copy.authored = node.authored;
     copy.tag = node.tag;
+    if (node.isTagged === true) copy.isTagged = true;
     copy.earlier = node.earlier;
     return copy;
   }

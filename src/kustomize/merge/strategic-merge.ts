@@ -235,6 +235,7 @@ function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
 
 /** Quotes a string that YAML 1.1 would read as another type, such as `yes`. An `UNTYPED` scalar counts as a string. */
 function quotedIfAmbiguous(node: ScalarNode): ScalarNode {
+  if (node.isTagged === true) return node;
   if (node.style === 'plain' && isAmbiguous(node.text) && (node.tag === UNTYPED || tagOf(node) === '!!str'))
     node.style = 'double';
   return node;

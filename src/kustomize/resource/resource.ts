@@ -115,9 +115,16 @@ export class Resource {
    * Records the current id before a step that could change it, so that patches and references still find the object.
    */
   storePreviousId(): void {
+    const hadNone = !this.hasBuildAnnotations;
     this.#previous.push(this.id);
     // kustomize stores the id in an annotation, so a later JSON patch can rely on `metadata.annotations` existing.
-    ensureMapping(this.metadata, 'annotations');
+    const annotations = ensureMapping(this.metadata, 'annotations');
+    if (hadNone && annotations.entries.size === 0) annotations.flow = false;
+  }
+
+  /** Whether kustomize would have some of its own state in the object's annotations by now. */
+  get hasBuildAnnotations(): boolean {
+    return this.#previous.length > 0 || this.behavior !== '' || this.needsHash || this.isFromHelm;
   }
 
   /**

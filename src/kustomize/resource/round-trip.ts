@@ -87,6 +87,7 @@ export function respellAsJson(node: YamlNode, context: BuildContext): void {
   }
   const value = decodedValue(node, context);
   Object.assign(node, { text: String(value), style: typeof value === 'string' ? 'double' : 'plain', tag: undefined });
+  if (node.isTagged === true) node.isTagged = false;
 }
 
 /**
@@ -107,6 +108,7 @@ export function respellAsData(
   }
   const value = valueOf(node, inFlow);
   node.tag = undefined;
+  if (node.isTagged === true) node.isTagged = false;
   node.style = typeof value === 'string' ? chooseStyle(value) : 'plain';
   if (typeof value === 'bigint') {
     const isRounded = String(Number(value)) !== String(value);

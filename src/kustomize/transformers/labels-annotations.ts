@@ -33,6 +33,7 @@ export function addLabelsOrAnnotations(
             recordWrite(old, value);
             // The shared node takes the old value's quotes, so the mappings that gain this key get them too.
             value.style = old.style;
+            if (old.isTagged === true) value.isTagged = true;
           }
         }
       });

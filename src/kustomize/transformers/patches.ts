@@ -128,7 +128,8 @@ function jsonPatchTransformer(
       for (const operation of operations) applyOperation(resource.node, operation, title, context.copyBudget);
       if (operations.length > 0) context.suspicions.noteDonor(resource, operations[0]!);
       if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
-      if (storesPreviousIds) resource.stringifyAnnotations();
+      const { entries } = resource.stringifyAnnotations();
+      if (entries.size === 0 && !resource.hasBuildAnnotations) resource.metadata.entries.delete('annotations');
     }
   });
 }

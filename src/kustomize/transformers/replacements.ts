@@ -35,7 +35,7 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], l
       }
       const value =
         source === undefined
-          ? plainNode(sourceValue!, placeOf('sourceValue'))
+          ? Object.assign(plainNode(sourceValue!, placeOf('sourceValue')), { tag: UNTYPED })
           : valueOf(
               source,
               source.name === '' ? resources : loader.context.names.find(resources, source.name, source.namespace),
@@ -82,7 +82,7 @@ function valueOf(source: NonNullable<ReplacementConfig['source']>, resources: re
   const part = parts[options.index];
   if (part === undefined)
     throw errorAt(options.place, `index ${options.index} is outside the ${parts.length} parts of ${path}`);
-  return plainNode(part, value);
+  return Object.assign(plainNode(part, value), { style: (value as ScalarNode).style, tag: tagOf(value as ScalarNode) });
 }
 
 /** What a replacement writes. `madeFrom` is absent for a `sourceValue`, whose own line is the one to edit. */

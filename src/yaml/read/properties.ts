@@ -99,6 +99,7 @@ export class PropertyReader {
     if (properties.anchor !== undefined) properties.anchor.node = node;
     if (node.type !== 'scalar' || properties.tag === undefined) return node;
     node.tag = properties.tag.name;
+    node.isTagged = true;
     if (!/^!!(?:str|int|float|bool|null|binary|timestamp|merge)$/.test(node.tag)) {
       const problem = 'a word that starts with "!" is a YAML tag, and is dropped; quote the value if it is text';
       this.#cursor.rules.onWarning?.(warningAt(problem, node.source.locate(properties.tag.offset)));

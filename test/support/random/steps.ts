@@ -8,7 +8,7 @@ const SOURCES = [
 const TARGETS = [
   ...'metadata.labels.k metadata.annotations.k data.k spec.k made.[name=n].v made2.0'.split(' '),
   ...'box.none.k box.none.l box.one.l box.blank box.word box.items.[name=n].w box.items.*.v box.nothing.0'.split(' '),
-  ...'box.file.l spec.template.spec.nodeSelector.k'.split(' '),
+  ...'box.file.in.k box.file.l spec.template.spec.nodeSelector.k'.split(' '),
 ];
 
 /** Gives `transformers`, which makes a kustomization's transformer fields for objects with these ids. */
