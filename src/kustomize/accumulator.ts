@@ -16,6 +16,7 @@ import { builtinGenerators, builtinTransformers } from './configure-builtins.js'
 import { absorb, type Generator } from './generators/generator.js';
 import type { Loader } from './loader/loader.js';
 import { toResources } from './loader/read-resources.js';
+import { suspectHiddenDefaults } from './losses/hidden-defaults.js';
 import { type Origin, originAt } from './origin.js';
 import { parseRepoUrl } from './remote/repo-url.js';
 import { checkDistinct, type Transformer } from './resource/resmap.js';
@@ -81,6 +82,7 @@ export class KustomizationTarget {
       accumulator.config = mergeConfigs(EMPTY_CONFIG, accumulator.config, path.place);
     }
 
+    suspectHiddenDefaults(kustomization, accumulator.config, accumulator.resources, loader.context.suspicions);
     for (const [kind, transformer] of builtinTransformers(kustomization, accumulator.config, loader))
       await this.#run(accumulator, await transformer, this.#builtIn(kind));
     await this.#runTransformers(accumulator);

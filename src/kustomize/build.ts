@@ -17,7 +17,7 @@ import { noteStep } from './blame/steps.js';
 import { whereToEdit } from './blame/trace.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
 import type { SortOptions } from './config/shapes.js';
-import { confirmedWarnings } from './confirm-corrections.js';
+import { confirmingCorrections } from './confirm-corrections.js';
 import { BuildContext } from './context.js';
 import type { Kustomization } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
@@ -57,38 +57,51 @@ const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedB
 const MANAGED_BY = `kustomize-${KUSTOMIZE_VERSION}`;
 
 /** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
-export async function buildOn(
+export function buildOn(host: BuildHost, target: string | Kustomization, options: BuildOptions): Promise<Manifests> {
+  return confirmingCorrections(
+    target,
+    new BuildContext(host, options),
+    (context) => buildObjects(target, context),
+    (ours, theirs) => jsonEqual(ours.objects, theirs.objects),
+  );
+}
+
+/** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
+export function buildYamlOn(
   host: BuildHost,
   target: string | Kustomization,
-  options: BuildOptions,
-): Promise<Manifests> {
-  const context = new BuildContext(host, options);
+  { keepQuotes, ...options }: BuildYamlOptions,
+): Promise<BuiltYaml> {
+  return confirmingCorrections(
+    target,
+    new BuildContext(host, options),
+    (context) => buildText(target, keepQuotes === true, context),
+    (ours, theirs) => ours.text === theirs.text,
+  );
+}
+
+async function buildObjects(target: string | Kustomization, context: BuildContext): Promise<Manifests> {
   const resources = await buildResources(target, context);
   const objects = resources.map((resource) => dataOf(finalNode(resource, context), context) as KubeObjectInput);
   const sources = resources.map(({ place, node }) =>
     withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
   );
-  const warnings = await confirmedWarnings(target, context, async (...again) =>
-    jsonEqual((await buildOn(...again)).objects, objects),
-  );
-  return withHistories({ objects, sources, warnings }, resources, context);
+  return withHistories({ objects, sources, warnings: context.warnings }, resources, context);
 }
 
-/** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
-export async function buildYamlOn(
-  host: BuildHost,
+async function buildText(
   target: string | Kustomization,
-  { keepQuotes, ...options }: BuildYamlOptions,
+  keepsQuotes: boolean,
+  context: BuildContext,
 ): Promise<BuiltYaml> {
-  const context = new BuildContext(host, options);
   context.Parser = SkimmingParser;
-  const writer = new Writer(printedView(context, keepQuotes === true));
+  const writer = new Writer(printedView(context, keepsQuotes));
   const resources = await buildResources(target, context);
   const documents = resources.map((resource) => {
     const { apiVersion, kind, name, isClusterScoped, id } = resource;
     const text = writer.document(finalNode(resource, context));
     // Free this object's nodes now, so that a large build never holds all of its nodes and all of its text.
-    if (options.history !== true) resource.node.entries.clear();
+    if (context.options.history !== true) resource.node.entries.clear();
     return { apiVersion, kind, name, namespace: isClusterScoped ? undefined : id.namespace, text };
   });
   const built = {
@@ -98,12 +111,6 @@ export async function buildYamlOn(
       return documents.map(({ text }) => text).join('---\n');
     },
   };
-  built.warnings = await confirmedWarnings(
-    target,
-    context,
-    async (other, same, compatible) =>
-      (await buildYamlOn(other, same, { ...compatible, keepQuotes })).text === built.text,
-  );
   return withHistories(built, resources, context);
 }
 

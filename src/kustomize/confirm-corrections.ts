@@ -1,10 +1,10 @@
-import { isManifestError } from '../core/errors.js';
+// A correction is made in the middle of a build, and only the end shows what it has changed. So where that is in doubt,
+// the build runs a second time with `bugCompatible`.
+import { isManifestError, ManifestError } from '../core/errors.js';
 import type { Warning } from '../core/source.js';
-import type { BuildContext } from './context.js';
+import { BuildContext } from './context.js';
 import type { Difference } from './differences.js';
 import type { Kustomization } from './kustomization-types.js';
-import type { BuildHost } from './loader/host.js';
-import type { BuildOptions } from './options.js';
 
 /** The differences that a later step often erases, as an overlay's `newTag` erases a base's doubled `tagSuffix`. */
 const OFTEN_ERASED: ReadonlySet<Difference> = new Set([
@@ -17,27 +17,49 @@ const OFTEN_ERASED: ReadonlySet<Difference> = new Set([
   'namedList',
 ]);
 
-/** Builds again, and says whether the result is the same. */
-type Rebuild = (host: BuildHost, target: string | Kustomization, options: BuildOptions) => Promise<boolean>;
+/**
+ * Runs a build. If kustomize's result turns out to be the same, the warnings that say otherwise are dropped. If the
+ * build fails where kustomize's does not, the error names the first correction.
+ */
+export async function confirmingCorrections<Built extends { warnings: Warning[] }>(
+  target: string | Kustomization,
+  context: BuildContext,
+  build: (context: BuildContext) => Promise<Built>,
+  isSame: (ours: Built, theirs: Built) => boolean,
+): Promise<Built> {
+  const { corrections } = context;
+  let built: Built;
+  try {
+    built = await build(context);
+  } catch (error) {
+    const [first] = corrections.keys();
+    if (!isManifestError(error) || first === undefined || (await asKustomize(target, context, build)) === undefined)
+      throw error;
+    const hint = `kustomize would not fail here, since the two builds differ earlier: ${first}`;
+    throw new ManifestError(`${error.problem}; ${hint}`, error, { cause: error.cause });
+  }
+  if (corrections.size === 0 || ![...corrections.values()].every((each) => OFTEN_ERASED.has(each))) return built;
+  const theirs = await asKustomize(target, context, build);
+  if (theirs !== undefined && isSame(built, theirs))
+    built.warnings = built.warnings.filter(({ message }) => !corrections.has(message));
+  return built;
+}
 
 /**
- * The warnings of a finished build, without those about kustomize if kustomize's result turns out to be the same. To
- * learn that, it builds a second time with `bugCompatible`. No program, download or caller's function runs twice, so a
- * build that needs one keeps its warnings.
+ * kustomize's result, or `undefined` if its build fails. No program, download or caller's function may run twice, so a
+ * build that needs one gives `undefined` too.
  */
-export async function confirmedWarnings(
+async function asKustomize<Built>(
   target: string | Kustomization,
-  { host, options, corrections, warnings }: BuildContext,
-  givesSameResult: Rebuild,
-): Promise<Warning[]> {
-  if (corrections.size === 0 || ![...corrections.values()].every((each) => OFTEN_ERASED.has(each))) return warnings;
-  if (typeof target !== 'string' && target.transformers?.some((each) => typeof each === 'function')) return warnings;
+  { host, options }: BuildContext,
+  build: (context: BuildContext) => Promise<Built>,
+): Promise<Built | undefined> {
+  if (typeof target !== 'string' && target.transformers?.some((each) => typeof each === 'function')) return undefined;
   const { system: _, ...filesOnly } = host;
   try {
-    const isSame = await givesSameResult(filesOnly, target, { ...options, bugCompatible: true, history: false });
-    return isSame ? warnings.filter(({ message }) => !corrections.has(message)) : warnings;
+    return await build(new BuildContext(filesOnly, { ...options, bugCompatible: true, history: false }));
   } catch (error) {
-    if (isManifestError(error)) return warnings;
+    if (isManifestError(error)) return undefined;
     throw error;
   }
 }

@@ -14,13 +14,15 @@ import { lacks } from './requirements.js';
 
 const FAILED = 'the build fails';
 
+/** The output, and the warnings or the error that say how kustomize's would differ. */
 async function ours(files, bugCompatible) {
+  const aboutKustomize = (messages) => messages.filter((message) => message.includes('; kustomize would '));
   try {
     const { text, warnings } = await buildYaml('top', { files, bugCompatible });
-    return { text, departs: warnings.some(({ message }) => message.includes('; kustomize would ')) };
+    return { text, departures: aboutKustomize(warnings.map(({ message }) => message)) };
   } catch (error) {
     if (!isManifestError(error)) throw error;
-    return { text: FAILED, departs: false };
+    return { text: FAILED, departures: aboutKustomize([error.message]) };
   }
 }
 
@@ -37,11 +39,13 @@ describe.skipIf(lacks('kustomize'))('random kustomizations', () => {
       const { stdout, code } = await run('kustomize', ['build', 'top'], { cwd });
       const expected = code === 0 ? stdout : FAILED;
       const input = Object.entries(files)
-        .map(([path, content]) => `# ${path}\n${content}`)
+        .map(([path, content]) => `# ${path}\n${content as string}`)
         .join('\n');
       expect((await ours(files, true)).text, input).toBe(expected);
       const careful = await ours(files, false);
-      expect(careful.departs || careful.text === expected, input).toBe(true);
+      // A correction that comes with advice is confirmed against the whole result, so its warning is never idle.
+      if (careful.departures.every((each) => each.includes('for the same result from both')))
+        expect(careful.text === expected, input).toBe(careful.departures.length === 0);
       if (code === 0) built++;
     }
     expect(built).toBeGreaterThan(cases.length / 2);

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 
 import { isManifestError } from '../../src/entry/index.js';
 import { build, buildYaml } from '../../src/entry/kustomize.js';
@@ -7,7 +7,7 @@ import { DIFFERENCES } from '../../src/kustomize/differences.js';
 import { corrections, nearMisses } from './recorded/corrections.js';
 import { differences } from './recorded/differences.js';
 import { replacingIn } from './recorded/embedded.js';
-import { at, FAILS, labelling, patched, pod, podWith } from './recorded/inputs.js';
+import { at, FAILS, labelling, over, patched, pod, podWith } from './recorded/inputs.js';
 import { losses } from './recorded/losses.js';
 import { quirks } from './recorded/quirks.js';
 import { sequences } from './recorded/sequences.js';
@@ -86,6 +86,35 @@ test('a comment in an embedded text that kustomize may place otherwise is kept, 
     result: 'a: new\nb: [1, 2] # one',
     warnings: [expect.stringContaining('kustomize would perhaps move or drop some')],
   });
+});
+
+test('a failure that follows from a correction names it, and another failure does not', async () => {
+  const failing = (value) =>
+    build('.', {
+      files: over(pod('spec: {containers: [{name: c, image: "a:1"}]}'), {
+        images: [{ name: 'a', tagSuffix: '-x' }],
+        transformers: [
+          JSON.stringify({
+            apiVersion: 'builtin',
+            kind: 'PatchTransformer',
+            metadata: { name: 'p' },
+            target: { kind: 'Pod' },
+            patch: `- {op: test, path: /spec/containers/0/image, value: "${value}"}`,
+          }),
+        ],
+      }),
+    });
+  await expect(failing('a:1-x-x')).rejects.toThrow(/another value; kustomize would not fail .*tagSuffix is added once/);
+  await expect(failing('b')).rejects.toThrow(/another value$/);
+});
+
+test("a caller's function runs once, though the build has a correction", async () => {
+  const counted = vi.fn();
+  const { warnings } = await build(
+    { resources: ['all.yaml'], images: [{ name: 'a', tagSuffix: '-x' }], transformers: [counted] },
+    { files: { 'all.yaml': pod('spec: {containers: [{name: c, image: "a:1"}]}') } },
+  );
+  expect({ calls: counted.mock.calls.length, warnings: warnings.length }).toEqual({ calls: 1, warnings: 1 });
 });
 
 test('every deliberate difference has a case', () => {

@@ -1,8 +1,9 @@
-// A generator's `behavior: merge` keeps the base's data, but takes `type` and `immutable` from the generator alone.
+// A generator's `behavior: merge` keeps the base's data, but takes `type` and `immutable` from the generator alone. Of
+// the base's metadata, it drops the lists.
 import type { Place, YamlNode } from '../../yaml/nodes.js';
 import { historyOf, isSamePlace } from '../resource/history.js';
 import type { Resource } from '../resource/resource.js';
-import { child, present, textOf } from '../resource/tree.js';
+import { child, isEmptyCollection, present, textOf } from '../resource/tree.js';
 import type { Loss, Suspicion, Suspicions } from './suspicions.js';
 
 /** The fields that a merge resets. */
@@ -56,6 +57,18 @@ export function suspectResets(
   suspicions: Suspicions,
 ): void {
   const about = suspicions.about(old);
+  for (const field of behavior === 'merge' ? ['finalizers', 'ownerReferences'] : []) {
+    const held = present(child(old.metadata, field));
+    if (held === undefined || isEmptyCollection(held)) continue;
+    const lost = `this merge drops the ${old.kind}'s metadata.${field}`;
+    const loss = {
+      topic: field,
+      place: generated.place,
+      lost,
+      mend: 'set that list in a patch, which runs after the generator',
+    };
+    about.add('object', { confirm: (object) => (child(child(object, 'metadata'), field) === undefined ? [loss] : []) });
+  }
   let suspicion = about.find('object', ResetFields);
   if (suspicion === undefined) about.add('object', (suspicion = new ResetFields()));
   for (const field of ['type', 'immutable'] as const) {

@@ -173,7 +173,7 @@ export class StrategicMerger {
       for (const [index, item] of before.entries())
         if (!kept.has(item)) recordRemoval(merged, index, item, deletions.get(item) ?? patch ?? this.#patch);
     }
-    if (target === undefined || isEmptyCollection(target)) merged.flow = false;
+    if (before.length === 0) merged.flow = target !== undefined && (patch ?? target).flow;
     return merged;
   }
 
@@ -222,12 +222,12 @@ function takeListDirective(patch: SequenceNode | undefined): Directive {
 }
 
 /**
- * Writes a new value under the old value's quotes, as kustomize does. So `1` patched over `"0"` becomes a string. `"1"`
+ * Writes a new value under the old value's quotes, as kustomize does. So `1` patched over `"0"` prints as a string. `"1"`
  * patched over `0` loses its quotes, but is still a string.
  */
 function inStyleOf(old: YamlNode | undefined, value: ScalarNode): ScalarNode {
   if (old?.type !== 'scalar') return value;
-  const tag = value.tag ?? (value.style === 'plain' ? undefined : '!!str');
+  const tag = value.tag ?? (value.style === 'plain' && old.style === 'plain' ? undefined : tagOf(value));
   // Change the old node itself, since one label's node may be shared by `metadata` and a selector.
   recordWrite(old, value);
   return Object.assign(old, { text: value.text, tag, authored: quotesAfterOverwrite(old, value) });

@@ -124,7 +124,7 @@ export class Resource {
 
   /** Whether kustomize would have some of its own state in the object's annotations by now. */
   get hasBuildAnnotations(): boolean {
-    return this.#previous.length > 0 || this.behavior !== '' || this.needsHash || this.isFromHelm;
+    return this.#previous.length > 0 || this.behavior !== '' || this.needsHash || this.release !== undefined;
   }
 
   /**

@@ -10,7 +10,7 @@ import { chooseStyle, fitsBlock } from '../../yaml/write/choose-style.js';
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { BuildContext } from '../context.js';
 import { checkKeys } from './non-string-keys.js';
-import { isCreatedEmpty, isEmptyCollection } from './tree.js';
+import { isCreatedEmpty, isEmptyCollection, plainNode, tagOf } from './tree.js';
 
 /** A scalar's value as go-yaml decodes the node, with no round trip. A date becomes a timestamp. */
 function decodedValue(node: ScalarNode, context: BuildContext): ScalarValue {
@@ -35,6 +35,9 @@ export function decodedData(node: YamlNode, context: BuildContext, place?: Place
 /** A scalar's value after kustomize has printed it in the node's style and parsed it again. */
 export function rewrittenValue(node: ScalarNode, inFlow: boolean, context: BuildContext): ScalarValue {
   const { text, style, tag } = node;
+  // go-yaml leaves out a tag that the text implies, even if quotes then make that text a string.
+  const mayLoseTag = style !== 'plain' && tag !== undefined && tag !== '!!str' && node.isTagged !== true;
+  if (mayLoseTag && tag === tagOf(plainNode(text, node))) return text;
   // Inside `[…]` or `{…}`, go-yaml quotes a plain scalar that is empty or has a colon, which makes it a string.
   if (inFlow && style === 'plain' && !tag && (text === '' || text.includes(':'))) return text;
   if (style === 'folded' && !inFlow && (tag === undefined || tag === '!!str') && fitsBlock(text)) {

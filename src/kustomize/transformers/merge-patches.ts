@@ -84,6 +84,7 @@ export function stringifyLabelsAndAnnotations({ metadata }: Resource, context: B
       metadata.entries.delete(field);
       continue;
     }
+    mapping.flow = false;
     mapping.entries.forEach((value, key) => {
       noteUnquotedKey(mapping, key, value);
       if (isNull(value) && textOf(value) !== '' && field === 'annotations' && context.corrects('nullAnnotation', value))

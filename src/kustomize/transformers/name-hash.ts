@@ -33,8 +33,11 @@ function hashedContent({ kind, node }: Resource, context: BuildContext): Json {
     const value = node.entries.get(key);
     if (value?.type !== 'mapping') return textOf(value);
     // kustomize hashes before its final conversion to YAML, so `printedText` must not be applied to these strings.
-    const read = (part: YamlNode): Json =>
-      part.type === 'scalar' ? rewrittenValue(part, value.flow, context) : dataOf(part, context);
+    const read = (part: YamlNode): Json => {
+      const data = part.type === 'scalar' ? rewrittenValue(part, value.flow, context) : dataOf(part, context);
+      // kustomize hashes each number as a float.
+      return typeof data === 'bigint' ? Number(data) : data;
+    };
     return Object.fromEntries([...value.entries].map(([name, part]) => [name, read(part)]));
   };
   const content: JsonObject = { kind, name: '', data: field('data') };

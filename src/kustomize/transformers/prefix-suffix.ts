@@ -3,7 +3,7 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import { type FieldSpec, visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
-import { gvkPattern, matchesGvk } from '../resource/resource-id.js';
+import { type Gvk, gvkPattern, matchesGvk } from '../resource/resource-id.js';
 import { describeType, setText } from '../resource/tree.js';
 
 /**
@@ -14,6 +14,10 @@ const KEEP_THEIR_NAMES = ['CustomResourceDefinition', 'apiregistration.k8s.io//A
   gvkPattern,
 );
 
+export function keepsItsName(id: Gvk): boolean {
+  return KEEP_THEIR_NAMES.some((kind) => matchesGvk(kind, id));
+}
+
 /** The transformer for `namePrefix` or for `nameSuffix`. */
 export function addPrefixOrSuffix(
   side: 'prefixes' | 'suffixes',
@@ -23,7 +27,7 @@ export function addPrefixOrSuffix(
   return (resources) => {
     for (const resource of resources) {
       const { originalId } = resource;
-      if (KEEP_THEIR_NAMES.some((kind) => matchesGvk(kind, originalId))) continue;
+      if (keepsItsName(originalId)) continue;
       for (const spec of specs) {
         if (!matchesGvk(spec, originalId)) continue;
         if (spec.path === 'metadata/name' && text !== '') {

@@ -227,8 +227,17 @@ const namedWrapper =
 const firstImage = at('spec.containers.0.image');
 const replacing = { 'x-kubernetes-patch-strategy': 'replace' };
 
-/** Inputs that are close to a correction, for which kustomize's result is right. */
+/** Inputs that are close to a correction or a loss, for which kustomize's result is right. */
 export const nearMisses = [
+  {
+    title: 'a finalizer that a patch sets again after the merge of a generator',
+    files: over(configMap('', 'finalizers: [a]'), {
+      configMapGenerator: [{ name: 'x', behavior: 'merge' }],
+      ...patching(configMap('', 'finalizers: [a]')),
+    }),
+    pick: at('metadata.finalizers'),
+    kustomize: ['a'],
+  },
   {
     title: 'a merge that sets every key of stringData',
     files: over(secret('stringData: {port: "1"}'), { secretGenerator }),

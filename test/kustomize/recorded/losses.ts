@@ -4,6 +4,30 @@ import { at, configMap, labelling, over, patched, pod, podWith, service, widget 
 /** Data that keelson loses as kustomize does, with or without `bugCompatible`. Each loss has a `warning`. */
 export const losses = [
   ...embeddedLosses,
+  ...[
+    ['namePrefix', 'p-', { path: 'metadata/name' }, 'metadata.name', 'x'],
+    ['commonLabels', { a: 'b' }, { path: 'metadata/labels', create: true }, 'metadata.labels', undefined],
+  ].map(([section, value, spec, path, kustomize]) => ({
+    title: `${section as string}, where a field spec for another kind displaces the default,`,
+    files: over(
+      widget(),
+      { [section]: value, configurations: ['specs.yaml'] },
+      { 'specs.yaml': JSON.stringify({ [section]: [{ kind: 'Queue', ...spec }] }) },
+    ),
+    pick: at(path),
+    kustomize,
+    warning: /^specs\.yaml:1\b.*displaces the default for metadata.* of a Widget, as in kustomize; remove it/,
+  })),
+  {
+    title: 'a finalizer under the merge of a generator',
+    files: over(configMap('', 'finalizers: [t.example/keep]'), {
+      configMapGenerator: [{ name: 'x', behavior: 'merge' }],
+    }),
+    pick: at('metadata.finalizers'),
+    kustomize: undefined,
+    warning:
+      /^kustomization\.yaml:2\b.*drops the ConfigMap's metadata\.finalizers, as in kustomize; set that list in a patch/,
+  },
   {
     title: 'a valueless key of a custom kind',
     files: patched(widget('spec:\n  selfSigned:\n  kept: null'), labelling(widget)),

@@ -109,4 +109,61 @@ const lateSchemas = [
   kustomize,
 }));
 
-export const sequences = [...afterJsonPatch, ...numberKeys, ...narrowSpecs, ...lateSchemas];
+const retyping = (value, replacements) =>
+  over(`${configMap(`data: {value: ${value}}`)}---\n${widget('made: "0"')}`, {
+    patches: [{ patch: widget('made: 1') }],
+    replacements,
+  });
+const legacyPatches = (...operations) => ({
+  patchesJson6902: operations.map((patch) => ({ target: { name: 'x' }, patch })),
+});
+const styles = [
+  {
+    title: 'a hash rounds a 64-bit integer',
+    files: over('', {
+      configMapGenerator: [{ name: 'x' }],
+      patches: [{ patch: configMap('data: {m: 9007199254740993}') }],
+    }),
+    pick: at('metadata.name'),
+    kustomize: 'x-4c287995md',
+  },
+  {
+    title: 'a number that is patched over quotes stays a number to a replacement, which cannot make it a word',
+    files: retyping('word', [copyTo('Widget', 'made')]),
+    pick: at('made'),
+    kustomize: FAILS,
+  },
+  {
+    title: 'a replacement can make it another number, which prints as a string',
+    files: retyping('2', [copyTo('Widget', 'made')]),
+    pick: at('made'),
+    kustomize: '2',
+  },
+  {
+    title: 'a value with a written tag gets no quotes from a patch',
+    files: over(widget('made: !!str 5'), { patches: [{ patch: labelling(widget) }, { patch: widget('made: 7') }] }),
+    pick: at('made'),
+    kustomize: 7,
+  },
+  {
+    title: 'patchesJson6902 drops empty annotations',
+    files: over(
+      configMap('', 'annotations: {}'),
+      legacyPatches(ADD_FIELD, '- {op: add, path: /metadata/annotations/a, value: b}'),
+    ),
+    pick: at('a'),
+    kustomize: FAILS,
+  },
+  {
+    title: 'the labels section of a configuration applies with includeSelectors',
+    files: over(
+      widget(),
+      { labels: [{ pairs: { a: 'b' }, includeSelectors: true }], configurations: ['specs.yaml'] },
+      narrow('labels', { path: 'made', create: true }),
+    ),
+    pick: at('made'),
+    kustomize: { a: 'b' },
+  },
+];
+
+export const sequences = [...styles, ...afterJsonPatch, ...numberKeys, ...narrowSpecs, ...lateSchemas];

@@ -1,4 +1,4 @@
-import { quoted } from './render.js';
+import { inFlow, quoted } from './render.js';
 
 const WORDS = ['x', 'y', 'web', 'a b', '"1"', "'true'", '"x"', '$(V)', 'p$(V)$$', 'on', '"null"', 'é'];
 const AWKWARD = [
@@ -34,7 +34,8 @@ export function choicesFrom(random) {
   const pairs = (make) =>
     Object.fromEntries(new Map(some(key).map((each) => [each.replaceAll('"', ''), [each, make()]])).values());
   const text = () => quoted(pick(['x', '1', 'true', 'yes', 'a b', '']));
-  /** As `maybe`, but now and then the value is an empty collection or string. */
-  const maybeEmpty = (empty, make, oneIn = 2) => maybe(() => (chance(8) ? empty : make()), oneIn);
+  /** As `maybe`, but now and then the value is an empty collection, or is written in flow style. */
+  const maybeEmpty = (empty, make, oneIn = 2) =>
+    maybe(() => (chance(8) ? empty : chance(5) ? inFlow(make()) : make()), oneIn);
   return { pick, chance, maybe, maybeEmpty, some, word, scalar, pairs, text };
 }
