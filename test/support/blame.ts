@@ -18,7 +18,8 @@ export function withValueChanged(text, { line, column }) {
 
 /**
  * Changes the value at the line that an entry blames, builds again, and says what became of the entry's field: `changed`,
- * `same`, or `refused` if the build now fails. It is `skipped` if that line holds no simple value.
+ * `same`, or `refused` if the build now fails. It is `skipped` if that line holds no simple value, or
+ * repeats another line's.
  */
 export async function tryBlamedLine(root, options, { object, path, value, history: [write] }) {
   // A generator implies these fields by being there, so its entry holds no value for them.
@@ -33,6 +34,12 @@ export async function tryBlamedLine(root, options, { object, path, value, histor
     // With another key, an item is another item. A later patch may then add one with the old key at the old position.
     const hasMoved = ({ history, value: now }) => now !== value && JSON.stringify(history[0]) === JSON.stringify(write);
     const entries = blame(built);
+    // A replacement may write the value that the field had already, and a list may have two items with one key. The
+    // field then keeps its value, but must be blamed on the other write.
+    const [other] = entries.find(isSame)?.history ?? [];
+    const isTwin = other?.step === write.step && other.file === write.file;
+    const isRewrite = isTwin || write.step === 'replacements' || write.step === 'transformers';
+    if (other !== undefined && isRewrite && (other.file !== write.file || other.line !== write.line)) return 'skipped';
     return entries.some(isSame) && !(MERGE_KEY.test(path) && entries.some(hasMoved)) ? 'same' : 'changed';
   } catch (error) {
     if (!isManifestError(error)) throw error;
