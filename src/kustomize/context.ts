@@ -3,8 +3,9 @@ import { MASK } from '../core/redaction.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
+import { authored } from './blame/trace.js';
 import { KindSchemas } from './config/kind-schemas.js';
-import { describeDifference, type Difference } from './differences.js';
+import { describeDifference, type Difference, hasAdvice } from './differences.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
 import { Suspicions } from './losses/suspicions.js';
 import type { BuildOptions } from './options.js';
@@ -59,7 +60,9 @@ export class BuildContext {
    */
   corrects(difference: Difference, place: Place, ...details: string[]): boolean {
     if (this.options.bugCompatible === true) return false;
-    const warning = warningAt(describeDifference(difference, details), locate(place));
+    // Advice is given at a line that the author can edit, and so at the entry of a chart or a function.
+    const location = locate(hasAdvice(difference) ? authored(place) : place);
+    const warning = warningAt(describeDifference(difference, details), location);
     this.addWarning(warning);
     this.corrections.set(warning.message, difference);
     return true;

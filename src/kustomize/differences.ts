@@ -44,13 +44,17 @@ export const DIFFERENCES = {
     'give the target this field with the value "", so that it need not be created',
   ],
   namedList: [
-    'this {} has a name, so it is one object',
+    'the {} is one object, since it has a name',
     'take it for a list, and keep only its items or fail on them',
-    'give "items" another name here, and move it back with a JSON patch',
+    'give "items" another name, and move it back with a JSON patch',
   ],
 } as const satisfies Record<string, readonly [keelson: string, kustomize: string, mend?: string]>;
 
 export type Difference = keyof typeof DIFFERENCES;
+
+export function hasAdvice(difference: Difference): boolean {
+  return DIFFERENCES[difference].length > 2;
+}
 
 export function describeDifference(difference: Difference, details: readonly string[]): string {
   const [keelson, kustomize, mend]: readonly [string, string, string?] = DIFFERENCES[difference];

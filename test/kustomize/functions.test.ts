@@ -38,6 +38,20 @@ test('what a function that succeeds prints on standard error becomes warnings', 
   );
 });
 
+test.each(['generators', 'transformers'])('a named AllowList from a function under %s stays', async (field) => {
+  const allowList = named({ apiVersion: 't.example/v1', kind: 'AllowList' }, 'office', { items: [] });
+  const cwd = folderWithFunction({ field, code: `list.items = [${JSON.stringify(allowList)}];` });
+  const { objects, warnings } = await build('.', { cwd, exec: true });
+  expect(objects).toContainEqual(allowList);
+  expect(warnings).toEqual([
+    expect.objectContaining({
+      file: 'kustomization.yaml',
+      message: expect.stringContaining('AllowList office is one object'),
+    }),
+  ]);
+  expect((await build('.', { cwd, exec: true, bugCompatible: true })).objects).not.toContainEqual(allowList);
+});
+
 // kustomize fails here, since it takes the path annotations that it adds itself for the validator's work.
 test('a validator that returns its input passes', async () => {
   const cwd = folderWithFunction({ field: 'validators', code: '' });

@@ -6,7 +6,7 @@ import type { MergeSchema } from '../tables/built-in-kinds.js';
 /** How kustomize merges values of a schema. `$ref`s may form cycles, so a schema's fields are converted on first use. */
 export function mergeSchemaOf(schema: OpenApiSchema | null, lookUp: SchemaLookup): MergeSchema {
   const own = dereference(schema, lookUp, 2);
-  const items = own.type === 'array' ? dereference(own.items, lookUp, 2) : undefined;
+  const items = String(own.type) === 'array' ? dereference(own.items, lookUp, 2) : undefined;
   const { properties, additionalProperties } = items ?? own;
   const strategy = own['x-kubernetes-patch-strategy'];
   let fields: Record<string, MergeSchema> | undefined;

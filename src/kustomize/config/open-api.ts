@@ -4,6 +4,7 @@ import { apiVersionOf, type GroupVersionKind, type OpenApiSchema, type SchemaLoo
 import { errorAt } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
 import type { Loader } from '../loader/loader.js';
+import { child, present } from '../resource/tree.js';
 import { builtInDefinitions, definitionOfKind } from '../tables/built-in-definitions.js';
 import { BUILT_IN_KINDS, type KindSchema } from '../tables/built-in-kinds.js';
 import type { Located } from './decode.js';
@@ -31,7 +32,9 @@ export async function useOpenApi(field: ReadonlyMap<string, Located>, loader: Lo
       throw errorAt(version.place, `the only built-in schema is ${BUILT_IN_VERSION}`);
   }
   if (path === undefined) return;
-  if (document?.type !== 'mapping') throw errorAt(path.place, `${path.text} is not an OpenAPI document`);
+  const sections = ['definitions', 'paths'].flatMap((key) => present(child(document, key)) ?? []);
+  if (document?.type !== 'mapping' || sections.some(({ type }) => type !== 'mapping'))
+    throw errorAt(path.place, `${path.text} is not an OpenAPI document`);
   schemas.kinds = kindsWith(
     toData(document, 'kubectl') as Swagger,
     schemas.builtInState,
@@ -49,7 +52,10 @@ function kindsWith(swagger: Swagger, state: BuiltInSchemaState, restores: boolea
 
   const builtInRoots = [...BUILT_IN_KINDS.keys()].map((key) => [key, builtIn.get(definitionOfKind(key))!] as const);
   const ownRoots = Object.values(swagger.definitions ?? {}).flatMap((schema) =>
-    [schema?.['x-kubernetes-group-version-kind'] ?? []].flat().map((name) => [keyOf(name), schema] as const),
+    [schema?.['x-kubernetes-group-version-kind'] ?? []]
+      .flat()
+      .filter(Boolean)
+      .map((name) => [keyOf(name), schema] as const),
   );
   const roots = new Map(
     { unread: ownRoots, pending: [...ownRoots, ...builtInRoots], read: [...builtInRoots, ...ownRoots] }[state],

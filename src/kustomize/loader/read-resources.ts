@@ -51,7 +51,7 @@ export function toResources(documents: readonly YamlNode[], context: BuildContex
 function isNamedObject({ apiVersion, kind, name, place }: Resource, context: BuildContext): boolean {
   if (name === '' || WRAPPER.test(kind) || BUILT_IN_KINDS.has(`${apiVersion} ${kind.slice(0, -'List'.length)}`))
     return false;
-  return context.corrects('namedList', place, kind);
+  return context.corrects('namedList', place, `${kind} ${name}`);
 }
 
 function itemsOf(list: MappingNode): YamlNode[] {

@@ -213,7 +213,7 @@ const namedLists = [
   pick: (objects) => objects.map((object) => object.items),
   kustomize,
   keelson: [items],
-  warning: /\.yaml:\d+: this AllowList has a name, so it is one object;/,
+  warning: /\.yaml:\d+: the AllowList x is one object, since it has a name;/,
 }));
 
 /**

@@ -166,4 +166,14 @@ const styles = [
   },
 ];
 
-export const sequences = [...styles, ...afterJsonPatch, ...numberKeys, ...narrowSpecs, ...lateSchemas];
+const oddSchemas = [
+  ['a null among its kinds is read', { a: { 'x-kubernetes-group-version-kind': [null] } }, 'b'],
+  ['a word for its definitions is refused', 'x', FAILS],
+].map(([what, definitions, kustomize]) => ({
+  title: `an openapi document with ${what as string}`,
+  files: over(widget('a: b'), { openapi }, schemaFile(definitions)),
+  pick: at('a'),
+  kustomize,
+}));
+
+export const sequences = [...oddSchemas, ...styles, ...afterJsonPatch, ...numberKeys, ...narrowSpecs, ...lateSchemas];
