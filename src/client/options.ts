@@ -132,8 +132,8 @@ export interface DerivedClientOptions {
   as?: string | Identity | undefined;
   /** When it aborts, the new client's calls and watches end, and it makes no more. Other clients go on. */
   signal?: AbortSignal | undefined;
-  /** A text to put before each warning from the new client's calls, such as `'app.yaml:12: '`. */
-  warningPrefix?: string | undefined;
+  /** A text to put before each warning from the new client's calls, such as `'app.yaml:12: '`, or a function that gives it. */
+  warningPrefix?: string | ((warning: string) => string) | undefined;
 }
 
 /** What `resolve` takes. */

@@ -4,6 +4,7 @@ import type { FieldPath } from '../core/json/field-path.js';
 import { dereference, type OpenApiSchema, referenceOf, type SchemaLookup } from './open-api.js';
 
 /** The pattern that the server quotes when it refuses a quantity. */
+const BASE64 = /^[A-Za-z\d+/\r\n]*={0,2}\s*$/;
 const QUANTITY = /^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$/;
 
 const HAS_TYPE = new Map<string | undefined, (value: Json) => boolean>([
@@ -26,7 +27,8 @@ export function* decodingFaults(
   const schema = dereference(field, lookUp);
   const isBadQuantity =
     referenceOf(field)?.endsWith('.Quantity') && typeof value === 'string' && !QUANTITY.test(value.trim());
-  if (isBadQuantity || HAS_TYPE.get(schema.type)?.(value) === false) {
+  const isBadBase64 = schema.format === 'byte' && typeof value === 'string' && !BASE64.test(value);
+  if (isBadQuantity || isBadBase64 || HAS_TYPE.get(schema.type)?.(value) === false) {
     yield path;
   } else if (Array.isArray(value)) {
     for (const [index, item] of value.entries())

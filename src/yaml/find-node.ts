@@ -40,11 +40,11 @@ export function firstStep<Key extends string | number>(
     const key = /^\d+$/.test(first) ? (Number(first) as Key) : [...parts].find(([, item]) => isNamed(item, first))?.[0];
     return key !== undefined && parts.has(key) ? { key, rest: path.slice(1) } : undefined;
   }
-  for (let length = 1; length <= path.length; length++) {
-    const key = path.slice(0, length).join('.') as Key;
-    if (parts.has(key)) return { key, rest: path.slice(length) };
-  }
-  return undefined;
+  const steps = path
+    .map((_, last) => ({ key: path.slice(0, last + 1).join('.') as Key, rest: path.slice(last + 1) }))
+    .filter(({ key }) => parts.has(key));
+  // With the keys `a` and `a.b`, the path `a.b` cannot go on inside a scalar `a`.
+  return steps.find(({ key, rest }) => rest.length === 0 || parts.get(key)!.type !== 'scalar') ?? steps[0];
 }
 
 function isNamed(item: YamlNode, selector: string): boolean {

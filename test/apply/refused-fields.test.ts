@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 
+import { locateField } from '../../src/core/source.js';
 import { apply, createManifests, diff, parseManifests } from '../../src/entry/apply.js';
 import { build } from '../../src/entry/kustomize.js';
 import { failureOf, freshClient } from '../support/cluster.js';
@@ -38,6 +39,7 @@ describe.each(Object.keys(ROUTES))('in %s, a refusal names the line of', (route)
     ['a string for a number', { container: 'ports:\n        - name: p\n          containerPort: "80"' }, 21],
     ['a number for a string', { label: 'version: 1' }, 6],
     ['a bad quantity', { container: 'resources:\n          limits:\n            cpu: 1x' }, 21],
+    ['a mapping for a list', { container: 'env:\n          name: a' }, 19],
     ['a bad label', { label: 'ok: a\n    a.example/b: two words' }, 7],
     ["a Pod template's bad label", { podLabel: 'two words: b' }, 13],
     ['the item that lacks a field', { container: 'tty: true\n      - name: third' }, 20],
@@ -61,4 +63,72 @@ test("an overlay's mistakes are placed in the overlay, each at its own line", as
     { path: 'spec.template.spec.containers[0].image', source: { file: 'prod/p.yaml', line: 8, column: 9 } },
   ]);
   expect(message).toMatch(/^prod\/kustomization.yaml:4: .*containers\[0\]\.image is at prod\/p.yaml:8$/);
+});
+
+const WORKLOADS = `${web()}---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: job}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{name: a, args: [], resources: {limits: {cpu: 0.5}}, image: job}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: db}}
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: a, image: db}]}}
+  volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: s}
+data: {a: YQ==}
+`;
+const overlay = (lines) =>
+  build('prod', {
+    files: {
+      'base/kustomization.yaml': 'resources: [all.yaml]',
+      'base/all.yaml': WORKLOADS,
+      'prod/kustomization.yaml': `resources: [../base]\n${lines}`,
+    },
+  });
+const setting = (kind, path, value) =>
+  `patches:\n- target: {kind: ${kind}}\n  patch: |\n    - {op: add, path: ${path}, value: ${value}}`;
+
+test.each([
+  ['a label in an immutable selector', 'labels:\n- includeSelectors: true\n  pairs: {new: x}', 4],
+  ["a new tag in a Job's template", 'images:\n- name: job\n  newTag: v2', 4],
+  [
+    'a larger claim template, beside replicas that may change',
+    `replicas: [{name: db, count: 2}]\n${setting('StatefulSet', '/spec/volumeClaimTemplates/0/spec/resources/requests/storage', '2Gi')}`,
+    6,
+  ],
+  ['a label that the selector misses', setting('Deployment', '/spec/template/metadata/labels/app', 'other'), 5],
+  ['a version that is not served', setting('Deployment', '/apiVersion', 'apps/v9'), 5],
+  ['bad base64', setting('Secret', '/data/b', 'not-base64'), 5],
+  ['a Namespace that does not exist', '\nnamespace: nowhere', 3],
+])("the overlay's line is named for %s", async (_, lines, line) => {
+  const kube = await freshClient();
+  await apply(kube, await overlay(''));
+  const { failures } = await failureOf(apply(kube, await overlay(lines)));
+  expect(new Set(failures.map(({ source }) => `${source.file}:${source.line}`))).toEqual(
+    new Set([`prod/kustomization.yaml:${line}`]),
+  );
+});
+
+test("the server's warning of an unknown field names that field's line", async () => {
+  const warnings = [];
+  const kube = await freshClient({ onWarning: (warning) => warnings.push(warning) });
+  await diff(kube, read(web({ container: 'imagee: web' })), { fieldValidation: 'Warn' });
+  expect(warnings).toEqual([expect.stringMatching(/^web.yaml:19: deployment.apps\/web: unknown field/)]);
+});
+
+test('a key with a dot is not mistaken for a shorter key', () => {
+  const { sources } = read('apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a: x\n  a.b: y\n');
+  expect(locateField(sources[0], ['data', 'a', 'b']).line).toBe(6);
 });

@@ -1,10 +1,12 @@
 // Finds the fields that the server has refused, so that a failure names the line that set them.
-import { type ApiError, isApiError } from '../../core/errors.js';
-import { getOwn, isJsonObject, type Json } from '../../core/json/data.js';
-import { type FieldPath, formatFieldPath, parseFieldPath } from '../../core/json/field-path.js';
+import { type ApiError, isApiError, isUnknownKindError } from '../../core/errors.js';
+import type { Json } from '../../core/json/data.js';
+import { fieldAt, type FieldPath, formatFieldPath, parseFieldPath } from '../../core/json/field-path.js';
 import type { KubeObjectInput } from '../../core/object.js';
-import { locateField } from '../../core/source.js';
+import { locateField, type SourceLocation } from '../../core/source.js';
 import type { ApplyFailure } from '../outcome.js';
+import { forbiddenChanges, isAboutChange } from './forbidden-changes.js';
+import type { Given } from './input.js';
 
 /** Strict decoding says `unknown field "spec.x"`, with the path in Go's quotes. */
 const UNKNOWN_FIELD = /(?:unknown|duplicate) field "((?:[^"\\]|\\.)*)"/g;
@@ -12,20 +14,35 @@ const UNKNOWN_FIELD = /(?:unknown|duplicate) field "((?:[^"\\]|\\.)*)"/g;
 const TYPED_PATCH_FAULT =
   /(?<=\s)(\.(?:[^\s[]|\[[^\]]*\])+): (?:field not declared|expected|duplicate entries|element \d)/g;
 const CANNOT_DECODE =
-  /cannot unmarshal|cannot convert|unrecognized type|quantities must match|unable to parse quantity/;
+  /cannot (?:unmarshal|convert|restore)|unrecognized type|quantities must match|unable to parse quantity|illegal base64/;
 const QUOTED_VALUE = /^(?:Invalid|Unsupported|Duplicate) value: "((?:[^"\\]|\\.)*)"/;
+/** Most of the server's other warnings start with a path, as in `spec.ports[1]: duplicate port definition`. */
+const LEADING_PATH = /^((?:spec|metadata)\.\S+): /;
+
+/** Reads an object's live copy, or gives `undefined` if that fails. */
+type ReadLive = (object: KubeObjectInput) => Promise<KubeObjectInput | undefined>;
 
 /** Adds `fields` to a failure whose error is about fields, and moves its `source` to the first of them. */
-export async function withRefusedFields(failure: ApplyFailure): Promise<ApplyFailure> {
+export async function withRefusedFields(failure: ApplyFailure, readLive: ReadLive): Promise<ApplyFailure> {
   const { object, error, source } = failure;
-  const paths = isApiError(error) ? await refusedPaths(object, error) : [];
+  if (source !== undefined && isUnknownKindError(error))
+    return { ...failure, source: locateField(source, ['apiVersion']) };
+  const paths = isApiError(error) ? await refusedPaths(object, error, readLive) : [];
   const byText = new Map(paths.map((path) => [formatFieldPath(path), path]));
   const fields = Array.from(byText, ([text, path]) => ({ path: text, source: source && locateField(source, path) }));
   return fields.length === 0 ? failure : { ...failure, source: fields[0]!.source, fields };
 }
 
-async function refusedPaths(object: KubeObjectInput, { message, status }: ApiError): Promise<FieldPath[]> {
-  const data = object as Json;
+/** The line that set the field which one of the server's warnings is about, or else the object's own. */
+export function sourceOfWarning({ source }: Given, warning: string): SourceLocation | undefined {
+  const [, path] = [...warning.matchAll(UNKNOWN_FIELD)][0] ?? LEADING_PATH.exec(warning) ?? [];
+  return source === undefined || path === undefined ? source : locateField(source, pathOf(path));
+}
+
+async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: ReadLive): Promise<FieldPath[]> {
+  const { message, status } = error;
+  if (error.reason === 'NotFound' && status.details?.kind === 'namespaces' && object.kind !== 'Namespace')
+    return [['metadata', 'namespace']];
   const named = [...message.matchAll(UNKNOWN_FIELD), ...message.matchAll(TYPED_PATCH_FAULT)];
   if (named.length > 0) return named.map(([, path]) => pathOf(path!));
   if (CANNOT_DECODE.test(message)) {
@@ -33,12 +50,20 @@ async function refusedPaths(object: KubeObjectInput, { message, status }: ApiErr
       import('../../schema/built-in.js'),
       import('../../schema/decoding-faults.js'),
     ]);
-    const faults = [...decodingFaults(data, builtInSchemaOf(object) ?? {}, builtInSchemaNamed)];
+    const faults = [...decodingFaults(object, builtInSchemaOf(object) ?? {}, builtInSchemaNamed)];
     if (faults.length > 0) return faults;
   }
-  return (status.details?.causes ?? [])
-    .filter(({ field }) => field && field !== 'patch' && field !== '<nil>')
-    .map(({ field, message: cause = '' }) => narrowed(data, pathOf(field!), QUOTED_VALUE.exec(cause)?.[1]));
+  const causes = (status.details?.causes ?? []).filter(({ field }) => field && field !== 'patch' && field !== '<nil>');
+  const live = causes.some((cause) => isAboutChange(cause.message ?? '')) ? await readLive(object) : undefined;
+  return causes.flatMap(({ field, message: cause = '' }) => {
+    const path = pathOf(field!);
+    const culprits = [
+      ...(live !== undefined && isAboutChange(cause) ? forbiddenChanges(live, object, path, cause) : []),
+      ...(cause.includes('`selector` does not match') ? unmatchedLabels(object, path) : []),
+      ...quotedEntry(object, path, QUOTED_VALUE.exec(cause)?.[1]),
+    ];
+    return culprits.length > 0 ? culprits : [path];
+  });
 }
 
 function pathOf(text: string): FieldPath {
@@ -48,15 +73,24 @@ function pathOf(text: string): FieldPath {
 }
 
 /** For a bad label or request, the server names the whole mapping and quotes the key or the value. This finds its entry. */
-function narrowed(data: Json, path: FieldPath, quoted: string | undefined): FieldPath {
-  const field = path.reduce<Json | undefined>(
-    (parent, step) =>
-      Array.isArray(parent) ? parent[Number(step)] : isJsonObject(parent) ? getOwn(parent, String(step)) : undefined,
-    data,
-  );
-  if (quoted === undefined || typeof field !== 'object' || field === null) return path;
+function quotedEntry(object: Json, path: FieldPath, quoted: string | undefined): FieldPath[] {
+  const field = fieldAt(object, path);
+  if (quoted === undefined || typeof field !== 'object' || field === null) return [];
   const entry = Object.entries(field).find(
     ([key, value]) => key === quoted || (typeof value !== 'object' && String(value) === quoted),
   );
-  return entry === undefined ? path : [...path, Array.isArray(field) ? Number(entry[0]) : entry[0]];
+  return entry === undefined ? [] : [[...path, Array.isArray(field) ? Number(entry[0]) : entry[0]]];
+}
+
+/** Each label that a workload's selector wants and its template lacks, in both places, since either may be the mistake. */
+function unmatchedLabels(object: Json, labelsPath: FieldPath): FieldPath[] {
+  const selectorPath = ['spec', 'selector', 'matchLabels'];
+  return Object.entries(fieldAt(object, selectorPath) ?? {}).flatMap(([key, wanted]) => {
+    const [inTemplate, inSelector] = [
+      [...labelsPath, key],
+      [...selectorPath, key],
+    ];
+    const label = fieldAt(object, inTemplate);
+    return label === wanted ? [] : label === undefined ? [inSelector, inTemplate] : [inTemplate, inSelector];
+  });
 }

@@ -4,11 +4,12 @@ import type { Client } from '../../client/client.js';
 import { gated, type WriteGate } from '../../client/requests/write-gate.js';
 import { AbortScope } from '../../core/async/abort.js';
 import { isKeelsonError, type KeelsonError } from '../../core/errors.js';
+import type { KubeObjectInput } from '../../core/object.js';
 import type { Progress, RunOptions } from '../options.js';
 import { type AnyAction, ApplyError, type ApplyFailure, describeProblem, type Outcome } from '../outcome.js';
 import type { Given } from './input.js';
 import { identityOf, type Item } from './items.js';
-import { withRefusedFields } from './refused-fields.js';
+import { sourceOfWarning, withRefusedFields } from './refused-fields.js';
 import type { Step } from './stages.js';
 
 type Options<Done extends AnyAction> = RunOptions & { onOutcome?: ((outcome: Outcome<Done>) => void) | undefined };
@@ -49,14 +50,18 @@ export class Run<Done extends AnyAction> implements RunContext {
   ): Promise<Outcome<Done>[]> {
     const scope = new AbortScope(options.signal, kube.closed);
     const run = new Run(kube.with({ namespace: options.namespace ?? kube.namespace }), scope.signal, options);
+    let failures: ApplyFailure[];
     try {
       scope.signal.throwIfAborted();
       await work(run);
+      failures = await run.limit.map(run.#failures, (each) =>
+        withRefusedFields(each, (object) => run.#findLive(object)),
+      );
     } finally {
       scope.abort();
       scope.release();
     }
-    const [failure, ...others] = await Promise.all(run.#failures.map(withRefusedFields));
+    const [failure, ...others] = failures;
     if (failure !== undefined) throw new ApplyError(run.#outcomes, [failure, ...others]);
     return run.#outcomes;
   }
@@ -130,11 +135,19 @@ export class Run<Done extends AnyAction> implements RunContext {
   }
 
   clientFor(item: Given): Client {
-    const client = this.kube.with({ warningPrefix: `${describeProblem(item, '')} ` });
+    const warningPrefix = (warning: string): string =>
+      `${describeProblem({ ...item, source: sourceOfWarning(item, warning) }, '')} `;
+    const client = this.kube.with({ warningPrefix });
     return this.writeGate === undefined ? client : gated(client, this.writeGate);
   }
 
   report(progress: Progress): void {
     this.#options.onProgress?.(progress);
+  }
+
+  /** The live copy only makes a message more exact, so a failure to read it is no error. */
+  #findLive(object: KubeObjectInput): Promise<KubeObjectInput | undefined> {
+    const { name = '', namespace } = object.metadata;
+    return this.kube.find(object, { name, namespace, signal: this.signal }).catch(() => undefined);
   }
 }

@@ -68,8 +68,9 @@ export class Requester {
   }
 
   /** A requester on the same connections that puts a text in front of each warning. */
-  prefixing(prefix: string): Requester {
-    const onWarning = (message: string): void => this.warn(prefix + message);
+  prefixing(prefix: string | ((warning: string) => string)): Requester {
+    const onWarning = (message: string): void =>
+      this.warn((typeof prefix === 'string' ? prefix : prefix(message)) + message);
     return new Requester(this.#context, { ...this.#options, onWarning }, this.#closing, this.closed);
   }
 

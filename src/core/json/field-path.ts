@@ -17,6 +17,11 @@ export function parseFieldPath(text: string): string[] {
   return Array.from(text.matchAll(/\[(.*?)\](?=$|[.[])|[^.[]+/gs), ([plain, bracketed]) => bracketed ?? plain);
 }
 
+/** The value at a path of keys and list indexes, or `undefined` if there is none. */
+export function fieldAt(root: Json | undefined, path: FieldPath): Json | undefined {
+  return path.reduce((held, step) => (Array.isArray(held) ? held[Number(step)] : valueAt(held, [String(step)])), root);
+}
+
 /** The value at a path of mapping keys, or `undefined` if there is none. It does not look inside lists. */
 export function valueAt(root: unknown, path: readonly string[]): Json | undefined {
   let value = root as Json | undefined;
