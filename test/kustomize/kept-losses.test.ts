@@ -5,6 +5,7 @@ import { folderWith } from '../support/files.js';
 import { programIn } from '../support/programs.js';
 import { keptLosses, nearMisses } from './kept/cases.js';
 import { inline, over, pod } from './kept/inputs.js';
+import { harmlessPorts, listItemLosses } from './kept/list-items.js';
 
 const RENDER = `
 const namespace = args.find((arg) => arg.startsWith('--namespace='))?.slice(12) ?? 'default';
@@ -35,6 +36,22 @@ describe('a loss that is kept', () => {
       const result = await built(mended);
       expect([pick(result.objects), result.warnings]).toEqual([kept, []]);
     }
+  });
+});
+
+describe('with bugCompatible, a list item that is lost', () => {
+  test.each(listItemLosses)('%s', async (_, { files, mends, pick, lost, kept, warning }) => {
+    const { objects, warnings } = await built(files, true);
+    expect([pick(objects), warnings]).toMatchObject([lost, [{ message: expect.stringMatching(warning) }]]);
+    for (const mended of mends) {
+      const result = await built(mended, true);
+      expect([pick(result.objects), result.warnings]).toEqual([kept, []]);
+    }
+  });
+
+  test('has no warning where both ports stay', async () => {
+    const { objects, warnings } = await built(harmlessPorts, true);
+    expect([objects[0].spec.ports.length, warnings]).toEqual([3, []]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { cloneNode, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
-import { isNull, sameContent, textOf } from '../resource/tree.js';
+import { child, isNull, sameContent, textOf } from '../resource/tree.js';
 import { groupByKey, hasContent, keyOf, type AssociativeLists, type MergeItem } from './associative-list.js';
 import { differenceIn, mergeCorrected, survivingItems } from './corrected-list-merge.js';
 import { mergeAsKustomize } from './kustomize-list-merge.js';
@@ -24,7 +24,10 @@ export function mergeItems(lists: AssociativeLists, mergeItem: MergeItem, contex
   const difference = context.options.bugCompatible === true ? undefined : differenceIn(lists);
   if (difference === undefined) {
     warnOfLosses(lists, context);
-    return mergeAsKustomize(lists, mergeItem);
+    const atRisk = halfKeyedItems(lists);
+    const merged = mergeAsKustomize(lists, mergeItem);
+    warnOfMissing(atRisk, merged, keys, context);
+    return merged;
   }
 
   warnOfDroppedDuplicates(lists, context);
@@ -58,28 +61,68 @@ function warnOfDroppedDuplicates({ targetItems, patchItems, keys }: AssociativeL
 }
 
 /** Warns of each item that kustomize's merge may drop or ignore. */
-function warnOfLosses({ targetItems, patchItems, keys }: AssociativeLists, context: BuildContext): void {
+function warnOfLosses(lists: AssociativeLists, context: BuildContext): void {
+  const { targetItems, patchItems, keys } = lists;
   for (const items of new Set([targetItems, patchItems])) {
-    for (const [key, group] of groupByKey(items, keys[0]!)) {
-      const [first, ...others] = group.filter(hasContent);
-      if (first === undefined) continue;
-      if (key === '')
+    for (const [key, group] of groupByKey(items.filter(hasContent), keys[0]!)) {
+      if (key === '') {
         context.warn(
-          first,
+          group[0]!,
           `this item has no "${keys[0]}", so the patch may lose it or other items of its list, as in kustomize; give it one`,
         );
-      const twin = others.find((item) => keyOf(item, keys[1]) === keyOf(first, keys[1]) && !sameContent(item, first));
-      if (key !== '' && twin !== undefined) context.warn(twin, sharesKey(keys[0]!));
+      } else if (group.length > 1) {
+        for (const [first, ...others] of groupByKey(group, keys.at(-1)!).values()) {
+          const twin = others.find((item) => !sameContent(item, first));
+          if (twin !== undefined) context.warn(twin, sharesKey(keys[0]!));
+        }
+      }
     }
   }
-  const targetByKey = groupByKey(targetItems === patchItems ? [] : targetItems, keys[0]!);
-  for (const item of keys[1] === 'protocol' ? patchItems : []) {
+  for (const item of mismatchedPorts(lists))
+    context.warn(
+      item,
+      'only some ports of this number have a protocol, so the patch is ignored or a port is lost, as in kustomize; give each one a protocol, in the object and in the patch',
+    );
+}
+
+/** The patch's ports that lack a protocol where the object's port of that number has one, or the other way round. */
+function mismatchedPorts({ targetItems, patchItems, keys }: AssociativeLists): YamlNode[] {
+  if (keys[1] !== 'protocol' || targetItems === patchItems) return [];
+  const targetByKey = groupByKey(targetItems, keys[0]!);
+  return patchItems.filter((item) => {
     const protocols = targetByKey.get(keyOf(item, keys[0]))?.map((port) => keyOf(port, 'protocol')) ?? [];
     const own = keyOf(item, 'protocol');
-    if (protocols.some((protocol) => (protocol === '') !== (own === '')))
-      context.warn(
-        item,
-        'only one of this port and its namesake has a protocol, so the patch is ignored or a port is lost, as in kustomize; give both a protocol',
-      );
-  }
+    return own === '' ? protocols.some((each) => each !== '') : protocols.includes('') && !protocols.includes(own);
+  });
+}
+
+/**
+ * The items that share their first merge key within one list, where only some have the second, as in `{port: 53}` beside
+ * `{port: 53, protocol: UDP}`. Those that the patch deletes, or that have a warning already, are left out.
+ */
+function halfKeyedItems(lists: AssociativeLists): YamlNode[] {
+  const { targetItems, patchItems, keys } = lists;
+  if (keys.length < 2) return [];
+  const warned = new Set(['', ...mismatchedPorts(lists).map((item) => keyOf(item, keys[0]))]);
+  const deletions = patchItems.filter((item) => textOf(child(item, '$patch')) === 'delete');
+  const deleted = new Set(deletions.map((item) => identityOf(item, keys)));
+  return [...new Set([targetItems, patchItems])]
+    .flatMap((items) => [...groupByKey(items, keys[0]!)])
+    .filter(([key, group]) => !warned.has(key) && new Set(group.map((item) => keyOf(item, keys[1]) === '')).size > 1)
+    .flatMap(([, group]) => group.filter((item) => !deleted.has(identityOf(item, keys))));
+}
+
+function identityOf(item: YamlNode, keys: readonly string[]): string {
+  return JSON.stringify(keys.map((key) => keyOf(item, key)));
+}
+
+/** Warns of each of `items` whose two merge keys no merged item has. */
+function warnOfMissing(items: YamlNode[], merged: YamlNode[], keys: readonly string[], context: BuildContext): void {
+  if (items.length === 0) return;
+  const kept = new Set(merged.map((item) => identityOf(item, keys)));
+  for (const item of items.filter((each) => !kept.has(identityOf(each, keys))))
+    context.warn(
+      item,
+      `the patch loses this item, since only some items with its "${keys[0]}" have a "${keys[1]}", as in kustomize; give each one a "${keys[1]}"`,
+    );
 }
