@@ -24,6 +24,9 @@ export const MAX_COPIED_CHARACTERS: number = 128_000_000;
 /** The longest list of a git revision's files, in bytes, which is about half a million files. A small tree can list billions. */
 export const MAX_TREE_LISTING_BYTES: number = 64 * 1024 * 1024;
 
+/** How many bytes of a git revision's files may be written to the temporary folder. One small blob can have many names. */
+export const MAX_REVISION_BYTES: number = 2 * 1024 * 1024 * 1024;
+
 /** The largest watch event, in bytes. */
 export const MAX_EVENT_BYTES: number = 64 * 1024 * 1024;
 

@@ -276,6 +276,19 @@ describe("a revision's tree", () => {
     await expect(namesIn('HEAD', { paths: 'other' }, top)).rejects.toThrow('git failed');
   });
 
+  test('is refused past 2 GiB, but only if the input reaches that much', async () => {
+    const { top, git } = repositoryWith(PROJECT);
+    const blob = git(['hash-object', '-w', '--stdin'], 'x'.repeat(2 ** 20));
+    const large = git(
+      ['mktree'],
+      Array.from({ length: 2049 }, (_, index) => `100644 blob ${blob}\t${index}\n`).join(''),
+    );
+    const tree = git(['mktree'], `${git(['ls-tree', 'HEAD'])}\n040000 tree ${large}\tlarge\n`);
+    const commit = git(['commit-tree', '-m', 'large', tree]);
+    expect(await namesIn(commit, { kustomization: 'prod' }, top)).toEqual(['prod-old']);
+    await expect(namesIn(commit, { paths: 'large' }, top)).rejects.toThrow('more than the limit of 2 GiB');
+  });
+
   test('runs its own exec functions only if they are enabled', async () => {
     const { top, write, commit } = repositoryWith({
       'app/kustomization.yaml': 'generators: [run.yaml]',

@@ -75,6 +75,13 @@ export class GitRepository {
       });
   }
 
+  /** The total size of some blobs. `ls-tree --long` would make a partial clone fetch those of the whole tree. */
+  sizeOf(ids: readonly string[]): number {
+    const sizes = this.#run(['cat-file', '--batch-check=%(objectsize)'], undefined, ids, '\n').split('\n');
+    // For a blob that is missing, git prints no number. It reports the fault when it is asked to write that file.
+    return sizes.reduce((total, size) => total + (Number(size) || 0), 0);
+  }
+
   /** Writes files and links of the scratch index, with the line ends that a checkout would give them. */
   checkOut(paths: readonly string[], to: Destination): void {
     this.#run(['checkout-index', '-z', '--stdin'], to, paths);
@@ -93,7 +100,7 @@ export class GitRepository {
     return new Set(fieldsOf(this.#run(['diff-index', '--name-only', '-z', '--ignore-submodules', commit, '--'])));
   }
 
-  #run(args: readonly string[], to?: Destination, paths: readonly string[] = []): string {
+  #run(args: readonly string[], to?: Destination, input: readonly string[] = [], terminator = '\0'): string {
     const unfiltered = this.#filters.flatMap((name) => {
       // `-c` ends a key at its first equals sign, so such a filter would stay on.
       if (name.includes('=')) throw new KeelsonError(`the git filter "${name}" cannot be turned off`);
@@ -101,7 +108,7 @@ export class GitRepository {
     });
     return git(to?.folder ?? this.top, [...[...SETTINGS, ...unfiltered].flatMap((each) => ['-c', each]), ...args], {
       env: to && { GIT_DIR: this.#gitDir, GIT_WORK_TREE: to.folder, GIT_INDEX_FILE: to.index },
-      input: paths.map((path) => `${path}\0`).join(''),
+      input: input.map((each) => each + terminator).join(''),
     });
   }
 }

@@ -114,7 +114,10 @@ export class RevisionReader {
 
   #include(path: string): void {
     this.#tree.include([path]);
-    this.#refuseLeftOut((each) => this.#disk.contains(each, path));
+    for (const each of this.#tree.ancestry(path)) {
+      const leftOut = this.#tree.leftOut.get(each);
+      if (leftOut !== undefined) throw new ManifestError(leftOut.reason, { file: this.#display(each) });
+    }
   }
 
   #refuseLeftOut(isNeeded: (path: string, type: 'link' | 'submodule') => boolean): void {

@@ -1,7 +1,9 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
+import { KeelsonError } from '../../core/errors.js';
 import { addToGroup } from '../../core/json/data.js';
+import { MAX_REVISION_BYTES } from '../../core/limits.js';
 import type { BuildHost } from '../../kustomize/loader/host.js';
 import { type Destination, GitRepository, type TreeEntry } from './git-repository.js';
 
@@ -11,6 +13,7 @@ interface Commit extends Destination {
   id: string;
   /** The filter of each path that has one. */
   filters: Map<string, string>;
+  /** The paths at which the working tree may differ, once a filtered file has needed them. */
   changed?: Set<string>;
 }
 
@@ -31,6 +34,7 @@ export class RevisionTree {
   readonly #unwritten = new Map<string, Entry>();
   readonly #children = new Map<string, string[]>();
   #commitCount = 0;
+  #bytesWritten = 0;
 
   constructor(repository: GitRepository, commit: string, scratch: string, host: BuildHost) {
     this.root = join(scratch, 'tree');
@@ -54,8 +58,8 @@ export class RevisionTree {
       children.forEach(take);
     };
     paths.filter((path) => this.#host.contains(this.root, path)).forEach(take);
-    const byCommit = new Map<Commit, string[]>();
-    for (const { commit, path } of taken) addToGroup(byCommit, commit, path);
+    const byCommit = new Map<Commit, Entry[]>();
+    for (const entry of taken) addToGroup(byCommit, entry.commit, entry);
     for (const [commit, files] of byCommit) this.#write(commit, files);
   }
 
@@ -71,18 +75,18 @@ export class RevisionTree {
     mkdirSync(folder, { recursive: true });
     const to = { folder, index: join(this.#scratch, `index-${this.#commitCount++}`) };
     const entries = repository.readTree(id, to);
-    const pathsOf = (type: Entry['type']): string[] => entries.flatMap((each) => (each.type === type ? each.path : []));
-    const commit = { ...to, repository, id, filters: repository.filtersOf(pathsOf('file'), to) };
+    const files = entries.flatMap(({ type, path }) => (type === 'file' ? path : []));
+    const commit = { ...to, repository, id, filters: repository.filtersOf(files, to) };
     for (const entry of entries) {
       const path = join(folder, entry.path);
       this.#unwritten.set(path, { ...entry, commit });
       addToGroup(this.#children, dirname(path), path);
     }
-    const links = pathsOf('link');
+    const links = entries.filter(({ type }) => type === 'link');
     if (links.length === 0) return;
-    repository.checkOut(links, to);
+    this.#checkOut(commit, links);
     // Where `core.symlinks` is off, git writes a link as a plain file.
-    this.#settleLinks(links.map((path) => join(folder, path)).filter((path) => lstatSync(path).isSymbolicLink()));
+    this.#settleLinks(links.map(({ path }) => join(folder, path)).filter((path) => lstatSync(path).isSymbolicLink()));
   }
 
   /** Writes what the links lead to, and removes each link that does not end inside the tree. */
@@ -120,16 +124,36 @@ export class RevisionTree {
     this.leftOut.set(path, { type: 'submodule', reason });
   }
 
-  #write(commit: Commit, files: readonly string[]): void {
+  #write(commit: Commit, files: readonly TreeEntry[]): void {
     const { repository, folder, filters } = commit;
-    repository.checkOut(files, commit);
+    this.#checkOut(commit, files);
     // No filter runs, but the working tree holds a filter's output for each file that has not changed since.
-    for (const file of files.filter((each) => filters.has(each))) {
+    for (const { path: file } of files.filter(({ path }) => filters.has(path))) {
       commit.changed ??= repository.changedSince(commit.id);
       const [current, older] = [join(repository.top, file), join(folder, file)];
-      if (!commit.changed.has(file) && lstatSync(current, { throwIfNoEntry: false })?.isFile() === true)
+      const stats = commit.changed.has(file) ? undefined : lstatSync(current, { throwIfNoEntry: false });
+      if (stats?.isFile() === true) {
+        this.#reserve(stats.size);
         copyFileSync(current, older);
-      else this.unfiltered.set(older, filters.get(file)!);
+      } else {
+        this.unfiltered.set(older, filters.get(file)!);
+      }
     }
+  }
+
+  #checkOut(commit: Commit, entries: readonly TreeEntry[]): void {
+    this.#reserve(commit.repository.sizeOf(entries.map(({ id }) => id)));
+    commit.repository.checkOut(
+      entries.map(({ path }) => path),
+      commit,
+    );
+  }
+
+  #reserve(bytes: number): void {
+    this.#bytesWritten += bytes;
+    if (this.#bytesWritten > MAX_REVISION_BYTES)
+      throw new KeelsonError(
+        `the folders that the input reaches hold more than the limit of ${MAX_REVISION_BYTES / 2 ** 30} GiB`,
+      );
   }
 }
