@@ -52,3 +52,10 @@ test('an unknown object is one line, with the nearest', async () => {
     stderr: 'error: the build has no cm/setings; the nearest is configmap/settings\n',
   });
 });
+
+test('JSON holds no control code that a terminal would obey', async () => {
+  const cwd = folderWith({ 'kustomization.yaml': 'configMapGenerator: [{name: c, files: [a]}]', a: '\x9b2J\x7f' });
+  const { stdout } = await keelson(['blame', 'cm/c', 'data', '-o', 'json'], { cwd });
+  expect(stdout).not.toMatch(/[\x7f-\x9f]/);
+  expect(JSON.parse(stdout)[0].value).toBe('\x9b2J\x7f');
+});

@@ -44,6 +44,10 @@ describe('diff --against', () => {
     expect(await compare([], [], flag)).toMatchObject({ code: 2, stderr: expect.stringContaining(flag.split('=')[0]) });
   });
 
+  test("takes --warnings-as-errors, which counts only a server's warnings", async () => {
+    expect(await compare([map('a')], [map('a')], '--warnings-as-errors')).toEqual({ stdout: '', stderr: '', code: 0 });
+  });
+
   test('says in each format that nothing differs', async () => {
     const outputs = await Promise.all(
       ['summary', 'json', 'markdown'].map((format) => compare([map('a')], [map('a')], '-o', format)),

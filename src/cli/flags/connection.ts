@@ -45,12 +45,18 @@ export function defineConnectionFlags(command: Command): void {
 }
 
 /**
- * For a verb that uses no cluster. `except` is a flag that the verb has a meaning of its own for, such as --namespace.
+ * For a verb that uses no cluster. `except` are the flags that the verb takes all the same, such as --namespace.
  * Commander gives a flag to the outermost command that defines it, so that flag is also found among the root's.
  */
-export function refuseConnectionFlags(command: Command, except?: string, subject: string = command.name()): void {
+export function refuseConnectionFlags(
+  command: Command,
+  except: readonly string[] = [],
+  subject: string = command.name(),
+): void {
   for (let parent = command.parent; parent !== null; parent = parent.parent) {
-    const given = parent.options.find((option) => option.long !== except && option.attributeName() in parent.opts());
+    const given = parent.options.find(
+      (option) => !except.includes(option.long!) && option.attributeName() in parent.opts(),
+    );
     if (given !== undefined) command.error(`error: ${subject} uses no cluster, so it does not take ${given.long}`);
   }
 }

@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import type { BlamedDocument } from '../../kustomize/blame/blame-lines.js';
 import type { BlameEntry, BlameWrite } from '../../kustomize/blame/blame.js';
-import { withoutControls } from './columns.js';
+import { jsonWithoutControls, withoutControls } from './columns.js';
 
 const COLOURS = ['cyan', 'yellow', 'magenta', 'green', 'blue', 'red'] as const;
 const LONGEST_VALUE = 100;
@@ -63,7 +63,7 @@ export function formatEntriesAsJson(entries: readonly BlameEntry[]): string[] {
   const pieces = ['['];
   for (let start = 0; start < entries.length; start += ENTRIES_PER_PIECE) {
     const lines = entries.slice(start, start + ENTRIES_PER_PIECE).map((entry) => `\n${stringifyJson(entry)}`);
-    pieces.push(`${start === 0 ? '' : ','}${lines.join(',')}`);
+    pieces.push(`${start === 0 ? '' : ','}${jsonWithoutControls(lines.join(','))}`);
   }
   return [...pieces, '\n]\n'];
 }

@@ -2,7 +2,7 @@
 import type { Change } from '../../apply/outcome.js';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import { qualifiedName } from '../../core/kind.js';
-import { withoutControls } from './columns.js';
+import { jsonWithoutControls, withoutControls } from './columns.js';
 
 const ACTIONS = ['configured', 'created', 'pruned'] as const;
 const PATHS_IN_LINE = 10;
@@ -20,9 +20,7 @@ export function formatChangesAsJson(changes: readonly Change[]): string {
     const object = { apiVersion, kind, name: nameOf(metadata), namespace: metadata.namespace || undefined };
     return { action, object, previousName, paths, text };
   });
-  // JSON may hold DEL and the C1 controls as they are, but a terminal would obey them.
-  const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
-  return `${stringifyJson(entries, { indent: 2 }).replace(/[\x7f-\x9f]/g, escape)}\n`;
+  return `${jsonWithoutControls(stringifyJson(entries, { indent: 2 }))}\n`;
 }
 
 /**

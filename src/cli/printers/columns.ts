@@ -31,6 +31,11 @@ export function withoutControls(text: string): string {
   );
 }
 
+/** JSON may hold DEL and the C1 controls as they are, but a terminal would obey them. */
+export function jsonWithoutControls(json: string): string {
+  return json.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
 /** Counts code points, as kubectl does. */
 function widthOf(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);

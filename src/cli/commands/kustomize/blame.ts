@@ -26,7 +26,7 @@ export function define(verb: Verb): void {
     .option('-k, --kustomize <folder>', 'the folder of the kustomization', shortFlagValue, '.')
     .addOption(new Option('-o, --output <format>', 'print the history of each value as data').choices(['json']))
     .flags(building())
-    .hook('preAction', () => refuseConnectionFlags(verb, '--namespace'))
+    .hook('preAction', () => refuseConnectionFlags(verb, ['--namespace']))
     .configureHelp({ showGlobalOptions: false })
     .examples(
       'blame -k overlays/prod',

@@ -17,7 +17,7 @@ export function defineBuild(command: Verb): Verb {
     .option('-o, --output <path>', 'write to this file, or to a file for each object in this folder', shortFlagValue)
     .option('--warnings-as-errors', 'after a warning, write nothing and exit with 1')
     .flags(building())
-    .hook('preAction', () => refuseConnectionFlags(command, '--warnings-as-errors'))
+    .hook('preAction', () => refuseConnectionFlags(command, ['--warnings-as-errors']))
     .configureHelp({ showGlobalOptions: false })
     .handler(run);
 }

@@ -111,7 +111,7 @@ export function defineCreateAndEdit(kustomize: Verb): void {
 /** Sets a subcommand's handler, which is loaded only when it runs. */
 function run(command: Verb, action: Action): Verb {
   return command
-    .hook('preAction', () => refuseConnectionFlags(command, '--namespace'))
+    .hook('preAction', () => refuseConnectionFlags(command, ['--namespace']))
     .handler(async (flags: edits.Flags, words) => action(await import('./edit-handlers.js'), words, flags));
 }
 

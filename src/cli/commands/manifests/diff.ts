@@ -34,7 +34,9 @@ export function define(verb: Verb): void {
   verb
     .flags(input(), against(), output(...Object.keys(FORMATS)), forCluster)
     .hook('preAction', () => {
-      if ('against' in verb.opts()) refuseConnectionFlags(verb, '--namespace', 'diff --against');
+      // A script may give --warnings-as-errors to every diff. It counts a server's warnings, and here there are none.
+      if ('against' in verb.opts())
+        refuseConnectionFlags(verb, ['--namespace', '--warnings-as-errors'], 'diff --against');
     })
     .examples(
       'diff -k overlays/prod',
