@@ -22,6 +22,10 @@ export function maskAuthorization(text: string, authorization: string | undefine
   return bare.length < SHORTEST_BARE_CREDENTIAL ? masked : masked.replaceAll(bare, MASK);
 }
 
+export function isSecret({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+  return apiVersion === 'v1' && kind === 'Secret';
+}
+
 /** Other tools keep a copy of the object in an annotation too. */
 const HOLDS_A_COPY = /"(?:data|stringData)"\s*:/;
 /** Any other field is hidden, since a misspelt or misplaced `stringData` is one. */

@@ -23,6 +23,18 @@ export function locateField(source: SourceLocation, path: FieldPath): SourceLoca
   return (source as { [FIELDS]?: FieldLocator })[FIELDS]?.(path) ?? source;
 }
 
+const SECRET_COPIES = Symbol.for('keelson.secretCopies');
+
+/** Lets `secretCopiesAt` find the Secret values that a build has copied into the object that was written at `source`. */
+export function noteSecretCopies(source: SourceLocation, find: () => FieldPath[]): void {
+  Object.defineProperty(source, SECRET_COPIES, { value: find });
+}
+
+/** The fields of the object at `source` that a replacement or a var has filled from a Secret. */
+export function secretCopiesAt(source: SourceLocation | undefined): FieldPath[] {
+  return (source as { [SECRET_COPIES]?: () => FieldPath[] } | undefined)?.[SECRET_COPIES]?.() ?? [];
+}
+
 /** Something about an input that its author should know, but that did not stop the work. */
 export interface Warning extends SourceLocation {
   /** One line that starts with the place. */

@@ -16,6 +16,8 @@ export interface Place {
   offset: number;
   /** For a scalar that a build has written to: the places that it was made from, or has overwritten, in that order. */
   earlier?: readonly Place[] | undefined;
+  /** Set on an item of `earlier` whose value was copied, as opposed to overwritten. */
+  wasCopied?: true;
 }
 
 /** A part of a mapping or a list that a build has removed. */

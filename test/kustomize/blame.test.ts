@@ -195,3 +195,8 @@ test('the source of an object locates its fields, in a file and in a plain build
   expect(locateField(inFile.sources[1], path)).toEqual({ file: 'all.yaml', line: 16, column: 9 });
   expect(locateField((await build('.', { files })).sources[0], path)).toEqual({ file: 'p.yaml', line: 9, column: 9 });
 });
+
+test.each([5, null, {}])('%j names no object', async (target) => {
+  const result = await built('');
+  expect(() => blame(result, target)).toThrow('blame needs an object');
+});

@@ -1,12 +1,7 @@
 // A Secret's `stringData` is write-only: the server moves it into `data`. So no merge, on either side, can tell that
 // one of its keys is in place already, or that one has left the file.
 import { getOwn, isJsonObject, type JsonObject } from '../../core/json/data.js';
-import type { Kind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
-
-export function isSecret({ apiVersion, kind }: Kind<unknown, unknown>): boolean {
-  return apiVersion === 'v1' && kind === 'Secret';
-}
 
 /** Of the keys that `stringData` had before, those that the Secret still holds and the file no longer has. */
 export function keysThatLeft(before: readonly string[], secret: KubeObjectInput, live: KubeObject): string[] {

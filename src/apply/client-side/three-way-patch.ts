@@ -5,6 +5,7 @@ import { KeelsonError } from '../../core/errors.js';
 import { formatPath, type JsonObject } from '../../core/json/data.js';
 import { valueAt, withValueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { isSecret } from '../../core/redaction.js';
 import { withServiceAccountSpeltOut } from '../../core/service-account.js';
 import { conflictsBetween } from '../../patch/conflicts.js';
 import { threeWayMergePatch } from '../../patch/merge-patch.js';
@@ -13,7 +14,7 @@ import type { MergeRules } from '../../schema/merge-rules.js';
 import { staysAggregated } from './aggregated-role.js';
 import { LAST_APPLIED, lastAppliedTo } from './last-applied.js';
 import { withOthersReplicas } from './replicas.js';
-import { isSecret, mendSecretPatch } from './string-data.js';
+import { mendSecretPatch } from './string-data.js';
 
 /** The patch of a client-side apply, or `undefined` if there is nothing to send. A custom kind has no `rules`. */
 export function clientSidePatch(

@@ -4,17 +4,26 @@ import { splitApiVersion } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { Change } from '../outcome.js';
+import type { Given } from '../run/input.js';
 import { changedPaths } from './changed-paths.js';
+import { withCopiesMasked } from './mask-copies.js';
 import { masked } from './mask-secret.js';
 import { unifiedDiff } from './unified-diff.js';
 
-/** How two versions of an object differ, as a list of one change or none. `sides` names the folders in the diff's header. */
+/**
+ * How two versions of an object differ, as a list of one change or none. `sides` names the folders in the diff's header.
+ * `inputs` are the manifests that the versions come from.
+ */
 export function changeOf(
   older: KubeObject | undefined,
   newer: KubeObject | undefined,
   sides: readonly [string, string],
+  inputs: readonly (Given | undefined)[] = [],
 ): Change[] {
-  const [old, next] = [older && masked(older, newer, 'before'), newer && masked(newer, older, 'after')];
+  const [old, next] = withCopiesMasked(
+    [older && masked(older, newer, 'before'), newer && masked(newer, older, 'after')],
+    inputs,
+  );
   const [before = '', after = ''] = [old, next].map((object) => object && writeDocuments([object as Json]));
   if (before === after) return [];
   const object = (next ?? old)!;

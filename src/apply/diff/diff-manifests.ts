@@ -6,7 +6,7 @@ import { checkOptions } from '../../core/options.js';
 import { parseSelector } from '../../core/parse-selector.js';
 import { formatSelector, meetsAll, type Selector } from '../../core/selector.js';
 import type { Change } from '../outcome.js';
-import { type ApplyInput, checkInput } from '../run/input.js';
+import { type ApplyInput, checkInput, type Given } from '../run/input.js';
 import { changeOf } from './change.js';
 
 /** The options of `diffManifests`. */
@@ -32,17 +32,21 @@ export function diffManifests(older: ApplyInput, newer: ApplyInput, options: Dif
   const requirements = parseSelector(formatSelector(options.labelSelector ?? ''));
   const keyOf = (object: KubeObject, name: string): string =>
     JSON.stringify([groupKindOf(object), object.metadata.namespace || options.namespace || '', name]);
-  return pairsOf(byIdentity(older, keyOf), byIdentity(newer, keyOf), keyOf)
+  const olderGiven = checkInput(older, undefined, { takesGenerateName: true });
+  const newerGiven = checkInput(newer, undefined, { takesGenerateName: true });
+  const givenOf = new Map<unknown, Given>([...olderGiven, ...newerGiven].map((given) => [given.object, given]));
+  return pairsOf(byIdentity(olderGiven, keyOf), byIdentity(newerGiven, keyOf), keyOf)
     .filter((pair) => pair.some((object) => object && meetsAll(requirements, object.metadata.labels ?? {})))
-    .flatMap(([old, next]) => (jsonEqual(old as Json, next as Json) ? [] : changeOf(old, next, ['OLD', 'NEW'])));
+    .filter(([old, next]) => !jsonEqual(old as Json, next as Json))
+    .flatMap(([old, next]) => changeOf(old, next, ['OLD', 'NEW'], [givenOf.get(old), givenOf.get(next)]));
 }
 
 type KeyOf = (object: KubeObject, name: string) => string;
 
 /** As in an apply, the last of several copies wins. Objects that share a `generateName` are told apart by their order. */
-function byIdentity(input: ApplyInput, keyOf: KeyOf): Map<string, KubeObject> {
+function byIdentity(input: readonly Given[], keyOf: KeyOf): Map<string, KubeObject> {
   const counts = new Map<string, number>();
-  const entries = checkInput(input, undefined, { takesGenerateName: true }).map((given) => {
+  const entries = input.map((given) => {
     const object = given.object as KubeObject;
     const { name, generateName } = object.metadata;
     if (isNamed(object)) return [keyOf(object, name), object] as const;

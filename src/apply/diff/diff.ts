@@ -4,7 +4,7 @@ import { applyAll } from '../apply-all.js';
 import { checkRunOptions } from '../check-options.js';
 import type { ApplyOptions } from '../options.js';
 import { ApplyError, type ApplyFailure, type Change, isApplyError, type Outcome } from '../outcome.js';
-import type { ApplyInput } from '../run/input.js';
+import type { ApplyInput, Given } from '../run/input.js';
 import { identityOf } from '../run/items.js';
 import { changeOf } from './change.js';
 import { masked } from './mask-secret.js';
@@ -28,7 +28,7 @@ const SIDES = ['LIVE', 'MERGED'] as const;
  */
 export async function diff(kube: Client, input: ApplyInput, options: DiffOptions = {}): Promise<Change[]> {
   checkRunOptions('diff', options);
-  const lives = new Map<KubeObject, KubeObject | undefined>();
+  const compared = new Map<KubeObject, { live: KubeObject | undefined; given: Given }>();
   const { recreate: _recreate, deletion: _deletion, onOutcome: _onOutcome, ...deciding } = options;
   const shown = (object: KubeObject): KubeObject => (options.showManagedFields ? object : withoutManagedFields(object));
   const changesIn = (outcomes: readonly Outcome<string>[]): Change[] => {
@@ -36,11 +36,12 @@ export async function diff(kube: Client, input: ApplyInput, options: DiffOptions
     const lastCopies = new Map(outcomes.map((outcome) => [identityOf(outcome.object), outcome]));
     return [...lastCopies.values()].flatMap(({ action, object }) => {
       if (action === 'pruned') return changeOf(shown(object), undefined, SIDES);
-      const live = lives.get(object);
-      return live === object ? [] : changeOf(live && shown(live), shown(object), SIDES);
+      const { live, given } = compared.get(object) ?? {};
+      return live === object ? [] : changeOf(live && shown(live), shown(object), SIDES, [given]);
     });
   };
-  const onCompared = (live: KubeObject | undefined, merged: KubeObject): void => void lives.set(merged, live);
+  const onCompared = (live: KubeObject | undefined, merged: KubeObject, given: Given): void =>
+    void compared.set(merged, { live, given });
   try {
     return changesIn(await applyAll(kube, input, { ...deciding, dryRun: 'server', diff: { onCompared } }));
   } catch (error) {

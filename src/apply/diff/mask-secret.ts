@@ -1,8 +1,7 @@
 import { isJsonObject, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
 import { valueAt } from '../../core/json/field-path.js';
 import type { KubeObject } from '../../core/object.js';
-import { isSecretField, MASK } from '../../core/redaction.js';
-import { isSecret } from '../client-side/string-data.js';
+import { isSecret, isSecretField, MASK } from '../../core/redaction.js';
 
 /** Hides a Secret's values as kubectl does, so that it still shows which of them differ from those of `other`. */
 export function masked(object: KubeObject, other: KubeObject | undefined, side: 'before' | 'after'): KubeObject {

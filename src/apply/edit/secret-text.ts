@@ -4,7 +4,8 @@ import { isUtf8 } from 'node:buffer';
 import { KeelsonError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json/data.js';
 import type { KubeObjectInput } from '../../core/object.js';
-import { isSecret, mappingIn } from '../client-side/string-data.js';
+import { isSecret } from '../../core/redaction.js';
+import { mappingIn } from '../client-side/string-data.js';
 
 /** Moves each value that is text into `stringData`. Any other stays in `data`, in base64. */
 export function decodedSecret(object: KubeObjectInput): KubeObjectInput {

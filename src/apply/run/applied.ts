@@ -5,8 +5,8 @@ import type { Item } from './items.js';
 
 /** The options of an apply, and the one that only `diff` sets. */
 export interface ApplierOptions extends ApplyOptions {
-  /** Marks the run as a diff, which leaves the last-applied annotation as it is. `onCompared` gets each object's two states. */
-  diff?: { onCompared: (live: KubeObject | undefined, merged: KubeObject) => void } | undefined;
+  /** Marks the run as a diff, which leaves the last-applied annotation as it is. `onCompared` gets each item's two states. */
+  diff?: { onCompared: (live: KubeObject | undefined, merged: KubeObject, item: Item) => void } | undefined;
 }
 
 /** An object before and after an apply. */

@@ -48,7 +48,7 @@ export class ObjectApplier {
     if (states === undefined) return undefined;
     const { live, object } = states;
     const { diff, dryRun, subresource } = this.#options;
-    diff?.onCompared(live, object);
+    diff?.onCompared(live, object, item);
     if (live === undefined) return { item, before: undefined, outcome: { action: 'created', object } };
     this.#changedCrds.note(live, object);
     if (object.metadata.deletionTimestamp !== undefined) this.#run.warn(item, 'it is being deleted');

@@ -4,10 +4,11 @@ import { hasCause } from '../../client/requests/api-error.js';
 import { type ApiError, isApiError } from '../../core/errors.js';
 import { valueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput, ManagedFieldsEntry } from '../../core/object.js';
+import { isSecret } from '../../core/redaction.js';
 import { withServiceAccountSpeltOut } from '../../core/service-account.js';
 import { applyMergePatch } from '../../patch/merge-patch.js';
 import { staysAggregated } from '../client-side/aggregated-role.js';
-import { isSecret, keysThatLeft, removalOf } from '../client-side/string-data.js';
+import { keysThatLeft, removalOf } from '../client-side/string-data.js';
 import { appliedBy, managersOf, ownedAt } from '../managed-fields.js';
 import { ANNOTATION_PATH, migrateToServerSide } from './migration.js';
 

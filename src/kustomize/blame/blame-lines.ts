@@ -10,10 +10,11 @@ import type { BuiltYaml } from '../build.js';
 import { dataOf } from '../output.js';
 import { partsOf } from '../resource/history.js';
 import type { Resource } from '../resource/resource.js';
-import { type BlameEntry, type BlameWrite, deletionsOf, describeWrite, referenceTo, secretValuesOf } from './blame.js';
+import { type BlameEntry, type BlameWrite, deletionsOf, describeWrite, referenceTo } from './blame.js';
 import { type BlameTarget, resourcesNamed } from './find-resource.js';
 import { type Histories, historiesOf } from './histories.js';
 import { scalarsIn } from './scalars.js';
+import { secretValuesOf } from './secret-values.js';
 import { authored } from './trace.js';
 
 /** One object as `build` prints it, with its Secret values masked. Each line has the last write to what it holds. */
@@ -52,7 +53,7 @@ export function blameLines(built: Manifests | BuiltYaml, object?: BlameTarget): 
 
 function maskedData(resource: Resource, histories: Histories): Json {
   const data = dataOf(resource.node, histories.context);
-  const secrets = secretValuesOf(histories);
+  const secrets = secretValuesOf(histories.context);
   for (const [path, node] of scalarsIn(resource.node, [])) {
     if (!secrets.has(resource, path, node)) continue;
     const parent = path.slice(0, -1).reduce((held, key) => (held as JsonObject)[key]!, data);

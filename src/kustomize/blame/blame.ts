@@ -15,7 +15,7 @@ import type { Resource } from '../resource/resource.js';
 import { type BlameTarget, noSuchObject, resourcesNamed, titleOf } from './find-resource.js';
 import { type Histories, historiesOf } from './histories.js';
 import { scalarsIn } from './scalars.js';
-import { SecretValues } from './secret-values.js';
+import { secretValuesOf } from './secret-values.js';
 import { stepAt } from './steps.js';
 import { authored, removalOf, type RemovedField, writesTo } from './trace.js';
 
@@ -65,7 +65,7 @@ function entriesAt(resource: Resource, path: FieldPath, histories: Histories): B
     return removal === undefined ? [] : [removedEntry(resource, removal)];
   }
   const object = referenceTo(resource);
-  const secrets = secretValuesOf(histories);
+  const secrets = secretValuesOf(histories.context);
   const isInFlow = nodes.slice(0, -1).some((node) => node.type !== 'scalar' && node.flow);
   return Array.from(scalarsIn(nodes.at(-1)!, followed, isInFlow), ([at, node, inFlow]) => ({
     object,
@@ -106,13 +106,6 @@ function noSuchField(resource: Resource, path: FieldPath): KeelsonError {
     ...rest.map((each) => (/^\d+$/.test(String(each)) ? Number(each) : each)),
   ]);
   return new KeelsonError(`${titleOf(resource)} never had ${asked}; the nearest field is ${formatFieldPath(existing)}`);
-}
-
-const secretValues = new WeakMap<Histories, SecretValues>();
-
-export function secretValuesOf(histories: Histories): SecretValues {
-  if (!secretValues.has(histories)) secretValues.set(histories, new SecretValues(histories.resources));
-  return secretValues.get(histories)!;
 }
 
 export function describeWrite(place: Place): BlameWrite {

@@ -69,7 +69,8 @@ function partsOf(target: BlameTarget): {
       throw new KeelsonError(`name the object as TYPE/NAME, such as deploy/web, and not as ${JSON.stringify(target)}`);
     return { type, name: name! };
   }
-  const { name, namespace } = (target !== null && 'metadata' in target ? target.metadata : target) ?? {};
+  const { name, namespace } =
+    (typeof target === 'object' && target !== null && 'metadata' in target ? target.metadata : target) ?? {};
   if (typeof target?.kind !== 'string' || typeof name !== 'string')
     throw new KeelsonError('blame needs an object, its { kind, name }, or its TYPE/NAME');
   return { type: target.kind, name, apiVersion: target.apiVersion, namespace };

@@ -1,6 +1,8 @@
 import { KeelsonError } from '../../core/errors.js';
+import { noteSecretCopies, type SourceLocation } from '../../core/source.js';
 import type { BuildContext } from '../context.js';
 import type { Resource } from '../resource/resource.js';
+import { secretValuesOf } from './secret-values.js';
 
 /** What `blame` reads of a finished build. */
 export interface Histories {
@@ -10,12 +12,15 @@ export interface Histories {
 
 const kept = new WeakMap<object, Histories>();
 
-/** Ties a build's nodes to its result, if the build was asked to keep its history. */
+/** Ties a build's nodes to its result: for a diff, which masks copies of Secret values, and with `history` for `blame`. */
 export function withHistories<Built extends object>(
-  built: Built,
+  built: Built & { sources?: readonly SourceLocation[] },
   resources: readonly Resource[],
   context: BuildContext,
 ): Built {
+  const secrets = secretValuesOf(context);
+  if (!secrets.isEmpty)
+    built.sources?.forEach((source, index) => noteSecretCopies(source, () => secrets.copiesIn(resources[index]!)));
   if (context.options.history === true) kept.set(built, { resources, context });
   return built;
 }

@@ -1,7 +1,7 @@
 import { MASK } from '../../core/redaction.js';
 import { withLocation } from '../../core/source.js';
 import { locate } from '../../yaml/nodes.js';
-import { SecretValues } from '../blame/secret-values.js';
+import { collectSecretValues } from '../blame/secret-values.js';
 import { authored } from '../blame/trace.js';
 import type { BuildContext } from '../context.js';
 import type { Resource } from '../resource/resource.js';
@@ -22,12 +22,11 @@ export function reportLosses(
   context: BuildContext,
 ): void {
   const { suspicions } = context;
-  let secrets: SecretValues | undefined;
+  const secrets = collectSecretValues(all, context);
   const showIn =
     (resource: Resource): Show =>
     (node) => {
       if (node?.type !== 'scalar') return '';
-      secrets ??= new SecretValues(all);
       // A message is one line, whatever the text holds.
       return secrets.has(resource, ['data'], node) ? MASK : JSON.stringify(node.text).slice(1, -1);
     };

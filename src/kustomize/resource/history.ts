@@ -10,7 +10,8 @@ export function recordWrite(node: ScalarNode, cause: Place, ...madeFrom: Place[]
   // kustomize visits many fields twice, which is one write to their author.
   if (isSamePlace(node, cause) && node.earlier !== UNWRITTEN && madeFrom.length === 0) return;
   const overwritten = node.earlier === UNWRITTEN ? [] : [historyOf(node)];
-  node.earlier = [...(cause.earlier ?? []), ...madeFrom.map(historyOf), ...overwritten];
+  const copied = madeFrom.map((place): Place => ({ ...historyOf(place), wasCopied: true }));
+  node.earlier = [...(cause.earlier ?? []), ...copied, ...overwritten];
   node.source = cause.source;
   node.offset = cause.offset;
 }
