@@ -26,7 +26,7 @@ const kinds = readdirSync('src/kinds').flatMap((group) =>
 const sourceOf = (name) => (kinds.includes(name) ? `src/${name}.ts` : `src/entry/${name}.ts`);
 const inputFor = (names) => Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
 const dropIns = entries.filter((name) => name.startsWith('client-node'));
-const portable = ['yaml', 'patch', 'codegen', 'kustomize-browser', ...kinds];
+const portable = ['yaml', 'patch', 'check', 'codegen', 'kustomize-browser', ...kinds];
 const COMMAND_FILES = {
   keelson: 'src/entry/cli.ts',
   build: 'src/cli/launcher/run-build.ts',

@@ -5,8 +5,8 @@ import { posix } from 'node:path';
 const ROWS = [
   ['core'],
   ['schema'],
-  ['yaml', 'patch', 'kinds', 'status'],
-  ['kustomize', 'codegen'],
+  ['yaml', 'patch', 'kinds', 'status', 'cel'],
+  ['kustomize', 'codegen', 'check'],
   ['transport', 'files'],
   ['config', 'manifests'],
   ['client'],

@@ -1,5 +1,6 @@
 // The steps of an apply, and of a diff: write the objects stage by stage, wait for them, and prune.
 import type { Client } from '../client/client.js';
+import { type ApplyInput, checkInput } from '../core/manifest-input.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { isCrd } from '../schema/crd.js';
 import { waitUntilServed } from './crds.js';
@@ -13,7 +14,6 @@ import { managersToRecord } from './prune/ownership.js';
 import { pruneOthers } from './prune/prune.js';
 import type { Applied, ApplierOptions } from './run/applied.js';
 import { awaitReady } from './run/await-ready.js';
-import { type ApplyInput, checkInput } from './run/input.js';
 import { identityOf, isNamespace, type Item, placeItems } from './run/items.js';
 import { ObjectApplier } from './run/object-applier.js';
 import { Run } from './run/run.js';

@@ -1,9 +1,9 @@
 import type { Client } from '../client/client.js';
+import type { ApplyInput } from '../core/manifest-input.js';
 import { applyAll } from './apply-all.js';
 import { checkRunOptions } from './check-options.js';
 import type { ApplyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
-import type { ApplyInput } from './run/input.js';
 
 /**
  * Makes the cluster hold these objects, as `kubectl apply` does: it creates them, or patches in what changed since the

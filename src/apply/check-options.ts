@@ -1,6 +1,6 @@
 import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
-import { formatSelector } from '../core/selector.js';
+import { formatSelector } from '../core/selectors/selector.js';
 import type { ApplyOptions, CreateOptions, DeleteManyOptions, ReplaceOptions } from './options.js';
 
 const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];

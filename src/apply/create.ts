@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { WriteOptions } from '../client/options.js';
 import { retryOnConflict } from '../core/async/retry-on-conflict.js';
+import { type ApplyInput, checkInput, type Given } from '../core/manifest-input.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { definedKindsOf, isCrd } from '../schema/crd.js';
 import { checkRunOptions } from './check-options.js';
@@ -9,7 +10,6 @@ import { waitUntilServed } from './crds.js';
 import type { CreateOptions, ReplaceOptions, WriteManyOptions } from './options.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
 import { recreate } from './recreate.js';
-import { type ApplyInput, checkInput, type Given } from './run/input.js';
 import { type Item, kindKey, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
 

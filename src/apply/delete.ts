@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.js';
+import { type ApplyInput, checkInput } from '../core/manifest-input.js';
 import { checkRunOptions } from './check-options.js';
 import type { DeleteManyOptions } from './options.js';
 import type { Outcome } from './outcome.js';
@@ -9,7 +10,6 @@ import { enclosesAnyOf } from './prune/cascade.js';
 import { keepAnnotationOf } from './prune/ownership.js';
 import { Pruner } from './prune/pruner.js';
 import { type DeleterOptions, deleteInOrder } from './run/deleter.js';
-import { type ApplyInput, checkInput } from './run/input.js';
 import { liveItem, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
 import { inReverseStages } from './run/stages.js';

@@ -1,6 +1,6 @@
 import type { DeleteOptions, WriteOptions } from '../client/options.js';
 import type { Kind } from '../core/kind.js';
-import type { Selector } from '../core/selector.js';
+import type { Selector } from '../core/selectors/selector.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
 import type { Step } from './run/stages.js';
 

@@ -1,6 +1,7 @@
 import type { WriteOptions } from '../client/options.js';
 import { isApiError, KeelsonError, messageOf } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
+import type { Given } from '../core/manifest-input.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { isCrd } from '../schema/crd.js';
 import { objectsDefinedBy } from './crds.js';
@@ -8,7 +9,6 @@ import { type Deletion, timeoutOf } from './options.js';
 import { isSetParent } from './prune/apply-set/apply-set.js';
 import { contentsOf } from './prune/cascade.js';
 import { isVolume, keepAnnotationOf } from './prune/ownership.js';
-import type { Given } from './run/input.js';
 import { isNamespace, liveItem } from './run/items.js';
 import { pollObjects, whyNotGone } from './run/poll-objects.js';
 import type { RunContext } from './run/run.js';

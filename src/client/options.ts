@@ -1,5 +1,5 @@
 import type { AccessOptions, Identity } from '../config/options.js';
-import type { Selector } from '../core/selector.js';
+import type { Selector } from '../core/selectors/selector.js';
 import type { JsonPatchOperation } from '../patch/json-patch.js';
 import type { IfTyped, MergePatch, StrategicPatch } from './derived-types.js';
 import type { RequestHook } from './requests/request-hook.js';

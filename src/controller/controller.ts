@@ -3,7 +3,7 @@ import { copyOf } from '../client/copy-of.js';
 import { refusePromise } from '../core/async/guarded-call.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
-import { meetsAll, requirementsOf } from '../core/selector.js';
+import { meetsAll, requirementsOf } from '../core/selectors/selector.js';
 import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/types.js';
 import { report } from '../watch/report-error.js';

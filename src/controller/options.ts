@@ -1,7 +1,7 @@
 import type { Client, ObjectRef } from '../client/client.js';
 import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
-import type { Selector } from '../core/selector.js';
+import type { Selector } from '../core/selectors/selector.js';
 import type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/types.js';
 import type { EndpointOptions } from './endpoints.js';

@@ -4,7 +4,7 @@ export { deleteApplySet, deleteManifests } from '../apply/delete.js';
 export { diff, type DiffOptions } from '../apply/diff/diff.js';
 export { diffManifests, type DiffManifestsOptions } from '../apply/diff/diff-manifests.js';
 export { edit, type EditOptions } from '../apply/edit/edit.js';
-export type { ApplyInput } from '../apply/run/input.js';
+export type { ApplyInput } from '../core/manifest-input.js';
 export type {
   ApplyOptions,
   CreateOptions,

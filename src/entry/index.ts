@@ -89,9 +89,9 @@ export type {
   UntypedFields,
 } from '../core/object.js';
 export { parseJson } from '../core/json/parse-json.js';
-export { parseSelector, type Requirement } from '../core/parse-selector.js';
+export { parseSelector, type Requirement } from '../core/selectors/parse-selector.js';
 export { parseQuantity, type Quantity, type QuantityLike } from '../core/quantity.js';
-export { formatSelector, type LabelSelector, matchesSelector, type Selector } from '../core/selector.js';
+export { formatSelector, type LabelSelector, matchesSelector, type Selector } from '../core/selectors/selector.js';
 export type { SourceLocation, Warning } from '../core/source.js';
 export { stringifyJson, type StringifyJsonOptions } from '../core/json/stringify-json.js';
 export { isLeaseLostError, LeaseLostError } from '../controller/errors.js';

@@ -2,9 +2,9 @@
 import { KeelsonError } from '../core/errors.js';
 import { getOwn } from '../core/json/data.js';
 import { qualifiedName } from '../core/kind.js';
+import { isLabelKey, isLabelValue } from '../core/names.js';
 import type { ReadonlyInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { isLabelKey, isLabelValue } from '../core/parse-selector.js';
 
 /** Labels or annotations to set. `null` removes one. */
 export type PairChanges = Record<string, string | null>;

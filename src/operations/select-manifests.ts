@@ -1,13 +1,13 @@
 // Selects objects by the manifests that name them, as `-f` and `-k` do for `get`, `wait`, `patch` and the like.
 import { describeProblem } from '../apply/outcome.js';
-import { type ApplyInput, checkInput } from '../apply/run/input.js';
 import { placeItems } from '../apply/run/items.js';
 import type { Client } from '../client/client.js';
 import type { ResourceSelection } from '../client/verbs/read-each.js';
 import { KeelsonError } from '../core/errors.js';
+import { type ApplyInput, checkInput } from '../core/manifest-input.js';
 import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import type { Selector } from '../core/selector.js';
+import type { Selector } from '../core/selectors/selector.js';
 
 /** What `selectManifests` takes. */
 export interface SelectManifestsOptions {

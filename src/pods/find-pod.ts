@@ -5,7 +5,7 @@ import { AbortScope } from '../core/async/abort.js';
 import { ApiError, KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind, isKind, qualifiedName } from '../core/kind.js';
 import type { KubeObject } from '../core/object.js';
-import { formatSelector, hasSelector, type Selector } from '../core/selector.js';
+import { formatSelector, hasSelector, type Selector } from '../core/selectors/selector.js';
 import { Pod } from '../kinds/core/v1.js';
 import { watch } from '../watch/watch.js';
 import { checkPodOptions, type PodOptions, type PodTarget, type Timed, withScope } from './options.js';

@@ -3,7 +3,7 @@ import { AbortScope } from '../core/async/abort.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import type { Kind } from '../core/kind.js';
 import { checkAboveZero, checkOptions } from '../core/options.js';
-import type { Selector } from '../core/selector.js';
+import type { Selector } from '../core/selectors/selector.js';
 
 /** A Pod, or something that selects Pods, such as a Deployment, a Job or a Service: as an object, or as a kind. */
 export type PodTarget = Kind<unknown, unknown> | ObjectRef<unknown, unknown>;

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { apply } from '../apply/apply.js';
-import type { ApplyInput } from '../apply/run/input.js';
 import { createClient } from '../client/create-client.js';
 import { poll } from '../core/async/poll.js';
 import { ConfigError, messageOf, TimeoutError } from '../core/errors.js';
+import type { ApplyInput } from '../core/manifest-input.js';
 import { checkOptions } from '../core/options.js';
 import { startControllers } from './controllers.js';
 import { installControlPlane, type InstallOptions } from './install.js';

@@ -88,7 +88,7 @@ test('importing the client loads three files, since each one costs time', async 
   expect((await loadedBy('index')).files).toHaveLength(3);
 });
 
-test.each(['yaml', 'patch', 'codegen', 'kustomize-browser', 'kinds/core/v1'])(
+test.each(['yaml', 'patch', 'check', 'codegen', 'kustomize-browser', 'kinds/core/v1'])(
   'the chunks of %s import nothing from Node',
   async (entry) => expect((await loadedBy(entry)).outside).toEqual([]),
 );

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { checkFieldSelector } from '../../src/core/parse-selector.js';
+import { checkFieldSelector } from '../../src/core/selectors/parse-selector.js';
 import { parseManifests } from '../../src/entry/apply.js';
 import { isKeelsonError, parseJson, parseQuantity, parseSelector } from '../../src/entry/index.js';
 import { build } from '../../src/entry/kustomize.js';

@@ -1,10 +1,10 @@
 import type { Json } from '../../core/json/data.js';
 import { formatFieldPath } from '../../core/json/field-path.js';
 import { splitApiVersion } from '../../core/kind.js';
+import type { Given } from '../../core/manifest-input.js';
 import type { KubeObject } from '../../core/object.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { Change } from '../outcome.js';
-import type { Given } from '../run/input.js';
 import { changedPaths } from './changed-paths.js';
 import { withCopiesMasked } from './mask-copies.js';
 import { masked } from './mask-secret.js';

@@ -1,12 +1,12 @@
 import { addToGroup, type Json, jsonEqual } from '../../core/json/data.js';
 import { groupKindOf } from '../../core/kind.js';
+import { type ApplyInput, checkInput, type Given } from '../../core/manifest-input.js';
 import { withoutNameSuffix } from '../../core/name-suffix.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 import { parseSelector } from '../../core/parse-selector.js';
 import { formatSelector, meetsAll, type Selector } from '../../core/selector.js';
 import type { Change } from '../outcome.js';
-import { type ApplyInput, checkInput, type Given } from '../run/input.js';
 import { changeOf } from './change.js';
 
 /** The options of `diffManifests`. */

@@ -1,10 +1,10 @@
 import type { Client } from '../../client/client.js';
+import type { ApplyInput, Given } from '../../core/manifest-input.js';
 import { type KubeObject, withoutManagedFields } from '../../core/object.js';
 import { applyAll } from '../apply-all.js';
 import { checkRunOptions } from '../check-options.js';
 import type { ApplyOptions } from '../options.js';
 import { ApplyError, type ApplyFailure, type Change, isApplyError, type Outcome } from '../outcome.js';
-import type { ApplyInput, Given } from '../run/input.js';
 import { identityOf } from '../run/items.js';
 import { changeOf } from './change.js';
 import { masked } from './mask-secret.js';

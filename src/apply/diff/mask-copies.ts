@@ -2,10 +2,10 @@
 import { isJsonObject, type Json } from '../../core/json/data.js';
 import type { FieldPath } from '../../core/json/field-path.js';
 import { stringifyJson } from '../../core/json/stringify-json.js';
+import type { Given } from '../../core/manifest-input.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { isSecretField, MASK } from '../../core/redaction.js';
 import { secretCopiesAt } from '../../core/source.js';
-import type { Given } from '../run/input.js';
 
 /** One scalar of an object, as a comparison sees it. */
 interface Field {

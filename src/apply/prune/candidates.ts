@@ -2,7 +2,7 @@
 import { isApiError } from '../../core/errors.js';
 import { type Kind, parseGroupKind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
-import type { Selector } from '../../core/selector.js';
+import type { Selector } from '../../core/selectors/selector.js';
 import { mayHaveCrd } from '../crds.js';
 import type { MergeOptions } from '../options.js';
 import type { RunContext } from '../run/run.js';

@@ -5,7 +5,7 @@ import { valueAt } from '../../core/json/field-path.js';
 import { groupKindOf, type Kind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { podSpecPathOf } from '../../core/pod-spec.js';
-import type { Selector } from '../../core/selector.js';
+import type { Selector } from '../../core/selectors/selector.js';
 import { hasJobFinished } from '../../status/workload.js';
 import { identityOf } from '../run/items.js';
 import type { RunContext } from '../run/run.js';

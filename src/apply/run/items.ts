@@ -8,9 +8,9 @@ import {
   KeelsonError,
 } from '../../core/errors.js';
 import { type Kind, qualifiedName } from '../../core/kind.js';
+import type { Given } from '../../core/manifest-input.js';
 import type { InputBase, KubeObject, KubeObjectInput } from '../../core/object.js';
 import { definedKindsOf, isCrd } from '../../schema/crd.js';
-import type { Given } from './input.js';
 import { type Stage, stageOf } from './stages.js';
 
 /** An input object with its namespace, stage and REST mapping settled, like kubectl's `resource.Info`. */

@@ -2,7 +2,7 @@ import type { Client } from '../../client/client.js';
 import { isKeelsonError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
-import type { LabelSelector } from '../../core/selector.js';
+import type { LabelSelector } from '../../core/selectors/selector.js';
 import { whyPodIsSlow, whyPodIsStuck, whyPodsAreRefused } from '../../status/stuck-pod.js';
 
 const Pod = { apiVersion: 'v1', kind: 'Pod' };

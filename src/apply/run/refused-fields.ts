@@ -2,11 +2,11 @@
 import { type ApiError, isApiError, isUnknownKindError } from '../../core/errors.js';
 import type { Json } from '../../core/json/data.js';
 import { fieldAt, type FieldPath, formatFieldPath, parseFieldPath } from '../../core/json/field-path.js';
+import type { Given } from '../../core/manifest-input.js';
 import type { KubeObjectInput } from '../../core/object.js';
 import { locateField, type SourceLocation } from '../../core/source.js';
 import type { ApplyFailure } from '../outcome.js';
 import { forbiddenChanges, isAboutChange } from './forbidden-changes.js';
-import type { Given } from './input.js';
 
 /** Strict decoding says `unknown field "spec.x"`, with the path in Go's quotes. */
 const UNKNOWN_FIELD = /(?:unknown|duplicate) field "((?:[^"\\]|\\.)*)"/g;
@@ -46,12 +46,13 @@ async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: 
   const named = [...message.matchAll(UNKNOWN_FIELD), ...message.matchAll(TYPED_PATCH_FAULT)];
   if (named.length > 0) return named.map(([, path]) => pathOf(path!));
   if (CANNOT_DECODE.test(message)) {
-    const [{ builtInSchemaNamed, builtInSchemaOf }, { decodingFaults }] = await Promise.all([
+    const [{ builtInSchemaNamed, builtInSchemaOf }, { decode }] = await Promise.all([
       import('../../schema/built-in.js'),
-      import('../../schema/decoding-faults.js'),
+      import('../../schema/decode.js'),
     ]);
-    const faults = [...decodingFaults(object, builtInSchemaOf(object) ?? {}, builtInSchemaNamed)];
-    if (faults.length > 0) return faults;
+    const { faults } = decode(object, builtInSchemaOf(object) ?? {}, builtInSchemaNamed);
+    const paths = faults.flatMap((fault) => ('expected' in fault ? [fault.path] : []));
+    if (paths.length > 0) return paths;
   }
   const causes = (status.details?.causes ?? []).filter(({ field }) => field && field !== 'patch' && field !== '<nil>');
   const live = causes.some((cause) => isAboutChange(cause.message ?? '')) ? await readLive(object) : undefined;

@@ -8,6 +8,7 @@ export const VERBS: readonly Entry[] = [
   ['build', () => import('./kustomize/build.js'), 'print the objects of a kustomization, as kustomize build does'],
   ['kustomize', () => import('./kustomize/kustomize.js'), "kustomize's own commands; with none, it builds"],
   ['blame', () => import('./kustomize/blame.js'), 'show the line that set each value of a build'],
+  ['check', () => import('./manifests/check.js'), "give the API server's verdict on objects, with no cluster"],
   ['apply', () => import('./manifests/apply.js'), 'make the cluster hold the given objects'],
   [
     'diff',

@@ -6,8 +6,8 @@ import type { ListOptions } from '../../client/options.js';
 import type { ResourceSelection } from '../../client/verbs/read-each.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
-import { checkFieldSelector } from '../../core/parse-selector.js';
-import { hasSelector } from '../../core/selector.js';
+import { checkFieldSelector } from '../../core/selectors/parse-selector.js';
+import { hasSelector } from '../../core/selectors/selector.js';
 import { resolveManifests, selectManifests } from '../../operations/select-manifests.js';
 import {
   parseResourceArgs,

@@ -4,7 +4,7 @@ import type { ObjectList } from '../../client/client.js';
 import { AbortScope, abortable, onAbort } from '../../core/async/abort.js';
 import { ApiError, NetworkError, type Status } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
-import { meetsAll, requirementsOf } from '../../core/selector.js';
+import { meetsAll, requirementsOf } from '../../core/selectors/selector.js';
 import { Silence, type ListerWatcher, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
 import { FetchError } from '../http/errors.js';
 import { BY_KIND, type Catalog, Model } from '../models/catalog.js';

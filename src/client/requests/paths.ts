@@ -1,7 +1,7 @@
 import { KeelsonError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
 import type { ReadonlyInput } from '../../core/object.js';
-import { formatSelector } from '../../core/selector.js';
+import { formatSelector } from '../../core/selectors/selector.js';
 import type { ApiResource } from '../client.js';
 import type { ObjectOptions, RawRequest, SelectOptions } from '../options.js';
 

@@ -1,5 +1,5 @@
 import { KeelsonError } from '../../core/errors.js';
-import { hasSelector } from '../../core/selector.js';
+import { hasSelector } from '../../core/selectors/selector.js';
 import type { ApiResource } from '../client.js';
 import type { DeleteCollectionOptions, DeleteOptions } from '../options.js';
 import type { Target } from '../requests/paths.js';

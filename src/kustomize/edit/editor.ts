@@ -2,7 +2,7 @@
 // changes back into the file, and keeps its comments.
 import { KeelsonError } from '../../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../../core/json/data.js';
-import { isLabelKey, isLabelValue } from '../../core/parse-selector.js';
+import { isLabelKey, isLabelValue } from '../../core/names.js';
 import { splitImage } from '../transformers/images.js';
 
 export type GeneratorField = 'configMapGenerator' | 'secretGenerator';

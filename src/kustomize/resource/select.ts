@@ -1,7 +1,7 @@
 // kustomize's `types.Selector`, which picks the objects for a patch or a replacement.
 import { messageOf } from '../../core/errors.js';
-import { parseSelector, type Requirement } from '../../core/parse-selector.js';
-import { meetsAll } from '../../core/selector.js';
+import { parseSelector, type Requirement } from '../../core/selectors/parse-selector.js';
+import { meetsAll } from '../../core/selectors/selector.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
 import type { NameIndex } from './name-index.js';

@@ -1,6 +1,6 @@
 import { refusePromise } from '../../core/async/guarded-call.js';
 import { KeelsonError, messageOf } from '../../core/errors.js';
-import { meetsAll, requirementsOf, type Selector } from '../../core/selector.js';
+import { meetsAll, requirementsOf, type Selector } from '../../core/selectors/selector.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { Change, Entry } from '../reflector/store.js';
 

@@ -6,7 +6,7 @@ import { KeelsonError, TimeoutError } from '../../core/errors.js';
 import { checkKind, type Kind, qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
-import type { Selector } from '../../core/selector.js';
+import type { Selector } from '../../core/selectors/selector.js';
 import { DeadlineRechecks } from '../../status/progress-deadline.js';
 import { Reflector } from '../reflector/reflector.js';
 import { checkUntil, DeletionGoal, type Goal, PresenceGoal, type WaitTest, whyUnmetOf } from './goals.js';

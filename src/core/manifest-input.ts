@@ -1,10 +1,10 @@
-import { KeelsonError, ManifestError, messageOf } from '../../core/errors.js';
-import { isJsonObject } from '../../core/json/data.js';
-import { toJson } from '../../core/json/to-json.js';
-import type { KubeObjectInput, Manifests, ReadonlyInput } from '../../core/object.js';
-import { parseSelector } from '../../core/parse-selector.js';
-import { formatSelector, meetsAll, type Selector } from '../../core/selector.js';
-import type { SourceLocation } from '../../core/source.js';
+import { KeelsonError, ManifestError, messageOf } from './errors.js';
+import { isJsonObject } from './json/data.js';
+import { toJson } from './json/to-json.js';
+import type { KubeObjectInput, Manifests, ReadonlyInput } from './object.js';
+import { parseSelector } from './selectors/parse-selector.js';
+import { formatSelector, meetsAll, type Selector } from './selectors/selector.js';
+import type { SourceLocation } from './source.js';
 
 /** What `readManifests` or `build` gives, or a plain array of objects. */
 export type ApplyInput =

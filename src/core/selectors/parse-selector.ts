@@ -1,5 +1,6 @@
 // The text forms of selectors, as apimachinery's `labels.Parse` and `fields.ParseSelector` accept them.
-import { KeelsonError } from './errors.js';
+import { KeelsonError } from '../errors.js';
+import { isLabelKey, isLabelValue } from '../names.js';
 
 /** One condition of a label selector. `Gt` and `Lt` exist only in the text form. */
 export interface Requirement {
@@ -8,20 +9,8 @@ export interface Requirement {
   values: string[];
 }
 
-const LABEL_NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
-const DNS_SUBDOMAIN = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
 const TOKEN = /!=|==|[=!(),<>]|[^ \t\r\n=!(),<>]+/g;
 const SYMBOL = /^[=!(),<>]/;
-
-export function isLabelKey(key: string): boolean {
-  const slash = key.indexOf('/');
-  const hasValidPrefix = slash < 0 || (slash <= 253 && DNS_SUBDOMAIN.test(key.slice(0, slash)));
-  return hasValidPrefix && LABEL_NAME.test(key.slice(slash + 1));
-}
-
-export function isLabelValue(value: unknown): value is string {
-  return typeof value === 'string' && (value === '' || LABEL_NAME.test(value));
-}
 
 /** Reads a label selector such as `tier=web,zone in (a,b),!canary`. The empty selector has no requirements. */
 export function parseSelector(text: string): Requirement[] {

@@ -1,7 +1,8 @@
 // Matching and formatting of label selectors, as in apimachinery's `labels` package.
-import { KeelsonError } from './errors.js';
-import { getOwn } from './json/data.js';
-import { isLabelKey, isLabelValue, parseSelector, type Requirement } from './parse-selector.js';
+import { KeelsonError } from '../errors.js';
+import { getOwn } from '../json/data.js';
+import { isLabelKey, isLabelValue } from '../names.js';
+import { parseSelector, type Requirement } from './parse-selector.js';
 
 /** A label selector as a workload's `spec.selector` holds it. */
 export interface LabelSelector {

@@ -1,0 +1,149 @@
+import { getOwn, setOwn } from '../core/json/data.js';
+import type { FieldPath } from '../core/json/field-path.js';
+import { Quantity } from '../core/quantity.js';
+import type { Decoded, DecodedObject } from '../schema/decode.js';
+import type { RuleName } from './finding.js';
+import type { Subject } from './subject.js';
+
+/**
+ * A place in a decoded object, which rules read and report on. The field may be absent: reading it then gives Go's zero
+ * value, as in the server's own code. Decoding has already ensured that a value has the type that its schema names.
+ */
+export class Field {
+  readonly subject: Subject;
+  readonly parent: Field | undefined;
+  /** The field's name, its key in a map, or its index in a list. */
+  readonly key: string | number;
+  #value: Decoded | undefined;
+  #old: Field | undefined;
+
+  private constructor(subject: Subject, value: Decoded | undefined, parent?: Field, key: string | number = '') {
+    this.subject = subject;
+    this.#value = value ?? undefined;
+    this.parent = parent;
+    this.key = key;
+  }
+
+  /** The field that is a whole object. For an update, `old` is the root of its older self. */
+  static rootOf(subject: Subject, value: Decoded | undefined, old?: Field): Field {
+    const root = new Field(subject, value);
+    root.#old = old;
+    return root;
+  }
+
+  get value(): Decoded | undefined {
+    return this.#value;
+  }
+
+  get path(): FieldPath {
+    return this.parent === undefined ? [] : [...this.parent.path, this.key];
+  }
+
+  get root(): Field {
+    return this.parent?.root ?? this;
+  }
+
+  /** The same path in the object's older self. It is `undefined` unless the object is judged as an update. */
+  get old(): Field | undefined {
+    return this.parent === undefined ? this.#old : this.parent.old?.at(this.key);
+  }
+
+  /** Whether the field is present, as a pointer that is not nil. An empty string or list is present. */
+  get isSet(): boolean {
+    return this.#value !== undefined;
+  }
+
+  /** Whether the field has Go's zero value: it is absent, `''`, 0, `false`, or an empty list or map. */
+  get isEmpty(): boolean {
+    return isMapping(this.#value) || Array.isArray(this.#value) ? this.size === 0 : !this.#value;
+  }
+
+  get isTrue(): boolean {
+    return this.#value === true;
+  }
+
+  get text(): string {
+    return typeof this.#value === 'string' ? this.#value : '';
+  }
+
+  get number(): number {
+    return typeof this.#value === 'number' || typeof this.#value === 'bigint' ? Number(this.#value) : 0;
+  }
+
+  get quantity(): Quantity | undefined {
+    return this.#value instanceof Quantity ? this.#value : undefined;
+  }
+
+  /** The number of items of a list, or of entries of a map. */
+  get size(): number {
+    return Array.isArray(this.#value) ? this.#value.length : this.#keys.length;
+  }
+
+  /** The items of a list, or the entries of a map. */
+  get parts(): Field[] {
+    const keys = Array.isArray(this.#value) ? this.#value.keys() : this.#keys;
+    return Array.from<string | number, Field>(keys, (key) => this.at(key));
+  }
+
+  /** The value as a message may name it. */
+  get quoted(): string {
+    return this.subject.quote(this.path, this.#value ?? '');
+  }
+
+  /** The field at a path below this one. */
+  at(key: string | number, ...deeper: (string | number)[]): Field {
+    const held = this.#value;
+    const value = isMapping(held) ? getOwn(held, String(key)) : Array.isArray(held) ? held[Number(key)] : undefined;
+    const child = new Field(this.subject, value, this, key);
+    return deeper.reduce((field: Field, step) => field.at(step), child);
+  }
+
+  /** Equality as the server tests it for updates: quantities by their amount, and an empty list or map as an absent one. */
+  equals(other: Field): boolean {
+    return isSemanticallyEqual(this.#value, other.#value);
+  }
+
+  /** Changes the field, as a default does, and adds the mappings above it. `undefined` removes it. */
+  set(value: Decoded | undefined): void {
+    const { parent, key } = this;
+    if (parent === undefined || (value === undefined && !this.isSet)) return;
+    if (!parent.isSet) parent.set({});
+    const holder = parent.#value as DecodedObject;
+    if (value === undefined) delete holder[key];
+    else setOwn(holder, String(key), value);
+    this.#value = value;
+  }
+
+  /** Reports that the server refuses this field. `problem` reads as a sentence about it: "must be at least 1". */
+  refuse(problem: string, rule: RuleName = 'invalid'): void {
+    this.subject.report(rule, this.path, problem);
+  }
+
+  /** Like `refuse`, with the value as the sentence's subject: `"80a" is not a port`. */
+  refuseValue(problem: string): void {
+    this.refuse(`${this.quoted} ${problem}`);
+  }
+
+  get #keys(): string[] {
+    return isMapping(this.#value) ? Object.keys(this.#value) : [];
+  }
+}
+
+function isMapping(value: Decoded | undefined): value is DecodedObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Quantity);
+}
+
+function isSemanticallyEqual(a: Decoded | undefined, b: Decoded | undefined): boolean {
+  if (a instanceof Quantity) return b instanceof Quantity && a.equals(b);
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => isSemanticallyEqual(item, b[index]));
+  if (isMapping(a) && isMapping(b))
+    return Object.keys({ ...a, ...b }).every((key) => isSemanticallyEqual(getOwn(a, key), getOwn(b, key)));
+  // The schema does not tell a pointer from a plain field, so a zero value counts as an absent one. That errs towards accepting.
+  if (a === undefined || b === undefined) return isZero(a ?? b);
+  return a === b;
+}
+
+function isZero(value: Decoded | undefined): boolean {
+  return Array.isArray(value) ? value.length === 0 : isMapping(value) ? Object.values(value).every(isZero) : !value;
+}

@@ -1,0 +1,43 @@
+import type { SourceLocation } from '../core/source.js';
+
+/**
+ * An `error` is something that the server will refuse. A `warning` is something that it will accept, but that loses data,
+ * does nothing or breaks. `unchecked` is something that keelson could not judge.
+ */
+export type Severity = 'error' | 'warning' | 'unchecked';
+
+/** Each rule, with the severity of its findings and what it is about. */
+export const RULES = {
+  input: ['error', 'A file cannot be read, or a kustomization does not build.'],
+  schema: ['error', "A value does not fit its field's type or schema."],
+  'unknown-field': ['error', 'The kind has no such field.'],
+  invalid: ['error', "The object breaks one of the API server's rules for its kind."],
+  cel: ['error', "The object breaks a CEL rule of its CRD's."],
+  immutable: ['error', 'An update changes a field that cannot change.'],
+  'removed-api': ['error', 'This version of Kubernetes does not serve the API version.'],
+  build: ['warning', 'Reading or building the input loses something, or would in kustomize.'],
+  'no-effect': ['warning', 'An instruction or a field changes nothing.'],
+  'dangling-reference': ['warning', 'A reference does not fit the object of the input that it means.'],
+  'suspect-quantity': ['warning', 'A quantity has a unit that is probably a mistake.'],
+  'deprecated-api': ['warning', 'The API version or the kind is deprecated.'],
+  'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
+  'no-schema': ['unchecked', 'The kind is not built in, and no CRD for it was given.'],
+  'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
+  'cel-unsupported': ['unchecked', 'A CEL rule could not be compiled or evaluated.'],
+} as const satisfies Record<string, readonly [Severity, string]>;
+
+export type RuleName = keyof typeof RULES;
+
+/** One thing that `check` has found. It never holds a Secret's value. */
+export interface Finding {
+  severity: Severity;
+  rule: RuleName;
+  /** What is wrong, and how to mend it where that is known. It repeats neither the object, the path nor the place. */
+  message: string;
+  /** It is absent if the finding is about a file or a kustomization, and no one object. */
+  object?: { apiVersion: string; kind: string; name: string; namespace?: string };
+  /** As the API server writes it, such as `spec.containers[0].image`. It is empty for the object as a whole. */
+  path: string;
+  /** The line to edit. It is absent for an object that came from no file. */
+  source?: SourceLocation;
+}

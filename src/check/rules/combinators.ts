@@ -1,0 +1,152 @@
+// The small parts from which the rules of each kind are put together. Unless it says otherwise, a rule passes a field that
+// is absent.
+import { didYouMean } from '../../core/suggest.js';
+import type { Decoded } from '../../schema/decode.js';
+import type { Field } from '../field.js';
+
+/** Reports what is wrong with a field, or, among a kind's defaults, changes it. */
+export type Rule = (field: Field) => void;
+
+/** The rules for a mapping's fields, by name. */
+export type Shape = Readonly<Record<string, Rule | readonly Rule[]>>;
+
+/** Runs rules in turn. A shape stands for `fields(shape)`. */
+export function all(...parts: readonly (Rule | Shape)[]): Rule {
+  const rules = parts.map((part) => (typeof part === 'function' ? part : fields(part)));
+  return (field) => {
+    for (const rule of rules) rule(field);
+  };
+}
+
+/** If the mapping is present, runs each field's rules, for absent fields too, and then the rules of the `whole` mapping. */
+export function fields(shape: Shape, ...whole: readonly Rule[]): Rule {
+  const rules = Object.entries(shape).map(([name, rule]) => [name, all(...[rule].flat())] as const);
+  return (field) => {
+    if (!field.isSet) return;
+    for (const [name, rule] of rules) rule(field.at(name));
+    for (const rule of whole) rule(field);
+  };
+}
+
+/** Runs rules on each item of a list, or each entry of a map. */
+export function each(...parts: readonly (Rule | Shape)[]): Rule {
+  const rule = all(...parts);
+  return (field) => {
+    for (const part of field.parts) rule(part);
+  };
+}
+
+export function when(applies: (field: Field) => boolean, ...parts: readonly (Rule | Shape)[]): Rule {
+  const rule = all(...parts);
+  return (field) => {
+    if (applies(field)) rule(field);
+  };
+}
+
+/** For a field that is no pointer in Go, where `''` and 0 mean that it is not set. */
+export function unlessEmpty(...parts: readonly (Rule | Shape)[]): Rule {
+  return when((field) => !field.isEmpty, ...parts);
+}
+
+/** For rules that servers older than Kubernetes 1.`minorVersion` do not have. */
+export function since(minorVersion: number, ...parts: readonly (Rule | Shape)[]): Rule {
+  return when((field) => field.subject.minorVersion >= minorVersion, ...parts);
+}
+
+/** Refuses a field that is absent or has Go's zero value, and otherwise runs the rules. */
+export function required(...parts: readonly (Rule | Shape)[]): Rule {
+  const rule = all(...parts);
+  return (field) => (field.isEmpty ? field.refuse('is required') : rule(field));
+}
+
+/** Like `required`, for a pointer: `0`, `false` and `{}` are values. */
+export function present(...parts: readonly (Rule | Shape)[]): Rule {
+  const rule = all(...parts);
+  return (field) => (field.isSet ? rule(field) : field.refuse('is required'));
+}
+
+/** Refuses a field that is present. `reason` ends the sentence: "when type is ClusterIP". */
+export function forbidden(reason: string): Rule {
+  return (field) => {
+    if (field.isSet) field.refuse(`may not be set ${reason}`);
+  };
+}
+
+/** Refuses a value that fails a test. `problem` has the value as its subject: "is not an absolute path". */
+export function satisfies(accepts: (field: Field) => boolean, problem: string): Rule {
+  return (field) => {
+    if (field.isSet && !accepts(field)) field.refuseValue(problem);
+  };
+}
+
+export function oneOf(...choices: readonly string[]): Rule {
+  const named = choices.filter((choice) => choice !== '');
+  return (field) => {
+    if (field.isSet && !choices.includes(field.text))
+      field.refuseValue(`is not one of ${named.join(', ')}${didYouMean(field.text, named)}`);
+  };
+}
+
+export function atLeast(least: number): Rule {
+  return satisfies(({ number }) => number >= least, `is less than ${least}`);
+}
+
+export function between(least: number, most: number): Rule {
+  return satisfies(({ number }) => least <= number && number <= most, `is not between ${least} and ${most}`);
+}
+
+export function atMostItems(most: number): Rule {
+  return (field) => {
+    if (field.size > most) field.refuse(`has ${field.size} items, and may have ${most}`);
+  };
+}
+
+/** Go measures a string in UTF-8 bytes. */
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
+export function atMostBytes(most: number): Rule {
+  return satisfies(({ text }) => byteLength(text) <= most, `is longer than ${most} bytes`);
+}
+
+/** Refuses an item whose `key` field an earlier item has too. With no key, the items themselves are compared. */
+export function unique(key?: string): Rule {
+  return (list) => {
+    const seen = new Set<Decoded | undefined>();
+    for (const item of list.parts) {
+      const field = key === undefined ? item : item.at(key);
+      if (seen.has(field.value) && !field.isEmpty) field.refuseValue('is in the list twice');
+      seen.add(field.value);
+    }
+  };
+}
+
+/** Refuses a mapping that has more than one of these fields. */
+export function atMostOneOf(...names: readonly string[]): Rule {
+  return (field) => {
+    const [first, ...others] = names.filter((name) => field.at(name).isSet);
+    for (const other of others) field.at(other).refuse(`may not be set beside ${first}`);
+  };
+}
+
+export function exactlyOneOf(...names: readonly string[]): Rule {
+  return all(atMostOneOf(...names), (field) => {
+    if (field.isSet && !names.some((name) => field.at(name).isSet)) field.refuse(`needs one of ${names.join(', ')}`);
+  });
+}
+
+/** Refuses an update that changes the field. */
+export function immutable(field: Field): void {
+  const { old } = field;
+  if (old === undefined || field.equals(old)) return;
+  const was = typeof old.value === 'object' || !old.isSet ? '' : ` from ${old.quoted}`;
+  field.refuse(`cannot be changed${was} once the object exists; it would have to be created again`, 'immutable');
+}
+
+/** A default for a field that is absent. An empty string is absent too, since nearly no string with a default is a pointer. */
+export function defaultsTo(value: string | number | boolean): Rule {
+  return (field) => {
+    if (!field.isSet || field.value === '') field.set(value);
+  };
+}

@@ -1,0 +1,85 @@
+// The rules of `ObjectMeta` and of label selectors, which built-in and custom kinds share.
+import { isLabelKey } from '../../core/names.js';
+import type { Field } from '../field.js';
+import { all, byteLength, each, fields, oneOf, required, type Rule, satisfies, unlessEmpty } from './combinators.js';
+import { dnsLabel, type Format, keyHasFormat, labelValue, QUALIFIED_NAME, qualifiedName } from './formats.js';
+
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+/** The server cuts a `generateName` to this length, and adds five random characters. */
+const MAX_GENERATED_PREFIX = 58;
+const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+
+export const labels: Rule = each(keyHasFormat(QUALIFIED_NAME), labelValue);
+
+export const annotations: Rule = all(
+  // The prefix of an annotation's key may have capitals, unlike a label's.
+  each(keyHasFormat({ ...QUALIFIED_NAME, accepts: (key) => isLabelKey(key.toLowerCase()) })),
+  (field) => {
+    const bytes = field.parts.reduce((sum, { key, text }) => sum + byteLength(key + text), 0);
+    if (bytes > MAX_ANNOTATION_BYTES) field.refuse(`take ${bytes} bytes in all, and may take ${MAX_ANNOTATION_BYTES}`);
+  },
+);
+
+export const labelSelector: Rule = fields({
+  matchLabels: labels,
+  matchExpressions: each(
+    { key: qualifiedName, operator: oneOf('In', 'NotIn', 'Exists', 'DoesNotExist'), values: each(labelValue) },
+    (requirement) => {
+      const [operator, values] = [requirement.at('operator').text, requirement.at('values')];
+      if (/^(?:Not)?In$/.test(operator) && values.isEmpty) values.refuse(`is required with the operator ${operator}`);
+      if (/Exists?$/.test(operator) && !values.isEmpty) values.refuse(`may not be set with the operator ${operator}`);
+    },
+  ),
+});
+
+const ownerReferences: Rule = all(
+  each(
+    {
+      apiVersion: required(satisfies(({ text }) => /^(?:[^/]*\/)?[^/]+$/.test(text), 'is not an API version')),
+      kind: required(),
+      name: required(),
+      uid: required(),
+    },
+    (owner) => {
+      if (/^\/?v1$/.test(owner.at('apiVersion').text) && owner.at('kind').text === 'Event')
+        owner.refuse('an Event cannot own an object');
+    },
+  ),
+  ({ parts }) => {
+    // The server drops an entry that repeats an earlier one.
+    const [first, ...others] = parts.filter((owner) => owner.at('controller').isTrue);
+    for (const other of others.filter((owner) => !owner.equals(first!)))
+      other.at('controller').refuse('only one owner may be the controller');
+  },
+);
+
+const finalizers: Rule = all(each(qualifiedName), (field) => {
+  const names = field.parts.map(({ text }) => text);
+  if (names.includes('orphan') && names.includes('foregroundDeletion'))
+    field.refuse('may not have both orphan and foregroundDeletion');
+});
+
+/** Most kinds of the core and apps groups also require a domain in a finalizer that is not Kubernetes' own. */
+export const qualifiedFinalizers: Rule = each(
+  satisfies(
+    ({ text }) => text.includes('/') || STANDARD_FINALIZERS.includes(text),
+    'needs a domain, as in example.com/cleanup',
+  ),
+);
+
+/** The rules of an object's own `metadata`. The server ignores the namespace of a cluster-scoped object. */
+export function objectMeta(nameFormat: Format, isNamespaced: boolean): Rule {
+  return fields(
+    { namespace: isNamespaced ? unlessEmpty(dnsLabel) : [], labels, annotations, ownerReferences, finalizers },
+    (metadata) => checkNames(metadata.at('name'), metadata.at('generateName'), nameFormat),
+  );
+}
+
+function checkNames(name: Field, prefix: Field, { accepts, description }: Format): void {
+  if (!name.isEmpty && !accepts(name.text)) name.refuseValue(`is not ${description}`);
+  if (prefix.isEmpty) return;
+  // The server validates a prefix with a letter in place of its last two characters, if it ends in a dash.
+  const isValidPrefix = accepts(prefix.text.replace(/.-$/s, 'a')) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
+  if (!isValidPrefix || (name.isEmpty && !accepts(`${prefix.text.slice(0, MAX_GENERATED_PREFIX)}xxxxx`)))
+    prefix.refuseValue(`does not start ${description}`);
+}
