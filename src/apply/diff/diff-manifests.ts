@@ -4,8 +4,8 @@ import { type ApplyInput, checkInput, type Given } from '../../core/manifest-inp
 import { withoutNameSuffix } from '../../core/name-suffix.js';
 import type { KubeObject } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
-import { parseSelector } from '../../core/parse-selector.js';
-import { formatSelector, meetsAll, type Selector } from '../../core/selector.js';
+import { parseSelector } from '../../core/selectors/parse-selector.js';
+import { formatSelector, meetsAll, type Selector } from '../../core/selectors/selector.js';
 import type { Change } from '../outcome.js';
 import { changeOf } from './change.js';
 
