@@ -150,3 +150,10 @@ export function defaultsTo(value: string | number | boolean): Rule {
     if (!field.isSet || field.value === '') field.set(value);
   };
 }
+
+/** Like `defaultsTo`, for a pointer: `''` is a value, which the rules then judge. */
+export function pointerDefaultsTo(value: string): Rule {
+  return (field) => {
+    if (!field.isSet) field.set(value);
+  };
+}

@@ -1,0 +1,32 @@
+// The rules for IP addresses, CIDRs, ports and protocols.
+import type { Field } from '../field.js';
+import { oneOf, type Rule, satisfies } from './combinators.js';
+import { type Format, hasFormat, PORT_NAME } from './formats.js';
+import { parseCidr, parseIp } from './ip.js';
+
+export const IP_ADDRESS: Format = {
+  accepts: (text) => parseIp(text) !== undefined,
+  description: 'an IP address, such as 10.0.0.1 or fd00::1',
+};
+
+export const CIDR: Format = {
+  accepts: (text) => parseCidr(text) !== undefined,
+  description: 'a CIDR, such as 10.0.0.0/24 or fd00::/64',
+};
+
+export const ipAddress: Rule = hasFormat(IP_ADDRESS);
+export const cidr: Rule = hasFormat(CIDR);
+
+export const portNumber: Rule = satisfies(
+  ({ number }) => number >= 1 && number <= 65_535,
+  'is not a port number, from 1 to 65535',
+);
+
+/** For an `IntOrString`, in which a string is always a port's name, even `"80"`. */
+export function portNumberOrName(port: Field): void {
+  if (typeof port.value !== 'string') portNumber(port);
+  else if (/^\d+$/.test(port.text)) port.refuseValue('is a string, and so must be a port name; remove the quotes');
+  else hasFormat(PORT_NAME)(port);
+}
+
+export const protocol: Rule = oneOf('TCP', 'UDP', 'SCTP');
