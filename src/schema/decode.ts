@@ -159,6 +159,8 @@ function fits(value: Json, bits: number): boolean {
 
 function readQuantity(value: Json): Quantity | undefined {
   if (typeof value === 'object' || typeof value === 'boolean') return undefined;
+  // The server trims the JSON text without unescaping it, so spaces may surround a quantity, and a tab or line break not.
+  if (/[\t-\r]/.test(String(value))) return undefined;
   try {
     return parseQuantity(QUANTITY_WITHOUT_DIGITS.test(String(value).trim()) ? 0 : value);
   } catch {

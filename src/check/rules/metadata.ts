@@ -80,6 +80,7 @@ function checkNames(name: Field, prefix: Field, { accepts, description }: Format
   if (prefix.isEmpty) return;
   // The server validates a prefix with a letter in place of its last two characters, if it ends in a dash.
   const isValidPrefix = accepts(prefix.text.replace(/.-$/s, 'a')) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
-  if (!isValidPrefix || (name.isEmpty && !accepts(`${prefix.text.slice(0, MAX_GENERATED_PREFIX)}xxxxx`)))
+  const makesValidName = !name.isEmpty || accepts(`${prefix.text.slice(0, MAX_GENERATED_PREFIX)}xxxxx`);
+  if (!isValidPrefix || !makesValidName || /[/%]/.test(prefix.text))
     prefix.refuseValue(`does not start ${description}`);
 }
