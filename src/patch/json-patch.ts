@@ -1,6 +1,7 @@
 // JSON patch (RFC 6902), both strictly and with the leniencies of evanphx/json-patch, which the API server uses.
 import { KeelsonError } from '../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
+import { unescapePointerToken } from '../core/json/field-path.js';
 import { toJson } from '../core/json/to-json.js';
 import { MAX_COPIED_NODES } from '../core/limits.js';
 
@@ -139,7 +140,7 @@ class JsonPatcher {
     for (const [depth, token] of tokens.entries()) {
       const container = valueAt(slot);
       if (isJsonObject(container)) {
-        slot = { object: container, key: token.replaceAll('~1', '/').replaceAll('~0', '~') };
+        slot = { object: container, key: unescapePointerToken(token) };
       } else if (!Array.isArray(container)) {
         this.#fail(`finds no mapping or list at ${walked || 'the root'}`);
       } else if (/^(?:-|0|[1-9]\d*)$/.test(token)) {

@@ -177,8 +177,8 @@ test("each line of the build's text has the write that set it", async () => {
     'resources@web:3 metadata:',
     'commonAnnotations@k:3   annotations:',
     'commonAnnotations@k:3     note: |',
-    'commonAnnotations@k:3       one',
-    'commonAnnotations@k:3       two',
+    'commonAnnotations@k:4       one',
+    'commonAnnotations@k:5       two',
     'resources@web:5   labels:',
     'resources@web:5     tier: front',
   ]);
@@ -199,4 +199,41 @@ test('the source of an object locates its fields, in a file and in a plain build
 test.each([5, null, {}])('%j names no object', async (target) => {
   const result = await built('');
   expect(() => blame(result, target)).toThrow('blame needs an object');
+});
+
+const patched = (operation, kind = 'Deployment') =>
+  `patches:\n- target: {kind: ${kind}}\n  patch: |\n    - ${operation}`;
+
+test('an empty mapping has the line that wrote it', async () => {
+  const result = built(patched('{op: add, path: /spec/strategy, value: {}}'));
+  expect(await historyOf(result, 'spec.strategy')).toBe('patches@k:5');
+  expect(await historyOf(result, '/spec/strategy')).toBe('patches@k:5');
+});
+
+test('a field that was moved away lists the move once', async () => {
+  const result = built(patched('{op: move, from: /spec/replicas, path: /spec/minReadySeconds}'));
+  expect(await historyOf(result, 'spec.replicas')).toBe('patches@k:5 resources@web:7');
+});
+
+test.each([
+  ['spec[', 'lacks a closing bracket'],
+  ['metadata.labels.tier.example/rol', 'the nearest field is metadata.labels[tier.example/role]'],
+  [`${APP}.env[2]`, `has no ${APP}.env[2]; the nearest field is ${APP}.env[1]`],
+])('the path %s gets a true answer', async (path, answer) => {
+  const result = await built('labels: [{pairs: {tier.example/role: a}}]');
+  expect(() => blame(result, 'deploy/web', path)).toThrow(answer);
+});
+
+test("a Secret's value stays masked when a patch copies it to an annotation", async () => {
+  const copy = patched('{op: copy, from: /data/word, path: /metadata/annotations/a}', 'Secret');
+  const result = await built(
+    `${copy}\nsecretGenerator: [{name: s, literals: [word=made-up], options: {annotations: {b: c}}}]`,
+  );
+  expect(blame(result, 'secret/s', 'metadata.annotations').map(({ value }) => value)).toEqual(['***', 'c']);
+});
+
+test("each line of a block has its own line in the author's file", async () => {
+  const block = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a: |\n    one\n\n    two\n';
+  const [{ lines }] = blameLines(await built('', { 'web.yaml': block }));
+  expect(lines.slice(2, 6).map(({ line }) => line)).toEqual([5, 6, 7, 8]);
 });

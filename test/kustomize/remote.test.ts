@@ -65,6 +65,7 @@ describe('a base in a git repository', () => {
     await expect(build('.', { cwd: folderIncluding(`${url}//base`) })).rejects.toThrow(
       `${url}//base/c.yaml:1:1: this ConfigMap has no metadata.name; included by kustomization.yaml:2`,
     );
+    await expect(builtNames(`${url}//base?ref=main`)).rejects.toThrow(`${url}//base/c.yaml?ref=main:1:1: `);
     await expect(builtNames(`${url}//base?ref=absent`)).rejects.toThrow(`cannot fetch ${url} at absent: git failed`);
   });
 

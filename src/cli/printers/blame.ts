@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 
 import { stringifyJson } from '../../core/json/stringify-json.js';
+import { qualifiedName } from '../../core/kind.js';
 import type { BlamedDocument } from '../../kustomize/blame/blame-lines.js';
 import type { BlameEntry, BlameWrite } from '../../kustomize/blame/blame.js';
 import { jsonWithoutControls, withoutControls } from './columns.js';
@@ -72,8 +73,8 @@ function placeText({ file = '', line }: BlameWrite): string {
   return withoutControls(line === undefined ? file : `${file}:${line}`);
 }
 
-function titleOf({ kind, name, namespace }: BlameEntry['object']): string {
-  return `${kind.toLowerCase()}/${name}${namespace === undefined ? '' : ` (in ${namespace})`}`;
+function titleOf({ apiVersion, kind, name, namespace }: BlameEntry['object']): string {
+  return `${qualifiedName({ apiVersion, kind, metadata: { name } })}${namespace === undefined ? '' : ` (in ${namespace})`}`;
 }
 
 function shortened(text: string): string {

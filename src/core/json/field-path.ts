@@ -38,3 +38,8 @@ export function withValueAt<Root extends object>(root: Root, path: readonly stri
     name === undefined ? value : { ...(isJsonObject(held) ? held : {}), [name]: set(valueAt(held, [name]), rest) };
   return set(root, path) as Root;
 }
+
+/** Reads one step of a JSON pointer (RFC 6901). */
+export function unescapePointerToken(token: string): string {
+  return token.replaceAll('~1', '/').replaceAll('~0', '~');
+}

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../../core/json/data.js';
 import { setOwn } from '../../core/json/data.js';
 import type { Manifests } from '../../core/object.js';
 import { MASK } from '../../core/redaction.js';
-import { locate, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { locate, type Place, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
 import { parseDocuments } from '../../yaml/parse.js';
 import { stringify } from '../../yaml/stringify.js';
 import type { BuiltYaml } from '../build.js';
@@ -36,19 +36,33 @@ export function blameLines(built: Manifests | BuiltYaml, object?: BlameTarget): 
   if (resources.length === 0 && object !== undefined) deletionsOf(histories, object);
   return resources.map((resource) => {
     const text = stringify(maskedData(resource, histories));
-    const places = new Map<number, Place>();
+    const places = new Map<number, YamlNode>();
     placeLines(parseDocuments(text, { dialect: 'kustomize' })[0]!, resource.node, undefined, places);
-    // A scalar that spans several lines has one write for them all.
     let write = describeWrite(authored(resource.node));
+    let block: ScalarNode | undefined;
     const lines = text
       .split('\n')
       .slice(0, -1)
       .map((line, index) => {
-        if (places.has(index + 1)) write = describeWrite(authored(places.get(index + 1)!));
+        const node = places.get(index + 1);
+        if (node !== undefined) {
+          write = describeWrite(authored(node));
+          block = isBlockAsWritten(node) && /\|[-+\d]*$/.test(line) ? node : undefined;
+        } else if (block !== undefined) {
+          write = { ...write, line: write.line! + 1, column: 1 };
+        }
         return { ...write, text: line };
       });
     return { object: referenceTo(resource), lines };
   });
+}
+
+/** Whether a node is a `|` block whose lines still follow its key in the author's file. Any other scalar has one place. */
+function isBlockAsWritten(node: YamlNode): node is ScalarNode {
+  if (node.type !== 'scalar' || node.authored !== 'literal' || authored(node) !== node) return false;
+  const lines = node.text.trimEnd().split('\n');
+  const [, ...written] = node.source.text.slice(node.offset).split('\n', lines.length + 1);
+  return lines.every((line, index) => written[index]?.trim() === line.trim());
 }
 
 function maskedData(resource: Resource, histories: Histories): Json {
@@ -67,7 +81,7 @@ function placeLines(
   printed: YamlNode,
   built: YamlNode,
   key: string | number | undefined,
-  places: Map<number, Place>,
+  places: Map<number, YamlNode>,
 ): void {
   places.set(locate(printed).line!, isWrittenAsKey(built, key) ? built : (firstScalarIn(built) ?? built));
   if (printed.type === 'scalar' || built.type === 'scalar') return;

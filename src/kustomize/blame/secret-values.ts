@@ -31,7 +31,7 @@ export class SecretValues {
   }
 
   has(resource: Resource, path: FieldPath, node: ScalarNode): boolean {
-    if (isSecret(resource)) return isSecretField(path, node.text);
+    if (isSecret(resource) && isSecretField(path, node.text)) return true;
     // A value that was written only once is no copy.
     if (node.earlier === undefined || this.isEmpty) return false;
     if (!this.#isIndexed) for (const secret of this.#secrets) this.#index(secret.node, []);

@@ -23,6 +23,7 @@ export interface LoadedFile {
 interface Checkout {
   folder: string;
   repo: string;
+  ref: string | undefined;
 }
 
 /**
@@ -62,11 +63,12 @@ export class Loader {
     return host.contains(this.folder, realPath) || (options.loadRestrictor === 'none' && this.#checkout === undefined);
   }
 
-  /** A path for messages. Inside a clone, the repository's URL replaces the temporary folder. */
+  /** A path for messages. Inside a clone, the repository's URL replaces the temporary folder, and its ref follows. */
   display(path: string): string {
     const checkout = this.#checkout;
     if (checkout === undefined || !path.startsWith(checkout.folder)) return this.context.host.display(path);
-    return withoutCredentials(`${checkout.repo}/${path.slice(checkout.folder.length).replaceAll('\\', '/')}`);
+    const name = withoutCredentials(`${checkout.repo}/${path.slice(checkout.folder.length).replaceAll('\\', '/')}`);
+    return checkout.ref ? `${name}?ref=${checkout.ref}` : name;
   }
 
   /**
@@ -152,7 +154,7 @@ export class Loader {
     { place }: Located,
     ancestors: readonly string[] = [],
   ): Promise<Loader> {
-    const checkout = { folder: await clone(url, place, context), repo: url.repo };
+    const checkout = { folder: await clone(url, place, context), repo: url.repo, ref: url.ref };
     const top = new Loader(context, checkout.folder, { path: '', repo: url.repo, ref: url.ref }, ancestors, checkout);
     return top.#enterFolder({ text: url.path || '.', place }, ancestors);
   }

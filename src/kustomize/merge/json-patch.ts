@@ -3,6 +3,7 @@
 // This is kept apart from the JSON patch in `patch/`, which works on plain data. This one works on YAML nodes, so that
 // places and quotes survive, and it is looser than RFC 6902 in the ways that kustomize is: a missing key reads as null,
 // `replace` may add a key, and a negative index counts from the end.
+import { unescapePointerToken } from '../../core/json/field-path.js';
 import { cloneNode, errorAt, type MappingNode, type SequenceNode, type YamlNode } from '../../yaml/nodes.js';
 import { checkDepth, type CopyBudget, heightOf } from '../resource/copy-budget.js';
 import { recordCopy, recordRemoval, recordReplacement } from '../resource/history.js';
@@ -34,8 +35,7 @@ export function applyOperation(object: MappingNode, operation: YamlNode, title: 
     tokens.forEach((token, depth) => {
       const container = slot === undefined ? object : read(slot);
       if (container?.type === 'sequence') slot = { list: container, token };
-      else if (container?.type === 'mapping')
-        slot = { mapping: container, key: token.replaceAll('~1', '/').replaceAll('~0', '~') };
+      else if (container?.type === 'mapping') slot = { mapping: container, key: unescapePointerToken(token) };
       else fail(`there is no mapping or list at /${tokens.slice(0, depth).join('/')}`);
     });
     return slot ?? fail(`"${field}" must be a path that starts with "/"`);

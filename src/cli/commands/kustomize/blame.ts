@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
 import { Option } from 'commander';
 
 import { KeelsonError } from '../../../core/errors.js';
@@ -37,6 +40,8 @@ export function define(verb: Verb): void {
 }
 
 async function run(flags: BlameFlags, [name, path]: string[]): Promise<void> {
+  if (name !== undefined && flags.kustomize === '.' && existsSync(join(name, 'kustomization.yaml')))
+    throw new KeelsonError(`blame takes its kustomization with -k, as in blame -k ${name}`);
   const object = targetOf(name, flags.namespace);
   warnOfIdleFlags(flags);
   const built = await withBuildHost((host, signal) =>
