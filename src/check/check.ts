@@ -1,14 +1,14 @@
 // The API server's verdict on a set of objects, with no server.
-import { groupKindOf } from '../core/kind.js';
-import { checkInput, type ApplyInput } from '../core/manifest-input.js';
-import type { KubeObjectInput, Manifests } from '../core/object.js';
+import type { ApplyInput } from '../core/manifest-input.js';
+import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import type { Warning } from '../core/source.js';
+import type { Selector } from '../core/selectors/selector.js';
+import { type Warning, withoutLocation } from '../core/source.js';
 import { builtInSchemaNamed, builtInSchemaOf } from '../schema/built-in.js';
 import { checkBuiltIn } from './built-in.js';
-import type { Finding } from './finding.js';
+import { checkRuleNames, type Finding, type RuleName } from './finding.js';
+import { selectedBy, sortOut, subjectsOf } from './input.js';
 import { minorVersionOf } from './kube-version.js';
-import { Subject } from './subject.js';
 
 /** The options of `check`. */
 export interface CheckOptions {
@@ -18,6 +18,12 @@ export interface CheckOptions {
   kubeVersion?: string | undefined;
   /** The input as it was before. An object that is in both is judged as an update. */
   against?: ApplyInput | undefined;
+  /** The rules whose findings are left out. */
+  ignore?: readonly RuleName[] | undefined;
+  /** Reports only on the objects that it matches. The others still serve as CRDs, and as what references mean. */
+  labelSelector?: Selector | undefined;
+  /** The namespace of objects that name none. It serves only to match them with objects that name it. */
+  namespace?: string | undefined;
 }
 
 /**
@@ -27,30 +33,27 @@ export interface CheckOptions {
  * const findings = await check(await build('overlays/prod'), { kubeVersion: '1.32' });
  */
 export async function check(input: ApplyInput, options: CheckOptions = {}): Promise<Finding[]> {
-  checkOptions('check', options, ['schemas', 'kubeVersion', 'against']);
+  checkOptions('check', options, ['schemas', 'kubeVersion', 'against', 'ignore', 'labelSelector', 'namespace']);
   const minorVersion = minorVersionOf(options.kubeVersion);
-  const older = new Map(objectsOf(options.against).map((object) => [identityOf(object), object]));
-  const subjects = checkInput(input, undefined, { takesGenerateName: true }).map(
-    ({ object, source }) =>
-      new Subject(object, source, minorVersion, object.metadata.name ? older.get(identityOf(object)) : undefined),
-  );
+  const ignored = checkRuleNames(options.ignore ?? []);
+  const isSelected = selectedBy(options.labelSelector);
+  const { given, malformed } = sortOut(input);
+  const older = sortOut(options.against ?? []).given;
+  const subjects = subjectsOf(given, older, { minorVersion, namespace: options.namespace });
   for (const subject of subjects) {
     const schema = builtInSchemaOf(subject.object);
     if (schema !== undefined) checkBuiltIn(subject, schema, builtInSchemaNamed);
     else subject.report('no-schema', [], 'no CRD defines this kind; give its CRD as a schema');
   }
   const { warnings = [] } = input as Partial<Manifests>;
-  return [...warnings.map(findingOfWarning), ...subjects.flatMap(({ findings }) => findings)];
+  return [
+    ...malformed,
+    ...warnings.map(findingOfWarning),
+    ...subjects.flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
+  ].filter(({ rule }) => !ignored.has(rule));
 }
 
-function objectsOf(input: ApplyInput = []): KubeObjectInput[] {
-  return checkInput(input, undefined, { takesGenerateName: true }).map(({ object }) => object);
-}
-
-function identityOf(object: KubeObjectInput): string {
-  return JSON.stringify([groupKindOf(object), object.metadata.namespace ?? '', object.metadata.name]);
-}
-
-function findingOfWarning({ message, ...source }: Warning): Finding {
-  return { severity: 'warning', rule: 'build', message, path: '', source };
+function findingOfWarning(warning: Warning): Finding {
+  const { message: _, ...source } = warning;
+  return { severity: 'warning', rule: 'build', message: withoutLocation(warning), path: '', source };
 }

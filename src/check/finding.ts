@@ -1,4 +1,6 @@
+import { KeelsonError } from '../core/errors.js';
 import type { SourceLocation } from '../core/source.js';
+import { didYouMean, nearest } from '../core/suggest.js';
 
 /**
  * An `error` is something that the server will refuse. A `warning` is something that it will accept, but that loses data,
@@ -8,7 +10,7 @@ export type Severity = 'error' | 'warning' | 'unchecked';
 
 /** Each rule, with the severity of its findings and what it is about. */
 export const RULES = {
-  input: ['error', 'A file cannot be read, or a kustomization does not build.'],
+  input: ['error', 'A file or a document is malformed, or a kustomization does not build.'],
   schema: ['error', "A value does not fit its field's type or schema."],
   'unknown-field': ['error', 'The kind has no such field.'],
   invalid: ['error', "The object breaks one of the API server's rules for its kind."],
@@ -20,6 +22,7 @@ export const RULES = {
   'dangling-reference': ['warning', 'A reference does not fit the object of the input that it means.'],
   'suspect-quantity': ['warning', 'A quantity has a unit that is probably a mistake.'],
   'deprecated-api': ['warning', 'The API version or the kind is deprecated.'],
+  'duplicate-object': ['warning', 'The input holds two different copies of one object, and the later one wins.'],
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
   'no-schema': ['unchecked', 'The kind is not built in, and no CRD for it was given.'],
   'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
@@ -27,6 +30,18 @@ export const RULES = {
 } as const satisfies Record<string, readonly [Severity, string]>;
 
 export type RuleName = keyof typeof RULES;
+
+/** Throws for a name that is no rule's, since a misspelt name would otherwise hide nothing, in silence. */
+export function checkRuleNames(names: unknown): ReadonlySet<RuleName> {
+  if (!Array.isArray(names)) throw new KeelsonError('ignore must be a list of the names of rules');
+  const known = Object.keys(RULES);
+  for (const name of names.map(String)) {
+    if (known.includes(name)) continue;
+    const hint = didYouMean(name, known) || `; the nearest is "${nearest(name, known, 1)[0]}"`;
+    throw new KeelsonError(`there is no rule "${name}" to ignore${hint}`);
+  }
+  return new Set(names as RuleName[]);
+}
 
 /** One thing that `check` has found. It never holds a Secret's value. */
 export interface Finding {

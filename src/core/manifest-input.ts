@@ -1,5 +1,6 @@
 import { KeelsonError, ManifestError, messageOf } from './errors.js';
-import { isJsonObject } from './json/data.js';
+import { isJsonObject, type JsonObject } from './json/data.js';
+import type { FieldPath } from './json/field-path.js';
 import { toJson } from './json/to-json.js';
 import type { KubeObjectInput, Manifests, ReadonlyInput } from './object.js';
 import { parseSelector } from './selectors/parse-selector.js';
@@ -17,48 +18,65 @@ export interface Given {
   source: SourceLocation | undefined;
 }
 
+/** A value of the input that is no named object of some kind. `path` leads to the field that is at fault. */
+export interface Malformed {
+  problem: string;
+  path: FieldPath;
+}
+
 /** Checks the whole input before anything is sent, so that a malformed object applies nothing. */
 export function checkInput(
   input: ApplyInput,
   selector: Selector | undefined,
   { takesGenerateName = false }: { takesGenerateName?: boolean } = {},
 ): Given[] {
-  const given: unknown = Array.isArray(input) ? { objects: input } : input;
-  const { objects, sources = [] } = (given ?? {}) as Partial<Manifests>;
-  if (!Array.isArray(objects))
-    throw new KeelsonError('expected an array of objects, or the awaited result of readManifests or build');
+  const entries = entriesOf(input, takesGenerateName);
   const requirements = parseSelector(formatSelector(selector ?? ''));
-  return objects
-    .map((each, index) => {
-      // After a caller has filtered the objects alone, a source would name another object's file.
-      const source = sources.length === objects.length ? sources[index] : undefined;
-      const refuse = (problem: string): never => {
-        throw new ManifestError(source === undefined ? `object ${index + 1}: ${problem}` : problem, source);
-      };
-      return { object: checked(each, takesGenerateName, refuse), source };
+  return entries
+    .map((entry) => {
+      if ('problem' in entry) throw new ManifestError(entry.problem, entry.source);
+      return entry;
     })
     .filter(({ object }) => meetsAll(requirements, object.metadata.labels ?? {}));
 }
 
-function checked(given: unknown, takesGenerateName: boolean, refuse: (problem: string) => never): KubeObjectInput {
+/** Each object of the input, or what is wrong with it. */
+export function entriesOf(
+  input: ApplyInput,
+  takesGenerateName: boolean,
+): (Given | (Malformed & Pick<Given, 'source'>))[] {
+  const given: unknown = Array.isArray(input) ? { objects: input } : input;
+  const { objects, sources = [] } = (given ?? {}) as Partial<Manifests>;
+  if (!Array.isArray(objects))
+    throw new KeelsonError('expected an array of objects, or the awaited result of readManifests or build');
+  return objects.map((each, index) => {
+    // After a caller has filtered the objects alone, a source would name another object's file.
+    const source = sources.length === objects.length ? sources[index] : undefined;
+    const entry = { ...checked(each, takesGenerateName), source };
+    if ('problem' in entry && source === undefined) entry.problem = `object ${index + 1}: ${entry.problem}`;
+    return entry;
+  });
+}
+
+function checked(given: unknown, takesGenerateName: boolean): Pick<Given, 'object'> | Malformed {
   let object;
   try {
     object = toJson(given);
   } catch (error) {
-    return refuse(messageOf(error));
+    return { problem: messageOf(error), path: [] };
   }
-  if (!isJsonObject(object)) return refuse('not an object');
+  if (!isJsonObject(object)) return { problem: 'not an object', path: [] };
   const { apiVersion, kind, metadata } = object;
-  if (!isFilledText(kind)) return refuse('this object has no kind');
-  if (!isFilledText(apiVersion)) return refuse(`this ${kind} has no apiVersion`);
-  if (!isJsonObject(metadata) || !isFilledText(metadata['name'])) {
-    const isGenerated = isJsonObject(metadata) && isFilledText(metadata['generateName']);
-    if (isGenerated && takesGenerateName) return object as KubeObjectInput;
-    return refuse(
-      `this ${kind} has no metadata.name${isGenerated ? '; an object with generateName can only be created' : ''}`,
-    );
-  }
-  return object as KubeObjectInput;
+  if (!isFilledText(kind)) return { problem: 'this object has no kind', path: ['kind'] };
+  if (!isFilledText(apiVersion)) return { problem: `this ${kind} has no apiVersion`, path: ['apiVersion'] };
+  const { name, generateName } = isJsonObject(metadata) ? metadata : ({} as JsonObject);
+  const path = ['metadata', 'name'];
+  if (typeof name === 'number' || typeof name === 'boolean')
+    return { problem: `the name of this ${kind} is the ${typeof name} ${name}; put it in quotes`, path };
+  const isGenerated = !name && isFilledText(generateName);
+  if (isFilledText(name) || (isGenerated && takesGenerateName)) return { object: object as KubeObjectInput };
+  const hint = isGenerated ? '; an object with generateName can only be created' : '';
+  return { problem: `this ${kind} has no metadata.name${hint}`, path };
 }
 
 function isFilledText(value: unknown): value is string {

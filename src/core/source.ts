@@ -51,3 +51,9 @@ export function withLocation(text: string, { file, line, column }: SourceLocatio
 export function warningAt(text: string, { file, line }: SourceLocation): Warning {
   return { message: withLocation(text, { file, line }), file, line };
 }
+
+/** A warning's message, without the place at its start. */
+export function withoutLocation({ message, file, line, column }: Warning): string {
+  const places = [withLocation('', { file, line, column }), withLocation('', { file, line })];
+  return message.slice(places.find((place) => message.startsWith(place))?.length ?? 0);
+}

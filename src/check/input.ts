@@ -1,0 +1,60 @@
+// What `check` makes of its input before it judges any object: which values are objects at all, which are selected, and
+// which is whose older self.
+import { isJsonObject, jsonEqual } from '../core/json/data.js';
+import { formatFieldPath } from '../core/json/field-path.js';
+import { groupKindOf } from '../core/kind.js';
+import { type ApplyInput, entriesOf, type Given } from '../core/manifest-input.js';
+import type { KubeObjectInput } from '../core/object.js';
+import { parseSelector } from '../core/selectors/parse-selector.js';
+import { formatSelector, meetsAll, type Selector } from '../core/selectors/selector.js';
+import { locateField, withLocation } from '../core/source.js';
+import type { Finding } from './finding.js';
+import { Subject } from './subject.js';
+
+/** The well-formed objects of an input, and a finding for each of its other values. */
+export function sortOut(input: ApplyInput): { given: Given[]; malformed: Finding[] } {
+  const entries = entriesOf(input, true);
+  const malformed = entries.flatMap((entry): Finding[] => {
+    if ('object' in entry) return [];
+    const { problem: message, path, source } = entry;
+    const place = source && { source: { ...locateField(source, path) } };
+    return [{ severity: 'error', rule: 'input', message, path: formatFieldPath(path), ...place }];
+  });
+  return { given: entries.filter((entry) => 'object' in entry), malformed };
+}
+
+/** The same for each copy of an object, in any version. `namespace` is that of an object that names none. */
+export function identityOf(object: KubeObjectInput, namespace: string = ''): string {
+  const { name, namespace: named } = object.metadata;
+  return JSON.stringify([groupKindOf(object), typeof named === 'string' && named !== '' ? named : namespace, name]);
+}
+
+/** Pairs each object with its older self, and warns where a later copy of an object replaces an earlier one. */
+export function subjectsOf(
+  given: readonly Given[],
+  older: readonly Given[],
+  { minorVersion, namespace }: { minorVersion: number; namespace: string | undefined },
+): Subject[] {
+  const olderSelves = new Map(older.map(({ object }) => [identityOf(object, namespace), object]));
+  const earlierCopies = new Map<string, Given>();
+  return given.map(({ object, source }) => {
+    if (!object.metadata.name) return new Subject(object, source, minorVersion);
+    const identity = identityOf(object, namespace);
+    const subject = new Subject(object, source, minorVersion, olderSelves.get(identity));
+    const earlier = earlierCopies.get(identity);
+    earlierCopies.set(identity, { object, source });
+    // Equal copies lose nothing, and are common where several files each start with their Namespace.
+    if (earlier !== undefined && !jsonEqual(earlier.object, object)) {
+      const place = withLocation('', { file: earlier.source?.file, line: earlier.source?.line }).slice(0, -2);
+      const problem = `the input already holds a different copy${place && ` at ${place}`}, which this one replaces`;
+      subject.report('duplicate-object', ['metadata', 'name'], `${problem}; merge the two, or rename one`);
+    }
+    return subject;
+  });
+}
+
+/** Tests an object's labels, which may be malformed. */
+export function selectedBy(selector: Selector = ''): (object: KubeObjectInput) => boolean {
+  const requirements = parseSelector(formatSelector(selector));
+  return ({ metadata: { labels } }) => meetsAll(requirements, isJsonObject(labels) ? labels : {});
+}
