@@ -67,13 +67,26 @@ for (const entry of entries) {
 }
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 
-const bundled = new Set(
-  bundledModules.flat().flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll(sep, '/')) ?? []),
-);
+const folderOf = (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll(sep, '/'))?.[0];
+const bundled = new Set(bundledModules.flat().flatMap((path) => folderOf(path) ?? []));
+/** A package with no licence file has its notices at the top of each module. */
+function noticesOf(folder) {
+  const modules = bundledModules.flat().filter((path) => folderOf(path) === folder);
+  const notices = modules.flatMap((path) => /^\/\/ Copyright.*(?:\n\/\/.*)*/.exec(readFileSync(path, 'utf8')) ?? []);
+  const byHolder = new Map(
+    notices
+      .sort()
+      .reverse()
+      .map((notice) => [notice.split('\n', 1)[0], notice]),
+  );
+  return [...byHolder.values()].join('\n\n').replace(/^\/\/ ?/gm, '');
+}
 const licences = [...bundled].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-  return `# ${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
+  const text = file === undefined ? noticesOf(folder) : readFileSync(join(folder, file), 'utf8').trim();
+  if (text === '') throw new Error(`${name} is bundled, but its licence was not found`);
+  return `# ${name} ${version}\n\n${text}\n`;
 });
 writeFileSync('dist/THIRD-PARTY-LICENSES.md', licences.join('\n'));
 writeFileSync(INPUTS_HASH_FILE, builtFrom);

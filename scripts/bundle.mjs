@@ -18,8 +18,16 @@ const mainFields = ['module', 'main'];
 const alias = {
   // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
   '@exodus/bytes/encoding-browser.js': resolve(root, 'node_modules/@exodus/bytes/fallback/encoding.api.js'),
+  // The CEL library has its own copy of RE2, with the same API. keelson replaces the one function that calls it.
+  '@bufbuild/re2': 're2js',
   // The `yaml` package's build for Node is CommonJS, from which unused code cannot be dropped.
   yaml: resolve(root, 'node_modules/yaml/browser/index.js'),
+};
+
+/** Rolldown would bundle a dependency that an alias leads to. */
+const externalAliases = {
+  name: 'external-aliases',
+  resolveId: (id) => (external.includes(alias[id]) ? { id: alias[id], external: true } : null),
 };
 
 /**
@@ -36,7 +44,7 @@ export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
     external,
     resolve: { mainFields, alias },
     // Bundled CommonJS, such as `socks`, requires Node's modules. This makes those imports, which an ES module can run.
-    plugins: [esmExternalRequirePlugin({ external: builtinModules })],
+    plugins: [esmExternalRequirePlugin({ external: builtinModules }), externalAliases],
     // Every warning fails the build, except the one about speed, which depends on the machine.
     checks: { bundlerTimings: false },
     onwarn(warning) {
