@@ -4,10 +4,9 @@ import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selectors/selector.js';
 import { type Warning, withoutLocation } from '../core/source.js';
-import { builtInSchemaNamed, builtInSchemaOf } from '../schema/built-in.js';
-import { checkBuiltIn } from './built-in.js';
 import { checkRuleNames, type Finding, type RuleName } from './finding.js';
 import { selectedBy, sortOut, subjectsOf } from './input.js';
+import { Judge } from './judge.js';
 import { minorVersionOf } from './kube-version.js';
 
 /** The options of `check`. */
@@ -40,11 +39,8 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
   const { given, malformed } = sortOut(input);
   const older = sortOut(options.against ?? []).given;
   const subjects = subjectsOf(given, older, { minorVersion, namespace: options.namespace });
-  for (const subject of subjects) {
-    const schema = builtInSchemaOf(subject.object);
-    if (schema !== undefined) checkBuiltIn(subject, schema, builtInSchemaNamed);
-    else subject.report('no-schema', [], 'no CRD defines this kind; give its CRD as a schema');
-  }
+  const judge = new Judge(minorVersion, { given, older, schemas: sortOut(options.schemas ?? []).given });
+  for (const subject of subjects) await judge.judge(subject);
   const { warnings = [] } = input as Partial<Manifests>;
   return [
     ...malformed,

@@ -31,6 +31,13 @@ export class Field {
     return root;
   }
 
+  /** A field whose value is not part of a decoded object, but is reported at a path of the subject. */
+  static placedAt(subject: Subject, path: FieldPath, value: Decoded): Field {
+    const field = path.reduce((parent: Field, step) => parent.at(step), Field.rootOf(subject, undefined));
+    field.#value = value ?? undefined;
+    return field;
+  }
+
   get value(): Decoded | undefined {
     return this.#value;
   }

@@ -24,7 +24,7 @@ export const RULES = {
   'deprecated-api': ['warning', 'The API version or the kind is deprecated.'],
   'duplicate-object': ['warning', 'The input holds two different copies of one object, and the later one wins.'],
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
-  'no-schema': ['unchecked', 'The kind is not built in, and no CRD for it was given.'],
+  'no-schema': ['unchecked', 'The kind is not built in, and no usable CRD for it was given.'],
   'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
   'cel-unsupported': ['unchecked', 'A CEL rule could not be compiled or evaluated.'],
 } as const satisfies Record<string, readonly [Severity, string]>;

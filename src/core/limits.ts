@@ -9,6 +9,9 @@ export const MAX_NESTING: number = 500;
 /** How many nodes the aliases of one YAML file may add. */
 export const MAX_ALIAS_NODES: number = 1_000_000;
 
+/** How many nodes a CRD's defaults may add to one object. The items of a default list can have default lists in turn. */
+export const MAX_DEFAULTED_NODES: number = 1_000_000;
+
 /** How deep kustomizations may include one another. */
 export const MAX_KUSTOMIZATION_DEPTH: number = 100;
 

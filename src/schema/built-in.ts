@@ -10,7 +10,7 @@ import { apiVersionOf, type OpenApiSchema } from './open-api.js';
 
 type Group = (typeof GROUPS)[number];
 
-const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
+export const OBJECT_META: string = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
 
 const parsedGroups = new Map<Group, Record<string, OpenApiSchema>>();
 

@@ -14,6 +14,7 @@ export interface CrdSpec {
   scope?: string;
   names?: { kind?: string } | null;
   versions?: (CrdVersion | null)[];
+  conversion?: { strategy?: string };
   preserveUnknownFields?: boolean;
   /** Only in apiextensions.k8s.io/v1beta1: the name of the one version, where `versions` is absent. */
   version?: string;
@@ -24,7 +25,14 @@ export interface CrdSpec {
 export interface CrdVersion {
   name?: string;
   served?: boolean;
+  storage?: boolean;
+  deprecated?: boolean;
+  deprecationWarning?: string;
   schema?: CrdValidation;
+  subresources?: {
+    status?: object;
+    scale?: { specReplicasPath?: string; statusReplicasPath?: string; labelSelectorPath?: string };
+  };
   additionalPrinterColumns?: { name: string; jsonPath: string }[];
 }
 

@@ -51,10 +51,13 @@ const SCALAR_TYPES = new Map<string | undefined, ScalarType>([
   ],
   ['RawExtension', ANYTHING],
   ['FieldsV1', ANYTHING],
-  ['int-or-string', scalar('a 32-bit integer or a string', (value) => typeof value === 'string' || fits(value, 32), 0)],
+  [
+    'int-or-string',
+    scalar('a 32-bit integer or a string', (value) => typeof value === 'string' || fitsInteger(value, 32), 0),
+  ],
   ['byte', scalar('base64 text', isBytes, '')],
-  ['int32', scalar('a 32-bit integer', (value) => fits(value, 32), 0)],
-  ['integer', scalar('a 64-bit integer', (value) => fits(value, 64), 0)],
+  ['int32', scalar('a 32-bit integer', (value) => fitsInteger(value, 32), 0)],
+  ['integer', scalar('a 64-bit integer', (value) => fitsInteger(value, 64), 0)],
   ['number', scalar('a number', (value) => typeof value === 'number' || typeof value === 'bigint', 0)],
   ['string', scalar('a string', (value) => typeof value === 'string', '')],
   ['boolean', scalar('true or false', (value) => typeof value === 'boolean', false)],
@@ -75,6 +78,8 @@ export function decode(
 interface GoType {
   schema: OpenApiSchema;
   scalar: ScalarType | undefined;
+  /** For a union of a CRD's schema and something else, such as `JSONSchemaPropsOrBool`: `Bool`, and the schema's type. */
+  union: { other: string; schema: OpenApiSchema } | undefined;
   defaults: [field: string, value: Json][];
 }
 
@@ -85,6 +90,7 @@ class Decoder {
   readonly #path: (string | number)[] = [];
   readonly #lookUp: SchemaLookup;
   readonly #types: WeakMap<OpenApiSchema, GoType>;
+  #isStrict = true;
 
   constructor(lookUp: SchemaLookup) {
     this.#lookUp = lookUp;
@@ -94,6 +100,7 @@ class Decoder {
 
   value(value: Json, field: OpenApiSchema): Decoded | undefined {
     const type = this.#typeOf(field);
+    if (type.union !== undefined) return this.#union(value, type.union);
     if (type.scalar !== undefined) {
       const { zero, read, expected } = type.scalar;
       return value === null && zero === null ? null : (read(value ?? zero) ?? this.#refuse(value, expected));
@@ -105,13 +112,27 @@ class Decoder {
     return value === null || isJsonObject(value) ? this.#object(value ?? {}, type) : this.#refuse(value, 'a mapping');
   }
 
+  /** The unions of a CRD's schema read their own JSON, and even a strict request does not reach their unknown fields. */
+  #union(value: Json, { other, schema }: NonNullable<GoType['union']>): Decoded | undefined {
+    if (isJsonObject(value)) {
+      const wasStrict = this.#isStrict;
+      this.#isStrict = false;
+      const decoded = this.value(value, schema);
+      this.#isStrict = wasStrict;
+      return decoded;
+    }
+    if (other === 'Bool') return typeof value === 'boolean' ? value : this.#refuse(value, 'a schema, true or false');
+    return Array.isArray(value) ? value : [];
+  }
+
   #object(value: JsonObject, { schema: { properties = {}, additionalProperties }, defaults }: GoType): DecodedObject {
     const decoded: DecodedObject = {};
     const ofEntries = typeof additionalProperties === 'object' ? additionalProperties : undefined;
     for (const [key, part] of Object.entries(value)) {
       const field = ofEntries ?? getOwn(properties, key);
       if (field === undefined) {
-        this.faults.push({ path: [...this.#path, key], value: part, knownFields: Object.keys(properties) });
+        if (this.#isStrict)
+          this.faults.push({ path: [...this.#path, key], value: part, knownFields: Object.keys(properties) });
       } else if (part !== null || ofEntries !== undefined) {
         const read = this.#below(key, part, field);
         if (read !== undefined) setOwn(decoded, key, read);
@@ -139,8 +160,10 @@ class Decoder {
     if (type === undefined) {
       const schema = dereference(field, this.#lookUp);
       const names = [referenceOf(field)?.split('.').at(-1) ?? '', schema.format ?? '', schema.type];
+      const [, props, other] = /^(.*\.JSONSchemaProps)Or(\w+)$/.exec(referenceOf(field) ?? '') ?? [];
       type = {
         schema,
+        union: props === undefined ? undefined : { other: other!, schema: { $ref: props } },
         scalar: SCALAR_TYPES.get(names.find((name) => SCALAR_TYPES.has(name)) ?? schema.type),
         defaults: Object.entries(schema.properties ?? {}).flatMap(([key, property]): GoType['defaults'] =>
           property.default === undefined ? [] : [[key, property.default]],
@@ -152,7 +175,8 @@ class Decoder {
   }
 }
 
-function fits(value: Json, bits: number): boolean {
+/** Whether a value is an integer that a signed Go type of this width can hold. */
+export function fitsInteger(value: Json, bits: number): boolean {
   if (typeof value === 'bigint') return BigInt.asIntN(bits, value) === value;
   return typeof value === 'number' && Number.isInteger(value) && -(2 ** (bits - 1)) <= value && value < 2 ** (bits - 1);
 }
@@ -179,7 +203,7 @@ function fractionOfTime(value: Json): string | undefined {
 /** Go reads `[]byte` from padded base64, in which it skips line breaks, and also from a list of numbers. */
 function isBytes(value: Json): boolean {
   if (Array.isArray(value))
-    return value.every((item) => item === null || (fits(item, 32) && Number(item) >= 0 && Number(item) < 256));
+    return value.every((item) => item === null || (fitsInteger(item, 32) && Number(item) >= 0 && Number(item) < 256));
   const text = typeof value === 'string' ? value.replace(/[\r\n]/g, '') : undefined;
   return text !== undefined && text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
 }

@@ -22,6 +22,11 @@ export const DNS_1035_LABEL: Format = {
     'a DNS label: up to 63 lower-case letters, digits and "-", which start with a letter and do not end in "-"',
 };
 
+export const KIND: Format = {
+  accepts: (text) => DNS_1035_LABEL.accepts(text.toLowerCase()),
+  description: 'a kind: up to 63 letters, digits and "-", which start with a letter and do not end in "-"',
+};
+
 export const DNS_SUBDOMAIN: Format = {
   accepts: isDnsSubdomain,
   description: `a DNS subdomain: up to 253 lower-case letters, digits, "-" and ".", ${ENDS} of every part`,

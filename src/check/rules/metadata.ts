@@ -75,12 +75,17 @@ export function objectMeta(nameFormat: Format, isNamespaced: boolean): Rule {
   );
 }
 
+/** One of the names that the server may make from a `generateName`. */
+export function generatedNameOf(prefix: string): string {
+  return `${prefix.slice(0, MAX_GENERATED_PREFIX)}xxxxx`;
+}
+
 function checkNames(name: Field, prefix: Field, { accepts, description }: Format): void {
   if (!name.isEmpty && !accepts(name.text)) name.refuseValue(`is not ${description}`);
   if (prefix.isEmpty) return;
   // The server validates a prefix with a letter in place of its last two characters, if it ends in a dash.
   const isValidPrefix = accepts(prefix.text.replace(/.-$/s, 'a')) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
-  const makesValidName = !name.isEmpty || accepts(`${prefix.text.slice(0, MAX_GENERATED_PREFIX)}xxxxx`);
+  const makesValidName = !name.isEmpty || accepts(generatedNameOf(prefix.text));
   if (!isValidPrefix || !makesValidName || /[/%]/.test(prefix.text))
     prefix.refuseValue(`does not start ${description}`);
 }

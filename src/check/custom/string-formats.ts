@@ -1,0 +1,132 @@
+// The values of `format` that the server validates in a string (kube-openapi's `strfmt`). It ignores any other. Several
+// accept more than their standards do.
+import { byteLength } from '../rules/combinators.js';
+import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
+import { parseCidr, parseIp } from '../rules/ip.js';
+import { parseRequestUri } from './request-uri.js';
+
+const format = (description: string, accepts: RegExp | Format['accepts']): Format => ({
+  description,
+  accepts: accepts instanceof RegExp ? (text) => accepts.test(text) : accepts,
+});
+
+function uuid(version = ''): Format {
+  const variant = /[45]/.test(version) ? '[89ab]' : 'H';
+  const pattern = `^H{8}-?H{4}-?${version || 'H'}H{3}-?${variant}H{3}-?H{12}$`.replaceAll('H', '[\\da-f]');
+  return format(`a UUID${version && ` of version ${version}`}`, new RegExp(pattern, 'i'));
+}
+
+/** By name, without dashes: the server reads `date-time` as `datetime`. */
+const FORMATS = new Map<string, Format>(
+  Object.entries({
+    bsonobjectid: format('a BSON object id: 24 hexadecimal digits', /^[\da-f]{24}$/i),
+    byte: format('base64 text', (text) => text.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(text)),
+    cidr: format('a CIDR, such as 10.0.0.0/24', (text) => parseCidr(text) !== undefined),
+    creditcard: format("a credit card's number", isCardNumber),
+    date: format('a date, such as 2025-03-01', isDate),
+    datetime: format('a time, such as 2025-03-01T10:00:00Z', isDateTime),
+    duration: format('a duration, such as 90s or 1h30m', isDuration),
+    email: format('an email address', isEmail),
+    hexcolor: format('a colour, such as #ff8800', /^#?(?:[\da-f]{3}){1,2}$/i),
+    hostname: format('a host name', isHostname),
+    ipv4: format('an IPv4 address', (text) => text.includes('.') && parseIp(text) !== undefined),
+    ipv6: format('an IPv6 address', isIpv6),
+    isbn: format('an ISBN', (text) => isIsbn10(text) || isIsbn13(text)),
+    isbn10: format('an ISBN of 10 digits', isIsbn10),
+    isbn13: format('an ISBN of 13 digits', isIsbn13),
+    mac: format('a MAC address, such as 00:1b:63:84:45:e6', isMac),
+    password: format('a string', () => true),
+    rgbcolor: format('a colour, such as rgb(255,136,0)', isRgbColor),
+    ssn: format('a social security number, such as 000-00-0000', /^\d{3}[- ]\d\d[- ]\d{4}$/),
+    uri: format('an absolute URI or path', (text) => parseRequestUri(text) !== undefined),
+    uuid: uuid(),
+    uuid3: uuid('3'),
+    uuid4: uuid('4'),
+    uuid5: uuid('5'),
+  }),
+);
+
+const FORMATS_OF_1_34 = new Map([
+  ['k8sshortname', DNS_LABEL],
+  ['k8slongname', DNS_SUBDOMAIN],
+]);
+
+export function stringFormatNamed(name: string, minorVersion: number): Format | undefined {
+  const plain = name.replaceAll('-', '');
+  return FORMATS.get(plain) ?? (minorVersion >= 34 ? FORMATS_OF_1_34.get(plain) : undefined);
+}
+
+function isDate(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
+}
+
+/** Any character may stand before the decimals, and whatever follows a second "T" is ignored. */
+function isDateTime(text: string): boolean {
+  const [date = '', time = ''] = text.toLowerCase().split('t', 2);
+  return isDate(date) && /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^\n]\d+)?(?:z|[+-]\d\d:\d\d)$/u.test(time);
+}
+
+/** Go's durations, and also any text in which a number has a unit, such as `about 3 days`. */
+function isDuration(text: string): boolean {
+  const unit = /\d[ \t\n\f\r]*(?:(?:[nuµm]?s|[mhdw]|hr|wk)(?![a-zµ])|nano|micro|milli|sec|min|hour|day|week)/i;
+  return unit.test(text) || /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|[mh]))+)$/.test(text);
+}
+
+const ATOM = String.raw`[^\0- \x7f()<>[\]:;@\\,".]+`;
+const DOTTED = String.raw`${ATOM}(?:\.${ATOM})*`;
+const ADDRESS = String.raw`[ \t]*(?:${DOTTED}|"(?:[^"\\\r\n]|\\.)+")@[ \t]*(?:${DOTTED}|\[[\da-fA-F:.]+\])`;
+const DISPLAY_NAME = String.raw`(?:[^\0-\x08\n-\x1f<>:@,"]|"(?:[^"\\]|\\.)*")*`;
+const MAILBOX = new RegExp(String.raw`^(?:${ADDRESS}|${DISPLAY_NAME}<${ADDRESS}>)[ \t]*$`);
+
+/** RFC 5322's address, with or without a name. One that may have a comment or be a group passes on its "@" alone. */
+function isEmail(text: string): boolean {
+  return /[);][ \t]*$|\)[ \t]*</.test(text) ? text.includes('@') : MAILBOX.test(text);
+}
+
+/** A name with no dot may have a dash only as its second character, so `my-host` is refused. */
+function isHostname(text: string): boolean {
+  const labels = text.split('.');
+  if (byteLength(text) > 255 || labels.some((label) => byteLength(label) > 63)) return false;
+  if (labels.length === 1) return /^[\d\p{S}\p{L}]-?[\d\p{S}\p{L}]*$/u.test(text);
+  return /^\p{L}{2,}$/u.test(labels.pop()!) && labels.every((label) => /^(?!-)[\d\p{S}\p{L}-]+(?<!-)$/u.test(label));
+}
+
+/** Unlike in the other formats of addresses, no part may have needless zeros. */
+function isIpv6(text: string): boolean {
+  return text.includes(':') && parseIp(text) !== undefined && !/[\da-f]{5}|\.0\d|:0\d+\./i.test(text);
+}
+
+function isMac(text: string): boolean {
+  const isGrouped = /^[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2})+$|^[\da-f]{4}(?:\.[\da-f]{4})+$/i.test(text);
+  return isGrouped && [12, 16, 40].includes(text.replace(/[:.-]/g, '').length);
+}
+
+function isRgbColor(text: string): boolean {
+  const parts = /^rgb\((.*)\)$/s.exec(text)?.[1]?.split(',') ?? [];
+  return parts.length === 3 && parts.every((part) => /^\s*(?:0|[1-9]\d*)\s*$/.test(part) && Number(part) < 256);
+}
+
+function checksumOf(digits: string, weigh: (digit: number, index: number) => number): number {
+  return Array.from(digits).reduce((sum, digit, index) => sum + weigh(digit === 'X' ? 10 : Number(digit), index), 0);
+}
+
+function isIsbn10(text: string): boolean {
+  const digits = text.replace(/[\s-]/g, '');
+  return /^\d{9}[\dX]$/.test(digits) && checksumOf(digits, (digit, index) => digit * (index + 1)) % 11 === 0;
+}
+
+function isIsbn13(text: string): boolean {
+  const digits = text.replace(/[\s-]/g, '');
+  return /^\d{13}$/.test(digits) && checksumOf(digits, (digit, index) => digit * (index % 2 === 0 ? 1 : 3)) % 10 === 0;
+}
+
+/** The prefixes and lengths of each issuer's numbers. */
+const CARD_NUMBER =
+  /^(?:4\d{12}|(?:4\d|5[1-5]|65|35)\d{14}|6011\d{12}|3[47]\d{13}|3(?:0[0-5]|[68]\d)\d{11}|(?:2131|1800)\d{11})$/;
+
+function isCardNumber(text: string): boolean {
+  const digits = text.replace(/\D/g, '');
+  const luhn = (digit: number, index: number): number =>
+    (digits.length - index) % 2 === 1 ? digit : digit * 2 - (digit > 4 ? 9 : 0);
+  return CARD_NUMBER.test(digits) && checksumOf(digits, luhn) % 10 === 0;
+}
