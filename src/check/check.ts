@@ -8,6 +8,7 @@ import { checkRuleNames, type Finding, type RuleName } from './finding.js';
 import { selectedBy, sortOut, subjectsOf } from './input.js';
 import { Judge } from './judge.js';
 import { minorVersionOf } from './kube-version.js';
+import { idleInstructions } from './warnings/no-effect.js';
 
 /** The options of `check`. */
 export interface CheckOptions {
@@ -45,6 +46,7 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
   return [
     ...malformed,
     ...warnings.map(findingOfWarning),
+    ...idleInstructions(input),
     ...subjects.flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
   ].filter(({ rule }) => !ignored.has(rule));
 }

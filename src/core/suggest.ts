@@ -9,6 +9,11 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   return isNear ? `; did you mean ${JSON.stringify(candidates[lowered.indexOf(nearest)])}?` : '';
 }
 
+/** Lists a few texts for a message, and counts the rest. */
+export function listSome(texts: readonly string[]): string {
+  return texts.length <= 4 ? texts.join(', ') : `${texts.slice(0, 3).join(', ')} and ${texts.length - 3} more`;
+}
+
 /** The `count` candidates that are nearest to `word` by edit distance, nearest first. */
 export function nearest(word: string, candidates: readonly string[], count: number): string[] {
   const ranked = [...new Set(candidates)].map((candidate) => ({ candidate, distance: distance(word, candidate) }));

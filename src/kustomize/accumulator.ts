@@ -164,6 +164,8 @@ export class KustomizationTarget {
             : 'a Component belongs under "components"';
         throw errorAt(kustomization.kind.place, `this is not a ${kind}; ${fix}`);
       }
+      // The author of a build cannot mend a remote base.
+      if (loader.origin.repo !== undefined) loader.context.effects.exempt(kustomization.place);
       await new KustomizationTarget(kustomization, loader, this.#namespace).accumulate(accumulator);
       return accumulator;
     } catch (error) {

@@ -19,6 +19,7 @@ import { decodeKustomization, type KustomizationFile, readKustomization } from '
 import type { SortOptions } from './config/shapes.js';
 import { confirmingCorrections } from './confirm-corrections.js';
 import { BuildContext } from './context.js';
+import { Effects } from './effects/effects.js';
 import type { Kustomization } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
 import { Loader } from './loader/loader.js';
@@ -86,7 +87,7 @@ async function buildObjects(target: string | Kustomization, context: BuildContex
   const sources = resources.map(({ place, node }) =>
     withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
   );
-  return withHistories({ objects, sources, warnings: context.warnings }, resources, context);
+  return withHistories(context.effects.attachTo({ objects, sources, warnings: context.warnings }), resources, context);
 }
 
 async function buildText(
@@ -122,6 +123,8 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   if (unknown !== undefined) context.warn(unknown.place, `buildMetadata has only ${BUILD_METADATA.join(', ')}`);
   context.buildMetadata = new Map(kustomization.buildMetadata.map(({ text, place }) => [text, place]));
 
+  // A Component's instructions are meant for the objects of the kustomization that includes it.
+  if (kustomization.kind.text === 'Component') context.effects.exemptAll();
   const accumulator = emptyAccumulator();
   await new KustomizationTarget(kustomization, loader).accumulate(accumulator);
   // Hashes, name references and vars are resolved once for the whole build, after the outermost kustomization has made
@@ -144,6 +147,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     await addLabelsOrAnnotations(
       new Map([['app.kubernetes.io/managed-by', { text: MANAGED_BY, place }]]),
       fieldSpecs([''], ['metadata/labels'], 'create'),
+      new Effects(),
     )(resources);
   }
   return resources;

@@ -3,6 +3,7 @@
 // with its kind in kustomize, which `buildMetadata` prints.
 import { helmChart, type HelmChartConfig, type KustomizationConfig } from './config/shapes.js';
 import type { TransformerConfig } from './config/transformer-config.js';
+import { noteIdleSettings } from './effects/idle-settings.js';
 import { generateConfigMapOrSecret } from './generators/configmap-secret.js';
 import type { Generator } from './generators/generator.js';
 import { inflateChart } from './generators/helm.js';
@@ -24,6 +25,7 @@ export function* builtinGenerators(
   loader: Loader,
 ): Iterable<[kind: string, Generator]> {
   const { generatorOptions } = kustomization;
+  noteIdleSettings(kustomization, loader.context.effects);
   for (const each of kustomization.configMapGenerator)
     yield ['ConfigMapGenerator', generateConfigMapOrSecret('ConfigMap', each, generatorOptions, loader)];
   for (const each of kustomization.secretGenerator)
@@ -50,26 +52,29 @@ export function* builtinTransformers(
     replacements,
     place,
   } = kustomization;
+  const { effects } = loader.context;
   if (patchesStrategicMerge.length > 0)
     yield ['PatchStrategicMergeTransformer', applyLegacyMergePatches(patchesStrategicMerge, place, loader)];
   for (const patch of kustomization.patches) yield ['PatchTransformer', applyPatch(patch, loader)];
   if (namespace.text !== '') {
     yield [
       'NamespaceTransformer',
-      setNamespace({ namespace: namespace.text, place: namespace.place, fieldSpecs: config.namespace }),
+      setNamespace({ namespace: namespace.text, place: namespace.place, fieldSpecs: config.namespace }, effects),
     ];
   }
-  if (namePrefix.text !== '') yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix)];
-  if (nameSuffix.text !== '') yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix)];
-  for (const label of labels) yield ['LabelTransformer', addLabels(label, config)];
+  if (namePrefix.text !== '')
+    yield ['PrefixTransformer', addPrefixOrSuffix('prefixes', namePrefix, config.namePrefix, effects)];
+  if (nameSuffix.text !== '')
+    yield ['SuffixTransformer', addPrefixOrSuffix('suffixes', nameSuffix, config.nameSuffix, effects)];
+  for (const label of labels) yield ['LabelTransformer', addLabels(label, config, effects)];
   if (labels.length + commonLabels.size > 0)
-    yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels)];
+    yield ['LabelTransformer', addLabelsOrAnnotations(commonLabels, config.commonLabels, effects)];
   if (commonAnnotations.size > 0)
-    yield ['AnnotationsTransformer', addLabelsOrAnnotations(commonAnnotations, config.commonAnnotations)];
+    yield ['AnnotationsTransformer', addLabelsOrAnnotations(commonAnnotations, config.commonAnnotations, effects)];
   for (const patch of kustomization.patchesJson6902)
     yield ['PatchJson6902Transformer', applyLegacyJsonPatch(patch, loader)];
   for (const replica of kustomization.replicas)
-    yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, loader.context.names)];
+    yield ['ReplicaCountTransformer', setReplicas(replica, config.replicas, loader.context)];
   const images = new ImageIndex(config.images);
   for (const image of [...kustomization.images, ...kustomization.imageTags])
     yield ['ImageTagTransformer', setImage(image, images, loader.context)];

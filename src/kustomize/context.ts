@@ -6,6 +6,7 @@ import { BlockParser } from '../yaml/read/block-parser.js';
 import { authored } from './blame/trace.js';
 import { KindSchemas } from './config/kind-schemas.js';
 import { describeDifference, type Difference, hasAdvice } from './differences.js';
+import { Effects } from './effects/effects.js';
 import type { BuildHost, BuildSystem } from './loader/host.js';
 import { Suspicions } from './losses/suspicions.js';
 import type { BuildOptions } from './options.js';
@@ -22,6 +23,7 @@ export class BuildContext {
   readonly copyBudget: CopyBudget = new CopyBudget();
   /** What the steps so far may have lost. It is judged at the end of the build. */
   readonly suspicions: Suspicions = new Suspicions();
+  readonly effects: Effects = new Effects();
   /** The parser for resource files. `buildYaml` swaps in one that leaves the schemas of CRDs as text. */
   Parser: typeof BlockParser = BlockParser;
   /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */

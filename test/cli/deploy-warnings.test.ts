@@ -111,8 +111,7 @@ test("each verb takes the build's flags with -k, where --warnings-as-errors coun
   const cwd = folderWith({
     'outside.env': 'level=debug\n',
     'app/kustomization.yaml': `
-configMapGenerator: [{name: outside, envs: [../outside.env]}]
-vars: [{name: IDLE, objref: {apiVersion: v1, kind: ConfigMap, name: outside}}]
+configMapGenerator: [{name: outside, envs: [../outside.env], behavior: add}]
 `,
   });
   const verb = (name, ...flags) => keelson([name, '-k', 'app', '-n', kube.namespace, ...flags], { cwd });
@@ -121,7 +120,7 @@ vars: [{name: IDLE, objref: {apiVersion: v1, kind: ConfigMap, name: outside}}]
   for (const name of ['create', 'apply', 'diff', 'delete']) {
     expect(await verb(name, ...flags)).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining('IDLE is never used'),
+      stderr: expect.stringContaining('it means create'),
     });
   }
   expect(await keelson(['apply', '-f', 'app', '--enable-helm'], { cwd })).toMatchObject({

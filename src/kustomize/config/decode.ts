@@ -15,6 +15,8 @@ export interface FieldContext {
    * unknown fields and accepts a number where a string is expected.
    */
   strict: boolean;
+  /** Called for each unknown field that is ignored. */
+  onUnknown?: ((key: string, place: Place, known: readonly string[]) => void) | undefined;
 }
 
 /** Decodes one field. As in Go, an absent or null field gives the type's zero value. */
@@ -82,9 +84,7 @@ export function optional<Value>(decode: Decoder<Value>): Decoder<Value | undefin
 export function listOf<Item>(decode: Decoder<Item>): Decoder<Item[]> {
   return (node, site) => {
     if (node?.type !== 'sequence') return valueOf(node) === null ? [] : refuse(node!, site, 'a list');
-    return node.items.map((item) =>
-      decode(item, { field: `each item of ${site.field}`, parent: node, strict: site.strict }),
-    );
+    return node.items.map((item) => decode(item, { ...site, field: `each item of ${site.field}`, parent: node }));
   };
 }
 
@@ -92,11 +92,7 @@ export function mapOf<Value>(decode: Decoder<Value>): Decoder<Map<string, Value>
   return (node, site) => {
     if (node?.type !== 'mapping')
       return valueOf(node) === null ? new Map<string, Value>() : refuse(node!, site, 'a mapping');
-    const siteOf = (key: string): FieldContext => ({
-      field: `${site.field}.${key}`,
-      parent: node,
-      strict: site.strict,
-    });
+    const siteOf = (key: string): FieldContext => ({ ...site, field: `${site.field}.${key}`, parent: node });
     return new Map([...node.entries].map(([key, value]) => [key, decode(value, siteOf(key))]));
   };
 }
@@ -119,11 +115,17 @@ export function record<Of extends Shape>(shape: Of): Decoder<Fields<Of>> {
       const name = byLowerCase.get(key.toLowerCase());
       if (name !== undefined) given.set(name, value);
       else if (site.strict) throw errorAt(value, `unknown field ${JSON.stringify(key)}${didYouMean(key, names)}`);
+      else site.onUnknown?.(key, value, names);
     }
     const place = node ?? site.parent;
     const fields: Record<string, unknown> = { place, placeOf: (field: string): Place => given.get(field) ?? place };
     for (const name of names)
-      fields[name] = shape[name]!(given.get(name), { field: name, parent: place, strict: site.strict });
+      fields[name] = shape[name]!(given.get(name), {
+        field: name,
+        parent: place,
+        strict: site.strict,
+        onUnknown: site.onUnknown,
+      });
     return fields as Fields<Of>;
   };
 }

@@ -1,3 +1,4 @@
+import { listSome } from '../../core/suggest.js';
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
 import { type ResetField, suspectResets } from '../losses/generator-merge.js';
@@ -73,10 +74,6 @@ function keepStringData(old: MappingNode, added: Resource, ownKeys: ReadonlySet<
   const kept = ensureMapping(added.node, 'stringData');
   kept.flow = earlier.flow;
   for (const key of keys) kept.entries.set(key, earlier.entries.get(key)!);
-}
-
-function listSome(keys: readonly string[]): string {
-  return keys.length <= 4 ? keys.join(', ') : `${keys.slice(0, 3).join(', ')} and ${keys.length - 3} more`;
 }
 
 /** Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings. */

@@ -1,4 +1,5 @@
 import type { SequenceNode, YamlNode } from '../../yaml/nodes.js';
+import type { PatchEffects } from '../effects/patch-effects.js';
 import type { Resource } from '../resource/resource.js';
 import { BUILT_IN_KINDS } from '../tables/built-in-kinds.js';
 import { suspectEnvOrder } from './env-order.js';
@@ -9,11 +10,13 @@ import type { Suspicions } from './suspicions.js';
 
 /** Follows one strategic merge patch into one object, and notes what it may lose. */
 export class MergeObserver {
+  readonly effects: PatchEffects;
   readonly #resource: Resource;
   readonly #suspicions: Suspicions;
   readonly #isBuiltIn: boolean;
 
-  constructor(resource: Resource, patch: YamlNode, suspicions: Suspicions) {
+  constructor(resource: Resource, patch: YamlNode, suspicions: Suspicions, effects: PatchEffects) {
+    this.effects = effects;
     this.#resource = resource;
     this.#suspicions = suspicions;
     this.#isBuiltIn = BUILT_IN_KINDS.has(`${resource.apiVersion} ${resource.kind}`);
@@ -36,6 +39,7 @@ export class MergeObserver {
 
   /** Called when a list that has no merge keys is replaced by the patch's. */
   replacing(key: string, list: SequenceNode, patch: SequenceNode): void {
+    this.effects.mergedItems(list.items, patch.items);
     // The API server replaces a built-in kind's unkeyed lists too, and their items are mostly small values. A claim
     // template is a whole object, which authors patch for its size alone.
     if (!this.#isBuiltIn || key === 'volumeClaimTemplates')

@@ -126,6 +126,7 @@ export class StrategicMerger {
       : new Set([...merged.entries.keys(), ...patch.entries.keys()].sort())) {
       const existing = isNew ? undefined : merged.entries.get(key);
       const given = patch?.entries.get(key);
+      if (given !== undefined) this.#observer?.effects.mergingField(isNew ? undefined : merged, key, given);
       const value = this.merge(existing, given, getOwn(known?.fields, key) ?? known?.otherFields, key);
       if (value === undefined) merged.entries.delete(key);
       else if (value !== existing) merged.entries.set(key, value);
@@ -160,11 +161,13 @@ export class StrategicMerger {
       deletions.set(old, child(item, '$patch') ?? item);
       return this.merge(old, item, schema);
     };
+    this.#observer?.effects.mergingItems(field, targetItems === patchItems ? [] : before, patchItems, keys);
     const hasItems = targetItems.length + patchItems.length > 0;
     const afterMerge =
       directive === 'merge' && target && patch ? this.#observer?.merging(field, target, patch, keys) : undefined;
     merged.items = hasItems ? mergeItems({ targetItems, patchItems, keys }, mergeItem, this.#context) : [];
     afterMerge?.();
+    if (patch !== undefined) this.#observer?.effects.mergedItems(before, merged.items);
     if (directive === 'replace' && target !== undefined) {
       this.#observer?.rewriting(target);
       recordReplacement(merged, { ...target, items: before }, patch!);

@@ -2,6 +2,7 @@
 // name. Each entry decodes the configuration, and calls the code that the kustomization's own fields use.
 import { errorAt, type MappingNode } from '../../yaml/nodes.js';
 import {
+  anything,
   type Fields,
   flag,
   integer,
@@ -49,17 +50,22 @@ function plugin<Of extends Shape, Step>(
   shape: Of,
   make: (fields: Fields<Of>, loader: Loader) => Step | Promise<Step>,
 ): Plugin<Step> {
-  return (config, loader) =>
-    make(record(shape)(config, { field: 'a configuration', parent: config, strict: false }), loader);
+  const decode = record({ apiVersion: anything, kind: anything, metadata: anything, ...shape });
+  return (config, loader) => {
+    const onUnknown = loader.context.effects.noteUnknownField;
+    return make(decode(config, { field: 'a configuration', parent: config, strict: false, onUnknown }), loader);
+  };
 }
 
 const fieldSpecs = listOf(fieldSpec);
-const metadata = record({ name: text, namespace: text });
+const metadata = record({ name: text, namespace: text, labels: anything, annotations: anything });
 
 function prefixSuffixPlugin(...sides: ('prefix' | 'suffix')[]): Plugin<Transformer> {
-  return plugin({ prefix: located, suffix: located, fieldSpecs: optional(fieldSpecs) }, (config) => {
+  return plugin({ prefix: located, suffix: located, fieldSpecs: optional(fieldSpecs) }, (config, { context }) => {
     if (config.fieldSpecs === undefined) throw errorAt(config.place, 'this transformer needs fieldSpecs');
-    const transformers = sides.map((side) => addPrefixOrSuffix(`${side}es`, config[side], config.fieldSpecs!));
+    const transformers = sides.map((side) =>
+      addPrefixOrSuffix(`${side}es`, config[side], config.fieldSpecs!, context.effects),
+    );
     return async (resources) => {
       for (const transformer of transformers) await transformer(resources);
     };
@@ -75,26 +81,29 @@ const NAMESPACE = {
 const valueTarget = record({ selector: optional(selector), fieldPath: text, filePathPosition: integer });
 
 export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
-  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config) =>
-    addLabelsOrAnnotations(config.annotations, config.fieldSpecs),
+  AnnotationsTransformer: plugin({ annotations: mapOf(located), fieldSpecs }, (config, { context }) =>
+    addLabelsOrAnnotations(config.annotations, config.fieldSpecs, context.effects),
   ),
   HashTransformer: (_, loader) => addNameHashes(loader.context),
   ImageTagTransformer: plugin({ imageTag: image, fieldSpecs }, (config, loader) =>
     setImage(config.imageTag, new ImageIndex(config.fieldSpecs), loader.context),
   ),
-  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config) =>
-    addLabelsOrAnnotations(config.labels, config.fieldSpecs),
+  LabelTransformer: plugin({ labels: mapOf(located), fieldSpecs }, (config, { context }) =>
+    addLabelsOrAnnotations(config.labels, config.fieldSpecs, context.effects),
   ),
-  NamespaceTransformer: plugin(NAMESPACE, (config): Transformer => {
+  NamespaceTransformer: plugin(NAMESPACE, (config, { context: { effects } }): Transformer => {
     const { namespace } = config.metadata;
     return namespace === ''
-      ? () => {}
-      : setNamespace({
-          ...config,
-          namespace,
-          place: config.metadata.placeOf('namespace'),
-          subjects: config.setRoleBindingSubjects,
-        });
+      ? () => effects.note(config.metadata.place, false, 'this transformer needs a metadata.namespace to set')
+      : setNamespace(
+          {
+            ...config,
+            namespace,
+            place: config.metadata.placeOf('namespace'),
+            subjects: config.setRoleBindingSubjects,
+          },
+          effects,
+        );
   }),
   PatchJson6902Transformer: plugin({ ...PATCH, jsonOp: located }, (config, loader) =>
     applyLegacyJsonPatch({ ...config, patch: config.jsonOp }, loader),
@@ -111,7 +120,7 @@ export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
     applyReplacements(config.replacements, loader),
   ),
   ReplicaCountTransformer: plugin({ replica, fieldSpecs }, (config, loader) =>
-    setReplicas(config.replica, config.fieldSpecs, loader.context.names),
+    setReplicas(config.replica, config.fieldSpecs, loader.context),
   ),
   SuffixTransformer: prefixSuffixPlugin('suffix'),
   ValueAddTransformer: plugin(
@@ -123,7 +132,12 @@ export const TRANSFORMERS: Record<string, Plugin<Transformer>> = {
         file === undefined
           ? config
           : record({ targets: listOf(valueTarget) })(file, { field: 'targets', parent: file, strict: false });
-      return addValue(config.value || loader.folder.split(/[/\\]/).at(-1)!, targets, config.placeOf('value'));
+      return addValue(
+        config.value || loader.folder.split(/[/\\]/).at(-1)!,
+        targets,
+        config.placeOf('value'),
+        loader.context.effects,
+      );
     },
   ),
 };

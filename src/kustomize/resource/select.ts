@@ -2,7 +2,7 @@
 import { messageOf } from '../../core/errors.js';
 import { parseSelector, type Requirement } from '../../core/selectors/parse-selector.js';
 import { meetsAll } from '../../core/selectors/selector.js';
-import { errorAt } from '../../yaml/nodes.js';
+import { errorAt, type YamlNode } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
 import type { NameIndex } from './name-index.js';
 import { compilePattern, type Matcher } from './pattern.js';
@@ -15,6 +15,7 @@ const PARTS: Part[] = ['name', 'kind', 'namespace', 'group', 'version'];
 
 /** A compiled `target`, `select` or `reject`. */
 export class ResourceSelector {
+  readonly config: SelectorConfig;
   readonly #matchers: [Part, Matcher][];
   readonly #requirements: [field: string, Requirement[]][];
   readonly #matchesName: Matcher;
@@ -25,7 +26,8 @@ export class ResourceSelector {
   #plainName: string | undefined;
   #plainNamespace = '';
 
-  private constructor(matchers: [Part, Matcher][], requirements: [string, Requirement[]][]) {
+  private constructor(config: SelectorConfig, matchers: [Part, Matcher][], requirements: [string, Requirement[]][]) {
+    this.config = config;
     this.#matchers = matchers;
     this.#requirements = requirements.filter(([, list]) => list.length > 0);
     this.#matchesName = matchers.find(([part]) => part === 'name')?.[1] ?? ((): boolean => true);
@@ -38,7 +40,7 @@ export class ResourceSelector {
     }
     try {
       const { labelSelector, annotationSelector } = config;
-      const selector = new ResourceSelector(matchers, [
+      const selector = new ResourceSelector(config, matchers, [
         ['labels', parseSelector(labelSelector)],
         ['annotations', parseSelector(annotationSelector)],
       ]);
@@ -85,12 +87,23 @@ export class ResourceSelector {
     );
   }
 
+  /** The parts of the selector that a resource fits under none of its ids, for a message. */
+  partsMissedBy({ allIds, node }: Resource): string[] {
+    const ofId = this.#matchers.filter(([part, matches]) => !allIds.some((id) => matches(id[part])));
+    const ofMetadata = this.#requirements.filter(([field, list]) => !meetsAll(list, metadataTexts(node, field)));
+    return [...ofId.map(([part]) => part), ...ofMetadata.map(([field]) => `${field.slice(0, -1)}Selector`)];
+  }
+
   #matchesSomeId(resource: Resource): boolean {
     if (!resource.hasHadName(this.#matchesName)) return false;
     return resource.allIds.some((id) => this.#matchers.every(([part, matches]) => matches(id[part])));
   }
 
   #meetsRequirements({ node }: Resource): boolean {
-    return this.#requirements.every(([field, list]) => meetsAll(list, textsOf(child(child(node, 'metadata'), field))));
+    return this.#requirements.every(([field, list]) => meetsAll(list, metadataTexts(node, field)));
   }
+}
+
+function metadataTexts(object: YamlNode, field: string): Record<string, string> {
+  return textsOf(child(child(object, 'metadata'), field));
 }

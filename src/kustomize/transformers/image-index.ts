@@ -1,4 +1,5 @@
 import { errorAt, type ScalarNode, type YamlNode } from '../../yaml/nodes.js';
+import { quotableTexts } from '../effects/hints.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
 import type { Resource } from '../resource/resource.js';
 import { child, describeType, isNull, UNTYPED } from '../resource/tree.js';
@@ -13,6 +14,7 @@ type View = Map<string, Set<ScalarNode>>;
 export class ImageIndex {
   readonly #specs: readonly FieldSpec[];
   #visits: Map<ScalarNode, number> | undefined;
+  #quotable: string[] | undefined;
   readonly #views = new Map<string, View>();
 
   constructor(specs: readonly FieldSpec[]) {
@@ -41,6 +43,11 @@ export class ImageIndex {
       this.#views.set(shape, view);
     }
     return Array.from(this.#views.get(shape)!.get(name) ?? [], (image) => [image, visits.get(image)!]);
+  }
+
+  /** The images that `find` has seen, for a hint. They are listed once, however many entries match nothing. */
+  get quotable(): readonly string[] {
+    return (this.#quotable ??= quotableTexts(this.#visits?.keys() ?? []));
   }
 
   /** Changes an image's text. The caller records the write, since one instruction may have several fields. */

@@ -2,6 +2,7 @@
 import { describePlace, type ScalarNode } from '../../yaml/nodes.js';
 import type { ImageConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
+import { imageHint } from '../effects/hints.js';
 import { recordWrite } from '../resource/history.js';
 import { compilePattern, type Matcher } from '../resource/pattern.js';
 import type { Transformer } from '../resource/resmap.js';
@@ -27,6 +28,10 @@ export async function setImage(config: ImageConfig, images: ImageIndex, context:
       : await matcherFor(`^${pattern}${TAG}${ANY_DIGEST}$`, config);
   const causes = WRITING_FIELDS.filter((field) => config[field] !== '').map(config.placeOf);
 
+  if (causes.length === 0) context.effects.noteVoid(config.place, 'this entry sets none of newName, newTag and digest');
+  if (config.tagSuffix !== '' && config.newTag + config.digest !== '')
+    context.effects.note(config.placeOf('tagSuffix'), false, 'tagSuffix is ignored beside newTag or digest');
+
   const corrects = (image: ScalarNode): boolean => {
     if (!matches(image.text)) return context.corrects('imageDot', place, describePlace(image), pattern);
     if (matchesInKustomize(image.text)) return context.corrects('tagSuffix', config.placeOf('tagSuffix'));
@@ -39,15 +44,24 @@ export async function setImage(config: ImageConfig, images: ImageIndex, context:
   };
   const withoutSuffix = { ...config, tagSuffix: '' };
   return (resources) => {
+    let hasMatched = false;
     for (const [image, visits] of images.find(resources, PLAIN_NAME.test(name) ? name : '')) {
       const theirs = revisited(image.text, visits, config);
       const isMatched = matches(image.text);
       const ours = isMatched ? revisited(updated(image.text, config), visits - 1, withoutSuffix) : image.text;
       const text = ours === theirs || corrects(image) ? ours : theirs;
       if (!isMatched) continue;
+      hasMatched = true;
       images.set(image, text);
       for (const cause of causes) recordWrite(image, cause);
     }
+    const known = hasMatched ? [] : images.quotable;
+    const hint = (): string =>
+      imageHint(
+        name,
+        known.map((image) => splitImage(image).name),
+      );
+    context.effects.note(config.place, hasMatched, `no image is named ${JSON.stringify(name)}`, hint);
   };
 }
 

@@ -3,6 +3,7 @@ import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
 import type { LabelConfig } from '../config/shapes.js';
 import { mergeSpecs, type TransformerConfig } from '../config/transformer-config.js';
+import type { Effects } from '../effects/effects.js';
 import { type FieldSpec, fieldSpecs, visitFields } from '../resource/field-spec.js';
 import { recordWrite } from '../resource/history.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
@@ -17,13 +18,16 @@ import { describeType, isNull, quotesAfterOverwrite, stringInPlaceOf } from '../
 export function addLabelsOrAnnotations(
   entries: ReadonlyMap<string, Located>,
   specs: readonly FieldSpec[],
+  effects: Effects,
 ): Transformer {
   return (resources) => {
+    let hasWritten = false;
     for (const resource of entries.size > 0 ? resources : []) {
       const values = [...entries].map(([key, { text, place }]) => [key, stringInPlaceOf(text, place)] as const);
       visitFields(resource, specs, 'mapping', (field, _, name) => {
         if (isNull(field)) return;
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);
+        hasWritten = true;
         for (const [key, value] of values) {
           const old = field.entries.get(key);
           if (old === undefined) noteUnquotedKey(field, key, value);
@@ -38,6 +42,8 @@ export function addLabelsOrAnnotations(
         }
       });
     }
+    const [first] = entries.values();
+    if (first !== undefined) effects.noteFieldSpecs(first.place, hasWritten, specs, resources);
   };
 }
 
@@ -45,10 +51,11 @@ export function addLabelsOrAnnotations(
 export function addLabels(
   { pairs, fields, includeSelectors, includeTemplates, place }: LabelConfig,
   config: TransformerConfig,
+  effects: Effects,
 ): Transformer {
   const own = fieldSpecs([''], ['metadata/labels'], 'create');
   const standard = includeSelectors
     ? config.commonLabels
     : [...(includeTemplates ? config.templateLabels : []), ...own];
-  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, [...config.labels, ...standard], place));
+  return addLabelsOrAnnotations(pairs, mergeSpecs(fields, [...config.labels, ...standard], place), effects);
 }

@@ -3,6 +3,7 @@
 import { nearest } from '../../core/suggest.js';
 import { cloneNode, errorAt, type MappingNode, type Place, type YamlNode } from '../../yaml/nodes.js';
 import type { BuildContext } from '../context.js';
+import { PatchEffects } from '../effects/patch-effects.js';
 import { MergeObserver } from '../losses/merge-observer.js';
 import { StrategicMerger } from '../merge/strategic-merge.js';
 import { historyOf, keepHistory } from '../resource/history.js';
@@ -68,6 +69,7 @@ export function mergeIntoSelected(
 ): Transformer {
   return updatingNameIndex((resources) => {
     const targets = selector.candidates(resources, context.names).filter((resource) => selector.targets(resource));
+    context.effects.noteSelector('target', selector, targets.length > 0, resources);
     if (targets.length > 0) stringifyLabelsAndAnnotations(patch, context);
     mergeInto(resources, targets, patch, allowed, context);
   });
@@ -103,7 +105,11 @@ function mergeInto(
   allowed: AllowedChanges,
   context: BuildContext,
 ): void {
-  const deleted = new Set(targets.filter((target) => !mergeOne(target, cloneNode(patch.node), allowed, context)));
+  const effects = new PatchEffects(context.effects);
+  const deleted = new Set(
+    targets.filter((target) => !mergeOne(target, cloneNode(patch.node), allowed, effects, context)),
+  );
+  if (targets.length > 0) effects.finish(patch.place, deleted.size > 0);
   if (deleted.size === 1) context.names.remove(resources, [...deleted][0]!);
   if (deleted.size > 1)
     replaceResources(
@@ -118,7 +124,13 @@ function mergeInto(
 }
 
 /** Merges a patch into one resource. Returns false if the patch deletes the resource. */
-function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges, context: BuildContext): boolean {
+function mergeOne(
+  target: Resource,
+  patch: MappingNode,
+  allowed: AllowedChanges,
+  effects: PatchEffects,
+  context: BuildContext,
+): boolean {
   const { apiVersion, kind, name, namespace } = target;
   if (allowed.name || allowed.kind) target.storePreviousId();
   const before = idPlacesOf(target.node);
@@ -127,14 +139,16 @@ function mergeOne(target: Resource, patch: MappingNode, allowed: AllowedChanges,
   // The patch's own id only selects the object, unless it is allowed to change that part of the id, and does.
   for (const [field, node] of Object.entries(idNodesOf(patch)) as [IdField, YamlNode | undefined][]) {
     const isChange = (field === 'name' || field === 'kind') && allowed[field] && textOf(node) !== target[field];
-    if (!isChange) keepHistory(node, before[field]);
+    if (isChange) continue;
+    keepHistory(node, before[field]);
+    effects.onlySelects(node);
   }
   const annotations = child(target.metadata, 'annotations');
 
   // Dropping a key with no value is harmless in a built-in kind. A custom kind may give such a key a meaning, as
   // cert-manager does with `selfSigned:`, so that gets a warning.
   const isCustom = context.schemas.get(`${apiVersion} ${kind}`)?.merge === undefined;
-  const observer = new MergeObserver(target, patch, context.suspicions);
+  const observer = new MergeObserver(target, patch, context.suspicions, effects);
   const merger = new StrategicMerger(context, patch, observer, (node, key) => {
     if (isCustom)
       context.warn(node, `a patch removes "${key}", which has no value, as in kustomize; write null to keep it`);

@@ -1,5 +1,6 @@
 // kustomize's `NamespaceTransformer`.
 import { errorAt, type MappingNode, type Place } from '../../yaml/nodes.js';
+import type { Effects } from '../effects/effects.js';
 import { type FieldSpec, type FieldVisitor, visitFields, visitPath } from '../resource/field-spec.js';
 import { checkDistinct, type Transformer } from '../resource/resmap.js';
 import type { Resource } from '../resource/resource.js';
@@ -19,17 +20,20 @@ export interface NamespaceSettings {
  * Moves the resources into a namespace. A binding's subject that names a ServiceAccount of the build is updated later,
  * with the other name references.
  */
-export function setNamespace(settings: NamespaceSettings): Transformer {
+export function setNamespace(settings: NamespaceSettings, effects: Effects): Transformer {
   const { namespace, place, fieldSpecs, unsetOnly = false, subjects = 'defaultOnly' } = settings;
   const [subjectField, moving] = subjects === 'defaultOnly' ? ['name', 'default'] : ['kind', 'ServiceAccount'];
+  let hasReached = false;
   const set: FieldVisitor = (field, parent, key) => {
     if (field.type !== 'scalar') throw errorAt(field, `${key} must be a string, not ${describeType(field)}`);
+    hasReached = true;
     if (!unsetOnly || textOf(present(field)) === '') setString(parent, key, namespace, place);
   };
   return (resources) => {
     for (const resource of resources) {
       if (resource.release !== undefined) {
         resource.missedNamespace = { text: namespace, place, unsetOnly };
+        hasReached = true;
         continue;
       }
       resource.storePreviousId();
@@ -47,6 +51,7 @@ export function setNamespace(settings: NamespaceSettings): Transformer {
         set,
       );
     }
+    effects.note(place, hasReached, 'this is set nowhere, since no object here has a namespace');
     checkDistinct(resources, place);
   };
 }

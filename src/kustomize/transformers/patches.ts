@@ -1,5 +1,6 @@
 // Reads `patches`, `patchesJson6902` and `patchesStrategicMerge`, for kustomize's `PatchTransformer`,
 // `PatchJson6902Transformer` and `PatchStrategicMergeTransformer`.
+import { didYouMean } from '../../core/suggest.js';
 import { decodeText } from '../../core/text.js';
 import { cloneNode, errorAt, locate, type Place, type YamlNode } from '../../yaml/nodes.js';
 import { toData } from '../../yaml/parse.js';
@@ -7,19 +8,32 @@ import type { ScalarValue } from '../../yaml/read/resolve.js';
 import type { Located } from '../config/decode.js';
 import type { PatchConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
+import { UNCHANGED } from '../effects/patch-effects.js';
 import type { LoadedFile, Loader } from '../loader/loader.js';
 import { toResources } from '../loader/read-resources.js';
 import { applyOperation } from '../merge/json-patch.js';
 import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
+import type { Resource } from '../resource/resource.js';
 import { respellAsData, rewrittenValue } from '../resource/round-trip.js';
 import { ResourceSelector } from '../resource/select.js';
+import { child, sameContent, textOf } from '../resource/tree.js';
 import { stringifyLabelsAndAnnotations, mergeByName, mergeIntoSelected } from './merge-patches.js';
+
+const OPTIONS = ['allowNameChange', 'allowKindChange'];
 
 /** The transformer for one item of `patches`. A list is a JSON patch, and anything else is a strategic merge patch. */
 export async function applyPatch(config: PatchConfig, loader: Loader): Promise<Transformer> {
   const { target, options, place } = config;
   const file = await fileOf({ ...config, patch: { ...config.patch, text: config.patch.text.trim() } }, loader);
   const operations = readOperations(file, loader);
+  for (const option of options.keys()) {
+    if (!OPTIONS.includes(option))
+      loader.context.effects.note(
+        config.placeOf('options'),
+        false,
+        `there is no option ${JSON.stringify(option)}${didYouMean(option, OPTIONS)}`,
+      );
+  }
   const selector = target && (await ResourceSelector.compile(target));
   if (operations !== undefined) {
     if (selector === undefined) throw errorAt(place, 'a JSON patch needs a "target"');
@@ -27,6 +41,7 @@ export async function applyPatch(config: PatchConfig, loader: Loader): Promise<T
   }
 
   const patches = toResources(loader.parse(file, 'kustomize'), loader.context);
+  if (patches.length === 0) loader.context.effects.note(place, false, 'this patch is empty');
   const allowed = { name: options.get('allowNameChange') === true, kind: options.get('allowKindChange') === true };
   if (selector === undefined || patches.length === 0) return mergeByName(patches, allowed, loader.context);
   if (patches.length > 1) throw errorAt(place, 'a patch with a "target" must be one document');
@@ -53,12 +68,13 @@ export async function applyLegacyMergePatches(
   place: Place,
   loader: Loader,
 ): Promise<Transformer> {
-  const documents: YamlNode[][] = [];
-  for (const entry of entries)
-    documents.push(
-      loader.parse(isInline(entry, loader) ? inlineFile(entry) : await loader.readFile(entry), 'kustomize'),
-    );
-  const patches = documents.flatMap((each) => toResources(each, loader.context));
+  const patches: Resource[] = [];
+  for (const entry of entries) {
+    const file = isInline(entry, loader) ? inlineFile(entry) : await loader.readFile(entry);
+    const own = toResources(loader.parse(file, 'kustomize'), loader.context);
+    if (own.length === 0) loader.context.effects.note(entry.place, false, 'this patch is empty');
+    for (const patch of own) patches.push(patch);
+  }
   if (patches.length === 0) throw errorAt(entries[0]?.place ?? place, 'these patches are empty');
   for (const patch of patches) stringifyLabelsAndAnnotations(patch, loader.context);
   return mergeByName(patches, { name: false, kind: false }, loader.context);
@@ -119,17 +135,25 @@ function jsonPatchTransformer(
     respellAsData(operation, context, (scalar) => toData(scalar, 'kubectl') as ScalarValue);
   }
   return updatingNameIndex((resources) => {
-    for (const resource of selector.candidates(resources, context.names).filter((each) => selector.targets(each))) {
+    const targets = selector.candidates(resources, context.names).filter((each) => selector.targets(each));
+    // A `test` has an effect without a change, since it can fail the build.
+    let hasEffect = operations.some((operation) => textOf(child(operation, 'op')) === 'test');
+    for (const resource of targets) {
       if (storesPreviousIds) resource.storePreviousId();
-      resource.node = cloneNode(resource.node);
+      const before = resource.node;
+      resource.node = cloneNode(before);
       respellAsData(resource.node, context, (scalar, inFlow) => rewrittenValue(scalar, inFlow, context));
       const { name, namespace } = resource;
       const title = resource.toString();
       for (const operation of operations) applyOperation(resource.node, operation, title, context.copyBudget);
+      hasEffect ||= !sameContent(before, resource.node);
       if (operations.length > 0) context.suspicions.noteDonor(resource, operations[0]!);
       if (resource.name !== name || resource.namespace !== namespace) context.names.renamed(resources, resource);
       const { entries } = resource.stringifyAnnotations();
       if (entries.size === 0 && !resource.hasBuildAnnotations) resource.metadata.entries.delete('annotations');
     }
+    const problem = operations.length === 0 ? 'this patch is empty' : UNCHANGED;
+    if (targets.length === 0) context.effects.noteSelector('target', selector, false, resources);
+    else context.effects.note(selector.config.place, hasEffect, problem);
   });
 }

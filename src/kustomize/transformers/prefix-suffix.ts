@@ -1,6 +1,7 @@
 // kustomize's `PrefixTransformer` and `SuffixTransformer`.
 import { errorAt } from '../../yaml/nodes.js';
 import type { Located } from '../config/decode.js';
+import type { Effects } from '../effects/effects.js';
 import { type FieldSpec, visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { type Gvk, gvkPattern, matchesGvk } from '../resource/resource-id.js';
@@ -23,8 +24,10 @@ export function addPrefixOrSuffix(
   side: 'prefixes' | 'suffixes',
   { text, place }: Located,
   specs: readonly FieldSpec[],
+  effects: Effects,
 ): Transformer {
   return (resources) => {
+    let hasWritten = false;
     for (const resource of resources) {
       const { originalId } = resource;
       if (keepsItsName(originalId)) continue;
@@ -38,9 +41,11 @@ export function addPrefixOrSuffix(
         visitPath(resource, spec.path, spec.create ? 'scalar' : undefined, (field) => {
           if (field.type !== 'scalar')
             throw errorAt(field, `${spec.path} is ${describeType(field)}, so nothing can be added to its text`);
+          hasWritten = true;
           setText(field, side === 'prefixes' ? text + field.text : field.text + text, text === '' ? field : place);
         });
       }
     }
+    if (text !== '') effects.noteFieldSpecs(place, hasWritten, specs, resources);
   };
 }

@@ -33,6 +33,8 @@ export async function applyReplacements(configs: readonly ReplacementConfig[], l
       if ((source === undefined) === (sourceValue === undefined) || targets === undefined) {
         throw errorAt(place, 'a replacement needs "targets", and either "source" or "sourceValue"');
       }
+      if (targets.length === 0)
+        loader.context.effects.note(placeOf('targets'), false, 'this replacement has no targets');
       const value =
         source === undefined
           ? Object.assign(plainNode(sourceValue!, placeOf('sourceValue')), { tag: UNTYPED })
@@ -56,7 +58,12 @@ async function readFrom(
     throw errorAt(place, 'a replacement with a "path" can have nothing else');
   const [document] = await loader.readDocuments({ text: path, place }, 'kubectl');
   return (document?.type === 'sequence' ? document.items : [document]).map((node) =>
-    replacement(node, { field: 'a replacement', parent: place, strict: false }),
+    replacement(node, {
+      field: 'a replacement',
+      parent: place,
+      strict: false,
+      onUnknown: loader.context.effects.noteUnknownField,
+    }),
   );
 }
 
@@ -103,8 +110,17 @@ async function copyTo(
   const paths = fieldPaths.length > 0 ? fieldPaths : [{ text: DEFAULT_PATH, place }];
   const filters = new Map(paths.map((path) => [path, new LooseFilters(path, options.create, context.suspicions)]));
 
-  for (const resource of selector.candidates(resources, context.names)) {
-    if (!selector.selects(resource) || rejectors.some((rejector) => rejector.rejects(resource))) continue;
+  const selected = selector.candidates(resources, context.names).filter((each) => selector.selects(each));
+  const kept = selected.filter((each) => !rejectors.some((rejector) => rejector.rejects(each)));
+  if (selected.length > 0 && kept.length === 0)
+    context.effects.note(select.place, false, 'each object that this selects is under "reject"');
+  else context.effects.noteSelector('select', selector, kept.length > 0, resources);
+  for (const rejector of kept.length > 0 ? rejectors : []) {
+    const rejects = (each: Resource): boolean => rejector.rejects(each);
+    context.effects.noteSelector('reject', rejector, selected.some(rejects) || resources.some(rejects), selected);
+  }
+
+  for (const resource of kept) {
     for (const path of paths) {
       const { name, namespace } = resource;
       const create = options.create ? value.type : undefined;

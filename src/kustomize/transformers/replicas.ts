@@ -2,9 +2,9 @@
 import { didYouMean } from '../../core/suggest.js';
 import { errorAt } from '../../yaml/nodes.js';
 import type { ReplicaConfig } from '../config/shapes.js';
+import type { BuildContext } from '../context.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
 import { recordWrite } from '../resource/history.js';
-import type { NameIndex } from '../resource/name-index.js';
 import { updatingNameIndex, type Transformer } from '../resource/resmap.js';
 import { matchesGvk } from '../resource/resource-id.js';
 import { describeType } from '../resource/tree.js';
@@ -13,7 +13,7 @@ import { describeType } from '../resource/tree.js';
 export function setReplicas(
   { name, count, place, placeOf }: ReplicaConfig,
   specs: readonly FieldSpec[],
-  names: NameIndex,
+  { names, effects }: BuildContext,
 ): Transformer {
   return updatingNameIndex((resources) => {
     const targets = names
@@ -29,12 +29,15 @@ export function setReplicas(
       );
       throw errorAt(place, `no ${specs.map(({ kind }) => kind).join(' or ')} is named ${JSON.stringify(name)}${hint}`);
     }
+    let hasWritten = false;
     for (const target of targets) {
       visitFields(target, specs, 'scalar', (field, _, key) => {
         if (field.type !== 'scalar') throw errorAt(field, `${key} must be a number, not ${describeType(field)}`);
         Object.assign(field, { text: String(count), tag: undefined });
         recordWrite(field, placeOf('count'));
+        hasWritten = true;
       });
     }
+    effects.noteFieldSpecs(place, hasWritten, specs, targets);
   });
 }

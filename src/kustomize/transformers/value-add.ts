@@ -1,5 +1,6 @@
 import { errorAt, type Place } from '../../yaml/nodes.js';
 import type { SelectorConfig } from '../config/shapes.js';
+import type { Effects } from '../effects/effects.js';
 import { visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { ResourceSelector } from '../resource/select.js';
@@ -16,14 +17,15 @@ export interface ValueTarget {
 }
 
 /** kustomize's `ValueAddTransformer`, which writes one value into fields, or into the file paths that they hold. */
-export function addValue(value: string, targets: readonly ValueTarget[], place: Place): Transformer {
+export function addValue(value: string, targets: readonly ValueTarget[], place: Place, effects: Effects): Transformer {
   if (targets.length === 0) throw errorAt(place, 'this transformer needs targets');
   return async (resources) => {
     for (const { selector, fieldPath, filePathPosition } of targets) {
       const compiled = selector && (await ResourceSelector.compile(selector));
       const selected = resources.filter((resource) => compiled?.targets(resource) ?? true);
+      if (compiled !== undefined) effects.noteSelector('selector', compiled, selected.length > 0, resources);
       if (fieldPath === 'metadata/namespace') {
-        await setNamespace({ namespace: value, place, fieldSpecs: [] })(selected);
+        await setNamespace({ namespace: value, place, fieldSpecs: [] }, effects)(selected);
         continue;
       }
       for (const resource of selected) {

@@ -4,6 +4,7 @@ import { errorAt, type Place, type ScalarNode, type YamlNode } from '../../yaml/
 import { formatGoFloat } from '../../yaml/write/format-number.js';
 import type { VarConfig } from '../config/shapes.js';
 import type { BuildContext } from '../context.js';
+import { varHint } from '../effects/hints.js';
 import { lookUp } from '../resource/field-path.js';
 import { type FieldSpec, visitFields } from '../resource/field-spec.js';
 import { historyOf, recordWrite } from '../resource/history.js';
@@ -54,10 +55,10 @@ export function expandVars(
     if (vars.size === 0) return;
     const present = new Set(resources);
     const values = new Map([...vars].map(([name, bound]) => [name, valueOf(bound, present)]));
-    const unused = new Set(vars.keys());
+    const named = new Set<string>();
     const taken = new Set<string>();
     const take = (name: string): Value | undefined => {
-      unused.delete(name);
+      named.add(name);
       const value = values.get(name);
       if (value !== undefined) taken.add(name);
       if (value !== undefined) context.copyBudget.addText(value.text, 1, vars.get(name)!.config.place);
@@ -91,7 +92,19 @@ export function expandVars(
         return field.items.forEach(expand);
       });
     }
-    for (const name of unused) context.warn(vars.get(name)!.config.place, `the var ${name} is never used`);
+    for (const [name, { config }] of vars) {
+      if (values.get(name) === undefined)
+        context.effects.note(config.place, false, `the var ${name} is a mapping or a list, so it is never expanded`);
+      else {
+        const hint = (): string =>
+          varHint(
+            name,
+            [...named].filter((each) => !vars.has(each)),
+            resources,
+          );
+        context.effects.note(config.place, named.has(name), `the var ${name} is never expanded`, hint);
+      }
+    }
   };
 }
 
