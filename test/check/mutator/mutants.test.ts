@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+
+import { expect, test } from 'vitest';
+
+import { freshClient } from '../../support/cluster.js';
+import { seeded } from '../../support/properties.js';
+import { expectVerdict } from '../../support/verdicts.js';
+import { mutatorFrom, seededChoices } from './mutate.js';
+import { report, scoreOf } from './score.js';
+import { readSeeds, runTrials } from './trials.js';
+
+const seeds = readSeeds(join(import.meta.dirname, 'seeds'));
+
+test.each(seeds)('the seed $kind $metadata.name is valid', (object) => expectVerdict(object, undefined));
+
+test('a seed number always gives the same mutants, and another gives others', () => {
+  const mutantsOf = (seed: number) =>
+    seeds.map((object) => ({ object, changed: [] })).map(mutatorFrom(seededChoices(seed)));
+  expect(mutantsOf(1)).toEqual(mutantsOf(1));
+  expect(mutantsOf(1)).not.toEqual(mutantsOf(2));
+});
+
+test('check agrees with the server on mutants', async () => {
+  const { seed, numRuns: count } = seeded(600);
+  const trials = await runTrials(await freshClient({ onWarning: () => {} }), seeds, { count, seed });
+  const { accepted, refusedByRules, falseErrors } = scoreOf(trials);
+  expect(Math.min(accepted.length, refusedByRules.length)).toBeGreaterThan(count / 4);
+  expect(falseErrors.length, report(trials)).toBe(0);
+});

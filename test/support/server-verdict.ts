@@ -1,0 +1,79 @@
+// A real API server's verdict on an object. `npm run mutants` uses this too, so it imports nothing from Vitest.
+import { apply } from '../../src/apply/apply.js';
+import { ApiError, UnknownKindError } from '../../src/core/errors.js';
+import { isDnsLabel } from '../../src/core/names.js';
+import { Namespace } from './objects.js';
+
+export interface Verdict {
+  /** `depends` means that the answer came from the cluster's state, such as a missing class or an allocated port. */
+  outcome: 'accepted' | 'refused' | 'depends';
+  message: string;
+  /** The server's reasons, one for each field. A value of the wrong type or an unknown field gives none. */
+  causes: { field?: string; message?: string }[];
+}
+
+/** Refusals that come from the addresses and ports that this cluster has, or has given out. */
+const OF_ALLOCATION =
+  /failed to allocate|not in the valid range|already allocated|not configured (?:on this cluster|for dual-stack)/;
+
+/**
+ * The verdict of a strict dry-run create, in the client's namespace. With `old`, that object is applied for real, `object`
+ * is applied over it as a dry run, and `old` is deleted again.
+ */
+export async function serverVerdict(kube, object, old?): Promise<Verdict> {
+  if (old === undefined) return verdictOf(() => dryRunCreate(kube, object));
+  // A stored LimitRange or ResourceQuota changes the verdicts in its namespace, so each update has its own.
+  const own = await inNewNamespace(kube);
+  const stored = movedTo(own.namespace, old);
+  await apply(own, [stored]);
+  try {
+    const options = { dryRun: 'server', fieldValidation: 'Strict' } as const;
+    return await verdictOf(() =>
+      apply(own, [movedTo(own.namespace, object)], options).catch((error) => Promise.reject(error.cause ?? error)),
+    );
+  } finally {
+    await own.patch(stored, { merge: { metadata: { finalizers: null } } });
+    await own.delete(stored);
+  }
+}
+
+/** A client like `kube`, in a namespace that has just been made. */
+export async function inNewNamespace(kube) {
+  const { metadata } = await kube.create({ ...Namespace, metadata: { generateName: 't-' } });
+  return kube.with({ namespace: metadata.name });
+}
+
+/** The request is a raw one, since the client's own `create` refuses some malformed objects before it sends them. */
+async function dryRunCreate(kube, object) {
+  const { apiVersion, plural, namespaced } = await kube.resolve({ apiVersion: object.apiVersion, kind: object.kind });
+  const scope = namespaced ? `/namespaces/${kube.namespace}` : '';
+  await kube.request({
+    method: 'POST',
+    path: `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}${scope}/${plural}`,
+    query: { dryRun: 'All', fieldValidation: 'Strict' },
+    body: movedTo(kube.namespace, object),
+  });
+}
+
+/** A namespace that could not exist stays as it is, and the server refuses it. */
+function movedTo(namespace: string, object) {
+  const given = object.metadata?.namespace;
+  const canExist = typeof given === 'string' && isDnsLabel(given);
+  return canExist ? { ...object, metadata: { ...object.metadata, namespace } } : object;
+}
+
+async function verdictOf(write: () => Promise<unknown>): Promise<Verdict> {
+  try {
+    await write();
+    return { outcome: 'accepted', message: 'accepted', causes: [] };
+  } catch (error) {
+    if (error instanceof UnknownKindError) return { outcome: 'refused', message: error.message, causes: [] };
+    if (!(error instanceof ApiError)) throw error;
+    const { message, reason, status } = error;
+    // The server looks for a namesake only after the object has passed validation.
+    if (reason === 'AlreadyExists') return { outcome: 'accepted', message, causes: [] };
+    // Forbidden is the answer of admission, which reads classes, quotas, Pod security labels and the writer's rights.
+    const depends = reason === 'Forbidden' || OF_ALLOCATION.test(message);
+    return { outcome: depends ? 'depends' : 'refused', message, causes: status.details?.causes ?? [] };
+  }
+}
