@@ -6,6 +6,7 @@ import { checkBuiltIn } from './built-in.js';
 import { CrdCatalog, type Definition } from './custom/crd-catalog.js';
 import { checkCustomObject, type CustomKinds } from './custom/custom-object.js';
 import { Patterns } from './custom/patterns.js';
+import { checkExpressions } from './expressions.js';
 import type { Field } from './field.js';
 import { checkCrdSchemas } from './kinds/crds/schemas.js';
 import { Subject } from './subject.js';
@@ -36,6 +37,7 @@ export class Judge {
     }
     const object = checkBuiltIn(subject, schema, builtInSchemaNamed);
     if (object !== undefined && isCrd(subject.object)) await checkCrdSchemas(object, this.#customKinds.patterns);
+    if (object !== undefined) await checkExpressions(object);
     return object;
   }
 

@@ -1,10 +1,26 @@
 import { getOwn } from '../../core/json/data.js';
 import { groupKindOf, type Kind } from '../../core/kind.js';
+import { ACCESS } from './access.js';
+import { ADMISSION } from './admission/admission.js';
+import { AGGREGATION } from './aggregation.js';
 import { CONFIGURATION } from './configuration.js';
 import { CRDS } from './crds/crds.js';
+import { FLOW_CONTROL } from './flow-control.js';
 import type { Family, KindRules } from './kind-rules.js';
+import { LEASES } from './leases.js';
+import { NETWORK } from './network/network.js';
+import { OTHERS } from './others.js';
+import { STORAGE } from './storage/storage.js';
 
 const KINDS: Family = {
+  ...ACCESS,
+  ...ADMISSION,
+  ...AGGREGATION,
+  ...FLOW_CONTROL,
+  ...LEASES,
+  ...NETWORK,
+  ...OTHERS,
+  ...STORAGE,
   ...CONFIGURATION,
   ...CRDS,
 };

@@ -1,3 +1,4 @@
+import type { Field } from '../field.js';
 import type { Rule } from '../rules/combinators.js';
 import type { Format } from '../rules/formats.js';
 
@@ -12,6 +13,8 @@ export interface KindRules {
   defaults?: Rule;
   /** The kind's own rules, for creates and updates. A kind without them is reported as `unchecked`. */
   validate?: Rule;
+  /** The fields that hold CEL expressions. */
+  expressionsOf?: (object: Field) => Field[];
 }
 
 /** The rules of a family of kinds, by `groupKindOf`, or by `apiVersion` and kind (`autoscaling/v1 Kind`) for one version. */

@@ -2,7 +2,7 @@
 import type { Field } from '../field.js';
 import { oneOf, type Rule, satisfies } from './combinators.js';
 import { type Format, hasFormat, PORT_NAME } from './formats.js';
-import { parseCidr, parseIp } from './ip.js';
+import { contains, parseCidr, parseIp } from './ip.js';
 
 export const IP_ADDRESS: Format = {
   accepts: (text) => parseIp(text) !== undefined,
@@ -30,3 +30,17 @@ export function portNumberOrName(port: Field): void {
 }
 
 export const protocol: Rule = oneOf('TCP', 'UDP', 'SCTP');
+
+/** The ranges that mean something else on each machine: unspecified, loopback and link-local. */
+const LOCAL_RANGES = ['0.0.0.0/32', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/24', '::/127', 'fe80::/10']
+  // IPv6's link-local multicast addresses have any flags in their third digit.
+  .concat(Array.from({ length: 16 }, (_, flags) => `ff${flags.toString(16)}2::/16`))
+  .map((range) => parseCidr(range)!);
+
+/** An address to which other machines can send traffic, as an endpoint's or a Service's external one must be. */
+export function routableIp(address: Field): void {
+  const ip = parseIp(address.text);
+  if (ip === undefined) ipAddress(address);
+  else if (LOCAL_RANGES.some((range) => contains(range, ip)))
+    address.refuseValue('is an unspecified, loopback or link-local address');
+}

@@ -53,6 +53,16 @@ export function since(minorVersion: number, ...parts: readonly (Rule | Shape)[])
   return when((field) => field.subject.minorVersion >= minorVersion, ...parts);
 }
 
+/** For rules that the server applies only to a new object. */
+export function onCreate(...parts: readonly (Rule | Shape)[]): Rule {
+  return when((field) => field.old === undefined, ...parts);
+}
+
+/** For rules that compare a field with `field.old`, which they can rely on. */
+export function onUpdate(...parts: readonly (Rule | Shape)[]): Rule {
+  return when((field) => field.old !== undefined, ...parts);
+}
+
 /** Refuses a field that is absent or has Go's zero value, and otherwise runs the rules. */
 export function required(...parts: readonly (Rule | Shape)[]): Rule {
   const rule = all(...parts);
@@ -152,7 +162,7 @@ export function defaultsTo(value: string | number | boolean): Rule {
 }
 
 /** Like `defaultsTo`, for a pointer: `''` is a value, which the rules then judge. */
-export function pointerDefaultsTo(value: string): Rule {
+export function pointerDefaultsTo(value: string | boolean): Rule {
   return (field) => {
     if (!field.isSet) field.set(value);
   };

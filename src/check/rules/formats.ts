@@ -78,3 +78,4 @@ export const dnsLabel: Rule = hasFormat(DNS_LABEL);
 export const dnsSubdomain: Rule = hasFormat(DNS_SUBDOMAIN);
 export const qualifiedName: Rule = hasFormat(QUALIFIED_NAME);
 export const labelValue: Rule = hasFormat(LABEL_VALUE);
+export const pathSegment: Rule = hasFormat(PATH_SEGMENT);

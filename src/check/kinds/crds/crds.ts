@@ -5,7 +5,6 @@ import {
   all,
   atMostBytes,
   each,
-  exactlyOneOf,
   fields,
   forbidden,
   immutable,
@@ -20,6 +19,7 @@ import {
   when,
 } from '../../rules/combinators.js';
 import { DNS_1035_LABEL, dnsSubdomain, hasFormat, KIND } from '../../rules/formats.js';
+import { webhookClientConfig } from '../../rules/webhook-client.js';
 import type { Family } from '../kind-rules.js';
 import { selectableFields } from './field-paths.js';
 
@@ -92,7 +92,7 @@ function isStorageVersion(each: Field): boolean {
 }
 
 const webhook: Rule = fields({
-  clientConfig: present(exactlyOneOf('url', 'service')),
+  clientConfig: present(webhookClientConfig),
   conversionReviewVersions: required(each(label), unique(), (list) => {
     if (!list.parts.some(({ text }) => text === 'v1' || text === 'v1beta1')) list.refuse('must have v1 or v1beta1');
   }),

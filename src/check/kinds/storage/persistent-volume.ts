@@ -1,0 +1,117 @@
+import type { Field } from '../../field.js';
+import {
+  all,
+  each,
+  exactlyOneOf,
+  fields,
+  immutable,
+  oneOf,
+  onUpdate,
+  present,
+  required,
+  type Rule,
+  type Shape,
+  since,
+  unlessEmpty,
+  when,
+} from '../../rules/combinators.js';
+import { dnsLabel, dnsSubdomain } from '../../rules/formats.js';
+import { nodeSelector } from '../../rules/node-selector.js';
+import type { KindRules } from '../kind-rules.js';
+import { withoutBacksteps } from '../pods/paths.js';
+import { csiDriverName, iscsiInterfaceFits, STORAGE_SOURCES } from '../pods/volumes/storage-sources.js';
+import { accessModes, claimSpecDefaults, positiveQuantity, volumeMode } from './claim-spec.js';
+
+/** The deprecated node labels that an update may replace in `nodeAffinity`, with their successors. */
+const RENAMED_LABELS = new Map([
+  ['failure-domain.beta.kubernetes.io/zone', 'topology.kubernetes.io/zone'],
+  ['failure-domain.beta.kubernetes.io/region', 'topology.kubernetes.io/region'],
+  ['beta.kubernetes.io/os', 'kubernetes.io/os'],
+  ['beta.kubernetes.io/arch', 'kubernetes.io/arch'],
+  ['beta.kubernetes.io/instance-type', 'node.kubernetes.io/instance-type'],
+]);
+
+const secretReference: Rule = fields({ name: required(dnsSubdomain), namespace: required(dnsLabel) });
+const namespacedSecret: Rule = fields({ secretRef: fields({ namespace: required() }) });
+
+/** The sources that Pods lack, and what a PersistentVolume adds to the others. */
+const OWN_SOURCES: Shape = {
+  azureFile: fields({ secretNamespace: when(({ isSet }) => isSet, required()) }),
+  cinder: namespacedSecret,
+  csi: fields({
+    driver: csiDriverName,
+    volumeHandle: required(),
+    controllerExpandSecretRef: secretReference,
+    controllerPublishSecretRef: secretReference,
+    nodeExpandSecretRef: secretReference,
+    nodePublishSecretRef: secretReference,
+  }),
+  glusterfs: fields({ endpointsNamespace: dnsLabel }),
+  iscsi: all({ secretRef: fields({ name: required() }) }, (source) =>
+    iscsiInterfaceFits(source.root.at('metadata', 'name').text)(source),
+  ),
+  local: fields({ path: required(withoutBacksteps) }),
+  storageos: namespacedSecret,
+};
+
+const SOURCE_NAMES = Object.keys({ ...STORAGE_SOURCES, ...OWN_SOURCES }).sort();
+
+const capacity: Rule = all(
+  (field) => required(positiveQuantity)(field.at('storage')),
+  each(
+    when(
+      ({ key }) => key !== 'storage',
+      (entry) => entry.refuse('may not be set: the only capacity is storage'),
+    ),
+  ),
+);
+
+const spec: Rule = all(
+  exactlyOneOf(...SOURCE_NAMES),
+  STORAGE_SOURCES,
+  OWN_SOURCES,
+  {
+    accessModes,
+    capacity,
+    persistentVolumeReclaimPolicy: unlessEmpty(oneOf('Retain', 'Delete', 'Recycle')),
+    storageClassName: unlessEmpty(dnsSubdomain),
+    volumeMode: [volumeMode, immutable],
+    volumeAttributesClassName: since(34, dnsSubdomain, checkAttributesClass),
+    nodeAffinity: fields({ required: present(nodeSelector) }),
+  },
+  (field) => {
+    const [affinity, policy] = [field.at('nodeAffinity'), field.at('persistentVolumeReclaimPolicy')];
+    if (field.at('local').isSet && !affinity.isSet) affinity.refuse('is required for a local volume');
+    if (policy.text === 'Recycle' && /^\/(?:\.?\/)*\.?$/.test(field.at('hostPath', 'path').text))
+      policy.refuse('may not be Recycle when the hostPath is "/"');
+  },
+  onUpdate(checkSameSource, { nodeAffinity: checkSameAffinity }),
+);
+
+export const PERSISTENT_VOLUME: KindRules = {
+  isClusterScoped: true,
+  hasQualifiedFinalizers: true,
+  defaults: fields({ spec: claimSpecDefaults }),
+  validate: fields({ spec }),
+};
+
+function checkAttributesClass(name: Field): void {
+  if (name.isSet && !name.parent!.at('csi').isSet) name.refuse('may only be set for a csi volume');
+  if (!name.isSet && name.old?.isSet) name.refuse('cannot be removed once it is set', 'immutable');
+}
+
+function checkSameSource(volume: Field): void {
+  const secret = volume.at('csi', 'controllerExpandSecretRef');
+  // This reference alone may be added later.
+  if (secret.isSet && !secret.old!.isSet && secret.parent!.old!.isSet) secret.old!.set(secret.value);
+  for (const name of SOURCE_NAMES) immutable(volume.at(name));
+}
+
+function checkSameAffinity(affinity: Field): void {
+  if (!affinity.old!.isSet) return;
+  for (const term of affinity.at('required', 'nodeSelectorTerms').parts) {
+    for (const key of term.at('matchExpressions').parts.map((requirement) => requirement.at('key')))
+      if (RENAMED_LABELS.get(key.old!.text) === key.text) key.old!.set(key.text);
+  }
+  immutable(affinity);
+}
