@@ -18,11 +18,12 @@ const COMMAND_ONLY = {
   'operations/watch-table.ts': ['listThenWatch'],
   'pods/containers.ts': ['isDefaultArbitrary'],
   'pods/copy/copy-job.ts': ['CopyFailure'],
-  // `edit` and `build` at a lower level, with objects that are already read and a host that follows the terminal's signals.
+  // `edit`, `build` and `check` at a lower level, with objects that are already read and a host that follows the terminal's signals.
   'apply/edit/edit.ts': ['editAsRead', 'isBlank'],
   'kustomize/build.ts': ['buildYamlOn', '*'],
   'manifests/build.ts': ['withHost'],
   'manifests/older/read-older.ts': ['*'],
+  'operations/check/check-parts.ts': ['checkFilesOn'],
   // Files that flags name, files of the working directory, and the command's cache.
   'config/cache-file.ts': ['readCached', 'writeCached'],
   'manifests/glob.ts': ['pathMatcher'],

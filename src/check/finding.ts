@@ -1,4 +1,4 @@
-import { KeelsonError } from '../core/errors.js';
+import { KeelsonError, type ManifestError, oneLine } from '../core/errors.js';
 import type { SourceLocation } from '../core/source.js';
 import { didYouMean, nearest } from '../core/suggest.js';
 
@@ -26,9 +26,12 @@ export const RULES = {
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
   'no-schema': ['unchecked', 'The kind is not built in, and no usable CRD for it was given.'],
   'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
+  'no-older-version': ['unchecked', 'The older version is malformed, so no object was judged as an update.'],
+  'unknown-server': ['unchecked', 'The cluster has a field or an API version that keelson does not know.'],
   'cel-unsupported': ['unchecked', 'A CEL rule could not be compiled or evaluated.'],
 } as const satisfies Record<string, readonly [Severity, string]>;
 
+/** The name of one of check's rules, as `ignore` takes it. */
 export type RuleName = keyof typeof RULES;
 
 /** Throws for a name that is no rule's, since a misspelt name would otherwise hide nothing, in silence. */
@@ -55,4 +58,10 @@ export interface Finding {
   path: string;
   /** The line to edit. It is absent for an object that came from no file. */
   source?: SourceLocation;
+}
+
+/** The finding for a file that does not parse, or a kustomization that does not build. */
+export function findingOfFault({ problem, file, line, column }: ManifestError): Finding {
+  const source = { file, ...(line !== undefined && { line }), ...(column !== undefined && { column }) };
+  return { severity: 'error', rule: 'input', message: oneLine(problem), path: '', source };
 }

@@ -2,7 +2,7 @@ import { type FieldPath, formatFieldPath } from '../core/json/field-path.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { Quantity } from '../core/quantity.js';
 import { isSecretField } from '../core/redaction.js';
-import { locateField, type SourceLocation } from '../core/source.js';
+import { locateField, secretCopiesAt, type SourceLocation } from '../core/source.js';
 import type { Decoded } from '../schema/decode.js';
 import { type Finding, type RuleName, RULES } from './finding.js';
 
@@ -18,6 +18,7 @@ export class Subject {
   /** The minor version of the server whose verdict is wanted: 34 for Kubernetes 1.34. */
   readonly minorVersion: number;
   readonly #source: SourceLocation | undefined;
+  #secretCopies: Set<string> | undefined;
 
   constructor(
     object: KubeObjectInput,
@@ -49,7 +50,14 @@ export class Subject {
     if (value instanceof Quantity) return value.toString();
     if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'this list' : 'this mapping';
     if (this.object.kind === 'Secret' && isSecretField(path, value)) return 'this value';
+    if (this.#holdsSecretCopy(path)) return 'this value';
     if (typeof value !== 'string') return String(value);
     return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
+  }
+
+  /** Whether a replacement or a var has filled a field from a Secret. */
+  #holdsSecretCopy(path: FieldPath): boolean {
+    this.#secretCopies ??= new Set(secretCopiesAt(this.#source).map(formatFieldPath));
+    return this.#secretCopies.size > 0 && this.#secretCopies.has(formatFieldPath(path));
   }
 }

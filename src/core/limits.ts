@@ -12,6 +12,9 @@ export const MAX_ALIAS_NODES: number = 1_000_000;
 /** How many nodes a CRD's defaults may add to one object. The items of a default list can have default lists in turn. */
 export const MAX_DEFAULTED_NODES: number = 1_000_000;
 
+/** After how many malformed documents `check` gives up on a file. */
+export const MAX_SYNTAX_ERRORS: number = 100;
+
 /** How deep kustomizations may include one another. */
 export const MAX_KUSTOMIZATION_DEPTH: number = 100;
 

@@ -1,2 +1,2 @@
 export { check, type CheckOptions } from '../check/check.js';
-export type { Finding, RuleName, Severity } from '../check/finding.js';
+export { type Finding, type RuleName, RULES, type Severity } from '../check/finding.js';

@@ -64,3 +64,7 @@ export {
 } from '../operations/table.js';
 export { type TableEvent, watchTable, type WatchTableOptions } from '../operations/watch-table.js';
 export { hasCondition, hasValue } from '../operations/wait-conditions.js';
+export { checkFiles } from '../operations/check/check-files.js';
+export type { CheckFilesOptions } from '../operations/check/options.js';
+export type { CheckReport } from '../operations/check/report.js';
+export type { CheckTarget } from '../operations/check/targets.js';

@@ -1,3 +1,4 @@
+import { isManifestError } from '../core/errors.js';
 import type { JsonObject } from '../core/json/data.js';
 import type { FieldPath } from '../core/json/field-path.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
@@ -5,14 +6,24 @@ import { type SourceLocation, type Warning, withFieldLocator } from '../core/sou
 import { decodeText } from '../core/text.js';
 import { descend } from '../yaml/find-node.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
-import { type ParseOptions, readDocuments, toData } from '../yaml/parse.js';
+import { readDocuments, type ReadOptions, toData } from '../yaml/parse.js';
 import { resolveScalar } from '../yaml/read/resolve.js';
+
+type OnFault = ReadOptions['onFault'];
 
 /**
  * Reads the objects in YAML or JSON, as `kubectl apply -f` would. Empty documents are skipped, and a `List` gives its
  * items. Anything that is not a named object of some kind is a `ManifestError`.
  */
 export function parseManifests(input: string | Uint8Array, { file }: { file?: string | undefined } = {}): Manifests {
+  return parseObjects(input, file, undefined);
+}
+
+/**
+ * As `parseManifests`. With `onFault`, a malformed document or item of a list goes there, and the others are still read.
+ * An object whose metadata is malformed is then among the result, for `check` to judge.
+ */
+export function parseObjects(input: string | Uint8Array, file: string | undefined, onFault: OnFault): Manifests {
   const manifests: Manifests = { objects: [], sources: [], warnings: [] };
   const text = typeof input === 'string' ? input : decodeText(input, file);
   // kubectl adds a final line break if the file has none. That changes a block scalar at the end, such as a PEM key.
@@ -20,14 +31,19 @@ export function parseManifests(input: string | Uint8Array, { file }: { file?: st
   const onWarning = (warning: Warning): number => manifests.warnings.push(warning);
   // The nodes take far more memory than the text, so they are dropped, and parsed again if a field's place is asked for.
   let reread: MappingNode[] | undefined;
-  for (const { node, apiVersion, kind } of objectsIn(whole, { file, onWarning })) {
-    const index = manifests.objects.length;
+  let count = 0;
+  for (const { node, apiVersion, kind } of objectsIn(whole, { file, onWarning, onFault })) {
+    const index = count++;
     const locateField = (path: FieldPath): SourceLocation => {
-      reread ??= Array.from(objectsIn(whole, { file }), (each) => each.node);
+      reread ??= Array.from(objectsIn(whole, { file, onFault: onFault && ((): void => {}) }), (each) => each.node);
       return locate(descend(reread[index]!, path).nodes.at(-1)!);
     };
-    manifests.objects.push({ ...(toData(node, 'kubectl') as JsonObject), apiVersion, kind } as KubeObjectInput);
-    manifests.sources.push(withFieldLocator(locate(node), locateField));
+    try {
+      manifests.objects.push({ ...(toData(node, 'kubectl') as JsonObject), apiVersion, kind } as KubeObjectInput);
+      manifests.sources.push(withFieldLocator(locate(node), locateField));
+    } catch (error) {
+      reportOrThrow(error, onFault);
+    }
   }
   return manifests;
 }
@@ -37,12 +53,32 @@ interface ObjectType {
   kind: string;
 }
 
-function* objectsIn(text: string, options: ParseOptions): Generator<ObjectType & { node: MappingNode }> {
-  for (const document of readDocuments(text, options)) if (!isNull(document)) yield* unwrap(document);
+type Objects = Generator<ObjectType & { node: MappingNode }>;
+
+function* objectsIn(text: string, options: ReadOptions): Objects {
+  for (const document of readDocuments(text, options))
+    yield* reporting(options.onFault, objectsOfDocument(document, options.onFault));
+}
+
+function* objectsOfDocument(document: YamlNode, onFault: OnFault): Objects {
+  if (!isNull(document)) yield* unwrap(document, onFault);
+}
+
+function* reporting(onFault: OnFault, objects: Objects): Objects {
+  try {
+    yield* objects;
+  } catch (error) {
+    reportOrThrow(error, onFault);
+  }
+}
+
+function reportOrThrow(error: unknown, onFault: OnFault): void {
+  if (onFault === undefined || !isManifestError(error)) throw error;
+  onFault(error);
 }
 
 /** Gives an object, or a list's items. `implied` is the type for the items of a typed list, such as `PodList`. */
-function* unwrap(node: YamlNode, implied?: ObjectType): Generator<ObjectType & { node: MappingNode }> {
+function* unwrap(node: YamlNode, onFault: OnFault, implied?: ObjectType): Objects {
   if (node.type !== 'mapping') {
     throw errorAt(
       node,
@@ -59,18 +95,17 @@ function* unwrap(node: YamlNode, implied?: ObjectType): Generator<ObjectType & {
     if (isNull(items)) return;
     if (items.type !== 'sequence') throw errorAt(items, `the items of a ${kind} must be a list`);
     const itemKind = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    for (const item of items.items) yield* unwrap(item, itemKind);
+    for (const item of items.items) yield* reporting(onFault, unwrap(item, onFault, itemKind));
     return;
   }
 
-  checkMetadata(node, kind, apiVersion);
+  if (apiVersion.startsWith('kustomize.config.k8s.io/'))
+    throw errorAt(node, `a ${kind} is not a manifest; build its folder, as -k does`);
+  if (onFault === undefined) checkMetadata(node, kind);
   yield { node, apiVersion, kind };
 }
 
-function checkMetadata(object: MappingNode, kind: string, apiVersion: string): void {
-  if (apiVersion.startsWith('kustomize.config.k8s.io/')) {
-    throw errorAt(object, `a ${kind} is not a manifest; build its folder, as -k does`);
-  }
+function checkMetadata(object: MappingNode, kind: string): void {
   const metadata = object.entries.get('metadata');
   if (metadata?.type !== 'mapping') throw errorAt(object, `this ${kind} has no metadata.name`);
   textField(metadata, 'namespace');

@@ -23,8 +23,12 @@ export interface ReadManifestsOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** The manifests from one file, stream or URL. */
-type Part = Manifests & { file: string };
+/** One file, stream or URL of an input. */
+export interface InputFile {
+  file: string;
+  /** A file of a folder is read only by this call, so that one that is unreadable need not stop the others. */
+  read: () => Uint8Array;
+}
 
 export const MANIFEST_NAME: RegExp = /\.(?:yaml|yml|json)$/;
 export const WEB_ADDRESS: RegExp = /^https?:\/\//;
@@ -41,10 +45,8 @@ export async function readManifests(
   options: ReadManifestsOptions = {},
 ): Promise<Manifests> {
   checkOptions('readManifests', options, ['recursive', 'cwd', 'stdin', 'signal']);
-  const parts: Part[][] = [];
-  const given = typeof paths === 'string' ? [paths] : paths;
-  for (const path of given.flatMap((each) => expanded(each, options))) parts.push(await readPath(path, options));
-  const all = parts.flat();
+  const all: (Manifests & { file: string })[] = [];
+  for await (const { file, read } of filesOf(paths, options)) all.push({ ...parseManifests(read(), { file }), file });
   const emptySources = all.filter(({ objects }) => objects.length === 0).map(({ file }) => file);
   return {
     objects: all.flatMap(({ objects }) => objects),
@@ -54,8 +56,12 @@ export async function readManifests(
   };
 }
 
-function parsePart(bytes: Uint8Array, file: string): Part {
-  return { ...parseManifests(bytes, { file }), file };
+/** The files that some paths name, in the order in which they are read. A path that names none is an error. */
+export async function* filesOf(
+  paths: string | readonly string[],
+  options: ReadManifestsOptions,
+): AsyncGenerator<InputFile> {
+  for (const path of [paths].flat().flatMap((each) => expanded(each, options))) yield* await filesAt(path, options);
 }
 
 /** As in kubectl, a path that does not exist is tried as a glob pattern. */
@@ -64,28 +70,32 @@ function expanded(path: string, { cwd = '' }: ReadManifestsOptions): string[] {
   return matches.length === 0 ? [path] : matches;
 }
 
-async function readPath(
+async function filesAt(
   path: string,
   { recursive = false, cwd = '', stdin, signal }: ReadManifestsOptions,
-): Promise<Part[]> {
+): Promise<InputFile[]> {
   if (path === '') throw new ManifestError('a path is empty');
-  if (path === '-') return [parsePart(await readInputStream(stdin ?? process.stdin, '<stdin>'), '<stdin>')];
+  if (path === '-') return [inMemory(await readInputStream(stdin ?? process.stdin, '<stdin>'), '<stdin>')];
   if (WEB_ADDRESS.test(path)) return [await readUrl(path, signal)];
 
   const stats = statInput(resolve(cwd, path), path);
-  if (!stats.isDirectory()) return [parsePart(await readAnyFile(resolve(cwd, path), path), path)];
+  if (!stats.isDirectory()) return [inMemory(await readAnyFile(resolve(cwd, path), path), path)];
   const files = manifestsIn(path, cwd, recursive);
   if (files.length === 0) throw new ManifestError('this folder has no .yaml, .yml or .json file', { file: path });
-  return files.map((file) => parsePart(readInputFile(resolve(cwd, file), file), file));
+  return files.map((file) => ({ file, read: () => readInputFile(resolve(cwd, file), file) }));
 }
 
-async function readUrl(address: string, signal: AbortSignal | undefined): Promise<Part> {
+function inMemory(bytes: Uint8Array, file: string): InputFile {
+  return { file, read: () => bytes };
+}
+
+async function readUrl(address: string, signal: AbortSignal | undefined): Promise<InputFile> {
   // Messages leave out the URL's user and query, since either may hold a credential.
   const file = address.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
   const bytes = await download(address, signal).catch((cause: unknown) => {
     throw isNetworkError(cause) ? new ManifestError(cause.message, { file }, { cause }) : cause;
   });
-  return parsePart(bytes, file);
+  return inMemory(bytes, file);
 }
 
 /**

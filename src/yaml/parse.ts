@@ -1,4 +1,4 @@
-import { KeelsonError } from '../core/errors.js';
+import { KeelsonError, type ManifestError } from '../core/errors.js';
 import { type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import { checkOptions } from '../core/options.js';
 import type { Warning } from '../core/source.js';
@@ -41,7 +41,11 @@ function filledDocuments(call: string, input: string | Uint8Array, options: Pars
   return parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
 }
 
-type ReadOptions = ParseOptions & Pick<ReadRules, 'allow' | 'origin'> & { Parser?: typeof BlockParser };
+export interface ReadOptions extends ParseOptions, Pick<ReadRules, 'allow' | 'origin'> {
+  Parser?: typeof BlockParser;
+  /** Takes each syntax error, so that the documents after it are still read. */
+  onFault?: ((fault: ManifestError) => void) | undefined;
+}
 
 export function parseDocuments(input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   return [...readDocuments(input, options)];
@@ -49,10 +53,11 @@ export function parseDocuments(input: string | Uint8Array, options: ReadOptions)
 
 /** Parses one document at a time into nodes. Empty documents are included. */
 export function readDocuments(input: string | Uint8Array, options: ReadOptions): Generator<YamlNode, void> {
-  const { file, dialect = 'kubectl', Parser = BlockParser } = options;
+  const { file, dialect = 'kubectl', Parser = BlockParser, onFault } = options;
   const text = typeof input === 'string' ? input : decodeText(input, file);
   const cursor = new Cursor(text, file, /^[\s[]*\{/.test(text), { ...options, dialect });
-  return new Parser(cursor).documents();
+  const parser = new Parser(cursor);
+  return onFault === undefined ? parser.documents() : parser.documentsDespiteFaults(onFault);
 }
 
 export function toData(node: YamlNode, dialect: Dialect): Json {

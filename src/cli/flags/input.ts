@@ -3,6 +3,7 @@ import { Option } from 'commander';
 
 import { KeelsonError } from '../../core/errors.js';
 import type { Manifests } from '../../core/object.js';
+import type { ManifestInput } from '../../manifests/older/read-revision.js';
 import { readManifests } from '../../manifests/read-manifests.js';
 import { printWarning } from '../terminal/print.js';
 import { type BuildFlags, building, buildOptionsOf, warnOfIdleFlags } from './build.js';
@@ -37,28 +38,33 @@ export function hasInput({ filename, kustomize }: InputFlags): boolean {
   return filename !== undefined || kustomize !== undefined;
 }
 
+/** What `-f` or `-k` names. */
+export function manifestInputOf(verb: string, flags: InputFlags): ManifestInput {
+  const { filename: paths = [], kustomize: kustomization, recursive } = flags;
+  if (!hasInput(flags)) throw new KeelsonError(`${verb} needs -f with a file or folder, or -k with a kustomization`);
+  if (kustomization === undefined) return { paths, recursive };
+  if (recursive === true) throw new KeelsonError('-k cannot be combined with -R');
+  return { kustomization };
+}
+
 /** Reads what `-f` or `-k` names, and prints its warnings. */
 export async function readInput(verb: string, flags: InputFlags): Promise<Manifests> {
-  const { filename = [], kustomize, recursive } = flags;
-  if (!hasInput(flags)) throw new KeelsonError(`${verb} needs -f with a file or folder, or -k with a kustomization`);
-  if (kustomize !== undefined && recursive === true) throw new KeelsonError('-k cannot be combined with -R');
-  const manifests = await (kustomize === undefined
-    ? readManifests(filename, { recursive })
-    : buildKustomization(kustomize, flags));
+  const given = manifestInputOf(verb, flags);
+  const manifests = await ('paths' in given
+    ? readManifests(given.paths, { recursive: given.recursive })
+    : buildKustomization(given.kustomization, flags));
   for (const { message } of manifests.warnings) printWarning(message);
   return manifests;
 }
 
 /** Reads the input as it is at what `--against` names: a git revision, a folder or a file. */
 export async function readOlderInput(against: string, flags: InputFlags): Promise<Manifests> {
-  const { filename: paths = [], kustomize: kustomization, recursive } = flags;
   const [{ withBuildHost }, { readOlderOn }] = await Promise.all([
     import('../build-host.js'),
     import('../../manifests/older/read-older.js'),
   ]);
-  const given = kustomization === undefined ? { paths, recursive } : { kustomization };
   const manifests = await withBuildHost((host, signal) =>
-    readOlderOn(host, against, given, { ...buildOptionsOf(flags), signal }),
+    readOlderOn(host, against, manifestInputOf('--against', flags), { ...buildOptionsOf(flags), signal }),
   );
   for (const { message } of manifests.warnings) printWarning(message);
   return manifests;

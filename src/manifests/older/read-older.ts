@@ -11,7 +11,7 @@ import type { BuildHost } from '../../kustomize/loader/host.js';
 import type { BuildOptions } from '../../kustomize/options.js';
 import { accessing, isFolder } from '../read-file.js';
 import { readManifests } from '../read-manifests.js';
-import { type ManifestInput, pathsOf, readRevision, repositoryOf, type Revision } from './read-revision.js';
+import { type ManifestInput, OpenRevision, pathsOf, repositoryOf, type Revision } from './read-revision.js';
 
 /** The options of `readOlderManifests`: those of `build`, except `files`. Give it the same as the newer build. */
 export type ReadOlderOptions = Omit<BuildOptions, 'files'>;
@@ -46,17 +46,40 @@ export async function readOlderOn(
   input: ManifestInput,
   options: BuildOptions,
 ): Promise<Manifests> {
-  if (against === '') throw new KeelsonError('the name of the revision or folder to compare with is empty');
   options.signal?.throwIfAborted();
+  const revision = openRevision(against, input, host);
+  return revision === undefined ? readFolder(against, input, host, options) : revision.read(input, options);
+}
+
+/** The kustomizations that an older version of a folder held, each by its path in that folder, with its build. */
+export async function findOlderKustomizations(
+  host: BuildHost,
+  against: string,
+  folder: string,
+  options: BuildOptions,
+): Promise<Map<string, () => Promise<Manifests>>> {
+  const input = { kustomization: folder };
+  const revision = openRevision(against, input, host);
+  const { kustomizationsOn } = await import('../find-kustomizations.js');
+  const paths = revision === undefined ? kustomizationsOn(host, against) : await revision.kustomizationsIn(folder);
+  const build = (path: string): Promise<Manifests> =>
+    revision?.read({ kustomization: join(folder, path) }, options) ??
+    readFolder(join(against, path), input, host, options);
+  return new Map(paths.map((path) => [path, () => build(path)]));
+}
+
+/** Gives `undefined` if `against` is a path on the disk, and throws if it is neither that nor a revision, or is both. */
+function openRevision(against: string, input: ManifestInput, host: BuildHost): OpenRevision | undefined {
+  if (against === '') throw new KeelsonError('the name of the revision or folder to compare with is empty');
   const isOnDisk = existsSync(resolve(host.cwd, against));
   const revision = findRevision(against, input, host);
   if (typeof revision === 'string') {
-    if (isOnDisk) return readFolder(against, input, host, options);
+    if (isOnDisk) return undefined;
     throw new KeelsonError(`${against} is neither a folder nor a git revision${revision}`);
   }
   if (isOnDisk)
     throw new KeelsonError(`${against} is both a path and a git revision; write ./${against} or ${against}~0`);
-  return readRevision(revision, input, host, options);
+  return new OpenRevision(revision, host);
 }
 
 /** Gives the revision of that name, or else what a message should add about why there is none. */

@@ -45,29 +45,51 @@ export interface Revision {
   commit: string;
 }
 
-export async function readRevision(
-  { name, repository, commit }: Revision,
-  input: ManifestInput,
-  host: BuildHost,
-  options: BuildOptions,
-): Promise<Manifests> {
-  const paths = pathsOf(input).map((path) => pathInRepository(path, repository, host));
-  try {
-    const tree = new RevisionTree(repository, commit, await host.system!.scratchFolder(), host);
-    const cwd = join(tree.root, host.contains(repository.top, host.cwd) ? relative(repository.top, host.cwd) : '');
-    const reader = new RevisionReader(tree, cwd, host);
-    const inTree = paths.map((path) => join(tree.root, path));
-    const manifests = await ('kustomization' in input
-      ? reader.build(inTree[0]!, options)
-      : reader.readFiles(inTree, input.recursive === true));
-    const warnings = [...reader.warnings].map(([file, text]): Warning => ({
-      message: `at ${name}: ${file}: ${text}`,
-      file,
-    }));
-    return { ...manifests, warnings };
-  } catch (cause) {
-    if (!isKeelsonError(cause)) throw cause;
-    throw new KeelsonError(`at ${name}: ${cause.message}`, { cause });
+/** A revision from which any number of inputs can be read. Its files are written to one scratch folder. */
+export class OpenRevision {
+  readonly #revision: Revision;
+  readonly #host: BuildHost;
+  #tree: RevisionTree | undefined;
+
+  constructor(revision: Revision, host: BuildHost) {
+    this.#revision = revision;
+    this.#host = host;
+  }
+
+  read(input: ManifestInput, options: BuildOptions): Promise<Manifests> {
+    return this.#withReader(pathsOf(input), async (reader, paths) => {
+      const manifests = await ('kustomization' in input
+        ? reader.build(paths[0]!, options)
+        : reader.readFiles(paths, input.recursive === true));
+      const warnings = [...reader.warnings].map(([file, text]): Warning => ({
+        message: `at ${this.#revision.name}: ${file}: ${text}`,
+        file,
+      }));
+      return { ...manifests, warnings };
+    });
+  }
+
+  /** What `findKustomizations` would have given for a folder, as paths that start at that folder. */
+  kustomizationsIn(folder: string): Promise<string[]> {
+    return this.#withReader([folder], (reader, [path]) => reader.kustomizationsIn(path!));
+  }
+
+  async #withReader<Result>(
+    given: readonly string[],
+    work: (reader: RevisionReader, paths: string[]) => Promise<Result>,
+  ): Promise<Result> {
+    const { name, repository, commit } = this.#revision;
+    const host = this.#host;
+    const paths = given.map((path) => pathInRepository(path, repository, host));
+    try {
+      const tree = (this.#tree ??= new RevisionTree(repository, commit, await host.system!.scratchFolder(), host));
+      const cwd = join(tree.root, host.contains(repository.top, host.cwd) ? relative(repository.top, host.cwd) : '');
+      const inTree = paths.map((path) => join(tree.root, path));
+      return await work(new RevisionReader(tree, cwd, host), inTree);
+    } catch (cause) {
+      if (!isKeelsonError(cause)) throw cause;
+      throw new KeelsonError(`at ${name}: ${cause.message}`, { cause });
+    }
   }
 }
 

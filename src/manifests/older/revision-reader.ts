@@ -37,6 +37,12 @@ export class RevisionReader {
     return buildOn(this.#confinedHost(), this.#display(folder), options);
   }
 
+  async kustomizationsIn(folder: string): Promise<string[]> {
+    this.#include(folder);
+    const { kustomizationsOn } = await import('../find-kustomizations.js');
+    return isFolder(folder) ? kustomizationsOn(this.#confinedHost(), folder) : [];
+  }
+
   async readFiles(patterns: readonly string[], recursive: boolean): Promise<Manifests> {
     const files = patterns.flatMap((pattern) => {
       const found = this.#expand(pattern).flatMap((path) => this.#manifestsAt(path, recursive));

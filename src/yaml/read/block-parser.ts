@@ -1,3 +1,5 @@
+import { isManifestError, type ManifestError } from '../../core/errors.js';
+import { MAX_SYNTAX_ERRORS } from '../../core/limits.js';
 import { type MappingNode, mappingNode, scalarNode, sequenceNode, type YamlNode } from '../nodes.js';
 import { COLON, type Cursor, DASH, END, QUESTION_MARK } from './cursor.js';
 import { FlowParser, MAX_IMPLICIT_KEY } from './flow-parser.js';
@@ -18,11 +20,16 @@ const COMMON_ENTRY = new RegExp(
   'iy',
 );
 
+// oxlint-disable-next-line no-control-regex -- NUL marks the end of the text
+const NEXT_DOCUMENT = /\n---[ \t\n\0]/g;
+
 const PIPE = 0x7c;
 const GREATER_THAN = 0x3e;
 
 /** Parses documents and block collections, whose structure is set by indentation. It accepts what go-yaml accepts. */
 export class BlockParser extends FlowParser {
+  #documentStart = 0;
+
   /**
    * Yields each document as soon as it is parsed, so an error in a later one is thrown only when that one is reached.
    */
@@ -33,6 +40,7 @@ export class BlockParser extends FlowParser {
       // kubectl reads JSON objects that simply follow one another.
       const isJson = cursor.json && cursor.peek() === 0x7b;
       this.#openDocument(isFirst || isJson);
+      this.#documentStart = cursor.pos;
       const document = this.#node(-1, 'document', undefined);
       this.properties.endDocument();
       yield document;
@@ -42,6 +50,26 @@ export class BlockParser extends FlowParser {
         cursor.skip('on this line');
         if (!cursor.atBoundary()) cursor.fail('after "...", a document must start with "---"');
       }
+    }
+  }
+
+  /** As `documents`, but a syntax error goes to `onFault`, and the parse goes on at the next `---`. */
+  *documentsDespiteFaults(onFault: (fault: ManifestError) => void): Generator<YamlNode, void> {
+    const { cursor } = this;
+    for (let count = 1; ; count++) {
+      try {
+        return yield* this.documents();
+      } catch (error) {
+        if (!isManifestError(error)) throw error;
+        onFault(error);
+      }
+      NEXT_DOCUMENT.lastIndex = this.#documentStart;
+      const next = NEXT_DOCUMENT.exec(cursor.text);
+      if (next === null) return;
+      cursor.moveToLineHead(next.index + 1, 0);
+      this.leaveAllCollections();
+      if (count === MAX_SYNTAX_ERRORS)
+        return onFault(cursor.source.errorAt(cursor.pos, `after ${count} syntax errors, the rest is not read`));
     }
   }
 

@@ -73,6 +73,11 @@ export class FlowParser {
     this.#depth--;
   }
 
+  /** After a syntax error, which has left its collections open. */
+  protected leaveAllCollections(): void {
+    this.#depth = 0;
+  }
+
   #startsPlain(char: string, inFlow: boolean): boolean {
     if (char === '-') return !this.cursor.atIndicator(DASH);
     if (char === '?' || char === ':') return !inFlow && !this.cursor.atIndicator(char.charCodeAt(0));

@@ -1,41 +1,96 @@
-import { Option } from 'commander';
-
-import { check } from '../../../check/check.js';
-import { withLocation } from '../../../core/source.js';
-import { readManifests } from '../../../manifests/read-manifests.js';
-import { input, type InputFlags, readInput } from '../../flags/input.js';
+import type { Finding, RuleName } from '../../../check/finding.js';
+import type { Client } from '../../../client/client.js';
+import { isKeelsonError, KeelsonError } from '../../../core/errors.js';
+import { checkFilesOn } from '../../../operations/check/check-parts.js';
+import type { CheckReport } from '../../../operations/check/report.js';
+import type { CheckTarget } from '../../../operations/check/targets.js';
+import { withBuildHost } from '../../build-host.js';
+import { buildOptionsOf, warnOfIdleFlags } from '../../flags/build.js';
+import { type ConnectionFlags, refuseConnectionFlags } from '../../flags/connection.js';
+import { against, hasInput, input, type InputFlags, manifestInputOf } from '../../flags/input.js';
+import { output, type OutputFlags } from '../../flags/output.js';
 import { collectList } from '../../flags/values.js';
-import { print } from '../../terminal/print.js';
+import { jsonWithoutControls } from '../../printers/columns.js';
+import { formatFindingsForGitHub } from '../../printers/findings/github.js';
+import { formatFindingsAsSarif } from '../../printers/findings/sarif.js';
+import { formatFindings } from '../../printers/findings/text.js';
+import { print, printFailure, printWarning } from '../../terminal/print.js';
 import type { Verb } from '../../verb.js';
 
-interface CheckFlags extends InputFlags {
+interface CheckFlags extends ConnectionFlags, InputFlags, OutputFlags {
   schemas?: string[];
+  fromCluster?: boolean;
   kubeVersion?: string;
   against?: string;
-  output?: 'json';
+  ignore?: RuleName[];
 }
+
+const FORMATS: Record<string, (findings: readonly Finding[]) => string> = {
+  json: (findings) => `${jsonWithoutControls(JSON.stringify(findings, null, 2))}\n`,
+  sarif: formatFindingsAsSarif,
+  github: formatFindingsForGitHub,
+};
+
+/** Exit code 1 means a finding, so a check that could not run gives 2. */
+const ERROR_EXIT_CODE = 2;
 
 export function define(verb: Verb): void {
-  verb.usageExitCode = 2;
+  verb.usageExitCode = ERROR_EXIT_CODE;
   verb
+    .argument('[folder]', 'with -R alone, where to look for kustomizations (default: the working folder)')
     .flags(input())
-    .option('--schemas <path>', 'a file, a folder or a URL with CRDs; may be repeated', collectList)
-    .option('--kube-version <version>', 'the version of Kubernetes whose verdict is wanted')
-    .option('--against <folder>', 'judge each object as an update of its older self')
-    .addOption(new Option('-o, --output <format>', 'print the findings as data').choices(['json']))
-    .examples('check -k overlays/prod --schemas crds/')
-    .handler(run);
+    .option('--schemas <path>', 'a file, a folder, a kustomization or a URL with CRDs; may be repeated', collectList)
+    .option('--from-cluster', "read CRDs and the version of Kubernetes from the kubeconfig's cluster")
+    .option('--kube-version <version>', 'the version of Kubernetes whose verdict is wanted (default: the newest known)')
+    .flags(against())
+    .option('--ignore <rule>', 'leave out the findings of a rule; may be repeated', collectList)
+    .flags(output(...Object.keys(FORMATS)))
+    .hook('preAction', () => {
+      if (verb.opts<CheckFlags>().fromCluster !== true)
+        refuseConnectionFlags(verb, ['--namespace', '--warnings-as-errors'], 'check without --from-cluster');
+    })
+    .examples(
+      'check -k overlays/prod --schemas crds/',
+      'check -f k8s/ --from-cluster --warnings-as-errors',
+      'check -R . --against origin/main -o github',
+    )
+    .handler(runCheck);
 }
 
-async function run(flags: CheckFlags): Promise<void> {
-  const findings = await check(await readInput('check', flags), {
-    schemas: await readManifests(flags.schemas ?? [], { recursive: true }),
-    kubeVersion: flags.kubeVersion,
-    against: await readManifests(flags.against ?? []),
-  });
-  if (flags.output === 'json') print(`${JSON.stringify(findings, null, 2)}\n`);
-  else
-    for (const { severity, path, message, source } of findings)
-      print(`${withLocation(`${severity}: ${path}: ${message}`, source)}\n`);
-  process.exitCode = findings.some(({ severity }) => severity === 'error') ? 1 : 0;
+async function runCheck(flags: CheckFlags, [folder]: string[]): Promise<void> {
+  try {
+    const target = targetOf(flags, folder);
+    const report = await (flags.fromCluster === true ? checkWithCluster(target, flags) : checkTarget(target, flags));
+    const format = flags.output?.name;
+    const hasColours = process.stdout.isTTY && process.stdout.hasColors();
+    print(format ? FORMATS[format]!(report.findings) : formatFindings(report, hasColours));
+    if (report.findings.some(({ severity }) => severity === 'error' || flags.warningsAsErrors)) process.exitCode = 1;
+  } catch (error) {
+    if (!isKeelsonError(error)) throw error;
+    printFailure(error);
+    process.exitCode = ERROR_EXIT_CODE;
+  }
+}
+
+function targetOf(flags: CheckFlags, folder: string | undefined): CheckTarget {
+  warnOfIdleFlags(flags);
+  if (!hasInput(flags) && flags.recursive === true) return { kustomizationsIn: folder ?? '.' };
+  if (folder === undefined && hasInput(flags)) return manifestInputOf('check', flags);
+  throw new KeelsonError(
+    'check needs one of -f with a file or folder, -k with a kustomization, and -R with a folder of kustomizations',
+  );
+}
+
+/** The client is loaded only for `--from-cluster`. Here `--warnings-as-errors` counts findings, and not the server's warnings. */
+async function checkWithCluster(target: CheckTarget, flags: CheckFlags): Promise<CheckReport> {
+  const { withClient } = await import('../../connect.js');
+  return withClient({ ...flags, warningsAsErrors: false }, (kube) => checkTarget(target, flags, kube));
+}
+
+function checkTarget(target: CheckTarget, flags: CheckFlags, cluster?: Client): Promise<CheckReport> {
+  const { schemas, kubeVersion, against: older, ignore, selector: labelSelector, namespace } = flags;
+  const options = { schemas, kubeVersion, against: older, ignore, labelSelector, namespace, cluster };
+  return withBuildHost((host, signal) =>
+    checkFilesOn(host, target, { ...options, build: buildOptionsOf(flags), onWarning: printWarning, signal }),
+  );
 }

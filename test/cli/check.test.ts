@@ -1,0 +1,147 @@
+import { describe, expect, test } from 'vitest';
+
+import { excerptOf } from '../../src/cli/printers/findings/excerpt.js';
+import { formatFindingsForGitHub } from '../../src/cli/printers/findings/github.js';
+import { formatFindingsAsSarif } from '../../src/cli/printers/findings/sarif.js';
+import { formatFindings } from '../../src/cli/printers/findings/text.js';
+import type { Finding } from '../../src/entry/check.js';
+import { folderWith } from '../support/files.js';
+import { keelson } from '../support/run.js';
+
+const configMap = (rest = '') => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  namespace: shop\n${rest}`;
+const widget = (name) => `---\n{apiVersion: shop.example/v1, kind: Widget, metadata: {name: ${name}}}\n`;
+
+/** Runs check with a kubeconfig that would fail if it were read. */
+const checkIn = (files, line, input = '') =>
+  keelson(['check', ...line.split(' ')], {
+    cwd: folderWith({ ...files, config: '{' }),
+    env: { KUBECONFIG: 'config' },
+    input,
+  });
+
+describe('the command', () => {
+  test('shows each finding at its line, groups unknown kinds, and counts', async () => {
+    const input = `${configMap('dta: {}\n')}${widget('a')}${widget('b')}---\na: [\n`;
+    const { stdout, stderr, code } = await checkIn({}, '-f -', input);
+    expect([code, stderr]).toEqual([1, '']);
+    expect(stdout.replace(/(?<=unchecked: ).*(?= \[)/, '…')).toBe(`unchecked: … [no-schema]
+    Widget   shop.example/v1   2 objects   <stdin>:8
+
+<stdin>:6:1: error: dta: there is no such field; did you mean "data"? [unknown-field]
+    6 | dta: {}
+      | ^^^
+      = configmap/a (in shop)
+
+<stdin>:12:4: error: this bracket is never closed [input]
+   12 | a: [
+      |    ^
+
+2 errors, 2 unchecked in 3 objects.
+`);
+  });
+
+  test.each([
+    ['-f good.yaml', 0],
+    ['-f good.yaml -n shop --warnings-as-errors', 0],
+    ['-f unknown.yaml', 0],
+    ['-f unknown.yaml --warnings-as-errors', 1],
+    ['-f unknown.yaml --warnings-as-errors --ignore no-schema', 0],
+    ['-f bad.yaml -o sarif', 1],
+    ['-R -f app/deep', 1],
+    ['-R', 0],
+  ])('%s exits with %d', async (line, code) => {
+    const files = {
+      'good.yaml': configMap(),
+      'bad.yaml': '[',
+      'unknown.yaml': widget('a'),
+      'app/kustomization.yaml': 'configMapGenerator: [{name: a}]',
+      'app/deep/er/bad.yaml': configMap('dta: {}'),
+    };
+    expect(await checkIn(files, line)).toMatchObject({ code, stderr: '' });
+  });
+
+  test.each([
+    ['-f nope.yaml', 'nope.yaml: no such file'],
+    ['a.yaml', 'check needs one of -f'],
+    ['-R . -f a.yaml', 'check needs one of -f'],
+    ['-R -k .', '-k cannot be combined with -R'],
+    ['-f a.yaml --ignore no-shema', 'did you mean "no-schema"?'],
+    ['-f a.yaml --kube-version 1.12', 'the version of Kubernetes must be'],
+    ['-f a.yaml --against ./nope', 'neither a folder nor a git revision'],
+    ['-f a.yaml --context prod', 'check without --from-cluster uses no cluster'],
+    ['-f a.yaml --from-cluster', 'config:1'],
+    ['-f a.yaml -o yaml', 'json, sarif and github'],
+  ])('%s cannot run, and exits with 2', async (line, message) => {
+    expect(await checkIn({ 'a.yaml': configMap() }, line)).toEqual({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining(message),
+    });
+  });
+});
+
+describe('carets', () => {
+  const under = (line, at, rule = 'invalid') => {
+    const { text, carets } = excerptOf(line, { rule, source: { column: line.indexOf(at) + 1 } } as Finding);
+    return [text, carets];
+  };
+
+  test.each([
+    ['  image: web:1  # why', 'image', '  image: web:1  # why', '  ^^^^^^^^^^^^'],
+    ['- {a: "x, y", b: 1}', 'a:', '- {a: "x, y", b: 1}', '   ^^^^^^^^^'],
+    ['\t\t"port": 0,', '"port', '    "port": 0,', '    ^^^^^^^^^'],
+    ['{名前: 👩‍💻e\u0301, b: 値}', 'b:', '{名前: 👩‍💻e\u0301, b: 値}', `${' '.repeat(12)}^^^^^`],
+    ['{a: "\u202e\x85", b: 1}', 'b:', '{a: "\\u202e\\x85", b: 1}', `${' '.repeat(18)}^^^^`],
+    ['  ports:', 'ports', '  ports:', '  ^^^^^'],
+    ['  - -x', '-x', '  - -x', '    ^^'],
+  ])('go under the field in %j', (line, at, text, carets) => {
+    expect(under(line, at)).toEqual([text, carets]);
+  });
+
+  test('go under only the key of an unknown field', () => {
+    expect(under('  replica: 2', 'replica', 'unknown-field')).toEqual(['  replica: 2', '  ^^^^^^^']);
+  });
+
+  test('stay in view in a very long line', () => {
+    const [text, carets] = under(`{${'a: 1, '.repeat(1e5)}here: 2${', a: 1'.repeat(1e5)}}`, 'here');
+    expect(text).toMatch(/^….{110}…$/);
+    expect(text!.slice(carets!.indexOf('^'), carets!.length)).toBe('here: 2');
+  });
+});
+
+describe("a manifest's text stays text", () => {
+  const finding: Finding = {
+    severity: 'error',
+    rule: 'invalid',
+    message: '"[a](https://example.test) {0} \\ 100%0A\n::error::x\x1b[2J" is wrong',
+    object: { apiVersion: 'v1', kind: 'Pod', name: 'a\r\nb' },
+    path: 'spec.containers[0]',
+    source: { file: 'a b/c,line=9::#%.yaml', line: 2, column: 3 },
+  };
+
+  test('on a terminal, where only colours are escapes', () => {
+    const report = { findings: [finding], objectCount: 1, kustomizations: [], foundIn: () => [], lineOf: () => '\x9b' };
+    const [plain, coloured] = [formatFindings(report, false), formatFindings(report, true)];
+    expect(plain.split('\n')).toHaveLength(7);
+    expect(plain.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+    expect(coloured).not.toBe(plain);
+    expect(coloured.replace(/\p{Cc}\[\d+m/gu, '')).toBe(plain);
+  });
+
+  test('in a workflow command', () => {
+    expect(formatFindingsForGitHub([finding])).toBe(
+      String.raw`::error file=a b/c%2Cline=9%3A%3A#%25.yaml,line=2,col=3,title=keelson check%3A invalid::pod/a\r\nb: spec.containers[0]: "[a](https://example.test) {0} \ 100%250A\n::error::x^[[2J" is wrong` +
+        '\n',
+    );
+  });
+
+  test('in SARIF', () => {
+    const [{ tool, results }] = JSON.parse(formatFindingsAsSarif([finding])).runs;
+    expect(tool.driver.rules[results[0].ruleIndex].id).toBe('invalid');
+    expect(results[0].message.text).toContain(String.raw`containers\[0\]: "\[a\](https://example.test) {{0}} \\ 100%`);
+    expect(results[0].locations[0].physicalLocation).toEqual({
+      artifactLocation: { uri: 'a%20b/c%2Cline%3D9%3A%3A%23%25.yaml' },
+      region: { startLine: 2, startColumn: 3 },
+    });
+  });
+});
