@@ -10,7 +10,9 @@ import type { Family, KindRules } from './kind-rules.js';
 import { LEASES } from './leases.js';
 import { NETWORK } from './network/network.js';
 import { OTHERS } from './others.js';
+import { PODS } from './pods/pods.js';
 import { STORAGE } from './storage/storage.js';
+import { WORKLOADS } from './workloads/workloads.js';
 
 const KINDS: Family = {
   ...ACCESS,
@@ -23,6 +25,8 @@ const KINDS: Family = {
   ...STORAGE,
   ...CONFIGURATION,
   ...CRDS,
+  ...PODS,
+  ...WORKLOADS,
 };
 
 export function rulesOfKind(named: Kind<unknown, unknown>): KindRules | undefined {

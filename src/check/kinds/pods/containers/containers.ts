@@ -1,0 +1,83 @@
+// A Pod's `containers` and `initContainers`.
+import type { Field } from '../../../field.js';
+import {
+  all,
+  each,
+  fields,
+  forbidden,
+  oneOf,
+  required,
+  type Rule,
+  satisfies,
+  unique,
+  when,
+} from '../../../rules/combinators.js';
+import { dnsLabel } from '../../../rules/formats.js';
+import { containersOf, refuseRepeats, isSidecar, namesOf } from '../references.js';
+import { containerSecurityContext } from '../security/contexts.js';
+import { env, envFrom } from './env.js';
+import { checkHostPorts, ports } from './ports.js';
+import { lifecycleWithin, probes } from './probes.js';
+import { claimsAmong, requestsAndLimits } from './resources.js';
+
+const container = fields(
+  {
+    name: required(dnsLabel),
+    image: required(),
+    imagePullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
+    terminationMessagePolicy: oneOf('File', 'FallbackToLogsOnError'),
+    env,
+    envFrom,
+    ports,
+    resources: requestsAndLimits,
+    resizePolicy: [
+      each({
+        resourceName: required(oneOf('cpu', 'memory')),
+        restartPolicy: required(oneOf('NotRequired', 'RestartContainer')),
+      }),
+      unique('resourceName'),
+    ],
+    securityContext: containerSecurityContext,
+  },
+  probes,
+);
+
+const onlyInSidecars = forbidden('in an init container, unless its restartPolicy is Always');
+
+const sorts = fields({
+  containers: required(each({ restartPolicy: forbidden('except in an init container') })),
+  initContainers: each(
+    { restartPolicy: oneOf('Always') },
+    when((initContainer) => !isSidecar(initContainer), {
+      lifecycle: onlyInSidecars,
+      livenessProbe: onlyInSidecars,
+      readinessProbe: onlyInSidecars,
+      startupProbe: onlyInSidecars,
+    }),
+  ),
+  ephemeralContainers: (list) => {
+    if (!list.isEmpty)
+      list.refuse('may not be set: ephemeral containers are added to a running Pod, as by kubectl debug');
+  },
+});
+
+const resizeWithoutRestart = each({
+  restartPolicy: satisfies(
+    ({ text }) => text !== 'RestartContainer',
+    "cannot be used when the Pod's restartPolicy is Never",
+  ),
+});
+
+/** Checks the containers of a Pod's spec. `mounts` are the rules that depend on its volumes. */
+export function checkContainers(spec: Field, mounts: Rule): void {
+  const inThisPod = all(container, mounts, {
+    lifecycle: lifecycleWithin(spec.at('terminationGracePeriodSeconds').number),
+    resources: fields({ claims: claimsAmong(namesOf(spec.at('resourceClaims').parts)) }),
+    resizePolicy: spec.at('restartPolicy').text === 'Never' ? resizeWithoutRestart : [],
+  });
+  const containers = containersOf(spec);
+  sorts(spec);
+  for (const field of containers) inThisPod(field);
+  refuseRepeats(containers, 'name', 'is the name of another container');
+  checkHostPorts(spec);
+}

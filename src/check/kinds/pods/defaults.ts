@@ -1,0 +1,114 @@
+// The defaults of a Pod's spec, as far as a rule or the comparison with an older object depends on them.
+import { Quantity } from '../../../core/quantity.js';
+import type { Field } from '../../field.js';
+import { all, defaultsTo, each, fields, pointerDefaultsTo, type Rule, when } from '../../rules/combinators.js';
+import { claimSpecDefaults } from '../storage/claim-spec.js';
+import { keepsStoredDefault } from './changes.js';
+import { dropGatedFields } from './feature-gates.js';
+
+const NANOS_PER_MILLI = 1_000_000n;
+
+/** For a number that is no pointer in Go. */
+function zeroDefaultsTo(value: number): Rule {
+  return (field) => {
+    if (field.isEmpty) field.set(value);
+  };
+}
+
+/** The server rounds each quantity of a resource list away from zero, to thousandths. */
+const resourceList: Rule = each((amount) => {
+  const nanos = amount.quantity?.nanos ?? 0n;
+  const rest = nanos % NANOS_PER_MILLI;
+  if (rest !== 0n) amount.set(new Quantity(nanos - rest + (rest > 0n ? NANOS_PER_MILLI : -NANOS_PER_MILLI)));
+});
+
+export const resourcesDefaults: Rule = fields({ limits: resourceList, requests: resourceList });
+
+const fieldRef = fields({ apiVersion: defaultsTo('v1') });
+const httpGet = fields({ path: defaultsTo('/'), scheme: defaultsTo('HTTP') });
+
+const probe = fields({
+  httpGet,
+  timeoutSeconds: zeroDefaultsTo(1),
+  periodSeconds: zeroDefaultsTo(10),
+  successThreshold: zeroDefaultsTo(1),
+  failureThreshold: zeroDefaultsTo(3),
+});
+
+function defaultPullPolicy(container: Field): void {
+  const [name = '', digest] = container.at('image').text.split('@');
+  const tag = name.split('/').at(-1)!.split(':')[1] ?? (digest === undefined ? 'latest' : '');
+  defaultsTo(tag === 'latest' ? 'Always' : 'IfNotPresent')(container.at('imagePullPolicy'));
+}
+
+const containers = each(
+  {
+    env: each({ valueFrom: fields({ fieldRef }) }),
+    imagePullPolicy: keepsStoredDefault,
+    lifecycle: fields({ postStart: fields({ httpGet }), preStop: fields({ httpGet }) }),
+    livenessProbe: probe,
+    readinessProbe: probe,
+    startupProbe: probe,
+    ports: each({ protocol: defaultsTo('TCP') }),
+    resources: resourcesDefaults,
+    terminationMessagePath: defaultsTo('/dev/termination-log'),
+    terminationMessagePolicy: defaultsTo('File'),
+  },
+  defaultPullPolicy,
+);
+
+const files = fields({ defaultMode: defaultsTo(0o644) });
+const downwardItems = fields({ items: each({ fieldRef }) });
+
+const volumes = each(
+  when(
+    ({ size }) => size === 1,
+    (volume) => volume.at('emptyDir').set({}),
+  ),
+  {
+    configMap: files,
+    downwardAPI: [files, downwardItems],
+    ephemeral: fields({
+      volumeClaimTemplate: fields({ spec: [claimSpecDefaults, fields({ resources: resourcesDefaults })] }),
+    }),
+    hostPath: fields({ type: pointerDefaultsTo('') }),
+    projected: all(files, {
+      sources: each({
+        downwardAPI: downwardItems,
+        serviceAccountToken: fields({ expirationSeconds: defaultsTo(3600) }),
+      }),
+    }),
+    secret: files,
+  },
+);
+
+/** `serviceAccount` is an older name of `serviceAccountName`. The server stores both, and the newer one wins. */
+function mergeServiceAccountNames(spec: Field): void {
+  const names = [spec.at('serviceAccountName'), spec.at('serviceAccount')];
+  const name = names.find(({ isEmpty }) => !isEmpty)?.text;
+  for (const field of names) field.set(name);
+}
+
+/** The defaults that a Pod and a template share. */
+export const podSpecDefaults: Rule = all(
+  dropGatedFields,
+  fields(
+    {
+      containers,
+      initContainers: containers,
+      dnsPolicy: defaultsTo('ClusterFirst'),
+      overhead: resourceList,
+      resources: resourcesDefaults,
+      restartPolicy: defaultsTo('Always'),
+      schedulerName: defaultsTo('default-scheduler'),
+      securityContext: (context) => context.set(context.value ?? {}),
+      serviceAccount: keepsStoredDefault,
+      serviceAccountName: keepsStoredDefault,
+      terminationGracePeriodSeconds: defaultsTo(30),
+      volumes,
+    },
+    mergeServiceAccountNames,
+  ),
+);
+
+export const podTemplateDefaults: Rule = fields({ spec: podSpecDefaults });

@@ -1,0 +1,45 @@
+// The parts of a Pod's spec that other parts refer to by name.
+import { didYouMean } from '../../../core/suggest.js';
+import type { Field } from '../../field.js';
+import type { Rule } from '../../rules/combinators.js';
+
+/** Among more names than this, no nearest one is looked for, so that the work stays linear. */
+const MAX_CANDIDATES = 100;
+
+/** The containers and then the init containers. No manifest may have ephemeral ones. */
+export function containersOf(spec: Field): Field[] {
+  return [...spec.at('containers').parts, ...spec.at('initContainers').parts];
+}
+
+/** Whether an init container keeps running beside the others. */
+export function isSidecar(initContainer: Field): boolean {
+  return initContainer.at('restartPolicy').text === 'Always';
+}
+
+export function namesOf(items: readonly Field[]): Set<string> {
+  return new Set(items.map((item) => item.at('name').text));
+}
+
+/** Refuses a name that is none of the Pod's `things`, such as its volumes. */
+export function namesOneOf(things: string, names: ReadonlySet<string>): Rule {
+  return (field) => {
+    if (!field.isSet || names.has(field.text)) return;
+    const advice = names.size <= MAX_CANDIDATES ? didYouMean(field.text, [...names]) : '';
+    field.refuseValue(`is not one of the Pod's ${things}${advice}`);
+  };
+}
+
+/** Refuses the `key` field of each item that has the same value there as an earlier item, and in the `scope` fields too. */
+export function refuseRepeats(
+  items: readonly Field[],
+  key: string,
+  problem: string,
+  scope: readonly string[] = [],
+): void {
+  const seen = new Set<string>();
+  for (const item of items.filter((field) => !field.at(key).isEmpty)) {
+    const identity = JSON.stringify([key, ...scope].map((name) => item.at(name).text || item.at(name).number));
+    if (seen.has(identity)) item.at(key).refuseValue(problem);
+    seen.add(identity);
+  }
+}

@@ -1,0 +1,138 @@
+// Deployments, ReplicaSets, ReplicationControllers and DaemonSets, and the ControllerRevisions that keep their history.
+import { isJsonObject } from '../../../core/json/data.js';
+import type { Field } from '../../field.js';
+import {
+  all,
+  atLeast,
+  defaultsTo,
+  fields,
+  forbidden,
+  immutable,
+  oneOf,
+  present,
+  required,
+  type Rule,
+  satisfies,
+  since,
+  when,
+} from '../../rules/combinators.js';
+import type { Family } from '../kind-rules.js';
+import { keepsStoredDefault } from '../pods/changes.js';
+import { podTemplateDefaults } from '../pods/defaults.js';
+import { podTemplate } from '../pods/pod-spec.js';
+import { checkRolloutCanProgress, countOrPercentage, isZero, shareOfPods } from './rolling-update.js';
+import { appsSelector, runsForever } from './selector.js';
+
+const template = all(podTemplate, runsForever);
+const counts = fields({ replicas: atLeast(0), minReadySeconds: atLeast(0), revisionHistoryLimit: atLeast(0) });
+const templateDefaults = fields({ spec: fields({ template: podTemplateDefaults }) });
+
+function ofType(type: string, rollingUpdate: Rule): Rule {
+  return when((strategy) => (strategy.at('type').text || 'RollingUpdate') === type, { rollingUpdate });
+}
+
+/** The server converts the annotation to a number of an older API version. */
+function numberAnnotation(key: string): Rule {
+  const isCount = satisfies(({ text }) => /^(?:\+?\d+|-0+|)$/.test(text), 'is not a whole number of at least 0');
+  return (object) => isCount(object.at('metadata', 'annotations', key));
+}
+
+const deploymentSpec = all(
+  counts,
+  appsSelector,
+  {
+    template,
+    strategy: all(
+      { type: oneOf('', 'RollingUpdate', 'Recreate') },
+      ofType('Recreate', forbidden('when type is Recreate')),
+      ofType(
+        'RollingUpdate',
+        fields({ maxUnavailable: shareOfPods, maxSurge: countOrPercentage }, checkRolloutCanProgress),
+      ),
+    ),
+  },
+  checkProgressDeadline,
+);
+
+function checkProgressDeadline(spec: Field): void {
+  const [deadline, minReady] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds')];
+  if (deadline.isSet && deadline.number <= minReady.number)
+    deadline.refuseValue(`is not greater than minReadySeconds, ${minReady.number}`);
+  if (!deadline.isSet && minReady.number >= 600)
+    minReady.refuseValue('is not less than progressDeadlineSeconds, which is 600 by default');
+}
+
+const daemonSetRollingUpdate = fields(
+  { maxUnavailable: shareOfPods, maxSurge: shareOfPods },
+  checkRolloutCanProgress,
+  (rollingUpdate) => {
+    const maxSurge = rollingUpdate.at('maxSurge');
+    if (!isZero(maxSurge) && !isZero(rollingUpdate.at('maxUnavailable')))
+      maxSurge.refuse('needs maxUnavailable: 0, since a DaemonSet may use only one of the two');
+  },
+);
+
+/** A ReplicationController's selector is plain labels, and by default those of its template. */
+function defaultPlainSelector(spec: Field): void {
+  const selector = spec.at('selector');
+  keepsStoredDefault(selector);
+  if (selector.isEmpty) selector.set(spec.at('template', 'metadata', 'labels').value);
+}
+
+function checkPlainSelector(spec: Field): void {
+  const labels = spec.at('template', 'metadata', 'labels');
+  const unmet = spec.at('selector').parts.find(({ key, text }) => labels.at(key).value !== text);
+  if (unmet !== undefined && spec.at('template').isSet)
+    labels.at(unmet.key).refuse(`the selector does not match this label: it asks for ${unmet.quoted}`);
+}
+
+export const REPLICAS: Family = {
+  'Deployment.apps': {
+    hasQualifiedFinalizers: true,
+    defaults: templateDefaults,
+    validate: fields({ spec: deploymentSpec }, numberAnnotation('deprecated.deployment.rollback.to')),
+  },
+  'ReplicaSet.apps': {
+    hasQualifiedFinalizers: true,
+    defaults: templateDefaults,
+    validate: fields({ spec: all(counts, appsSelector, { template }) }),
+  },
+  ReplicationController: {
+    hasQualifiedFinalizers: true,
+    defaults: all(templateDefaults, { spec: defaultPlainSelector }),
+    validate: fields({ spec: all(counts, { selector: required(), template: present(template) }, checkPlainSelector) }),
+  },
+  'DaemonSet.apps': {
+    hasQualifiedFinalizers: true,
+    defaults: all(templateDefaults, (daemonSet) =>
+      fields({ maxUnavailable: defaultsTo(1), maxSurge: defaultsTo(0) })(
+        daemonSet.at('spec', 'updateStrategy', 'rollingUpdate'),
+      ),
+    ),
+    validate: fields(
+      {
+        spec: all(counts, appsSelector, {
+          template,
+          updateStrategy: all(
+            { type: oneOf('', 'RollingUpdate', 'OnDelete') },
+            ofType('RollingUpdate', daemonSetRollingUpdate),
+          ),
+        }),
+      },
+      numberAnnotation('deprecated.daemonset.template.generation'),
+    ),
+  },
+  'ControllerRevision.apps': {
+    hasQualifiedFinalizers: true,
+    validate: fields({
+      data: present(
+        since(
+          31,
+          satisfies(({ value }) => isJsonObject(value), 'is not a mapping'),
+        ),
+        immutable,
+      ),
+      revision: atLeast(0),
+    }),
+  },
+};

@@ -1,0 +1,61 @@
+// A workload's selector, and the template whose Pods it must select.
+import { KeelsonError } from '../../../core/errors.js';
+import { formatSelector, type LabelSelector, meetsAll, requirementsOf } from '../../../core/selectors/selector.js';
+import type { Field } from '../../field.js';
+import { fields, forbidden, present, type Rule, satisfies } from '../../rules/combinators.js';
+import { labelSelector } from '../../rules/metadata.js';
+import { refuseChanges } from '../pods/changes.js';
+
+type Labels = Readonly<Record<string, string>>;
+
+export function labelsOf(field: Field): Labels {
+  return (field.value ?? {}) as Labels;
+}
+
+/** The first requirement of a selector that the labels do not meet, as text. A malformed selector has none. */
+export function unmetRequirement(selector: Field, labels: Labels): string | undefined {
+  try {
+    const unmet = requirementsOf((selector.value ?? {}) as LabelSelector).find((each) => !meetsAll([each], labels));
+    return unmet && formatSelector([unmet]);
+  } catch (error) {
+    if (error instanceof KeelsonError) return undefined;
+    throw error;
+  }
+}
+
+/** Takes a workload's spec. */
+export function checkTemplateIsSelected(spec: Field): void {
+  const labels = spec.at('template', 'metadata', 'labels');
+  const unmet = unmetRequirement(spec.at('selector'), labelsOf(labels));
+  if (unmet !== undefined) labels.refuse(`the selector does not match these labels: it asks for ${unmet}`);
+}
+
+export const immutableInWorkload: Rule = refuseChanges(
+  'cannot be changed once the object exists; it would have to be created again',
+);
+
+/** The selector of a workload of the apps group. It takes the spec. */
+export const appsSelector: Rule = fields(
+  {
+    selector: present(
+      labelSelector,
+      (selector) => {
+        if (selector.parts.every(({ isEmpty }) => isEmpty)) selector.refuse('needs matchLabels or matchExpressions');
+      },
+      immutableInWorkload,
+    ),
+  },
+  checkTemplateIsSelected,
+);
+
+/** The template of a workload whose Pods run until they are replaced. */
+export const runsForever: Rule = fields({
+  spec: fields({
+    restartPolicy: satisfies(
+      // Any other word is refused as no policy at all.
+      ({ text }) => text !== 'OnFailure' && text !== 'Never',
+      "is only for a Job or a lone Pod; this workload's policy must be Always",
+    ),
+    activeDeadlineSeconds: forbidden('except in a Job or a lone Pod'),
+  }),
+});
