@@ -8,7 +8,10 @@ import { checkRuleNames, type Finding, type RuleName } from './finding.js';
 import { selectedBy, sortOut, subjectsOf } from './input.js';
 import { Judge } from './judge.js';
 import { minorVersionOf } from './kube-version.js';
+import { checkReferences } from './warnings/dangling-reference.js';
 import { idleInstructions } from './warnings/no-effect.js';
+import { removedObjects } from './warnings/removed-object.js';
+import { checkQuantities } from './warnings/suspect-quantity.js';
 
 /** The options of `check`. */
 export interface CheckOptions {
@@ -39,15 +42,20 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
   const isSelected = selectedBy(options.labelSelector);
   const { given, malformed } = sortOut(input);
   const older = sortOut(options.against ?? []).given;
-  const subjects = subjectsOf(given, older, { minorVersion, namespace: options.namespace });
+  const settings = { minorVersion, namespace: options.namespace };
+  const subjects = subjectsOf(given, older, settings);
   const judge = new Judge(minorVersion, { given, older, schemas: sortOut(options.schemas ?? []).given });
   for (const subject of subjects) await judge.judge(subject);
+  for (const subject of subjects) checkQuantities(subject);
+  checkReferences(subjects, options.namespace);
+  // An object that is malformed has not left the input, though it cannot be recognised.
+  const removed = malformed.length > 0 ? [] : removedObjects(given, older, settings);
   const { warnings = [] } = input as Partial<Manifests>;
   return [
     ...malformed,
     ...warnings.map(findingOfWarning),
     ...idleInstructions(input),
-    ...subjects.flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
+    ...[...subjects, ...removed].flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
   ].filter(({ rule }) => !ignored.has(rule));
 }
 

@@ -22,3 +22,19 @@ export function nearest(word: string, candidates: readonly string[], count: numb
     .slice(0, count)
     .map(({ candidate }) => candidate);
 }
+
+/**
+ * Whether two names differ by no more than a slip of the hand: in case or separators, or by one letter of a long word.
+ * This is stricter than `didYouMean`, since it serves as evidence. `web-v1` and `web-v2` are two names.
+ */
+export function isMisspelling(name: string, other: string): boolean {
+  const [words, otherWords] = [name, other].map((each) => each.toLowerCase().split(/[-_.]/)) as [string[], string[]];
+  if (words.join('') === otherWords.join('')) return name !== other;
+  const differing = words.flatMap((word, index) =>
+    word === otherWords[index] ? [] : [[word, otherWords[index] ?? '']],
+  );
+  if (words.length !== otherWords.length || differing.length !== 1) return false;
+  const [a, b] = differing[0] as [string, string];
+  const isSwap = distance(a, b) === 2 && a.split('').sort().join() === b.split('').sort().join();
+  return /^[a-z]{5,}$/.test(a) && /^[a-z]{5,}$/.test(b) && (distance(a, b) === 1 || isSwap);
+}

@@ -1,0 +1,51 @@
+// The target of a HorizontalPodAutoscaler or a VerticalPodAutoscaler.
+import { groupKindOf } from '../../../core/kind.js';
+import type { Field } from '../../field.js';
+import type { Reference } from './by-name.js';
+import { containersOf, dangles, getsSidecar, type InputObject, lacks, textsAt } from './inventory.js';
+
+const WORKLOADS = [
+  'Deployment.apps',
+  'StatefulSet.apps',
+  'ReplicaSet.apps',
+  'DaemonSet.apps',
+  'ReplicationController',
+  'Rollout.argoproj.io',
+];
+
+export function horizontalTarget({ root }: InputObject): Reference {
+  const target = root.at('spec', 'scaleTargetRef');
+  const ifFound = (workload: InputObject): void => {
+    const { podSpec, groupKind } = workload;
+    if (podSpec === undefined) return;
+    if (/^(?:DaemonSet|Job|CronJob|Pod)\b/.test(groupKind))
+      dangles(target.at('kind'), `${workload.toString()} has no replicas to scale`);
+    for (const metric of root.at('spec', 'metrics').parts) {
+      const container = metric.at('containerResource', 'container');
+      const names = workload.namesBy(containerNamesOf);
+      if (container.text !== '' && !names.has(container.text) && !getsSidecar(podSpec))
+        lacks(container, workload, 'container', names);
+    }
+  };
+  return { ...workloadReference(target), ifFound };
+}
+
+export function workloadReference(target: Field): Reference {
+  const [apiVersion, kind] = [target.at('apiVersion'), target.at('kind')];
+  return {
+    name: target.at('name'),
+    groupKind: groupKindOf({ apiVersion: apiVersion.text, kind: kind.text }),
+    ifMissing(search): boolean {
+      const workload = WORKLOADS.map((each) => search.namesake(each)).find((each) => each !== undefined);
+      if (workload === undefined) return false;
+      const meant = workload.root.subject.object;
+      if (meant.kind === kind.text) dangles(apiVersion, `${workload.toString()} is in the API ${meant.apiVersion}`);
+      else dangles(kind, `the input has no ${kind.quoted} of this name, but has ${workload.toString()}`);
+      return true;
+    },
+  };
+}
+
+function containerNamesOf({ podSpec }: InputObject): string[] {
+  return textsAt(containersOf(podSpec!), 'name');
+}
