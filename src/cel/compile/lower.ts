@@ -32,7 +32,7 @@ class Lowering {
 
   charged(parsed: Expr): Expr {
     const lowered = this.#lower(parsed);
-    return bind('@paid', call('@charge', constant(this.#cost)), lowered);
+    return bind('@paid', call('@charge', constant(this.#cost), constant(0)), lowered);
   }
 
   #lower(expr: Expr): Expr {
@@ -156,7 +156,7 @@ class Lowering {
       iterRange: range,
       accuVar,
       accuInit: accuInit.exprKind.case === 'listExpr' ? call('@newList') : accuInit,
-      loopCondition: call('@turn', constant(this.#cost - before), condition),
+      loopCondition: call('@charge', constant(this.#cost - before), condition),
       loopStep: step,
       result: this.#lower(result),
     });

@@ -1,0 +1,72 @@
+// Every function that a rule may call, by name.
+import { celEnv, type CelFunc, type CelType, type CelValue, isCelError } from '@bufbuild/cel';
+
+import { addToGroup } from '../../core/json/data.js';
+import { charge, chargeCharacters, giveUp } from '../context.js';
+import { readable, shortTypeName, typeNameOf } from '../values/values.js';
+import { CONVERSIONS } from './conversions.js';
+import { FORMATS } from './formats.js';
+import { listFunctions } from './lists.js';
+import { MACRO_PARTS } from './macro-parts.js';
+import { NETWORKS } from './networks.js';
+import { OPERATORS } from './operators.js';
+import { OPTIONALS } from './optionals.js';
+import { accepts, declare, describeCall, type Overload } from './overload.js';
+import { QUANTITIES } from './quantities.js';
+import { REGULAR_EXPRESSIONS } from './regular-expressions.js';
+import { SEMANTIC_VERSIONS } from './semantic-versions.js';
+import { STRINGS } from './strings.js';
+import { TIMES } from './times.js';
+import { URLS } from './urls.js';
+
+/** The methods of an admission policy's `authorizer`, with their numbers of arguments. Only a server can answer them. */
+const AUTHORIZER_METHODS = {
+  0: ['allowed', 'error', 'errored', 'reason'],
+  1: ['check', 'fieldSelector', 'group', 'labelSelector', 'name', 'namespace', 'path', 'resource', 'subresource'],
+  2: ['serviceAccount'],
+};
+
+const OWN: Overload[] = [
+  ...[OPERATORS, MACRO_PARTS, CONVERSIONS, TIMES, OPTIONALS, STRINGS, REGULAR_EXPRESSIONS].flat(),
+  ...[listFunctions(callFunction), URLS, NETWORKS, QUANTITIES, SEMANTIC_VERSIONS, FORMATS].flat(),
+  ...Object.entries(AUTHORIZER_METHODS).flatMap(([count, names]) =>
+    names.map((name) =>
+      declare(`.${name}(dyn${', dyn'.repeat(Number(count))}): dyn`, () => giveUp('it asks the authorizer')),
+    ),
+  ),
+];
+
+/** An overload of keelson's replaces the library's for the same types. */
+export const FUNCTIONS: ReadonlyMap<string, readonly Overload[]> = tabulate([
+  ...OWN,
+  ...Array.from(celEnv().funcs, fromLibrary),
+]);
+
+export function callFunction(name: string, args: CelValue[]): CelValue {
+  const typeNames = args.map((arg) => typeNameOf(readable(arg)));
+  const overload = FUNCTIONS.get(name)!.find((each) => accepts(each, typeNames));
+  if (overload === undefined) throw new Error(describeCall(name, typeNames));
+  charge(0);
+  return readable(overload.call(args));
+}
+
+function tabulate(overloads: readonly Overload[]): Map<string, Overload[]> {
+  const byName = new Map<string, Overload[]>();
+  for (const overload of overloads) {
+    const typeNames = overload.parameters.map(({ name }) => name);
+    const isReplaced = !OWN.includes(overload) && byName.get(overload.name)?.some((own) => accepts(own, typeNames));
+    if (!isReplaced) addToGroup(byName, overload.name, overload);
+  }
+  return byName;
+}
+
+function fromLibrary(func: CelFunc): Overload {
+  const spell = ({ name }: CelType): string => ({ list: 'list<dyn>', map: 'map<dyn, dyn>' })[name] ?? shortTypeName(name);
+  const parameters = [...(func.target ? [func.target] : []), ...func.arguments].map(spell).join(', ');
+  return declare(`${func.target ? '.' : ''}${func.name}(${parameters}): ${spell(func.result)}`, (...args: CelValue[]) => {
+    for (const arg of args) if (typeof arg === 'string' || arg instanceof Uint8Array) chargeCharacters(arg.length);
+    const result = func.target ? func.call(0, args[0], args.slice(1)) : func.call(0, undefined, args);
+    if (isCelError(result)) throw result;
+    return result;
+  });
+}

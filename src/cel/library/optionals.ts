@@ -1,0 +1,35 @@
+// cel-go's optional library. Its macros and lazy methods are in `macros.ts`.
+import { type CelValue, isCelList, isCelMap, isCelUint } from '@bufbuild/cel';
+
+import { nanosOf, SECOND, type Time } from '../values/time.js';
+import { type List, type Opaque, optionalOf, typeNameOf } from '../values/values.js';
+import { declare, define, type Overload } from './overload.js';
+
+/** Go's zero time is the start of the year 1. */
+const ZERO_NANOS: Record<string, bigint> = { duration: 0n, timestamp: -62_135_596_800n * SECOND };
+
+export const OPTIONALS: Overload[] = [
+  define('optional.of(T): optional<T>', (value: CelValue) => value),
+  define('optional.ofNonZeroValue(T): optional<T>', (value: CelValue) => (isZero(value) ? undefined : value)),
+  define('optional.none(): optional<T>', () => undefined),
+  define('.hasValue(optional<T>): bool', (value?: CelValue) => value !== undefined),
+  define('.value(optional<T>): T', (value?: CelValue) => {
+    if (value === undefined) throw new Error('value() was called on an optional that has none');
+    return value;
+  }),
+  declare('.first(list<T>): optional<T>', (list: List) => optionalOf(list.get(0))),
+  declare('.last(list<T>): optional<T>', (list: List) => optionalOf(list.get(list.size - 1))),
+  ...['optional.unwrap', '.unwrapOpt'].map((name) =>
+    define(`${name}(list<optional<T>>): list<T>`, (items: Opaque[]) =>
+      items.map(({ held }) => held).filter((held) => held !== undefined),
+    ),
+  ),
+];
+
+function isZero(value: CelValue): boolean {
+  if (typeof value !== 'object' || value === null) return !value && !Number.isNaN(value);
+  if (isCelList(value) || isCelMap(value)) return value.size === 0;
+  if (value instanceof Uint8Array) return value.length === 0;
+  const zero = ZERO_NANOS[typeNameOf(value)];
+  return isCelUint(value) ? value.value === 0n : zero !== undefined && nanosOf(value as Time) === zero;
+}
