@@ -61,7 +61,8 @@ export function compileCel<Result extends keyof Results>(
   const lowered = lower(parseExpression(expression), (name) => FUNCTIONS.has(name));
   const declared = new Map(Object.entries(variables).map(([name, variable]) => [name, typeOfVariable(variable)]));
   const { type, used } = checkTypes(lowered, declared);
-  if (type.name !== resultType && !isUnknown(type)) throw new CelCompileError(wrongResult(formatType(type), resultType));
+  if (type.name !== resultType && !isUnknown(type))
+    throw new CelCompileError(wrongResult(formatType(type), resultType));
   const run = plan(environment(), lowered);
 
   const evaluate: CelProgram<Results[Result]>['evaluate'] = (values, context = new CelContext()) => {
@@ -75,7 +76,8 @@ export function compileCel<Result extends keyof Results>(
     if (undecided !== undefined) return { state: 'undecided', problem: undecided };
     if (isCelError(result))
       return { state: result.message.startsWith(MISSING) ? 'missing' : 'failed', problem: result.message };
-    if (typeNameOf(result) !== resultType) return { state: 'failed', problem: wrongResult(typeNameOf(result), resultType) };
+    if (typeNameOf(result) !== resultType)
+      return { state: 'failed', problem: wrongResult(typeNameOf(result), resultType) };
     return { state: 'evaluated', value: result as Results[Result] };
   };
   return { uses: used, evaluate };
@@ -98,7 +100,12 @@ function environment(): CelEnv {
   return (shared ??= celEnv({
     funcs: [...FUNCTIONS].flatMap(([name, overloads]) =>
       Array.from(new Set(overloads.map(({ parameters }) => parameters.length)), (length) =>
-        celFunc(METERED + name, Array.from({ length }, () => CelScalar.DYN), CelScalar.DYN, (...args) => callFunction(name, args)),
+        celFunc(
+          METERED + name,
+          Array.from({ length }, () => CelScalar.DYN),
+          CelScalar.DYN,
+          (...args) => callFunction(name, args),
+        ),
       ),
     ),
   }));

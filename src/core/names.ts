@@ -8,6 +8,11 @@ export function isDnsLabel(text: string): boolean {
   return text.length <= 63 && DNS_PART.test(text);
 }
 
+/** RFC 1035's label, which must start with a letter. */
+export function isDns1035Label(text: string): boolean {
+  return isDnsLabel(text) && /^[a-z]/.test(text);
+}
+
 /** RFC 1123's subdomain, the name of most objects. Kubernetes does not limit the length of each part. */
 export function isDnsSubdomain(text: string): boolean {
   return text.length <= 253 && text.split('.').every((part) => DNS_PART.test(part));

@@ -75,13 +75,15 @@ class Checker {
     // A format's arguments are the one list whose items may differ in type.
     const isFormat = name === '.format' && args[1]?.exprKind.case === 'listExpr';
     const types = args.map((arg, index) => (isFormat && index === 1 ? this.#mixedList(arg) : this.typeOf(arg)));
-    if (['@select', '@selectOptional', '@has'].includes(name)) return typeOfSelection(name, types[0]!, textOf(args[1])!);
+    if (['@select', '@selectOptional', '@has'].includes(name))
+      return typeOfSelection(name, types[0]!, textOf(args[1])!);
 
     const overloads = FUNCTIONS.get(name);
     if (overloads === undefined) throw unknownFunction(name);
     const results = overloads.flatMap(({ parameters, result }) => {
       const bindings = new Map<string, Type>();
-      const isMatch = parameters.length === types.length && types.every((type, at) => fits(type, parameters[at]!, bindings));
+      const isMatch =
+        parameters.length === types.length && types.every((type, at) => fits(type, parameters[at]!, bindings));
       return isMatch ? [substitute(result, bindings)] : [];
     });
     if (results.length === 0) throw new CelCompileError(describeCall(name, types.map(formatType)));
@@ -128,7 +130,8 @@ function typeOfSelection(operator: string, operand: Type, field: string): Type {
 function typeOfField(holder: Type, field: string): Type {
   if (isUnknown(holder)) return DYN;
   if (holder.name === 'map') return holder.parameters[1]!;
-  if (holder.schema === undefined) throw new CelCompileError(`a value of type ${formatType(holder)} has no field "${field}"`);
+  if (holder.schema === undefined)
+    throw new CelCompileError(`a value of type ${formatType(holder)} has no field "${field}"`);
   const schema = schemaOfProperty(holder.schema, propertyOf(field));
   const type = schema && typeOfSchema(schema);
   if (type !== undefined) return type;

@@ -80,7 +80,9 @@ export function fits(type: Type, declared: Type, bindings: Map<string, Type>): b
   if (declared.name === 'dyn') return true;
   if (isUnknown(type) || (type.name === 'null' && !NEVER_NULL.has(declared.name)))
     return declared.parameters.every((each) => fits(type.name === 'dyn' ? DYN : UNBOUND, each, bindings));
-  return type.name === declared.name && type.parameters.every((each, at) => fits(each, declared.parameters[at]!, bindings));
+  return (
+    type.name === declared.name && type.parameters.every((each, at) => fits(each, declared.parameters[at]!, bindings))
+  );
 }
 
 export function substitute(declared: Type, bindings: ReadonlyMap<string, Type>): Type {

@@ -7,7 +7,9 @@ import { declare, define, OPAQUE_TYPES, orFail, type Overload } from './overload
 
 export const CONVERSIONS: Overload[] = [
   define('int(string): int', (text: string) => parseInteger(text, /^[+-]?0*\d{1,19}$/, BigInt.asIntN.bind(BigInt))),
-  define('uint(string): uint', (text: string) => celUint(parseInteger(text, /^0*\d{1,20}$/, BigInt.asUintN.bind(BigInt)))),
+  define('uint(string): uint', (text: string) =>
+    celUint(parseInteger(text, /^0*\d{1,20}$/, BigInt.asUintN.bind(BigInt))),
+  ),
   define('double(string): double', (text: string) => orFail(parseDouble(text), 'a number')),
   define('bool(string): bool', (text: string) => {
     const isKnown = /^(?:[01tTfF]|true|True|TRUE|false|False|FALSE)$/.test(text);
@@ -15,7 +17,9 @@ export const CONVERSIONS: Overload[] = [
   }),
   define('string(double): string', formatDouble),
 
-  declare('type(dyn): type', (value: CelValue) => (isOpaque(value) ? objectType(OPAQUE_TYPES.get(value.name)!) : celType(value))),
+  declare('type(dyn): type', (value: CelValue) =>
+    isOpaque(value) ? objectType(OPAQUE_TYPES.get(value.name)!) : celType(value),
+  ),
   ...[...OPAQUE_TYPES.values(), 'google.protobuf.Duration', 'google.protobuf.Timestamp'].map((name) =>
     declare(`@type ${name}(): type`, () => objectType(name)),
   ),

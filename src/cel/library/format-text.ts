@@ -11,7 +11,15 @@ import { formatDuration, formatTimestamp } from './times.js';
 
 const RADIXES: Record<string, number> = { b: 2, o: 8, d: 10, x: 16, X: 16 };
 
-const QUOTED: Record<string, string> = { '\x07': 'a', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't', '\v': 'v' };
+const QUOTED: Record<string, string> = {
+  '\x07': 'a',
+  '\b': 'b',
+  '\f': 'f',
+  '\n': 'n',
+  '\r': 'r',
+  '\t': 't',
+  '\v': 'v',
+};
 
 export function formatText(template: string, args: readonly CelValue[]): string {
   let next = 0;
@@ -52,7 +60,8 @@ function formatFixed(value: number, decimals: number, useGrouping: boolean): str
 function formatValue(value: CelValue, isInside: boolean): string | undefined {
   chargeCharacters(10 + (typeof value === 'string' || value instanceof Uint8Array ? value.length : 0));
   const inside = (part: CelValue): string => orFail(formatValue(part, true), 'one that %s can print');
-  const literal = (prefix: string, text: string, suffix = ''): string => (isInside ? prefix + quote(text) + suffix : text);
+  const literal = (prefix: string, text: string, suffix = ''): string =>
+    isInside ? prefix + quote(text) + suffix : text;
   if (typeof value === 'string') return literal('', value);
   if (typeof value === 'number') return isInside ? formatFixed(value, 6, false) : formatDouble(value);
   if (typeof value !== 'object' || value === null) return String(value);
@@ -61,7 +70,10 @@ function formatValue(value: CelValue, isInside: boolean): string | undefined {
   if (isCelList(value)) return `[${itemsOf(value).map(inside).join(', ')}]`;
   if (isCelMap(value)) {
     const entries = Array.from(value, ([key, part]) => [inside(key), inside(part)] as const);
-    return `{${entries.sort(([a], [b]) => compareBytewise(a, b)).map((entry) => entry.join(':')).join(', ')}}`;
+    return `{${entries
+      .sort(([a], [b]) => compareBytewise(a, b))
+      .map((entry) => entry.join(':'))
+      .join(', ')}}`;
   }
   if (isCelType(value)) return isOpaque(value) ? undefined : value.name;
   const type = typeNameOf(value);

@@ -61,12 +61,16 @@ function tabulate(overloads: readonly Overload[]): Map<string, Overload[]> {
 }
 
 function fromLibrary(func: CelFunc): Overload {
-  const spell = ({ name }: CelType): string => ({ list: 'list<dyn>', map: 'map<dyn, dyn>' })[name] ?? shortTypeName(name);
+  const spell = ({ name }: CelType): string =>
+    ({ list: 'list<dyn>', map: 'map<dyn, dyn>' })[name] ?? shortTypeName(name);
   const parameters = [...(func.target ? [func.target] : []), ...func.arguments].map(spell).join(', ');
-  return declare(`${func.target ? '.' : ''}${func.name}(${parameters}): ${spell(func.result)}`, (...args: CelValue[]) => {
-    for (const arg of args) if (typeof arg === 'string' || arg instanceof Uint8Array) chargeCharacters(arg.length);
-    const result = func.target ? func.call(0, args[0], args.slice(1)) : func.call(0, undefined, args);
-    if (isCelError(result)) throw result;
-    return result;
-  });
+  return declare(
+    `${func.target ? '.' : ''}${func.name}(${parameters}): ${spell(func.result)}`,
+    (...args: CelValue[]) => {
+      for (const arg of args) if (typeof arg === 'string' || arg instanceof Uint8Array) chargeCharacters(arg.length);
+      const result = func.target ? func.call(0, args[0], args.slice(1)) : func.call(0, undefined, args);
+      if (isCelError(result)) throw result;
+      return result;
+    },
+  );
 }

@@ -25,7 +25,10 @@ export function listFunctions(operate: Operate): Overload[] {
   };
   return [
     ...ORDERED_TYPES.flatMap((type) => [
-      define(`.isSorted(list<${type}>): bool`, (items: Items) => !items.some((item, at) => at > 0 && isLess(item, items[at - 1]!))),
+      define(
+        `.isSorted(list<${type}>): bool`,
+        (items: Items) => !items.some((item, at) => at > 0 && isLess(item, items[at - 1]!)),
+      ),
       define(`.min(list<${type}>): ${type}`, (items: Items) => least(items, isLess)),
       define(`.max(list<${type}>): ${type}`, (items: Items) => least(items, (a, b) => isLess(b, a))),
       define(`.sort(list<${type}>): list<${type}>`, (items: Items) => items.toSorted(order)),
@@ -44,7 +47,9 @@ export function listFunctions(operate: Operate): Overload[] {
 }
 
 const BY_EQUALITY: Overload[] = [
-  define('.indexOf(list<T>, T): int', (items: Items, item: CelValue) => BigInt(items.findIndex((each) => equalParts(each, item)))),
+  define('.indexOf(list<T>, T): int', (items: Items, item: CelValue) =>
+    BigInt(items.findIndex((each) => equalParts(each, item))),
+  ),
   define('.lastIndexOf(list<T>, T): int', (items: Items, item: CelValue) =>
     BigInt(items.findLastIndex((each) => equalParts(each, item))),
   ),
@@ -84,5 +89,7 @@ function includesAll(items: Items, others: Items): boolean {
 function flatten(items: Items, depth: bigint): Items {
   if (depth < 0n) throw new Error('flatten() takes no negative depth');
   charge(items.length);
-  return depth === 0n ? items : items.flatMap((item) => (isCelList(item) ? flatten(itemsOf(item), depth - 1n) : [item]));
+  return depth === 0n
+    ? items
+    : items.flatMap((item) => (isCelList(item) ? flatten(itemsOf(item), depth - 1n) : [item]));
 }

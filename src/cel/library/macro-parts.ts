@@ -2,7 +2,16 @@
 import { type CelValue, isCelUint } from '@bufbuild/cel';
 
 import { charge } from '../context.js';
-import { type List, listOf, type MapKey, type Mapping, mappingOf, opaque, type Opaque, typeNameOf } from '../values/values.js';
+import {
+  type List,
+  listOf,
+  type MapKey,
+  type Mapping,
+  mappingOf,
+  opaque,
+  type Opaque,
+  typeNameOf,
+} from '../values/values.js';
 import { declare, define, type Overload } from './overload.js';
 
 export type Pair = [key: CelValue, value: CelValue];

@@ -24,7 +24,10 @@ export const NETWORKS: Overload[] = [
   define('string(IP): string', ({ identity }: Identified) => identity),
   define('.family(IP): int', ({ family }: Ip) => (family === 'IPv4' ? 4n : 6n)),
   ...Object.entries(CLASSES).map(([name, test]) => define(`.${name}(IP): bool`, test)),
-  define('.isGlobalUnicast(IP): bool', (ip: Ip) => ![...Object.values(CLASSES), isMulticastOrBroadcast].some((test) => test(ip))),
+  define(
+    '.isGlobalUnicast(IP): bool',
+    (ip: Ip) => ![...Object.values(CLASSES), isMulticastOrBroadcast].some((test) => test(ip)),
+  ),
 
   define('isCIDR(string): bool', (text: string) => strictCidr(text) !== undefined),
   define('cidr(string): CIDR', (text: string) => identifiedCidr(cidrOf(text))),

@@ -20,9 +20,12 @@ const COMPARISONS: Record<string, (order: number) => boolean> = {
 
 export const OPERATORS: Overload[] = [
   // The planner evaluates these four itself. They are here for the type checker.
-  ...['_&&_(bool, bool): bool', '_||_(bool, bool): bool', '_?_:_(bool, T, T): T', '@not_strictly_false(bool): bool'].map(
-    (signature) => declare(signature, () => null),
-  ),
+  ...[
+    '_&&_(bool, bool): bool',
+    '_||_(bool, bool): bool',
+    '_?_:_(bool, T, T): T',
+    '@not_strictly_false(bool): bool',
+  ].map((signature) => declare(signature, () => null)),
 
   declare('@select(dyn, string): dyn', (holder: CelValue, field: string) => read(holder, field, `field: ${field}`)),
   declare('@selectOptional(dyn, string): dyn', readOptional),
@@ -39,7 +42,9 @@ export const OPERATORS: Overload[] = [
 
   declare('_==_(T, T): bool', equal),
   declare('_!=_(T, T): bool', (a: CelValue, b: CelValue) => !equal(a, b)),
-  declare('@in(T, list<T>): bool', (item: CelValue, list: List) => itemsOf(list).some((each) => equalParts(item, each))),
+  declare('@in(T, list<T>): bool', (item: CelValue, list: List) =>
+    itemsOf(list).some((each) => equalParts(item, each)),
+  ),
   declare('@in(K, map<K, V>): bool', (key: CelValue, mapping: Mapping) => find(mapping, key) !== undefined),
   declare('_+_(list<T>, list<T>): list<T>', concatenate),
   declare('dyn(dyn): dyn', (value: CelValue) => value),

@@ -70,7 +70,7 @@ export function accepts({ parameters }: Overload, typeNames: readonly string[]):
 /** The message for a call that no overload takes. */
 export function describeCall(name: string, types: readonly string[]): string {
   if (name === '@range' || name === '@pairs') return `a macro needs a list or a map, and got ${types[0]}`;
-  if (name === '_&&_' || name === '_||_' || name.startsWith('@') && name !== '@in')
+  if (name === '_&&_' || name === '_||_' || (name.startsWith('@') && name !== '@in'))
     return `an operand cannot be of type ${types.join(' with ')}`;
   if (/^\.?[a-z]/.test(name)) {
     const target = name.startsWith('.') ? types[0] : '';

@@ -19,10 +19,14 @@ export const QUANTITIES: Overload[] = [
   define('.isInteger(Quantity): bool', (amount: Amount) => integerOf(amount) !== undefined),
   define('.asInteger(Quantity): int', (amount: Amount) => orFail(integerOf(amount), 'a quantity that is an integer')),
   define('.asApproximateFloat(Quantity): double', ({ nanos }: Amount) => new Quantity(nanos).toNumber()),
-  ...['sign', '.sign'].map((name) => define(`${name}(Quantity): int`, ({ nanos }: Amount) => BigInt(Math.sign(Number(nanos))))),
+  ...['sign', '.sign'].map((name) =>
+    define(`${name}(Quantity): int`, ({ nanos }: Amount) => BigInt(Math.sign(Number(nanos)))),
+  ),
   ...Object.entries({ add: 1n, sub: -1n }).flatMap(([name, sign]) => [
     define(`.${name}(Quantity, Quantity): Quantity`, (a: Amount, b: Amount) => sum(a, sign, b)),
-    define(`.${name}(Quantity, int): Quantity`, (a: Amount, b: bigint) => sum(a, sign, amountOf(b * NANOS_PER_UNIT, true))),
+    define(`.${name}(Quantity, int): Quantity`, (a: Amount, b: bigint) =>
+      sum(a, sign, amountOf(b * NANOS_PER_UNIT, true)),
+    ),
   ]),
   ...comparisons('Quantity', (a: Amount, b: Amount) => Number(a.nanos - b.nanos)),
 ];
@@ -32,7 +36,10 @@ function amountOf(nanos: bigint, isWrittenWhole: boolean): Amount {
 }
 
 function parseAmount(text: string): Amount {
-  const [, , whole = '', fraction = '', binary, decimal, exponent = 0] = orFail(SYNTAX.exec(text) ?? undefined, 'a quantity, such as 250m or 1.5Gi');
+  const [, , whole = '', fraction = '', binary, decimal, exponent = 0] = orFail(
+    SYNTAX.exec(text) ?? undefined,
+    'a quantity, such as 250m or 1.5Gi',
+  );
   if (text.length > 100 || Math.abs(Number(exponent)) > 100) giveUp("a quantity has more digits than keelson's limit");
   const digits = Math.max(whole.length, 1) + fraction.length;
   const power = decimal === undefined ? Number(exponent) : 3 * ('num kMGTPE'.indexOf(decimal) - 3);

@@ -12,7 +12,10 @@ interface Version extends Identified {
 const SYNTAX = /^((\d+\.\d+\.\d+)(?:-([\da-z.-]+))?)(?:\+([\da-z.-]+))?$/i;
 
 export const SEMANTIC_VERSIONS: Overload[] = [
-  ...withOptional('isSemver(string, bool): bool', (text: string, isLoose?: boolean) => parseVersion(text, isLoose) !== undefined),
+  ...withOptional(
+    'isSemver(string, bool): bool',
+    (text: string, isLoose?: boolean) => parseVersion(text, isLoose) !== undefined,
+  ),
   ...withOptional('semver(string, bool): Semver', (text: string, isLoose?: boolean) =>
     orFail(parseVersion(text, isLoose), 'a semantic version, such as 1.2.3'),
   ),
@@ -22,7 +25,9 @@ export const SEMANTIC_VERSIONS: Overload[] = [
   ...comparisons('Semver', (a: Version, b: Version) => {
     chargeCharacters(a.identity.length);
     const isRelease = ({ preRelease }: Version): number => Number(preRelease.length === 0);
-    return compareParts(a.numbers, b.numbers) || isRelease(a) - isRelease(b) || compareParts(a.preRelease, b.preRelease);
+    return (
+      compareParts(a.numbers, b.numbers) || isRelease(a) - isRelease(b) || compareParts(a.preRelease, b.preRelease)
+    );
   }),
 ];
 
@@ -30,7 +35,8 @@ function parseVersion(text: string, isLoose: boolean = false): Version | undefin
   const [, identity, core, labels, build] = SYNTAX.exec(isLoose ? normalized(text) : text) ?? [];
   if (identity === undefined || build?.split('.').includes('')) return undefined;
   const [numbers, preRelease] = [core!.split('.'), labels?.split('.') ?? []];
-  const isValid = (part: string): boolean => /\D/.test(part) || (/^(?:0|[1-9]\d{0,19})$/.test(part) && BigInt(part) < 2n ** 64n);
+  const isValid = (part: string): boolean =>
+    /\D/.test(part) || (/^(?:0|[1-9]\d{0,19})$/.test(part) && BigInt(part) < 2n ** 64n);
   return [...numbers, ...preRelease].every(isValid) ? { identity, numbers, preRelease } : undefined;
 }
 

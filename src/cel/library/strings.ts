@@ -28,7 +28,10 @@ export const STRINGS: Overload[] = [
     text.replace(/^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu, ''),
   ),
   ...withOptional('.join(list<string>, string): string', (items: CelValue[], separator = '') =>
-    join(items.map((item) => orFail(typeof item === 'string' ? item : undefined, 'a string')), separator),
+    join(
+      items.map((item) => orFail(typeof item === 'string' ? item : undefined, 'a string')),
+      separator,
+    ),
   ),
   define('.format(string, list<dyn>): string', formatText),
   define('strings.quote(string): string', quote),

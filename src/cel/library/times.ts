@@ -23,7 +23,9 @@ const CALENDAR: Record<string, (date: Date) => number> = {
 };
 
 export const TIMES: Overload[] = [
-  define('duration(string): duration', (text: string) => orFail(parseDuration(text), 'a duration, such as 90s or 1h30m')),
+  define('duration(string): duration', (text: string) =>
+    orFail(parseDuration(text), 'a duration, such as 90s or 1h30m'),
+  ),
   define('timestamp(string): timestamp', (text: string) =>
     orFail(parseTimestamp(text), 'a time, such as 2025-03-01T10:00:00Z'),
   ),
@@ -57,7 +59,10 @@ function nanosInSecond(time: Time): bigint {
 function wallClock(time: Time, zone: string = ''): Date {
   const ms = Number((nanosOf(time) - (nanosInSecond(time) % 1_000_000n)) / 1_000_000n);
   const offset = zone === '' ? '0:0' : zone.includes(':') ? zone : offsetOfZone(zone, ms);
-  const [, sign, hours, minutes, seconds = 0] = orFail(/^([+-]?)(\d+):(\d+)(?::(\d+))?$/.exec(offset) ?? undefined, 'a time zone');
+  const [, sign, hours, minutes, seconds = 0] = orFail(
+    /^([+-]?)(\d+):(\d+)(?::(\d+))?$/.exec(offset) ?? undefined,
+    'a time zone',
+  );
   return new Date(ms + Number(`${sign}${Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)}`) * 1000);
 }
 

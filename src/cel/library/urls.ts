@@ -46,7 +46,9 @@ function parseUrl(text: string): Url | undefined {
 function escapedPath(path: string): string {
   if (/^[\w.~!$&'()*+,;=:@[\]%/-]*$/.test(path)) return path;
   const escape = (byte: number): string => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
-  return unescape(path).replace(/[^\w.~$&+,/:;=@-]+/g, (run) => Array.from(new TextEncoder().encode(run), escape).join(''));
+  return unescape(path).replace(/[^\w.~$&+,/:;=@-]+/g, (run) =>
+    Array.from(new TextEncoder().encode(run), escape).join(''),
+  );
 }
 
 function unescape(text: string): string {

@@ -10,7 +10,8 @@ export const SECOND: bigint = 1_000_000_000n;
 /** The years 1 to 9999, in seconds. */
 const [EARLIEST, LATEST] = [-62_135_596_800n, 253_402_300_799n];
 
-const RFC_3339 = /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)(?:[.,](\d+))?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
+const RFC_3339 =
+  /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)(?:[.,](\d+))?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
 
 /** Go's names for each unit, then the further ones of kube-openapi's `strfmt`, and the unit in nanoseconds. */
 const UNITS: [go: string[], loose: RegExp, nanos: bigint][] = [

@@ -46,7 +46,8 @@ export async function checkCustomObject(subject: Subject, { crds, olderCrds, pat
   const hasUnknownFields = subject.findings.some(({ rule }) => rule === 'unknown-field');
   const blocksCel = validate(subject, value, old, spec, version, patterns);
   if (blocksCel || hasUnknownFields || !hasCelRules(schemaOf(version))) return;
-  subject.report('cel-unsupported', [], "the CEL rules of this kind's CRD were not evaluated");
+  const { checkCelRules } = await import('./cel-rules.js');
+  checkCelRules(subject, schemaOf(version), value, old);
 }
 
 function servedVersionOf(subject: Subject, spec: CrdSpec): CrdVersion | undefined {

@@ -1,9 +1,10 @@
 // The values of `format` that the server validates in a string (kube-openapi's `strfmt`). It ignores any other. Several
 // accept more than their standards do.
+import { parseCidr, parseIp } from '../../core/formats/ip.js';
+import { parseRequestUri } from '../../core/formats/request-uri.js';
+import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
 import { byteLength } from '../rules/combinators.js';
 import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
-import { parseCidr, parseIp } from '../rules/ip.js';
-import { parseRequestUri } from './request-uri.js';
 
 const format = (description: string, accepts: RegExp | Format['accepts']): Format => ({
   description,
@@ -11,16 +12,14 @@ const format = (description: string, accepts: RegExp | Format['accepts']): Forma
 });
 
 function uuid(version = ''): Format {
-  const variant = /[45]/.test(version) ? '[89ab]' : 'H';
-  const pattern = `^H{8}-?H{4}-?${version || 'H'}H{3}-?${variant}H{3}-?H{12}$`.replaceAll('H', '[\\da-f]');
-  return format(`a UUID${version && ` of version ${version}`}`, new RegExp(pattern, 'i'));
+  return format(`a UUID${version && ` of version ${version}`}`, (text) => isUuid(text, version));
 }
 
 /** By name, without dashes: the server reads `date-time` as `datetime`. */
 const FORMATS = new Map<string, Format>(
   Object.entries({
     bsonobjectid: format('a BSON object id: 24 hexadecimal digits', /^[\da-f]{24}$/i),
-    byte: format('base64 text', (text) => text.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(text)),
+    byte: format('base64 text', isBase64),
     cidr: format('a CIDR, such as 10.0.0.0/24', (text) => parseCidr(text) !== undefined),
     creditcard: format("a credit card's number", isCardNumber),
     date: format('a date, such as 2025-03-01', isDate),
@@ -54,16 +53,6 @@ const FORMATS_OF_1_34 = new Map([
 export function stringFormatNamed(name: string, minorVersion: number): Format | undefined {
   const plain = name.replaceAll('-', '');
   return FORMATS.get(plain) ?? (minorVersion >= 34 ? FORMATS_OF_1_34.get(plain) : undefined);
-}
-
-function isDate(text: string): boolean {
-  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
-}
-
-/** Any character may stand before the decimals, and whatever follows a second "T" is ignored. */
-function isDateTime(text: string): boolean {
-  const [date = '', time = ''] = text.toLowerCase().split('t', 2);
-  return isDate(date) && /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^\n]\d+)?(?:z|[+-]\d\d:\d\d)$/u.test(time);
 }
 
 /** Go's durations, and also any text in which a number has a unit, such as `about 3 days`. */

@@ -1,8 +1,8 @@
 // The rules for IP addresses, CIDRs, ports and protocols.
+import { contains, parseCidr, parseIp } from '../../core/formats/ip.js';
 import type { Field } from '../field.js';
 import { oneOf, type Rule, satisfies } from './combinators.js';
 import { type Format, hasFormat, PORT_NAME } from './formats.js';
-import { contains, parseCidr, parseIp } from './ip.js';
 
 export const IP_ADDRESS: Format = {
   accepts: (text) => parseIp(text) !== undefined,

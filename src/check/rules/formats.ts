@@ -1,5 +1,5 @@
 // The formats of names and keys, as apimachinery's `util/validation` has them.
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from '../../core/names.js';
+import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from '../../core/names.js';
 import type { Rule } from './combinators.js';
 
 /** A kind of text. `description` follows "is not", as in "is not a DNS label: …". */
@@ -15,9 +15,8 @@ export const DNS_LABEL: Format = {
   description: `a DNS label: up to 63 lower-case letters, digits and "-", ${ENDS}`,
 };
 
-/** RFC 1035's label, which must start with a letter. */
 export const DNS_1035_LABEL: Format = {
-  accepts: (text) => isDnsLabel(text) && /^[a-z]/.test(text),
+  accepts: isDns1035Label,
   description:
     'a DNS label: up to 63 lower-case letters, digits and "-", which start with a letter and do not end in "-"',
 };

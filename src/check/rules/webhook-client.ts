@@ -1,6 +1,6 @@
 // How the server reaches a webhook, for admission and for a CRD's conversion.
+import { parseRequestUri } from '../../core/formats/request-uri.js';
 import { isDnsSubdomain } from '../../core/names.js';
-import { parseRequestUri } from '../custom/request-uri.js';
 import type { Field } from '../field.js';
 import { portNumber } from './addresses.js';
 import { all, exactlyOneOf, fields, required, type Rule, satisfies, unlessEmpty } from './combinators.js';

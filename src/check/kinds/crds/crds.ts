@@ -1,5 +1,5 @@
 // CustomResourceDefinitions, apart from their schemas.
-import { parseRequestUri } from '../../custom/request-uri.js';
+import { parseRequestUri } from '../../../core/formats/request-uri.js';
 import type { Field } from '../../field.js';
 import {
   all,

@@ -6,16 +6,20 @@ import { all, atMostItems, each, required, type Rule, unique } from '../../rules
 
 const MAX_SELECTABLE_FIELDS = 8;
 
-/** The schema at a path such as `.spec.labels['app.kubernetes.io/name']`, or `undefined` if the path leads to none. */
+/** The names in a path such as `.spec.labels['app.kubernetes.io/name']`, or `undefined` if the text is no such path. */
+export function stepsOfJsonPath(jsonPath: string): string[] | undefined {
+  const steps = [...jsonPath.matchAll(/\.([^.[\]]+)|\['((?:[^'\\]|\\.)*)'\]/gy)];
+  const isWhole = steps.map(([step]) => step).join('') === jsonPath;
+  return isWhole ? steps.map(([, plain, quoted]) => plain ?? quoted!.replace(/\\(.)/g, '$1')) : undefined;
+}
+
+/** The schema at a path, or `undefined` if the path leads to none. */
 export function schemaAtJsonPath(jsonPath: string, root: OpenApiSchema): OpenApiSchema | undefined {
-  let [schema, length]: [OpenApiSchema | undefined, number] = [root, 0];
-  for (const [step, plain, quoted] of jsonPath.matchAll(/\.([^.[\]]+)|\['((?:[^'\\]|\\.)*)'\]/gy)) {
-    const { properties = {}, additionalProperties: entries }: OpenApiSchema = schema ?? {};
-    if (Object.keys(properties).length > 0) schema = getOwn(properties, plain ?? quoted!.replace(/\\(.)/g, '$1'));
-    else schema = typeof entries === 'boolean' ? {} : entries;
-    length += step.length;
-  }
-  return length === jsonPath.length ? schema : undefined;
+  return stepsOfJsonPath(jsonPath)?.reduce<OpenApiSchema | undefined>((schema, name) => {
+    const { properties = {}, additionalProperties: entries } = schema ?? {};
+    if (Object.keys(properties).length > 0) return getOwn(properties, name);
+    return typeof entries === 'boolean' ? {} : entries;
+  }, root);
 }
 
 function checkSelectable(path: Field): void {

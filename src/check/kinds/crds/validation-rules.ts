@@ -17,14 +17,25 @@ export async function checkValidationRule(entry: Field, node: SchemaNode): Promi
   oneOf('FieldValueDuplicate', 'FieldValueForbidden', 'FieldValueInvalid', 'FieldValueRequired')(entry.at('reason'));
   if (LINE_BREAK.test(fieldPath.text) || schemaAtJsonPath(fieldPath.text, node.schema) === undefined)
     fieldPath.refuseValue("is not the path of a field below the rule's schema, such as .replicas or ['a.b']");
-  await checkSyntax(rule);
-  await checkSyntax(entry.at('messageExpression'));
-}
 
-async function checkSyntax(expression: Field): Promise<void> {
-  if (expression.text.trim() === '') return;
-  const { celSyntaxFault } = await import('../../../cel/syntax.js');
-  const fault = celSyntaxFault(expression.text);
-  if (fault?.isCertain) expression.refuse(`is not valid CEL: ${fault.message}`);
-  else if (fault) expression.refuse(`could not be compiled: ${fault.message}`, 'cel-unsupported');
+  const { compiledRulesOf } = await import('../../custom/compiled-rules.js');
+  const compiled = compiledRulesOf(node.schema, node.parent === undefined)[Number(entry.key)]!;
+  for (const name of ['rule', 'messageExpression'] as const) {
+    const [expression, fault] = [entry.at(name), compiled[name]];
+    if (!(fault instanceof Error) || expression.text.trim() === '') continue;
+    if (fault.isCertain) expression.refuse(`is not valid CEL: ${fault.message}`);
+    else expression.refuse(`could not be compiled: ${fault.message}`, 'cel-unsupported');
+  }
+  if (compiled.rule instanceof Error) return;
+  const list = node.closest(
+    ({ keyword, parent }) => keyword === 'items' && parent!.schema['x-kubernetes-list-type'] !== 'map',
+  );
+  if (!compiled.rule.uses.has('oldSelf')) {
+    if (entry.at('optionalOldSelf').isSet && entry.subject.minorVersion >= 30)
+      entry.at('optionalOldSelf').refuse('may be set only if the rule reads oldSelf');
+  } else if (list !== undefined) {
+    rule.refuse(
+      'may not read oldSelf inside a list whose x-kubernetes-list-type is not map, since no item has an older self',
+    );
+  }
 }

@@ -1,4 +1,5 @@
 // Endpoints and EndpointSlices.
+import { formatIp, parseIp } from '../../../core/formats/ip.js';
 import { isDnsLabel } from '../../../core/names.js';
 import type { Field } from '../../field.js';
 import { protocol, routableIp } from '../../rules/addresses.js';
@@ -18,7 +19,6 @@ import {
   when,
 } from '../../rules/combinators.js';
 import { dnsLabel, dnsSubdomain, hasFormat, labelValue, qualifiedName } from '../../rules/formats.js';
-import { formatIp, parseIp } from '../../rules/ip.js';
 import { atLeastOneOf } from '../../rules/unions.js';
 import type { KindRules } from '../kind-rules.js';
 import { namedPorts } from './service.js';

@@ -1,7 +1,7 @@
+import { contains, parseCidr } from '../../../core/formats/ip.js';
 import type { Field } from '../../field.js';
 import { cidr, portNumber, portNumberOrName, protocol } from '../../rules/addresses.js';
 import { atMostItems, each, fields, oneOf, required, type Rule } from '../../rules/combinators.js';
-import { contains, parseCidr } from '../../rules/ip.js';
 import { labelSelector } from '../../rules/metadata.js';
 import type { KindRules } from '../kind-rules.js';
 

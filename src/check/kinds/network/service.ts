@@ -1,4 +1,5 @@
 // Services. Whether an address, an IP family or a node port is to be had depends on the cluster, and is not judged.
+import { parseIp } from '../../../core/formats/ip.js';
 import type { Field } from '../../field.js';
 import { CIDR, ipAddress, portNumber, portNumberOrName, protocol, routableIp } from '../../rules/addresses.js';
 import {
@@ -18,7 +19,6 @@ import {
   when,
 } from '../../rules/combinators.js';
 import { DNS_1035_LABEL, DNS_SUBDOMAIN, dnsLabel, hasFormat, qualifiedName } from '../../rules/formats.js';
-import { parseIp } from '../../rules/ip.js';
 import { labels } from '../../rules/metadata.js';
 import type { KindRules } from '../kind-rules.js';
 import {

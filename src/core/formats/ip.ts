@@ -34,7 +34,7 @@ export function contains(range: Cidr, ip: Ip): boolean {
 }
 
 /** The first address of a range. */
-function networkOf({ family, bits, prefixLength }: Cidr): Ip {
+export function networkOf({ family, bits, prefixLength }: Cidr): Ip {
   const hostLength = BigInt(WIDTHS[family] - prefixLength);
   return { family, bits: (bits >> hostLength) << hostLength };
 }

@@ -1,0 +1,128 @@
+// Evaluates a CRD's validation rules (`x-kubernetes-validations`) on an object, with transition rules and ratcheting.
+// This file loads CEL, so reach it through `import()`.
+import { CelCompileError, CelContext } from '../../cel/compile.js';
+import { oneLine } from '../../core/errors.js';
+import type { Json } from '../../core/json/data.js';
+import type { FieldPath } from '../../core/json/field-path.js';
+import type { OpenApiSchema } from '../../schema/open-api.js';
+import { schemaOfField } from '../../schema/structural.js';
+import { stepsOfJsonPath } from '../kinds/crds/field-paths.js';
+import { hasCelRules, SchemaNode } from '../kinds/crds/schema-node.js';
+import { byteLength } from '../rules/combinators.js';
+import type { Subject } from '../subject.js';
+import { type CompiledRule, compiledRulesOf, type ValidationRule } from './compiled-rules.js';
+import { Correlation } from './correlation.js';
+
+const MAX_MESSAGE_BYTES = 5 * 1024;
+const LONGEST_QUOTED_RULE = 200;
+
+const REASONS = new Map<string | undefined, string>([
+  ['FieldValueDuplicate', 'is a duplicate: '],
+  ['FieldValueForbidden', 'is forbidden: '],
+  ['FieldValueRequired', 'is required: '],
+]);
+
+/** A part of the object. `nearest` is its correlation with its older self, or else that of its nearest ancestor with one. */
+interface Part {
+  value: Json;
+  schema: OpenApiSchema;
+  path: FieldPath;
+  own: Correlation | undefined;
+  nearest: Correlation | undefined;
+}
+
+/**
+ * `value` is pruned and defaulted, and `oldValue` is its older self in an update. They are whole objects, unless `path` says
+ * where in the subject `value` is.
+ */
+export function checkCelRules(
+  subject: Subject,
+  schema: OpenApiSchema,
+  value: Json,
+  oldValue: Json | undefined,
+  path: FieldPath = [],
+): void {
+  const own = oldValue === undefined ? undefined : new Correlation(value, oldValue, schema);
+  new RuleEvaluator(subject).visit({ value, schema, path, own, nearest: own });
+}
+
+class RuleEvaluator {
+  readonly #subject: Subject;
+  readonly #context = new CelContext();
+  /** A rule of a long list's items is reported once, and not tried again. */
+  readonly #unchecked = new Set<CompiledRule>();
+
+  constructor(subject: Subject) {
+    this.#subject = subject;
+  }
+
+  visit(part: Part): void {
+    const { value, schema, path } = part;
+    if (value === null) return;
+    for (const rule of compiledRulesOf(schema, path.length === 0))
+      if (!this.#unchecked.has(rule)) this.#judge(rule, part);
+    if (typeof value !== 'object') return;
+    for (const [step, below] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      const itsSchema = typeof step === 'number' ? schema.items : schemaOfField(schema, step);
+      if (itsSchema === undefined || !hasCelRules(itsSchema)) continue;
+      const own = part.own?.at(step);
+      // The server converts an older self to the new one's version, so it cannot tell whether these two have changed.
+      const isType = path.length === 0 && (step === 'apiVersion' || step === 'kind');
+      this.visit({
+        value: below,
+        schema: itsSchema,
+        path: [...path, step],
+        own,
+        nearest: isType ? undefined : (own ?? part.nearest),
+      });
+    }
+  }
+
+  #judge(compiled: CompiledRule, part: Part): void {
+    const { entry, rule } = compiled;
+    if (rule instanceof CelCompileError) return this.#leaveUnchecked(compiled, part, `compiled: ${rule.message}`);
+    const values = { self: part.value, oldSelf: part.own?.old ?? undefined };
+    const isTransition = rule.uses.has('oldSelf');
+    if (isTransition && values.oldSelf === undefined && !entry.optionalOldSelf) return;
+
+    const outcome = rule.evaluate(values, this.#context);
+    if (outcome.state === 'undecided') return this.#leaveUnchecked(compiled, part, `evaluated: ${outcome.problem}`);
+    if (outcome.state !== 'evaluated')
+      return this.#subject.report('cel', part.path, `${outcome.problem}, in the rule ${quoted(entry)}`);
+    // Since Kubernetes 1.30, an update may keep a value that breaks a rule. That excuses no error and no transition rule.
+    if (outcome.value || (!isTransition && this.#subject.minorVersion >= 30 && part.nearest?.isUnchanged)) return;
+    const message =
+      this.#computedMessage(compiled, part, values) ?? (entry.message?.trim() || `breaks the rule ${quoted(entry)}`);
+    const path = [...part.path, ...(stepsOfJsonPath(entry.fieldPath ?? '') ?? [])];
+    this.#subject.report('cel', path, (REASONS.get(entry.reason) ?? '') + message);
+  }
+
+  /** As on the server, a `messageExpression` counts only if it gives one short line. One that can read a password is not run. */
+  #computedMessage(
+    { messageExpression }: CompiledRule,
+    { schema }: Part,
+    values: Record<string, Json | undefined>,
+  ): string | undefined {
+    if (messageExpression === undefined || messageExpression instanceof CelCompileError || hasPassword(schema))
+      return undefined;
+    const outcome = messageExpression.evaluate(values, this.#context);
+    const text = outcome.state === 'evaluated' ? outcome.value.trim() : '';
+    return text === '' || text.includes('\n') || byteLength(text) > MAX_MESSAGE_BYTES ? undefined : text;
+  }
+
+  #leaveUnchecked(rule: CompiledRule, { path }: Part, problem: string): void {
+    this.#unchecked.add(rule);
+    this.#subject.report('cel-unsupported', path, `the rule ${quoted(rule.entry)} could not be ${problem}`);
+  }
+}
+
+function quoted({ rule = '' }: ValidationRule): string {
+  const text = oneLine(rule.trim().slice(0, LONGEST_QUOTED_RULE));
+  return `\`${text}${rule.trim().length > LONGEST_QUOTED_RULE ? '…' : ''}\``;
+}
+
+function hasPassword(schema: OpenApiSchema): boolean {
+  let found = false;
+  new SchemaNode(schema).walk((node) => (found ||= node.schema.format === 'password'));
+  return found;
+}
