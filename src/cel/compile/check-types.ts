@@ -28,7 +28,7 @@ const MAX_TYPE_SIZE = 1000;
 
 const TYPE_NAMES = new Set(['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint']);
 
-/** Gives the expression's type, and the variables that it reads. */
+/** Gives the expression's type, and the variables that it reads. It may point a call at a more exact function. */
 export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>): { type: Type; used: Set<string> } {
   const checker = new Checker(variables);
   return { type: checker.typeOf(expr), used: checker.used };
@@ -70,8 +70,8 @@ class Checker {
     return type;
   }
 
-  #call({ function: planned, args }: ExprOf<'callExpr'>): Type {
-    const name = planned.replace(METERED, '');
+  #call(call: ExprOf<'callExpr'>): Type {
+    const [name, args] = [call.function.replace(METERED, ''), call.args];
     // A format's arguments are the one list whose items may differ in type.
     const isFormat = name === '.format' && args[1]?.exprKind.case === 'listExpr';
     const types = args.map((arg, index) => (isFormat && index === 1 ? this.#mixedList(arg) : this.typeOf(arg)));
@@ -88,6 +88,7 @@ class Checker {
     });
     if (results.length === 0) throw new CelCompileError(describeCall(name, types.map(formatType)));
     this.#checkLiteral(name, overloads, args.at(-1));
+    if (name === '.sum' && results.length === 1) call.function = `${METERED}@sum ${results[0]!.name}`;
     return results.reduce((a, b) => commonType(a, b) ?? DYN);
   }
 

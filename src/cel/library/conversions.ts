@@ -20,7 +20,7 @@ export const CONVERSIONS: Overload[] = [
   declare('type(dyn): type', (value: CelValue) =>
     isOpaque(value) ? objectType(OPAQUE_TYPES.get(value.name)!) : celType(value),
   ),
-  ...[...OPAQUE_TYPES.values(), 'google.protobuf.Duration', 'google.protobuf.Timestamp'].map((name) =>
+  ...['optional_type', 'net.IP', 'net.CIDR', 'google.protobuf.Duration', 'google.protobuf.Timestamp'].map((name) =>
     declare(`@type ${name}(): type`, () => objectType(name)),
   ),
 ];

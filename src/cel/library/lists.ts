@@ -33,9 +33,12 @@ export function listFunctions(operate: Operate): Overload[] {
       define(`.max(list<${type}>): ${type}`, (items: Items) => least(items, (a, b) => isLess(b, a))),
       define(`.sort(list<${type}>): list<${type}>`, (items: Items) => items.toSorted(order)),
     ]),
-    ...Object.entries(ZEROS).map(([type, zero]) =>
-      define(`.sum(list<${type}>): ${type}`, (items: Items) =>
-        items.length === 0 ? zero : items.reduce((sum, item) => operate('_+_', [sum, item])),
+    // An empty list does not tell which zero is its sum, so the type checker turns `sum` into `@sum TYPE` where it can.
+    ...Object.entries(ZEROS).flatMap(([type, zero]) =>
+      ['.sum', `@sum ${type}`].map((name) =>
+        define(`${name}(list<${type}>): ${type}`, (items: Items) =>
+          items.length === 0 ? zero : items.reduce((sum, item) => operate('_+_', [sum, item])),
+        ),
       ),
     ),
     define('@sortByKey(list<pair<K, T>>): list<T>', (pairs: Opaque<Pair>[]) =>

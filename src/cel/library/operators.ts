@@ -77,5 +77,5 @@ function find(holder: CelValue, key: CelValue): CelValue | undefined {
   if (typeof key === 'string') chargeCharacters(key.length > 100 ? key.length : 0);
   else if (form !== undefined) return undefined;
   const value = holder.get(form === 'object' ? propertyOf(key as string) : (key as MapKey));
-  return value === null && form !== undefined ? undefined : value;
+  return value === null && (form === 'object' || form === 'schemaless') ? undefined : value;
 }

@@ -2,7 +2,7 @@
 import { type CelValue, isCelList, isCelMap, isCelUint } from '@bufbuild/cel';
 
 import { nanosOf, SECOND, type Time } from '../values/time.js';
-import { type List, type Opaque, optionalOf, typeNameOf } from '../values/values.js';
+import { type List, type Mapping, type Opaque, optionalOf, typeNameOf } from '../values/values.js';
 import { declare, define, type Overload } from './overload.js';
 
 /** Go's zero time is the start of the year 1. */
@@ -28,7 +28,9 @@ export const OPTIONALS: Overload[] = [
 
 function isZero(value: CelValue): boolean {
   if (typeof value !== 'object' || value === null) return !value && !Number.isNaN(value);
-  if (isCelList(value) || isCelMap(value)) return value.size === 0;
+  // The server never takes an object's own list or mapping for zero, even an empty one.
+  if (isCelList(value)) return value.size === 0 && (value as List).schema === undefined;
+  if (isCelMap(value)) return value.size === 0 && (value as Mapping).form === undefined;
   if (value instanceof Uint8Array) return value.length === 0;
   const zero = ZERO_NANOS[typeNameOf(value)];
   return isCelUint(value) ? value.value === 0n : zero !== undefined && nanosOf(value as Time) === zero;

@@ -12,7 +12,7 @@ export interface Overload {
   call: (args: CelValue[]) => CelValue;
 }
 
-/** The types that the library lacks, by their names in signatures and in rules. */
+/** The types that the library lacks, by their names in signatures and as `type()` gives them. */
 export const OPAQUE_TYPES: ReadonlyMap<string, string> = new Map([
   ['optional', 'optional_type'],
   ['URL', 'kubernetes.URL'],

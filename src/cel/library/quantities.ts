@@ -19,9 +19,7 @@ export const QUANTITIES: Overload[] = [
   define('.isInteger(Quantity): bool', (amount: Amount) => integerOf(amount) !== undefined),
   define('.asInteger(Quantity): int', (amount: Amount) => orFail(integerOf(amount), 'a quantity that is an integer')),
   define('.asApproximateFloat(Quantity): double', ({ nanos }: Amount) => new Quantity(nanos).toNumber()),
-  ...['sign', '.sign'].map((name) =>
-    define(`${name}(Quantity): int`, ({ nanos }: Amount) => BigInt(Math.sign(Number(nanos)))),
-  ),
+  define('sign(Quantity): int', ({ nanos }: Amount) => BigInt(Math.sign(Number(nanos)))),
   ...Object.entries({ add: 1n, sub: -1n }).flatMap(([name, sign]) => [
     define(`.${name}(Quantity, Quantity): Quantity`, (a: Amount, b: Amount) => sum(a, sign, b)),
     define(`.${name}(Quantity, int): Quantity`, (a: Amount, b: bigint) =>

@@ -7,14 +7,12 @@ import { define, orFail, type Overload, withOptional } from './overload.js';
 
 export const STRINGS: Overload[] = [
   define('.charAt(string, int): string', (text: string, index: bigint) => Array.from(slice(text, index))[0] ?? ''),
-  ...withOptional('.indexOf(string, string, int): int', (text: string, part: string, from = 0n) => {
-    chargeSearch(text, part);
-    return positionOf(text, text.indexOf(part, slice(text, 0n, from).length));
-  }),
-  ...withOptional('.lastIndexOf(string, string, int): int', (text: string, part: string, from?: bigint) => {
-    chargeSearch(text, part);
-    return positionOf(text, text.lastIndexOf(part, slice(text, 0n, from).length));
-  }),
+  ...withOptional('.indexOf(string, string, int): int', (text: string, part: string, from?: bigint) =>
+    search(text, part, from, (start) => text.indexOf(part, start)),
+  ),
+  ...withOptional('.lastIndexOf(string, string, int): int', (text: string, part: string, from?: bigint) =>
+    search(text, part, from, (start) => text.lastIndexOf(part, start)),
+  ),
   define('.contains(string, string): bool', (text: string, part: string) => {
     chargeSearch(text, part);
     return text.includes(part);
@@ -48,8 +46,12 @@ function slice(text: string, start: bigint, end?: bigint): string {
   return points.slice(Number(start), Number(stop)).join('');
 }
 
-/** Turns an index of UTF-16 units into one of code points. */
-function positionOf(text: string, index: number): bigint {
+/** `find` counts UTF-16 units, and `from` and the result count code points. */
+function search(text: string, part: string, from: bigint | undefined, find: (start?: number) => number): bigint {
+  chargeSearch(text, part);
+  if (from !== undefined && part === '') return from;
+  if (from !== undefined && from >= Array.from(text).length) return -1n;
+  const index = find(from === undefined ? undefined : slice(text, 0n, from).length);
   return BigInt(index < 0 ? index : Array.from(text.slice(0, index)).length);
 }
 

@@ -19,8 +19,11 @@ export type MapKey = string | bigint | boolean | CelUint;
 /** `schema` is set on a list that came from an object, and says whether it is a `set` or a `map`. */
 export type List = CelList & { items?: CelValue[]; schema?: OpenApiSchema | undefined };
 
-/** An `object` has a schema with properties, whose names are escaped. In it and in a `schemaless` one, null means absent. */
-export type Mapping = CelMap & { form?: 'object' | 'schemaless' };
+/**
+ * `form` is set on a mapping that came from an object. An `object` has a schema with properties, whose names rules escape.
+ * In it and in a `schemaless` mapping, null means absent.
+ */
+export type Mapping = CelMap & { form?: 'object' | 'map' | 'schemaless' };
 
 /**
  * A value of a type that the library lacks, such as an optional or a URL. The library admits no new kind of value, but it
