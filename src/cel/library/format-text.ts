@@ -3,7 +3,6 @@ import { type CelValue, isCelList, isCelMap, isCelType, isCelUint } from '@bufbu
 
 import { compareBytewise } from '../../core/json/data.js';
 import { chargeCharacters, giveUp } from '../context.js';
-import type { Time } from '../values/time.js';
 import { isOpaque, itemsOf, readable, typeNameOf } from '../values/values.js';
 import { formatDouble } from './conversions.js';
 import { orFail } from './overload.js';
@@ -77,5 +76,5 @@ function formatValue(value: CelValue, isInside: boolean): string | undefined {
   }
   if (isCelType(value)) return isOpaque(value) ? undefined : value.name;
   const type = typeNameOf(value);
-  return literal(`${type}(`, (type === 'duration' ? formatDuration : formatTimestamp)(value as Time), ')');
+  return literal(`${type}(`, (type === 'duration' ? formatDuration : formatTimestamp)(value), ')');
 }

@@ -22,28 +22,37 @@ const REASONS = new Map<string | undefined, string>([
   ['FieldValueRequired', 'is required: '],
 ]);
 
-/** A part of the object. `nearest` is its correlation with its older self, or else that of its nearest ancestor with one. */
+/** A part of the object. */
 interface Part {
   value: Json;
   schema: OpenApiSchema;
   path: FieldPath;
+  isRoot?: boolean;
+  /** It is set if the part has an older self. */
   own: Correlation | undefined;
-  nearest: Correlation | undefined;
+  /** Where ratcheting applies, the correlation of the part or of its nearest ancestor that has one. */
+  nearest?: Correlation | undefined;
 }
 
-/**
- * `value` is pruned and defaulted, and `oldValue` is its older self in an update. They are whole objects, unless `path` says
- * where in the subject `value` is.
- */
-export function checkCelRules(
+/** `value` is a whole object, pruned and defaulted, and `oldValue` is its older self in an update. */
+export function checkCelRules(subject: Subject, schema: OpenApiSchema, value: Json, oldValue: Json | undefined): void {
+  const own = oldValue === undefined ? undefined : new Correlation(value, oldValue, schema);
+  // Since Kubernetes 1.30, an update may keep a value that breaks a rule.
+  const nearest = subject.minorVersion >= 30 ? own : undefined;
+  new RuleEvaluator(subject).visit({ value, schema, path: [], isRoot: true, own, nearest });
+}
+
+/** A default, which is at `path` in a CRD, must pass as an update of itself, and also as a create. */
+export function checkCelRulesOfDefault(
   subject: Subject,
   schema: OpenApiSchema,
   value: Json,
-  oldValue: Json | undefined,
-  path: FieldPath = [],
+  path: FieldPath,
+  isRoot: boolean,
 ): void {
-  const own = oldValue === undefined ? undefined : new Correlation(value, oldValue, schema);
-  new RuleEvaluator(subject).visit({ value, schema, path, own, nearest: own });
+  const before = subject.findings.length;
+  for (const own of [new Correlation(value, value, schema), undefined])
+    if (subject.findings.length === before) new RuleEvaluator(subject).visit({ value, schema, path, isRoot, own });
 }
 
 class RuleEvaluator {
@@ -57,23 +66,22 @@ class RuleEvaluator {
   }
 
   visit(part: Part): void {
-    const { value, schema, path } = part;
+    const { value, schema, path, isRoot = false } = part;
     if (value === null) return;
-    for (const rule of compiledRulesOf(schema, path.length === 0))
-      if (!this.#unchecked.has(rule)) this.#judge(rule, part);
+    for (const rule of compiledRulesOf(schema, isRoot)) if (!this.#unchecked.has(rule)) this.#judge(rule, part);
     if (typeof value !== 'object') return;
     for (const [step, below] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       const itsSchema = typeof step === 'number' ? schema.items : schemaOfField(schema, step);
       if (itsSchema === undefined || !hasCelRules(itsSchema)) continue;
       const own = part.own?.at(step);
       // The server converts an older self to the new one's version, so it cannot tell whether these two have changed.
-      const isType = path.length === 0 && (step === 'apiVersion' || step === 'kind');
+      const isType = isRoot && (step === 'apiVersion' || step === 'kind');
       this.visit({
         value: below,
         schema: itsSchema,
         path: [...path, step],
         own,
-        nearest: isType ? undefined : (own ?? part.nearest),
+        nearest: isType ? undefined : part.nearest && (own ?? part.nearest),
       });
     }
   }
@@ -89,8 +97,8 @@ class RuleEvaluator {
     if (outcome.state === 'undecided') return this.#leaveUnchecked(compiled, part, `evaluated: ${outcome.problem}`);
     if (outcome.state !== 'evaluated')
       return this.#subject.report('cel', part.path, `${outcome.problem}, in the rule ${quoted(entry)}`);
-    // Since Kubernetes 1.30, an update may keep a value that breaks a rule. That excuses no error and no transition rule.
-    if (outcome.value || (!isTransition && this.#subject.minorVersion >= 30 && part.nearest?.isUnchanged)) return;
+    // Ratcheting excuses no error and no transition rule.
+    if (outcome.value || (!isTransition && part.nearest?.isUnchanged)) return;
     const message =
       this.#computedMessage(compiled, part, values) ?? (entry.message?.trim() || `breaks the rule ${quoted(entry)}`);
     const path = [...part.path, ...(stepsOfJsonPath(entry.fieldPath ?? '') ?? [])];

@@ -7,14 +7,20 @@ import type { Patterns } from '../../custom/patterns.js';
 import { checkEmbeddedResource, decodeResourceFields, embeddedResourcesIn } from '../../custom/resource-fields.js';
 import { ValueValidator } from '../../custom/validate-value.js';
 import { Subject } from '../../subject.js';
-import type { SchemaNode } from './schema-node.js';
+import { hasCelRules, type SchemaNode } from './schema-node.js';
 import { isResourceField } from './structural-rules.js';
 
 /** Checks the default of a node, which is at `path` in the CRD. The default is judged without the defaults inside it. */
-export function checkDefault(subject: Subject, node: SchemaNode, path: FieldPath, patterns: Patterns): void {
+export async function checkDefault(
+  subject: Subject,
+  node: SchemaNode,
+  path: FieldPath,
+  patterns: Patterns,
+): Promise<void> {
   // The server does not look at the defaults of a map's entries.
   if (node.closest(({ keyword }) => keyword === 'additionalProperties')) return;
   const { schema } = node;
+  const before = subject.findings.length;
   let value: Json = schema.default!;
   if (node.closest(isResourceField)) {
     checkAsResourceField(subject, node, path);
@@ -27,6 +33,9 @@ export function checkDefault(subject: Subject, node: SchemaNode, path: FieldPath
   }
   for (const fault of new ValueValidator(subject, patterns, path).faultsOf(value, schema))
     subject.report('invalid', fault.path, fault.problem);
+  if (subject.findings.length > before || !hasCelRules(schema)) return;
+  const { checkCelRulesOfDefault } = await import('../../custom/cel-rules.js');
+  checkCelRulesOfDefault(subject, schema, value, path, node.parent === undefined);
 }
 
 function checkResource(subject: Subject, { resource, path }: { resource: JsonObject; path: FieldPath }): void {

@@ -46,5 +46,5 @@ async function checkSchema(field: Field, hasStatus: boolean, patterns: Patterns)
   }
   // A default can be judged only by a sound schema.
   if (subject.findings.length > before) return;
-  for (const node of withDefault) checkDefault(subject, node, pathOf(node, 'default'), patterns);
+  for (const node of withDefault) await checkDefault(subject, node, pathOf(node, 'default'), patterns);
 }
