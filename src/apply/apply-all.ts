@@ -29,6 +29,10 @@ export async function applyAll(kube: Client, input: ApplyInput, options: Applier
     }
     const isConfined = namespace !== undefined && applySet === undefined;
     const placed = await placeItems(run.kube, given, { isConfined, signal: run.signal });
+    if (options.check === true) {
+      await (await import('./check/check-first.js')).checkFirst(run, placed, options);
+      if (run.hasFailed) return;
+    }
     const set = applySet === undefined ? undefined : await ApplySet.open(run.kube, applySet, run.signal);
     const items = set === undefined ? placed : placed.map((item) => set.asMember(item));
     if (set !== undefined) warnOfParent(run, set, items, namespace);
@@ -96,8 +100,11 @@ class ApplySteps {
 
   async runSteps(items: readonly Item[], lock: SetLock | undefined): Promise<void> {
     const run = this.#run;
-    const { wait, dryRun, prune } = this.#options;
+    const { wait, dryRun, prune, onWarning } = this.#options;
     await this.#applyEach(items, (item) => this.#applier.apply(item, lock && (() => lock.confirm(item.stage))));
+    const { predictions } = this.#applier;
+    if (predictions.size > 0 && dryRun !== 'client' && onWarning !== undefined)
+      await (await import('./check/unjudged.js')).warnOfUnjudged(run, this.#items, predictions, this.#options);
     if (run.hasFailed) {
       // A namespace that this user may not enter would otherwise fail every later prune.
       const reached = this.#items.filter((item) => !this.#applier.wasForbidden(item));

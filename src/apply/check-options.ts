@@ -7,7 +7,7 @@ const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 
 const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
 const PRUNE = ['applySet', 'prune', 'pruneKinds'];
 const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
-const APPLY = [...MERGE, 'onOutcome', 'dryRun', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'];
+const APPLY = [...MERGE, 'onOutcome', 'dryRun', 'check', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'];
 const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
 const WRITE = [
   ...RUN.filter((name) => name !== 'order' && name !== 'concurrency'),
@@ -26,7 +26,12 @@ const OPTION_NAMES = {
   deleteApplySet: DELETE.filter((name) => name !== 'labelSelector' && name !== 'order'),
 };
 
-const CHOICES = { dryRun: [true, false, 'server', 'client'], prune: [true, false, 'all'], order: ['stages', 'file'] };
+const CHOICES = {
+  check: [true, false],
+  dryRun: [true, false, 'server', 'client'],
+  prune: [true, false, 'all'],
+  order: ['stages', 'file'],
+};
 
 type Call = keyof typeof OPTION_NAMES;
 
@@ -64,6 +69,7 @@ function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean
     ],
     [recreate && options.subresource !== undefined && !serverSide, '<recreate> cannot be combined with <subresource>'],
     [call === 'replaceManifests' && recreate && Boolean(dryRun), '<recreate> cannot be combined with <dryRun>'],
+    [options.check && options.subresource !== undefined, '<check> cannot be combined with <subresource>'],
     [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],
     [recreate && serverSide, '<recreate> cannot be combined with <serverSide>; did you mean <forceConflicts>?'],
     [recreate && (dryRun === true || dryRun === 'server'), "<recreate> cannot be combined with <dryRun: 'server'>"],

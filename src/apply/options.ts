@@ -72,6 +72,11 @@ export interface ApplyOptions extends MergeOptions {
   /** Told of each outcome, in the order of the result, as soon as it and those before it are known. */
   onOutcome?: ((outcome: Outcome) => void) | undefined;
   dryRun?: DryRun | undefined;
+  /**
+   * Runs `check` first, with the cluster's CRDs, version and live objects. If any object has an error, nothing is
+   * applied. Other findings go to `onWarning`.
+   */
+  check?: boolean | undefined;
   /** Waits until the objects are ready, before anything is pruned. */
   wait?: Wait | undefined;
   /** `false` fails an object of a built-in kind, and does not change a value that it holds. */

@@ -7,7 +7,7 @@ import { type ApplyInput, entriesOf, type Given } from '../core/manifest-input.j
 import type { KubeObjectInput } from '../core/object.js';
 import { parseSelector } from '../core/selectors/parse-selector.js';
 import { formatSelector, meetsAll, type Selector } from '../core/selectors/selector.js';
-import { locateField, withLocation } from '../core/source.js';
+import { formatLine, locateField } from '../core/source.js';
 import type { Finding } from './finding.js';
 import { Subject } from './subject.js';
 
@@ -45,7 +45,7 @@ export function subjectsOf(
     earlierCopies.set(identity, { object, source });
     // Equal copies lose nothing, and are common where several files each start with their Namespace.
     if (earlier !== undefined && !jsonEqual(earlier.object, object)) {
-      const place = withLocation('', { file: earlier.source?.file, line: earlier.source?.line }).slice(0, -2);
+      const place = formatLine(earlier.source);
       const problem = `the input already holds a different copy${place && ` at ${place}`}, which this one replaces`;
       subject.report('duplicate-object', ['metadata', 'name'], `${problem}; merge the two, or rename one`);
     }

@@ -48,6 +48,11 @@ export function withLocation(text: string, { file, line, column }: SourceLocatio
   return `${file}:${line}${column === undefined ? '' : `:${column}`}: ${text}`;
 }
 
+/** A place as `file:line`, for a text that names it. It is empty if nothing is known. */
+export function formatLine({ file, line }: SourceLocation = {}): string {
+  return withLocation('', { file, line }).slice(0, -': '.length);
+}
+
 export function warningAt(text: string, { file, line }: SourceLocation): Warning {
   return { message: withLocation(text, { file, line }), file, line };
 }

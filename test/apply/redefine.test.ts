@@ -25,7 +25,9 @@ test.each([
   const options = { fieldValidation, onWarning: (message) => warnings.push(message) };
   const [, change] = await diff(kube, gadgets(group, version, { a: 1, b: 2 }), options);
   expect([change.action, change.object.spec]).toEqual(['configured', { a: 1, b: 2 }]);
-  expect(warnings).toEqual([`gadget.${group}/g: its definition would change, so the server has not checked it`]);
+  expect(warnings).toEqual([
+    `gadget.${group}/g: its definition would change, so the server has not checked it; keelson has checked it offline`,
+  ]);
 });
 
 test('an object moves to a version that the same apply adds', async () => {

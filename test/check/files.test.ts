@@ -105,6 +105,19 @@ describe('a repository', () => {
     expect(report).toMatchObject({ objectCount: 4, kustomizations: ['broken', 'dev', 'prod'] });
   });
 
+  test("a component's patch needs to have an effect in only one overlay", async () => {
+    const patch = (name) => `- {target: {name: ${name}}, patch: '- {op: add, path: /immutable, value: true}'}\n`;
+    const using = (name) => ({
+      [`${name}/kustomization.yaml`]: `configMapGenerator: [{name: ${name}}]\ncomponents: [../c]`,
+    });
+    const files = {
+      'c/kustomization.yaml': `kind: Component\npatches:\n${patch('prod')}${patch('nothing')}`,
+      ...using('dev'),
+      ...using('prod'),
+    };
+    expect(placesIn(await checkIn(files, { kustomizationsIn: '.' }))).toEqual(['no-effect c/kustomization.yaml:4']);
+  });
+
   test('a base that does not build is one finding', async () => {
     const files = { ...holding('base', '['), ...overlay('dev'), ...overlay('prod') };
     expect(placesIn(await checkIn(files, { kustomizationsIn: '.' }))).toEqual(['input base/all.yaml:1']);
@@ -164,6 +177,10 @@ describe('source lines', () => {
       file(
         '{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: A}}, {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2}}]}',
       ),
+    ],
+    [
+      'an inline patch that matches nothing',
+      patched(`- {target: {name: t}, patch: '- {op: add, path: /stringData/a, value: hunter2}'}`),
     ],
     ['a literal', { 'kustomization.yaml': 'secretGenerator:\n- name: s\n  literals:\n  - a b=hunter2' }],
     ['a literal with no key', { 'kustomization.yaml': 'secretGenerator:\n- name: s\n  literals:\n  - hunter2' }],

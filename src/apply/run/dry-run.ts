@@ -1,5 +1,5 @@
 // A dry run stores nothing, so the server cannot judge an object whose Namespace or CRD the same run would have
-// created or changed. This file predicts those results on the client.
+// created or changed. This file predicts those results on the client, and `check/unjudged.ts` checks them.
 import { isApiError } from '../../core/errors.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -11,8 +11,17 @@ import { isNamespace, type Item } from './items.js';
 import type { RunContext } from './run.js';
 import { servedKindOf } from './served-kind.js';
 
+/** Why the server could not judge an object. */
+export type Pending = 'new Namespace' | 'new CRD' | 'changed CRD';
+
+export interface Prediction extends BeforeAndAfter {
+  pending: Pending;
+}
+
 /** Gives the results of a dry run that the server is not asked for, or cannot give. */
 export class DryRunPredictor {
+  /** The objects that the server could not judge. */
+  readonly predictions = new Map<Item, Prediction>();
   readonly #run: RunContext;
   readonly #options: ApplierOptions;
   readonly #namespacesInInput: Set<string | undefined>;
@@ -36,21 +45,20 @@ export class DryRunPredictor {
     const served = await servedKindOf(kube, groupKindOf(modified), signal);
     const { name, namespace } = modified.metadata;
     const live = served && (await kube.find(served, { name, namespace, signal }));
-    if (live === undefined) return this.#unchecked(item, 'its definition is not in force yet');
+    if (live === undefined) return this.#predict(item, 'new CRD', undefined, modified);
     const patch = clientSidePatch(modified, live, { rules: undefined, overwrite: true });
-    this.#run.warn(item, 'its definition would change, so the server has not checked it');
-    return { live, object: applyMergePatch(live, patch?.merge ?? {}) as KubeObject };
+    return this.#predict(item, 'changed CRD', live, applyMergePatch(live, patch?.merge ?? {}) as KubeObject);
   }
 
   /** Predicts a creation, if `error` says only that a Namespace which the input holds does not exist yet. */
   withPendingNamespace(item: Item, error: unknown): BeforeAndAfter | undefined {
     const isMissing = isApiError(error, 'NotFound') && error.status.details?.kind === 'namespaces';
     if (!isMissing || !this.#namespacesInInput.has(item.target.metadata.namespace)) return undefined;
-    return this.#unchecked(item, 'its Namespace does not exist yet');
+    return this.#predict(item, 'new Namespace', undefined, this.asCreated(item.target));
   }
 
-  #unchecked(item: Item, reason: string): BeforeAndAfter {
-    if (this.#options.dryRun !== 'client') this.#run.warn(item, `${reason}, so the server has not checked it`);
-    return { live: undefined, object: this.asCreated(item.target) };
+  #predict(item: Item, pending: Pending, live: KubeObject | undefined, object: KubeObject): BeforeAndAfter {
+    this.predictions.set(item, { pending, live, object });
+    return { live, object };
   }
 }

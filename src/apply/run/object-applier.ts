@@ -10,7 +10,7 @@ import { SERVER_SIDE_MANAGER } from '../server-side/migration.js';
 import { applyServerSide, isOwnershipConflict } from '../server-side/server-side-apply.js';
 import type { Applied, ApplierOptions, BeforeAndAfter } from './applied.js';
 import { ChangedCrds, isRefusedBySchema } from './changed-crds.js';
-import { DryRunPredictor } from './dry-run.js';
+import { DryRunPredictor, type Prediction } from './dry-run.js';
 import type { Item } from './items.js';
 import { LiveObjects } from './live-objects.js';
 import type { RunContext } from './run.js';
@@ -40,6 +40,11 @@ export class ObjectApplier {
     this.#clientSide = new ClientSideApplier(run, options);
     this.#predictor = new DryRunPredictor(run, targets, options);
     this.#changedCrds = new ChangedCrds(Boolean(dryRun));
+  }
+
+  /** In a dry run, the objects so far that the server could not judge. */
+  get predictions(): ReadonlyMap<Item, Prediction> {
+    return this.#predictor.predictions;
   }
 
   /** `mayWrite` is asked before each attempt. If it says no, nothing more is sent and the result is `undefined`. */

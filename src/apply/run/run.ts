@@ -23,7 +23,7 @@ export interface RunContext {
   readonly failures: readonly ApplyFailure[];
   /** The check that each write through `clientFor` must pass, while the run has an ApplySet's lock. */
   writeGate: WriteGate | undefined;
-  fail(item: Given, stage: Step, error: KeelsonError): void;
+  fail(item: Given, stage: Step, error: KeelsonError, fields?: ApplyFailure['fields']): void;
   /** Fails one object. An abort, or an error that is not a `KeelsonError`, is thrown instead and ends the whole run. */
   failOrThrow(item: Given, stage: Step, error: unknown): undefined;
   warn(item: Given, problem: string): void;
@@ -126,8 +126,8 @@ export class Run<Done extends AnyAction> implements RunContext {
     this.fail(item, stage, error);
   }
 
-  fail({ object, source }: Given, stage: Step, error: KeelsonError): void {
-    this.#failures.push({ object, stage, error, source });
+  fail({ object, source }: Given, stage: Step, error: KeelsonError, fields?: ApplyFailure['fields']): void {
+    this.#failures.push({ object, stage, error, source, ...(fields && { fields }) });
   }
 
   warn(item: Given, problem: string): void {

@@ -3,6 +3,7 @@ import { check } from '../../check/check.js';
 import { checkRuleNames, type Finding, type RuleName } from '../../check/finding.js';
 import { identityOf, selectedBy } from '../../check/input.js';
 import { minorVersionOf } from '../../check/kube-version.js';
+import { EffectiveInstructions } from '../../check/warnings/no-effect.js';
 import { isKeelsonError, isManifestError, KeelsonError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
 import type { KubeObjectInput, Manifests } from '../../core/object.js';
@@ -68,11 +69,15 @@ class PartChecker {
     const findings = new Map<Part, Finding[]>();
     // A build is large, so it is kept for later only if it needs a CRD that a later kustomization may hold.
     const waiting = new Map<Part, Reading>();
+    const effective = new EffectiveInstructions();
     for (const part of parts) {
       const reading = await part.read();
       const objects = reading.manifests.objects.filter(({ metadata }) => isJsonObject(metadata));
       this.objectCount += objects.filter(isSelected).length;
-      if (parts.length > 1) this.#shared.add(objects);
+      if (parts.length > 1) {
+        this.#shared.add(objects);
+        effective.add(reading.manifests);
+      }
       if (gone.length > 0) for (const object of objects) this.#identities.add(this.#identityOf(object));
       if (this.#undefinedKindsOf(objects).length > 0) waiting.set(part, reading);
       else findings.set(part, await this.#check(part, reading));
@@ -81,6 +86,11 @@ class PartChecker {
       waiting.delete(part);
       findings.set(part, await this.#check(part, reading));
     }
+    for (const [part, all] of findings)
+      findings.set(
+        part,
+        all.filter((finding) => !effective.disproves(finding)),
+      );
     if ([...findings.values()].flat().some(({ rule }) => rule === 'input')) return findings;
     for (const part of gone) findings.set(part, await this.#checkRemoval(part));
     return findings;

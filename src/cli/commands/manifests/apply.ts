@@ -24,6 +24,7 @@ import type { Verb } from '../../verb.js';
 
 interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
   all?: boolean;
+  check?: boolean;
   waitReady?: boolean;
   overwrite: boolean;
   subresource?: string;
@@ -33,6 +34,7 @@ export function define(verb: Verb): void {
   verb
     .flags(input(), merging(), deleting(), printing(), dryRun(), validate(), order())
     .option('--all', 'with --prune, prune whatever the labels are')
+    .option('--check', 'check the whole input first, and apply nothing if it has an error')
     .option('--wait-ready', 'wait until the objects are ready, before pruning')
     .option('--timeout <duration>', 'how long each wait may take; 0 is no limit (default: 5m)', timeout)
     .option('--overwrite', 'with =false, refuse to change a value that an object holds', true)
@@ -44,12 +46,13 @@ export function define(verb: Verb): void {
 }
 
 async function runApply(flags: ApplyFlags): Promise<void> {
-  const { overwrite, force, subresource } = flags;
+  const { check, overwrite, force, subresource } = flags;
   const printer = new ObjectPrinter(flags);
   const printsAtOnce = printer.format === undefined || printer.format === 'name';
   const wait = { timeoutMs: flags.timeout };
   const options = {
     ...mergeOptionsOf(flags, flags.all),
+    check,
     overwrite,
     recreate: force,
     subresource,

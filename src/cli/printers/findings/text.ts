@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 
 import type { Finding, Severity } from '../../../check/finding.js';
 import { addToGroup } from '../../../core/json/data.js';
-import { withLocation } from '../../../core/source.js';
+import { formatLine, withLocation } from '../../../core/source.js';
 import type { CheckReport } from '../../../operations/check/report.js';
 import { formatColumns } from '../columns.js';
 import { counted, describeObject, groupedByKind } from './describe.js';
@@ -69,8 +69,9 @@ function headline({ severity, rule, path, message }: Finding, paint: Paint): str
 function formatKinds(groups: readonly Finding[][], paint: Paint): string {
   const rows = groups.map((group) => {
     const { object, source } = group[0]!;
-    const place = withLocation('', { file: source?.file, line: source?.line }).slice(0, -2);
-    return [`    ${object!.kind}`, object!.apiVersion, counted(group.length, 'object'), place].map(visible);
+    return [`    ${object!.kind}`, object!.apiVersion, counted(group.length, 'object'), formatLine(source)].map(
+      visible,
+    );
   });
   return `${headline(groups[0]![0]!, paint)}\n${formatColumns(rows)}`;
 }
