@@ -122,7 +122,7 @@ class Decoder {
       return decoded;
     }
     if (other === 'Bool') return typeof value === 'boolean' ? value : this.#refuse(value, 'a schema, true or false');
-    return Array.isArray(value) ? value : [];
+    return Array.isArray(value) && value.length > 0 ? value : undefined;
   }
 
   #object(value: JsonObject, { schema: { properties = {}, additionalProperties }, defaults }: GoType): DecodedObject {

@@ -23,7 +23,10 @@ export function schemaOfField(
   return getOwn(properties, name) ?? (typeof additionalProperties === 'object' ? additionalProperties : undefined);
 }
 
-/** Copies a value without the fields that its schema lacks. `isResource` is true for a whole object. */
+/**
+ * Copies a value without the fields that its schema lacks, and without each null field that is not `nullable` and has no
+ * default. `isResource` is true for a whole object.
+ */
 export function prune(
   value: Json,
   schema: OpenApiSchema,
@@ -47,7 +50,7 @@ export function prune(
       } else if (field === undefined) {
         knownFields ??= Object.keys(own.properties ?? {});
         unknownFields.push({ path: [...path, name], value: part, knownFields });
-      } else {
+      } else if (part !== null || keepsNull(schemaOfField(own, name))) {
         setOwn(kept, name, copy(part, field, [...path, name]));
       }
     }
@@ -56,8 +59,12 @@ export function prune(
   return { pruned: copy(value, schema, []), unknownFields };
 }
 
+function keepsNull(field: OpenApiSchema | undefined): boolean {
+  return field === undefined || field.nullable === true || field.default !== undefined;
+}
+
 /**
- * Fills in defaults, in place. A null that the schema does not allow counts as an absent field. Defaults inside defaults
+ * Fills in defaults, in place, for absent fields and for nulls that are not `nullable`. Defaults inside defaults
  * can multiply without end, so the result is `false` if they were stopped at a limit.
  */
 export function applyDefaults(value: Json, schema: OpenApiSchema): boolean {
@@ -83,10 +90,8 @@ export function applyDefaults(value: Json, schema: OpenApiSchema): boolean {
     return Object.keys(held).every((name) => {
       const field = schemaOfField(own, name);
       if (field === undefined) return true;
-      if (held[name] === null && !field.nullable) {
-        if (field.default === undefined) return delete held[name];
+      if (held[name] === null && !field.nullable && field.default !== undefined)
         setOwn(held, name, copyOf(field.default));
-      }
       return fill(held[name]!, field, depth + 1);
     });
   };

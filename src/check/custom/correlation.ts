@@ -53,6 +53,8 @@ export class Correlation {
     this.#oldItems ??= new Map(this.old.toReversed().map((item) => [identityOfItem(item, this.#schema), item]));
     const item = this.#value[index]!;
     const old = this.#oldItems.get(identityOfItem(item, this.#schema));
-    return isJsonObject(item) && isJsonObject(old) ? new Correlation(item, old, this.#schema.items!) : undefined;
+    const keys = this.#schema['x-kubernetes-list-map-keys']!;
+    const hasScalarKeys = isJsonObject(item) && keys.every((key) => typeof getOwn(item, key) !== 'object');
+    return hasScalarKeys && isJsonObject(old) ? new Correlation(item, old, this.#schema.items!) : undefined;
   }
 }

@@ -3,29 +3,18 @@ import type { Json } from '../../core/json/data.js';
 import { fitsInteger } from '../../schema/decode.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 
-const MAX_FLOAT32 = 3.4028235677973362e38;
-
 export function isNumber(value: Json): value is number | bigint {
   return typeof value === 'number' || typeof value === 'bigint';
 }
 
-/** What is wrong with a number, as the end of a sentence about it. `checksFormat` is for servers that know `int32`. */
-export function problemOfNumber(
-  value: number | bigint,
-  schema: OpenApiSchema,
-  checksFormat: boolean,
-): string | undefined {
+/** What is wrong with a number, as the end of a sentence about it. The server ignores formats such as `int32`. */
+export function problemOfNumber(value: number | bigint, schema: OpenApiSchema): string | undefined {
   const { minimum, maximum, multipleOf, exclusiveMinimum, exclusiveMaximum } = schema;
-  if (checksFormat) {
-    if (!fitsFormat(value, schema)) return `does not fit the format ${schema.format}`;
-    const misfit = [minimum, maximum, multipleOf].find((limit) => limit !== undefined && !fitsFormat(limit, schema));
-    if (misfit !== undefined)
-      return `is refused, as is any value, since the schema's limit of ${misfit} does not fit its own type`;
-  }
-  // An integer is compared with a limit whose decimals are cut off: 1 passes `minimum: 1.5`.
+  // An integer is compared with a limit whose decimals are cut off: 1 passes `minimum: 1.5`. How Go cuts off a limit
+  // beyond 64 bits depends on the processor, so such a limit is taken as its author meant it.
   const isInteger = fitsInteger(value, 64);
   const held = isInteger ? value : Number(value);
-  const applied = (limit: number | bigint): number => (isInteger ? toInt64(Number(limit)) : Number(limit));
+  const applied = (limit: number | bigint): number => (isInteger ? Math.trunc(Number(limit)) : Number(limit));
   if (minimum !== undefined && (exclusiveMinimum ? held <= applied(minimum) : held < applied(minimum)))
     return exclusiveMinimum ? `is not greater than ${minimum}` : `is less than ${minimum}`;
   if (maximum !== undefined && (exclusiveMaximum ? held >= applied(maximum) : held > applied(maximum)))
@@ -36,16 +25,6 @@ export function problemOfNumber(
     return `is refused, since the server reads the schema's multipleOf of ${multipleOf} as ${factor} here`;
   const isMultiple = isInteger ? BigInt(held) % BigInt(factor) === 0n : isRoughMultiple(Number(held), factor);
   return isMultiple ? undefined : `is not a multiple of ${multipleOf}`;
-}
-
-function fitsFormat(value: number | bigint, { type, format }: OpenApiSchema): boolean {
-  if (type === 'integer') return fitsInteger(value, format === 'int32' ? 32 : 64);
-  return type !== 'number' || format !== 'float' || Math.abs(Number(value)) <= MAX_FLOAT32;
-}
-
-/** Beyond 64 bits, Go's conversion depends on the processor. The limit then stays as it is, which errs towards accepting. */
-function toInt64(limit: number): number {
-  return Math.trunc(limit);
 }
 
 function isRoughMultiple(value: number, factor: number): boolean {

@@ -4,6 +4,8 @@ import { messageOf } from '../../core/errors.js';
 /** A compiled pattern, or the reason why Go refuses it. */
 export type Pattern = { test(text: string): boolean } | { problem: string };
 
+const ESCAPE_OR_NAMED_GROUP = /\\Q.*?(?:\\E|$)|\\.|\(\?P?<\w+>/gs;
+
 /** Patterns by their source. One run of `check` shares them, since generated CRDs repeat a few patterns many times. */
 export class Patterns {
   readonly #compiled = new Map<string, Pattern>();
@@ -21,7 +23,8 @@ export class Patterns {
 async function compiled(source: string): Promise<Pattern> {
   const { RE2JS } = await import('re2js');
   try {
-    return RE2JS.compile(source);
+    // Go lets two groups have one name, and re2js does not. The names mean nothing here.
+    return RE2JS.compile(source.replace(ESCAPE_OR_NAMED_GROUP, (part) => (part.startsWith('(') ? '(' : part)));
   } catch (error) {
     return { problem: messageOf(error).replace('error parsing regexp: ', '') };
   }

@@ -4,7 +4,7 @@ import { parseCidr, parseIp } from '../../core/formats/ip.js';
 import { parseRequestUri } from '../../core/formats/request-uri.js';
 import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
 import { byteLength } from '../rules/combinators.js';
-import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
+import type { Format } from '../rules/formats.js';
 
 const format = (description: string, accepts: RegExp | Format['accepts']): Format => ({
   description,
@@ -45,14 +45,8 @@ const FORMATS = new Map<string, Format>(
   }),
 );
 
-const FORMATS_OF_1_34 = new Map([
-  ['k8sshortname', DNS_LABEL],
-  ['k8slongname', DNS_SUBDOMAIN],
-]);
-
-export function stringFormatNamed(name: string, minorVersion: number): Format | undefined {
-  const plain = name.replaceAll('-', '');
-  return FORMATS.get(plain) ?? (minorVersion >= 34 ? FORMATS_OF_1_34.get(plain) : undefined);
+export function stringFormatNamed(name: string): Format | undefined {
+  return FORMATS.get(name.replaceAll('-', ''));
 }
 
 /** Go's durations, and also any text in which a number has a unit, such as `about 3 days`. */
@@ -67,9 +61,12 @@ const ADDRESS = String.raw`[ \t]*(?:${DOTTED}|"(?:[^"\\\r\n]|\\.)+")@[ \t]*(?:${
 const DISPLAY_NAME = String.raw`(?:[^\0-\x08\n-\x1f<>:@,"]|"(?:[^"\\]|\\.)*")*`;
 const MAILBOX = new RegExp(String.raw`^(?:${ADDRESS}|${DISPLAY_NAME}<${ADDRESS}>)[ \t]*$`);
 
-/** RFC 5322's address, with or without a name. One that may have a comment or be a group passes on its "@" alone. */
+const QUOTED_OR_COMMENT = /("(?:[^"\\]|\\.)*"?)|\((?:[^()\\]|\\.|\([^()]*\))*\)/gs;
+
+/** RFC 5322's address, which may have a name and comments, or be the one member of a group: `team: a@b.example;`. */
 function isEmail(text: string): boolean {
-  return /[);][ \t]*$|\)[ \t]*</.test(text) ? text.includes('@') : MAILBOX.test(text);
+  const plain = text.replace(QUOTED_OR_COMMENT, (_, quoted?: string) => quoted ?? ' ');
+  return MAILBOX.test(/^[^:<@]+:(.*);[ \t]*$/s.exec(plain)?.[1] ?? plain);
 }
 
 /** A name with no dot may have a dash only as its second character, so `my-host` is refused. */

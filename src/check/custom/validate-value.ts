@@ -47,13 +47,15 @@ export class ValueValidator {
   readonly #subject: Subject;
   readonly #patterns: Patterns;
   readonly #path: (string | number)[];
+  readonly #isOfDefault: boolean;
   #faults: ValueFault[] = [];
 
-  /** `path` is the place in the subject of the values that will be validated. `patterns` must have the schema's. */
-  constructor(subject: Subject, patterns: Patterns, path: FieldPath = []) {
+  /** `patterns` must have those of the schema. If the value is a default in a CRD, `pathOfDefault` is its place there. */
+  constructor(subject: Subject, patterns: Patterns, pathOfDefault?: FieldPath) {
     this.#subject = subject;
     this.#patterns = patterns;
-    this.#path = [...path];
+    this.#path = [...(pathOfDefault ?? [])];
+    this.#isOfDefault = pathOfDefault !== undefined;
   }
 
   /** Given the value's correlation with its older self, this leaves out the faults in parts that have not changed. */
@@ -83,22 +85,23 @@ export class ValueValidator {
     else if (Array.isArray(value)) this.#list(value, schema, correlation);
     else if (typeof value === 'object') this.#mapping(value, schema, correlation);
     else if (typeof value !== 'boolean') {
-      const problem = problemOfNumber(value, schema, this.#subject.minorVersion >= 35);
+      const problem = problemOfNumber(value, schema);
       if (problem !== undefined) this.#refuseValue(value, schema, problem, false);
     }
     this.#junctors(value, schema, correlation);
   }
 
   #problemOfType(value: Json, schema: OpenApiSchema): string | undefined {
-    const type = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : TYPES.get(schema.type);
+    // For a default, the server overlooks `x-kubernetes-int-or-string`, and heeds even a format that it does not know.
+    const type = schema['x-kubernetes-int-or-string'] && !this.#isOfDefault ? INT_OR_STRING : TYPES.get(schema.type);
     if (type?.accepts(value) || (value === null && (schema.nullable || type === undefined))) return undefined;
-    const format = schema.format ? stringFormatNamed(schema.format, this.#subject.minorVersion) : undefined;
+    const hasFormat = Boolean(schema.format && (this.#isOfDefault || stringFormatNamed(schema.format)));
     // With a format, the server lets any string or list through, unless the type is numeric.
     const isNumeric = type === INT_OR_STRING || schema.type === 'integer' || schema.type === 'number';
-    if (format !== undefined && !isNumeric && (typeof value === 'string' || Array.isArray(value))) return undefined;
-    const expected = type ?? format;
+    if (hasFormat && !isNumeric && (typeof value === 'string' || Array.isArray(value))) return undefined;
+    if (type === undefined) return hasFormat ? `is not a string, which the format ${schema.format} needs` : undefined;
     const advice = schema.type === 'string' && typeof value !== 'object' ? '; put it in quotes' : '';
-    return expected && `is not ${expected.description}${advice}`;
+    return `is not ${type.description}${advice}`;
   }
 
   #enum(value: Json, schema: OpenApiSchema, choices: readonly Json[]): void {
@@ -122,7 +125,7 @@ export class ValueValidator {
     const compiled = pattern && this.#faults.length === before ? this.#patterns.get(pattern) : undefined;
     if (compiled !== undefined && 'test' in compiled && !compiled.test(text))
       this.#refuseValue(text, schema, `does not match the pattern ${pattern}`, false);
-    const format = schema.format ? stringFormatNamed(schema.format, this.#subject.minorVersion) : undefined;
+    const format = schema.format ? stringFormatNamed(schema.format) : undefined;
     if (format?.accepts(text) === false) this.#refuseValue(text, schema, `is not ${format.description}`, true);
   }
 

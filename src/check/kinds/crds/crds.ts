@@ -91,8 +91,16 @@ function isStorageVersion(each: Field): boolean {
   return each.at('storage').isTrue;
 }
 
+/** A new CRD may have a placeholder such as `Cg==`, but an update may not put one in the place of a sound or absent bundle. */
+function checkCaBundle(bundle: Field): void {
+  const isPlaceholder = ({ text }: Field): boolean =>
+    text !== '' && !atob(text).includes('-----BEGIN CERTIFICATE-----');
+  if (bundle.old !== undefined && isPlaceholder(bundle) && !isPlaceholder(bundle.old))
+    bundle.refuse('holds no PEM certificate; leave it out if something else fills it in');
+}
+
 const webhook: Rule = fields({
-  clientConfig: present(webhookClientConfig),
+  clientConfig: present(webhookClientConfig, { caBundle: since(31, checkCaBundle) }),
   conversionReviewVersions: required(each(label), unique(), (list) => {
     if (!list.parts.some(({ text }) => text === 'v1' || text === 'v1beta1')) list.refuse('must have v1 or v1beta1');
   }),

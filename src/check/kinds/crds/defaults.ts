@@ -21,7 +21,7 @@ export async function checkDefault(
   if (node.closest(({ keyword }) => keyword === 'additionalProperties')) return;
   const { schema } = node;
   const before = subject.findings.length;
-  let value: Json = schema.default!;
+  const value = schema.default!;
   if (node.closest(isResourceField)) {
     checkAsResourceField(subject, node, path);
   } else {
@@ -29,7 +29,6 @@ export async function checkDefault(
     for (const field of unknownFields) reportDecodingFault(subject, { ...field, path: [...path, ...field.path] });
     const asHeld = node.isResource ? { ...schema, 'x-kubernetes-embedded-resource': true } : schema;
     for (const embedded of embeddedResourcesIn(pruned, asHeld, path)) checkResource(subject, embedded);
-    value = pruned;
   }
   for (const fault of new ValueValidator(subject, patterns, path).faultsOf(value, schema))
     subject.report('invalid', fault.path, fault.problem);

@@ -26,14 +26,14 @@ const UNSUPPORTED = new Map([
 ]);
 
 /** Keywords that are pointers in Go, and so are set even by `false`, 0, `''` or `{}`. */
-const POINTERS = words(`$ref additionalItems additionalProperties default dependencies items maximum maxItems maxLength
+const POINTERS = words(`$ref additionalItems default dependencies items maximum maxItems maxLength
   maxProperties minimum minItems minLength minProperties multipleOf not x-kubernetes-list-type x-kubernetes-map-type`);
 
 /** A junctor may only restrict values. It may not describe their shape, as these keywords and all extensions do. */
 const OF_SHAPE = words('type default description nullable title');
 
-const NOT_AT_ROOT_WITH_STATUS = words(`allOf anyOf default enum maxProperties minProperties not oneOf ${EMBEDDED}
-  ${INT_OR_STRING} x-kubernetes-map-type`);
+const NOT_AT_ROOT_WITH_STATUS = words(`allOf anyOf default definitions enum maxProperties minProperties not oneOf
+  patternProperties x-kubernetes-list-map-keys ${EMBEDDED} ${INT_OR_STRING} x-kubernetes-map-type`);
 
 /** The keywords that a schema sets, but for the two that the server ignores. */
 function keywordsOf(schema: OpenApiSchema): string[] {
@@ -57,7 +57,7 @@ export function checkStructure(node: SchemaNode, refuse: Refuse): void {
     const advice = type === 'null' ? '; use nullable: true' : didYouMean(type, TYPES);
     refuse(node, ['type'], `is not one of ${TYPES.join(', ')}${advice}`);
   }
-  if (Array.isArray(items) && items.length > 0) refuse(node, ['items'], 'must be one schema, and not a list of them');
+  if (Array.isArray(items)) refuse(node, ['items'], 'must be one schema, and not a list of them');
   if (additionalProperties !== undefined && additionalProperties !== true && properties && isSet(schema, 'properties'))
     refuse(node, ['additionalProperties'], 'may not be set beside properties');
   if (schema[PRESERVE] === false) refuse(node, [PRESERVE], 'must be true, or be left out');
@@ -77,8 +77,9 @@ export function checkStructure(node: SchemaNode, refuse: Refuse): void {
 
 /** The further limits on a root schema whose version has the status subresource. */
 export function checkRootWithStatus(root: SchemaNode, refuse: Refuse): void {
-  for (const keyword of keywordsOf(root.schema).filter((each) => NOT_AT_ROOT_WITH_STATUS.has(each)))
-    refuse(root, [keyword], 'may not be set at the root when the version has the status subresource');
+  for (const keyword of NOT_AT_ROOT_WITH_STATUS)
+    if (root.schema[keyword] !== undefined && root.schema[keyword] !== false)
+      refuse(root, [keyword], 'may not be set at the root when the version has the status subresource');
 }
 
 function checkInJunctor(node: SchemaNode, refuse: Refuse): void {
@@ -86,7 +87,7 @@ function checkInJunctor(node: SchemaNode, refuse: Refuse): void {
   const problem = 'may not be set under allOf, anyOf, oneOf or not; set it in the schema outside them';
   for (const keyword of isOfIntOrString(node) ? [] : keywordsOf(schema))
     if (OF_SHAPE.has(keyword) || keyword.startsWith('x-kubernetes-')) refuse(node, [keyword], problem);
-  if (typeof schema.additionalProperties === 'object') refuse(node, ['additionalProperties'], problem);
+  if (schema.additionalProperties) refuse(node, ['additionalProperties'], problem);
   if (getOwn(schema.properties, 'metadata')) refuse(node, ['properties', 'metadata'], problem);
 
   // The server compares only the root's junctors with the schema outside them.
@@ -135,6 +136,8 @@ function checkRoot(root: SchemaNode, refuse: Refuse): void {
   if (root.schema.nullable) refuse(root, ['nullable'], 'may not be true at the root');
   const metadata = getOwn(root.schema.properties, 'metadata') ?? {};
   const problem = "may not be set: a schema may restrict only the name and generateName of an object's metadata";
+  if (metadata.additionalProperties === false)
+    refuse(root, ['properties', 'metadata', 'additionalProperties'], problem);
   for (const keyword of keywordsOf(metadata))
     if (!['type', 'properties', 'default'].includes(keyword))
       refuse(root, ['properties', 'metadata', keyword], problem);
