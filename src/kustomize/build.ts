@@ -130,7 +130,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
   // Hashes, name references and vars are resolved once for the whole build, after the outermost kustomization has made
   // its last change to names and content.
   await addNameHashes(context)(accumulator.resources);
-  await fixNameReferences(accumulator.config.nameReference)(accumulator.resources);
+  await fixNameReferences(accumulator.config.nameReference, context.suspicions)(accumulator.resources);
   await expandVars(accumulator.vars, accumulator.config.varReference, context)(accumulator.resources);
 
   for (const resource of accumulator.resources) checkNamed(resource);

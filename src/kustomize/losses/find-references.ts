@@ -14,8 +14,10 @@ export interface Mention {
   parent: MappingNode;
 }
 
-/** Keys such as `secretName`, `existingSecret`, `configMapKeyRef` and `imagePullSecrets`. */
-const NAMES_A_KIND = /(config_?-?map|secret)(?:[-_]?(?:key)?(?:name|ref|reference|selector))?s?$/i;
+/** Keys such as `secretName`, `existingSecret`, `configMapKeyRef`, `imagePullSecrets` and Istio's `credentialName`. */
+const NAMES_A_KIND = /(config_?-?map|secret|credentials?(?=name))(?:[-_]?(?:key)?(?:name|ref|reference|selector))?s?$/i;
+/** Charts shorten ConfigMap to a word of its own, as in `extraEnvVarsCM` and `cmName`. `scm` has no such word. */
+const SHORT_FOR_CONFIG_MAP = /(?:(?:^|[-_])cm|[a-z\d]C[Mm])(?:[-_]?(?:[Nn]ame|[Rr]ef))?s?$/;
 /** Nothing under these keys is a reference. Skipping a CRD's schema also leaves it unparsed. */
 const HOLDS_NO_REFERENCE = new Set([
   'labels',
@@ -79,7 +81,7 @@ export function mentionFinder(names: ReadonlySet<string>): (resource: Resource) 
 
 /** Whether a scalar's key could make it a reference, or the build has written it and so may have copied a name. */
 function mayRefer({ earlier }: ScalarNode, key: string): boolean {
-  return earlier !== undefined || key === 'name' || key === 'resourceNames' || NAMES_A_KIND.test(key);
+  return earlier !== undefined || key === 'name' || key === 'resourceNames' || kindIn(key) !== undefined;
 }
 
 /** Whether the keys around a mention say that it names `referent`'s kind. `undefined` means that they do not tell. */
@@ -93,7 +95,7 @@ export function namesKindOf({ keys, parent }: Mention, referent: Resource): bool
   const group = textOf(child(parent, 'group') ?? child(parent, 'apiGroup'));
   if (kind !== '') return kind === referent.kind && (group === '' || group === 'core' || group === referent.id.group);
   // In `{name: tls, secretName: web-tls}`, the name is the item's own.
-  if ([...parent.entries.keys()].some((each) => NAMES_A_KIND.test(each))) return false;
+  if ([...parent.entries.keys()].some((each) => kindIn(each) !== undefined)) return false;
   const outer = keys.at(-2) ?? '';
   // The Gateway API's references are to Secrets unless they name a kind.
   if (outer === 'certificateRefs') return referent.kind === 'Secret';
@@ -101,8 +103,14 @@ export function namesKindOf({ keys, parent }: Mention, referent: Resource): bool
 }
 
 function isKindIn(key: string, { kind }: Resource): boolean | undefined {
+  const named = kindIn(key);
+  return named === undefined ? undefined : named === kind;
+}
+
+function kindIn(key: string): 'ConfigMap' | 'Secret' | undefined {
   const word = NAMES_A_KIND.exec(key)?.[1];
-  return word === undefined ? undefined : word.replace(/[-_]/g, '').toLowerCase() === kind.toLowerCase();
+  if (word === undefined) return SHORT_FOR_CONFIG_MAP.test(key) ? 'ConfigMap' : undefined;
+  return /^config/i.test(word) ? 'ConfigMap' : 'Secret';
 }
 
 /** Whether a mapping is a key selector, such as `password: {name: db, key: password}`, for a key that `referent` has. */

@@ -87,12 +87,18 @@ export class LooseFilters {
       (embedding === undefined ? [scalar] : writesTo(scalar)).some((place) => isSamePlace(place, written));
     about.add(embedding === undefined ? matches.at(-1)!.item() : 'object', {
       confirm: (held: YamlNode, show: Show): Loss[] => {
-        const match = loose.find((each) => this.#exact.has(each.step) || each === creating);
+        const named = loose.find((each) => this.#exact.has(each.step) || each === creating);
+        const match = named ?? loose.find((each) => !picksByKey(each));
         if (match === undefined || stray.isOverwritten) return [];
         if (![...scalarsIn(held, [])].some(([, scalar]) => holdsWrite(scalar))) return [];
         // The items of a list of scalars, and those inside a text, are values and may be confidential.
         const isName = embedding === undefined && match.key !== '';
-        return [this.#lossOf(match, resource, isName ? show(match.name) : 'another item')];
+        const shown = isName ? show(match.name) : 'another item';
+        return [
+          named === undefined
+            ? lossOfPart(match, resource, shown, this.#path.place)
+            : this.#lossOf(match, resource, shown),
+        ];
       },
     });
   }
@@ -111,4 +117,19 @@ export class LooseFilters {
       mend: `write [${key}=^${quote}${pattern}${quote}$]${this.#lacking.has(step) ? `, and ${lacking}` : ''}`,
     };
   }
+}
+
+/** Whether a filter is all that comes before an item's value, as `[=--port]` is for `--port=80`, or an image's name for its tag. */
+function picksByKey({ value, name }: FilterMatch): boolean {
+  return name.text.startsWith(value) && /[=:@ ]/.test(name.text.slice(value.length - 1, value.length + 1));
+}
+
+/** For a filter that equals no item's name. Anchoring it would only make the build fail. */
+function lossOfPart({ step, key, value }: FilterMatch, resource: Resource, shown: string, place: Place): Loss {
+  return {
+    topic: step,
+    place,
+    lost: `no item matches ${step} exactly, but it is read as a pattern, so this replacement writes to ${shown} of ${resource.toString()}`,
+    mend: `write the whole name of the item that is meant, or [${key}=.*${value}.*] if each that contains it is`,
+  };
 }

@@ -8,6 +8,7 @@ import type { Resource } from '../resource/resource.js';
 import { child, textOf } from '../resource/tree.js';
 import type { NameReference } from '../tables/name-references.js';
 import { type Mention, mentionFinder, namesKindOf } from './find-references.js';
+import { adviseDistinctName, statedKindOf } from './mixed-kinds.js';
 import type { Loss, Suspicions } from './suspicions.js';
 
 /** How many objects of one name are tried for a reference, which keeps the search linear. They are mostly alike. */
@@ -39,8 +40,18 @@ export function staleReferences(
   const mentionsIn = mentionFinder(former);
   const losses: Loss[] = [];
   let index: NameIndexes | undefined;
-  for (const referrer of output) {
-    for (const mention of mentionsIn(referrer)) {
+  const mentioning = output.map((referrer) => ({ referrer, mentions: mentionsIn(referrer) }));
+  // One `nameReference` would update all the mentions with one key, whichever kinds they state.
+  const keyOf = ({ keys, node }: Mention, { kind }: Resource): string => JSON.stringify([kind, keys, node.text]);
+  const statedKinds = new Map<string, Set<string>>();
+  for (const { referrer, mentions } of mentioning) {
+    for (const mention of mentions.filter(({ keys }) => keys.at(-1) === 'name')) {
+      const key = keyOf(mention, referrer);
+      statedKinds.set(key, (statedKinds.get(key) ?? new Set()).add(statedKindOf(mention.parent)));
+    }
+  }
+  for (const { referrer, mentions } of mentioning) {
+    for (const mention of mentions) {
       index ??= indexNames(referents, generatedNames);
       const { text } = mention.node;
       const namespace = namespaceOf(mention, referrer);
@@ -51,7 +62,7 @@ export function staleReferences(
         referent !== undefined &&
         !findWithin(index.current.get(text), namespace, ({ kind }) => kind === referent.kind)
       )
-        losses.push(lossOf(mention, referrer, referent, nameReferences));
+        losses.push(lossOf(mention, referrer, referent, nameReferences, statedKinds.get(keyOf(mention, referrer))));
     }
   }
   return losses;
@@ -102,7 +113,13 @@ function isCopiedFrom({ node, keys }: Mention, { metadata }: Resource): boolean 
   return writesTo(node).some((place) => isSamePlace(place, origin));
 }
 
-function lossOf(mention: Mention, referrer: Resource, referent: Resource, table: readonly NameReference[]): Loss {
+function lossOf(
+  mention: Mention,
+  referrer: Resource,
+  referent: Resource,
+  table: readonly NameReference[],
+  statedKinds: Iterable<string> = [],
+): Loss {
   const { node, keys } = mention;
   const path = keys.map((key) => key.replaceAll('/', '\\/')).join('/');
   const isListed = table.some(
@@ -115,7 +132,9 @@ function lossOf(mention: Mention, referrer: Resource, referent: Resource, table:
       ),
   );
   const isApart = !referrer.isClusterScoped && referrer.id.namespace !== referent.id.namespace;
+  const otherKind = [...statedKinds].find((kind) => kind !== '' && kind !== referent.kind);
   const steps = [
+    ...(otherKind === undefined || isListed ? [] : [adviseDistinctName(referent, otherKind)]),
     ...(referent.allNames.has(node.text) ? [] : ['rename it under "patches", since references follow no other rename']),
     ...(isApart ? [`give both objects the namespace ${referrer.namespace || referent.namespace}`] : []),
     ...(isListed

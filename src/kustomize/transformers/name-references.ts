@@ -1,6 +1,8 @@
 // kustomize's name reference transformer (`nameref`). A referrer is an object with a field that names another object,
 // as a Deployment names a ConfigMap. The candidates are the objects that had that name before they were renamed.
 import { errorAt, type MappingNode, type Place, type YamlNode } from '../../yaml/nodes.js';
+import { statedKindOf, suspectOtherKind } from '../losses/mixed-kinds.js';
+import type { Suspicions } from '../losses/suspicions.js';
 import { visitPath } from '../resource/field-spec.js';
 import type { Transformer } from '../resource/resmap.js';
 import { type Gvk, matchesGvk, NO_NAMESPACE } from '../resource/resource-id.js';
@@ -12,7 +14,7 @@ import { type Candidate, CandidateIndex } from './referral-candidates.js';
 const SIDES = ['prefixes', 'suffixes'] as const;
 
 /** Updates each field that names another object of the build to that object's final name and namespace. */
-export function fixNameReferences(references: readonly NameReference[]): Transformer {
+export function fixNameReferences(references: readonly NameReference[], suspicions: Suspicions): Transformer {
   return (resources) => {
     const index = new CandidateIndex(resources);
     const fieldsByKind = new Map<string, { kind: Gvk; path: string }[]>();
@@ -26,9 +28,9 @@ export function fixNameReferences(references: readonly NameReference[]): Transfo
         );
       fieldsByKind.set(key, fields);
       if (fields.length === 0) continue;
-      const referrer = new Referrer(resource, index);
+      const referrer = new Referrer(resource, index, suspicions);
       for (const { kind, path } of fields)
-        visitPath(resource, path, undefined, (field) => referrer.update(field, kind, path));
+        visitPath(resource, path, undefined, (field, parent) => referrer.update(field, parent, kind, path));
     }
   };
 }
@@ -36,11 +38,13 @@ export function fixNameReferences(references: readonly NameReference[]): Transfo
 class Referrer {
   readonly #resource: Resource;
   readonly #index: CandidateIndex;
+  readonly #suspicions: Suspicions;
   readonly #namespace: string;
   /** For a RoleBinding, the namespaces of its ServiceAccount subjects, which it may refer to besides its own. */
   readonly #subjectNamespaces: Set<string>;
 
-  constructor(resource: Resource, index: CandidateIndex) {
+  constructor(resource: Resource, index: CandidateIndex, suspicions: Suspicions) {
+    this.#suspicions = suspicions;
     this.#resource = resource;
     this.#index = index;
     this.#namespace = resource.id.namespace;
@@ -54,15 +58,24 @@ class Referrer {
   }
 
   /** Updates one field, which holds a name, a mapping with a name and perhaps a namespace, or a list of either. */
-  update(field: YamlNode, kind: Gvk, path: string): void {
+  update(field: YamlNode, parent: MappingNode, kind: Gvk, path: string): void {
     for (const item of field.type === 'sequence' ? field.items : [field]) {
       if (isNull(item)) continue;
       if (item.type === 'sequence') throw errorAt(item, `${path} should hold names, but holds a list of lists`);
       const candidate = this.#find(item, kind, path);
       if (candidate === undefined) continue;
+      if (item.type === 'mapping') this.#checkKind(item, candidate);
+      else if (item === child(parent, 'name')) this.#checkKind(parent, candidate);
       if (item.type === 'mapping') this.#point(item, candidate.resource);
       else if (item.text !== candidate.id.name) setText(item, candidate.id.name, causeOf(candidate.resource, 'name'));
     }
+  }
+
+  /** A reference that states another kind comes to no harm if an object of that kind has got the same new name. */
+  #checkKind(reference: MappingNode, { id, resource }: Candidate): void {
+    const [kind, name] = [statedKindOf(reference), textOf(child(reference, 'name'))];
+    if (kind !== '' && kind !== id.kind && name !== id.name && !this.#index.has(kind, id.name))
+      suspectOtherKind(reference, this.#resource, resource, this.#suspicions);
   }
 
   #find(reference: YamlNode, kind: Gvk, path: string): Candidate | undefined {

@@ -56,8 +56,11 @@ export class CandidateIndex {
   readonly moves: Map<string, { current: Set<string>; written: Set<string> }> = new Map();
   readonly #byPreviousName: Map<string, Candidate[]>;
   readonly #sameName = new Map<Gvk, Map<string, SameNameCandidates>>();
+  readonly #resources: readonly Resource[];
+  #current: Set<string> | undefined;
 
   constructor(resources: readonly Resource[]) {
+    this.#resources = resources;
     const candidates = resources.map((resource) => {
       const { id, previousIds } = resource;
       const originalNamespace = (previousIds[0] ?? id).namespace;
@@ -68,6 +71,12 @@ export class CandidateIndex {
       return { resource, id, previousIds, originalNamespace };
     });
     this.#byPreviousName = groupBy(candidates, ({ previousIds }) => new Set(previousIds.map(({ name }) => name)));
+  }
+
+  /** Whether an object of a kind now has a name. */
+  has(kind: string, name: string): boolean {
+    this.#current ??= new Set(this.#resources.map((each) => `${each.kind} ${each.name}`));
+    return this.#current.has(`${kind} ${name}`);
   }
 
   named(name: string, kind: Gvk): SameNameCandidates {

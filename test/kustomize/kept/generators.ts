@@ -100,6 +100,8 @@ const references = [
     ['Secret', 'spec/tls/secretName', custom({ tls: { secretName: 'login' } })],
     ['Secret', 'spec/values/existingSecret', custom({ values: { existingSecret: 'login' } })],
     ['Secret', 'spec/certificateRefs/name', custom({ certificateRefs: [{ name: 'login' }] })],
+    ['Secret', 'spec/servers/tls/credentialName', custom({ servers: [{ tls: { credentialName: 'login' } }] })],
+    ['ConfigMap', 'spec/values/extraEnvVarsCM', custom({ values: { extraEnvVarsCM: 'settings' } })],
     ['Secret', 'spec/auth/name', custom({ auth: { name: 'login', key: 'user' } })],
     [
       'Secret',
@@ -196,7 +198,53 @@ const references = [
   },
 ].map((each) => ({ ...each, lost: false, kept: true }));
 
-export const generatorLosses = [...resets, ...references];
+/** A list that names a ConfigMap and a Secret called `v`. `path` is configured as a reference for each of `kinds`. */
+const mixing = (configMap, { kinds = ['ConfigMap', 'Secret'], path = 'spec/valuesFrom/name', ...fields } = {}) =>
+  over(
+    custom({
+      valuesFrom: [
+        { kind: 'ConfigMap', name: configMap },
+        { kind: 'Secret', name: 'v' },
+      ],
+    }),
+    {
+      configMapGenerator: [{ name: configMap }],
+      secretGenerator: [{ name: 'v' }],
+      configurations: ['references.yaml'],
+      ...fields,
+    },
+    {
+      'references.yaml': JSON.stringify({
+        nameReference: kinds.map((kind) => ({ kind, fieldSpecs: [{ kind: 'Site', path }] })),
+      }),
+    },
+  );
+/** For each item of that list, whether the build has an object of its kind and name. */
+const resolved = (objects) =>
+  at('spec.valuesFrom')(objects).map(({ kind, name }) =>
+    objects.some((each) => each.kind === kind && each.metadata.name === name),
+  );
+const UNHASHED = { secretGenerator: [{ name: 'v', options: { disableNameSuffixHash: true } }] };
+
+const mixedKinds = [
+  ...['spec/valuesFrom/name', 'spec/valuesFrom'].map((path) => ({
+    title: `a Secret's item gets the hash of a ConfigMap of its name, by ${path}`,
+    file: 'all.yaml',
+    files: mixing('v', { path }),
+    mends: [mixing('other', { path })],
+    lost: [true, false],
+    warning: /is to the Secret v, but gets the name of the ConfigMap v-.*; give the ConfigMap another name/,
+  })),
+  {
+    title: 'a generated name stays in a list that has a namesake of another kind',
+    files: mixing('v', { kinds: [], ...UNHASHED }),
+    mends: [mixing('other', { kinds: ['ConfigMap'], ...UNHASHED })],
+    lost: [false, true],
+    warning: /; give the ConfigMap another name than the Secret, .*, and list under "configurations"/,
+  },
+].map((each) => ({ ...each, pick: resolved, kept: [true, true] }));
+
+export const generatorLosses = [...resets, ...references, ...mixedKinds];
 
 const typed = secret({ type: TLS, immutable: true });
 
@@ -213,6 +261,10 @@ export const harmlessGenerators = {
   'a merge whose type a patch confirms': over(secret({ type: TLS }), {
     ...secrets(),
     patches: [inline(secret({ type: 'Opaque' }))],
+  }),
+  'namesakes of two kinds that get the same new name': mixing('v', {
+    namePrefix: 'p-',
+    generatorOptions: { disableNameSuffixHash: true },
   }),
   'a reference that kustomize updates': referring(USER, { namePrefix: 'p-', namespace: 'shop' }),
   'a reference to an object that keeps its name': referring(custom({ configMapName: 'settings' }), {
@@ -240,6 +292,7 @@ export const harmlessGenerators = {
         secretRef: { kind: 'Secret', group: 'vault.example', name: 'login' },
         secretStoreRef: { name: 'login' },
         secretKey: 'login',
+        scm: 'settings',
         secrets: [{ name: 'login', secretName: 'other' }],
         auth: { name: 'login', key: 'absent' },
       },

@@ -156,6 +156,15 @@ export const replacementLosses = [
     kept: ['old', 'hunter2'],
     warning: /, and first add the item with a patch/,
   },
+  {
+    title: 'a filter equals no name, and hits a longer one',
+    files: replacing(BOTH, copy(valueOf('AUDIT_DB'))),
+    mends: ['AUDIT_DB_HOST', '.*AUDIT_DB.*'].map((name) => replacing(BOTH, copy(valueOf(name)))),
+    pick: values,
+    lost: ['old', 'hunter2'],
+    kept: ['old', 'hunter2'],
+    warning: /no item matches \[name=AUDIT_DB\] exactly.* writes to AUDIT_DB_HOST of .*\[name=\.\*AUDIT_DB\.\*\]/,
+  },
 ];
 
 const setting = (sourceValue, path) => ({ sourceValue, targets: copy(path).targets });
@@ -163,7 +172,10 @@ const setting = (sourceValue, path) => ({ sourceValue, targets: copy(path).targe
 export const harmlessReplacements = {
   'a filter that matches one item': replacing(BOTH, copy(valueOf('AUDIT_DB_HOST'))),
   'a filter that is written as a pattern': replacing(BOTH, copy(valueOf('.*DB_HOST'))),
-  'a filter that equals no name, and so can only be meant as a pattern': replacing(BOTH, copy(valueOf('HOST'))),
+  'a filter that picks a flag by what comes before its value': replacing(
+    [SOURCE, custom({ args: ['--user=old'] })],
+    copy('spec.args.[=--user]', { options: { delimiter: '=', index: 1 } }),
+  ),
   'a longer name that has the value already': replacing(BOTH, setting('old', valueOf('DB_HOST'))),
   'a longer name that an earlier path names': replacing(BOTH, copy([valueOf('AUDIT_DB_HOST'), valueOf('DB_HOST')])),
   'a longer name that a later path names': replacing(
