@@ -57,7 +57,7 @@ function indexModule(groups) {
  * Drops descriptions, which are Kubernetes' own prose, and shortens each reference to a `$ref` with the bare name.
  * Every other keyword stays. A property that is itself called `description` or `$ref` is no keyword, and stays too.
  */
-function compacted(given) {
+export function compacted(given) {
   const { description: _, ...schema } = given;
   const reference = referenceOf(schema);
   if (reference !== undefined) {

@@ -1,4 +1,5 @@
-// Writes src/kinds/ and src/schema/generated/ from a control plane that serves every built-in kind: npm run kinds
+// Writes src/kinds/ and src/schema/generated/ from a control plane that serves every built-in kind, and
+// src/check/versions/generated/ from one of each version that `check` knows: npm run kinds
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
@@ -11,13 +12,15 @@ import { root } from './project.mjs';
 // The generator is bundled from src/ and not taken from dist/, since building dist/ needs the files that it writes.
 const scratch = mkdtempSync(join(tmpdir(), 'keelson-kinds-'));
 const outfile = join(scratch, 'built-in-kinds.cjs');
-await build({ entryPoints: [join(root, 'scripts/built-in-kinds.ts')], bundle: true, platform: 'node', outfile });
-const { builtInKinds, builtInSchemas, startWithEveryKind } = await import(pathToFileURL(outfile));
+const contents = "export * from './built-in-kinds.js'; export * from './api-history.js';";
+await build({ stdin: { contents, resolveDir: join(root, 'scripts') }, bundle: true, platform: 'node', outfile });
+const { apiHistory, builtInKinds, builtInSchemas, startWithEveryKind } = await import(pathToFileURL(outfile));
 const plane = await startWithEveryKind();
 const [files, schemaFiles] = await Promise.all([
   builtInKinds(plane.kubeconfig),
   builtInSchemas(plane.kubeconfig),
 ]).finally(() => plane.stop());
+const history = await apiHistory();
 rmSync(scratch, { recursive: true });
 
 const folder = join(root, 'src/kinds');
@@ -49,3 +52,4 @@ writeAll(folder, files);
 const schemaFolder = join(root, 'src/schema/generated');
 rmSync(schemaFolder, { recursive: true, force: true });
 writeAll(schemaFolder, schemaFiles);
+writeAll(join(root, 'src/check/versions/generated'), { 'history.ts': history });

@@ -1,22 +1,24 @@
 // Judges an object of a built-in kind as the server does: it decodes the object, fills in defaults, and validates.
 import { didYouMean } from '../core/suggest.js';
 import { decode, type DecodingFault } from '../schema/decode.js';
-import type { OpenApiSchema, SchemaLookup } from '../schema/open-api.js';
 import { Field } from './field.js';
 import { rulesOfKind } from './kinds/families.js';
 import type { KindRules } from './kinds/kind-rules.js';
 import { DNS_SUBDOMAIN, PATH_SEGMENT } from './rules/formats.js';
 import { objectMeta, qualifiedFinalizers } from './rules/metadata.js';
 import { Subject } from './subject.js';
+import { warnOfDeprecation } from './versions/apis.js';
+import { explainAbsentField, schemasOfVersion } from './versions/schemas.js';
 
 /** For a kind whose rules keelson does not know, only what holds for every kind is checked. */
 const ANY_KIND: KindRules = { isClusterScoped: true, name: PATH_SEGMENT };
 
-/** Gives the object as the server would hold it, or `undefined` if the server could not read it. */
-export function checkBuiltIn(subject: Subject, schema: OpenApiSchema, lookUp: SchemaLookup): Field | undefined {
+/** `type` names the kind's schema. Gives the object as the server would hold it, or `undefined` if it could not read it. */
+export function checkBuiltIn(subject: Subject, type: string): Field | undefined {
+  warnOfDeprecation(subject);
   const rules = rulesOfKind(subject.object) ?? ANY_KIND;
   const read = (each: Subject, old?: Field): Field | undefined => {
-    const { decoded, faults } = decode(each.object, schema, lookUp);
+    const { decoded, faults } = decode(each.object, { $ref: type }, schemasOfVersion(each.minorVersion));
     for (const fault of faults) reportDecodingFault(each, fault);
     // A value of the wrong type is left out, so further rules would report fields as missing that are not.
     if (faults.some((fault) => 'expected' in fault)) return undefined;
@@ -37,11 +39,9 @@ export function checkBuiltIn(subject: Subject, schema: OpenApiSchema, lookUp: Sc
 export function reportDecodingFault(subject: Subject, fault: DecodingFault): void {
   const { path, value } = fault;
   if ('knownFields' in fault) {
-    subject.report(
-      'unknown-field',
-      path,
-      `there is no such field${didYouMean(String(path.at(-1)), fault.knownFields)}`,
-    );
+    const name = String(path.at(-1));
+    const history = explainAbsentField(fault.type ?? '', name, subject.minorVersion);
+    subject.report('unknown-field', path, history ?? `there is no such field${didYouMean(name, fault.knownFields)}`);
   } else {
     const advice = fault.expected === 'a string' && typeof value !== 'object' ? '; put it in quotes' : '';
     subject.report('schema', path, `${subject.quote(path, value)} is not ${fault.expected}${advice}`);

@@ -1,6 +1,5 @@
 // Sends each object to the rules for its kind: those of a built-in kind, or the schema in a CRD.
 import type { KubeObjectInput } from '../core/object.js';
-import { builtInSchemaNamed, builtInSchemaOf } from '../schema/built-in.js';
 import { type CrdSpec, isCrd } from '../schema/crd.js';
 import { checkBuiltIn } from './built-in.js';
 import { CrdCatalog, type Definition } from './custom/crd-catalog.js';
@@ -10,6 +9,7 @@ import { checkExpressions } from './expressions.js';
 import type { Field } from './field.js';
 import { checkCrdSchemas } from './kinds/crds/schemas.js';
 import { Subject } from './subject.js';
+import { servedTypeOf } from './versions/apis.js';
 
 type Objects = readonly { object: KubeObjectInput }[];
 
@@ -30,12 +30,12 @@ export class Judge {
 
   /** Reports on the subject. For a built-in kind that the server can read, it gives the object as the server would hold it. */
   async judge(subject: Subject): Promise<Field | undefined> {
-    const schema = builtInSchemaOf(subject.object);
-    if (schema === undefined) {
+    const type = servedTypeOf(subject);
+    if (type === undefined) {
       await checkCustomObject(subject, this.#customKinds);
       return undefined;
     }
-    const object = checkBuiltIn(subject, schema, builtInSchemaNamed);
+    const object = checkBuiltIn(subject, type);
     if (object !== undefined && isCrd(subject.object)) await checkCrdSchemas(object, this.#customKinds.patterns);
     if (object !== undefined) await checkExpressions(object);
     return object;

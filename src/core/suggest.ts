@@ -2,11 +2,17 @@ import { closest, distance } from 'fastest-levenshtein';
 
 /** Returns `; did you mean "x"?` for the candidate that `word` is probably a typo of, or `''` if none is close. */
 export function didYouMean(word: string, candidates: readonly string[]): string {
-  if (candidates.length === 0) return '';
+  const meant = probablyMeant(word, candidates);
+  return meant === undefined ? '' : `; did you mean ${JSON.stringify(meant)}?`;
+}
+
+/** The candidate that `word` is probably a typo of, if one is close. */
+export function probablyMeant(word: string, candidates: readonly string[]): string | undefined {
+  if (candidates.length === 0) return undefined;
   const lowered = candidates.map((candidate) => candidate.toLowerCase());
   const nearest = closest(word.toLowerCase(), lowered);
   const isNear = distance(word.toLowerCase(), nearest) <= Math.max(2, Math.floor(word.length / 4));
-  return isNear ? `; did you mean ${JSON.stringify(candidates[lowered.indexOf(nearest)])}?` : '';
+  return isNear ? candidates[lowered.indexOf(nearest)] : undefined;
 }
 
 /** Lists a few texts for a message, and counts the rest. */

@@ -12,10 +12,13 @@ export interface DecodedObject {
   [key: string]: Decoded;
 }
 
-/** A value that the server cannot read, or a field that it does not know. Either is left out of the result. */
+/**
+ * A value that the server cannot read, or a field that it does not know. Either is left out of the result. `type` is the
+ * name of the schema that lacks the field.
+ */
 export type DecodingFault =
   | { path: FieldPath; value: Json; expected: string }
-  | { path: FieldPath; value: Json; knownFields: string[] };
+  | { path: FieldPath; value: Json; knownFields: string[]; type?: string | undefined };
 
 /** `read` gives `undefined` for a value that the type refuses. `zero` is what `null` becomes in a list or a map. */
 interface ScalarType {
@@ -76,6 +79,7 @@ export function decode(
 
 /** What the decoder needs of a field's schema, once its `$ref` is followed. */
 interface GoType {
+  name: string | undefined;
   schema: OpenApiSchema;
   scalar: ScalarType | undefined;
   /** For a union of a CRD's schema and something else, such as `JSONSchemaPropsOrBool`: `Bool`, and the schema's type. */
@@ -125,14 +129,15 @@ class Decoder {
     return Array.isArray(value) && value.length > 0 ? value : undefined;
   }
 
-  #object(value: JsonObject, { schema: { properties = {}, additionalProperties }, defaults }: GoType): DecodedObject {
+  #object(value: JsonObject, { name: type, schema, defaults }: GoType): DecodedObject {
+    const { properties = {}, additionalProperties } = schema;
     const decoded: DecodedObject = {};
     const ofEntries = typeof additionalProperties === 'object' ? additionalProperties : undefined;
     for (const [key, part] of Object.entries(value)) {
       const field = ofEntries ?? getOwn(properties, key);
       if (field === undefined) {
         if (this.#isStrict)
-          this.faults.push({ path: [...this.#path, key], value: part, knownFields: Object.keys(properties) });
+          this.faults.push({ path: [...this.#path, key], value: part, knownFields: Object.keys(properties), type });
       } else if (part !== null || ofEntries !== undefined) {
         const read = this.#below(key, part, field);
         if (read !== undefined) setOwn(decoded, key, read);
@@ -159,12 +164,14 @@ class Decoder {
     let type = this.#types.get(field);
     if (type === undefined) {
       const schema = dereference(field, this.#lookUp);
-      const names = [referenceOf(field)?.split('.').at(-1) ?? '', schema.format ?? '', schema.type];
+      const name = referenceOf(field);
+      const names = [name?.split('.').at(-1) ?? '', schema.format ?? '', schema.type];
       const [, props, other] = /^(.*\.JSONSchemaProps)Or(\w+)$/.exec(referenceOf(field) ?? '') ?? [];
       type = {
+        name,
         schema,
         union: props === undefined ? undefined : { other: other!, schema: { $ref: props } },
-        scalar: SCALAR_TYPES.get(names.find((name) => SCALAR_TYPES.has(name)) ?? schema.type),
+        scalar: SCALAR_TYPES.get(names.find((each) => SCALAR_TYPES.has(each)) ?? schema.type),
         defaults: Object.entries(schema.properties ?? {}).flatMap(([key, property]): GoType['defaults'] =>
           property.default === undefined ? [] : [[key, property.default]],
         ),

@@ -16,6 +16,9 @@ export interface Verdict {
 const OF_ALLOCATION =
   /failed to allocate|not in the valid range|already allocated|not configured (?:on this cluster|for dual-stack)/;
 
+/** A default cluster's ServiceAccount plugin fills in that name, and the control plane of the tests runs without it. */
+const OF_ADMISSION = /must not be specified when serviceAccountName is not set$/;
+
 /**
  * The verdict of a strict dry-run create, in the client's namespace. With `old`, that object is applied for real, `object`
  * is applied over it as a dry run, and `old` is deleted again.
@@ -73,7 +76,7 @@ async function verdictOf(write: () => Promise<unknown>): Promise<Verdict> {
     // The server looks for a namesake only after the object has passed validation.
     if (reason === 'AlreadyExists') return { outcome: 'accepted', message, causes: [] };
     // Forbidden is the answer of admission, which reads classes, quotas, Pod security labels and the writer's rights.
-    const depends = reason === 'Forbidden' || OF_ALLOCATION.test(message);
+    const depends = reason === 'Forbidden' || OF_ALLOCATION.test(message) || OF_ADMISSION.test(message);
     return { outcome: depends ? 'depends' : 'refused', message, causes: status.details?.causes ?? [] };
   }
 }

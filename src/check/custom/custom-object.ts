@@ -13,6 +13,7 @@ import { hasCelRules } from '../kinds/crds/schema-node.js';
 import { DNS_SUBDOMAIN } from '../rules/formats.js';
 import { generatedNameOf, objectMeta } from '../rules/metadata.js';
 import { Subject } from '../subject.js';
+import { refuseUnservedApi, suggestBuiltInGroup } from '../versions/apis.js';
 import { Correlation } from './correlation.js';
 import type { CrdCatalog } from './crd-catalog.js';
 import { duplicatesIn } from './list-types.js';
@@ -30,7 +31,8 @@ export interface CustomKinds {
 export async function checkCustomObject(subject: Subject, { crds, olderCrds, patterns }: CustomKinds): Promise<void> {
   const definition = await crds.definitionOf(subject.object);
   if (definition === undefined) {
-    const advice = crds.suggestFor(subject.object) || '; give its CRD as a schema';
+    if (refuseUnservedApi(subject)) return;
+    const advice = crds.suggestFor(subject.object) || suggestBuiltInGroup(subject) || '; give its CRD as a schema';
     return subject.report('no-schema', [], `no CRD defines this kind${advice}`);
   }
   if ('problem' in definition)

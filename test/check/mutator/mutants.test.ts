@@ -23,7 +23,8 @@ test('a seed number always gives the same mutants, and another gives others', ()
 test('check agrees with the server on mutants', async () => {
   const { seed, numRuns: count } = seeded(600);
   const trials = await runTrials(await freshClient({ onWarning: () => {} }), seeds, { count, seed });
-  const { accepted, refusedByRules, falseErrors } = scoreOf(trials);
+  const { accepted, refusedByRules, falseErrors, thrown } = scoreOf(trials);
   expect(Math.min(accepted.length, refusedByRules.length)).toBeGreaterThan(count / 4);
   expect(falseErrors.length, report(trials)).toBe(0);
+  expect(thrown.length, report(trials)).toBe(0);
 });

@@ -3,7 +3,7 @@ import { formatFieldPath } from '../../../src/core/json/field-path.js';
 import type { Trial } from './trials.js';
 
 const UNDECODABLE = /cannot be handled as|strict decoding error|cannot unmarshal|unrecognized type/;
-const LONGEST_LINE = 400;
+const LONGEST_TEXT = 300;
 
 export function scoreOf(trials: Trial[]) {
   const withOutcome = (outcome: string) => trials.filter(({ verdict }) => verdict.outcome === outcome);
@@ -61,10 +61,10 @@ function groups(trials: Trial[], reasonOf: (trial: Trial) => string, showsObject
     .flatMap(([example, ...others]) => {
       const { object, old, changed } = example;
       const around = (whole) => JSON.stringify(changed.slice(0, -1).reduce((value, step) => value?.[step], whole));
-      const show = (whole) => (showsObjects ? JSON.stringify(whole) : around(whole)?.slice(0, LONGEST_LINE));
+      const show = (whole) => (showsObjects ? JSON.stringify(whole) : shortened(String(around(whole))));
       return [
-        `${String(others.length + 1).padStart(5)} ${reasonOf(example).slice(0, LONGEST_LINE)}`,
-        `      ${object.kind} ${formatFieldPath(changed)} in ${show(object)}`,
+        `${String(others.length + 1).padStart(5)} ${shortened(reasonOf(example))}`,
+        `      ${object.kind} ${shortened(formatFieldPath(changed))} in ${show(object)}`,
         ...(old ? [`      was ${show(old)}`] : []),
       ];
     });
@@ -76,4 +76,12 @@ function withoutParticulars(reason: string): string {
     .replace(/^\S*template\.spec/, 'spec')
     .replace(/"(?:[^"\\]|\\.)*"|\{.*\}|\[.*?\]|-?\d+/g, '')
     .slice(0, 120);
+}
+
+/** One line, without the padding that makes a string too long. */
+function shortened(text: string): string {
+  return text
+    .replace(/x{20,}/g, 'xxx…')
+    .replaceAll('\n', '\\n')
+    .slice(0, LONGEST_TEXT);
 }

@@ -34,10 +34,13 @@ export function readSeeds(folder: string) {
 export async function runTrials(admin, seeds, { count, seed, asUpdates = false }): Promise<Trial[]> {
   const kube = await inNewNamespace(admin);
   const { gitVersion: kubeVersion } = await kube.request({ path: '/version' });
+  // An older server refuses a seed that has a newer field.
+  const verdicts = await Promise.all(seeds.map((object) => serverVerdict(kube, object)));
+  const valid = seeds.filter((_, index) => verdicts[index].outcome === 'accepted');
   const choices = seededChoices(seed);
   const mutate = mutatorFrom(choices);
-  const families = [...new Set(seeds.map(({ kind }) => kind))].flatMap((kind) => {
-    const founders: Mutant[] = seeds.filter((each) => each.kind === kind).map((object) => ({ object, changed: [] }));
+  const families = [...new Set(valid.map(({ kind }) => kind))].flatMap((kind) => {
+    const founders: Mutant[] = valid.filter((each) => each.kind === kind).map((object) => ({ object, changed: [] }));
     // A kind's share grows with the square root of its number of fields, so a Pod gets some four times a ConfigMap's.
     const share = Math.round(Math.sqrt(routesOf(slotOfKind(founders[0].object)).length));
     return Array(share).fill({ founders, parents: [...founders] });

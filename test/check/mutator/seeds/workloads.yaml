@@ -19,13 +19,12 @@ spec:
         - {name: MODE, value: fast}
         - {name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
         - {name: LIMIT, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}}
-      resources: {requests: {cpu: 100m, memory: 64Mi}, limits: {cpu: '1', memory: 1Gi}, claims: [{name: gpu}]}
+      resources: {requests: {cpu: 100m, memory: 64Mi}, limits: {cpu: '1', memory: 1Gi}}
       volumeMounts: [{name: data, mountPath: /data}, {name: settings, mountPath: /etc/app, readOnly: true}]
       volumeDevices: [{name: disk, devicePath: /dev/disk}]
       readinessProbe: {httpGet: {path: /ready, port: http}, periodSeconds: 5}
       livenessProbe: {grpc: {port: 9090}}
       lifecycle: {preStop: {sleep: {seconds: 5}}}
-  resourceClaims: [{name: gpu, resourceClaimName: gpu}]
   volumes:
     - {name: data, emptyDir: {}}
     - {name: disk, persistentVolumeClaim: {claimName: disk}}
@@ -65,6 +64,13 @@ spec:
   os: {name: windows}
   securityContext: {windowsOptions: {runAsUserName: ContainerUser}}
   containers: [{name: app, image: 'app:1', securityContext: {runAsNonRoot: true}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: trainer}
+spec:
+  containers: [{name: app, image: 'app:1', resources: {claims: [{name: gpu}]}}]
+  resourceClaims: [{name: gpu, resourceClaimName: gpu}]
 ---
 apiVersion: v1
 kind: PodTemplate
