@@ -21,6 +21,7 @@ export const RULES = {
   'no-effect': ['warning', 'An instruction or a field changes nothing.'],
   'dangling-reference': ['warning', 'A reference does not fit the object of the input that it means.'],
   'suspect-quantity': ['warning', 'A quantity has a unit that is probably a mistake.'],
+  'node-port-range': ['warning', 'A node port is outside the range that a cluster has by default.'],
   'deprecated-api': ['warning', 'The API version or the kind is deprecated.'],
   'duplicate-object': ['warning', 'The input holds two different copies of one object, and the later one wins.'],
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],

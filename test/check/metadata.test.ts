@@ -97,3 +97,12 @@ describe('updates', () => {
     ['new data in an immutable ConfigMap', { ...old, data: { a: '2' } }, 'data'],
   ])('%s', (_, object, path) => expectVerdict(object, path, { old }));
 });
+
+describe("an update with the server's own fields", () => {
+  test.each([
+    ['uid', 'a'],
+    ['resourceVersion', 'a'],
+    ['deletionTimestamp', '2025-03-01T10:00:00Z'],
+    ['deletionGracePeriodSeconds', 0],
+  ])('%s', (field, value) => expectVerdict(configMap({ [field]: value }), `metadata.${field}`, { old: configMap({}) }));
+});

@@ -17,6 +17,7 @@ import {
 import { DNS_LABEL, dnsSubdomain, PATH_SEGMENT, pathSegment, qualifiedName } from '../rules/formats.js';
 import { labelSelector, qualifiedFinalizers } from '../rules/metadata.js';
 import type { Family, KindRules } from './kind-rules.js';
+import { isWrittenIn } from './pods/changes.js';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const RBAC_KIND = { name: PATH_SEGMENT, hasQualifiedFinalizers: true } as const;
@@ -34,6 +35,17 @@ const policyRule: Rule = fields({ verbs: required() }, (rule) => {
   } else if (['apiGroups', 'resources', 'resourceNames'].some((name) => !rule.at(name).isEmpty)) {
     rule.at('nonResourceURLs').refuse('may not share a rule with apiGroups, resources or resourceNames');
   }
+});
+
+/** Pod Security admission, which a default server runs, refuses a Namespace whose labels it cannot read. */
+const podSecurityLabels: Rule = each((label) => {
+  const [isKnown, version] =
+    /^pod-security\.kubernetes\.io\/(?:enforce|audit|warn)(-version)?$/.exec(String(label.key)) ?? [];
+  // In an update, `null` removes the label.
+  if (!isKnown || (label.old !== undefined && !isWrittenIn(label.subject.object, label))) return;
+  if (version === undefined) oneOf('privileged', 'baseline', 'restricted')(label);
+  else if (!/^(?:latest|v1\.(?:0|[1-9]\d*))$/.test(label.text))
+    label.refuseValue('is neither latest nor a version such as v1.34');
 });
 
 function binding(roleKinds: readonly string[], serviceAccountNamespace: Rule | readonly Rule[]): KindRules {
@@ -67,7 +79,10 @@ export const ACCESS: Family = {
     hasQualifiedFinalizers: true,
     // The server writes the Namespace's name over this label.
     defaults: (namespace) => namespace.at('metadata', 'labels', 'kubernetes.io/metadata.name').set(undefined),
-    validate: onCreate({ spec: fields({ finalizers: [each(qualifiedName), qualifiedFinalizers] }) }),
+    validate: fields({
+      metadata: fields({ labels: podSecurityLabels }),
+      spec: onCreate({ finalizers: [each(qualifiedName), qualifiedFinalizers] }),
+    }),
   },
   // The server validates nothing of a ServiceAccount but its metadata.
   ServiceAccount: { hasQualifiedFinalizers: true, validate: all() },

@@ -26,10 +26,12 @@ export const AGGREGATION: Family = {
 };
 
 function checkName(spec: Field): void {
-  const [name, group, version] = [spec.root.at('metadata', 'name'), spec.at('group'), spec.at('version')];
-  if (group.isEmpty && version.text !== 'v1') group.refuse('is required');
-  else if (name.text !== `${version.text}.${group.text}`)
-    name.refuse(`must be spec.version and spec.group with a dot between: ${version.quoted} and ${group.quoted}`);
+  const [metadata, group, version] = [spec.root.at('metadata'), spec.at('group'), spec.at('version')];
+  if (group.isEmpty && version.text !== 'v1') return group.refuse('is required');
+  for (const name of [metadata.at('name'), metadata.at('generateName')]) {
+    if (!name.isEmpty && name.text !== `${version.text}.${group.text}`)
+      name.refuse(`must be spec.version and spec.group with a dot between: ${version.quoted} and ${group.quoted}`);
+  }
 }
 
 function checkTls(spec: Field): void {

@@ -3,6 +3,7 @@ import { groupKindOf, type Kind } from '../../core/kind.js';
 import { ACCESS } from './access.js';
 import { ADMISSION } from './admission/admission.js';
 import { AGGREGATION } from './aggregation.js';
+import { AUTOSCALING } from './autoscaling.js';
 import { CONFIGURATION } from './configuration.js';
 import { CRDS } from './crds/crds.js';
 import { FLOW_CONTROL } from './flow-control.js';
@@ -11,6 +12,7 @@ import { LEASES } from './leases.js';
 import { NETWORK } from './network/network.js';
 import { OTHERS } from './others.js';
 import { PODS } from './pods/pods.js';
+import { POLICIES } from './policies/policies.js';
 import { STORAGE } from './storage/storage.js';
 import { WORKLOADS } from './workloads/workloads.js';
 
@@ -18,14 +20,16 @@ const KINDS: Family = {
   ...ACCESS,
   ...ADMISSION,
   ...AGGREGATION,
+  ...AUTOSCALING,
+  ...CONFIGURATION,
+  ...CRDS,
   ...FLOW_CONTROL,
   ...LEASES,
   ...NETWORK,
   ...OTHERS,
-  ...STORAGE,
-  ...CONFIGURATION,
-  ...CRDS,
   ...PODS,
+  ...POLICIES,
+  ...STORAGE,
   ...WORKLOADS,
 };
 

@@ -12,7 +12,6 @@ export const OTHERS: Family = {
   'CSINode.storage.k8s.io': CLUSTER_SCOPED,
   'CSIStorageCapacity.storage.k8s.io': NAMESPACED,
   'CertificateSigningRequest.certificates.k8s.io': { ...CLUSTER_SCOPED, name: PATH_SEGMENT },
-  'ControllerRevision.apps': NAMESPACED,
   'DeviceClass.resource.k8s.io': CLUSTER_SCOPED,
   'Event.events.k8s.io': NAMESPACED,
   'IPAddress.networking.k8s.io': { ...CLUSTER_SCOPED, name: PATH_SEGMENT },

@@ -105,6 +105,8 @@ export function between(least: number, most: number): Rule {
   return satisfies(({ number }) => least <= number && number <= most, `is not between ${least} and ${most}`);
 }
 
+export const positiveQuantity: Rule = satisfies(({ quantity }) => quantity!.nanos > 0n, 'is not greater than zero');
+
 export function atMostItems(most: number): Rule {
   return (field) => {
     if (field.size > most) field.refuse(`has ${field.size} items, and may have ${most}`);
@@ -128,6 +130,18 @@ export function unique(key?: string): Rule {
       const field = key === undefined ? item : item.at(key);
       if (seen.has(field.value) && !field.isEmpty) field.refuseValue('is in the list twice');
       seen.add(field.value);
+    }
+  };
+}
+
+/** Like `unique`, for items that are compared by several fields, or whose empty values count too. */
+export function uniqueBy(identityOf: (item: Field) => unknown, problem: string = 'is in the list twice'): Rule {
+  return (list) => {
+    const seen = new Set<string>();
+    for (const item of list.parts) {
+      const identity = JSON.stringify(identityOf(item));
+      if (seen.has(identity)) item.refuse(problem);
+      seen.add(identity);
     }
   };
 }

@@ -1,7 +1,18 @@
 // The rules of `ObjectMeta` and of label selectors, which built-in and custom kinds share.
 import { isLabelKey } from '../../core/names.js';
 import type { Field } from '../field.js';
-import { all, byteLength, each, fields, oneOf, required, type Rule, satisfies, unlessEmpty } from './combinators.js';
+import {
+  all,
+  byteLength,
+  each,
+  fields,
+  oneOf,
+  onUpdate,
+  required,
+  type Rule,
+  satisfies,
+  unlessEmpty,
+} from './combinators.js';
 import { dnsLabel, type Format, keyHasFormat, labelValue, QUALIFIED_NAME, qualifiedName } from './formats.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
@@ -20,15 +31,17 @@ export const annotations: Rule = all(
   },
 );
 
+export function valuesFitOperator(requirement: Field): void {
+  const [operator, values] = [requirement.at('operator').text, requirement.at('values')];
+  if (/^(?:Not)?In$/.test(operator) && values.isEmpty) values.refuse(`is required with the operator ${operator}`);
+  if (/Exists?$/.test(operator) && !values.isEmpty) values.refuse(`may not be set with the operator ${operator}`);
+}
+
 export const labelSelector: Rule = fields({
   matchLabels: labels,
   matchExpressions: each(
     { key: qualifiedName, operator: oneOf('In', 'NotIn', 'Exists', 'DoesNotExist'), values: each(labelValue) },
-    (requirement) => {
-      const [operator, values] = [requirement.at('operator').text, requirement.at('values')];
-      if (/^(?:Not)?In$/.test(operator) && values.isEmpty) values.refuse(`is required with the operator ${operator}`);
-      if (/Exists?$/.test(operator) && !values.isEmpty) values.refuse(`may not be set with the operator ${operator}`);
-    },
+    valuesFitOperator,
   ),
 });
 
@@ -67,11 +80,26 @@ export const qualifiedFinalizers: Rule = each(
   ),
 );
 
+const notAdded: Rule = (field) => {
+  if (field.isSet && !field.old!.isSet) field.refuse('is set by the server alone; remove it', 'immutable');
+};
+
+/** A create overwrites these fields, and an update compares them with the stored ones, which may be any well-formed ones. */
+const serverFields: Rule = fields({
+  uid: unlessEmpty(
+    satisfies(({ text }) => /^[\da-f-]{36}$/.test(text), "cannot be the stored object's UID; remove it"),
+  ),
+  resourceVersion: satisfies(({ text }) => /^\d*$/.test(text), "cannot be the stored object's version; remove it"),
+  deletionTimestamp: notAdded,
+  deletionGracePeriodSeconds: notAdded,
+});
+
 /** The rules of an object's own `metadata`. The server ignores the namespace of a cluster-scoped object. */
 export function objectMeta(nameFormat: Format, isNamespaced: boolean): Rule {
   return fields(
     { namespace: isNamespaced ? unlessEmpty(dnsLabel) : [], labels, annotations, ownerReferences, finalizers },
     (metadata) => checkNames(metadata.at('name'), metadata.at('generateName'), nameFormat),
+    onUpdate(serverFields),
   );
 }
 

@@ -41,7 +41,14 @@ describe('RBAC', () => {
 });
 
 describe('a Namespace', () => {
+  const PREFIX = 'pod-security.kubernetes.io';
+  const secured = (key, value) => named(Namespace, 'a', { metadata: { labels: { [`${PREFIX}/${key}`]: value } } });
+
   test.each([
+    ['a level in capitals', secured('warn', 'Restricted'), `metadata.labels[${PREFIX}/warn]`],
+    ['a future version', secured('enforce-version', 'v1.99'), undefined],
+    ['a version with no v', secured('audit-version', '1.34'), `metadata.labels[${PREFIX}/audit-version]`],
+    ['another label of Pod security', secured('exempt', 'a'), undefined],
     ['a dot', named(Namespace, 'a.b'), 'metadata.name'],
     [
       'any label of its name',

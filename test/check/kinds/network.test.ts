@@ -1,6 +1,6 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 
-import { uniqueName } from '../../support/cluster.js';
+import { freshClient, uniqueName } from '../../support/cluster.js';
 import { named, Service } from '../../support/objects.js';
 import { expectVerdict } from '../../support/verdicts.js';
 
@@ -69,6 +69,14 @@ describe('a Service', () => {
     ['traffic for the same node', service({ trafficDistribution: 'PreferSameNode' }), undefined],
     ['another distribution', service({ trafficDistribution: 'Close' }), 'spec.trafficDistribution'],
   ])('%s', (_, object, path) => expectVerdict(object, path));
+
+  test('gets a warning for a node port that a dry run passes, and a real create on a default cluster refuses', async () => {
+    const object = service({ type: 'NodePort', ports: [{ port: 80, nodePort: 8080 }] });
+    expect(await expectVerdict(object, undefined)).toMatchObject([
+      { rule: 'node-port-range', path: 'spec.ports[0].nodePort' },
+    ]);
+    await expect((await freshClient()).create(object)).rejects.toThrow('30000-32767');
+  });
 
   test.each([
     ['becomes headless', service({}), headless(), 'spec.clusterIP'],
@@ -231,7 +239,7 @@ describe('endpoints', () => {
     ['a slice of names', slice('FQDN', 'a.example.'), undefined],
     ['a slice of short names', slice('FQDN', 'a'), ADDRESS],
     ['a slice with any port number', slice('IPv4', '192.0.2.1', { ports: [{ port: -1 }, { name: 'a' }] }), undefined],
-    ['a slice with unnamed ports', slice('IPv4', '192.0.2.1', { ports: [{ port: 1 }, { port: 2 }] }), 'ports[1].name'],
+    ['a slice with unnamed ports', slice('IPv4', '192.0.2.1', { ports: [{ port: 1 }, { port: 2 }] }), 'ports[1]'],
   ])('%s', (_, object, path) => expectVerdict(object, path));
 
   test('a slice keeps its type', () =>

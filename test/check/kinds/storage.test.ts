@@ -99,7 +99,15 @@ describe('a PersistentVolume', () => {
   ])('%s', (_, object, path) => expectVerdict(object, path));
 
   test.each([
-    ['gets another handle', { csi: { ...csi, volumeHandle: 'b' } }, 'spec.csi'],
+    [{ nfs: { server: 'a', path: '/' } }, undefined],
+    [{ csi }, 'metadata.annotations[volume.beta.kubernetes.io/mount-options]'],
+  ])('mount options in an annotation, for %j', (spec, path) => {
+    const annotations = { 'volume.beta.kubernetes.io/mount-options': 'ro' };
+    return expectVerdict({ ...volume(spec), metadata: { name: 'a', annotations } }, path);
+  });
+
+  test.each([
+    ['gets another handle', { csi: { ...csi, volumeHandle: 'b' } }, 'spec.csi.volumeHandle'],
     [
       'gets a Secret to grow with',
       { csi: { ...csi, controllerExpandSecretRef: secret }, capacity: { storage: '2Gi' } },
@@ -127,6 +135,7 @@ describe('classes and drivers', () => {
     ['an empty key', storageClass({ parameters: { '': 'a' } }), 'parameters'],
     ['two topologies', zones(['a'], ['a', 'b']), undefined],
     ['a topology twice', zones(['b', 'a'], ['a', 'b']), 'allowedTopologies[1]'],
+    ['an empty topology', storageClass({ allowedTopologies: [{}] }), 'allowedTopologies[0].matchLabelExpressions'],
     ['no attributes', attributes({}), 'parameters'],
     ['an empty attribute', attributes({ a: '' }), undefined],
     [
@@ -134,7 +143,7 @@ describe('classes and drivers', () => {
       driver({ tokenRequests: [{ audience: 'a', expirationSeconds: 599 }] }),
       'spec.tokenRequests[0].expirationSeconds',
     ],
-    ['two tokens for no audience', driver({ tokenRequests: [{}, { audience: '' }] }), 'spec.tokenRequests[1].audience'],
+    ['two tokens for no audience', driver({ tokenRequests: [{}, { audience: '' }] }), 'spec.tokenRequests[1]'],
   ])('%s', (_, object, path) => expectVerdict(object, path));
 
   test.each([

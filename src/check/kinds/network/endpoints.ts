@@ -14,7 +14,7 @@ import {
   type Rule,
   satisfies,
   since,
-  unique,
+  uniqueBy,
   unlessEmpty,
   when,
 } from '../../rules/combinators.js';
@@ -59,7 +59,12 @@ const domainName: Rule = hasFormat({
   description: 'a domain name in lower case, of at least two parts',
 });
 
-const hintsFor = (name: Rule): Rule => all(atMostItems(8), each({ name }), unique('name'));
+const hintsFor = (name: Rule): Rule =>
+  all(
+    atMostItems(8),
+    each({ name }),
+    uniqueBy((hint) => hint.at('name').text),
+  );
 
 const endpoint: Rule = fields({
   addresses: required(
@@ -83,11 +88,7 @@ export const ENDPOINT_SLICE: KindRules = {
     ports: [
       atMostItems(20_000),
       each({ name: unlessEmpty(dnsLabel), protocol, appProtocol: qualifiedName }),
-      unique('name'),
-      ({ parts }) => {
-        for (const port of parts.filter((part) => part.at('name').isEmpty).slice(1))
-          port.at('name').refuse('is required, since another port has no name');
-      },
+      uniqueBy((port) => port.at('name').text, 'needs a name that no other port has'),
     ],
   }),
 };

@@ -21,6 +21,7 @@ import {
 import { DNS_1035_LABEL, DNS_SUBDOMAIN, dnsLabel, hasFormat, qualifiedName } from '../../rules/formats.js';
 import { labels } from '../../rules/metadata.js';
 import type { KindRules } from '../kind-rules.js';
+import { refuseRepeats } from '../pods/references.js';
 import {
   clusterIpOf,
   hasHealthCheck,
@@ -71,7 +72,7 @@ const nodePort: Rule = onlyIf(
   // The server overlooks a node port on an ExternalName Service.
   (spec) => hasNodePorts(spec) || spec.at('type').text !== 'ClusterIP',
   'type is NodePort or LoadBalancer',
-  when(({ root }) => hasNodePorts(root.at('spec')), portNumber),
+  when(({ root }) => hasNodePorts(root.at('spec')), warnOutsideDefaultRange),
 );
 
 const spec: Rule = fields(
@@ -82,8 +83,7 @@ const spec: Rule = fields(
       namedPorts,
       each({ targetPort: unlessEmpty(portNumberOrName), nodePort: unlessEmpty(nodePort) }),
       unique('name'),
-      uniqueForProtocol('port'),
-      uniqueForProtocol('nodePort'),
+      checkRepeatedPorts,
     ],
     sessionAffinity: unlessEmpty(oneOf('None', 'ClientIP')),
     clusterIP: unlessEmpty(withClusterIp(clusterIp)),
@@ -99,7 +99,12 @@ const spec: Rule = fields(
       onlyIf(isExternal, 'type is NodePort or LoadBalancer, or a ClusterIP Service has externalIPs', trafficPolicy),
     ),
     healthCheckNodePort: unlessEmpty(
-      onlyIf(hasHealthCheck, 'type is LoadBalancer and externalTrafficPolicy is Local', portNumber),
+      onlyIf(
+        hasHealthCheck,
+        'type is LoadBalancer and externalTrafficPolicy is Local',
+        portNumber,
+        warnOutsideDefaultRange,
+      ),
     ),
     trafficDistribution: since(31, (field) => {
       const newer = field.subject.minorVersion >= 34 ? ['PreferSameZone', 'PreferSameNode'] : [];
@@ -127,15 +132,18 @@ export const SERVICE: KindRules = {
   validate: fields({ spec }, checkAnnotations),
 };
 
-function uniqueForProtocol(key: string): Rule {
-  return ({ parts }) => {
-    const seen = new Set<string>();
-    for (const port of parts.filter((part) => !part.at(key).isEmpty)) {
-      const identity = `${port.at(key).number}/${port.at('protocol').text}`;
-      if (seen.has(identity)) port.at(key).refuseValue('is in the list twice with the same protocol');
-      seen.add(identity);
-    }
-  };
+function checkRepeatedPorts({ parts }: Field): void {
+  for (const key of ['port', 'nodePort'])
+    refuseRepeats(parts, key, 'is in the list twice with the same protocol', ['protocol']);
+}
+
+/** The range is a flag of the API server's, and only a real write tests it: a server dry run passes any number. */
+function warnOutsideDefaultRange(port: Field): void {
+  if (port.number < 30_000 || port.number > 32_767)
+    port.refuse(
+      `${port.quoted} is not from 30000 to 32767, and is refused unless the cluster has another range of node ports`,
+      'node-port-range',
+    );
 }
 
 function checkHeadless(service: Field): void {

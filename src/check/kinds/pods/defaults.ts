@@ -16,13 +16,13 @@ function zeroDefaultsTo(value: number): Rule {
 }
 
 /** The server rounds each quantity of a resource list away from zero, to thousandths. */
-const resourceList: Rule = each((amount) => {
+export const roundedAmounts: Rule = each((amount) => {
   const nanos = amount.quantity?.nanos ?? 0n;
   const rest = nanos % NANOS_PER_MILLI;
   if (rest !== 0n) amount.set(new Quantity(nanos - rest + (rest > 0n ? NANOS_PER_MILLI : -NANOS_PER_MILLI)));
 });
 
-export const resourcesDefaults: Rule = fields({ limits: resourceList, requests: resourceList });
+export const resourcesDefaults: Rule = fields({ limits: roundedAmounts, requests: roundedAmounts });
 
 const fieldRef = fields({ apiVersion: defaultsTo('v1') });
 const httpGet = fields({ path: defaultsTo('/'), scheme: defaultsTo('HTTP') });
@@ -97,7 +97,7 @@ export const podSpecDefaults: Rule = all(
       containers,
       initContainers: containers,
       dnsPolicy: defaultsTo('ClusterFirst'),
-      overhead: resourceList,
+      overhead: roundedAmounts,
       resources: resourcesDefaults,
       restartPolicy: defaultsTo('Always'),
       schedulerName: defaultsTo('default-scheduler'),

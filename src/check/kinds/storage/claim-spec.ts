@@ -6,9 +6,9 @@ import {
   fields,
   oneOf,
   pointerDefaultsTo,
+  positiveQuantity,
   required,
   type Rule,
-  satisfies,
   since,
   unlessEmpty,
 } from '../../rules/combinators.js';
@@ -24,11 +24,6 @@ export const accessModes: Rule = required(
 );
 
 export const volumeMode: Rule = oneOf('Filesystem', 'Block');
-
-export const positiveQuantity: Rule = satisfies(
-  ({ quantity }) => quantity === undefined || quantity.nanos > 0n,
-  'is not greater than zero',
-);
 
 const dataSource: Rule = fields(
   { name: required(), kind: required(), apiGroup: unlessEmpty(dnsSubdomain) },

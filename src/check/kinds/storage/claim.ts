@@ -1,9 +1,11 @@
 import type { Field } from '../../field.js';
 import { all, fields, immutable, onUpdate, type Rule, when } from '../../rules/combinators.js';
 import type { KindRules } from '../kind-rules.js';
+import { refuseChanges } from '../pods/changes.js';
 import { claimSpec, claimSpecDefaults } from './claim-spec.js';
 
 const CLASS_ANNOTATION = 'volume.beta.kubernetes.io/storage-class';
+const CANNOT_CHANGE = 'cannot be changed once the claim exists; it would have to be created again';
 
 /** A claim is taken to be bound, so that it may grow and change its volumeAttributesClassName. */
 const update: Rule = all(
@@ -11,7 +13,7 @@ const update: Rule = all(
     spec: fields(
       {
         accessModes: immutable,
-        selector: immutable,
+        selector: refuseChanges(CANNOT_CHANGE),
         volumeMode: immutable,
         volumeName: when((name) => !name.old!.isEmpty, immutable),
         resources: fields({ limits: immutable }),
@@ -50,8 +52,7 @@ function checkRequests(requests: Field): void {
 function checkSameSource(spec: Field): void {
   const sourceOf = (each: Field): Field => each.at(each.at('dataSourceRef').isSet ? 'dataSourceRef' : 'dataSource');
   const source = sourceOf(spec);
-  if (source.isSet && !source.equals(sourceOf(spec.old!)))
-    source.refuse('cannot be changed once the claim exists; it would have to be created again', 'immutable');
+  if (source.isSet && !source.equals(sourceOf(spec.old!))) source.refuse(CANNOT_CHANGE, 'immutable');
 }
 
 /** A claim with no class may be given one, and a class may move from the deprecated annotation to the field. */

@@ -1,12 +1,16 @@
 import type { Field } from '../../field.js';
 import {
   all,
+  defaultsTo,
   each,
   exactlyOneOf,
   fields,
+  forbidden,
   immutable,
   oneOf,
   onUpdate,
+  pointerDefaultsTo,
+  positiveQuantity,
   present,
   required,
   type Rule,
@@ -18,9 +22,10 @@ import {
 import { dnsLabel, dnsSubdomain } from '../../rules/formats.js';
 import { nodeSelector } from '../../rules/node-selector.js';
 import type { KindRules } from '../kind-rules.js';
+import { refuseChanges } from '../pods/changes.js';
 import { withoutBacksteps } from '../pods/paths.js';
 import { csiDriverName, iscsiInterfaceFits, STORAGE_SOURCES } from '../pods/volumes/storage-sources.js';
-import { accessModes, claimSpecDefaults, positiveQuantity, volumeMode } from './claim-spec.js';
+import { accessModes, claimSpecDefaults, volumeMode } from './claim-spec.js';
 
 /** The deprecated node labels that an update may replace in `nodeAffinity`, with their successors. */
 const RENAMED_LABELS = new Map([
@@ -55,6 +60,22 @@ const OWN_SOURCES: Shape = {
 };
 
 const SOURCE_NAMES = Object.keys({ ...STORAGE_SOURCES, ...OWN_SOURCES }).sort();
+
+/** The sources for which mount options may be given in an annotation, as they were before `spec.mountOptions`. */
+const TAKE_ANNOTATED_OPTIONS =
+  `awsElasticBlockStore azureDisk azureFile cephfs cinder gcePersistentDisk glusterfs iscsi nfs
+  photonPersistentDisk quobyte rbd vsphereVolume`.split(/\s+/);
+
+const sourceDefaults: Rule = fields({
+  azureDisk: fields({
+    cachingMode: pointerDefaultsTo('ReadWrite'),
+    fsType: pointerDefaultsTo('ext4'),
+    kind: pointerDefaultsTo('Shared'),
+  }),
+  iscsi: fields({ iscsiInterface: defaultsTo('default') }),
+  rbd: fields({ pool: defaultsTo('rbd'), user: defaultsTo('admin'), keyring: defaultsTo('/etc/ceph/keyring') }),
+  scaleIO: fields({ storageMode: defaultsTo('ThinProvisioned'), fsType: defaultsTo('xfs') }),
+});
 
 const capacity: Rule = all(
   (field) => required(positiveQuantity)(field.at('storage')),
@@ -91,9 +112,16 @@ const spec: Rule = all(
 export const PERSISTENT_VOLUME: KindRules = {
   isClusterScoped: true,
   hasQualifiedFinalizers: true,
-  defaults: fields({ spec: claimSpecDefaults }),
-  validate: fields({ spec }),
+  defaults: fields({ spec: [claimSpecDefaults, sourceDefaults] }),
+  validate: fields({ spec }, checkMountOptions),
 };
+
+function checkMountOptions(volume: Field): void {
+  if (!TAKE_ANNOTATED_OPTIONS.some((name) => volume.at('spec', name).isSet))
+    forbidden('for this kind of volume')(
+      volume.at('metadata', 'annotations', 'volume.beta.kubernetes.io/mount-options'),
+    );
+}
 
 function checkAttributesClass(name: Field): void {
   if (name.isSet && !name.parent!.at('csi').isSet) name.refuse('may only be set for a csi volume');
@@ -103,8 +131,12 @@ function checkAttributesClass(name: Field): void {
 function checkSameSource(volume: Field): void {
   const secret = volume.at('csi', 'controllerExpandSecretRef');
   // This reference alone may be added later.
-  if (secret.isSet && !secret.old!.isSet && secret.parent!.old!.isSet) secret.old!.set(secret.value);
-  for (const name of SOURCE_NAMES) immutable(volume.at(name));
+  const isAdded = secret.isSet && !secret.old!.isSet;
+  const unchanged = refuseChanges(
+    'cannot be changed once the volume exists; it would have to be created again',
+    ({ key }) => isAdded && key === secret.key,
+  );
+  for (const name of SOURCE_NAMES) unchanged(volume.at(name));
 }
 
 function checkSameAffinity(affinity: Field): void {

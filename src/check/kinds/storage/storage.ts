@@ -14,6 +14,7 @@ import {
   required,
   type Rule,
   unique,
+  uniqueBy,
   unlessEmpty,
 } from '../../rules/combinators.js';
 import { hasFormat, QUALIFIED_NAME, qualifiedName } from '../../rules/formats.js';
@@ -33,21 +34,19 @@ const parameters: Rule = all(atMostItems(512), immutable, (field) => {
 });
 
 const allowedTopologies: Rule = all(
-  each({ matchLabelExpressions: [each({ key: qualifiedName, values: required(unique()) }), unique('key')] }),
-  ({ parts }) => {
-    const seen = new Set<string>();
-    for (const term of parts) {
-      const identity = identityOfTerm(term);
-      if (seen.has(identity)) term.refuse('is in the list twice');
-      seen.add(identity);
-    }
-  },
+  each({
+    matchLabelExpressions: required(
+      each({ key: qualifiedName, values: required(uniqueBy(({ text }) => text)) }),
+      unique('key'),
+    ),
+  }),
+  uniqueBy(identityOfTerm),
 );
 
-const tokenRequests: Rule = all(each({ expirationSeconds: between(600, 2 ** 32) }), unique('audience'), ({ parts }) => {
-  for (const request of parts.filter((part) => part.at('audience').isEmpty).slice(1))
-    request.at('audience').refuse('is required, since another request has no audience');
-});
+const tokenRequests: Rule = all(
+  each({ expirationSeconds: between(600, 2 ** 32) }),
+  uniqueBy((request) => request.at('audience').text, 'has the audience of an earlier request'),
+);
 
 export const STORAGE: Family = {
   PersistentVolumeClaim: CLAIM,

@@ -15,14 +15,19 @@ export function isHugePages(name: string | number): boolean {
 }
 
 /** Whether a resource is one that a device plugin or an operator offers, such as `nvidia.com/gpu`. */
-function isExtended(name: string): boolean {
+export function isExtended(name: string): boolean {
   return name.includes('/') && !name.includes('kubernetes.io/');
 }
 
 export const nonNegativeQuantity: Rule = satisfies(({ quantity }) => (quantity?.nanos ?? 0n) >= 0n, 'is negative');
 
-function checkName(amount: Field): void {
-  const name = String(amount.key);
+export const wholeQuantity: Rule = satisfies(
+  ({ quantity }) => quantity!.nanos % NANOS_PER_UNIT === 0n,
+  'is not a whole number',
+);
+
+/** The name is the key of an amount, unless it is given. */
+export function checkResourceName(amount: Field, name: string = String(amount.key)): void {
   if (!QUALIFIED_NAME.accepts(name)) amount.refuse(`the resource's name is not ${QUALIFIED_NAME.description}`);
   else if (!name.includes('/') && !STANDARD_RESOURCES.includes(name) && !isHugePages(name))
     amount.refuse(
@@ -36,7 +41,7 @@ function checkName(amount: Field): void {
 
 function checkAmount(amount: Field): void {
   const [name, nanos] = [String(amount.key), amount.quantity?.nanos ?? 0n];
-  if (isExtended(name) && nanos % NANOS_PER_UNIT !== 0n) amount.refuseValue('is not a whole number');
+  if (isExtended(name)) wholeQuantity(amount);
   if (!isHugePages(name)) return;
   const pageSize = pageSizeOf(name);
   if (pageSize === undefined) amount.refuse("the resource's name does not end in a page size, as hugepages-2Mi does");
@@ -53,7 +58,7 @@ function pageSizeOf(name: string): bigint | undefined {
   }
 }
 
-const amounts = each(checkName, nonNegativeQuantity, checkAmount);
+const amounts = each(checkResourceName, nonNegativeQuantity, checkAmount);
 
 function checkRequestsFitLimits(resources: Field): void {
   for (const request of resources.at('requests').parts) {
