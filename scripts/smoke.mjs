@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 
 import { createClient, informer, waitFor } from 'keelson';
 import { apply, diff } from 'keelson/apply';
+import { check } from 'keelson/check';
 import * as k8s from 'keelson/client-node';
 import { runController, withLease } from 'keelson/controller';
 import { ConfigMap, Pod } from 'keelson/kinds/core/v1';
@@ -32,6 +33,13 @@ const parts = {
       [],
     );
     assert.equal((await getTable(kube, ConfigMap)).rows.length, 1);
+  },
+  async check() {
+    const findings = await check([Pod({ metadata: { name: 'p' }, spec: { containers: [{ name: 'app' }] } })]);
+    assert.deepEqual(
+      findings.map(({ path }) => path),
+      ['spec.containers[0].image'],
+    );
   },
   async 'informer and waitFor'() {
     const maps = await informer(kube, ConfigMap);
@@ -67,6 +75,7 @@ const parts = {
     const run = (...args) => execFileSync(process.execPath, [...runtime, ...args], { encoding: 'utf8' });
     // The second run loads the cached bytecode.
     for (let round = 0; round < 2; round++) assert.match(run('build', folder), /a: é/);
+    assert.match(run('check', '-R', folder), /^No findings in 1 object/);
     assert.equal(run('get', 'ns', 'default', '-o', 'name', '--kubeconfig', kubeconfig), 'namespace/default\n');
   },
 };

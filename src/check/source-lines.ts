@@ -10,8 +10,8 @@ const KUSTOMIZATION_FILE = /(?:^|[/\\])(?:kustomization\.ya?ml|Kustomization)$/;
 /** An env file or a file of values has none of these keys. `op` is that of a JSON patch. */
 const MANIFEST_KEY = new RegExp(key('(?:apiVersion|kind|op)'));
 const SECRET_KIND = new RegExp(`${key('kind')}[\\s"']*Secret(?:List|Generator)?\\b`, 'i');
-/** A Secret's `data`, as a key, in a JSON patch's path, or in a replacement's. */
-const DATA_FIELD = /\b(?:string)?data(?:["']?\s*:|[./])|\/(?:string)?data\b/i;
+/** A Secret's `data`, as a key or in a JSON patch's path. */
+const DATA_FIELD = new RegExp(`${key('(?:string)?data')}|${key('path')}[\\s"']*/(?:string)?data\\b`, 'i');
 /** The fields of a kustomization, or of a plugin's configuration, whose values may end up in a Secret. */
 const SECRET_INPUT = new RegExp(key('(?:secretGenerator|valuesInline|valuesLocal|sourceValue)'), 'i');
 const ANCHOR = /(?:^|[\s[{,])&\w/;

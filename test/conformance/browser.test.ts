@@ -8,7 +8,7 @@ import { root } from '../../scripts/project.mjs';
 import { stringify, stringifyAll } from '../../src/entry/yaml.js';
 import { findProgram, pathFolders } from '../../src/files/find-program.js';
 import { folderWith } from '../support/files.js';
-import { ConfigMap, definition, deployment, named } from '../support/objects.js';
+import { ConfigMap, definition, deployment, named, Widget } from '../support/objects.js';
 import { keelson } from '../support/run.js';
 import { listen } from '../support/stand-in.js';
 import { lacks } from './requirements.js';
@@ -47,10 +47,10 @@ const files = {
   }),
 };
 
-/** A page that has `keelson/kustomize`, as a bundler resolves it for browsers. A Node import fails the bundling. */
+/** A page that has `keelson/kustomize` and `keelson/check`, as a bundler resolves them for browsers. A Node import fails the bundling. */
 async function pageWithKeelson() {
   const { outputFiles } = await bundle({
-    stdin: { contents: "export * from 'keelson/kustomize'", resolveDir: root },
+    stdin: { contents: "export * from 'keelson/kustomize'; export * from 'keelson/check'", resolveDir: root },
     bundle: true,
     platform: 'browser',
     globalName: 'keelson',
@@ -84,5 +84,30 @@ describe.skipIf(lacks('chromium'))('in Chromium', () => {
     expect(built.text).toBe(stdout);
     expect(stringifyAll(built.objects)).toBe(stdout);
     expect(built.refusal).toContain('needs the "files" option');
+  });
+
+  test('check finds what it finds under Node, with the patterns and the CEL that it loads on demand', async () => {
+    const schema = {
+      type: 'object',
+      properties: { host: { type: 'string', pattern: '^[a-z]+$' }, size: { type: 'integer' } },
+      'x-kubernetes-validations': [{ rule: 'self.size < 10' }],
+    };
+    const faulty = {
+      'kustomization.yaml': 'resources: [all.yaml]\nimages: [{name: other, newTag: "2"}]',
+      'all.yaml': stringifyAll([
+        definition('Widget', 't.example', { type: 'object', properties: { spec: schema } }),
+        named(Widget, 'a', { spec: { host: 'É', size: 1 } }),
+        named(Widget, 'b', { spec: { size: 10 } }),
+        deployment('web', [{ name: 'app' }]),
+      ]),
+    };
+    const { stdout } = await keelson(['check', '-k', '.', '-o', 'json'], { cwd: folderWith(faulty) });
+    const page = await pageWithKeelson();
+    const findings = await page.evaluate(async (files) => {
+      const { build, check } = globalThis.keelson;
+      return check(await build('.', { files }));
+    }, faulty);
+    expect(findings).toEqual(JSON.parse(stdout));
+    expect(findings.map(({ rule }) => rule).sort()).toEqual(['cel', 'invalid', 'no-effect', 'schema']);
   });
 });

@@ -27,6 +27,11 @@ describe.skipIf(lacks('python3'))('on a terminal', () => {
     );
   });
 
+  test("check's findings are coloured", async () => {
+    const file = join(folderWith({ 'c.yaml': stringify(named(ConfigMap, 'C')) }), 'c.yaml');
+    expect(await onTerminal(['check', '-f', file], { namespace: 'shop' })).toContain('\x1b[31merror:\x1b[39m');
+  });
+
   test('a progress line shows, and is erased before the output', async () => {
     expect((await onTerminal(['apply', '-f', manifest()], await freshClient())).split('\r\x1b[K')).toEqual([
       '',

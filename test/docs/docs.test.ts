@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 
 import { root } from '../../scripts/project.mjs';
 import { apply } from '../../src/entry/apply.js';
+import { RULES } from '../../src/entry/check.js';
 import { createClient } from '../../src/entry/index.js';
 import { startControlPlane } from '../../src/entry/testing.js';
 import { stringify } from '../../src/entry/yaml.js';
@@ -72,6 +73,13 @@ test('the code samples compile, and run', { timeout: 240_000 }, async () => {
     const { stderr, code } = await node([`${name}.mjs`], { cwd, env });
     expect.soft(code, `${name}: ${stderr}`).toBe(0);
   }
+});
+
+test('the page on check lists each rule, with its severity', () => {
+  const listed = textOf('docs/check.md').matchAll(/^\| `([\w-]+)` \| (error|warning|unchecked) \|/gm);
+  expect(Object.fromEntries(Array.from(listed, ([, rule, severity]) => [rule, severity]))).toEqual(
+    Object.fromEntries(Object.entries(RULES).map(([rule, [severity]]) => [rule, severity])),
+  );
 });
 
 test.each(pages)('the links in %s lead somewhere', (page) => {

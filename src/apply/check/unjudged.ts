@@ -26,7 +26,9 @@ export async function warnOfUnjudged(
     const { live, object } = predictions.get(item)!;
     return { item, live, merged: live && object };
   });
-  const offline = await OfflineCheck.open(run, { items, judged }, options);
+  // All findings are only warnings here, so under `Warn` too an unknown field is worth one.
+  const fieldValidation = options.fieldValidation === 'Ignore' ? 'Ignore' : 'Strict';
+  const offline = await OfflineCheck.open(run, { items, judged }, { ...options, fieldValidation });
   const findings = await offline.findingsOf(candidates);
   await offline.dropMended(findings, candidates);
 

@@ -1,6 +1,7 @@
 // Run by Jest with no configuration, from a folder where keelson is installed.
 const { createClient, isApiError } = require('keelson');
 const { apply } = require('keelson/apply');
+const { check } = require('keelson/check');
 const { build } = require('keelson/kustomize');
 const { applyMergePatch } = require('keelson/patch');
 const { installControlPlane } = require('keelson/testing');
@@ -13,6 +14,7 @@ test('builds, applies and reads inside the sandbox', async () => {
     { target: { name: '(je)+st' }, patch: '{kind: Lease, metadata: {name: any}, spec: {holderIdentity: me}}' },
   ];
   const { objects } = await build({ resources: ['lease.yaml'], patches }, { files });
+  expect(await check([{ ...objects[0], spce: {} }])).toMatchObject([{ rule: 'unknown-field', path: 'spce' }]);
 
   const kube = createClient();
   const [{ object }] = await apply(kube, [applyMergePatch(objects[0], { spec: { renewTime: new Date(120) } })]);
