@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { EffectiveInstructions } from '../../src/check/warnings/no-effect.js';
 import { check } from '../../src/entry/check.js';
 import { build } from '../../src/entry/kustomize.js';
+import { remoteWith } from '../support/git.js';
 
 const OBJECTS = `apiVersion: apps/v1
 kind: Deployment
@@ -173,4 +174,10 @@ test('each entry of a kustomization that is given as data is judged by itself', 
     'no image is named "db"',
     'no image is named "cache"',
   ]);
+});
+
+test("a remote base's instructions count only where it is the target", async () => {
+  const { url } = remoteWith({ 'kustomization.yaml': 'images: [{name: db, newTag: "2"}]' });
+  expect(await linesIn(await build({ resources: [url] }))).toEqual([]);
+  expect(await linesIn(await build(url))).toEqual([1]);
 });

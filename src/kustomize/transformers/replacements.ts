@@ -117,7 +117,9 @@ async function copyTo(
   else context.effects.noteSelector('select', selector, kept.length > 0, resources);
   for (const rejector of kept.length > 0 ? rejectors : []) {
     const rejects = (each: Resource): boolean => rejector.rejects(each);
-    context.effects.noteSelector('reject', rejector, selected.some(rejects) || resources.some(rejects), selected);
+    // A `reject` that names an object which was not selected is only a precaution.
+    const isMatched = selected.some(rejects) || rejector.candidates(resources, context.names).some(rejects);
+    context.effects.noteSelector('reject', rejector, isMatched, selected);
   }
 
   for (const resource of kept) {
