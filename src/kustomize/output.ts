@@ -28,7 +28,7 @@ export function printedView(context: BuildContext, keepsQuotes: boolean): TreeVi
       if (node.type === 'scalar') return printedValue(node, inFlow, context);
       node.flow ||= inFlow;
       if (node.type === 'sequence') return node.items;
-      checkKeys(node, context);
+      if (node.nonStringKeys !== undefined) checkKeys(node, context);
       return node.entries;
     },
     asWritten(node, indent, parent): readonly Piece<YamlNode>[] | undefined {

@@ -45,7 +45,6 @@ export function generateConfigMapOrSecret(
       const text = kind === 'Secret' ? undefined : asText(pair.value);
       const field = kind === 'ConfigMap' && text === undefined ? 'binaryData' : 'data';
       const value = stringNode(text ?? toBase64(pair.value), pair.place);
-      value.style = value.text.includes('\n') ? 'literal' : value.style;
       if (text !== undefined) value.authored = pair.quotes ?? 'plain';
       ensureMapping(node, field).entries.set(key, value);
       noteUnquotedKey(ensureMapping(node, field), key, pair.place);
@@ -53,7 +52,8 @@ export function generateConfigMapOrSecret(
     for (const field of ['labels', 'annotations'] as const) {
       for (const [key, value] of options.flatMap((each) => [...each[field]])) {
         noteUnquotedKey(ensureMapping(resource.metadata, field), key, value.place);
-        ensureMapping(resource.metadata, field).entries.set(key, stringInPlaceOf(value.text, value.place));
+        const quoted = Object.assign(stringInPlaceOf(value.text, value.place), { style: 'single' });
+        ensureMapping(resource.metadata, field).entries.set(key, quoted);
       }
     }
     const freezing = options.findLast(({ immutable }) => immutable);

@@ -6,7 +6,7 @@ import { keepHistory, recordReplacement } from '../resource/history.js';
 import { noteUnquotedKey } from '../resource/non-string-keys.js';
 import { sameId } from '../resource/resource-id.js';
 import type { Resource } from '../resource/resource.js';
-import { child, ensureMapping, present, stringNode, textsOf } from '../resource/tree.js';
+import { child, ensureMapping, present, stringInPlaceOf, stringNode, tagOf, textsOf } from '../resource/tree.js';
 
 /** A generated resource. `behavior` (create, merge or replace) says what to do if the build has one with its id. */
 export interface Generated {
@@ -76,9 +76,16 @@ function keepStringData(old: MappingNode, added: Resource, ownKeys: ReadonlySet<
   for (const key of keys) kept.entries.set(key, earlier.entries.get(key)!);
 }
 
-/** Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings. */
+/**
+ * Copies into `added[field]` the keys of `old[field]` that it lacks. The copied values become strings, and all strings
+ * lose their quotes unless they need them.
+ */
 function mergeStringMap(old: MappingNode, added: MappingNode, field: string): void {
   const merged = ensureMapping(added, field);
+  merged.entries.forEach((value, key) => {
+    if (value.type === 'scalar' && tagOf(value) === '!!str')
+      merged.entries.set(key, stringInPlaceOf(value.text, value));
+  });
   const earlier = child(old, field);
   for (const [key, value] of earlier?.type === 'mapping' ? earlier.entries : []) {
     if (merged.entries.has(key)) continue;

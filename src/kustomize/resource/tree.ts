@@ -56,15 +56,21 @@ export function textsOf(node: YamlNode | undefined): Record<string, string> {
     : {};
 }
 
-/** Whether YAML 1.1 would read this text as another type, as it does `yes` or `80`. kustomize quotes such strings. */
+/** Matches one line that reads as a mapping, a list or a comment. */
+const NO_SCALAR = /^(?:.*?:(?: |$)|-(?: |$)|\[.*\]$|\{.*\}$|#)/;
+
+/** Whether YAML 1.1 would read this text as another type, as it does `yes`, `80` or `a: b`. kustomize quotes those. */
 export function isAmbiguous(text: string): boolean {
-  return text !== '' && typeof resolvePlain(text, 'kubectl') !== 'string';
+  return (
+    text !== '' && (typeof resolvePlain(text, 'kubectl') !== 'string' || (!text.includes('\n') && NO_SCALAR.test(text)))
+  );
 }
 
 /** A scalar that is a string whatever its text. */
 export function stringNode(text: string, place: Place): ScalarNode {
   const node = plainNode(text, place);
-  if (isAmbiguous(text)) node.style = 'double';
+  if (text.includes('\n')) node.style = 'literal';
+  else if (isAmbiguous(text)) node.style = 'double';
   node.tag = '!!str';
   return node;
 }

@@ -24,6 +24,8 @@ export function addLabelsOrAnnotations(
     let hasWritten = false;
     for (const resource of entries.size > 0 ? resources : []) {
       const values = [...entries].map(([key, { text, place }]) => [key, stringInPlaceOf(text, place)] as const);
+      // Unlike kustomize's other steps, this one does not make a block of a text with several lines.
+      for (const [, value] of values) if (value.style === 'literal') value.style = 'plain';
       visitFields(resource, specs, 'mapping', (field, _, name) => {
         if (isNull(field)) return;
         if (field.type !== 'mapping') throw errorAt(field, `${name} must be a mapping, not ${describeType(field)}`);

@@ -117,7 +117,26 @@ const retyping = (value, replacements) =>
 const legacyPatches = (...operations) => ({
   patchesJson6902: operations.map((patch) => ({ target: { name: 'x' }, patch })),
 });
+const relabelled = (kustomization, text = configMap()) =>
+  under({ patches: [{ patch: configMap('', 'labels: {m: 1}') }] }, over(text, kustomization));
+const generating = (behavior) => ({ configMapGenerator: [{ name: 'x', behavior, options: { labels: { m: 'v' } } }] });
 const styles = [
+  ...[
+    ["a generator's label", relabelled(generating(), ''), '1'],
+    ["a merging generator's label", relabelled(generating('merge')), 1],
+    ['a common label that reads as a mapping', relabelled({ commonLabels: { m: 'a: b' } }), '1'],
+    ['a common label of two lines', relabelled({ commonLabels: { m: 'a\nb' } }), 1],
+    [
+      "a patch's label of two lines",
+      relabelled({ patchesStrategicMerge: [configMap('', 'labels: {m: "a\\nb"}')] }),
+      '1',
+    ],
+  ].map(([what, files, kustomize]) => ({
+    title: `a number that is patched over ${what as string} is a ${typeof kustomize}`,
+    files,
+    pick: at('metadata.labels.m'),
+    kustomize,
+  })),
   {
     title: 'a hash rounds a 64-bit integer',
     files: over('', {

@@ -10,6 +10,8 @@ const AWKWARD = [
   '"a\\tb"',
   '"a\\Nb"',
   '"<&>"',
+  '"a: b"',
+  '"[a]"',
   "'it''s'",
   '!!str 5',
   '"😀"',
@@ -33,7 +35,7 @@ export function choicesFrom(random) {
   /** A mapping. A key that is spelled in two ways is kept once. */
   const pairs = (make) =>
     Object.fromEntries(new Map(some(key).map((each) => [each.replaceAll('"', ''), [each, make()]])).values());
-  const text = () => quoted(pick(['x', '1', 'true', 'yes', 'a b', '']));
+  const text = () => quoted(pick(['x', '1', 'true', 'yes', 'a b', '', 'a: b', 'a\nb']));
   /** As `maybe`, but now and then the value is an empty collection, or is written in flow style. */
   const maybeEmpty = (empty, make, oneIn = 2) =>
     maybe(() => (chance(8) ? empty : chance(5) ? inFlow(make()) : make()), oneIn);

@@ -30,6 +30,9 @@ export function stepMaker({ pick, chance, maybe, some, scalar, pairs, text }, ob
   const operations = () => block(some(() => pick(OPERATIONS)(), 3).flat());
   const patch = () => {
     const id = chance(2) ? ids[0] : pick(ids);
+    // This one may reach a generated object too.
+    if (chance(10))
+      return { target: { kind: 'ConfigMap' }, patch: block(object({ type: 'v1 ConfigMap', name: 'g' }, true)) };
     if (chance(3)) return { target: target(id), patch: operations() };
     return { target: maybe(() => target(id)), patch: block(object(id, true)) };
   };
