@@ -86,9 +86,9 @@ export class Field {
     return Array.isArray(this.#value) ? this.#value.length : this.#keys.length;
   }
 
-  /** The items of a list, or the entries of a map. */
+  /** The items of a list, or the entries of a map. An item that was removed is left out, and the others keep their index. */
   get parts(): Field[] {
-    const keys = Array.isArray(this.#value) ? this.#value.keys() : this.#keys;
+    const keys = Array.isArray(this.#value) ? this.#value.flatMap((_, index) => index) : this.#keys;
     return Array.from<string | number, Field>(keys, (key) => this.at(key));
   }
 

@@ -37,6 +37,7 @@ describe('Pods', () => {
     -> automountServiceAccountToken: false => automountServiceAccountToken
     -> serviceAccountName: other => serviceAccountName
     -> nodeSelector: {a: b} => nodeSelector
+    volumes: [{name: a}] -> volumes: [{name: b, image: {}}, {name: a}]
     activeDeadlineSeconds: 9 -> activeDeadlineSeconds: 8
     activeDeadlineSeconds: 9 -> activeDeadlineSeconds: 10 => activeDeadlineSeconds
     tolerations: [{key: a}] -> tolerations: [{key: b}, {key: a}]

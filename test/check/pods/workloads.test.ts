@@ -85,6 +85,7 @@ describe('StatefulSets', () => {
     `
     revisionHistoryLimit: -1
     serviceName: a.b => serviceName
+    template: {spec: {hostname: a.b, subdomain: a.b}}
     podManagementPolicy: Ordered => podManagementPolicy
     ordinals: {start: -1} => ordinals.start
     persistentVolumeClaimRetentionPolicy: {whenScaled: Keep} => persistentVolumeClaimRetentionPolicy.whenScaled

@@ -13,7 +13,7 @@ const PRIORITIES = new Map([
 
 export function checkAdmission(spec: Field): void {
   checkPriority(spec);
-  if (!spec.at('overhead').isEmpty && !spec.at('runtimeClassName').isSet)
+  if (spec.at('overhead').isSet && !spec.at('runtimeClassName').isSet)
     spec.at('overhead').refuse("may not be set: the server copies it from the Pod's RuntimeClass");
 }
 

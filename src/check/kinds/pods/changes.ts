@@ -54,15 +54,26 @@ export function changesIn(field: Field, old: Field): Field[] {
   if (isAbsent(field) && isAbsent(old)) return [];
   if (field.quantity !== undefined || typeof field.value !== 'object' || !old.isSet)
     return field.isSet && old.isSet && field.equals(old) ? [] : [field];
-  if (Array.isArray(field.value) && field.size !== old.size) return [field];
-  const keys = new Set([...field.parts, ...old.parts].map(({ key }) => key));
-  return [...keys].flatMap((key) => changesIn(field.at(key), old.at(key)));
+  const [parts, oldParts] = [field.parts, old.parts];
+  if (Array.isArray(field.value))
+    return parts.length === oldParts.length
+      ? parts.flatMap((item, index) => changesIn(item, oldParts[index]!))
+      : [field];
+  return keysOfEither(field, old).flatMap((key) => changesIn(field.at(key), old.at(key)));
 }
 
-function isAbsent({ isSet, isEmpty, value, key, quantity, parent }: Field): boolean {
-  if (!isSet) return true;
-  if (!(quantity?.equals(0) ?? isEmpty) || MAPS.has(parent?.key ?? '')) return false;
-  return value === '' || Array.isArray(value) || MAPS.has(key) || PLAIN_SCALARS.has(key);
+export function keysOfEither(mapping: Field, old: Field): string[] {
+  return [...new Set([...mapping.parts, ...old.parts].map(({ key }) => String(key)))];
+}
+
+function isAbsent(field: Field): boolean {
+  const { value, key, quantity, parent } = field;
+  if (Array.isArray(value)) return field.parts.length === 0;
+  if (!field.isSet) return true;
+  const isMapEntry = typeof key === 'string' && MAPS.has(parent?.key ?? '');
+  return (
+    !isMapEntry && (quantity?.equals(0) ?? field.isEmpty) && (value === '' || MAPS.has(key) || PLAIN_SCALARS.has(key))
+  );
 }
 
 /** Refuses each change within a field, but those that `isAllowed` passes. */

@@ -1,19 +1,17 @@
 // The fields of a Pod's spec that a server drops, with no word to the client, while their feature gate is off.
 import type { Field } from '../../field.js';
 import { all, each, fields, type Rule, since, when } from '../../rules/combinators.js';
-import { isSidecar } from './references.js';
+import { containersOf, isSidecar, namesOf } from './references.js';
 
-/** Warns that the server drops a field. The gate is on by default from Kubernetes 1.`onSince`. */
-export function warnOfGate(field: Field, gate: string, onSince: number = Infinity): void {
-  const until = onSince === Infinity ? '' : ` before Kubernetes 1.${onSince}`;
-  field.refuse(`the server drops this without the feature gate ${gate}, which is off by default${until}`, 'no-effect');
-}
-
-/** Among the defaults, removes a field as the server does, and warns of it. */
+/** Among the defaults, removes a field as the server does, and warns. The gate is on from Kubernetes 1.`onSince`. */
 export function gatedBy(gate: string, onSince: number = Infinity): Rule {
+  const until = onSince === Infinity ? '' : ` before Kubernetes 1.${onSince}`;
   return (field) => {
     if (!field.isSet || field.subject.minorVersion >= onSince) return;
-    warnOfGate(field, gate, onSince);
+    field.refuse(
+      `the server drops this without the feature gate ${gate}, which is off by default${until}`,
+      'no-effect',
+    );
     field.set(undefined);
   };
 }
@@ -32,7 +30,7 @@ function prunedAfter(rule: Rule): Rule {
   };
 }
 
-const hook = prunedAfter(fields({ sleep: gatedBy('PodLifecycleSleepAction', 30) }));
+const hook = fields({ sleep: gatedBy('PodLifecycleSleepAction', 30) });
 const restartRules = gatedBy('ContainerRestartRules');
 
 const container = fields({
@@ -60,7 +58,17 @@ const projection = fields({
 /** Older servers refuse a container's own restart policy, and do not drop it. */
 const ownRestartPolicy = since(34, { restartPolicy: restartRules });
 
-export const dropGatedFields: Rule = all({
+/** The server drops an image volume as a whole, together with its mounts. */
+function dropImageVolumes(spec: Field): void {
+  const volumes = spec.at('volumes').parts.filter((volume) => volume.at('image').isSet);
+  if (volumes.length === 0) return;
+  const names = namesOf(volumes);
+  for (const mount of containersOf(spec).flatMap((field) => field.at('volumeMounts').parts))
+    if (names.has(mount.at('name').text)) mount.set(undefined);
+  for (const volume of volumes) gatedBy('ImageVolume')(volume);
+}
+
+export const dropGatedFields: Rule = all(dropImageVolumes, {
   affinity: fields({ podAffinity, podAntiAffinity: podAffinity }),
   containers: each(container, ownRestartPolicy),
   initContainers: each(

@@ -9,9 +9,7 @@ import { checkContainers } from './containers/containers.js';
 import { mountsOf } from './containers/mounts.js';
 import { overhead } from './containers/resources.js';
 import { dns } from './dns.js';
-import { warnOfGate } from './feature-gates.js';
 import { podResources, resourceClaims } from './pod-resources.js';
-import { namesOf } from './references.js';
 import { scheduling } from './scheduling.js';
 import { hostNamespaces, podSecurityContext } from './security/contexts.js';
 import { operatingSystem } from './security/windows.js';
@@ -44,13 +42,9 @@ function checkServiceAccountName(spec: Field): void {
 /** Takes a Pod or a template. `claims` names a StatefulSet's claim templates, which replace volumes of the same name. */
 export function checkPod(pod: Field, claims: ReadonlySet<string> = new Set()): void {
   const spec = pod.at('spec');
-  const unreplaced = spec.at('volumes').parts.filter((volume) => !claims.has(volume.at('name').text));
-  // The server drops an image volume together with its mounts.
-  const images = unreplaced.filter((volume) => volume.at('image').isSet);
-  const volumes = unreplaced.filter((volume) => !volume.at('image').isSet);
-  for (const volume of images) warnOfGate(volume.at('image'), 'ImageVolume');
+  const volumes = spec.at('volumes').parts.filter((volume) => !claims.has(volume.at('name').text));
   checkPodAnnotations(pod);
-  checkContainers(spec, mountsOf(volumes, claims, namesOf(images)));
+  checkContainers(spec, mountsOf(volumes, claims));
   checkVolumes(volumes);
   podSpec(spec);
 }

@@ -3,7 +3,7 @@
 import type { Field } from '../../field.js';
 import { each, type Rule } from '../../rules/combinators.js';
 import { MIRROR_POD } from './annotations.js';
-import { changesIn, refuseChanges } from './changes.js';
+import { changesIn, keysOfEither, refuseChanges } from './changes.js';
 import { namesOf } from './references.js';
 import { APP_ARMOR_PREFIX } from './security/profile-annotations.js';
 
@@ -22,7 +22,7 @@ const frozenIfWritten: Rule = (field) => {
 const containers = refuseChanges(PROBLEM, ({ path }) => path.length === 4 && path[3] === 'image');
 
 /** The rules of the fields of the spec that are not simply frozen. Each is given the field and its older self. */
-const UPDATES = new Map<string | number, (field: Field, old: Field) => void>([
+const UPDATES = new Map<string, (field: Field, old: Field) => void>([
   ['containers', containers],
   ['initContainers', containers],
   ['activeDeadlineSeconds', checkDeadlineShrinks],
@@ -40,10 +40,9 @@ const UPDATES = new Map<string | number, (field: Field, old: Field) => void>([
 
 export function checkPodUpdate(pod: Field, old: Field): void {
   const [spec, oldSpec] = [pod.at('spec'), old.at('spec')];
-  for (const key of new Set([...spec.parts, ...oldSpec.parts].map((field) => field.key)))
-    (UPDATES.get(key) ?? frozen)(spec.at(key), oldSpec.at(key));
+  for (const key of keysOfEither(spec, oldSpec)) (UPDATES.get(key) ?? frozen)(spec.at(key), oldSpec.at(key));
   const [annotations, oldAnnotations] = [pod.at('metadata', 'annotations'), old.at('metadata', 'annotations')];
-  for (const key of new Set([...annotations.parts, ...oldAnnotations.parts].map((field) => String(field.key)))) {
+  for (const key of keysOfEither(annotations, oldAnnotations)) {
     if (key === MIRROR_POD || key.startsWith(APP_ARMOR_PREFIX))
       refuseChanges('cannot be added, changed or removed once the Pod exists')(annotations.at(key));
   }

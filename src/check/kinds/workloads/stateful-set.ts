@@ -38,19 +38,20 @@ function defaultUpdateStrategy(strategy: Field): void {
   defaultsTo('RollingUpdate')(type);
 }
 
-/** The server does not store the `apiVersion` and `kind` of a claim template. */
-const forgotten = (field: Field): void => field.set(undefined);
+const ignored = (field: Field): void => field.set(undefined);
 
 const defaults = fields({
   podManagementPolicy: defaultsTo('OrderedReady'),
   revisionHistoryLimit: defaultsTo(10),
-  template: podTemplateDefaults,
+  // The controller replaces a Pod's hostname and subdomain, so the server does not validate them.
+  template: all(podTemplateDefaults, { spec: fields({ hostname: ignored, subdomain: ignored }) }),
   updateStrategy: all(defaultUpdateStrategy, {
     rollingUpdate: fields({ maxUnavailable: gatedBy('MaxUnavailableStatefulSet') }),
   }),
   volumeClaimTemplates: each({
-    apiVersion: forgotten,
-    kind: forgotten,
+    // The server does not store these two.
+    apiVersion: ignored,
+    kind: ignored,
     spec: all(claimSpecDefaults, { resources: resourcesDefaults }),
     status: fields({ phase: defaultsTo('Pending') }),
   }),

@@ -187,3 +187,11 @@ spec:
     spec:
       template:
         spec: {restartPolicy: Never, containers: [{name: app, image: 'app:1'}]}
+---
+apiVersion: apps/v1
+kind: ControllerRevision
+metadata:
+  name: web-1
+revision: 1
+data:
+  spec: { replicas: 1 }

@@ -2,30 +2,25 @@
 import type { Field } from '../../../field.js';
 import { all, each, oneOf, required, type Rule, unique } from '../../../rules/combinators.js';
 import { descendingPath, withoutBacksteps } from '../paths.js';
-import { namesOf, namesOneOf, refuseRepeats } from '../references.js';
+import { namesOf, namesOneOf } from '../references.js';
 
-/**
- * The rules of a container in a Pod with these volumes. `claims` names a StatefulSet's claim templates, and `dropped` the
- * volumes whose mounts the server drops.
- */
-export function mountsOf(volumes: readonly Field[], claims: ReadonlySet<string>, dropped: ReadonlySet<string>): Rule {
+/** The rules of a container in a Pod with these volumes. `claims` names a StatefulSet's claim templates. */
+export function mountsOf(volumes: readonly Field[], claims: ReadonlySet<string>): Rule {
   const isClaim = (volume: Field): boolean => volume.at('persistentVolumeClaim').isSet || volume.at('ephemeral').isSet;
   const volume = namesOneOf('volumes', new Set([...namesOf(volumes), ...claims]));
   const claim = namesOneOf('volumes that are claims', new Set([...namesOf(volumes.filter(isClaim)), ...claims]));
-  const mountOfVolume = all({ name: required(volume) }, mount);
-  const devices = all(
-    each({ name: required(claim), devicePath: required(withoutBacksteps) }),
-    unique('name'),
-    unique('devicePath'),
+  return all(
+    {
+      volumeMounts: [each({ name: required(volume) }, mount), unique('mountPath')],
+      volumeDevices: [
+        each({ name: required(claim), devicePath: required(withoutBacksteps) }),
+        unique('name'),
+        unique('devicePath'),
+      ],
+    },
+    checkBidirectionalIsPrivileged,
+    checkDevicesAreNotMounted,
   );
-  return (container) => {
-    const mounts = container.at('volumeMounts').parts.filter((field) => !dropped.has(field.at('name').text));
-    for (const field of mounts) mountOfVolume(field);
-    refuseRepeats(mounts, 'mountPath', 'is the path of another mount');
-    if (!container.at('securityContext', 'privileged').isTrue) checkNoneIsBidirectional(mounts);
-    devices(container.at('volumeDevices'));
-    checkDevicesAreNotMounted(container.at('volumeDevices').parts, mounts);
-  };
 }
 
 const mount = all(
@@ -46,12 +41,16 @@ const mount = all(
   },
 );
 
-function checkNoneIsBidirectional(mounts: readonly Field[]): void {
-  for (const propagation of mounts.map((field) => field.at('mountPropagation')))
+function checkBidirectionalIsPrivileged(container: Field): void {
+  if (container.at('securityContext', 'privileged').isTrue) return;
+  for (const propagation of container.at('volumeMounts').parts.map((field) => field.at('mountPropagation')))
     if (propagation.text === 'Bidirectional') propagation.refuseValue('is only for a privileged container');
 }
 
-function checkDevicesAreNotMounted(devices: readonly Field[], mounts: readonly Field[]): void {
+function checkDevicesAreNotMounted(container: Field): void {
+  const devices = container.at('volumeDevices').parts;
+  if (devices.length === 0) return;
+  const mounts = container.at('volumeMounts').parts;
   const [names, paths] = [namesOf(mounts), new Set(mounts.map((field) => field.at('mountPath').text))];
   for (const device of devices) {
     const [name, path] = [device.at('name'), device.at('devicePath')];

@@ -2,7 +2,7 @@
 import { parseQuantity } from '../../../../core/quantity.js';
 import { didYouMean } from '../../../../core/suggest.js';
 import type { Field } from '../../../field.js';
-import { all, each, fields, required, type Rule, satisfies, unlessEmpty } from '../../../rules/combinators.js';
+import { all, each, fields, required, type Rule, satisfies, unlessEmpty, when } from '../../../rules/combinators.js';
 import { dnsLabel, QUALIFIED_NAME } from '../../../rules/formats.js';
 import { namesOneOf } from '../references.js';
 
@@ -58,7 +58,13 @@ function pageSizeOf(name: string): bigint | undefined {
   }
 }
 
-const amounts = each(checkResourceName, nonNegativeQuantity, checkAmount);
+const validAmount = all(checkResourceName, nonNegativeQuantity, checkAmount);
+const amounts = each(validAmount);
+
+/** A request that a default has copied from the limit is the same `Quantity`, whose faults are reported at the limit. */
+const ownRequests = each(
+  when(({ parent, key, value }) => parent?.parent?.at('limits', key).value !== value, validAmount),
+);
 
 function checkRequestsFitLimits(resources: Field): void {
   for (const request of resources.at('requests').parts) {
@@ -77,8 +83,10 @@ function checkHugePagesAreNotAlone(listed: readonly Field[]): void {
   listed.find(({ key }) => isHugePages(key))?.refuse('needs an amount of cpu or memory beside it');
 }
 
-export const requestsAndLimits: Rule = fields({ limits: amounts, requests: amounts }, checkRequestsFitLimits, (field) =>
-  checkHugePagesAreNotAlone([...field.at('limits').parts, ...field.at('requests').parts]),
+export const requestsAndLimits: Rule = fields(
+  { limits: amounts, requests: ownRequests },
+  checkRequestsFitLimits,
+  (field) => checkHugePagesAreNotAlone([...field.at('limits').parts, ...field.at('requests').parts]),
 );
 
 export const overhead: Rule = all(amounts, ({ parts }) => checkHugePagesAreNotAlone(parts));

@@ -11,6 +11,7 @@ import {
   type Rule,
   satisfies,
   type Shape,
+  since,
 } from '../../../rules/combinators.js';
 import { fieldRefTo, resourceFieldRef } from '../downward-api.js';
 import { projectedPath } from '../paths.js';
@@ -41,7 +42,7 @@ const projections: Rule = each(
     secret: fields({ name: required(), items: keyItems }),
     downwardAPI: fields({ items: downwardItems }),
     serviceAccountToken: fields({
-      path: required(projectedPath),
+      path: required(since(30, projectedPath)),
       expirationSeconds: between(MIN_TOKEN_SECONDS, MAX_TOKEN_SECONDS),
     }),
   },
