@@ -12,7 +12,6 @@ const findings = await check(built, {
 });
 exactly<Finding[]>()(findings);
 exactly<Severity>()(findings[0].severity);
-exactly<Finding[]>()();
 
 // @ts-expect-error: there is no such rule
 await check(built, { ignore: ['no-shema'] });

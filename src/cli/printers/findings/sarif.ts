@@ -40,7 +40,8 @@ function messageOf(text: string): { text: string } {
 function locationsOf({ object, source: { file, line, column } = {} }: Finding): object[] {
   const physicalLocation = file && {
     artifactLocation: { uri: uriOf(file) },
-    region: line && { startLine: line, startColumn: column },
+    // Code scanning shows no result that lacks a line, so a finding about a whole file is put at its first.
+    region: { startLine: line ?? 1, startColumn: column },
   };
   const logicalLocations = object && [{ fullyQualifiedName: describeObject(object), kind: 'object' }];
   return physicalLocation || logicalLocations ? [{ physicalLocation, logicalLocations }] : [];
