@@ -1,6 +1,15 @@
 // Kubernetes' CEL: compile an expression once, and evaluate it on many objects. Like all of `cel/`, this loads a large
 // library: reach it through `import()`.
-import { celEnv, type CelEnv, celFunc, CelScalar, type CelValue, isCelError, plan } from '@bufbuild/cel';
+import {
+  celEnv,
+  type CelEnv,
+  celFunc,
+  type CelResult,
+  CelScalar,
+  type CelValue,
+  isCelError,
+  plan,
+} from '@bufbuild/cel';
 
 import type { Json } from '../core/json/data.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
@@ -63,7 +72,8 @@ export function compileCel<Result extends keyof Results>(
   const { type, used } = checkTypes(lowered, declared);
   if (type.name !== resultType && !isUnknown(type))
     throw new CelCompileError(wrongResult(formatType(type), resultType));
-  const run = plan(environment(), lowered);
+  // The check of a CRD compiles many rules that never run.
+  let run: ((bindings: Record<string, CelValue>) => CelResult) | undefined;
 
   const evaluate: CelProgram<Results[Result]>['evaluate'] = (values, context = new CelContext()) => {
     const bindings = Object.create(null) as Record<string, CelValue>;
@@ -72,7 +82,7 @@ export function compileCel<Result extends keyof Results>(
       const value = json === undefined ? undefined : valueOf(json, schema, context);
       if (isOptional || value !== undefined) bindings[name] = isOptional ? optionalOf(value) : value!;
     }
-    const { result, undecided } = metered(context, () => run(bindings));
+    const { result, undecided } = metered(context, () => (run ??= plan(environment(), lowered))(bindings));
     if (undecided !== undefined) return { state: 'undecided', problem: undecided };
     if (isCelError(result))
       return { state: result.message.startsWith(MISSING) ? 'missing' : 'failed', problem: result.message };

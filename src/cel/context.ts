@@ -1,5 +1,6 @@
 // The cost limit, and what else the evaluations on one object share.
 import type { CelValue } from '@bufbuild/cel';
+import type { RE2JS } from 're2js';
 
 import type { OpenApiSchema } from '../schema/open-api.js';
 
@@ -14,8 +15,8 @@ export class CelContext {
   remaining: number = OBJECT_LIMIT;
   /** The CEL values that the object's lists and mappings have already become. */
   readonly converted: Map<object, { schema: OpenApiSchema | undefined; value: CelValue }> = new Map();
-  /** The regular expressions whose compilation has been charged. */
-  readonly patterns: Set<string> = new Set();
+  /** The regular expressions whose compilation has been paid for. */
+  readonly patterns: Map<string, RE2JS> = new Map();
 }
 
 interface Evaluation {

@@ -7,7 +7,7 @@ import { FUNCTIONS } from '../library/functions.js';
 import { describeCall, type Overload } from '../library/overload.js';
 import { fieldOf, propertyOf } from '../values/escapes.js';
 import { schemaOfProperty } from '../values/from-json.js';
-import { type Expr, type ExprOf, type Loop, METERED } from './expr.js';
+import { call, type Expr, type ExprOf, type Loop, METERED } from './expr.js';
 import { CelCompileError } from './fault.js';
 import { tooDeep } from './parse.js';
 import {
@@ -28,7 +28,7 @@ const MAX_TYPE_SIZE = 1000;
 
 const TYPE_NAMES = new Set(['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint']);
 
-/** Gives the expression's type, and the variables that it reads. It may point a call at a more exact function. */
+/** Gives the expression's type, and the variables that it reads. Where types allow or need it, it changes a call. */
 export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>): { type: Type; used: Set<string> } {
   const checker = new Checker(variables);
   return { type: checker.typeOf(expr), used: checker.used };
@@ -70,8 +70,8 @@ class Checker {
     return type;
   }
 
-  #call(call: ExprOf<'callExpr'>): Type {
-    const [name, args] = [call.function.replace(METERED, ''), call.args];
+  #call(node: ExprOf<'callExpr'>): Type {
+    const [name, args] = [node.function.replace(METERED, ''), node.args];
     // A format's arguments are the one list whose items may differ in type.
     const isFormat = name === '.format' && args[1]?.exprKind.case === 'listExpr';
     const types = args.map((arg, index) => (isFormat && index === 1 ? this.#mixedList(arg) : this.typeOf(arg)));
@@ -88,7 +88,10 @@ class Checker {
     });
     if (results.length === 0) throw new CelCompileError(describeCall(name, types.map(formatType)));
     this.#checkLiteral(name, overloads, args.at(-1));
-    if (name === '.sum' && results.length === 1) call.function = `${METERED}@sum ${results[0]!.name}`;
+    if (name === '.sum' && results.length === 1) node.function = `${METERED}@sum ${results[0]!.name}`;
+    // The planner would fail on a condition that is no bool too, but at no cost.
+    const conditions = name === '_?_:_' ? 1 : name === '_&&_' || name === '_||_' ? 2 : 0;
+    for (let at = 0; at < conditions; at++) if (isUnknown(types[at]!)) args[at] = call('@condition', args[at]!);
     return results.reduce((a, b) => commonType(a, b) ?? DYN);
   }
 
@@ -101,10 +104,10 @@ class Checker {
   #checkLiteral(name: string, overloads: readonly Overload[], last: Expr | undefined): void {
     const text = textOf(last);
     if (text === undefined || !/^\.?(?:matches|find|findAll|duration|timestamp)$/.test(name)) return;
-    const { parameters, call } = overloads.find((each) => each.parameters.every((type) => type.name === 'string'))!;
+    const overload = overloads.find((each) => each.parameters.every((type) => type.name === 'string'))!;
     const { result: problem, undecided } = metered(this.#context, () => {
       try {
-        return void call(parameters.length === 1 ? [text] : ['', text]);
+        return void overload.call(overload.parameters.length === 1 ? [text] : ['', text]);
       } catch (error) {
         return messageOf(error);
       }

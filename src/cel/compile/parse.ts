@@ -3,6 +3,7 @@
 import { parse } from '@bufbuild/cel';
 
 import { messageOf } from '../../core/errors.js';
+import { Recent } from '../recent.js';
 import type { Expr } from './expr.js';
 import { CelCompileError } from './fault.js';
 
@@ -35,12 +36,19 @@ export function nameOf(spelled: string): string {
   return spelled.replace(/^(\.?)_([01]?)/, (_, dot: string, mark: string) => dot + (['?', '@'][parseInt(mark)] ?? ''));
 }
 
+const [templates, expressions] = [new Recent<Expr>(), new Recent<Expr>()];
+
 /** Parses CEL that keelson wrote itself, in which names may start with `@`. */
 export function parseTemplate(template: string): Expr {
-  return parse(template.replaceAll('@', '_1')).expr;
+  return templates.get(template) ?? templates.keep(template, parse(template.replaceAll('@', '_1')).expr, 0);
 }
 
+/** The tree may be shared with other callers, and must not be changed. */
 export function parseExpression(source: string): Expr {
+  return expressions.get(source) ?? expressions.keep(source, parseAnew(source), source.length);
+}
+
+function parseAnew(source: string): Expr {
   if (source.length > MAX_LENGTH) throw new CelCompileError(`it is over the limit of ${MAX_LENGTH} characters`, false);
   const tokens = respell(source);
   if (tokens.length === 0) throw new CelCompileError('it is empty');

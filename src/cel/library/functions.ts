@@ -26,6 +26,9 @@ const AUTHORIZER_METHODS = {
   2: ['serviceAccount'],
 };
 
+/** An error is slow to make, and a rule may absorb one at every turn of a loop. */
+const ERROR_COST = 100;
+
 const OWN: Overload[] = [
   ...[OPERATORS, MACRO_PARTS, CONVERSIONS, TIMES, OPTIONALS, STRINGS, REGULAR_EXPRESSIONS].flat(),
   ...[listFunctions(callFunction), URLS, NETWORKS, QUANTITIES, SEMANTIC_VERSIONS, FORMATS].flat(),
@@ -43,11 +46,17 @@ export const FUNCTIONS: ReadonlyMap<string, readonly Overload[]> = tabulate([
 ]);
 
 export function callFunction(name: string, args: CelValue[]): CelValue {
-  const typeNames = args.map((arg) => typeNameOf(readable(arg)));
-  const overload = FUNCTIONS.get(name)!.find((each) => accepts(each, typeNames));
-  if (overload === undefined) throw new Error(describeCall(name, typeNames));
+  // This ends an evaluation that has been given up.
   charge(0);
-  return readable(overload.call(args));
+  try {
+    const typeNames = args.map((arg) => typeNameOf(readable(arg)));
+    const overload = FUNCTIONS.get(name)!.find((each) => accepts(each, typeNames));
+    if (overload === undefined) throw new Error(describeCall(name, typeNames));
+    return readable(overload.call(args));
+  } catch (error) {
+    charge(ERROR_COST);
+    throw error;
+  }
 }
 
 function tabulate(overloads: readonly Overload[]): Map<string, Overload[]> {

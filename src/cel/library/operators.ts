@@ -2,7 +2,7 @@
 import { type CelValue, isCelList, isCelMap, isCelUint } from '@bufbuild/cel';
 
 import { compareBytewise } from '../../core/json/data.js';
-import { chargeCharacters } from '../context.js';
+import { charge, chargeCharacters } from '../context.js';
 import { concatenate, equal, equalParts } from '../values/equality.js';
 import { propertyOf } from '../values/escapes.js';
 import { isOptional, itemsOf, type List, type MapKey, type Mapping, optionalOf, typeNameOf } from '../values/values.js';
@@ -26,6 +26,8 @@ export const OPERATORS: Overload[] = [
     '_?_:_(bool, T, T): T',
     '@not_strictly_false(bool): bool',
   ].map((signature) => declare(signature, () => null)),
+
+  declare('@condition(bool): bool', (value: boolean) => value),
 
   declare('@select(dyn, string): dyn', (holder: CelValue, field: string) => read(holder, field, `field: ${field}`)),
   declare('@selectOptional(dyn, string): dyn', readOptional),
@@ -76,6 +78,8 @@ function find(holder: CelValue, key: CelValue): CelValue | undefined {
   const { form } = holder as Mapping;
   if (typeof key === 'string') chargeCharacters(key.length > 100 ? key.length : 0);
   else if (form !== undefined) return undefined;
+  // The library may compare a number with every key, in case one is a uint.
+  else charge(holder.size / 100);
   const value = holder.get(form === 'object' ? propertyOf(key as string) : (key as MapKey));
   return value === null && (form === 'object' || form === 'schemaless') ? undefined : value;
 }

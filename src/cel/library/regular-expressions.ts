@@ -3,6 +3,7 @@ import { RE2JS } from 're2js';
 
 import { messageOf } from '../../core/errors.js';
 import { charge, currentContext, giveUp } from '../context.js';
+import { Recent } from '../recent.js';
 import { define, type Overload, withOptional } from './overload.js';
 
 /** A count such as `{1,253}` copies what it repeats, so a pattern's length times its counts bounds its compiled size. */
@@ -11,9 +12,10 @@ const MAX_EXPANDED_LENGTH = 1_000_000;
 /** RE2 refuses nested counts whose product is greater. */
 const MAX_REPEATS = 1000;
 
-/** A rule runs on many objects, so recent patterns stay compiled, if they are small. */
-const [MAX_KEPT, MAX_KEPT_SIZE] = [256, 10_000];
-const kept = new Map<string, RE2JS>();
+/** What it costs to compile a Unicode class such as `\pL`, and to fold the case of a range beyond ASCII. */
+const [CLASS_COST, FOLDING_COST] = [1000, 10_000];
+
+const compiled = new Recent<RE2JS>();
 
 export const REGULAR_EXPRESSIONS: Overload[] = [
   ...['matches', '.matches'].map((name) =>
@@ -27,18 +29,18 @@ export const REGULAR_EXPRESSIONS: Overload[] = [
   ...withOptional('.findAll(string, string, int): list<string>', findAll),
 ];
 
+/** A pattern that another object's check has compiled costs the same as a new one, so that no verdict depends on that. */
 function compile(source: string): RE2JS {
   const { patterns } = currentContext();
-  const known = kept.get(source);
-  const pattern = known ?? compileAnew(source);
-  if (known === undefined && pattern.programSize() <= MAX_KEPT_SIZE) {
-    if (kept.size === MAX_KEPT) kept.clear();
-    kept.set(source, pattern);
-  }
-  // Whether the pattern was kept by another object's check must not change this one's verdict.
-  if (!patterns.has(source) || known === undefined) charge(100 + source.length + pattern.programSize());
-  patterns.add(source);
-  return pattern;
+  const paidFor = patterns.get(source);
+  if (paidFor !== undefined) return paidFor;
+  const count = (part: RegExp): number => source.match(part)?.length ?? 0;
+  const foldedRanges = /\(\?[a-zA-Z]{0,4}i/.test(source) ? count(/-(?:\\x\{|[\u0100-\uffff])/g) : 0;
+  charge(100 + source.length + CLASS_COST * count(/\\p/gi) + FOLDING_COST * foldedRanges);
+  const pattern = compiled.get(source) ?? compileAnew(source);
+  charge(5 * pattern.programSize());
+  patterns.set(source, pattern);
+  return compiled.keep(source, pattern, source.length + pattern.programSize());
 }
 
 function compileAnew(source: string): RE2JS {
@@ -48,7 +50,6 @@ function compileAnew(source: string): RE2JS {
   try {
     return RE2JS.compile(source);
   } catch (error) {
-    charge(100 + source.length);
     const problem = messageOf(error).replace('error parsing regexp: ', '').split(': `')[0];
     throw new Error(`a regular expression is not valid: ${problem}`, { cause: error });
   }
