@@ -51,7 +51,7 @@ export interface CelProgram<Value> {
   /** The variables that the expression reads. */
   uses: ReadonlySet<string>;
   /** It never throws. */
-  evaluate(values: Readonly<Record<string, Json | undefined>>, context?: CelContext): CelOutcome<Value>;
+  evaluate: (values: Readonly<Record<string, Json | undefined>>, context?: CelContext) => CelOutcome<Value>;
 }
 
 /**

@@ -31,7 +31,7 @@ self.pod.apiVersion == 'v1' && self.pod.kind == 'Pod'
 self.pod.metadata.name == 'p' && !has(self.pod.metadata.generateName)
 has(self.open) && self.open == self.open && self.inner != null
 self.twins[0] == self.twins[1] && self.twins[0] != self.twins[2] && self.twins[3] != self.twins[4]
-self.twins[4] == self.twins[4]
+self.twins[4] == self.twins[4] && self.twins[0] == self.twins[4] && self.twins[4] == self.twins[0]
 self.sizes == {'b': 2, 'a': 1} && self.ints != [1, 2, 3]
 self.set == ['b', 'a'] && ['b', 'a'] != self.set && self.intSet == [2, 1]
 self.set + ['c', 'a'] == ['c', 'b', 'a'] && (self.set + ['c', 'a'])[2] == 'c'
@@ -123,6 +123,7 @@ duration(self.empty) > self.span
 duration(self.empty + '1d') > self.span
 duration(self.empty + '10') > self.span
 timestamp(self.empty + '2024-02-30T00:00:00Z') > self.time
+timestamp(self.big) > self.time
 self.time.getHours('Nowhere/Land') == 0`,
     refused: lines`
 self.int = 3
@@ -232,6 +233,7 @@ has(self.?inner.deep) && !has(self.inner.?other.n)
 [?self.?absent, 'a', ?self.?empty] == ['a', ''] && {?'a': self.?absent, ?'b': self.?empty, 'c': 'd'} == {'b': '', 'c': 'd'}
 self.?int.optMap(i, i + 1).value() == 4 && !self.?absent.optMap(a, 1 / 0).hasValue()
 self.?ints.optFlatMap(l, l[?1]).value() == 1 && !self.?none.optFlatMap(l, l[?0]).hasValue()
+self.count.orValue(1) == 5
 self.?int.orValue(1 / 0) == 3 && self.?int.or(optional.of(1 / 0)).hasValue()
 !optional.ofNonZeroValue(self.empty).hasValue() && !optional.ofNonZeroValue([]).hasValue()
 optional.ofNonZeroValue(self.none).hasValue() && !optional.ofNonZeroValue(0).hasValue()

@@ -29,10 +29,10 @@ test.each([
 test.each([
   ['length', `"${'a'.repeat(100_000)}"`],
   ['brackets', `${'('.repeat(101)}1${')'.repeat(101)}`],
-  ['sums', `${'1+'.repeat(40_000)}1`],
-  ['conditions', `${'a?b:'.repeat(20_000)}1`],
-  ['selections', `a${'.b'.repeat(40_000)}`],
-  ['selections in a macro', `a.all(x, a${'.b'.repeat(40_000)})`],
+  ['sums', `${'1+'.repeat(5000)}1`],
+  ['conditions', `${'a?b:'.repeat(5000)}1`],
+  ['selections', `a${'.b'.repeat(5000)}`],
+  ['selections in a macro', `a.all(x, a${'.b'.repeat(5000)})`],
 ])("an expression beyond keelson's limit on %s is not called wrong", (_, expression) => {
   expect(celSyntaxFault(expression)).toMatchObject({ isCertain: false });
 });

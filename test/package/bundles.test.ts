@@ -7,6 +7,7 @@ import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 
 import { cli, root } from '../../scripts/project.mjs';
+import { customKind } from '../support/cel.js';
 import { adminEntries, kubeconfigWith } from '../support/cluster.js';
 import { folderWith } from '../support/files.js';
 import { socksProxy } from '../support/gateways.js';
@@ -86,6 +87,18 @@ async function loadedBy(entry: string) {
 
 test('importing the client loads three files, since each one costs time', async () => {
   expect((await loadedBy('index')).files).toHaveLength(3);
+});
+
+test('check loads CEL only for an input that has an expression', async () => {
+  const code = `const { check } = require('keelson/check');
+    const hasCel = () => Object.keys(require.cache).some((file) => fs.readFileSync(file, 'utf8').includes('cel.expr.Expr'));
+    (async () => {
+      for (const crd of JSON.parse(process.argv[1])) console.log(await check([crd]), hasCel());
+    })();`;
+  const crds = [[], [{ rule: 'true' }]].map(
+    (rules) => customKind({ type: 'object', 'x-kubernetes-validations': rules }).crd,
+  );
+  expect((await node(['-e', code, JSON.stringify(crds)], { cwd: root })).stdout).toBe('[] false\n[] true\n');
 });
 
 test.each(['yaml', 'patch', 'check', 'codegen', 'kustomize-browser', 'kinds/core/v1'])(

@@ -1,5 +1,5 @@
-// Checks the names and types of a lowered expression, which the library cannot do. It is more lenient than cel-go's checker
-// and never stricter, so the server refuses whatever it refuses.
+// Checks the names and types of a lowered expression, which the library cannot do. What it refuses counts as the server's
+// verdict, so where it cannot follow cel-go's checker it must be the more lenient.
 import { messageOf } from '../../core/errors.js';
 import { didYouMean } from '../../core/suggest.js';
 import { CelContext, metered } from '../context.js';

@@ -31,5 +31,5 @@ export const MACROS: ReadonlyMap<string, Macro> = new Map<string, Macro>([
   ['optMap/2', withOne('@let(@target, @it.hasValue() ? @let(@it.value(), optional.of(@first)) : optional.none())')],
   ['optFlatMap/2', withOne('@let(@target, @it.hasValue() ? @let(@it.value(), @first) : optional.none())')],
   ['or/1', { variables: 0, template: '@let(@target, @it.hasValue() ? @it : @first)' }],
-  ['orValue/1', { variables: 0, template: '@let(@target, @it.hasValue() ? @it.value() : @first)' }],
+  ['orValue/1', { variables: 0, template: '@let(@asOptional(@target), @it.hasValue() ? @it.value() : @first)' }],
 ]);

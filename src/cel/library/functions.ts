@@ -54,6 +54,8 @@ export function callFunction(name: string, args: CelValue[]): CelValue {
     if (overload === undefined) throw new Error(describeCall(name, typeNames));
     return readable(overload.call(args));
   } catch (error) {
+    // These two come from JavaScript, as when the call stack is full, and say nothing about the server.
+    if (error instanceof RangeError || error instanceof TypeError) giveUp('keelson cannot compute one of its calls');
     charge(ERROR_COST);
     throw error;
   }

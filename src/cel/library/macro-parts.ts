@@ -1,7 +1,7 @@
 // The functions that loops, map literals and the templates in `macros.ts` are lowered to. No rule can name them.
 import { type CelValue, isCelUint } from '@bufbuild/cel';
 
-import { charge } from '../context.js';
+import { charge, giveUp } from '../context.js';
 import {
   type List,
   listOf,
@@ -50,5 +50,5 @@ export const MACRO_PARTS: Overload[] = [
 
 function asKey(key: CelValue): MapKey {
   if (isCelUint(key) || ['string', 'bigint', 'boolean'].includes(typeof key)) return key as MapKey;
-  throw new Error(`a map's key cannot be of type ${typeNameOf(key)}`);
+  return giveUp(`it makes a map with a key of type ${typeNameOf(key)}`);
 }

@@ -17,6 +17,9 @@ export const OPTIONALS: Overload[] = [
     if (value === undefined) throw new Error('value() was called on an optional that has none');
     return value;
   }),
+  // On a field of no fixed type, such as an int-or-string, the server lets `orValue` pass a plain value through.
+  declare('@asOptional(optional<T>): optional<T>', (value: CelValue) => value),
+  declare('@asOptional(untyped): optional<dyn>', optionalOf),
   declare('.first(list<T>): optional<T>', (list: List) => optionalOf(list.get(0))),
   declare('.last(list<T>): optional<T>', (list: List) => optionalOf(list.get(list.size - 1))),
   ...['optional.unwrap', '.unwrapOpt'].map((name) =>

@@ -59,17 +59,24 @@ export function comparisons<Held>(type: string, order: (a: Held, b: Held) => num
   ];
 }
 
-/** Whether an overload takes values of these types. A list's items are left to the function. */
+/**
+ * Whether an overload takes values of these types. A list's items are left to the function. To the type checker,
+ * a parameter that is `untyped` takes only `dyn`.
+ */
 export function accepts({ parameters }: Overload, typeNames: readonly string[]): boolean {
   return (
     parameters.length === typeNames.length &&
-    parameters.every((type, index) => type.name === typeNames[index] || type.name === 'dyn' || isTypeVariable(type))
+    parameters.every(
+      (type, index) =>
+        type.name === typeNames[index] || type.name === 'dyn' || type.name === 'untyped' || isTypeVariable(type),
+    )
   );
 }
 
 /** The message for a call that no overload takes. */
 export function describeCall(name: string, types: readonly string[]): string {
   if (name === '@range' || name === '@pairs') return `a macro needs a list or a map, and got ${types[0]}`;
+  if (name === '@asOptional') return `orValue() needs an optional, such as self.?name, and got ${types[0]}`;
   if (name === '_&&_' || name === '_||_' || (name.startsWith('@') && name !== '@in'))
     return `an operand cannot be of type ${types.join(' with ')}`;
   if (/^\.?[a-z]/.test(name)) {

@@ -27,9 +27,9 @@ export const TIMES: Overload[] = [
     orFail(parseDuration(text), 'a duration, such as 90s or 1h30m'),
   ),
   define('timestamp(string): timestamp', (text: string) =>
-    orFail(parseTimestamp(text), 'a time, such as 2025-03-01T10:00:00Z'),
+    inRange(orFail(parseTimestamp(text), 'a time, such as 2025-03-01T10:00:00Z')),
   ),
-  define('timestamp(int): timestamp', (seconds: bigint) => orFail(timestampAt(seconds), 'in the years 1 to 9999')),
+  define('timestamp(int): timestamp', (seconds: bigint) => inRange(timestampAt(seconds))),
   define('int(duration): int', nanosOf),
   define('string(duration): string', formatDuration),
   define('string(timestamp): string', formatTimestamp),
@@ -50,6 +50,11 @@ export function formatDuration(duration: Time): string {
 export function formatTimestamp(time: Time): string {
   const fraction = `.${String(nanosInSecond(time)).padStart(9, '0')}`.replace(/\.?0*$/, '');
   return `${wallClock(time).toISOString().slice(0, 19)}${fraction}Z`;
+}
+
+function inRange(time: Time): Time {
+  const year = wallClock(time).getUTCFullYear();
+  return orFail(year >= 1 && year <= 9999 ? time : undefined, 'in the years 1 to 9999');
 }
 
 function nanosInSecond(time: Time): bigint {

@@ -2,7 +2,7 @@
 import { type CelValue, isCelList, isCelMap, isCelType, isCelUint } from '@bufbuild/cel';
 
 import { charge, chargeCharacters, giveUp } from '../context.js';
-import { TYPED_FORMATS } from './from-json.js';
+import { schemaOfProperty, TYPED_FORMATS } from './from-json.js';
 import { nanosOf, type Time } from './time.js';
 import {
   type Identified,
@@ -60,7 +60,14 @@ function equalLists(a: List, b: List): boolean {
 
 function equalMappings(a: Mapping, b: Mapping): boolean {
   if (a.size !== b.size) return false;
-  for (const [key, part] of a) if (!equalParts(part, b.get(key))) return false;
+  for (const [key, part] of a) {
+    const other = b.get(key);
+    // Of two objects of one size, the server lets the second lack a field that is null or that the schema does not name.
+    const mayLack = (): boolean =>
+      a.form === 'object' && (part === null || !schemaOfProperty(a.schema!, key as string));
+    if (other === undefined && mayLack()) charge(1);
+    else if (!equalParts(part, other)) return false;
+  }
   return true;
 }
 

@@ -69,7 +69,8 @@ function mappingFrom(json: JsonObject, schema: OpenApiSchema | undefined, contex
   const entries = new Map<string, CelValue>();
   for (const [name, part] of Object.entries(json))
     entries.set(name, valueOf(part, ofEntries ?? (schema && schemaOfProperty(schema, name)), context));
-  return mappingOf(entries, schema === undefined ? 'schemaless' : ofEntries === undefined ? 'object' : 'map');
+  const form = schema === undefined ? 'schemaless' : ofEntries === undefined ? 'object' : 'map';
+  return mappingOf(entries, { form, schema });
 }
 
 /** The server validates the format `byte` with base64's standard alphabet, but decodes it with the one for URLs. */

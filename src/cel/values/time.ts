@@ -7,9 +7,6 @@ export type Time = ReflectMessage;
 
 export const SECOND: bigint = 1_000_000_000n;
 
-/** The years 1 to 9999, in seconds. */
-const [EARLIEST, LATEST] = [-62_135_596_800n, 253_402_300_799n];
-
 const RFC_3339 =
   /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)(?:[.,](\d+))?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
 
@@ -31,8 +28,7 @@ export function nanosOf(time: Time): bigint {
   return seconds * SECOND + BigInt(nanos);
 }
 
-export function timestampAt(seconds: bigint, nanos: number = 0): Time | undefined {
-  if (seconds < EARLIEST || seconds > LATEST) return undefined;
+export function timestampAt(seconds: bigint, nanos: number = 0): Time {
   return reflect(TimestampSchema, create(TimestampSchema, { seconds, nanos }));
 }
 

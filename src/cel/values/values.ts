@@ -23,7 +23,7 @@ export type List = CelList & { items?: CelValue[]; schema?: OpenApiSchema | unde
  * `form` is set on a mapping that came from an object. An `object` has a schema with properties, whose names rules escape.
  * In it and in a `schemaless` mapping, null means absent.
  */
-export type Mapping = CelMap & { form?: 'object' | 'map' | 'schemaless' };
+export type Mapping = CelMap & { form?: 'object' | 'map' | 'schemaless'; schema?: OpenApiSchema | undefined };
 
 /**
  * A value of a type that the library lacks, such as an optional or a URL. The library admits no new kind of value, but it
@@ -50,8 +50,8 @@ export function itemsOf(list: List): CelValue[] {
   return list.items ?? [...list];
 }
 
-export function mappingOf(entries: ReadonlyMap<MapKey, CelValue>, form?: Mapping['form']): Mapping {
-  return Object.assign(celMap(entries), form && { form });
+export function mappingOf(entries: ReadonlyMap<MapKey, CelValue>, origin?: Pick<Mapping, 'form' | 'schema'>): Mapping {
+  return Object.assign(celMap(entries), origin);
 }
 
 export function opaque<Held>(type: string, held: Held): Opaque<Held> {
