@@ -16,7 +16,7 @@ export const RULES = {
   invalid: ['error', "The object breaks one of the API server's rules for its kind."],
   cel: ['error', "The object breaks a CEL rule of its CRD's."],
   immutable: ['error', 'An update changes a field that cannot change.'],
-  'removed-api': ['error', 'This version of Kubernetes does not serve the API version.'],
+  'removed-api': ['error', 'This version of Kubernetes does not serve the kind in this API version.'],
   build: ['warning', 'Reading or building the input loses something, or would in kustomize.'],
   'no-effect': ['warning', 'An instruction or a field changes nothing.'],
   'dangling-reference': ['warning', 'A reference does not fit the object of the input that it means.'],

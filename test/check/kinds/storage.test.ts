@@ -75,6 +75,8 @@ describe('a PersistentVolume', () => {
   test.each([
     ['no source', volume({}), 'spec'],
     ['two sources', volume({ csi, hostPath: { path: '/a' } }), 'spec.hostPath'],
+    ['flexVolume beside hostPath', volume({ flexVolume: { driver: 'a' }, hostPath: { path: '/a' } }), undefined],
+    ['flexVolume beside csi', volume({ flexVolume: { driver: 'a' }, csi }), 'spec.flexVolume'],
     ['no capacity', volume({ csi, capacity: null }), 'spec.capacity.storage'],
     ['another capacity', volume({ csi, capacity: { storage: 1, cpu: 1 } }), 'spec.capacity.cpu'],
     ['a local volume on no node', volume({ local: { path: '/a' } }), 'spec.nodeAffinity'],

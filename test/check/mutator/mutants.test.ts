@@ -6,7 +6,7 @@ import { freshClient } from '../../support/cluster.js';
 import { seeded } from '../../support/properties.js';
 import { expectVerdict } from '../../support/verdicts.js';
 import { mutatorFrom, seededChoices } from './mutate.js';
-import { report, scoreOf } from './score.js';
+import { report, scoreOf, shareCaught } from './score.js';
 import { readSeeds, runTrials } from './trials.js';
 
 const seeds = readSeeds(join(import.meta.dirname, 'seeds'));
@@ -27,4 +27,5 @@ test('check agrees with the server on mutants', async () => {
   expect(Math.min(accepted.length, refusedByRules.length)).toBeGreaterThan(count / 4);
   expect(falseErrors.length, report(trials)).toBe(0);
   expect(thrown.length, report(trials)).toBe(0);
+  expect(shareCaught(refusedByRules), report(trials)).toBeGreaterThanOrEqual(0.95);
 });

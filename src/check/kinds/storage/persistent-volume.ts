@@ -61,6 +61,11 @@ const OWN_SOURCES: Shape = {
 
 const SOURCE_NAMES = Object.keys({ ...STORAGE_SOURCES, ...OWN_SOURCES }).sort();
 
+/** The server looks at these before `flexVolume`, and for `flexVolume` alone does not ask whether it has seen a source. */
+const BEFORE_FLEX_VOLUME =
+  `awsElasticBlockStore cephfs cinder fc flocker gcePersistentDisk glusterfs hostPath iscsi nfs quobyte
+  rbd`.split(/\s+/);
+
 /** The sources for which mount options may be given in an annotation, as they were before `spec.mountOptions`. */
 const TAKE_ANNOTATED_OPTIONS =
   `awsElasticBlockStore azureDisk azureFile cephfs cinder gcePersistentDisk glusterfs iscsi nfs
@@ -88,7 +93,7 @@ const capacity: Rule = all(
 );
 
 const spec: Rule = all(
-  exactlyOneOf(...SOURCE_NAMES),
+  checkOneSource,
   STORAGE_SOURCES,
   OWN_SOURCES,
   {
@@ -115,6 +120,11 @@ export const PERSISTENT_VOLUME: KindRules = {
   defaults: fields({ spec: [claimSpecDefaults, sourceDefaults] }),
   validate: fields({ spec }, checkMountOptions),
 };
+
+function checkOneSource(volume: Field): void {
+  const toleratesFlex = BEFORE_FLEX_VOLUME.some((name) => volume.at(name).isSet);
+  exactlyOneOf(...SOURCE_NAMES.filter((name) => !toleratesFlex || name !== 'flexVolume'))(volume);
+}
 
 function checkMountOptions(volume: Field): void {
   if (!TAKE_ANNOTATED_OPTIONS.some((name) => volume.at('spec', name).isSet))
