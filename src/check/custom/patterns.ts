@@ -1,31 +1,46 @@
 // The `pattern`s of a schema. They have Go's syntax (RE2), and run in linear time since a schema is untrusted.
+import type { RE2JS } from 're2js';
+
 import { messageOf } from '../../core/errors.js';
 
-/** A compiled pattern, or the reason why Go refuses it. */
-export type Pattern = { test(text: string): boolean } | { problem: string };
+/** A short pattern can compile to a thousand times its size, so the cache is emptied when it holds this many instructions. */
+const MAX_CACHED_INSTRUCTIONS = 500_000;
 
 const ESCAPE_OR_NAMED_GROUP = /\\Q.*?(?:\\E|$)|\\.|\(\?P?<\w+>/gs;
 
-/** Patterns by their source. One run of `check` shares them, since generated CRDs repeat a few patterns many times. */
+/** Compiled patterns. One run of `check` shares them, since generated CRDs repeat a few patterns many times. */
 export class Patterns {
-  readonly #compiled = new Map<string, Pattern>();
+  readonly #cache = new Map<string, RE2JS>();
+  #instructions = 0;
+  #engine: typeof RE2JS | undefined;
 
-  /** Compiles patterns for `get`. The RE2 engine is loaded only if there is one. */
-  async compile(sources: Iterable<string>): Promise<void> {
-    for (const source of sources) if (!this.#compiled.has(source)) this.#compiled.set(source, await compiled(source));
+  /** Why Go refuses a pattern, if it does. The first call loads the RE2 engine. */
+  async problemOf(source: string): Promise<string | undefined> {
+    this.#engine ??= (await import('re2js')).RE2JS;
+    try {
+      this.#compiled(source);
+      return undefined;
+    } catch (error) {
+      return messageOf(error).replace('error parsing regexp: ', '');
+    }
   }
 
-  get(source: string): Pattern {
-    return this.#compiled.get(source)!;
+  /** Whether a pattern matches anywhere in a text. `problemOf` must have passed the pattern. */
+  matches(source: string, text: string): boolean {
+    return this.#compiled(source).test(text);
   }
-}
 
-async function compiled(source: string): Promise<Pattern> {
-  const { RE2JS } = await import('re2js');
-  try {
+  #compiled(source: string): RE2JS {
+    let compiled = this.#cache.get(source);
+    if (compiled !== undefined) return compiled;
+    if (this.#instructions > MAX_CACHED_INSTRUCTIONS) {
+      this.#cache.clear();
+      this.#instructions = 0;
+    }
     // Go lets two groups have one name, and re2js does not. The names mean nothing here.
-    return RE2JS.compile(source.replace(ESCAPE_OR_NAMED_GROUP, (part) => (part.startsWith('(') ? '(' : part)));
-  } catch (error) {
-    return { problem: messageOf(error).replace('error parsing regexp: ', '') };
+    compiled = this.#engine!.compile(source.replace(ESCAPE_OR_NAMED_GROUP, (part) => (part[0] === '(' ? '(' : part)));
+    this.#instructions += compiled.programSize();
+    this.#cache.set(source, compiled);
+    return compiled;
   }
 }

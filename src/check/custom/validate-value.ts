@@ -14,6 +14,9 @@ import type { Patterns } from './patterns.js';
 import { stringFormatNamed } from './string-formats.js';
 
 const MAX_LISTED_CHOICES = 12;
+/** A search for the nearest choice reads them all, for each wrong value. */
+const MAX_SEARCHED_CHOICES = 1000;
+const LONGEST_EXCERPT = 200;
 
 export interface ValueFault {
   path: FieldPath;
@@ -50,7 +53,7 @@ export class ValueValidator {
   readonly #isOfDefault: boolean;
   #faults: ValueFault[] = [];
 
-  /** `patterns` must have those of the schema. If the value is a default in a CRD, `pathOfDefault` is its place there. */
+  /** `patterns` must have passed those of the schema. If the value is a default in a CRD, `pathOfDefault` is its place there. */
   constructor(subject: Subject, patterns: Patterns, pathOfDefault?: FieldPath) {
     this.#subject = subject;
     this.#patterns = patterns;
@@ -112,9 +115,14 @@ export class ValueValidator {
     if (value !== null && [value, converted].some((each) => enums.get(choices)!.has(identityOf(each)))) return;
     const listed = choices.slice(0, MAX_LISTED_CHOICES);
     const more = choices.length > listed.length ? ` and ${choices.length - listed.length} more` : '';
-    const words = choices.filter((choice) => typeof choice === 'string');
+    const words = choices.slice(0, MAX_SEARCHED_CHOICES).filter((choice) => typeof choice === 'string');
     const advice = typeof value === 'string' ? didYouMean(value, words) : '';
-    this.#refuseValue(value, schema, `is not one of ${listed.map(identityOf).join(', ')}${more}${advice}`, true);
+    this.#refuseValue(
+      value,
+      schema,
+      `is not one of ${shortened(listed.map(identityOf).join(', '))}${more}${advice}`,
+      true,
+    );
   }
 
   #string(text: string, schema: OpenApiSchema): void {
@@ -122,9 +130,8 @@ export class ValueValidator {
     const before = this.#faults.length;
     if (minLength !== undefined || maxLength !== undefined)
       this.#size(text.replace(/[\udc00-\udfff]/g, '').length, 'character', minLength, maxLength);
-    const compiled = pattern && this.#faults.length === before ? this.#patterns.get(pattern) : undefined;
-    if (compiled !== undefined && 'test' in compiled && !compiled.test(text))
-      this.#refuseValue(text, schema, `does not match the pattern ${pattern}`, false);
+    if (pattern && this.#faults.length === before && !this.#patterns.matches(pattern, text))
+      this.#refuseValue(text, schema, `does not match the pattern ${shortened(pattern)}`, false);
     const format = schema.format ? stringFormatNamed(schema.format) : undefined;
     if (format?.accepts(text) === false) this.#refuseValue(text, schema, `is not ${format.description}`, true);
   }
@@ -172,10 +179,9 @@ export class ValueValidator {
 
   /** Each failure is cut short, since nested junctors would otherwise repeat one another's text. */
   #describe(failures: readonly ValueFault[]): string {
-    const reasons = failures.slice(0, 4).map(({ path, problem }) => {
-      const reason = `${formatFieldPath(path.slice(this.#path.length))} ${problem}`.trim();
-      return reason.length > 120 ? `${reason.slice(0, 120)}…` : reason;
-    });
+    const reasons = failures
+      .slice(0, 4)
+      .map(({ path, problem }) => shortened(`${formatFieldPath(path.slice(this.#path.length))} ${problem}`.trim()));
     return [...new Set(reasons), ...(failures.length > 4 ? ['…'] : [])].join('; or ');
   }
 
@@ -191,4 +197,8 @@ export class ValueValidator {
 
 function describeRequired({ required }: OpenApiSchema): string {
   return required?.length ? `: it has ${required.join(' and ')}` : ' with "not"';
+}
+
+function shortened(text: string): string {
+  return text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text;
 }

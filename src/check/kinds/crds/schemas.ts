@@ -10,7 +10,7 @@ import { type Refuse, SchemaNode } from './schema-node.js';
 import { checkRootWithStatus, checkStructure } from './structural-rules.js';
 import { checkValidationRule } from './validation-rules.js';
 
-/** `crd` is the decoded object. Afterwards, `patterns` has every pattern of its schemas. */
+/** `crd` is the decoded object. */
 export async function checkCrdSchemas(crd: Field, patterns: Patterns): Promise<void> {
   for (const version of crd.at('spec', 'versions').parts) {
     const schema = version.at('schema', 'openAPIV3Schema');
@@ -33,11 +33,9 @@ async function checkSchema(field: Field, hasStatus: boolean, patterns: Patterns)
   });
   if (hasStatus) checkRootWithStatus(root, refuse);
 
-  await patterns.compile(withPattern.map(({ schema }) => schema.pattern!));
   for (const node of withPattern) {
-    const pattern = patterns.get(node.schema.pattern!);
-    if ('problem' in pattern)
-      refuse(node, ['pattern'], `is not a regular expression in Go's syntax: ${pattern.problem}`);
+    const problem = await patterns.problemOf(node.schema.pattern!);
+    if (problem !== undefined) refuse(node, ['pattern'], `is not a regular expression in Go's syntax: ${problem}`);
   }
   for (const node of withRules) {
     const entries = node.schema['x-kubernetes-validations'] as Decoded;
