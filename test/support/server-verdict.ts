@@ -1,6 +1,6 @@
 // A real API server's verdict on an object. `npm run mutants` uses this too, so it imports nothing from Vitest.
 import { apply } from '../../src/apply/apply.js';
-import { ApiError, UnknownKindError } from '../../src/core/errors.js';
+import { ApiError, NetworkError, UnknownKindError } from '../../src/core/errors.js';
 import { isDnsLabel } from '../../src/core/names.js';
 import { Namespace } from './objects.js';
 
@@ -71,6 +71,9 @@ async function verdictOf(write: () => Promise<unknown>): Promise<Verdict> {
     return { outcome: 'accepted', message: 'accepted', causes: [] };
   } catch (error) {
     if (error instanceof UnknownKindError) return { outcome: 'refused', message: error.message, causes: [] };
+    // The server resets the stream when its validation panics, as it does on some malformed CRDs. It stores nothing.
+    if (error instanceof NetworkError && error.message.includes('NGHTTP2_INTERNAL_ERROR'))
+      return { outcome: 'refused', message: error.message, causes: [] };
     if (!(error instanceof ApiError)) throw error;
     const { message, reason, status } = error;
     // The server looks for a namesake only after the object has passed validation.
