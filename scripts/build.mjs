@@ -1,4 +1,5 @@
-// Builds dist/: the library as ES modules and as CommonJS, the command, one set of types, and the licences of what is bundled.
+// Builds dist/: the library as ES modules and as CommonJS, the command, the files that those three share, one set of
+// types, and the licences of what is bundled.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
@@ -6,6 +7,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { bundleCommand, bundleLibrary, chunkGroups } from './bundle.mjs';
 import { INPUTS_HASH_FILE, inputsHash } from './fresh-dist.mjs';
 import { binOf, root } from './project.mjs';
+import { bundleShared } from './shared-modules.mjs';
 
 process.chdir(root);
 // The hash is taken first and written last, so dist/ counts as stale after a failure, or an edit during the build.
@@ -46,6 +48,7 @@ const bundledModules = await Promise.all([
     esmFooter: ({ name, isEntry }) => (isEntry && hasDefault(name) ? defaultFrom(`./${name}.js`) : ''),
   }),
   bundleCommand(COMMAND_FILES),
+  bundleShared(),
 ]);
 for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync('dist/cli/keelson.js', 0o755);

@@ -1,34 +1,18 @@
 // Bundles the library and the command. Nothing is minified, so a stack trace has the source's names and points at one
 // statement, and the nearest `// src/…` comment above that statement names its source file.
-import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { builtinModules } from 'node:module';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 
 import { build as esbuild } from 'esbuild';
 import { rolldown } from 'rolldown';
-import { esmExternalRequirePlugin } from 'rolldown/plugins';
 
+import { alias, mainFields, STRICT, writeScript } from './bundle-settings.mjs';
 import { root } from './project.mjs';
+import { sharedFileOf, sharedPath, useSharedFiles } from './shared-modules.mjs';
 
 const { dependencies } = JSON.parse(readFileSync(resolve(root, 'package.json'), 'utf8'));
 
 const external = Object.keys(dependencies);
-const mainFields = ['module', 'main'];
-const alias = {
-  // This module's other exports load every legacy encoding's tables and Node's web streams, which takes 15 ms.
-  '@exodus/bytes/encoding-browser.js': resolve(root, 'node_modules/@exodus/bytes/fallback/encoding.api.js'),
-  // The CEL library has its own copy of RE2, with the same API. keelson replaces the one function that calls it.
-  '@bufbuild/re2': 're2js',
-  // The `yaml` package's build for Node is CommonJS, from which unused code cannot be dropped.
-  yaml: resolve(root, 'node_modules/yaml/browser/index.js'),
-};
-
-/** Rolldown would bundle a dependency that an alias leads to. */
-const externalAliases = {
-  name: 'external-aliases',
-  resolveId: (id) => (external.includes(alias[id]) ? { id: alias[id], external: true } : null),
-};
 
 /**
  * Writes entry points as ES modules and as CommonJS, and returns the paths of the modules in them. `input` maps each
@@ -37,19 +21,14 @@ const externalAliases = {
  */
 export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
   const build = await rolldown({
+    ...STRICT,
     input,
     cwd: root,
     platform: 'node',
     transform: { target: 'node20' },
     external,
     resolve: { mainFields, alias },
-    // Bundled CommonJS, such as `socks`, requires Node's modules. This makes those imports, which an ES module can run.
-    plugins: [esmExternalRequirePlugin({ external: builtinModules }), externalAliases],
-    // Every warning fails the build, except the one about speed, which depends on the machine.
-    checks: { bundlerTimings: false },
-    onwarn(warning) {
-      throw new Error(warning.message);
-    },
+    plugins: [useSharedFiles()],
   });
   const common = {
     codeSplitting,
@@ -110,6 +89,16 @@ function reachedFrom(files, importsOf) {
   return reached;
 }
 
+/** An esbuild plugin that leaves the shared modules out of the command. */
+const requireSharedFiles = {
+  name: 'require-shared-files',
+  setup: (build) =>
+    build.onResolve({ filter: /./ }, ({ path, importer }) => {
+      const name = sharedFileOf(path, importer);
+      return name && { path: sharedPath(name, 'dist/cli', 'cjs'), external: true, sideEffects: false };
+    }),
+};
+
 /**
  * Writes the command, and returns the paths of the modules in it. The command starts anew for every run, so each entry
  * point is one CommonJS file, which loads fastest. The bundler is esbuild, because a module behind `import()` then
@@ -129,24 +118,12 @@ export async function bundleCommand(entryPoints) {
     external,
     mainFields,
     alias,
+    plugins: [requireSharedFiles],
     minifySyntax: true,
     metafile: true,
     write: false,
   });
   mkdirSync(outdir, { recursive: true });
-  for (const file of outputFiles) {
-    const [path, text] = [file.path, asAscii(file.text)];
-    // The launcher reads the hash to tell whether its cached bytecode belongs to this text.
-    const hash = createHash('sha256').update(text).digest('hex');
-    writeFileSync(path, text.startsWith('#!') ? text : `// ${hash}\n${text}`);
-  }
+  for (const { path, text } of outputFiles) writeScript(path, text);
   return Object.keys(metafile.inputs).map((path) => resolve(root, path));
-}
-
-/**
- * Node reads a file of pure ASCII several times as fast. esbuild escapes other characters in strings, but leaves those
- * in regular expressions, where an escape means the same, and in comments.
- */
-function asAscii(code) {
-  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -1,5 +1,5 @@
 // What only the bundled code can get wrong. Most other tests run the sources.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -81,7 +81,7 @@ async function loadedBy(entry: string) {
   const outside = new Set<string>();
   for (const file of files)
     for (const { path, kind, external } of metafile.inputs[file].imports)
-      if (kind === 'import-statement') (external ? outside : files).add(path);
+      if (kind === 'import-statement' || kind === 'require-call') (external ? outside : files).add(path);
   return { files: [...files], outside: [...outside] };
 }
 
@@ -99,6 +99,26 @@ test('check loads CEL only for an input that has an expression', async () => {
     (rules) => customKind({ type: 'object', 'x-kubernetes-validations': rules }).crd,
   );
   expect((await node(['-e', code, JSON.stringify(crds)], { cwd: root })).stdout).toBe('[] false\n[] true\n');
+});
+
+test('a plain build loads no shared file, and check caches the bytecode of those that it loads', async () => {
+  const { crd } = customKind({ type: 'object', 'x-kubernetes-validations': [{ rule: 'true' }] });
+  const cwd = folderWith({ 'kustomization.yaml': 'resources: [crd.json]\n', 'crd.json': JSON.stringify(crd) });
+  const cachedBy = async (args: string[]) => {
+    const env = { KEELSON_CACHE_DIR: folderWith() };
+    expect(await node([cli, ...args], { cwd, env })).toMatchObject({ code: 0 });
+    return readdirSync(join(env.KEELSON_CACHE_DIR, 'code')).map((file) => file.split('-').at(-2));
+  };
+  expect(await cachedBy(['build'])).toEqual(['build']);
+  expect(new Set(await cachedBy(['check', '-f', 'crd.json']))).toEqual(new Set(['program', 'schemas', 'cel', 're2js']));
+});
+
+test('bundled as an ES module, with no `require`, check still runs CEL and patterns', async () => {
+  const { crd } = customKind({ type: 'object', 'x-kubernetes-validations': [{ rule: "'a'.matches('(')" }] });
+  const outfile = join(folderWith(), 'main.mjs');
+  const contents = `import { check } from 'keelson/check'; console.log(JSON.stringify(await check([${JSON.stringify(crd)}])));`;
+  await build({ stdin: { contents, resolveDir: root }, bundle: true, platform: 'node', format: 'esm', outfile });
+  expect(await node([outfile])).toEqual({ stdout: expect.stringContaining('missing closing )'), stderr: '', code: 0 });
 });
 
 test.each(['yaml', 'patch', 'check', 'codegen', 'kustomize-browser', 'kinds/core/v1'])(

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
@@ -60,6 +60,20 @@ test("both copies export the same names and know each other's errors, and an idl
     stderr: '',
     code: 0,
   });
+});
+
+test('an install, with its dependencies, is at most 12 MB', () => {
+  const { packages } = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
+  const dependencies = Object.keys(packages).filter((folder) => folder !== '' && !packages[folder].dev);
+  const inFolders = [...manifest.files.filter((pattern) => !pattern.startsWith('!')), ...dependencies].flatMap(
+    (folder) =>
+      readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
+  );
+  const sizes = ['package.json', 'README.md', 'LICENSE', ...inFolders]
+    .map((file) => statSync(join(root, file)))
+    .map((stats) => (stats.isFile() ? stats.size : 0));
+  expect(dependencies).toContain('node_modules/ws');
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(12_000_000);
 });
 
 test('the command reports the version of the package', async () => {

@@ -1,25 +1,37 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, parse } from 'node:path';
 import { Script } from 'node:vm';
 
 import { readCached, writeCached } from '../../config/cache-file.js';
 
 /**
- * Loads one of the command's bundles with the bytecode that an earlier run of this verb compiled, which saves a short
- * run some 30 ms. Node 20 has no such cache of its own.
+ * Loads one of the command's bundles, and later the files of dist/shared/ that it requires. Each gets the bytecode that
+ * an earlier run of this verb compiled, which saves a short run some 30 ms. Node 20 has no such cache of its own.
  */
 export function loadBundle(name: 'build' | 'program', verb: string): unknown {
-  const filename = join(__dirname, `${name}.js`);
+  const sharedFiles = new Map<string, unknown>();
+  const load = (specifier: string): unknown => {
+    if (!specifier.endsWith('.cjs')) return require(specifier);
+    const file = basename(specifier);
+    if (!sharedFiles.has(file)) sharedFiles.set(file, runCached(join(__dirname, '../shared', file), verb, load));
+    return sharedFiles.get(file);
+  };
+  return runCached(join(__dirname, `${name}.js`), verb, load);
+}
+
+/** Runs a CommonJS file with `load` as its `require`, and returns its exports. */
+function runCached(filename: string, verb: string, load: (specifier: string) => unknown): unknown {
+  const { name } = parse(filename);
   const source = readFileSync(filename, 'utf8');
   // V8 checks cached bytecode only against the source's length, so the first line of a bundle holds a hash of the rest.
   const version = source.slice(0, source.indexOf('\n'));
   const cacheName = `code/${process.version}-${process.arch}-${name}-${/^[a-z-]{1,20}$/.test(verb) ? verb : 'any'}`;
   const cachedData = readCached(cacheName, version);
-  const script = new Script(`(function (module, require) {${source}\n})`, { filename, cachedData });
+  const script = new Script(`(function (module, exports, require) {${source}\n})`, { filename, cachedData });
   if (cachedData === undefined || script.cachedDataRejected === true) {
     process.once('exit', (code) => code === 0 && writeCached(cacheName, version, script.createCachedData()));
   }
   const bundle = { exports: {} };
-  (script.runInThisContext() as (module: object, load: NodeJS.Require) => void)(bundle, require);
+  (script.runInThisContext() as (...parameters: unknown[]) => void)(bundle, bundle.exports, load);
   return bundle.exports;
 }
