@@ -88,8 +88,8 @@ export class Field {
 
   /** The items of a list, or the entries of a map. An item that was removed is left out, and the others keep their index. */
   get parts(): Field[] {
-    const keys = Array.isArray(this.#value) ? this.#value.flatMap((_, index) => index) : this.#keys;
-    return Array.from<string | number, Field>(keys, (key) => this.at(key));
+    const keys = Array.isArray(this.#value) ? Object.keys(this.#value).map(Number) : this.#keys;
+    return keys.map((key) => this.at(key));
   }
 
   /** The value as a message may name it. */

@@ -176,7 +176,7 @@ export function defaultsTo(value: string | number | boolean): Rule {
 }
 
 /** Like `defaultsTo`, for a pointer: `''` is a value, which the rules then judge. */
-export function pointerDefaultsTo(value: string | boolean): Rule {
+export function pointerDefaultsTo(value: string | number | boolean): Rule {
   return (field) => {
     if (!field.isSet) field.set(value);
   };

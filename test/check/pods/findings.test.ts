@@ -70,6 +70,26 @@ test.each([
   [changed(POD, 'spec', 'hostUsers: false, hostPID: true'), 32, 'warning', 'error'],
   [changed(JOB, 'spec', 'managedBy: mine'), 31, 'warning', 'error'],
   [changed(STATEFUL_SET, 'spec.template.spec', 'dnsPolicy: Any'), 33, undefined, 'error'],
+  [
+    changed(
+      STATEFUL_SET,
+      'spec.template',
+      'metadata: {annotations: {seccomp.security.alpha.kubernetes.io/pod: unconfined}}, spec: {securityContext: {seccompProfile: {type: RuntimeDefault}}}',
+    ),
+    33,
+    undefined,
+    'error',
+  ],
+  [
+    changed(
+      CRON_JOB,
+      'spec.jobTemplate.spec',
+      'podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: A}]}]}',
+    ),
+    33,
+    'error',
+    undefined,
+  ],
 ])('follows a rule that changes after a version: row %#', async (object, minor, before, after) => {
   const severitiesAt = async (version: number) =>
     (await check([object], { kubeVersion: `1.${version}` })).map(({ severity }) => severity);
@@ -98,6 +118,11 @@ test.each([
   [changed(CRON_JOB, 'spec', `schedule: '0 24 * * *'`), /has a wrong hour/],
 ])('gives one finding for one mistake: $1', async (object, message) => {
   expect((await check([object])).map((finding) => finding.message)).toEqual([expect.stringMatching(message)]);
+});
+
+test("a null removes a StatefulSet's stored default, as the finding advises", () => {
+  const spec = { ...changed(STATEFUL_SET, '', '').spec, updateStrategy: { type: 'OnDelete', rollingUpdate: null } };
+  return expectVerdict({ ...STATEFUL_SET, spec }, undefined, { old: STATEFUL_SET });
 });
 
 test('takes every time zone that the runtime lists', () => {

@@ -35,6 +35,7 @@ describe('Pods', () => {
     `
     -> enableServiceLinks: true, dnsPolicy: ClusterFirst, priority: 0, securityContext: {}, nodeSelector: {}
     -> automountServiceAccountToken: false => automountServiceAccountToken
+    -> preemptionPolicy: Never => preemptionPolicy
     -> serviceAccountName: other => serviceAccountName
     -> nodeSelector: {a: b} => nodeSelector
     volumes: [{name: a}] -> volumes: [{name: b, image: {}}, {name: a}]

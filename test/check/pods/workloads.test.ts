@@ -68,6 +68,7 @@ describe('DaemonSets', () => {
     type: Recreate => type
     type: OnDelete, rollingUpdate: {maxSurge: any}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    rollingUpdate: {maxUnavailable: ''} => rollingUpdate.maxUnavailable
     rollingUpdate: {maxSurge: 1} => rollingUpdate.maxSurge
     rollingUpdate: {maxSurge: 101%, maxUnavailable: 0} => rollingUpdate.maxSurge
     rollingUpdate: {maxUnavailable: 0} => rollingUpdate.maxUnavailable

@@ -1,4 +1,4 @@
-// What the default admission plugins Priority and RuntimeClass refuse in a new Pod, whatever classes its cluster has.
+// What the default admission plugins Priority and RuntimeClass refuse in a Pod, whatever classes its cluster has.
 import type { Field } from '../../field.js';
 import { oneOf } from '../../rules/combinators.js';
 

@@ -1,6 +1,6 @@
-// The rules that a Pod and a template share.
+// The rules that a Pod and a template share. Each kind has its own choices for `restartPolicy`.
 import type { Field } from '../../field.js';
-import { between, each, fields, oneOf, unlessEmpty } from '../../rules/combinators.js';
+import { between, each, fields, unlessEmpty } from '../../rules/combinators.js';
 import { dnsSubdomain, qualifiedName } from '../../rules/formats.js';
 import { annotations, labels } from '../../rules/metadata.js';
 import { checkPodAnnotations } from './annotations.js';
@@ -12,6 +12,7 @@ import { dns } from './dns.js';
 import { podResources, resourceClaims } from './pod-resources.js';
 import { scheduling } from './scheduling.js';
 import { hostNamespaces, podSecurityContext } from './security/contexts.js';
+import { checkProfilesAgree } from './security/profile-annotations.js';
 import { operatingSystem } from './security/windows.js';
 import { checkVolumes } from './volumes/volumes.js';
 
@@ -21,7 +22,6 @@ const podSpec = fields(
     overhead,
     readinessGates: each({ conditionType: qualifiedName }),
     resourceClaims,
-    restartPolicy: oneOf('Always', 'OnFailure', 'Never'),
     runtimeClassName: dnsSubdomain,
     securityContext: podSecurityContext,
   },
@@ -44,6 +44,7 @@ export function checkPod(pod: Field, claims: ReadonlySet<string> = new Set()): v
   const spec = pod.at('spec');
   const volumes = spec.at('volumes').parts.filter((volume) => !claims.has(volume.at('name').text));
   checkPodAnnotations(pod);
+  checkProfilesAgree(pod);
   checkContainers(spec, mountsOf(volumes, claims));
   checkVolumes(volumes);
   podSpec(spec);

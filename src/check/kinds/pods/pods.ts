@@ -1,6 +1,6 @@
 // Pods and PodTemplates.
 import type { Field } from '../../field.js';
-import { all, defaultsTo, each, fields } from '../../rules/combinators.js';
+import { all, defaultsTo, each, fields, oneOf } from '../../rules/combinators.js';
 import type { Family } from '../kind-rules.js';
 import { checkAdmission } from './admission.js';
 import { podSpecDefaults, podTemplateDefaults } from './defaults.js';
@@ -27,13 +27,14 @@ function defaultPodSpec(spec: Field): void {
 }
 
 function checkNewPod(spec: Field): void {
-  checkAdmission(spec);
   if (!spec.at('nodeName').isEmpty && !spec.at('schedulingGates').isEmpty)
     spec.at('nodeName').refuse('may not be set while the Pod has schedulingGates');
 }
 
 // A template's image may be a blank, which some tools fill in later.
 const images = each({ image: unpadded });
+
+const restartPolicy = oneOf('Always', 'OnFailure', 'Never');
 
 export const PODS: Family = {
   Pod: {
@@ -42,13 +43,13 @@ export const PODS: Family = {
     validate: all(
       checkPod,
       checkEphemeralClaimNames,
-      { spec: fields({ containers: images, initContainers: images }) },
+      { spec: fields({ containers: images, initContainers: images, restartPolicy }, checkAdmission) },
       (pod) => (pod.old === undefined ? checkNewPod(pod.at('spec')) : checkPodUpdate(pod, pod.old)),
     ),
   },
   PodTemplate: {
     hasQualifiedFinalizers: true,
     defaults: fields({ template: podTemplateDefaults }),
-    validate: fields({ template: podTemplate }),
+    validate: fields({ template: all(podTemplate, { spec: fields({ restartPolicy }) }) }),
   },
 };

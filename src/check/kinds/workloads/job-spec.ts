@@ -22,8 +22,14 @@ import { checkPodFailurePolicy, checkSuccessPolicy } from './job-policies.js';
 /** These limits keep the lists of indexes in a Job's status small. The lower one holds for more completions than the higher. */
 const [MAX_INDEXES, MAX_INDEXES_IN_LARGE_JOB] = [100_000, 10_000];
 
+const failureRulesDefaults = fields({ rules: each({ onPodConditions: each({ status: defaultsTo('True') }) }) });
+
 export const jobSpecDefaults: Rule = fields({
-  podFailurePolicy: fields({ rules: each({ onPodConditions: each({ status: defaultsTo('True') }) }) }),
+  // A CronJob gets this default only since Kubernetes 1.34.
+  podFailurePolicy: when(
+    ({ subject }) => subject.object.kind === 'Job' || subject.minorVersion >= 34,
+    failureRulesDefaults,
+  ),
   template: podTemplateDefaults,
 });
 
@@ -73,7 +79,8 @@ export const jobSpec: Rule = all(
   },
   (spec) => {
     const restartPolicy = spec.at('template', 'spec', 'restartPolicy');
-    if (restartPolicy.text === 'Always') restartPolicy.refuse('must be set to Never or OnFailure in a Job');
+    if (restartPolicy.text !== 'Never' && restartPolicy.text !== 'OnFailure')
+      restartPolicy.refuse('must be set to Never or OnFailure in a Job');
   },
   when((spec) => !spec.at('backoffLimitPerIndex').isSet, {
     maxFailedIndexes: forbidden('without backoffLimitPerIndex'),

@@ -4,11 +4,11 @@ import type { Field } from '../../field.js';
 import {
   all,
   atLeast,
-  defaultsTo,
   fields,
   forbidden,
   immutable,
   oneOf,
+  pointerDefaultsTo,
   present,
   required,
   type Rule,
@@ -105,7 +105,7 @@ export const REPLICAS: Family = {
   'DaemonSet.apps': {
     hasQualifiedFinalizers: true,
     defaults: all(templateDefaults, (daemonSet) =>
-      fields({ maxUnavailable: defaultsTo(1), maxSurge: defaultsTo(0) })(
+      fields({ maxUnavailable: pointerDefaultsTo(1), maxSurge: pointerDefaultsTo(0) })(
         daemonSet.at('spec', 'updateStrategy', 'rollingUpdate'),
       ),
     ),

@@ -51,11 +51,7 @@ export const appsSelector: Rule = fields(
 /** The template of a workload whose Pods run until they are replaced. */
 export const runsForever: Rule = fields({
   spec: fields({
-    restartPolicy: satisfies(
-      // Any other word is refused as no policy at all.
-      ({ text }) => text !== 'OnFailure' && text !== 'Never',
-      "is only for a Job or a lone Pod; this workload's policy must be Always",
-    ),
+    restartPolicy: satisfies(({ text }) => text === 'Always', 'must be Always, except in a Job or a lone Pod'),
     activeDeadlineSeconds: forbidden('except in a Job or a lone Pod'),
   }),
 });

@@ -31,10 +31,8 @@ function seccompProfile(annotation: Field): void {
 
 /** Takes a Pod or a template. */
 export function checkProfileAnnotations(pod: Field): void {
-  const [annotations, spec] = [pod.at('metadata', 'annotations'), pod.at('spec')];
-  if (annotations.isEmpty) return;
-  const containers = containersOf(spec);
-  const names = namesOf(containers);
+  const annotations = pod.at('metadata', 'annotations');
+  const names = namesOf(containersOf(pod.at('spec')));
   for (const annotation of annotations.parts) {
     const key = String(annotation.key);
     if (key === POD_SECCOMP || key.startsWith(SECCOMP_PREFIX)) seccompProfile(annotation);
@@ -42,17 +40,22 @@ export function checkProfileAnnotations(pod: Field): void {
     appArmorProfile(annotation);
     if (!names.has(key.slice(APP_ARMOR_PREFIX.length))) annotation.refuse('the Pod has no container of this name');
   }
+}
+
+/** Takes a Pod or a template, and refuses an annotation that chooses another profile than a field does. */
+export function checkProfilesAgree(pod: Field): void {
+  const [annotations, spec] = [pod.at('metadata', 'annotations'), pod.at('spec')];
+  const isPod = pod.parent === undefined;
   // The server compares a Pod's annotations with its fields only as it creates the Pod.
-  if (pod.parent === undefined && pod.old !== undefined) return;
+  if (annotations.isEmpty || (isPod && pod.old !== undefined)) return;
   checkAgreement(annotations.at(POD_SECCOMP), spec.at('securityContext', 'seccompProfile'));
-  for (const container of containers) {
+  for (const container of containersOf(spec)) {
     const name = container.at('name').text;
     checkAgreement(annotations.at(SECCOMP_PREFIX + name), container.at('securityContext', 'seccompProfile'));
     const annotation = annotations.at(APP_ARMOR_PREFIX + name);
     const own = container.at('securityContext', 'appArmorProfile');
     // In a Pod, a usable annotation becomes the container's own profile, and so overrides the Pod's.
-    const overrides =
-      pod.parent === undefined && /^(?:runtime\/default|unconfined|localhost\/\S(?:.*\S)?)$/s.test(annotation.text);
+    const overrides = isPod && /^(?:runtime\/default|unconfined|localhost\/\S(?:.*\S)?)$/s.test(annotation.text);
     checkAgreement(annotation, own.isSet || overrides ? own : spec.at('securityContext', 'appArmorProfile'));
   }
 }
