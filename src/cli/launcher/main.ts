@@ -30,6 +30,8 @@ export async function main(args: string[]): Promise<void> {
  * generation only costs fresh pages. Turning both off saves a tenth of the time and a fifth of the memory.
  */
 function tuneForBuild(): void {
+  // Bun has no V8, and its `setFlagsFromString` throws.
+  if ('bun' in process.versions) return;
   setFlagsFromString('--no-turbo-inlining');
   setFlagsFromString('--semi-space-growth-factor=1');
 }
