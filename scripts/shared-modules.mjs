@@ -43,8 +43,11 @@ export function sharedPath(name, folder, format) {
 const IMPORT =
   /^(?:import|export) (type )?([^;']*) from '([^']+)'|(?:const (\{[^}]*\}) = await )?import\('([^']+)'\)/gm;
 
-/** For each shared module, the values that src/ takes from it. The bundler drops the rest of the module. */
-function findImportedNames() {
+const valuesIn = (list) => [...list.matchAll(/(type )?([\w$]+)[^,]*/g)].flatMap(([, type, name]) => (type ? [] : name));
+const allExportsOf = async (module) => Object.keys(await import(module)).filter((name) => name !== 'default');
+
+/** For each shared module, the values that src/ takes from it: all of them, if an import does not name any. */
+async function findImportedNames() {
   const names = new Map(Object.values(SHARED).flatMap(({ modules }) => modules.map((module) => [module, new Set()])));
   const files = readdirSync(join(root, 'src'), { recursive: true }).filter((file) => file.endsWith('.ts'));
   for (const file of files.map((each) => join(root, 'src', each))) {
@@ -54,14 +57,14 @@ function findImportedNames() {
       const module = moduleOf(specifier ?? lazySpecifier, file);
       if (typeOnly || !names.has(module)) continue;
       const list = /^\{(.*)\}$/s.exec(clause ?? lazyClause ?? '')?.[1];
-      if (list === undefined) throw new Error(`${file} must name, in braces, what it imports from ${module}`);
-      for (const [, isType, name] of list.matchAll(/(type )?([\w$]+)[^,]*/g)) if (!isType) names.get(module).add(name);
+      const taken = list === undefined ? await allExportsOf(module) : valuesIn(list);
+      for (const name of taken) names.get(module).add(name);
     }
   }
   return names;
 }
 
-const importedNames = findImportedNames();
+const importedNames = await findImportedNames();
 const exportsOf = (name, from) =>
   SHARED[name].modules
     .map((module) => `export { ${[...importedNames.get(module)].join(', ')} } from ${JSON.stringify(from ?? module)};`)
