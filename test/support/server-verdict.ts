@@ -1,12 +1,16 @@
 // A real API server's verdict on an object. `npm run mutants` uses this too, so it imports nothing from Vitest.
 import { apply } from '../../src/apply/apply.js';
 import { ApiError, NetworkError, UnknownKindError } from '../../src/core/errors.js';
+import { jsonEqual } from '../../src/core/json/data.js';
 import { isDnsLabel } from '../../src/core/names.js';
 import { Namespace } from './objects.js';
 
 export interface Verdict {
-  /** `depends` means that the answer came from the cluster's state, such as a missing class or an allocated port. */
-  outcome: 'accepted' | 'refused' | 'depends';
+  /**
+   * `depends` means that the answer came from the cluster's state, such as a missing class or an allocated port, and `none`
+   * that the server gave no answer.
+   */
+  outcome: 'accepted' | 'refused' | 'depends' | 'none';
   message: string;
   /** The server's reasons, one for each field. A value of the wrong type or an unknown field gives none. */
   causes: { field?: string; message?: string }[];
@@ -25,6 +29,8 @@ const OF_ADMISSION = /must not be specified when serviceAccountName is not set$/
  */
 export async function serverVerdict(kube, object, old?): Promise<Verdict> {
   if (old === undefined) return verdictOf(() => dryRunCreate(kube, object));
+  if (object.aggregationRule && !jsonEqual(object.rules, old.rules))
+    return { outcome: 'none', message: "apply does not send an aggregated ClusterRole's rules", causes: [] };
   // A stored LimitRange or ResourceQuota changes the verdicts in its namespace, so each update has its own.
   const own = await inNewNamespace(kube);
   const stored = movedTo(own.namespace, old);

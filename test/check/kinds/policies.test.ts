@@ -73,6 +73,7 @@ describe('a LimitRange', () => {
     ['amounts that round to the same', cpu({ min: '900u', max: '100u' }), undefined],
     ['a minimum above the maximum', cpu({ min: 2, max: 1 }), 'spec.limits[0].min.cpu'],
     ['a request above the limit', cpu({ defaultRequest: 2, default: 1 }), 'spec.limits[0].defaultRequest.cpu'],
+    ['a ratio past 64 bits', cpu({ min: 1, max: 2, maxLimitRequestRatio: '100E' }), undefined],
     ['a ratio below one', cpu({ maxLimitRequestRatio: 0.5 }), 'spec.limits[0].maxLimitRequestRatio.cpu'],
     [
       'a ratio out of reach',

@@ -15,6 +15,7 @@ export function scoreOf(trials: Trial[]) {
     refusedByRules: refused.filter(({ verdict }) => !UNDECODABLE.test(verdict.message)),
     falseErrors: accepted.filter(isCaught),
     misses: refused.filter((trial) => !isCaught(trial)),
+    unanswered: withOutcome('none'),
     thrown: trials.filter(({ thrown }) => thrown !== undefined),
   };
 }
@@ -25,7 +26,7 @@ export const shareCaught = (refused: Trial[]) => refused.filter(isCaught).length
 
 /** With `showsObjects`, each group's example is printed whole, and otherwise only around its change. */
 export function report(trials: Trial[], { showsObjects = false } = {}): string {
-  const { accepted, refused, refusedByRules, falseErrors, misses, thrown } = scoreOf(trials);
+  const { accepted, refused, refusedByRules, falseErrors, misses, unanswered, thrown } = scoreOf(trials);
   const caught = (some: Trial[]) =>
     `${some.filter(isCaught).length} of ${some.length} (${(100 * shareCaught(some) || 0).toFixed(1)}%)`;
   const section = (title: string, some: Trial[], reasonOf: (trial: Trial) => string) =>
@@ -37,8 +38,9 @@ export function report(trials: Trial[], { showsObjects = false } = {}): string {
       falseErrors,
       ({ errors: [{ path, message }] }) => `${path}: ${message}`,
     ),
+    ...section('Mutants that the server did not answer', unanswered, ({ object }) => object.kind),
     ...section('Errors that check threw', thrown, (trial) => trial.thrown!),
-    `mutants: ${trials.length}, of which ${trials.length - accepted.length - refused.length} depend on the cluster's state`,
+    `mutants: ${trials.length}, of which ${trials.length - accepted.length - refused.length} have no verdict that holds for every cluster`,
     `false errors: ${falseErrors.length} in ${accepted.length} accepted`,
     `caught: ${caught(refused)}`,
     `caught, of those that pass decoding: ${caught(refusedByRules)}`,

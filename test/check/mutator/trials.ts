@@ -74,6 +74,8 @@ export async function runTrials(admin, seeds, { count, seed, asUpdates = false }
 
 async function judge(kube, kubeVersion: string, mutant: Mutant, old): Promise<Trial> {
   const verdict = await serverVerdict(kube, mutant.object, old).catch((error): Verdict => {
+    // A server that panics on an object resets the stream.
+    if (error.cause?.code === 'ERR_HTTP2_STREAM_ERROR') return { outcome: 'none', message: error.message, causes: [] };
     // An update has no verdict if its older object cannot be stored, or `apply` cannot make a patch.
     if (old === undefined) throw error;
     return { outcome: 'depends', message: error.message, causes: [] };

@@ -82,6 +82,8 @@ function checkNoOvercommit(request: Field): void {
 function checkRatio(ratio: Field): void {
   const field = ratio.parent!.parent!;
   const [least, most] = [field.at('min', ratio.key).quantity, field.at('max', ratio.key).quantity];
+  // The server divides 64-bit integers, and its verdict on an amount that overflows them is arbitrary.
+  if ([ratio.quantity, least, most].some((amount) => amount && Math.abs(amount.toNumber()) >= 2 ** 63)) return;
   if (ratio.quantity!.compare(1) < 0) ratio.refuseValue('is less than 1');
   else if (
     least &&
