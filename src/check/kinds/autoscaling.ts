@@ -7,7 +7,6 @@ import {
   each,
   exactlyOneOf,
   fields,
-  onCreate,
   oneOf,
   positiveQuantity,
   present,
@@ -80,10 +79,10 @@ const scalingRules: Rule = fields({
   selectPolicy: oneOf('Max', 'Min', 'Disabled'),
   policies: [
     each({ type: required(oneOf('Pods', 'Percent')), value: atLeast(1), periodSeconds: between(1, 1800) }),
-    onCreate((policies) => {
+    (policies) => {
       if (policies.isSet && policies.isEmpty)
         policies.refuse('may not be empty; leave it out for the default policies');
-    }),
+    },
   ],
 });
 

@@ -89,7 +89,7 @@ function keysOf(secret: Field): Set<string> {
 
 /** The mapping in which a Secret's author would add a key. */
 function mappingOf(secret: Field): Field {
-  return secret.at(secret.at('data').isEmpty && secret.at('stringData').isSet ? 'stringData' : 'data');
+  return secret.at(!secret.at('data').isSet && secret.at('stringData').isSet ? 'stringData' : 'data');
 }
 
 /** The server writes `stringData` over `data`. */

@@ -54,6 +54,12 @@ describe('a claim', () => {
       'spec.storageClassName',
     ],
     ['moves its source to the newer field', claim({ dataSource: source }), claim({ dataSourceRef: source }), undefined],
+    [
+      'moves its source away',
+      claim({ dataSourceRef: source }),
+      claim({ dataSourceRef: { ...source, namespace: 'a' } }),
+      'spec.dataSourceRef',
+    ],
     ['gets a source', claim(), claim({ dataSource: source }), 'spec.dataSource'],
   ])('%s', (_, old, object, path) => expectVerdict(object, path, { old }));
 

@@ -33,7 +33,10 @@ export function isStandardQuotaResource(name: string): boolean {
   return QUOTA_RESOURCES.includes(name) || /^(?:requests\.)?hugepages-/.test(name);
 }
 
-const scope: Rule = required(oneOf(...SCOPES.keys()));
+const scope: Rule = required(oneOf(...SCOPES.keys()), (field) => {
+  if (field.text === 'VolumeAttributesClass' && field.subject.minorVersion < 33)
+    field.refuseValue('needs Kubernetes 1.33');
+});
 
 const amount: Rule = all(keyHasFormat(QUALIFIED_NAME), nonNegativeQuantity, (field) => {
   const name = String(field.key);

@@ -34,10 +34,15 @@ export const CLAIM: KindRules = {
 /** The server drops a source in another namespace, which is alpha, and a lone `dataSource` that is no claim or snapshot. */
 function dropIgnoredSources(spec: Field): void {
   const [source, reference] = [spec.at('dataSource'), spec.at('dataSourceRef')];
-  if (!reference.at('namespace').isEmpty) reference.set(undefined);
+  const hadSource = spec.old !== undefined && sourceOf(spec.old).isSet;
+  if (!reference.at('namespace').isEmpty && !hadSource) reference.set(undefined);
   const named = `${source.at('apiGroup').text}/${source.at('kind').text}`;
   if (!reference.isSet && !['/PersistentVolumeClaim', 'snapshot.storage.k8s.io/VolumeSnapshot'].includes(named))
     source.set(undefined);
+}
+
+function sourceOf(spec: Field): Field {
+  return spec.at(spec.at('dataSourceRef').isSet ? 'dataSourceRef' : 'dataSource');
 }
 
 function checkRequests(requests: Field): void {
@@ -50,7 +55,6 @@ function checkRequests(requests: Field): void {
 
 /** The server copies each of `dataSource` and `dataSourceRef` to the other, so a manifest may switch between them or drop one. */
 function checkSameSource(spec: Field): void {
-  const sourceOf = (each: Field): Field => each.at(each.at('dataSourceRef').isSet ? 'dataSourceRef' : 'dataSource');
   const source = sourceOf(spec);
   if (source.isSet && !source.equals(sourceOf(spec.old!))) source.refuse(CANNOT_CHANGE, 'immutable');
 }
