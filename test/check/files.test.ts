@@ -72,6 +72,13 @@ describe('files', () => {
     expect(placesIn(report)).toEqual(['input bad.yaml:1', 'schema w.yaml:4']);
   });
 
+  test('schemas that hold no CRD get a warning', async () => {
+    const warnings: string[] = [];
+    const options = { schemas: ['a.yaml'], onWarning: (message) => warnings.push(message) };
+    await checkIn({ 'a.yaml': configMap('a') }, { paths: 'a.yaml' }, options);
+    expect(warnings).toEqual(['a.yaml: these schemas hold no CustomResourceDefinition']);
+  });
+
   test('a field that a patch has removed is placed at that patch', async () => {
     const patch = '- target: {kind: CustomResourceDefinition}\n  patch: |\n    - {op: remove, path: /spec/scope}\n';
     const files = { 'crd.yaml': crd(''), 'kustomization.yaml': `resources: [crd.yaml]\npatches:\n${patch}` };

@@ -11,7 +11,7 @@ import type * as build from './run-build.js';
 /** Runs one command line. It sets the exit code and lets the process end by itself, so that all output is written. */
 export async function main(args: string[]): Promise<void> {
   const [verb = '', folder = '.', ...others] = args;
-  if (verb === 'build' || verb === 'kustomize') tuneForBuild();
+  if (verb === 'build' || verb === 'kustomize' || verb === 'check') tuneForBuild();
   try {
     // --version counts only as the first argument, since `edit add patch` has a --version of its own.
     if (verb === '--version') print(`${VERSION}\n`);
@@ -26,7 +26,7 @@ export async function main(args: string[]): Promise<void> {
 }
 
 /**
- * A build ends before V8's inlining pays for itself. It also keeps most of what it allocates, so growing the heap's young
+ * A build, or a check, ends before V8's inlining pays for itself. It also keeps most of what it allocates, so growing the heap's young
  * generation only costs fresh pages. Turning both off saves a tenth of the time and a fifth of the memory.
  */
 function tuneForBuild(): void {

@@ -7,6 +7,7 @@ import { EffectiveInstructions } from '../../check/warnings/no-effect.js';
 import { isKeelsonError, isManifestError, KeelsonError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
 import type { KubeObjectInput, Manifests } from '../../core/object.js';
+import { withoutCredentials } from '../../kustomize/context.js';
 import type { BuildHost } from '../../kustomize/loader/host.js';
 import { definedGroupKindOf, isCrd } from '../../schema/crd.js';
 import type { CheckFilesOptions } from './options.js';
@@ -25,7 +26,12 @@ export async function checkFilesOn(
   minorVersionOf(options.kubeVersion);
   const reader = new TargetReader(host, { ...build, signal });
   const schemas: Reading[] = [];
-  for (const path of options.schemas ?? []) schemas.push(await reader.readSchemas(path));
+  for (const path of options.schemas ?? []) {
+    const reading = await reader.readSchemas(path);
+    if (reading.faults.length === 0 && !reading.manifests.objects.some(isCrd))
+      onWarning?.(`${withoutCredentials(path)}: these schemas hold no CustomResourceDefinition`);
+    schemas.push(reading);
+  }
   const { parts, gone } = await reader.partsOf(target, options.against);
   const facts = cluster && (await ClusterFacts.read(cluster, signal, onWarning));
   const crds = schemas.flatMap(({ manifests }) => manifests.objects.filter(isCrd));
