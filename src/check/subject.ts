@@ -50,14 +50,13 @@ export class Subject {
     if (value instanceof Quantity) return value.toString();
     if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'this list' : 'this mapping';
     if (this.object.kind === 'Secret' && isSecretField(path, value)) return 'this value';
-    if (this.#holdsSecretCopy(path)) return 'this value';
+    if (this.secretCopies.size > 0 && this.secretCopies.has(formatFieldPath(path))) return 'this value';
     if (typeof value !== 'string') return String(value);
     return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
   }
 
-  /** Whether a replacement or a var has filled a field from a Secret. */
-  #holdsSecretCopy(path: FieldPath): boolean {
-    this.#secretCopies ??= new Set(secretCopiesAt(this.#source).map(formatFieldPath));
-    return this.#secretCopies.size > 0 && this.#secretCopies.has(formatFieldPath(path));
+  /** The paths of the fields that a replacement or a var has filled from a Secret. */
+  get secretCopies(): ReadonlySet<string> {
+    return (this.#secretCopies ??= new Set(secretCopiesAt(this.#source).map(formatFieldPath)));
   }
 }

@@ -15,7 +15,7 @@ export interface Descent {
 export function descend(root: YamlNode, path: FieldPath): Descent {
   const descent: Descent = { nodes: [root], followed: [], rest: path };
   for (let node = root; descent.rest.length > 0 && node.type !== 'scalar';) {
-    const parts = node.type === 'mapping' ? node.entries : new Map(node.items.entries());
+    const parts = node.type === 'mapping' ? node.entries : candidatesAmong(node.items, descent.rest[0]!);
     const step = firstStep<string | number>(parts, descent.rest);
     if (step === undefined) break;
     node = (parts as Map<string | number, YamlNode>).get(step.key)!;
@@ -24,6 +24,12 @@ export function descend(root: YamlNode, path: FieldPath): Descent {
     descent.rest = step.rest;
   }
   return descent;
+}
+
+/** The items that a step may mean. An index needs no others, which keeps many lookups in one long list linear. */
+function candidatesAmong(items: readonly YamlNode[], step: string | number): Map<number, YamlNode> {
+  if (typeof step !== 'number') return new Map(items.entries());
+  return new Map(items[step] === undefined ? [] : [[step, items[step]]]);
 }
 
 /**

@@ -72,6 +72,13 @@ describe('files', () => {
     expect(placesIn(report)).toEqual(['input bad.yaml:1', 'schema w.yaml:4']);
   });
 
+  test('an object that the selector leaves out still serves as a CRD, and has not left the input', async () => {
+    const selected = widget('{size: big}').replace('name: w', 'name: w, labels: {tier: web}');
+    const files = { 'a.yaml': `${crd('size: {type: integer}')}---\n${selected}`, 'old.yaml': crd('') };
+    const report = await checkIn(files, { paths: 'a.yaml' }, { labelSelector: 'tier=web', against: 'old.yaml' });
+    expect([placesIn(report), report.objectCount]).toEqual([['schema a.yaml:17'], 1]);
+  });
+
   test('schemas that hold no CRD get a warning', async () => {
     const warnings: string[] = [];
     const options = { schemas: ['a.yaml'], onWarning: (message) => warnings.push(message) };
@@ -142,6 +149,19 @@ describe('a repository', () => {
       'schema app-bad/all.yaml:4',
       'unknown-field own/all.yaml:4',
     ]);
+  });
+
+  test('the objects of a kustomization that is gone are removed, unless another now holds them', async () => {
+    const namespace = (name) => `---\n{apiVersion: v1, kind: Namespace, metadata: {name: ${name}}}\n`;
+    const { top: cwd, write } = repositoryWith(holding('old', namespace('moved') + namespace('lost')));
+    write({ old: null, ...holding('new', namespace('moved')) });
+    const removed = async () =>
+      (await checkFiles({ kustomizationsIn: '.' }, { cwd, against: 'HEAD' })).findings.map(
+        ({ rule, object }) => object?.name ?? rule,
+      );
+    expect(await removed()).toEqual(['lost']);
+    write(holding('new', '['));
+    expect(await removed()).toEqual(['input']);
   });
 
   test('each is compared with its older self, in a revision or in a folder', async () => {
@@ -223,6 +243,18 @@ describe('source lines', () => {
         'a.yaml': `${secret('stringData: {a: hunter2!}')}---\n${configMap('c', '  labels: {a: b}')}`,
         'kustomization.yaml':
           'resources: [a.yaml]\nreplacements:\n- source: {name: s, fieldPath: stringData.a}\n  targets: [{select: {name: c}, fieldPaths: [metadata.labels.a]}]',
+      },
+    ],
+    [
+      "a copy that a CEL rule's message would quote",
+      {
+        'a.yaml': [
+          secret('stringData: {a: hunter2}'),
+          widget('{word: a}'),
+          crd("word: {type: string, x-kubernetes-validations: [{rule: 'false', messageExpression: self}]}"),
+        ].join('---\n'),
+        'kustomization.yaml':
+          'resources: [a.yaml]\nreplacements:\n- source: {name: s, fieldPath: stringData.a}\n  targets: [{select: {name: w}, fieldPaths: [spec.word]}]',
       },
     ],
   ])('nothing shows the value in %s', async (_, files) => {

@@ -105,14 +105,14 @@ class RuleEvaluator {
     this.#subject.report('cel', path, (REASONS.get(entry.reason) ?? '') + message);
   }
 
-  /** As on the server, a `messageExpression` counts only if it gives one short line. One that can read a password is not run. */
+  /** As on the server, a `messageExpression` counts only if it gives one short line. One that may read a secret is not run. */
   #computedMessage(
     { messageExpression }: CompiledRule,
     { schema }: Part,
     values: Record<string, Json | undefined>,
   ): string | undefined {
-    if (messageExpression === undefined || messageExpression instanceof CelCompileError || hasPassword(schema))
-      return undefined;
+    if (messageExpression === undefined || messageExpression instanceof CelCompileError) return undefined;
+    if (hasPassword(schema) || this.#subject.secretCopies.size > 0) return undefined;
     const outcome = messageExpression.evaluate(values, this.#context);
     const text = outcome.state === 'evaluated' ? outcome.value.trim() : '';
     return text === '' || text.includes('\n') || byteLength(text) > MAX_MESSAGE_BYTES ? undefined : text;
