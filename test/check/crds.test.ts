@@ -100,6 +100,8 @@ test.each([
     list(struct({ a: string }), { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['a'] }),
     'x-kubernetes-list-map-keys[0]',
   ],
+  ['a default that is no short name', { ...string, format: 'k8s-short-name', default: 'a.b' }, 'default'],
+  ['a default that is no long name', { ...string, format: 'k8s-long-name', default: 'a..b' }, 'default'],
   ['a default outside the enum', { ...string, enum: ['a'], default: 'b' }, 'default'],
   ['a default with an unknown field', struct({}, { default: { a: 1 } }), 'default.a'],
   [

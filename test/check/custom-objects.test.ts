@@ -144,6 +144,15 @@ describe('an update', () => {
     expect(await check([strict, site({ host: 'cd' })], { against })).toMatchObject([{ path: 'spec.host' }]);
   });
 
+  test.each([
+    ['a duplicate', [{ path: '/a' }, { path: '/a' }], 0],
+    ['an item that is no mapping', ['/a'], 0],
+    ['sound lists', [{ path: '/a' }], 1],
+  ])('of an object with %s may add a duplicate, or not', async (_, routes, count) => {
+    const findings = await check([site({ tags: ['a', 'a'] })], { schemas: [crd], against: [site({ routes })] });
+    expect(findings).toHaveLength(count);
+  });
+
   test("starts from what the older CRD's defaults stored", async () => {
     const older = crdWith(struct({ host: { ...string, default: 'ab' } }));
     expect(await check([strict, site({ host: 'ab' })], { against: [older, site({})] })).toEqual([]);

@@ -54,7 +54,7 @@ export class Correlation {
     const item = this.#value[index]!;
     const old = this.#oldItems.get(identityOfItem(item, this.#schema));
     const keys = this.#schema['x-kubernetes-list-map-keys']!;
-    const hasScalarKeys = isJsonObject(item) && keys.every((key) => typeof getOwn(item, key) !== 'object');
+    const hasScalarKeys = isJsonObject(item) && keys.every((key) => typeof (getOwn(item, key) ?? null) !== 'object');
     return hasScalarKeys && isJsonObject(old) ? new Correlation(item, old, this.#schema.items!) : undefined;
   }
 }

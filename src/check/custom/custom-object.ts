@@ -16,7 +16,7 @@ import { Subject } from '../subject.js';
 import { refuseUnservedApi, suggestBuiltInGroup } from '../versions/apis.js';
 import { Correlation } from './correlation.js';
 import type { CrdCatalog } from './crd-catalog.js';
-import { duplicatesIn } from './list-types.js';
+import { breaksListTypes, duplicatesIn } from './list-types.js';
 import type { Patterns } from './patterns.js';
 import { checkEmbeddedResource, decodeResourceFields, embeddedResourcesIn } from './resource-fields.js';
 import { ValueValidator } from './validate-value.js';
@@ -142,8 +142,8 @@ function validate(
   for (const { path, problem } of faults) subject.report('schema', path, problem);
   const embedded = embeddedResourcesIn(value, schema).filter(({ path }) => path.length > 0);
   for (const { resource, path } of embedded) checkEmbeddedResource(subject, resource, path);
-  // An object that already has duplicates in any list may have them in every list.
-  if (old === undefined || duplicatesIn(old, schema).length === 0)
+  // An object that already breaks the type of any list may have duplicates in every list.
+  if (old === undefined || !breaksListTypes(old, schema))
     for (const { path, problem } of duplicatesIn(value, schema)) subject.report('schema', path, problem);
 
   const { specReplicasPath, statusReplicasPath, labelSelectorPath } = version.subresources?.scale ?? {};

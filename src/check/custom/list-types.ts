@@ -37,6 +37,16 @@ export function duplicatesIn(value: Json, schema: OpenApiSchema): { path: FieldP
   return duplicates;
 }
 
+/** Whether any list in a value has a duplicate or, if its type is `map`, an item that can have no key. */
+export function breaksListTypes(value: Json, schema: OpenApiSchema): boolean {
+  let hasStray = false;
+  visitParts(value, schema, (list, own) => {
+    if (Array.isArray(list) && own['x-kubernetes-list-type'] === 'map')
+      hasStray ||= list.some((item) => item !== null && !isJsonObject(item));
+  });
+  return hasStray || duplicatesIn(value, schema).length > 0;
+}
+
 function describeDuplicate(list: OpenApiSchema, first: number): string {
   const keys = list['x-kubernetes-list-map-keys'];
   return keys?.length

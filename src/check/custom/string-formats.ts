@@ -4,7 +4,7 @@ import { parseCidr, parseIp } from '../../core/formats/ip.js';
 import { parseRequestUri } from '../../core/formats/request-uri.js';
 import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
 import { byteLength } from '../rules/combinators.js';
-import type { Format } from '../rules/formats.js';
+import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
 
 const format = (description: string, accepts: RegExp | Format['accepts']): Format => ({
   description,
@@ -44,6 +44,12 @@ const FORMATS = new Map<string, Format>(
     uuid5: uuid('5'),
   }),
 );
+
+/** Kubernetes 1.34 holds a CRD's own defaults to these, though it still ignores them in objects. */
+export const FORMATS_OF_DEFAULTS: ReadonlyMap<string, Format> = new Map([
+  ['k8s-long-name', DNS_SUBDOMAIN],
+  ['k8s-short-name', DNS_LABEL],
+]);
 
 export function stringFormatNamed(name: string): Format | undefined {
   return FORMATS.get(name.replaceAll('-', ''));

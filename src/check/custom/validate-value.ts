@@ -11,7 +11,7 @@ import type { Correlation } from './correlation.js';
 import { identityOf } from './list-types.js';
 import { isNumber, problemOfNumber } from './numbers.js';
 import type { Patterns } from './patterns.js';
-import { stringFormatNamed } from './string-formats.js';
+import { FORMATS_OF_DEFAULTS, stringFormatNamed } from './string-formats.js';
 
 const MAX_LISTED_CHOICES = 12;
 /** A search for the nearest choice reads them all, for each wrong value. */
@@ -91,7 +91,7 @@ export class ValueValidator {
       const problem = problemOfNumber(value, schema);
       if (problem !== undefined) this.#refuseValue(value, schema, problem, false);
     }
-    this.#junctors(value, schema, correlation);
+    this.#junctors(value, schema);
   }
 
   #problemOfType(value: Json, schema: OpenApiSchema): string | undefined {
@@ -132,7 +132,8 @@ export class ValueValidator {
       this.#size(text.replace(/[\udc00-\udfff]/g, '').length, 'character', minLength, maxLength);
     if (pattern && this.#faults.length === before && !this.#patterns.matches(pattern, text))
       this.#refuseValue(text, schema, `does not match the pattern ${shortened(pattern)}`, false);
-    const format = schema.format ? stringFormatNamed(schema.format) : undefined;
+    const further = this.#isOfDefault && this.#subject.minorVersion >= 34 ? FORMATS_OF_DEFAULTS : undefined;
+    const format = schema.format ? (stringFormatNamed(schema.format) ?? further?.get(schema.format)) : undefined;
     if (format?.accepts(text) === false) this.#refuseValue(text, schema, `is not ${format.description}`, true);
   }
 
@@ -159,14 +160,15 @@ export class ValueValidator {
     else if (least !== undefined && size < least) this.#refuse(`${has()}, and needs ${least}`, false);
   }
 
-  #junctors(value: Json, schema: OpenApiSchema, correlation: Correlation | undefined): void {
-    for (const part of schema.allOf ?? []) this.#validate(value, part, correlation);
-    if (schema.not !== undefined && this.faultsOf(value, schema.not, correlation).length === 0)
+  /** Ratcheting does not reach inside a junctor: it excuses one only if the junctor's whole value is unchanged. */
+  #junctors(value: Json, schema: OpenApiSchema): void {
+    for (const part of schema.allOf ?? []) this.#validate(value, part, undefined);
+    if (schema.not !== undefined && this.faultsOf(value, schema.not).length === 0)
       this.#refuseValue(value, schema, `matches what the schema forbids${describeRequired(schema.not)}`, false);
     for (const keyword of ['anyOf', 'oneOf'] as const) {
       const choices = schema[keyword];
       if (!choices?.length) continue;
-      const failures = choices.flatMap((choice) => this.faultsOf(value, choice, correlation).slice(0, 1));
+      const failures = choices.flatMap((choice) => this.faultsOf(value, choice).slice(0, 1));
       const matches = choices.length - failures.length;
       if (matches === 0) {
         const blocksCel = failures.some((failure) => failure.blocksCel);

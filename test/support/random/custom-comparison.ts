@@ -129,7 +129,8 @@ export class CustomComparison {
       const schema = this.#choices.schema();
       if (unwanted?.test(printed(schema))) continue;
       const crd = definition('Sample', 'random.example', holderOf(schema));
-      if ((await check([crd], { kubeVersion: this.#kubeVersion })).length === 0) schemas.push(schema);
+      const { refusal } = await this.#send({ method: 'POST', path: CRDS, query: DRY_RUN, body: crd });
+      if (refusal === undefined) schemas.push(schema);
     }
     return schemas;
   }
