@@ -103,10 +103,7 @@ export function mutatorFrom(choices): (parent: Mutant) => Mutant {
     add: 24,
     replace: 8,
     distort: 24,
-    drop({ holder, key }: Place) {
-      if (Array.isArray(holder)) holder.splice(Number(key), 1);
-      else delete holder[key];
-    },
+    drop: 12,
     duplicate: 12,
     addOddKey: 16,
     nullify: 2,
