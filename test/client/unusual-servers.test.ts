@@ -182,3 +182,10 @@ test.each([true, false])('500 warnings in one reply all arrive (HTTP/2: %s)', as
   await kube.create(named(ConfigMap, 'c'));
   expect(warned).toEqual(messages);
 });
+
+test('an empty list may have no items field, as some kinds have none in Kubernetes 1.30', async () => {
+  const empty = [200, { apiVersion: 'v1', kind: 'ConfigMapList', metadata: { resourceVersion: '1' } }];
+  const { kube } = await behindFront(({ url }) => (url.includes('/configmaps') ? empty : undefined));
+  expect((await kube.list(ConfigMap)).items).toEqual([]);
+  expect(await collect(kube.iterate(ConfigMap))).toEqual([]);
+});

@@ -42,7 +42,8 @@ export function asksForMetaForm({ accept }: RawRequest): boolean {
   return accept?.includes('g=meta.k8s.io') === true;
 }
 
-/** Go writes an empty list as `null`. */
-function hasItems({ items, rows }: JsonObject): boolean {
+/** Go writes an empty list as `null`. Some kinds leave it out, such as ValidatingAdmissionPolicyList in Kubernetes 1.30. */
+function hasItems({ kind, items, rows }: JsonObject): boolean {
+  if (items === undefined && typeof kind === 'string' && kind.endsWith('List')) return true;
   return [items, rows].some((list) => list === null || Array.isArray(list));
 }
