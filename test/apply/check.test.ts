@@ -9,7 +9,8 @@ import { folderWith } from '../support/files.js';
 import { ConfigMap, definition, Deployment, deployment, named, Namespace, Service } from '../support/objects.js';
 
 const SIZED = { type: 'object', properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } } };
-const widget = (group, name, size) => named({ apiVersion: `${group}/v1`, kind: 'Widget' }, name, { spec: { size } });
+const sprocket = (group, name, size) =>
+  named({ apiVersion: `${group}/v1`, kind: 'Sprocket' }, name, { spec: { size } });
 const service = (spec) => named(Service, 'web', { spec });
 const inFile = (objects) => parseManifests(stringifyAll(objects), { file: 'app.yaml' });
 const fine = named(ConfigMap, 'fine');
@@ -39,14 +40,14 @@ describe('apply with check', () => {
   test("judges by the cluster's CRD, unless the input has its own", async () => {
     const kube = await freshClient();
     const group = `${kube.namespace}.example`;
-    await apply(kube, [definition('Widget', group, SIZED)]);
-    await expect(apply(kube, [fine, widget(group, 'w', 'big')], { check: true })).rejects.toThrow('spec.size');
+    await apply(kube, [definition('Sprocket', group, SIZED)]);
+    await expect(apply(kube, [fine, sprocket(group, 'w', 'big')], { check: true })).rejects.toThrow('spec.size');
     const input = (type, size) => [
-      definition('Widget', group, {
+      definition('Sprocket', group, {
         type: 'object',
         properties: { spec: { type: 'object', properties: { size: { type } } } },
       }),
-      widget(group, 'w', size),
+      sprocket(group, 'w', size),
     ];
     await expect(apply(kube, [fine, ...input('string', 1)], { check: true })).rejects.toThrow('spec.size');
     expect(await namesOf(kube, ConfigMap)).toEqual([]);
@@ -55,7 +56,7 @@ describe('apply with check', () => {
 
   test('applies nothing if a kind is not served', async () => {
     const kube = await freshClient();
-    await expect(apply(kube, [fine, widget('no.example', 'w', 1)], { check: true })).rejects.toThrow('Widget');
+    await expect(apply(kube, [fine, sprocket('no.example', 'w', 1)], { check: true })).rejects.toThrow('Sprocket');
     expect(await namesOf(kube, ConfigMap)).toEqual([]);
   });
 
@@ -101,15 +102,15 @@ describe('apply with check', () => {
   test('works for a user who may read neither CRDs nor the objects', async () => {
     const kube = await freshClient();
     const group = `${kube.namespace}.example`;
-    await apply(kube, [definition('Widget', group, SIZED)]);
+    await apply(kube, [definition('Sprocket', group, SIZED)]);
     await kube.create(service({ ports: [{ port: 80 }] }));
     const { client } = await restrictedUser(kube, ['patch', 'create']);
-    const input = [widget(group, 'w', 1), service({ selector: { app: 'web' } })];
+    const input = [sprocket(group, 'w', 1), service({ selector: { app: 'web' } })];
     const warnings = await warningsOf(async (options) => {
       const outcomes = await apply(client, input, { ...options, check: true, serverSide: true, fieldManager: 'ci' });
       expect(summaryOf(outcomes)).toHaveLength(2);
     });
-    expect(warnings).toEqual([`keelson could not fully check widget.${group}/w`]);
+    expect(warnings).toEqual([`keelson could not fully check sprocket.${group}/w`]);
   });
 });
 
@@ -122,15 +123,15 @@ test('a dry run checks offline what the server cannot, and says so once for each
     named(Namespace, namespace),
     ...['a', 'b', 'c', 'd'].map((name) => inNew(name, {})),
     inNew('broken', { data: { 'a b': 'c' } }),
-    widget(group, 'good', 1),
-    widget(group, 'bad', 'big'),
-    definition('Widget', group, SIZED),
+    sprocket(group, 'good', 1),
+    sprocket(group, 'bad', 'big'),
+    definition('Sprocket', group, SIZED),
   ]);
   expect(await warningsOf((options) => diff(kube, input, options))).toEqual([
     'the server has not checked 5 objects whose Namespace does not exist yet (configmap/a, configmap/b, configmap/c and 2 more); keelson has checked them offline',
-    `the server has not checked 2 objects whose definition is not in force yet (widget.${group}/good, widget.${group}/bad); keelson has checked them offline`,
+    `the server has not checked 2 objects whose definition is not in force yet (sprocket.${group}/good, sprocket.${group}/bad); keelson has checked them offline`,
     expect.stringMatching(/^app\.yaml:32: configmap\/broken: data\[a b\]: /),
-    expect.stringMatching(/^app\.yaml:\d+: widget\..*\/bad: spec\.size: /),
+    expect.stringMatching(/^app\.yaml:\d+: sprocket\..*\/bad: spec\.size: /),
   ]);
 });
 
@@ -144,14 +145,14 @@ describe('checkFiles with a cluster', () => {
   test('reads the CRDs that it may, and warns of those that it may not', async () => {
     const kube = await freshClient();
     const group = `${kube.namespace}.example`;
-    await apply(kube, [definition('Widget', group, SIZED)]);
-    const objects = [widget(group, 'good', 1), widget(group, 'bad', 'big'), widget('no.example', 'other', 1)];
+    await apply(kube, [definition('Sprocket', group, SIZED)]);
+    const objects = [sprocket(group, 'good', 1), sprocket(group, 'bad', 'big'), sprocket('no.example', 'other', 1)];
     expect(await checkOn(kube, objects)).toEqual(['schema bad', 'no-schema other']);
     const { client } = await restrictedUser(kube, ['get']);
     const warnings = await warningsOf(async (options) =>
       expect(await checkOn(client, objects.slice(1, 2), options)).toEqual(['no-schema bad']),
     );
-    expect(warnings).toEqual([expect.stringContaining(`cannot read the CRD of Widget.${group}`)]);
+    expect(warnings).toEqual([expect.stringContaining(`cannot read the CRD of Sprocket.${group}`)]);
   });
 
   test("does not call a newer server's field an error, but still a misspelt one", async () => {

@@ -6,7 +6,7 @@ import type { ApiResource, ObjectList } from '../client.js';
 /** One reply to a list request. Items of built-in kinds come without `apiVersion` and `kind`. */
 export interface Page {
   metadata: { resourceVersion: string; continue?: string };
-  items?: Partial<KubeObject>[] | null;
+  items?: Partial<KubeObject>[] | null | undefined;
 }
 
 export type FetchPage = (query: { limit?: number; continue?: string | undefined }) => Promise<Page>;
