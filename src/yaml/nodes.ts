@@ -49,6 +49,8 @@ export interface MappingNode extends Place {
   /** Where each key was written that kustomize reads as another type, such as an unquoted `80`. Some may be deleted. */
   nonStringKeys?: Map<string, Place> | undefined;
   removed?: Removal[] | undefined;
+  /** For a mapping that is parsed on demand: a copy that is not parsed either, if this one has not been. */
+  cloneUnparsed?(): MappingNode | undefined;
 }
 
 export interface SequenceNode extends Place {
@@ -87,6 +89,8 @@ export function cloneNode(node: YamlNode): YamlNode {
     if (node.removed !== undefined) copy.removed = [...node.removed];
     return copy;
   }
+  const unparsed = node.cloneUnparsed?.();
+  if (unparsed !== undefined) return unparsed;
   const copy = mappingNode(node.flow, node.source, node.offset);
   node.entries.forEach((value, key) => copy.entries.set(key, cloneNode(value)));
   if (node.nonStringKeys !== undefined) copy.nonStringKeys = new Map(node.nonStringKeys);

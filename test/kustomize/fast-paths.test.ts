@@ -45,12 +45,14 @@ const respelling = fc.oneof(
 );
 
 const documentText = fc
-  .tuple(schema, block, fc.array(fc.tuple(fc.nat(), respelling), { maxLength: 2 }))
-  .map(([openAPIV3Schema, text, changes]) => {
+  .tuple(schema, block, fc.array(fc.tuple(fc.nat(), respelling), { maxLength: 2 }), fc.nat(7))
+  .map(([openAPIV3Schema, text, changes, margin]) => {
     const lines = stringify({ openAPIV3Schema, text }).split('\n');
     for (const [at, [pattern, replacement]] of changes)
       lines[at % lines.length] = lines[at % lines.length].replace(new RegExp(pattern), replacement);
-    return stringify(named(Widget, 'w')) + lines.join('\n');
+    // Half of the schemas are nested, with a margin that the writer may have to change.
+    const nested = ['spec:', ...lines.map((each) => each && ' '.repeat(margin + 1) + each)];
+    return stringify(named(Widget, 'w')) + (margin < 4 ? nested : lines).join('\n');
   });
 
 const copying = (from, to) => ({

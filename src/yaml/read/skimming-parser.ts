@@ -36,11 +36,23 @@ export class SkimmedMapping implements MappingNode {
     this.#entries = entries;
   }
 
-  /**
-   * The pieces to print, if the entries have never been asked for and the mapping is still at its original indentation.
-   */
+  /** The pieces to print at this indentation, if the entries have never been asked for. */
   asWritten(indent: number): Piece<YamlNode>[] | undefined {
-    return this.#entries === undefined && indent === this.#indent && !this.flow ? this.#pieces : undefined;
+    if (this.#entries !== undefined || this.flow) return undefined;
+    if (indent === this.#indent) return this.#pieces;
+    // The lines that are kept as text hold nothing that the writer would fold, so only their margin changes.
+    const oldMargin = new RegExp(`^ {${this.#indent}}`, 'gm');
+    const newMargin = ' '.repeat(indent);
+    return this.#pieces.map((piece) =>
+      typeof piece === 'string'
+        ? piece.replace(oldMargin, newMargin)
+        : { ...piece, indent: piece.indent - this.#indent + indent },
+    );
+  }
+
+  cloneUnparsed(): MappingNode | undefined {
+    if (this.#entries !== undefined || this.flow) return undefined;
+    return new SkimmedMapping(this.source, this.offset, this.#indent, this.#pieces, this.#read);
   }
 }
 
