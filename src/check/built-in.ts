@@ -1,14 +1,14 @@
 // Judges an object of a built-in kind as the server does: it decodes the object, fills in defaults, and validates.
-import { didYouMean } from '../core/suggest.js';
-import { decode, type DecodingFault } from '../schema/decode.js';
+import { decode } from '../schema/decode.js';
 import { Field } from './field.js';
 import { rulesOfKind } from './kinds/families.js';
 import type { KindRules } from './kinds/kind-rules.js';
+import { reportDecodingFault } from './rules/decoding.js';
 import { DNS_SUBDOMAIN, PATH_SEGMENT } from './rules/formats.js';
 import { objectMeta, qualifiedFinalizers } from './rules/metadata.js';
 import { Subject } from './subject.js';
 import { warnOfDeprecation } from './versions/apis.js';
-import { explainAbsentField, schemasOfVersion } from './versions/schemas.js';
+import { schemasOfVersion } from './versions/schemas.js';
 
 /** For a kind whose rules keelson does not know, only what holds for every kind is checked. */
 const ANY_KIND: KindRules = { isClusterScoped: true, name: PATH_SEGMENT };
@@ -34,16 +34,4 @@ export function checkBuiltIn(subject: Subject, type: string): Field | undefined 
   if (rules.validate) rules.validate(object);
   else subject.report('no-rules', [], "only the schema and the metadata were checked, and not the kind's own rules");
   return object;
-}
-
-export function reportDecodingFault(subject: Subject, fault: DecodingFault): void {
-  const { path, value } = fault;
-  if ('knownFields' in fault) {
-    const name = String(path.at(-1));
-    const history = explainAbsentField(fault.type ?? '', name, subject.minorVersion);
-    subject.report('unknown-field', path, history ?? `there is no such field${didYouMean(name, fault.knownFields)}`);
-  } else {
-    const advice = fault.expected === 'a string' && typeof value !== 'object' ? '; put it in quotes' : '';
-    subject.report('schema', path, `${subject.quote(path, value)} is not ${fault.expected}${advice}`);
-  }
 }

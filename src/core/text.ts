@@ -23,3 +23,8 @@ export function encodeLike(old: Uint8Array, text: string): Uint8Array {
   }
   return new Uint8Array(view.buffer);
 }
+
+/** Go measures a string in UTF-8 bytes. */
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}

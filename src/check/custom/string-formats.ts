@@ -3,7 +3,7 @@
 import { parseCidr, parseIp } from '../../core/formats/ip.js';
 import { parseRequestUri } from '../../core/formats/request-uri.js';
 import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
-import { byteLength } from '../rules/combinators.js';
+import { byteLength } from '../../core/text.js';
 import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
 
 const format = (description: string, accepts: RegExp | Format['accepts']): Format => ({

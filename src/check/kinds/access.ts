@@ -1,5 +1,6 @@
 // Namespaces, ServiceAccounts and RBAC.
 import type { Field } from '../field.js';
+import { isWrittenIn } from '../rules/changes.js';
 import {
   all,
   defaultsTo,
@@ -17,7 +18,6 @@ import {
 import { DNS_LABEL, dnsSubdomain, PATH_SEGMENT, pathSegment, qualifiedName } from '../rules/formats.js';
 import { labelSelector, qualifiedFinalizers } from '../rules/metadata.js';
 import type { Family, KindRules } from './kind-rules.js';
-import { isWrittenIn } from './pods/changes.js';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const RBAC_KIND = { name: PATH_SEGMENT, hasQualifiedFinalizers: true } as const;

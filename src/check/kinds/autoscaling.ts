@@ -16,9 +16,9 @@ import {
   when,
 } from '../rules/combinators.js';
 import { dnsLabel, pathSegment } from '../rules/formats.js';
+import { checkResourceName } from '../rules/resource-lists.js';
 import { atLeastOneOf, union } from '../rules/unions.js';
 import type { Family } from './kind-rules.js';
-import { checkResourceName } from './pods/containers/resources.js';
 
 /** An update may keep an `apiVersion` that an older server let in. */
 const newApiVersion = (rule: Rule): Rule =>

@@ -1,7 +1,8 @@
 // ConfigMaps and Secrets.
 import { getOwn, isJsonObject } from '../../core/json/data.js';
+import { byteLength } from '../../core/text.js';
 import type { Field } from '../field.js';
-import { all, byteLength, defaultsTo, each, fields, immutable, type Rule } from '../rules/combinators.js';
+import { all, defaultsTo, each, fields, immutable, type Rule } from '../rules/combinators.js';
 import { DATA_KEY, keyHasFormat } from '../rules/formats.js';
 import type { Family } from './kind-rules.js';
 

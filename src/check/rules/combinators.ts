@@ -1,7 +1,7 @@
 // The small parts from which the rules of each kind are put together. Unless it says otherwise, a rule passes a field that
 // is absent.
 import { didYouMean } from '../../core/suggest.js';
-import type { Decoded } from '../../schema/decode.js';
+import { byteLength } from '../../core/text.js';
 import type { Field } from '../field.js';
 
 /** Reports what is wrong with a field, or, among a kind's defaults, changes it. */
@@ -113,36 +113,41 @@ export function atMostItems(most: number): Rule {
   };
 }
 
-/** Go measures a string in UTF-8 bytes. */
-export function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
-}
-
 export function atMostBytes(most: number): Rule {
   return satisfies(({ text }) => byteLength(text) <= most, `is longer than ${most} bytes`);
 }
 
-/** Refuses an item whose `key` field an earlier item has too. With no key, the items themselves are compared. */
+/** The items whose identity an earlier item has too. An identity is any value that JSON can hold. */
+function repeatsAmong(items: readonly Field[], identify: (item: Field) => unknown): Field[] {
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size === seen.add(JSON.stringify(identify(item))).size);
+}
+
+/**
+ * Refuses the `key` field of each item that has the same value there as an earlier item, and in the `scope` fields too.
+ * With no key, the items themselves are compared. An empty value may be repeated.
+ */
+export function refuseRepeats(
+  items: readonly Field[],
+  key: string | undefined,
+  problem: string,
+  scope: readonly string[] = [],
+): void {
+  const keys = items.map((item) => (key === undefined ? item : item.at(key))).filter(({ isEmpty }) => !isEmpty);
+  const identify = (field: Field): unknown =>
+    [field, ...scope.map((name) => field.parent!.at(name))].map(({ text, number }) => text || number);
+  for (const field of repeatsAmong(keys, identify)) field.refuseValue(problem);
+}
+
+/** `refuseRepeats` as the rule of one list. */
 export function unique(key?: string): Rule {
-  return (list) => {
-    const seen = new Set<Decoded | undefined>();
-    for (const item of list.parts) {
-      const field = key === undefined ? item : item.at(key);
-      if (seen.has(field.value) && !field.isEmpty) field.refuseValue('is in the list twice');
-      seen.add(field.value);
-    }
-  };
+  return ({ parts }) => refuseRepeats(parts, key, 'is in the list twice');
 }
 
 /** Like `unique`, for items that are compared by several fields, or whose empty values count too. */
-export function uniqueBy(identityOf: (item: Field) => unknown, problem: string = 'is in the list twice'): Rule {
-  return (list) => {
-    const seen = new Set<string>();
-    for (const item of list.parts) {
-      const identity = JSON.stringify(identityOf(item));
-      if (seen.has(identity)) item.refuse(problem);
-      seen.add(identity);
-    }
+export function uniqueBy(identify: (item: Field) => unknown, problem: string = 'is in the list twice'): Rule {
+  return ({ parts }) => {
+    for (const item of repeatsAmong(parts, identify)) item.refuse(problem);
   };
 }
 

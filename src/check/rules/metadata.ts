@@ -1,18 +1,8 @@
 // The rules of `ObjectMeta` and of label selectors, which built-in and custom kinds share.
 import { isLabelKey } from '../../core/names.js';
+import { byteLength } from '../../core/text.js';
 import type { Field } from '../field.js';
-import {
-  all,
-  byteLength,
-  each,
-  fields,
-  oneOf,
-  onUpdate,
-  required,
-  type Rule,
-  satisfies,
-  unlessEmpty,
-} from './combinators.js';
+import { all, each, fields, oneOf, onUpdate, required, type Rule, satisfies, unlessEmpty } from './combinators.js';
 import { dnsLabel, type Format, keyHasFormat, labelValue, QUALIFIED_NAME, qualifiedName } from './formats.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;

@@ -31,6 +31,14 @@ export function withoutControls(text: string): string {
   );
 }
 
+/** Like `withoutControls`, and also spells out the characters that reorder text or break a line. */
+export function visible(text: string): string {
+  return withoutControls(text).replace(
+    /[\p{Bidi_Control}\u2028\u2029]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 /** JSON may hold DEL and the C1 controls as they are, but a terminal would obey them. */
 export function jsonWithoutControls(json: string): string {
   return json.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);

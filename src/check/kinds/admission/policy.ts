@@ -1,9 +1,9 @@
 // ValidatingAdmissionPolicies and their bindings.
 import { isLabelKey } from '../../../core/names.js';
+import { byteLength } from '../../../core/text.js';
 import type { Field } from '../../field.js';
 import {
   atMostItems,
-  byteLength,
   each,
   fields,
   oneOf,

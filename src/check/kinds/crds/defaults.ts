@@ -2,10 +2,10 @@
 import type { Json, JsonObject } from '../../../core/json/data.js';
 import type { FieldPath } from '../../../core/json/field-path.js';
 import { prune } from '../../../schema/structural.js';
-import { reportDecodingFault } from '../../built-in.js';
 import type { Patterns } from '../../custom/patterns.js';
 import { checkEmbeddedResource, decodeResourceFields, embeddedResourcesIn } from '../../custom/resource-fields.js';
 import { ValueValidator } from '../../custom/validate-value.js';
+import { reportDecodingFault } from '../../rules/decoding.js';
 import { Subject } from '../../subject.js';
 import { hasCelRules, type SchemaNode } from './schema-node.js';
 import { isResourceField } from './structural-rules.js';

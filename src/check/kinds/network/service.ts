@@ -10,6 +10,7 @@ import {
   each,
   fields,
   oneOf,
+  refuseRepeats,
   required,
   type Rule,
   satisfies,
@@ -21,7 +22,6 @@ import {
 import { DNS_1035_LABEL, DNS_SUBDOMAIN, dnsLabel, hasFormat, qualifiedName } from '../../rules/formats.js';
 import { labels } from '../../rules/metadata.js';
 import type { KindRules } from '../kind-rules.js';
-import { refuseRepeats } from '../pods/references.js';
 import {
   clusterIpOf,
   hasHealthCheck,

@@ -1,12 +1,10 @@
 // The defaults of a Pod's spec, as far as a rule or the comparison with an older object depends on them.
-import { Quantity } from '../../../core/quantity.js';
 import type { Field } from '../../field.js';
+import { keepsStoredDefault } from '../../rules/changes.js';
 import { all, defaultsTo, each, fields, pointerDefaultsTo, type Rule, when } from '../../rules/combinators.js';
+import { roundedAmounts } from '../../rules/resource-lists.js';
 import { claimSpecDefaults } from '../storage/claim-spec.js';
-import { keepsStoredDefault } from './changes.js';
 import { dropGatedFields } from './feature-gates.js';
-
-const NANOS_PER_MILLI = 1_000_000n;
 
 /** For a number that is no pointer in Go. */
 function zeroDefaultsTo(value: number): Rule {
@@ -14,13 +12,6 @@ function zeroDefaultsTo(value: number): Rule {
     if (field.isEmpty) field.set(value);
   };
 }
-
-/** The server rounds each quantity of a resource list away from zero, to thousandths. */
-export const roundedAmounts: Rule = each((amount) => {
-  const nanos = amount.quantity?.nanos ?? 0n;
-  const rest = nanos % NANOS_PER_MILLI;
-  if (rest !== 0n) amount.set(new Quantity(nanos - rest + (rest > 0n ? NANOS_PER_MILLI : -NANOS_PER_MILLI)));
-});
 
 export const resourcesDefaults: Rule = fields({ limits: roundedAmounts, requests: roundedAmounts });
 

@@ -3,7 +3,8 @@ import type { Quantity } from '../../../core/quantity.js';
 import type { Field } from '../../field.js';
 import { all, each, exactlyOneOf, required, type Rule, unique, when } from '../../rules/combinators.js';
 import { dnsLabel, dnsSubdomain } from '../../rules/formats.js';
-import { isHugePages, requestsAndLimits } from './containers/resources.js';
+import { isHugePages } from '../../rules/resource-lists.js';
+import { requestsAndLimits } from './containers/resources.js';
 import { isSidecar } from './references.js';
 
 type Totals = Map<string | number, Quantity>;

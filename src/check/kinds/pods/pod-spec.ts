@@ -1,13 +1,13 @@
 // The rules that a Pod and a template share. Each kind has its own choices for `restartPolicy`.
 import type { Field } from '../../field.js';
+import { isWrittenIn } from '../../rules/changes.js';
 import { between, each, fields, unlessEmpty } from '../../rules/combinators.js';
 import { dnsSubdomain, qualifiedName } from '../../rules/formats.js';
 import { annotations, labels } from '../../rules/metadata.js';
+import { overhead } from '../../rules/resource-lists.js';
 import { checkPodAnnotations } from './annotations.js';
-import { isWrittenIn } from './changes.js';
 import { checkContainers } from './containers/containers.js';
 import { mountsOf } from './containers/mounts.js';
-import { overhead } from './containers/resources.js';
 import { dns } from './dns.js';
 import { podResources, resourceClaims } from './pod-resources.js';
 import { scheduling } from './scheduling.js';

@@ -1,9 +1,9 @@
 // The few changes that an update may make to a Pod.
 
 import type { Field } from '../../field.js';
+import { changesIn, keysOfEither, refuseChanges } from '../../rules/changes.js';
 import { each, type Rule } from '../../rules/combinators.js';
 import { MIRROR_POD } from './annotations.js';
-import { changesIn, keysOfEither, refuseChanges } from './changes.js';
 import { namesOf } from './references.js';
 import { APP_ARMOR_PREFIX } from './security/profile-annotations.js';
 

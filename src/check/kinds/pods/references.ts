@@ -28,18 +28,3 @@ export function namesOneOf(things: string, names: ReadonlySet<string>): Rule {
     field.refuseValue(`is not one of the Pod's ${things}${advice}`);
   };
 }
-
-/** Refuses the `key` field of each item that has the same value there as an earlier item, and in the `scope` fields too. */
-export function refuseRepeats(
-  items: readonly Field[],
-  key: string,
-  problem: string,
-  scope: readonly string[] = [],
-): void {
-  const seen = new Set<string>();
-  for (const item of items.filter((field) => !field.at(key).isEmpty)) {
-    const identity = JSON.stringify([key, ...scope].map((name) => item.at(name).text || item.at(name).number));
-    if (seen.has(identity)) item.at(key).refuseValue(problem);
-    seen.add(identity);
-  }
-}

@@ -7,6 +7,7 @@ import {
   each,
   fields,
   oneOf,
+  refuseRepeats,
   required,
   type Rule,
   unique,
@@ -15,7 +16,6 @@ import {
 import { dnsLabel, dnsSubdomain, labelValue, qualifiedName } from '../../rules/formats.js';
 import { labels, labelSelector } from '../../rules/metadata.js';
 import { nodeSelector, nodeSelectorTerm } from '../../rules/node-selector.js';
-import { refuseRepeats } from './references.js';
 
 const weight = between(1, 100);
 const inclusionPolicy = oneOf('Honor', 'Ignore');

@@ -12,9 +12,8 @@ import {
   when,
 } from '../../rules/combinators.js';
 import { keyHasFormat, QUALIFIED_NAME, qualifiedName } from '../../rules/formats.js';
+import { checkResourceName, isExtended, isHugePages, roundedAmounts } from '../../rules/resource-lists.js';
 import type { KindRules } from '../kind-rules.js';
-import { checkResourceName, isExtended, isHugePages } from '../pods/containers/resources.js';
-import { roundedAmounts } from '../pods/defaults.js';
 import { isStandardQuotaResource } from './resource-quota.js';
 
 /** The amounts of one resource may not fall from each of these to the next. */

@@ -12,8 +12,8 @@ import {
 } from '../../rules/combinators.js';
 import { dnsLabel, PATH_SEGMENT } from '../../rules/formats.js';
 import { labels, labelSelector } from '../../rules/metadata.js';
+import { overhead } from '../../rules/resource-lists.js';
 import type { Family } from '../kind-rules.js';
-import { overhead } from '../pods/containers/resources.js';
 import { tolerations } from '../pods/scheduling.js';
 import { shareOfPods } from '../workloads/rolling-update.js';
 import { LIMIT_RANGE } from './limit-range.js';

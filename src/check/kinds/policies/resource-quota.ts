@@ -3,9 +3,8 @@ import type { Field } from '../../field.js';
 import { all, each, fields, oneOf, onUpdate, required, type Rule, when } from '../../rules/combinators.js';
 import { keyHasFormat, QUALIFIED_NAME } from '../../rules/formats.js';
 import { valuesFitOperator } from '../../rules/metadata.js';
+import { isExtended, nonNegativeQuantity, roundedAmounts, wholeQuantity } from '../../rules/resource-lists.js';
 import type { KindRules } from '../kind-rules.js';
-import { isExtended, nonNegativeQuantity, wholeQuantity } from '../pods/containers/resources.js';
-import { roundedAmounts } from '../pods/defaults.js';
 
 const withRequestsAndLimits = (name: string): string[] => [name, `requests.${name}`, `limits.${name}`];
 

@@ -1,7 +1,7 @@
 import type { Field } from '../../field.js';
+import { refuseChanges } from '../../rules/changes.js';
 import { all, fields, immutable, onUpdate, type Rule, when } from '../../rules/combinators.js';
 import type { KindRules } from '../kind-rules.js';
-import { refuseChanges } from '../pods/changes.js';
 import { claimSpec, claimSpecDefaults } from './claim-spec.js';
 
 const CLASS_ANNOTATION = 'volume.beta.kubernetes.io/storage-class';

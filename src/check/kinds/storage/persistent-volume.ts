@@ -1,4 +1,5 @@
 import type { Field } from '../../field.js';
+import { refuseChanges } from '../../rules/changes.js';
 import {
   all,
   defaultsTo,
@@ -21,9 +22,8 @@ import {
 } from '../../rules/combinators.js';
 import { dnsLabel, dnsSubdomain } from '../../rules/formats.js';
 import { nodeSelector } from '../../rules/node-selector.js';
+import { withoutBacksteps } from '../../rules/paths.js';
 import type { KindRules } from '../kind-rules.js';
-import { refuseChanges } from '../pods/changes.js';
-import { withoutBacksteps } from '../pods/paths.js';
 import { csiDriverName, iscsiInterfaceFits, STORAGE_SOURCES } from '../pods/volumes/storage-sources.js';
 import { accessModes, claimSpecDefaults, volumeMode } from './claim-spec.js';
 

@@ -1,11 +1,11 @@
 // Volumes and claims, and the classes and drivers that provide them.
 import { isLabelKey } from '../../../core/names.js';
+import { byteLength } from '../../../core/text.js';
 import type { Field } from '../../field.js';
 import {
   all,
   atMostItems,
   between,
-  byteLength,
   each,
   fields,
   immutable,

@@ -1,10 +1,10 @@
 // Jobs.
 import type { Field } from '../../field.js';
+import { keepsStoredDefault, refuseChanges } from '../../rules/changes.js';
 import { all, defaultsTo, fields, pointerDefaultsTo, present } from '../../rules/combinators.js';
 import { DNS_LABEL } from '../../rules/formats.js';
 import { generatedNameOf, labelSelector } from '../../rules/metadata.js';
 import type { Family } from '../kind-rules.js';
-import { keepsStoredDefault, refuseChanges } from '../pods/changes.js';
 import { dropGatedJobFields, isIndexed, jobSpec, jobSpecDefaults } from './job-spec.js';
 import { checkTemplateIsSelected, immutableInWorkload, labelsOf, unmetRequirement } from './selector.js';
 

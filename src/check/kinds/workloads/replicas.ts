@@ -1,6 +1,7 @@
 // Deployments, ReplicaSets, ReplicationControllers and DaemonSets, and the ControllerRevisions that keep their history.
 import { isJsonObject } from '../../../core/json/data.js';
 import type { Field } from '../../field.js';
+import { keepsStoredDefault } from '../../rules/changes.js';
 import {
   all,
   atLeast,
@@ -17,7 +18,6 @@ import {
   when,
 } from '../../rules/combinators.js';
 import type { Family } from '../kind-rules.js';
-import { keepsStoredDefault } from '../pods/changes.js';
 import { podTemplateDefaults } from '../pods/defaults.js';
 import { podTemplate } from '../pods/pod-spec.js';
 import { checkRolloutCanProgress, countOrPercentage, isZero, shareOfPods } from './rolling-update.js';

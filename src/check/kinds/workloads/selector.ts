@@ -2,9 +2,9 @@
 import { KeelsonError } from '../../../core/errors.js';
 import { formatSelector, type LabelSelector, meetsAll, requirementsOf } from '../../../core/selectors/selector.js';
 import type { Field } from '../../field.js';
+import { refuseChanges } from '../../rules/changes.js';
 import { fields, forbidden, present, type Rule, satisfies } from '../../rules/combinators.js';
 import { labelSelector } from '../../rules/metadata.js';
-import { refuseChanges } from '../pods/changes.js';
 
 type Labels = Readonly<Record<string, string>>;
 

@@ -1,5 +1,6 @@
 // StatefulSets.
 import type { Field } from '../../field.js';
+import { isWrittenIn, keepsStoredDefault, refuseChanges } from '../../rules/changes.js';
 import {
   all,
   atLeast,
@@ -16,7 +17,6 @@ import {
 import { DNS_LABEL, dnsLabel } from '../../rules/formats.js';
 import type { Family } from '../kind-rules.js';
 import { checkPodAnnotations } from '../pods/annotations.js';
-import { isWrittenIn, keepsStoredDefault, refuseChanges } from '../pods/changes.js';
 import { podTemplateDefaults, resourcesDefaults } from '../pods/defaults.js';
 import { gatedBy } from '../pods/feature-gates.js';
 import { checkPod, checkTemplateMetadata } from '../pods/pod-spec.js';

@@ -1,6 +1,6 @@
 // A source line, and the carets that go under a finding's place in it.
 import type { Finding } from '../../../check/finding.js';
-import { withoutControls } from '../columns.js';
+import { visible } from '../columns.js';
 
 /** How many columns of a long line are shown, and how many of those may come before the carets. */
 const [WIDEST, WIDEST_LEAD] = [110, 50];
@@ -12,14 +12,6 @@ const INVISIBLE = /^[\p{Mark}\p{Cf}]+$/u;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
 const KEY = new RegExp(String.raw`^(?:(?:${QUOTED})(?=\s*:)|[^\s"'[{][^\s,]*?(?=:(?:\s|$)))`);
 const SCALAR = new RegExp(String.raw`^(?:${QUOTED}|[^\s"'[\]{}|>#,](?:(?!\s#)[^,\]}])*(?<!\s))`);
-
-/** Spells out what could drive a terminal, or reorder the text around it. */
-export function visible(text: string): string {
-  return withoutControls(text).replace(
-    /[\p{Bidi_Control}\u2028\u2029]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
 
 export function excerptOf(line: string, { rule, source }: Finding): { text: string; carets: string } {
   const start = Math.min((source?.column ?? line.search(/\S|$/) + 1) - 1, line.length);

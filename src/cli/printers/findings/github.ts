@@ -2,8 +2,8 @@
 import { sep } from 'node:path';
 
 import type { Finding } from '../../../check/finding.js';
+import { visible } from '../columns.js';
 import { counted, describeFinding, groupedByKind } from './describe.js';
-import { visible } from './excerpt.js';
 
 const COMMANDS = { error: 'error', warning: 'warning', unchecked: 'notice' } as const;
 

@@ -4,9 +4,8 @@ import { pathToFileURL } from 'node:url';
 
 import { type Finding, type RuleName, RULES } from '../../../check/finding.js';
 import { VERSION } from '../../../core/version.js';
-import { jsonWithoutControls } from '../columns.js';
+import { jsonWithoutControls, visible } from '../columns.js';
 import { describeFinding, describeObject } from './describe.js';
-import { visible } from './excerpt.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', unchecked: 'note' } as const;

@@ -5,9 +5,9 @@ import type { Finding, Severity } from '../../../check/finding.js';
 import { addToGroup } from '../../../core/json/data.js';
 import { formatLine, withLocation } from '../../../core/source.js';
 import type { CheckReport } from '../../../operations/check/report.js';
-import { formatColumns } from '../columns.js';
+import { formatColumns, visible } from '../columns.js';
 import { counted, describeObject, groupedByKind } from './describe.js';
-import { excerptOf, visible } from './excerpt.js';
+import { excerptOf } from './excerpt.js';
 
 type Style = 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim';
 type Paint = (style: Style, text: string) => string;

@@ -6,6 +6,7 @@ import {
   fields,
   forbidden,
   oneOf,
+  refuseRepeats,
   required,
   type Rule,
   satisfies,
@@ -13,7 +14,7 @@ import {
   when,
 } from '../../../rules/combinators.js';
 import { dnsLabel } from '../../../rules/formats.js';
-import { containersOf, refuseRepeats, isSidecar, namesOf } from '../references.js';
+import { containersOf, isSidecar, namesOf } from '../references.js';
 import { containerSecurityContext } from '../security/contexts.js';
 import { env, envFrom } from './env.js';
 import { checkHostPorts, ports } from './ports.js';

@@ -1,7 +1,7 @@
 // A container's `volumeMounts` and `volumeDevices`.
 import type { Field } from '../../../field.js';
 import { all, each, oneOf, required, type Rule, unique } from '../../../rules/combinators.js';
-import { descendingPath, withoutBacksteps } from '../paths.js';
+import { descendingPath, withoutBacksteps } from '../../../rules/paths.js';
 import { namesOf, namesOneOf } from '../references.js';
 
 /** The rules of a container in a Pod with these volumes. `claims` names a StatefulSet's claim templates. */

@@ -1,9 +1,8 @@
 // The `ports` of containers.
 import type { Field } from '../../../field.js';
 import { portNumber, protocol } from '../../../rules/addresses.js';
-import { all, each, required, type Rule, unique, unlessEmpty } from '../../../rules/combinators.js';
+import { all, each, refuseRepeats, required, type Rule, unique, unlessEmpty } from '../../../rules/combinators.js';
 import { hasFormat, PORT_NAME } from '../../../rules/formats.js';
-import { refuseRepeats } from '../references.js';
 
 export const ports: Rule = all(
   each({

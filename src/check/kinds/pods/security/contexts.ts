@@ -17,7 +17,7 @@ import {
   unique,
   when,
 } from '../../../rules/combinators.js';
-import { descendingPath } from '../paths.js';
+import { descendingPath } from '../../../rules/paths.js';
 import { containersOf } from '../references.js';
 import { windowsOptions } from './windows.js';
 

@@ -1,7 +1,7 @@
 // The annotations that chose seccomp and AppArmor profiles before there were fields for them.
 import type { Field } from '../../../field.js';
 import { type Rule, satisfies } from '../../../rules/combinators.js';
-import { descendingPath } from '../paths.js';
+import { descendingPath } from '../../../rules/paths.js';
 import { containersOf, namesOf } from '../references.js';
 
 export const APP_ARMOR_PREFIX = 'container.apparmor.security.beta.kubernetes.io/';

@@ -1,9 +1,9 @@
 // The options of Windows containers, and the fields that a Pod's `os` rules out.
+import { byteLength } from '../../../../core/text.js';
 import type { Field } from '../../../field.js';
 import {
   all,
   atMostBytes,
-  byteLength,
   each,
   fields,
   forbidden,

@@ -7,15 +7,15 @@ import {
   each,
   exactlyOneOf,
   fields,
+  refuseRepeats,
   required,
   type Rule,
   satisfies,
   type Shape,
   since,
 } from '../../../rules/combinators.js';
+import { projectedPath } from '../../../rules/paths.js';
 import { fieldRefTo, resourceFieldRef } from '../downward-api.js';
-import { projectedPath } from '../paths.js';
-import { refuseRepeats } from '../references.js';
 
 const [MIN_TOKEN_SECONDS, MAX_TOKEN_SECONDS] = [600, 2 ** 32];
 

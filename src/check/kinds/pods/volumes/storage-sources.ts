@@ -14,7 +14,7 @@ import {
   when,
 } from '../../../rules/combinators.js';
 import { DNS_SUBDOMAIN, dnsLabel, type Format, hasFormat } from '../../../rules/formats.js';
-import { withoutBacksteps } from '../paths.js';
+import { withoutBacksteps } from '../../../rules/paths.js';
 
 const MAX_ISCSI_INTERFACE_NAME = 64;
 

@@ -1,12 +1,20 @@
 // A Pod's `volumes`.
 import type { Field } from '../../../field.js';
-import { all, each, fields, present, required, type Rule, type Shape } from '../../../rules/combinators.js';
+import {
+  all,
+  each,
+  fields,
+  present,
+  refuseRepeats,
+  required,
+  type Rule,
+  type Shape,
+} from '../../../rules/combinators.js';
 import { DNS_SUBDOMAIN, dnsLabel, dnsSubdomain } from '../../../rules/formats.js';
 import { annotations, labels } from '../../../rules/metadata.js';
+import { descendingPath } from '../../../rules/paths.js';
+import { nonNegativeQuantity } from '../../../rules/resource-lists.js';
 import { claimSpec } from '../../storage/claim-spec.js';
-import { nonNegativeQuantity } from '../containers/resources.js';
-import { descendingPath } from '../paths.js';
-import { refuseRepeats } from '../references.js';
 import { FILE_SOURCES } from './files.js';
 import { csiDriverName, iscsiInterfaceFits, STORAGE_SOURCES } from './storage-sources.js';
 

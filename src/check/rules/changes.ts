@@ -1,8 +1,8 @@
-// What an update does to a workload that the server has stored, with its defaults.
-import { fieldAt } from '../../../core/json/field-path.js';
-import type { KubeObjectInput } from '../../../core/object.js';
-import type { Field } from '../../field.js';
-import type { Rule } from '../../rules/combinators.js';
+// What an update does to an object that the server has stored, with its defaults.
+import { fieldAt } from '../../core/json/field-path.js';
+import type { KubeObjectInput } from '../../core/object.js';
+import type { Field } from '../field.js';
+import type { Rule } from './combinators.js';
 
 /** The maps in a workload's spec. An empty map equals an absent one, while an empty struct does not. */
 const MAPS = new Set<string | number>([

@@ -1,5 +1,5 @@
 // The rules for the paths of files in a volume, in a container and on a node.
-import { all, type Rule, satisfies } from '../../rules/combinators.js';
+import { all, type Rule, satisfies } from './combinators.js';
 
 export const withoutBacksteps: Rule = satisfies(({ text }) => !text.split('/').includes('..'), 'may not contain ".."');
 
