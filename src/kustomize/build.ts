@@ -13,6 +13,7 @@ import { Writer } from '../yaml/write/writer.js';
 import { emptyAccumulator, KustomizationTarget } from './accumulator.js';
 import { finalNode, isLocalConfig } from './annotations.js';
 import { withHistories } from './blame/histories.js';
+import { collectSecretValues } from './blame/secret-values.js';
 import { noteStep } from './blame/steps.js';
 import { whereToEdit } from './blame/trace.js';
 import { decodeKustomization, type KustomizationFile, readKustomization } from './config/read-kustomization.js';
@@ -140,7 +141,8 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     options,
   );
   checkDistinct(resources);
-  reportLosses(resources, accumulator.resources, accumulator.config.nameReference, context);
+  collectSecretValues(accumulator.resources, context);
+  reportLosses(resources, accumulator.config.nameReference, context);
   if (options.managedByLabel === true || context.buildMetadata.has('managedByLabel')) {
     const { text, file } = kustomization.place.source;
     const place = context.buildMetadata.get('managedByLabel') ?? startOf(new SourceText(text, file), 'buildMetadata');

@@ -1,7 +1,8 @@
 // Applies a strategic merge patch, as apimachinery's `strategicpatch.StrategicMergePatch` does. The format:
 // https://github.com/kubernetes/community/blob/master/contributors/devel/sig-api-machinery/strategic-merge-patch.md
 import { KeelsonError } from '../core/errors.js';
-import { formatPath, getOwn, isJsonObject, type Json, type JsonObject, type Path, setOwn } from '../core/json/data.js';
+import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
+import { type FieldPath, formatFieldPath } from '../core/json/field-path.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import { toJson } from '../core/json/to-json.js';
 import type { MergeRules } from '../schema/merge-rules.js';
@@ -15,7 +16,7 @@ export function applyStrategicPatch(object: object, patch: unknown, rules: Merge
   return mergeMapping(held, changes, rules, []);
 }
 
-function mergeMapping(before: Json | undefined, patch: JsonObject, rules: MergeRules, path: Path): JsonObject {
+function mergeMapping(before: Json | undefined, patch: JsonObject, rules: MergeRules, path: FieldPath): JsonObject {
   const { $patch: directive, $retainKeys: retained } = patch;
   if (directive === 'delete') return {};
   if (directive !== undefined && directive !== 'replace') fail(path, '$patch must be "replace" or "delete"');
@@ -38,7 +39,7 @@ function mergeMapping(before: Json | undefined, patch: JsonObject, rules: MergeR
 }
 
 /** A list that replaces the old one whole. Its `$patch` directives and null fields have nothing to act on, and are dropped. */
-function replacingList(given: Json[], rules: MergeRules, path: Path): Json[] {
+function replacingList(given: Json[], rules: MergeRules, path: FieldPath): Json[] {
   return given.flatMap((item, index): Json[] => {
     if (!isJsonObject(item)) return [item];
     return '$patch' in item ? [] : [mergeMapping(undefined, item, rules, [...path, index])];
@@ -46,7 +47,7 @@ function replacingList(given: Json[], rules: MergeRules, path: Path): Json[] {
 }
 
 /** Merges a list by its merge key. `parent` is the patch's mapping that holds the list and its `$setElementOrder/key`. */
-function mergeList(held: Json[], parent: JsonObject, key: string, rules: MergeRules, path: Path): Json[] {
+function mergeList(held: Json[], parent: JsonObject, key: string, rules: MergeRules, path: FieldPath): Json[] {
   const { mergeKey } = rules;
   const identify = (item: Json): string =>
     stringifyGoJson(mergeKey === undefined || !isJsonObject(item) ? item : (getOwn(item, mergeKey) ?? null));
@@ -103,6 +104,6 @@ function listIn(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
-function fail(path: Path, problem: string): never {
-  throw new KeelsonError(`the patch is invalid${path.length === 0 ? '' : ` at ${formatPath(path)}`}: ${problem}`);
+function fail(path: FieldPath, problem: string): never {
+  throw new KeelsonError(`the patch is invalid${path.length === 0 ? '' : ` at ${formatFieldPath(path)}`}: ${problem}`);
 }

@@ -1,8 +1,14 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, type Path } from '../core/json/data.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject } from '../core/json/data.js';
+import type { FieldPath } from '../core/json/field-path.js';
 import type { MergeRules } from '../schema/merge-rules.js';
 
 /** The paths at which two strategic patches of one object set different values: apimachinery's `MergingMapsHaveConflicts`. */
-export function conflictsBetween(ours: JsonObject, theirs: JsonObject, rules: MergeRules, path: Path = []): Path[] {
+export function conflictsBetween(
+  ours: JsonObject,
+  theirs: JsonObject,
+  rules: MergeRules,
+  path: FieldPath = [],
+): FieldPath[] {
   if (ours['$patch'] !== theirs['$patch']) return [path];
   return Object.entries(ours).flatMap(([key, value]) => {
     const other = getOwn(theirs, key);
@@ -11,7 +17,7 @@ export function conflictsBetween(ours: JsonObject, theirs: JsonObject, rules: Me
   });
 }
 
-function conflictsIn(ours: Json, theirs: Json, rules: MergeRules, path: Path): Path[] {
+function conflictsIn(ours: Json, theirs: Json, rules: MergeRules, path: FieldPath): FieldPath[] {
   if (isJsonObject(ours) && isJsonObject(theirs)) return conflictsBetween(ours, theirs, rules, path);
   if (!Array.isArray(ours) || !Array.isArray(theirs) || !rules.merge) return jsonEqual(ours, theirs) ? [] : [path];
   const { mergeKey } = rules;

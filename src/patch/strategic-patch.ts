@@ -1,15 +1,7 @@
 // The three-way strategic merge patch, which apimachinery calls `strategicpatch.CreateThreeWayMergePatch`.
 import { KeelsonError } from '../core/errors.js';
-import {
-  formatPath,
-  getOwn,
-  isJsonObject,
-  type Json,
-  jsonEqual,
-  type JsonObject,
-  type Path,
-  setOwn,
-} from '../core/json/data.js';
+import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, setOwn } from '../core/json/data.js';
+import { type FieldPath, formatFieldPath } from '../core/json/field-path.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { MergeRules } from '../schema/merge-rules.js';
 import { type ThreeVersions, toThreeObjects, type Versions } from './three-versions.js';
@@ -39,7 +31,7 @@ class StrategicDiffer {
   /** Whether the patch replaces a merged list whole, and so needs the live `resourceVersion`. */
   replacedList = false;
 
-  mapping({ original, modified, live }: Versions<JsonObject>, rules: MergeRules, path: Path): JsonObject {
+  mapping({ original, modified, live }: Versions<JsonObject>, rules: MergeRules, path: FieldPath): JsonObject {
     const patch: JsonObject = {};
     for (const key of Object.keys(original)) {
       if (!Object.hasOwn(modified, key) && Object.hasOwn(live, key)) setOwn(patch, key, null);
@@ -68,7 +60,7 @@ class StrategicDiffer {
   }
 
   /** The entries for a merged list in its parent's patch: the changed items, and directives such as `$setElementOrder`. */
-  #mergedList(name: string, lists: Versions<Json[]>, rules: MergeRules, path: Path): JsonObject {
+  #mergedList(name: string, lists: Versions<Json[]>, rules: MergeRules, path: FieldPath): JsonObject {
     const { mergeKey } = rules;
     const original = byMergeKey(lists.original, mergeKey, path);
     const modified = byMergeKey(lists.modified, mergeKey, path);
@@ -125,13 +117,15 @@ interface ListEntry {
   reference: Json;
 }
 
-function byMergeKey(items: Json[], mergeKey: string | undefined, path: Path): Map<string, ListEntry> {
+function byMergeKey(items: Json[], mergeKey: string | undefined, path: FieldPath): Map<string, ListEntry> {
   return new Map(
     items.map((item, index) => {
       if (mergeKey === undefined) return [stringifyGoJson(item), { item, reference: item }];
       const key = isJsonObject(item) ? getOwn(item, mergeKey) : undefined;
       if (key === undefined) {
-        throw new KeelsonError(`${formatPath([...path, index])} has no "${mergeKey}", by which its list is merged`);
+        throw new KeelsonError(
+          `${formatFieldPath([...path, index])} has no "${mergeKey}", by which its list is merged`,
+        );
       }
       return [stringifyGoJson(key), { item, reference: { [mergeKey]: key } }];
     }),

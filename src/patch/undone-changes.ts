@@ -1,4 +1,5 @@
-import { getOwn, isJsonObject, type Json, jsonEqual, type Path } from '../core/json/data.js';
+import { getOwn, isJsonObject, type Json, jsonEqual } from '../core/json/data.js';
+import type { FieldPath } from '../core/json/field-path.js';
 import { stringifyGoJson } from '../core/json/stringify-json.js';
 import type { MergeRules } from '../schema/merge-rules.js';
 
@@ -6,7 +7,7 @@ import type { MergeRules } from '../schema/merge-rules.js';
 type History<Value = Json | undefined> = [read: Value, current: Value, patched: Value];
 
 /** The paths at which a patch would undo another writer's change. A custom kind has no `rules`, and merges no list. */
-export function undoneChanges(history: History, rules: MergeRules | undefined, path: Path = []): Path[] {
+export function undoneChanges(history: History, rules: MergeRules | undefined, path: FieldPath = []): FieldPath[] {
   const [read, current, patched] = history;
   if (jsonEqual(read, current) || jsonEqual(current, patched)) return [];
 

@@ -2,7 +2,8 @@
 // keelson's corrections for replicas, service accounts, aggregated roles and a Secret's `stringData`.
 import type { Patch } from '../../client/options.js';
 import { KeelsonError } from '../../core/errors.js';
-import { formatPath, type JsonObject } from '../../core/json/data.js';
+import type { JsonObject } from '../../core/json/data.js';
+import { formatFieldPath } from '../../core/json/field-path.js';
 import { valueAt, withValueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { isSecret } from '../../core/redaction.js';
@@ -48,6 +49,6 @@ function refuseOverwrite(patch: JsonObject, original: JsonObject, live: KubeObje
   const drift = threeWayStrategicPatch({ original, modified: { ...live, metadata }, live: original }, rules);
   const conflicts = conflictsBetween(patch, drift, rules);
   if (conflicts.length === 0) return;
-  const fields = conflicts.filter((path) => path.at(-1) !== LAST_APPLIED).map(formatPath);
+  const fields = conflicts.filter((path) => path.at(-1) !== LAST_APPLIED).map(formatFieldPath);
   throw new KeelsonError(`overwriting is off, and this would change ${fields.join(', ') || 'what was last applied'}`);
 }

@@ -4,7 +4,8 @@ import type { WriteOptions } from '../../client/options.js';
 import { checkUid } from '../../client/verbs/uid-precondition.js';
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { ApiError } from '../../core/errors.js';
-import { formatPath, type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
+import { type Json, jsonEqual, type JsonObject } from '../../core/json/data.js';
+import { formatFieldPath } from '../../core/json/field-path.js';
 import { withValueAt } from '../../core/json/field-path.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -65,7 +66,7 @@ function refuseUndoing(
   rules: MergeRules | undefined,
 ): void {
   const patched = rules === undefined ? applyMergePatch(current, patch) : applyStrategicPatch(current, patch, rules);
-  const fields = undoneChanges([shown as Json, current as Json, patched], rules).map(formatPath);
+  const fields = undoneChanges([shown as Json, current as Json, patched], rules).map(formatFieldPath);
   if (fields.length === 0) return;
   const problem = `the edit would undo another writer's change to ${fields.join(', ')}`;
   const message = `${qualifiedName(target)} has been modified since it was read, and ${problem}`;

@@ -2,7 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 
 import { isManifestError } from '../../core/errors.js';
-import { isJsonObject, type Json, type JsonObject, type Path } from '../../core/json/data.js';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
+import type { FieldPath } from '../../core/json/field-path.js';
 import { rewriteText } from '../../files/rewrite-text.js';
 import { editYaml } from '../../yaml/edit/edit-yaml.js';
 import { keepingLineEndings } from '../../yaml/edit/keep-layout.js';
@@ -10,7 +11,7 @@ import { parseAll } from '../../yaml/parse.js';
 import { writeDocuments } from '../../yaml/stringify.js';
 import type { Section } from './load.js';
 
-type Setting = [path: Path, value: string];
+type Setting = [path: FieldPath, value: string];
 
 /** Changes a kubeconfig's text, or starts a file that only its owner can read. The caller holds the lock. */
 export function rewriteKubeconfig(file: string, change: (text: string) => string): void {
@@ -38,13 +39,13 @@ export function withContext(text: string, name: string, fields: Record<string, s
 }
 
 /** The path of a named entry, or of the end of its list if there is no such entry. */
-function placeOf(config: JsonObject, section: Section, name: string): Path {
+function placeOf(config: JsonObject, section: Section, name: string): FieldPath {
   const list = config[`${section}s`];
   const names = Array.isArray(list) ? list.map((item) => (isJsonObject(item) ? item['name'] : undefined)) : [];
   return [`${section}s`, names.includes(name) ? names.indexOf(name) : names.length];
 }
 
-function settingsAt(path: Path, fields: Record<string, string>): Setting[] {
+function settingsAt(path: FieldPath, fields: Record<string, string>): Setting[] {
   return Object.entries(fields).map(([field, value]) => [[...path, field], value]);
 }
 
@@ -68,7 +69,7 @@ function edited(text: string, settingsFor: (config: JsonObject) => Setting[]): s
 }
 
 /** Sets a value in `data` itself, and makes the mappings and lists that are missing on the way. */
-function withValue(data: Json | undefined, [step, ...rest]: Path, value: string): Json {
+function withValue(data: Json | undefined, [step, ...rest]: FieldPath, value: string): Json {
   if (step === undefined) return value;
   if (typeof step === 'string') {
     const mapping = isJsonObject(data) ? data : {};

@@ -6,9 +6,6 @@ export interface JsonObject {
   [key: string]: Json;
 }
 
-/** The keys and list indexes that lead from a value's root to one of its parts. */
-export type Path = readonly (string | number)[];
-
 export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -46,14 +43,6 @@ export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
 export function narrowInteger(integer: bigint): number | bigint {
   const approximate = Number(integer);
   return Number.isSafeInteger(approximate) ? approximate : integer;
-}
-
-/** Writes a path as JavaScript would, such as `spec.ports[0].name`. */
-export function formatPath(path: Path): string {
-  const steps = path.map((step) =>
-    typeof step === 'string' && /^[A-Za-z_$][\w$]*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
-  );
-  return steps.join('').replace(/^\./, '');
 }
 
 /** Orders strings as Go does, by their UTF-8 bytes. `<` differs, since it puts surrogates before U+E000. */

@@ -1,6 +1,7 @@
 import { KeelsonError } from '../errors.js';
 import { MAX_NESTING, TOO_DEEP } from '../limits.js';
-import { formatPath, type Json, type JsonObject, narrowInteger, setOwn } from './data.js';
+import { type Json, type JsonObject, narrowInteger, setOwn } from './data.js';
+import { formatFieldPath } from './field-path.js';
 
 /**
  * Copies a value as the JSON data that would be sent for it: a `Date` becomes a timestamp, and keys set to `undefined`
@@ -41,7 +42,7 @@ class JsonCopier {
     if (tag !== '[object Object]' && tag !== '[object Array]') this.#refuse(`an instance of ${tag.slice(8, -1)}`);
     if (this.#ancestors.has(value)) this.#refuse('a cycle');
     if (this.#ancestors.size >= MAX_NESTING) {
-      throw new KeelsonError(`${formatPath(this.#path.slice(0, 5))}… is ${TOO_DEEP}`);
+      throw new KeelsonError(`${formatFieldPath(this.#path.slice(0, 5))}… is ${TOO_DEEP}`);
     }
 
     this.#ancestors.add(value);
@@ -85,7 +86,7 @@ class JsonCopier {
   }
 
   #refuse(what: string): never {
-    throw new KeelsonError(`${formatPath(this.#path) || 'the value'} is ${what}, which JSON cannot hold`);
+    throw new KeelsonError(`${formatFieldPath(this.#path) || 'the value'} is ${what}, which JSON cannot hold`);
   }
 }
 

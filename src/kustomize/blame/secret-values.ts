@@ -80,10 +80,8 @@ function historyFrom(node: ScalarNode, isFollowed: (place: Place) => boolean): P
 const byBuild = new WeakMap<BuildContext, SecretValues>();
 
 /** Called once a build has its last values. `resources` include the `local-config` objects, which the output lacks. */
-export function collectSecretValues(resources: readonly Resource[], context: BuildContext): SecretValues {
-  const secrets = new SecretValues([...resources, ...context.deleted.map(({ resource }) => resource)]);
-  byBuild.set(context, secrets);
-  return secrets;
+export function collectSecretValues(resources: readonly Resource[], context: BuildContext): void {
+  byBuild.set(context, new SecretValues([...resources, ...context.deleted.map(({ resource }) => resource)]));
 }
 
 export function secretValuesOf(context: BuildContext): SecretValues {

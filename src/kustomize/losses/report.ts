@@ -1,7 +1,7 @@
 import { MASK } from '../../core/redaction.js';
 import { withLocation } from '../../core/source.js';
 import { locate } from '../../yaml/nodes.js';
-import { collectSecretValues } from '../blame/secret-values.js';
+import { secretValuesOf } from '../blame/secret-values.js';
 import { authored } from '../blame/trace.js';
 import type { BuildContext } from '../context.js';
 import type { Resource } from '../resource/resource.js';
@@ -11,18 +11,14 @@ import { leftDirectives } from './directives.js';
 import { staleReferences } from './stale-references.js';
 import type { Loss, Show } from './suspicions.js';
 
-/**
- * Warns of each loss that is real in `output`, once. `all` also has the `local-config` objects, from which a
- * replacement may have copied a Secret's value.
- */
+/** Warns of each loss that is real in `output`, once. */
 export function reportLosses(
   output: readonly Resource[],
-  all: readonly Resource[],
   nameReferences: readonly NameReference[],
   context: BuildContext,
 ): void {
   const { suspicions } = context;
-  const secrets = collectSecretValues(all, context);
+  const secrets = secretValuesOf(context);
   const showIn =
     (resource: Resource): Show =>
     (node) => {
