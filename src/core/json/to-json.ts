@@ -1,7 +1,7 @@
 import { KeelsonError } from '../errors.js';
 import { MAX_NESTING, TOO_DEEP } from '../limits.js';
 import { type Json, type JsonObject, narrowInteger, setOwn } from './data.js';
-import { formatFieldPath } from './field-path.js';
+import type { FieldPath } from './field-path.js';
 
 /**
  * Copies a value as the JSON data that would be sent for it: a `Date` becomes a timestamp, and keys set to `undefined`
@@ -42,7 +42,7 @@ class JsonCopier {
     if (tag !== '[object Object]' && tag !== '[object Array]') this.#refuse(`an instance of ${tag.slice(8, -1)}`);
     if (this.#ancestors.has(value)) this.#refuse('a cycle');
     if (this.#ancestors.size >= MAX_NESTING) {
-      throw new KeelsonError(`${formatFieldPath(this.#path.slice(0, 5))}… is ${TOO_DEEP}`);
+      throw new KeelsonError(`${asPropertyAccess(this.#path.slice(0, 5))}… is ${TOO_DEEP}`);
     }
 
     this.#ancestors.add(value);
@@ -86,10 +86,18 @@ class JsonCopier {
   }
 
   #refuse(what: string): never {
-    throw new KeelsonError(`${formatFieldPath(this.#path) || 'the value'} is ${what}, which JSON cannot hold`);
+    throw new KeelsonError(`${asPropertyAccess(this.#path) || 'the value'} is ${what}, which JSON cannot hold`);
   }
 }
 
 function hasToJson(value: object): value is { toJSON(): unknown } {
   return 'toJSON' in value && typeof value.toJSON === 'function';
+}
+
+/** Writes a path as JavaScript would, such as `labels["a/b"]`, since the value at fault is one in the user's program. */
+function asPropertyAccess(path: FieldPath): string {
+  const steps = path.map((step) =>
+    typeof step === 'string' && /^[A-Za-z_$][\w$]*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return steps.join('').replace(/^\./, '');
 }
