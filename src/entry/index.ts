@@ -99,6 +99,7 @@ export { ApplyError, isApplyError } from '../apply/outcome.js';
 export type { CachedEvent, Informer, InformerOptions, InformerState } from '../watch/informer/types.js';
 export { informer, type Shaping, type Transformed } from '../watch/informer/informer.js';
 export type { WatchEvent, WatchOptions } from '../watch/options.js';
+export { type Health, healthOf } from '../status/health/health-of.js';
 export { type NotReady, whyNotReady } from '../status/readiness.js';
 export type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
 export type { WaitTest } from '../watch/wait/goals.js';
