@@ -3,6 +3,7 @@ import type { KubeObjectInput } from '../core/object.js';
 import { Quantity } from '../core/quantity.js';
 import { isSecretField } from '../core/redaction.js';
 import { locateField, secretCopiesAt, type SourceLocation } from '../core/source.js';
+import { shortened } from '../core/text.js';
 import type { Decoded } from '../schema/decode.js';
 import { type Finding, type RuleName, RULES } from './finding.js';
 
@@ -52,7 +53,7 @@ export class Subject {
     if (this.object.kind === 'Secret' && isSecretField(path, value)) return 'this value';
     if (this.secretCopies.size > 0 && this.secretCopies.has(formatFieldPath(path))) return 'this value';
     if (typeof value !== 'string') return String(value);
-    return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
+    return JSON.stringify(shortened(value, LONGEST_QUOTE));
   }
 
   /** The paths of the fields that a replacement or a var has filled from a Secret. */

@@ -26,3 +26,11 @@ export function isLabelKey(key: string): boolean {
 export function isLabelValue(value: unknown): value is string {
   return typeof value === 'string' && (value === '' || LABEL_NAME.test(value));
 }
+
+/**
+ * The name that the server validates in the place of a prefix, such as a `generateName`. A prefix may end in a dash, and a
+ * letter then replaces its last two characters.
+ */
+export function prefixAsName(prefix: string): string {
+  return prefix.replace(/.-$/s, 'a');
+}

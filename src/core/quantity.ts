@@ -88,10 +88,11 @@ export function parseQuantity(quantity: QuantityLike): Quantity {
   if (quantity instanceof Quantity) return quantity;
   const text = String(quantity).trim();
   if (text.length > MAX_DIGITS) throw new KeelsonError(`a quantity is over the limit of ${MAX_DIGITS} characters`);
-  const [, sign, whole = '', fraction = '', exponent, binary, decimal = ''] = SYNTAX.exec(text) ?? [];
-  if (whole === '' && fraction === '') {
+  const parts = quantityParts(text);
+  if (parts === undefined || parts.whole + parts.fraction === '') {
     throw new KeelsonError(`${JSON.stringify(text)} is not a quantity, such as 250m, 1.5Gi or 2e3`);
   }
+  const { sign, whole, fraction, exponent, binary, decimal } = parts;
   if (Math.abs(Number(exponent ?? 0)) > MAX_DIGITS) {
     throw new KeelsonError(`the exponent of ${JSON.stringify(text)} is over the limit of ${MAX_DIGITS}`);
   }
@@ -104,6 +105,28 @@ export function parseQuantity(quantity: QuantityLike): Quantity {
 
   const notation = exponent === undefined ? 'decimal' : 'exponent';
   return new Quantity(sign === '-' ? -nanos : nanos, binary === undefined ? notation : 'binary');
+}
+
+/** The parts of a quantity's text. Those that it lacks are absent or empty. */
+interface QuantityParts {
+  sign: string;
+  whole: string;
+  fraction: string;
+  exponent: string | undefined;
+  binary: string | undefined;
+  decimal: string;
+}
+
+/** Splits a quantity by the server's grammar, which needs no digit. Other text gives `undefined`. */
+export function quantityParts(text: string): QuantityParts | undefined {
+  const [all, sign = '', whole = '', fraction = '', exponent, binary, decimal = ''] = SYNTAX.exec(text) ?? [];
+  return all ? { sign, whole, fraction, exponent, binary, decimal } : undefined;
+}
+
+/** Like `parseQuantity`, but a quantity with no digits, such as `Gi`, is zero, as it is to the server. */
+export function parseQuantityAsServer(text: string): Quantity {
+  const parts = quantityParts(text.trim());
+  return parseQuantity(parts && parts.whole + parts.fraction === '' ? 0 : text);
 }
 
 function factorOut(amount: bigint, base: bigint, maxSteps: number): [rest: bigint, steps: number] {

@@ -28,3 +28,8 @@ export function encodeLike(old: Uint8Array, text: string): Uint8Array {
 export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
+
+/** Cuts a text that is longer than `longest` for display, and marks the cut. It leaves no half of a surrogate pair. */
+export function shortened(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}

@@ -1,15 +1,41 @@
 // Durations and timestamps, as Go and Kubernetes write them.
-const MS_PER_UNIT = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+const NANOS_PER_UNIT = new Map<string, bigint>([
+  ['ns', 1n],
+  ['us', 1000n],
+  // Go takes both the micro sign and the Greek letter.
+  ['\u00b5s', 1000n],
+  ['\u03bcs', 1000n],
+  ['ms', 1_000_000n],
+  ['s', 1_000_000_000n],
+  ['m', 60_000_000_000n],
+  ['h', 3_600_000_000_000n],
+]);
+
+/** Go's `time.ParseDuration`, in nanoseconds. Invalid text, or a duration beyond 64 bits, gives `undefined`. */
+export function durationNanos(text: string): bigint | undefined {
+  const unsigned = text.replace(/^[+-]/, '');
+  let [nanos, length] = [0n, 0];
+  for (const [part, whole, fraction = '', name] of unsigned.matchAll(/(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]+)/gy)) {
+    const unit = NANOS_PER_UNIT.get(name!);
+    if (unit === undefined || Number(whole) > 2 ** 63) return undefined;
+    const decimals = fraction.slice(0, 18);
+    nanos += (BigInt(whole! + decimals) * unit) / 10n ** BigInt(decimals.length);
+    length += part.length;
+  }
+  if (text.startsWith('-')) nanos = -nanos;
+  const isWhole = unsigned === '0' || (length > 0 && length === unsigned.length);
+  return isWhole && BigInt.asIntN(64, nanos) === nanos ? nanos : undefined;
+}
 
 /**
- * Converts a Go duration such as `1m30s` to milliseconds. A bare number means seconds. Invalid text gives `undefined`.
+ * Converts a Go duration with no sign, such as `1m30s`, to milliseconds. A bare number means seconds. Invalid text gives
+ * `undefined`.
  */
 export function durationMs(value: string): number | undefined {
-  const text = /^\d+$/.test(value) ? `${value}s` : value;
-  const parts = [...text.matchAll(/(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy)];
-  if (text === '' || parts.map(([part]) => part).join('') !== text) return undefined;
-  const ms = parts.map(([, amount, unit]) => Number(amount) * MS_PER_UNIT[unit as keyof typeof MS_PER_UNIT]);
-  return ms.reduce((sum, each) => sum + each);
+  if (/^\d+$/.test(value)) return Number(value) * 1000;
+  const nanos = /^[+-]/.test(value) ? undefined : durationNanos(value);
+  return nanos === undefined ? undefined : Number(nanos) / 1e6;
 }
 
 /** The present time in whole seconds, such as `2025-01-31T12:00:00Z`, which is how Go writes a `metav1.Time`. */

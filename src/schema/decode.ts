@@ -2,7 +2,7 @@
 // `null` is accepted anywhere, `required` is left to later validation, and a few types read their own text.
 import { getOwn, isJsonObject, type Json, type JsonObject, setOwn } from '../core/json/data.js';
 import type { FieldPath } from '../core/json/field-path.js';
-import { parseQuantity, type Quantity } from '../core/quantity.js';
+import { parseQuantityAsServer, type Quantity } from '../core/quantity.js';
 import { dereference, type OpenApiSchema, referenceOf, type SchemaLookup } from './open-api.js';
 
 /** JSON as the server holds it: with no null fields, with the schema's defaults, and with its quantities parsed. */
@@ -29,8 +29,6 @@ interface ScalarType {
 
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(?:Z|[+-](?:[01]\d|2[0-4]):(?:[0-5]\d|60))$/;
-/** The server reads a quantity that has no digits, such as `Gi`, as zero. */
-const QUANTITY_WITHOUT_DIGITS = /^(?=.)[+-]?\.?(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
 
 const scalar = (expected: string, accepts: (value: Json) => boolean, zero: Json): ScalarType => ({
   expected,
@@ -193,7 +191,7 @@ function readQuantity(value: Json): Quantity | undefined {
   // The server trims the JSON text without unescaping it, so spaces may surround a quantity, and a tab or line break not.
   if (/[\t-\r]/.test(String(value))) return undefined;
   try {
-    return parseQuantity(QUANTITY_WITHOUT_DIGITS.test(String(value).trim()) ? 0 : value);
+    return parseQuantityAsServer(String(value));
   } catch {
     return undefined;
   }

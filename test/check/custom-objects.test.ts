@@ -186,6 +186,12 @@ describe('an untrusted schema', () => {
     ]);
   });
 
+  test('reads the comments of an email address in one pass', async () => {
+    const email = { ...string, format: 'email' };
+    expect(await checkBy(email, '\\('.repeat(500_000))).toEqual([expect.stringContaining('is not an email address')]);
+    expect(await checkBy(email, String.raw`"a(" <a@b.example> (c (d (e)) \))`)).toEqual([]);
+  });
+
   test('cannot multiply an object by its defaults', async () => {
     let schema: object = struct({});
     for (let depth = 0; depth < 12; depth++)

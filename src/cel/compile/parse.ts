@@ -3,6 +3,7 @@
 import { parse } from '@bufbuild/cel';
 
 import { messageOf } from '../../core/errors.js';
+import { shortened } from '../../core/text.js';
 import { Recent } from '../recent.js';
 import type { Expr } from './expr.js';
 import { CelCompileError } from './fault.js';
@@ -105,6 +106,5 @@ function respell(source: string): { text: string; start: number }[] {
 
 function syntaxError(problem: string, source: string, start?: number): CelCompileError {
   if (start === undefined) return new CelCompileError(problem);
-  const excerpt = source.slice(start, start + 30).replace(/\s+/g, ' ');
-  return new CelCompileError(`${problem} \`${excerpt.trim()}${start + 30 < source.length ? '…' : ''}\``);
+  return new CelCompileError(`${problem} \`${shortened(source.slice(start), 30).replace(/\s+/g, ' ').trim()}\``);
 }

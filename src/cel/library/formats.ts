@@ -1,27 +1,28 @@
 // Kubernetes' format library: `format.dns1123Label().validate(self)`. The text of each complaint is keelson's own.
 import { parseRequestUri } from '../../core/formats/request-uri.js';
 import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
-import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from '../../core/names.js';
+import {
+  isDns1035Label,
+  isDnsLabel,
+  isDnsSubdomain,
+  isLabelKey,
+  isLabelValue,
+  prefixAsName,
+} from '../../core/names.js';
 import { chargeCharacters } from '../context.js';
 import { type Identified, listOf, opaque } from '../values/values.js';
 import { define, type Overload } from './overload.js';
 
 type Test = (text: string) => boolean;
 
-/** A prefix may end in a dash. The server tests it with its last two characters replaced by a letter. */
-const asPrefix =
-  (test: Test): Test =>
-  (text) =>
-    test(text.length > 1 && text.endsWith('-') ? `${text.slice(0, -2)}a` : text);
-
 const TESTS = new Map<string, Test>(
   Object.entries({
     dns1123Label: isDnsLabel,
     dns1123Subdomain: isDnsSubdomain,
     dns1035Label: isDns1035Label,
-    dns1123LabelPrefix: asPrefix(isDnsLabel),
-    dns1123SubdomainPrefix: asPrefix(isDnsSubdomain),
-    dns1035LabelPrefix: asPrefix(isDns1035Label),
+    dns1123LabelPrefix: (text: string) => isDnsLabel(prefixAsName(text)),
+    dns1123SubdomainPrefix: (text: string) => isDnsSubdomain(prefixAsName(text)),
+    dns1035LabelPrefix: (text: string) => isDns1035Label(prefixAsName(text)),
     qualifiedName: isLabelKey,
     labelValue: isLabelValue,
     uri: (text: string) => parseRequestUri(text) !== undefined,

@@ -1,5 +1,5 @@
 // Kubernetes' quantity library.
-import { parseQuantity, Quantity } from '../../core/quantity.js';
+import { parseQuantityAsServer, Quantity, quantityParts } from '../../core/quantity.js';
 import { giveUp } from '../context.js';
 import { SECOND as NANOS_PER_UNIT } from '../values/time.js';
 import type { Identified } from '../values/values.js';
@@ -11,10 +11,8 @@ interface Amount extends Identified {
   isWrittenWhole: boolean;
 }
 
-const SYNTAX = /^(?=.)([+-]?)0*(?!0)(\d*)(?:\.(\d*))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
-
 export const QUANTITIES: Overload[] = [
-  define('isQuantity(string): bool', (text: string) => SYNTAX.test(text)),
+  define('isQuantity(string): bool', (text: string) => quantityParts(text) !== undefined),
   define('quantity(string): Quantity', parseAmount),
   define('.isInteger(Quantity): bool', (amount: Amount) => integerOf(amount) !== undefined),
   define('.asInteger(Quantity): int', (amount: Amount) => orFail(integerOf(amount), 'a quantity that is an integer')),
@@ -34,19 +32,21 @@ function amountOf(nanos: bigint, isWrittenWhole: boolean): Amount {
 }
 
 function parseAmount(text: string): Amount {
-  const [, , whole = '', fraction = '', binary, decimal, exponent = 0] = orFail(
-    SYNTAX.exec(text) ?? undefined,
-    'a quantity, such as 250m or 1.5Gi',
-  );
+  const {
+    whole,
+    fraction,
+    binary,
+    decimal,
+    exponent = 0,
+  } = orFail(quantityParts(text), 'a quantity, such as 250m or 1.5Gi');
   if (text.length > 100 || Math.abs(Number(exponent)) > 100) giveUp("a quantity has more digits than keelson's limit");
-  const digits = Math.max(whole.length, 1) + fraction.length;
-  const power = decimal === undefined ? Number(exponent) : 3 * ('num kMGTPE'.indexOf(decimal) - 3);
+  const digits = Math.max(whole.replace(/^0+/, '').length, 1) + fraction.length;
+  const power = decimal === '' ? Number(exponent) : 3 * ('num kMGTPE'.indexOf(decimal) - 3);
   // Go keeps a longer number as a decimal of any size, which it never takes for an integer.
   const isWrittenWhole = binary
-    ? fraction === '' && digits + 3 * ' KMGTPE'.indexOf(binary) <= 14
+    ? fraction === '' && digits + 3 * ' KMGTPE'.indexOf(binary[0]!) <= 14
     : digits <= 18 && power >= fraction.length;
-  // A quantity with no digits, such as `Gi`, is zero.
-  return amountOf(whole + fraction === '' ? 0n : parseQuantity(text).nanos, isWrittenWhole);
+  return amountOf(parseQuantityAsServer(text).nanos, isWrittenWhole);
 }
 
 function integerOf({ nanos, isWrittenWhole }: Amount): bigint | undefined {

@@ -1,6 +1,7 @@
 // The functions on times in which the library differs from the server. Its calendar, for one, follows the local time zone.
+import { durationNanos } from '../../core/time.js';
 import { charge } from '../context.js';
-import { nanosOf, parseDuration, parseTimestamp, SECOND, type Time, timestampAt } from '../values/time.js';
+import { durationOf, nanosOf, parseTimestamp, SECOND, type Time, timestampAt } from '../values/time.js';
 import { define, orFail, type Overload } from './overload.js';
 
 const DAY_MS = 86_400_000;
@@ -24,7 +25,7 @@ const CALENDAR: Record<string, (date: Date) => number> = {
 
 export const TIMES: Overload[] = [
   define('duration(string): duration', (text: string) =>
-    orFail(parseDuration(text), 'a duration, such as 90s or 1h30m'),
+    orFail(durationOf(durationNanos(text)), 'a duration, such as 90s or 1h30m'),
   ),
   define('timestamp(string): timestamp', (text: string) =>
     inRange(orFail(parseTimestamp(text), 'a time, such as 2025-03-01T10:00:00Z')),

@@ -1,10 +1,11 @@
 // Turns an object's JSON into CEL values by its schema, as the server's `UnstructuredToVal` does.
 import type { CelValue } from '@bufbuild/cel';
 
+import { lenientDurationNanos } from '../../core/formats/strfmt.js';
 import { getOwn, isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import type { CelContext } from '../context.js';
-import { parseDurationField, parseTimestamp } from './time.js';
+import { durationOf, parseTimestamp } from './time.js';
 import { listOf, mappingOf, unreadable } from './values.js';
 
 const TEXT: OpenApiSchema = { type: 'string' };
@@ -21,7 +22,7 @@ export const TYPED_FORMATS: ReadonlyMap<string | undefined, TypedFormat> = new M
   ['byte', { type: 'bytes', read: readBytes }],
   ['date', { type: 'timestamp', read: (text) => parseTimestamp(`${text}T00:00:00Z`) }],
   ['date-time', { type: 'timestamp', read: parseTimestamp }],
-  ['duration', { type: 'duration', read: parseDurationField }],
+  ['duration', { type: 'duration', read: (text) => durationOf(lenientDurationNanos(text)) }],
 ]);
 
 interface TypedFormat {

@@ -4,7 +4,7 @@ import { CelCompileError, CelContext } from '../../cel/compile.js';
 import { oneLine } from '../../core/errors.js';
 import type { Json } from '../../core/json/data.js';
 import type { FieldPath } from '../../core/json/field-path.js';
-import { byteLength } from '../../core/text.js';
+import { byteLength, shortened } from '../../core/text.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
 import { stepsOfJsonPath } from '../kinds/crds/field-paths.js';
@@ -125,8 +125,7 @@ class RuleEvaluator {
 }
 
 function quoted({ rule = '' }: ValidationRule): string {
-  const text = oneLine(rule.trim().slice(0, LONGEST_QUOTED_RULE));
-  return `\`${text}${rule.trim().length > LONGEST_QUOTED_RULE ? '…' : ''}\``;
+  return `\`${oneLine(shortened(rule.trim(), LONGEST_QUOTED_RULE))}\``;
 }
 
 function hasPassword(schema: OpenApiSchema): boolean {

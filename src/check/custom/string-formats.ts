@@ -2,7 +2,7 @@
 // accept more than their standards do.
 import { parseCidr, parseIp } from '../../core/formats/ip.js';
 import { parseRequestUri } from '../../core/formats/request-uri.js';
-import { isBase64, isDate, isDateTime, isUuid } from '../../core/formats/strfmt.js';
+import { isBase64, isDate, isDateTime, isUuid, lenientDurationNanos } from '../../core/formats/strfmt.js';
 import { byteLength } from '../../core/text.js';
 import { DNS_LABEL, DNS_SUBDOMAIN, type Format } from '../rules/formats.js';
 
@@ -24,7 +24,7 @@ const FORMATS = new Map<string, Format>(
     creditcard: format("a credit card's number", isCardNumber),
     date: format('a date, such as 2025-03-01', isDate),
     datetime: format('a time, such as 2025-03-01T10:00:00Z', isDateTime),
-    duration: format('a duration, such as 90s or 1h30m', isDuration),
+    duration: format('a duration, such as 90s or 1h30m', (text) => lenientDurationNanos(text) !== undefined),
     email: format('an email address', isEmail),
     hexcolor: format('a colour, such as #ff8800', /^#?(?:[\da-f]{3}){1,2}$/i),
     hostname: format('a host name', isHostname),
@@ -55,24 +55,32 @@ export function stringFormatNamed(name: string): Format | undefined {
   return FORMATS.get(name.replaceAll('-', ''));
 }
 
-/** Go's durations, and also any text in which a number has a unit, such as `about 3 days`. */
-function isDuration(text: string): boolean {
-  const unit = /\d[ \t\n\f\r]*(?:(?:[nuµm]?s|[mhdw]|hr|wk)(?![a-zµ])|nano|micro|milli|sec|min|hour|day|week)/i;
-  return unit.test(text) || /^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|[mh]))+)$/.test(text);
-}
-
 const ATOM = String.raw`[^\0- \x7f()<>[\]:;@\\,".]+`;
 const DOTTED = String.raw`${ATOM}(?:\.${ATOM})*`;
 const ADDRESS = String.raw`[ \t]*(?:${DOTTED}|"(?:[^"\\\r\n]|\\.)+")@[ \t]*(?:${DOTTED}|\[[\da-fA-F:.]+\])`;
 const DISPLAY_NAME = String.raw`(?:[^\0-\x08\n-\x1f<>:@,"]|"(?:[^"\\]|\\.)*")*`;
 const MAILBOX = new RegExp(String.raw`^(?:${ADDRESS}|${DISPLAY_NAME}<${ADDRESS}>)[ \t]*$`);
 
-const QUOTED_OR_COMMENT = /("(?:[^"\\]|\\.)*"?)|\((?:[^()\\]|\\.|\([^()]*\))*\)/gs;
-
 /** RFC 5322's address, which may have a name and comments, or be the one member of a group: `team: a@b.example;`. */
 function isEmail(text: string): boolean {
-  const plain = text.replace(QUOTED_OR_COMMENT, (_, quoted?: string) => quoted ?? ' ');
+  const plain = withoutComments(text);
   return MAILBOX.test(/^[^:<@]+:(.*);[ \t]*$/s.exec(plain)?.[1] ?? plain);
+}
+
+/** Puts a space in the place of each comment. Comments nest, and one that is not closed stays. */
+function withoutComments(text: string): string {
+  let [plain, copiedUpTo, opening, depth, isQuoted] = ['', 0, 0, 0, false];
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\' && (isQuoted || depth > 0)) at++;
+    else if (character === '"' && depth === 0) isQuoted = !isQuoted;
+    else if (character === '(' && !isQuoted && depth++ === 0) opening = at;
+    else if (character === ')' && depth > 0 && --depth === 0) {
+      plain += `${text.slice(copiedUpTo, opening)} `;
+      copiedUpTo = at + 1;
+    }
+  }
+  return plain + text.slice(copiedUpTo);
 }
 
 /** A name with no dot may have a dash only as its second character, so `my-host` is refused. */

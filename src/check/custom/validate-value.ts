@@ -3,6 +3,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { type FieldPath, formatFieldPath } from '../../core/json/field-path.js';
 import { didYouMean } from '../../core/suggest.js';
+import { shortened } from '../../core/text.js';
 import { fitsInteger } from '../../schema/decode.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
@@ -120,7 +121,7 @@ export class ValueValidator {
     this.#refuseValue(
       value,
       schema,
-      `is not one of ${shortened(listed.map(identityOf).join(', '))}${more}${advice}`,
+      `is not one of ${shortened(listed.map(identityOf).join(', '), LONGEST_EXCERPT)}${more}${advice}`,
       true,
     );
   }
@@ -131,7 +132,7 @@ export class ValueValidator {
     if (minLength !== undefined || maxLength !== undefined)
       this.#size(text.replace(/[\udc00-\udfff]/g, '').length, 'character', minLength, maxLength);
     if (pattern && this.#faults.length === before && !this.#patterns.matches(pattern, text))
-      this.#refuseValue(text, schema, `does not match the pattern ${shortened(pattern)}`, false);
+      this.#refuseValue(text, schema, `does not match the pattern ${shortened(pattern, LONGEST_EXCERPT)}`, false);
     const further = this.#isOfDefault && this.#subject.minorVersion >= 34 ? FORMATS_OF_DEFAULTS : undefined;
     const format = schema.format ? (stringFormatNamed(schema.format) ?? further?.get(schema.format)) : undefined;
     if (format?.accepts(text) === false) this.#refuseValue(text, schema, `is not ${format.description}`, true);
@@ -183,7 +184,9 @@ export class ValueValidator {
   #describe(failures: readonly ValueFault[]): string {
     const reasons = failures
       .slice(0, 4)
-      .map(({ path, problem }) => shortened(`${formatFieldPath(path.slice(this.#path.length))} ${problem}`.trim()));
+      .map(({ path, problem }) =>
+        shortened(`${formatFieldPath(path.slice(this.#path.length))} ${problem}`.trim(), LONGEST_EXCERPT),
+      );
     return [...new Set(reasons), ...(failures.length > 4 ? ['…'] : [])].join('; or ');
   }
 
@@ -199,8 +202,4 @@ export class ValueValidator {
 
 function describeRequired({ required }: OpenApiSchema): string {
   return required?.length ? `: it has ${required.join(' and ')}` : ' with "not"';
-}
-
-function shortened(text: string): string {
-  return text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text;
 }

@@ -1,5 +1,5 @@
 // The rules of `ObjectMeta` and of label selectors, which built-in and custom kinds share.
-import { isLabelKey } from '../../core/names.js';
+import { isLabelKey, prefixAsName } from '../../core/names.js';
 import { byteLength } from '../../core/text.js';
 import type { Field } from '../field.js';
 import { all, each, fields, oneOf, onUpdate, required, type Rule, satisfies, unlessEmpty } from './combinators.js';
@@ -101,8 +101,7 @@ export function generatedNameOf(prefix: string): string {
 function checkNames(name: Field, prefix: Field, { accepts, description }: Format): void {
   if (!name.isEmpty && !accepts(name.text)) name.refuseValue(`is not ${description}`);
   if (prefix.isEmpty) return;
-  // The server validates a prefix with a letter in place of its last two characters, if it ends in a dash.
-  const isValidPrefix = accepts(prefix.text.replace(/.-$/s, 'a')) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
+  const isValidPrefix = accepts(prefixAsName(prefix.text)) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
   const makesValidName = !name.isEmpty || accepts(generatedNameOf(prefix.text));
   if (!isValidPrefix || !makesValidName || /[/%]/.test(prefix.text))
     prefix.refuseValue(`does not start ${description}`);

@@ -2,6 +2,7 @@ import { styleText } from 'node:util';
 
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import { qualifiedName } from '../../core/kind.js';
+import { shortened } from '../../core/text.js';
 import type { BlamedDocument } from '../../kustomize/blame/blame-lines.js';
 import type { BlameEntry, BlameWrite } from '../../kustomize/blame/blame.js';
 import { jsonWithoutControls, withoutControls } from './columns.js';
@@ -51,7 +52,7 @@ export function formatHistories(entries: readonly BlameEntry[], hasColours: bool
   const areSeveral = new Set(entries.map(({ object }) => titleOf(object))).size > 1;
   return entries.map(({ object, path, value, removed, history }) => {
     const subject = [areSeveral || path === '' ? titleOf(object) : '', path].filter(Boolean).join(' ');
-    const shown = removed ? ' was removed' : `: ${shortened(stringifyJson(value!))}`;
+    const shown = removed ? ' was removed' : `: ${shortened(stringifyJson(value!), LONGEST_VALUE)}`;
     const writes = history.map((write, index) =>
       `  ${places.format(write)}${removed && index === 0 ? '  (removed it)' : ''}`.trimEnd(),
     );
@@ -75,8 +76,4 @@ function placeText({ file = '', line }: BlameWrite): string {
 
 function titleOf({ apiVersion, kind, name, namespace }: BlameEntry['object']): string {
   return `${qualifiedName({ apiVersion, kind, metadata: { name } })}${namespace === undefined ? '' : ` (in ${namespace})`}`;
-}
-
-function shortened(text: string): string {
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }

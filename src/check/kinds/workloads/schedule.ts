@@ -1,5 +1,5 @@
 // A CronJob's schedule, in the standard syntax of the Go library robfig/cron.
-import { durationMs } from '../../../core/time.js';
+import { durationNanos } from '../../../core/time.js';
 
 interface Unit {
   name: string;
@@ -23,7 +23,9 @@ const EVERY = '@every ';
 /** What is wrong with a schedule, as the end of a sentence about it, or `undefined` if it is valid. */
 export function scheduleProblem(schedule: string): string | undefined {
   if (schedule.startsWith(EVERY))
-    return isDuration(schedule.slice(EVERY.length)) ? undefined : 'does not end in a duration, such as 1h30m';
+    return durationNanos(schedule.slice(EVERY.length)) === undefined
+      ? 'does not end in a duration, such as 1h30m'
+      : undefined;
   if (schedule.startsWith('@'))
     return MACROS.includes(schedule) ? undefined : `is not one of ${MACROS.join(', ')}, or @every and a duration`;
   const fields = schedule.split(/[\s\u0085]+/).filter((field) => field !== '');
@@ -53,9 +55,4 @@ function isItem(item: string, { least, most, words = [] }: Unit): boolean {
 
 function wholeNumber(text: string): number {
   return /^\+?\d+$/.test(text) && Number(text) < 2 ** 63 ? Number(text) : Number.NaN;
-}
-
-function isDuration(text: string): boolean {
-  const unsigned = text.replace(/^[+-]/, '').replaceAll('μ', 'µ');
-  return unsigned === '0' || (!/^\d+$/.test(unsigned) && durationMs(unsigned) !== undefined);
 }
