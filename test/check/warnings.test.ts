@@ -236,6 +236,28 @@ describe('dangling-reference', () => {
       withSpec('cert-manager.io/v1', 'Certificate')('b/c', { secretName: 'db' }),
       reading({ secretKeyRef: HOST }, 'b/web'),
     ],
+    [
+      'a key that an ExternalSecret adds to a Secret',
+      Secret('db', DATA),
+      withSpec('external-secrets.io/v1', 'ExternalSecret')('db', { target: { creationPolicy: 'Merge' } }),
+      reading({ secretKeyRef: PORT }),
+    ],
+    [
+      'an account that is used under the older field',
+      Account('a/web'),
+      workload('a/web', { pod: { serviceAccount: 'web' } }),
+      workload('b/web', { pod: { serviceAccountName: 'web' } }),
+    ],
+    [
+      'a Service with a generated name',
+      workload('web'),
+      Service('', { selector: { app: 'db' } }, { generateName: 'db-' }),
+    ],
+    [
+      'a target port that is a number in quotes',
+      workload('web'),
+      Service('web', { selector: { app: 'web' }, ports: [{ targetPort: '80' }] }),
+    ],
     ['a namesake whose namespace is not settled', Secret('db', DATA), reading({ secretKeyRef: PORT }, 'b/web')],
     [
       'a subPath within an item',

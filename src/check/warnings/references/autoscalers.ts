@@ -1,8 +1,10 @@
 // The target of a HorizontalPodAutoscaler or a VerticalPodAutoscaler.
 import { groupKindOf } from '../../../core/kind.js';
 import type { Field } from '../../field.js';
+import { containersOf } from '../../kinds/pods/references.js';
 import type { Reference } from './by-name.js';
-import { containersOf, dangles, getsSidecar, type InputObject, lacks, textsAt } from './inventory.js';
+import { getsSidecar, type InputObject, textsAt } from './inventory.js';
+import { reportDangling, reportLacking } from './report.js';
 
 const WORKLOADS = [
   'Deployment.apps',
@@ -19,12 +21,12 @@ export function horizontalTarget({ root }: InputObject): Reference {
     const { podSpec, groupKind } = workload;
     if (podSpec === undefined) return;
     if (/^(?:DaemonSet|Job|CronJob|Pod)\b/.test(groupKind))
-      dangles(target.at('kind'), `${workload.toString()} has no replicas to scale`);
+      reportDangling(target.at('kind'), `${workload.toString()} has no replicas to scale`);
     for (const metric of root.at('spec', 'metrics').parts) {
       const container = metric.at('containerResource', 'container');
       const names = workload.namesBy(containerNamesOf);
       if (container.text !== '' && !names.has(container.text) && !getsSidecar(podSpec))
-        lacks(container, workload, 'container', names);
+        reportLacking(container, workload, 'container', names);
     }
   };
   return { ...workloadReference(target), ifFound };
@@ -39,8 +41,9 @@ export function workloadReference(target: Field): Reference {
       const workload = WORKLOADS.map((each) => search.namesake(each)).find((each) => each !== undefined);
       if (workload === undefined) return false;
       const meant = workload.root.subject.object;
-      if (meant.kind === kind.text) dangles(apiVersion, `${workload.toString()} is in the API ${meant.apiVersion}`);
-      else dangles(kind, `the input has no ${kind.quoted} of this name, but has ${workload.toString()}`);
+      if (meant.kind === kind.text)
+        reportDangling(apiVersion, `${workload.toString()} is in the API ${meant.apiVersion}`);
+      else reportDangling(kind, `the input has no ${kind.quoted} of this name, but has ${workload.toString()}`);
       return true;
     },
   };

@@ -1,6 +1,7 @@
 // The role and the ServiceAccounts of a RoleBinding or a ClusterRoleBinding.
 import { type Reference, reportNamespace } from './by-name.js';
-import { dangles, type InputObject, type Inventory, MAX_CANDIDATES } from './inventory.js';
+import { type InputObject, type Inventory, MAX_CANDIDATES } from './inventory.js';
+import { reportDangling } from './report.js';
 
 const GROUP = 'rbac.authorization.k8s.io';
 
@@ -16,7 +17,10 @@ export function* referencesOfBinding(binding: InputObject, inventory: Inventory)
         /^(?:admin|edit|view|cluster-admin|system:.*)$/.test(binding.root.at('roleRef', 'name').text);
       const other = search.namesake(`${kind.text === 'Role' ? 'ClusterRole' : 'Role'}.${GROUP}`);
       if (isBuiltIn || other === undefined || search.isUsed(other)) return false;
-      dangles(kind, `the input has no ${kind.quoted} of this name, but has ${other.toString()}, which nothing binds`);
+      reportDangling(
+        kind,
+        `the input has no ${kind.quoted} of this name, but has ${other.toString()}, which nothing binds`,
+      );
       return true;
     },
   };

@@ -5,17 +5,10 @@ import type { Requirement } from '../../../core/selectors/parse-selector.js';
 import { type LabelSelector, meetsAll, requirementsOf } from '../../../core/selectors/selector.js';
 import { isMisspelling } from '../../../core/suggest.js';
 import type { Field } from '../../field.js';
-import {
-  containersOf,
-  dangles,
-  getsSidecar,
-  inOtherNamespace,
-  type InputObject,
-  type Inventory,
-  lacks,
-  textsAt,
-} from './inventory.js';
+import { containersOf } from '../../kinds/pods/references.js';
+import { getsSidecar, type InputObject, type Inventory, textsAt } from './inventory.js';
 import { LabelIndex, type Labelled } from './label-index.js';
+import { reportDangling, inOtherNamespace, reportLacking } from './report.js';
 import { portNamesOf } from './services.js';
 
 const POD_SELECTORS: Record<string, string> = {
@@ -31,7 +24,10 @@ const KIND_ENDING =
   /-(?:svc|service|headless|pdb|netpol|network-?policy|deploy|deployment|sts|statefulset|ds|daemonset)$/;
 /** The ports of Istio's and Linkerd's sidecars, which a label on the Namespace may ask for. */
 const SIDECAR_PORT = /^(?:http-envoy-prom$|linkerd-)/;
+/** Only this many of a selector's requirements are tried as misspelt, which keeps the work linear. */
+const MAX_SLIPS_TRIED = 8;
 
+/** A selector of the input, with the object that has it and those that it matches. */
 interface Selection {
   selector: Field;
   owner: InputObject;
@@ -51,7 +47,7 @@ export function checkSelectors(inventory: Inventory): void {
     // A Job that shares a Service's name is more likely its client or its migration than its server.
     if (object.podSpec === undefined || object.groupKind.endsWith('.batch')) continue;
     for (const name of [object.name, object.root.at('spec', 'serviceName').text])
-      byStem.set(stemOf(object, name), labelled);
+      if (name !== '') byStem.set(stemOf(object, name), labelled);
   }
 
   const selections = inventory.objects.flatMap((owner) => {
@@ -59,8 +55,8 @@ export function checkSelectors(inventory: Inventory): void {
     const isAlias = owner.root.at('spec', 'type').text === 'ExternalName';
     return field === undefined || isAlias ? [] : select(owner, owner.root.at('spec', field), pods);
   });
-  const selectors = new Map<InputObject, InputObject[]>();
-  for (const { owner, matches } of selections) for (const { object } of matches) addToGroup(selectors, object, owner);
+  const selectedBy = new Map<InputObject, InputObject[]>();
+  for (const { owner, matches } of selections) for (const { object } of matches) addToGroup(selectedBy, object, owner);
   const served = new Set(selections.flatMap(({ owner, matches }) => (owner.groupKind === 'Service' ? matches : [])));
   for (const selection of selections) {
     const { owner, matches } = selection;
@@ -74,11 +70,12 @@ export function checkSelectors(inventory: Inventory): void {
     else checkOtherNamespaces(selection, pods, served);
   }
   for (const object of inventory.objects) {
-    if (object.groupKind === 'StatefulSet.apps') checkServiceName(object, selectors.get(object) ?? [], inventory);
+    if (object.groupKind === 'StatefulSet.apps') checkServiceName(object, selectedBy.get(object) ?? [], inventory);
     if (object.groupKind === 'ServiceMonitor.monitoring.coreos.com') checkMonitoredPorts(object, services);
   }
 }
 
+/** A name without its `KIND_ENDING`, within an object's namespace. Objects with one stem are taken to belong together. */
 function stemOf({ namespace }: InputObject, name: string): string {
   return `${namespace} ${name.replace(KIND_ENDING, '')}`;
 }
@@ -98,7 +95,7 @@ function select(owner: InputObject, selector: Field, index: LabelIndex): Selecti
 
 /** The workloads that a selector would match but for a slip in one value. */
 function misspeltMatches({ owner, requirements }: Selection, pods: LabelIndex): Labelled[] {
-  return requirements.slice(0, 8).flatMap((slip) => {
+  return requirements.slice(0, MAX_SLIPS_TRIED).flatMap((slip) => {
     if (slip.operator !== 'In') return [];
     const others = requirements.filter((each) => each !== slip);
     return (pods.matching(others, owner.namespace) ?? []).filter(
@@ -117,7 +114,7 @@ function checkOtherNamespaces(
   const stray = pods
     .matching(requirements, '')
     ?.find((each) => !served.has(each) && stemOf(owner, each.object.name) === stemOf(owner, owner.name))?.object;
-  if (stray !== undefined) dangles(selector, inOtherNamespace(stray, owner.namespace));
+  if (stray !== undefined) reportDangling(selector, inOtherNamespace(stray, owner.namespace));
 }
 
 function reportMiss({ selector, requirements }: Selection, { object, labels }: Labelled): void {
@@ -129,7 +126,10 @@ function reportMiss({ selector, requirements }: Selection, { object, labels }: L
     ({ isSet }) => isSet,
   );
   const has = label.isSet ? `${key}: ${label.quoted}` : `no label ${key}`;
-  dangles(field ?? selector, `the selector matches no Pod of the input; those of ${object.toString()} have ${has}`);
+  reportDangling(
+    field ?? selector,
+    `the selector matches no Pod of the input; those of ${object.toString()} have ${has}`,
+  );
 }
 
 /** A Service gets no endpoints for a named `targetPort` that its Pods lack. A number needs no declaration. */
@@ -138,11 +138,13 @@ function checkTargetPorts({ owner, matches }: Selection): void {
   if (workloads.some(({ podSpec }) => podSpec === undefined || getsSidecar(podSpec))) return;
   for (const port of owner.root.at('spec', 'ports').parts) {
     const target = port.at('targetPort');
-    if (target.text === '' || SIDECAR_PORT.test(target.text)) continue;
+    // A number in quotes is an error already.
+    if (!/\D/.test(target.text) || SIDECAR_PORT.test(target.text)) continue;
     const named = workloads.find((each) => each.namesBy(containerPortNamesOf).has(target.text));
-    if (named === undefined) lacks(target, workloads[0]!, 'port named', workloads[0]!.namesBy(containerPortNamesOf));
+    if (named === undefined)
+      reportLacking(target, workloads[0]!, 'port named', workloads[0]!.namesBy(containerPortNamesOf));
     else if (!workloads.some((each) => each.namesBy(protocolsOf).has(`${target.text} ${protocolOf(port)}`)))
-      dangles(target, `${named.toString()} has the port ${target.quoted} only for another protocol`);
+      reportDangling(target, `${named.toString()} has the port ${target.quoted} only for another protocol`);
   }
 }
 
@@ -163,15 +165,15 @@ function protocolOf(port: Field): string {
 }
 
 /** The Pods of a StatefulSet get their names in DNS only from the Service that `serviceName` names. */
-function checkServiceName(set: InputObject, selectors: readonly InputObject[], inventory: Inventory): void {
+function checkServiceName(set: InputObject, selectedBy: readonly InputObject[], inventory: Inventory): void {
   const name = set.root.at('spec', 'serviceName');
-  const headless = selectors.find(({ root }) => root.at('spec', 'clusterIP').text === 'None');
+  const headless = selectedBy.find(({ root }) => root.at('spec', 'clusterIP').text === 'None');
   if (
     name.text !== '' &&
     headless !== undefined &&
     inventory.find('Service', headless.namespace, name.text) === undefined
   )
-    dangles(
+    reportDangling(
       name,
       `the input has no Service ${name.quoted}, but ${headless.toString()} is headless and selects these Pods`,
     );
@@ -185,6 +187,6 @@ function checkMonitoredPorts(monitor: InputObject, services: LabelIndex): void {
   for (const endpoint of selected.length === 0 ? [] : spec.at('endpoints').parts) {
     const port = endpoint.at('port');
     if (port.text !== '' && !selected.some((each) => each.namesBy(portNamesOf).has(port.text)))
-      lacks(port, selected[0]!, 'port named', selected[0]!.namesBy(portNamesOf));
+      reportLacking(port, selected[0]!, 'port named', selected[0]!.namesBy(portNamesOf));
   }
 }

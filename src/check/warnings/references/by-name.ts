@@ -1,7 +1,8 @@
 // Resolves the references that name an object. Most inputs name objects that they do not hold, so a reference that finds
 // nothing is reported only if the input holds an object that it evidently means.
 import type { Field } from '../../field.js';
-import { dangles, inOtherNamespace, type InputObject, type Inventory, MAX_CANDIDATES } from './inventory.js';
+import { type InputObject, type Inventory, MAX_CANDIDATES } from './inventory.js';
+import { reportDangling, inOtherNamespace } from './report.js';
 
 export interface Reference {
   /** The field that holds the name. */
@@ -28,9 +29,10 @@ export interface Search {
 }
 
 /** The annotations by which Reflector, kubernetes-replicator and Config Syncer copy an object into other namespaces. */
-const IS_COPIED = /reflector\.|replicator\.|kubed\./;
+const COPYING_ANNOTATION = /reflector\.|replicator\.|kubed\./;
 
 export function checkNamed(inventory: Inventory, referencesOf: (referrer: InputObject) => Iterable<Reference>): void {
+  const promised = new Set(inventory.objects.flatMap(promisedSecret));
   const used = new Set<InputObject>();
   const missing: [Reference, namespace: string][] = [];
   for (const referrer of inventory.objects) {
@@ -40,20 +42,19 @@ export function checkNamed(inventory: Inventory, referencesOf: (referrer: InputO
       const namespace = reference.namespace?.text || referrer.namespace;
       const found = find(inventory, groupKind, namespace, name.text);
       if (found !== undefined) used.add(found);
-      if (isOptional === true) continue;
+      // A controller adds its keys to a Secret that exists, so the input's own copy need not have them.
+      if (isOptional === true || (groupKind === 'Secret' && promised.has(`${namespace} ${name.text}`))) continue;
       if (found === undefined) missing.push([reference, namespace]);
       else reference.ifFound?.(found);
     }
   }
-  const active = new Set(inventory.objects.flatMap(({ podSpec, namespace }) => (podSpec ? namespace : [])));
+  const withWorkloads = new Set(inventory.objects.flatMap(({ podSpec, namespace }) => (podSpec ? namespace : [])));
   const isIdle = (object: InputObject): boolean =>
     !used.has(object) &&
     object.namesBy(copyingAnnotations).size === 0 &&
     // A workload may read these through the API, with no reference to show for it.
-    !(['ConfigMap', 'Secret'].includes(object.groupKind) && active.has(object.namespace));
-  const promised = new Set(inventory.objects.flatMap(promisedSecret));
+    !(['ConfigMap', 'Secret'].includes(object.groupKind) && withWorkloads.has(object.namespace));
   for (const [reference, namespace] of missing) {
-    if (reference.groupKind === 'Secret' && promised.has(`${namespace} ${reference.name.text}`)) continue;
     const namesakes = inventory.namesakes(reference.groupKind, reference.name.text).slice(0, MAX_CANDIDATES);
     // An object with no namespace may yet be applied to the right one.
     if (namesakes.some((each) => namespace === '' || each.namespace === '')) continue;
@@ -74,7 +75,7 @@ function find(inventory: Inventory, groupKind: string, namespace: string, name: 
     : inventory.find(groupKind, namespace, name);
 }
 
-/** The namespace and name of the Secret that a controller will make from an object. */
+/** The namespace and name of the Secret that a controller will make, or fill in, for a Certificate, an ExternalSecret or the like. */
 function promisedSecret({ root, groupKind, namespace, name }: InputObject): string[] {
   if (!/^(?:Certificate|\w+Secret)\./.test(groupKind)) return [];
   return [`${namespace} ${root.at('spec', 'secretName').text || root.at('spec', 'target', 'name').text || name}`];
@@ -84,9 +85,9 @@ function copyingAnnotations({ root }: InputObject): string[] {
   return root
     .at('metadata', 'annotations')
     .parts.map(({ key }) => String(key))
-    .filter((key) => IS_COPIED.test(key));
+    .filter((key) => COPYING_ANNOTATION.test(key));
 }
 
 export function reportNamespace({ name, namespace }: Reference, object: InputObject, wanted: string): void {
-  dangles(namespace?.isEmpty === false ? namespace : name, inOtherNamespace(object, wanted));
+  reportDangling(namespace?.isEmpty === false ? namespace : name, inOtherNamespace(object, wanted));
 }

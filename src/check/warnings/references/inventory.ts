@@ -1,7 +1,7 @@
+// The input's objects, indexed for the references between them.
 import { addToGroup } from '../../../core/json/data.js';
 import { groupKindOf } from '../../../core/kind.js';
 import { podSpecPathOf } from '../../../core/pod-spec.js';
-import { didYouMean, listSome } from '../../../core/suggest.js';
 import { Field } from '../../field.js';
 import type { Subject } from '../../subject.js';
 
@@ -64,27 +64,6 @@ export class Inventory {
   namesakes(groupKind: string, name: string): readonly InputObject[] {
     return this.#byName.get(`${groupKind} ${name}`) ?? [];
   }
-}
-
-export function dangles(field: Field, problem: string): void {
-  field.subject.report('dangling-reference', field.path, problem);
-}
-
-/** Reports that `owner` has no such thing as `field` names, with the nearest of `names`, or else the first few. */
-export function lacks(field: Field, owner: InputObject | string, what: string, names: ReadonlySet<string>): void {
-  const known = names.size > MAX_CANDIDATES ? [] : [...names];
-  const hint =
-    (field.text && didYouMean(field.text, known)) || (known.length === 0 ? '' : `; it has ${listSome(known)}`);
-  dangles(field, `${owner.toString()} has no ${what} ${field.quoted}${hint}`);
-}
-
-export function inOtherNamespace(object: InputObject, wanted: string): string {
-  const [actual, sought] = [object.namespace, wanted].map((each) => JSON.stringify(each));
-  return `${object.toString()} is in the namespace ${actual}, and this looks for it in ${sought}`;
-}
-
-export function containersOf(podSpec: Field): Field[] {
-  return [...podSpec.at('initContainers').parts, ...podSpec.at('containers').parts];
 }
 
 /** The text under one key of each item, where it has any. */

@@ -1,8 +1,10 @@
 // The references of a PodSpec: to ConfigMaps, Secrets, claims and its account, and to its own ports and containers.
 import { addToGroup } from '../../../core/json/data.js';
 import type { Field } from '../../field.js';
+import { containersOf } from '../../kinds/pods/references.js';
 import type { Reference } from './by-name.js';
-import { containersOf, dangles, getsSidecar, type InputObject, lacks, textsAt } from './inventory.js';
+import { getsSidecar, type InputObject, textsAt } from './inventory.js';
+import { reportDangling, reportLacking } from './report.js';
 
 type DataKind = 'ConfigMap' | 'Secret';
 
@@ -14,7 +16,7 @@ const HANDLERS = [
   ['lifecycle', 'preStop'],
 ] as const;
 /** An annotation or a label such as these asks a controller to add keys to the object. */
-const IS_FILLED_IN = /inject|generator|replicate-from|reflects|sealedsecrets|service-account\.name/;
+const FILL_IN_REQUEST = /inject|generator|replicate-from|reflects|sealedsecrets|service-account\.name/;
 
 export function* referencesOfPod(podSpec: Field): Iterable<Reference> {
   const containers = containersOf(podSpec);
@@ -44,7 +46,8 @@ export function* referencesOfPod(podSpec: Field): Iterable<Reference> {
   }
   for (const secret of podSpec.at('imagePullSecrets').parts)
     yield { name: secret.at('name'), groupKind: 'Secret', isOptional: true };
-  const account = podSpec.at('serviceAccountName');
+  // `serviceAccount` is an older name of the field.
+  const account = podSpec.at(podSpec.at('serviceAccountName').isEmpty ? 'serviceAccount' : 'serviceAccountName');
   yield { name: account, groupKind: 'ServiceAccount', isOptional: account.text === 'default' };
 }
 
@@ -59,13 +62,13 @@ function keyReference(selector: Field, kind: DataKind): Reference {
     fits: (object) => object.namesBy(keysOf).has(key.text),
     ifFound(object): void {
       if (kind === 'ConfigMap' && object.root.at('binaryData', key.text).isSet)
-        dangles(key, `${object.toString()} has this key under binaryData, which a variable cannot read`);
+        reportDangling(key, `${object.toString()} has this key under binaryData, which a variable cannot read`);
       else checkKey(key, object);
     },
     ifMissing(search): boolean {
       const other = search.namesake(kind === 'Secret' ? 'ConfigMap' : 'Secret');
       if (other === undefined || search.isUsed(other) || !other.namesBy(keysOf).has(key.text)) return false;
-      dangles(selector, `the input has no such ${kind}, but ${other.toString()} has this key`);
+      reportDangling(selector, `the input has no such ${kind}, but ${other.toString()} has this key`);
       return true;
     },
   };
@@ -83,7 +86,7 @@ function volumeReference(name: Field, kind: DataKind, subPaths: readonly Field[]
       for (const subPath of subPaths) {
         const top = topFolderOf(subPath.text);
         if (top === '' || top === '..data' || files.has(top)) continue;
-        if (items.length > 0) lacks(subPath, 'the volume', 'item with the path', files);
+        if (items.length > 0) reportLacking(subPath, 'the volume', 'item with the path', files);
         else checkKey(subPath, object, top);
       }
     },
@@ -96,7 +99,7 @@ function topFolderOf(path: string): string {
 
 function checkKey(field: Field, object: InputObject, key: string = field.text): void {
   const keys = object.namesBy(keysOf);
-  if (key !== '' && !keys.has(key) && isComplete(object)) lacks(field, object, 'key', keys);
+  if (key !== '' && !keys.has(key) && isComplete(object)) reportLacking(field, object, 'key', keys);
 }
 
 function keysOf({ root }: InputObject): string[] {
@@ -110,7 +113,7 @@ function isComplete(object: InputObject): boolean {
 
 function requestsToFillIn({ root }: InputObject): string[] {
   const entries = [...root.at('metadata', 'annotations').parts, ...root.at('metadata', 'labels').parts];
-  return entries.map(({ key }) => String(key)).filter((key) => IS_FILLED_IN.test(key));
+  return entries.map(({ key }) => String(key)).filter((key) => FILL_IN_REQUEST.test(key));
 }
 
 /** Checks the names that must be found within the Pod. The kubelet looks for a probe's port only in its own container. */
@@ -126,13 +129,14 @@ export function checkWithinPod(podSpec: Field): void {
     for (const [field, ...below] of HANDLERS) {
       for (const action of ['httpGet', 'tcpSocket']) {
         const port = container.at(field, ...below, action, 'port');
-        if (/\D/.test(port.text) && !portNames.has(port.text)) lacks(port, 'this container', 'port named', portNames);
+        if (/\D/.test(port.text) && !portNames.has(port.text))
+          reportLacking(port, 'this container', 'port named', portNames);
       }
     }
     for (const variable of container.at('env').parts) selectors.push(variable.at('valueFrom'));
   }
   for (const selector of getsSidecar(podSpec) ? [] : selectors) {
     const name = selector.at('resourceFieldRef', 'containerName');
-    if (name.text !== '' && !containerNames.has(name.text)) lacks(name, 'the Pod', 'container', containerNames);
+    if (name.text !== '' && !containerNames.has(name.text)) reportLacking(name, 'the Pod', 'container', containerNames);
   }
 }

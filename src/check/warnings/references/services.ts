@@ -1,7 +1,8 @@
 // The references to a Service's port: from Ingresses, routes of the Gateway API, webhooks and APIServices.
 import type { Field } from '../../field.js';
 import type { Reference } from './by-name.js';
-import { dangles, type InputObject, lacks, textsAt } from './inventory.js';
+import { type InputObject, textsAt } from './inventory.js';
+import { reportDangling, reportLacking } from './report.js';
 
 const HTTPS_PORT = 443;
 
@@ -32,7 +33,7 @@ export function* referencesOfRoute({ root }: InputObject): Iterable<Reference> {
       groupKind: 'Gateway.gateway.networking.k8s.io',
       ifFound(gateway): void {
         const names = gateway.namesBy(listenerNamesOf);
-        if (section.text !== '' && !names.has(section.text)) lacks(section, gateway, 'listener', names);
+        if (section.text !== '' && !names.has(section.text)) reportLacking(section, gateway, 'listener', names);
       },
     };
   }
@@ -51,8 +52,9 @@ function portReference(name: Field, port: Field, defaultPort: number = 0): Refer
     wanted === '0' || !hasOwnPorts(service) || service.namesBy(portsOf).has(wanted);
   const ifFound = (service: InputObject): void => {
     if (fits(service)) return;
-    if (port.isEmpty) dangles(port, `${service.toString()} has no port ${wanted}, which is the default; set "port"`);
-    else lacks(port, service, port.text === '' ? 'port' : 'port named', service.namesBy(portsOf));
+    if (port.isEmpty)
+      reportDangling(port, `${service.toString()} has no port ${wanted}, which is the default; set "port"`);
+    else reportLacking(port, service, port.text === '' ? 'port' : 'port named', service.namesBy(portsOf));
   };
   return { name, groupKind: 'Service', fits, ifFound };
 }
