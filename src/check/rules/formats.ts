@@ -59,6 +59,12 @@ export const PORT_NAME: Format = {
   description: `a port name: up to 15 lower-case letters, digits and single "-", with at least one letter and ${ENDS}`,
 };
 
+/** The name of a controller, as an IngressClass or a Job gives it. */
+export const DOMAIN_PREFIXED_PATH: Format = {
+  accepts: (text) => isDnsSubdomain(/^([^/]+)\/[\w/.~%!$&'()*+,;=:-]+$/.exec(text)?.[1] ?? ''),
+  description: 'a domain with a path, such as example.com/controller',
+};
+
 /** Refuses a string that does not have the format. */
 export function hasFormat({ accepts, description }: Format): Rule {
   return (field) => {

@@ -44,9 +44,10 @@ function checkAmount(amount: Field): void {
   if (isExtended(name)) wholeQuantity(amount);
   if (!isHugePages(name)) return;
   const pageSize = pageSizeOf(name);
+  const bytes = (nanos + NANOS_PER_UNIT - 1n) / NANOS_PER_UNIT;
   if (pageSize === undefined) amount.refuse("the resource's name does not end in a page size, as hugepages-2Mi does");
-  else if (((nanos + NANOS_PER_UNIT - 1n) / NANOS_PER_UNIT) % pageSize !== 0n)
-    amount.refuseValue('is not a whole number of pages');
+  // The server divides 64-bit integers, and its verdict on an amount that overflows them is arbitrary.
+  else if (bytes < 2n ** 63n && bytes % pageSize !== 0n) amount.refuseValue('is not a whole number of pages');
 }
 
 function pageSizeOf(name: string): bigint | undefined {

@@ -169,6 +169,7 @@ describe('resources', () => {
     requests: {example.com/gpu: 1} => requests[example.com/gpu]
     requests: {example.com/gpu: 1}, limits: {example.com/gpu: 2} => requests[example.com/gpu]
     limits: {hugepages-2Mi: 4Mi, cpu: 1}
+    limits: {hugepages-2Mi: 100E, cpu: 1}
     limits: {hugepages-2Mi: 4Mi} => limits.hugepages-2Mi
     limits: {hugepages-2Mi: 3Mi, cpu: 1} => limits.hugepages-2Mi
     limits: {hugepages-big: 4Mi, cpu: 1} => limits.hugepages-big

@@ -5,7 +5,6 @@ import { check } from '../../../src/check/check.js';
 import { isTimeZone } from '../../../src/check/kinds/workloads/time-zone.js';
 import { fieldAt, parseFieldPath } from '../../../src/core/json/field-path.js';
 import { freshClient } from '../../support/cluster.js';
-import { serverVerdict } from '../../support/server-verdict.js';
 import { expectVerdict } from '../../support/verdicts.js';
 import { changed, CRON_JOB, DEPLOYMENT, JOB, POD, STATEFUL_SET } from './tables.js';
 
@@ -20,9 +19,7 @@ describe('admission', () => {
     ['preemptionPolicy: Never', 'spec.preemptionPolicy'],
     ['overhead: {}', 'spec.overhead'],
   ])('refuses a Pod with %s', async (fields, path) => {
-    const pod = changed(POD, 'spec', fields);
-    expect((await serverVerdict(await freshClient(), pod)).message).toContain('is forbidden');
-    expect(await findingsOf(pod)).toEqual([`error ${path}`]);
+    expect(await expectVerdict(changed(POD, 'spec', fields), path)).toHaveLength(1);
   });
 
   test.each(['priority: 0', 'priorityClassName: system-node-critical, priority: 2000001000'])(
@@ -40,6 +37,11 @@ describe('admission', () => {
     const volumes = 'volumes: [{name: a, projected: {sources: [{serviceAccountToken: {path: a}}]}}]';
     expect(await findingsOf(changed(POD, 'spec', `serviceAccountName: null, ${volumes}`))).toEqual([]);
   });
+});
+
+test('a volume with a source and no name has one error', async () => {
+  const pod = changed(POD, 'spec', 'volumes: [{configMap: {name: a}}]');
+  expect(await findingsOf(pod)).toEqual(['error spec.volumes[0].name']);
 });
 
 test.each([

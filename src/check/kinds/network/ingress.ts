@@ -19,7 +19,15 @@ import {
   unlessEmpty,
   when,
 } from '../../rules/combinators.js';
-import { DNS_1035_LABEL, dnsLabel, dnsSubdomain, hasFormat, pathSegment, PORT_NAME } from '../../rules/formats.js';
+import {
+  DNS_1035_LABEL,
+  dnsLabel,
+  dnsSubdomain,
+  DOMAIN_PREFIXED_PATH,
+  hasFormat,
+  pathSegment,
+  PORT_NAME,
+} from '../../rules/formats.js';
 import type { KindRules } from '../kind-rules.js';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
@@ -27,11 +35,6 @@ const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const host: Rule = hasFormat({
   accepts: (text) => text.length <= 253 && isDnsSubdomain(text.replace(/^\*\./, '')),
   description: 'a host name in lower case with no scheme, port or path, such as shop.example.com or *.example.com',
-});
-
-const domainPrefixedPath: Rule = hasFormat({
-  accepts: (text) => isDnsSubdomain(/^([^/]+)\/[\w/.~%!$&'()*+,;=:-]+$/.exec(text)?.[1] ?? ''),
-  description: 'a domain with a path, such as example.com/ingress-controller',
 });
 
 const objectReference: Rule = fields({
@@ -102,7 +105,7 @@ export const INGRESS_CLASS: KindRules = {
   hasQualifiedFinalizers: true,
   validate: fields({
     spec: fields({
-      controller: [required(atMostBytes(250), domainPrefixedPath), immutable],
+      controller: [required(atMostBytes(250), hasFormat(DOMAIN_PREFIXED_PATH)), immutable],
       parameters: all(objectReference, { scope: oneOf('Cluster', 'Namespace') }, (parameters) => {
         const rule =
           parameters.at('scope').text === 'Namespace' ? present(dnsLabel) : forbidden('unless scope is Namespace');

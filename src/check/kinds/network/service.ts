@@ -33,9 +33,8 @@ import {
 import { carryOverAllocations, checkServiceUpdate, isStillAllocated } from './service-update.js';
 
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
-const [TOPOLOGY_MODE, TOPOLOGY_HINTS] = ['topology-mode', 'topology-aware-hints'].map(
-  (name) => `service.kubernetes.io/${name}`,
-) as [string, string];
+const TOPOLOGY_MODE = 'service.kubernetes.io/topology-mode';
+const TOPOLOGY_HINTS = 'service.kubernetes.io/topology-aware-hints';
 
 /** The rules for the ports of a Service, or of a subset of Endpoints. */
 export const namedPorts: Rule = all(
@@ -70,12 +69,12 @@ const trafficPolicy: Rule = oneOf('Cluster', 'Local');
 
 const nodePort: Rule = onlyIf(
   // The server overlooks a node port on an ExternalName Service.
-  (spec) => hasNodePorts(spec) || spec.at('type').text !== 'ClusterIP',
+  (spec) => spec.at('type').text !== 'ClusterIP',
   'type is NodePort or LoadBalancer',
   when(({ root }) => hasNodePorts(root.at('spec')), warnOutsideDefaultRange),
 );
 
-const spec: Rule = fields(
+const serviceSpec: Rule = fields(
   {
     type: oneOf('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'),
     selector: labels,
@@ -129,7 +128,7 @@ export const SERVICE: KindRules = {
   defaults: fields({
     spec: fields({ type: defaultsTo('ClusterIP'), ports: each({ protocol: defaultsTo('TCP') }) }, carryOverAllocations),
   }),
-  validate: fields({ spec }, checkAnnotations),
+  validate: fields({ spec: serviceSpec }, checkAnnotations),
 };
 
 function checkRepeatedPorts({ parts }: Field): void {
@@ -146,12 +145,12 @@ function warnOutsideDefaultRange(port: Field): void {
     );
 }
 
-function checkHeadless(service: Field): void {
-  const address = clusterIpOf(service);
-  if (address.text === 'None' && hasNodePorts(service))
-    address.refuse(`may not be None when type is ${service.at('type').text}`);
-  if (address.text !== 'None' && service.at('ports').isEmpty)
-    service.at('ports').refuse('is required, unless clusterIP is None or type is ExternalName');
+function checkHeadless(spec: Field): void {
+  const address = clusterIpOf(spec);
+  if (address.text === 'None' && hasNodePorts(spec))
+    address.refuse(`may not be None when type is ${spec.at('type').text}`);
+  if (address.text !== 'None' && spec.at('ports').isEmpty)
+    spec.at('ports').refuse('is required, unless clusterIP is None or type is ExternalName');
 }
 
 function checkClusterIps(addresses: Field): void {
@@ -166,18 +165,17 @@ function checkClusterIps(addresses: Field): void {
     second.refuseValue('is of the same IP family as the first address');
 }
 
-function checkFamilies(service: Field): void {
-  const [families, policy] = [service.at('ipFamilies'), service.at('ipFamilyPolicy')];
-  for (const [index, address] of [clusterIpOf(service), service.at('clusterIPs', 1)].entries()) {
+function checkFamilies(spec: Field): void {
+  const [families, policy] = [spec.at('ipFamilies'), spec.at('ipFamilyPolicy')];
+  for (const [index, address] of [clusterIpOf(spec), spec.at('clusterIPs', 1)].entries()) {
     const [family, wanted] = [parseIp(address.text)?.family, families.at(index).text];
     if (family !== undefined && /^IPv[46]$/.test(wanted) && family !== wanted)
       address.refuseValue(`is not an ${wanted} address, as ipFamilies[${index}] asks`);
   }
   // A headless Service with no selector is dual-stack by default, and an update takes the stored Service's policy.
-  const mayBeDualStack =
-    service.old !== undefined || (clusterIpOf(service).text === 'None' && service.at('selector').isEmpty);
+  const mayBeDualStack = spec.old !== undefined || (clusterIpOf(spec).text === 'None' && spec.at('selector').isEmpty);
   if (policy.isSet ? policy.text !== 'SingleStack' : mayBeDualStack) return;
-  for (const list of [families, service.at('clusterIPs')]) {
+  for (const list of [families, spec.at('clusterIPs')]) {
     // An update to SingleStack releases the second item, unless it changes the list too.
     const isReleased = list.old !== undefined && (list.old.isEmpty || list.equals(list.old));
     if (list.size === 2 && !isReleased)

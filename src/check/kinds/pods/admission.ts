@@ -2,11 +2,11 @@
 import type { Field } from '../../field.js';
 import { oneOf } from '../../rules/combinators.js';
 
-const MAX_USER_PRIORITY = 1_000_000_000;
+/** The highest value that a PriorityClass may have, unless it is one of the system's. */
+export const MAX_USER_PRIORITY: number = 1_000_000_000;
 
-/** The priorities that are known without a cluster, by class. A default cluster has no `globalDefault` class. */
-const PRIORITIES = new Map([
-  ['', 0],
+/** The PriorityClasses that every cluster has, with their values. */
+export const SYSTEM_PRIORITIES: ReadonlyMap<string, number> = new Map([
   ['system-cluster-critical', 2_000_000_000],
   ['system-node-critical', 2_000_001_000],
 ]);
@@ -24,8 +24,9 @@ function checkPriority(spec: Field): void {
     spec.at('preemptionPolicy'),
   ];
   // No one can create a class with this prefix.
-  if (className.text.startsWith('system-')) oneOf(...PRIORITIES.keys())(className);
-  const known = PRIORITIES.get(className.text);
+  if (className.text.startsWith('system-')) oneOf(...SYSTEM_PRIORITIES.keys())(className);
+  // A default cluster has no `globalDefault` class, so a Pod with no class has the priority 0.
+  const known = className.isEmpty ? 0 : SYSTEM_PRIORITIES.get(className.text);
   const problem = "is not that of the Pod's PriorityClass; set priorityClassName instead";
   if (priority.isSet && (known === undefined ? priority.number > MAX_USER_PRIORITY : priority.number !== known))
     priority.refuseValue(problem);

@@ -1,7 +1,7 @@
 // The defaults of a Pod's spec, as far as a rule or the comparison with an older object depends on them.
 import type { Field } from '../../field.js';
 import { keepsStoredDefault } from '../../rules/changes.js';
-import { all, defaultsTo, each, fields, pointerDefaultsTo, type Rule, when } from '../../rules/combinators.js';
+import { all, defaultsTo, each, fields, pointerDefaultsTo, type Rule } from '../../rules/combinators.js';
 import { roundedAmounts } from '../../rules/resource-lists.js';
 import { claimSpecDefaults } from '../storage/claim-spec.js';
 import { dropGatedFields } from './feature-gates.js';
@@ -51,27 +51,26 @@ const containers = each(
 const files = fields({ defaultMode: defaultsTo(0o644) });
 const downwardItems = fields({ items: each({ fieldRef }) });
 
-const volumes = each(
-  when(
-    ({ size }) => size === 1,
-    (volume) => volume.at('emptyDir').set({}),
-  ),
-  {
-    configMap: files,
-    downwardAPI: [files, downwardItems],
-    ephemeral: fields({
-      volumeClaimTemplate: fields({ spec: [claimSpecDefaults, fields({ resources: resourcesDefaults })] }),
+/** A volume that names no source is an `emptyDir`. */
+function defaultSource(volume: Field): void {
+  if (volume.parts.every(({ key }) => key === 'name')) volume.at('emptyDir').set({});
+}
+
+const volumes = each(defaultSource, {
+  configMap: files,
+  downwardAPI: [files, downwardItems],
+  ephemeral: fields({
+    volumeClaimTemplate: fields({ spec: [claimSpecDefaults, fields({ resources: resourcesDefaults })] }),
+  }),
+  hostPath: fields({ type: pointerDefaultsTo('') }),
+  projected: all(files, {
+    sources: each({
+      downwardAPI: downwardItems,
+      serviceAccountToken: fields({ expirationSeconds: defaultsTo(3600) }),
     }),
-    hostPath: fields({ type: pointerDefaultsTo('') }),
-    projected: all(files, {
-      sources: each({
-        downwardAPI: downwardItems,
-        serviceAccountToken: fields({ expirationSeconds: defaultsTo(3600) }),
-      }),
-    }),
-    secret: files,
-  },
-);
+  }),
+  secret: files,
+});
 
 /** `serviceAccount` is an older name of `serviceAccountName`. The server stores both, and the newer one wins. */
 function mergeServiceAccountNames(spec: Field): void {

@@ -6,7 +6,7 @@ import type { Rule } from '../../rules/combinators.js';
 /** Among more names than this, no nearest one is looked for, so that the work stays linear. */
 const MAX_CANDIDATES = 100;
 
-/** The containers and then the init containers. No manifest may have ephemeral ones. */
+/** The containers and then the init containers. Ephemeral containers are left out, since no manifest may have any. */
 export function containersOf(spec: Field): Field[] {
   return [...spec.at('containers').parts, ...spec.at('initContainers').parts];
 }

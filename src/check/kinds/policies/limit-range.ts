@@ -16,7 +16,7 @@ import { checkResourceName, isExtended, isHugePages, roundedAmounts } from '../.
 import type { KindRules } from '../kind-rules.js';
 import { isStandardQuotaResource } from './resource-quota.js';
 
-/** The amounts of one resource may not fall from each of these to the next. */
+/** In order: a resource's `min` may not exceed its `defaultRequest`, and so on. */
 const BOUNDS = ['min', 'defaultRequest', 'default', 'max'];
 const RATIO = 'maxLimitRequestRatio';
 

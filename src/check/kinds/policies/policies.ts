@@ -14,16 +14,11 @@ import { dnsLabel, PATH_SEGMENT } from '../../rules/formats.js';
 import { labels, labelSelector } from '../../rules/metadata.js';
 import { overhead } from '../../rules/resource-lists.js';
 import type { Family } from '../kind-rules.js';
+import { MAX_USER_PRIORITY, SYSTEM_PRIORITIES } from '../pods/admission.js';
 import { tolerations } from '../pods/scheduling.js';
 import { shareOfPods } from '../workloads/rolling-update.js';
 import { LIMIT_RANGE } from './limit-range.js';
 import { RESOURCE_QUOTA } from './resource-quota.js';
-
-const HIGHEST_PRIORITY = 1_000_000_000;
-const SYSTEM_PRIORITIES = new Map([
-  ['system-cluster-critical', 2_000_000_000],
-  ['system-node-critical', 2_000_001_000],
-]);
 
 const uniqueTolerations: Rule = uniqueBy((toleration) =>
   ['key', 'operator', 'value', 'effect'].map((name) => toleration.at(name).text),
@@ -75,5 +70,5 @@ function checkPriority(priorityClass: Field): void {
       priorityClass.at('globalDefault').refuse('may not be true for a class of the system');
   } else if (name.text.startsWith('system-'))
     name.refuseValue('starts with "system-", which Kubernetes keeps for its own classes');
-  else if (value.number > HIGHEST_PRIORITY) value.refuseValue(`is more than ${HIGHEST_PRIORITY}`);
+  else if (value.number > MAX_USER_PRIORITY) value.refuseValue(`is more than ${MAX_USER_PRIORITY}`);
 }

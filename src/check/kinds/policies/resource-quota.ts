@@ -8,22 +8,22 @@ import type { KindRules } from '../kind-rules.js';
 
 const withRequestsAndLimits = (name: string): string[] => [name, `requests.${name}`, `limits.${name}`];
 
-const OF_PODS = ['pods', ...['cpu', 'memory'].flatMap(withRequestsAndLimits)];
+const POD_RESOURCES = ['pods', ...['cpu', 'memory'].flatMap(withRequestsAndLimits)];
 const COUNTS = `pods services services.nodeports services.loadbalancers replicationcontrollers resourcequotas secrets
   configmaps persistentvolumeclaims`.split(/\s+/);
 
 const QUOTA_RESOURCES = [
-  ...new Set([...COUNTS, ...OF_PODS, ...withRequestsAndLimits('ephemeral-storage'), 'requests.storage']),
+  ...new Set([...COUNTS, ...POD_RESOURCES, ...withRequestsAndLimits('ephemeral-storage'), 'requests.storage']),
 ];
 
 /** Each scope, with the standard resources that it can limit. */
 const SCOPES = new Map([
   ['BestEffort', ['pods']],
-  ['NotBestEffort', OF_PODS],
-  ['Terminating', OF_PODS],
-  ['NotTerminating', OF_PODS],
-  ['PriorityClass', OF_PODS],
-  ['CrossNamespacePodAffinity', OF_PODS],
+  ['NotBestEffort', POD_RESOURCES],
+  ['Terminating', POD_RESOURCES],
+  ['NotTerminating', POD_RESOURCES],
+  ['PriorityClass', POD_RESOURCES],
+  ['CrossNamespacePodAffinity', POD_RESOURCES],
   ['VolumeAttributesClass', ['persistentvolumeclaims', 'requests.storage']],
 ]);
 
@@ -39,8 +39,10 @@ const scope: Rule = required(oneOf(...SCOPES.keys()), (field) => {
 
 const amount: Rule = all(keyHasFormat(QUALIFIED_NAME), nonNegativeQuantity, (field) => {
   const name = String(field.key);
-  const advice = didYouMean(name, QUOTA_RESOURCES) || '; objects are counted as in count/deployments.apps';
-  if (!name.includes('/') && !isStandardQuotaResource(name)) field.refuse(`a quota has no such resource${advice}`);
+  if (!name.includes('/') && !isStandardQuotaResource(name)) {
+    const advice = didYouMean(name, QUOTA_RESOURCES) || '; objects are counted as in count/deployments.apps';
+    field.refuse(`a quota has no such resource${advice}`);
+  }
   const isDevice = isExtended(name) && !name.startsWith('requests.') && QUALIFIED_NAME.accepts(`requests.${name}`);
   if (COUNTS.includes(name) || isDevice) wholeQuantity(field);
 });

@@ -61,8 +61,8 @@ const OWN_SOURCES: Shape = {
 
 const SOURCE_NAMES = Object.keys({ ...STORAGE_SOURCES, ...OWN_SOURCES }).sort();
 
-/** The server looks at these before `flexVolume`, and for `flexVolume` alone does not ask whether it has seen a source. */
-const BEFORE_FLEX_VOLUME =
+/** The sources beside which the server tolerates a `flexVolume`, though it allows only one source otherwise. */
+const TOLERATE_FLEX_VOLUME =
   `awsElasticBlockStore cephfs cinder fc flocker gcePersistentDisk glusterfs hostPath iscsi nfs quobyte
   rbd`.split(/\s+/);
 
@@ -122,7 +122,7 @@ export const PERSISTENT_VOLUME: KindRules = {
 };
 
 function checkOneSource(volume: Field): void {
-  const toleratesFlex = BEFORE_FLEX_VOLUME.some((name) => volume.at(name).isSet);
+  const toleratesFlex = TOLERATE_FLEX_VOLUME.some((name) => volume.at(name).isSet);
   exactlyOneOf(...SOURCE_NAMES.filter((name) => !toleratesFlex || name !== 'flexVolume'))(volume);
 }
 

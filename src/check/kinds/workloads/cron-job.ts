@@ -32,6 +32,7 @@ function checkSchedule(schedule: Field): void {
 
 function checkNameLength(metadata: Field): void {
   const [name, prefix] = [metadata.at('name'), metadata.at('generateName')];
+  // The server adds five characters to a `generateName`.
   const [field, most] = name.isEmpty ? [prefix, MAX_NAME_LENGTH - 5] : [name, MAX_NAME_LENGTH];
   if (metadata.old === undefined && field.text.length > most)
     field.refuseValue(`is longer than ${most} characters, which leaves no room for the suffix of a Job's name`);

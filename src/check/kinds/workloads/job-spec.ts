@@ -10,22 +10,24 @@ import {
   forbidden,
   oneOf,
   type Rule,
-  satisfies,
   when,
 } from '../../rules/combinators.js';
-import { DNS_SUBDOMAIN } from '../../rules/formats.js';
+import { DOMAIN_PREFIXED_PATH, hasFormat } from '../../rules/formats.js';
 import { podTemplateDefaults } from '../pods/defaults.js';
 import { gatedBy } from '../pods/feature-gates.js';
 import { podTemplate } from '../pods/pod-spec.js';
 import { checkPodFailurePolicy, checkSuccessPolicy } from './job-policies.js';
 
-/** These limits keep the lists of indexes in a Job's status small. The lower one holds for more completions than the higher. */
+/**
+ * The limits on an Indexed Job's `parallelism` and `maxFailedIndexes`, which keep the lists of indexes in its status small.
+ * A large Job has `backoffLimitPerIndex` and more than `MAX_INDEXES` completions.
+ */
 const [MAX_INDEXES, MAX_INDEXES_IN_LARGE_JOB] = [100_000, 10_000];
 
 const failureRulesDefaults = fields({ rules: each({ onPodConditions: each({ status: defaultsTo('True') }) }) });
 
 export const jobSpecDefaults: Rule = fields({
-  // A CronJob gets this default only since Kubernetes 1.34.
+  // A condition's `status` gets its default in a CronJob only since Kubernetes 1.34.
   podFailurePolicy: when(
     ({ subject }) => subject.object.kind === 'Job' || subject.minorVersion >= 34,
     failureRulesDefaults,
@@ -42,11 +44,6 @@ export const dropGatedJobFields: Rule = fields({
 export function isIndexed(spec: Field): boolean {
   return spec.at('completionMode').text === 'Indexed';
 }
-
-const controllerName = satisfies(({ text }) => {
-  const [, domain = ''] = /^([^/]+)\/[\w/.~%!$&'()*+,;=:-]+$/.exec(text) ?? [];
-  return DNS_SUBDOMAIN.accepts(domain);
-}, 'is not a domain and a path, such as example.com/controller');
 
 function checkIndexLimits(spec: Field): void {
   const [completions, maxFailed] = [spec.at('completions'), spec.at('maxFailedIndexes')];
@@ -70,7 +67,7 @@ export const jobSpec: Rule = all(
     backoffLimitPerIndex: atLeast(0),
     completionMode: oneOf('NonIndexed', 'Indexed'),
     completions: atLeast(0),
-    managedBy: [controllerName, atMostBytes(63)],
+    managedBy: [hasFormat(DOMAIN_PREFIXED_PATH), atMostBytes(63)],
     maxFailedIndexes: atLeast(0),
     parallelism: atLeast(0),
     podReplacementPolicy: oneOf('TerminatingOrFailed', 'Failed'),

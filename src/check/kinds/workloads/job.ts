@@ -10,7 +10,7 @@ import { checkTemplateIsSelected, immutableInWorkload, labelsOf, unmetRequiremen
 
 const NAME_LABELS = ['job-name', 'batch.kubernetes.io/job-name'];
 const UID_LABELS = ['controller-uid', 'batch.kubernetes.io/controller-uid'];
-/** Stands for the uid that the server will choose, which no manifest can know. */
+/** Stands for the uid that the server will choose. It is one digit short, so that no real uid equals it. */
 const NEW_UID = '00000000-0000-4000-8000-00000000000';
 
 /** What a suspended Job that has not started may change in its template. */
@@ -32,7 +32,7 @@ const defaults = all(
   (spec) => {
     if (!spec.at('parallelism').isSet) defaultsTo(1)(spec.at('completions'));
     defaultsTo(1)(spec.at('parallelism'));
-    // The template gets labels from the server, so an update that adds the first of its own changes only that one.
+    // The stored template always has the server's labels, so a first label of the author's is a new entry, and no new map.
     const labels = spec.at('template', 'metadata', 'labels');
     labels.set(labels.value ?? {});
   },

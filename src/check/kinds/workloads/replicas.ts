@@ -23,15 +23,18 @@ import { podTemplate } from '../pods/pod-spec.js';
 import { checkRolloutCanProgress, countOrPercentage, isZero, shareOfPods } from './rolling-update.js';
 import { appsSelector, runsForever } from './selector.js';
 
+const DEFAULT_PROGRESS_DEADLINE = 600;
+
 const template = all(podTemplate, runsForever);
 const counts = fields({ replicas: atLeast(0), minReadySeconds: atLeast(0), revisionHistoryLimit: atLeast(0) });
 const templateDefaults = fields({ spec: fields({ template: podTemplateDefaults }) });
 
-function ofType(type: string, rollingUpdate: Rule): Rule {
+/** Runs a rule on a strategy's `rollingUpdate`, if the strategy has this type. */
+function rollingUpdateOfType(type: string, rollingUpdate: Rule): Rule {
   return when((strategy) => (strategy.at('type').text || 'RollingUpdate') === type, { rollingUpdate });
 }
 
-/** The server converts the annotation to a number of an older API version. */
+/** For an annotation that stands for a numeric field of an older API version, and that the server therefore parses. */
 function numberAnnotation(key: string): Rule {
   const isCount = satisfies(({ text }) => /^(?:\+?\d+|-0+|)$/.test(text), 'is not a whole number of at least 0');
   return (object) => isCount(object.at('metadata', 'annotations', key));
@@ -44,8 +47,8 @@ const deploymentSpec = all(
     template,
     strategy: all(
       { type: oneOf('', 'RollingUpdate', 'Recreate') },
-      ofType('Recreate', forbidden('when type is Recreate')),
-      ofType(
+      rollingUpdateOfType('Recreate', forbidden('when type is Recreate')),
+      rollingUpdateOfType(
         'RollingUpdate',
         fields({ maxUnavailable: shareOfPods, maxSurge: countOrPercentage }, checkRolloutCanProgress),
       ),
@@ -58,8 +61,8 @@ function checkProgressDeadline(spec: Field): void {
   const [deadline, minReady] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds')];
   if (deadline.isSet && deadline.number <= minReady.number)
     deadline.refuseValue(`is not greater than minReadySeconds, ${minReady.number}`);
-  if (!deadline.isSet && minReady.number >= 600)
-    minReady.refuseValue('is not less than progressDeadlineSeconds, which is 600 by default');
+  if (!deadline.isSet && minReady.number >= DEFAULT_PROGRESS_DEADLINE)
+    minReady.refuseValue(`is not less than progressDeadlineSeconds, which is ${DEFAULT_PROGRESS_DEADLINE} by default`);
 }
 
 const daemonSetRollingUpdate = fields(
@@ -115,7 +118,7 @@ export const REPLICAS: Family = {
           template,
           updateStrategy: all(
             { type: oneOf('', 'RollingUpdate', 'OnDelete') },
-            ofType('RollingUpdate', daemonSetRollingUpdate),
+            rollingUpdateOfType('RollingUpdate', daemonSetRollingUpdate),
           ),
         }),
       },
