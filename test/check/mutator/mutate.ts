@@ -99,7 +99,7 @@ export function mutatorFrom(choices): (parent: Mutant) => Mutant {
     },
   };
   // Wrong types and unknown fields are rare, since any schema validator finds them.
-  const shares = {
+  const shares: Record<keyof typeof changes, number> = {
     add: 24,
     replace: 8,
     distort: 24,
@@ -135,22 +135,31 @@ export function mutatorFrom(choices): (parent: Mutant) => Mutant {
     return grafted && chance(2) ? change(object, grafted) : grafted;
   }
 
+  /** Removes the name, and mostly gives a `generateName` in its place. */
+  function unname({ metadata }): Path {
+    const prefix = `${metadata.name ?? 'web'}${pick(['-', '-', '', '.'])}`;
+    delete metadata.name;
+    if (chance(4)) return ['metadata', 'name'];
+    metadata.generateName = chance(2) ? prefix : oddText(prefix, [prefix]);
+    return ['metadata', 'generateName'];
+  }
+
   return (parent) => {
     const before = JSON.stringify(parent.object);
-    const attempt = pick([
-      graftAndChange,
-      (object) => change(object, []),
-      (object) => change(object, chance(10) ? [] : parent.changed.slice(0, -1)),
-    ]);
+    const changeAnywhere = (object) => change(object, []);
+    const changeNearby = (object) => change(object, chance(10) ? [] : parent.changed.slice(0, -1));
+    const attempt = chance(50) ? unname : pick([graftAndChange, changeAnywhere, changeNearby]);
     for (;;) {
       const object = JSON.parse(before);
       const changed = attempt(object);
-      // An object with no name is no manifest, though the server makes up a name for a LimitRange.
-      const isNamed = object.metadata?.name || object.metadata?.generateName;
-      if (changed !== undefined && isNamed && JSON.stringify(object) !== before) return { object, changed };
+      if (changed !== undefined && !isNamedByServer(object) && JSON.stringify(object) !== before)
+        return { object, changed };
     }
   };
 }
+
+/** The server makes up a name for a LimitRange that has none. keelson reads no such manifest, as docs/check.md says. */
+const isNamedByServer = ({ kind, metadata }) => kind === 'LimitRange' && !metadata?.name && !metadata?.generateName;
 
 const keysOf = (value): (string | number)[] => (Array.isArray(value) ? [...value.keys()] : Object.keys(value));
 

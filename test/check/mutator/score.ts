@@ -1,49 +1,75 @@
 // The figures of a run of the mutator, and its disagreements as text.
-import { formatFieldPath } from '../../../src/core/json/field-path.js';
+import { formatFieldPath, parseFieldPath } from '../../../src/core/json/field-path.js';
 import type { Trial } from './trials.js';
 
 const UNDECODABLE = /cannot be handled as|strict decoding error|cannot unmarshal|unrecognized type/;
 const LONGEST_TEXT = 300;
+/** An error names a field if its path leads to that field, into it, or to a parent at most this many levels above it. */
+const PARENT_LEVELS = 2;
 
 export function scoreOf(trials: Trial[]) {
-  const withOutcome = (outcome: string) => trials.filter(({ verdict }) => verdict.outcome === outcome);
+  const withOutcome = (...outcomes: string[]) => trials.filter(({ verdict }) => outcomes.includes(verdict.outcome));
   const [accepted, refused] = [withOutcome('accepted'), withOutcome('refused')];
+  const caught = refused.filter(isCaught);
   return {
     accepted,
     refused,
     /** Those that the server read and then refused. No check of types or field names finds them. */
     refusedByRules: refused.filter(({ verdict }) => !UNDECODABLE.test(verdict.message)),
+    caught,
     falseErrors: accepted.filter(isCaught),
     misses: refused.filter((trial) => !isCaught(trial)),
-    unanswered: withOutcome('none'),
+    /** Those with no verdict that holds for every cluster. They count neither for `check` nor against it. */
+    undecided: withOutcome('depends', 'none'),
     thrown: trials.filter(({ thrown }) => thrown !== undefined),
   };
 }
 
-const isCaught = ({ errors }: Trial) => errors.length > 0;
+export const isCaught = ({ errors }: Trial) => errors.length > 0;
 
-export const shareCaught = (refused: Trial[]) => refused.filter(isCaught).length / refused.length;
+/** Whether an error is at a field that the server blames, or at the one that was changed. */
+export function isNamed({ errors, verdict, changed }: Trial): boolean {
+  const unknown = Array.from(verdict.message.matchAll(/unknown field "(.*?)"/g), ([, field]) => ({ field }));
+  const ofServer = [...verdict.causes, ...unknown].map(({ field }) => parseFieldPath(field ?? ''));
+  const blamed = [changed.map(String), ...ofServer];
+  return errors.some(({ path }) => blamed.some((field) => namesField(parseFieldPath(path), field)));
+}
+
+function namesField(path: string[], field: string[]): boolean {
+  const shared = Math.min(path.length, field.length);
+  const isOnTheWay = shared > 0 && path.slice(0, shared).every((step, index) => step === field[index]);
+  return isOnTheWay && path.length >= field.length - PARENT_LEVELS;
+}
+
+export const shareOf = (trials: Trial[], counts: (trial: Trial) => boolean) =>
+  trials.filter(counts).length / trials.length;
 
 /** With `showsObjects`, each group's example is printed whole, and otherwise only around its change. */
 export function report(trials: Trial[], { showsObjects = false } = {}): string {
-  const { accepted, refused, refusedByRules, falseErrors, misses, unanswered, thrown } = scoreOf(trials);
-  const caught = (some: Trial[]) =>
-    `${some.filter(isCaught).length} of ${some.length} (${(100 * shareCaught(some) || 0).toFixed(1)}%)`;
+  const { accepted, refused, refusedByRules, caught, falseErrors, misses, undecided, thrown } = scoreOf(trials);
+  const figure = (some: Trial[], counts: (trial: Trial) => boolean) =>
+    `${some.filter(counts).length} of ${some.length} (${(100 * shareOf(some, counts) || 0).toFixed(1)}%)`;
   const section = (title: string, some: Trial[], reasonOf: (trial: Trial) => string) =>
     some.length === 0 ? [] : [title, ...groups(some, reasonOf, showsObjects), ''];
   return [
+    ...section('Undecided, by what the server says', undecided, serverReason),
+    ...section(
+      'Caught at another field than the server names',
+      caught.filter((trial) => !isNamed(trial)),
+      (trial) => `${trial.errors[0].path}, and not ${serverReason(trial)}`,
+    ),
     ...section('Misses, by what the server says', misses, serverReason),
     ...section(
       'False errors, by what check says',
       falseErrors,
       ({ errors: [{ path, message }] }) => `${path}: ${message}`,
     ),
-    ...section('Mutants that the server did not answer', unanswered, ({ object }) => object.kind),
     ...section('Errors that check threw', thrown, (trial) => trial.thrown!),
-    `mutants: ${trials.length}, of which ${trials.length - accepted.length - refused.length} have no verdict that holds for every cluster`,
+    `mutants: ${trials.length}, of which ${undecided.length} are undecided; check finds an error in ${undecided.filter(isCaught).length} of those`,
     `false errors: ${falseErrors.length} in ${accepted.length} accepted`,
-    `caught: ${caught(refused)}`,
-    `caught, of those that pass decoding: ${caught(refusedByRules)}`,
+    `caught: ${figure(refused, isCaught)}`,
+    `caught, of those that pass decoding: ${figure(refusedByRules, isCaught)}`,
+    `named, of those caught: ${figure(caught, isNamed)}`,
   ].join('\n');
 }
 

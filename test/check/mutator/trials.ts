@@ -51,6 +51,8 @@ export async function runTrials(admin, seeds, { count, seed, asUpdates = false }
     for (const { founders, parents } = choices.pick(families); ;) {
       const parent = choices.pick(choices.chance(5) ? founders : parents);
       const mutant = mutate(parent);
+      // An object with another name, or with none, is no update of its parent.
+      if (asUpdates && mutant.object.metadata?.name !== parent.object.metadata.name) continue;
       if (seen.size < seen.add(JSON.stringify(mutant.object)).size) return { parent, mutant, parents };
     }
   }
@@ -73,13 +75,7 @@ export async function runTrials(admin, seeds, { count, seed, asUpdates = false }
 }
 
 async function judge(kube, kubeVersion: string, mutant: Mutant, old): Promise<Trial> {
-  const verdict = await serverVerdict(kube, mutant.object, old).catch((error): Verdict => {
-    // A server that panics on an object resets the stream.
-    if (error.cause?.code === 'ERR_HTTP2_STREAM_ERROR') return { outcome: 'none', message: error.message, causes: [] };
-    // An update has no verdict if its older object cannot be stored, or `apply` cannot make a patch.
-    if (old === undefined) throw error;
-    return { outcome: 'depends', message: error.message, causes: [] };
-  });
+  const verdict = await serverVerdict(kube, mutant.object, old);
   try {
     const findings = await check([mutant.object], { kubeVersion, against: old && [old] });
     return { ...mutant, old, verdict, errors: findings.filter(({ severity }) => severity === 'error') };
