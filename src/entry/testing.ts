@@ -1,4 +1,5 @@
 export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../testing/control-plane.js';
 export { installControlPlane, type InstallOptions } from '../testing/install.js';
 export type { ControlPlanePrograms } from '../testing/programs.js';
-export { markReady, type MarkReadyOptions } from '../testing/mark-ready.js';
+export { markFailed, type MarkFailedOptions } from '../testing/mark/mark-failed.js';
+export { markReady, type MarkReadyOptions } from '../testing/mark/mark-ready.js';

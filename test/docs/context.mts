@@ -12,7 +12,7 @@ export { TokenRequest } from 'keelson/kinds/authentication.k8s.io/v1';
 export { Pod, Secret } from 'keelson/kinds/core/v1';
 export { Eviction } from 'keelson/kinds/policy/v1';
 export { build } from 'keelson/kustomize';
-export { markReady } from 'keelson/testing';
+export { markFailed, markReady } from 'keelson/testing';
 
 interface Fields {
   spec: { size: number; secretName: string };

@@ -1,12 +1,14 @@
-import type { Client, ObjectRef } from '../client/client.js';
-import type { Named } from '../client/options.js';
-import type { Target } from '../client/requests/paths.js';
-import { KeelsonError } from '../core/errors.js';
-import { checkKind, groupKindOf, type Kind, parseGroupKind } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
-import { checkOptions } from '../core/options.js';
-import type { Workload } from '../status/workload.js';
-import { waitFor } from '../watch/wait/wait-for.js';
+import type { Client, ObjectRef } from '../../client/client.js';
+import type { Named } from '../../client/options.js';
+import type { Target } from '../../client/requests/paths.js';
+import { KeelsonError } from '../../core/errors.js';
+import { checkKind, groupKindOf, type Kind, parseGroupKind } from '../../core/kind.js';
+import type { KubeObject } from '../../core/object.js';
+import { checkOptions } from '../../core/options.js';
+import type { Workload } from '../../status/workload.js';
+import { waitFor } from '../../watch/wait/wait-for.js';
+import { type Pod, podStatus, sound } from './pod-status.js';
+import { conditionsWith, writeStatus } from './write-status.js';
 
 /** What `markReady` takes. */
 export interface MarkReadyOptions {
@@ -73,14 +75,7 @@ export async function markReady(kube: Client, target: Target, options: MarkReady
   }
   const { timeoutMs = 30_000, signal } = options;
   const live = await waitFor(kube, target as KubeObject, { ...options, timeoutMs, until: () => true });
-  return kube.update(live, {
-    subresource: 'status',
-    signal,
-    change: (draft) => {
-      const workload = draft as unknown as Workload;
-      workload.status = { ...workload.status, ...readyStatus(workload, new Date()) };
-    },
-  });
+  return writeStatus(kube, live, signal, readyStatus);
 }
 
 function each(value: number, ...fields: string[]): object {
@@ -93,14 +88,9 @@ function replicaCounts({ metadata, spec }: Workload, ...others: string[]): objec
 }
 
 /** A status's `conditions` with each type in `reasons` set to True, and the other conditions kept. */
-function conditions({ status }: Workload, now: Date, reasons: Record<string, string | undefined>): object {
-  const added = Object.entries(reasons).map(([type, reason]) => ({
-    type,
-    status: 'True',
-    reason,
-    lastTransitionTime: now,
-  }));
-  return { conditions: [...(status?.conditions ?? []).filter(({ type }) => !Object.hasOwn(reasons, type)), ...added] };
+function conditions(workload: Workload, now: Date, reasons: Record<string, string>): object {
+  const met = Object.entries(reasons).map(([type, reason]) => ({ type, status: 'True', reason }));
+  return conditionsWith(workload, now, met);
 }
 
 /**
@@ -122,12 +112,5 @@ function job(workload: Workload, now: Date): object {
 }
 
 function pod(workload: Workload, now: Date): object {
-  const running = { imageID: '', ready: true, started: true, restartCount: 0, state: { running: { startedAt: now } } };
-  const types = ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'];
-  return {
-    phase: 'Running',
-    startTime: workload.status?.startTime ?? now,
-    containerStatuses: workload.spec?.containers?.map(({ name, image }) => ({ name, image, ...running })),
-    ...conditions(workload, now, Object.fromEntries(types.map((type) => [type, undefined]))),
-  };
+  return podStatus(workload as Pod, now, 'Running', (container) => sound(workload as Pod, container, now));
 }
