@@ -1,23 +1,19 @@
 // Builds dist/: the library as ES modules and as CommonJS, the command, the files that those three share, one set of
 // types, and the licences of what is bundled.
-import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
 import { bundleCommand, bundleLibrary, chunkGroups } from './bundle.mjs';
+import { writeDeclarations } from './declarations.mjs';
 import { INPUTS_HASH_FILE, inputsHash } from './fresh-dist.mjs';
-import { binOf, root } from './project.mjs';
+import { licencesOf } from './licences.mjs';
+import { root } from './project.mjs';
 import { bundleShared } from './shared-modules.mjs';
 
 process.chdir(root);
 // The hash is taken first and written last, so dist/ counts as stale after a failure, or an edit during the build.
 const builtFrom = inputsHash();
 rmSync('dist', { recursive: true, force: true });
-
-function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
 
 const entries = readdirSync('src/entry')
   .map((file) => basename(file, '.ts'))
@@ -53,43 +49,12 @@ const bundledModules = await Promise.all([
 for (const folder of ['cjs', 'cli']) writeFileSync(`dist/${folder}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync('dist/cli/keelson.js', 0o755);
 
-// The declarations are CommonJS, which both kinds of importer can read.
-execFileSync(process.execPath, [binOf('typescript', 'tsc'), '--outDir', 'dist/all-types'], { stdio: 'inherit' });
-// Only the declarations that an entry point leads to are shipped.
-const reached = new Set([...entries.map((entry) => `entry/${entry}`), ...kinds].map((name) => join(`${name}.d.ts`)));
-for (const file of reached) {
-  const text = readFileSync(join('dist/all-types', file), 'utf8');
-  write(join('dist/cjs', file), text);
-  for (const [, path] of text.matchAll(/(?:from |import\()['"](\.[^'"]*)\.js['"]/g))
-    reached.add(join(dirname(file), `${path}.d.ts`));
-}
-rmSync('dist/all-types', { recursive: true });
+writeDeclarations([...entries.map((entry) => `entry/${entry}`), ...kinds]);
 for (const entry of entries) {
   const types = `../cjs/entry/${entry}.js`;
   writeFileSync(`dist/esm/${entry}.d.ts`, `export * from '${types}';\n${hasDefault(entry) ? defaultFrom(types) : ''}`);
 }
 for (const kind of kinds) writeFileSync(`dist/esm/${kind}.d.ts`, `export * from '../../../cjs/${kind}.js';\n`);
 
-const folderOf = (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll(sep, '/'))?.[0];
-const bundled = new Set(bundledModules.flat().flatMap((path) => folderOf(path) ?? []));
-/** A package with no licence file has its notices at the top of each module. */
-function noticesOf(folder) {
-  const modules = bundledModules.flat().filter((path) => folderOf(path) === folder);
-  const notices = modules.flatMap((path) => /^\/\/ Copyright.*(?:\n\/\/.*)*/.exec(readFileSync(path, 'utf8')) ?? []);
-  const byHolder = new Map(
-    notices
-      .sort()
-      .reverse()
-      .map((notice) => [notice.split('\n', 1)[0], notice]),
-  );
-  return [...byHolder.values()].join('\n\n').replace(/^\/\/ ?/gm, '');
-}
-const licences = [...bundled].sort().map((folder) => {
-  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-  const text = file === undefined ? noticesOf(folder) : readFileSync(join(folder, file), 'utf8').trim();
-  if (text === '') throw new Error(`${name} is bundled, but its licence was not found`);
-  return `# ${name} ${version}\n\n${text}\n`;
-});
-writeFileSync('dist/THIRD-PARTY-LICENSES.md', licences.join('\n'));
+writeFileSync('dist/THIRD-PARTY-LICENSES.md', licencesOf(bundledModules.flat()));
 writeFileSync(INPUTS_HASH_FILE, builtFrom);

@@ -24,6 +24,8 @@ const COMMAND_ONLY = {
   'manifests/build.ts': ['withHost'],
   'manifests/older/read-older.ts': ['*'],
   'operations/check/check-parts.ts': ['checkFilesOn'],
+  // The wording of a finding, which `apply --check` shares.
+  'check/finding.ts': ['problemOf'],
   // Files that flags name, files of the working directory, and the command's cache.
   'config/cache-file.ts': ['readCached', 'writeCached'],
   'manifests/glob.ts': ['pathMatcher'],

@@ -1,12 +1,14 @@
 // Judges an object of a built-in kind as the server does: it decodes the object, fills in defaults, and validates.
 import { decode } from '../schema/decode.js';
 import { Field } from './field.js';
-import { rulesOfKind } from './kinds/families.js';
+import { problemOf } from './finding.js';
+import { keepsGeneration, rulesOfKind } from './kinds/families.js';
 import type { KindRules } from './kinds/kind-rules.js';
+import { atLeast, onCreate } from './rules/combinators.js';
 import { reportDecodingFault } from './rules/decoding.js';
 import { DNS_SUBDOMAIN, PATH_SEGMENT } from './rules/formats.js';
 import { objectMeta, qualifiedFinalizers } from './rules/metadata.js';
-import { Subject } from './subject.js';
+import type { Subject } from './subject.js';
 import { warnOfDeprecation } from './versions/apis.js';
 import { schemasOfVersion } from './versions/schemas.js';
 
@@ -26,11 +28,20 @@ export function checkBuiltIn(subject: Subject, type: string): Field | undefined 
     rules.defaults?.(root);
     return root;
   };
-  const object = read(subject, subject.old && read(new Subject(subject.old, undefined, subject.minorVersion)));
+  const older = subject.olderSelf();
+  const object = read(subject, older && read(older));
   if (object === undefined) return undefined;
+  const olderFault = older?.findings.find(({ rule }) => rule === 'schema');
+  if (olderFault !== undefined)
+    subject.report(
+      'no-older-version',
+      [],
+      `was judged as a create, since its older self is malformed: ${problemOf(olderFault)}`,
+    );
 
   objectMeta(rules.name ?? DNS_SUBDOMAIN, !rules.isClusterScoped)(object.at('metadata'));
   if (rules.hasQualifiedFinalizers) qualifiedFinalizers(object.at('metadata', 'finalizers'));
+  if (keepsGeneration(subject.object)) onCreate(atLeast(0))(object.at('metadata', 'generation'));
   if (rules.validate) rules.validate(object);
   else subject.report('no-rules', [], "only the schema and the metadata were checked, and not the kind's own rules");
   return object;

@@ -3,11 +3,12 @@ import type { ApplyInput } from '../core/manifest-input.js';
 import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selectors/selector.js';
-import { type Warning, withoutLocation } from '../core/source.js';
+import { type Warning, withLocation, withoutLocation } from '../core/source.js';
 import { checkRuleNames, type Finding, type RuleName } from './finding.js';
-import { selectedBy, sortOut, subjectsOf } from './input.js';
+import { selectedBy, partitionInput, subjectsOf } from './input.js';
 import { Judge } from './judge.js';
 import { minorVersionOf } from './kube-version.js';
+import { withoutLeaks } from './secret-copies.js';
 import { checkReferences } from './warnings/dangling-reference.js';
 import { idleInstructions } from './warnings/no-effect.js';
 import { removedObjects } from './warnings/removed-object.js';
@@ -40,23 +41,36 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
   const minorVersion = minorVersionOf(options.kubeVersion);
   const ignored = checkRuleNames(options.ignore ?? []);
   const isSelected = selectedBy(options.labelSelector);
-  const { given, malformed } = sortOut(input);
-  const older = sortOut(options.against ?? []).given;
+  const { given, malformed } = partitionInput(input);
+  const { given: older, malformed: olderMalformed } = partitionInput(options.against ?? []);
   const settings = { minorVersion, namespace: options.namespace };
   const subjects = subjectsOf(given, older, settings);
-  const judge = new Judge(minorVersion, { given, older, schemas: sortOut(options.schemas ?? []).given });
+  const judge = new Judge(minorVersion, { given, older, schemas: partitionInput(options.schemas ?? []).given });
   for (const subject of subjects) await judge.judge(subject);
   for (const subject of subjects) checkQuantities(subject);
   checkReferences(subjects, options.namespace);
   // An object that is malformed has not left the input, though it cannot be recognised.
   const removed = malformed.length > 0 ? [] : removedObjects(given, older, settings);
   const { warnings = [] } = input as Partial<Manifests>;
-  return [
+  const findings = [
     ...malformed,
+    ...olderMalformed.map(findingOfMalformedOlder),
     ...warnings.map(findingOfWarning),
     ...idleInstructions(input),
     ...[...subjects, ...removed].flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
   ].filter(({ rule }) => !ignored.has(rule));
+  return withoutLeaks(findings, [...given, ...older]);
+}
+
+/** Its place is in the older version, whose files may have other lines today, so it goes into the message. */
+function findingOfMalformedOlder({ message, source }: Finding): Finding {
+  const problem = 'an object of the older version cannot be recognised, so nothing was judged as its update';
+  return {
+    severity: 'unchecked',
+    rule: 'no-older-version',
+    message: `${problem}: ${withLocation(message, source)}`,
+    path: '',
+  };
 }
 
 function findingOfWarning(warning: Warning): Finding {

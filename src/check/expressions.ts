@@ -13,7 +13,8 @@ export async function checkExpressions(object: Field): Promise<void> {
   let firstUnchecked: Field | undefined;
   for (const expression of expressions) {
     const fault = celSyntaxFault(expression.text);
-    if (fault?.isCertain) expression.refuse(`is not a CEL expression: ${fault.message}`);
+    if (fault?.isCertain)
+      expression.refuse(`is not a CEL expression${expression.isSecret ? '' : `: ${fault.message}`}`);
     else firstUnchecked ??= expression;
   }
   if (firstUnchecked !== undefined)

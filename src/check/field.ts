@@ -1,7 +1,10 @@
 import { getOwn, setOwn } from '../core/json/data.js';
 import type { FieldPath } from '../core/json/field-path.js';
 import { Quantity } from '../core/quantity.js';
+import { MASK } from '../core/redaction.js';
+import { didYouMean } from '../core/suggest.js';
 import type { Decoded, DecodedObject } from '../schema/decode.js';
+import { changedPaths, isMapping } from './equality.js';
 import type { RuleName } from './finding.js';
 import type { Subject } from './subject.js';
 
@@ -92,9 +95,19 @@ export class Field {
     return keys.map((key) => this.at(key));
   }
 
+  /** Whether the value is a Secret's, so that a message may name neither it nor anything that is worked out from it. */
+  get isSecret(): boolean {
+    return this.subject.isSecret(this.path, this.#value ?? '');
+  }
+
   /** The value as a message may name it. */
   get quoted(): string {
-    return this.subject.quote(this.path, this.#value ?? '');
+    return this.isSecret ? MASK : this.subject.quote(this.path, this.#value ?? '');
+  }
+
+  /** `didYouMean` for the value. The nearest name would give a Secret's value away, so there is then no hint. */
+  suggest(candidates: readonly string[]): string {
+    return this.isSecret ? '' : didYouMean(this.text, this.subject.secretCopies.without(candidates));
   }
 
   /** The field at a path below this one. */
@@ -107,7 +120,7 @@ export class Field {
 
   /** Equality as the server tests it for updates: quantities by their amount, and an empty list or map as an absent one. */
   equals(other: Field): boolean {
-    return isSemanticallyEqual(this.#value, other.#value);
+    return changedPaths(this, other.#value).length === 0;
   }
 
   /** Changes the field, as a default does, and adds the mappings above it. `undefined` removes it. */
@@ -128,29 +141,10 @@ export class Field {
 
   /** Like `refuse`, with the value as the sentence's subject: `"80a" is not a port`. */
   refuseValue(problem: string): void {
-    this.refuse(`${this.quoted} ${problem}`);
+    this.refuse(`${this.subject.quote(this.path, this.#value ?? '')} ${problem}`);
   }
 
   get #keys(): string[] {
     return isMapping(this.#value) ? Object.keys(this.#value) : [];
   }
-}
-
-function isMapping(value: Decoded | undefined): value is DecodedObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Quantity);
-}
-
-function isSemanticallyEqual(a: Decoded | undefined, b: Decoded | undefined): boolean {
-  if (a instanceof Quantity) return b instanceof Quantity && a.equals(b);
-  if (Array.isArray(a) && Array.isArray(b))
-    return a.length === b.length && a.every((item, index) => isSemanticallyEqual(item, b[index]));
-  if (isMapping(a) && isMapping(b))
-    return Object.keys({ ...a, ...b }).every((key) => isSemanticallyEqual(getOwn(a, key), getOwn(b, key)));
-  // The schema does not tell a pointer from a plain field, so a zero value counts as an absent one. That errs towards accepting.
-  if (a === undefined || b === undefined) return isZero(a ?? b);
-  return a === b;
-}
-
-function isZero(value: Decoded | undefined): boolean {
-  return Array.isArray(value) ? value.length === 0 : isMapping(value) ? Object.values(value).every(isZero) : !value;
 }

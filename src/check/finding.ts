@@ -27,8 +27,9 @@ export const RULES = {
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
   'no-schema': ['unchecked', 'The kind is not built in, and no usable CRD for it was given.'],
   'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
-  'no-older-version': ['unchecked', 'The older version is malformed, so no object was judged as an update.'],
+  'no-older-version': ['unchecked', 'An object was not judged as an update, since its older version cannot be read.'],
   'unknown-server': ['unchecked', 'The cluster has a field or an API version that keelson does not know.'],
+  'too-many-matches': ['unchecked', 'A selector has too many candidates to be followed.'],
   'cel-unsupported': ['unchecked', 'A CEL rule could not be compiled or evaluated.'],
 } as const satisfies Record<string, readonly [Severity, string]>;
 
@@ -59,6 +60,11 @@ export interface Finding {
   path: string;
   /** The line to edit. It is absent for an object that came from no file. */
   source?: SourceLocation;
+}
+
+/** A finding's path and message, as in `spec.replicas: -1 is less than 0`. */
+export function problemOf({ path, message }: Finding): string {
+  return path === '' ? message : `${path}: ${message}`;
 }
 
 /** The finding for a file that does not parse, or a kustomization that does not build. */

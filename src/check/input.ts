@@ -12,7 +12,7 @@ import type { Finding } from './finding.js';
 import { Subject } from './subject.js';
 
 /** The well-formed objects of an input, and a finding for each of its other values. */
-export function sortOut(input: ApplyInput): { given: Given[]; malformed: Finding[] } {
+export function partitionInput(input: ApplyInput): { given: Given[]; malformed: Finding[] } {
   const entries = entriesOf(input, true);
   const malformed = entries.flatMap((entry): Finding[] => {
     if ('object' in entry) return [];
@@ -24,7 +24,7 @@ export function sortOut(input: ApplyInput): { given: Given[]; malformed: Finding
 }
 
 /** The same for each copy of an object, in any version. `namespace` is that of an object that names none. */
-export function identityOf(object: KubeObjectInput, namespace: string = ''): string {
+export function objectKeyOf(object: KubeObjectInput, namespace: string = ''): string {
   const { name, namespace: named } = object.metadata;
   return JSON.stringify([groupKindOf(object), typeof named === 'string' && named !== '' ? named : namespace, name]);
 }
@@ -35,11 +35,11 @@ export function subjectsOf(
   older: readonly Given[],
   { minorVersion, namespace }: { minorVersion: number; namespace: string | undefined },
 ): Subject[] {
-  const olderSelves = new Map(older.map(({ object }) => [identityOf(object, namespace), object]));
+  const olderSelves = new Map(older.map((each) => [objectKeyOf(each.object, namespace), each]));
   const earlierCopies = new Map<string, Given>();
   return given.map(({ object, source }) => {
     if (!object.metadata.name) return new Subject(object, source, minorVersion);
-    const identity = identityOf(object, namespace);
+    const identity = objectKeyOf(object, namespace);
     const subject = new Subject(object, source, minorVersion, olderSelves.get(identity));
     const earlier = earlierCopies.get(identity);
     earlierCopies.set(identity, { object, source });

@@ -7,6 +7,7 @@ import { checkCustomObject, type CustomKinds } from './custom/custom-object.js';
 import { Patterns } from './custom/patterns.js';
 import { checkExpressions } from './expressions.js';
 import type { Field } from './field.js';
+import { problemOf } from './finding.js';
 import { checkCrdSchemas } from './kinds/crds/schemas.js';
 import { Subject } from './subject.js';
 import { servedTypeOf } from './versions/apis.js';
@@ -45,7 +46,7 @@ export class Judge {
     const subject = new Subject(crd, undefined, this.#minorVersion);
     const object = await this.judge(subject);
     const error = subject.findings.find(({ severity }) => severity === 'error');
-    if (error !== undefined) return { problem: `${error.path}: ${error.message}` };
+    if (error !== undefined) return { problem: problemOf(error) };
     return object ? { spec: object.at('spec').value as CrdSpec } : { problem: `it does not serve ${crd.apiVersion}` };
   }
 }

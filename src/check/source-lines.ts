@@ -20,30 +20,30 @@ const ANCHOR = /(?:^|[\s[{,])&\w/;
 export class SourceLines {
   readonly #lines: string[];
   readonly #isKustomization: boolean;
-  /** For each line, the part of the file that it is in: a document, or a field of a kustomization. */
-  readonly #parts: Part[] = [];
-  readonly #whole: Part;
+  /** For each line, the section of the file that it is in: a document, or a field of a kustomization. */
+  readonly #sections: Section[] = [];
+  readonly #whole: Section;
 
   constructor(text: string, file: string) {
     this.#lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^\ufeff/, ''));
     this.#isKustomization = KUSTOMIZATION_FILE.test(file);
-    this.#whole = new Part(this.#lines);
+    this.#whole = new Section(this.#lines);
     // A value with an anchor may be used in any other field.
-    const hasFields = this.#isKustomization && !ANCHOR.test(text) && !/^\s*\{/m.test(text);
-    let part = new Part([]);
+    const hasFields = this.#isKustomization && !ANCHOR.test(text) && !/^\ufeff?[ \t]*\{/m.test(text);
+    let section = new Section([]);
     for (const line of this.#lines) {
-      if (DOCUMENT_START.test(line) || (hasFields && TOP_LEVEL_KEY.test(line))) part = new Part([]);
-      part.lines.push(line);
-      this.#parts.push(part);
+      if (DOCUMENT_START.test(line) || (hasFields && TOP_LEVEL_KEY.test(line))) section = new Section([]);
+      section.lines.push(line);
+      this.#sections.push(section);
     }
   }
 
   safeLineOf({ rule, object, source }: Finding): string | undefined {
     const index = (source?.line ?? 0) - 1;
-    // Where a file does not parse, its parts may not end where they seem to.
-    const part = rule === 'input' ? this.#whole : this.#parts[index];
-    if (part === undefined || object?.kind.toLowerCase() === 'secret') return undefined;
-    const { isManifest, namesSecret, hasData, hasSecretInput, kinds } = part.traits;
+    // Where a file does not parse, its sections may not end where they seem to.
+    const section = rule === 'input' ? this.#whole : this.#sections[index];
+    if (section === undefined || object?.kind.toLowerCase() === 'secret') return undefined;
+    const { isManifest, namesSecret, hasData, hasSecretInput, kinds } = section.traits;
     if (hasSecretInput || !(isManifest || this.#isKustomization)) return undefined;
     // In the object's own document, it takes both to embed a Secret. In a patch, either may be all that shows of one.
     const isOwnDocument = !this.#isKustomization && kinds.length === 1 && kinds[0] === object?.kind;
@@ -61,7 +61,7 @@ interface Traits {
 }
 
 /** Some lines. They are searched once, however many findings they have. */
-class Part {
+class Section {
   readonly lines: string[];
   #traits: Traits | undefined;
 

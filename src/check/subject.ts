@@ -1,11 +1,13 @@
 import { type FieldPath, formatFieldPath } from '../core/json/field-path.js';
+import type { Given } from '../core/manifest-input.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { Quantity } from '../core/quantity.js';
 import { isSecretField } from '../core/redaction.js';
-import { locateField, secretCopiesAt, type SourceLocation } from '../core/source.js';
+import { locateField, type SourceLocation } from '../core/source.js';
 import { shortened } from '../core/text.js';
 import type { Decoded } from '../schema/decode.js';
 import { type Finding, type RuleName, RULES } from './finding.js';
+import { SecretCopies } from './secret-copies.js';
 
 const LONGEST_QUOTE = 80;
 
@@ -19,18 +21,24 @@ export class Subject {
   /** The minor version of the server whose verdict is wanted: 34 for Kubernetes 1.34. */
   readonly minorVersion: number;
   readonly #source: SourceLocation | undefined;
-  #secretCopies: Set<string> | undefined;
+  readonly #older: Given | undefined;
+  /** For an older self, the subject that updates it. */
+  #newer: Subject | undefined;
+  #secretCopies: SecretCopies | undefined;
 
-  constructor(
-    object: KubeObjectInput,
-    source: SourceLocation | undefined,
-    minorVersion: number,
-    old?: KubeObjectInput,
-  ) {
+  constructor(object: KubeObjectInput, source: SourceLocation | undefined, minorVersion: number, older?: Given) {
     this.object = object;
     this.#source = source;
     this.minorVersion = minorVersion;
-    this.old = old;
+    this.old = older?.object;
+    this.#older = older;
+  }
+
+  /** A subject for `old`, whose findings are not reported. It quotes no value if either version has a Secret's. */
+  olderSelf(): Subject | undefined {
+    const older = this.old && new Subject(this.old, undefined, this.minorVersion);
+    if (older !== undefined) older.#newer = this;
+    return older;
   }
 
   report(rule: RuleName, path: FieldPath, message: string): void {
@@ -46,18 +54,31 @@ export class Subject {
     });
   }
 
-  /** Names a field's value in a message. Every message goes through this, since a Secret's values must reach none. */
+  /** Names a field's value in a message. It gives `this value` for one that may be a Secret's. */
   quote(path: FieldPath, value: Decoded): string {
-    if (value instanceof Quantity) return value.toString();
-    if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'this list' : 'this mapping';
-    if (this.object.kind === 'Secret' && isSecretField(path, value)) return 'this value';
-    if (this.secretCopies.size > 0 && this.secretCopies.has(formatFieldPath(path))) return 'this value';
+    if (typeof value === 'object' && value !== null && !(value instanceof Quantity))
+      return Array.isArray(value) ? 'this list' : 'this mapping';
+    if (this.isSecret(path, value)) return 'this value';
     if (typeof value !== 'string') return String(value);
     return JSON.stringify(shortened(value, LONGEST_QUOTE));
   }
 
-  /** The paths of the fields that a replacement or a var has filled from a Secret. */
-  get secretCopies(): ReadonlySet<string> {
-    return (this.#secretCopies ??= new Set(secretCopiesAt(this.#source).map(formatFieldPath)));
+  /** Whether a scalar is one of a Secret's values, or a copy of one. */
+  isSecret(path: FieldPath, value: Decoded): boolean {
+    if (this.object.kind === 'Secret' && isSecretField(path, value)) return true;
+    const copies = this.secretCopies;
+    if (copies.size === 0) return false;
+    // In an older self from a cluster, a Secret's previous value is unknown, and may stand at another path.
+    if (this.#newer !== undefined || copies.isAt(path)) return true;
+    return value instanceof Quantity
+      ? copies.hasQuantity(value)
+      : typeof value !== 'object' && copies.values.has(String(value));
+  }
+
+  /** What a replacement or a var has filled from a Secret, in either version of the object. */
+  get secretCopies(): SecretCopies {
+    const own = { object: this.object, source: this.#source };
+    return (this.#secretCopies ??=
+      this.#newer?.secretCopies ?? new SecretCopies(this.#older ? [own, this.#older] : [own]));
   }
 }

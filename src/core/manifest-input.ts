@@ -74,6 +74,9 @@ function checked(given: unknown, takesGenerateName: boolean): Pick<Given, 'objec
   if (typeof name === 'number' || typeof name === 'boolean')
     return { problem: `the name of this ${kind} is the ${typeof name} ${name}; put it in quotes`, path };
   const isGenerated = !name && isFilledText(generateName);
+  // The server names a new LimitRange that has no name.
+  if (takesGenerateName && !name && apiVersion === 'v1' && kind === 'LimitRange' && isJsonObject(metadata ?? {}))
+    return { object: { ...object, apiVersion, kind, metadata: metadata ?? {} } as KubeObjectInput };
   if (isFilledText(name) || (isGenerated && takesGenerateName)) return { object: object as KubeObjectInput };
   const hint = isGenerated ? '; an object with generateName can only be created' : '';
   return { problem: `this ${kind} has no metadata.name${hint}`, path };

@@ -26,7 +26,7 @@ interface Outline {
 
 /**
  * Lists the folders, in `folder` and below it, that hold a kustomization which no other there includes. Components are
- * left out. The search skips `.git` and `node_modules`, and follows no symbolic link. A kustomization that is malformed,
+ * left out, and what an unused one includes is listed. The search skips `.git` and `node_modules`, and follows no symbolic link. A kustomization that is malformed,
  * and a folder that cannot be read, are listed, so that their build reports the fault.
  *
  * @example
@@ -45,22 +45,28 @@ export function kustomizationsOn(host: BuildHost, folder: string): string[] {
   if (top?.type !== 'folder')
     throw new ManifestError(top === undefined ? 'no such directory' : 'a file, and not a folder', { file: folder });
   const outlines = new Map(outlinesIn(top.realPath, host));
-  const included = new Set([...outlines.values()].flatMap(({ includes }) => includes));
-  const reached = new Set<string>();
+  const buildable = [...outlines].flatMap(([path, { isBuildable }]) => (isBuildable ? path : []));
+  const reach = (pending: string[], reached: Set<string>): Set<string> => {
+    for (const path of pending) {
+      if (!reached.has(path)) for (const each of outlines.get(path)?.includes ?? []) pending.push(each);
+      reached.add(path);
+    }
+    return reached;
+  };
+  // A Component that nothing uses is never built, so what only it includes must be built alone.
+  const included = reach(
+    buildable.flatMap((path) => outlines.get(path)!.includes),
+    new Set(),
+  );
+  const built = new Set<string>();
   const roots = new Set<string>();
   // Nothing leads to kustomizations that include one another in a cycle, so the second pass starts from one of them.
-  for (const root of [...[...outlines.keys()].filter((each) => !included.has(each)), ...outlines.keys()]) {
-    if (reached.has(root)) continue;
-    roots.add(root);
-    for (const pending = [root]; pending.length > 0;) {
-      const next = pending.pop()!;
-      if (!reached.has(next)) for (const each of outlines.get(next)?.includes ?? []) pending.push(each);
-      reached.add(next);
-    }
+  for (const path of [...buildable.filter((each) => !included.has(each)), ...buildable]) {
+    if (built.has(path)) continue;
+    roots.add(path);
+    reach([path], built);
   }
-  return [...outlines]
-    .filter(([path, { isBuildable }]) => isBuildable && roots.has(path))
-    .map(([path]) => relative(top.realPath, path) || '.');
+  return buildable.filter((path) => roots.has(path)).map((path) => relative(top.realPath, path) || '.');
 }
 
 function* outlinesIn(folder: string, host: BuildHost): Generator<[string, Outline]> {

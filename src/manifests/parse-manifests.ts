@@ -2,7 +2,7 @@ import { isManifestError } from '../core/errors.js';
 import type { JsonObject } from '../core/json/data.js';
 import type { FieldPath } from '../core/json/field-path.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { type SourceLocation, type Warning, withFieldLocator } from '../core/source.js';
+import { type SourceLocation, type Warning, warningAt, withFieldLocator } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import { descend } from '../yaml/find-node.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
@@ -57,11 +57,11 @@ type Objects = Generator<ObjectType & { node: MappingNode }>;
 
 function* objectsIn(text: string, options: ReadOptions): Objects {
   for (const document of readDocuments(text, options))
-    yield* reporting(options.onFault, objectsOfDocument(document, options.onFault));
+    yield* reporting(options.onFault, objectsOfDocument(document, options));
 }
 
-function* objectsOfDocument(document: YamlNode, onFault: OnFault): Objects {
-  if (!isNull(document)) yield* unwrap(document, onFault);
+function* objectsOfDocument(document: YamlNode, options: ReadOptions): Objects {
+  if (!isNull(document)) yield* unwrap(document, options);
 }
 
 function* reporting(onFault: OnFault, objects: Objects): Objects {
@@ -78,7 +78,8 @@ function reportOrThrow(error: unknown, onFault: OnFault): void {
 }
 
 /** Gives an object, or a list's items. `implied` is the type for the items of a typed list, such as `PodList`. */
-function* unwrap(node: YamlNode, onFault: OnFault, implied?: ObjectType): Objects {
+function* unwrap(node: YamlNode, options: ReadOptions, implied?: ObjectType): Objects {
+  const { onFault, onWarning } = options;
   if (node.type !== 'mapping') {
     throw errorAt(
       node,
@@ -92,10 +93,14 @@ function* unwrap(node: YamlNode, onFault: OnFault, implied?: ObjectType): Object
 
   const items = kind.endsWith('List') ? node.entries.get('items') : undefined;
   if (items !== undefined) {
+    if (mayBeCustomObject(node, apiVersion)) {
+      const problem = `this ${kind} has a name, but is read as a list, as kubectl reads it: only its items are kept`;
+      onWarning?.(warningAt(problem, locate(node)));
+    }
     if (isNull(items)) return;
     if (items.type !== 'sequence') throw errorAt(items, `the items of a ${kind} must be a list`);
     const itemKind = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    for (const item of items.items) yield* reporting(onFault, unwrap(item, onFault, itemKind));
+    for (const item of items.items) yield* reporting(onFault, unwrap(item, options, itemKind));
     return;
   }
 
@@ -103,6 +108,12 @@ function* unwrap(node: YamlNode, onFault: OnFault, implied?: ObjectType): Object
     throw errorAt(node, `a ${kind} is not a manifest; build its folder, as -k does`);
   if (onFault === undefined) checkMetadata(node, kind);
   yield { node, apiVersion, kind };
+}
+
+/** A custom kind may be called `AllowList`. A list needs no name, and only a group with a dot can be a CRD's. */
+function mayBeCustomObject(list: MappingNode, apiVersion: string): boolean {
+  const metadata = list.entries.get('metadata');
+  return metadata?.type === 'mapping' && metadata.entries.has('name') && apiVersion.includes('.');
 }
 
 function checkMetadata(object: MappingNode, kind: string): void {

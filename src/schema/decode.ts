@@ -186,7 +186,7 @@ export function fitsInteger(value: Json, bits: number): boolean {
   return typeof value === 'number' && Number.isInteger(value) && -(2 ** (bits - 1)) <= value && value < 2 ** (bits - 1);
 }
 
-function readQuantity(value: Json): Quantity | undefined {
+export function readQuantity(value: Json): Quantity | undefined {
   if (typeof value === 'object' || typeof value === 'boolean') return undefined;
   // The server trims the JSON text without unescaping it, so spaces may surround a quantity, and a tab or line break not.
   if (/[\t-\r]/.test(String(value))) return undefined;

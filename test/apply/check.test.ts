@@ -94,6 +94,22 @@ describe('apply with check', () => {
     expect((await kube.get(ConfigMap, { name: 'frozen' })).data).toEqual({ level: 'debug' });
   });
 
+  test('under recreate, judges as a create what the server would refuse as an update', async () => {
+    const kube = await freshClient();
+    const group = `${kube.namespace}.example`;
+    const size = { type: 'integer', maximum: 5, 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
+    await apply(kube, [
+      definition('Sprocket', group, { type: 'object', properties: { spec: { type: 'object', properties: { size } } } }),
+      sprocket(group, 'w', 1),
+    ]);
+    const forced = { check: true, recreate: true };
+    await expect(apply(kube, [fine, sprocket(group, 'w', 2)], { check: true })).rejects.toThrow('self == oldSelf');
+    await expect(apply(kube, [fine, sprocket(group, 'w', 6)], forced)).rejects.toThrow('spec.size');
+    expect(await namesOf(kube, ConfigMap)).toEqual([]);
+    const [{ object }] = await apply(kube, [sprocket(group, 'w', 2)], forced);
+    expect(object).toMatchObject({ spec: { size: 2 } });
+  });
+
   test('lets an unknown field pass under lax validation', async () => {
     const options = { check: true, fieldValidation: 'Ignore', dryRun: 'client' } as const;
     expect(await apply(await freshClient(), [named(ConfigMap, 'a', { dta: {} })], options)).toHaveLength(1);

@@ -26,6 +26,23 @@ test("reads a folder's manifests in order of name, and says where each object is
   expect((await readManifests('k', { cwd, recursive: true })).objects).toHaveLength(4);
 });
 
+test('a named custom kind that ends in List is opened as kubectl opens it, with a warning', () => {
+  const read = (apiVersion, metadata, rest) =>
+    parseManifests(`{apiVersion: ${apiVersion}, kind: AllowList, metadata: ${metadata}, ${rest}}`, { file: 'f' });
+  for (const items of ['items: []', 'items: null', 'items: [{metadata: {name: a}}]'])
+    expect(read('a.example/v1', '{name: x}', items).warnings).toMatchObject([
+      { message: expect.stringContaining('f:1: this AllowList has a name, but is read as a list') },
+    ]);
+  expect(read('a.example/v1', '{name: x}', 'spec: {items: []}')).toMatchObject({
+    objects: [{ kind: 'AllowList' }],
+    warnings: [],
+  });
+  expect([read('a.example/v1', '{}', 'items: []').warnings, read('v1', '{name: x}', 'items: []').warnings]).toEqual([
+    [],
+    [],
+  ]);
+});
+
 test('the items of a typed list take its kind, and a kind that merely has items is no list', () => {
   const text =
     'apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: p}}]\n---\n{apiVersion: a/v1, kind: Cart, metadata: {name: c}, items: [1]}';

@@ -49,6 +49,12 @@ describe.each(Object.keys(ROUTES))('in %s, a refusal names the line of', (route)
   });
 });
 
+test("a server's message that echoes very long text is still read", async () => {
+  const input = read(web({ label: `a: "${' .['.repeat(200_000)}"` }));
+  const { failures } = await failureOf(apply(await freshClient(), input, { serverSide: true }));
+  expect(failures[0].fields).toMatchObject([{ path: 'metadata.labels.a', source: { line: 6 } }]);
+});
+
 test("an overlay's mistakes are placed in the overlay, each at its own line", async () => {
   const files = {
     'base/kustomization.yaml': 'resources: [web.yaml]',

@@ -132,6 +132,47 @@ describe('a repository', () => {
     expect(placesIn(await checkIn(files, { kustomizationsIn: '.' }))).toEqual(['no-effect c/kustomization.yaml:4']);
   });
 
+  test('different errors that overlays get at one line of a base are both given', async () => {
+    const limiting = (name, limit) => ({
+      [`${name}/kustomization.yaml`]: `resources: [../base]\nnamePrefix: ${name}-\npatches:\n- target: {kind: Pod}\n  patch: '- {op: add, path: /spec/containers/0/resources/limits, value: {cpu: ${limit}}}'`,
+    });
+    const pod =
+      '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 3}}}]}}';
+    const files = { ...holding('base', pod), ...limiting('dev', 1), ...limiting('prod', 2), ...limiting('test', 1) };
+    const report = await checkIn(files, { kustomizationsIn: '.' });
+    expect(report.findings.map((finding) => [finding.message, report.foundIn(finding)])).toEqual([
+      ['3 is more than the limit, 1', ['dev', 'test']],
+      ['3 is more than the limit, 2', ['prod']],
+    ]);
+  });
+
+  test('a base that only an unused Component includes is built', async () => {
+    const files = {
+      ...holding('base', '['),
+      'c/kustomization.yaml': 'kind: Component\nresources: [../base]',
+      ...holding('app', configMap('a')),
+    };
+    expect(placesIn(await checkIn(files, { kustomizationsIn: '.' }))).toEqual(['input base/all.yaml:1']);
+  });
+
+  test.each([{ kustomization: 'app' }, { kustomizationsIn: '.' }])('%j with no objects is an error', async (target) => {
+    await expect(checkIn(holding('app', '# none'), target)).rejects.toThrow('no objects passed to check');
+  });
+
+  test('the version of a CRD that fits is chosen for the version of Kubernetes', async () => {
+    const selectable = crd('size: {type: integer}').replace(
+      '    served:',
+      '    selectableFields: [{jsonPath: .spec.size}]\n    served:',
+    );
+    const files = {
+      ...holding('app', widget('{size: 1}')),
+      ...holding('new', selectable),
+      ...holding('old', crd('size: {type: integer}')),
+    };
+    const report = await checkIn(files, { kustomizationsIn: '.' }, { kubeVersion: '1.29' });
+    expect(placesIn(report)).toEqual(['unknown-field new/all.yaml:10']);
+  });
+
   test('a base that does not build is one finding', async () => {
     const files = { ...holding('base', '['), ...overlay('dev'), ...overlay('prod') };
     expect(placesIn(await checkIn(files, { kustomizationsIn: '.' }))).toEqual(['input base/all.yaml:1']);
@@ -263,6 +304,12 @@ describe('source lines', () => {
     expect(JSON.stringify(report.findings.map((finding) => [finding, report.lineOf(finding)]))).not.toContain(
       'hunter2',
     );
+  });
+
+  test('a line is shown in a kustomization with very many blank lines', async () => {
+    const files = { 'kustomization.yaml': `${'\n'.repeat(300_000)}configMapGenerator:\n- name: Big\n` };
+    const report = await checkIn(files, { kustomization: '.' });
+    expect(report.findings.map((finding) => report.lineOf(finding))).toEqual(['- name: Big']);
   });
 
   test('the lines beside a Secret are shown, however the file was saved', async () => {

@@ -37,6 +37,18 @@ describe('the input of check', () => {
     ]);
   });
 
+  test('an update whose older self is malformed is unchecked', async () => {
+    const frozen = (level, metadata = {}) => configMap('a', { immutable: true, data: { level } }, metadata);
+    const against = (older) => check([frozen('debug')], { against: [older] });
+    expect(rulesOf(await against(frozen('info')))).toEqual(['immutable data']);
+    expect(await against(frozen('info', { labels: { v: 1 } }))).toMatchObject([
+      { rule: 'no-older-version', object: { name: 'a' }, message: expect.stringContaining('metadata.labels.v: 1 is') },
+    ]);
+    expect(await against({ ...frozen('info'), apiVersion: null })).toMatchObject([
+      { rule: 'no-older-version', message: expect.stringContaining('this ConfigMap has no apiVersion') },
+    ]);
+  });
+
   test('ignore hides a rule, and refuses a name that is none', async () => {
     const input = [configMap('A', { dta: {} })];
     expect(rulesOf(await check(input, { ignore: ['unknown-field'] }))).toEqual(['invalid metadata.name']);

@@ -1,6 +1,6 @@
 import { describe, test } from 'vitest';
 
-import { ConfigMap, Lease } from '../support/objects.js';
+import { ConfigMap, deployment, Lease } from '../support/objects.js';
 import { expectVerdict } from '../support/verdicts.js';
 
 const configMap = (metadata) => ({ ...ConfigMap, metadata: { name: 'a', ...metadata } });
@@ -106,3 +106,18 @@ describe("an update with the server's own fields", () => {
     ['deletionGracePeriodSeconds', 0],
   ])('%s', (field, value) => expectVerdict(configMap({ [field]: value }), `metadata.${field}`, { old: configMap({}) }));
 });
+
+test.each([
+  ['a LimitRange with no name', { apiVersion: 'v1', kind: 'LimitRange', metadata: {} }, undefined],
+  ['a LimitRange with no metadata', { apiVersion: 'v1', kind: 'LimitRange' }, undefined],
+  ['a ConfigMap with no name', { ...ConfigMap, metadata: {} }, 'metadata.name'],
+  ['a negative generation', configMap({ generation: -1 }), 'metadata.generation'],
+  [
+    'a negative generation that the server replaces',
+    { ...deployment('a'), metadata: { name: 'a', generation: -1 } },
+    undefined,
+  ],
+])('%s', (_, object, path) => expectVerdict(object, path));
+
+test("an update's generation is ignored", () =>
+  expectVerdict(configMap({ generation: -1 }), undefined, { old: configMap({}) }));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 
-import { sortOut, subjectsOf } from '../../src/check/input.js';
+import { partitionInput, subjectsOf } from '../../src/check/input.js';
 import { checkReferences } from '../../src/check/warnings/dangling-reference.js';
 import { check } from '../../src/entry/check.js';
 
@@ -318,7 +318,9 @@ describe('dangling-reference', () => {
     }
     for (const [, ...objects] of WRONG)
       for (const variant of variantsOf(objects))
-        expect(() => checkReferences(subjectsOf(sortOut(variant).given, [], { minorVersion: 34 }))).not.toThrow();
+        expect(() =>
+          checkReferences(subjectsOf(partitionInput(variant).given, [], { minorVersion: 34 })),
+        ).not.toThrow();
   });
 });
 
@@ -372,4 +374,35 @@ test('a claim, a Namespace or a CRD that has left the input is a finding, and on
   const findings = await check([Claim('b/moved'), Claim('a/kept'), Namespace('kept')], { against, namespace: 'a' });
   const removed = findings.filter(({ rule }) => rule === 'removed-object');
   expect(removed.map((each) => each.object.name)).toEqual(['moved', 'gone', 'as.a.example']);
+});
+
+describe('selectors with many candidates', () => {
+  const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+  const referenceFindings = (objects) => {
+    const subjects = subjectsOf(partitionInput(objects).given, [], { minorVersion: 34, namespace: undefined });
+    checkReferences(subjects);
+    return subjects.flatMap(({ findings }) => findings);
+  };
+
+  test('one that matches hundreds of workloads is still followed', () => {
+    const service = Service('all', { selector: { app: 'web' }, ports: [{ port: 80, targetPort: 'htp' }] });
+    expect(referenceFindings([...many(300, (index) => workload(`w${index}`)), service])).toMatchObject([
+      { rule: 'dangling-reference', path: 'spec.ports[0].targetPort' },
+    ]);
+  });
+
+  test('past the limit, each that is not followed is unchecked, and a narrow one is still followed', () => {
+    const budget = (name, operator, ...values) =>
+      Budget(name, { selector: { matchExpressions: [{ key: 'app', operator, values }] } });
+    const findings = referenceFindings([
+      ...many(1256, (index) => workload(`w${index}`, { labels: { app: index === 0 ? 'other' : 'api' } })),
+      ...many(1002, (index) => budget(`b${index}`, 'NotIn', 'api')),
+      budget('w1', 'In', 'web', 'www'),
+    ]);
+    expect(findings.map(({ rule, object }) => `${rule} ${object!.name}`)).toEqual([
+      'too-many-matches b1000',
+      'too-many-matches b1001',
+      'dangling-reference w1',
+    ]);
+  });
 });

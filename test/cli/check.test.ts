@@ -128,6 +128,18 @@ describe("a manifest's text stays text", () => {
     expect(coloured.replace(/\p{Cc}\[\d+m/gu, '')).toBe(plain);
   });
 
+  test.each(['', '-o json', '-o sarif'])('in the log of a CI job, with "%s"', async (flags) => {
+    const files = {
+      [process.platform === 'win32' ? 'a.yaml' : '::warning::a.yaml']: configMap(
+        'dta: "##[error]x ##vso[task.complete]"\n',
+      ),
+      'b.yaml': '{apiVersion: a.example/v1, kind: "::error::forged", metadata: {name: "##[error]x"}}',
+    };
+    const { stdout, code } = await checkIn(files, `-f . ${flags}`.trim());
+    expect([code, stdout]).toEqual([1, expect.stringContaining(':error::forged')]);
+    expect(stdout).not.toMatch(/^\s*::|##(?:vso)?\[/m);
+  });
+
   test('in a workflow command', () => {
     expect(formatFindingsForGitHub([finding])).toBe(
       String.raw`::error file=a b/c%2Cline=9%3A%3A#%25.yaml,line=2,col=3,title=keelson check%3A invalid::pod/a\r\nb: spec.containers[0]: "[a](https://example.test) {0} \ 100%250A\n::error::x^[[2J" is wrong` +

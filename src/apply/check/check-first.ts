@@ -1,6 +1,6 @@
 // `apply --check`: judges the whole input before anything is written. An error must not block an apply that would work,
 // so each is tested against the live object, and against a dry run where the server can judge.
-import type { Finding } from '../../check/finding.js';
+import { type Finding, problemOf } from '../../check/finding.js';
 import { isApiError, isKeelsonError, isUnknownKindError, KeelsonError } from '../../core/errors.js';
 import { groupKindOf, qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -16,7 +16,7 @@ import type { Item } from '../run/items.js';
 import { LiveObjects } from '../run/live-objects.js';
 import { ObjectApplier } from '../run/object-applier.js';
 import { Run, type RunContext } from '../run/run.js';
-import { type Candidate, OfflineCheck, problemOf, warningOf } from './offline-check.js';
+import { type Candidate, isError, OfflineCheck, warningOf } from './offline-check.js';
 
 /** Fails each object that has an error, and warns of the other findings. It stores nothing. */
 export async function checkFirst(run: RunContext, items: readonly Item[], options: ApplierOptions): Promise<void> {
@@ -30,7 +30,7 @@ export async function checkFirst(run: RunContext, items: readonly Item[], option
     run.limit.map(items, async (item): Promise<Candidate> => ({ item, live: await readLive(item, live) })),
   ]);
   const findings = await offline.findingsOf(candidates);
-  const errorsOf = (item: Item): Finding[] => findings.get(item)?.filter(({ severity }) => severity === 'error') ?? [];
+  const errorsOf = (item: Item): Finding[] => findings.get(item)?.filter(isError) ?? [];
 
   const suspects = candidates.filter(({ item }) => errorsOf(item).length > 0);
   const replies = await askServer(run, suspects, options);
@@ -41,7 +41,8 @@ export async function checkFirst(run: RunContext, items: readonly Item[], option
     const { accepted } = replies.get(suspect.item) ?? {};
     suspect.merged = accepted ?? (suspect.live && mergedOffline(suspect.item.target, suspect.live, options));
   }
-  await offline.dropMended(findings, suspects);
+  await offline.dropErrorsAbsentAfterMerge(findings, suspects);
+  await offline.judgeRecreations(findings, suspects);
 
   // An APIService of the input may come to serve a kind that is unknown now.
   const mayAddKinds = items.some(({ target }) => target.kind === 'APIService');

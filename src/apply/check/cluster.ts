@@ -1,12 +1,11 @@
 // What a cluster can tell `check`: its version, its CRDs, and the fields and API versions that keelson does not know.
-import { type Finding, RULES } from '../../check/finding.js';
 import { nearestKnownVersion } from '../../check/kube-version.js';
 import type { Client } from '../../client/client.js';
 import { findCrd } from '../../client/discovery/find-crd.js';
 import { isApiError, isUnknownKindError } from '../../core/errors.js';
 import { getOwn } from '../../core/json/data.js';
 import { parseFieldPath } from '../../core/json/field-path.js';
-import { groupKindOf, type Kind, parseGroupKind, splitApiVersion } from '../../core/kind.js';
+import { groupKindOf, type Kind, parseGroupKind } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { isBuiltInGroup } from '../../schema/built-in.js';
 import { definedGroupKindOf, isCrd } from '../../schema/crd.js';
@@ -25,7 +24,8 @@ export function undefinedKindsOf(objects: readonly KubeObjectInput[]): string[] 
 export class ClusterFacts {
   /** The version that keelson knows, and that is nearest to the server's. */
   readonly kubeVersion: string;
-  readonly #isVersionKnown: boolean;
+  /** Whether `kubeVersion` is the server's own. */
+  readonly isVersionKnown: boolean;
   readonly #kube: Client;
   readonly #signal: AbortSignal;
   readonly #onWarning: ((message: string) => void) | undefined;
@@ -41,7 +41,7 @@ export class ClusterFacts {
   }
 
   private constructor(kube: Client, gitVersion: string, signal: AbortSignal, onWarning?: (message: string) => void) {
-    ({ kubeVersion: this.kubeVersion, isKnown: this.#isVersionKnown } = nearestKnownVersion(gitVersion));
+    ({ kubeVersion: this.kubeVersion, isKnown: this.isVersionKnown } = nearestKnownVersion(gitVersion));
     this.#kube = kube;
     this.#signal = signal;
     this.#onWarning = onWarning;
@@ -55,41 +55,12 @@ export class ClusterFacts {
     return crds.filter((crd) => crd !== undefined);
   }
 
-  /**
-   * Makes an object's errors `unchecked` if it uses a field or an API version that this server has and keelson does not
-   * know of. Its other errors are in doubt too: a new source of volumes, for one, looks like a volume with no source.
-   */
-  async reconsider(findings: readonly Finding[]): Promise<Finding[]> {
-    const keyOf = ({ object }: Finding): string => JSON.stringify(object);
-    const doubted = new Set<string>();
-    for (const finding of findings) if (await this.#serverHas(finding)) doubted.add(keyOf(finding));
-    return findings.map((finding) => {
-      if (finding.severity !== 'error' || !doubted.has(keyOf(finding))) return finding;
-      const message = `the server has a field or an API version here that a default ${this.kubeVersion} lacks, and which would say: ${finding.message}`;
-      return { ...finding, severity: RULES['unknown-server'][0], rule: 'unknown-server', message };
-    });
-  }
-
-  async #readCrd(groupKind: string): Promise<KubeObject | undefined> {
-    try {
-      const kind = await servedKindOf(this.#kube, groupKind, this.#signal);
-      return kind && (await findCrd(this.#kube, kind, this.#signal));
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      this.#onWarning?.(`cannot read the CRD of ${groupKind}: ${error.message}`);
-      return undefined;
-    }
-  }
-
-  async #serverHas({ rule, object, path }: Finding): Promise<boolean> {
-    if (object === undefined || !isBuiltInGroup(splitApiVersion(object.apiVersion).group)) return false;
-    if (rule === 'unknown-field') return !this.#isVersionKnown && this.#mayHaveField(object, path);
-    if (rule !== 'removed-api' && path !== 'apiVersion' && path !== 'kind') return false;
-    return (await unlessRefused(this.#kube.resolve(object, { signal: this.#signal }))) !== undefined;
+  async serves(kind: Kind): Promise<boolean> {
+    return (await unlessRefused(this.#kube.resolve(kind, { signal: this.#signal }))) !== undefined;
   }
 
   /** It is true also if the server does not describe the kind. */
-  async #mayHaveField({ apiVersion, kind }: Kind, path: string): Promise<boolean> {
+  async mayHaveField({ apiVersion, kind }: Kind, path: string): Promise<boolean> {
     const document = await unlessRefused(this.#kube.openApi(apiVersion, { signal: this.#signal }));
     const schemas = document?.components?.schemas ?? {};
     let schema = Object.values(schemas).find((each) =>
@@ -107,6 +78,17 @@ export class ClusterFacts {
       if (schema === undefined) return false;
     }
     return true;
+  }
+
+  async #readCrd(groupKind: string): Promise<KubeObject | undefined> {
+    try {
+      const kind = await servedKindOf(this.#kube, groupKind, this.#signal);
+      return kind && (await findCrd(this.#kube, kind, this.#signal));
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      this.#onWarning?.(`cannot read the CRD of ${groupKind}: ${error.message}`);
+      return undefined;
+    }
   }
 }
 

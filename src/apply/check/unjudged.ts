@@ -30,7 +30,8 @@ export async function warnOfUnjudged(
   const fieldValidation = options.fieldValidation === 'Ignore' ? 'Ignore' : 'Strict';
   const offline = await OfflineCheck.open(run, { items, judged }, { ...options, fieldValidation });
   const findings = await offline.findingsOf(candidates);
-  await offline.dropMended(findings, candidates);
+  await offline.dropErrorsAbsentAfterMerge(findings, candidates);
+  await offline.judgeRecreations(findings, candidates);
 
   const groups = new Map<Pending, Item[]>();
   for (const item of judged) addToGroup(groups, predictions.get(item)!.pending, item);

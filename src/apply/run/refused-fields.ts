@@ -10,9 +10,8 @@ import { forbiddenChanges, isAboutChange } from './forbidden-changes.js';
 
 /** Strict decoding says `unknown field "spec.x"`, with the path in Go's quotes. */
 const UNKNOWN_FIELD = /(?:unknown|duplicate) field "((?:[^"\\]|\\.)*)"/g;
-/** A server-side apply says `.spec.x: field not declared in schema`, and names items by their keys. */
-const TYPED_PATCH_FAULT =
-  /(?<=\s)(\.(?:[^\s[]|\[[^\]]*\])+): (?:field not declared|expected|duplicate entries|element \d)/g;
+/** A server-side apply says `.spec.x: field not declared in schema`, one fault to a line, and names items by their keys. */
+const TYPED_PATCH_FAULT = /: (?:field not declared|expected|duplicate entries|element \d)/;
 const CANNOT_DECODE =
   /cannot (?:unmarshal|convert|restore)|unrecognized type|quantities must match|unable to parse quantity|illegal base64/;
 const QUOTED_VALUE = /^(?:Invalid|Unsupported|Duplicate) value: "((?:[^"\\]|\\.)*)"/;
@@ -43,8 +42,8 @@ async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: 
   const { message, status } = error;
   if (error.reason === 'NotFound' && status.details?.kind === 'namespaces' && object.kind !== 'Namespace')
     return [['metadata', 'namespace']];
-  const named = [...message.matchAll(UNKNOWN_FIELD), ...message.matchAll(TYPED_PATCH_FAULT)];
-  if (named.length > 0) return named.map(([, path]) => pathOf(path!));
+  const named = [...Array.from(message.matchAll(UNKNOWN_FIELD), ([, path]) => path!), ...typedPatchPaths(message)];
+  if (named.length > 0) return named.map(pathOf);
   if (CANNOT_DECODE.test(message)) {
     const [{ builtInSchemaNamed, builtInSchemaOf }, { decode }] = await Promise.all([
       import('../../schema/built-in.js'),
@@ -64,6 +63,13 @@ async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: 
       ...quotedEntry(object, path, QUOTED_VALUE.exec(cause)?.[1]),
     ];
     return culprits.length > 0 ? culprits : [path];
+  });
+}
+
+function typedPatchPaths(message: string): string[] {
+  return message.split('\n').flatMap((line) => {
+    const [start, end] = [line.search(/(?<=\s)\./), line.search(TYPED_PATCH_FAULT)];
+    return 0 <= start && start < end ? line.slice(start, end) : [];
   });
 }
 

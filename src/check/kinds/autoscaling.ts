@@ -86,10 +86,21 @@ const scalingRules: Rule = fields({
   ],
 });
 
+/** `autoscaling/v1` holds the fields that it lacks as JSON in these annotations. Later versions drop them. */
+const FIELD_ANNOTATIONS = ['metrics', 'behavior'].map((name) => `autoscaling.alpha.kubernetes.io/${name}`);
+
+function notJudgedInVersion1(annotation: Field): void {
+  if (annotation.isSet && annotation.subject.object.apiVersion === 'autoscaling/v1')
+    annotation.refuse('the fields in this annotation were not checked; in autoscaling/v2 they are', 'no-rules');
+}
+
 export const AUTOSCALING: Family = {
   'HorizontalPodAutoscaler.autoscaling': {
     hasQualifiedFinalizers: true,
     validate: fields({
+      metadata: fields({
+        annotations: fields(Object.fromEntries(FIELD_ANNOTATIONS.map((key) => [key, notJudgedInVersion1]))),
+      }),
       spec: fields(
         {
           scaleTargetRef: scaleTarget,

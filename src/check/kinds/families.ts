@@ -36,3 +36,15 @@ const KINDS: Family = {
 export function rulesOfKind(named: Kind<unknown, unknown>): KindRules | undefined {
   return getOwn(KINDS, `${named.apiVersion} ${named.kind}`) ?? getOwn(KINDS, groupKindOf(named));
 }
+
+const KEEP_GENERATION = new Set(
+  `APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ConfigMap ControllerRevision CSIDriver CSINode
+  CSIStorageCapacity Endpoints Event HorizontalPodAutoscaler IPAddress Lease LimitRange Namespace Node PersistentVolume
+  PersistentVolumeClaim ResourceClaim ResourceClaimTemplate ResourceQuota Role RoleBinding RuntimeClass Secret Service
+  ServiceAccount ServiceCIDR StorageClass VolumeAttachment VolumeAttributesClass`.split(/\s+/),
+);
+
+/** Whether a create of a built-in kind keeps the manifest's `metadata.generation`. For other kinds the server sets it to 1. */
+export function keepsGeneration({ kind }: Kind<unknown, unknown>): boolean {
+  return KEEP_GENERATION.has(kind);
+}

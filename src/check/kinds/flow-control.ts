@@ -1,9 +1,13 @@
 // API Priority and Fairness: FlowSchemas and PriorityLevelConfigurations.
-import type { Field } from '../field.js';
+import { getOwn } from '../../core/json/data.js';
+import type { DecodedObject } from '../../schema/decode.js';
+import { Field } from '../field.js';
+import { changesIn } from '../rules/changes.js';
 import {
   all,
   atLeast,
   between,
+  defaultsTo,
   each,
   fields,
   oneOf,
@@ -73,7 +77,13 @@ const queuing: Rule = fields(
     const hand = field.at('handSize');
     const [queues, handSize] = [field.at('queues').number || DEFAULT_QUEUES, hand.number || DEFAULT_HAND_SIZE];
     const most = Math.min(queues, Math.floor(HASH_BITS / Math.log2(queues)));
-    if (handSize > most) hand.refuse(`is ${handSize}, and may be at most ${most} with ${queues} queues`);
+    const isSecret = hand.isSecret || field.at('queues').isSecret;
+    if (handSize > most)
+      hand.refuse(
+        isSecret
+          ? 'is too large for the number of queues'
+          : `is ${handSize}, and may be at most ${most} with ${queues} queues`,
+      );
   },
 );
 
@@ -97,15 +107,56 @@ const priorityLevelSpec: Rule = fields(
   },
 );
 
+function everythingFor(...groups: string[]): DecodedObject {
+  return {
+    subjects: groups.map((name) => ({ kind: 'Group', group: { name } })),
+    resourceRules: [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'], clusterScope: true }],
+    nonResourceRules: [{ verbs: ['*'], nonResourceURLs: ['*'] }],
+  };
+}
+
+/** The server keeps objects of these names in every cluster, and takes no other spec for them. */
+const MANDATORY_SCHEMAS: Record<string, DecodedObject> = {
+  exempt: {
+    priorityLevelConfiguration: { name: 'exempt' },
+    matchingPrecedence: 1,
+    rules: [everythingFor('system:masters')],
+  },
+  'catch-all': {
+    priorityLevelConfiguration: { name: 'catch-all' },
+    matchingPrecedence: 10_000,
+    distinguisherMethod: { type: 'ByUser' },
+    rules: [everythingFor('system:unauthenticated', 'system:authenticated')],
+  },
+};
+
+/** The level named `exempt` is mandatory too, but only its `type` is fixed. */
+const MANDATORY_LEVELS: Record<string, DecodedObject> = {
+  'catch-all': {
+    type: 'Limited',
+    limited: { nominalConcurrencyShares: 5, lendablePercent: 0, limitResponse: { type: 'Reject' } },
+  },
+};
+
+function fixedByName(specs: Readonly<Record<string, DecodedObject>>): Rule {
+  return (spec) => {
+    const name = spec.root.at('metadata', 'name').text;
+    const fixed = getOwn(specs, name);
+    for (const field of fixed ? changesIn(spec, Field.placedAt(spec.subject, spec.path, fixed)) : [])
+      field.refuse(`differs from the spec that the server fixes for ${name}; give this object another name`);
+  };
+}
+
 export const FLOW_CONTROL: Family = {
   'FlowSchema.flowcontrol.apiserver.k8s.io': {
     isClusterScoped: true,
     hasQualifiedFinalizers: true,
-    validate: fields({ spec: flowSchemaSpec }),
+    validate: fields({ spec: [flowSchemaSpec, fixedByName(MANDATORY_SCHEMAS)] }),
   },
   'PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io': {
     isClusterScoped: true,
     hasQualifiedFinalizers: true,
-    validate: fields({ spec: priorityLevelSpec }),
+    defaults: fields({ spec: fields({ limited: fields({ lendablePercent: defaultsTo(0) }) }) }),
+    validate: fields({ spec: [priorityLevelSpec, fixedByName(MANDATORY_LEVELS)] }),
   },
 };

@@ -1,6 +1,5 @@
 // The small parts from which the rules of each kind are put together. Unless it says otherwise, a rule passes a field that
 // is absent.
-import { didYouMean } from '../../core/suggest.js';
 import { byteLength } from '../../core/text.js';
 import type { Field } from '../field.js';
 
@@ -93,7 +92,7 @@ export function oneOf(...choices: readonly string[]): Rule {
   const named = choices.filter((choice) => choice !== '');
   return (field) => {
     if (field.isSet && !choices.includes(field.text))
-      field.refuseValue(`is not one of ${named.join(', ')}${didYouMean(field.text, named)}`);
+      field.refuseValue(`is not one of ${named.join(', ')}${field.suggest(named)}`);
   };
 }
 

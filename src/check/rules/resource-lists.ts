@@ -31,7 +31,7 @@ export function checkResourceName(amount: Field, name: string = String(amount.ke
   if (!QUALIFIED_NAME.accepts(name)) amount.refuse(`the resource's name is not ${QUALIFIED_NAME.description}`);
   else if (!name.includes('/') && !STANDARD_RESOURCES.includes(name) && !isHugePages(name))
     amount.refuse(
-      `a resource is cpu, memory, ephemeral-storage or hugepages-SIZE, or has a domain${didYouMean(name, STANDARD_RESOURCES)}`,
+      `a resource is cpu, memory, ephemeral-storage or hugepages-SIZE, or has a domain${amount.isSecret ? '' : didYouMean(name, STANDARD_RESOURCES)}`,
     );
   else if (isExtended(name) && (name.startsWith('requests.') || !QUALIFIED_NAME.accepts(`requests.${name}`)))
     amount.refuse(

@@ -6,7 +6,7 @@ import { CHANGED_FIELDS, REMOVED_TYPES } from './generated/history.js';
 
 const lookUps = new Map<number, SchemaLookup>();
 
-/** A version always gives the same function, and that the same schemas, since the decoder caches by their identity. */
+/** The decoder caches by identity, so each version has one look-up function, which always returns the same schema objects. */
 export function schemasOfVersion(minorVersion: number): SchemaLookup {
   if (!lookUps.has(minorVersion)) {
     const schemas = new Map<string, OpenApiSchema | undefined>();

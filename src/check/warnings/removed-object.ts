@@ -3,7 +3,7 @@ import { getOwn } from '../../core/json/data.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { Given } from '../../core/manifest-input.js';
 import type { KubeObjectInput } from '../../core/object.js';
-import { identityOf } from '../input.js';
+import { objectKeyOf } from '../input.js';
 import { Subject } from '../subject.js';
 
 const LOSSES: Record<string, string> = {
@@ -21,7 +21,7 @@ export function removedObjects(
   // The server ignores the namespace of a cluster-scoped object.
   const keyOf = (object: KubeObjectInput): string =>
     object.kind === 'PersistentVolumeClaim'
-      ? identityOf(object, namespace)
+      ? objectKeyOf(object, namespace)
       : `${groupKindOf(object)} ${object.metadata.name}`;
   const accountedFor = new Set(older.length === 0 ? [] : given.map(({ object }) => keyOf(object)));
   return older.flatMap(({ object, source }) => {

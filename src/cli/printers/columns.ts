@@ -39,9 +39,19 @@ export function visible(text: string): string {
   );
 }
 
-/** JSON may hold DEL and the C1 controls as they are, but a terminal would obey them. */
+/** The first character of `##[` or `##vso[`, which a CI runner obeys anywhere in a line. */
+const LOG_COMMAND = /#(?=#(?:vso)?\[)/g;
+
+/** Spells out the commands of CI runners in some lines. GitHub's also obeys a line that starts with `::`, even if indented. */
+export function withoutLogCommands(text: string): string {
+  return text.replace(/^([^\S\n]*):(?=:)/gm, '$1\\x3a').replace(LOG_COMMAND, '\\x23');
+}
+
+/** JSON may hold DEL and the C1 controls as they are, but a terminal would obey them, as a CI runner would `##[`. */
 export function jsonWithoutControls(json: string): string {
-  return json.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+  return json
+    .replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)
+    .replace(LOG_COMMAND, '\\u0023');
 }
 
 /** Counts code points, as kubectl does. */

@@ -12,9 +12,14 @@ export function formatFieldPath(path: FieldPath): string {
     .join('');
 }
 
+/** A formatted path that is the same for each item of a list: `spec.containers[].image`. */
+export function withoutIndexes(path: string): string {
+  return path.replace(/\[\d+\]/g, '[]');
+}
+
 /** Splits a path that `formatFieldPath` or the API server wrote. Only the object can tell whether `[0]` is an index. */
 export function parseFieldPath(text: string): string[] {
-  return Array.from(text.matchAll(/\[(.*?)\](?=$|[.[])|[^.[]+/gs), ([plain, bracketed]) => bracketed ?? plain);
+  return Array.from(text.matchAll(/\[(.*?)(?:\](?=$|[.[])|$)|[^.[]+/gs), ([plain, bracketed]) => bracketed ?? plain);
 }
 
 /** The value at a path of keys and list indexes, or `undefined` if there is none. */

@@ -1,7 +1,8 @@
 import { ClusterFacts, undefinedKindsOf } from '../../apply/check/cluster.js';
+import { excuseUnknownFeatures } from '../../apply/check/unknown-server.js';
 import { check } from '../../check/check.js';
 import { checkRuleNames, type Finding, type RuleName } from '../../check/finding.js';
-import { identityOf, selectedBy } from '../../check/input.js';
+import { objectKeyOf, selectedBy } from '../../check/input.js';
 import { minorVersionOf } from '../../check/kube-version.js';
 import { EffectiveInstructions } from '../../check/warnings/no-effect.js';
 import { isKeelsonError, isManifestError, KeelsonError } from '../../core/errors.js';
@@ -46,8 +47,8 @@ export async function checkFilesOn(
   report.add(ofSchemas.filter(isShown));
   for (const part of [...parts, ...gone]) report.add(findings.get(part)?.filter(isShown) ?? [], part.kustomization);
   report.objectCount = checker.objectCount;
-  // An empty stream is more often a program that failed than an input that is meant to be empty.
-  if ('paths' in target && checker.objectCount === 0 && findings.get(parts[0]!)!.length === 0)
+  // An input with no objects is more often a mistake, or a program that failed, than one that is meant to be empty.
+  if (checker.objectCount === 0 && [...findings.values()].flat().length === 0)
     throw new KeelsonError('no objects passed to check');
   const kustomizations = parts.flatMap(({ kustomization }) => kustomization ?? []);
   return report.finish(kustomizations, reader.contents, host.cwd);
@@ -59,6 +60,7 @@ class PartChecker {
   readonly #crds: readonly KubeObjectInput[];
   readonly #definedKinds: ReadonlySet<string>;
   readonly #facts: ClusterFacts | undefined;
+  readonly #kubeVersion: string | undefined;
   readonly #shared = new SharedCrds();
   /** The objects of every part so far. */
   readonly #identities = new Set<string>();
@@ -68,6 +70,7 @@ class PartChecker {
     this.#crds = crds;
     this.#definedKinds = new Set(crds.map(definedGroupKindOf));
     this.#facts = facts;
+    this.#kubeVersion = options.kubeVersion ?? facts?.kubeVersion;
   }
 
   async checkAll(parts: readonly Part[], gone: readonly Part[]): Promise<Map<Part, Finding[]>> {
@@ -78,13 +81,15 @@ class PartChecker {
     const effective = new EffectiveInstructions();
     for (const part of parts) {
       const reading = await part.read();
-      const objects = reading.manifests.objects.filter(({ metadata }) => isJsonObject(metadata));
+      const objects = reading.manifests.objects.map((object) =>
+        isJsonObject(object.metadata) ? object : { ...object, metadata: {} },
+      );
       this.objectCount += objects.filter(isSelected).length;
       if (parts.length > 1) {
         this.#shared.add(objects);
         effective.add(reading.manifests);
       }
-      if (gone.length > 0) for (const object of objects) this.#identities.add(this.#identityOf(object));
+      if (gone.length > 0) for (const object of objects) this.#identities.add(this.#objectKeyOf(object));
       if (this.#undefinedKindsOf(objects).length > 0) waiting.set(part, reading);
       else findings.set(part, await this.#check(part, reading));
     }
@@ -107,7 +112,7 @@ class PartChecker {
     const older = await this.#readOlder(part);
     const findings = await check(manifests, {
       schemas: await this.#schemasFor(manifests.objects),
-      kubeVersion: kubeVersion ?? this.#facts?.kubeVersion,
+      kubeVersion: this.#kubeVersion,
       against: 'objects' in older ? older : undefined,
       labelSelector,
       namespace,
@@ -116,14 +121,14 @@ class PartChecker {
     // An object that could not be read has not left the input.
     const isWhole = !all.some(({ rule }) => rule === 'input');
     const sound = all.filter(({ rule }) => isWhole || rule !== 'removed-object');
-    return kubeVersion === undefined && this.#facts !== undefined ? this.#facts.reconsider(sound) : sound;
+    return kubeVersion === undefined && this.#facts !== undefined ? excuseUnknownFeatures(sound, this.#facts) : sound;
   }
 
   /** A kustomization that is gone has removed its objects, except those that another now holds. */
   async #checkRemoval(part: Part): Promise<Finding[]> {
     const older = await this.#readOlder(part);
     if (!('objects' in older)) return [];
-    const isGone = older.objects.map((object) => !this.#identities.has(this.#identityOf(object)));
+    const isGone = older.objects.map((object) => !this.#identities.has(this.#objectKeyOf(object)));
     const [objects, sources] = [
       older.objects.filter((_, at) => isGone[at]),
       older.sources.filter((_, at) => isGone[at]),
@@ -152,7 +157,7 @@ class PartChecker {
     const schemas = [...this.#crds];
     const missing = [];
     for (const groupKind of this.#undefinedKindsOf(objects)) {
-      const crd = await this.#shared.bestFor(groupKind, objects);
+      const crd = await this.#shared.bestFor(groupKind, objects, this.#kubeVersion);
       if (crd === undefined) missing.push(groupKind);
       else schemas.push(crd);
     }
@@ -163,7 +168,7 @@ class PartChecker {
     return undefinedKindsOf(objects).filter((groupKind) => !this.#definedKinds.has(groupKind));
   }
 
-  #identityOf(object: KubeObjectInput): string {
-    return identityOf(object, this.#options.namespace);
+  #objectKeyOf(object: KubeObjectInput): string {
+    return objectKeyOf(object, this.#options.namespace);
   }
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Finding } from '../../check/finding.js';
 import { SourceLines } from '../../check/source-lines.js';
 import { isManifestError } from '../../core/errors.js';
+import { withoutIndexes } from '../../core/json/field-path.js';
 import { decodeText } from '../../core/text.js';
 import { readInputFile } from '../../manifests/read-file.js';
 
@@ -65,10 +66,14 @@ export class ReportBuilder {
   }
 }
 
-/** An overlay renames objects and adds items to lists, so neither names, messages nor indexes identify a cause. */
-function causeOf({ rule, object, path, source, message }: Finding): string {
+/**
+ * An overlay renames objects and adds items to lists, so names and indexes do not identify a cause. A warning's text varies
+ * with the build's other objects, and an error's only in what it quotes.
+ */
+function causeOf({ severity, rule, object, path, source, message }: Finding): string {
   const place = source?.file === undefined ? message : [source.file, source.line, source.column];
-  return JSON.stringify([rule, object?.kind, path.replace(/\[\d+\]/g, '[]'), place]);
+  const problem = severity === 'error' ? message.split('; ')[0]!.replace(/"[^"]*"/g, '') : '';
+  return JSON.stringify([rule, object?.kind, withoutIndexes(path), place, problem]);
 }
 
 /** Such a finding names a file that may have other lines today. */

@@ -23,13 +23,17 @@ export class SharedCrds {
    * The CRD for the objects of one kind. Staging may run a newer operator than production, and nothing says which cluster
    * these objects go to. So of several CRDs, the one that judges the most of them and finds the fewest errors is taken.
    */
-  async bestFor(groupKind: string, objects: readonly KubeObjectInput[]): Promise<KubeObjectInput | undefined> {
+  async bestFor(
+    groupKind: string,
+    objects: readonly KubeObjectInput[],
+    kubeVersion: string | undefined,
+  ): Promise<KubeObjectInput | undefined> {
     const variants = this.#variants.get(groupKind) ?? [];
     if (variants.length <= 1) return variants[0];
     const ofKind = objects.filter((object) => groupKindOf(object) === groupKind);
     const ranked = [];
     for (const crd of variants) {
-      const findings = await check(ofKind, { schemas: [crd] });
+      const findings = await check(ofKind, { schemas: [crd], kubeVersion });
       const unjudged = findings.filter(({ rule }) => rule === 'no-schema' || rule === 'removed-api').length;
       ranked.push({ crd, unjudged, errors: findings.filter(({ severity }) => severity === 'error').length });
     }

@@ -134,6 +134,28 @@ describe('flow control', () => {
   const level = (limitResponse) =>
     flowControl('PriorityLevelConfiguration', { type: 'Limited', limited: { limitResponse } });
   const queuing = (fields) => level({ type: 'Queue', queuing: fields });
+  const renamed = (name, object) => ({ ...object, metadata: { name } });
+  const everything = (...groups) => ({
+    subjects: groups.map((name) => ({ kind: 'Group', group: { name } })),
+    resourceRules: [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'], clusterScope: true }],
+    nonResourceRules: [{ verbs: ['*'], nonResourceURLs: ['*'] }],
+  });
+  const mandatory = (name, spec) => renamed(name, schema({ priorityLevelConfiguration: { name }, ...spec }));
+  const exempt = (group) => mandatory('exempt', { matchingPrecedence: 1, rules: [everything(group)] });
+  const catchAll = (matchingPrecedence) =>
+    mandatory('catch-all', {
+      matchingPrecedence,
+      distinguisherMethod: { type: 'ByUser' },
+      rules: [everything('system:unauthenticated', 'system:authenticated')],
+    });
+  const lastLevel = (fields) =>
+    renamed(
+      'catch-all',
+      flowControl('PriorityLevelConfiguration', {
+        type: 'Limited',
+        limited: { nominalConcurrencyShares: 5, limitResponse: { type: 'Reject' }, ...fields },
+      }),
+    );
   const QUEUING = 'spec.limited.limitResponse.queuing';
 
   test.each([
@@ -152,6 +174,20 @@ describe('flow control', () => {
       'spec.rules[0].resourceRules[0]',
     ],
     ['a second exempt level', flowControl('PriorityLevelConfiguration', { type: 'Exempt' }), 'spec.type'],
+    ['the exempt schema as it is', exempt('system:masters'), undefined],
+    ['the exempt schema for others', exempt('ops'), 'spec.rules[0].subjects[0].group.name'],
+    ['the catch-all schema as it is', catchAll(10_000), undefined],
+    ['the catch-all schema, earlier', catchAll(9000), 'spec.matchingPrecedence'],
+    ['the catch-all level as it is', lastLevel({}), undefined],
+    ['the catch-all level with a limit', lastLevel({ borrowingLimitPercent: 0 }), 'spec.limited.borrowingLimitPercent'],
+    [
+      'the exempt level with shares',
+      renamed(
+        'exempt',
+        flowControl('PriorityLevelConfiguration', { type: 'Exempt', exempt: { nominalConcurrencyShares: 3 } }),
+      ),
+      undefined,
+    ],
     ['a queue with no settings', level({ type: 'Queue' }), QUEUING],
     ['the largest hand', queuing({ handSize: 10 }), undefined],
     ['a hand beyond the hash', queuing({ handSize: 11 }), `${QUEUING}.handSize`],

@@ -1,5 +1,6 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 
+import { check } from '../../../src/entry/check.js';
 import { named } from '../../support/objects.js';
 import { expectVerdict } from '../../support/verdicts.js';
 
@@ -53,3 +54,18 @@ describe('a HorizontalPodAutoscaler', () => {
     ],
   ])('%s', (_, object, path) => expectVerdict(object, path));
 });
+
+test.each(['metrics', 'behavior'])(
+  'the %s annotation is unchecked in version 1, and ignored in version 2',
+  async (name) => {
+    const key = `autoscaling.alpha.kubernetes.io/${name}`;
+    const annotated = (apiVersion) => ({
+      ...autoscaler({}, apiVersion),
+      metadata: { name: 'a', annotations: { [key]: '[{"type":"Bogus"}]' } },
+    });
+    expect(await check([annotated('autoscaling/v1')])).toMatchObject([
+      { rule: 'no-rules', path: `metadata.annotations[${key}]` },
+    ]);
+    expect(await expectVerdict(annotated('autoscaling/v2'), undefined)).toEqual([]);
+  },
+);

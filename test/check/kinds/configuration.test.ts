@@ -22,6 +22,7 @@ describe('a ConfigMap', () => {
   test.each([
     ['gets a label', frozen({ metadata: { labels: { a: 'b' } } }), undefined],
     ['gets a value', frozen({ data: { a: '2' } }), 'data'],
+    ['gets an empty value', frozen({ data: { a: '1', b: '' } }), 'data'],
     ['thaws', frozen({ immutable: false }), 'immutable'],
   ])('that is immutable %s', (_, object, path) => expectVerdict(object, path, { old: frozen() }));
 });

@@ -48,7 +48,8 @@ const ipOfFamily = (family: string): Rule =>
 
 const canonicalIp: Rule = (address) => {
   const ip = parseIp(address.text);
-  if (ip?.family === 'IPv6' && formatIp(ip) !== address.text) address.refuseValue(`must be written as ${formatIp(ip)}`);
+  if (ip?.family === 'IPv6' && formatIp(ip) !== address.text)
+    address.refuseValue(`must be written ${address.isSecret ? 'in canonical form' : `as ${formatIp(ip)}`}`);
 };
 
 const domainName: Rule = hasFormat({

@@ -29,7 +29,8 @@ function checkTolerationsAnnotation(annotation: Field): void {
   if (list === undefined) return annotation.refuse('is not a list of tolerations in JSON');
   const embedded = new Subject(annotation.subject.object, undefined, annotation.subject.minorVersion);
   tolerations(Field.rootOf(embedded, list));
-  for (const { path, message } of embedded.findings) annotation.refuse(`in the toleration at ${path}: ${message}`);
+  for (const { path, message } of embedded.findings)
+    annotation.refuse(`in the toleration at ${path}: ${annotation.isSecret ? 'is not valid' : message}`);
 }
 
 /** Go's `encoding/json` reads the annotation, and so ignores unknown fields and the case of a field's name. */

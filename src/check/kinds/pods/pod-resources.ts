@@ -39,8 +39,9 @@ export const podResources: Rule = when(
     for (const list of ['requests', 'limits'] as const) {
       for (const [name, total] of containerTotals(spec, list)) {
         const amount = spec.at('resources', list, name);
+        const sum = spec.subject.secretCopies.size > 0 ? '' : `, which come to ${total.toString()}`;
         if ((list === 'requests' || isHugePages(name)) && amount.quantity?.compare(total) === -1)
-          amount.refuseValue(`is less than the containers' ${list}, which come to ${total.toString()}`);
+          amount.refuseValue(`is less than the containers' ${list}${sum}`);
       }
     }
   },

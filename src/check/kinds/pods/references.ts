@@ -1,5 +1,4 @@
 // The parts of a Pod's spec that other parts refer to by name.
-import { didYouMean } from '../../../core/suggest.js';
 import type { Field } from '../../field.js';
 import type { Rule } from '../../rules/combinators.js';
 
@@ -24,7 +23,7 @@ export function namesOf(items: readonly Field[]): Set<string> {
 export function namesOneOf(things: string, names: ReadonlySet<string>): Rule {
   return (field) => {
     if (!field.isSet || names.has(field.text)) return;
-    const advice = names.size <= MAX_CANDIDATES ? didYouMean(field.text, [...names]) : '';
+    const advice = names.size <= MAX_CANDIDATES ? field.suggest([...names]) : '';
     field.refuseValue(`is not one of the Pod's ${things}${advice}`);
   };
 }

@@ -56,22 +56,24 @@ export function checkSuccessPolicy(spec: Field): void {
     const [count, indexes] = [field.at('succeededCount'), field.at('succeededIndexes')];
     if (!count.isSet && !indexes.isSet) field.refuse('needs succeededIndexes or succeededCount');
     if (!completions.isSet) return;
-    const most = indexes.isSet ? countIndexes(indexes, completions.number) : completions.number;
+    const most = indexes.isSet ? countIndexes(indexes, completions) : completions.number;
     if (most !== undefined && count.isSet && count.number > most)
-      count.refuseValue(`is more than the number of ${indexes.isSet ? 'succeededIndexes' : 'completions'}, ${most}`);
+      count.refuseValue(
+        `is more than the number of ${indexes.isSet ? 'succeededIndexes' : `completions, ${completions.quoted}`}`,
+      );
   });
   fields({ rules: required(atMostItems(MAX_RULES), each(rule)) })(spec.at('successPolicy'));
 }
 
 /** The number of indexes in a text such as `1,3-5`. If the text is wrong, it is refused, and there is no number. */
-function countIndexes(indexes: Field, completions: number): number | undefined {
+function countIndexes(indexes: Field, completions: Field): number | undefined {
   let [count, previous] = [0, -1];
   for (const interval of indexes.isEmpty ? [] : indexes.text.split(',')) {
     const [, from, to] = /^(\+?\d+)(?:-(\+?\d+))?$/.exec(interval) ?? [];
     const [first, last] = [Number(from), Number(to ?? from)];
-    if (!(previous < first && (to === undefined || first < last) && last < completions)) {
+    if (!(previous < first && (to === undefined || first < last) && last < completions.number)) {
       indexes.refuseValue(
-        `is not a rising list of indexes and ranges, such as 0,2-4, that are less than completions, ${completions}`,
+        `is not a rising list of indexes and ranges, such as 0,2-4, that are less than completions, ${completions.quoted}`,
       );
       return undefined;
     }

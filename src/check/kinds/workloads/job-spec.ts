@@ -49,7 +49,7 @@ function checkIndexLimits(spec: Field): void {
   const [completions, maxFailed] = [spec.at('completions'), spec.at('maxFailedIndexes')];
   if (!completions.isSet) completions.refuse('is required when completionMode is Indexed');
   else if (maxFailed.isSet && maxFailed.number > completions.number)
-    maxFailed.refuseValue(`is more than completions, ${completions.number}`);
+    maxFailed.refuseValue(`is more than completions, ${completions.quoted}`);
   const isLarge = completions.number > MAX_INDEXES && spec.at('backoffLimitPerIndex').isSet;
   if (isLarge && !maxFailed.isSet)
     maxFailed.refuse(`is required with backoffLimitPerIndex and over ${MAX_INDEXES} completions`);

@@ -45,7 +45,7 @@ function checkName(job: Field): void {
   if (!isManual(spec) && text.length > 63)
     field.refuseValue('is longer than 63 characters, and so cannot be the label that the Pods get');
   else if (isIndexed(spec) && lastIndex >= 0 && !DNS_LABEL.accepts(`${text}-${lastIndex}`))
-    field.refuseValue(`makes hostnames that end in up to -${lastIndex}, and each must be ${DNS_LABEL.description}`);
+    field.refuseValue(`makes hostnames with a Pod's index at their end, and each must be ${DNS_LABEL.description}`);
 }
 
 /** Refuses a template that gives one of the server's labels another value. */

@@ -60,7 +60,7 @@ const deploymentSpec = all(
 function checkProgressDeadline(spec: Field): void {
   const [deadline, minReady] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds')];
   if (deadline.isSet && deadline.number <= minReady.number)
-    deadline.refuseValue(`is not greater than minReadySeconds, ${minReady.number}`);
+    deadline.refuseValue(`is not greater than minReadySeconds, ${minReady.quoted}`);
   if (!deadline.isSet && minReady.number >= DEFAULT_PROGRESS_DEADLINE)
     minReady.refuseValue(`is not less than progressDeadlineSeconds, which is ${DEFAULT_PROGRESS_DEADLINE} by default`);
 }

@@ -1,5 +1,6 @@
 // A workload's selector, and the template whose Pods it must select.
 import { KeelsonError } from '../../../core/errors.js';
+import { MASK } from '../../../core/redaction.js';
 import { formatSelector, type LabelSelector, meetsAll, requirementsOf } from '../../../core/selectors/selector.js';
 import type { Field } from '../../field.js';
 import { refuseChanges } from '../../rules/changes.js';
@@ -16,7 +17,9 @@ export function labelsOf(field: Field): Labels {
 export function unmetRequirement(selector: Field, labels: Labels): string | undefined {
   try {
     const unmet = requirementsOf((selector.value ?? {}) as LabelSelector).find((each) => !meetsAll([each], labels));
-    return unmet && formatSelector([unmet]);
+    const { secretCopies } = selector.subject;
+    if (unmet === undefined) return undefined;
+    return [unmet.key, ...unmet.values].some((text) => secretCopies.values.has(text)) ? MASK : formatSelector([unmet]);
   } catch (error) {
     if (error instanceof KeelsonError) return undefined;
     throw error;

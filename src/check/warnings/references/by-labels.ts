@@ -6,7 +6,7 @@ import { type LabelSelector, meetsAll, requirementsOf } from '../../../core/sele
 import { isMisspelling } from '../../../core/suggest.js';
 import type { Field } from '../../field.js';
 import { containersOf } from '../../kinds/pods/references.js';
-import { getsSidecar, type InputObject, type Inventory, textsAt } from './inventory.js';
+import { type InputObject, type Inventory, textsAt } from './inventory.js';
 import { LabelIndex, type Labelled } from './label-index.js';
 import { reportDangling, inOtherNamespace, reportLacking } from './report.js';
 import { portNamesOf } from './services.js';
@@ -89,16 +89,16 @@ function select(owner: InputObject, selector: Field, index: LabelIndex): Selecti
   } catch {
     return [];
   }
-  const matches = requirements.length === 0 ? undefined : index.matching(requirements, owner.namespace);
+  const matches = requirements.length === 0 ? undefined : index.matching(selector, requirements, owner.namespace);
   return matches === undefined ? [] : [{ owner, selector, requirements, matches }];
 }
 
 /** The workloads that a selector would match but for a slip in one value. */
-function misspeltMatches({ owner, requirements }: Selection, pods: LabelIndex): Labelled[] {
+function misspeltMatches({ owner, selector, requirements }: Selection, pods: LabelIndex): Labelled[] {
   return requirements.slice(0, MAX_SLIPS_TRIED).flatMap((slip) => {
     if (slip.operator !== 'In') return [];
     const others = requirements.filter((each) => each !== slip);
-    return (pods.matching(others, owner.namespace) ?? []).filter(
+    return (pods.matching(selector, others, owner.namespace) ?? []).filter(
       ({ object, labels }) =>
         object.namespace === owner.namespace && isMisspelling(slip.values[0]!, getOwn(labels, slip.key) ?? ''),
     );
@@ -112,7 +112,7 @@ function checkOtherNamespaces(
   served: ReadonlySet<Labelled>,
 ): void {
   const stray = pods
-    .matching(requirements, '')
+    .matching(selector, requirements, '')
     ?.find((each) => !served.has(each) && stemOf(owner, each.object.name) === stemOf(owner, owner.name))?.object;
   if (stray !== undefined) reportDangling(selector, inOtherNamespace(stray, owner.namespace));
 }
@@ -135,7 +135,7 @@ function reportMiss({ selector, requirements }: Selection, { object, labels }: L
 /** A Service gets no endpoints for a named `targetPort` that its Pods lack. A number needs no declaration. */
 function checkTargetPorts({ owner, matches }: Selection): void {
   const workloads = matches.map(({ object }) => object);
-  if (workloads.some(({ podSpec }) => podSpec === undefined || getsSidecar(podSpec))) return;
+  if (workloads.some(({ mayHaveOtherPorts }) => mayHaveOtherPorts)) return;
   for (const port of owner.root.at('spec', 'ports').parts) {
     const target = port.at('targetPort');
     // A number in quotes is an error already.

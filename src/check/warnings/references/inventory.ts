@@ -17,6 +17,7 @@ export class InputObject {
   /** It is empty if the namespace is settled only when the object is applied. */
   readonly namespace: string;
   readonly #names = new Map<unknown, ReadonlySet<string>>();
+  #mayHaveOtherPorts: boolean | undefined;
 
   constructor(subject: Subject, namespace: string) {
     this.root = Field.rootOf(subject, subject.object);
@@ -28,6 +29,11 @@ export class InputObject {
   /** The PodSpec of a Pod, or of a built-in workload's template. */
   get podSpec(): Field | undefined {
     return podSpecPathOf(this.root.subject.object)?.reduce((field, key) => field.at(key), this.root);
+  }
+
+  /** Whether the object's Pods may have ports that it does not declare. Many Services may ask, so it is found once. */
+  get mayHaveOtherPorts(): boolean {
+    return (this.#mayHaveOtherPorts ??= this.podSpec === undefined || getsSidecar(this.podSpec));
   }
 
   /** The names that `list` finds in the object, such as its keys. They are found once, however many references ask. */

@@ -1,5 +1,5 @@
 // The findings of the rule `dangling-reference`.
-import { didYouMean, listSome } from '../../../core/suggest.js';
+import { listSome } from '../../../core/suggest.js';
 import type { Field } from '../../field.js';
 import { type InputObject, MAX_CANDIDATES } from './inventory.js';
 
@@ -14,9 +14,9 @@ export function reportLacking(
   what: string,
   names: ReadonlySet<string>,
 ): void {
-  const known = names.size > MAX_CANDIDATES ? [] : [...names];
-  const hint =
-    (field.text && didYouMean(field.text, known)) || (known.length === 0 ? '' : `; it has ${listSome(known)}`);
+  const { secretCopies } = (typeof owner === 'string' ? field : owner.root).subject;
+  const known = names.size > MAX_CANDIDATES ? [] : secretCopies.without([...names]);
+  const hint = (field.text && field.suggest(known)) || (known.length === 0 ? '' : `; it has ${listSome(known)}`);
   reportDangling(field, `${owner.toString()} has no ${what} ${field.quoted}${hint}`);
 }
 

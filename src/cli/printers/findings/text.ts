@@ -1,11 +1,11 @@
 // The findings of `keelson check`, for a person. A finding's first line has a compiler's form, which editors can follow.
 import { styleText } from 'node:util';
 
-import type { Finding, Severity } from '../../../check/finding.js';
+import { type Finding, problemOf, type Severity } from '../../../check/finding.js';
 import { addToGroup } from '../../../core/json/data.js';
 import { formatLine, withLocation } from '../../../core/source.js';
 import type { CheckReport } from '../../../operations/check/report.js';
-import { formatColumns, visible } from '../columns.js';
+import { formatColumns, visible, withoutLogCommands } from '../columns.js';
 import { counted, describeObject, groupedByKind } from './describe.js';
 import { excerptOf } from './excerpt.js';
 
@@ -21,11 +21,12 @@ export function formatFindings(report: CheckReport, hasColours: boolean): string
   const { single, kinds } = groupedByKind(report.findings);
   const byMessage = new Map<string, Finding[][]>();
   for (const group of kinds) addToGroup(byMessage, group[0]!.message, group);
-  return [
+  const text = [
     ...Array.from(byMessage.values(), (groups) => formatKinds(groups, paint)),
     ...inReadingOrder(single).map((finding) => formatFinding(finding, report, paint)),
     formatCounts(report, paint),
   ].join('\n');
+  return withoutLogCommands(text);
 }
 
 /** By severity, then by file in the order in which the files came up, and then by line. */
@@ -60,8 +61,9 @@ function formatFinding(finding: Finding, report: CheckReport, paint: Paint): str
   return `${lines.join('\n')}\n`;
 }
 
-function headline({ severity, rule, path, message }: Finding, paint: Paint): string {
-  const text = visible(path === '' ? message : `${path}: ${message}`);
+function headline(finding: Finding, paint: Paint): string {
+  const { severity, rule } = finding;
+  const text = visible(problemOf(finding));
   return `${paint(COLOURS[severity], `${severity}:`)} ${text} ${paint('dim', `[${rule}]`)}`;
 }
 

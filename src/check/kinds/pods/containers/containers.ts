@@ -45,7 +45,8 @@ const container = fields(
 
 const onlyInSidecars = forbidden('in an init container, unless its restartPolicy is Always');
 
-const sorts = fields({
+/** What sets containers, init containers and ephemeral containers apart. */
+const containerLists = fields({
   containers: required(each({ restartPolicy: forbidden('except in an init container') })),
   initContainers: each(
     { restartPolicy: oneOf('Always') },
@@ -72,12 +73,12 @@ const resizeWithoutRestart = each({
 /** Checks the containers of a Pod's spec. `mounts` are the rules that depend on its volumes. */
 export function checkContainers(spec: Field, mounts: Rule): void {
   const inThisPod = all(container, mounts, {
-    lifecycle: lifecycleWithin(spec.at('terminationGracePeriodSeconds').number),
+    lifecycle: lifecycleWithin(spec.at('terminationGracePeriodSeconds')),
     resources: fields({ claims: claimsAmong(namesOf(spec.at('resourceClaims').parts)) }),
     resizePolicy: spec.at('restartPolicy').text === 'Never' ? resizeWithoutRestart : [],
   });
   const containers = containersOf(spec);
-  sorts(spec);
+  containerLists(spec);
   for (const field of containers) inThisPod(field);
   refuseRepeats(containers, 'name', 'is the name of another container');
   checkHostPorts(spec);

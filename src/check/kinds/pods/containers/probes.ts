@@ -61,11 +61,11 @@ export const probes: Rule = fields({
 const hook = fields(ACTIONS, exactlyOneOf(...Object.keys(ACTIONS), 'sleep'));
 
 /** The rules of a container's `lifecycle`, in a Pod with this `terminationGracePeriodSeconds`. */
-export function lifecycleWithin(gracePeriod: number): Rule {
+export function lifecycleWithin(gracePeriod: Field): Rule {
   const sleep = (seconds: Field): void => {
     atLeast(seconds.subject.minorVersion >= 33 ? 0 : 1)(seconds);
-    if (seconds.isSet && seconds.number > gracePeriod)
-      seconds.refuseValue(`is more than the Pod's terminationGracePeriodSeconds, ${gracePeriod}`);
+    if (seconds.isSet && seconds.number > gracePeriod.number)
+      seconds.refuseValue(`is more than the Pod's terminationGracePeriodSeconds, ${gracePeriod.quoted}`);
   };
   return each(hook, (handler) => sleep(handler.at('sleep', 'seconds')));
 }
