@@ -23,7 +23,7 @@ export function deadlineGraceLeftMs(object: DeepReadonly<ObjectBase>): number {
   const { generation = 1, managedFields = [] } = object.metadata;
   if (object.apiVersion !== 'apps/v1' || object.kind !== 'Deployment' || generation === 1) return 0;
   const condition = exceededDeadlineOf(object);
-  if (!condition?.lastUpdateTime) return 0;
+  if (typeof condition?.lastUpdateTime !== 'string') return 0;
 
   const lastWriteOf = (entries: typeof managedFields): number =>
     Math.max(...entries.flatMap(({ time }) => (time ? Date.parse(time) : [])));
