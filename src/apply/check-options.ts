@@ -1,13 +1,20 @@
 import { KeelsonError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { formatSelector } from '../core/selectors/selector.js';
-import type { ApplyOptions, CreateOptions, DeleteManyOptions, ReplaceOptions } from './options.js';
+import {
+  type ApplyOptions,
+  type CreateOptions,
+  type DeleteManyOptions,
+  type ReplaceOptions,
+  waitsAtEnd,
+} from './options.js';
 
 const RUN = ['namespace', 'labelSelector', 'order', 'concurrency', 'onWarning', 'onProgress', 'signal'];
 const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
 const PRUNE = ['applySet', 'prune', 'pruneKinds'];
 const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
 const APPLY = [...MERGE, 'onOutcome', 'dryRun', 'check', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'];
+const READY_WAIT = ['timeoutMs', 'atEnd'];
 const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
 const WRITE = [
   ...RUN.filter((name) => name !== 'order' && name !== 'concurrency'),
@@ -18,8 +25,8 @@ const WRITE = [
   'saveConfig',
 ];
 const OPTION_NAMES = {
-  apply: APPLY,
-  diff: [...APPLY, 'showManagedFields'],
+  apply: [...APPLY, 'rollback'],
+  diff: [...APPLY, 'rollback', 'showManagedFields'],
   createManifests: WRITE,
   replaceManifests: [...WRITE, 'recreate', 'deletion', 'subresource'],
   deleteManifests: DELETE,
@@ -30,7 +37,7 @@ const CHOICES = {
   check: [true, false],
   dryRun: [true, false, 'server', 'client'],
   prune: [true, false, 'all'],
-  order: ['stages', 'file'],
+  order: ['stages', 'file', 'waves'],
 };
 
 type Call = keyof typeof OPTION_NAMES;
@@ -47,9 +54,10 @@ export function checkRunOptions(
   checkOptions(call, given, OPTION_NAMES[call], CHOICES);
   const options = given as ApplyOptions;
   checkOptions('deletion', options.deletion ?? {}, DELETION);
+  if (typeof (options.rollback ?? false) !== 'boolean') checkOptions('rollback', options.rollback, ['interrupt']);
   for (const wait of [options.wait, options.deletion?.wait]) {
     if (wait === undefined || typeof wait === 'boolean') continue;
-    checkOptions('wait', wait, ['timeoutMs']);
+    checkOptions('wait', wait, wait === options.wait && !call.startsWith('delete') ? READY_WAIT : ['timeoutMs']);
     if (!((wait.timeoutMs ?? 0) >= 0)) throw new KeelsonError('timeoutMs must be a number, and not negative');
   }
   const [, problem] = contradictionsIn(call, options).find(([isBroken]) => isBroken) ?? [];
@@ -70,6 +78,11 @@ function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean
     [recreate && options.subresource !== undefined && !serverSide, '<recreate> cannot be combined with <subresource>'],
     [call === 'replaceManifests' && recreate && Boolean(dryRun), '<recreate> cannot be combined with <dryRun>'],
     [options.check && options.subresource !== undefined, '<check> cannot be combined with <subresource>'],
+    [options.rollback && options.subresource !== undefined, '<rollback> cannot be combined with <subresource>'],
+    [
+      options.rollback && options.wait !== undefined && !waitsAtEnd(options.wait),
+      '<rollback> needs the wait, which cannot be turned off beside it',
+    ],
     [serverSide && dryRun === 'client', "<serverSide> cannot be combined with <dryRun: 'client'>"],
     [recreate && serverSide, '<recreate> cannot be combined with <serverSide>; did you mean <forceConflicts>?'],
     [recreate && (dryRun === true || dryRun === 'server'), "<recreate> cannot be combined with <dryRun: 'server'>"],

@@ -13,6 +13,7 @@ import { type DeleterOptions, deleteInOrder } from './run/deleter.js';
 import { liveItem, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
 import { inReverseStages } from './run/stages.js';
+import { planWaves } from './waves/plan.js';
 
 /**
  * Deletes a set of objects, in the reverse of the order in which `apply` creates them. An object that has a `uid` is
@@ -34,10 +35,11 @@ export async function deleteManifests(
     for (const item of isConfined ? items.filter(({ target }) => target.metadata.namespace === undefined) : []) {
       run.warn(item, 'it is deleted although a namespace was named, since its kind is cluster-scoped');
     }
-    await deleteInOrder(run, options.order === 'file' ? [items] : inReverseStages(items), {
-      ...options,
-      action: 'deleted',
-    });
+    const batches = options.order === 'waves' ? planWaves(items).map((batch) => batch.items) : [items];
+    for (const batch of batches.toReversed()) {
+      const groups = options.order === 'file' ? [batch] : inReverseStages(batch);
+      if (!run.hasFailed) await deleteInOrder(run, groups, { ...options, action: 'deleted' });
+    }
   });
 }
 

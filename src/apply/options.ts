@@ -2,6 +2,7 @@ import type { DeleteOptions, WriteOptions } from '../client/options.js';
 import type { Kind } from '../core/kind.js';
 import type { Selector } from '../core/selectors/selector.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
+import type { Rollback } from './rollback/report.js';
 import type { Step } from './run/stages.js';
 
 /** How far a call has come. */
@@ -12,6 +13,8 @@ export interface Progress {
   total: number;
   /** During a wait, one object that is still awaited, and why. */
   waitingFor?: string | undefined;
+  /** Set once the run has failed and is rolling back. `stage` then says what is being undone. */
+  rollback?: Rollback | undefined;
 }
 
 /** What every call on a set of objects takes. */
@@ -20,8 +23,11 @@ export interface RunOptions {
   namespace?: string | undefined;
   /** Leaves out the objects that it does not match. */
   labelSelector?: Selector | undefined;
-  /** `file` keeps the input's order, one object at a time, as kubectl does. By default `stages`. */
-  order?: 'stages' | 'file' | undefined;
+  /**
+   * By default `stages`. `file` keeps the input's order, one object at a time, as kubectl does. `waves` follows the
+   * annotations `argocd.argoproj.io/sync-wave` and `config.kubernetes.io/depends-on`, and waits in between.
+   */
+  order?: 'stages' | 'file' | 'waves' | undefined;
   /** How many objects go at once. By default 16, or 1 in the `file` order; more gains little. */
   concurrency?: number | undefined;
   /** Told of what its caller should know, such as that an object is too large for a client-side apply. */
@@ -33,6 +39,23 @@ export interface RunOptions {
 
 /** `true` waits for up to five minutes. A `timeoutMs` of `Infinity` waits for good. */
 export type Wait = boolean | { timeoutMs?: number | undefined };
+
+/** How an apply waits for its objects to be ready. */
+export interface ReadyWait {
+  /** The limit of each wait: between waves, at the end, and after a rollback. By default five minutes. */
+  timeoutMs?: number | undefined;
+  /** With `false`, these terms are only for the waits between waves, and the last objects are not waited for. */
+  atEnd?: boolean | undefined;
+}
+
+/** When an apply rolls back, besides after a failure. */
+export interface RollbackOptions {
+  /**
+   * When it aborts, as on a first Ctrl-C, the writes in flight finish and the run rolls back. If there is nothing to
+   * undo yet, or the prune has begun, it acts as `signal` does.
+   */
+  interrupt?: AbortSignal | undefined;
+}
 
 /** `server`, or `true`, has the server check each write and store nothing. `client` sends no write at all. */
 export type DryRun = boolean | 'server' | 'client';
@@ -78,7 +101,12 @@ export interface ApplyOptions extends MergeOptions {
    */
   check?: boolean | undefined;
   /** Waits until the objects are ready, before anything is pruned. */
-  wait?: Wait | undefined;
+  wait?: boolean | ReadyWait | undefined;
+  /**
+   * Implies `wait`. After a refused write, a failed object or a timeout, it puts back what this call changed, and deletes
+   * what it created, except what may hold data. The call still rejects, with the report as the error's `rollback`.
+   */
+  rollback?: boolean | RollbackOptions | undefined;
   /** `false` fails an object of a built-in kind, and does not change a value that it holds. */
   overwrite?: boolean | undefined;
   /**
@@ -127,6 +155,10 @@ export interface ReplaceOptions extends WriteManyOptions<ReplaceAction> {
 }
 
 const DEFAULT_WAIT_MS = 300_000;
+
+export function waitsAtEnd(wait: ApplyOptions['wait']): boolean {
+  return typeof wait === 'object' ? wait.atEnd !== false : wait === true;
+}
 
 export function timeoutOf(wait: Wait | undefined): number {
   return (typeof wait === 'object' ? wait.timeoutMs : undefined) ?? DEFAULT_WAIT_MS;

@@ -1,7 +1,9 @@
-import { isErrorNamed, KeelsonError, oneLine } from '../core/errors.js';
+import { isApiError, isErrorNamed, isNetworkError, isTimeoutError, KeelsonError, oneLine } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type SourceLocation, withLocation } from '../core/source.js';
+import type { Rollback } from './rollback/report.js';
+import { isAboutChange } from './run/forbidden-changes.js';
 import type { Step } from './run/stages.js';
 
 /** What an apply can do to an object. */
@@ -51,6 +53,8 @@ export interface ApplyFailure {
   source: SourceLocation | undefined;
   /** The fields that the server has refused, if it was about fields, each with the line that set it. */
   fields?: { path: string; source: SourceLocation | undefined }[];
+  /** The paths among `fields` that cannot be changed in place. The option `recreate` would make the object anew. */
+  immutable?: string[];
 }
 
 const FAILURES_IN_MESSAGE = 3;
@@ -62,14 +66,22 @@ export class ApplyError extends KeelsonError {
   readonly #outcomes: Outcome<AnyAction>[];
   readonly #failures: ApplyFailure[];
   readonly #changes: Change[];
+  /** What was undone, if the call had `rollback` and failed before it began to prune. */
+  declare readonly rollback?: Rollback;
 
-  constructor(outcomes: Outcome<AnyAction>[], failures: [ApplyFailure, ...ApplyFailure[]], changes: Change[] = []) {
+  constructor(
+    outcomes: Outcome<AnyAction>[],
+    failures: [ApplyFailure, ...ApplyFailure[]],
+    changes: Change[] = [],
+    rollback?: Rollback,
+  ) {
     const described = failures.slice(0, FAILURES_IN_MESSAGE).map(describeFailure);
     const others = failures.length > described.length ? ` (and ${failures.length - described.length} more)` : '';
     super(described.join('; ') + others, { cause: failures[0].error });
     this.#outcomes = outcomes;
     this.#failures = failures;
     this.#changes = changes;
+    if (rollback !== undefined) this.rollback = rollback;
   }
 
   get outcomes(): Outcome<AnyAction>[] {
@@ -91,13 +103,28 @@ export function isApplyError(error: unknown): error is ApplyError {
   return isErrorNamed(error, 'ApplyError');
 }
 
+/** Whether a request has failed with no verdict from the server, so that it may still have its effect. */
+export function isUnanswered(error: unknown): boolean {
+  return isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && error.code === 504);
+}
+
 /** One line with the place, the object and the cause. */
 export function describeFailure(failure: ApplyFailure): string {
   const isOfKind = failure.stage === 'prune' && failure.object.metadata.name === undefined;
   return describeProblem(
     failure,
-    `${isOfKind ? 'cannot look for what to prune: ' : ''}${failure.error.message}${otherPlacesOf(failure)}`,
+    `${isOfKind ? 'cannot look for what to prune: ' : ''}${problemOf(failure)}${otherPlacesOf(failure)}`,
   );
+}
+
+/** The server's message for an immutable field repeats the whole value, which for a Job is its Pod template. */
+function problemOf({ error, immutable = [] }: ApplyFailure): string {
+  if (immutable.length === 0 || !isApiError(error)) return error.message;
+  const others = (error.status.details?.causes ?? []).filter(({ message = '' }) => !isAboutChange(message));
+  return [
+    `${immutable.join(', ')}: field is immutable`,
+    ...others.map(({ field, message }) => `${field}: ${message}`),
+  ].join('; ');
 }
 
 /** The message starts with the place of the first refused field. This lists those of the others, where they differ. */

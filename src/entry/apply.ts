@@ -12,7 +12,9 @@ export type {
   Deletion,
   DryRun,
   Progress,
+  ReadyWait,
   ReplaceOptions,
+  RollbackOptions,
   Wait,
 } from '../apply/options.js';
 export {
@@ -25,6 +27,7 @@ export {
   type Outcome,
   type ReplaceAction,
 } from '../apply/outcome.js';
+export type { Rollback, RollbackOutcome } from '../apply/rollback/report.js';
 export type { Stage, Step } from '../apply/run/stages.js';
 export { isOwnershipConflict } from '../apply/server-side/server-side-apply.js';
 export type { Manifests } from '../core/object.js';

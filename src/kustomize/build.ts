@@ -4,6 +4,7 @@ import { ManifestError } from '../core/errors.js';
 import { jsonEqual, type JsonObject } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
+import { type ChosenOrder, noteChosenOrder } from '../core/sort-options.js';
 import { type Warning, withFieldLocator } from '../core/source.js';
 import { KUSTOMIZE_VERSION } from '../core/version.js';
 import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';
@@ -88,6 +89,8 @@ async function buildObjects(target: string | Kustomization, context: BuildContex
   const sources = resources.map(({ place, node }) =>
     withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
   );
+  const { chosenOrder } = context;
+  if (chosenOrder !== undefined) for (const source of sources) noteChosenOrder(source, chosenOrder);
   return withHistories(context.effects.attachTo({ objects, sources, warnings: context.warnings }), resources, context);
 }
 
@@ -140,6 +143,7 @@ async function buildResources(target: string | Kustomization, context: BuildCont
     kustomization.sortOptions,
     options,
   );
+  context.chosenOrder = chosenOrderIn(kustomization.sortOptions);
   checkDistinct(resources);
   collectSecretValues(accumulator.resources, context);
   reportLosses(resources, accumulator.config.nameReference, context);
@@ -196,6 +200,12 @@ function fromCode(target: Kustomization, context: BuildContext): KustomizationFi
 function startOf(source: SourceText, step: string): Place {
   noteStep(source, step);
   return { source, offset: 0 };
+}
+
+function chosenOrderIn(sortOptions: SortOptions | undefined): ChosenOrder | undefined {
+  const lists = sortOptions?.legacySortOptions;
+  if (sortOptions?.order !== 'fifo' && lists === undefined) return undefined;
+  return { source: locate(sortOptions!.place), kinds: lists && [...lists.orderFirst, ...lists.orderLast] };
 }
 
 function inOrder(resources: Resource[], sortOptions: SortOptions | undefined, options: BuildOptions): Resource[] {

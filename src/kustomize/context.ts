@@ -1,5 +1,6 @@
 import { messageOf } from '../core/errors.js';
 import { MASK } from '../core/redaction.js';
+import type { ChosenOrder } from '../core/sort-options.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
@@ -28,6 +29,8 @@ export class BuildContext {
   Parser: typeof BlockParser = BlockParser;
   /** The outermost kustomization's `buildMetadata`, which applies to the whole build. */
   buildMetadata: ReadonlyMap<string, Place> = new Map();
+  /** The order that the outermost kustomization's `sortOptions` ask for, unless it is the default one. */
+  chosenOrder: ChosenOrder | undefined;
   /** The objects that patches have deleted, so that `blame` can say where one went. */
   readonly deleted: { resource: Resource; cause: Place }[] = [];
   /** The differences from kustomize so far, by the message of each one's warning. */

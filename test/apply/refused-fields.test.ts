@@ -138,3 +138,13 @@ test('a key with a dot is not mistaken for a shorter key', () => {
   const { sources } = read('apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a: x\n  a.b: y\n');
   expect(locateField(sources[0], ['data', 'a', 'b']).line).toBe(6);
 });
+
+test('an immutable field is named in a short line, without the value that holds it', async () => {
+  const kube = await freshClient();
+  await apply(kube, await overlay(''));
+  const { failures, message } = await failureOf(apply(kube, await overlay('images:\n- name: job\n  newTag: v2')));
+  expect(failures[0].immutable).toEqual(['spec.template.spec.containers[0].image']);
+  expect(message).toMatch(
+    /^prod\/kustomization.yaml:4: job.batch\/\w+: spec.template.spec.containers\[0].image: field is immutable$/,
+  );
+});

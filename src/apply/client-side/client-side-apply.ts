@@ -30,7 +30,12 @@ export class ClientSideApplier {
   }
 
   /** Creates or patches an object, and gives the server's reply. It gives `live` itself if there is nothing to send. */
-  async send(item: Item, live: KubeObject | undefined, write: WriteOptions): Promise<KubeObject> {
+  async send(
+    item: Item,
+    live: KubeObject | undefined,
+    write: WriteOptions,
+    ifVersion: string | undefined,
+  ): Promise<KubeObject> {
     const { target } = item;
     const { overwrite = true } = this.#options;
     const isDiff = this.#options.diff !== undefined;
@@ -42,7 +47,7 @@ export class ClientSideApplier {
       // its field managers, which removes the fields that have left the manifest. A dry run cannot migrate them, so in
       // that case a diff goes on to the client-side patch below, which shows those removals.
       if (!isDiff || !hasLastApplied(live)) {
-        const options = { ...write, fieldManager: this.#oversizeManager, force: overwrite };
+        const options = { ...write, fieldManager: this.#oversizeManager, force: overwrite, ifVersion };
         return applyOversize(this.#run.clientFor(item), target, { live, oversize }, options);
       }
     }
@@ -53,7 +58,7 @@ export class ClientSideApplier {
       this.#unrecorded.add(item);
       this.#run.warn(item, 'it has no record of an earlier apply, so this one removes nothing from it');
     }
-    const patch = clientSidePatch(sent, live, { rules: await this.#rules.of(target), overwrite });
+    const patch = clientSidePatch(sent, live, { rules: await this.#rules.of(target), overwrite, ifVersion });
     return patch === undefined ? live : this.#run.clientFor(item).patch(target, { ...write, ...patch });
   }
 

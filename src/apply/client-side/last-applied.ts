@@ -5,6 +5,7 @@ import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 
 export const LAST_APPLIED: string = 'kubectl.kubernetes.io/last-applied-configuration';
+export const CLIENT_SIDE_MANAGER: string = 'kubectl-client-side-apply';
 
 /** The object as the last-applied annotation holds it: `annotations` is always there, and lacks that annotation itself. */
 export function asRecorded(object: KubeObjectInput): KubeObjectInput {

@@ -1,11 +1,10 @@
 // An object that is too large for the last-applied annotation can only be applied server-side.
 import type { Client } from '../../client/client.js';
-import type { ServerSideApplyOptions } from '../../client/options.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { type KubeObject, type KubeObjectInput, withoutManagedFields } from '../../core/object.js';
 import { appliedBy } from '../managed-fields.js';
 import { addLastAppliedManager, LAST_APPLIED_MANAGER } from '../server-side/migration.js';
-import { applyServerSide } from '../server-side/server-side-apply.js';
+import { applyServerSide, type ServerSideOptions } from '../server-side/server-side-apply.js';
 import { hasLastApplied, LAST_APPLIED, withoutNulls } from './last-applied.js';
 
 /** The server's limit on all of an object's annotations together, keys included. */
@@ -36,7 +35,7 @@ export async function applyOversize(
   kube: Client,
   target: KubeObjectInput,
   { live, oversize }: { live: KubeObject | undefined; oversize: Oversize },
-  options: ServerSideApplyOptions,
+  options: ServerSideOptions,
 ): Promise<KubeObject> {
   const { dryRun, signal } = options;
   if (oversize === 'shrinking' && !dryRun) await addLastAppliedManager(kube, live!, signal);

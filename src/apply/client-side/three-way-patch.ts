@@ -3,8 +3,7 @@
 import type { Patch } from '../../client/options.js';
 import { KeelsonError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json/data.js';
-import { formatFieldPath } from '../../core/json/field-path.js';
-import { valueAt, withValueAt } from '../../core/json/field-path.js';
+import { formatFieldPath, valueAt, withValueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { isSecret } from '../../core/redaction.js';
 import { withServiceAccountSpeltOut } from '../../core/service-account.js';
@@ -21,7 +20,11 @@ import { mendSecretPatch } from './string-data.js';
 export function clientSidePatch(
   object: KubeObjectInput,
   live: KubeObject,
-  { rules, overwrite }: { rules: MergeRules | undefined; overwrite: boolean },
+  {
+    rules,
+    overwrite,
+    ifVersion,
+  }: { rules: MergeRules | undefined; overwrite: boolean; ifVersion?: string | undefined },
 ): Patch | undefined {
   const original = lastAppliedTo(live);
   const wasApplied = (path: readonly string[]): boolean => valueAt(original, path) !== undefined;
@@ -35,8 +38,8 @@ export function clientSidePatch(
   if (Object.keys(patch).length === 0) return undefined;
   if (rules !== undefined && !overwrite) refuseOverwrite(patch, original ?? {}, live, rules);
   // The patch resets `replicas`, so it must conflict if an autoscaler has set them since `live` was read.
-  if (resets && !object.metadata.resourceVersion)
-    patch = withValueAt(patch, ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
+  const version = resets && !object.metadata.resourceVersion ? live.metadata.resourceVersion : ifVersion;
+  if (version !== undefined) patch = withValueAt(patch, ['metadata', 'resourceVersion'], version);
   return rules === undefined ? { merge: patch } : { strategic: patch };
 }
 

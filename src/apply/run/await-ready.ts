@@ -2,6 +2,7 @@ import { KeelsonError, ObjectFailedError, TimeoutError } from '../../core/errors
 import type { KubeObject } from '../../core/object.js';
 import { type NotReady, whyNotReady } from '../../status/readiness.js';
 import { getsReadyCondition } from '../../watch/wait/ready-condition.js';
+import { timeoutOf, type Wait } from '../options.js';
 import type { SetLock } from '../prune/apply-set/lock.js';
 import type { Applied } from './applied.js';
 import { type Item, kindKey } from './items.js';
@@ -20,9 +21,10 @@ type ReadinessTest = (live: KubeObject) => NotReady | undefined;
 export async function awaitReady(
   run: RunContext,
   applied: readonly Applied[],
-  timeoutMs: number,
+  wait: Wait,
   lock: SetLock | undefined,
 ): Promise<void> {
+  const timeoutMs = timeoutOf(wait);
   const whyUnready = await readinessTestFor(run, applied);
   const unready = applied.filter(({ outcome }) => whyUnready(outcome.object) !== undefined);
   const awaited = new Map(unready.map((each) => [each.item, each]));

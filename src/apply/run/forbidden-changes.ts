@@ -6,9 +6,13 @@ import { parseQuantity } from '../../core/quantity.js';
 
 const MOST_NAMED = 5;
 
+/** A cause starts with the refused value, which may be long and may hold any words. Its reason comes last. */
+const REASON_LENGTH = 200;
+
 /** Whether one of the server's causes says that a field may not change. */
 export function isAboutChange(cause: string): boolean {
-  return /\bimmutable\b|updates to .* are forbidden|may not change|cannot change/i.test(cause);
+  const reason = cause.startsWith('Invalid value') ? cause.slice(-REASON_LENGTH).replace(/^.*["}\]]: /s, '') : cause;
+  return /\bimmutable\b|updates to .* are forbidden|may not change|cannot change/i.test(reason);
 }
 
 /**

@@ -5,6 +5,7 @@ import { isApiError } from '../../core/errors.js';
 import { jsonEqual } from '../../core/json/data.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { ClientSideApplier } from '../client-side/client-side-apply.js';
+import { CLIENT_SIDE_MANAGER } from '../client-side/last-applied.js';
 import { PART_OF } from '../prune/apply-set/apply-set.js';
 import { SERVER_SIDE_MANAGER } from '../server-side/migration.js';
 import { applyServerSide, isOwnershipConflict } from '../server-side/server-side-apply.js';
@@ -31,7 +32,7 @@ export class ObjectApplier {
 
   constructor(run: RunContext, items: readonly Item[], options: ApplierOptions) {
     const { kube, signal } = run;
-    const { fieldManager = 'kubectl-client-side-apply', fieldValidation, dryRun } = options;
+    const { fieldManager = CLIENT_SIDE_MANAGER, fieldValidation, dryRun } = options;
     const targets = items.map(({ target }) => target);
     this.#run = run;
     this.#options = options;
@@ -92,12 +93,14 @@ export class ObjectApplier {
     isLast: boolean,
   ): Promise<BeforeAndAfter | typeof CONTENDED | 'refused by old schema'> {
     const { target } = item;
-    const { dryRun, diff, recreate } = this.#options;
+    const { dryRun, diff, recreate, rollback } = this.#options;
     const mayHaveOldSchema = this.#changedCrds.mayHaveOldSchema(target);
     // Under laxer validation the old schema would drop a new field, and the write would seem to have succeeded.
     const write = mayHaveOldSchema ? ({ ...this.#write, fieldValidation: 'Strict' } as const) : this.#write;
     try {
-      const object = await this.#send(item, live, write);
+      // A rollback takes the difference between `live` and the reply for this run's change, so no other may lie between.
+      const version = rollback && !dryRun && !isLast ? live?.metadata.resourceVersion : undefined;
+      const object = await this.#send(item, live, write, target.metadata.resourceVersion ? undefined : version);
       // A dry run replies with the version that it was based on. If that is newer, a diff would show others' changes.
       const isStale = diff && live && object.metadata.resourceVersion !== live.metadata.resourceVersion;
       return isStale && !isLast ? CONTENDED : { live, object };
@@ -117,26 +120,36 @@ export class ObjectApplier {
   }
 
   async #read(item: Item): Promise<KubeObject | undefined> {
+    const { serverSide, diff, rollback } = this.#options;
     try {
-      return await this.#live.read(item.target);
+      const live = await this.#live.read(item.target);
+      // A server-side apply does not fail on an object that has come since a list, and a rollback would then delete it.
+      return live === undefined && rollback && serverSide === true ? await this.#live.read(item.target) : live;
     } catch (error) {
       if (!isApiError(error, 'Forbidden')) throw error;
       // kubectl's server-side apply reads nothing, so it is open to a user who may only patch.
-      if (this.#options.serverSide === true && this.#options.diff === undefined) return undefined;
+      if (serverSide === true && diff === undefined && !rollback) return undefined;
       this.#forbidden.add(item);
       throw error;
     }
   }
 
-  async #send(item: Item, live: KubeObject | undefined, write: WriteOptions): Promise<KubeObject> {
+  /** Given `ifVersion`, the write fails with a conflict unless the object still has that `resourceVersion`. */
+  async #send(
+    item: Item,
+    live: KubeObject | undefined,
+    write: WriteOptions,
+    ifVersion: string | undefined,
+  ): Promise<KubeObject> {
     const { serverSide, dryRun, fieldManager = SERVER_SIDE_MANAGER, forceConflicts, subresource } = this.#options;
     if (dryRun === 'client') return live ?? this.#predictor.asCreated(item.target);
-    if (serverSide !== true) return this.#clientSide.send(item, live, write);
+    if (serverSide !== true) return this.#clientSide.send(item, live, write, ifVersion);
     return applyServerSide(this.#run.clientFor(item), item.target, live, {
       ...write,
       fieldManager,
       force: forceConflicts,
       subresource,
+      ifVersion,
       onMigrationRefused: ({ message }) =>
         this.#run.warn(item, `it is applied, but fields that only a client-side apply listed may remain: ${message}`),
     });

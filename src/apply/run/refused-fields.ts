@@ -26,10 +26,17 @@ export async function withRefusedFields(failure: ApplyFailure, readLive: ReadLiv
   const { object, error, source } = failure;
   if (source !== undefined && isUnknownKindError(error))
     return { ...failure, source: locateField(source, ['apiVersion']) };
-  const paths = isApiError(error) ? await refusedPaths(object, error, readLive) : [];
+  const unchangeable = new Set<string>();
+  const paths = isApiError(error) ? await refusedPaths(object, error, readLive, unchangeable) : [];
   const byText = new Map(paths.map((path) => [formatFieldPath(path), path]));
   const fields = Array.from(byText, ([text, path]) => ({ path: text, source: source && locateField(source, path) }));
-  return fields.length === 0 ? failure : { ...failure, source: fields[0]!.source, fields };
+  if (fields.length === 0) return failure;
+  return {
+    ...failure,
+    source: fields[0]!.source,
+    fields,
+    ...(unchangeable.size > 0 && { immutable: [...unchangeable] }),
+  };
 }
 
 /** The line that set the field which one of the server's warnings is about, or else the object's own. */
@@ -38,7 +45,13 @@ export function sourceOfWarning({ source }: Given, warning: string): SourceLocat
   return source === undefined || path === undefined ? source : locateField(source, pathOf(path));
 }
 
-async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: ReadLive): Promise<FieldPath[]> {
+/** It adds to `unchangeable` those paths that were refused only because they have changed. */
+async function refusedPaths(
+  object: KubeObjectInput,
+  error: ApiError,
+  readLive: ReadLive,
+  unchangeable: Set<string>,
+): Promise<FieldPath[]> {
   const { message, status } = error;
   if (error.reason === 'NotFound' && status.details?.kind === 'namespaces' && object.kind !== 'Namespace')
     return [['metadata', 'namespace']];
@@ -62,7 +75,9 @@ async function refusedPaths(object: KubeObjectInput, error: ApiError, readLive: 
       ...(cause.includes('`selector` does not match') ? unmatchedLabels(object, path) : []),
       ...quotedEntry(object, path, QUOTED_VALUE.exec(cause)?.[1]),
     ];
-    return culprits.length > 0 ? culprits : [path];
+    const paths = culprits.length > 0 ? culprits : [path];
+    if (isAboutChange(cause)) for (const each of paths) unchangeable.add(formatFieldPath(each));
+    return paths;
   });
 }
 

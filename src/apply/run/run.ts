@@ -8,6 +8,7 @@ import type { Given } from '../../core/manifest-input.js';
 import type { KubeObjectInput } from '../../core/object.js';
 import type { Progress, RunOptions } from '../options.js';
 import { type AnyAction, ApplyError, type ApplyFailure, describeProblem, type Outcome } from '../outcome.js';
+import type { Rollback } from '../rollback/report.js';
 import { identityOf, type Item } from './items.js';
 import { sourceOfWarning, withRefusedFields } from './refused-fields.js';
 import type { Step } from './stages.js';
@@ -38,9 +39,11 @@ export class Run<Done extends AnyAction> implements RunContext {
   readonly signal: AbortSignal;
   readonly limit: LimitFunction;
   writeGate: WriteGate | undefined;
+  /** What was undone after a failure, for the `ApplyError`. */
+  rollback: Rollback | undefined;
   readonly #options: Options<Done>;
   readonly #outcomes: Outcome<Done>[] = [];
-  readonly #failures: ApplyFailure[] = [];
+  #failures: ApplyFailure[] = [];
 
   /** Gives the outcomes of `work`, or rejects with an `ApplyError` if any object failed. Nothing goes on after it. */
   static async perform<Done extends AnyAction>(
@@ -62,7 +65,7 @@ export class Run<Done extends AnyAction> implements RunContext {
       scope.release();
     }
     const [failure, ...others] = failures;
-    if (failure !== undefined) throw new ApplyError(run.#outcomes, [failure, ...others]);
+    if (failure !== undefined) throw new ApplyError(run.#outcomes, [failure, ...others], [], run.rollback);
     return run.#outcomes;
   }
 
@@ -71,6 +74,13 @@ export class Run<Done extends AnyAction> implements RunContext {
     this.signal = signal;
     this.limit = pLimit(options.concurrency ?? (options.order === 'file' ? 1 : 16));
     this.#options = options;
+  }
+
+  /** A view of this run for one step that writes nothing, and that may be ended by itself. Its failures are this run's. */
+  withSignal(signal: AbortSignal): RunContext {
+    const view = new Run(this.kube, signal, this.#options);
+    view.#failures = this.#failures;
+    return view;
   }
 
   get failures(): readonly ApplyFailure[] {

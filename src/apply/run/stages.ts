@@ -47,6 +47,11 @@ export function stageOf(kind: Kind): Stage {
   return STAGE_BY_KIND.get(groupKindOf(kind)) ?? 'workloads';
 }
 
+/** A later stage has a higher rank. */
+export function rankOfStage(stage: Stage): number {
+  return STAGES.indexOf(stage);
+}
+
 /** The groups that are worked on one after another. */
 export function inStages<Staged extends { stage: Stage }>(items: readonly Staged[]): Staged[][] {
   return STAGES.map((stage) => items.filter((item) => item.stage === stage)).filter((group) => group.length > 0);

@@ -2,7 +2,7 @@ import type { Client } from '../../client/client.js';
 import type { ServerSideApplyOptions } from '../../client/options.js';
 import { hasCause } from '../../client/requests/api-error.js';
 import { type ApiError, isApiError } from '../../core/errors.js';
-import { valueAt } from '../../core/json/field-path.js';
+import { valueAt, withValueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput, ManagedFieldsEntry } from '../../core/object.js';
 import { isSecret } from '../../core/redaction.js';
 import { withServiceAccountSpeltOut } from '../../core/service-account.js';
@@ -12,15 +12,19 @@ import { keysThatLeft, removalOf } from '../client-side/string-data.js';
 import { appliedBy, managersOf, ownedAt } from '../managed-fields.js';
 import { ANNOTATION_PATH, migrateToServerSide } from './migration.js';
 
-/**
- * Applies one object server-side. Each request leaves a state from which another run reaches the same end. Given
- * `onMigrationRefused`, the apply stands even if the server then refuses the migration from client-side apply.
- */
+export interface ServerSideOptions extends ServerSideApplyOptions {
+  /** If given, the apply stands even if the server then refuses the migration from client-side apply. */
+  onMigrationRefused?: (error: ApiError) => void;
+  /** The `resourceVersion` on which the first write is conditional. */
+  ifVersion?: string | undefined;
+}
+
+/** Applies one object server-side. Each request leaves a state from which another run reaches the same end. */
 export async function applyServerSide(
   kube: Client,
   given: KubeObjectInput,
   live: KubeObject | undefined,
-  { onMigrationRefused, ...options }: ServerSideApplyOptions & { onMigrationRefused?: (error: ApiError) => void },
+  { onMigrationRefused, ifVersion, ...options }: ServerSideOptions,
 ): Promise<KubeObject> {
   if (options.subresource !== undefined) return kube.serverSideApply(given, options);
 
@@ -29,16 +33,18 @@ export async function applyServerSide(
   const object = live && staysAggregated(given, live, wasApplied) ? withRulesKept(given, live, own) : given;
   const speltOut = live ? withServiceAccountSpeltOut(object, live, { wasApplied, none: '' }) : object;
 
+  const pinned = <Body extends object>(body: Body): Body =>
+    ifVersion === undefined ? body : withValueAt(body, ['metadata', 'resourceVersion'], ifVersion);
   const left = live !== undefined && isSecret(live) ? keysLeftBehind(object, live, options.fieldManager) : [];
   if (left.length > 0) {
     // The keys are removed before the apply, which forgets who owned them. A dry run first shows that it will succeed.
     const tried = await kube.serverSideApply(object, { ...options, dryRun: true });
     const merge = { data: removalOf(left) };
     if (options.dryRun) return applyMergePatch(tried, merge) as KubeObject;
-    await kube.patch(live!, { merge, fieldManager: options.fieldManager, signal: options.signal });
+    await kube.patch(live!, { merge: pinned(merge), fieldManager: options.fieldManager, signal: options.signal });
   }
 
-  const applied = await kube.serverSideApply(speltOut, options);
+  const applied = await kube.serverSideApply(left.length > 0 ? speltOut : pinned(speltOut), options);
   if (options.dryRun) return applied;
   try {
     // A second apply removes the fields that only client-side applies listed, and gives up the added `serviceAccount`.

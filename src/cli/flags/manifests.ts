@@ -14,7 +14,7 @@ import { append, integer, oneOf } from './values.js';
 import { dryRun, type DryRunFlags, dryRunOf, validate, type ValidateFlags, validationOf } from './write.js';
 
 export interface RunFlags extends ConnectionFlags, InputFlags, DryRunFlags {
-  order?: 'stages' | 'file';
+  order?: RunOptions['order'];
   concurrency?: number;
   applyset?: string;
 }
@@ -56,9 +56,10 @@ export const merging = (): Option[] => [
 ];
 
 export const order = (): Option =>
-  new Option('--order <order>', '"stages", or "file" for one object at a time, as given').argParser(
-    oneOf(['stages', 'file']),
-  );
+  new Option(
+    '--order <order>',
+    '"stages", "waves" to follow sync waves and depends-on, or "file" for one object at a time',
+  ).argParser(oneOf(['stages', 'waves', 'file']));
 
 export const concurrency = (): Option =>
   new Option('--concurrency <count>', 'how many objects go at once (default: 16)').argParser(integer);
@@ -124,6 +125,7 @@ const FLAG_NAMES: Record<string, string> = {
   labelSelector: '-l',
   pruneKinds: '--prune-allowlist',
   recreate: '--force',
+  rollback: '--rollback-on-failure',
   "prune: 'all'": '--all',
 };
 

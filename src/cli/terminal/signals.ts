@@ -1,4 +1,5 @@
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const INTERRUPTS = ['SIGINT', 'SIGTERM'] as const;
+const SIGNALS = [...INTERRUPTS, 'SIGHUP'] as const;
 
 /**
  * Lets `work` clean up before SIGINT, SIGTERM or SIGHUP ends the process. Once `work` has called `catchSignals`, such a
@@ -26,5 +27,28 @@ export async function withSignalCleanup<Result>(
       const ending = process.platform === 'win32' ? 'SIGTERM' : (controller.signal.reason as NodeJS.Signals);
       if (controller.signal.aborted) process.kill(process.pid, ending);
     }
+  }
+}
+
+/**
+ * Gives `work` a signal that the first SIGINT or SIGTERM aborts, and lets it go on. The second one ends the process. So
+ * does the first, if `work` rejects with it.
+ */
+export async function withInterrupt<Result>(work: (interrupt: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const unlisten = (): void => INTERRUPTS.forEach((signal) => process.off(signal, interrupt));
+  const interrupt = (signal: NodeJS.Signals): void => {
+    unlisten();
+    controller.abort(signal);
+  };
+  for (const signal of INTERRUPTS) process.on(signal, interrupt);
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    if (controller.signal.aborted && error === controller.signal.reason)
+      process.kill(process.pid, error as NodeJS.Signals);
+    throw error;
+  } finally {
+    unlisten();
   }
 }

@@ -8,10 +8,11 @@ import pLimit from 'p-limit';
 import { AbortScope } from '../../../core/async/abort.js';
 import { retryOnConflict } from '../../../core/async/retry-on-conflict.js';
 import { sleep } from '../../../core/async/sleep.js';
-import { isApiError, isKeelsonError, isNetworkError, isTimeoutError, KeelsonError } from '../../../core/errors.js';
+import { isApiError, isKeelsonError, KeelsonError } from '../../../core/errors.js';
 import { jsonEqual } from '../../../core/json/data.js';
 import type { Given } from '../../../core/manifest-input.js';
 import { isTransient } from '../../../watch/transient.js';
+import { isUnanswered } from '../../outcome.js';
 import type { RunContext } from '../../run/run.js';
 import type { Step } from '../../run/stages.js';
 import type { ApplySet, SetRecord } from './apply-set.js';
@@ -69,7 +70,8 @@ export class SetLock {
     renewing.abort();
     renewing.release();
     // A write whose fate is unknown may still land, so the mark is left to expire.
-    const mayStillLand = [...errors, ...run.failures.map(({ error }) => error)].some(isUnanswered);
+    const failedWrites = run.failures.filter(({ stage }) => stage !== 'wait');
+    const mayStillLand = [...errors, ...failedWrites.map(({ error }) => error)].some(isUnanswered);
     if (!run.signal.aborted) await lock.#end(mayStillLand && lock.#state === 'writing');
     if (errors.length > 0) throw errors[0];
   }
@@ -277,8 +279,4 @@ function scopeIn({ kinds, namespaces }: SetRecord): SetScope {
 /** Ignores a brief outage during a wait. The lock is checked again when the wait ends. */
 function unlessTransient(error: unknown): void {
   if (!isKeelsonError(error) || !isTransient(error)) throw error;
-}
-
-function isUnanswered(error: unknown): boolean {
-  return isNetworkError(error) || isTimeoutError(error) || (isApiError(error) && error.code === 504);
 }

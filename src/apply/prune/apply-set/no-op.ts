@@ -49,7 +49,7 @@ export async function tryAsNoOp(
       return undefined;
     });
     const applied = [...idle.applied.values()];
-    isIdle &&= !run.hasFailed && (!options.wait || (await areAllReady(run, applied)));
+    isIdle &&= !run.hasFailed && ((!options.wait && options.order !== 'waves') || (await areAllReady(run, applied)));
     if (!isIdle || !options.prune) return;
     const left = await pruneOthers(run, { applied, set, whole: [], lock: undefined }, { ...options, dryRun: 'client' });
     isIdle = left !== undefined && set.says({ ...atRest, ...left });

@@ -19,13 +19,16 @@ import { timeout } from '../../flags/values.js';
 import { dryRun, dryRunOf, dryRunSuffix, validate } from '../../flags/write.js';
 import { ObjectPrinter } from '../../printers/object.js';
 import { print } from '../../terminal/print.js';
+import { reportingRollback } from '../../terminal/report-rollback.js';
 import { reportingFailures } from '../../terminal/report-run.js';
+import { withInterrupt } from '../../terminal/signals.js';
 import type { Verb } from '../../verb.js';
 
 interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
   all?: boolean;
   check?: boolean;
   waitReady?: boolean;
+  rollbackOnFailure?: boolean;
   overwrite: boolean;
   subresource?: string;
 }
@@ -36,6 +39,7 @@ export function define(verb: Verb): void {
     .option('--all', 'with --prune, prune whatever the labels are')
     .option('--check', 'check the whole input first, and apply nothing if it has an error')
     .option('--wait-ready', 'wait until the objects are ready, before pruning')
+    .option('--rollback-on-failure', 'wait, and undo this apply if it fails or is interrupted')
     .option('--timeout <duration>', 'how long each wait may take; 0 is no limit (default: 5m)', timeout)
     .option('--overwrite', 'with =false, refuse to change a value that an object holds', true)
     .option('--force', 'delete an object and make it anew, if it cannot be changed in place')
@@ -46,7 +50,8 @@ export function define(verb: Verb): void {
 }
 
 async function runApply(flags: ApplyFlags): Promise<void> {
-  const { check, overwrite, force, subresource } = flags;
+  const { check, overwrite, force, subresource, rollbackOnFailure = false } = flags;
+  const waitsAtEnd = flags.waitReady === true || rollbackOnFailure;
   const printer = new ObjectPrinter(flags);
   const printsAtOnce = printer.format === undefined || printer.format === 'name';
   const wait = { timeoutMs: flags.timeout };
@@ -57,7 +62,8 @@ async function runApply(flags: ApplyFlags): Promise<void> {
     recreate: force,
     subresource,
     dryRun: dryRunOf(flags),
-    wait: flags.waitReady === true && wait,
+    wait: waitsAtEnd ? wait : flags.order === 'waves' && { ...wait, atEnd: false },
+    rollback: rollbackOnFailure,
     deletion: { ...deletionOf(flags), wait: (flags.wait === true || force === true) && wait },
     onOutcome(outcome: Outcome): void {
       if (printsAtOnce) print(printer.formatObject(outcome.object, wordFor(outcome, flags) + dryRunSuffix(flags)));
@@ -65,7 +71,13 @@ async function runApply(flags: ApplyFlags): Promise<void> {
   };
   checkRunOptions('apply', options, flagFor);
   const manifests = await readInput('apply', flags);
-  const outcomes = await withClient(flags, (kube) => reportingFailures(apply(kube, manifests, options)));
+  const outcomes = await withClient(flags, (kube) => {
+    if (!rollbackOnFailure) return reportingFailures(apply(kube, manifests, options));
+    const onProgress = reportingRollback(options.onProgress, printer.format === undefined);
+    return withInterrupt((interrupt) =>
+      reportingFailures(apply(kube, manifests, { ...options, onProgress, rollback: { interrupt } })),
+    );
+  });
   if (outcomes?.length === 0) throw new KeelsonError('no objects passed to apply');
   if (outcomes === undefined || printsAtOnce) return;
 

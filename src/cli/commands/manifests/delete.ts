@@ -107,7 +107,8 @@ async function deleterFor(words: string[], flags: DeleteFlags): Promise<Deleter>
 const NONE_FOUND = 'No resources found\n';
 
 async function deleterOfSelection(words: string[], flags: DeleteFlags): Promise<Deleter> {
-  if (flags.order === 'stages') throw new KeelsonError('--order=stages goes with -f, -k or --applyset');
+  if ((flags.order ?? 'file') !== 'file')
+    throw new KeelsonError(`--order=${flags.order} goes with -f, -k or --applyset`);
   const select = await parseSelection('delete', words, flags, { needsChoice: true, allExcludesNames: true });
   return async (kube, options) => {
     const selection = await select(kube);

@@ -1,0 +1,247 @@
+// Undoes a failed run. docs/deploying.md says what is put back, what is deleted and what stays.
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
+import { isApiError, isKeelsonError, oneLine } from '../../core/errors.js';
+import { formatFieldPath } from '../../core/json/field-path.js';
+import { qualifiedName } from '../../core/kind.js';
+import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { listSome } from '../../core/suggest.js';
+import { isCrd } from '../../schema/crd.js';
+import type { Progress } from '../options.js';
+import { type ApplyAction, describeFailure, isApplyError, isUnanswered } from '../outcome.js';
+import type { ApplySet } from '../prune/apply-set/apply-set.js';
+import type { SetLock } from '../prune/apply-set/lock.js';
+import { canBeNeeded } from '../prune/pod-templates.js';
+import { WorkloadNeeds } from '../prune/workload-needs.js';
+import type { Applied, ApplierOptions } from '../run/applied.js';
+import { awaitReady } from '../run/await-ready.js';
+import { liveItem } from '../run/items.js';
+import { LiveObjects } from '../run/live-objects.js';
+import { Run } from '../run/run.js';
+import { inReverseStages, inStages, type Stage } from '../run/stages.js';
+import { type Write, writesIn } from './journal.js';
+import { findingNamer, whyItMayHoldData, whyKept } from './keep.js';
+import type { Rollback, RollbackOutcome } from './report.js';
+import { restore, type Update } from './restore.js';
+import { releaseStuckPods } from './stateful-set.js';
+import { isTakenOver, TAKEN_OVER, takenOverAmong } from './taken-over.js';
+
+const SET_IS_TAKEN = 'a newer run has taken the ApplySet';
+
+interface Setting {
+  /** All that the run has applied, changed or not. */
+  applied: readonly Applied[];
+  set: ApplySet | undefined;
+  lock: SetLock | undefined;
+}
+
+/** A write that is still to be undone, with its object as it is now. */
+interface Pending {
+  write: Write;
+  current: KubeObject;
+  stage: Stage;
+}
+
+type Verdict = Pick<RollbackOutcome, 'action' | 'reason'>;
+
+export function rollBack(run: Run<ApplyAction>, setting: Setting, options: ApplierOptions): Promise<Rollback> {
+  return new RollingBack(run, setting, options).perform();
+}
+
+class RollingBack {
+  readonly #run: Run<ApplyAction>;
+  readonly #setting: Setting;
+  readonly #options: ApplierOptions;
+  readonly #writes: Write[];
+  readonly #cause: string;
+  readonly #outcomes: RollbackOutcome[] = [];
+  #unready: string[] = [];
+  readonly #restored: Applied[] = [];
+  /** The objects that still hold some of what the run wrote, and so may name what it created. */
+  readonly #staying: KubeObject[] = [];
+  readonly #deleted = new Set<string | undefined>();
+
+  constructor(run: Run<ApplyAction>, setting: Setting, options: ApplierOptions) {
+    this.#run = run;
+    this.#setting = setting;
+    this.#options = options;
+    this.#writes = writesIn(setting.applied);
+    this.#cause = describeFailure(run.failures[0]!);
+  }
+
+  async perform(): Promise<Rollback> {
+    this.#report({ stage: 'definitions' });
+    for (const { object, stage, error } of this.#run.failures) {
+      const reason = 'its write got no answer, so what that changed is not known';
+      if (stage !== 'wait' && isUnanswered(error)) this.#note(object, { action: 'failed', reason });
+    }
+    const pending = await this.#findPending();
+    this.#report({ stage: 'definitions' });
+    const updated = pending.filter(({ write }) => write.before !== undefined);
+    const created = pending.filter(({ write }) => write.before === undefined);
+    const isWebhook = ({ stage }: Pending): boolean => stage === 'webhooks';
+    const isNeeded = ({ current }: Pending): boolean => canBeNeeded(current);
+
+    // A webhook whose server has not come up would refuse the other writes.
+    await this.#each([updated.filter(isWebhook)], (each) => this.#restore(each));
+    await this.#each(inReverseStages(created.filter((each) => !isNeeded(each))), (each) => this.#delete(each));
+    await this.#each(inStages(updated.filter((each) => !isWebhook(each))), (each) => this.#restore(each));
+    // The Pods of the failed version may serve until the old ones are back, so what they mount goes last.
+    await this.#awaitRestored();
+    await this.#deleteUnlessNeeded(created.filter(isNeeded));
+    return this.#snapshot();
+  }
+
+  /** Reads each written object again, and reports those that are to be left alone. */
+  async #findPending(): Promise<Pending[]> {
+    const { kube, signal, limit } = this.#run;
+    const { fieldManager } = this.#options;
+    const objects = new LiveObjects(
+      kube,
+      this.#writes.map(({ item }) => item.target),
+      signal,
+    );
+    const read = await limit.map(this.#writes, async (write) => {
+      try {
+        const current = await objects.read(write.item.target);
+        if (current?.metadata.uid === write.after.metadata.uid) return [[write, current] as const];
+        const reason = `another writer has ${current === undefined ? 'deleted' : 'replaced'} it`;
+        if ((write.before ?? current) !== undefined) this.#note(write.after, { action: 'kept', reason });
+      } catch (error) {
+        this.#note(write.after, this.#verdictOn(error));
+      }
+      return [];
+    });
+    const currents = new Map(read.flat());
+    const takenOver = takenOverAmong(currents, fieldManager);
+    const [newer] = takenOver.keys();
+
+    return [...currents].flatMap(([write, current]) => {
+      const { before } = write;
+      const reason =
+        takenOver.get(write) ??
+        (before === undefined
+          ? (whyKept(write, current, { set: this.#setting.set, fieldManager }) ??
+            (newer && `the newer apply that has changed ${qualifiedName(newer.after)} may count on it`))
+          : whyNotRestored(before, current));
+      if (reason === undefined) return { write, current, stage: write.item.stage };
+      this.#note(current, { action: 'kept', reason });
+      return [];
+    });
+  }
+
+  async #each(groups: readonly Pending[][], undo: (pending: Pending) => Promise<Verdict | undefined>): Promise<void> {
+    for (const group of groups.filter(({ length }) => length > 0)) {
+      const hasSet = (await this.#setting.lock?.resume(group[0]!.stage)) !== false;
+      const verdicts = await this.#run.limit.map(group, (pending) =>
+        hasSet ? undo(pending).catch((error: unknown) => this.#verdictOn(error)) : kept(SET_IS_TAKEN),
+      );
+      for (const [index, verdict] of verdicts.entries()) if (verdict) this.#note(group[index]!.current, verdict);
+      this.#report({ stage: group[0]!.stage });
+    }
+  }
+
+  async #restore({ write, current }: Pending): Promise<Verdict | undefined> {
+    const restored = await restore(this.#run, write as Update, current, this.#options);
+    if (typeof restored === 'string') return kept(restored);
+    const { from, object, left } = restored;
+    const item = { ...liveItem(object), source: write.item.source };
+    this.#restored.push({ item, before: from, outcome: { action: 'configured', object } });
+    await releaseStuckPods(this.#run, item, restored);
+    if (left.length === 0) return { action: 'restored' };
+    return { action: 'restored', reason: `another writer has since set ${listSome(left.map(formatFieldPath))}` };
+  }
+
+  /** The deletion is conditional on the version that was judged. */
+  #delete({ write, current }: Pending): Promise<Verdict | undefined> {
+    const { signal } = this.#run;
+    const { fieldManager, deletion: { gracePeriodSeconds, propagationPolicy = 'Background' } = {} } = this.#options;
+    const kube = this.#run.clientFor(write.item);
+    return retryOnConflict<Verdict | undefined>(signal, async (conflict) => {
+      const live = conflict === undefined ? current : await kube.find<KubeObject>(write.item.target, { signal });
+      if (live?.metadata.uid !== current.metadata.uid) return () => live && kept('another writer has replaced it');
+      const reason = isTakenOver(write, live, fieldManager)
+        ? TAKEN_OVER
+        : whyKept(write, live, { set: this.#setting.set, fieldManager });
+      if (reason !== undefined) return () => kept(reason);
+      return async () => {
+        const { resourceVersion, uid } = live.metadata;
+        await kube
+          .delete(live, { resourceVersion, propagationPolicy, gracePeriodSeconds, signal })
+          .catch((error: unknown) => {
+            if (!isApiError(error, 'NotFound')) throw error;
+          });
+        this.#deleted.add(uid);
+        return { action: 'deleted' };
+      };
+    });
+  }
+
+  async #deleteUnlessNeeded(created: readonly Pending[]): Promise<void> {
+    const namerOf = findingNamer(this.#staying);
+    const needs = new WorkloadNeeds(this.#run, {
+      candidates: { labelSelector: undefined, kinds: [], found: [], unseen: [] },
+      kept: this.#setting.applied.map(({ outcome }) => outcome.object),
+      isDeleted: (uid) => this.#deleted.has(uid),
+      isStranger: () => true,
+      isDryRun: false,
+    });
+    await this.#each(inReverseStages(created), async (pending) => {
+      const namer = namerOf(pending.current) ?? (await needs.userOf(pending.current));
+      return namer === undefined ? this.#delete(pending) : kept(`${qualifiedName(namer)} names it`);
+    });
+  }
+
+  /** This wait is a run of its own, so that its failures are not taken for those of the release. */
+  async #awaitRestored(): Promise<void> {
+    const { kube, signal } = this.#run;
+    const { wait = true, concurrency } = this.#options;
+    const onProgress = (progress: Progress): void => this.#report(progress);
+    try {
+      await Run.perform(kube, { signal, concurrency, onProgress }, (run) =>
+        awaitReady(run, this.#restored, wait, this.#setting.lock),
+      );
+    } catch (error) {
+      if (!isApplyError(error)) throw error;
+      this.#unready = error.failures.map(describeFailure);
+    }
+  }
+
+  #verdictOn(error: unknown): Verdict {
+    this.#run.signal.throwIfAborted();
+    if (!isKeelsonError(error)) throw error;
+    return { action: 'failed', reason: error.message };
+  }
+
+  #note(object: KubeObjectInput, { action, reason }: Verdict): void {
+    const { apiVersion, kind, metadata } = object;
+    const { name = '', namespace } = metadata;
+    if (reason !== undefined) this.#staying.push(object as KubeObject);
+    this.#outcomes.push({
+      action,
+      object: { apiVersion, kind, name, ...(namespace !== undefined && { namespace }) },
+      ...(reason !== undefined && { reason: oneLine(reason) }),
+    });
+  }
+
+  #report(progress: Partial<Progress> & Pick<Progress, 'stage'>): void {
+    this.#run.report({
+      done: this.#outcomes.length,
+      total: this.#writes.length,
+      ...progress,
+      rollback: this.#snapshot(),
+    });
+  }
+
+  #snapshot(): Rollback {
+    return { cause: this.#cause, outcomes: [...this.#outcomes], unready: this.#unready };
+  }
+}
+
+const kept = (reason: string): Verdict => ({ action: 'kept', reason });
+
+function whyNotRestored(before: KubeObject, current: KubeObject): string | undefined {
+  if (isCrd(current)) return 'a CRD is never reverted, since objects may already be stored by its new schema';
+  // Making an object anew once more would run an old migration again, or empty a volume again.
+  const holding = before.metadata.uid === current.metadata.uid ? undefined : whyItMayHoldData(current);
+  return holding && `it was deleted and made anew, and ${holding}`;
+}

@@ -1,0 +1,43 @@
+// Prints what `--rollback-on-failure` does.
+import type { Progress } from '../../apply/options.js';
+import type { Rollback, RollbackOutcome } from '../../apply/rollback/report.js';
+import { oneLine } from '../../core/errors.js';
+import { qualifiedName } from '../../core/kind.js';
+import { print, printError, printNote, printWarning } from './print.js';
+
+type OnProgress = (progress: Progress) => void;
+
+/**
+ * Adds to `onProgress` a line for each object that is rolled back. Those go to standard output only beside the apply's
+ * own lines, since `-o` promises another format there.
+ */
+export function reportingRollback(onProgress: OnProgress | undefined, usesStandardOutput: boolean): OnProgress {
+  let printed: number | undefined;
+  return (progress) => {
+    const { rollback } = progress;
+    if (rollback !== undefined) {
+      if (printed === undefined) printNote(`rolling back (Ctrl-C stops that), because of ${rollback.cause}`);
+      for (const outcome of rollback.outcomes.slice(printed)) printOutcome(outcome, usesStandardOutput);
+      printed = rollback.outcomes.length;
+    }
+    onProgress?.(progress);
+  };
+}
+
+function printOutcome({ action, object, reason }: RollbackOutcome, usesStandardOutput: boolean): void {
+  const name = oneLine(qualifiedName({ ...object, metadata: { name: object.name } }));
+  if (action === 'kept') return printWarning(`${name} is not rolled back: ${reason}`);
+  if (action === 'failed') return printError(`${name} could not be rolled back: ${reason}`);
+  if (usesStandardOutput) print(`${name} ${action}\n`);
+  else printNote(`${name} ${action}`);
+  if (reason !== undefined) printWarning(`${name} is restored only in part: ${reason}`);
+}
+
+export function printRollbackSummary({ outcomes, unready }: Rollback): void {
+  for (const line of unready) printError(`after the rollback, ${line}`);
+  const counts = (['restored', 'deleted', 'kept', 'failed'] as const).flatMap((action) => {
+    const count = outcomes.filter((outcome) => outcome.action === action).length;
+    return count === 0 ? [] : `${count} ${action}`;
+  });
+  printNote(counts.length === 0 ? 'there was nothing to roll back' : `rolled back: ${counts.join(', ')}`);
+}
