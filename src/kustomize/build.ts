@@ -1,10 +1,10 @@
 // A whole build, from the outermost kustomization to the output. This is kustomize's `krusty.Kustomizer.Run`. It does
 // no I/O of its own: files and programs are reached through a `BuildHost`.
+import { type ChosenOrder, noteChosenOrder } from '../core/build-notes/chosen-order.js';
 import { ManifestError } from '../core/errors.js';
 import { jsonEqual, type JsonObject } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { type ChosenOrder, noteChosenOrder } from '../core/sort-options.js';
 import { type Warning, withFieldLocator } from '../core/source.js';
 import { KUSTOMIZE_VERSION } from '../core/version.js';
 import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';

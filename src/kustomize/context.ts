@@ -1,6 +1,6 @@
+import type { ChosenOrder } from '../core/build-notes/chosen-order.js';
 import { messageOf } from '../core/errors.js';
 import { MASK } from '../core/redaction.js';
-import type { ChosenOrder } from '../core/sort-options.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';

@@ -1,6 +1,6 @@
+import { type ChosenOrder, chosenOrderOf } from '../../core/build-notes/chosen-order.js';
 import { addToGroup } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
-import { type ChosenOrder, chosenOrderOf } from '../../core/sort-options.js';
 import { warningAt } from '../../core/source.js';
 import type { Item } from '../run/items.js';
 import { rankOfStage } from '../run/stages.js';

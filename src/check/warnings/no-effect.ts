@@ -1,5 +1,5 @@
 // The `no-effect` rule. A build has noted what each of its instructions did: see `kustomize/effects/`.
-import { type InstructionUse, instructionUsesOf } from '../../core/instructions.js';
+import { type InstructionUse, instructionUsesOf } from '../../core/build-notes/instructions.js';
 import type { ApplyInput } from '../../core/manifest-input.js';
 import { type SourceLocation, withLocation } from '../../core/source.js';
 import type { Finding } from '../finding.js';

@@ -1,6 +1,6 @@
 // An instruction that matches nothing loses no data, so a build is quiet about it. Each step notes here whether its
 // instruction had an effect, and `check` reports those that never had one.
-import { type Idleness, type InstructionUse, noteInstructionUses } from '../../core/instructions.js';
+import { type Idleness, type InstructionUse, noteInstructionUses } from '../../core/build-notes/instructions.js';
 import type { Manifests } from '../../core/object.js';
 import { didYouMean } from '../../core/suggest.js';
 import { locate, type Place } from '../../yaml/nodes.js';

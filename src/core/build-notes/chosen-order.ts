@@ -1,6 +1,6 @@
 // How a build tells `apply` that its kustomization chose the order of the objects. The note is a hidden property of each
 // source, so that it survives when a caller joins or filters the arrays of builds.
-import type { SourceLocation } from './source.js';
+import type { SourceLocation } from '../source.js';
 
 /** A kustomization's `sortOptions`, where they ask for something other than the default order. */
 export interface ChosenOrder {

@@ -1,6 +1,6 @@
 // How a build tells `check` which instructions of its kustomizations had an effect. The list is a hidden property of the
 // build's result and of each of its sources, so that it survives when a caller joins or filters the arrays of builds.
-import type { SourceLocation } from './source.js';
+import type { SourceLocation } from '../source.js';
 
 /** One use of an instruction, such as a patch or an entry of `images`. A base that is included twice gives two. */
 export interface InstructionUse {
