@@ -9,15 +9,15 @@ import {
   byFlag,
   byOtherCounts,
   byPhases,
+  byPhasesOfParts,
   byReplicas,
   phasePaths,
-  qualifiedPhasePaths,
 } from './fields.js';
 
 const END_TIMES = ['completionTime', 'completionTimestamp', 'completedAt', 'finishedAt', 'endTime', 'terminationTime'];
 
 export function byConvention(report: Report): Health {
-  const verdict = firstVerdict([byFinalFailure, byOwnStatus, byParts, byQualifiedPhase], report);
+  const verdict = firstVerdict([byFinalFailure, byOwnStatus, byParts, byPhasesOfParts], report);
   return verdict ?? unknown(`it has no status${Object.keys(report.status).length > 0 ? ' that keelson can read' : ''}`);
 }
 
@@ -47,15 +47,17 @@ function byOwnStatus(report: Report): Health | undefined {
   if (report.condition('Ready') !== undefined) return worstOf([summary, phase]);
   const strong = worstOf([byStaleConditions(report), summary, byAbnormalCondition(report), phase, byFlag(report)]);
   if (strong !== undefined) return worstOf([strong, byReplicas(report)]);
-  return worstOf([byActivity(report), byError(report), byPolarity(report), byReplicas(report), byOtherCounts(report)]);
+  return worstOf([
+    byActivity(report, phasePaths(report)),
+    byError(report),
+    byPolarity(report),
+    byReplicas(report),
+    byOtherCounts(report),
+  ]);
 }
 
 function byParts(report: Report): Health | undefined {
   return report.conditions.length > 0 ? undefined : worstOf(partsWithConditions(report).map(byOwnStatus));
-}
-
-function byQualifiedPhase(report: Report): Health | undefined {
-  return byPhases(report, qualifiedPhasePaths(report));
 }
 
 function worstOf(verdicts: readonly (Health | undefined)[]): Health | undefined {

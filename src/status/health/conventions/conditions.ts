@@ -4,6 +4,7 @@ import { isJsonObject } from '../../../core/json/data.js';
 import { expects } from '../checks.js';
 import { type Health, NOT_OBSERVED, progressing, ready } from '../health.js';
 import { describeCondition, type ReadCondition, Report } from '../report.js';
+import { ASIDE } from './fields.js';
 import { meaningOfPhrase, meaningOfType, wordsOf } from './words.js';
 
 /** The types that sum an object up where it has no Ready condition, the most telling first. */
@@ -69,7 +70,7 @@ export function byStaleConditions({ conditions }: Report): Health | undefined {
 /** The parts of a status that have conditions of their own, such as the `ancestors` of a Gateway API policy. */
 export function partsWithConditions({ object, status }: Report): Report[] {
   return Object.entries(status)
-    .filter(([key]) => key !== 'conditions' && !/history|previous|last/i.test(key))
+    .filter(([key]) => key !== 'conditions' && !ASIDE.test(key))
     .flatMap(([, value]) => value)
     .filter(isJsonObject)
     .map((part) => new Report(object, part))

@@ -7,23 +7,34 @@ import { meaningOfPhrase, meaningOfType, namesActivity } from './words.js';
 
 const PHASES = ['phase', 'state', 'status', 'health'];
 
-/** Matches `syncStatus` or `applicationState`, but not a field about the past, the future or a side job. */
-const QUALIFIED_PHASE = /^(?!last|previous|desired|target|backup)\w+(?:Phase|State|Status|Health)$/;
+/** Matches `syncStatus` or `applicationState`. */
+const QUALIFIED_PHASE = /\w(?:Phase|State|Status|Health)$/;
+
+/** Matches a field about the past, the future or a side job. */
+export const ASIDE = /^(?:last|previous|desired|target|backup)|history/i;
 
 const FLAGS = ['ready', 'isReady', 'readyToUse', 'available', 'healthy', 'synced', 'applied', 'succeeded', 'success'];
-const ERRORS = ['error', 'error.message', 'errorMessage', 'failureMessage', 'failureReason'];
+const ERRORS = ['error', 'error.message', 'errorMessage', 'errorDescription', 'failureMessage', 'failureReason'];
 
 /** The paths of the fields that hold the object's phase. */
 export function phasePaths(report: Report): string[] {
   return PHASES.flatMap((key) => pathsUnder(report, key));
 }
 
-/** The paths of the fields that may hold the phase of only a part, and so count only where nothing else does. */
-export function qualifiedPhasePaths(report: Report): string[] {
-  // A field that is named for a virtue holds a verdict too, as in `valid: Invalid`.
-  const isPhase = (key: string): boolean =>
-    QUALIFIED_PHASE.test(key) || (/^[a-z]+$/.test(key) && meaningOfType(key) === 'good');
-  return Object.keys(report.status).flatMap((key) => (isPhase(key) ? pathsUnder(report, key) : []));
+/** Reads the fields that may hold the phase of only a part, and so count only where nothing else does. */
+export function byPhasesOfParts(report: Report): Health | undefined {
+  const keys = Object.keys(report.status).filter((key) => !ASIDE.test(key));
+  // A field whose name is a good word holds a verdict too, as in `valid: Invalid`.
+  const named = keys.filter(
+    (key) => QUALIFIED_PHASE.test(key) || (/^[a-z]+$/.test(key) && meaningOfType(key) === 'good'),
+  );
+  const paths = named.flatMap((key) => pathsUnder(report, key));
+  const verdict = byPhases(report, paths) ?? byActivity(report, paths);
+  if (verdict !== undefined) return verdict;
+  // The phase in any other mapping can show trouble, but not that the whole object is ready.
+  const inner = keys.flatMap((key) => (isJsonObject(report.status[key]) ? pathsUnder(report, key) : []));
+  const ofPart = byPhases(report, inner);
+  return ofPart?.state === 'ready' ? undefined : ofPart;
 }
 
 /** One phase that speaks of trouble or of work in progress outweighs any that speak well. */
@@ -35,8 +46,8 @@ export function byPhases(report: Report, paths: readonly string[]): Health | und
   return good === undefined ? undefined : ready(`its ${good} is ${report.text(good)}`);
 }
 
-export function byActivity(report: Report): Health | undefined {
-  const busy = phasePaths(report).find((path) => namesActivity(report.text(path)));
+export function byActivity(report: Report, paths: readonly string[]): Health | undefined {
+  const busy = paths.find((path) => namesActivity(report.text(path)));
   return busy === undefined ? undefined : progressing(report.describeField(busy));
 }
 

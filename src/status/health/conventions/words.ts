@@ -10,7 +10,7 @@ const GOOD = set(`ready available healthy succeeded success successful successfu
 const BAD = set(`failed failure failures failing fail error errors errored err exception invalid degraded unhealthy
   unavailable unready unreachable unschedulable unsynced rejected denied aborted broken crash crashed crashing backoff
   stalled stuck blocked missing lost down offline red yellow critical fatal timeout expired partial partially
-  misconfigured`);
+  misconfigured canceled cancelled`);
 
 const BUSY = set(`pending progressing progress reconciling waiting wait creating provisioning initializing initialising
   installing deploying starting restarting updating upgrading scaling resizing rolling migrating applying configuring

@@ -29,7 +29,7 @@ export const BUILT_IN: KindTable = {
   },
   'apiregistration.k8s.io': { APIService: [requires('Available')] },
   // Most other kinds have no status. A Node and a ServiceCIDR have a Ready condition.
-  [`core apps ${OTHER_GROUPS.replace(/(\S+)\s*/g, '$1.k8s.io ').trim()}`]: { '*': [expects('Ready')] },
+  [`core apps policy ${OTHER_GROUPS.replace(/(\S+)\s*/g, '$1.k8s.io ').trim()}`]: { '*': [expects('Ready')] },
 };
 
 /** The controllers of the `apps` workloads always report `observedGeneration`, so without it they have not seen the object. */

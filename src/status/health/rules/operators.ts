@@ -69,6 +69,7 @@ export const OPERATORS: KindTable = {
     KafkaNodePool: [],
     // A proposal waits for a person to approve it, and a template is never acted on.
     KafkaRebalance: [verdictOn(ready, ['ProposalReady=True']), rebalanceTemplate, ...STRIMZI],
+    KafkaTopic: [verdictOn(ready, ['Unmanaged=True']), ...STRIMZI],
     '*': STRIMZI,
   },
   'core.strimzi.io': {
