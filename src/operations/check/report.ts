@@ -68,7 +68,7 @@ export class ReportBuilder {
 
 /**
  * An overlay renames objects and adds items to lists, so names and indexes do not identify a cause. A warning's text varies
- * with the build's other objects, and an error's only in what it quotes.
+ * with the build's other objects. An error's varies only in what it quotes, and in the advice after its semicolon.
  */
 function causeOf({ severity, rule, object, path, source, message }: Finding): string {
   const place = source?.file === undefined ? message : [source.file, source.line, source.column];
