@@ -13,12 +13,10 @@ import {
 
 import type { Json } from '../core/json/data.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
-import { checkTypes } from './compile/check-types.js';
+import { type Analysis, analyze, requireResult, wrongResult } from './analyze.js';
 import { METERED } from './compile/expr.js';
 import { CelCompileError } from './compile/fault.js';
-import { lower } from './compile/lower.js';
-import { parseExpression } from './compile/parse.js';
-import { DYN, formatType, isUnknown, type Type, typeNamed, typeOfSchema } from './compile/types.js';
+import { DYN, isUnknown, type Type, typeNamed, typeOfSchema } from './compile/types.js';
 import { CelContext, metered } from './context.js';
 import { callFunction, FUNCTIONS } from './library/functions.js';
 import { MISSING } from './library/operators.js';
@@ -48,15 +46,14 @@ export type CelOutcome<Value> =
   | { state: 'missing' | 'failed' | 'undecided'; problem: string };
 
 export interface CelProgram<Value> {
-  /** The variables that the expression reads. */
-  uses: ReadonlySet<string>;
+  analysis: Analysis;
   /** It never throws. */
   evaluate: (values: Readonly<Record<string, Json | undefined>>, context?: CelContext) => CelOutcome<Value>;
 }
 
 /**
- * Throws a `CelCompileError` for bad syntax, an unknown variable, function or field, operands of the wrong types, or a result
- * that cannot be of `resultType`. It has the functions of every version of Kubernetes up to 1.34.
+ * Throws a `CelCompileError` for what `analyze` refuses, or for a result that is not of `resultType`. If a variable has no
+ * schema, the result's type may stay unknown until the expression runs.
  *
  * @example
  * const isReady = compileCel('self.status.phase == "Running"', 'bool', { self: {} });
@@ -67,22 +64,21 @@ export function compileCel<Result extends keyof Results>(
   resultType: Result,
   variables: Readonly<Record<string, CelVariable>>,
 ): CelProgram<Results[Result]> {
-  const lowered = lower(parseExpression(expression), (name) => FUNCTIONS.has(name));
   const declared = new Map(Object.entries(variables).map(([name, variable]) => [name, typeOfVariable(variable)]));
-  const { type, used } = checkTypes(lowered, declared);
-  if (type.name !== resultType && !isUnknown(type))
-    throw new CelCompileError(wrongResult(formatType(type), resultType));
+  const analysis = analyze(expression, declared);
+  const isSchemaless = Object.values(variables).some(({ schema }) => schema === undefined);
+  if (!(isSchemaless && isUnknown(analysis.type))) requireResult(analysis, [resultType]);
   // The check of a CRD compiles many rules that never run.
   let run: ((bindings: Record<string, CelValue>) => CelResult) | undefined;
 
   const evaluate: CelProgram<Results[Result]>['evaluate'] = (values, context = new CelContext()) => {
     const bindings = Object.create(null) as Record<string, CelValue>;
-    for (const name of used) {
+    for (const name of analysis.uses) {
       const [{ schema, isOptional }, json] = [variables[name]!, values[name]];
       const value = json === undefined ? undefined : valueOf(json, schema, context);
       if (isOptional || value !== undefined) bindings[name] = isOptional ? optionalOf(value) : value!;
     }
-    const { result, undecided } = metered(context, () => (run ??= plan(environment(), lowered))(bindings));
+    const { result, undecided } = metered(context, () => (run ??= plan(environment(), analysis.tree))(bindings));
     if (undecided !== undefined) return { state: 'undecided', problem: undecided };
     if (isCelError(result))
       return { state: result.message.startsWith(MISSING) ? 'missing' : 'failed', problem: result.message };
@@ -90,17 +86,13 @@ export function compileCel<Result extends keyof Results>(
       return { state: 'failed', problem: wrongResult(typeNameOf(result), resultType) };
     return { state: 'evaluated', value: result as Results[Result] };
   };
-  return { uses: used, evaluate };
+  return { analysis, evaluate };
 }
 
 function typeOfVariable({ schema, isOptional }: CelVariable): Type {
   const type = schema === undefined ? DYN : typeOfSchema(schema);
   if (type === undefined) throw new CelCompileError('its schema has no type, so a rule cannot read the value');
   return isOptional ? typeNamed('optional', type) : type;
-}
-
-function wrongResult(type: string, expected: string): string {
-  return `its result is of type ${type}, and must be a ${expected}`;
 }
 
 let shared: CelEnv | undefined;

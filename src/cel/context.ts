@@ -1,7 +1,7 @@
 // The cost limit, and what else the evaluations on one object share.
 import type { CelValue } from '@bufbuild/cel';
-import type { RE2JS } from 're2js';
 
+import type { GoRegExp } from '../core/formats/go-regexp.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
 
 /**
@@ -16,7 +16,7 @@ export class CelContext {
   /** The CEL values that the object's lists and mappings have already become. */
   readonly converted: Map<object, { schema: OpenApiSchema | undefined; value: CelValue }> = new Map();
   /** The regular expressions whose compilation has been paid for. */
-  readonly patterns: Map<string, RE2JS> = new Map();
+  readonly patterns: Map<string, GoRegExp> = new Map();
 }
 
 interface Evaluation {

@@ -30,7 +30,7 @@ export function checkBuiltIn(subject: Subject, type: string): Field | undefined 
   };
   const older = subject.olderSelf();
   const object = read(subject, older && read(older));
-  if (object === undefined) return undefined;
+  if (object === undefined) return subject.stopBefore("the kind's rules");
   const olderFault = older?.findings.find(({ rule }) => rule === 'schema');
   if (olderFault !== undefined)
     subject.report(

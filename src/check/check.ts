@@ -57,7 +57,7 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
     ...olderMalformed.map(findingOfMalformedOlder),
     ...warnings.map(findingOfWarning),
     ...idleInstructions(input),
-    ...[...subjects, ...removed].flatMap(({ object, findings }) => (isSelected(object) ? findings : [])),
+    ...[...subjects, ...removed].flatMap((subject) => (isSelected(subject.object) ? subject.conclude(ignored) : [])),
   ].filter(({ rule }) => !ignored.has(rule));
   return withoutLeaks(findings, [...given, ...older]);
 }

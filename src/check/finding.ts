@@ -30,6 +30,8 @@ export const RULES = {
   'no-older-version': ['unchecked', 'An object was not judged as an update, since its older version cannot be read.'],
   'unknown-server': ['unchecked', 'The cluster has a field or an API version that keelson does not know.'],
   'too-many-matches': ['unchecked', 'A selector has too many candidates to be followed.'],
+  'over-limit': ['unchecked', "A CRD's pattern or its defaults take more work than keelson's limit."],
+  'not-reached': ['unchecked', 'An error that is ignored has kept other rules from being checked.'],
   'cel-unsupported': ['unchecked', 'A CEL rule could not be compiled or evaluated.'],
 } as const satisfies Record<string, readonly [Severity, string]>;
 
@@ -61,6 +63,9 @@ export interface Finding {
   /** The line to edit. It is absent for an object that came from no file. */
   source?: SourceLocation;
 }
+
+/** The `source` of each finding whose line holds a password. It is no field of a finding, since findings are printed whole. */
+export const PLACES_OF_PASSWORDS: WeakSet<SourceLocation> = new WeakSet();
 
 /** A finding's path and message, as in `spec.replicas: -1 is less than 0`. */
 export function problemOf({ path, message }: Finding): string {

@@ -1,6 +1,6 @@
 // Gives the line of a file that a finding is at, unless that line could hold a Secret's value. The test is made on the
 // text around the line, since the file may not parse, and it errs towards hiding.
-import type { Finding } from './finding.js';
+import { type Finding, PLACES_OF_PASSWORDS } from './finding.js';
 
 const key = (name: string): string => `\\b${name}["']?\\s*:`;
 
@@ -39,6 +39,7 @@ export class SourceLines {
   }
 
   safeLineOf({ rule, object, source }: Finding): string | undefined {
+    if (source !== undefined && PLACES_OF_PASSWORDS.has(source)) return undefined;
     const index = (source?.line ?? 0) - 1;
     // Where a file does not parse, its sections may not end where they seem to.
     const section = rule === 'input' ? this.#whole : this.#sections[index];

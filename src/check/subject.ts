@@ -3,10 +3,10 @@ import type { Given } from '../core/manifest-input.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { Quantity } from '../core/quantity.js';
 import { isSecretField } from '../core/redaction.js';
-import { locateField, type SourceLocation } from '../core/source.js';
+import { formatLine, locateField, type SourceLocation } from '../core/source.js';
 import { shortened } from '../core/text.js';
 import type { Decoded } from '../schema/decode.js';
-import { type Finding, type RuleName, RULES } from './finding.js';
+import { type Finding, PLACES_OF_PASSWORDS, type RuleName, RULES } from './finding.js';
 import { SecretCopies } from './secret-copies.js';
 
 const LONGEST_QUOTE = 80;
@@ -25,6 +25,9 @@ export class Subject {
   /** For an older self, the subject that updates it. */
   #newer: Subject | undefined;
   #secretCopies: SecretCopies | undefined;
+  #notReached: string | undefined;
+  readonly #passwordPaths = new Set<string>();
+  readonly #passwordLines = new Set<string>();
 
   constructor(object: KubeObjectInput, source: SourceLocation | undefined, minorVersion: number, older?: Given) {
     this.object = object;
@@ -54,6 +57,28 @@ export class Subject {
     });
   }
 
+  /** Notes that the errors so far have ended the judging. `rest` names what is left, such as "the kind's rules". */
+  stopBefore(rest: string): undefined {
+    this.#notReached = rest;
+    return undefined;
+  }
+
+  /** Keeps a field that its schema calls a password out of messages. */
+  hidePassword(path: FieldPath): void {
+    this.#passwordPaths.add(formatFieldPath(path));
+    if (this.#source) this.#passwordLines.add(formatLine(locateField(this.#source, path)));
+  }
+
+  /** The findings to pass on. If a rule that is `ignored` has ended the judging, one more says so. */
+  conclude(ignored: ReadonlySet<RuleName>): Finding[] {
+    const isRefused = this.findings.some(({ rule, severity }) => severity === 'error' && !ignored.has(rule));
+    if (this.#notReached !== undefined && !isRefused)
+      this.report('not-reached', [], `${this.#notReached} were not checked, because of an error that is ignored`);
+    for (const { source } of this.#passwordLines.size > 0 ? this.findings : [])
+      if (source !== undefined && this.#passwordLines.has(formatLine(source))) PLACES_OF_PASSWORDS.add(source);
+    return this.findings;
+  }
+
   /** Names a field's value in a message. It gives `this value` for one that may be a Secret's. */
   quote(path: FieldPath, value: Decoded): string {
     if (typeof value === 'object' && value !== null && !(value instanceof Quantity))
@@ -63,9 +88,10 @@ export class Subject {
     return JSON.stringify(shortened(value, LONGEST_QUOTE));
   }
 
-  /** Whether a scalar is one of a Secret's values, or a copy of one. */
+  /** Whether a scalar is one of a Secret's values, a copy of one, or a password. */
   isSecret(path: FieldPath, value: Decoded): boolean {
     if (this.object.kind === 'Secret' && isSecretField(path, value)) return true;
+    if (this.#passwordPaths.size > 0 && this.#passwordPaths.has(formatFieldPath(path))) return true;
     const copies = this.secretCopies;
     if (copies.size === 0) return false;
     // In an older self from a cluster, a Secret's previous value is unknown, and may stand at another path.

@@ -50,6 +50,7 @@ test.each([
   ['self.int.all(x, true)', 'a macro needs a list or a map, and got int'],
   ['self.int.orValue(1) == 1', 'orValue() needs an optional, such as self.?name, and got int'],
   ['self.text.matches("(")', 'a regular expression is not valid: missing closing )'],
+  ['self.count', 'its result is of type dyn, and must be a bool; compare it with true'],
   ['self.?yes', 'its result is of type optional(bool), and must be a bool'],
 ])('%s does not compile', (expression, message) => {
   expect(() => compileCel(expression, 'bool', { self: { schema: SCHEMA } })).toThrow(message);
@@ -61,6 +62,10 @@ test.each([
   '[1, 2, 1].distinct() == [1, 2] && [1, 2].reverse() == [2, 1] && lists.range(4).slice(1, 3) == [1, 2]',
   '[[1], [2, 3]].flatten() == [1, 2, 3] && [[[1]], [[2]]].flatten(2) == [1, 2]',
 ])('%s holds', (expression) => expect(outcomeOf(expression)).toEqual(TRUE));
+
+test('two groups of a pattern may have one name, as in Go', () => {
+  expect(outcomeOf('"xy(?P<".matches("(?P<a>x)(?P<a>y)[(?P<b>]{4}")')).toEqual(TRUE);
+});
 
 test('a named time zone follows its daylight saving', () => {
   const hours = '["2024-01-01T12:00:00Z", "2024-07-01T12:00:00Z"].map(t, timestamp(t).getHours("America/New_York"))';

@@ -1,6 +1,14 @@
 import { expect, test } from 'vitest';
 
-import { celSyntaxFault } from '../../src/cel/syntax.js';
+import { compileCel } from '../../src/cel/compile.js';
+
+function faultOf(expression: string) {
+  try {
+    return void compileCel(expression, 'bool', { self: {} });
+  } catch (error) {
+    return error;
+  }
+}
 
 test.each([
   'self.?a.b[?"c"].orValue(1) == 1',
@@ -9,7 +17,7 @@ test.each([
   String.raw`self == "a.?b [? // \" (" || self == r'\d'`,
   'self.namespace == self.__if__',
 ])('%s has no fault', (expression) => {
-  expect(celSyntaxFault(expression)).toBeUndefined();
+  expect(faultOf(expression)).toBeUndefined();
 });
 
 test.each([
@@ -23,7 +31,7 @@ test.each([
   ['self.all(a.b, true)', 'all() must start with a new name for each of its variables'],
   ['f(1, ?2)', 'an argument cannot start with "?"'],
 ])('%j is refused with its cause', (expression, message) => {
-  expect(celSyntaxFault(expression)).toMatchObject({ message, isCertain: true });
+  expect(faultOf(expression)).toMatchObject({ message, isCertain: true });
 });
 
 test.each([
@@ -34,5 +42,5 @@ test.each([
   ['selections', `a${'.b'.repeat(5000)}`],
   ['selections in a macro', `a.all(x, a${'.b'.repeat(5000)})`],
 ])("an expression beyond keelson's limit on %s is not called wrong", (_, expression) => {
-  expect(celSyntaxFault(expression)).toMatchObject({ isCertain: false });
+  expect(faultOf(expression)).toMatchObject({ isCertain: false });
 });

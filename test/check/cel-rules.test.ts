@@ -109,6 +109,13 @@ describe('an update', () => {
     }
   });
 
+  test('of an older self that does not decode is unchecked', async () => {
+    const against = [object({ fixed: 1, metadata: { name: 'sample', labels: { a: 1 } } })];
+    expect(await check([object({ fixed: 2 })], { schemas, against })).toMatchObject([
+      { rule: 'no-older-version', message: expect.stringContaining('metadata.labels.a: 1 is not a string') },
+    ]);
+  });
+
   test('ratchets nothing on Kubernetes 1.29', async () => {
     expect(await check([object(stored)], { schemas, against: [object(stored)], kubeVersion: '1.29' })).toHaveLength(3);
   });
@@ -136,6 +143,23 @@ describe('a CRD', () => {
       'default',
     ],
   ])('with %s is refused', (_, a, path) => expectVerdict(customKind(objectOf({ a })).crd, `${AT}.${path}`));
+});
+
+describe('beside an error that is ignored', () => {
+  const rulesFound = async (fields, ignore) =>
+    (await check([object(fields)], { schemas, ignore })).map(({ rule }) => rule);
+
+  test('the rules run on what is left of an object with an unknown field', async () => {
+    expect(await rulesFound({ maybe: 0, extra: 1 }, ['unknown-field'])).toEqual(['cel']);
+  });
+
+  test.each([
+    ['a wrong type', { maybe: 0, fixed: 'a' }],
+    ['metadata that does not decode', { maybe: 0, metadata: { name: 's', labels: { a: 1 } } }],
+  ])('the rules that %s keeps from running are unchecked', async (_, fields) => {
+    expect(await rulesFound(fields, [])).toEqual(['schema']);
+    expect(await rulesFound(fields, ['schema'])).toEqual(['not-reached']);
+  });
 });
 
 describe('what keelson cannot judge', () => {

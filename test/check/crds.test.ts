@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 
 import { check } from '../../src/check/check.js';
 import { eventually, freshClient, uniqueName } from '../support/cluster.js';
@@ -150,4 +150,42 @@ test('an update keeps the scope, the kind, the stored version and a sound bundle
     expect(findings.map((finding) => finding.path)).toEqual(path === undefined ? [] : [path]);
   }
   await kube.delete(old);
+});
+
+// No server can create these older CRDs today. The verdicts are those of Kubernetes 1.34 with each one put into its etcd.
+describe('an update of a CRD from before some rule', () => {
+  const listAt = (items, type, more = {}) =>
+    struct({ a: { type: 'array', items, 'x-kubernetes-list-type': type, ...more } });
+  const ROOTS = {
+    sound: ROOT,
+    untyped: struct({ a: {} }),
+    'untyped with a default': struct({ a: {}, b: { ...string, default: 'a' } }),
+    'untyped with a rule': struct({ a: {} }, { 'x-kubernetes-validations': [{ rule: 'true' }] }),
+    'bad pattern': struct({ a: { ...string, pattern: '(' } }),
+    reference: struct({ a: { $ref: 'a' } }),
+    'set of structs': listAt(struct({}), 'set'),
+    'optional key': listAt(struct({ a: string }), 'map', { 'x-kubernetes-list-map-keys': ['a'] }),
+    'unknown type': struct({ a: { type: 'text' } }),
+    'unpruned default': struct({ a: struct({}, { default: { a: 1 } }) }),
+    none: undefined,
+  };
+  const crdWith = (openAPIV3Schema, preserveUnknownFields) =>
+    crd({ preserveUnknownFields, versions: [{ ...V1, schema: { openAPIV3Schema } }] });
+
+  test.each([
+    ['untyped', true, true, ['untyped', 'bad pattern']],
+    ['untyped', true, false, []],
+    ['sound', true, true, []],
+    ['none', true, true, ['none']],
+    ['set of structs', false, false, ['set of structs']],
+    ['optional key', false, false, ['optional key']],
+    ['unknown type', false, false, ['unknown type']],
+    ['unpruned default', false, false, ['unpruned default']],
+  ])('%s, with preserveUnknownFields from %s to %s, may have %j', async (name, before, after, excused) => {
+    const against = [crdWith(ROOTS[name], before)];
+    const accepted: string[] = [];
+    for (const [each, root] of Object.entries(ROOTS))
+      if ((await check([crdWith(root, after)], { against })).length === 0) accepted.push(each);
+    expect(accepted).toEqual(['sound', ...excused]);
+  });
 });

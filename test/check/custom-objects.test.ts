@@ -122,6 +122,10 @@ test.each([
   expect(said(findings)).toEqual([`no-schema : no CRD defines this kind; ${advice}`]);
 });
 
+test('a misspelt version is a removed API, as for a built-in kind', async () => {
+  expect(await check([{ ...site({}), apiVersion: `${GROUP}/v2` }, crd])).toMatchObject([{ rule: 'removed-api' }]);
+});
+
 test("the input's CRD wins over one in schemas, wherever it stands", async () => {
   expect(await check([site('a'), crdWith(string)], { schemas: [crdWith(integer)] })).toEqual([]);
 });
@@ -163,7 +167,7 @@ describe('an update', () => {
     const webhook = { clientConfig: { service: { name: 'a', namespace: 'a' } }, conversionReviewVersions: ['v1'] };
     const schemas = [{ ...crd, spec: { ...crd.spec, conversion: { strategy: 'Webhook', webhook } } }];
     const old = { ...site({}), apiVersion: `${GROUP}/v1beta1` };
-    expect(await check([site({})], { schemas, against: [old] })).toMatchObject([{ severity: 'unchecked' }]);
+    expect(await check([site({})], { schemas, against: [old] })).toMatchObject([{ rule: 'no-older-version' }]);
   });
 });
 
@@ -186,6 +190,24 @@ describe('an untrusted schema', () => {
     ]);
   });
 
+  test.each([
+    ['a pattern', (pattern) => ({ pattern })],
+    ['a pattern under not', (pattern) => ({ not: { pattern } })],
+    ['a pattern under oneOf', (pattern) => ({ oneOf: [{ pattern }, { minLength: 1 }] })],
+  ])('cannot make %s search for minutes', async (_, holding) => {
+    const schema = { ...string, ...holding(`${'[ab]{0,1000}'.repeat(5)}c$`) };
+    expect(await checkBy(schema, 'a'.repeat(100_000))).toEqual([expect.stringMatching(/^over-limit spec: /)]);
+  });
+
+  test('cannot make a pattern compile to any size', async () => {
+    const large = crdWith({ ...string, pattern: '(ab{9}){100}'.repeat(100) });
+    expect(await check([large, site('a')])).toMatchObject([
+      { rule: 'over-limit' },
+      { rule: 'over-limit', path: 'spec' },
+    ]);
+    expect(await checkBy({ ...string, pattern: `^${'(:[0-9a-f]{1,4}){0,7}'.repeat(100)}$` }, ':a')).toEqual([]);
+  });
+
   test('reads the comments of an email address in one pass', async () => {
     const email = { ...string, format: 'email' };
     expect(await checkBy(email, '\\('.repeat(500_000))).toEqual([expect.stringContaining('is not an email address')]);
@@ -196,7 +218,7 @@ describe('an untrusted schema', () => {
     let schema: object = struct({});
     for (let depth = 0; depth < 12; depth++)
       schema = struct({ a: { type: 'array', items: schema, default: Array.from({ length: 10 }, () => ({})) } });
-    expect(await checkBy(schema, {})).toEqual([expect.stringMatching(/^no-schema .*more than the limit/)]);
+    expect(await checkBy(schema, {})).toEqual([expect.stringMatching(/^over-limit .*more than the limit/)]);
   });
 
   test('may name fields as JavaScript names its own', async () => {
@@ -212,5 +234,11 @@ describe('an untrusted schema', () => {
     expect(await checkBy({ ...string, format: 'password', pattern: '^a' }, 'secret')).toEqual([
       'schema spec: this value does not match the pattern ^a',
     ]);
+    const word = { ...string, format: 'password' };
+    for (const schema of [
+      struct({ word: { ...word, anyOf: [{ pattern: '^a' }] } }),
+      struct({ word }, { allOf: [{ properties: { word: { enum: ['secrets'] } } }] }),
+    ])
+      expect(await checkBy(schema, { word: 'secret' })).toEqual([expect.not.stringMatching(/mean|"secret"/)]);
   });
 });

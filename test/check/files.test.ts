@@ -44,6 +44,15 @@ describe('files', () => {
     expect(placesIn(report)).toEqual([`input a.yaml:${line}`, `unknown-field a.yaml:${file.split('\n').length - 1}`]);
   });
 
+  test('the line of a password is not shown, whichever field the finding is about', async () => {
+    const files = {
+      'a.yaml': `${crd('word: {type: string, format: password}, size: {type: integer}')}---\n`,
+      'b.yaml': widget('{word: hunter2, size: a}\nextra: 1'),
+    };
+    const report = await checkIn(files, { paths: '.' });
+    expect(report.findings.map((finding) => report.lineOf(finding))).toEqual(['extra: 1', undefined]);
+  });
+
   test("one file's fault leaves the other files, and one item's the other items", async () => {
     const list = `{apiVersion: v1, kind: List, items: [\n7,\n{apiVersion: v1, kind: ConfigMap, metadata: {name: A}}]}`;
     const report = await checkIn({ 'a.yaml': Buffer.from([0xff]), 'b.yaml': list }, { paths: '.' });

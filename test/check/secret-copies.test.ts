@@ -13,6 +13,7 @@ import { build } from '../../src/entry/kustomize.js';
 import { checkFiles } from '../../src/entry/operations.js';
 import { stringifyAll } from '../../src/entry/yaml.js';
 import { parseManifests } from '../../src/manifests/parse-manifests.js';
+import { customKind } from '../support/cel.js';
 import { folderWith } from '../support/files.js';
 import { ConfigMap, deployment, named, Service } from '../support/objects.js';
 import { seeded } from '../support/properties.js';
@@ -87,6 +88,14 @@ test('a message in which a rule has printed a copy is withheld, unless the input
     withoutLeaks([{ severity: 'error', rule: 'invalid', path: '', message }], given)[0].message !== message;
   expect(['is hunter2', 'user:hunter2@db', JSON.stringify(long.slice(0, 80))].map(isWithheld)).not.toContain(false);
   expect(['is hunter22', 'is postgres', 'is required'].map(isWithheld)).not.toContain(true);
+});
+
+test('a messageExpression does not read a copy that only the older version has', async () => {
+  const rule = { rule: 'self == oldSelf', message: 'is fixed', messageExpression: 'oldSelf.upperAscii()' };
+  const word = { type: 'string', maxLength: 9, 'x-kubernetes-validations': [rule] };
+  const { crd, object } = customKind({ type: 'object', properties: { word } }, 'a.example');
+  const against = await built(object({ word: 'a' }), { word: 'hunter2' });
+  expect(messagesOf(await check([object({ word: 'b' })], { schemas: [crd], against }))).toEqual(['is fixed']);
 });
 
 const seedFolder = join(import.meta.dirname, 'mutator/seeds');

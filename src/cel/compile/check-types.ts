@@ -4,10 +4,10 @@ import { messageOf } from '../../core/errors.js';
 import { didYouMean } from '../../core/suggest.js';
 import { CelContext, metered } from '../context.js';
 import { FUNCTIONS } from '../library/functions.js';
-import { describeCall, type Overload } from '../library/overload.js';
-import { fieldOf, propertyOf } from '../values/escapes.js';
+import { describeCall, describeFunction, type Overload } from '../library/overload.js';
+import { fieldOf, isReservedWord, propertyOf } from '../values/escapes.js';
 import { schemaOfProperty } from '../values/from-json.js';
-import { call, type Expr, type ExprOf, type Loop, METERED } from './expr.js';
+import { call, type Expr, type ExprOf, type Loop, METERED, textOf } from './expr.js';
 import { CelCompileError } from './fault.js';
 import { tooDeep } from './parse.js';
 import {
@@ -28,14 +28,30 @@ const MAX_TYPE_SIZE = 1000;
 
 const TYPE_NAMES = new Set(['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint']);
 
-/** Gives the expression's type, and the variables that it reads. Where types allow or need it, it changes a call. */
-export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>): { type: Type; used: Set<string> } {
+/** From this version on, a new rule may write `self.namespace` for `self.__namespace__`. */
+const PLAIN_RESERVED_WORDS_SINCE = 32;
+
+export interface Checked {
+  /** The type of the result. */
+  type: Type;
+  /** The type of each part of the tree. */
+  types: ReadonlyMap<Expr, Type>;
+  /** The variables that the expression reads. */
+  uses: ReadonlySet<string>;
+  /** The newest thing that the expression uses, and the minor version of Kubernetes from which a new expression may. */
+  newest: { feature: string; since: number };
+}
+
+/** Throws a `CelCompileError`. Where types allow or need it, it changes a call. */
+export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>): Checked {
   const checker = new Checker(variables);
-  return { type: checker.typeOf(expr), used: checker.used };
+  return { type: checker.typeOf(expr), types: checker.types, uses: checker.used, newest: checker.newest };
 }
 
 class Checker {
   readonly used = new Set<string>();
+  readonly types = new Map<Expr, Type>();
+  newest = { feature: 'CEL', since: 0 };
   readonly #variables: ReadonlyMap<string, Type>;
   readonly #locals: [name: string, type: Type][] = [];
   readonly #context = new CelContext();
@@ -44,7 +60,17 @@ class Checker {
     this.#variables = variables;
   }
 
-  typeOf({ exprKind: { case: kind, value } }: Expr): Type {
+  typeOf(expr: Expr): Type {
+    const type = this.#infer(expr);
+    this.types.set(expr, type);
+    return type;
+  }
+
+  #note(feature: string, since: number): void {
+    if (since > this.newest.since) this.newest = { feature, since };
+  }
+
+  #infer({ exprKind: { case: kind, value } }: Expr): Type {
     if (kind === 'identExpr') return this.#variable(value.name);
     if (kind === 'constExpr') return typeNamed(value.constantKind.case!.replace(/(?:64)?Value$/, ''));
     if (kind === 'listExpr') return typeNamed('list', typeOfItems(value.elements.map((each) => this.typeOf(each))));
@@ -76,23 +102,38 @@ class Checker {
     const isFormat = name === '.format' && args[1]?.exprKind.case === 'listExpr';
     const types = args.map((arg, index) => (isFormat && index === 1 ? this.#mixedList(arg) : this.typeOf(arg)));
     if (['@select', '@selectOptional', '@has'].includes(name))
-      return typeOfSelection(name, types[0]!, textOf(args[1])!);
+      return this.#selection(name, types[0]!, textOf(args[1])!);
+    if (name === '@asOptional') return typeAsOptional(types[0]!);
 
     const overloads = FUNCTIONS.get(name);
     if (overloads === undefined) throw unknownFunction(name);
-    const results = overloads.flatMap(({ parameters, result }) => {
+    const matches = overloads.flatMap(({ parameters, result, since = 0 }) => {
       const bindings = new Map<string, Type>();
       const isMatch =
         parameters.length === types.length && types.every((type, at) => fits(type, parameters[at]!, bindings));
-      return isMatch ? [substitute(result, bindings)] : [];
+      return isMatch ? [{ result: substitute(result, bindings, types.length === 0 ? UNBOUND : DYN), since }] : [];
     });
+    const results = matches.map(({ result }) => result);
     if (results.length === 0) throw new CelCompileError(describeCall(name, types.map(formatType)));
+    this.#note(describeFunction(name), Math.min(...matches.map(({ since }) => since)));
     this.#checkLiteral(name, overloads, args.at(-1));
     if (name === '.sum' && results.length === 1) node.function = `${METERED}@sum ${results[0]!.name}`;
     // The planner would fail on a condition that is no bool too, but at no cost.
     const conditions = name === '_?_:_' ? 1 : name === '_&&_' || name === '_||_' ? 2 : 0;
     for (let at = 0; at < conditions; at++) if (isUnknown(types[at]!)) args[at] = call('@condition', args[at]!);
     return results.reduce((a, b) => commonType(a, b) ?? DYN);
+  }
+
+  #selection(operator: string, operand: Type, field: string): Type {
+    const isOptional = operand.name === 'optional';
+    const holder = isOptional ? operand.parameters[0]! : operand;
+    const type = typeOfField(holder, field);
+    if (holder.schema !== undefined && isReservedWord(field))
+      this.#note(`"${field}" in the place of "__${field}__"`, PLAIN_RESERVED_WORDS_SINCE);
+    if (operator === '@has' && holder.name === 'Authorizer')
+      throw new CelCompileError('has() cannot test the authorizer');
+    if (operator === '@has') return typeNamed('bool');
+    return isOptional || operator === '@selectOptional' ? typeNamed('optional', type) : type;
   }
 
   #mixedList({ exprKind }: Expr): Type {
@@ -124,16 +165,19 @@ function typeOfItems(types: readonly Type[]): Type {
   }, UNBOUND);
 }
 
-function typeOfSelection(operator: string, operand: Type, field: string): Type {
-  const isOptional = operand.name === 'optional';
-  const type = typeOfField(isOptional ? operand.parameters[0]! : operand, field);
-  if (operator === '@has') return typeNamed('bool');
-  return isOptional || operator === '@selectOptional' ? typeNamed('optional', type) : type;
+/** The target of `orValue`. For a `dyn`, the result has the type of the argument. */
+function typeAsOptional(target: Type): Type {
+  if (target.name === 'optional') return target;
+  if (isUnknown(target) || target.name === 'null') return typeNamed('optional', UNBOUND);
+  throw new CelCompileError(`orValue() needs an optional, such as self.?name, and got ${formatType(target)}`);
 }
 
 function typeOfField(holder: Type, field: string): Type {
   if (isUnknown(holder)) return DYN;
   if (holder.name === 'map') return holder.parameters[1]!;
+  if (holder.fields?.has(field)) return holder.fields.get(field)!;
+  if (holder.fields)
+    throw new CelCompileError(`there is no field "${field}"${didYouMean(field, [...holder.fields.keys()])}`);
   if (holder.schema === undefined)
     throw new CelCompileError(`a value of type ${formatType(holder)} has no field "${field}"`);
   const schema = schemaOfProperty(holder.schema, propertyOf(field));
@@ -160,9 +204,4 @@ function limited(type: Type): Type {
 
 function isWritable(name: string): boolean {
   return /^[\w.]+$/.test(name);
-}
-
-function textOf(expr: Expr | undefined): string | undefined {
-  const constant = expr?.exprKind.case === 'constExpr' ? expr.exprKind.value.constantKind : undefined;
-  return constant?.case === 'stringValue' ? constant.value : undefined;
 }

@@ -54,3 +54,8 @@ export function bind(name: string, value: Expr, body: Expr): Expr {
     result: body,
   });
 }
+
+export function textOf(expr: Expr | undefined): string | undefined {
+  const literal = expr?.exprKind.case === 'constExpr' ? expr.exprKind.value.constantKind : undefined;
+  return literal?.case === 'stringValue' ? literal.value : undefined;
+}

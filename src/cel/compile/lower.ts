@@ -15,12 +15,28 @@ const [LIST_COST, MAP_COST] = [10, 30];
 /** The parts of a macro's call, by their names in its template. */
 type Holes = ReadonlyMap<string, () => Expr>;
 
+/** A call of a macro in `macros.ts`, with its parts lowered. `bodies` are the arguments after the variables. */
+export interface MacroCall {
+  name: string;
+  target: Expr;
+  variables: readonly string[];
+  bodies: readonly Expr[];
+}
+
+export interface Lowered {
+  tree: Expr;
+  /** The call that each expansion in the tree stands for. */
+  macros: ReadonlyMap<Expr, MacroCall>;
+}
+
 /** `isDeclared` tells whether a dotted name, such as `sets.contains`, is that of a function or a type. */
-export function lower(parsed: Expr, isDeclared: (name: string) => boolean): Expr {
-  return new Lowering(isDeclared).charged(parsed);
+export function lower(parsed: Expr, isDeclared: (name: string) => boolean): Lowered {
+  const lowering = new Lowering(isDeclared);
+  return { tree: lowering.charged(parsed), macros: lowering.macros };
 }
 
 class Lowering {
+  readonly macros = new Map<Expr, MacroCall>();
   readonly #isDeclared: (name: string) => boolean;
   #holes: Holes | undefined;
   #cost = 0;
@@ -108,14 +124,19 @@ class Lowering {
     if (names.includes('') || new Set(names).size < variables) throw needsVariable(name);
     const it = variable('@it');
     const values = variables === 2 ? [call('@key', it), call('@value', it)] : [it];
-    const withVariables = (arg: Expr) => (): Expr =>
-      names.reduceRight((body, each, index) => bind(each, values[index]!, body), this.#within(undefined, arg));
+    const parts: Expr[] = [];
+    const withVariables = (index: number) => (): Expr => {
+      parts[index] = this.#within(undefined, args[variables + index - 1]!);
+      return names.reduceRight((body, each, at) => bind(each, values[at]!, body), parts[index]);
+    };
     const holes: Holes = new Map([
-      ['@target', () => this.#within(undefined, target)],
-      ['@first', withVariables(args[variables]!)],
-      ['@second', withVariables(args[variables + 1]!)],
+      ['@target', () => (parts[0] = this.#within(undefined, target))],
+      ['@first', withVariables(1)],
+      ['@second', withVariables(2)],
     ]);
-    return this.#within(holes, parseTemplate(template));
+    const expansion = this.#within(holes, parseTemplate(template));
+    this.macros.set(expansion, { name, target: parts[0]!, variables: names, bodies: parts.slice(1) });
+    return expansion;
   }
 
   #within(holes: Holes | undefined, expr: Expr): Expr {
@@ -131,10 +152,7 @@ class Lowering {
     const marked = elements.map(optionalPartOf);
     const items = elements.map((element, index) => make(marked[index] ?? element, index, marked[index] !== undefined));
     if (marked.every((part) => part === undefined)) return list(items);
-    return call(
-      'optional.unwrap',
-      list(items.map((item, index) => (marked[index] ? item : call('optional.of', item)))),
-    );
+    return call('@present', list(items.map((item, index) => (marked[index] ? item : call('@some', item)))));
   }
 
   #map({ messageName, entries }: ExprOf<'structExpr'>): Expr {

@@ -3,8 +3,8 @@
 import { parse } from '@bufbuild/cel';
 
 import { messageOf } from '../../core/errors.js';
+import { Recent } from '../../core/recent.js';
 import { shortened } from '../../core/text.js';
-import { Recent } from '../recent.js';
 import type { Expr } from './expr.js';
 import { CelCompileError } from './fault.js';
 

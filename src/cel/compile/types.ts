@@ -2,11 +2,13 @@
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { TYPED_FORMATS } from '../values/from-json.js';
 
-/** A name of one capital letter is a signature's type variable. The type `object` has a schema. */
+/** A name of one capital letter is a signature's type variable. The type `object` has either a schema or `fields`. */
 export interface Type {
   name: string;
   parameters: readonly Type[];
   schema?: OpenApiSchema;
+  /** The fields of a type that the server itself declares, such as that of an admission request. */
+  fields?: ReadonlyMap<string, Type>;
 }
 
 export const typeNamed = (name: string, ...parameters: Type[]): Type => ({ name, parameters });
@@ -66,7 +68,7 @@ export function commonType(a: Type, b: Type): Type | undefined {
   if (a.name === 'dyn' || b.name === 'dyn') return DYN;
   if (a.name === 'null' && !NEVER_NULL.has(b.name)) return b;
   if (b.name === 'null' && !NEVER_NULL.has(a.name)) return a;
-  if (a.name !== b.name || a.schema !== b.schema) return undefined;
+  if (a.name !== b.name || a.schema !== b.schema || (a.name === 'object' && a.fields !== b.fields)) return undefined;
   const parameters = a.parameters.map((each, index) => commonType(each, b.parameters[index]!));
   return parameters.every((each) => each !== undefined) ? { ...a, parameters } : undefined;
 }
@@ -77,15 +79,16 @@ export function fits(type: Type, declared: Type, bindings: Map<string, Type>): b
     const common = commonType(bindings.get(declared.name) ?? UNBOUND, type);
     return common !== undefined && Boolean(bindings.set(declared.name, common));
   }
-  if (declared.name === 'dyn') return true;
-  if (isUnknown(type) || (type.name === 'null' && !NEVER_NULL.has(declared.name)))
-    return declared.parameters.every((each) => fits(type.name === 'dyn' ? DYN : UNBOUND, each, bindings));
+  if (declared.name === 'dyn' || type.name === 'dyn') return true;
+  if (type.name === 'unbound' || (type.name === 'null' && !NEVER_NULL.has(declared.name)))
+    return declared.parameters.every((each) => fits(UNBOUND, each, bindings));
   return (
     type.name === declared.name && type.parameters.every((each, at) => fits(each, declared.parameters[at]!, bindings))
   );
 }
 
-export function substitute(declared: Type, bindings: ReadonlyMap<string, Type>): Type {
-  if (isTypeVariable(declared)) return bindings.get(declared.name) ?? UNBOUND;
-  return { ...declared, parameters: declared.parameters.map((each) => substitute(each, bindings)) };
+/** `fallback` stands for a variable that no argument has bound. */
+export function substitute(declared: Type, bindings: ReadonlyMap<string, Type>, fallback: Type): Type {
+  if (isTypeVariable(declared)) return bindings.get(declared.name) ?? fallback;
+  return { ...declared, parameters: declared.parameters.map((each) => substitute(each, bindings, fallback)) };
 }

@@ -3,7 +3,7 @@ import { celType, celUint, type CelValue, objectType } from '@bufbuild/cel';
 
 import { giveUp } from '../context.js';
 import { isOpaque } from '../values/values.js';
-import { declare, define, OPAQUE_TYPES, orFail, type Overload } from './overload.js';
+import { declare, define, OPAQUE_TYPES, orFail, type Overload, since } from './overload.js';
 
 export const CONVERSIONS: Overload[] = [
   define('int(string): int', (text: string) => parseInteger(text, /^[+-]?0*\d{1,19}$/, BigInt.asIntN.bind(BigInt))),
@@ -20,10 +20,13 @@ export const CONVERSIONS: Overload[] = [
   declare('type(dyn): type', (value: CelValue) =>
     isOpaque(value) ? objectType(OPAQUE_TYPES.get(value.name)!) : celType(value),
   ),
-  ...['optional_type', 'net.IP', 'net.CIDR', 'google.protobuf.Duration', 'google.protobuf.Timestamp'].map((name) =>
-    declare(`@type ${name}(): type`, () => objectType(name)),
-  ),
+  ...['google.protobuf.Duration', 'google.protobuf.Timestamp'].map(typeConstant),
+  ...since(31, ['optional_type', 'net.IP', 'net.CIDR'].map(typeConstant)),
 ];
+
+function typeConstant(name: string): Overload {
+  return declare(`@type ${name}(): type`, () => objectType(name));
+}
 
 /** Go's `%g`, which takes an exponent from 1e+06 on. */
 export function formatDouble(value: number): string {

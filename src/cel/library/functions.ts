@@ -4,6 +4,7 @@ import { celEnv, type CelFunc, type CelType, type CelValue, isCelError } from '@
 import { addToGroup } from '../../core/json/data.js';
 import { charge, chargeCharacters, giveUp } from '../context.js';
 import { readable, shortTypeName, typeNameOf } from '../values/values.js';
+import { AUTHORIZER } from './authorizer.js';
 import { CONVERSIONS } from './conversions.js';
 import { FORMATS } from './formats.js';
 import { listFunctions } from './lists.js';
@@ -11,7 +12,7 @@ import { MACRO_PARTS } from './macro-parts.js';
 import { NETWORKS } from './networks.js';
 import { OPERATORS } from './operators.js';
 import { OPTIONALS } from './optionals.js';
-import { accepts, declare, describeCall, type Overload } from './overload.js';
+import { accepts, declare, describeCall, type Overload, since } from './overload.js';
 import { QUANTITIES } from './quantities.js';
 import { REGULAR_EXPRESSIONS } from './regular-expressions.js';
 import { SEMANTIC_VERSIONS } from './semantic-versions.js';
@@ -19,24 +20,13 @@ import { STRINGS } from './strings.js';
 import { TIMES } from './times.js';
 import { URLS } from './urls.js';
 
-/** The methods of an admission policy's `authorizer`, with their numbers of arguments. Only a server can answer them. */
-const AUTHORIZER_METHODS = {
-  0: ['allowed', 'error', 'errored', 'reason'],
-  1: ['check', 'fieldSelector', 'group', 'labelSelector', 'name', 'namespace', 'path', 'resource', 'subresource'],
-  2: ['serviceAccount'],
-};
-
 /** An error is slow to make, and a rule may absorb one at every turn of a loop. */
 const ERROR_COST = 100;
 
 const OWN: Overload[] = [
   ...[OPERATORS, MACRO_PARTS, CONVERSIONS, TIMES, OPTIONALS, STRINGS, REGULAR_EXPRESSIONS].flat(),
-  ...[listFunctions(callFunction), URLS, NETWORKS, QUANTITIES, SEMANTIC_VERSIONS, FORMATS].flat(),
-  ...Object.entries(AUTHORIZER_METHODS).flatMap(([count, names]) =>
-    names.map((name) =>
-      declare(`.${name}(dyn${', dyn'.repeat(Number(count))}): dyn`, () => giveUp('it asks the authorizer')),
-    ),
-  ),
+  ...[listFunctions(callFunction), URLS, QUANTITIES, AUTHORIZER].flat(),
+  ...[since(31, NETWORKS), since(32, FORMATS), since(34, SEMANTIC_VERSIONS)].flat(),
 ];
 
 /** An overload of keelson's replaces the library's for the same types. */

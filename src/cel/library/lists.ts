@@ -1,4 +1,4 @@
-// Kubernetes' list library, and cel-go's extensions for sets and, from Kubernetes 1.34 on, for lists.
+// Kubernetes' list library, and cel-go's extensions for sets and lists.
 import { celUint, type CelValue, isCelList } from '@bufbuild/cel';
 
 import { charge } from '../context.js';
@@ -6,7 +6,7 @@ import { equalParts } from '../values/equality.js';
 import { durationOf } from '../values/time.js';
 import { itemsOf, type Opaque } from '../values/values.js';
 import type { Pair } from './macro-parts.js';
-import { define, type Overload } from './overload.js';
+import { define, type Overload, since } from './overload.js';
 
 type Items = readonly CelValue[];
 
@@ -31,7 +31,6 @@ export function listFunctions(operate: Operate): Overload[] {
       ),
       define(`.min(list<${type}>): ${type}`, (items: Items) => least(items, isLess)),
       define(`.max(list<${type}>): ${type}`, (items: Items) => least(items, (a, b) => isLess(b, a))),
-      define(`.sort(list<${type}>): list<${type}>`, (items: Items) => items.toSorted(order)),
     ]),
     // An empty list does not tell which zero is its sum, so the type checker turns `sum` into `@sum TYPE` where it can.
     ...Object.entries(ZEROS).flatMap(([type, zero]) =>
@@ -41,30 +40,39 @@ export function listFunctions(operate: Operate): Overload[] {
         ),
       ),
     ),
-    define('@sortByKey(list<pair<K, T>>): list<T>', (pairs: Opaque<Pair>[]) =>
-      pairs.toSorted((a, b) => order(a.held[0], b.held[0])).map(({ held }) => held[1]),
-    ),
-    ...BY_EQUALITY,
-    ...BY_POSITION,
+    ...INDEXES,
+    ...since(30, SETS),
+    ...since(35, [
+      ...ORDERED_TYPES.map((type) =>
+        define(`.sort(list<${type}>): list<${type}>`, (items: Items) => items.toSorted(order)),
+      ),
+      define('@sortByKey(list<pair<K, T>>): list<T>', (pairs: Opaque<Pair>[]) =>
+        pairs.toSorted((a, b) => order(a.held[0], b.held[0])).map(({ held }) => held[1]),
+      ),
+      ...RESHAPING,
+    ]),
   ];
 }
 
-const BY_EQUALITY: Overload[] = [
+const INDEXES: Overload[] = [
   define('.indexOf(list<T>, T): int', (items: Items, item: CelValue) =>
     BigInt(items.findIndex((each) => equalParts(each, item))),
   ),
   define('.lastIndexOf(list<T>, T): int', (items: Items, item: CelValue) =>
     BigInt(items.findLastIndex((each) => equalParts(each, item))),
   ),
-  define('.distinct(list<T>): list<T>', (items: Items) =>
-    items.filter((item, index) => !includes(items.slice(0, index), item)),
-  ),
+];
+
+const SETS: Overload[] = [
   define('sets.contains(list<T>, list<T>): bool', includesAll),
   define('sets.equivalent(list<T>, list<T>): bool', (a: Items, b: Items) => includesAll(a, b) && includesAll(b, a)),
   define('sets.intersects(list<T>, list<T>): bool', (a: Items, b: Items) => a.some((item) => includes(b, item))),
 ];
 
-const BY_POSITION: Overload[] = [
+const RESHAPING: Overload[] = [
+  define('.distinct(list<T>): list<T>', (items: Items) =>
+    items.filter((item, index) => !includes(items.slice(0, index), item)),
+  ),
   define('.reverse(list<T>): list<T>', (items: Items) => items.toReversed()),
   define('.slice(list<T>, int, int): list<T>', (items: Items, start: bigint, end: bigint) => {
     if (start < 0n || start > end || end > items.length) throw new Error("a slice is outside a list's range");

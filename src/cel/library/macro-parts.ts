@@ -12,7 +12,7 @@ import {
   type Opaque,
   typeNameOf,
 } from '../values/values.js';
-import { declare, define, type Overload } from './overload.js';
+import { declare, define, type Overload, since } from './overload.js';
 
 export type Pair = [key: CelValue, value: CelValue];
 
@@ -25,8 +25,12 @@ export const MACRO_PARTS: Overload[] = [
   declare('@newList(): list<T>', () => listOf([])),
   declare('@append(list<T>, T): list<T>', (list: List, item: CelValue) => (list.items!.push(item), list)),
 
-  define('@pairs(list<T>): list<pair<int, T>>', (items: CelValue[]) => items.map((item, at) => pair(BigInt(at), item))),
-  define('@pairs(map<K, V>): list<pair<K, V>>', (mapping: Mapping) => Array.from(mapping, (entry) => pair(...entry))),
+  ...since(33, [
+    define('@pairs(list<T>): list<pair<int, T>>', (items: CelValue[]) =>
+      items.map((item, at) => pair(BigInt(at), item)),
+    ),
+    define('@pairs(map<K, V>): list<pair<K, V>>', (mapping: Mapping) => Array.from(mapping, (entry) => pair(...entry))),
+  ]),
   declare('@pair(K, V): pair<K, V>', pair),
   define('@optionalPair(K, optional<V>): optional<pair<K, V>>', (key: CelValue, value?: CelValue) =>
     value === undefined ? undefined : pair(key, value),

@@ -3,7 +3,7 @@ import { type CelValue, isCelList, isCelMap, isCelUint } from '@bufbuild/cel';
 
 import { nanosOf, SECOND, type Time } from '../values/time.js';
 import { type List, type Mapping, type Opaque, optionalOf, typeNameOf } from '../values/values.js';
-import { declare, define, type Overload } from './overload.js';
+import { declare, define, type Overload, since } from './overload.js';
 
 /** Go's zero time is the start of the year 1. */
 const ZERO_NANOS: Record<string, bigint> = { duration: 0n, timestamp: -62_135_596_800n * SECOND };
@@ -19,15 +19,20 @@ export const OPTIONALS: Overload[] = [
   }),
   // On a field of no fixed type, such as an int-or-string, the server lets `orValue` pass a plain value through.
   declare('@asOptional(optional<T>): optional<T>', (value: CelValue) => value),
-  declare('@asOptional(untyped): optional<dyn>', optionalOf),
-  declare('.first(list<T>): optional<T>', (list: List) => optionalOf(list.get(0))),
-  declare('.last(list<T>): optional<T>', (list: List) => optionalOf(list.get(list.size - 1))),
-  ...['optional.unwrap', '.unwrapOpt'].map((name) =>
-    define(`${name}(list<optional<T>>): list<T>`, (items: Opaque[]) =>
-      items.map(({ held }) => held).filter((held) => held !== undefined),
-    ),
-  ),
+  declare('@asOptional(dyn): optional<dyn>', optionalOf),
+  // These two make a literal with optional items, such as `[?a, b]`.
+  define('@some(T): optional<T>', (value: CelValue) => value),
+  define('@present(list<optional<T>>): list<T>', presentIn),
+  ...since(33, [
+    declare('.first(list<T>): optional<T>', (list: List) => optionalOf(list.get(0))),
+    declare('.last(list<T>): optional<T>', (list: List) => optionalOf(list.get(list.size - 1))),
+    ...['optional.unwrap', '.unwrapOpt'].map((name) => define(`${name}(list<optional<T>>): list<T>`, presentIn)),
+  ]),
 ];
+
+function presentIn(items: Opaque[]): unknown[] {
+  return items.map(({ held }) => held).filter((held) => held !== undefined);
+}
 
 function isZero(value: CelValue): boolean {
   if (typeof value !== 'object' || value === null) return !value && !Number.isNaN(value);

@@ -10,6 +10,8 @@ export interface Overload {
   parameters: readonly Type[];
   result: Type;
   call: (args: CelValue[]) => CelValue;
+  /** The minor version of Kubernetes from which a new expression may call it, if 1.29 does not let one. */
+  since?: number;
 }
 
 /** The types that the library lacks, by their names in signatures and as `type()` gives them. */
@@ -45,6 +47,11 @@ export function declare(signature: string, run: (...args: never[]) => unknown): 
   return { name: name!, parameters: parseTypes(parameters!), result: parseTypes(result!)[0]!, call };
 }
 
+/** Marks functions as new in a minor version. A server runs them in stored expressions one version before it takes new ones. */
+export function since(minorVersion: number, overloads: readonly Overload[]): Overload[] {
+  return overloads.map((overload) => ({ ...overload, since: minorVersion }));
+}
+
 /** Declares a function both with and without its last parameter. */
 export function withOptional(signature: string, run: (...args: never[]) => unknown): Overload[] {
   return [signature, signature.replace(/, \w+\):/, '):')].map((each) => define(each, run));
@@ -59,24 +66,24 @@ export function comparisons<Held>(type: string, order: (a: Held, b: Held) => num
   ];
 }
 
-/**
- * Whether an overload takes values of these types. A list's items are left to the function. To the type checker,
- * a parameter that is `untyped` takes only `dyn`.
- */
+/** Whether an overload takes values of these types. It does not look at a list's items, which the function itself must. */
 export function accepts({ parameters }: Overload, typeNames: readonly string[]): boolean {
   return (
     parameters.length === typeNames.length &&
-    parameters.every(
-      (type, index) =>
-        type.name === typeNames[index] || type.name === 'dyn' || type.name === 'untyped' || isTypeVariable(type),
-    )
+    parameters.every((type, index) => type.name === typeNames[index] || type.name === 'dyn' || isTypeVariable(type))
   );
+}
+
+/** Names a function as an author knows it. */
+export function describeFunction(name: string): string {
+  if (name === '@pairs') return 'a macro with two variables';
+  if (name === '@sortByKey') return 'sortBy()';
+  return name.startsWith('@type ') ? name.replace('@', 'the ') : `${name.replace(/^\./, '')}()`;
 }
 
 /** The message for a call that no overload takes. */
 export function describeCall(name: string, types: readonly string[]): string {
   if (name === '@range' || name === '@pairs') return `a macro needs a list or a map, and got ${types[0]}`;
-  if (name === '@asOptional') return `orValue() needs an optional, such as self.?name, and got ${types[0]}`;
   if (name === '_&&_' || name === '_||_' || (name.startsWith('@') && name !== '@in'))
     return `an operand cannot be of type ${types.join(' with ')}`;
   if (/^\.?[a-z]/.test(name)) {

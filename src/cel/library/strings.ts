@@ -3,7 +3,7 @@ import type { CelValue } from '@bufbuild/cel';
 
 import { chargeCharacters } from '../context.js';
 import { formatText, quote } from './format-text.js';
-import { define, orFail, type Overload, withOptional } from './overload.js';
+import { define, orFail, type Overload, since, withOptional } from './overload.js';
 
 export const STRINGS: Overload[] = [
   define('.charAt(string, int): string', (text: string, index: bigint) => Array.from(slice(text, index))[0] ?? ''),
@@ -31,8 +31,10 @@ export const STRINGS: Overload[] = [
       separator,
     ),
   ),
-  define('.format(string, list<dyn>): string', formatText),
-  define('strings.quote(string): string', quote),
+  ...since(30, [
+    define('.format(string, list<dyn>): string', formatText),
+    define('strings.quote(string): string', quote),
+  ]),
 ];
 
 function chargeSearch(text: string, part: string): void {

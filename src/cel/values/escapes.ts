@@ -7,14 +7,21 @@ const ESCAPES = new Map([
   ['slash', '/'],
 ]);
 
-const RESERVED_WORD =
-  /^__(true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)__$/;
+const RESERVED_WORDS = new Set(
+  `true false null in as break const continue else for function if import let loop package namespace return var void
+  while`.split(/\s+/),
+);
 
-/** The property that a rule's field names. Since Kubernetes 1.31, a reserved word may also stand as it is. */
+export function isReservedWord(name: string): boolean {
+  return RESERVED_WORDS.has(name);
+}
+
+/** The property that a rule's field names. A reserved word may also stand as it is. */
 export function propertyOf(field: string): string {
   if (!field.includes('__')) return field;
-  const reserved = RESERVED_WORD.exec(field)?.[1];
-  return reserved ?? field.replace(/__(underscores|dot|dash|slash)__/g, (_, name: string) => ESCAPES.get(name)!);
+  const word = /^__(\w+)__$/.exec(field)?.[1];
+  if (word !== undefined && isReservedWord(word)) return word;
+  return field.replace(/__(underscores|dot|dash|slash)__/g, (_, name: string) => ESCAPES.get(name)!);
 }
 
 export function fieldOf(property: string): string {

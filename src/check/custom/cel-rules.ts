@@ -5,10 +5,10 @@ import { oneLine } from '../../core/errors.js';
 import type { Json } from '../../core/json/data.js';
 import type { FieldPath } from '../../core/json/field-path.js';
 import { byteLength, shortened } from '../../core/text.js';
+import { stepsOfJsonPath } from '../../schema/json-path.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
+import { hasCelRules, hasPassword } from '../../schema/schema-node.js';
 import { schemaOfField } from '../../schema/structural.js';
-import { stepsOfJsonPath } from '../kinds/crds/field-paths.js';
-import { hasCelRules, SchemaNode } from '../kinds/crds/schema-node.js';
 import type { Subject } from '../subject.js';
 import { type CompiledRule, compiledRulesOf, type ValidationRule } from './compiled-rules.js';
 import { Correlation } from './correlation.js';
@@ -22,8 +22,8 @@ const REASONS = new Map<string | undefined, string>([
   ['FieldValueRequired', 'is required: '],
 ]);
 
-/** A part of the object. */
-interface Part {
+/** A part of the object, with its schema and its place. */
+interface PlacedValue {
   value: Json;
   schema: OpenApiSchema;
   path: FieldPath;
@@ -65,7 +65,7 @@ class RuleEvaluator {
     this.#subject = subject;
   }
 
-  visit(part: Part): void {
+  visit(part: PlacedValue): void {
     const { value, schema, path, isRoot = false } = part;
     if (value === null) return;
     for (const rule of compiledRulesOf(schema, isRoot)) if (!this.#unchecked.has(rule)) this.#judge(rule, part);
@@ -86,11 +86,11 @@ class RuleEvaluator {
     }
   }
 
-  #judge(compiled: CompiledRule, part: Part): void {
+  #judge(compiled: CompiledRule, part: PlacedValue): void {
     const { entry, rule } = compiled;
     if (rule instanceof CelCompileError) return this.#leaveUnchecked(compiled, part, `compiled: ${rule.message}`);
     const values = { self: part.value, oldSelf: part.own?.old ?? undefined };
-    const isTransition = rule.uses.has('oldSelf');
+    const isTransition = rule.analysis.uses.has('oldSelf');
     if (isTransition && values.oldSelf === undefined && !entry.optionalOldSelf) return;
 
     const outcome = rule.evaluate(values, this.#context);
@@ -108,7 +108,7 @@ class RuleEvaluator {
   /** As on the server, a `messageExpression` counts only if it gives one short line. One that may read a secret is not run. */
   #computedMessage(
     { messageExpression }: CompiledRule,
-    { schema }: Part,
+    { schema }: PlacedValue,
     values: Record<string, Json | undefined>,
   ): string | undefined {
     if (messageExpression === undefined || messageExpression instanceof CelCompileError) return undefined;
@@ -118,7 +118,7 @@ class RuleEvaluator {
     return text === '' || text.includes('\n') || byteLength(text) > MAX_MESSAGE_BYTES ? undefined : text;
   }
 
-  #leaveUnchecked(rule: CompiledRule, { path }: Part, problem: string): void {
+  #leaveUnchecked(rule: CompiledRule, { path }: PlacedValue, problem: string): void {
     this.#unchecked.add(rule);
     this.#subject.report('cel-unsupported', path, `the rule ${quoted(rule.entry)} could not be ${problem}`);
   }
@@ -126,10 +126,4 @@ class RuleEvaluator {
 
 function quoted({ rule = '' }: ValidationRule): string {
   return `\`${oneLine(shortened(rule.trim(), LONGEST_QUOTED_RULE))}\``;
-}
-
-function hasPassword(schema: OpenApiSchema): boolean {
-  let found = false;
-  new SchemaNode(schema).walk((node) => (found ||= node.schema.format === 'password'));
-  return found;
 }

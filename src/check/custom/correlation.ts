@@ -2,7 +2,7 @@
 import { getOwn, isJsonObject, type Json, jsonEqual } from '../../core/json/data.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
-import { identityOfItem } from './list-types.js';
+import { keyOfItem } from './list-types.js';
 
 /** A value that has an older self. */
 export class Correlation {
@@ -50,9 +50,9 @@ export class Correlation {
   #item(index: number): Correlation | undefined {
     if (!this.#isMapList || !Array.isArray(this.#value) || !Array.isArray(this.old)) return undefined;
     // Of several old items with one key, the first counts.
-    this.#oldItems ??= new Map(this.old.toReversed().map((item) => [identityOfItem(item, this.#schema), item]));
+    this.#oldItems ??= new Map(this.old.toReversed().map((item) => [keyOfItem(item, this.#schema), item]));
     const item = this.#value[index]!;
-    const old = this.#oldItems.get(identityOfItem(item, this.#schema));
+    const old = this.#oldItems.get(keyOfItem(item, this.#schema));
     const keys = this.#schema['x-kubernetes-list-map-keys']!;
     const hasScalarKeys = isJsonObject(item) && keys.every((key) => typeof (getOwn(item, key) ?? null) !== 'object');
     return hasScalarKeys && isJsonObject(old) ? new Correlation(item, old, this.#schema.items!) : undefined;

@@ -5,7 +5,7 @@ import type { KubeObjectInput } from '../../core/object.js';
 import { didYouMean } from '../../core/suggest.js';
 import { type CrdSpec, crdSpecOf, isCrd } from '../../schema/crd.js';
 
-/** The spec of a CRD that the server accepts, as the server decodes it. Of any other CRD, why it refuses it. */
+/** `spec` is the decoded spec of a CRD that the server accepts. For a CRD that the server refuses, `problem` says why. */
 export type Definition = { spec: CrdSpec } | { problem: string };
 
 export class CrdCatalog {

@@ -5,19 +5,19 @@ import type { OpenApiSchema } from '../../schema/open-api.js';
 import { visitParts } from '../../schema/structural.js';
 
 /** A text that is the same for equal values, whatever the order of their keys. */
-export function identityOf(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(identityOf).join()}]`;
+export function canonicalText(value: Json | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalText).join()}]`;
   if (!isJsonObject(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
-  const entries = Object.entries(value).map(([name, part]) => `${JSON.stringify(name)}:${identityOf(part)}`);
+  const entries = Object.entries(value).map(([name, part]) => `${JSON.stringify(name)}:${canonicalText(part)}`);
   return `{${entries.sort().join()}}`;
 }
 
 /** What tells an item from the others of its list: its keys in a `map`, and otherwise all of it. */
-export function identityOfItem(item: Json, list: OpenApiSchema): string {
+export function keyOfItem(item: Json, list: OpenApiSchema): string {
   const keys = list['x-kubernetes-list-map-keys'];
   return keys?.length && isJsonObject(item)
-    ? keys.map((key) => identityOf(getOwn(item, key))).join()
-    : identityOf(item);
+    ? keys.map((key) => canonicalText(getOwn(item, key))).join()
+    : canonicalText(item);
 }
 
 /** Finds each item, anywhere in a value, that repeats an earlier one of its list. */
@@ -28,9 +28,9 @@ export function duplicatesIn(value: Json, schema: OpenApiSchema): { path: FieldP
     if (!Array.isArray(list) || (type !== 'set' && type !== 'map')) return;
     const firstIndexes = new Map<string, number>();
     for (const [index, item] of list.entries()) {
-      const identity = identityOfItem(item, own);
-      const first = firstIndexes.get(identity);
-      if (first === undefined) firstIndexes.set(identity, index);
+      const key = keyOfItem(item, own);
+      const first = firstIndexes.get(key);
+      if (first === undefined) firstIndexes.set(key, index);
       else duplicates.push({ path: [...path, index], problem: describeDuplicate(own, first) });
     }
   });

@@ -1,46 +1,49 @@
-// The `pattern`s of a schema. They have Go's syntax (RE2), and run in linear time since a schema is untrusted.
-import type { RE2JS } from 're2js';
-
-import { messageOf } from '../../core/errors.js';
+// The `pattern`s of a schema, which have Go's syntax.
+import type * as GoRegExps from '../../core/formats/go-regexp.js';
 
 /** A short pattern can compile to a thousand times its size, so the cache is emptied when it holds this many instructions. */
 const MAX_CACHED_INSTRUCTIONS = 500_000;
 
-const ESCAPE_OR_NAMED_GROUP = /\\Q.*?(?:\\E|$)|\\.|\(\?P?<\w+>/gs;
-
 /** Compiled patterns. One run of `check` shares them, since generated CRDs repeat a few patterns many times. */
 export class Patterns {
-  readonly #cache = new Map<string, RE2JS>();
+  readonly #cache = new Map<string, GoRegExps.GoRegExp | GoRegExps.GoRegExpError>();
   #instructions = 0;
-  #engine: typeof RE2JS | undefined;
+  #engine: typeof GoRegExps | undefined;
 
-  /** Why Go refuses a pattern, if it does. The first call loads the RE2 engine. */
-  async problemOf(source: string): Promise<string | undefined> {
-    this.#engine ??= (await import('re2js')).RE2JS;
-    try {
-      this.#compiled(source);
-      return undefined;
-    } catch (error) {
-      return messageOf(error).replace('error parsing regexp: ', '');
-    }
+  /** Why a pattern does not compile, if it does not. The first call loads the engine. */
+  async faultOf(source: string): Promise<GoRegExps.GoRegExpError | undefined> {
+    this.#engine ??= await import('../../core/formats/go-regexp.js');
+    const compiled = this.#compiled(source);
+    return compiled instanceof Error ? compiled : undefined;
   }
 
-  /** Whether a pattern matches anywhere in a text. `problemOf` must have passed the pattern. */
-  matches(source: string, text: string): boolean {
-    return this.#compiled(source).test(text);
+  /**
+   * Whether a pattern matches anywhere in a text, or `undefined` if the pattern does not compile or the search may cost more
+   * than `budget` has left. `faultOf` must have seen the pattern.
+   */
+  matches(source: string, text: string, budget: { remaining: number }): boolean | undefined {
+    const compiled = this.#compiled(source);
+    if (compiled instanceof Error) return undefined;
+    const cost = this.#engine!.costOfSearch(compiled, text.length);
+    if (cost > budget.remaining) return undefined;
+    budget.remaining -= cost;
+    return compiled.test(text);
   }
 
-  #compiled(source: string): RE2JS {
-    let compiled = this.#cache.get(source);
-    if (compiled !== undefined) return compiled;
+  #compiled(source: string): GoRegExps.GoRegExp | GoRegExps.GoRegExpError {
+    if (this.#cache.has(source)) return this.#cache.get(source)!;
     if (this.#instructions > MAX_CACHED_INSTRUCTIONS) {
       this.#cache.clear();
       this.#instructions = 0;
     }
-    // Go lets two groups have one name, and re2js does not. The names mean nothing here.
-    compiled = this.#engine!.compile(source.replace(ESCAPE_OR_NAMED_GROUP, (part) => (part[0] === '(' ? '(' : part)));
-    this.#instructions += compiled.programSize();
-    this.#cache.set(source, compiled);
-    return compiled;
+    try {
+      const compiled = this.#engine!.compileGoRegExp(source);
+      this.#instructions += compiled.programSize();
+      this.#cache.set(source, compiled);
+    } catch (error) {
+      if (!(error instanceof this.#engine!.GoRegExpError)) throw error;
+      this.#cache.set(source, error);
+    }
+    return this.#cache.get(source)!;
   }
 }

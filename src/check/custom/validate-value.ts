@@ -9,7 +9,7 @@ import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
 import type { Subject } from '../subject.js';
 import type { Correlation } from './correlation.js';
-import { identityOf } from './list-types.js';
+import { canonicalText } from './list-types.js';
 import { isNumber, problemOfNumber } from './numbers.js';
 import type { Patterns } from './patterns.js';
 import { FORMATS_OF_DEFAULTS, stringFormatNamed } from './string-formats.js';
@@ -18,6 +18,8 @@ const MAX_LISTED_CHOICES = 12;
 /** A search for the nearest choice reads them all, for each wrong value. */
 const MAX_SEARCHED_CHOICES = 1000;
 const LONGEST_EXCERPT = 200;
+/** What the searches for patterns in one object may cost, in the units of CEL's costs. */
+const PATTERN_BUDGET = 1_000_000;
 
 export interface ValueFault {
   path: FieldPath;
@@ -52,7 +54,10 @@ export class ValueValidator {
   readonly #patterns: Patterns;
   readonly #path: (string | number)[];
   readonly #isOfDefault: boolean;
+  readonly #budget = { remaining: PATTERN_BUDGET };
   #faults: ValueFault[] = [];
+  /** How many searches for a pattern were not made. Each counts as a match. */
+  #skippedSearches = 0;
 
   /** `patterns` must have passed those of the schema. If the value is a default in a CRD, `pathOfDefault` is its place there. */
   constructor(subject: Subject, patterns: Patterns, pathOfDefault?: FieldPath) {
@@ -109,19 +114,20 @@ export class ValueValidator {
   }
 
   #enum(value: Json, schema: OpenApiSchema, choices: readonly Json[]): void {
-    if (!enums.has(choices)) enums.set(choices, new Set(choices.map(identityOf)));
+    if (!enums.has(choices)) enums.set(choices, new Set(choices.map(canonicalText)));
     // The server converts the value to each choice's Go type first, so 1.5 passes as 1, and 65 as "A". Null never passes.
     const isCodePoint = typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= 0x10ffff;
     const converted = isCodePoint ? String.fromCodePoint(value) : typeof value === 'number' ? Math.trunc(value) : value;
-    if (value !== null && [value, converted].some((each) => enums.get(choices)!.has(identityOf(each)))) return;
+    if (value !== null && [value, converted].some((each) => enums.get(choices)!.has(canonicalText(each)))) return;
     const listed = choices.slice(0, MAX_LISTED_CHOICES);
     const more = choices.length > listed.length ? ` and ${choices.length - listed.length} more` : '';
     const words = choices.slice(0, MAX_SEARCHED_CHOICES).filter((choice) => typeof choice === 'string');
-    const advice = typeof value === 'string' ? didYouMean(value, words) : '';
+    const advice =
+      typeof value === 'string' && !this.#subject.isSecret(this.#path, value) ? didYouMean(value, words) : '';
     this.#refuseValue(
       value,
       schema,
-      `is not one of ${shortened(listed.map(identityOf).join(', '), LONGEST_EXCERPT)}${more}${advice}`,
+      `is not one of ${shortened(listed.map(canonicalText).join(', '), LONGEST_EXCERPT)}${more}${advice}`,
       true,
     );
   }
@@ -131,11 +137,22 @@ export class ValueValidator {
     const before = this.#faults.length;
     if (minLength !== undefined || maxLength !== undefined)
       this.#size(text.replace(/[\udc00-\udfff]/g, '').length, 'character', minLength, maxLength);
-    if (pattern && this.#faults.length === before && !this.#patterns.matches(pattern, text))
-      this.#refuseValue(text, schema, `does not match the pattern ${shortened(pattern, LONGEST_EXCERPT)}`, false);
+    if (pattern && this.#faults.length === before) this.#pattern(text, schema, pattern);
     const further = this.#isOfDefault && this.#subject.minorVersion >= 34 ? FORMATS_OF_DEFAULTS : undefined;
     const format = schema.format ? (stringFormatNamed(schema.format) ?? further?.get(schema.format)) : undefined;
     if (format?.accepts(text) === false) this.#refuseValue(text, schema, `is not ${format.description}`, true);
+  }
+
+  #pattern(text: string, schema: OpenApiSchema, pattern: string): void {
+    const isMatch = this.#patterns.matches(pattern, text, this.#budget);
+    const quoted = (): string => `the pattern ${shortened(pattern, LONGEST_EXCERPT)}`;
+    if (isMatch === false) this.#refuseValue(text, schema, `does not match ${quoted()}`, false);
+    if (isMatch === undefined && this.#skippedSearches++ === 0)
+      this.#subject.report(
+        'over-limit',
+        [...this.#path],
+        `was not held to ${quoted()}, since that takes more work than keelson's limit for one object`,
+      );
   }
 
   #list(list: Json[], { items, minItems, maxItems }: OpenApiSchema, correlation: Correlation | undefined): void {
@@ -164,7 +181,9 @@ export class ValueValidator {
   /** Ratcheting does not reach inside a junctor: it excuses one only if the junctor's whole value is unchanged. */
   #junctors(value: Json, schema: OpenApiSchema): void {
     for (const part of schema.allOf ?? []) this.#validate(value, part, undefined);
-    if (schema.not !== undefined && this.faultsOf(value, schema.not).length === 0)
+    const skippedBefore = this.#skippedSearches;
+    const areMatchesSure = (): boolean => this.#skippedSearches === skippedBefore;
+    if (schema.not !== undefined && this.faultsOf(value, schema.not).length === 0 && areMatchesSure())
       this.#refuseValue(value, schema, `matches what the schema forbids${describeRequired(schema.not)}`, false);
     for (const keyword of ['anyOf', 'oneOf'] as const) {
       const choices = schema[keyword];
@@ -174,7 +193,7 @@ export class ValueValidator {
       if (matches === 0) {
         const blocksCel = failures.some((failure) => failure.blocksCel);
         this.#refuse(`matches none of the schemas under ${keyword}: ${this.#describe(failures)}`, blocksCel);
-      } else if (matches > 1 && keyword === 'oneOf') {
+      } else if (matches > 1 && keyword === 'oneOf' && areMatchesSure()) {
         this.#refuse(`matches ${matches} of the schemas under oneOf, and may match only one`, false);
       }
     }

@@ -13,8 +13,8 @@ export interface KindRules {
   defaults?: Rule;
   /** The kind's own rules, for creates and updates. A kind without them is reported as `unchecked`. */
   validate?: Rule;
-  /** The fields that hold CEL expressions. */
-  expressionsOf?: (object: Field) => Field[];
+  /** The rules for the CEL expressions that an object brings. They load CEL only for an object that has some. */
+  validateCel?: (object: Field) => Promise<void>;
 }
 
 /** The rules of a family of kinds, by `groupKindOf`, or by `apiVersion` and kind (`autoscaling/v1 Kind`) for one version. */

@@ -1,4 +1,3 @@
-import { messageOf } from '../../core/errors.js';
 import { errorAt, type Place } from '../../yaml/nodes.js';
 
 export type Matcher = (text: string) => boolean;
@@ -20,11 +19,13 @@ export async function compilePattern(pattern: string, reach: 'whole' | 'anywhere
     const native = new RegExp(source.replaceAll('.', '[^\\n]'), 'u');
     return (text) => native.test(text);
   }
-  const { RE2JS } = await import('re2js');
+  const { compileGoRegExp, GoRegExpError } = await import('../../core/formats/go-regexp.js');
   try {
-    const compiled = RE2JS.compile(source);
-    return (text) => compiled.matcher(text).find();
+    const compiled = compileGoRegExp(source);
+    return (text) => compiled.test(text);
   } catch (error) {
-    throw errorAt(place, `${JSON.stringify(pattern)} is not a valid regular expression: ${messageOf(error)}`);
+    if (!(error instanceof GoRegExpError)) throw error;
+    const problem = error.isCertain ? 'is not a valid regular expression:' : 'is a regular expression that is';
+    throw errorAt(place, `${JSON.stringify(pattern)} ${problem} ${error.detail}`);
   }
 }

@@ -1,6 +1,7 @@
 // Each object here is only ever sent as a dry run, so the server calls none of these webhooks and APIs.
 import { describe, expect, test } from 'vitest';
 
+import { check } from '../../../src/check/check.js';
 import { named } from '../../support/objects.js';
 import { expectVerdict } from '../../support/verdicts.js';
 
@@ -35,6 +36,11 @@ describe('a webhook', () => {
     [
       'a condition that is no CEL',
       webhook({ matchConditions: [{ name: 'a', expression: '1 +' }] }),
+      '.matchConditions[0].expression',
+    ],
+    [
+      'a condition on parameters',
+      webhook({ matchConditions: [{ name: 'a', expression: 'params.a == 1' }] }),
       '.matchConditions[0].expression',
     ],
   ])('%s', (_, object, field) => expectVerdict(object, field && `webhooks[0]${field}`));
@@ -100,10 +106,75 @@ describe('an admission policy', () => {
     ['a binding with no fallback', binding({ paramRef: { name: 'a' } }), 'spec.paramRef.parameterNotFoundAction'],
   ])('%s', (_, object, path) => expectVerdict(object, path));
 
-  test('is not passed, since its expressions are not type-checked', async () => {
-    expect(await expectVerdict(policy(), undefined)).toMatchObject([
-      { severity: 'unchecked', rule: 'cel-unsupported', path: 'spec.validations[0].expression' },
-    ]);
+  const variables = Object.entries({ flag: 'true', any: 'object.a', list: '[1]', kind: 'request.kind' }).map(
+    ([name, expression]) => ({ name, expression }),
+  );
+  /** Each field that holds an expression, by a letter. */
+  const PLACES = {
+    v: ['validations[0].expression', (expression) => ({ validations: [{ expression }] })],
+    m: [
+      'validations[0].messageExpression',
+      (text) => ({ validations: [{ expression: 'true', messageExpression: text }] }),
+    ],
+    c: ['matchConditions[0].expression', (expression) => ({ matchConditions: [{ name: 'a', expression }] })],
+    a: ['auditAnnotations[0].valueExpression', (text) => ({ auditAnnotations: [{ key: 'a', valueExpression: text }] })],
+  } as const;
+
+  test.each([
+    ['object.spec.replicas <= oldObject.spec.replicas', 'vc'],
+    ['object.spec.hostNetwork', ''],
+    ['object.spec.paused.orValue(false)', 'vc'],
+    ['objet.a == 1', ''],
+    ['params.a == 1', ''],
+    ['request.userInfo.groups.exists(g, g == request.namespace) && request.kind == request.requestKind', 'vc'],
+    ['request.uid == ""', ''],
+    ['request.operation == 1', ''],
+    ['namespaceObject.metadata.labels["a"]', 'ma'],
+    ['namespaceObject.metadata.uid', ''],
+    ['"a" + object.a', 'ma'],
+    ['null', 'a'],
+    ['variables.flag && variables.list[0] == 1 && variables.kind == 1', 'v'],
+    ['variables.any', ''],
+    ['variables.list[0] == "a"', ''],
+    ['variables.other == 1', ''],
+    ['authorizer.group("").resource("pods").labelSelector("a").check("get").allowed()', 'vc'],
+    ['authorizer.requestResource.check("get").reason()', 'a'],
+    ['authorizer.group("").check("get").allowed()', ''],
+    ['[2, 1].sort() == [1, 2]', ''],
+  ])('%s is accepted only in "%s"', async (expression, accepted) => {
+    for (const [letter, [path, specWith]] of Object.entries(PLACES)) {
+      const isAccepted = accepted.includes(letter);
+      const findings = await expectVerdict(
+        policy({ variables, ...specWith(expression) }),
+        isAccepted ? undefined : `spec.${path}`,
+      );
+      expect(findings).toHaveLength(isAccepted ? 0 : 1);
+    }
+  });
+
+  test('has params if it has a paramKind', () =>
+    expectVerdict(
+      policy({ paramKind: { apiVersion: 'v1', kind: 'ConfigMap' }, validations: [{ expression: 'params.a == 1' }] }),
+      undefined,
+    ));
+
+  test('a variable sees only those before it', () =>
+    expectVerdict(
+      policy({ variables: [{ name: 'first', expression: 'variables.flag' }, ...variables] }),
+      'spec.variables[0].expression',
+    ));
+
+  test("only an expression beyond keelson's limits is unchecked", async () => {
+    const deep = { name: 'deep', expression: `${'('.repeat(101)}true${')'.repeat(101)}` };
+    expect(await check([policy({ variables: [deep], validations: [{ expression: 'variables.deep' }] })])).toMatchObject(
+      [{ rule: 'cel-unsupported', path: 'spec.variables[0].expression' }],
+    );
+  });
+
+  test('an update may keep a function that is too new for its version', async () => {
+    const object = validation({ expression: 'isSemver(object.a)' });
+    expect(await check([object], { kubeVersion: '1.33' })).toMatchObject([{ severity: 'error' }]);
+    expect(await check([object], { kubeVersion: '1.33', against: [object] })).toEqual([]);
   });
 });
 

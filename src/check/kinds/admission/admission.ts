@@ -15,6 +15,7 @@ import { DNS_1035_LABEL, DNS_SUBDOMAIN, hasFormat } from '../../rules/formats.js
 import { labelSelector } from '../../rules/metadata.js';
 import { webhookClientConfig } from '../../rules/webhook-client.js';
 import type { Family, KindRules } from '../kind-rules.js';
+import { checkWebhookExpressions } from './expressions.js';
 import { failurePolicy, matchConditions, matchPolicy, ruleWithOperations } from './match.js';
 import { ADMISSION_POLICY, ADMISSION_POLICY_BINDING } from './policy.js';
 
@@ -48,10 +49,7 @@ const webhook: Rule = fields({
 const WEBHOOK_CONFIGURATION: KindRules = {
   isClusterScoped: true,
   validate: fields({ webhooks: all(each(webhook), unique('name')) }),
-  expressionsOf: (configuration) =>
-    configuration
-      .at('webhooks')
-      .parts.flatMap((part) => part.at('matchConditions').parts.map((condition) => condition.at('expression'))),
+  validateCel: checkWebhookExpressions,
 };
 
 export const ADMISSION: Family = {

@@ -1,4 +1,5 @@
 // ValidatingAdmissionPolicies and their bindings.
+import { isReservedWord } from '../../../cel/values/escapes.js';
 import { isLabelKey } from '../../../core/names.js';
 import { byteLength } from '../../../core/text.js';
 import type { Field } from '../../field.js';
@@ -18,14 +19,10 @@ import { DNS_1035_LABEL, DNS_SUBDOMAIN, dnsSubdomain, hasFormat, KIND, pathSegme
 import { labelSelector } from '../../rules/metadata.js';
 import { atLeastOneOf } from '../../rules/unions.js';
 import type { KindRules } from '../kind-rules.js';
+import { checkPolicyExpressions } from './expressions.js';
 import { failurePolicy, matchConditions, matchPolicy, notBlank, ruleWithOperations } from './match.js';
 
 const MAX_AUDIT_EXPRESSION_BYTES = 5 * 1024;
-
-const CEL_RESERVED_WORDS = new Set(
-  `true false null in as break const continue else for function if import let loop package namespace return var void
-  while`.split(/\s+/),
-);
 
 const resourceRules: Rule = each(ruleWithOperations, { resourceNames: [each(pathSegment), unique()] });
 
@@ -75,7 +72,7 @@ const auditAnnotation: Rule = fields({
 
 const variable: Rule = fields({
   name: required(
-    satisfies(({ text }) => /^[a-z_]\w*$/i.test(text) && !CEL_RESERVED_WORDS.has(text), 'is not a CEL identifier'),
+    satisfies(({ text }) => /^[a-z_]\w*$/i.test(text) && !isReservedWord(text), 'is not a CEL identifier'),
   ),
   expression: required(notBlank),
 });
@@ -96,12 +93,7 @@ export const ADMISSION_POLICY: KindRules = {
       atLeastOneOf('validations', 'auditAnnotations'),
     ),
   }),
-  expressionsOf: (policy) => {
-    const lists = ['matchConditions', 'variables', 'validations', 'auditAnnotations'];
-    return lists
-      .flatMap((list) => policy.at('spec', list).parts)
-      .flatMap((item) => ['expression', 'messageExpression', 'valueExpression'].map((name) => item.at(name)));
-  },
+  validateCel: checkPolicyExpressions,
 };
 
 export const ADMISSION_POLICY_BINDING: KindRules = {

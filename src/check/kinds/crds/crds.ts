@@ -21,7 +21,8 @@ import {
 import { DNS_1035_LABEL, dnsSubdomain, hasFormat, KIND } from '../../rules/formats.js';
 import { webhookClientConfig } from '../../rules/webhook-client.js';
 import type { Family } from '../kind-rules.js';
-import { selectableFields } from './field-paths.js';
+import { checkNewRules } from './new-rules.js';
+import { selectableFields } from './selectable-fields.js';
 
 const APPROVAL = 'api-approved.kubernetes.io';
 
@@ -58,7 +59,13 @@ const version: Rule = fields({
     satisfies(({ text }) => /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]+$/u.test(text), 'is not one line of printable text'),
     atMostBytes(256),
   ],
-  schema: (schema) => present()(schema.at('openAPIV3Schema')),
+  schema: (schema) => {
+    const hadAll = schema.root.old
+      ?.at('spec', 'versions')
+      .parts.every((each) => each.at('schema', 'openAPIV3Schema').isSet);
+    // An update of a CRD from apiextensions.k8s.io/v1beta1 may go on without schemas.
+    if (hadAll !== false) present()(schema.at('openAPIV3Schema'));
+  },
   subresources: fields({
     scale: fields({
       specReplicasPath: required(jsonPathUnder('.spec.')),
@@ -102,7 +109,9 @@ function checkCaBundle(bundle: Field): void {
 const webhook: Rule = fields({
   clientConfig: present(webhookClientConfig, { caBundle: since(31, checkCaBundle) }),
   conversionReviewVersions: required(each(label), unique(), (list) => {
-    if (!list.parts.some(({ text }) => text === 'v1' || text === 'v1beta1')) list.refuse('must have v1 or v1beta1');
+    const isUsable = ({ parts }: Field): boolean => parts.some(({ text }) => text === 'v1' || text === 'v1beta1');
+    const wasUnusable = list.old !== undefined && !list.old.isEmpty && !isUsable(list.old);
+    if (!isUsable(list) && !wasUnusable) list.refuse('must have v1 or v1beta1');
   }),
 });
 
@@ -157,5 +166,6 @@ export const CRDS: Family = {
   'CustomResourceDefinition.apiextensions.k8s.io': {
     isClusterScoped: true,
     validate: all({ spec }, checkName, checkApproval),
+    validateCel: checkNewRules,
   },
 };

@@ -1,13 +1,13 @@
 // A `default` in a CRD's schema must be a value that the schema keeps whole and accepts.
 import type { Json, JsonObject } from '../../../core/json/data.js';
 import type { FieldPath } from '../../../core/json/field-path.js';
+import { hasCelRules, type SchemaNode } from '../../../schema/schema-node.js';
 import { prune } from '../../../schema/structural.js';
 import type { Patterns } from '../../custom/patterns.js';
 import { checkEmbeddedResource, decodeResourceFields, embeddedResourcesIn } from '../../custom/resource-fields.js';
 import { ValueValidator } from '../../custom/validate-value.js';
 import { reportDecodingFault } from '../../rules/decoding.js';
 import { Subject } from '../../subject.js';
-import { hasCelRules, type SchemaNode } from './schema-node.js';
 import { isResourceField } from './structural-rules.js';
 
 /** Checks the default of a node, which is at `path` in the CRD. The default is judged without the defaults inside it. */
@@ -16,6 +16,7 @@ export async function checkDefault(
   node: SchemaNode,
   path: FieldPath,
   patterns: Patterns,
+  mayHaveUnknownFields: () => boolean,
 ): Promise<void> {
   // The server does not look at the defaults of a map's entries.
   if (node.closest(({ keyword }) => keyword === 'additionalProperties')) return;
@@ -26,7 +27,8 @@ export async function checkDefault(
     checkAsResourceField(subject, node, path);
   } else {
     const { pruned, unknownFields } = prune(value, schema, node.isResource);
-    for (const field of unknownFields) reportDecodingFault(subject, { ...field, path: [...path, ...field.path] });
+    for (const field of unknownFields)
+      if (!mayHaveUnknownFields()) reportDecodingFault(subject, { ...field, path: [...path, ...field.path] });
     const asHeld = node.isResource ? { ...schema, 'x-kubernetes-embedded-resource': true } : schema;
     for (const embedded of embeddedResourcesIn(pruned, asHeld, path)) checkResource(subject, embedded);
   }

@@ -2,7 +2,8 @@
 import { getOwn } from '../../../core/json/data.js';
 import { didYouMean } from '../../../core/suggest.js';
 import type { OpenApiSchema } from '../../../schema/open-api.js';
-import type { Refuse, SchemaNode } from './schema-node.js';
+import type { SchemaNode } from '../../../schema/schema-node.js';
+import type { LaterRules, Refuse } from './refuse.js';
 
 const MAP_TYPE = 'x-kubernetes-map-type';
 const LIST_TYPE = 'x-kubernetes-list-type';
@@ -17,14 +18,15 @@ export function checkMergeTypes(node: SchemaNode, refuse: Refuse): void {
   if (!keys?.length && listType === 'map') refuse(node, [KEYS], 'is required in a list of the type map');
   if ((listType !== 'map' && listType !== 'set') || items === undefined) return;
 
-  if (items.nullable) refuse(node, ['items', 'nullable'], `may not be true in a list of the type ${listType}`);
+  if (items.nullable)
+    refuse(node, ['items', 'nullable'], `may not be true in a list of the type ${listType}`, 'list keys');
   if (listType === 'map') {
     if (items.type === 'object') checkKeys(node, items, keys ?? [], refuse);
     else refuse(node, ['items', 'type'], 'must be object in a list of the type map');
   } else if (items.type === 'object' && items[MAP_TYPE] !== 'atomic') {
-    refuse(node, ['items', MAP_TYPE], 'must be atomic for the items of a set');
+    refuse(node, ['items', MAP_TYPE], 'must be atomic for the items of a set', 'set items');
   } else if (items.type === 'array' && (items[LIST_TYPE] ?? 'atomic') !== 'atomic') {
-    refuse(node, ['items', LIST_TYPE], 'must be atomic for the items of a set');
+    refuse(node, ['items', LIST_TYPE], 'must be atomic for the items of a set', 'set items');
   }
 }
 
@@ -39,15 +41,15 @@ function checkKeys(node: SchemaNode, items: OpenApiSchema, keys: readonly string
   const [required, seen] = [new Set(items.required), new Set<string>()];
   for (const [index, key] of keys.entries()) {
     const field = getOwn(items.properties, key);
-    const refuseKey = (problem: string): void => refuse(node, [KEYS, index], problem);
+    const refuseKey = (problem: string, group?: LaterRules): void => refuse(node, [KEYS, index], problem, group);
     if (seen.has(key)) refuseKey('is in the list twice');
     else if (field === undefined)
       refuseKey(`is not a property of the items${didYouMean(key, Object.keys(items.properties ?? {}))}`);
     else if (field.type === 'array' || field.type === 'object')
       refuseKey(`names an ${field.type}, and must name a scalar`);
-    else if (field.nullable) refuseKey('names a property that is nullable');
+    else if (field.nullable) refuseKey('names a property that is nullable', 'list keys');
     else if (field.default === undefined && !required.has(key))
-      refuseKey('names a property that is not required and has no default');
+      refuseKey('names a property that is not required and has no default', 'list keys');
     seen.add(key);
   }
 }

@@ -3,10 +3,12 @@
 import type { FieldPath } from '../../../core/json/field-path.js';
 import type { Decoded } from '../../../schema/decode.js';
 import type { OpenApiSchema } from '../../../schema/open-api.js';
+import { SchemaNode } from '../../../schema/schema-node.js';
 import type { Patterns } from '../../custom/patterns.js';
 import { Field } from '../../field.js';
 import { checkDefault } from './defaults.js';
-import { type Refuse, SchemaNode } from './schema-node.js';
+import { excusedRules } from './legacy.js';
+import type { LaterRules, Refuse } from './refuse.js';
 import { checkRootWithStatus, checkStructure } from './structural-rules.js';
 import { checkValidationRule } from './validation-rules.js';
 
@@ -22,8 +24,12 @@ async function checkSchema(field: Field, hasStatus: boolean, patterns: Patterns)
   const { subject } = field;
   const before = subject.findings.length;
   const pathOf = (node: SchemaNode, ...below: FieldPath): FieldPath => [...field.path, ...node.path, ...below];
-  const refuse: Refuse = (node, path, problem) => subject.report('invalid', pathOf(node, ...path), problem);
   const root = new SchemaNode(field.value as OpenApiSchema);
+  let excused: ReadonlySet<LaterRules | undefined> | undefined;
+  const isExcused = (group: LaterRules | undefined): boolean => (excused ??= excusedRules(field.root, root)).has(group);
+  const refuse: Refuse = (node, path, problem, group) => {
+    if (!isExcused(group)) subject.report('invalid', pathOf(node, ...path), problem);
+  };
   const [withPattern, withDefault, withRules]: [SchemaNode[], SchemaNode[], SchemaNode[]] = [[], [], []];
   root.walk((node) => {
     checkStructure(node, refuse);
@@ -34,8 +40,11 @@ async function checkSchema(field: Field, hasStatus: boolean, patterns: Patterns)
   if (hasStatus) checkRootWithStatus(root, refuse);
 
   for (const node of withPattern) {
-    const problem = await patterns.problemOf(node.schema.pattern!);
-    if (problem !== undefined) refuse(node, ['pattern'], `is not a regular expression in Go's syntax: ${problem}`);
+    const fault = await patterns.faultOf(node.schema.pattern!);
+    if (fault?.isCertain)
+      refuse(node, ['pattern'], `is not a regular expression in Go's syntax: ${fault.detail}`, 'structural');
+    else if (fault)
+      subject.report('over-limit', pathOf(node, 'pattern'), `was not compiled, since it is ${fault.message}`);
   }
   for (const node of withRules) {
     const entries = node.schema['x-kubernetes-validations'] as Decoded;
@@ -43,6 +52,7 @@ async function checkSchema(field: Field, hasStatus: boolean, patterns: Patterns)
       await checkValidationRule(entry, node);
   }
   // A default can be judged only by a sound schema.
-  if (subject.findings.length > before) return;
-  for (const node of withDefault) await checkDefault(subject, node, pathOf(node, 'default'), patterns);
+  if (subject.findings.slice(before).some(({ severity }) => severity === 'error')) return;
+  for (const node of withDefault)
+    await checkDefault(subject, node, pathOf(node, 'default'), patterns, () => isExcused('pruned defaults'));
 }

@@ -2,9 +2,10 @@
 import { getOwn } from '../../../core/json/data.js';
 import { didYouMean } from '../../../core/suggest.js';
 import type { OpenApiSchema } from '../../../schema/open-api.js';
+import type { SchemaNode } from '../../../schema/schema-node.js';
 import { RESOURCE_FIELDS } from '../../../schema/structural.js';
 import { checkMergeTypes } from './merge-types.js';
-import type { Refuse, SchemaNode } from './schema-node.js';
+import { inGroup, type Refuse } from './refuse.js';
 
 const TYPES = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
@@ -30,7 +31,7 @@ const POINTERS = words(`$ref additionalItems default dependencies items maximum 
   maxProperties minimum minItems minLength minProperties multipleOf not x-kubernetes-list-type x-kubernetes-map-type`);
 
 /** A junctor may only restrict values. It may not describe their shape, as these keywords and all extensions do. */
-const OF_SHAPE = words('type default description nullable title');
+const SHAPE_KEYWORDS = words('type default description nullable title');
 
 const NOT_AT_ROOT_WITH_STATUS = words(`allOf anyOf default definitions enum maxProperties minProperties not oneOf
   patternProperties x-kubernetes-list-map-keys ${EMBEDDED} ${INT_OR_STRING} x-kubernetes-map-type`);
@@ -55,24 +56,31 @@ export function checkStructure(node: SchemaNode, refuse: Refuse): void {
   const { type, items, properties, additionalProperties } = schema;
   if (type && !TYPES.includes(type)) {
     const advice = type === 'null' ? '; use nullable: true' : didYouMean(type, TYPES);
-    refuse(node, ['type'], `is not one of ${TYPES.join(', ')}${advice}`);
+    refuse(node, ['type'], `is not one of ${TYPES.join(', ')}${advice}`, type === 'null' ? undefined : 'type names');
   }
   if (Array.isArray(items)) refuse(node, ['items'], 'must be one schema, and not a list of them');
   if (additionalProperties !== undefined && additionalProperties !== true && properties && isSet(schema, 'properties'))
     refuse(node, ['additionalProperties'], 'may not be set beside properties');
   if (schema[PRESERVE] === false) refuse(node, [PRESERVE], 'must be true, or be left out');
-  if (node.isInJunctor) return checkInJunctor(node, refuse);
+  const asStructural = inGroup('structural', refuse);
+  if (node.isInJunctor) return checkInJunctor(node, asStructural);
 
   if (!type && !schema[INT_OR_STRING] && !schema[PRESERVE] && schema.$ref === undefined)
-    refuse(node, ['type'], `is required, unless ${PRESERVE} or ${INT_OR_STRING} is true`);
-  if (type === 'array' && items === undefined) refuse(node, ['items'], 'is required in the schema of an array');
+    asStructural(node, ['type'], `is required, unless ${PRESERVE} or ${INT_OR_STRING} is true`);
+  if (type === 'array' && items === undefined) asStructural(node, ['items'], 'is required in the schema of an array');
   if (schema[INT_OR_STRING])
     for (const other of [PRESERVE, EMBEDDED])
       if (schema[other]) refuse(node, [other], `may not be set beside ${INT_OR_STRING}`);
   checkMergeTypes(node, refuse);
-  if (node.isResource) checkResource(node, refuse);
-  if (node.parent === undefined) checkRoot(node, refuse);
+  if (node.isResource) checkResource(node, asStructural);
+  if (node.parent === undefined && schema.nullable) refuse(node, ['nullable'], 'may not be true at the root');
+  if (node.parent === undefined) checkRootMetadata(node, asStructural);
   if (schema.default !== undefined) checkPlaceOfDefault(node, refuse);
+}
+
+/** Whether a schema has a keyword that works only in a structural schema. `x-kubernetes-map-type` is not one of them. */
+export function needsStructure({ schema }: SchemaNode): boolean {
+  return keywordsOf(schema).some((keyword) => /^(?:default$|x-kubernetes-(?!map-type))/.test(keyword));
 }
 
 /** The further limits on a root schema whose version has the status subresource. */
@@ -86,7 +94,7 @@ function checkInJunctor(node: SchemaNode, refuse: Refuse): void {
   const { schema } = node;
   const problem = 'may not be set under allOf, anyOf, oneOf or not; set it in the schema outside them';
   for (const keyword of isOfIntOrString(node) ? [] : keywordsOf(schema))
-    if (OF_SHAPE.has(keyword) || keyword.startsWith('x-kubernetes-')) refuse(node, [keyword], problem);
+    if (SHAPE_KEYWORDS.has(keyword) || keyword.startsWith('x-kubernetes-')) refuse(node, [keyword], problem);
   if (schema.additionalProperties) refuse(node, ['additionalProperties'], problem);
   if (getOwn(schema.properties, 'metadata')) refuse(node, ['properties', 'metadata'], problem);
 
@@ -132,8 +140,7 @@ function checkResource(node: SchemaNode, refuse: Refuse): void {
   if (node.closest(isResourceField)) refuse(node, [EMBEDDED], 'may not be set inside apiVersion, kind or metadata');
 }
 
-function checkRoot(root: SchemaNode, refuse: Refuse): void {
-  if (root.schema.nullable) refuse(root, ['nullable'], 'may not be true at the root');
+function checkRootMetadata(root: SchemaNode, refuse: Refuse): void {
   const metadata = getOwn(root.schema.properties, 'metadata') ?? {};
   const problem = "may not be set: a schema may restrict only the name and generateName of an object's metadata";
   if (metadata.additionalProperties === false)

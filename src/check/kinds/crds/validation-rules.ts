@@ -1,8 +1,9 @@
 // The entries of `x-kubernetes-validations`, as a part of the CRD that has them.
+import { schemaAtJsonPath } from '../../../schema/json-path.js';
+import type { SchemaNode } from '../../../schema/schema-node.js';
 import type { Field } from '../../field.js';
+import { reportCompileError } from '../../rules/cel.js';
 import { oneOf } from '../../rules/combinators.js';
-import { schemaAtJsonPath } from './field-paths.js';
-import type { SchemaNode } from './schema-node.js';
 
 const LINE_BREAK = /[\n\r]/;
 
@@ -22,15 +23,13 @@ export async function checkValidationRule(entry: Field, node: SchemaNode): Promi
   const compiled = compiledRulesOf(node.schema, node.parent === undefined)[Number(entry.key)]!;
   for (const name of ['rule', 'messageExpression'] as const) {
     const [expression, fault] = [entry.at(name), compiled[name]];
-    if (!(fault instanceof Error) || expression.text.trim() === '') continue;
-    if (fault.isCertain) expression.refuse(`is not valid CEL: ${fault.message}`);
-    else expression.refuse(`could not be compiled: ${fault.message}`, 'cel-unsupported');
+    if (fault instanceof Error && expression.text.trim() !== '') reportCompileError(expression, fault);
   }
   if (compiled.rule instanceof Error) return;
   const list = node.closest(
     ({ keyword, parent }) => keyword === 'items' && parent!.schema['x-kubernetes-list-type'] !== 'map',
   );
-  if (!compiled.rule.uses.has('oldSelf')) {
+  if (!compiled.rule.analysis.uses.has('oldSelf')) {
     if (entry.at('optionalOldSelf').isSet && entry.subject.minorVersion >= 30)
       entry.at('optionalOldSelf').refuse('may be set only if the rule reads oldSelf');
   } else if (list !== undefined) {

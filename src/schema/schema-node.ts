@@ -1,5 +1,5 @@
-import type { FieldPath } from '../../../core/json/field-path.js';
-import type { OpenApiSchema } from '../../../schema/open-api.js';
+import type { FieldPath } from '../core/json/field-path.js';
+import type { OpenApiSchema } from './open-api.js';
 
 const JUNCTORS = ['allOf', 'anyOf', 'oneOf'] as const;
 
@@ -54,16 +54,21 @@ export class SchemaNode {
   }
 }
 
-/** Reports that the server refuses what is at `path` below the node's schema. */
-export type Refuse = (node: SchemaNode, path: FieldPath, problem: string) => void;
+export const hasCelRules: SchemaTest = anywhere((schema) => Boolean(schema['x-kubernetes-validations']?.length));
 
-const withCelRules = new WeakMap<OpenApiSchema, boolean>();
+export const hasPassword: SchemaTest = anywhere(({ format }) => format === 'password');
 
-export function hasCelRules(schema: OpenApiSchema): boolean {
-  if (!withCelRules.has(schema)) {
-    let hasRules = false;
-    new SchemaNode(schema).walk((node) => (hasRules ||= Boolean(node.schema['x-kubernetes-validations']?.length)));
-    withCelRules.set(schema, hasRules);
-  }
-  return withCelRules.get(schema)!;
+type SchemaTest = (schema: OpenApiSchema) => boolean;
+
+/** Tests a schema and all those inside it, and remembers the answer. */
+function anywhere(matches: SchemaTest): SchemaTest {
+  const answers = new WeakMap<OpenApiSchema, boolean>();
+  return (schema) => {
+    if (!answers.has(schema)) {
+      let isFound = false;
+      new SchemaNode(schema).walk((node) => (isFound ||= matches(node.schema)));
+      answers.set(schema, isFound);
+    }
+    return answers.get(schema)!;
+  };
 }
