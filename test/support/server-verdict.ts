@@ -46,7 +46,14 @@ export async function serverVerdict(kube, object, old?): Promise<Verdict> {
   } finally {
     await own.patch(stored, { merge: { metadata: { finalizers: null } } });
     await own.delete(stored);
+    if (stored.kind === 'Namespace') await finalizeNamespace(own, stored.metadata.name);
   }
+}
+
+/** No controller runs here, so a deleted Namespace would stay, and the next of its name would be a terminating one. */
+async function finalizeNamespace(kube, name: string) {
+  const body = { ...(await kube.get(Namespace, { name })), spec: {} };
+  await kube.request({ method: 'PUT', path: `/api/v1/namespaces/${name}/finalize`, body });
 }
 
 const noVerdict = (message: string): Verdict => ({ outcome: 'none', message, causes: [] });
