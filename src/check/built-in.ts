@@ -1,4 +1,5 @@
 // Judges an object of a built-in kind as the server does: it decodes the object, fills in defaults, and validates.
+import { withoutNulls } from '../core/json/data.js';
 import { decode } from '../schema/decode.js';
 import { Field } from './field.js';
 import { problemOf } from './finding.js';
@@ -20,7 +21,9 @@ export function checkBuiltIn(subject: Subject, type: string): Field | undefined 
   warnOfDeprecation(subject);
   const rules = rulesOfKind(subject.object) ?? ANY_KIND;
   const read = (each: Subject, old?: Field): Field | undefined => {
-    const { decoded, faults } = decode(each.object, { $ref: type }, schemasOfVersion(each.minorVersion));
+    // An apply removes a map's entry that is null, such as a limit. A create would read it as `""` or 0.
+    const sent = subject.old === undefined ? each.object : withoutNulls(each.object);
+    const { decoded, faults } = decode(sent, { $ref: type }, schemasOfVersion(each.minorVersion));
     for (const fault of faults) reportDecodingFault(each, fault);
     // A value of the wrong type is left out, so further rules would report fields as missing that are not.
     if (faults.some((fault) => 'expected' in fault)) return undefined;

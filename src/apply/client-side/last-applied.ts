@@ -1,5 +1,5 @@
 import { KeelsonError } from '../../core/errors.js';
-import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
+import { isJsonObject, type Json, type JsonObject, withoutNulls } from '../../core/json/data.js';
 import { parseJson } from '../../core/json/parse-json.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
@@ -26,14 +26,6 @@ export function withLastApplied(object: KubeObjectInput): KubeObjectInput {
 
 export function hasLastApplied(live: KubeObject | undefined): boolean {
   return Boolean(live?.metadata.annotations?.[LAST_APPLIED]);
-}
-
-/** To a client-side apply a null means "not set", so kubectl leaves such keys out of a new object too. */
-export function withoutNulls<Data>(data: Data): Data {
-  if (Array.isArray(data)) return data.map(withoutNulls) as Data;
-  if (!isJsonObject(data)) return data;
-  const kept = Object.entries(data).filter(([, value]) => value !== null);
-  return Object.fromEntries(kept.map(([key, value]) => [key, withoutNulls(value)])) as Data;
 }
 
 /** What was last applied to a live object, if anything was. */

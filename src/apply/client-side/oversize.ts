@@ -1,11 +1,12 @@
 // An object that is too large for the last-applied annotation can only be applied server-side.
 import type { Client } from '../../client/client.js';
+import { withoutNulls } from '../../core/json/data.js';
 import { stringifyGoJson } from '../../core/json/stringify-json.js';
 import { type KubeObject, type KubeObjectInput, withoutManagedFields } from '../../core/object.js';
 import { appliedBy } from '../managed-fields.js';
 import { addLastAppliedManager, LAST_APPLIED_MANAGER } from '../server-side/migration.js';
 import { applyServerSide, type ServerSideOptions } from '../server-side/server-side-apply.js';
-import { hasLastApplied, LAST_APPLIED, withoutNulls } from './last-applied.js';
+import { hasLastApplied, LAST_APPLIED } from './last-applied.js';
 
 /** The server's limit on all of an object's annotations together, keys included. */
 const MAX_ANNOTATION_BYTES = 262_144;

@@ -28,6 +28,7 @@ export const AGGREGATION: Family = {
 function checkName(spec: Field): void {
   const [metadata, group, version] = [spec.root.at('metadata'), spec.at('group'), spec.at('version')];
   if (group.isEmpty && version.text !== 'v1') return group.refuse('is required');
+  if (metadata.at('name').isEmpty) return metadata.at('name').refuse('is required: it cannot be a generated one');
   for (const name of [metadata.at('name'), metadata.at('generateName')]) {
     if (!name.isEmpty && name.text !== `${version.text}.${group.text}`)
       name.refuse(`must be spec.version and spec.group with a dot between: ${version.quoted} and ${group.quoted}`);

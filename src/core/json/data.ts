@@ -79,3 +79,11 @@ export function addToGroup<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: 
   if (group === undefined) groups.set(key, [item]);
   else group.push(item);
 }
+
+/** A copy without the keys whose value is null. To a client-side apply a null means "not set", in a new object too. */
+export function withoutNulls<Data>(data: Data): Data {
+  if (Array.isArray(data)) return data.map(withoutNulls) as Data;
+  if (!isJsonObject(data)) return data;
+  const kept = Object.entries(data).filter(([, value]) => value !== null);
+  return Object.fromEntries(kept.map(([key, value]) => [key, withoutNulls(value)])) as Data;
+}

@@ -187,6 +187,7 @@ describe('an APIService', () => {
   test.each([
     ['a local one', api({}), undefined],
     ['another name', api({}, 'a.example'), 'metadata.name'],
+    ['a generated name', { ...api({}), metadata: { generateName: 'v1.a.example' } }, 'metadata.name'],
     ['no priority', api({ versionPriority: null }), 'spec.versionPriority'],
     ['a CA for no Service', api({ caBundle: 'eA==' }), 'spec.caBundle'],
     [

@@ -1,5 +1,6 @@
-import { describe } from 'vitest';
+import { describe, test } from 'vitest';
 
+import { expectVerdict } from '../../support/verdicts.js';
 import {
   changed,
   CONTROLLER_REVISION,
@@ -68,6 +69,16 @@ describe('Pods', () => {
     -> annotations: {${APP_ARMOR}: unconfined} => annotations[${APP_ARMOR}]
   `,
   );
+});
+
+test('a null removes a limit in an update, and is 0 in a create', async () => {
+  const at = 'spec.template.spec.containers.0';
+  const old = changed(DEPLOYMENT, at, 'resources: {requests: {cpu: 1}, limits: {cpu: 1}}');
+  const unlimited = structuredClone(old);
+  unlimited.spec.template.spec.containers[0].resources.limits.cpu = null;
+  await expectVerdict(unlimited, undefined, { old });
+  await expectVerdict(unlimited, undefined, { old: unlimited });
+  await expectVerdict(unlimited, 'spec.template.spec.containers[0].resources.requests.cpu');
 });
 
 describe('selectors', () => {
