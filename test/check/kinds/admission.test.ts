@@ -92,6 +92,11 @@ describe('an admission policy', () => {
       'spec.auditAnnotations[0].key',
     ],
     [
+      'a key in a policy with a generated name',
+      { ...policy({ auditAnnotations: [{ key: 'a', valueExpression: '"a"' }] }), metadata: { generateName: 'a-' } },
+      undefined,
+    ],
+    [
       'a group as a version',
       policy({ paramKind: { apiVersion: 'a.example', kind: 'A' } }),
       'spec.paramKind.apiVersion',

@@ -58,7 +58,7 @@ const validation: Rule = fields({
 
 const auditAnnotation: Rule = fields({
   key: satisfies(
-    ({ root, text }) => isLabelKey(`${root.at('metadata', 'name').text}/${text}`),
+    ({ text }) => !text.includes('/') && isLabelKey(text),
     `is not a key that can follow the policy's name: up to 63 letters, digits, "-", "_" and "."`,
   ),
   valueExpression: required(
