@@ -53,7 +53,7 @@ export interface CelProgram<Value> {
 
 /**
  * Throws a `CelCompileError` for what `analyze` refuses, or for a result that is not of `resultType`. If a variable has no
- * schema, the result's type may stay unknown until the expression runs.
+ * schema, the result's type may stay unknown until the expression runs, and so may those of a literal's items.
  *
  * @example
  * const isReady = compileCel('self.status.phase == "Running"', 'bool', { self: {} });
@@ -65,8 +65,8 @@ export function compileCel<Result extends keyof Results>(
   variables: Readonly<Record<string, CelVariable>>,
 ): CelProgram<Results[Result]> {
   const declared = new Map(Object.entries(variables).map(([name, variable]) => [name, typeOfVariable(variable)]));
-  const analysis = analyze(expression, declared);
   const isSchemaless = Object.values(variables).some(({ schema }) => schema === undefined);
+  const analysis = analyze(expression, declared, isSchemaless);
   if (!(isSchemaless && isUnknown(analysis.type))) requireResult(analysis, [resultType]);
   // The check of a CRD compiles many rules that never run.
   let run: ((bindings: Record<string, CelValue>) => CelResult) | undefined;

@@ -15,6 +15,7 @@ describe('an object with no schema', () => {
 
   test.each([
     'self.status.ready',
+    '2 in [1, self.status.replicas]',
     'self.status.replicas % 2 == 0 && self.status.replicas == 2.0 && self.status.load < 1',
     'self.status.conditions.exists(c, c.type == "Ready" && c.status == "True")',
     'self.metadata.namespace == "shop" && self.metadata.labels["a.b/c"] == "d" && self.metadata.labels.a__dot__b == "e"',

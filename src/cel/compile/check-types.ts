@@ -42,9 +42,12 @@ export interface Checked {
   newest: { feature: string; since: number };
 }
 
-/** Throws a `CelCompileError`. Where types allow or need it, it changes a call. */
-export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>): Checked {
-  const checker = new Checker(variables);
+/**
+ * Throws a `CelCompileError`. Where types allow or need it, it changes a call. The server does not let a literal mix `dyn` with
+ * another type; `mayMixDyn` does.
+ */
+export function checkTypes(expr: Expr, variables: ReadonlyMap<string, Type>, mayMixDyn: boolean): Checked {
+  const checker = new Checker(variables, mayMixDyn);
   return { type: checker.typeOf(expr), types: checker.types, uses: checker.used, newest: checker.newest };
 }
 
@@ -55,8 +58,12 @@ class Checker {
   readonly #variables: ReadonlyMap<string, Type>;
   readonly #locals: [name: string, type: Type][] = [];
   readonly #context = new CelContext();
+  readonly #mayMixDyn: boolean;
+  /** Anywhere inside a call of `format`, the items of a literal may differ in type. */
+  #enclosingFormats = 0;
 
-  constructor(variables: ReadonlyMap<string, Type>) {
+  constructor(variables: ReadonlyMap<string, Type>, mayMixDyn: boolean) {
+    this.#mayMixDyn = mayMixDyn;
     this.#variables = variables;
   }
 
@@ -73,7 +80,7 @@ class Checker {
   #infer({ exprKind: { case: kind, value } }: Expr): Type {
     if (kind === 'identExpr') return this.#variable(value.name);
     if (kind === 'constExpr') return typeNamed(value.constantKind.case!.replace(/(?:64)?Value$/, ''));
-    if (kind === 'listExpr') return typeNamed('list', typeOfItems(value.elements.map((each) => this.typeOf(each))));
+    if (kind === 'listExpr') return typeNamed('list', this.#items(value.elements));
     return kind === 'callExpr' ? limited(this.#call(value)) : this.#loop(value as Loop);
   }
 
@@ -98,20 +105,23 @@ class Checker {
 
   #call(node: ExprOf<'callExpr'>): Type {
     const [name, args] = [node.function.replace(METERED, ''), node.args];
-    // A format's arguments are the one list whose items may differ in type.
-    const isFormat = name === '.format' && args[1]?.exprKind.case === 'listExpr';
-    const types = args.map((arg, index) => (isFormat && index === 1 ? this.#mixedList(arg) : this.typeOf(arg)));
+    const isFormat = name === '.format';
+    if (isFormat) this.#enclosingFormats++;
+    const types = args.map((arg) => this.typeOf(arg));
+    if (isFormat) this.#enclosingFormats--;
     if (['@select', '@selectOptional', '@has'].includes(name))
       return this.#selection(name, types[0]!, textOf(args[1])!);
     if (name === '@asOptional') return typeAsOptional(types[0]!);
 
     const overloads = FUNCTIONS.get(name);
     if (overloads === undefined) throw unknownFunction(name);
+    // A `dyn` leaves the type variables open, save that a loop over it has items of type `dyn`.
+    const open = name === '@range' || name === '@pairs' ? DYN : UNBOUND;
     const matches = overloads.flatMap(({ parameters, result, since = 0 }) => {
       const bindings = new Map<string, Type>();
       const isMatch =
         parameters.length === types.length && types.every((type, at) => fits(type, parameters[at]!, bindings));
-      return isMatch ? [{ result: substitute(result, bindings, types.length === 0 ? UNBOUND : DYN), since }] : [];
+      return isMatch ? [{ result: substitute(result, bindings, open), since }] : [];
     });
     const results = matches.map(({ result }) => result);
     if (results.length === 0) throw new CelCompileError(describeCall(name, types.map(formatType)));
@@ -121,7 +131,7 @@ class Checker {
     // The planner would fail on a condition that is no bool too, but at no cost.
     const conditions = name === '_?_:_' ? 1 : name === '_&&_' || name === '_||_' ? 2 : 0;
     for (let at = 0; at < conditions; at++) if (isUnknown(types[at]!)) args[at] = call('@condition', args[at]!);
-    return results.reduce((a, b) => commonType(a, b) ?? DYN);
+    return results.reduce((a, b) => (a.name === b.name ? commonType(a, b) : undefined) ?? DYN);
   }
 
   #selection(operator: string, operand: Type, field: string): Type {
@@ -136,9 +146,15 @@ class Checker {
     return isOptional || operator === '@selectOptional' ? typeNamed('optional', type) : type;
   }
 
-  #mixedList({ exprKind }: Expr): Type {
-    for (const element of (exprKind.value as ExprOf<'listExpr'>).elements) this.typeOf(element);
-    return typeNamed('list', DYN);
+  #items(elements: readonly Expr[]): Type {
+    return elements.reduce((earlier: Type, element) => {
+      const type = this.typeOf(element);
+      const common = commonType(earlier, type);
+      if (this.#enclosingFormats > 0) return common ?? mixedType(earlier, type);
+      if (common !== undefined && (this.#mayMixDyn || !mixesDyn(earlier, type))) return common;
+      const [a, b] = [earlier, type].map((each) => formatType(each).replace(/^pair/, 'map'));
+      throw new CelCompileError(`a literal mixes ${a} and ${b}; convert one, or wrap each value in dyn()`);
+    }, UNBOUND);
   }
 
   /** The server refuses a constant that is no regular expression, duration or timestamp. */
@@ -157,12 +173,15 @@ class Checker {
   }
 }
 
-function typeOfItems(types: readonly Type[]): Type {
-  return types.reduce((a, b) => {
-    const common = commonType(a, b);
-    if (common !== undefined) return common;
-    throw new CelCompileError(`a literal mixes ${formatType(a)} and ${formatType(b)}; wrap each value in dyn()`);
-  }, UNBOUND);
+function mixesDyn(a: Type, b: Type): boolean {
+  if (a.name === 'unbound' || b.name === 'unbound') return false;
+  if (a.name !== b.name) return a.name === 'dyn' || b.name === 'dyn';
+  return a.parameters.some((each, index) => mixesDyn(each, b.parameters[index]!));
+}
+
+/** The type of items that have none in common. A map's entries stay pairs. */
+function mixedType(a: Type, b: Type): Type {
+  return a.name === b.name && a.parameters.length > 0 ? typeNamed(a.name, ...a.parameters.map(() => DYN)) : DYN;
 }
 
 /** The target of `orValue`. For a `dyn`, the result has the type of the argument. */

@@ -32,6 +32,8 @@ interface Sized {
   itemSize?: number | undefined;
 }
 
+type Visited = Operand & { value: Sized };
+
 const [LIST_COST, MAP_COST] = [10, 30];
 
 /** The server takes the keys of a map to be empty. */
@@ -105,7 +107,7 @@ class Estimator {
     return SCALAR_TYPES.has(held.name) ? 1 : Infinity;
   }
 
-  #operand(expr: Expr): Operand & { value: Sized } {
+  #operand(expr: Expr): Visited {
     const [value, type] = [this.visit(expr), this.#typeOf(expr)];
     const item = value.origin === 'computed' ? 'lost' : this.#partOf(value.origin, schemaOfParts);
     const literal = expr.exprKind.case === 'constExpr' ? expr.exprKind.value.constantKind.value : undefined;
@@ -116,8 +118,8 @@ class Estimator {
     return origin === 'computed' ? this.#root : origin === 'lost' ? 'lost' : (step(origin) ?? 'lost');
   }
 
-  #with(locals: [string, Origin | Sized][], body: Expr): Operand & { value: Sized } {
-    for (const [name, held] of locals) this.#locals.push([name, isSized(held) ? held : { cost: 0, origin: held }]);
+  #with(locals: [name: string, value: Sized][], body: Expr): Visited {
+    this.#locals.push(...locals);
     const result = this.#operand(body);
     this.#locals.length -= locals.length;
     return result;
@@ -132,11 +134,12 @@ class Estimator {
   #call({ function: planned, args }: ExprOf<'callExpr'>): Sized {
     const name = planned.replace(METERED, '').replace(/^@sum .*/, '.sum');
     if (FREE_CALLS.has(name)) return this.visit(args.at(-1)!);
+    // The server takes the name of a type for `self`, as it does any variable.
     if (name.startsWith('@type ')) return { cost: 1, origin: this.#root };
     if (name === '@newList') return this.#literal(LIST_COST, []);
     const operands = args.map((arg) => this.#operand(arg));
     const cost = costOfAll(operands);
-    const [first, second, third] = operands as [(typeof operands)[0], (typeof operands)[0], (typeof operands)[0]];
+    const [first, second, third] = operands as [Visited, Visited, Visited];
     switch (name) {
       case '@has':
         return computed(cost);
@@ -185,7 +188,7 @@ class Estimator {
     if (iterVar === '@none') return this.visit(result);
     const [range, initial] = [this.#operand(rangeIn(iterRange)), this.visit(accuInit)];
     const accumulator: [string, Sized] = [accuVar, this.#followsItems ? initial : computed(0)];
-    const locals: [string, Origin | Sized][] = [
+    const locals: [string, Sized][] = [
       accumulator,
       [iterVar, this.#turnsOf(range)[range.type.name === 'list' ? 1 : 0]],
     ];
@@ -196,15 +199,16 @@ class Estimator {
       times(range.size, costOfAll([condition, step])) +
       this.#with([accumulator], result).value.cost;
     if (this.#pricing.minorVersion < LOOP_SIZES_SINCE) return computed(cost);
+    // The accumulator of `map` and `filter` is a list, and that of the other macros a constant.
     const isList = accuInit.exprKind.case !== 'constExpr';
     return { ...computed(cost, isList || !this.#followsItems ? range.size : 1), itemSize: step.value.itemSize };
   }
 
-  /** The origins of a loop's variables: the key or index, and the value. */
-  #turnsOf({ value: { origin }, type }: Operand & { value: Sized }): [Origin, Origin] {
-    if (type.name === 'dyn' && !this.#followsItems) return ['computed', 'computed'];
+  /** What a loop's variables stand for: the key or index, and the value. */
+  #turnsOf({ value: { origin }, type }: Visited): [Sized, Sized] {
+    if (type.name === 'dyn' && !this.#followsItems) return [computed(0), computed(0)];
     const key = this.#partOf(origin, (schema) => (schema.type === 'object' && schemaOfParts(schema) ? KEY : undefined));
-    return [key, this.#partOf(origin, schemaOfParts)];
+    return [from(key), from(this.#partOf(origin, schemaOfParts))];
   }
 
   #macro({ name, target, variables, bodies }: MacroCall): Sized {
@@ -213,11 +217,12 @@ class Estimator {
     if (name === 'or' || name === 'orValue') return computed(cost + 1 + this.visit(bodies[0]!).cost);
     if (name === 'optMap' || name === 'optFlatMap') {
       // The server computes the target twice, and binds the variable in a loop over an empty list.
-      const body = this.#with([[variables[0]!, this.#followsItems ? 'computed' : this.#root]], bodies[0]!);
+      const body = this.#with([[variables[0]!, from(this.#followsItems ? 'computed' : this.#root)]], bodies[0]!);
       return computed(2 * cost + LIST_COST + (name === 'optMap' ? 3 : 2) + body.value.cost);
     }
-    const loop = LOOP_MACROS.get(name);
-    if (loop === undefined) return computed(this.#pricing.between(cost, Infinity), operand.size);
+    // That leaves `sortBy`, which no server that keelson knows takes in a new rule.
+    if (!LOOP_MACROS.has(name)) return computed(this.#pricing.between(cost, Infinity), operand.size);
+    const [once, eachTurn] = LOOP_MACROS.get(name)!;
     const turns = this.#turnsOf(operand);
     const parts = bodies.map((body) =>
       this.#with(
@@ -225,7 +230,7 @@ class Estimator {
         body,
       ),
     );
-    const total = cost + loop[0] + times(operand.size, loop[1] + costOfAll(parts));
+    const total = cost + once + times(operand.size, eachTurn + costOfAll(parts));
     if (!name.startsWith('transform')) return computed(total, 1);
     return { ...computed(total, operand.size), itemSize: name === 'transformList' ? parts.at(-1)!.size : undefined };
   }
@@ -235,8 +240,8 @@ function computed(cost: number, size?: number): Sized {
   return { cost, origin: 'computed', size };
 }
 
-function isSized(held: Origin | Sized): held is Sized {
-  return typeof held === 'object' && 'origin' in held;
+function from(origin: Origin): Sized {
+  return { cost: 0, origin };
 }
 
 function costOfAll(operands: readonly { value: Sized }[]): number {
