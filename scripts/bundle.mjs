@@ -66,7 +66,9 @@ export function chunkGroups(mainEntry, portableEntries) {
       const module = graph.getModuleInfo(each);
       return module && [...module.importedIds, ...module.dynamicallyImportedIds];
     });
-    // All of core/ goes in `portable`. Otherwise the few modules there that the main entry does not use would each be a
+    // This module loads a large library, so it stays behind its `import()`.
+    if (id === resolve(root, 'src/core/formats/go-regexp.ts')) return null;
+    // The rest of core/ goes in `portable`. Otherwise the few modules there that the main entry does not use would each be a
     // tiny chunk, and an entry that needs only core/ would load `client` too.
     if (isIn('src/core', id)) return 'portable';
     if (!inMain.has(id) || id === resolve(root, mainEntry)) return null;
