@@ -9,6 +9,7 @@ import { Interruption } from './rollback/interruption.js';
 import type { ApplierOptions } from './run/applied.js';
 import { type Item, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
+import { Readiness } from './wait/readiness.js';
 import { readOutside } from './waves/outside.js';
 import { warningsOfOverruledOrder } from './waves/overruled-order.js';
 import { type Batch, planWaves } from './waves/plan.js';
@@ -50,8 +51,11 @@ async function applyInRun(
     ({ target }) => target,
   );
   const batches = await batchesOf(run, items, options);
-  const steps = new ApplySteps(run, { items, batches, set, whole, interruption }, options);
+  const readiness = await Readiness.of(run, items, options);
+  const steps = new ApplySteps(run, { items, batches, set, whole, interruption, readiness }, options);
   await (set === undefined || options.dryRun ? steps.runSteps(undefined) : steps.runWithLock(set));
+  const { warningOfUnknown } = readiness;
+  if (warningOfUnknown !== undefined) options.onWarning?.(warningOfUnknown);
 }
 
 /** Throws, before anything is applied, if the annotations that order the objects are wrong. */

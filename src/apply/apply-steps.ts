@@ -14,11 +14,12 @@ import { managersToRecord } from './prune/ownership.js';
 import { pruneOthers } from './prune/prune.js';
 import type { Interruption } from './rollback/interruption.js';
 import type { Applied, ApplierOptions } from './run/applied.js';
-import { awaitReady } from './run/await-ready.js';
 import { identityOf, isNamespace, type Item } from './run/items.js';
 import { ObjectApplier } from './run/object-applier.js';
 import type { Run } from './run/run.js';
 import { inStages } from './run/stages.js';
+import { awaitReady } from './wait/await-ready.js';
+import type { Readiness } from './wait/readiness.js';
 import { readOutside } from './waves/outside.js';
 import type { Batch } from './waves/plan.js';
 
@@ -29,6 +30,7 @@ interface Setting {
   /** The input before a selector left anything out. */
   whole: readonly KubeObjectInput[];
   interruption: Interruption;
+  readiness: Readiness;
 }
 
 export class ApplySteps {
@@ -49,9 +51,9 @@ export class ApplySteps {
 
   /** The parent records each member's kind and namespace before the member is written, so a run that dies loses none. */
   async runWithLock(set: ApplySet): Promise<void> {
-    const { items, batches } = this.#setting;
+    const { items, batches, readiness } = this.#setting;
     const addition = this.#additionFor(items);
-    const idle = await tryAsNoOp(this.#run, items, { set, addition }, this.#options);
+    const idle = await tryAsNoOp(this.#run, items, { set, addition, readiness }, this.#options);
     if (idle !== undefined) {
       for (const warning of idle.warnings) this.#options.onWarning?.(warning);
       for (const batch of batches)
@@ -130,7 +132,7 @@ export class ApplySteps {
     const scope = new AbortScope(this.#run.signal, this.#setting.interruption.rolloutSignal);
     try {
       const due = applied.filter((each) => !this.#awaited.has(each));
-      await awaitReady(this.#run.withSignal(scope.signal), due, this.#options.wait || true, lock);
+      await awaitReady(this.#run.withSignal(scope.signal), due, this.#setting.readiness, lock);
       for (const each of due) this.#awaited.add(each);
     } catch (error) {
       if (this.#run.signal.aborted || !scope.signal.aborted) throw error;
@@ -147,7 +149,8 @@ export class ApplySteps {
       run.fail(item, 'wait', new KeelsonError('the apply was interrupted before all was ready'));
     }
     const { rollBack } = await import('./rollback/roll-back.js');
-    run.rollback = await rollBack(run, { applied, set: this.#setting.set, lock }, this.#options);
+    const { set, readiness } = this.#setting;
+    run.rollback = await rollBack(run, { applied, set, lock, readiness }, this.#options);
   }
 
   async #applyEach(items: readonly Item[], applyOne: (item: Item) => Promise<Applied | undefined>): Promise<void> {

@@ -5,6 +5,8 @@ import {
   type ApplyOptions,
   type CreateOptions,
   type DeleteManyOptions,
+  type ReadyWait,
+  type ReadyWhen,
   type ReplaceOptions,
   waitsAtEnd,
 } from './options.js';
@@ -14,7 +16,7 @@ const DELETION = ['propagationPolicy', 'gracePeriodSeconds', 'wait'];
 const PRUNE = ['applySet', 'prune', 'pruneKinds'];
 const MERGE = [...RUN, ...PRUNE, 'serverSide', 'forceConflicts', 'fieldManager', 'fieldValidation'];
 const APPLY = [...MERGE, 'onOutcome', 'dryRun', 'check', 'wait', 'overwrite', 'recreate', 'deletion', 'subresource'];
-const READY_WAIT = ['timeoutMs', 'atEnd'];
+const READY_WAIT = ['timeoutMs', 'atEnd', 'health', 'readyWhen', 'showLogs'];
 const DELETE = [...RUN, ...DELETION, 'onOutcome', 'dryRun', 'ignoreNotFound'];
 const WRITE = [
   ...RUN.filter((name) => name !== 'order' && name !== 'concurrency'),
@@ -60,8 +62,17 @@ export function checkRunOptions(
     checkOptions('wait', wait, wait === options.wait && !call.startsWith('delete') ? READY_WAIT : ['timeoutMs']);
     if (!((wait.timeoutMs ?? 0) >= 0)) throw new KeelsonError('timeoutMs must be a number, and not negative');
   }
+  if (typeof options.wait === 'object') checkOwnTests(options.wait);
   const [, problem] = contradictionsIn(call, options).find(([isBroken]) => isBroken) ?? [];
   if (problem !== undefined) throw new KeelsonError(problem.replace(/<(.*?)>/g, (_, option: string) => spell(option)));
+}
+
+function checkOwnTests({ health, readyWhen = [] }: ReadyWait): void {
+  if (health !== undefined && typeof health !== 'function') throw new KeelsonError('health must be a function');
+  const isRule = (rule: Partial<ReadyWhen> | null): boolean =>
+    typeof rule?.kind === 'string' && typeof rule.expression === 'string';
+  if (!Array.isArray(readyWhen) || !readyWhen.every(isRule))
+    throw new KeelsonError('readyWhen must be a list of { kind, expression }');
 }
 
 function contradictionsIn(call: Call, options: ApplyOptions): [isBroken: boolean | undefined, problem: string][] {

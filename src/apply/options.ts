@@ -1,6 +1,9 @@
 import type { DeleteOptions, WriteOptions } from '../client/options.js';
 import type { Kind } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selectors/selector.js';
+import type { Health } from '../status/health/health.js';
+import type { AwaitedObject } from '../watch/causes/cause.js';
 import type { Outcome, ReplaceAction } from './outcome.js';
 import type { Rollback } from './rollback/report.js';
 import type { Step } from './run/stages.js';
@@ -13,6 +16,8 @@ export interface Progress {
   total: number;
   /** During a wait, one object that is still awaited, and why. */
   waitingFor?: string | undefined;
+  /** During a wait for readiness, all the objects that are still awaited, with the causes that are known so far. */
+  awaited?: AwaitedObject[] | undefined;
   /** Set once the run has failed and is rolling back. `stage` then says what is being undone. */
   rollback?: Rollback | undefined;
 }
@@ -46,6 +51,23 @@ export interface ReadyWait {
   timeoutMs?: number | undefined;
   /** With `false`, these terms are only for the waits between waves, and the last objects are not waited for. */
   atEnd?: boolean | undefined;
+  /**
+   * Your own test, in place of `healthOf`. `false` means not yet, and `undefined` leaves the object to `readyWhen` and
+   * `healthOf`. A status from an older generation is neither ready nor failed, whatever the test says.
+   */
+  health?: ((object: KubeObject) => Health | boolean | undefined) | undefined;
+  /** Your own tests in CEL, each in place of `healthOf` for one kind. */
+  readyWhen?: readonly ReadyWhen[] | undefined;
+  /** With `false`, no container's log is read. */
+  showLogs?: boolean | undefined;
+}
+
+/** A test of readiness for the objects of one kind. */
+export interface ReadyWhen {
+  /** As on a command line, such as `Kiln`, `kilns.example.com` or `deploy`. */
+  kind: string;
+  /** CEL in which the object is `self`, such as `self.status.phase == "Up"`. A missing field means not yet. */
+  expression: string;
 }
 
 /** When an apply rolls back, besides after a failure. */

@@ -2,6 +2,7 @@ import { isApiError, isErrorNamed, isNetworkError, isTimeoutError, KeelsonError,
 import { qualifiedName } from '../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import { type SourceLocation, withLocation } from '../core/source.js';
+import type { Cause } from '../watch/causes/cause.js';
 import type { Rollback } from './rollback/report.js';
 import { isAboutChange } from './run/forbidden-changes.js';
 import type { Step } from './run/stages.js';
@@ -55,6 +56,8 @@ export interface ApplyFailure {
   fields?: { path: string; source: SourceLocation | undefined }[];
   /** The paths among `fields` that cannot be changed in place. The option `recreate` would make the object anew. */
   immutable?: string[];
+  /** After a wait, what the object's Pods, Events and logs tell. The error's message has all of it but the logs. */
+  causes?: Cause[];
 }
 
 const FAILURES_IN_MESSAGE = 3;

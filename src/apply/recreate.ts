@@ -10,8 +10,8 @@ import { isSetParent } from './prune/apply-set/apply-set.js';
 import { contentsOf } from './prune/cascade.js';
 import { isVolume, keepAnnotationOf } from './prune/ownership.js';
 import { isNamespace, liveItem } from './run/items.js';
-import { pollObjects, whyNotGone } from './run/poll-objects.js';
 import type { RunContext } from './run/run.js';
+import { pollObjects, whyNotGone } from './wait/poll-objects.js';
 
 interface RecreateOptions {
   write: WriteOptions;
@@ -42,7 +42,9 @@ export async function recreate(
   await kube.delete(live, { ...how, signal });
   // This call already holds a slot of the run's concurrency limit, so the wait must not ask for another.
   const unlimited = { kube, signal, report: (): void => {} };
-  const [obstacle] = (await pollObjects(unlimited, [liveItem(live)], whyNotGone, timeoutOf(wait))).values();
+  const [obstacle] = (
+    await pollObjects(unlimited, [liveItem(live)], whyNotGone, { timeoutMs: timeoutOf(wait) })
+  ).values();
   if (obstacle !== undefined) throw new KeelsonError(`it was deleted to be made anew, but ${obstacle.reason}`);
   try {
     return await (serverSide === true

@@ -13,6 +13,7 @@ export type {
   DryRun,
   Progress,
   ReadyWait,
+  ReadyWhen,
   ReplaceOptions,
   RollbackOptions,
   Wait,
@@ -30,6 +31,7 @@ export {
 export type { Rollback, RollbackOutcome } from '../apply/rollback/report.js';
 export type { Stage, Step } from '../apply/run/stages.js';
 export { isOwnershipConflict } from '../apply/server-side/server-side-apply.js';
+export type { AwaitedObject, Cause, ObjectName } from '../watch/causes/cause.js';
 export type { Manifests } from '../core/object.js';
 export { readOlderManifests, type ReadOlderOptions } from '../manifests/older/read-older.js';
 export type { ManifestInput } from '../manifests/older/read-revision.js';

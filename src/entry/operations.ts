@@ -32,12 +32,9 @@ export { patchLocally } from '../operations/patch-locally.js';
 export { restartRollout } from '../operations/rollout.js';
 export { checkRolloutRevision, type RolloutStatus, rolloutStatus } from '../status/rollout.js';
 export { followRollout, type FollowRolloutOptions } from '../watch/wait/follow-rollout.js';
-export {
-  waitForEach,
-  type WaitForEachOptions,
-  type WaitOutcome,
-  type WaitTargets,
-} from '../watch/wait/wait-for-each.js';
+export { waitForEach } from '../watch/wait/wait-for-each.js';
+export type { WaitForEachOptions, WaitOutcome, WaitTargets } from '../watch/wait/wait-for-each-terms.js';
+export type { AwaitedObject, Cause, ExplainOptions, ObjectName } from '../watch/causes/cause.js';
 export { scale, type ScaleOptions } from '../operations/scale.js';
 export {
   resolveManifests,

@@ -31,7 +31,7 @@ test.each([
   ['Unschedulable', 'Pending', /Unschedulable: 0\/1 nodes/, 'Warning FailedScheduling: 0/1 nodes'],
   ['FailedMount', 'Pending', /ContainerCreating/, 'for volume "tls" : secret "web-tls" not found'],
   ['Unhealthy', 'Running', /app is not ready/, 'Warning Unhealthy: Readiness probe failed'],
-  ['Evicted', 'Failed', /exited with 137/, 'Warning Evicted: The node was low'],
+  ['Evicted', 'Failed', /^Evicted: The node was low/, 'Warning Evicted: The node was low'],
 ])('a Pod that is marked %s is %s, with its cause and its Event', async (reason, phase, cause, event) => {
   const kube = await freshClient();
   const [marked] = await Promise.all([markFailed(kube, Pod, { name: 'p', reason }), kube.create(pod())]);

@@ -54,7 +54,7 @@ export async function checkFirst(run: RunContext, items: readonly Item[], option
     if (errors.length > 0) {
       const fields = errors.map(({ path, source }) => ({ path, source }));
       const error = new KeelsonError(errors.map(problemOf).join('; '));
-      run.fail({ ...item, source: errors[0]!.source }, item.stage, error, fields);
+      run.fail({ ...item, source: errors[0]!.source }, item.stage, error, { fields });
     } else if (other !== undefined) {
       run.fail(item, item.stage, other);
     }

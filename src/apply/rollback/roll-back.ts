@@ -13,11 +13,12 @@ import type { SetLock } from '../prune/apply-set/lock.js';
 import { canBeNeeded } from '../prune/pod-templates.js';
 import { WorkloadNeeds } from '../prune/workload-needs.js';
 import type { Applied, ApplierOptions } from '../run/applied.js';
-import { awaitReady } from '../run/await-ready.js';
 import { liveItem } from '../run/items.js';
 import { LiveObjects } from '../run/live-objects.js';
 import { Run } from '../run/run.js';
 import { inReverseStages, inStages, type Stage } from '../run/stages.js';
+import { awaitReady } from '../wait/await-ready.js';
+import type { Readiness } from '../wait/readiness.js';
 import { type Write, writesIn } from './journal.js';
 import { findingNamer, whyItMayHoldData, whyKept } from './keep.js';
 import type { Rollback, RollbackOutcome } from './report.js';
@@ -31,6 +32,7 @@ interface Setting {
   /** All that the run has applied, changed or not. */
   applied: readonly Applied[];
   set: ApplySet | undefined;
+  readiness: Readiness;
   lock: SetLock | undefined;
 }
 
@@ -194,11 +196,14 @@ class RollingBack {
   /** This wait is a run of its own, so that its failures are not taken for those of the release. */
   async #awaitRestored(): Promise<void> {
     const { kube, signal } = this.#run;
-    const { wait = true, concurrency } = this.#options;
+    const { concurrency } = this.#options;
+    const { applied, readiness, lock } = this.#setting;
+    // The restored Pods use the earlier values of the Secrets.
+    readiness.quoter.hideSecretsOf(applied.flatMap(({ before }) => before ?? []));
     const onProgress = (progress: Progress): void => this.#report(progress);
     try {
       await Run.perform(kube, { signal, concurrency, onProgress }, (run) =>
-        awaitReady(run, this.#restored, wait, this.#setting.lock),
+        awaitReady(run, this.#restored, readiness, lock),
       );
     } catch (error) {
       if (!isApplyError(error)) throw error;

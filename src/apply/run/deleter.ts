@@ -3,8 +3,8 @@ import { isApiError, KeelsonError, type Status, TimeoutError } from '../../core/
 import type { KubeObject } from '../../core/object.js';
 import { type Deletion, type DryRun, timeoutOf } from '../options.js';
 import type { ApplyAction, Outcome } from '../outcome.js';
+import { pollObjects, whyNotGone } from '../wait/poll-objects.js';
 import type { Item } from './items.js';
-import { pollObjects, whyNotGone } from './poll-objects.js';
 import type { Run } from './run.js';
 
 export type DeletionAction = ApplyAction | 'deleted';
@@ -70,7 +70,7 @@ export class Deleter<Action extends DeletionAction> {
   async awaitGone(): Promise<void> {
     if (!this.mustWait) return;
     const timeoutMs = timeoutOf(this.#deletion.wait);
-    const obstacles = await pollObjects(this.#run, this.#sent.splice(0), whyNotGone, timeoutMs);
+    const obstacles = await pollObjects(this.#run, this.#sent.splice(0), whyNotGone, { timeoutMs });
     const hasEndedEarly = [...obstacles.values()].some(({ failed }) => failed);
     for (const [item, { reason }] of obstacles) {
       const error = hasEndedEarly

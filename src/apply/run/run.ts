@@ -15,6 +15,8 @@ import type { Step } from './stages.js';
 
 type Options<Done extends AnyAction> = RunOptions & { onOutcome?: ((outcome: Outcome<Done>) => void) | undefined };
 
+type FailureDetails = Pick<ApplyFailure, 'fields' | 'causes'>;
+
 /** What the steps of a run have in common. */
 export interface RunContext {
   readonly kube: Client;
@@ -24,7 +26,7 @@ export interface RunContext {
   readonly failures: readonly ApplyFailure[];
   /** The check that each write through `clientFor` must pass, while the run has an ApplySet's lock. */
   writeGate: WriteGate | undefined;
-  fail(item: Given, stage: Step, error: KeelsonError, fields?: ApplyFailure['fields']): void;
+  fail(item: Given, stage: Step, error: KeelsonError, details?: FailureDetails): void;
   /** Fails one object. An abort, or an error that is not a `KeelsonError`, is thrown instead and ends the whole run. */
   failOrThrow(item: Given, stage: Step, error: unknown): undefined;
   warn(item: Given, problem: string): void;
@@ -136,8 +138,8 @@ export class Run<Done extends AnyAction> implements RunContext {
     this.fail(item, stage, error);
   }
 
-  fail({ object, source }: Given, stage: Step, error: KeelsonError, fields?: ApplyFailure['fields']): void {
-    this.#failures.push({ object, stage, error, source, ...(fields && { fields }) });
+  fail({ object, source }: Given, stage: Step, error: KeelsonError, details?: FailureDetails): void {
+    this.#failures.push({ object, stage, error, source, ...details });
   }
 
   warn(item: Given, problem: string): void {

@@ -5,7 +5,7 @@ import type { CreateOptions, Deletion, MergeOptions, RunOptions } from '../../ap
 import { KeelsonError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
 import { printWarning } from '../terminal/print.js';
-import { reportProgress } from '../terminal/report-run.js';
+import { reportingProgress } from '../terminal/report-run.js';
 import { fieldManager } from './common.js';
 import type { ConnectionFlags } from './connection.js';
 import type { InputFlags } from './input.js';
@@ -87,7 +87,7 @@ export function runOptionsOf({ namespace, selector, ...flags }: RunFlags): RunOp
     order: flags.order,
     concurrency: flags.concurrency,
     onWarning: printWarning,
-    onProgress: reportProgress,
+    onProgress: reportingProgress(),
   };
 }
 

@@ -3,6 +3,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 
 import { codeOf, isApiError, KeelsonError, oneLine } from '../../core/errors.js';
+import { withoutLogCommands } from '../printers/columns.js';
 
 export function print(text: string): void {
   write(process.stdout, text);
@@ -52,24 +53,38 @@ export function printRaw(text: string): void {
 }
 
 const ERASE_LINE = '\r\x1b[K';
-let isProgressShown = false;
+const LINE_UP = '\x1b[A';
+/** A line that wraps cannot be erased, so the terminal's own wrapping is turned off while progress is written. */
+const [WRAPPING_OFF, WRAPPING_ON] = ['\x1b[?7l', '\x1b[?7h'];
+let shownProgress: readonly string[] = [];
 let hasReaderLeft = false;
+
+/** The size of the window, if standard error is a terminal on which lines can be erased. */
+export function progressWindow(): { columns: number; rows: number } | undefined {
+  const { isTTY, columns, rows } = process.stderr;
+  return isTTY && process.env['TERM'] !== 'dumb' ? { columns: columns || 80, rows: rows || 24 } : undefined;
+}
 
 /** Shows a progress line if standard error is a terminal. The next output, or an empty `text`, erases the line. */
 export function showProgress(text: string): void {
-  if (!process.stderr.isTTY || process.env['TERM'] === 'dumb' || (text === '' && !isProgressShown)) return;
-  // A line that wraps cannot be erased.
-  process.stderr.write(ERASE_LINE + oneLine(text).slice(0, (process.stderr.columns || 80) - 1));
-  isProgressShown = text !== '';
+  showProgressLines(text === '' ? [] : [oneLine(text).slice(0, (progressWindow()?.columns ?? 0) - 1)]);
+}
+
+/** As `showProgress`, for lines that fit the window and have no control characters. */
+export function showProgressLines(lines: readonly string[]): void {
+  if (progressWindow() === undefined || lines.join('\n') === shownProgress.join('\n')) return;
+  const erasure = ERASE_LINE + (LINE_UP + ERASE_LINE).repeat(Math.max(shownProgress.length - 1, 0));
+  process.stderr.write(erasure + (lines.length > 1 ? WRAPPING_OFF + lines.join('\n') + WRAPPING_ON : lines.join('')));
+  shownProgress = lines;
 }
 
 export function printWarning(message: string): void {
-  write(process.stderr, `warning: ${oneLine(message)}\n`);
+  write(process.stderr, `warning: ${withoutLogCommands(oneLine(message))}\n`);
 }
 
 /** Prints an error, and makes the command exit with 1. */
 export function printError(message: string): void {
-  write(process.stderr, `error: ${oneLine(message)}\n`);
+  write(process.stderr, `error: ${withoutLogCommands(oneLine(message))}\n`);
   process.exitCode = 1;
 }
 
@@ -85,7 +100,7 @@ export function hasPrintedError(): boolean {
 /** A reader such as `head` may leave early. That is no error, and an apply must still finish. */
 function write(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
   reportFailuresOf(stream);
-  if (isProgressShown) showProgress('');
+  if (shownProgress.length > 0) showProgress('');
   stream.write(text);
 }
 

@@ -3,6 +3,7 @@ import type { Progress } from '../../apply/options.js';
 import type { Rollback, RollbackOutcome } from '../../apply/rollback/report.js';
 import { oneLine } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
+import { withoutLogCommands } from '../printers/columns.js';
 import { print, printError, printNote, printWarning } from './print.js';
 
 type OnProgress = (progress: Progress) => void;
@@ -16,7 +17,8 @@ export function reportingRollback(onProgress: OnProgress | undefined, usesStanda
   return (progress) => {
     const { rollback } = progress;
     if (rollback !== undefined) {
-      if (printed === undefined) printNote(`rolling back (Ctrl-C stops that), because of ${rollback.cause}`);
+      if (printed === undefined)
+        printNote(`rolling back (Ctrl-C stops that), because of ${withoutLogCommands(rollback.cause)}`);
       for (const outcome of rollback.outcomes.slice(printed)) printOutcome(outcome, usesStandardOutput);
       printed = rollback.outcomes.length;
     }

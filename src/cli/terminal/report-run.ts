@@ -2,8 +2,13 @@
 import type { Progress } from '../../apply/options.js';
 import { type ApplyFailure, describeFailure, isApplyError } from '../../apply/outcome.js';
 import { isOwnershipConflict } from '../../apply/server-side/server-side-apply.js';
-import { printFailure, showProgress } from './print.js';
+import { formatLiveWait, formatLogs } from '../printers/wait/causes.js';
+import { WaitLog } from '../printers/wait/wait-log.js';
+import { printFailure, printRaw, progressWindow, showProgress, showProgressLines } from './print.js';
+import { printNews } from './report-causes.js';
 import { printRollbackSummary } from './report-rollback.js';
+
+const MOST_LOGS = 5;
 
 /** Gives a call's result, or prints each of its failures and gives `undefined`. */
 export async function reportingFailures<Result>(call: Promise<Result>): Promise<Result | undefined> {
@@ -11,7 +16,12 @@ export async function reportingFailures<Result>(call: Promise<Result>): Promise<
     return await call;
   } catch (error) {
     if (!isApplyError(error)) throw error;
-    for (const failure of error.failures) printFailure(failure.error, describeFailure(failure) + hintFor(failure));
+    let logsLeft = MOST_LOGS;
+    for (const failure of error.failures) {
+      printFailure(failure.error, describeFailure(failure) + hintFor(failure));
+      const logs = formatLogs(failure.causes ?? []);
+      if (logs !== '' && logsLeft-- > 0) printRaw(logs);
+    }
     if (error.rollback !== undefined) printRollbackSummary(error.rollback);
     return undefined;
   } finally {
@@ -26,6 +36,15 @@ function hintFor({ error, object, immutable }: ApplyFailure): string {
   return `; --force (without --server-side) would delete the object and make it anew${loss}`;
 }
 
-export function reportProgress({ stage, done, total, waitingFor }: Progress): void {
-  showProgress(`[${done}/${total}] ${waitingFor === undefined ? stage : `waiting for ${waitingFor}`}`);
+/** Gives the `onProgress` of one run. A wait for readiness is a live display on a terminal, and a log anywhere else. */
+export function reportingProgress(): (progress: Progress) => void {
+  let log: WaitLog | undefined;
+  return ({ stage, done, total, waitingFor, awaited }) => {
+    const window = progressWindow();
+    if (awaited === undefined) {
+      log = undefined;
+      showProgress(`[${done}/${total}] ${waitingFor === undefined ? stage : `waiting for ${waitingFor}`}`);
+    } else if (window !== undefined) showProgressLines(formatLiveWait(awaited, total, window));
+    else printNews((log ??= new WaitLog()).newsOf(awaited, total, performance.now()));
+  };
 }

@@ -1,7 +1,6 @@
 // The loop of `kubectl wait`.
 import type { Client } from '../../client/client.js';
 import { pluralName } from '../../client/discovery/rest-mapper.js';
-import type { SelectOptions } from '../../client/options.js';
 import { isRefusal, readEach, type ResourceSelection } from '../../client/verbs/read-each.js';
 import { abortable, AbortScope } from '../../core/async/abort.js';
 import { isKeelsonError, isObjectFailedError, isTimeoutError, KeelsonError, TimeoutError } from '../../core/errors.js';
@@ -10,37 +9,12 @@ import { type Kind, qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 import { whyStillThere } from '../../status/readiness.js';
+import { Explainer } from '../causes/explainer.js';
 import { keyOf } from '../reflector/store.js';
 import { checkUntil, type WaitTest, type WhyUnmet, whyUnmetOf } from './goals.js';
 import { DEFAULT_TIMEOUT_MS, scopeForReads } from './time-limit.js';
+import type { WaitForEachOptions, WaitOutcome, WaitTargets } from './wait-for-each-terms.js';
 import { waitFor, type WaitSelection } from './wait-for.js';
-
-/** The objects that `waitForEach` waits for: some by name, and all that match in some kinds. */
-export type WaitTargets = Partial<ResourceSelection<Kind>>;
-
-/** What `waitForEach` takes. The selectors and `allNamespaces` apply to `kinds`. */
-export interface WaitForEachOptions extends Pick<SelectOptions, 'labelSelector' | 'fieldSelector' | 'allNamespaces'> {
-  /** A test of each object, which may be async, `'ready'` for its kind's usual test, or `'deleted'`. */
-  until: WaitTest | 'deleted';
-  /**
-   * One limit for all the objects, by default five minutes. The last reads may take two seconds more. With 0, each
-   * object is looked at once.
-   */
-  timeoutMs?: number | undefined;
-  /** When it aborts, the wait rejects with its reason. */
-  signal?: AbortSignal | undefined;
-  /** Told of each outcome in turn. If it throws, the wait rejects with that error. */
-  onOutcome?: ((outcome: WaitOutcome) => unknown) | undefined;
-}
-
-/**
- * How the wait for one object, or for a kind as a whole, has ended. `subject` is a name such as `pod/web` or `pods`.
- * `error` is the server's refusal, an `ObjectFailedError`, or a `KeelsonError` that the test threw.
- */
-export type WaitOutcome =
-  | { type: 'met'; object: KubeObject }
-  | { type: 'timed-out'; subject: string; reason?: string | undefined }
-  | { type: 'failed'; error: KeelsonError };
 
 /**
  * Waits for several objects under one time limit, as `kubectl wait` does, and gives the outcome of each in the order of
@@ -56,7 +30,15 @@ export async function waitForEach(
   options: WaitForEachOptions,
 ): Promise<WaitOutcome[]> {
   const selectors = ['labelSelector', 'fieldSelector', 'allNamespaces'];
-  checkOptions('waitForEach', options, [...selectors, 'until', 'timeoutMs', 'signal', 'onOutcome']);
+  checkOptions('waitForEach', options, [
+    ...selectors,
+    'until',
+    'timeoutMs',
+    'signal',
+    'onOutcome',
+    'onWaiting',
+    'showLogs',
+  ]);
   const { until, onOutcome } = options;
   checkUntil(until);
   const { named = [], kinds = [] } = targets ?? {};
@@ -72,6 +54,7 @@ export async function waitForEach(
       outcomes.push(outcome);
       await onOutcome?.(outcome);
     }
+    await wait.explainer?.conclude();
     return outcomes;
   } finally {
     wait.release();
@@ -97,6 +80,7 @@ class TestFailure extends Error {
 const isEmpty = (look: Look): boolean => Array.isArray(look) && look.length === 0;
 
 class Wait {
+  readonly explainer: Explainer | undefined;
   readonly #kube: Client;
   readonly #selectors: WaitSelection;
   readonly #deadline: number;
@@ -112,10 +96,12 @@ class Wait {
     this.#selectors = { labelSelector, fieldSelector, allNamespaces };
     this.#deadline = performance.now() + timeoutMs;
     this.#scope = scopeForReads(timeoutMs, () => this.#outOfTime, signal, kube.closed);
+    this.explainer = Explainer.start(kube, options, (error) => this.#scope.abort(error));
   }
 
   /** Ends the reads that are still running, as they may be after an error. */
   release(): void {
+    this.explainer?.stop();
     this.#scope.abort();
     this.#scope.release();
   }
@@ -186,11 +172,14 @@ class Wait {
       for (const object of look) outcomes.push(await outcomeOf(object));
       return outcomes.length > 0 ? outcomes : [target.absent];
     };
+    const noted = this.explainer?.count ?? 0;
     try {
       const outcomes = await outcomesOf(await this.#latest(first, target));
       if (outcomes.every(({ type }) => type !== 'timed-out') || this.#leftMs() <= 0) return outcomes;
       const isSettled = async (object: KubeObject): Promise<boolean> => (await outcomeOf(object)).type !== 'timed-out';
       const settled = await this.#watchInTime((timeoutMs) => target.watchUntil(isSettled, timeoutMs));
+      // The objects that were deleted during the watch are no longer awaited.
+      this.explainer?.forgetSince(noted);
       return await outcomesOf(settled ?? (await this.#latest(first, target)));
     } catch (error) {
       return [failedOutcome(error)];
@@ -203,10 +192,14 @@ class Wait {
     const subject = qualifiedName(object);
     try {
       const reason = await abortable(whyUnmet(object), signal);
+      this.explainer?.note(object, reason);
       if (reason === undefined) return { type: 'met', object };
       return test === 'ready' ? { type: 'timed-out', subject, reason } : { type: 'timed-out', subject };
     } catch (error) {
-      if (isObjectFailedError(error)) return { type: 'failed', error };
+      if (isObjectFailedError(error)) {
+        this.explainer?.note(object, 'it has failed');
+        return { type: 'failed', error };
+      }
       if (test !== 'ready' && !signal.aborted && isKeelsonError(error)) throw new TestFailure('', { cause: error });
       return this.#timedOutOutcome(subject, error);
     }

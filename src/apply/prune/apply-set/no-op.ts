@@ -6,12 +6,13 @@ import { hasLastApplied } from '../../client-side/last-applied.js';
 import { needsOversizeMark } from '../../client-side/oversize.js';
 import { type ApplyAction, isApplyError } from '../../outcome.js';
 import type { Applied, ApplierOptions } from '../../run/applied.js';
-import { areAllReady } from '../../run/await-ready.js';
 import type { Item } from '../../run/items.js';
 import { ObjectApplier } from '../../run/object-applier.js';
 import { Run, type RunContext } from '../../run/run.js';
 import { inReverseStages } from '../../run/stages.js';
 import { needsMigration } from '../../server-side/migration.js';
+import { areAllReady } from '../../wait/await-ready.js';
+import type { Readiness } from '../../wait/readiness.js';
 import { pruneOthers } from '../prune.js';
 import type { ApplySet } from './apply-set.js';
 import { type Addition, widened } from './lock.js';
@@ -26,7 +27,7 @@ export interface NoOp {
 export async function tryAsNoOp(
   { kube, signal }: RunContext,
   items: readonly Item[],
-  { set, addition }: { set: ApplySet; addition: Addition },
+  { set, addition, readiness }: { set: ApplySet; addition: Addition; readiness: Readiness },
   options: ApplierOptions,
 ): Promise<NoOp | undefined> {
   const atRest = { ...widened(set.record, addition), holder: undefined, queue: [] };
@@ -49,7 +50,8 @@ export async function tryAsNoOp(
       return undefined;
     });
     const applied = [...idle.applied.values()];
-    isIdle &&= !run.hasFailed && ((!options.wait && options.order !== 'waves') || (await areAllReady(run, applied)));
+    isIdle &&=
+      !run.hasFailed && ((!options.wait && options.order !== 'waves') || (await areAllReady(run, applied, readiness)));
     if (!isIdle || !options.prune) return;
     const left = await pruneOthers(run, { applied, set, whole: [], lock: undefined }, { ...options, dryRun: 'client' });
     isIdle = left !== undefined && set.says({ ...atRest, ...left });

@@ -1,5 +1,6 @@
 import { apply } from '../../../apply/apply.js';
 import { checkRunOptions } from '../../../apply/check-options.js';
+import type { ReadyWhen } from '../../../apply/options.js';
 import type { Outcome } from '../../../apply/outcome.js';
 import { KeelsonError } from '../../../core/errors.js';
 import { withClient } from '../../connect.js';
@@ -16,6 +17,7 @@ import {
 } from '../../flags/manifests.js';
 import { type OutputFlags, printing } from '../../flags/output.js';
 import { timeout } from '../../flags/values.js';
+import { readyWhen, showLogs } from '../../flags/wait.js';
 import { dryRun, dryRunOf, dryRunSuffix, validate } from '../../flags/write.js';
 import { ObjectPrinter } from '../../printers/object.js';
 import { print } from '../../terminal/print.js';
@@ -28,6 +30,8 @@ interface ApplyFlags extends MergeFlags, DeletionFlags, OutputFlags {
   all?: boolean;
   check?: boolean;
   waitReady?: boolean;
+  readyWhen?: ReadyWhen[];
+  showLogs: boolean;
   rollbackOnFailure?: boolean;
   overwrite: boolean;
   subresource?: string;
@@ -39,6 +43,7 @@ export function define(verb: Verb): void {
     .option('--all', 'with --prune, prune whatever the labels are')
     .option('--check', 'check the whole input first, and apply nothing if it has an error')
     .option('--wait-ready', 'wait until the objects are ready, before pruning')
+    .flags(readyWhen(), showLogs())
     .option('--rollback-on-failure', 'wait, and undo this apply if it fails or is interrupted')
     .option('--timeout <duration>', 'how long each wait may take; 0 is no limit (default: 5m)', timeout)
     .option('--overwrite', 'with =false, refuse to change a value that an object holds', true)
@@ -51,10 +56,11 @@ export function define(verb: Verb): void {
 
 async function runApply(flags: ApplyFlags): Promise<void> {
   const { check, overwrite, force, subresource, rollbackOnFailure = false } = flags;
-  const waitsAtEnd = flags.waitReady === true || rollbackOnFailure;
+  const waitsAtEnd = flags.waitReady === true || flags.readyWhen !== undefined || rollbackOnFailure;
   const printer = new ObjectPrinter(flags);
   const printsAtOnce = printer.format === undefined || printer.format === 'name';
   const wait = { timeoutMs: flags.timeout };
+  const readyWait = { ...wait, readyWhen: flags.readyWhen, showLogs: flags.showLogs };
   const options = {
     ...mergeOptionsOf(flags, flags.all),
     check,
@@ -62,7 +68,7 @@ async function runApply(flags: ApplyFlags): Promise<void> {
     recreate: force,
     subresource,
     dryRun: dryRunOf(flags),
-    wait: waitsAtEnd ? wait : flags.order === 'waves' && { ...wait, atEnd: false },
+    wait: waitsAtEnd ? readyWait : flags.order === 'waves' && { ...readyWait, atEnd: false },
     rollback: rollbackOnFailure,
     deletion: { ...deletionOf(flags), wait: (flags.wait === true || force === true) && wait },
     onOutcome(outcome: Outcome): void {

@@ -9,8 +9,10 @@ import { input } from '../../flags/input.js';
 import { printing } from '../../flags/output.js';
 import { RESOURCE_ARGS } from '../../flags/selection.js';
 import { integer, timeout } from '../../flags/values.js';
+import { showLogs } from '../../flags/wait.js';
 import { noneFound, ObjectPrinter } from '../../printers/object.js';
 import { print, printNote, printWarning } from '../../terminal/print.js';
+import { reportingCauses } from '../../terminal/report-causes.js';
 import type { Verb } from '../../verb.js';
 import { changeEach, type ChangeFlags, type Changer, writeOptionsOf } from './change-each.js';
 
@@ -18,6 +20,7 @@ interface StatusFlags extends ChangeFlags {
   watch: boolean;
   revision?: number;
   timeout?: number;
+  showLogs: boolean;
 }
 
 /** These subcommands take a type alone, and a selection that matches nothing is no error. */
@@ -36,6 +39,7 @@ export function define(verb: Verb): void {
     .option('-w, --watch', 'with =false, print only where it stands', true)
     .option('--revision <number>', 'fail if a Deployment is at another revision', integer)
     .option('--timeout <duration>', 'how long to wait for each object (default: no limit)', timeout)
+    .flags(showLogs())
     .examples('rollout status deploy/web --timeout=5m')
     .handler(runStatus);
   verb
@@ -62,7 +66,7 @@ async function printRollout(kube: Client, workload: KubeObject, flags: StatusFla
     return print(`${rolloutStatus(workload).message}\n`);
   }
   const onError = ({ message }: Error): void => printWarning(message);
-  const options = { revision: flags.revision, timeoutMs: flags.timeout, onError };
+  const options = { revision: flags.revision, timeoutMs: flags.timeout, onError, ...reportingCauses(flags) };
   for await (const { message } of followRollout(kube, workload, options)) print(`${message}\n`);
 }
 

@@ -2,7 +2,8 @@ import { Option } from 'commander';
 
 import { KeelsonError } from '../../../core/errors.js';
 import { hasCondition, hasValue } from '../../../operations/wait-conditions.js';
-import { waitForEach, type WaitForEachOptions, type WaitOutcome } from '../../../watch/wait/wait-for-each.js';
+import type { WaitForEachOptions, WaitOutcome } from '../../../watch/wait/wait-for-each-terms.js';
+import { waitForEach } from '../../../watch/wait/wait-for-each.js';
 import { withClient } from '../../connect.js';
 import type { ConnectionFlags } from '../../flags/connection.js';
 import { input } from '../../flags/input.js';
@@ -16,13 +17,16 @@ import {
   type SelectFlags,
 } from '../../flags/selection.js';
 import { waitTimeout } from '../../flags/values.js';
+import { showLogs } from '../../flags/wait.js';
 import { ObjectPrinter } from '../../printers/object.js';
 import { print, printError, printFailure } from '../../terminal/print.js';
+import { reportingCauses } from '../../terminal/report-causes.js';
 import type { Verb } from '../../verb.js';
 
 interface WaitFlags extends ConnectionFlags, SelectFlags, OutputFlags {
   for: string;
   timeout: number;
+  showLogs: boolean;
 }
 
 /** The value follows the first = that is no part of a comparison. */
@@ -30,7 +34,7 @@ const JSON_PATH_GOAL = /^jsonpath=(.*?)(?:(?<![=!<>])=(?!=)(.*))?$/s;
 
 export function define(verb: Verb): void {
   verb
-    .flags(input(), fieldSelector(), all(), allNamespaces(), printing())
+    .flags(input(), fieldSelector(), all(), allNamespaces(), printing(), showLogs())
     .argument('[what...]', RESOURCE_ARGS)
     .completes('resources')
     .requiredOption('--for <goal>', 'create, delete, condition=TYPE[=STATUS] or jsonpath=PATH[=VALUE]')
@@ -56,6 +60,7 @@ async function runWait(flags: WaitFlags, words: string[]): Promise<void> {
       fieldSelector: flags.fieldSelector,
       allNamespaces: flags.allNamespaces,
       timeoutMs: flags.timeout,
+      ...reportingCauses(flags),
       onOutcome: (outcome) => printOutcome(outcome, printer, flags.for),
     });
   });

@@ -1,0 +1,14 @@
+// Prints why a wait goes on.
+import type { ExplainOptions } from '../../watch/causes/cause.js';
+import { WaitLog } from '../printers/wait/wait-log.js';
+import { printRaw } from './print.js';
+
+/** For `rollout status` and `wait`, whose own lines tell how far they are. They add only the causes, each once. */
+export function reportingCauses({ showLogs }: { showLogs: boolean }): ExplainOptions {
+  const log = new WaitLog();
+  return { showLogs, onWaiting: (awaited) => printNews(log.newCausesOf(awaited, performance.now())) };
+}
+
+export function printNews(text: string): void {
+  if (text !== '') printRaw(text);
+}
