@@ -45,6 +45,11 @@ describe('generateName', () => {
       'metadata.generateName',
     ],
   ])('%s', (_, object, path) => expectVerdict(object, path));
+
+  test("a capital in a quota's update", () => {
+    const old = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'a' } };
+    return expectVerdict({ ...old, metadata: { name: 'a', generateName: 'Web-' } }, undefined, { old });
+  });
 });
 
 describe('labels and annotations', () => {

@@ -100,7 +100,8 @@ export function generatedNameOf(prefix: string): string {
 
 function checkNames(name: Field, prefix: Field, { accepts, description }: Format): void {
   if (!name.isEmpty && !accepts(name.text)) name.refuseValue(`is not ${description}`);
-  if (prefix.isEmpty) return;
+  // An update makes no name, and for some kinds, such as quotas, the server does not look at the prefix again.
+  if (prefix.isEmpty || prefix.old !== undefined) return;
   const isValidPrefix = accepts(prefixAsName(prefix.text)) || (/^\.\.?$/.test(prefix.text) && accepts('..a'));
   const makesValidName = !name.isEmpty || accepts(generatedNameOf(prefix.text));
   if (!isValidPrefix || !makesValidName || /[/%]/.test(prefix.text))
