@@ -116,6 +116,17 @@ test("the Events of a ReplicaSet, a Job, a claim, a Pod's claim and a custom obj
   ]);
 });
 
+test("a rollback's own wait reports what it awaits", async () => {
+  const kube = await freshClient();
+  await apply(kube, [web]);
+  const reports = [];
+  const options = { wait: { timeoutMs: 0 }, rollback: true, onProgress: (progress) => reports.push(progress) };
+  await failureOf(apply(kube, [deployment('web', [{ name: 'app', image: 'app:2' }])], options));
+  expect(reports.find(({ rollback, awaited }) => rollback && awaited).awaited).toMatchObject([
+    { object: { name: 'web' } },
+  ]);
+});
+
 describe("a crashed container's log", () => {
   test('is that of the previous instance, bounded, with no control codes and no Secret values', async () => {
     const key = 'first-line-of-key\nsecond-line-of-key\n';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 
 import { abortable } from '../../../src/core/async/abort.js';
+import { ApiError } from '../../../src/core/errors.js';
 import { apply } from '../../../src/entry/apply.js';
 import { markReady } from '../../../src/entry/testing.js';
 import { intercepted, restrictedUser } from '../../support/apply.js';
@@ -60,6 +61,16 @@ test('a watch that a proxy holds back gives way to reads', async () => {
   });
   const wait = { health: ({ data }) => data?.done === 'yes', timeoutMs: 50_000 };
   expect(await apply(client, input, { wait })).toHaveLength(30);
+});
+
+test('a kind that the server does not watch is read', async () => {
+  const kube = await freshClient();
+  const input = several(10, deployment);
+  const client = intercepted(kube, ['stream'], () => {
+    throw new ApiError({ code: 405, reason: 'MethodNotAllowed', message: 'watch is not supported' });
+  });
+  const onProgress = onceWaiting(() => Promise.all(input.map((each) => markReady(kube, each))));
+  expect(await apply(client, input, { wait: true, onProgress })).toHaveLength(10);
 });
 
 test('an object that loses the label by which it was watched is not taken for deleted', async () => {
