@@ -85,5 +85,7 @@ test('the demo runs to its end', async () => {
   const count = (action) => stdout.match(new RegExp(`^ +${action} `, 'gm')).length;
   expect(['created', 'unchanged', 'configured'].map(count)).toEqual([5, 8, 2]);
   expect(stdout).toContain('serial 9007199254740995 (a bigint), port http, finish matt');
+  expect(stdout).toMatch(/production.tuning.yaml:\d+:\d+: error.*more than the limit/s);
+  expect(stdout).toMatch(/ImagePullBackOff.*deployment.apps.prod-web restored.*image shop.web:1.0/s);
   expect(code).toBe(0);
 });

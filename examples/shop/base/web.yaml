@@ -12,6 +12,8 @@ spec:
       containers:
         - name: web
           image: shop/web:1.0
+          resources:
+            limits: {memory: 256Mi}
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

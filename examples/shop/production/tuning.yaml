@@ -4,6 +4,12 @@ metadata:
   name: web
 spec:
   replicas: 2
+  template:
+    spec:
+      containers:
+        - name: web
+          resources:
+            requests: {memory: 128Mi}
 ---
 apiVersion: shop.example/v1
 kind: Widget
