@@ -3,6 +3,7 @@ import type { Progress } from '../../apply/options.js';
 import type { Rollback, RollbackOutcome } from '../../apply/rollback/report.js';
 import { oneLine } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
+import { shortened } from '../../core/text.js';
 import { withoutLogCommands } from '../printers/columns.js';
 import { print, printError, printNote, printWarning } from './print.js';
 
