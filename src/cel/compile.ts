@@ -81,7 +81,7 @@ export function compileCel<Result extends keyof Results>(
     const { result, undecided } = metered(context, () => (run ??= plan(environment(), analysis.tree))(bindings));
     if (undecided !== undefined) return { state: 'undecided', problem: undecided };
     if (isCelError(result))
-      return { state: result.message.startsWith(MISSING) ? 'missing' : 'failed', problem: result.message };
+      return { state: result.message.endsWith(MISSING) ? 'missing' : 'failed', problem: result.message };
     if (typeNameOf(result) !== resultType)
       return { state: 'failed', problem: wrongResult(typeNameOf(result), resultType) };
     return { state: 'evaluated', value: result as Results[Result] };

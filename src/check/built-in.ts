@@ -20,11 +20,12 @@ const ANY_KIND: KindRules = { isClusterScoped: true, name: PATH_SEGMENT };
 export function checkBuiltIn(subject: Subject, type: string): Field | undefined {
   warnOfDeprecation(subject);
   const rules = rulesOfKind(subject.object) ?? ANY_KIND;
+  const lookUp = schemasOfVersion(subject.minorVersion);
   const read = (each: Subject, old?: Field): Field | undefined => {
     // An apply removes a map's entry that is null, such as a limit. A create would read it as `""` or 0.
     const sent = subject.old === undefined ? each.object : withoutNulls(each.object);
-    const { decoded, faults } = decode(sent, { $ref: type }, schemasOfVersion(each.minorVersion));
-    for (const fault of faults) reportDecodingFault(each, fault);
+    const { decoded, faults } = decode(sent, { $ref: type }, lookUp);
+    for (const fault of faults) reportDecodingFault(each, fault, { root: { $ref: type }, lookUp });
     // A value of the wrong type is left out, so further rules would report fields as missing that are not.
     if (faults.some((fault) => 'expected' in fault)) return undefined;
     const root = Field.rootOf(each, decoded, old);

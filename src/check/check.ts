@@ -1,10 +1,12 @@
 // The API server's verdict on a set of objects, with no server.
+import { KeelsonError } from '../core/errors.js';
 import type { ApplyInput } from '../core/manifest-input.js';
 import type { Manifests } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import type { Selector } from '../core/selectors/selector.js';
 import { type Warning, withLocation, withoutLocation } from '../core/source.js';
-import { checkRuleNames, type Finding, type RuleName } from './finding.js';
+import type { Finding } from './finding.js';
+import { ignoredBy, type IgnoredRule } from './ignore.js';
 import { selectedBy, partitionInput, subjectsOf } from './input.js';
 import { Judge } from './judge.js';
 import { minorVersionOf } from './kube-version.js';
@@ -22,8 +24,8 @@ export interface CheckOptions {
   kubeVersion?: string | undefined;
   /** The input as it was before. An object that is in both is judged as an update. */
   against?: ApplyInput | undefined;
-  /** The rules whose findings are left out. */
-  ignore?: readonly RuleName[] | undefined;
+  /** The rules whose findings are left out, for all objects or for some: `'no-rules'`, `'immutable:Job/migrate'`. */
+  ignore?: readonly IgnoredRule[] | undefined;
   /** Reports only on the objects that it matches. The others still serve as CRDs, and as what references mean. */
   labelSelector?: Selector | undefined;
   /** The namespace of objects that name none. It serves only to match them with objects that name it. */
@@ -39,14 +41,17 @@ export interface CheckOptions {
 export async function check(input: ApplyInput, options: CheckOptions = {}): Promise<Finding[]> {
   checkOptions('check', options, ['schemas', 'kubeVersion', 'against', 'ignore', 'labelSelector', 'namespace']);
   const minorVersion = minorVersionOf(options.kubeVersion);
-  const ignored = checkRuleNames(options.ignore ?? []);
+  const isIgnored = ignoredBy(options.ignore ?? []);
+  for (const name of ['schemas', 'against'] as const)
+    if ([options[name]].flat().some((each: unknown) => typeof each === 'string'))
+      throw new KeelsonError(`the ${name} of check must be objects; checkFiles takes paths`);
   const isSelected = selectedBy(options.labelSelector);
   const { given, malformed } = partitionInput(input);
   const { given: older, malformed: olderMalformed } = partitionInput(options.against ?? []);
   const settings = { minorVersion, namespace: options.namespace };
   const subjects = subjectsOf(given, older, settings);
   const judge = new Judge(minorVersion, { given, older, schemas: partitionInput(options.schemas ?? []).given });
-  for (const subject of subjects) await judge.judge(subject);
+  for (const subject of subjects) await judge.judge(subject, isIgnored);
   for (const subject of subjects) checkQuantities(subject);
   checkReferences(subjects, options.namespace);
   // An object that is malformed has not left the input, though it cannot be recognised.
@@ -57,8 +62,8 @@ export async function check(input: ApplyInput, options: CheckOptions = {}): Prom
     ...olderMalformed.map(findingOfMalformedOlder),
     ...warnings.map(findingOfWarning),
     ...idleInstructions(input),
-    ...[...subjects, ...removed].flatMap((subject) => (isSelected(subject.object) ? subject.conclude(ignored) : [])),
-  ].filter(({ rule }) => !ignored.has(rule));
+    ...[...subjects, ...removed].flatMap((subject) => (isSelected(subject.object) ? subject.conclude(isIgnored) : [])),
+  ].filter((finding) => !isIgnored(finding));
   return withoutLeaks(findings, [...given, ...older]);
 }
 

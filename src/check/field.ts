@@ -19,6 +19,7 @@ export class Field {
   readonly key: string | number;
   #value: Decoded | undefined;
   #old: Field | undefined;
+  #involved: readonly Field[] = [];
 
   private constructor(subject: Subject, value: Decoded | undefined, parent?: Field, key: string | number = '') {
     this.subject = subject;
@@ -134,9 +135,18 @@ export class Field {
     this.#value = value;
   }
 
+  /** This field, for a refusal that other fields have a part in. If an overlay has changed one of those, it is blamed. */
+  given(...others: readonly Field[]): Field {
+    const field = new Field(this.subject, this.#value, this.parent, this.key);
+    field.#old = this.#old;
+    field.#involved = [...this.#involved, ...others];
+    return field;
+  }
+
   /** Reports that the server refuses this field. `problem` reads as a sentence about it: "must be at least 1". */
   refuse(problem: string, rule: RuleName = 'invalid'): void {
-    this.subject.report(rule, this.path, problem);
+    const involved = this.#involved.map(({ path }) => path);
+    this.subject.report(rule, this.path, problem, involved);
   }
 
   /** Like `refuse`, with the value as the sentence's subject: `"80a" is not a port`. */

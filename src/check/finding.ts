@@ -1,6 +1,5 @@
-import { KeelsonError, type ManifestError, oneLine } from '../core/errors.js';
+import { type ManifestError, oneLine } from '../core/errors.js';
 import type { SourceLocation } from '../core/source.js';
-import { didYouMean, nearest } from '../core/suggest.js';
 
 /**
  * An `error` is something that the server will refuse. A `warning` is something that it will accept, but that loses data,
@@ -26,8 +25,13 @@ export const RULES = {
   'duplicate-object': ['warning', 'The input holds two different copies of one object, and the later one wins.'],
   'removed-object': ['warning', 'An object that holds data or other objects has left the input.'],
   'no-schema': ['unchecked', 'The kind is not built in, and no usable CRD for it was given.'],
+  'not-included': ['unchecked', 'A file holds objects, and no kustomization reads it.'],
+  encrypted: ['unchecked', 'SOPS has encrypted the object.'],
   'no-rules': ['unchecked', 'Only the schema and the metadata of this built-in kind were checked.'],
-  'no-older-version': ['unchecked', 'An object was not judged as an update, since its older version cannot be read.'],
+  'no-older-version': [
+    'unchecked',
+    'An object was not judged as an update, since its older version cannot be read or has an error.',
+  ],
   'unknown-server': ['unchecked', 'The cluster has a field or an API version that keelson does not know.'],
   'too-many-matches': ['unchecked', 'A selector has too many candidates to be followed.'],
   'over-limit': ['unchecked', "A CRD's pattern or its defaults take more work than keelson's limit."],
@@ -37,18 +41,6 @@ export const RULES = {
 
 /** The name of one of check's rules, as `ignore` takes it. */
 export type RuleName = keyof typeof RULES;
-
-/** Throws for a name that is no rule's, since a misspelt name would otherwise hide nothing, in silence. */
-export function checkRuleNames(names: unknown): ReadonlySet<RuleName> {
-  if (!Array.isArray(names)) throw new KeelsonError('ignore must be a list of the names of rules');
-  const known = Object.keys(RULES);
-  for (const name of names.map(String)) {
-    if (known.includes(name)) continue;
-    const hint = didYouMean(name, known) || `; the nearest is "${nearest(name, known, 1)[0]}"`;
-    throw new KeelsonError(`there is no rule "${name}" to ignore${hint}`);
-  }
-  return new Set(names as RuleName[]);
-}
 
 /** One thing that `check` has found. It never holds a Secret's value. */
 export interface Finding {

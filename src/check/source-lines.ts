@@ -38,6 +38,12 @@ export class SourceLines {
     }
   }
 
+  /** helm starts each document of its output with a comment that names the template. */
+  templateOf({ source }: Finding): string | undefined {
+    const opening = this.#sections[(source?.line ?? 0) - 1]?.lines.slice(0, 2) ?? [];
+    return opening.map((line) => /^# Source: (\S+)$/.exec(line)?.[1]).find(Boolean);
+  }
+
   safeLineOf({ rule, object, source }: Finding): string | undefined {
     if (source !== undefined && PLACES_OF_PASSWORDS.has(source)) return undefined;
     const index = (source?.line ?? 0) - 1;

@@ -3,10 +3,11 @@ import type { Given } from '../core/manifest-input.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { Quantity } from '../core/quantity.js';
 import { isSecretField } from '../core/redaction.js';
-import { formatLine, locateField, type SourceLocation } from '../core/source.js';
+import { type FieldWrite, formatLine, lastWriteTo, locateField, type SourceLocation } from '../core/source.js';
 import { shortened } from '../core/text.js';
 import type { Decoded } from '../schema/decode.js';
 import { type Finding, PLACES_OF_PASSWORDS, type RuleName, RULES } from './finding.js';
+import type { FindingTest } from './ignore.js';
 import { SecretCopies } from './secret-copies.js';
 
 const LONGEST_QUOTE = 80;
@@ -16,8 +17,8 @@ export class Subject {
   readonly findings: Finding[] = [];
   /** The object as it was written. Rules must not change it. */
   readonly object: KubeObjectInput;
-  /** The older self that the object updates, if there is one. */
-  readonly old: KubeObjectInput | undefined;
+  /** The older self that the object updates, if there is one. Only the `Judge` may take it away. */
+  old: KubeObjectInput | undefined;
   /** The minor version of the server whose verdict is wanted: 34 for Kubernetes 1.34. */
   readonly minorVersion: number;
   readonly #source: SourceLocation | undefined;
@@ -44,17 +45,33 @@ export class Subject {
     return older;
   }
 
-  report(rule: RuleName, path: FieldPath, message: string): void {
+  /**
+   * `involved` are the other fields that the finding rests on. It is placed at whichever of all these a build has written
+   * last, which is what an overlay has changed, and the message names the other place.
+   */
+  report(rule: RuleName, path: FieldPath, message: string, involved: readonly FieldPath[] = []): void {
+    const layerOf = (each: FieldPath): number => this.lastWriteTo(each)?.layer ?? -1;
+    const [latest = path] = involved.toSorted((a, b) => layerOf(b) - layerOf(a));
+    const [blamed, other] = layerOf(latest) > Math.max(layerOf(path), 0) ? [latest, path] : [path, latest];
+    const [source, elsewhere] = [blamed, other].map((each) => this.#source && locateField(this.#source, each));
+    const isElsewhere = elsewhere?.file !== source?.file && (other === path || layerOf(other) >= 0);
+    const pointer = isElsewhere
+      ? ` (for ${formatFieldPath(other.slice(typeof other.at(-2) === 'number' ? -3 : -2))}, see ${formatLine(elsewhere)})`
+      : '';
     const { apiVersion, kind, metadata } = this.object;
     const { name = metadata.generateName ?? '', namespace } = metadata;
     this.findings.push({
       severity: RULES[rule][0],
       rule,
-      message,
+      message: message + pointer,
       object: { apiVersion, kind, name, ...(typeof namespace === 'string' && namespace !== '' && { namespace }) },
       path: formatFieldPath(path),
-      ...(this.#source && { source: { ...locateField(this.#source, path) } }),
+      ...(source && { source: { ...source } }),
     });
+  }
+
+  lastWriteTo(path: FieldPath): FieldWrite | undefined {
+    return lastWriteTo(this.#source, path);
   }
 
   /** Notes that the errors so far have ended the judging. `rest` names what is left, such as "the kind's rules". */
@@ -69,9 +86,9 @@ export class Subject {
     if (this.#source) this.#passwordLines.add(formatLine(locateField(this.#source, path)));
   }
 
-  /** The findings to pass on. If a rule that is `ignored` has ended the judging, one more says so. */
-  conclude(ignored: ReadonlySet<RuleName>): Finding[] {
-    const isRefused = this.findings.some(({ rule, severity }) => severity === 'error' && !ignored.has(rule));
+  /** The findings to pass on. If an error that is ignored has ended the judging, one more says so. */
+  conclude(isIgnored: FindingTest): Finding[] {
+    const isRefused = this.findings.some((finding) => finding.severity === 'error' && !isIgnored(finding));
     if (this.#notReached !== undefined && !isRefused)
       this.report('not-reached', [], `${this.#notReached} were not checked, because of an error that is ignored`);
     for (const { source } of this.#passwordLines.size > 0 ? this.findings : [])

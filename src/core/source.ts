@@ -23,6 +23,26 @@ export function locateField(source: SourceLocation, path: FieldPath): SourceLoca
   return (source as { [FIELDS]?: FieldLocator })[FIELDS]?.(path) ?? source;
 }
 
+/** What a build knows of the last write to a field, or of its removal. */
+export interface FieldWrite {
+  /** It is 0 for a line of the object's own manifest, and higher for each kustomization that comes later in the build. */
+  layer: number;
+  /** The line whose quotes the value has kept, though the last write had none. */
+  quotedAt: SourceLocation | undefined;
+}
+
+const WRITES = Symbol.for('keelson.writes');
+
+/** Lets `lastWriteTo` tell how a build has written the fields of the object at `source`. */
+export function noteWrites(source: SourceLocation, find: (path: FieldPath) => FieldWrite | undefined): SourceLocation {
+  return Object.defineProperty(source, WRITES, { value: find });
+}
+
+/** It is `undefined` for a field that was never there, and for an object that no build has made. */
+export function lastWriteTo(source: SourceLocation | undefined, path: FieldPath): FieldWrite | undefined {
+  return (source as { [WRITES]?: (path: FieldPath) => FieldWrite | undefined } | undefined)?.[WRITES]?.(path);
+}
+
 const SECRET_COPIES = Symbol.for('keelson.secretCopies');
 
 /** Lets `secretCopiesAt` find the Secret values that a build has copied into the object that was written at `source`. */

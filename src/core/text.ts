@@ -8,8 +8,24 @@ export function decodeText(bytes: Uint8Array, file: string | undefined): string 
   try {
     return decoder.decode(bytes);
   } catch (cause) {
-    throw new ManifestError(`not valid ${decoder.encoding.toUpperCase()} text`, { file }, { cause });
+    const line = validStartOf(bytes, decoder.encoding).split(/\r\n?|\n/).length;
+    throw new ManifestError(`not valid ${decoder.encoding.toUpperCase()} text`, { file, line }, { cause });
   }
+}
+
+/** The text before the first invalid byte. A decoder does not tell where it has failed, so the place is found by halving. */
+function validStartOf(bytes: Uint8Array, encoding: string): string {
+  let text = '';
+  for (let valid = 0, invalid = bytes.length + 1; invalid - valid > 1;) {
+    const middle = Math.floor((valid + invalid) / 2);
+    try {
+      text = new TextDecoder(encoding, { fatal: true }).decode(bytes.subarray(0, middle), { stream: true });
+      valid = middle;
+    } catch {
+      invalid = middle;
+    }
+  }
+  return text;
 }
 
 /** Encodes a file's new text in the encoding of its `old` bytes, with a byte order mark if those had one. */

@@ -91,6 +91,7 @@ export class KustomizationTarget {
     }
     for (const each of kustomization.vars)
       addVar(accumulator.vars, bindVar(each, accumulator.resources, loader.context.names));
+    loader.context.layers.set(kustomization.place.source, loader.context.layers.size + 1);
   }
 
   /** Adds the default field specs with those under `configurations`, and then those under `crds`. */

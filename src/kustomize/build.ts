@@ -5,7 +5,7 @@ import { ManifestError } from '../core/errors.js';
 import { jsonEqual, type JsonObject } from '../core/json/data.js';
 import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
-import { type Warning, withFieldLocator } from '../core/source.js';
+import { noteWrites, type Warning, withFieldLocator } from '../core/source.js';
 import { KUSTOMIZE_VERSION } from '../core/version.js';
 import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';
 import { SkimmingParser } from '../yaml/read/skimming-parser.js';
@@ -14,6 +14,7 @@ import { Writer } from '../yaml/write/writer.js';
 import { emptyAccumulator, KustomizationTarget } from './accumulator.js';
 import { finalNode, isLocalConfig } from './annotations.js';
 import { withHistories } from './blame/histories.js';
+import { lastWriteIn } from './blame/last-write.js';
 import { collectSecretValues } from './blame/secret-values.js';
 import { noteStep } from './blame/steps.js';
 import { whereToEdit } from './blame/trace.js';
@@ -86,10 +87,11 @@ export function buildYamlOn(
 async function buildObjects(target: string | Kustomization, context: BuildContext): Promise<Manifests> {
   const resources = await buildResources(target, context);
   const objects = resources.map((resource) => dataOf(finalNode(resource, context), context) as KubeObjectInput);
-  const sources = resources.map(({ place, node }) =>
-    withFieldLocator(locate(place), (path) => whereToEdit(node, path)),
-  );
-  const { chosenOrder } = context;
+  const { chosenOrder, layers } = context;
+  const sources = resources.map(({ place, node }) => {
+    const source = withFieldLocator(locate(place), (path) => whereToEdit(node, path));
+    return noteWrites(source, (path) => lastWriteIn(node, path, layers));
+  });
   if (chosenOrder !== undefined) for (const source of sources) noteChosenOrder(source, chosenOrder);
   return withHistories(context.effects.attachTo({ objects, sources, warnings: context.warnings }), resources, context);
 }

@@ -4,6 +4,7 @@ import { MASK } from '../core/redaction.js';
 import { type Warning, warningAt } from '../core/source.js';
 import { errorAt, locate, type Place } from '../yaml/nodes.js';
 import { BlockParser } from '../yaml/read/block-parser.js';
+import type { SourceText } from '../yaml/read/source-text.js';
 import { authored } from './blame/trace.js';
 import { KindSchemas } from './config/kind-schemas.js';
 import { describeDifference, type Difference, hasAdvice } from './differences.js';
@@ -36,6 +37,8 @@ export class BuildContext {
   /** The differences from kustomize so far, by the message of each one's warning. */
   readonly corrections = new Map<string, Difference>();
   kustomizationsRead = 0;
+  /** The text of each kustomization that has run, with its position among them, from 1. */
+  readonly layers = new Map<SourceText, number>();
   /** The folder of each git repository that this build has cloned, so that none is cloned twice. */
   readonly clones = new Map<string, string>();
   /** Keyed by message, since a base that is included twice would otherwise give each warning twice. */

@@ -1,17 +1,16 @@
 // Finds the kustomizations of a repository that are meant to be built: its overlays, and not their bases.
-import { readdirSync } from 'node:fs';
 import { join, relative, win32 } from 'node:path';
 
-import { isManifestError, KeelsonError, ManifestError } from '../core/errors.js';
-import { compareBytewise, isJsonObject, type Json } from '../core/json/data.js';
+import { isManifestError, KeelsonError } from '../core/errors.js';
+import { isJsonObject, type Json } from '../core/json/data.js';
 import { checkOptions } from '../core/options.js';
 import { FILE_NAMES } from '../kustomize/config/read-kustomization.js';
 import type { BuildHost } from '../kustomize/loader/host.js';
 import { parseAll } from '../yaml/parse.js';
 import { NodeBuildSystem } from './build-system.js';
 import { diskHost } from './disk-host.js';
+import { type RepositoryFolder, walkRepository } from './walk-repository.js';
 
-const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
 /** The fields whose entries may name the folder of another kustomization. */
 const INCLUDING_FIELDS = ['resources', 'bases', 'components', 'generators', 'transformers', 'validators'];
 /** Flux's own kind is called Kustomization too, and is often kept in a file of that name. */
@@ -26,8 +25,9 @@ interface Outline {
 
 /**
  * Lists the folders, in `folder` and below it, that hold a kustomization which no other there includes. Components are
- * left out, and what an unused one includes is listed. The search skips `.git` and `node_modules`, and follows no symbolic link. A kustomization that is malformed,
- * and a folder that cannot be read, are listed, so that their build reports the fault.
+ * left out, and what an unused one includes is listed. The search skips `node_modules` and hidden and git-ignored folders,
+ * and follows no symbolic link. A kustomization that is malformed, and a folder that cannot be read, are listed, so that
+ * their build reports the fault.
  *
  * @example
  * for (const overlay of findKustomizations('.')) await build(overlay);
@@ -36,15 +36,17 @@ export function findKustomizations(folder: string, options: { cwd?: string | und
   if (typeof folder !== 'string') throw new KeelsonError('findKustomizations needs the path of a folder');
   checkOptions('findKustomizations', options, ['cwd']);
   const host = diskHost(options.cwd ?? '.', new NodeBuildSystem(undefined));
-  return kustomizationsOn(host, folder).map((path) => join(folder, path));
+  return kustomizationsAmong(walkRepository(host, folder), host).map((path) => join(folder, path));
 }
 
-/** As `findKustomizations`, on a host for the disk. The paths start at `folder`, which is itself `.`. */
-export function kustomizationsOn(host: BuildHost, folder: string): string[] {
-  const top = host.inspect(host.join(host.cwd, folder));
-  if (top?.type !== 'folder')
-    throw new ManifestError(top === undefined ? 'no such directory' : 'a file, and not a folder', { file: folder });
-  const outlines = new Map(outlinesIn(top.realPath, host));
+/** As `findKustomizations`, among the folders of a walk. The paths start at its top, which is itself `.`. */
+export function kustomizationsAmong(folders: readonly RepositoryFolder[], host: BuildHost): string[] {
+  const outlines = new Map<string, Outline>();
+  for (const { realPath, files } of folders) {
+    const file = files?.find((name) => FILE_NAMES.includes(name));
+    if (files === undefined) outlines.set(realPath, { isBuildable: true, includes: [] });
+    else if (file !== undefined) outlines.set(realPath, outlineOf(realPath, file, host));
+  }
   const buildable = [...outlines].flatMap(([path, { isBuildable }]) => (isBuildable ? path : []));
   const reach = (pending: string[], reached: Set<string>): Set<string> => {
     for (const path of pending) {
@@ -66,21 +68,7 @@ export function kustomizationsOn(host: BuildHost, folder: string): string[] {
     roots.add(path);
     reach([path], built);
   }
-  return buildable.filter((path) => roots.has(path)).map((path) => relative(top.realPath, path) || '.');
-}
-
-function* outlinesIn(folder: string, host: BuildHost): Generator<[string, Outline]> {
-  let entries;
-  try {
-    entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareBytewise(a.name, b.name));
-  } catch {
-    yield [folder, { isBuildable: true, includes: [] }];
-    return;
-  }
-  const file = entries.find((entry) => FILE_NAMES.includes(entry.name) && !entry.isDirectory());
-  if (file !== undefined) yield [folder, outlineOf(folder, file.name, host)];
-  for (const entry of entries)
-    if (entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name)) yield* outlinesIn(join(folder, entry.name), host);
+  return buildable.filter((path) => roots.has(path)).map((path) => relative(folders[0]!.realPath, path) || '.');
 }
 
 /** This reads more loosely than a build does, so that one misspelt field does not turn an overlay's bases into overlays. */
@@ -101,7 +89,7 @@ function outlineOf(folder: string, file: string, host: BuildHost): Outline {
   return { isBuildable: fields.get('kind') !== 'Component' && !isFlux, includes };
 }
 
-function unlessFaulty<Result>(read: () => Result): Result | undefined {
+export function unlessFaulty<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch (error) {

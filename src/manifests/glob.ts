@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { posix, resolve, sep } from 'node:path';
+import { posix, relative, resolve, sep } from 'node:path';
 
 import { KeelsonError } from '../core/errors.js';
 import { compareBytewise } from '../core/json/data.js';
@@ -27,6 +27,34 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
   } catch {
     throw new KeelsonError(`${pattern} is not a valid pattern`);
   }
+}
+
+export type PathTest = (path: string) => boolean;
+
+/**
+ * Tests paths against patterns much as `.gitignore` does. A pattern with no slash matches a file or folder of that name
+ * anywhere. Any other starts at `cwd`, and `**` in it stands for any number of folders. A folder takes in all below it.
+ */
+export function excludedBy(patterns: readonly string[], cwd: string): PathTest {
+  const stepsOf = (path: string): string[] => relative(cwd, resolve(cwd, path)).split(sep);
+  const compiled = patterns.map((pattern) => {
+    if (pattern === '') throw new KeelsonError('a pattern to exclude is empty');
+    const steps = /[/\\]./.test(pattern) ? stepsOf(pattern) : ['**', ...stepsOf(pattern)];
+    return steps.map((step) => (step === '**' ? undefined : pathMatcher(step)));
+  });
+  return (path) => {
+    const steps = compiled.length === 0 ? [] : stepsOf(path);
+    return compiled.some((matchers) => {
+      // How many of the path's steps the pattern so far may have taken, in ascending order.
+      let taken = [0];
+      for (const matches of matchers) {
+        taken = matches
+          ? taken.flatMap((count) => (count < steps.length && matches(steps[count]!) ? count + 1 : []))
+          : [...steps.keys(), steps.length].slice(taken[0] ?? Infinity);
+      }
+      return taken.length > 0;
+    });
+  };
 }
 
 /** The paths that match a pattern, sorted, as Go's `filepath.Glob` gives them. A relative pattern starts at `cwd`. */

@@ -3,11 +3,14 @@ import type { JsonObject } from '../core/json/data.js';
 import type { FieldPath } from '../core/json/field-path.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { type SourceLocation, type Warning, warningAt, withFieldLocator } from '../core/source.js';
+import { isMisspelling } from '../core/suggest.js';
 import { decodeText } from '../core/text.js';
 import { descend } from '../yaml/find-node.js';
 import { errorAt, locate, type MappingNode, type YamlNode } from '../yaml/nodes.js';
 import { readDocuments, type ReadOptions, toData } from '../yaml/parse.js';
+import type { RepeatedKey } from '../yaml/read/cursor.js';
 import { resolveScalar } from '../yaml/read/resolve.js';
+import { warningsOfRepeats } from './joined-objects.js';
 
 type OnFault = ReadOptions['onFault'];
 
@@ -56,8 +59,15 @@ interface ObjectType {
 type Objects = Generator<ObjectType & { node: MappingNode }>;
 
 function* objectsIn(text: string, options: ReadOptions): Objects {
-  for (const document of readDocuments(text, options))
+  const repeats: RepeatedKey[] = [];
+  const warnOfRepeats = (document?: YamlNode): void => {
+    for (const warning of warningsOfRepeats(repeats.splice(0), document)) options.onWarning?.(warning);
+  };
+  for (const document of readDocuments(text, { ...options, onRepeatedKey: (repeat) => repeats.push(repeat) })) {
+    warnOfRepeats(document);
     yield* reporting(options.onFault, objectsOfDocument(document, options));
+  }
+  warnOfRepeats();
 }
 
 function* objectsOfDocument(document: YamlNode, options: ReadOptions): Objects {
@@ -88,8 +98,9 @@ function* unwrap(node: YamlNode, options: ReadOptions, implied?: ObjectType): Ob
   }
   const kind = textField(node, 'kind') ?? implied?.kind;
   const apiVersion = textField(node, 'apiVersion') ?? implied?.apiVersion;
-  if (kind === undefined) throw errorAt(node, 'this object has no kind');
-  if (apiVersion === undefined) throw errorAt(node, `this ${kind} has no apiVersion`);
+  if (kind === undefined) throw errorAt(node, `this object has no kind${misspeltKeyOf(node, 'kind')}`);
+  if (apiVersion === undefined)
+    throw errorAt(node, `this ${kind} has no apiVersion${misspeltKeyOf(node, 'apiVersion')}`);
 
   const items = kind.endsWith('List') ? node.entries.get('items') : undefined;
   if (items !== undefined) {
@@ -108,6 +119,12 @@ function* unwrap(node: YamlNode, options: ReadOptions, implied?: ObjectType): Ob
     throw errorAt(node, `a ${kind} is not a manifest; build its folder, as -k does`);
   if (onFault === undefined) checkMetadata(node, kind);
   yield { node, apiVersion, kind };
+}
+
+/** The end of a message that names the key which was probably meant to be `field`, or `''`. */
+function misspeltKeyOf(object: MappingNode, field: string): string {
+  const key = [...object.entries.keys()].find((each) => isMisspelling(each, field));
+  return key === undefined ? '' : `; write ${JSON.stringify(key)} as "${field}"`;
 }
 
 /** A custom kind may be called `AllowList`. A list needs no name, and only a group with a dot can be a CRD's. */

@@ -41,7 +41,7 @@ function filledDocuments(call: string, input: string | Uint8Array, options: Pars
   return parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
 }
 
-export interface ReadOptions extends ParseOptions, Pick<ReadRules, 'allow' | 'origin'> {
+export interface ReadOptions extends ParseOptions, Pick<ReadRules, 'allow' | 'origin' | 'onRepeatedKey'> {
   Parser?: typeof BlockParser;
   /** Takes each syntax error, so that the documents after it are still read. */
   onFault?: ((fault: ManifestError) => void) | undefined;

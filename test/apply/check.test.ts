@@ -151,6 +151,13 @@ test('a dry run checks offline what the server cannot, and says so once for each
   ]);
 });
 
+test('apply with check applies nothing beside an object that is still encrypted', async () => {
+  const kube = await freshClient();
+  const encrypted = named(ConfigMap, 'encrypted', { sops: { mac: 'ENC[]' } });
+  await expect(apply(kube, [fine, encrypted], { check: true })).rejects.toThrow('SOPS has encrypted');
+  expect(await kube.find(fine)).toBeUndefined();
+});
+
 describe('checkFiles with a cluster', () => {
   const checkOn = async (cluster, objects, options = {}) => {
     const cwd = folderWith({ 'a.yaml': stringifyAll(objects) });
@@ -163,12 +170,28 @@ describe('checkFiles with a cluster', () => {
     const group = `${kube.namespace}.example`;
     await apply(kube, [definition('Sprocket', group, SIZED)]);
     const objects = [sprocket(group, 'good', 1), sprocket(group, 'bad', 'big'), sprocket('no.example', 'other', 1)];
-    expect(await checkOn(kube, objects)).toEqual(['schema bad', 'no-schema other']);
+    expect(await checkOn(kube, objects)).toEqual(['schema bad', 'removed-api other']);
     const { client } = await restrictedUser(kube, ['get']);
     const warnings = await warningsOf(async (options) =>
       expect(await checkOn(client, objects.slice(1, 2), options)).toEqual(['no-schema bad']),
     );
     expect(warnings).toEqual([expect.stringContaining(`cannot read the CRD of Sprocket.${group}`)]);
+  });
+
+  test('refuses a kind that nothing defines, and names the nearest', async () => {
+    const cluster = await freshClient();
+    const misspelt = [
+      named({ apiVersion: 't.example/v1', kind: 'Widgt' }, 'a'),
+      named({ apiVersion: 't.exampel/v1', kind: 'Widget' }, 'b'),
+    ];
+    const cwd = folderWith({ 'a.yaml': stringifyAll(misspelt) });
+    expect((await checkFiles({ paths: 'a.yaml' }, { cwd, cluster, ignore: ['no-schema'] })).findings).toMatchObject([
+      { severity: 'error', message: expect.stringContaining('did you mean "Widget"?') },
+      { severity: 'error', message: expect.stringContaining('did you mean "t.example"?') },
+    ]);
+    const spec = { group: 'no.example', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1 };
+    const service = named({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService' }, 'v1.no.example', { spec });
+    expect(await checkOn(cluster, [service, sprocket('no.example', 'a', 1)])).toEqual(['no-schema a']);
   });
 
   test("does not call a newer server's field an error, but still a misspelt one", async () => {

@@ -132,7 +132,9 @@ describe('a revision', () => {
     commit();
     const clone = folderWith();
     git(['clone', '--quiet', '--depth=1', `file://${top}`, clone]);
-    await expect(namesIn('HEAD~1', { kustomization: 'prod' }, clone)).rejects.toThrow('this clone is shallow');
+    await expect(namesIn('HEAD~1', { kustomization: 'prod' }, clone)).rejects.toThrow(
+      /this clone is shallow.*fetch-depth/,
+    );
     await expect(namesIn('HEAD', { kustomization: 'prod' }, folderWith(PROJECT))).rejects.toThrow(
       /revision; git failed: /,
     );

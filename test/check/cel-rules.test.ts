@@ -66,7 +66,7 @@ describe('a create', () => {
     [{ max: 0 }, 'range.max', 'is too small'],
     [{ max: -1 }, 'range.max', 'is too small'],
     [{ min: 9, max: 9 }, 'range.tags[a.b]', 'is required: breaks the rule `has(self.tags) || self.min < 9`'],
-    [{}, 'range', 'there is no such field: max, in the rule `self.min <= self.max`'],
+    [{}, 'range', 'is too small (max is not set, in the rule `self.min <= self.max`)'],
   ])('reports %j at %s', async (range, path, message) => {
     expect(await expectVerdict(object({ range }), path, { schemas })).toMatchObject([{ rule: 'cel', message }]);
   });
@@ -104,7 +104,7 @@ describe('an update', () => {
     ] as const) {
       const next = { ...old, ...change };
       await eventually(() => pathsOfServer(next)).toEqual(paths);
-      const findings = await check([next], { schemas: [strict.crd], against: [old] });
+      const findings = await check([next], { schemas: [strict.crd], against: [old], ignore: ['no-older-version'] });
       expect(findings.map(({ path }) => path).sort()).toEqual(paths);
     }
   });

@@ -185,7 +185,8 @@ describe('an update of a CRD from before some rule', () => {
     const against = [crdWith(ROOTS[name], before)];
     const accepted: string[] = [];
     for (const [each, root] of Object.entries(ROOTS))
-      if ((await check([crdWith(root, after)], { against })).length === 0) accepted.push(each);
+      if ((await check([crdWith(root, after)], { against, ignore: ['no-older-version'] })).length === 0)
+        accepted.push(each);
     expect(accepted).toEqual(['sound', ...excused]);
   });
 });

@@ -154,7 +154,7 @@ describe('an update', () => {
     ['sound lists', [{ path: '/a' }], 1],
   ])('of an object with %s may add a duplicate, or not', async (_, routes, count) => {
     const findings = await check([site({ tags: ['a', 'a'] })], { schemas: [crd], against: [site({ routes })] });
-    expect(findings).toHaveLength(count);
+    expect(findings.filter(({ rule }) => rule !== 'no-older-version')).toHaveLength(count);
   });
 
   test("starts from what the older CRD's defaults stored", async () => {

@@ -56,7 +56,7 @@ describe('files', () => {
   test("one file's fault leaves the other files, and one item's the other items", async () => {
     const list = `{apiVersion: v1, kind: List, items: [\n7,\n{apiVersion: v1, kind: ConfigMap, metadata: {name: A}}]}`;
     const report = await checkIn({ 'a.yaml': Buffer.from([0xff]), 'b.yaml': list }, { paths: '.' });
-    expect(placesIn(report)).toEqual(['input a.yaml:undefined', 'input b.yaml:2', 'invalid b.yaml:3']);
+    expect(placesIn(report)).toEqual(['input a.yaml:1', 'input b.yaml:2', 'invalid b.yaml:3']);
   });
 
   test('a file is given up after a hundred syntax errors', async () => {
@@ -142,16 +142,23 @@ describe('a repository', () => {
   });
 
   test('different errors that overlays get at one line of a base are both given', async () => {
-    const limiting = (name, limit) => ({
-      [`${name}/kustomization.yaml`]: `resources: [../base]\nnamePrefix: ${name}-\npatches:\n- target: {kind: Pod}\n  patch: '- {op: add, path: /spec/containers/0/resources/limits, value: {cpu: ${limit}}}'`,
+    const adding = (name, change) => ({
+      [`${name}/kustomization.yaml`]: `resources: [../base]\nnamePrefix: ${name}-\npatches:\n- target: {kind: Pod}\n  patch: |\n    - {op: add, path: /spec/${change}}`,
     });
     const pod =
-      '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 3}}}]}}';
-    const files = { ...holding('base', pod), ...limiting('dev', 1), ...limiting('prod', 2), ...limiting('test', 1) };
+      '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: a, volumeDevices: [{name: v, devicePath: /v}]}]}}';
+    const claim =
+      'volumes, value: [{name: v, persistentVolumeClaim: {claimName: c}}]}\n    - {op: add, path: /spec/containers/0/volumeMounts, value: [{name: v, mountPath: /m}]';
+    const files = {
+      ...holding('base', pod),
+      ...adding('dev', 'hostname, value: a'),
+      ...adding('prod', claim),
+      ...adding('test', 'hostname, value: b'),
+    };
     const report = await checkIn(files, { kustomizationsIn: '.' });
     expect(report.findings.map((finding) => [finding.message, report.foundIn(finding)])).toEqual([
-      ['3 is more than the limit, 1', ['dev', 'test']],
-      ['3 is more than the limit, 2', ['prod']],
+      [`"v" is not one of the Pod's volumes that are claims`, ['dev', 'test']],
+      ['"v" is in volumeMounts too', ['prod']],
     ]);
   });
 

@@ -67,7 +67,7 @@ test.each([
     'a number in the message about another field',
     app({}, { minReadySeconds: 1, progressDeadlineSeconds: 5 }),
     { 'spec.minReadySeconds': '77' },
-    '5 is not greater than minReadySeconds, ***',
+    '5 is not greater than minReadySeconds, *** (for spec.progressDeadlineSeconds, see all.yaml:9)',
   ],
   [
     'a word that is near one of the choices',
@@ -99,9 +99,39 @@ test('a messageExpression does not read a copy that only the older version has',
 });
 
 const seedFolder = join(import.meta.dirname, 'mutator/seeds');
-const seeds = readdirSync(seedFolder)
+const custom = customKind(
+  {
+    type: 'object',
+    properties: {
+      spec: {
+        type: 'object',
+        'x-kubernetes-validations': [
+          { rule: 'self.size <= self.most', messageExpression: "'is ' + string(self.size)" },
+          { rule: 'int(self.count) > 0' },
+          { rule: 'self.ports[self.tier] > 0' },
+        ],
+        properties: {
+          size: { type: 'integer', maximum: 9, multipleOf: 3 },
+          most: { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self >= oldSelf' }] },
+          count: { type: 'string', maxLength: 20 },
+          tier: { type: 'string', maxLength: 20 },
+          mode: { type: 'string', enum: ['fast', 'safe'] },
+          host: { type: 'string', pattern: '^[a-z]+$' },
+          address: { type: 'string', anyOf: [{ format: 'ipv4' }, { format: 'cidr' }] },
+          ports: { type: 'object', additionalProperties: { type: 'integer' } },
+        },
+      },
+    },
+  },
+  'a.example',
+);
+const customSeed = custom.object({
+  spec: { size: 3, most: 6, count: '1', tier: 'web', mode: 'fast', host: 'a', address: '10.0.0.1', ports: { web: 80 } },
+});
+const builtInSeeds = readdirSync(seedFolder)
   .flatMap((file) => parseManifests(readFileSync(join(seedFolder, file))).objects)
   .filter(({ kind }) => kind !== 'Secret' && kind !== 'CustomResourceDefinition');
+const seeds = [...builtInSeeds, ...Array.from({ length: 15 }, () => customSeed)];
 /** The seeds of the kinds that others refer to, for the warnings that quote one object in a finding about another. */
 const referents = seeds.filter(({ kind }) => [ConfigMap.kind, Service.kind, 'Deployment'].includes(kind));
 
@@ -144,7 +174,10 @@ test('no copy of a Secret value reaches a finding or the output, and no rule rel
           ),
         );
       const against = roll() % 2 === 0 ? folderWith(version()) : undefined;
-      const report = await checkFiles({ kustomization: '.' }, { cwd: folderWith(version()), against });
+      const report = await checkFiles(
+        { kustomization: '.' },
+        { cwd: folderWith({ ...version(), 'crd.yaml': stringifyAll([custom.crd]) }), against, schemas: ['crd.yaml'] },
+      );
       const { findings } = report;
       const output = [
         formatFindings(report, false),
@@ -158,5 +191,5 @@ test('no copy of a Secret value reaches a finding or the output, and no rule rel
     }),
     { ...seeded(2 * seeds.length), endOnFailure: true },
   );
-  expect([...sampled]).toEqual(expect.arrayContaining(['invalid', 'immutable', 'dangling-reference']));
+  expect([...sampled]).toEqual(expect.arrayContaining(['invalid', 'immutable', 'dangling-reference', 'schema']));
 });

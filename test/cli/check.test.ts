@@ -49,12 +49,20 @@ describe('the command', () => {
     ['-f bad.yaml -o sarif', 1],
     ['-R -f app/deep', 1],
     ['-R', 0],
+    ['-R --warnings-as-errors', 1],
+    ['-R --plain-manifests', 1],
+    ['-R --plain-manifests --exclude deep', 0],
+    ['good.yaml', 0],
+    ['good.yaml bad.yaml', 1],
+    ['-f good.yaml bad.yaml', 1],
+    ['-k .broken -k app', 1],
   ])('%s exits with %d', async (line, code) => {
     const files = {
       'good.yaml': configMap(),
       'bad.yaml': '[',
       'unknown.yaml': widget('a'),
       'app/kustomization.yaml': 'configMapGenerator: [{name: a}]',
+      '.broken/kustomization.yaml': 'resources: [nope.yaml]',
       'app/deep/er/bad.yaml': configMap('dta: {}'),
     };
     expect(await checkIn(files, line)).toMatchObject({ code, stderr: '' });
@@ -62,8 +70,14 @@ describe('the command', () => {
 
   test.each([
     ['-f nope.yaml', 'nope.yaml: no such file'],
-    ['a.yaml', 'check needs one of -f'],
-    ['-R . -f a.yaml', 'check needs one of -f'],
+    ['-o json', 'check needs files or folders'],
+    ['-R . -f a.yaml', '. needs a flag of its own'],
+    ['-k . a.yaml', 'a.yaml needs a flag of its own'],
+    ['-R a b', 'searches one folder'],
+    ['a.yaml --plain-manifests', 'needs -R'],
+    ['a.yaml -l a=b', 'no object matches the selector'],
+    ['a.yaml --ignore schema:', 'is not RULE, RULE:KIND or RULE:KIND/NAME'],
+    ['-k a -k b --against a.yaml', 'cannot be the older version of several kustomizations'],
     ['-R -k .', '-k cannot be combined with -R'],
     ['-f a.yaml --ignore no-shema', 'did you mean "no-schema"?'],
     ['-f a.yaml --kube-version 1.12', 'the version of Kubernetes must be'],
@@ -77,6 +91,37 @@ describe('the command', () => {
       stdout: '',
       stderr: expect.stringContaining(message),
     });
+  });
+});
+
+describe('the output', () => {
+  test('has one entry for a line that spoils several objects, except in JSON', async () => {
+    const generators = 'configMapGenerator: [{name: a}, {name: b}, {name: c}]\n';
+    const files = { 'kustomization.yaml': `${generators}labels:\n- pairs:\n    branch: feature/x\n` };
+    const [text, github, json] = await Promise.all(
+      ['', ' -o github', ' -o json'].map((flag) => checkIn(files, `-k .${flag}`)),
+    );
+    expect(text.stdout).toMatch(
+      /^kustomization.yaml:4:5: error: [^=]*= configmap\/a-\w+ and 2 other objects\n\n1 error in 3 objects/,
+    );
+    expect(github.stdout).toMatch(/^::error .* and 2 other objects: .*\n$/);
+    expect(JSON.parse(json.stdout)).toHaveLength(3);
+  });
+
+  test("names a chart's template, and no file for other standard input", async () => {
+    const input = `---\n# Source: shop/templates/a.yaml\n${configMap('dta: {}\n')}---\n[1]\n`;
+    const [text, github, sarif] = await Promise.all(
+      ['', ' -o github', ' -o sarif'].map((flag) => checkIn({}, `-f -${flag}`, input)),
+    );
+    expect(text.stdout).toContain('= configmap/a (in shop), from shop/templates/a.yaml');
+    expect(github.stdout.trimEnd().split('\n')).toEqual([
+      expect.stringMatching(/^::error title=.*\(line 10 of standard input\)$/),
+      expect.stringMatching(/^::error file=shop\/templates\/a.yaml,title=.*\(line 8 of standard input\)$/),
+    ]);
+    const uris = JSON.parse(sarif.stdout).runs[0].results.map(
+      ({ locations }) => locations[0]?.physicalLocation.artifactLocation.uri,
+    );
+    expect(uris).toEqual([undefined, 'shop/templates/a.yaml']);
   });
 });
 
@@ -120,7 +165,15 @@ describe("a manifest's text stays text", () => {
   };
 
   test('on a terminal, where only colours are escapes', () => {
-    const report = { findings: [finding], objectCount: 1, kustomizations: [], foundIn: () => [], lineOf: () => '\x9b' };
+    const report = {
+      findings: [finding],
+      objectCount: 1,
+      kustomizations: [],
+      plainManifests: [],
+      foundIn: () => [],
+      lineOf: () => '\x9b',
+      templateOf: () => '\x1b',
+    };
     const [plain, coloured] = [formatFindings(report, false), formatFindings(report, true)];
     expect(plain.split('\n')).toHaveLength(7);
     expect(plain.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);

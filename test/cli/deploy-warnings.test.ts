@@ -128,3 +128,30 @@ configMapGenerator: [{name: outside, envs: [../outside.env], behavior: add}]
     stderr: expect.stringMatching(/--enable-helm.*--filename/),
   });
 });
+
+test('of two -k the last wins, with a warning', async () => {
+  const kube = await freshClient();
+  const generating = (name) => [`${name}/kustomization.yaml`, `configMapGenerator: [{name: ${name}}]`];
+  const cwd = folderWith(Object.fromEntries(['a', 'b'].map(generating)));
+  const { stdout, stderr } = await keelson(['apply', '-k', 'a', '-k', 'b', '-n', kube.namespace], { cwd });
+  expect(stdout).toMatch(/^configmap\/b-\w+ created\n$/);
+  expect(stderr).toBe('warning: apply takes one -k, so it reads only the last one\n');
+});
+
+test('apply says that a forgotten --- loses an object', async () => {
+  const kube = await freshClient();
+  const input = ['a', 'b'].map((name) => stringifyAll([named(ConfigMap, name)])).join('');
+  const { stderr } = await keelson(['apply', '-f', '-', '-n', kube.namespace], { input });
+  expect(stderr).toBe(
+    'warning: <stdin>:5: another object starts here, so the ConfigMap before it is lost; put --- before this line\n',
+  );
+});
+
+test("a diff's comment has what the offline check has found", async () => {
+  const namespace = uniqueName();
+  const web = deployment('web', undefined, { replicas: -1 });
+  const input = stringifyAll([named(Namespace, namespace), { ...web, metadata: { ...web.metadata, namespace } }]);
+  await freshClient();
+  const { stdout } = await keelson(['diff', '-f', '-', '-o', 'markdown'], { input });
+  expect(stdout).toMatch(/\*\*Warnings\*\*\n\n(?:- `.*`\n)*- `.*spec.replicas: -1 is less than 0`\n/);
+});

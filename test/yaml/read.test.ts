@@ -82,7 +82,7 @@ test('a file reads the same however it was saved', () => {
     text.replace('---', '\ufeff---'),
   ];
   for (const input of saved) expect(parseAll(input)).toEqual([{ a: 'one\ntwo\n', b: 'x y' }, { c: '日本' }]);
-  expect(() => parse(Buffer.from('a: é', 'latin1'), { file: 'f' })).toThrow('f: not valid UTF-8 text');
+  expect(() => parse(Buffer.from('a: é', 'latin1'), { file: 'f' })).toThrow('f:1: not valid UTF-8 text');
 });
 
 test('an alias is a copy, and does not reach into the next document', () => {

@@ -1,4 +1,5 @@
 // What a cluster can tell `check`: its version, its CRDs, and the fields and API versions that keelson does not know.
+import { suggestGroupKind } from '../../check/custom/crd-catalog.js';
 import { nearestKnownVersion } from '../../check/kube-version.js';
 import type { Client } from '../../client/client.js';
 import { findCrd } from '../../client/discovery/find-crd.js';
@@ -30,6 +31,8 @@ export class ClusterFacts {
   readonly #signal: AbortSignal;
   readonly #onWarning: ((message: string) => void) | undefined;
   readonly #crds = new Map<string, Promise<KubeObject | undefined>>();
+  readonly #lacked = new Set<string>();
+  #served: Promise<Kind[] | undefined> | undefined;
 
   static async read(kube: Client, signal: AbortSignal, onWarning?: (message: string) => void): Promise<ClusterFacts> {
     const version = await unlessRefused(
@@ -53,6 +56,17 @@ export class ClusterFacts {
       if (!this.#crds.has(groupKind)) this.#crds.set(groupKind, this.#readCrd(groupKind));
     const crds = await Promise.all(groupKinds.map((groupKind) => this.#crds.get(groupKind)!));
     return crds.filter((crd) => crd !== undefined);
+  }
+
+  /** Whether `crdsOf` has found that the server serves a kind in no version. */
+  lacks(groupKind: string): boolean {
+    return this.#lacked.has(groupKind);
+  }
+
+  /** For a kind that the server lacks, the end of a message that names the one that was probably meant, or `''`. */
+  async suggestFor(kind: Kind): Promise<string> {
+    const served = await (this.#served ??= unlessRefused(this.#kube.discover({ signal: this.#signal })));
+    return suggestGroupKind(kind, (served ?? []).map(groupKindOf));
   }
 
   async serves(kind: Kind): Promise<boolean> {
@@ -83,6 +97,7 @@ export class ClusterFacts {
   async #readCrd(groupKind: string): Promise<KubeObject | undefined> {
     try {
       const kind = await servedKindOf(this.#kube, groupKind, this.#signal);
+      if (kind === undefined) this.#lacked.add(groupKind);
       return kind && (await findCrd(this.#kube, kind, this.#signal));
     } catch (error) {
       if (!isRefusal(error)) throw error;

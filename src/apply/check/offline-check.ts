@@ -89,8 +89,10 @@ export class OfflineCheck {
     const findings = await check(input, { ...this.#options, against });
     const byItem = new Map<Item | undefined, Finding[]>();
     for (const finding of await excuseUnknownFeatures(findings, this.#facts)) {
-      const { object } = finding;
-      addToGroup(byItem, object && items.get(objectKeyOf({ ...object, metadata: object })), finding);
+      const { object, rule } = finding;
+      const item = object && items.get(objectKeyOf({ ...object, metadata: object }));
+      // An apply decrypts nothing, so the server would get the object as it is.
+      addToGroup(byItem, item, rule === 'encrypted' ? { ...finding, severity: 'error' } : finding);
     }
     return byItem;
   }

@@ -8,8 +8,8 @@ import { propertyOf } from '../values/escapes.js';
 import { isOptional, itemsOf, type List, type MapKey, type Mapping, optionalOf, typeNameOf } from '../values/values.js';
 import { declare, define, type Overload } from './overload.js';
 
-/** The errors for something that is absent start with this. */
-export const MISSING: string = 'there is no such ';
+/** The errors for something that is absent end with this. */
+export const MISSING: string = ' is not set';
 
 const COMPARISONS: Record<string, (order: number) => boolean> = {
   '<': (order) => order < 0,
@@ -29,13 +29,13 @@ export const OPERATORS: Overload[] = [
 
   declare('@condition(bool): bool', (value: boolean) => value),
 
-  declare('@select(dyn, string): dyn', (holder: CelValue, field: string) => read(holder, field, `field: ${field}`)),
+  declare('@select(dyn, string): dyn', (holder: CelValue, field: string) => read(holder, field, field)),
   declare('@selectOptional(dyn, string): dyn', readOptional),
   declare('@has(dyn, string): bool', (holder: CelValue, field: string) => find(holder, field) !== undefined),
   ...['list<T>, int', 'map<K, T>, K'].flatMap((operands) => {
     const ofOptional = operands.replace(/^.*>/, 'optional<$&>');
     return [
-      declare(`_[_](${operands}): T`, (holder: CelValue, key: CelValue) => read(holder, key, 'key or index')),
+      declare(`_[_](${operands}): T`, (holder: CelValue, key: CelValue) => read(holder, key, 'the key or index')),
       ...[`_[_](${ofOptional})`, `_[?_](${operands})`, `_[?_](${ofOptional})`].map((call) =>
         declare(`${call}: optional<T>`, readOptional),
       ),
@@ -59,7 +59,7 @@ export const OPERATORS: Overload[] = [
 function read(holder: CelValue, key: CelValue, description: string): CelValue {
   if (isOptional(holder)) return readOptional(holder, key);
   const value = find(holder, key);
-  if (value === undefined) throw new Error(MISSING + description);
+  if (value === undefined) throw new Error(description + MISSING);
   return value;
 }
 

@@ -15,6 +15,7 @@ import { Correlation } from './correlation.js';
 
 const MAX_MESSAGE_BYTES = 5 * 1024;
 const LONGEST_QUOTED_RULE = 200;
+const MAX_FIELDS_READ = 10;
 
 const REASONS = new Map<string | undefined, string>([
   ['FieldValueDuplicate', 'is a duplicate: '],
@@ -95,14 +96,22 @@ class RuleEvaluator {
 
     const outcome = rule.evaluate(values, this.#context);
     if (outcome.state === 'undecided') return this.#leaveUnchecked(compiled, part, `evaluated: ${outcome.problem}`);
-    if (outcome.state !== 'evaluated')
-      return this.#subject.report('cel', part.path, `${outcome.problem}, in the rule ${quoted(entry)}`);
+    if (outcome.state !== 'evaluated') {
+      const problem = `${outcome.problem}, in the rule ${quoted(entry)}`;
+      const message = entry.message?.trim();
+      return this.#subject.report(
+        'cel',
+        part.path,
+        message ? `${message} (${problem})` : problem,
+        fieldsReadBy(entry, part),
+      );
+    }
     // Ratcheting excuses no error and no transition rule.
     if (outcome.value || (!isTransition && part.nearest?.isUnchanged)) return;
     const message =
       this.#computedMessage(compiled, part, values) ?? (entry.message?.trim() || `breaks the rule ${quoted(entry)}`);
     const path = [...part.path, ...(stepsOfJsonPath(entry.fieldPath ?? '') ?? [])];
-    this.#subject.report('cel', path, (REASONS.get(entry.reason) ?? '') + message);
+    this.#subject.report('cel', path, (REASONS.get(entry.reason) ?? '') + message, fieldsReadBy(entry, part));
   }
 
   /** As on the server, a `messageExpression` counts only if it gives one short line. One that may read a secret is not run. */
@@ -122,6 +131,12 @@ class RuleEvaluator {
     this.#unchecked.add(rule);
     this.#subject.report('cel-unsupported', path, `the rule ${quoted(rule.entry)} could not be ${problem}`);
   }
+}
+
+/** The fields that a rule names outright, as in `self.range.max`. They serve only to place its finding. */
+function fieldsReadBy({ rule = '' }: ValidationRule, { path }: PlacedValue): FieldPath[] {
+  const named = Array.from(rule.matchAll(/\bself((?:\.\w+\b(?!\())+)/g), ([, steps]) => steps!);
+  return [...new Set(named)].slice(0, MAX_FIELDS_READ).map((steps) => [...path, ...steps.slice(1).split('.')]);
 }
 
 function quoted({ rule = '' }: ValidationRule): string {

@@ -31,11 +31,16 @@ export class CrdCatalog {
   }
 
   /** For a kind that no CRD defines, the end of a message that names the one that was probably meant, or `''`. */
-  suggestFor({ apiVersion, kind }: Kind<unknown, unknown>): string {
-    const { group } = splitApiVersion(apiVersion);
-    const known = [...this.#crds.keys()].map(parseGroupKind);
-    const kinds = known.filter((each) => each.group === group).map((each) => each.kind);
-    const groups = known.filter((each) => each.kind === kind).map((each) => each.group);
-    return didYouMean(kind, kinds) || didYouMean(group, groups);
+  suggestFor(kind: Kind<unknown, unknown>): string {
+    return suggestGroupKind(kind, [...this.#crds.keys()]);
   }
+}
+
+/** `didYouMean` for a kind's name within its group, or else for its group among those that have the kind. */
+export function suggestGroupKind({ apiVersion, kind }: Kind<unknown, unknown>, groupKinds: readonly string[]): string {
+  const { group } = splitApiVersion(apiVersion);
+  const known = groupKinds.map(parseGroupKind);
+  const kinds = known.filter((each) => each.group === group).map((each) => each.kind);
+  const groups = known.filter((each) => each.kind === kind).map((each) => each.group);
+  return didYouMean(kind, kinds) || didYouMean(group, groups);
 }

@@ -1,5 +1,6 @@
 // Judges a custom object as apiextensions-apiserver does: it prunes the object, fills in defaults, and validates.
-import type { JsonObject } from '../../core/json/data.js';
+import { isJsonObject, type JsonObject } from '../../core/json/data.js';
+import { fieldAt, type FieldPath, formatFieldPath } from '../../core/json/field-path.js';
 import type { CrdSpec, CrdVersion } from '../../schema/crd.js';
 import { hasCelRules, hasPassword } from '../../schema/schema-node.js';
 import { visitParts } from '../../schema/structural.js';
@@ -70,6 +71,10 @@ function validate(
 
   const correlation = old && subject.minorVersion >= 30 ? new Correlation(value, old, schema) : undefined;
   const faults = new ValueValidator(subject, patterns).faultsOf(value, schema, correlation);
+  dropUnknownFieldsWithin(
+    subject,
+    faults.flatMap(({ path, isWrongType }) => (isWrongType ? [path] : [])),
+  );
   for (const { path, problem } of faults) subject.report('schema', path, problem);
   const embedded = embeddedResourcesIn(value, schema).filter(({ path }) => path.length > 0);
   for (const { resource, path } of embedded) checkEmbeddedResource(subject, resource, path);
@@ -81,4 +86,16 @@ function validate(
 
   const lacksType = embedded.some(({ resource }) => !('apiVersion' in resource && 'kind' in resource));
   return lacksType || faults.some(({ blocksCel }) => blocksCel);
+}
+
+/** A mapping that stands where a string belongs is one mistake, and not one more for each of its keys. */
+function dropUnknownFieldsWithin({ findings, object }: Subject, paths: readonly FieldPath[]): void {
+  const within = new Set(
+    paths.flatMap((path) => {
+      const written = fieldAt(object, path);
+      return isJsonObject(written) ? Object.keys(written).map((key) => formatFieldPath([...path, key])) : [];
+    }),
+  );
+  for (const finding of findings.splice(0))
+    if (finding.rule !== 'unknown-field' || !within.has(finding.path)) findings.push(finding);
 }

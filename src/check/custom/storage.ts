@@ -17,7 +17,7 @@ export function decodeCustomObject(subject: Subject, version: CrdVersion): JsonO
   const schema = schemaOf(version);
   const { pruned, unknownFields } = prune(subject.object, schema, true);
   const value = pruned as JsonObject;
-  for (const field of unknownFields) reportDecodingFault(subject, field);
+  for (const field of unknownFields) reportDecodingFault(subject, field, { root: schema });
   decodeResourceFields(subject, value, [], true);
   for (const { resource, path } of embeddedResourcesIn(value, schema))
     if (path.length > 0) decodeResourceFields(subject, resource, path, true);

@@ -7,6 +7,7 @@ import { shortened } from '../../core/text.js';
 import { fitsInteger } from '../../schema/decode.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
+import { adviceForType } from '../rules/decoding.js';
 import type { Subject } from '../subject.js';
 import type { Correlation } from './correlation.js';
 import { canonicalText } from './list-types.js';
@@ -26,6 +27,7 @@ export interface ValueFault {
   problem: string;
   /** The server evaluates no CEL rule after a wrong type or format, a missing field, or a breach of `enum` or a size. */
   blocksCel: boolean;
+  isWrongType?: boolean;
 }
 
 interface ValueType {
@@ -86,7 +88,11 @@ export class ValueValidator {
 
   #validate(value: Json, schema: OpenApiSchema, correlation: Correlation | undefined): void {
     const wrongType = this.#problemOfType(value, schema);
-    if (wrongType !== undefined) return this.#refuseValue(value, schema, wrongType, true);
+    if (wrongType !== undefined) {
+      this.#refuseValue(value, schema, wrongType, true);
+      this.#faults.at(-1)!.isWrongType = true;
+      return;
+    }
     if (schema.enum?.length) this.#enum(value, schema, schema.enum as Json[]);
     if (value === null) return;
 
@@ -109,8 +115,12 @@ export class ValueValidator {
     const isNumeric = type === INT_OR_STRING || schema.type === 'integer' || schema.type === 'number';
     if (hasFormat && !isNumeric && (typeof value === 'string' || Array.isArray(value))) return undefined;
     if (type === undefined) return hasFormat ? `is not a string, which the format ${schema.format} needs` : undefined;
-    const advice = schema.type === 'string' && typeof value !== 'object' ? '; put it in quotes' : '';
-    return `is not ${type.description}${advice}`;
+    const problem = `is not ${type.description}`;
+    if (schema.type === 'string' && typeof value !== 'object') {
+      const [fault] = this.faultsOf(String(value), schema);
+      if (fault !== undefined) return `${problem}, and quotes alone would not do: ${fault.problem}`;
+    }
+    return problem + adviceForType(this.#subject, this.#path, value, type.description);
   }
 
   #enum(value: Json, schema: OpenApiSchema, choices: readonly Json[]): void {

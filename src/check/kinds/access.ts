@@ -33,7 +33,10 @@ const policyRule: Rule = fields({ verbs: required() }, (rule) => {
   } else if (rule.root.at('kind').text === 'Role') {
     rule.at('nonResourceURLs').refuse('may only be set in a ClusterRole');
   } else if (['apiGroups', 'resources', 'resourceNames'].some((name) => !rule.at(name).isEmpty)) {
-    rule.at('nonResourceURLs').refuse('may not share a rule with apiGroups, resources or resourceNames');
+    rule
+      .at('nonResourceURLs')
+      .given(rule.at('apiGroups'), rule.at('resources'))
+      .refuse('may not share a rule with apiGroups, resources or resourceNames');
   }
 });
 

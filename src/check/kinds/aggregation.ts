@@ -37,6 +37,7 @@ function checkName(spec: Field): void {
 
 function checkTls(spec: Field): void {
   const given = [spec.at('caBundle'), spec.at('insecureSkipTLSVerify')].filter(({ isEmpty }) => !isEmpty);
-  if (!spec.at('service').isSet) for (const field of given) field.refuse('may only be set beside service');
+  if (!spec.at('service').isSet)
+    for (const field of given) field.given(spec.at('service')).refuse('may only be set beside service');
   else given[1]?.refuse('may not be true beside caBundle');
 }

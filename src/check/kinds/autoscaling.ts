@@ -120,5 +120,5 @@ export const AUTOSCALING: Family = {
 function checkReplicas(spec: Field): void {
   const [least, most] = [spec.at('minReplicas'), spec.at('maxReplicas')];
   if (most.number > 0 && most.number < least.number)
-    most.refuseValue(`is less than minReplicas, which is ${least.quoted}`);
+    most.given(least).refuseValue(`is less than minReplicas, which is ${least.quoted}`);
 }

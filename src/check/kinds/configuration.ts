@@ -16,6 +16,11 @@ const frozen: Rule = (field) => {
   if (wasImmutable(field) && !field.equals(field.old!)) field.refuse(FROZEN, 'immutable');
 };
 
+/** The server tells an empty `binaryData` from none here. It does not for `data`, which has `{}` as its default. */
+const staysAbsent: Rule = (field) => {
+  if (wasImmutable(field) && field.isSet && field.isEmpty && !field.old!.isSet) field.refuse(FROZEN, 'immutable');
+};
+
 /** What each of Kubernetes' own types of Secret must hold. */
 const SECRET_TYPES: Readonly<Record<string, Rule>> = {
   'kubernetes.io/service-account-token': (secret) => {
@@ -34,15 +39,19 @@ const SECRET_TYPES: Readonly<Record<string, Rule>> = {
 export const CONFIGURATION: Family = {
   ConfigMap: {
     hasQualifiedFinalizers: true,
-    validate: fields({ immutable: frozen, data: [entries, frozen], binaryData: [entries, frozen] }, (configMap) => {
-      const [data, binaryData] = [configMap.at('data'), configMap.at('binaryData')];
-      for (const entry of data.parts) if (binaryData.at(entry.key).isSet) entry.refuse('is in binaryData too');
-      const sizes = [
-        ...data.parts.map(({ text }) => byteLength(text)),
-        ...binaryData.parts.map((entry) => decodedBytes(entry).length),
-      ];
-      checkSize(data.isEmpty ? binaryData : data, sizes);
-    }),
+    validate: fields(
+      { immutable: frozen, data: [entries, frozen], binaryData: [entries, frozen, staysAbsent] },
+      (configMap) => {
+        const [data, binaryData] = [configMap.at('data'), configMap.at('binaryData')];
+        for (const entry of data.parts)
+          if (binaryData.at(entry.key).isSet) entry.given(binaryData.at(entry.key)).refuse('is in binaryData too');
+        const sizes = [
+          ...data.parts.map(({ text }) => byteLength(text)),
+          ...binaryData.parts.map((entry) => decodedBytes(entry).length),
+        ];
+        checkSize(data.isEmpty ? binaryData : data, sizes);
+      },
+    ),
   },
   Secret: {
     hasQualifiedFinalizers: true,
@@ -81,7 +90,7 @@ function holds(key: string, accepts: (bytes: string) => boolean = () => true, pr
 }
 
 function requireForType(field: Field): void {
-  field.refuse(`is required in a Secret of type ${field.root.at('type').text}`);
+  field.given(field.root.at('type')).refuse(`is required in a Secret of type ${field.root.at('type').text}`);
 }
 
 function keysOf(secret: Field): Set<string> {

@@ -74,10 +74,10 @@ export function present(...parts: readonly (Rule | Shape)[]): Rule {
   return (field) => (field.isSet ? rule(field) : field.refuse('is required'));
 }
 
-/** Refuses a field that is present. `reason` ends the sentence: "when type is ClusterIP". */
-export function forbidden(reason: string): Rule {
+/** Refuses a field that is present. `reason` ends the sentence: "when type is ClusterIP". `causes` are the fields beside it that forbid it. */
+export function forbidden(reason: string, ...causes: readonly string[]): Rule {
   return (field) => {
-    if (field.isSet) field.refuse(`may not be set ${reason}`);
+    if (field.isSet) field.given(...causes.map((name) => field.parent!.at(name))).refuse(`may not be set ${reason}`);
   };
 }
 
@@ -118,8 +118,13 @@ export function atMostBytes(most: number): Rule {
 
 /** The items whose identity an earlier item has too. An identity is any value that JSON can hold. */
 function repeatsAmong(items: readonly Field[], identify: (item: Field) => unknown): Field[] {
-  const seen = new Set<string>();
-  return items.filter((item) => seen.size === seen.add(JSON.stringify(identify(item))).size);
+  const firsts = new Map<string, Field>();
+  return items.flatMap((item) => {
+    const identity = JSON.stringify(identify(item));
+    const first = firsts.get(identity);
+    if (first === undefined) firsts.set(identity, item);
+    return first === undefined ? [] : item.given(first);
+  });
 }
 
 /**
@@ -154,7 +159,7 @@ export function uniqueBy(identify: (item: Field) => unknown, problem: string = '
 export function atMostOneOf(...names: readonly string[]): Rule {
   return (field) => {
     const [first, ...others] = names.filter((name) => field.at(name).isSet);
-    for (const other of others) field.at(other).refuse(`may not be set beside ${first}`);
+    for (const other of others) field.at(other).given(field.at(first!)).refuse(`may not be set beside ${first}`);
   };
 }
 

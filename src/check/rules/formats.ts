@@ -51,7 +51,8 @@ export const PATH_SEGMENT: Format = {
 /** The key of an entry in a ConfigMap or a Secret, which may become a file's name. */
 export const DATA_KEY: Format = {
   accepts: (text) => /^[\w.-]{1,253}$/.test(text) && text !== '.' && !text.startsWith('..'),
-  description: 'a key: up to 253 letters, digits, "-", "_" and ".", which do not start with ".."',
+  description:
+    'valid in a ConfigMap or a Secret: up to 253 letters, digits, "-", "_" and ".", which do not start with ".."',
 };
 
 export const PORT_NAME: Format = {
@@ -75,7 +76,9 @@ export function hasFormat({ accepts, description }: Format): Rule {
 /** Refuses an entry of a map whose key does not have the format. */
 export function keyHasFormat({ accepts, description }: Format): Rule {
   return (entry) => {
-    if (!accepts(String(entry.key))) entry.refuse(`the key is not ${description}`);
+    const key = String(entry.key);
+    const advice = key.startsWith('export ') ? '; an env file takes no "export"' : '';
+    if (!accepts(key)) entry.refuse(`the key is not ${description}${advice}`);
   };
 }
 

@@ -22,7 +22,10 @@ export const annotations: Rule = all(
 );
 
 export function valuesFitOperator(requirement: Field): void {
-  const [operator, values] = [requirement.at('operator').text, requirement.at('values')];
+  const [operator, values] = [
+    requirement.at('operator').text,
+    requirement.at('values').given(requirement.at('operator')),
+  ];
   if (/^(?:Not)?In$/.test(operator) && values.isEmpty) values.refuse(`is required with the operator ${operator}`);
   if (/Exists?$/.test(operator) && !values.isEmpty) values.refuse(`may not be set with the operator ${operator}`);
 }

@@ -22,7 +22,7 @@ export function union(discriminator: string, members: Readonly<Record<string, st
     for (const [choice, name] of Object.entries(members)) {
       if (name === undefined || field.at(name).isSet === (choice === chosen.text)) continue;
       const problem = choice === chosen.text ? 'is required' : 'may not be set';
-      field.at(name).refuse(`${problem} when ${discriminator} is ${chosen.text}`);
+      field.at(name).given(chosen).refuse(`${problem} when ${discriminator} is ${chosen.text}`);
     }
   };
 }

@@ -3,6 +3,7 @@ import { getOwn } from '../../core/json/data.js';
 import { groupKindOf } from '../../core/kind.js';
 import type { Given } from '../../core/manifest-input.js';
 import type { KubeObjectInput } from '../../core/object.js';
+import { formatLine } from '../../core/source.js';
 import { objectKeyOf } from '../input.js';
 import { Subject } from '../subject.js';
 
@@ -12,7 +13,7 @@ const LOSSES: Record<string, string> = {
   'CustomResourceDefinition.apiextensions.k8s.io': 'and every object of its kind',
 };
 
-/** A subject, with its finding, for each such object that only the older input has. Its source is in that input. */
+/** A subject, with its finding, for each such object that only the older input has. Its line is in that input, so only the message has it. */
 export function removedObjects(
   given: readonly Given[],
   older: readonly Given[],
@@ -28,8 +29,9 @@ export function removedObjects(
     const loss = getOwn(LOSSES, groupKindOf(object));
     if (loss === undefined || !object.metadata.name || accountedFor.has(keyOf(object))) return [];
     accountedFor.add(keyOf(object));
-    const subject = new Subject(object, source, minorVersion);
-    subject.report('removed-object', [], `this object has left the input; a prune would delete it, ${loss}`);
+    const subject = new Subject(object, source && { file: source.file }, minorVersion);
+    const was = source?.line === undefined ? '' : ` (it was at ${formatLine(source)})`;
+    subject.report('removed-object', [], `this object has left the input${was}; a prune would delete it, ${loss}`);
     return [subject];
   });
 }

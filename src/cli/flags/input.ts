@@ -8,12 +8,12 @@ import { readManifests } from '../../manifests/read-manifests.js';
 import { printWarning } from '../terminal/print.js';
 import { type BuildFlags, building, buildOptionsOf, warnOfIdleFlags } from './build.js';
 import { selector } from './common.js';
-import { collectList, shortFlagValue } from './values.js';
+import { collect, collectList } from './values.js';
 
 export interface InputFlags extends BuildFlags {
   filename?: string[];
   recursive?: boolean;
-  kustomize?: string;
+  kustomize?: string[];
   selector?: string;
 }
 
@@ -22,9 +22,7 @@ export const files = (): Option[] => [
     collectList,
   ),
   new Option('-R, --recursive', 'also read the folders inside a folder'),
-  new Option('-k, --kustomize <folder>', 'the folder of a kustomization')
-    .argParser(shortFlagValue)
-    .conflicts('filename'),
+  new Option('-k, --kustomize <folder>', 'the folder of a kustomization').argParser(collect).conflicts('filename'),
   ...building().map((flag) => flag.conflicts('filename').helpGroup('With -k:')),
 ];
 
@@ -38,9 +36,10 @@ export function hasInput({ filename, kustomize }: InputFlags): boolean {
   return filename !== undefined || kustomize !== undefined;
 }
 
-/** What `-f` or `-k` names. */
+/** What `-f` or `-k` names. As in kubectl, the last `-k` wins. */
 export function manifestInputOf(verb: string, flags: InputFlags): ManifestInput {
-  const { filename: paths = [], kustomize: kustomization, recursive } = flags;
+  const { filename: paths = [], kustomize, recursive } = flags;
+  const kustomization = kustomize?.at(-1);
   if (!hasInput(flags)) throw new KeelsonError(`${verb} needs -f with a file or folder, or -k with a kustomization`);
   if (kustomization === undefined) return { paths, recursive };
   if (recursive === true) throw new KeelsonError('-k cannot be combined with -R');
@@ -50,6 +49,7 @@ export function manifestInputOf(verb: string, flags: InputFlags): ManifestInput 
 /** Reads what `-f` or `-k` names, and prints its warnings. */
 export async function readInput(verb: string, flags: InputFlags): Promise<Manifests> {
   const given = manifestInputOf(verb, flags);
+  if (new Set(flags.kustomize).size > 1) printWarning(`${verb} takes one -k, so it reads only the last one`);
   const manifests = await ('paths' in given
     ? readManifests(given.paths, { recursive: given.recursive })
     : buildKustomization(given.kustomization, flags));

@@ -2,10 +2,12 @@
 import type { Change } from '../../apply/outcome.js';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import { qualifiedName } from '../../core/kind.js';
+import { shortened } from '../../core/text.js';
 import { jsonWithoutControls, withoutControls } from './columns.js';
 
 const ACTIONS = ['configured', 'created', 'pruned'] as const;
 const PATHS_IN_LINE = 10;
+const [MOST_WARNINGS, LONGEST_WARNING] = [20, 400];
 /** GitHub refuses a comment of more than 65,536 characters. This leaves room for a heading of the user's own. */
 const LONGEST_COMMENT = 60_000;
 
@@ -25,15 +27,21 @@ export function formatChangesAsJson(changes: readonly Change[]): string {
 
 /**
  * A comment for a pull request: the counts, the summary as a list, and the diffs that fit, each folded. `failureCount`
- * is how many objects could not be compared, which the comment must not pass over.
+ * is how many objects could not be compared, which the comment must not pass over. Nor must it pass over the
+ * `warnings`, which have what an offline check has found in objects that the server could not judge.
  */
-export function formatChangesAsMarkdown(changes: readonly Change[], failureCount: number): string {
+export function formatChangesAsMarkdown(
+  changes: readonly Change[],
+  failureCount: number,
+  warnings: readonly string[] = [],
+): string {
   const groups = ACTIONS.map((action) => changes.filter((change) => change.action === action));
   const counts = groups.flatMap((group, index) => (group.length === 0 ? [] : `${group.length} ${ACTIONS[index]}`));
   if (failureCount > 0) counts.push(`${failureCount} could not be compared`);
-  if (counts.length === 0) return 'No object changes.\n';
+  const cautions = formatWarnings(warnings);
+  if (counts.length === 0) return `No object changes.\n${cautions}`;
 
-  let room = LONGEST_COMMENT;
+  let room = LONGEST_COMMENT - cautions.length;
   const thatFit = (texts: string[]): string[] =>
     texts.filter((text) => {
       const fits = text.length <= room;
@@ -50,7 +58,13 @@ export function formatChangesAsMarkdown(changes: readonly Change[], failureCount
     ...(diffs.length < changes.length ? [`${changes.length - diffs.length} of the diffs`] : []),
   ];
   const note = omissions.length === 0 ? '' : `\nTo fit in a comment, this leaves out ${omissions.join(' and ')}.\n`;
-  return `**Objects: ${counts.join(', ')}**\n\n${lines.join('')}${diffs.join('')}${note}`;
+  return `**Objects: ${counts.join(', ')}**\n\n${lines.join('')}${cautions}${diffs.join('')}${note}`;
+}
+
+function formatWarnings(warnings: readonly string[]): string {
+  const lines = warnings.slice(0, MOST_WARNINGS).map((text) => `- ${codeSpan(shortened(text, LONGEST_WARNING))}\n`);
+  if (warnings.length > lines.length) lines.push(`- and ${warnings.length - lines.length} more\n`);
+  return lines.length === 0 ? '' : `\n**Warnings**\n\n${lines.join('')}`;
 }
 
 /** Names an object and its changed paths. `quote` makes each text that comes from a manifest safe for the format. */

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { devNull } from 'node:os';
 
-import { codeOf, KeelsonError } from '../../core/errors.js';
+import { codeOf, isKeelsonError, KeelsonError } from '../../core/errors.js';
 import { MAX_TREE_LISTING_BYTES } from '../../core/limits.js';
 import { withoutCredentials } from '../../kustomize/context.js';
 import { WITHOUT_HOOK_VARIABLES } from '../../kustomize/remote/clone.js';
@@ -110,6 +110,18 @@ export class GitRepository {
       env: to && { GIT_DIR: this.#gitDir, GIT_WORK_TREE: to.folder, GIT_INDEX_FILE: to.index },
       input: input.map((each) => each + terminator).join(''),
     });
+  }
+}
+
+/** The untracked paths below a folder that git ignores, from that folder. There are none outside a repository, or without git. */
+export function ignoredPathsIn(folder: string): Set<string> {
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  try {
+    const paths = fieldsOf(git(folder, [...SETTINGS.flatMap((each) => ['-c', each]), ...list]));
+    return new Set(paths.map((path) => path.replace(/\/$/, '')));
+  } catch (error) {
+    if (isKeelsonError(error)) return new Set();
+    throw error;
   }
 }
 

@@ -1,6 +1,6 @@
 // What `--against` names: an older version of an input, in a git revision, a folder or a file.
 import { existsSync, readdirSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 
 import { isKeelsonError, KeelsonError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
@@ -9,8 +9,10 @@ import { warningAt } from '../../core/source.js';
 import { checkArguments } from '../../kustomize/check-arguments.js';
 import type { BuildHost } from '../../kustomize/loader/host.js';
 import type { BuildOptions } from '../../kustomize/options.js';
+import type { PathTest } from '../glob.js';
 import { accessing, isFolder } from '../read-file.js';
-import { readManifests } from '../read-manifests.js';
+import { manifestsIn, readManifests } from '../read-manifests.js';
+import { walkRepository } from '../walk-repository.js';
 import { type ManifestInput, OpenRevision, pathsOf, repositoryOf, type Revision } from './read-revision.js';
 
 /** The options of `readOlderManifests`: those of `build`, except `files`. Give it the same as the newer build. */
@@ -39,33 +41,63 @@ export async function readOlderManifests(
   return withHost(options, (host) => readOlderOn(host, against, input, options));
 }
 
-/** As `readOlderManifests`, on a host for the disk. */
+/** As `readOlderManifests`, on a host for the disk. `isExcluded` tests the files of `paths`, by their names of today. */
 export async function readOlderOn(
   host: BuildHost,
   against: string,
   input: ManifestInput,
   options: BuildOptions,
+  isExcluded?: PathTest,
 ): Promise<Manifests> {
   options.signal?.throwIfAborted();
   const revision = openRevision(against, input, host);
-  return revision === undefined ? readFolder(against, input, host, options) : revision.read(input, options);
+  return revision === undefined
+    ? readFolder(against, input, host, options, isExcluded)
+    : revision.read(input, options, isExcluded);
 }
 
-/** The kustomizations that an older version of a folder held, each by its path in that folder, with its build. */
-export async function findOlderKustomizations(
+/** An older version of a folder. All paths start at that folder. */
+export interface OlderRepository {
+  /** The kustomizations that it held, each with its build. */
+  kustomizations: Map<string, () => Promise<Manifests>>;
+  /** Reads those of the files that it held. */
+  readFiles: (paths: readonly string[]) => Promise<Manifests>;
+}
+
+export async function openOlderRepository(
   host: BuildHost,
   against: string,
   folder: string,
   options: BuildOptions,
-): Promise<Map<string, () => Promise<Manifests>>> {
+  isExcluded: PathTest,
+): Promise<OlderRepository> {
   const input = { kustomization: folder };
   const revision = openRevision(against, input, host);
-  const { kustomizationsOn } = await import('../find-kustomizations.js');
-  const paths = revision === undefined ? kustomizationsOn(host, against) : await revision.kustomizationsIn(folder);
+  const { kustomizationsAmong } = await import('../find-kustomizations.js');
+  const top = revision === undefined ? olderFolderFor(folder, against, host) : folder;
+  const paths =
+    (await revision?.kustomizationsIn(folder, isExcluded)) ??
+    kustomizationsAmong(walkRepository(host, top, isExcluded), host);
   const build = (path: string): Promise<Manifests> =>
-    revision?.read({ kustomization: join(folder, path) }, options) ??
-    readFolder(join(against, path), input, host, options);
-  return new Map(paths.map((path) => [path, () => build(path)]));
+    revision?.read({ kustomization: path }, options) ?? readFolder(path, input, host, options);
+  const read = (files: string[]): Promise<Manifests> =>
+    revision?.read({ paths: files }, options) ??
+    readManifests(
+      files.filter((file) => existsSync(resolve(host.cwd, file))),
+      { cwd: host.cwd },
+    ).then((manifests) => ({ ...manifests, warnings: [] }));
+  return {
+    kustomizations: new Map(paths.map((path) => [path, () => build(join(top, path))])),
+    readFiles: (files) => read(files.map((file) => join(top, file))),
+  };
+}
+
+/** `against` is the older version of `folder`, unless it has that folder inside, as an older checkout does. */
+function olderFolderFor(folder: string, against: string, host: BuildHost): string {
+  const path = relative(host.cwd, resolve(host.cwd, folder));
+  const isCheckout =
+    !path.startsWith('..') && isFolder(resolve(host.cwd, against, path)) && !isFolder(resolve(host.cwd, folder, path));
+  return isCheckout ? join(against, path) : against;
 }
 
 /** Gives `undefined` if `against` is a path on the disk, and throws if it is neither that nor a revision, or is both. */
@@ -89,7 +121,9 @@ function findRevision(name: string, input: ManifestInput, host: BuildHost): Revi
     const repository = repositoryOf(input, host);
     const commit = repository.findCommit(name);
     if (commit !== undefined) return { name, repository, commit };
-    return repository.isShallow() ? '; this clone is shallow, so fetch the revision first' : '';
+    return repository.isShallow()
+      ? '; this clone is shallow, so fetch the revision first, as fetch-depth does in actions/checkout'
+      : '';
   } catch (error) {
     if (!isKeelsonError(error)) throw error;
     return `; ${error.message}`;
@@ -101,6 +135,7 @@ async function readFolder(
   input: ManifestInput,
   host: BuildHost,
   options: BuildOptions,
+  isExcluded?: PathTest,
 ): Promise<Manifests> {
   const folder = resolve(host.cwd, path);
   if (isFolder(folder) && accessing(path, () => readdirSync(folder)).length === 0) {
@@ -111,8 +146,15 @@ async function readFolder(
     import('../../kustomize/config/read-kustomization.js'),
     import('../../kustomize/build.js'),
   ]);
+  const recursive = 'paths' in input && input.recursive === true;
+  const kept = (): string[] =>
+    isExcluded === undefined || !isFolder(folder)
+      ? [path]
+      : manifestsIn(path, host.cwd, recursive).filter(
+          (file) => !pathsOf(input).some((given) => isExcluded(join(given, relative(path, file)))),
+        );
   const manifests = await (FILE_NAMES.some((name) => existsSync(join(folder, name)))
     ? buildOn(host, path, options)
-    : readManifests([path], { cwd: host.cwd, recursive: 'paths' in input && input.recursive }));
+    : readManifests(kept(), { cwd: host.cwd, recursive }));
   return { ...manifests, warnings: [] };
 }

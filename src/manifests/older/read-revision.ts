@@ -9,6 +9,7 @@ import { withoutCredentials } from '../../kustomize/context.js';
 import type { BuildHost } from '../../kustomize/loader/host.js';
 import type { BuildOptions } from '../../kustomize/options.js';
 import { parseRepoUrl } from '../../kustomize/remote/repo-url.js';
+import type { PathTest } from '../glob.js';
 import { isFolder } from '../read-file.js';
 import { WEB_ADDRESS } from '../read-manifests.js';
 import { GitRepository } from './git-repository.js';
@@ -56,11 +57,11 @@ export class OpenRevision {
     this.#host = host;
   }
 
-  read(input: ManifestInput, options: BuildOptions): Promise<Manifests> {
+  read(input: ManifestInput, options: BuildOptions, isExcluded?: PathTest): Promise<Manifests> {
     return this.#withReader(pathsOf(input), async (reader, paths) => {
       const manifests = await ('kustomization' in input
         ? reader.build(paths[0]!, options)
-        : reader.readFiles(paths, input.recursive === true));
+        : reader.readFiles(paths, input.recursive === true, isExcluded));
       const warnings = [...reader.warnings].map(([file, text]): Warning => ({
         message: `at ${this.#revision.name}: ${file}: ${text}`,
         file,
@@ -70,8 +71,8 @@ export class OpenRevision {
   }
 
   /** What `findKustomizations` would have given for a folder, as paths that start at that folder. */
-  kustomizationsIn(folder: string): Promise<string[]> {
-    return this.#withReader([folder], (reader, [path]) => reader.kustomizationsIn(path!));
+  kustomizationsIn(folder: string, isExcluded: PathTest): Promise<string[]> {
+    return this.#withReader([folder], (reader, [path]) => reader.kustomizationsIn(path!, isExcluded));
   }
 
   async #withReader<Result>(

@@ -5,9 +5,10 @@ import { ManifestError } from '../../core/errors.js';
 import type { Manifests } from '../../core/object.js';
 import type { BuildHost } from '../../kustomize/loader/host.js';
 import type { BuildOptions } from '../../kustomize/options.js';
-import { glob, GLOB_CHARACTER, pathMatcher } from '../glob.js';
+import { glob, GLOB_CHARACTER, pathMatcher, type PathTest } from '../glob.js';
 import { isFolder, readInputFile } from '../read-file.js';
 import { MANIFEST_NAME, manifestsIn, readManifests } from '../read-manifests.js';
+import { walkRepository } from '../walk-repository.js';
 import type { RevisionTree } from './revision-tree.js';
 
 /** Builds or reads from a revision's tree. Messages name each file as they would name it in the working tree. */
@@ -37,17 +38,18 @@ export class RevisionReader {
     return buildOn(this.#confinedHost(), this.#display(folder), options);
   }
 
-  async kustomizationsIn(folder: string): Promise<string[]> {
+  async kustomizationsIn(folder: string, isExcluded: PathTest): Promise<string[]> {
     this.#include(folder);
-    const { kustomizationsOn } = await import('../find-kustomizations.js');
-    return isFolder(folder) ? kustomizationsOn(this.#confinedHost(), folder) : [];
+    const { kustomizationsAmong } = await import('../find-kustomizations.js');
+    const host = this.#confinedHost();
+    return isFolder(folder) ? kustomizationsAmong(walkRepository(host, folder, isExcluded), host) : [];
   }
 
-  async readFiles(patterns: readonly string[], recursive: boolean): Promise<Manifests> {
+  async readFiles(patterns: readonly string[], recursive: boolean, isExcluded?: PathTest): Promise<Manifests> {
     const files = patterns.flatMap((pattern) => {
       const found = this.#expand(pattern).flatMap((path) => this.#manifestsAt(path, recursive));
       if (found.length === 0) this.#warnOfNew(pattern);
-      return found;
+      return found.filter((file) => !isExcluded?.(file));
     });
     for (const file of files) this.#warnOfFilter(resolve(this.#cwd, file));
     // Without the `./`, a file named `-` would be standard input.

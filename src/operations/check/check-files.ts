@@ -7,7 +7,7 @@ import type { CheckFilesOptions } from './options.js';
 import type { CheckReport } from './report.js';
 import type { CheckTarget } from './targets.js';
 
-const OPTIONS = 'schemas against cluster build cwd onWarning signal kubeVersion ignore labelSelector namespace';
+const OPTIONS = 'schemas against exclude cluster build cwd onWarning signal kubeVersion ignore labelSelector namespace';
 
 /**
  * Checks files, a kustomization, or all the kustomizations of a repository. Unlike `readManifests` and `build`, it does
@@ -18,12 +18,23 @@ const OPTIONS = 'schemas against cluster build cwd onWarning signal kubeVersion 
  */
 export async function checkFiles(target: CheckTarget, options: CheckFilesOptions = {}): Promise<CheckReport> {
   checkOptions('checkFiles', options, OPTIONS.split(' '));
-  const paths = Object.entries(isJsonObject(target) ? target : {}).filter(([name]) => name !== 'recursive');
+  const paths = Object.entries(isJsonObject(target) ? target : {}).filter(
+    ([name]) => name !== 'recursive' && name !== 'plainManifests',
+  );
   const [name = '', value] = paths.length === 1 ? paths[0]! : [];
-  const given: unknown[] = [name === 'paths' ? value : [value], options.schemas ?? [], options.against ?? ''].flat();
-  if (!['paths', 'kustomization', 'kustomizationsIn'].includes(name) || given.some((each) => typeof each !== 'string'))
+  const given: unknown[] = [
+    name === 'kustomizationsIn' ? [value] : value,
+    options.schemas ?? [],
+    options.exclude ?? [],
+    options.against ?? '',
+  ].flat();
+  if (
+    !['paths', 'kustomization', 'kustomizationsIn'].includes(name) ||
+    given.some((each) => typeof each !== 'string') ||
+    !Array.isArray(options.exclude ?? [])
+  )
     throw new KeelsonError(
-      'checkFiles needs { paths }, { kustomization } or { kustomizationsIn }, and strings for schemas and against',
+      'checkFiles needs { paths }, { kustomization } or { kustomizationsIn }, and strings for schemas, exclude and against',
     );
   const [{ checkArguments }, { withHost }, { checkFilesOn }] = await Promise.all([
     import('../../kustomize/check-arguments.js'),

@@ -8,6 +8,8 @@ export interface CheckFilesOptions extends Omit<CheckOptions, 'schemas' | 'again
   schemas?: readonly string[] | undefined;
   /** A git revision or a folder with an older version of the target, as for `readOlderManifests`. */
   against?: string | undefined;
+  /** Patterns for the files and folders that are not searched, such as `vendor` or `test/e2e`. */
+  exclude?: readonly string[] | undefined;
   /** Gives the CRDs that no file has, and unless `kubeVersion` is set, the version. Nothing is written to it. */
   cluster?: Client | undefined;
   /** How kustomizations are built. */

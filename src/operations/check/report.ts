@@ -12,12 +12,16 @@ export interface CheckReport {
   findings: Finding[];
   /** How many objects were read, and matched the selector. */
   objectCount: number;
-  /** The kustomizations that were found for `kustomizationsIn`. For any other target it is empty. */
+  /** The kustomizations that were found for `kustomizationsIn`, or named if there are several. Otherwise it is empty. */
   kustomizations: string[];
+  /** The files that were checked for `plainManifests`. */
+  plainManifests: string[];
   /** Those of `kustomizations` in which a finding came up. */
   foundIn(finding: Finding): string[];
   /** The text of a finding's line. It is `undefined` if the line could hold a Secret's value, or is not at hand. */
   lineOf(finding: Finding): string | undefined;
+  /** For a finding in the output of `helm template`, the template that its document came from. */
+  templateOf(finding: Finding): string | undefined;
 }
 
 /** Gathers findings. What several kustomizations owe to one line of a shared base is kept once. */
@@ -41,7 +45,11 @@ export class ReportBuilder {
   }
 
   /** `contents` are the files that need not be read again, by name. Others are looked for from `cwd`. */
-  finish(kustomizations: string[], contents: ReadonlyMap<string, Uint8Array>, cwd: string): CheckReport {
+  finish(
+    scope: Pick<CheckReport, 'kustomizations' | 'plainManifests'>,
+    contents: ReadonlyMap<string, Uint8Array>,
+    cwd: string,
+  ): CheckReport {
     const files = new Map<string, SourceLines | undefined>();
     const linesOf = (file: string): SourceLines | undefined => {
       try {
@@ -51,17 +59,18 @@ export class ReportBuilder {
         throw error;
       }
     };
+    const linesAround = ({ source: { file, line } = {} }: Finding): SourceLines | undefined => {
+      if (file === undefined || line === undefined) return undefined;
+      if (!files.has(file)) files.set(file, linesOf(file));
+      return files.get(file);
+    };
     return {
       findings: [...this.#foundIn.keys()],
       objectCount: this.objectCount,
-      kustomizations,
+      ...scope,
       foundIn: (finding) => this.#foundIn.get(finding) ?? [],
-      lineOf: (finding) => {
-        const { file, line } = finding.source ?? {};
-        if (file === undefined || line === undefined || isInOlderVersion(finding)) return undefined;
-        if (!files.has(file)) files.set(file, linesOf(file));
-        return files.get(file)?.safeLineOf(finding);
-      },
+      lineOf: (finding) => linesAround(finding)?.safeLineOf(finding),
+      templateOf: (finding) => linesAround(finding)?.templateOf(finding),
     };
   }
 }
@@ -71,12 +80,7 @@ export class ReportBuilder {
  * with the build's other objects. An error's varies only in what it quotes, and in the advice after its semicolon.
  */
 function causeOf({ severity, rule, object, path, source, message }: Finding): string {
-  const place = source?.file === undefined ? message : [source.file, source.line, source.column];
-  const problem = severity === 'error' ? message.split('; ')[0]!.replace(/"[^"]*"/g, '') : '';
+  const place = source?.line === undefined ? [source?.file, message] : [source.file, source.line, source.column];
+  const problem = severity === 'error' ? message.split(/; | \(for /)[0]!.replace(/"[^"]*"/g, '') : '';
   return JSON.stringify([rule, object?.kind, withoutIndexes(path), place, problem]);
-}
-
-/** Such a finding names a file that may have other lines today. */
-function isInOlderVersion({ rule }: Finding): boolean {
-  return rule === 'removed-object';
 }

@@ -28,10 +28,20 @@ const FORBIDDEN_IN_YAML = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]|
  */
 export type Leniency = 'nonStringKey' | 'json' | 'nextLine';
 
+/** The later of two entries of a mapping that have one key. */
+export interface RepeatedKey {
+  mapping: Place;
+  key: string;
+  place: Place;
+  warning: Warning;
+}
+
 export interface ReadRules {
   dialect: Dialect;
   origin?: TextOrigin | undefined;
   onWarning?: ((warning: Warning) => void) | undefined;
+  /** Takes each repeated key, in place of `onWarning`. */
+  onRepeatedKey?: ((repeat: RepeatedKey) => void) | undefined;
   /**
    * Called where the input needs a leniency. If it returns false, the parser does what kustomize's would. It may throw.
    */

@@ -77,7 +77,14 @@ export class MappingBuilder {
     // In `{…}`, an unquoted value with commas is split into keys. The value may be a Secret's, so the message does not
     // name such a key.
     const problem = `${this.node.flow ? 'this key' : `the key ${JSON.stringify(name)}`} appears twice in one mapping`;
-    if (this.#rules.dialect === 'kustomize') throw errorAt(place, problem);
-    this.#rules.onWarning?.(warningAt(`${problem}; the later one wins`, locate(place)));
+    const { dialect, onRepeatedKey, onWarning } = this.#rules;
+    if (dialect === 'kustomize') {
+      const mayStartObject = (name === 'apiVersion' || name === 'kind') && this.node.entries.has('metadata');
+      throw errorAt(place, problem + (mayStartObject ? '; if a second object starts here, put --- before it' : ''));
+    }
+    if (onRepeatedKey === undefined && onWarning === undefined) return;
+    const warning = warningAt(`${problem}; the later one wins`, locate(place));
+    if (onRepeatedKey === undefined) onWarning!(warning);
+    else onRepeatedKey({ mapping: this.node, key: name, place, warning });
   }
 }

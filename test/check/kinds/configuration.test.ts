@@ -23,6 +23,7 @@ describe('a ConfigMap', () => {
     ['gets a label', frozen({ metadata: { labels: { a: 'b' } } }), undefined],
     ['gets a value', frozen({ data: { a: '2' } }), 'data'],
     ['gets an empty value', frozen({ data: { a: '1', b: '' } }), 'data'],
+    ['gets an empty binaryData', frozen({ binaryData: {} }), 'binaryData'],
     ['thaws', frozen({ immutable: false }), 'immutable'],
   ])('that is immutable %s', (_, object, path) => expectVerdict(object, path, { old: frozen() }));
 });

@@ -114,7 +114,13 @@ export class CustomComparison {
             [`f${field}`]: holder,
           }),
           check: (object, against) =>
-            check([object], { schemas: [crdWith([field])], against, kubeVersion: this.#kubeVersion }),
+            // The server holds the older object, though today's CRD may refuse it.
+            check([object], {
+              schemas: [crdWith([field])],
+              against,
+              kubeVersion: this.#kubeVersion,
+              ignore: ['no-older-version'],
+            }),
         };
         return each(kind, schemas[field], index);
       });

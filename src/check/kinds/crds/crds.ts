@@ -115,7 +115,7 @@ const webhook: Rule = fields({
   }),
 });
 
-const onlyForWebhook: Rule = forbidden('unless strategy is Webhook');
+const onlyForWebhook: Rule = forbidden('unless strategy is Webhook', 'strategy');
 
 const conversion: Rule = fields({ strategy: required(oneOf('None', 'Webhook')) }, (field) => {
   const rule =

@@ -48,7 +48,7 @@ const servicePort: Rule = (port) => {
   if (name.isEmpty && number.isEmpty) port.refuse('needs a name or a number');
   else if (name.isEmpty) portNumber(number);
   else if (number.isEmpty) hasFormat(PORT_NAME)(name);
-  else number.refuse('may not be set beside name');
+  else number.given(name).refuse('may not be set beside name');
 };
 
 const backend: Rule = all(exactlyOneOf('service', 'resource'), {
@@ -108,7 +108,9 @@ export const INGRESS_CLASS: KindRules = {
       controller: [required(atMostBytes(250), hasFormat(DOMAIN_PREFIXED_PATH)), immutable],
       parameters: all(objectReference, { scope: oneOf('Cluster', 'Namespace') }, (parameters) => {
         const rule =
-          parameters.at('scope').text === 'Namespace' ? present(dnsLabel) : forbidden('unless scope is Namespace');
+          parameters.at('scope').text === 'Namespace'
+            ? present(dnsLabel)
+            : forbidden('unless scope is Namespace', 'scope');
         rule(parameters.at('namespace'));
       }),
     }),
@@ -121,5 +123,7 @@ function checkClassAnnotation(ingress: Field): void {
     ingress.at('spec', 'ingressClassName'),
   ];
   if (annotation.isSet && name.isSet && annotation.text !== name.text)
-    annotation.refuseValue(`differs from spec.ingressClassName, which is ${name.quoted}; remove the annotation`);
+    annotation
+      .given(name)
+      .refuseValue(`differs from spec.ingressClassName, which is ${name.quoted}; remove the annotation`);
 }

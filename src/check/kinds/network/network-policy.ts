@@ -8,8 +8,8 @@ import type { KindRules } from '../kind-rules.js';
 const ports: Rule = each({ protocol, port: portNumberOrName, endPort: portNumber }, (range) => {
   const [first, last] = [range.at('port'), range.at('endPort')];
   if (!last.isSet) return;
-  if (typeof first.value !== 'number') last.refuse('may only be set when port is a number');
-  else if (last.number < first.number) last.refuseValue(`is less than port, which is ${first.quoted}`);
+  if (typeof first.value !== 'number') last.given(first).refuse('may only be set when port is a number');
+  else if (last.number < first.number) last.given(first).refuseValue(`is less than port, which is ${first.quoted}`);
 });
 
 const peers: Rule = each(
@@ -23,7 +23,10 @@ const peers: Rule = each(
       peer.at('ipBlock'),
       peer.at('podSelector').isSet || peer.at('namespaceSelector').isSet,
     ];
-    if (block.isSet && hasSelector) block.refuse('may not be set beside a selector; make it an item of its own');
+    if (block.isSet && hasSelector)
+      block
+        .given(peer.at('podSelector'), peer.at('namespaceSelector'))
+        .refuse('may not be set beside a selector; make it an item of its own');
     if (!block.isSet && !hasSelector) peer.refuse('needs a podSelector, a namespaceSelector or an ipBlock');
   },
 );
@@ -45,6 +48,6 @@ function checkExceptions(block: Field): void {
   for (const exception of block.at('except').parts) {
     const part = parseCidr(exception.text);
     if (whole && part && !(contains(whole, part) && part.prefixLength > whole.prefixLength))
-      exception.refuseValue(`is not a smaller range within ${block.at('cidr').quoted}`);
+      exception.given(block.at('cidr')).refuseValue(`is not a smaller range within ${block.at('cidr').quoted}`);
   }
 }

@@ -46,7 +46,11 @@ export const namedPorts: Rule = all(
   }),
   ({ parts }) => {
     for (const port of parts.length > 1 ? parts : [])
-      if (port.at('name').isEmpty) port.at('name').refuse('is required when there is more than one port');
+      if (port.at('name').isEmpty)
+        port
+          .at('name')
+          .given(...parts.slice(0, 2), parts.at(-1)!)
+          .refuse('is required when there is more than one port');
   },
 );
 
@@ -55,7 +59,8 @@ function onlyIf(fits: (spec: Field) => boolean, condition: string, ...rules: rea
   const rule = all(...rules);
   return (field) => {
     if (fits(field.root.at('spec'))) rule(field);
-    else if (field.isSet && !isStillAllocated(field, fits)) field.refuse(`may only be set when ${condition}`);
+    else if (field.isSet && !isStillAllocated(field, fits))
+      field.given(field.root.at('spec', 'type')).refuse(`may only be set when ${condition}`);
   };
 }
 
@@ -148,9 +153,12 @@ function warnOutsideDefaultRange(port: Field): void {
 function checkHeadless(spec: Field): void {
   const address = clusterIpOf(spec);
   if (address.text === 'None' && hasNodePorts(spec))
-    address.refuse(`may not be None when type is ${spec.at('type').text}`);
+    address.given(spec.at('type')).refuse(`may not be None when type is ${spec.at('type').text}`);
   if (address.text !== 'None' && spec.at('ports').isEmpty)
-    spec.at('ports').refuse('is required, unless clusterIP is None or type is ExternalName');
+    spec
+      .at('ports')
+      .given(address, spec.at('type'))
+      .refuse('is required, unless clusterIP is None or type is ExternalName');
 }
 
 function checkClusterIps(addresses: Field): void {
@@ -158,7 +166,7 @@ function checkClusterIps(addresses: Field): void {
   const single = addresses.parent!.at('clusterIP');
   // An update takes a missing clusterIP from the stored Service.
   if (single.isEmpty ? addresses.old === undefined : single.text !== first.text)
-    first.refuse('must be the value of clusterIP too');
+    first.given(single).refuse('must be the value of clusterIP too');
   if (!second.isSet) return;
   if (first.text === 'None' || second.text === 'None') addresses.refuse('may have no other item beside None');
   else if (parseIp(second.text) && parseIp(first.text)?.family === parseIp(second.text)?.family)
@@ -170,7 +178,7 @@ function checkFamilies(spec: Field): void {
   for (const [index, address] of [clusterIpOf(spec), spec.at('clusterIPs', 1)].entries()) {
     const [family, wanted] = [parseIp(address.text)?.family, families.at(index).text];
     if (family !== undefined && /^IPv[46]$/.test(wanted) && family !== wanted)
-      address.refuseValue(`is not an ${wanted} address, as ipFamilies[${index}] asks`);
+      address.given(families.at(index)).refuseValue(`is not an ${wanted} address, as ipFamilies[${index}] asks`);
   }
   // A headless Service with no selector is dual-stack by default, and an update takes the stored Service's policy.
   const mayBeDualStack = spec.old !== undefined || (clusterIpOf(spec).text === 'None' && spec.at('selector').isEmpty);
@@ -179,14 +187,15 @@ function checkFamilies(spec: Field): void {
     // An update to SingleStack releases the second item, unless it changes the list too.
     const isReleased = list.old !== undefined && (list.old.isEmpty || list.equals(list.old));
     if (list.size === 2 && !isReleased)
-      policy.refuse(`must be PreferDualStack or RequireDualStack, since ${list.key} has two items`);
+      policy.given(list).refuse(`must be PreferDualStack or RequireDualStack, since ${list.key} has two items`);
   }
 }
 
 function checkAnnotations(service: Field): void {
   const annotations = service.at('metadata', 'annotations');
   const [mode, hints] = [annotations.at(TOPOLOGY_MODE), annotations.at(TOPOLOGY_HINTS)];
-  if (mode.isSet && hints.isSet && mode.text !== hints.text) mode.refuseValue(`differs from ${TOPOLOGY_HINTS}`);
+  if (mode.isSet && hints.isSet && mode.text !== hints.text)
+    mode.given(hints).refuseValue(`differs from ${TOPOLOGY_HINTS}`);
   if (!service.at('spec', 'loadBalancerSourceRanges').isEmpty) return;
   const areRanges = ({ text }: Field): boolean => text.trim() === '' || text.split(',').every(isSourceRange);
   forLoadBalancer(satisfies(areRanges, 'is not a list of CIDRs, separated by commas'))(annotations.at(SOURCE_RANGES));

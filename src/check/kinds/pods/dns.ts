@@ -49,6 +49,6 @@ export const dns: Rule = fields(
   (spec) => {
     const nameservers = spec.at('dnsConfig', 'nameservers');
     if (spec.at('dnsPolicy').text === 'None' && nameservers.isEmpty)
-      nameservers.refuse('is required when dnsPolicy is None');
+      nameservers.given(spec.at('dnsPolicy')).refuse('is required when dnsPolicy is None');
   },
 );

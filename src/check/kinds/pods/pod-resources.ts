@@ -5,7 +5,7 @@ import { all, each, exactlyOneOf, required, type Rule, unique, when } from '../.
 import { dnsLabel, dnsSubdomain } from '../../rules/formats.js';
 import { isHugePages } from '../../rules/resource-lists.js';
 import { requestsAndLimits } from './containers/resources.js';
-import { isSidecar } from './references.js';
+import { containersOf, isSidecar } from './references.js';
 
 type Totals = Map<string | number, Quantity>;
 
@@ -41,7 +41,9 @@ export const podResources: Rule = when(
         const amount = spec.at('resources', list, name);
         const sum = spec.subject.secretCopies.size > 0 ? '' : `, which come to ${total.toString()}`;
         if ((list === 'requests' || isHugePages(name)) && amount.quantity?.compare(total) === -1)
-          amount.refuseValue(`is less than the containers' ${list}${sum}`);
+          amount
+            .given(...containersOf(spec).map((container) => container.at('resources', list, name)))
+            .refuseValue(`is less than the containers' ${list}${sum}`);
       }
     }
   },
@@ -49,7 +51,7 @@ export const podResources: Rule = when(
     for (const limit of spec.at('containers').parts.flatMap((container) => container.at('resources', 'limits').parts)) {
       const ofPod = spec.at('resources', 'limits', limit.key);
       if (ofPod.quantity && limit.quantity?.compare(ofPod.quantity) === 1)
-        limit.refuseValue(`is more than the Pod's limit, ${ofPod.quoted}`);
+        limit.given(ofPod).refuseValue(`is more than the Pod's limit, ${ofPod.quoted}`);
     }
   },
 );

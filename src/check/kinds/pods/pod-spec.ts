@@ -45,7 +45,7 @@ export function checkPod(pod: Field, claims: ReadonlySet<string> = new Set()): v
   const volumes = spec.at('volumes').parts.filter((volume) => !claims.has(volume.at('name').text));
   checkPodAnnotations(pod);
   checkProfilesAgree(pod);
-  checkContainers(spec, mountsOf(volumes, claims));
+  checkContainers(spec, mountsOf(spec.at('volumes'), volumes, claims));
   checkVolumes(volumes);
   podSpec(spec);
 }

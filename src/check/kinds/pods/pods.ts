@@ -28,7 +28,7 @@ function defaultPodSpec(spec: Field): void {
 
 function checkNewPod(spec: Field): void {
   if (!spec.at('nodeName').isEmpty && !spec.at('schedulingGates').isEmpty)
-    spec.at('nodeName').refuse('may not be set while the Pod has schedulingGates');
+    spec.at('nodeName').given(spec.at('schedulingGates')).refuse('may not be set while the Pod has schedulingGates');
 }
 
 // A template's image may be a blank, which some tools fill in later.

@@ -3,7 +3,7 @@ import type { Field } from '../../field.js';
 import type { Rule } from '../../rules/combinators.js';
 
 /** Among more names than this, no nearest one is looked for, so that the work stays linear. */
-const MAX_CANDIDATES = 100;
+export const MAX_CANDIDATES = 100;
 
 /** The containers and then the init containers. Ephemeral containers are left out, since no manifest may have any. */
 export function containersOf(spec: Field): Field[] {
@@ -19,11 +19,13 @@ export function namesOf(items: readonly Field[]): Set<string> {
   return new Set(items.map((item) => item.at('name').text));
 }
 
-/** Refuses a name that is none of the Pod's `things`, such as its volumes. */
-export function namesOneOf(things: string, names: ReadonlySet<string>): Rule {
+/** Refuses a name that is none of the Pod's `things`, such as its volumes. `list` is the field that would hold the thing. */
+export function namesOneOf(things: string, names: ReadonlySet<string>, list: Field): Rule {
   return (field) => {
     if (!field.isSet || names.has(field.text)) return;
-    const advice = names.size <= MAX_CANDIDATES ? field.suggest([...names]) : '';
-    field.refuseValue(`is not one of the Pod's ${things}${advice}`);
+    const problem = `is not one of the Pod's ${things}`;
+    if (names.size > MAX_CANDIDATES) return field.refuseValue(problem);
+    // A name in a path selects the item, also one that a patch has deleted.
+    field.given(field.isSecret ? list : list.at(field.text)).refuseValue(problem + field.suggest([...names]));
   };
 }

@@ -24,7 +24,8 @@ const inclusionPolicy = oneOf('Honor', 'Ignore');
 function checkLabelKeys(term: Field): void {
   const [matching, mismatching] = [term.at('matchLabelKeys'), term.at('mismatchLabelKeys')];
   for (const keys of [matching, mismatching]) {
-    if (!keys.isEmpty && !term.at('labelSelector').isSet) keys.refuse('needs a labelSelector beside it');
+    if (!keys.isEmpty && !term.at('labelSelector').isSet)
+      keys.given(term.at('labelSelector')).refuse('needs a labelSelector beside it');
     for (const key of keys.parts) qualifiedName(key);
   }
   const mismatched = new Set(mismatching.parts.map(({ text }) => text));
@@ -83,10 +84,11 @@ export const tolerations: Rule = each(
     const [operator, value, effect] = [toleration.at('operator'), toleration.at('value'), toleration.at('effect')];
     if (operator.text !== 'Exists') {
       labelValue(value);
-      if (toleration.at('key').isEmpty) operator.refuse('must be Exists when there is no key');
-    } else if (!value.isEmpty) value.refuse('may not be set with the operator Exists');
+      if (toleration.at('key').isEmpty)
+        operator.given(toleration.at('key')).refuse('must be Exists when there is no key');
+    } else if (!value.isEmpty) value.given(operator).refuse('may not be set with the operator Exists');
     if (toleration.at('tolerationSeconds').isSet && effect.text !== 'NoExecute')
-      effect.refuse('must be NoExecute when tolerationSeconds is set');
+      effect.given(toleration.at('tolerationSeconds')).refuse('must be NoExecute when tolerationSeconds is set');
   },
 );
 
@@ -106,7 +108,7 @@ const topologySpreadConstraints = all(
       checkKeysAreNew(constraint, constraint.subject.minorVersion >= 34);
       const minDomains = constraint.at('minDomains');
       if (minDomains.isSet && constraint.at('whenUnsatisfiable').text === 'ScheduleAnyway')
-        minDomains.refuse('needs whenUnsatisfiable: DoNotSchedule');
+        minDomains.given(constraint.at('whenUnsatisfiable')).refuse('needs whenUnsatisfiable: DoNotSchedule');
     },
   ),
   ({ parts }) =>

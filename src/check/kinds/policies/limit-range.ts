@@ -65,7 +65,7 @@ function checkOrder(field: Field): void {
         .map((name) => field.at(name, amount.key))
         .find(({ isSet }) => isSet);
       if (next && amount.quantity!.compare(next.quantity!) > 0)
-        amount.refuseValue(`is more than ${next.parent!.key}, which is ${next.quoted}`);
+        amount.given(next).refuseValue(`is more than ${next.parent!.key}, which is ${next.quoted}`);
     }
   }
 }
@@ -75,7 +75,9 @@ function checkNoOvercommit(request: Field): void {
   const fallsBack = !field.at('default', name).isSet && isOfType('Container')(field);
   const ceiling = field.at(fallsBack ? 'max' : 'default', name);
   if ((isExtended(name) || isHugePages(name)) && ceiling.quantity?.compare(request.quantity!) === 1)
-    request.refuseValue(`must equal the default limit, ${ceiling.quoted}: this resource cannot be overcommitted`);
+    request
+      .given(ceiling)
+      .refuseValue(`must equal the default limit, ${ceiling.quoted}: this resource cannot be overcommitted`);
 }
 
 function checkRatio(ratio: Field): void {
@@ -89,5 +91,5 @@ function checkRatio(ratio: Field): void {
     most &&
     ratio.quantity!.toNumber() > Number(most.nanos / 1_000_000n) / Number(least.nanos / 1_000_000n)
   )
-    ratio.refuseValue('is more than max divided by min');
+    ratio.given(field.at('min', ratio.key), field.at('max', ratio.key)).refuseValue('is more than max divided by min');
 }

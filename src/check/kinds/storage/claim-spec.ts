@@ -55,7 +55,8 @@ export const claimSpec: Rule = fields(
 function checkSourcesAgree(spec: Field): void {
   const [source, reference] = [spec.at('dataSource'), spec.at('dataSourceRef')];
   if (!source.isSet || !reference.isSet) return;
-  if (!reference.at('namespace').isEmpty) source.refuse('may not be set when dataSourceRef has a namespace');
+  if (!reference.at('namespace').isEmpty)
+    source.given(reference.at('namespace')).refuse('may not be set when dataSourceRef has a namespace');
   else if (['apiGroup', 'kind', 'name'].some((key) => source.at(key).value !== reference.at(key).value))
-    source.refuse('must name the same object as dataSourceRef');
+    source.given(reference.at('name'), reference.at('kind')).refuse('must name the same object as dataSourceRef');
 }

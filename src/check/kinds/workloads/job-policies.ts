@@ -38,15 +38,16 @@ const failureRule = fields(
 export function checkPodFailurePolicy(spec: Field): void {
   if (!spec.at('podFailurePolicy').isSet) return;
   const [rules, podSpec] = [spec.at('podFailurePolicy', 'rules'), spec.at('template', 'spec')];
-  const containerName = namesOneOf('containers', namesOf(containersOf(podSpec)));
+  const containerName = namesOneOf('containers', namesOf(containersOf(podSpec)), podSpec.at('containers'));
   all(atMostItems(MAX_RULES), each(failureRule, { onExitCodes: fields({ containerName }) }))(rules);
   for (const action of rules.parts.map((rule) => rule.at('action')))
     if (action.text === 'FailIndex' && !spec.at('backoffLimitPerIndex').isSet)
-      action.refuseValue('needs backoffLimitPerIndex');
+      action.given(spec.at('backoffLimitPerIndex')).refuseValue('needs backoffLimitPerIndex');
   const [restartPolicy, replacementPolicy] = [podSpec.at('restartPolicy'), spec.at('podReplacementPolicy')];
-  if (restartPolicy.text === 'OnFailure') restartPolicy.refuse('must be Never in a Job with a podFailurePolicy');
+  if (restartPolicy.text === 'OnFailure')
+    restartPolicy.given(rules).refuse('must be Never in a Job with a podFailurePolicy');
   if (replacementPolicy.text === 'TerminatingOrFailed')
-    replacementPolicy.refuse('must be Failed in a Job with a podFailurePolicy');
+    replacementPolicy.given(rules).refuse('must be Failed in a Job with a podFailurePolicy');
 }
 
 /** Takes the spec of an Indexed Job. */

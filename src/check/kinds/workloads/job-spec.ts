@@ -47,9 +47,10 @@ export function isIndexed(spec: Field): boolean {
 
 function checkIndexLimits(spec: Field): void {
   const [completions, maxFailed] = [spec.at('completions'), spec.at('maxFailedIndexes')];
-  if (!completions.isSet) completions.refuse('is required when completionMode is Indexed');
+  if (!completions.isSet)
+    completions.given(spec.at('completionMode')).refuse('is required when completionMode is Indexed');
   else if (maxFailed.isSet && maxFailed.number > completions.number)
-    maxFailed.refuseValue(`is more than completions, ${completions.quoted}`);
+    maxFailed.given(completions).refuseValue(`is more than completions, ${completions.quoted}`);
   const isLarge = completions.number > MAX_INDEXES && spec.at('backoffLimitPerIndex').isSet;
   if (isLarge && !maxFailed.isSet)
     maxFailed.refuse(`is required with backoffLimitPerIndex and over ${MAX_INDEXES} completions`);
@@ -58,7 +59,7 @@ function checkIndexLimits(spec: Field): void {
     if (field.number > most) field.refuseValue(`is more than ${most}, the most for this Indexed Job`);
 }
 
-const onlyIndexed = forbidden('unless completionMode is Indexed');
+const onlyIndexed = forbidden('unless completionMode is Indexed', 'completionMode');
 
 export const jobSpec: Rule = all(
   {
@@ -80,7 +81,7 @@ export const jobSpec: Rule = all(
       restartPolicy.refuse('must be set to Never or OnFailure in a Job');
   },
   when((spec) => !spec.at('backoffLimitPerIndex').isSet, {
-    maxFailedIndexes: forbidden('without backoffLimitPerIndex'),
+    maxFailedIndexes: forbidden('without backoffLimitPerIndex', 'backoffLimitPerIndex'),
   }),
   when(isIndexed, checkIndexLimits, checkSuccessPolicy),
   when((spec) => !isIndexed(spec), { backoffLimitPerIndex: onlyIndexed, successPolicy: onlyIndexed }),

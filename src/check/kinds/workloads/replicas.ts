@@ -47,7 +47,7 @@ const deploymentSpec = all(
     template,
     strategy: all(
       { type: oneOf('', 'RollingUpdate', 'Recreate') },
-      rollingUpdateOfType('Recreate', forbidden('when type is Recreate')),
+      rollingUpdateOfType('Recreate', forbidden('when type is Recreate', 'type')),
       rollingUpdateOfType(
         'RollingUpdate',
         fields({ maxUnavailable: shareOfPods, maxSurge: countOrPercentage }, checkRolloutCanProgress),
@@ -60,7 +60,7 @@ const deploymentSpec = all(
 function checkProgressDeadline(spec: Field): void {
   const [deadline, minReady] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds')];
   if (deadline.isSet && deadline.number <= minReady.number)
-    deadline.refuseValue(`is not greater than minReadySeconds, ${minReady.quoted}`);
+    deadline.given(minReady).refuseValue(`is not greater than minReadySeconds, ${minReady.quoted}`);
   if (!deadline.isSet && minReady.number >= DEFAULT_PROGRESS_DEADLINE)
     minReady.refuseValue(`is not less than progressDeadlineSeconds, which is ${DEFAULT_PROGRESS_DEADLINE} by default`);
 }
@@ -71,7 +71,9 @@ const daemonSetRollingUpdate = fields(
   (rollingUpdate) => {
     const maxSurge = rollingUpdate.at('maxSurge');
     if (!isZero(maxSurge) && !isZero(rollingUpdate.at('maxUnavailable')))
-      maxSurge.refuse('needs maxUnavailable: 0, since a DaemonSet may use only one of the two');
+      maxSurge
+        .given(rollingUpdate.at('maxUnavailable'))
+        .refuse('needs maxUnavailable: 0, since a DaemonSet may use only one of the two');
   },
 );
 
@@ -86,7 +88,7 @@ function checkPlainSelector(spec: Field): void {
   const labels = spec.at('template', 'metadata', 'labels');
   const unmet = spec.at('selector').parts.find(({ key, text }) => labels.at(key).value !== text);
   if (unmet !== undefined && spec.at('template').isSet)
-    labels.at(unmet.key).refuse(`the selector does not match this label: it asks for ${unmet.quoted}`);
+    labels.at(unmet.key).given(unmet).refuse(`the selector does not match this label: it asks for ${unmet.quoted}`);
 }
 
 export const REPLICAS: Family = {

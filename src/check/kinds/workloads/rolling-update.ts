@@ -19,5 +19,5 @@ export function isZero({ value, text }: Field): boolean {
 export function checkRolloutCanProgress(rollingUpdate: Field): void {
   const maxUnavailable = rollingUpdate.at('maxUnavailable');
   if (isZero(maxUnavailable) && isZero(rollingUpdate.at('maxSurge')))
-    maxUnavailable.refuse('may not be 0 when maxSurge is 0');
+    maxUnavailable.given(rollingUpdate.at('maxSurge')).refuse('may not be 0 when maxSurge is 0');
 }

@@ -30,7 +30,10 @@ export function unmetRequirement(selector: Field, labels: Labels): string | unde
 export function checkTemplateIsSelected(spec: Field): void {
   const labels = spec.at('template', 'metadata', 'labels');
   const unmet = unmetRequirement(spec.at('selector'), labelsOf(labels));
-  if (unmet !== undefined) labels.refuse(`the selector does not match these labels: it asks for ${unmet}`);
+  if (unmet === undefined) return;
+  const asked = spec.at('selector', 'matchLabels').parts.find(({ key, text }) => labels.at(key).value !== text);
+  const involved = asked === undefined ? [spec.at('selector', 'matchExpressions')] : [asked, labels.at(asked.key)];
+  labels.given(...involved).refuse(`the selector does not match these labels: it asks for ${unmet}`);
 }
 
 export const immutableInWorkload: Rule = refuseChanges(

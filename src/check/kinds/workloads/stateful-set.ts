@@ -64,7 +64,7 @@ const updateStrategy = fields(
     if (strategy.at('type').text !== 'OnDelete' || !rollingUpdate.isSet) return;
     const isStoredDefault = !isWrittenIn(strategy.subject.object, rollingUpdate);
     const advice = isStoredDefault ? '; the server stored a default, which `rollingUpdate: null` removes' : '';
-    rollingUpdate.refuse(`may not be set when type is OnDelete${advice}`);
+    rollingUpdate.given(strategy.at('type')).refuse(`may not be set when type is OnDelete${advice}`);
   },
 );
 

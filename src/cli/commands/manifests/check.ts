@@ -1,4 +1,4 @@
-import type { Finding, RuleName } from '../../../check/finding.js';
+import type { IgnoredRule } from '../../../check/ignore.js';
 import type { Client } from '../../../client/client.js';
 import { isKeelsonError, KeelsonError } from '../../../core/errors.js';
 import { checkFilesOn } from '../../../operations/check/check-parts.js';
@@ -9,8 +9,9 @@ import { buildOptionsOf, warnOfIdleFlags } from '../../flags/build.js';
 import { type ConnectionFlags, refuseConnectionFlags } from '../../flags/connection.js';
 import { against, hasInput, input, type InputFlags, manifestInputOf } from '../../flags/input.js';
 import { output, type OutputFlags } from '../../flags/output.js';
-import { collectList } from '../../flags/values.js';
+import { append, collectList } from '../../flags/values.js';
 import { jsonWithoutControls } from '../../printers/columns.js';
+import { placedInFiles } from '../../printers/findings/describe.js';
 import { formatFindingsForGitHub } from '../../printers/findings/github.js';
 import { formatFindingsAsSarif } from '../../printers/findings/sarif.js';
 import { formatFindings } from '../../printers/findings/text.js';
@@ -22,13 +23,15 @@ interface CheckFlags extends ConnectionFlags, InputFlags, OutputFlags {
   fromCluster?: boolean;
   kubeVersion?: string;
   against?: string;
-  ignore?: RuleName[];
+  ignore?: IgnoredRule[];
+  exclude?: string[];
+  plainManifests?: boolean;
 }
 
-const FORMATS: Record<string, (findings: readonly Finding[]) => string> = {
-  json: (findings) => `${jsonWithoutControls(JSON.stringify(findings, null, 2))}\n`,
-  sarif: formatFindingsAsSarif,
-  github: formatFindingsForGitHub,
+const FORMATS: Record<string, (report: CheckReport) => string> = {
+  json: ({ findings }) => `${jsonWithoutControls(JSON.stringify(findings, null, 2))}\n`,
+  sarif: (report) => formatFindingsAsSarif(placedInFiles(report)),
+  github: (report) => formatFindingsForGitHub(placedInFiles(report)),
 };
 
 /** Exit code 1 means a finding, so a check that could not run gives 2. */
@@ -37,13 +40,22 @@ const ERROR_EXIT_CODE = 2;
 export function define(verb: Verb): void {
   verb.usageExitCode = ERROR_EXIT_CODE;
   verb
-    .argument('[folder]', 'with -R alone, where to look for kustomizations (default: the working folder)')
+    .argument(
+      '[path...]',
+      'files, as for -f; with -R alone, where to look for kustomizations (default: the working folder)',
+    )
     .flags(input())
+    .option('--plain-manifests', 'with -R alone, also check the manifests that no kustomization reads')
+    .option('--exclude <glob>', 'leave out the files and folders that match; may be repeated', append)
     .option('--schemas <path>', 'a file, a folder, a kustomization or a URL with CRDs; may be repeated', collectList)
     .option('--from-cluster', "read CRDs and the version of Kubernetes from the kubeconfig's cluster")
     .option('--kube-version <version>', 'the version of Kubernetes whose verdict is wanted (default: the newest known)')
     .flags(against())
-    .option('--ignore <rule>', 'leave out the findings of a rule; may be repeated', collectList)
+    .option(
+      '--ignore <rule>',
+      'leave out the findings of RULE, RULE:KIND or RULE:KIND/NAME; may be repeated',
+      collectList,
+    )
     .flags(output(...Object.keys(FORMATS)))
     .hook('preAction', () => {
       if (verb.opts<CheckFlags>().fromCluster !== true)
@@ -57,13 +69,13 @@ export function define(verb: Verb): void {
     .handler(runCheck);
 }
 
-async function runCheck(flags: CheckFlags, [folder]: string[]): Promise<void> {
+async function runCheck(flags: CheckFlags, paths: string[]): Promise<void> {
   try {
-    const target = targetOf(flags, folder);
+    const target = targetOf(flags, paths);
     const report = await (flags.fromCluster === true ? checkWithCluster(target, flags) : checkTarget(target, flags));
     const format = flags.output?.name;
     const hasColours = process.stdout.isTTY && process.stdout.hasColors();
-    print(format ? FORMATS[format]!(report.findings) : formatFindings(report, hasColours));
+    print(format ? FORMATS[format]!(report) : formatFindings(report, hasColours));
     if (report.findings.some(({ severity }) => severity === 'error' || flags.warningsAsErrors)) process.exitCode = 1;
   } catch (error) {
     if (!isKeelsonError(error)) throw error;
@@ -72,13 +84,24 @@ async function runCheck(flags: CheckFlags, [folder]: string[]): Promise<void> {
   }
 }
 
-function targetOf(flags: CheckFlags, folder: string | undefined): CheckTarget {
+function targetOf(flags: CheckFlags, paths: string[]): CheckTarget {
   warnOfIdleFlags(flags);
-  if (!hasInput(flags) && flags.recursive === true) return { kustomizationsIn: folder ?? '.' };
-  if (folder === undefined && hasInput(flags)) return manifestInputOf('check', flags);
-  throw new KeelsonError(
-    'check needs one of -f with a file or folder, -k with a kustomization, and -R with a folder of kustomizations',
-  );
+  const { filename = [], kustomize, recursive, plainManifests } = flags;
+  if (!hasInput(flags) && recursive === true) {
+    if (paths.length > 1) throw new KeelsonError('check -R searches one folder; --exclude leaves parts of it out');
+    return { kustomizationsIn: paths[0] ?? '.', plainManifests };
+  }
+  if (plainManifests === true) throw new KeelsonError('--plain-manifests needs -R, with neither -f nor -k');
+  if (paths.length > 0 && (kustomize !== undefined || recursive === true))
+    throw new KeelsonError(
+      `${paths[0]} needs a flag of its own beside ${kustomize === undefined ? '-f and -R' : '-k'}`,
+    );
+  if (!hasInput(flags) && paths.length === 0)
+    throw new KeelsonError(
+      'check needs files or folders, -k with a kustomization, or -R with a folder of kustomizations',
+    );
+  const named = manifestInputOf('check', { ...flags, filename: [...filename, ...paths] });
+  return kustomize === undefined ? named : { kustomization: kustomize };
 }
 
 /** The client is loaded only for `--from-cluster`. Here `--warnings-as-errors` counts findings, and not the server's warnings. */
@@ -88,8 +111,8 @@ async function checkWithCluster(target: CheckTarget, flags: CheckFlags): Promise
 }
 
 function checkTarget(target: CheckTarget, flags: CheckFlags, cluster?: Client): Promise<CheckReport> {
-  const { schemas, kubeVersion, against: older, ignore, selector: labelSelector, namespace } = flags;
-  const options = { schemas, kubeVersion, against: older, ignore, labelSelector, namespace, cluster };
+  const { schemas, kubeVersion, against: older, ignore, exclude, selector: labelSelector, namespace } = flags;
+  const options = { schemas, kubeVersion, against: older, ignore, exclude, labelSelector, namespace, cluster };
   return withBuildHost((host, signal) =>
     checkFilesOn(host, target, { ...options, build: buildOptionsOf(flags), onWarning: printWarning, signal }),
   );

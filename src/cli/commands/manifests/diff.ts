@@ -13,13 +13,16 @@ import { validate } from '../../flags/write.js';
 import { formatChangesAsJson, formatChangesAsMarkdown, formatSummary } from '../../printers/changes.js';
 import { colourDiff } from '../../printers/diff.js';
 import { runExternalDiff } from '../../terminal/external-diff.js';
-import { print, printFailure, showProgress } from '../../terminal/print.js';
+import { print, printFailure, printWarning, showProgress } from '../../terminal/print.js';
 import { reportingFailures } from '../../terminal/report-run.js';
 import type { Verb } from '../../verb.js';
 
 type DiffFlags = MergeFlags & OutputFlags & { against?: string };
 
-const FORMATS: Record<string, (changes: readonly Change[], failureCount: number) => string> = {
+const FORMATS: Record<
+  string,
+  (changes: readonly Change[], failureCount: number, warnings: readonly string[]) => string
+> = {
   summary: formatSummary,
   json: formatChangesAsJson,
   markdown: formatChangesAsMarkdown,
@@ -64,25 +67,35 @@ async function compareWithOlder(older: string, flags: DiffFlags): Promise<number
 async function compareWithCluster(flags: DiffFlags): Promise<number | undefined> {
   // kubectl's diff has no --all, and prunes everything if there is no selector.
   const prunesAll = !flags.selector && !flags.applyset;
-  const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields };
+  const warnings: string[] = [];
+  const onWarning = (message: string): void => {
+    warnings.push(message);
+    printWarning(message);
+  };
+  const options = { ...mergeOptionsOf(flags, prunesAll), showManagedFields: flags.showManagedFields, onWarning };
   checkRunOptions('diff', options, flagFor);
   const manifests = await readInput('diff', flags);
   const compare = async (kube: Client): Promise<number> => {
     const changes = await diff(kube, manifests, options).catch(async (error: unknown) => {
-      if (isApplyError(error)) await show(error.changes, flags, error.failures.length);
+      if (isApplyError(error)) await show(error.changes, flags, warnings, error.failures.length);
       throw error;
     });
-    return show(changes, flags);
+    return show(changes, flags, warnings);
   };
   return withClient(flags, (kube) => reportingFailures(compare(kube)));
 }
 
 /** Prints the changes, and gives the exit code. */
-async function show(changes: readonly Change[], { output: format }: DiffFlags, failureCount = 0): Promise<number> {
+async function show(
+  changes: readonly Change[],
+  { output: format }: DiffFlags,
+  warnings: readonly string[] = [],
+  failureCount = 0,
+): Promise<number> {
   showProgress('');
   const status = changes.length > 0 ? 1 : 0;
   if (format?.name) {
-    print(FORMATS[format.name]!(changes, failureCount));
+    print(FORMATS[format.name]!(changes, failureCount, warnings));
     return status;
   }
   const program = process.env['KUBECTL_EXTERNAL_DIFF']?.trim();

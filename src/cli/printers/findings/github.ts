@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 
 import type { Finding } from '../../../check/finding.js';
 import { visible } from '../columns.js';
-import { counted, describeFinding, groupedByKind } from './describe.js';
+import { counted, describeFindings, groupedByCause, groupedByKind } from './describe.js';
 
 const COMMANDS = { error: 'error', warning: 'warning', unchecked: 'notice' } as const;
 
@@ -14,7 +14,9 @@ export function formatFindingsForGitHub(findings: readonly Finding[]): string {
     const subject = `${object!.apiVersion} ${object!.kind}, ${counted(group.length, 'object')}`;
     return commandFor(group[0]!, `${subject}: ${message}`);
   });
-  return [...single.map((finding) => commandFor(finding, describeFinding(finding))), ...ofKinds].join('');
+  return [...groupedByCause(single).map((group) => commandFor(group[0]!, describeFindings(group))), ...ofKinds].join(
+    '',
+  );
 }
 
 function commandFor({ severity, rule, source = {} }: Finding, text: string): string {

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { type Finding, type RuleName, RULES } from '../../../check/finding.js';
 import { VERSION } from '../../../core/version.js';
 import { jsonWithoutControls, visible } from '../columns.js';
-import { describeFinding, describeObject } from './describe.js';
+import { describeFindings, describeObject } from './describe.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', unchecked: 'note' } as const;
@@ -20,7 +20,7 @@ export function formatFindingsAsSarif(findings: readonly Finding[]): string {
     ruleId: finding.rule,
     ruleIndex: names.indexOf(finding.rule),
     level: LEVELS[finding.severity],
-    message: messageOf(describeFinding(finding)),
+    message: messageOf(describeFindings([finding])),
     locations: locationsOf(finding),
   }));
   const run = { tool: { driver: { name: 'keelson', version: VERSION, rules } }, columnKind: 'utf16CodeUnits', results };

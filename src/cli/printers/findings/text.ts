@@ -6,7 +6,7 @@ import { addToGroup } from '../../../core/json/data.js';
 import { formatLine, withLocation } from '../../../core/source.js';
 import type { CheckReport } from '../../../operations/check/report.js';
 import { formatColumns, visible, withoutLogCommands } from '../columns.js';
-import { counted, describeObject, groupedByKind } from './describe.js';
+import { counted, describeObjects, groupedByCause, groupedByKind } from './describe.js';
 import { excerptOf } from './excerpt.js';
 
 type Style = 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim';
@@ -21,10 +21,11 @@ export function formatFindings(report: CheckReport, hasColours: boolean): string
   const { single, kinds } = groupedByKind(report.findings);
   const byMessage = new Map<string, Finding[][]>();
   for (const group of kinds) addToGroup(byMessage, group[0]!.message, group);
+  const causes = groupedByCause(inReadingOrder(single));
   const text = [
     ...Array.from(byMessage.values(), (groups) => formatKinds(groups, paint)),
-    ...inReadingOrder(single).map((finding) => formatFinding(finding, report, paint)),
-    formatCounts(report, paint),
+    ...causes.map((group) => formatFinding(group, report, paint)),
+    formatCounts([...kinds.flat(), ...causes.map(([first]) => first!)], report, paint),
   ].join('\n');
   return withoutLogCommands(text);
 }
@@ -40,8 +41,9 @@ function inReadingOrder(findings: readonly Finding[]): Finding[] {
   );
 }
 
-function formatFinding(finding: Finding, report: CheckReport, paint: Paint): string {
-  const { severity, object, source } = finding;
+function formatFinding(group: readonly Finding[], report: CheckReport, paint: Paint): string {
+  const finding = group[0]!;
+  const { severity, source } = finding;
   const lines = [paint('bold', visible(withLocation('', source))) + headline(finding, paint)];
   const number = String(source?.line ?? '').padStart(5);
   const margin = ' '.repeat(number.length);
@@ -56,7 +58,8 @@ function formatFinding(finding: Finding, report: CheckReport, paint: Paint): str
   const [first, ...others] = report.foundIn(finding);
   const builds =
     first && `in the build of ${first}${others.length === 0 ? '' : ` and ${counted(others.length, 'other')}`}`;
-  const context = [object && describeObject(object), builds].filter(Boolean).join(', ');
+  const template = report.templateOf(finding);
+  const context = [describeObjects(group), template && `from ${template}`, builds].filter(Boolean).join(', ');
   if (context !== '') lines.push(`${paint('dim', `${margin} =`)} ${visible(context)}`);
   return `${lines.join('\n')}\n`;
 }
@@ -78,12 +81,19 @@ function formatKinds(groups: readonly Finding[][], paint: Paint): string {
   return `${headline(groups[0]![0]!, paint)}\n${formatColumns(rows)}`;
 }
 
-function formatCounts({ findings, objectCount, kustomizations }: CheckReport, paint: Paint): string {
+function formatCounts(
+  findings: readonly Finding[],
+  { objectCount, kustomizations, plainManifests }: CheckReport,
+  paint: Paint,
+): string {
   const counts = SEVERITIES.toReversed().flatMap((severity) => {
     const count = findings.filter((finding) => finding.severity === severity).length;
     const text = severity === 'unchecked' ? `${count.toLocaleString('en')} unchecked` : counted(count, severity);
     return count === 0 ? [] : paint(COLOURS[severity], text);
   });
-  const scope = kustomizations.length === 0 ? '' : ` of ${counted(kustomizations.length, 'kustomization')}`;
+  const inputs = Object.entries({ kustomization: kustomizations, 'plain manifest': plainManifests }).flatMap(
+    ([noun, { length }]) => (length === 0 ? [] : counted(length, noun)),
+  );
+  const scope = inputs.length === 0 ? '' : ` of ${inputs.join(' and ')}`;
   return `${counts.join(', ') || paint('green', 'No findings')} in ${counted(objectCount, 'object')}${scope}.\n`;
 }

@@ -14,17 +14,30 @@ import {
   when,
 } from '../../../rules/combinators.js';
 import { dnsLabel } from '../../../rules/formats.js';
-import { containersOf, isSidecar, namesOf } from '../references.js';
+import { containersOf, isSidecar, MAX_CANDIDATES, namesOf } from '../references.js';
 import { containerSecurityContext } from '../security/contexts.js';
 import { env, envFrom } from './env.js';
 import { checkHostPorts, ports } from './ports.js';
 import { lifecycleWithin, probes } from './probes.js';
 import { claimsAmong, requestsAndLimits } from './resources.js';
 
+/** A patch that misspells a container's name adds a container, which then lacks an image. */
+function image(field: Field): void {
+  if (!field.isEmpty) return;
+  const [added, list] = [field.parent!, field.parent!.parent!];
+  const [layer = 0, layerOfList = 0] = [added, list].map(({ path }) => field.subject.lastWriteTo(path)?.layer);
+  if (layer <= layerOfList || list.size > MAX_CANDIDATES) return field.refuse('is required');
+  const name = added.at('name');
+  const others = namesOf(list.parts.filter(({ key }) => key !== added.key));
+  field.refuse(
+    `is required; the patch adds a container, since none is named ${name.quoted}${name.suggest([...others])}`,
+  );
+}
+
 const container = fields(
   {
     name: required(dnsLabel),
-    image: required(),
+    image,
     imagePullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
     terminationMessagePolicy: oneOf('File', 'FallbackToLogsOnError'),
     env,
@@ -43,7 +56,7 @@ const container = fields(
   probes,
 );
 
-const onlyInSidecars = forbidden('in an init container, unless its restartPolicy is Always');
+const onlyInSidecars = forbidden('in an init container, unless its restartPolicy is Always', 'restartPolicy');
 
 /** What sets containers, init containers and ephemeral containers apart. */
 const containerLists = fields({
@@ -74,7 +87,7 @@ const resizeWithoutRestart = each({
 export function checkContainers(spec: Field, mounts: Rule): void {
   const inThisPod = all(container, mounts, {
     lifecycle: lifecycleWithin(spec.at('terminationGracePeriodSeconds')),
-    resources: fields({ claims: claimsAmong(namesOf(spec.at('resourceClaims').parts)) }),
+    resources: fields({ claims: claimsAmong(spec.at('resourceClaims')) }),
     resizePolicy: spec.at('restartPolicy').text === 'Never' ? resizeWithoutRestart : [],
   });
   const containers = containersOf(spec);

@@ -1,6 +1,15 @@
 // A container's `env` and `envFrom`.
 import type { Field } from '../../../field.js';
-import { each, exactlyOneOf, fields, required, type Rule, satisfies, unlessEmpty } from '../../../rules/combinators.js';
+import {
+  all,
+  each,
+  exactlyOneOf,
+  fields,
+  required,
+  type Rule,
+  satisfies,
+  unlessEmpty,
+} from '../../../rules/combinators.js';
 import { DATA_KEY, DNS_SUBDOMAIN, dnsSubdomain, type Format, hasFormat } from '../../../rules/formats.js';
 import { fieldRefTo, resourceFieldRef } from '../downward-api.js';
 import { needsFeatureGate } from '../feature-gates.js';
@@ -43,10 +52,29 @@ const valueFrom = fields(
   },
 );
 
-export const env: Rule = each({ name: required(variableName), valueFrom }, (variable) => {
+const variables: Rule = each({ name: required(variableName), valueFrom }, (variable) => {
   const source = variable.at('valueFrom');
-  if (source.isSet && !variable.at('value').isEmpty) source.refuse('may not be set beside value');
+  if (source.isSet && !variable.at('value').isEmpty)
+    source.given(variable.at('value')).refuse('may not be set beside value');
 });
+
+/** A repeated name is of use only where a value reads the earlier one, as in `PATH: $(PATH):/opt`. */
+function warnOfHiddenVariables(list: Field): void {
+  const unread = new Map<string, Field>();
+  for (const variable of list.parts) {
+    for (const [, read] of variable.at('value').text.matchAll(/\$\(([^()]*)\)/g)) unread.delete(read!);
+    const name = variable.at('name');
+    const hidden = unread.get(name.text);
+    if (hidden !== undefined && !name.isEmpty && !hidden.equals(variable))
+      name.refuse(
+        `${name.quoted} hides env[${hidden.key}], which has the same name; remove one of the two`,
+        'no-effect',
+      );
+    unread.set(name.text, variable);
+  }
+}
+
+export const env: Rule = all(variables, warnOfHiddenVariables);
 
 // The server validates this name as it does a `generateName`, so a last dash passes.
 const wholeObjectRef = fields({

@@ -4,11 +4,11 @@ import { all, each, oneOf, required, type Rule, unique } from '../../../rules/co
 import { descendingPath, withoutBacksteps } from '../../../rules/paths.js';
 import { namesOf, namesOneOf } from '../references.js';
 
-/** The rules of a container in a Pod with these volumes. `claims` names a StatefulSet's claim templates. */
-export function mountsOf(volumes: readonly Field[], claims: ReadonlySet<string>): Rule {
+/** The rules of a container in a Pod with these `volumes` of its `list`. `claims` names a StatefulSet's claim templates. */
+export function mountsOf(list: Field, volumes: readonly Field[], claims: ReadonlySet<string>): Rule {
   const isClaim = (volume: Field): boolean => volume.at('persistentVolumeClaim').isSet || volume.at('ephemeral').isSet;
-  const volume = namesOneOf('volumes', new Set([...namesOf(volumes), ...claims]));
-  const claim = namesOneOf('volumes that are claims', new Set([...namesOf(volumes.filter(isClaim)), ...claims]));
+  const volume = namesOneOf('volumes', new Set([...namesOf(volumes), ...claims]), list);
+  const claim = namesOneOf('volumes that are claims', new Set([...namesOf(volumes.filter(isClaim)), ...claims]), list);
   return all(
     {
       volumeMounts: [each({ name: required(volume) }, mount), unique('mountPath')],
@@ -33,18 +33,22 @@ const mount = all(
   },
   (field) => {
     const [expression, recursive] = [field.at('subPathExpr'), field.at('recursiveReadOnly')];
-    if (!expression.isEmpty && !field.at('subPath').isEmpty) expression.refuse('may not be set beside subPath');
+    if (!expression.isEmpty && !field.at('subPath').isEmpty)
+      expression.given(field.at('subPath')).refuse('may not be set beside subPath');
     if (recursive.text !== 'Enabled' && recursive.text !== 'IfPossible') return;
-    if (!field.at('readOnly').isTrue) recursive.refuseValue('needs readOnly: true');
+    if (!field.at('readOnly').isTrue) recursive.given(field.at('readOnly')).refuseValue('needs readOnly: true');
     if ((field.at('mountPropagation').value ?? 'None') !== 'None')
-      recursive.refuseValue('needs mountPropagation: None');
+      recursive.given(field.at('mountPropagation')).refuseValue('needs mountPropagation: None');
   },
 );
 
 function checkBidirectionalIsPrivileged(container: Field): void {
   if (container.at('securityContext', 'privileged').isTrue) return;
   for (const propagation of container.at('volumeMounts').parts.map((field) => field.at('mountPropagation')))
-    if (propagation.text === 'Bidirectional') propagation.refuseValue('is only for a privileged container');
+    if (propagation.text === 'Bidirectional')
+      propagation
+        .given(container.at('securityContext', 'privileged'))
+        .refuseValue('is only for a privileged container');
 }
 
 function checkDevicesAreNotMounted(container: Field): void {

@@ -26,7 +26,10 @@ export function checkHostPorts(spec: Field): void {
   if (!spec.at('hostNetwork').isTrue) return;
   for (const port of running) {
     if (port.at('hostPort').number !== port.at('containerPort').number)
-      port.at('hostPort').refuseValue('must equal containerPort when hostNetwork is true');
+      port
+        .at('hostPort')
+        .given(port.at('containerPort'), spec.at('hostNetwork'))
+        .refuseValue('must equal containerPort when hostNetwork is true');
   }
 }
 

@@ -65,7 +65,9 @@ export function lifecycleWithin(gracePeriod: Field): Rule {
   const sleep = (seconds: Field): void => {
     atLeast(seconds.subject.minorVersion >= 33 ? 0 : 1)(seconds);
     if (seconds.isSet && seconds.number > gracePeriod.number)
-      seconds.refuseValue(`is more than the Pod's terminationGracePeriodSeconds, ${gracePeriod.quoted}`);
+      seconds
+        .given(gracePeriod)
+        .refuseValue(`is more than the Pod's terminationGracePeriodSeconds, ${gracePeriod.quoted}`);
   };
   return each(hook, (handler) => sleep(handler.at('sleep', 'seconds')));
 }

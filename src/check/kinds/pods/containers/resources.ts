@@ -3,7 +3,7 @@ import type { Field } from '../../../field.js';
 import { all, each, fields, required, type Rule, unlessEmpty, when } from '../../../rules/combinators.js';
 import { dnsLabel } from '../../../rules/formats.js';
 import { checkHugePagesAreNotAlone, isExtended, isHugePages, validAmount } from '../../../rules/resource-lists.js';
-import { namesOneOf } from '../references.js';
+import { namesOf, namesOneOf } from '../references.js';
 
 /** A request that a default has copied from the limit is the same `Quantity`, whose faults are reported at the limit. */
 const ownRequests = each(
@@ -15,10 +15,11 @@ function checkRequestsFitLimits(resources: Field): void {
     const limit = resources.at('limits', request.key);
     const excess = limit.quantity && request.quantity?.compare(limit.quantity);
     if (!isHugePages(request.key) && !isExtended(String(request.key))) {
-      if (excess === 1) request.refuseValue(`is more than the limit, ${limit.quoted}`);
-    } else if (!limit.isSet) request.refuse('needs a limit of the same amount: this resource cannot be overcommitted');
+      if (excess === 1) request.given(limit).refuseValue(`is more than the limit, ${limit.quoted}`);
+    } else if (!limit.isSet)
+      request.given(limit).refuse('needs a limit of the same amount: this resource cannot be overcommitted');
     else if (excess !== 0)
-      request.refuseValue(`must equal the limit, ${limit.quoted}: this resource cannot be overcommitted`);
+      request.given(limit).refuseValue(`must equal the limit, ${limit.quoted}: this resource cannot be overcommitted`);
   }
 }
 
@@ -28,9 +29,12 @@ export const requestsAndLimits: Rule = fields(
   (field) => checkHugePagesAreNotAlone([...field.at('limits').parts, ...field.at('requests').parts]),
 );
 
-/** The rules of a container's `resources.claims`, in a Pod whose `resourceClaims` have these names. */
-export function claimsAmong(names: ReadonlySet<string>): Rule {
-  const claim = { name: required(namesOneOf('resourceClaims', names)), request: unlessEmpty(dnsLabel) };
+/** The rules of a container's `resources.claims`, in a Pod with these `resourceClaims`. */
+export function claimsAmong(list: Field): Rule {
+  const claim = {
+    name: required(namesOneOf('resourceClaims', namesOf(list.parts), list)),
+    request: unlessEmpty(dnsLabel),
+  };
   return all(each(claim), (claims) => {
     // An entry with no request stands for all of the claim's requests.
     const requestsByClaim = new Map<string, Set<string>>();

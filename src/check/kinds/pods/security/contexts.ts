@@ -36,7 +36,9 @@ function profile(localhostProfile: Rule): Rule {
   return all(
     { type: required(oneOf('RuntimeDefault', 'Localhost', 'Unconfined')) },
     when((field) => field.at('type').text === 'Localhost', { localhostProfile }),
-    when((field) => field.at('type').text !== 'Localhost', { localhostProfile: forbidden('unless type is Localhost') }),
+    when((field) => field.at('type').text !== 'Localhost', {
+      localhostProfile: forbidden('unless type is Localhost', 'type'),
+    }),
   );
 }
 
@@ -55,10 +57,13 @@ export const containerSecurityContext: Rule = fields(
   (context) => {
     const escalation = context.at('allowPrivilegeEscalation');
     if (escalation.value !== false) return;
-    if (context.at('privileged').isTrue) escalation.refuse('cannot be false in a privileged container');
+    if (context.at('privileged').isTrue)
+      escalation.given(context.at('privileged')).refuse('cannot be false in a privileged container');
     // The server knows only this spelling, and lets `SYS_ADMIN` pass.
     if (context.at('capabilities', 'add').parts.some(({ text }) => text === 'CAP_SYS_ADMIN'))
-      escalation.refuse('cannot be false in a container that adds CAP_SYS_ADMIN');
+      escalation
+        .given(context.at('capabilities', 'add'))
+        .refuse('cannot be false in a container that adds CAP_SYS_ADMIN');
   },
 );
 
@@ -78,18 +83,18 @@ export const podSecurityContext: Rule = fields({
   sysctls: [each({ name: required(sysctlName) }), unique('name')],
 });
 
-function notTrue(reason: string): Rule {
+function notTrueWhen(cause: string, value: boolean): Rule {
   return (field) => {
-    if (field.isTrue) field.refuse(`cannot be true ${reason}`);
+    if (field.isTrue) field.given(field.parent!.at(cause)).refuse(`cannot be true when ${cause} is ${value}`);
   };
 }
 
 const hasOwnUsers = (spec: Field): boolean => spec.at('hostUsers').value === false;
-const withOwnUsers = notTrue('when hostUsers is false');
+const withOwnUsers = notTrueWhen('hostUsers', false);
 
 /** Takes a Pod's spec. */
 export const hostNamespaces: Rule = all(
-  when((spec) => spec.at('hostPID').isTrue, { shareProcessNamespace: notTrue('when hostPID is true') }),
+  when((spec) => spec.at('hostPID').isTrue, { shareProcessNamespace: notTrueWhen('hostPID', true) }),
   when(
     hasOwnUsers,
     { hostNetwork: withOwnUsers, hostPID: withOwnUsers, hostIPC: withOwnUsers },
@@ -101,12 +106,13 @@ export const hostNamespaces: Rule = all(
 
 function checkNoDevices(spec: Field): void {
   for (const devices of containersOf(spec).map((container) => container.at('volumeDevices')))
-    if (!devices.isEmpty) devices.refuse('may not be set when hostUsers is false');
+    if (!devices.isEmpty) devices.given(spec.at('hostUsers')).refuse('may not be set when hostUsers is false');
 }
 
 function checkProcIsMasked(spec: Field): void {
   for (const procMount of containersOf(spec).map((container) => container.at('securityContext', 'procMount')))
-    if (procMount.text === 'Unmasked') procMount.refuseValue("needs hostUsers: false in the Pod's spec");
+    if (procMount.text === 'Unmasked')
+      procMount.given(spec.at('hostUsers')).refuseValue("needs hostUsers: false in the Pod's spec");
 }
 
 function checkSysctlsAreOwn(spec: Field): void {
@@ -115,6 +121,7 @@ function checkSysctlsAreOwn(spec: Field): void {
     const isSlashed = /^[^.]*\//.test(name.text);
     const dotted = isSlashed ? name.text.replace(/[./]/g, (separator) => (separator === '.' ? '/' : '.')) : name.text;
     for (const [shared, sysctls] of Object.entries(NAMESPACED_SYSCTLS))
-      if (spec.at(shared).isTrue && sysctls.test(dotted)) name.refuseValue(`may not be set when ${shared} is true`);
+      if (spec.at(shared).isTrue && sysctls.test(dotted))
+        name.given(spec.at(shared)).refuseValue(`may not be set when ${shared} is true`);
   }
 }

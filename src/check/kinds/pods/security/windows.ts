@@ -46,12 +46,14 @@ function checkHostProcesses(spec: Field): void {
     .map(hostProcessOf)
     .map((own) => (own.isSet ? own : ofPod));
   for (const setting of settings)
-    if (ofPod.isSet && setting.value !== ofPod.value) setting.refuse("must be the same as the Pod's hostProcess");
+    if (ofPod.isSet && setting.value !== ofPod.value)
+      setting.given(ofPod).refuse("must be the same as the Pod's hostProcess");
   const first = settings.find(({ isTrue }) => isTrue);
   if (first === undefined) return;
   if (!ofPod.isSet && !settings.every(({ isTrue }) => isTrue))
     first.refuse('must be true for all containers or for none');
-  if (!spec.at('hostNetwork').isTrue) first.refuse("needs hostNetwork: true in the Pod's spec");
+  if (!spec.at('hostNetwork').isTrue)
+    first.given(spec.at('hostNetwork')).refuse("needs hostNetwork: true in the Pod's spec");
 }
 
 function ruledOutOn(os: string, ...names: readonly string[]): Rule {

@@ -39,7 +39,8 @@ const SOURCES: Shape = {
 
 const volume: Rule = all({ name: required(dnsLabel), ...SOURCES }, (field) => {
   const [source, ...others] = field.parts.filter(({ key }) => key !== 'name');
-  for (const other of others) other.refuse(`may not be set beside ${source!.key}: a volume has one source`);
+  for (const other of others)
+    other.given(source!).refuse(`may not be set beside ${source!.key}: a volume has one source`);
   iscsiInterfaceFits(field.at('name').text)(field.at('iscsi'));
 });
 
