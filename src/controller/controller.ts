@@ -8,11 +8,11 @@ import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/informer/index
 import type { CachedEvent } from '../watch/informer/types.js';
 import { report } from '../watch/report-error.js';
 import type { Cached, Caches } from './caches.js';
+import { Histogram } from './endpoints/prometheus.js';
 import { isTerminalError } from './errors.js';
-import { recordEvent } from './events.js';
-import { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
+import { recordEvent } from './objects/events.js';
+import { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.js';
 import type { ControllerSpec, ReconcileContext, ReconcileResult, RunControllersOptions } from './options.js';
-import { Histogram } from './prometheus.js';
 import { type Verdict, WorkQueue } from './work-queue.js';
 
 /** What a manager shares among its controllers. */

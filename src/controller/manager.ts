@@ -7,10 +7,10 @@ import type { KeyOrObject } from '../watch/informer/indexer.js';
 import { report } from '../watch/report-error.js';
 import { Caches, idOf } from './caches.js';
 import { Controller } from './controller.js';
-import { Elector } from './elector.js';
-import { serveEndpoints } from './endpoints.js';
-import { leaseTerms } from './lease-terms.js';
-import { metricsOf } from './metrics.js';
+import { serveEndpoints } from './endpoints/endpoints.js';
+import { metricsOf } from './endpoints/metrics.js';
+import { Elector } from './lease/elector.js';
+import { leaseTerms } from './lease/lease-terms.js';
 import type { ControllerSpec, Running, RunControllersOptions } from './options.js';
 
 const DEFAULT_GRACE_PERIOD_MS = 10_000;

@@ -4,9 +4,9 @@ import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selectors/selector.js';
 import type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/types.js';
-import type { EndpointOptions } from './endpoints.js';
-import type { EventFields } from './events.js';
-import type { LeaseOptions } from './lease-terms.js';
+import type { EndpointOptions } from './endpoints/endpoints.js';
+import type { LeaseOptions } from './lease/lease-terms.js';
+import type { EventFields } from './objects/events.js';
 
 type AnyKind = Kind<unknown, unknown>;
 

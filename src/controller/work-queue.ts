@@ -4,7 +4,7 @@ import { after } from '../core/async/timers.js';
 import { TimeoutError } from '../core/errors.js';
 import type { ObjectKey } from '../watch/informer/indexer.js';
 import { keyOf } from '../watch/reflector/store.js';
-import { Histogram } from './prometheus.js';
+import { Histogram } from './endpoints/prometheus.js';
 
 /** What happens to a key after its run. */
 export type Verdict = { next: 'rest' | 'retry' } | { next: 'requeue'; afterMs: number };

@@ -1,11 +1,16 @@
-export { setCondition } from '../controller/set-condition.js';
+export { setCondition } from '../controller/objects/set-condition.js';
 export { type Condition, type ConditionInput, findCondition, withCondition } from '../status/conditions.js';
-export type { EndpointOptions } from '../controller/endpoints.js';
+export type { EndpointOptions } from '../controller/endpoints/endpoints.js';
 export { isLeaseLostError, isTerminalError, LeaseLostError, TerminalError } from '../controller/errors.js';
-export { type EventFields, type EventOptions, recordEvent } from '../controller/events.js';
+export { type EventFields, type EventOptions, recordEvent } from '../controller/objects/events.js';
 export { generationChanged } from '../controller/filters.js';
-export { addFinalizer, type FinalizerOptions, hasFinalizer, removeFinalizer } from '../controller/finalizers.js';
-export type { LeaseOptions } from '../controller/lease-terms.js';
+export {
+  addFinalizer,
+  type FinalizerOptions,
+  hasFinalizer,
+  removeFinalizer,
+} from '../controller/objects/finalizers.js';
+export type { LeaseOptions } from '../controller/lease/lease-terms.js';
 export type {
   ControllerCache,
   CacheOptions,
@@ -19,11 +24,11 @@ export type {
   RunControllersOptions,
   Watched,
 } from '../controller/options.js';
-export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/owners.js';
+export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/objects/owners.js';
 export {
   type DefinedController,
   defineController,
   runController,
   runControllers,
 } from '../controller/run-controller.js';
-export { withLease, type WithLeaseOptions } from '../controller/with-lease.js';
+export { withLease, type WithLeaseOptions } from '../controller/lease/with-lease.js';

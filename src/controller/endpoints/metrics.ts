@@ -1,4 +1,4 @@
-import type { Controller } from './controller.js';
+import type { Controller } from '../controller.js';
 import { type Family, formatFamilies, type Histogram } from './prometheus.js';
 
 type Row = [name: string, type: Family['type'], help: string, read: (controller: Controller) => number | Histogram];

@@ -1,5 +1,5 @@
-import { KeelsonError } from '../core/errors.js';
-import { checkOptions } from '../core/options.js';
+import { KeelsonError } from '../../core/errors.js';
+import { checkOptions } from '../../core/options.js';
 
 /** Names a Lease, and sets its times. The defaults are client-go's. */
 export interface LeaseOptions {

@@ -1,7 +1,7 @@
-import type { Client, ObjectRef } from '../client/client.js';
-import type { CallOptions } from '../client/options.js';
-import type { KubeObject, KubeObjectInput } from '../core/object.js';
-import { type ConditionInput, withCondition } from '../status/conditions.js';
+import type { Client, ObjectRef } from '../../client/client.js';
+import type { CallOptions } from '../../client/options.js';
+import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { type ConditionInput, withCondition } from '../../status/conditions.js';
 
 /**
  * Sets one of an object's conditions through its status subresource, and gives the object as it then is. It writes

@@ -1,10 +1,10 @@
-import type { Client, ObjectRef } from '../client/client.js';
-import type { CallOptions } from '../client/options.js';
-import { retryOnConflict } from '../core/async/retry-on-conflict.js';
-import { ApiError, isApiError } from '../core/errors.js';
-import { qualifiedName } from '../core/kind.js';
-import type { KubeObject, ReadonlyInput } from '../core/object.js';
-import { checkOptions } from '../core/options.js';
+import type { Client, ObjectRef } from '../../client/client.js';
+import type { CallOptions } from '../../client/options.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
+import { ApiError, isApiError } from '../../core/errors.js';
+import { qualifiedName } from '../../core/kind.js';
+import type { KubeObject, ReadonlyInput } from '../../core/object.js';
+import { checkOptions } from '../../core/options.js';
 
 /** What `addFinalizer` and `removeFinalizer` take. */
 export interface FinalizerOptions extends CallOptions {

@@ -1,6 +1,6 @@
-import type { Client } from '../client/client.js';
-import { AbortScope } from '../core/async/abort.js';
-import { KeelsonError } from '../core/errors.js';
+import type { Client } from '../../client/client.js';
+import { AbortScope } from '../../core/async/abort.js';
+import { KeelsonError } from '../../core/errors.js';
 import { Elector } from './elector.js';
 import { type LeaseOptions, leaseTerms } from './lease-terms.js';
 

@@ -1,7 +1,7 @@
-import { KeelsonError } from '../core/errors.js';
-import { qualifiedName } from '../core/kind.js';
-import type { DeepReadonly, ObjectBase, OwnerReference, ReadonlyInput } from '../core/object.js';
-import { checkOptions } from '../core/options.js';
+import { KeelsonError } from '../../core/errors.js';
+import { qualifiedName } from '../../core/kind.js';
+import type { DeepReadonly, ObjectBase, OwnerReference, ReadonlyInput } from '../../core/object.js';
+import { checkOptions } from '../../core/options.js';
 
 type Owner = DeepReadonly<ObjectBase>;
 

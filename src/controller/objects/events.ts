@@ -1,9 +1,9 @@
-import type { Client } from '../client/client.js';
-import type { CallOptions } from '../client/options.js';
-import { hasCause } from '../client/requests/api-error.js';
-import { isApiError, KeelsonError } from '../core/errors.js';
-import type { DeepReadonly, ObjectBase } from '../core/object.js';
-import { checkOptions } from '../core/options.js';
+import type { Client } from '../../client/client.js';
+import type { CallOptions } from '../../client/options.js';
+import { hasCause } from '../../client/requests/api-error.js';
+import { isApiError, KeelsonError } from '../../core/errors.js';
+import type { DeepReadonly, ObjectBase } from '../../core/object.js';
+import { checkOptions } from '../../core/options.js';
 
 /** Something that happened to an object, as `kubectl describe` shows it. */
 export interface EventFields {

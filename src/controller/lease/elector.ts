@@ -1,14 +1,14 @@
 // Leader election on a Lease, as client-go's `leaderelection` package does it: acquire, renew and release.
-import type { Client } from '../client/client.js';
-import type { CallOptions } from '../client/options.js';
-import { AbortScope, checkOnRead } from '../core/async/abort.js';
-import { retryOnConflict } from '../core/async/retry-on-conflict.js';
-import { sleep } from '../core/async/sleep.js';
-import { asError, isApiError } from '../core/errors.js';
-import { Lease, type LeaseSpec } from '../kinds/coordination.k8s.io/v1.js';
-import { reportRetried } from '../watch/report-error.js';
-import { isWorthWaitingFor } from '../watch/transient.js';
-import { LeaseLostError } from './errors.js';
+import type { Client } from '../../client/client.js';
+import type { CallOptions } from '../../client/options.js';
+import { AbortScope, checkOnRead } from '../../core/async/abort.js';
+import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
+import { sleep } from '../../core/async/sleep.js';
+import { asError, isApiError } from '../../core/errors.js';
+import { Lease, type LeaseSpec } from '../../kinds/coordination.k8s.io/v1.js';
+import { reportRetried } from '../../watch/report-error.js';
+import { isWorthWaitingFor } from '../../watch/transient.js';
+import { LeaseLostError } from '../errors.js';
 import type { LeaseTerms } from './lease-terms.js';
 
 /**

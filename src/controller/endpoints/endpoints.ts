@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 
-import { ConfigError, KeelsonError, messageOf } from '../core/errors.js';
-import { checkOptions } from '../core/options.js';
+import { ConfigError, KeelsonError, messageOf } from '../../core/errors.js';
+import { checkOptions } from '../../core/options.js';
 
 /** Where `/healthz`, `/readyz` and `/metrics` are served, over plain HTTP and to anyone who can connect. */
 export interface EndpointOptions {
