@@ -47,8 +47,11 @@ export async function awaitReady(
     .filter((item) => obstacles.has(item) || podTemplatesOf(item.target).size > 0);
   const isAwaited = (item: Item): boolean => obstacles.has(item);
   const watches = timeoutMs < SHORTEST_WATCHED_MS ? undefined : new ObjectWatches(kube, followed, isAwaited, signal);
+  // An object that has failed comes first, both in the last diagnosis, which may run out of time, and among the failures.
   const unready = (): [Item, Obstacle][] =>
-    [...obstacles].filter(([item, { failed }]) => failed === true || !verdicts.isUnknown(item));
+    [...obstacles]
+      .filter(([item, { failed }]) => failed === true || !verdicts.isUnknown(item))
+      .sort(([, a], [, b]) => Number(b.failed === true) - Number(a.failed === true));
   const diagnosis = new Diagnosis(kube, {
     awaited: () => unready().flatMap(([item, { live }]) => (verdicts.overtaken.has(item) ? [] : (live ?? []))),
     onFailure: (error) => scope.abort(error),
@@ -121,8 +124,6 @@ interface Ending {
 
 function failEach(run: RunContext, obstacles: [Item, Obstacle][], { timeoutMs, overtaken, causesOf }: Ending): void {
   const hasEndedEarly = obstacles.some(([, { failed }]) => failed);
-  // What ended the wait comes first.
-  obstacles.sort(([, a], [, b]) => Number(b.failed === true) - Number(a.failed === true));
   for (const [item, { reason, failed, live }] of obstacles) {
     if (overtaken.has(item)) {
       run.fail(item, 'wait', new KeelsonError(reason));

@@ -1,4 +1,6 @@
 // Watches the objects of a wait with as few requests, and as few other objects, as the user's rights allow.
+import pLimit from 'p-limit';
+
 import type { Client } from '../../client/client.js';
 import type { SelectOptions } from '../../client/options.js';
 import { selectionRequest } from '../../client/requests/paths.js';
@@ -18,6 +20,8 @@ const FEW_OBJECTS = 4;
 const WATCHED_PER_WANTED = 40;
 /** Up to this many objects are read while their watches open, so that a short wait is not held up by those. */
 export const FEW_TO_READ = 8;
+/** This many watches, or counts of a collection, may be waiting for their first answer. */
+const OPENING_AT_ONCE = 16;
 /** How long more objects are left unread, for their watches to open. */
 const HEAD_START_MS = 5000;
 /** A proxy that holds streams back never delivers a first list. This is less than the reflector's own patience. */
@@ -39,6 +43,7 @@ export class ObjectWatches {
   readonly #isAwaited: (item: Item) => boolean;
   readonly #covering = new Map<Item, Pick<Reflector, 'isCurrent'>>();
   readonly #sightings: Sighting[] = [];
+  readonly #opening = pLimit(OPENING_AT_ONCE);
   #wake = (): void => {};
 
   /** An item that is not awaited gets no watch of its own, and is followed only along with others. */
@@ -111,7 +116,9 @@ export class ObjectWatches {
       const resource = await this.#kube.resolve({ apiVersion, kind }, { signal });
       const request = selectionRequest(resource, resource, { ...where, signal }, this.#kube.namespace);
       const page = { ...request, query: { limit: 1 }, accept: METADATA_LIST };
-      const { metadata } = await this.#kube.request<{ metadata: { remainingItemCount?: number } }>(page);
+      const { metadata } = await this.#opening(() =>
+        this.#kube.request<{ metadata: { remainingItemCount?: number } }>(page),
+      );
       return (metadata.remainingItemCount ?? 0) <= items.length * WATCHED_PER_WANTED;
     } catch {
       return undefined;
@@ -124,7 +131,9 @@ export class ObjectWatches {
     const wanted = new Map(items.map((item) => [keyOf(item.target.metadata as KubeObject['metadata']), item]));
     const isSingle = items.length === 1;
     const { signal } = this.#scope;
+    const endTurn = await this.#awaitTurnToOpen();
     try {
+      signal.throwIfAborted();
       const reflector = Reflector.of(
         this.#kube,
         isSingle ? { apiVersion, kind, metadata: { name: metadata.name } } : { apiVersion, kind },
@@ -139,6 +148,7 @@ export class ObjectWatches {
         (object) => (wanted.has(keyOf(object.metadata)) ? object : null),
       );
       for await (const { changes, isList } of reflector.updates()) {
+        endTurn();
         if (isList) this.#uncover(items.filter((item) => this.#covering.get(item) !== reflector));
         for (const { type, entry } of changes) {
           const item = wanted.get(keyOf(entry));
@@ -152,8 +162,14 @@ export class ObjectWatches {
     } catch {
       // The caller's own reads report whatever is wrong with the server or with the user's rights.
     }
+    endTurn();
     this.#uncover(items);
     return signal.aborted;
+  }
+
+  /** Gives the function that lets the next watch open. */
+  #awaitTurnToOpen(): Promise<() => void> {
+    return new Promise((startTurn) => void this.#opening(() => new Promise<void>((endTurn) => startTurn(endTurn))));
   }
 
   #uncover(items: readonly Item[]): void {

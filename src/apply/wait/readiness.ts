@@ -7,6 +7,7 @@ import { healthOf, judgeHealth } from '../../status/health/health-of.js';
 import { failed, type Health, NOT_OBSERVED, progressing, ready } from '../../status/health/health.js';
 import { Report } from '../../status/health/report.js';
 import { Quoter } from '../../watch/causes/quote.js';
+import { isTransient } from '../../watch/transient.js';
 import type { ApplyOptions, ReadyWait } from '../options.js';
 import { identityOf, type Item } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
@@ -65,7 +66,12 @@ export class Readiness {
   async #byRules(live: KubeObject): Promise<Health> {
     const [usual, strict] = [healthOf(live), judgeHealth(live, true)];
     // The CRD is read only when the verdict depends on whether a Ready condition will come.
-    if (usual.state !== strict.state && (await this.facts.getsReadyCondition(live))) return strict;
+    try {
+      if (usual.state !== strict.state && (await this.facts.getsReadyCondition(live))) return strict;
+    } catch (error) {
+      if (!isTransient(error)) throw error;
+      return progressing(`its CRD cannot be read: ${error.message}`);
+    }
     const isUnused = usual.state === 'progressing' && (await this.facts.awaitsFirstConsumer(live));
     return isUnused ? ready('it waits for its first consumer') : usual;
   }

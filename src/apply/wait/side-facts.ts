@@ -25,9 +25,15 @@ export class SideFacts {
     this.#signal = signal;
   }
 
-  /** Whether the CRD of an object prints a Ready column. */
+  /** Whether the CRD of an object prints a Ready column. After a failure, the CRD is soon read again. */
   getsReadyCondition(object: KubeObject): Promise<boolean> {
-    return this.#remember(kindKey(object), Infinity, () => getsReadyCondition(this.#kube, object, this.#signal));
+    const key = kindKey(object);
+    return this.#remember(key, Infinity, () =>
+      getsReadyCondition(this.#kube, object, this.#signal).catch((error: unknown) => {
+        this.#answers.get(key)!.expiresAt = performance.now() + FRESH_MS;
+        throw error;
+      }),
+    );
   }
 
   async hasStatusSubresource(object: KubeObject): Promise<boolean> {

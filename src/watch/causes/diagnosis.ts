@@ -21,7 +21,7 @@ const SPACING_MS = 200;
 const LOGS_PER_ROUND = 3;
 
 export interface DiagnosisTerms {
-  /** The objects that are awaited at this moment. */
+  /** The objects that are awaited at this moment. They are examined in this order. */
   awaited: () => readonly KubeObject[];
   /** Called when there may be new causes. */
   onFound?: (() => void) | undefined;
@@ -92,11 +92,15 @@ export class Diagnosis {
     const { isConfined } = evidence;
     let logsLeft = showLogs ? LOGS_PER_ROUND : 0;
     for (const batch of batchesOf(awaited(), !isConfined)) {
-      await this.#examine(batch, evidence);
+      // A round over many namespaces is slow, and most objects become ready before their turn.
+      const uids = new Set(batch.objects.map(({ metadata }) => metadata.uid));
+      const objects = awaited().filter(({ metadata }) => uids.has(metadata.uid));
+      if (objects.length === 0) continue;
+      await this.#examine({ ...batch, objects }, evidence);
       if (evidence.isConfined !== isConfined) return this.#round(evidence);
       // A kubelet may be slow to give a log, so the state and the Events are told first.
       onFound?.();
-      const pods = batch.objects.flatMap(({ metadata }) =>
+      const pods = objects.flatMap(({ metadata }) =>
         this.#found.get(metadata.uid)!.flatMap(({ culprit }) => culprit.pod ?? []),
       );
       for (const pod of pods) if (logsLeft > 0 && (await this.#readNewLog(pod, evidence))) logsLeft--;

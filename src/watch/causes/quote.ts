@@ -11,6 +11,8 @@ const LONGEST_LINE = 500;
 const SHORTEST_VALUE = 4;
 /** The lines of a key or a configuration file are masked one by one, since a log is cut between lines. */
 const SHORTEST_LINE_OF_VALUE = 8;
+/** `healthOf` ends a long reason with this. */
+const CUT = '…';
 
 export class Quoter {
   readonly #hidden = new Set<string>();
@@ -27,12 +29,14 @@ export class Quoter {
     }
   }
 
-  /** Masks the Secrets' values. Where two overlap, one mask covers both. */
+  /** Masks the Secrets' values. Where two overlap, one mask covers both. A text that was cut may end in a part of one. */
   mask(text: string): string {
     const spans: [start: number, end: number][] = [];
     for (const value of this.#hidden) {
       for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
         spans.push([at, at + value.length]);
+      const cutAt = text.endsWith(CUT) ? startOfCutValue(text.slice(0, -CUT.length), value) : undefined;
+      if (cutAt !== undefined) spans.push([cutAt, text.length - CUT.length]);
     }
     let [masked, shownUpTo] = ['', 0];
     for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
@@ -48,6 +52,14 @@ export class Quoter {
     const plain = this.mask(stripVTControlCharacters(this.mask(text)));
     return shortened(plain.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, ' ').trimEnd(), LONGEST_LINE);
   }
+}
+
+/** Where the start of `value` begins, if `text` ends with that. */
+function startOfCutValue(text: string, value: string): number | undefined {
+  const head = value.slice(0, SHORTEST_VALUE);
+  for (let at = text.indexOf(head, text.length - value.length); at >= 0; at = text.indexOf(head, at + 1))
+    if (value.startsWith(text.slice(at))) return at;
+  return undefined;
 }
 
 function valuesOf(secret: KubeObjectInput): Buffer[] {

@@ -121,10 +121,13 @@ function claimsOf(pod: KubeObject): Suspect[] {
 
 /** Keeps one of the Pods that have the same trouble. A state may name its Pod, and counts up its back-off. */
 function distinct<Each extends Suspect>(suspects: readonly Each[]): Each[] {
-  const troubles = suspects.map(({ subject, pod, state = '' }) =>
-    pod === undefined ? subject.name : state.replace(/back-off .*?(?=;|$)/, ''),
-  );
-  return suspects.filter((_, index) => troubles.indexOf(troubles[index]!) === index);
+  const byTrouble = new Map<string, Each>();
+  for (const suspect of suspects) {
+    const { subject, pod, state = '' } = suspect;
+    const trouble = pod === undefined ? subject.name : state.replace(/back-off .*?(?=;|$)/, '');
+    if (!byTrouble.has(trouble)) byTrouble.set(trouble, suspect);
+  }
+  return [...byTrouble.values()];
 }
 
 function subjectOf(object: KubeObject): Subject {

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 
 import { apply } from '../../../src/entry/apply.js';
-import { markFailed } from '../../../src/entry/testing.js';
+import { markFailed, markReady } from '../../../src/entry/testing.js';
 import { stringifyAll } from '../../../src/entry/yaml.js';
-import { failureOf, freshClient, restricted } from '../../support/cluster.js';
+import { intercepted } from '../../support/apply.js';
+import { eventually, failureOf, freshClient, restricted } from '../../support/cluster.js';
 import { claim, deployment, named, Pod, Secret, Widget } from '../../support/objects.js';
 import { freshNode } from '../../support/pods.js';
 import { keelson } from '../../support/run.js';
@@ -201,4 +202,24 @@ describe('the command', () => {
       expect([code, stderr.match(/event BackOff/g).length]).toEqual([0, 1]);
     },
   );
+});
+
+test('a diagnosis spends no request on an object that has become ready since its round began', async () => {
+  const [kube, elsewhere] = [await freshClient(), await freshClient()];
+  const there = { ...web, metadata: { ...web.metadata, namespace: elsewhere.namespace } };
+  const here = { ...web, metadata: { ...web.metadata, namespace: kube.namespace } };
+  const stop = new AbortController();
+  const asked = [];
+  let count;
+  const client = intercepted(kube, ['iterate'], async function* (_verb, call, { kind }, { namespace }) {
+    if (kind === 'Pod' && asked.push(namespace) === 2) stop.abort('seen');
+    else if (kind === 'Pod') {
+      await markReady(elsewhere, there);
+      await eventually(() => count).toBe(1);
+    }
+    yield* call();
+  });
+  const onProgress = ({ awaited }) => (count = awaited?.length);
+  await expect(apply(client, [here, there], { wait: true, onProgress, signal: stop.signal })).rejects.toBe('seen');
+  expect(asked).toEqual([kube.namespace, kube.namespace]);
 });

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
 
+import { ApiError, NetworkError } from '../../../src/core/errors.js';
 import { apply } from '../../../src/entry/apply.js';
 import { markReady } from '../../../src/entry/testing.js';
-import { namesOf, restrictedUser, warningsOf } from '../../support/apply.js';
+import { intercepted, namesOf, restrictedUser, warningsOf } from '../../support/apply.js';
 import { failureOf, freshClient, restricted, uniqueName } from '../../support/cluster.js';
-import { claim, ConfigMap, definition, deployment, named, Widget } from '../../support/objects.js';
+import { claim, ConfigMap, definition, deployment, named, Secret, Widget } from '../../support/objects.js';
 import { onceWaiting, recordingClient, setStatus, warn } from '../../support/waits.js';
 
 const atOnce = (terms) => ({ wait: { timeoutMs: 0, ...terms } });
@@ -168,4 +169,31 @@ describe('a test of your own', () => {
       await warningsOf((options) => apply(kube, [named(ConfigMap, 'c')], { ...when('true', 'sts'), ...options })),
     ).toEqual(['the readiness test for "sts" matches no kind in the input, which has ConfigMap']);
   });
+});
+
+test.each([
+  ['a 503', () => new ApiError({ code: 503, reason: 'ServiceUnavailable', message: 'busy' })],
+  ['a lost connection', () => new NetworkError('the connection was reset')],
+])('after %s on the read of a CRD, its Ready column still holds an object', async (_, makeError) => {
+  const [kube, group] = [await freshClient(), `${uniqueName()}.example`];
+  const crd = definition('Kiln', group);
+  const jsonPath = '.status.conditions[?(@.type=="Ready")].status';
+  crd.spec.versions[0].additionalPrinterColumns = [{ name: 'Ready', type: 'string', jsonPath }];
+  const kiln = named({ apiVersion: `${group}/v1`, kind: 'Kiln' }, 'k');
+  await apply(kube, [crd, kiln]);
+  const flaky = intercepted(kube, ['get', 'find'], (_verb, call, { kind }) =>
+    kind === crd.kind ? Promise.reject(makeError()) : call(),
+  );
+  await expect(apply(flaky, [kiln], atOnce())).rejects.toThrow(/kiln.*not ready after 0 s: its CRD cannot be read/);
+});
+
+test.each([20, 2000])("a Secret's value of %i characters is masked where a reason is cut within it", async (length) => {
+  const kube = await freshClient();
+  const password = 'hunter2-'.padEnd(length, 'z');
+  await apply(kube, [widget()]);
+  await setStatus(kube, widget(), condition('Ready', 'False', { message: `${'x'.repeat(270)}${password} is wrong` }));
+  const { message } = await failureOf(
+    apply(kube, [named(Secret, 's', { stringData: { password } }), widget()], atOnce()),
+  );
+  expect(message).toMatch(/x\*\*\*…$/);
 });

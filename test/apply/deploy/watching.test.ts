@@ -108,3 +108,25 @@ test('a limit of 0 reads each object once, and opens no watch', async () => {
   await expect(apply(client, [deployment('web')], options)).rejects.toThrow('not ready after 0 s');
   expect(reads.filter((url) => url.includes('/deployments'))).toEqual([expect.stringMatching(/deployments\/web$/)]);
 });
+
+test('where each namespace needs its own watch, only a few watches open at a time', async () => {
+  const [kube, namespaces] = [await freshClient(), several(40, () => named(Namespace, uniqueName()))];
+  await apply(kube, namespaces);
+  const input = namespaces.map(({ metadata }) => inNamespace(named(ConfigMap, 'app'), metadata.name));
+  const watched = new Set();
+  let [opening, most] = [0, 0];
+  const client = intercepted(kube, ['stream', 'request'], (verb, call, { path }) => {
+    if (path === '/api/v1/configmaps')
+      throw new ApiError({ code: 403, reason: 'Forbidden', message: 'not everywhere' });
+    if (verb === 'request' || watched.has(path)) return call();
+    return (async function* () {
+      watched.add(path);
+      most = Math.max(most, ++opening);
+      await kube.list(ConfigMap);
+      opening--;
+      yield* call();
+    })();
+  });
+  await apply(client, input, { wait: { health: () => watched.size === input.length } });
+  expect(most).toBeLessThanOrEqual(16);
+});
