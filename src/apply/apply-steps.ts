@@ -89,6 +89,12 @@ export class ApplySteps {
     return this.#run.hasFailed || this.#setting.interruption.rolloutSignal.aborted;
   }
 
+  /** A failure must name an object. One that is about the whole release names this one. */
+  get #lastChanged(): Item {
+    const changed = [...this.#applied.values()].findLast(({ outcome }) => outcome.action !== 'unchanged');
+    return changed?.item ?? this.#setting.items[0]!;
+  }
+
   async #applyBatches(lock: SetLock | undefined): Promise<void> {
     const run = this.#run;
     const { items, batches, interruption } = this.#setting;
@@ -129,13 +135,18 @@ export class ApplySteps {
   }
 
   async #awaitReady(applied: readonly Applied[], lock: SetLock | undefined): Promise<void> {
-    const scope = new AbortScope(this.#run.signal, this.#setting.interruption.rolloutSignal);
+    const { interruption, readiness } = this.#setting;
+    const scope = new AbortScope(this.#run.signal, interruption.rolloutSignal);
     try {
       const due = applied.filter((each) => !this.#awaited.has(each));
-      await awaitReady(this.#run.withSignal(scope.signal), due, this.#setting.readiness, lock);
+      await awaitReady(this.#run.withSignal(scope.signal), due, readiness, lock);
       for (const each of due) this.#awaited.add(each);
     } catch (error) {
-      if (this.#run.signal.aborted || !scope.signal.aborted) throw error;
+      if (this.#run.signal.aborted) throw error;
+      if (scope.signal.aborted) return;
+      if (!interruption.canRollBack) throw error;
+      // The wait itself has failed. Nothing shows that the release is healthy, so it is rolled back.
+      this.#run.failOrThrow(this.#lastChanged, 'wait', error);
     } finally {
       scope.release();
     }
@@ -144,10 +155,8 @@ export class ApplySteps {
   async #rollBack(lock: SetLock | undefined): Promise<void> {
     const run = this.#run;
     const applied = [...this.#applied.values()];
-    if (!run.hasFailed) {
-      const item = applied.findLast(({ outcome }) => outcome.action !== 'unchanged')?.item ?? this.#setting.items[0]!;
-      run.fail(item, 'wait', new KeelsonError('the apply was interrupted before all was ready'));
-    }
+    if (!run.hasFailed)
+      run.fail(this.#lastChanged, 'wait', new KeelsonError('the apply was interrupted before all was ready'));
     const { rollBack } = await import('./rollback/roll-back.js');
     const { set, readiness } = this.#setting;
     run.rollback = await rollBack(run, { applied, set, lock, readiness }, this.#options);

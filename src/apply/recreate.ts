@@ -19,6 +19,9 @@ interface RecreateOptions {
   serverSide?: boolean;
 }
 
+/** `recreate` has deleted an object, and neither the new one nor the old one is in its place. */
+export class LeftDeletedError extends KeelsonError {}
+
 /** Deletes an object that cannot be changed in place, and creates it anew. If that fails, the old one is put back. */
 export async function recreate(
   run: RunContext,
@@ -45,7 +48,7 @@ export async function recreate(
   const [obstacle] = (
     await pollObjects(unlimited, [liveItem(live)], whyNotGone, { timeoutMs: timeoutOf(wait) })
   ).values();
-  if (obstacle !== undefined) throw new KeelsonError(`it was deleted to be made anew, but ${obstacle.reason}`);
+  if (obstacle !== undefined) throw new LeftDeletedError(`it was deleted to be made anew, but ${obstacle.reason}`);
   try {
     return await (serverSide === true
       ? kube.serverSideApply(replacement, { ...write, fieldManager: write.fieldManager! })
@@ -54,7 +57,7 @@ export async function recreate(
     const metadata = { ...live.metadata, resourceVersion: undefined };
     await kube.create({ ...live, metadata }, { fieldManager: write.fieldManager }).catch((second: unknown) => {
       const problem = `it was deleted, and can be neither made anew (${messageOf(error)}) nor put back`;
-      throw new KeelsonError(`${problem} (${messageOf(second)})`, { cause: error });
+      throw new LeftDeletedError(`${problem} (${messageOf(second)})`, { cause: error });
     });
     throw error;
   }

@@ -125,6 +125,11 @@ export function withoutManagedFields<Read extends InputBase>(object: Read): Read
   return { ...object, metadata };
 }
 
+/** The owner that manages an object, if one does. */
+export function controllerOf({ metadata }: Pick<ReadonlyInput, 'metadata'>): Readonly<OwnerReference> | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller === true);
+}
+
 /** Wraps objects in the `v1` `List` in which kubectl prints several objects. */
 export function listOf(items: readonly InputBase[], metadata: object = {}): object {
   return { apiVersion: 'v1', kind: 'List', metadata, items };

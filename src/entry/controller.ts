@@ -24,7 +24,8 @@ export type {
   RunControllersOptions,
   Watched,
 } from '../controller/options.js';
-export { controllerOf, ownedBy, type OwnerOptions, ownerReference } from '../controller/objects/owners.js';
+export { ownedBy, type OwnerOptions, ownerReference } from '../controller/objects/owners.js';
+export { controllerOf } from '../core/object.js';
 export {
   type DefinedController,
   defineController,

@@ -1,13 +1,12 @@
 // Which Pods a workload's controller has made from the workload's latest template.
 import { valueAt } from '../core/json/field-path.js';
 import { groupKindOf } from '../core/kind.js';
-import type { KubeObject } from '../core/object.js';
+import { controllerOf, type KubeObject } from '../core/object.js';
 import type { LabelSelector } from '../core/selectors/selector.js';
 import { findCondition } from './conditions.js';
-import type { Workload } from './workload.js';
+import { revisionOf, type Workload } from './workload.js';
 
 const OWNS_PODS = new Set(['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps', 'Job.batch']);
-const REVISION = 'deployment.kubernetes.io/revision';
 
 /** The selector of a built-in workload's Pods, or `undefined` for any other object. */
 export function podSelectorOf(object: KubeObject): LabelSelector | undefined {
@@ -21,16 +20,11 @@ export function hasUnseenChange(workload: KubeObject): boolean {
   return kind !== 'Job' && (status?.observedGeneration ?? 1) < (metadata.generation ?? 1);
 }
 
-export function controllerOf({ metadata }: KubeObject): { kind: string; name: string; uid: string } | undefined {
-  return metadata.ownerReferences?.find(({ controller }) => controller === true);
-}
-
 /**
  * The name of a Deployment's newest ReplicaSet. Where `replicaSets` has none of the Deployment's, the Progressing
  * condition tells, though that lags behind a rollback.
  */
 export function newestReplicaSetOf(deployment: KubeObject, replicaSets: readonly KubeObject[]): string | undefined {
-  const revisionOf = ({ metadata }: KubeObject): number => Number(metadata.annotations?.[REVISION] ?? 0);
   const [newest] = replicaSets
     .filter((each) => controllerOf(each)?.uid === deployment.metadata.uid)
     .sort((a, b) => revisionOf(b) - revisionOf(a));

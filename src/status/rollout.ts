@@ -4,7 +4,7 @@ import { KeelsonError, ObjectFailedError } from '../core/errors.js';
 import { qualifiedName } from '../core/kind.js';
 import type { DeepReadonly, ObjectBase } from '../core/object.js';
 import { deadlineGraceLeftMs, exceededDeadlineOf } from './progress-deadline.js';
-import type { Workload } from './workload.js';
+import { revisionOf, type Workload } from './workload.js';
 
 /** How far a rollout has come. */
 export interface RolloutStatus {
@@ -86,8 +86,8 @@ export function checkHasRollout(object: DeepReadonly<ObjectBase>): void {
 }
 
 /** Throws if a Deployment is at another revision, as `rollout status --revision` does. 0 and other kinds always pass. */
-export function checkRolloutRevision({ kind, metadata }: DeepReadonly<ObjectBase>, revision: number): void {
-  const running = metadata.annotations?.['deployment.kubernetes.io/revision'] ?? '0';
-  if (kind === 'Deployment' && revision > 0 && running !== String(revision))
+export function checkRolloutRevision(workload: DeepReadonly<ObjectBase>, revision: number): void {
+  const running = revisionOf(workload);
+  if (workload.kind === 'Deployment' && revision > 0 && running !== revision)
     throw new KeelsonError(`it is at revision ${running}, not ${revision}`);
 }

@@ -1,4 +1,4 @@
-import type { ObjectBase } from '../core/object.js';
+import type { DeepReadonly, ObjectBase } from '../core/object.js';
 import { findCondition, type ReportedCondition } from './conditions.js';
 
 /** The fields that readiness and rollouts depend on, in any of the kinds that have them. */
@@ -39,6 +39,11 @@ export function conditionWithStatus(
 ): ReportedCondition | undefined {
   const condition = findCondition(object as Workload, type);
   return condition?.status === status ? condition : undefined;
+}
+
+/** The revision of a Deployment or of one of its ReplicaSets, or 0 before the controller has given it one. */
+export function revisionOf({ metadata }: DeepReadonly<ObjectBase>): number {
+  return Number(metadata.annotations?.['deployment.kubernetes.io/revision'] ?? 0);
 }
 
 /** A Pod's Ready condition, if the Pod is ready. */

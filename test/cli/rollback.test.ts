@@ -48,6 +48,22 @@ test('a rollback says what it restored, deleted and kept, and exits 1', async ()
   expect(stderr).toMatch(/\nrolled back: 1 restored, 1 deleted, 1 kept\n$/);
 });
 
+test.each([
+  ['nothing was rolled back: 1 kept', claim('data')],
+  ['the rollback is incomplete: 1 failed', named(ConfigMap, 'a', { data: { v: '2' }, immutable: true })],
+])('the last line does not claim too much: %s', async (line, object) => {
+  const kube = await freshClient();
+  await apply(kube, [named(ConfigMap, 'a', { data: { v: '1' } }), web('web:1')]);
+  const { stderr } = await keelson(argsFor(kube, '--timeout', '1ms'), { input: stringifyAll([object, web('web:1')]) });
+  expect(stderr.split('\n').at(-2)).toBe(line);
+});
+
+test('a long cause is cut when the rollback begins, and is whole in the error', async () => {
+  const input = stringifyAll([named(ConfigMap, 'a', { data: { 'bad key': '' } })]);
+  const { stderr } = await keelson(argsFor(await freshClient()), { input });
+  expect(stderr).toMatch(/^rolling back .*because of .{160}…\nerror: .{161,}\n/);
+});
+
 test.each(['SIGINT', 'SIGTERM'])('a first %s starts the rollback', async (signal) => {
   const kube = await freshClient();
   const { closed } = await interrupted(kube, signal);

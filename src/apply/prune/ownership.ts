@@ -2,7 +2,13 @@
 // controllers copy them to what they make.
 import { isJsonObject, type JsonObject } from '../../core/json/data.js';
 import { splitApiVersion } from '../../core/kind.js';
-import type { KubeObject, KubeObjectInput, ManagedFieldsEntry, OwnerReference } from '../../core/object.js';
+import {
+  controllerOf,
+  type KubeObject,
+  type KubeObjectInput,
+  type ManagedFieldsEntry,
+  type OwnerReference,
+} from '../../core/object.js';
 import { hasLastApplied, lastAppliedTo } from '../client-side/last-applied.js';
 import { managersOf, ownedAt } from '../managed-fields.js';
 import { type ApplySet, isSetParent, PART_OF } from './apply-set/apply-set.js';
@@ -88,10 +94,6 @@ export function whyProtected(object: KubeObject, set: ApplySet | undefined): str
 /** Whether a client has applied an object from a manifest. A copy of another object's labels or annotations does not count. */
 export function wasApplied(object: KubeObject): boolean {
   return ownManifestOf(object) !== undefined || (!controllerOf(object) && managersOf(object).some(appliedSetLabel));
-}
-
-export function controllerOf({ metadata }: Pick<KubeObject, 'metadata'>): OwnerReference | undefined {
-  return metadata.ownerReferences?.find(({ controller }) => controller === true);
 }
 
 /** The annotation that asks for an object to be kept, as `key: setting`, if it has one. */

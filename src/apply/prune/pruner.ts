@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
-import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { controllerOf, type KubeObject, type KubeObjectInput } from '../../core/object.js';
 import { isCrd } from '../../schema/crd.js';
 import { LAST_APPLIED } from '../client-side/last-applied.js';
 import { managersOf } from '../managed-fields.js';
@@ -16,7 +16,6 @@ import type { Candidates } from './candidates.js';
 import { contentsOf, dependentsAtRisk, enclosesAnyOf, hasContents } from './cascade.js';
 import {
   appliedSetLabel,
-  controllerOf,
   isVolume,
   keepAnnotationOf,
   type PruneIdentity,

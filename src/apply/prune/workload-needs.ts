@@ -3,14 +3,13 @@ import pLimit from 'p-limit';
 import { isApiError, isUnknownKindError } from '../../core/errors.js';
 import { valueAt } from '../../core/json/field-path.js';
 import { groupKindOf, type Kind } from '../../core/kind.js';
-import type { KubeObject, KubeObjectInput } from '../../core/object.js';
+import { controllerOf, type KubeObject, type KubeObjectInput } from '../../core/object.js';
 import { podSpecPathOf } from '../../core/pod-spec.js';
 import type { Selector } from '../../core/selectors/selector.js';
 import { hasJobFinished } from '../../status/workload.js';
 import { identityOf } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
 import type { Candidates } from './candidates.js';
-import { controllerOf } from './ownership.js';
 import { canBeNeeded, needsOf, podTemplatesOf } from './pod-templates.js';
 
 /** Deletions that start this soon after one reading of a namespace's workloads share it. */

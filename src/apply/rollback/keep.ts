@@ -2,12 +2,12 @@
 import type { Json } from '../../core/json/data.js';
 import { valueAt } from '../../core/json/field-path.js';
 import { groupKindOf, splitApiVersion } from '../../core/kind.js';
-import type { KubeObject } from '../../core/object.js';
+import { controllerOf, type KubeObject } from '../../core/object.js';
 import { isBuiltInGroup } from '../../schema/built-in.js';
 import { isCrd } from '../../schema/crd.js';
 import { ownedAt } from '../managed-fields.js';
 import type { ApplySet } from '../prune/apply-set/apply-set.js';
-import { controllerOf, isVolume, whyProtected } from '../prune/ownership.js';
+import { isVolume, whyProtected } from '../prune/ownership.js';
 import { needsOf, podTemplatesOf } from '../prune/pod-templates.js';
 import { isNamespace } from '../run/items.js';
 import type { Write } from './journal.js';

@@ -12,7 +12,7 @@ import type { ApplierOptions } from '../run/applied.js';
 import type { RunContext } from '../run/run.js';
 import type { Write } from './journal.js';
 import { entriesOf, guidesFor, haveSameOwners, isOwnEntry, undoOwnership } from './owners.js';
-import { isTakenOver, TAKEN_OVER } from './taken-over.js';
+import { describeRemoval, isTakenOver, TAKEN_OVER } from './taken-over.js';
 import { undoWrite } from './undo-fields.js';
 
 const SET_BY_SERVER = new Set(['uid', 'resourceVersion', 'generation', 'managedFields', 'creationTimestamp']);
@@ -37,13 +37,20 @@ export async function restore(
 ): Promise<Restored | string> {
   const { signal } = run;
   const kube = run.clientFor(update.item);
-  const restored = await retryOnConflict<Restored | string>(signal, async (conflict) => {
-    const current = conflict === undefined ? seen : await kube.get<KubeObject>(seen, { signal });
-    if (isTakenOver(update, current, options.fieldManager)) return () => TAKEN_OVER;
-    return () => restoreValues(run, update, current, options);
-  });
-  if (typeof restored === 'string') return restored;
-  return { ...restored, object: await restoreOwners(kube, update, restored, options.fieldManager, signal) };
+  try {
+    const restored = await retryOnConflict<Restored | string>(signal, async (conflict) => {
+      const current = conflict === undefined ? seen : await kube.get<KubeObject>(seen, { signal });
+      if (current.metadata.uid !== seen.metadata.uid) return () => describeRemoval(current);
+      if (isTakenOver(update, current, options.fieldManager)) return () => TAKEN_OVER;
+      return () => restoreValues(run, update, current, options);
+    });
+    return typeof restored === 'string'
+      ? restored
+      : await restoreOwners(kube, update, restored, options.fieldManager, signal);
+  } catch (error) {
+    if (isApiError(error, 'NotFound')) return describeRemoval(undefined);
+    throw error;
+  }
 }
 
 async function restoreValues(
@@ -105,27 +112,29 @@ function patchTo(wanted: JsonObject, current: JsonObject): JsonPatchOperation[] 
 async function restoreOwners(
   kube: Client,
   { before, after }: Update,
-  { from, object }: Restored,
+  restored: Restored,
   fieldManager: string | undefined,
   signal: AbortSignal,
-): Promise<KubeObject> {
+): Promise<Restored | string> {
+  const { from, object } = restored;
   const time = entriesOf(object).find((entry) => entry.operation === 'Update' && isOwnEntry(entry, fieldManager))?.time;
   try {
-    return await retryOnConflict(signal, async (conflict) => {
+    return await retryOnConflict<Restored | string>(signal, async (conflict) => {
       const latest = conflict === undefined ? object : await kube.get<KubeObject>(object, { signal });
+      if (latest.metadata.uid !== object.metadata.uid) return () => describeRemoval(latest);
       const current = undoOwnership(
         { before: entriesOf(from), after: entriesOf(object), current: entriesOf(latest) },
         time,
       );
       const wanted = undoOwnership({ before: entriesOf(before), after: entriesOf(after), current }, time);
-      if (haveSameOwners(wanted, entriesOf(latest))) return () => latest;
+      if (haveSameOwners(wanted, entriesOf(latest))) return () => ({ ...restored, object: latest });
       // The server ignores an empty list, and takes a list of one empty entry as the request to clear them all.
       const managedFields = wanted.length === 0 ? [{}] : wanted;
       const merge = { metadata: { managedFields, resourceVersion: latest.metadata.resourceVersion } };
-      return () => kube.patch<KubeObject>(latest, { merge, signal });
+      return async () => ({ ...restored, object: await kube.patch<KubeObject>(latest, { merge, signal }) });
     });
   } catch (error) {
-    if (!isApiError(error)) throw error;
+    if (!isApiError(error) || error.reason === 'NotFound') throw error;
     throw new KeelsonError(`its values are restored, but not their field managers: ${error.message}`, { cause: error });
   }
 }

@@ -6,12 +6,14 @@ import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import { listSome } from '../../core/suggest.js';
 import { isCrd } from '../../schema/crd.js';
+import { objectNameOf } from '../../watch/causes/cause.js';
 import type { Progress } from '../options.js';
 import { type ApplyAction, describeFailure, isApplyError, isUnanswered } from '../outcome.js';
 import type { ApplySet } from '../prune/apply-set/apply-set.js';
 import type { SetLock } from '../prune/apply-set/lock.js';
 import { canBeNeeded } from '../prune/pod-templates.js';
 import { WorkloadNeeds } from '../prune/workload-needs.js';
+import { LeftDeletedError } from '../recreate.js';
 import type { Applied, ApplierOptions } from '../run/applied.js';
 import { liveItem } from '../run/items.js';
 import { LiveObjects } from '../run/live-objects.js';
@@ -24,9 +26,7 @@ import { findingNamer, whyItMayHoldData, whyKept } from './keep.js';
 import type { Rollback, RollbackOutcome } from './report.js';
 import { restore, type Update } from './restore.js';
 import { releaseStuckPods } from './stateful-set.js';
-import { isTakenOver, TAKEN_OVER, takenOverAmong } from './taken-over.js';
-
-const SET_IS_TAKEN = 'a newer run has taken the ApplySet';
+import { describeRemoval, isTakenOver, TAKEN_OVER, takenOverAmong } from './taken-over.js';
 
 interface Setting {
   /** All that the run has applied, changed or not. */
@@ -44,6 +44,9 @@ interface Pending {
 }
 
 type Verdict = Pick<RollbackOutcome, 'action' | 'reason'>;
+
+const SET_IS_TAKEN: Verdict = { action: 'kept', reason: 'a newer run has taken the ApplySet' };
+const SET_IS_UNLOCKED: Verdict = { action: 'failed', reason: 'the ApplySet could not be locked again' };
 
 export function rollBack(run: Run<ApplyAction>, setting: Setting, options: ApplierOptions): Promise<Rollback> {
   return new RollingBack(run, setting, options).perform();
@@ -72,10 +75,7 @@ class RollingBack {
 
   async perform(): Promise<Rollback> {
     this.#report({ stage: 'definitions' });
-    for (const { object, stage, error } of this.#run.failures) {
-      const reason = 'its write got no answer, so what that changed is not known';
-      if (stage !== 'wait' && isUnanswered(error)) this.#note(object, { action: 'failed', reason });
-    }
+    this.#noteUnfinishedWrites();
     const pending = await this.#findPending();
     this.#report({ stage: 'definitions' });
     const updated = pending.filter(({ write }) => write.before !== undefined);
@@ -93,6 +93,20 @@ class RollingBack {
     return this.#snapshot();
   }
 
+  /** Reports the writes that failed, and that may have changed something all the same. */
+  #noteUnfinishedWrites(): void {
+    const { applied, set } = this.#setting;
+    // A CRD may fail after its write, while it is not served. The parent fails for the lock, which is no part of a release.
+    const others = new Set([set?.parent, ...applied.map(({ item }) => item.object)]);
+    for (const { object, stage, error } of this.#run.failures) {
+      if (stage === 'wait' || others.has(object)) continue;
+      if (error instanceof LeftDeletedError)
+        this.#note(object, { action: 'failed', reason: 'it was deleted to be made anew, and is not back' });
+      else if (isUnanswered(error))
+        this.#note(object, { action: 'failed', reason: 'its write got no answer, so what that changed is not known' });
+    }
+  }
+
   /** Reads each written object again, and reports those that are to be left alone. */
   async #findPending(): Promise<Pending[]> {
     const { kube, signal, limit } = this.#run;
@@ -106,8 +120,7 @@ class RollingBack {
       try {
         const current = await objects.read(write.item.target);
         if (current?.metadata.uid === write.after.metadata.uid) return [[write, current] as const];
-        const reason = `another writer has ${current === undefined ? 'deleted' : 'replaced'} it`;
-        if ((write.before ?? current) !== undefined) this.#note(write.after, { action: 'kept', reason });
+        if ((write.before ?? current) !== undefined) this.#note(write.after, kept(describeRemoval(current)));
       } catch (error) {
         this.#note(write.after, this.#verdictOn(error));
       }
@@ -132,10 +145,12 @@ class RollingBack {
   }
 
   async #each(groups: readonly Pending[][], undo: (pending: Pending) => Promise<Verdict | undefined>): Promise<void> {
+    const { lock } = this.#setting;
     for (const group of groups.filter(({ length }) => length > 0)) {
-      const hasSet = (await this.#setting.lock?.resume(group[0]!.stage)) !== false;
+      const hasSet = (await lock?.resume(group[0]!.stage)) !== false;
+      const refusal = lock?.isLost === true ? SET_IS_TAKEN : SET_IS_UNLOCKED;
       const verdicts = await this.#run.limit.map(group, (pending) =>
-        hasSet ? undo(pending).catch((error: unknown) => this.#verdictOn(error)) : kept(SET_IS_TAKEN),
+        hasSet ? undo(pending).catch((error: unknown) => this.#verdictOn(error)) : refusal,
       );
       for (const [index, verdict] of verdicts.entries()) if (verdict) this.#note(group[index]!.current, verdict);
       this.#report({ stage: group[0]!.stage });
@@ -160,7 +175,7 @@ class RollingBack {
     const kube = this.#run.clientFor(write.item);
     return retryOnConflict<Verdict | undefined>(signal, async (conflict) => {
       const live = conflict === undefined ? current : await kube.find<KubeObject>(write.item.target, { signal });
-      if (live?.metadata.uid !== current.metadata.uid) return () => live && kept('another writer has replaced it');
+      if (live?.metadata.uid !== current.metadata.uid) return () => live && kept(describeRemoval(live));
       const reason = isTakenOver(write, live, fieldManager)
         ? TAKEN_OVER
         : whyKept(write, live, { set: this.#setting.set, fieldManager });
@@ -206,8 +221,11 @@ class RollingBack {
         awaitReady(run, this.#restored, readiness, lock),
       );
     } catch (error) {
-      if (!isApplyError(error)) throw error;
-      this.#unready = error.failures.map(describeFailure);
+      signal.throwIfAborted();
+      if (!isKeelsonError(error)) throw error;
+      this.#unready = isApplyError(error)
+        ? error.failures.map(describeFailure)
+        : [oneLine(`the wait for the restored objects failed: ${error.message}`)];
     }
   }
 
@@ -218,12 +236,10 @@ class RollingBack {
   }
 
   #note(object: KubeObjectInput, { action, reason }: Verdict): void {
-    const { apiVersion, kind, metadata } = object;
-    const { name = '', namespace } = metadata;
     if (reason !== undefined) this.#staying.push(object as KubeObject);
     this.#outcomes.push({
       action,
-      object: { apiVersion, kind, name, ...(namespace !== undefined && { namespace }) },
+      object: objectNameOf(object),
       ...(reason !== undefined && { reason: oneLine(reason) }),
     });
   }

@@ -1,14 +1,13 @@
 // A StatefulSet whose template is put back goes on waiting for the Pod that the bad template made, and never replaces it.
 // The Kubernetes docs call this a "forced rollback", and say to delete that Pod.
 import { poll } from '../../core/async/poll.js';
-import { isApiError } from '../../core/errors.js';
+import { isApiError, isKeelsonError } from '../../core/errors.js';
 import { jsonEqual } from '../../core/json/data.js';
 import { valueAt } from '../../core/json/field-path.js';
 import { groupKindOf } from '../../core/kind.js';
-import type { KubeObject } from '../../core/object.js';
+import { controllerOf, type KubeObject } from '../../core/object.js';
 import type { LabelSelector } from '../../core/selectors/selector.js';
 import { readyConditionOf, type Workload } from '../../status/workload.js';
-import { controllerOf } from '../prune/ownership.js';
 import type { Item } from '../run/items.js';
 import type { RunContext } from '../run/run.js';
 import type { Restored } from './restore.js';
@@ -43,8 +42,8 @@ export async function releaseStuckPods(run: RunContext, item: Item, { from, obje
       readyConditionOf(pod) === undefined;
     for (const pod of items.filter(isStuck)) await kube.delete(pod, { signal });
   } catch (error) {
-    if (!isApiError(error)) throw error;
-    if (error.reason !== 'NotFound' && error.reason !== 'Conflict')
+    if (signal.aborted || !isKeelsonError(error)) throw error;
+    if (!isApiError(error, 'NotFound') && !isApiError(error, 'Conflict'))
       run.warn(item, `it may wait for good for a Pod of the failed version; delete that Pod (${error.message})`);
   }
 }

@@ -11,6 +11,11 @@ import type { Write } from './journal.js';
 
 export const TAKEN_OVER: string = 'a newer apply has changed it';
 
+/** The reason for leaving an object that is gone. `namesake` is the later object of its name, if there is one. */
+export function describeRemoval(namesake: KubeObject | undefined): string {
+  return `another writer has ${namesake === undefined ? 'deleted' : 'replaced'} it`;
+}
+
 /** Whether an object has been applied again since the run's write, by the same field manager or client-side. */
 export function isTakenOver({ after }: Write, current: KubeObject, fieldManager: string | undefined): boolean {
   if (after.metadata.annotations?.[LAST_APPLIED] !== current.metadata.annotations?.[LAST_APPLIED]) return true;

@@ -9,6 +9,9 @@ import { print, printError, printNote, printWarning } from './print.js';
 
 type OnProgress = (progress: Progress) => void;
 
+/** The whole cause is printed as an error once the rollback has ended. */
+const LONGEST_CAUSE = 160;
+
 /**
  * Adds to `onProgress` a line for each object that is rolled back. Those go to standard output only beside the apply's
  * own lines, since `-o` promises another format there.
@@ -18,8 +21,10 @@ export function reportingRollback(onProgress: OnProgress | undefined, usesStanda
   return (progress) => {
     const { rollback } = progress;
     if (rollback !== undefined) {
-      if (printed === undefined)
-        printNote(`rolling back (Ctrl-C stops that), because of ${withoutLogCommands(rollback.cause)}`);
+      if (printed === undefined) {
+        const cause = withoutLogCommands(shortened(rollback.cause, LONGEST_CAUSE));
+        printNote(`rolling back (a second Ctrl-C stops that), because of ${cause}`);
+      }
       for (const outcome of rollback.outcomes.slice(printed)) printOutcome(outcome, usesStandardOutput);
       printed = rollback.outcomes.length;
     }
@@ -42,5 +47,10 @@ export function printRollbackSummary({ outcomes, unready }: Rollback): void {
     const count = outcomes.filter((outcome) => outcome.action === action).length;
     return count === 0 ? [] : `${count} ${action}`;
   });
-  printNote(counts.length === 0 ? 'there was nothing to roll back' : `rolled back: ${counts.join(', ')}`);
+  printNote(counts.length === 0 ? 'there was nothing to roll back' : `${verdictOn(outcomes)}: ${counts.join(', ')}`);
+}
+
+function verdictOn(outcomes: readonly RollbackOutcome[]): string {
+  if (outcomes.some(({ action }) => action === 'failed')) return 'the rollback is incomplete';
+  return outcomes.every(({ action }) => action === 'kept') ? 'nothing was rolled back' : 'rolled back';
 }

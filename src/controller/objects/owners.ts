@@ -1,6 +1,12 @@
 import { KeelsonError } from '../../core/errors.js';
 import { qualifiedName } from '../../core/kind.js';
-import type { DeepReadonly, ObjectBase, OwnerReference, ReadonlyInput } from '../../core/object.js';
+import {
+  controllerOf,
+  type DeepReadonly,
+  type ObjectBase,
+  type OwnerReference,
+  type ReadonlyInput,
+} from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 
 type Owner = DeepReadonly<ObjectBase>;
@@ -43,9 +49,4 @@ export function ownedBy<Child extends ReadonlyInput>(owner: Owner, child: Child,
   const others = (child.metadata.ownerReferences ?? []).filter(({ uid }) => uid !== reference.uid);
   const place = namespace === undefined ? {} : { namespace };
   return { ...child, metadata: { ...child.metadata, ...place, ownerReferences: [...others, reference] } };
-}
-
-/** The owner that manages an object, if one does. */
-export function controllerOf({ metadata }: Pick<ReadonlyInput, 'metadata'>): Readonly<OwnerReference> | undefined {
-  return metadata.ownerReferences?.find(({ controller }) => controller === true);
 }

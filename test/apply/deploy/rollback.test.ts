@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
 
-import { NetworkError } from '../../../src/core/errors.js';
+import { ApiError, NetworkError } from '../../../src/core/errors.js';
 import { apply, diff } from '../../../src/entry/apply.js';
 import { markReady } from '../../../src/entry/testing.js';
-import { intercepted, namesOf, restrictedUser, summaryOf } from '../../support/apply.js';
+import { intercepted, namesOf, restrictedUser, summaryOf, WRITES } from '../../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../../support/cluster.js';
 import { claim, ConfigMap, definition, deployment, named, Secret, Service, Widget } from '../../support/objects.js';
+import { setStatus } from '../../support/waits.js';
 
 const map = (name, data) => named(ConfigMap, name, { data });
 const env = (...names) => names.map((name) => ({ name, value: name.toLowerCase() }));
@@ -304,4 +305,101 @@ test("the report holds none of a Secret's values", async () => {
   const { rollback } = await timingOut(kube, [secret('hunter2', { immutable: true }), web('web:1')]);
   expect(reportOf({ rollback })[0]).toMatch(/^s failed/);
   expect(JSON.stringify(rollback)).not.toMatch(/hunter|aHVudGVy/);
+});
+
+describe('an object that another writer removes after the rollback has read it', () => {
+  /** `interfere` runs just before the rollback's patch with this number: 1 puts back values, and 2 field managers. */
+  async function racedAt(patchNumber, interfere) {
+    const kube = await freshClient();
+    await apply(kube, [map('a', { v: '1' })], { serverSide: true });
+    let patches = 0;
+    const racing = intercepted(kube, ['patch'], async (_, call, { kind }) => {
+      if (kind === 'ConfigMap' && ++patches === patchNumber) await interfere(kube);
+      return call();
+    });
+    return { kube, error: await timingOut(racing, [map('a', { v: '2' }), web('web:1')], { serverSide: true }) };
+  }
+
+  test.each([1, 2])('is not mistaken for its namesake, at patch %i', async (patchNumber) => {
+    let namesake;
+    const { kube, error } = await racedAt(patchNumber, async (kube) => {
+      await kube.delete(map('a'));
+      namesake = await kube.create(map('a', { v: '2' }), other);
+    });
+    expect(await kube.get(map('a'))).toEqual(namesake);
+    expect(reportOf(error)).toContain('a kept: another writer has replaced it');
+  });
+
+  test('is reported as deleted by that writer', async () => {
+    const { error } = await racedAt(1, (kube) => kube.delete(map('a')));
+    expect(reportOf(error)).toContain('a kept: another writer has deleted it');
+  });
+});
+
+test('an object that was deleted to be made anew, and did not go in time, is reported as failed', async () => {
+  const kube = await freshClient();
+  const frozen = (v) =>
+    named(ConfigMap, 'frozen', { metadata: { finalizers: ['t.example/hold'] }, data: { v }, immutable: true });
+  await apply(kube, [frozen('1')]);
+  const error = await timingOut(kube, [frozen('2')], { recreate: true, deletion: { wait: { timeoutMs: 0 } } });
+  expect(reportOf(error)).toEqual(['frozen failed: it was deleted to be made anew, and is not back']);
+});
+
+describe("trouble with an ApplySet's parent", () => {
+  /** Deploys a second version, while the requests for the parent that `isRefused` picks get a 403. */
+  async function refusing(verbs, isRefused) {
+    const kube = await freshClient();
+    const inSet = { applySet: 'set', prune: true };
+    await apply(kube, [map('a', { v: '1' }), web('web:1')], inSet);
+    let phase = 'writes';
+    const client = intercepted(kube, verbs, (_, call, { kind }) =>
+      kind === 'Secret' && isRefused(phase)
+        ? Promise.reject(new ApiError({ code: 403, reason: 'Forbidden', message: 'not now' }))
+        : call(),
+    );
+    const onOutcome = ({ object }) => object.kind === 'Deployment' && (phase = 'wait');
+    const onProgress = ({ rollback }) => rollback && (phase = 'rollback');
+    const input = [map('a', { v: '2' }), web('web:2'), map('fresh')];
+    return timingOut(client, input, { ...inSet, onOutcome, onProgress });
+  }
+  const undone = ['a restored', 'fresh deleted', 'web restored'];
+
+  test('during the wait starts the rollback', async () => {
+    const error = await refusing(['get', 'find'], (phase) => phase === 'wait');
+    expect([error.rollback?.cause, reportOf(error)]).toEqual([expect.stringContaining('not now'), undone]);
+  });
+
+  test("during the rollback's wait does not lose the report", async () => {
+    const error = await refusing(['get', 'find'], (phase) => phase === 'rollback');
+    expect([error.rollback?.unready, reportOf(error)]).toEqual([[expect.stringContaining('not now')], undone]);
+  });
+
+  test('that keeps the rollback from writing is a failure, and is not blamed on a newer run', async () => {
+    const error = await refusing(WRITES, (phase) => phase === 'rollback');
+    expect(reportOf(error)).toEqual(
+      ['a', 'fresh', 'web'].map((name) => `${name} failed: the ApplySet could not be locked again`),
+    );
+  });
+});
+
+test('a StatefulSet is reported as restored though its Pods cannot be reached', async () => {
+  const kube = await freshClient();
+  const db = (image) => ({ ...web(image), kind: 'StatefulSet' });
+  await apply(kube, [db('db:1')]);
+  const lossy = intercepted(kube, ['patch', 'get'], async (verb, call) => {
+    if (verb === 'get') throw new NetworkError('the connection was reset');
+    const reply = await call();
+    return reply.metadata.generation === 2 ? setStatus(kube, reply, { observedGeneration: 2 }) : reply;
+  });
+  const warnings = [];
+  const error = await timingOut(lossy, [db('db:2')], { onWarning: (message) => warnings.push(message) });
+  expect([reportOf(error), warnings]).toEqual([['web restored'], [expect.stringContaining('delete that Pod')]]);
+});
+
+test('a CRD whose write was answered has one outcome, though the wait for its kind got no answer', async () => {
+  const kube = await freshClient();
+  const crd = definition('Gadget', `${uniqueName()}.example`);
+  const lossy = intercepted(kube, ['get'], () => Promise.reject(new NetworkError('the connection was reset')));
+  expect(reportOf(await timingOut(lossy, [crd]))).toEqual([expect.stringMatching(/^gadgets.* kept: /)]);
+  await kube.delete(crd);
 });

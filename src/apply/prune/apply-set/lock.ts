@@ -88,6 +88,11 @@ export class SetLock {
     return this.#inherited;
   }
 
+  /** Whether a newer run has taken the set. */
+  get isLost(): boolean {
+    return this.#state === 'lost';
+  }
+
   /** Whether the run may go on to a write. If it may not, it has been failed, at `step`. */
   async confirm(step: Step): Promise<boolean> {
     await this.#renewIfOverdue();
