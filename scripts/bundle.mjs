@@ -80,7 +80,9 @@ export function chunkGroups(mainEntry, portableEntries) {
     name: (id, graph) => (chunkOf(id, graph) === name ? name : null),
   }));
   // The entries that apply or patch objects use overlapping parts of patch/, which would otherwise be four chunks.
-  return { groups: [...groups, { name: 'patch', debugName: 'patch', test: (id) => isIn('src/patch', id) }] };
+  // The JSON patch maker stays out, since it loads the `diff` package, which a build does not need.
+  const isCommonPatch = (id) => isIn('src/patch', id) && !/(?:create-json-patch|align-lists)\.ts$/.test(id);
+  return { groups: [...groups, { name: 'patch', debugName: 'patch', test: isCommonPatch }] };
 }
 
 const isIn = (folder, id) => id.startsWith(resolve(root, folder) + sep);

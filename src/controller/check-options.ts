@@ -27,6 +27,7 @@ export const RUN_NAMES: readonly string[] = [
   'syncTimeoutMs',
   'leaderElection',
   'endpoints',
+  'webhooks',
   'onReady',
   'onError',
 ];

@@ -3,14 +3,15 @@ import { abortable, AbortScope, onAbort } from '../core/async/abort.js';
 import { callGuarded } from '../core/async/guarded-call.js';
 import { KeelsonError, TimeoutError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
+import { serveEndpoints } from '../endpoints/endpoints.js';
 import type { KeyOrObject } from '../watch/informer/indexer.js';
 import { report } from '../watch/report-error.js';
+import { WebhookServer } from '../webhooks/server/server.js';
 import { Caches, idOf } from './caches.js';
 import { Controller } from './controller.js';
-import { serveEndpoints } from './endpoints/endpoints.js';
-import { metricsOf } from './endpoints/metrics.js';
 import { Elector } from './lease/elector.js';
 import { leaseTerms } from './lease/lease-terms.js';
+import { metricsOf } from './metrics.js';
 import type { ControllerSpec, Running, RunControllersOptions } from './options.js';
 
 const DEFAULT_GRACE_PERIOD_MS = 10_000;
@@ -18,8 +19,8 @@ const DEFAULT_GRACE_PERIOD_MS = 10_000;
 const LAST_CHANCE_MS = 2000;
 
 /**
- * Runs controllers together, as controller-runtime's manager does. It starts the endpoints, fills the caches, acquires
- * the Lease, and only then starts the reconciles.
+ * Runs controllers together, as controller-runtime's manager does. It starts the endpoints and the webhooks, fills the
+ * caches, acquires the Lease, and only then starts the reconciles.
  */
 export class Manager {
   readonly #kube: Client;
@@ -27,6 +28,7 @@ export class Manager {
   readonly #caches: Caches;
   readonly #controllers: Controller[];
   readonly #elector: Elector | undefined;
+  readonly #webhooks: WebhookServer | undefined;
   /** When it aborts, so do the reconciles' signals, and their client refuses calls. */
   readonly #working: AbortScope;
   /** Takes the errors that belong to no single controller. */
@@ -41,6 +43,7 @@ export class Manager {
     this.#options = options;
     this.#onError = onError && ((error): unknown => onError(error, {}));
     this.#elector = terms && new Elector(kube, terms, this.#onError);
+    this.#webhooks = options.webhooks && new WebhookServer(options.webhooks, onError);
     this.#working = new AbortScope(this.#elector?.lost);
     this.#caches = new Caches(specs, options);
     const context = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
@@ -58,6 +61,7 @@ export class Manager {
     try {
       stopping.signal.throwIfAborted();
       closeEndpoints = await this.#serve();
+      await this.#webhooks?.start();
       await abortable(this.#caches.start(this.#kube, caching.signal, this.#onError), stopping.signal);
       await this.#elector?.acquire(stopping.signal);
       stopping.signal.throwIfAborted();
@@ -69,7 +73,8 @@ export class Manager {
       await (hasEnded ? this.#elector?.release() : this.#elector?.resign());
       this.#isReconciling = false;
       caching.abort();
-      await Promise.all([this.#caches.stop(), closeEndpoints?.()]);
+      await Promise.all([this.#caches.stop(), this.#webhooks?.stop(this.#options.gracePeriodMs)]);
+      await closeEndpoints?.();
       stopping.release();
     }
     lost?.throwIfAborted();
@@ -79,10 +84,13 @@ export class Manager {
     const { endpoints, leaderElection } = this.#options;
     if (endpoints === undefined) return undefined;
     return serveEndpoints(endpoints, {
-      whyNotReady: () => this.#caches.whyNotCurrent(),
+      // A Service sends reviews only to ready Pods, and the caches may need a conversion to fill, so they cannot count then.
+      whyNotReady: () =>
+        this.#webhooks?.whyNotReady() ?? (this.#webhooks?.converts ? undefined : this.#caches.whyNotCurrent()),
       metrics: () => {
         const isLeader = this.#isReconciling && this.#elector?.lost.aborted === false;
-        return metricsOf(this.#controllers, leaderElection && { name: leaderElection.name, isLeader });
+        const election = leaderElection && { name: leaderElection.name, isLeader };
+        return metricsOf(this.#controllers, election) + (this.#webhooks?.metrics() ?? '');
       },
       onError: (thrown) => report('the endpoints', thrown, this.#onError),
     });

@@ -2,9 +2,10 @@ import type { Client, ObjectRef } from '../client/client.js';
 import type { Kind } from '../core/kind.js';
 import type { DeepReadonly, KubeObject } from '../core/object.js';
 import type { Selector } from '../core/selectors/selector.js';
+import type { EndpointOptions } from '../endpoints/endpoints.js';
 import type { CacheFilter, Indexes, ObjectKey, KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/types.js';
-import type { EndpointOptions } from './endpoints/endpoints.js';
+import type { WebhookServerOptions } from '../webhooks/options.js';
 import type { LeaseOptions } from './lease/lease-terms.js';
 import type { EventFields } from './objects/events.js';
 
@@ -99,9 +100,11 @@ export interface ControllerSpec<Read = KubeObject, Others extends readonly unkno
   backoff?: { firstMs?: number | undefined; maxMs?: number | undefined } | undefined;
 }
 
-/** Where an error came from. It has neither field if that was a watch or the election. */
+/** Where an error came from. It has no field if that was a watch or the election. */
 export interface ErrorSource {
   controller?: string;
+  /** The path of the webhook that was answering. */
+  webhook?: string;
   /** The object whose reconcile or change was being handled. */
   object?: { apiVersion: string; kind: string; metadata: ObjectKey };
 }
@@ -131,6 +134,8 @@ export interface RunControllersOptions<Cached extends readonly unknown[] = reado
   leaderElection?: LeaseOptions | undefined;
   /** Serves `/healthz`, `/readyz` and `/metrics`. */
   endpoints?: EndpointOptions | undefined;
+  /** Serves webhooks, on a standby too, from before the caches fill until the last reconcile has ended. */
+  webhooks?: WebhookServerOptions | undefined;
   /** Called when the caches are full, any Lease is held, and reconciling begins. */
   onReady?: ((running: Running) => unknown) | undefined;
   /** Told of each failure after the start. By default all but broken connections become process warnings. */

@@ -2,9 +2,9 @@ import { AbortScope, onAbort } from '../core/async/abort.js';
 import { backoffMs } from '../core/async/sleep.js';
 import { after } from '../core/async/timers.js';
 import { TimeoutError } from '../core/errors.js';
+import { Histogram } from '../endpoints/prometheus.js';
 import type { ObjectKey } from '../watch/informer/indexer.js';
 import { keyOf } from '../watch/reflector/store.js';
-import { Histogram } from './endpoints/prometheus.js';
 
 /** What happens to a key after its run. */
 export type Verdict = { next: 'rest' | 'retry' } | { next: 'requeue'; afterMs: number };

@@ -1,6 +1,6 @@
 export { setCondition } from '../controller/objects/set-condition.js';
 export { type Condition, type ConditionInput, findCondition, withCondition } from '../status/conditions.js';
-export type { EndpointOptions } from '../controller/endpoints/endpoints.js';
+export type { EndpointOptions } from '../endpoints/endpoints.js';
 export { isLeaseLostError, isTerminalError, LeaseLostError, TerminalError } from '../controller/errors.js';
 export { type EventFields, type EventOptions, recordEvent } from '../controller/objects/events.js';
 export { generationChanged } from '../controller/filters.js';

@@ -18,6 +18,6 @@ export function refusePromise<Result>(result: Result, name: string): Result {
   throw new KeelsonError(`"${name}" must not be async`);
 }
 
-function isPromise(value: unknown): value is PromiseLike<unknown> {
+export function isPromise(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
 }

@@ -49,5 +49,5 @@ export function formatFamilies(families: readonly Family[]): string {
 function line(name: string, labels: Labels, value: number): string {
   const escaped = (text: string): string => text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
   const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escaped(text)}"`);
-  return `${name}{${pairs.join(',')}} ${value}`;
+  return pairs.length === 0 ? `${name} ${value}` : `${name}{${pairs.join(',')}} ${value}`;
 }

@@ -1,5 +1,5 @@
-import type { Controller } from '../controller.js';
-import { type Family, formatFamilies, type Histogram } from './prometheus.js';
+import { type Family, formatFamilies, type Histogram } from '../endpoints/prometheus.js';
+import type { Controller } from './controller.js';
 
 type Row = [name: string, type: Family['type'], help: string, read: (controller: Controller) => number | Histogram];
 

@@ -1,7 +1,5 @@
-import type { AddressInfo } from 'node:net';
-
-import { ConfigError, KeelsonError, messageOf } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
+import { checkOptions } from '../core/options.js';
+import { listen } from './listen.js';
 
 /** Where `/healthz`, `/readyz` and `/metrics` are served, over plain HTTP and to anyone who can connect. */
 export interface EndpointOptions {
@@ -24,8 +22,6 @@ export interface Probes {
 /** Starts the server, and resolves with the function that closes it. */
 export async function serveEndpoints(options: EndpointOptions, probes: Probes): Promise<() => Promise<void>> {
   checkOptions('endpoints', options, ['port', 'host', 'onListening', 'extraMetrics']);
-  const { port, host = process.env['KUBERNETES_SERVICE_HOST'] ? undefined : '127.0.0.1' } = options;
-  if (!Number.isInteger(port) || port < 0 || port > 65_535) throw new KeelsonError('endpoints needs a port number');
 
   async function answer(path: string | undefined): Promise<[status: number, text: string]> {
     if (path === '/healthz') return [200, 'ok\n'];
@@ -42,21 +38,6 @@ export async function serveEndpoints(options: EndpointOptions, probes: Probes): 
       send([500, 'extraMetrics failed\n']);
     });
   });
-  const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
-
-  await new Promise<void>((resolve, reject) => {
-    server.on('error', (cause) => {
-      if (server.listening) probes.onError(cause);
-      else reject(new ConfigError(`cannot serve the endpoints: ${messageOf(cause)}`, { cause }));
-    });
-    server.listen({ port, host }, resolve);
-  });
-  try {
-    const address = server.address() as AddressInfo;
-    options.onListening?.({ host: address.address, port: address.port });
-  } catch (error) {
-    await close();
-    throw error;
-  }
-  return close;
+  await listen('endpoints', server, options, (error) => probes.onError(error));
+  return () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
 }

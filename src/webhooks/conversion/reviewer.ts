@@ -1,0 +1,87 @@
+// Answers a ConversionReview: https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/
+import { KeelsonError, messageOf } from '../../core/errors.js';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
+import { stringifyJson } from '../../core/json/stringify-json.js';
+import { toJson } from '../../core/json/to-json.js';
+import type { KubeObjectInput } from '../../core/object.js';
+import { MAX_TIMEOUT_SECONDS } from '../admission/define.js';
+import { malformed, openReview, type Reviewer, type ReviewScope } from '../review.js';
+import { Chains, type Step } from './chains.js';
+import type { ConversionWebhook } from './define.js';
+
+/** The API server may send all the objects of a list in one review. */
+const MAX_REVIEW_BYTES = 128 * 1024 * 1024;
+
+export function conversionReviewer(
+  webhooks: readonly ConversionWebhook[],
+  maxBytes: number = MAX_REVIEW_BYTES,
+): Reviewer {
+  const chains = new Chains(webhooks);
+  return {
+    maxBytes,
+    timeoutSeconds: MAX_TIMEOUT_SECONDS,
+    async answer(review, scope): Promise<string> {
+      const { request, reply } = openReview(review, 'ConversionReview', 'apiextensions.k8s.io');
+      const { desiredAPIVersion, objects } = request;
+      if (typeof desiredAPIVersion !== 'string') throw malformed('request.desiredAPIVersion', 'a string');
+      if (!Array.isArray(objects) || !objects.every(hasKind))
+        throw malformed('request.objects', 'a list of objects, each with an apiVersion and a kind');
+      try {
+        const convertedObjects = [];
+        for (const object of objects as unknown as KubeObjectInput[])
+          convertedObjects.push(await converted(object, desiredAPIVersion, chains, scope));
+        return stringifyJson(reply({ result: { status: 'Success' }, convertedObjects }));
+      } catch (error) {
+        scope.hookFailed(error);
+        return JSON.stringify(reply({ result: { status: 'Failure', message: messageOf(error) } }));
+      }
+    },
+  };
+}
+
+function hasKind(object: Json): boolean {
+  return isJsonObject(object) && typeof object['apiVersion'] === 'string' && typeof object['kind'] === 'string';
+}
+
+async function converted(
+  object: KubeObjectInput,
+  apiVersion: string,
+  chains: Chains,
+  scope: ReviewScope,
+): Promise<object> {
+  if (object.apiVersion === apiVersion) return object;
+  const { namespace, name } = object.metadata ?? {};
+  const named = [object.kind, [namespace, name].filter(Boolean).join('/')].join(' ').trim();
+  const chain = chains.between(object, apiVersion);
+  if (chain === undefined)
+    throw new KeelsonError(`nothing converts ${named} from ${object.apiVersion} to ${apiVersion}`);
+  let current = object;
+  for (const step of chain) {
+    const from = current.apiVersion;
+    try {
+      scope.signal.throwIfAborted();
+      current = await afterStep(current, step, scope.signal);
+    } catch (cause) {
+      throw new KeelsonError(`cannot convert ${named} from ${from} to ${step.to.apiVersion}: ${messageOf(cause)}`, {
+        cause,
+      });
+    }
+  }
+  return current;
+}
+
+/** Of the metadata, the API server lets a conversion change only the labels and the annotations. */
+async function afterStep(
+  object: KubeObjectInput,
+  { to, convert }: Step,
+  signal: AbortSignal,
+): Promise<KubeObjectInput> {
+  const fixed = { ...object.metadata };
+  const fields = await convert(object as never, { signal });
+  if (!isJsonObject(fields)) throw new KeelsonError('the hook must return the fields of the converted object');
+  const { labels, annotations } = { ...object.metadata, ...(fields['metadata'] as JsonObject | undefined) };
+  const metadata = { ...fixed, labels, annotations };
+  // A status that a hook does not mention would otherwise be erased by the next write in another version.
+  const result = { status: object['status'] as unknown, ...fields, apiVersion: to.apiVersion, kind: to.kind, metadata };
+  return toJson(result) as unknown as KubeObjectInput;
+}
