@@ -131,6 +131,8 @@ export class KustomizationTarget {
    */
   async #readObjects(path: Located): Promise<Resource[] | undefined> {
     const loader = this.#loader;
+    const given = this.#kustomization.objects?.get(path);
+    if (given !== undefined) return toResources([given], loader.context);
     const type = loader.typeOf(path.text);
     const url = type === undefined ? parseRepoUrl(path.text) : undefined;
     if (type === 'folder' || url?.isCertain === true) return undefined;

@@ -7,7 +7,7 @@ import { toJson } from '../core/json/to-json.js';
 import type { KubeObjectInput, Manifests } from '../core/object.js';
 import { noteWrites, type Warning, withFieldLocator } from '../core/source.js';
 import { KUSTOMIZE_VERSION } from '../core/version.js';
-import { errorAt, locate, type MappingNode, type Place } from '../yaml/nodes.js';
+import { errorAt, locate, type MappingNode, type Place, type YamlNode } from '../yaml/nodes.js';
 import { SkimmingParser } from '../yaml/read/skimming-parser.js';
 import { SourceText } from '../yaml/read/source-text.js';
 import { Writer } from '../yaml/write/writer.js';
@@ -23,7 +23,7 @@ import type { SortOptions } from './config/shapes.js';
 import { confirmingCorrections } from './confirm-corrections.js';
 import { BuildContext } from './context.js';
 import { Effects } from './effects/effects.js';
-import type { Kustomization } from './kustomization-types.js';
+import type { KustomizationInput } from './kustomization-types.js';
 import type { BuildHost } from './loader/host.js';
 import { Loader } from './loader/loader.js';
 import { reportLosses } from './losses/report.js';
@@ -61,7 +61,11 @@ const BUILD_METADATA = ['originAnnotations', 'transformerAnnotations', 'managedB
 const MANAGED_BY = `kustomize-${KUSTOMIZE_VERSION}`;
 
 /** Builds the kustomization in a folder or a repository, or one given as data, whose paths start at the host's `cwd`. */
-export function buildOn(host: BuildHost, target: string | Kustomization, options: BuildOptions): Promise<Manifests> {
+export function buildOn(
+  host: BuildHost,
+  target: string | KustomizationInput,
+  options: BuildOptions,
+): Promise<Manifests> {
   return confirmingCorrections(
     target,
     new BuildContext(host, options),
@@ -73,7 +77,7 @@ export function buildOn(host: BuildHost, target: string | Kustomization, options
 /** Builds as `buildOn` does, and writes the nodes straight to YAML, without making plain objects first. */
 export function buildYamlOn(
   host: BuildHost,
-  target: string | Kustomization,
+  target: string | KustomizationInput,
   { keepQuotes, ...options }: BuildYamlOptions,
 ): Promise<BuiltYaml> {
   return confirmingCorrections(
@@ -84,7 +88,7 @@ export function buildYamlOn(
   );
 }
 
-async function buildObjects(target: string | Kustomization, context: BuildContext): Promise<Manifests> {
+async function buildObjects(target: string | KustomizationInput, context: BuildContext): Promise<Manifests> {
   const resources = await buildResources(target, context);
   const objects = resources.map((resource) => dataOf(finalNode(resource, context), context) as KubeObjectInput);
   const { chosenOrder, layers } = context;
@@ -97,7 +101,7 @@ async function buildObjects(target: string | Kustomization, context: BuildContex
 }
 
 async function buildText(
-  target: string | Kustomization,
+  target: string | KustomizationInput,
   keepsQuotes: boolean,
   context: BuildContext,
 ): Promise<BuiltYaml> {
@@ -121,7 +125,7 @@ async function buildText(
   return withHistories(built, resources, context);
 }
 
-async function buildResources(target: string | Kustomization, context: BuildContext): Promise<Resource[]> {
+async function buildResources(target: string | KustomizationInput, context: BuildContext): Promise<Resource[]> {
   const { options } = context;
   const loader = await loaderFor(typeof target === 'string' ? target : '.', context);
   const kustomization = typeof target === 'string' ? readKustomization(loader) : fromCode(target, context);
@@ -180,8 +184,8 @@ async function loaderFor(path: string, context: BuildContext): Promise<Loader> {
   );
 }
 
-/** Decodes a kustomization that was given as data. Its transformer functions are set aside, by their index. */
-function fromCode(target: Kustomization, context: BuildContext): KustomizationFile {
+/** Decodes a kustomization that was given as data. Its transformer functions and its objects are set aside. */
+function fromCode(target: KustomizationInput, context: BuildContext): KustomizationFile {
   const placeIn = (field: string): Place => startOf(new SourceText('', '<kustomization>'), field);
   const functions = new Map<number, Transformer>();
   // If `transformers` is not a list, the decoder below reports that.
@@ -192,10 +196,21 @@ function fromCode(target: Kustomization, context: BuildContext): KustomizationFi
         functions.set(index, codeTransformer(entry, placeIn('transformers'), context));
         return '';
       });
+  const objects = new Map<number, YamlNode>();
+  const resources = !Array.isArray(target.resources)
+    ? target.resources
+    : target.resources.map((entry: unknown, index) => {
+        if (typeof entry !== 'object' || entry === null) return entry;
+        const place = startOf(new SourceText('', `<resources[${index}]>`), 'resources');
+        objects.set(index, fromData(toJson(entry), place));
+        return '';
+      });
   const document = fromData({}, placeIn('resources')) as MappingNode;
-  for (const [field, value] of Object.entries(toJson({ ...target, transformers }) as JsonObject))
+  for (const [field, value] of Object.entries(toJson({ ...target, resources, transformers }) as JsonObject))
     document.entries.set(field, fromData(value, placeIn(field)));
-  return { ...decodeKustomization(document), fileName: 'kustomization.yaml', functions };
+  const config = decodeKustomization(document);
+  const byEntry = new Map(Array.from(objects, ([index, node]) => [config.resources[index]!, node]));
+  return { ...config, fileName: 'kustomization.yaml', functions, objects: byEntry };
 }
 
 /** The place of a step that no line of a file asks for. */

@@ -4,7 +4,7 @@ import { isManifestError, ManifestError } from '../core/errors.js';
 import type { Warning } from '../core/source.js';
 import { BuildContext } from './context.js';
 import type { Difference } from './differences.js';
-import type { Kustomization } from './kustomization-types.js';
+import type { KustomizationInput } from './kustomization-types.js';
 
 /** The differences that a later step often erases, as an overlay's `newTag` erases a base's doubled `tagSuffix`. */
 const OFTEN_ERASED: ReadonlySet<Difference> = new Set([
@@ -22,7 +22,7 @@ const OFTEN_ERASED: ReadonlySet<Difference> = new Set([
  * build fails where kustomize's does not, the error names the first correction.
  */
 export async function confirmingCorrections<Built extends { warnings: Warning[] }>(
-  target: string | Kustomization,
+  target: string | KustomizationInput,
   context: BuildContext,
   build: (context: BuildContext) => Promise<Built>,
   isSame: (ours: Built, theirs: Built) => boolean,
@@ -50,7 +50,7 @@ export async function confirmingCorrections<Built extends { warnings: Warning[] 
  * build that needs one gives `undefined` too.
  */
 async function asKustomize<Built>(
-  target: string | Kustomization,
+  target: string | KustomizationInput,
   { host, options }: BuildContext,
   build: (context: BuildContext) => Promise<Built>,
 ): Promise<Built | undefined> {

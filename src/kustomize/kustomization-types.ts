@@ -1,4 +1,4 @@
-import type { KubeObjectInput } from '../core/object.js';
+import type { KubeObjectInput, ReadonlyInput } from '../core/object.js';
 
 /** Picks objects of a build. `group`, `version`, `kind`, `name` and `namespace` are anchored regular expressions. */
 export interface TargetSelector {
@@ -161,4 +161,10 @@ export interface Kustomization {
     objref: { apiVersion?: string; group?: string; version?: string; kind: string; name: string; namespace?: string };
     fieldref?: { fieldPath: string };
   }[];
+}
+
+/** A kustomization as `build` takes it, where an entry of `resources` may also be an object. */
+export interface KustomizationInput extends Omit<Kustomization, 'resources'> {
+  /** Files, folders and URLs, and objects such as `Deployment({ … })`. The objects are copied, and never changed. */
+  resources?: readonly (string | ReadonlyInput | KubeObjectInput)[];
 }

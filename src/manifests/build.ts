@@ -2,7 +2,7 @@
 import type { Manifests } from '../core/object.js';
 import { buildOn, buildYamlOn, type BuildYamlOptions, type BuiltYaml } from '../kustomize/build.js';
 import { checkArguments } from '../kustomize/check-arguments.js';
-import type { Kustomization } from '../kustomize/kustomization-types.js';
+import type { KustomizationInput } from '../kustomize/kustomization-types.js';
 import type { BuildHost } from '../kustomize/loader/host.js';
 import { memoryHost } from '../kustomize/loader/memory-host.js';
 import type { BuildOptions } from '../kustomize/options.js';
@@ -18,13 +18,16 @@ import { diskHost } from './disk-host.js';
  * await build({ resources: ['base'], namespace: 'pr-7' }, { cwd });
  * await build('app', { files: { 'app/kustomization.yaml': '…' } });
  */
-export async function build(target: string | Kustomization, options: BuildOptions = {}): Promise<Manifests> {
+export async function build(target: string | KustomizationInput, options: BuildOptions = {}): Promise<Manifests> {
   checkArguments('build', target, options);
   return withHost(options, (host) => buildOn(host, target, options));
 }
 
 /** Builds as `build` does, and gives the text that `kustomize build` would print. */
-export async function buildYaml(target: string | Kustomization, options: BuildYamlOptions = {}): Promise<BuiltYaml> {
+export async function buildYaml(
+  target: string | KustomizationInput,
+  options: BuildYamlOptions = {},
+): Promise<BuiltYaml> {
   checkArguments('buildYaml', target, options);
   return withHost(options, (host) => buildYamlOn(host, target, options));
 }

@@ -106,3 +106,36 @@ test('keepQuotes holds for the texts that a function leaves as they were', async
   );
   expect(built.text).toContain("list:\n- '$A'\n- 1\n- $C\n");
 });
+
+test('objects among resources are built as the same objects in a file are, and are not changed', async () => {
+  const spec = {
+    big: 2n ** 63n - 1n,
+    none: null,
+    empty: '',
+    word: 'on',
+    digits: '007',
+    date: '2024-03-01',
+    lines: 'a\nb\n',
+  };
+  const objects = [
+    deployment('api', [{ name: 'app', envFrom: [{ configMapRef: { name: 'g' } }] }]),
+    named(Widget, 'w', { spec }),
+  ];
+  const copy = structuredClone(objects);
+  const fields = {
+    namePrefix: 'p-',
+    configMapGenerator: [{ name: 'g' }],
+    patches: [{ patch: stringify(named(Widget, 'w', { spec: { added: 1 } })) }],
+  };
+  const given = await build({ ...fields, resources: [objects[0], 'all.yaml', objects[1]] }, { files });
+  const inFile = { files: { ...files, 'more.yaml': stringifyAll(objects) } };
+  expect(given.objects).toEqual((await build({ ...fields, resources: ['all.yaml', 'more.yaml'] }, inFile)).objects);
+  expect(given.objects.at(-1).spec).toEqual({ ...spec, added: 1 });
+  expect([given.sources.at(-1).file, objects]).toEqual(['<resources[2]>', copy]);
+});
+
+test('a malformed object among resources is named by its index', async () => {
+  await expect(build({ resources: ['all.yaml', { ...ConfigMap, metadata: {} }] }, { files })).rejects.toThrow(
+    /^<resources\[1]>.*this ConfigMap has no metadata.name/,
+  );
+});

@@ -4,6 +4,7 @@ import { noteKustomization } from '../blame/steps.js';
 import type { Loader } from '../loader/loader.js';
 import type { Transformer } from '../resource/resmap.js';
 import { isNull, present } from '../resource/tree.js';
+import type { Located } from './decode.js';
 import { kustomization, type KustomizationConfig } from './shapes.js';
 
 export const FILE_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -17,6 +18,8 @@ export interface KustomizationFile extends KustomizationConfig {
   fileName: string;
   /** In a kustomization given as data, the entries of `transformers` that are functions, by their index. */
   functions?: ReadonlyMap<number, Transformer>;
+  /** In a kustomization given as data, the entries of `resources` that are objects. */
+  objects?: ReadonlyMap<Located, YamlNode>;
 }
 
 /** Finds, reads and decodes the kustomization file in the loader's folder. */
