@@ -10,6 +10,7 @@ import type { ApplierOptions } from './run/applied.js';
 import { type Item, placeItems } from './run/items.js';
 import { Run } from './run/run.js';
 import { Readiness } from './wait/readiness.js';
+import { isUnorderedHook } from './waves/annotations.js';
 import { readOutside } from './waves/outside.js';
 import { warningsOfOverruledOrder } from './waves/overruled-order.js';
 import { type Batch, planWaves } from './waves/plan.js';
@@ -67,6 +68,8 @@ async function batchesOf(run: Run<ApplyAction>, items: Item[], options: ApplierO
     return [{ items, awaited: [], outside: [] }];
   }
   const batches = planWaves(items);
+  for (const item of items.filter(isUnorderedHook))
+    run.warn(item, 'it is an Argo CD hook, whose phase is not followed; give it a sync wave, such as "-1" for PreSync');
   const outside = batches.flatMap((batch) => batch.outside);
   if (dryRun !== 'client') await readOutside(run, outside, items);
   return batches;

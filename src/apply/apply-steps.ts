@@ -5,7 +5,7 @@ import type { KubeObjectInput } from '../core/object.js';
 import { isCrd } from '../schema/crd.js';
 import { waitUntilServed } from './crds.js';
 import { waitsAtEnd } from './options.js';
-import type { ApplyAction } from './outcome.js';
+import { type ApplyAction, describeFailure } from './outcome.js';
 import type { ApplySet } from './prune/apply-set/apply-set.js';
 import { type Addition, SetLock } from './prune/apply-set/lock.js';
 import { tryAsNoOp } from './prune/apply-set/no-op.js';
@@ -156,10 +156,11 @@ export class ApplySteps {
     const run = this.#run;
     const applied = [...this.#applied.values()];
     if (!run.hasFailed)
-      run.fail(this.#lastChanged, 'wait', new KeelsonError('the apply was interrupted before all was ready'));
+      run.fail(this.#lastChanged, 'wait', new KeelsonError('the apply that changed it was interrupted'));
     const { rollBack } = await import('./rollback/roll-back.js');
     const { set, readiness } = this.#setting;
-    run.rollback = await rollBack(run, { applied, set, lock, readiness }, this.#options);
+    const cause = describeFailure(await run.withFields(run.failures[0]!));
+    run.rollback = await rollBack(run, { applied, set, lock, readiness, cause }, this.#options);
   }
 
   async #applyEach(items: readonly Item[], applyOne: (item: Item) => Promise<Applied | undefined>): Promise<void> {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 
 import { expect, inject, test } from 'vitest';
 
@@ -27,6 +28,9 @@ async function interrupted(kube, signal) {
   child.stdout.resume();
   child.stderr.resume();
   await eventually(() => imageIn(kube)).toBe('web:2');
+  // npm passes on a signal that the terminal has already sent.
+  child.kill(signal);
+  await delay(5);
   child.kill(signal);
   await eventually(() => imageIn(kube)).toBe('web:1');
   return { child, closed };
@@ -59,12 +63,12 @@ test.each([
 });
 
 test('a long cause is cut when the rollback begins, and is whole in the error', async () => {
-  const input = stringifyAll([named(ConfigMap, 'a', { data: { 'bad key': '' } })]);
+  const input = stringifyAll([named(ConfigMap, 'good'), named(ConfigMap, 'a', { data: { 'bad key': '' } })]);
   const { stderr } = await keelson(argsFor(await freshClient()), { input });
   expect(stderr).toMatch(/^rolling back .*because of .{160}…\nerror: .{161,}\n/);
 });
 
-test.each(['SIGINT', 'SIGTERM'])('a first %s starts the rollback', async (signal) => {
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('a first %s starts the rollback', async (signal) => {
   const kube = await freshClient();
   const { closed } = await interrupted(kube, signal);
   await markReady(kube, web());
@@ -74,8 +78,8 @@ test.each(['SIGINT', 'SIGTERM'])('a first %s starts the rollback', async (signal
 
 test('a second Ctrl-C ends the rollback', async () => {
   const { child, closed } = await interrupted(await freshClient(), 'SIGINT');
-  child.kill('SIGINT');
-  expect(await closed).toEqual([null, 'SIGINT']);
+  const pressing = setInterval(() => child.kill('SIGINT'), 200);
+  expect(await closed.finally(() => clearInterval(pressing))).toEqual([null, 'SIGINT']);
 });
 
 test('the refusal of an immutable field suggests --force', async () => {

@@ -10,6 +10,9 @@ export interface Write {
   after: KubeObject;
 }
 
+/** The write of an object that existed. */
+export type Update = Write & { before: KubeObject };
+
 /** The objects that a run has changed, in order. An object that the input holds twice is one write. */
 export function writesIn(applied: Iterable<Applied>): Write[] {
   const writes = new Map<string, Write>();

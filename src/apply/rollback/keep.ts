@@ -5,6 +5,7 @@ import { groupKindOf, splitApiVersion } from '../../core/kind.js';
 import { controllerOf, type KubeObject } from '../../core/object.js';
 import { isBuiltInGroup } from '../../schema/built-in.js';
 import { isCrd } from '../../schema/crd.js';
+import { hasJobFinished } from '../../status/workload.js';
 import { ownedAt } from '../managed-fields.js';
 import type { ApplySet } from '../prune/apply-set/apply-set.js';
 import { isVolume, whyProtected } from '../prune/ownership.js';
@@ -19,7 +20,10 @@ const isConfig = (object: KubeObject): boolean => ['ConfigMap', 'Secret'].includ
 /** Says why deleting an object may destroy something that no manifest can bring back. */
 export function whyItMayHoldData(object: KubeObject): string | undefined {
   if (isVolume(object) || isNamespace(object) || isCrd(object)) return `a ${object.kind} may hold data`;
-  if (groupKindOf(object) === 'Job.batch') return 'a Job may have changed data, and its Pods hold the logs';
+  if (groupKindOf(object) === 'Job.batch')
+    return hasJobFinished(object)
+      ? 'a Job may have changed data, and its Pods hold the logs'
+      : 'a Job is not stopped half way, and this one has not finished';
   if (isCustom(object)) return 'a custom object may stand for data';
   const claimPolicy = valueAt(object, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']);
   return claimPolicy === 'Delete' ? 'its claims would be deleted with it' : undefined;
@@ -48,7 +52,7 @@ export function whyKept(
   return isConfig(current) && filler ? `${JSON.stringify(filler.manager)} has written data into it` : undefined;
 }
 
-/** Finds, among objects that stay, one that names a ConfigMap or a Secret. */
+/** Finds, among objects that stay, one that names a ConfigMap, a Secret or a ServiceAccount. */
 export function findingNamer(staying: readonly KubeObject[]): (config: KubeObject) => KubeObject | undefined {
   const namers = new Map<string, KubeObject>();
   for (const object of staying.filter((each) => !isCrd(each) && !isConfig(each))) {
@@ -57,7 +61,7 @@ export function findingNamer(staying: readonly KubeObject[]): (config: KubeObjec
   return (config) => {
     const { name, namespace } = config.metadata;
     const keys = [`${namespace} ${config.kind}/${name}`, `${namespace} ${name}`, ` ${name}`];
-    return isConfig(config) ? keys.map((key) => namers.get(key)).find(Boolean) : undefined;
+    return keys.map((key) => namers.get(key)).find(Boolean);
   };
 }
 

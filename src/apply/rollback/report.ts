@@ -6,7 +6,7 @@ export interface RollbackOutcome {
   /** `kept` is an object that was left as it is on purpose, and `failed` one that could not be put back. */
   action: 'restored' | 'deleted' | 'kept' | 'failed';
   object: ObjectName;
-  /** Why the object was kept, or what failed. For one that was restored, it names the fields that were left to others. */
+  /** Why the object was kept, or what failed. For one that was restored or deleted, it says what remains. */
   reason?: string;
 }
 

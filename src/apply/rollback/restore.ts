@@ -3,22 +3,21 @@ import type { Client } from '../../client/client.js';
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
 import { isApiError, KeelsonError } from '../../core/errors.js';
 import { jsonEqual, type JsonObject } from '../../core/json/data.js';
-import type { FieldPath } from '../../core/json/field-path.js';
+import { type FieldPath, valueAt, withValueAt } from '../../core/json/field-path.js';
 import type { KubeObject, KubeObjectInput } from '../../core/object.js';
 import type { JsonPatchOperation } from '../../patch/json-patch.js';
 import { CLIENT_SIDE_MANAGER } from '../client-side/last-applied.js';
 import { recreate } from '../recreate.js';
 import type { ApplierOptions } from '../run/applied.js';
 import type { RunContext } from '../run/run.js';
-import type { Write } from './journal.js';
+import type { Update } from './journal.js';
 import { entriesOf, guidesFor, haveSameOwners, isOwnEntry, undoOwnership } from './owners.js';
+import { losesClaims } from './stateful-set.js';
 import { describeRemoval, isTakenOver, TAKEN_OVER } from './taken-over.js';
 import { undoWrite } from './undo-fields.js';
 
+const REPLICAS = ['spec', 'replicas'];
 const SET_BY_SERVER = new Set(['uid', 'resourceVersion', 'generation', 'managedFields', 'creationTimestamp']);
-
-/** The write of an object that existed. */
-export type Update = Write & { before: KubeObject };
 
 export interface Restored {
   /** The object just before and just after it was restored. They are the same if nothing was left to undo. */
@@ -26,6 +25,8 @@ export interface Restored {
   object: KubeObject;
   /** The fields that stay as another writer has set them. */
   left: FieldPath[];
+  /** Whether a StatefulSet keeps its new size, since its controller would otherwise delete claims. */
+  keepsReplicas: boolean;
 }
 
 /** Gives the reason instead, if the object is no longer this run's to restore. `seen` is its latest known state. */
@@ -69,18 +70,21 @@ async function restoreValues(
   const write = { fieldManager: fieldManager ?? CLIENT_SIDE_MANAGER, statusWarning: false, signal: run.signal };
 
   const send = async (keepsWhole: boolean): Promise<Restored> => {
-    const { object: wanted, left } = undoWrite(versions, guides, keepsWhole);
-    if (jsonEqual(wanted, versions.current)) return { from: current, object: current, left };
+    const { object: undone, left } = undoWrite(versions, guides, keepsWhole);
+    const keepsReplicas = losesClaims(current, undone);
+    const wanted = keepsReplicas ? withValueAt(undone, REPLICAS, valueAt(current, REPLICAS)!) : undone;
+    const restoredAs = (object: KubeObject): Restored => ({ from: current, object, left, keepsReplicas });
+    if (jsonEqual(wanted, versions.current)) return restoredAs(current);
     try {
       const json = patchTo(wanted, versions.current);
-      return { from: current, object: await run.clientFor(item).patch(current, { ...write, json }), left };
+      return restoredAs(await run.clientFor(item).patch(current, { ...write, json }));
     } catch (error) {
       if (!isApiError(error, 'Invalid')) throw error;
-      if (!keepsWhole && !jsonEqual(wanted, undoWrite(versions, guides, true).object)) return send(true);
+      if (!keepsWhole && !jsonEqual(undone, undoWrite(versions, guides, true).object)) return send(true);
       if (before.metadata.uid === after.metadata.uid) throw error;
       // The run deleted the object and made it anew, since it could not be changed in place, and the same holds now.
       const old = contentOf(wanted, update) as KubeObjectInput;
-      return { from: current, object: await recreate(run, item, current, old, { write, deletion }), left };
+      return restoredAs(await recreate(run, item, current, old, { write, deletion }));
     }
   };
   return send(false);

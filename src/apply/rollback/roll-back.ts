@@ -21,11 +21,12 @@ import { Run } from '../run/run.js';
 import { inReverseStages, inStages, type Stage } from '../run/stages.js';
 import { awaitReady } from '../wait/await-ready.js';
 import type { Readiness } from '../wait/readiness.js';
-import { type Write, writesIn } from './journal.js';
+import { type Update, type Write, writesIn } from './journal.js';
 import { findingNamer, whyItMayHoldData, whyKept } from './keep.js';
+import { podsInUse } from './pods-in-use.js';
 import type { Rollback, RollbackOutcome } from './report.js';
-import { restore, type Update } from './restore.js';
-import { releaseStuckPods } from './stateful-set.js';
+import { restore } from './restore.js';
+import { makesClaims, releaseStuckPods } from './stateful-set.js';
 import { describeRemoval, isTakenOver, TAKEN_OVER, takenOverAmong } from './taken-over.js';
 
 interface Setting {
@@ -34,6 +35,8 @@ interface Setting {
   set: ApplySet | undefined;
   readiness: Readiness;
   lock: SetLock | undefined;
+  /** The first failure of the run, in one line. */
+  cause: string;
 }
 
 /** A write that is still to be undone, with its object as it is now. */
@@ -57,12 +60,15 @@ class RollingBack {
   readonly #setting: Setting;
   readonly #options: ApplierOptions;
   readonly #writes: Write[];
-  readonly #cause: string;
   readonly #outcomes: RollbackOutcome[] = [];
   #unready: string[] = [];
+  /** The restored objects, if the wait for them has failed. */
+  #stalled: KubeObject[] = [];
   readonly #restored: Applied[] = [];
   /** The objects that still hold some of what the run wrote, and so may name what it created. */
   readonly #staying: KubeObject[] = [];
+  /** The deleted StatefulSets whose claims remain. */
+  readonly #claimants: KubeObject[] = [];
   readonly #deleted = new Set<string | undefined>();
 
   constructor(run: Run<ApplyAction>, setting: Setting, options: ApplierOptions) {
@@ -70,12 +76,12 @@ class RollingBack {
     this.#setting = setting;
     this.#options = options;
     this.#writes = writesIn(setting.applied);
-    this.#cause = describeFailure(run.failures[0]!);
   }
 
   async perform(): Promise<Rollback> {
-    this.#report({ stage: 'definitions' });
     this.#noteUnfinishedWrites();
+    if (this.#writes.length + this.#outcomes.length === 0) return this.#snapshot();
+    this.#report({ stage: 'definitions' });
     const pending = await this.#findPending();
     this.#report({ stage: 'definitions' });
     const updated = pending.filter(({ write }) => write.before !== undefined);
@@ -128,7 +134,7 @@ class RollingBack {
     });
     const currents = new Map(read.flat());
     const takenOver = takenOverAmong(currents, fieldManager);
-    const [newer] = takenOver.keys();
+    const [newer] = [...takenOver].find(([, reason]) => reason === TAKEN_OVER) ?? [];
 
     return [...currents].flatMap(([write, current]) => {
       const { before } = write;
@@ -160,12 +166,17 @@ class RollingBack {
   async #restore({ write, current }: Pending): Promise<Verdict | undefined> {
     const restored = await restore(this.#run, write as Update, current, this.#options);
     if (typeof restored === 'string') return kept(restored);
-    const { from, object, left } = restored;
+    const { from, object, left, keepsReplicas } = restored;
     const item = { ...liveItem(object), source: write.item.source };
     this.#restored.push({ item, before: from, outcome: { action: 'configured', object } });
-    await releaseStuckPods(this.#run, item, restored);
-    if (left.length === 0) return { action: 'restored' };
-    return { action: 'restored', reason: `another writer has since set ${listSome(left.map(formatFieldPath))}` };
+    await releaseStuckPods(this.#run, write as Update, object);
+    const reasons = [
+      ...(left.length > 0 ? [`another writer has since set ${listSome(left.map(formatFieldPath))}`] : []),
+      ...(keepsReplicas ? ['it keeps its replicas, since scaling it down would delete claims'] : []),
+    ];
+    if (reasons.length === 0) return { action: 'restored' };
+    this.#staying.push(object);
+    return { action: 'restored', reason: reasons.join('; ') };
   }
 
   /** The deletion is conditional on the version that was judged. */
@@ -188,13 +199,17 @@ class RollingBack {
             if (!isApiError(error, 'NotFound')) throw error;
           });
         this.#deleted.add(uid);
-        return { action: 'deleted' };
+        if (!makesClaims(live)) return { action: 'deleted' };
+        this.#claimants.push(live);
+        return { action: 'deleted', reason: 'any claims that it made remain' };
       };
     });
   }
 
   async #deleteUnlessNeeded(created: readonly Pending[]): Promise<void> {
-    const namerOf = findingNamer(this.#staying);
+    const namespaces = created.map(({ current }) => current.metadata.namespace);
+    let namerOf: Promise<ReturnType<typeof findingNamer>> | undefined;
+    const claimantOf = findingNamer(this.#claimants);
     const needs = new WorkloadNeeds(this.#run, {
       candidates: { labelSelector: undefined, kinds: [], found: [], unseen: [] },
       kept: this.#setting.applied.map(({ outcome }) => outcome.object),
@@ -203,8 +218,16 @@ class RollingBack {
       isDryRun: false,
     });
     await this.#each(inReverseStages(created), async (pending) => {
-      const namer = namerOf(pending.current) ?? (await needs.userOf(pending.current));
-      return namer === undefined ? this.#delete(pending) : kept(`${qualifiedName(namer)} names it`);
+      const { current } = pending;
+      namerOf ??= podsInUse(this.#run, namespaces, this.#stalled).then((pods) =>
+        findingNamer([...pods, ...this.#staying]),
+      );
+      const namer = (await namerOf)(current) ?? (await needs.userOf(current));
+      if (namer !== undefined) return kept(`${qualifiedName(namer)} names it`);
+      // A database writes its first password into its volume, and a chart would generate another one next time.
+      const claimant = current.kind === 'Secret' ? claimantOf(current) : undefined;
+      if (claimant !== undefined) return kept(`the data in the claims of ${qualifiedName(claimant)} may depend on it`);
+      return this.#delete(pending);
     });
   }
 
@@ -223,6 +246,7 @@ class RollingBack {
     } catch (error) {
       signal.throwIfAborted();
       if (!isKeelsonError(error)) throw error;
+      this.#stalled = this.#restored.map(({ outcome }) => outcome.object);
       this.#unready = isApplyError(error)
         ? error.failures.map(describeFailure)
         : [oneLine(`the wait for the restored objects failed: ${error.message}`)];
@@ -236,7 +260,7 @@ class RollingBack {
   }
 
   #note(object: KubeObjectInput, { action, reason }: Verdict): void {
-    if (reason !== undefined) this.#staying.push(object as KubeObject);
+    if (action === 'kept' || action === 'failed') this.#staying.push(object as KubeObject);
     this.#outcomes.push({
       action,
       object: objectNameOf(object),
@@ -254,7 +278,7 @@ class RollingBack {
   }
 
   #snapshot(): Rollback {
-    return { cause: this.#cause, outcomes: [...this.#outcomes], unready: this.#unready };
+    return { cause: this.#setting.cause, outcomes: [...this.#outcomes], unready: this.#unready };
   }
 }
 

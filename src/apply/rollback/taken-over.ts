@@ -1,11 +1,12 @@
 // Tells which objects a newer apply has made its own. Runs on an ApplySet learn that from its lock. Other runs have
 // only the objects to go by, and an apply leaves no trace on one that it does not change.
-import { addToGroup, jsonEqual } from '../../core/json/data.js';
+import { addToGroup, type Json, jsonEqual } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { LAST_APPLIED } from '../client-side/last-applied.js';
 import { appliedBy, differenceOfFields, ownedAt, valuesAt } from '../managed-fields.js';
-import { needsOf } from '../prune/pod-templates.js';
+import { needsOf, podTemplatesOf } from '../prune/pod-templates.js';
+import { whyOvertaken } from '../run/overtaken.js';
 import { SERVER_SIDE_MANAGER } from '../server-side/migration.js';
 import type { Write } from './journal.js';
 
@@ -31,6 +32,16 @@ export function isTakenOver({ after }: Write, current: KubeObject, fieldManager:
 }
 
 /**
+ * Says how someone has corrected a Pod template that the run wrote, as `kubectl set image` does. Undoing the rest of it
+ * would start Pods that nobody has asked for, such as the new image with the old settings.
+ */
+function whyFixedForward({ item, before, after }: Write, current: KubeObject): string | undefined {
+  const templatesOf = (object: KubeObject): Json[] => [...podTemplatesOf(object).values()];
+  if (before !== undefined && jsonEqual(templatesOf(before), templatesOf(current))) return undefined;
+  return whyOvertaken({ item, before, outcome: { action: 'configured', object: after } }, current);
+}
+
+/**
  * Gives the reason for leaving each object that was taken over, or that a Pod template ties to one. A newer apply of a
  * Deployment counts on the ConfigMap that it found in place, and a newer ConfigMap is meant for the Deployment as it is.
  */
@@ -41,6 +52,10 @@ export function takenOverAmong(
   const reasons = new Map<Write, string>();
   for (const [write, current] of currents)
     if (isTakenOver(write, current, fieldManager)) reasons.set(write, TAKEN_OVER);
+  for (const [write, current] of currents) {
+    const reason = reasons.has(write) ? undefined : whyFixedForward(write, current);
+    if (reason !== undefined) reasons.set(write, reason);
+  }
   if (reasons.size === 0) return reasons;
 
   const byName = new Map(
@@ -57,7 +72,7 @@ export function takenOverAmong(
   }
   const origins = [...reasons.keys()];
   for (const origin of origins) {
-    const reason = `it goes with ${qualifiedName(origin.after)}, which a newer apply has changed`;
+    const reason = `it goes with ${qualifiedName(origin.after)}, which someone has changed since`;
     const reached = [origin];
     for (const write of reached) {
       const fresh = (ties.get(write) ?? []).filter((tied) => !reasons.has(tied));

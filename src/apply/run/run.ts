@@ -59,9 +59,7 @@ export class Run<Done extends AnyAction> implements RunContext {
     try {
       scope.signal.throwIfAborted();
       await work(run);
-      failures = await run.limit.map(run.#failures, (each) =>
-        withRefusedFields(each, (object) => run.#findLive(object)),
-      );
+      failures = await run.limit.map(run.#failures, (each) => run.withFields(each));
     } finally {
       scope.abort();
       scope.release();
@@ -155,6 +153,11 @@ export class Run<Done extends AnyAction> implements RunContext {
 
   report(progress: Progress): void {
     this.#options.onProgress?.(progress);
+  }
+
+  /** Gives a failure with the fields that the server has refused, and at their line. */
+  withFields(failure: ApplyFailure): Promise<ApplyFailure> {
+    return withRefusedFields(failure, (object) => this.#findLive(object));
   }
 
   /** The live copy only makes a message more exact, so a failure to read it is no error. */

@@ -9,6 +9,8 @@ import { locateField } from '../../core/source.js';
 export const SYNC_WAVE: string = 'argocd.argoproj.io/sync-wave';
 export const DEPENDS_ON: string = 'config.kubernetes.io/depends-on';
 
+const HOOK = 'argocd.argoproj.io/hook';
+
 const REFERENCE = /^([^/]*)\/(?:namespaces\/([^/]+)\/)?([^/]+)\/([^/]+)$/;
 
 /** An object as `depends-on` names it. `text` is the same for every reference to one object. */
@@ -24,6 +26,11 @@ export function waveOf(given: Given): number {
   const text = annotationOf(given, SYNC_WAVE) ?? '0';
   if (/^[+-]?\d{1,15}$/.test(text.trim())) return Number(text);
   throw annotationError(given, SYNC_WAVE, `its sync wave must be a whole number, and is ${JSON.stringify(text)}`);
+}
+
+/** Argo CD runs a hook in a phase of its own, such as `PreSync`, and keelson applies it as any other object. */
+export function isUnorderedHook(given: Given): boolean {
+  return annotationOf(given, HOOK) !== undefined && annotationOf(given, SYNC_WAVE) === undefined;
 }
 
 export function dependenciesOf(given: Given): Reference[] {

@@ -2,10 +2,13 @@
 import type { Progress } from '../../apply/options.js';
 import type { Rollback, RollbackOutcome } from '../../apply/rollback/report.js';
 import { oneLine } from '../../core/errors.js';
+import { addToGroup } from '../../core/json/data.js';
 import { qualifiedName } from '../../core/kind.js';
 import { shortened } from '../../core/text.js';
 import { withoutLogCommands } from '../printers/columns.js';
 import { print, printError, printNote, printWarning } from './print.js';
+
+const NOTHING_CHANGED = 'this run changed nothing, so nothing was rolled back: the version that it found is still live';
 
 type OnProgress = (progress: Progress) => void;
 
@@ -25,20 +28,34 @@ export function reportingRollback(onProgress: OnProgress | undefined, usesStanda
         const cause = withoutLogCommands(shortened(rollback.cause, LONGEST_CAUSE));
         printNote(`rolling back (a second Ctrl-C stops that), because of ${cause}`);
       }
-      for (const outcome of rollback.outcomes.slice(printed)) printOutcome(outcome, usesStandardOutput);
+      printOutcomes(rollback.outcomes.slice(printed), usesStandardOutput);
       printed = rollback.outcomes.length;
     }
     onProgress?.(progress);
   };
 }
 
-function printOutcome({ action, object, reason }: RollbackOutcome, usesStandardOutput: boolean): void {
-  const name = oneLine(qualifiedName({ ...object, metadata: { name: object.name } }));
-  if (action === 'kept') return printWarning(`${name} is not rolled back: ${reason}`);
+const nameOf = ({ object }: RollbackOutcome): string =>
+  oneLine(qualifiedName({ ...object, metadata: { name: object.name } }));
+
+/** Objects that are kept for one reason share a line, since a first install of an operator may keep dozens. */
+function printOutcomes(outcomes: readonly RollbackOutcome[], usesStandardOutput: boolean): void {
+  const keptFor = new Map<string | undefined, string[]>();
+  for (const outcome of outcomes) {
+    if (outcome.action === 'kept') addToGroup(keptFor, outcome.reason, nameOf(outcome));
+    else printOutcome(outcome, usesStandardOutput);
+  }
+  for (const [reason, names] of keptFor)
+    printWarning(`${names.join(', ')} ${names.length === 1 ? 'is' : 'are'} not rolled back: ${reason}`);
+}
+
+function printOutcome(outcome: RollbackOutcome, usesStandardOutput: boolean): void {
+  const { action, reason } = outcome;
+  const name = nameOf(outcome);
   if (action === 'failed') return printError(`${name} could not be rolled back: ${reason}`);
   if (usesStandardOutput) print(`${name} ${action}\n`);
   else printNote(`${name} ${action}`);
-  if (reason !== undefined) printWarning(`${name} is restored only in part: ${reason}`);
+  if (reason !== undefined) printWarning(`${name} is ${action}, but ${reason}`);
 }
 
 export function printRollbackSummary({ outcomes, unready }: Rollback): void {
@@ -47,7 +64,7 @@ export function printRollbackSummary({ outcomes, unready }: Rollback): void {
     const count = outcomes.filter((outcome) => outcome.action === action).length;
     return count === 0 ? [] : `${count} ${action}`;
   });
-  printNote(counts.length === 0 ? 'there was nothing to roll back' : `${verdictOn(outcomes)}: ${counts.join(', ')}`);
+  printNote(counts.length === 0 ? NOTHING_CHANGED : `${verdictOn(outcomes)}: ${counts.join(', ')}`);
 }
 
 function verdictOn(outcomes: readonly RollbackOutcome[]): string {

@@ -1,5 +1,6 @@
-const INTERRUPTS = ['SIGINT', 'SIGTERM'] as const;
-const SIGNALS = [...INTERRUPTS, 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Under npx or `npm run`, one Ctrl-C arrives twice: from the terminal, and again from npm. */
+const ECHO_MS = 500;
 
 /**
  * Lets `work` clean up before SIGINT, SIGTERM or SIGHUP ends the process. Once `work` has called `catchSignals`, such a
@@ -31,22 +32,26 @@ export async function withSignalCleanup<Result>(
 }
 
 /**
- * Gives `work` a signal that the first SIGINT or SIGTERM aborts, and lets it go on. The second one ends the process. So
- * does the first, if `work` rejects with it.
+ * Gives `work` a signal that the first SIGINT, SIGTERM or SIGHUP aborts, and lets it go on. A later one ends the process.
+ * So does the first, if `work` rejects with it.
  */
 export async function withInterrupt<Result>(work: (interrupt: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const unlisten = (): void => INTERRUPTS.forEach((signal) => process.off(signal, interrupt));
-  const interrupt = (signal: NodeJS.Signals): void => {
+  const unlisten = (): void => SIGNALS.forEach((signal) => process.off(signal, interrupt));
+  const end = (signal: NodeJS.Signals): void => {
     unlisten();
+    process.kill(process.pid, signal);
+  };
+  let firstAt: number | undefined;
+  const interrupt = (signal: NodeJS.Signals): void => {
+    if (performance.now() - (firstAt ??= performance.now()) > ECHO_MS) end(signal);
     controller.abort(signal);
   };
-  for (const signal of INTERRUPTS) process.on(signal, interrupt);
+  for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     return await work(controller.signal);
   } catch (error) {
-    if (controller.signal.aborted && error === controller.signal.reason)
-      process.kill(process.pid, error as NodeJS.Signals);
+    if (controller.signal.aborted && error === controller.signal.reason) end(error as NodeJS.Signals);
     throw error;
   } finally {
     unlisten();

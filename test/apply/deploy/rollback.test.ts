@@ -5,7 +5,17 @@ import { apply, diff } from '../../../src/entry/apply.js';
 import { markReady } from '../../../src/entry/testing.js';
 import { intercepted, namesOf, restrictedUser, summaryOf, WRITES } from '../../support/apply.js';
 import { failureOf, freshClient, uniqueName } from '../../support/cluster.js';
-import { claim, ConfigMap, definition, deployment, named, Secret, Service, Widget } from '../../support/objects.js';
+import {
+  claim,
+  ConfigMap,
+  definition,
+  deployment,
+  named,
+  Pod,
+  Secret,
+  Service,
+  Widget,
+} from '../../support/objects.js';
 import { setStatus } from '../../support/waits.js';
 
 const map = (name, data) => named(ConfigMap, name, { data });
@@ -223,7 +233,7 @@ test('what may hold data stays, with the ConfigMaps and Secrets that it names', 
     'for-job kept: job.batch/migrate names it',
     'for-web deleted',
     'marked kept: it has the annotation helm.sh/resource-policy: keep',
-    'migrate kept: a Job may have changed data, and its Pods hold the logs',
+    'migrate kept: a Job is not stopped half way, and this one has not finished',
     'web deleted',
   ]);
   expect(await namesOf(kube, ConfigMap)).toEqual(['filled', 'for-job']);
@@ -402,4 +412,86 @@ test('a CRD whose write was answered has one outcome, though the wait for its ki
   const lossy = intercepted(kube, ['get'], () => Promise.reject(new NetworkError('the connection was reset')));
   expect(reportOf(await timingOut(lossy, [crd]))).toEqual([expect.stringMatching(/^gadgets.* kept: /)]);
   await kube.delete(crd);
+});
+
+describe('a StatefulSet with claims', () => {
+  const db = (replicas, fields) => {
+    const { metadata, spec } = deployment('db', [
+      { name: 'db', image: 'db', envFrom: [{ secretRef: { name: 'password' } }] },
+    ]);
+    const volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: claim('data').spec }];
+    return {
+      apiVersion: 'apps/v1',
+      kind: 'StatefulSet',
+      metadata,
+      spec: { ...spec, replicas, volumeClaimTemplates, ...fields },
+    };
+  };
+
+  test.each([
+    ['Delete', 3, 'db restored: it keeps its replicas, since scaling it down would delete claims'],
+    ['Retain', 1, 'db restored'],
+  ])('and whenScaled: %s goes from 3 replicas to %i', async (whenScaled, replicas, report) => {
+    const kube = await freshClient();
+    const policy = { persistentVolumeClaimRetentionPolicy: { whenScaled } };
+    await apply(kube, [db(1, policy)]);
+    expect(reportOf(await timingOut(kube, [db(3, policy)]))).toEqual([report]);
+    expect((await kube.get(db())).spec.replicas).toBe(replicas);
+  });
+
+  test('leaves its password behind with them', async () => {
+    expect(reportOf(await timingOut(await freshClient(), [named(Secret, 'password'), db(1)]))).toEqual([
+      'db deleted: any claims that it made remain',
+      'password kept: the data in the claims of statefulset.apps/db may depend on it',
+    ]);
+  });
+});
+
+test.each([true, false])(
+  'a template that someone has corrected stays whole; the workload existed: %s',
+  async (existed) => {
+    const kube = await freshClient();
+    if (existed) await apply(kube, [map('v1'), web('web:1', using('v1'))]);
+    const containers = [{ name: 'app', image: 'web:2' }];
+    const error = await failing(kube, [map('v2'), map('unrelated'), web('wbe:2', using('v2'))], {}, () =>
+      kube.patch(web(), { ...other, strategic: { spec: { template: { spec: { containers } } } } }),
+    );
+    expect(reportOf(error)).toEqual([
+      'unrelated deleted',
+      'v2 kept: it goes with deployment.apps/web, which someone has changed since',
+      expect.stringMatching(/^web kept: someone else has changed .*image/),
+    ]);
+    expect(await containerOf(kube)).toMatchObject({ image: 'web:2', ...using('v2') });
+  },
+);
+
+test('what a serving Pod or a kept object needs is not deleted', async () => {
+  const kube = await freshClient();
+  const account = (name) => named({ apiVersion: 'v1', kind: 'ServiceAccount' }, name);
+  const { metadata, spec } = web('web:2', using('v2')).spec.template;
+  const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'web-abc', uid: '1', controller: true }];
+  await apply(kube, [account('default'), web('web:1')]);
+  await markReady(
+    kube,
+    await kube.create(named(Pod, 'web-abc-x', { metadata: { ...metadata, ownerReferences }, spec })),
+  );
+  const input = [
+    map('v2'),
+    web('web:2', using('v2')),
+    account('runner'),
+    named(Widget, 'w', { spec: { as: 'runner' } }),
+  ];
+  expect(reportOf(await timingOut(kube, input))).toEqual([
+    'runner kept: widget.t.example/w names it',
+    'v2 kept: pod/web-abc-x names it',
+    'w kept: a custom object may stand for data',
+    'web restored',
+  ]);
+});
+
+test("the cause of a rollback is an immutable field's short line", async () => {
+  const kube = await freshClient();
+  await apply(kube, [job({ image: 'app:1' })]);
+  const { rollback } = await timingOut(kube, [map('a'), job({ image: 'app:2' })]);
+  expect(rollback.cause).toBe('job.batch/migrate: spec.template.spec.containers[0].image: field is immutable');
 });

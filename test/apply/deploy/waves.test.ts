@@ -83,6 +83,15 @@ describe('waves', () => {
     expect(await kinds(deleteManifests(kube, input, waves))).toEqual(['Secret', 'ConfigMap', 'Namespace']);
   });
 
+  test('an Argo CD hook with no wave gets a warning', async () => {
+    const kube = await freshClient();
+    const hook = { 'argocd.argoproj.io/hook': 'PreSync' };
+    const input = [annotated(map('a'), hook), annotated(map('b'), { ...hook, [WAVE]: '-1' })];
+    expect(await warningsOf((reporting) => apply(kube, input, { ...waves, ...reporting }))).toEqual([
+      expect.stringMatching(/^configmap\/a: it is an Argo CD hook/),
+    ]);
+  });
+
   test('a dry run and a diff wait for nothing', async () => {
     const kube = await freshClient();
     const input = [migration, inWave(map('a'), '1')];
