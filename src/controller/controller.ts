@@ -1,18 +1,23 @@
 import type { Client } from '../client/client.js';
-import { copyOf } from '../client/copy-of.js';
-import { refusePromise } from '../core/async/guarded-call.js';
+import { sleep } from '../core/async/sleep.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
-import { type Kind, qualifiedName, splitApiVersion } from '../core/kind.js';
-import { meetsAll, requirementsOf } from '../core/selectors/selector.js';
+import { freezeJson } from '../core/json/data.js';
+import { type Kind, qualifiedName } from '../core/kind.js';
+import type { KubeObject } from '../core/object.js';
 import { Histogram } from '../endpoints/prometheus.js';
 import { keyIn, type ObjectKey, type KeyOrObject } from '../watch/informer/indexer.js';
 import type { CachedEvent } from '../watch/informer/types.js';
+import { keyOf } from '../watch/reflector/store.js';
 import { report } from '../watch/report-error.js';
-import type { Cached, Caches } from './caches.js';
+import type { Caches } from './cache/caches.js';
+import type { KindCache } from './cache/kind-cache.js';
+import type { Cached } from './cache/plan.js';
+import { type ControllerDefinition, DEFAULT_RECONCILE_TIMEOUT_MS, nameOfController } from './definition.js';
 import { isTerminalError } from './errors.js';
-import { recordEvent } from './objects/events.js';
-import { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.js';
-import type { ControllerSpec, ReconcileContext, ReconcileResult, RunControllersOptions } from './options.js';
+import { hasFinalizer } from './objects/finalizers.js';
+import type { RunControllersOptions } from './options.js';
+import { ObjectMemory, Reconciler } from './reconcile/reconciler.js';
+import { checkReferences, sourcesOf } from './sources.js';
 import { type Verdict, WorkQueue } from './work-queue.js';
 
 /** What a manager shares among its controllers. */
@@ -30,11 +35,19 @@ const RECONCILE_BOUNDS = [
   2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 15, 20, 25, 30, 40, 50, 60,
 ];
 
+/** A run waits about a second in all for the cache to show the last write of status. Then it reads the object itself. */
+const CACHE_WAITS_MS = [2, 4, 8, 16, 32, 64, 128, 256, 512];
+
 /** One reconcile loop: it turns changes into keys for its queue, and keys into calls of the user's functions. */
 export class Controller {
-  readonly #spec: ControllerSpec;
+  readonly #spec: ControllerDefinition;
   readonly #manager: ManagerContext;
-  readonly #isSelected: (object: Cached) => boolean;
+  readonly #cache: KindCache;
+  readonly #reconciler: Reconciler;
+  /** By uid, for as long as the object exists and is selected. */
+  readonly #memories = new Map<string, ObjectMemory>();
+  /** `undefined` stands for every namespace. */
+  readonly namespaces: readonly string[] | undefined;
   readonly name: string;
   readonly kind: Kind;
   readonly concurrency: number;
@@ -46,17 +59,18 @@ export class Controller {
     seconds: new Histogram(RECONCILE_BOUNDS),
   };
 
-  constructor(spec: ControllerSpec, manager: ManagerContext) {
-    const requirements = requirementsOf(spec.labelSelector ?? '');
+  constructor(spec: ControllerDefinition, manager: ManagerContext, namespaces: readonly string[] | undefined) {
     this.#spec = spec;
     this.#manager = manager;
-    this.#isSelected = ({ metadata }): boolean => meetsAll(requirements, metadata.labels);
-    this.name = spec.name ?? spec.for.kind.toLowerCase();
-    this.kind = { apiVersion: spec.for.apiVersion, kind: spec.for.kind };
+    this.#cache = manager.caches.of(spec.for);
+    this.#reconciler = new Reconciler(spec, manager.kube, manager.caches, namespaces);
+    this.namespaces = namespaces;
+    this.name = nameOfController(spec);
+    this.kind = this.#cache.kind;
     this.concurrency = spec.concurrency ?? 10;
     this.queue = new WorkQueue({
       concurrency: this.concurrency,
-      timeoutMs: spec.reconcileTimeoutMs ?? 120_000,
+      timeoutMs: spec.reconcileTimeoutMs ?? DEFAULT_RECONCILE_TIMEOUT_MS,
       backoff: { firstMs: spec.backoff?.firstMs ?? 50, maxMs: spec.backoff?.maxMs ?? 300_000 },
       signal: manager.kube.closed,
       run: (key, signal) => this.#run(key, signal),
@@ -69,16 +83,20 @@ export class Controller {
 
   /** Starts once the caches have synced, and queues every existing object. */
   start(): void {
-    const { owns = [], watches = [] } = this.#spec;
-    this.#subscribe(this.kind, (event) => this.#onOwnChange(event));
-    const mappings = [...owns.map((kind) => ({ kind, map: (child: Cached) => this.#ownersOf(child) })), ...watches];
-    for (const { kind, map } of mappings) {
-      this.#subscribe(kind, ({ object, previous }) => {
-        for (const state of previous === undefined || previous === object ? [object] : [object, previous]) {
-          const { namespace } = state.metadata;
-          const mapped = refusePromise(map(state, { cache: this.#manager.caches.seenFrom(namespace) }), 'map');
-          for (const named of [mapped ?? []].flat()) this.enqueue(named, namespace);
+    const { caches } = this.#manager;
+    this.#subscribe(this.#cache, (event) => this.#onOwnChange(event));
+    for (const { cache, concernedBy } of sourcesOf(this.#spec, caches)) {
+      this.#subscribe(cache, (event) => {
+        const { metadata } = event.object;
+        for (const named of concernedBy(event)) {
+          const enqueue = (): void => this.enqueue(named, metadata.namespace);
+          const isItself = cache === this.#cache && keyOf({ ...keyIn(metadata), ...keyIn(named) }) === keyOf(metadata);
+          if (isItself) this.#unlessOwnWrite(event, enqueue);
+          else enqueue();
         }
+      });
+      cache.onInstallationChange(() => {
+        for (const object of this.#cache.list()) this.enqueue(object, undefined);
       });
     }
   }
@@ -86,12 +104,12 @@ export class Controller {
   /** Queues an object. One that is not in the cache is ignored, since its creation will queue it. */
   enqueue(named: KeyOrObject, usualNamespace: string | undefined): void {
     const { name, namespace = usualNamespace } = keyIn(named);
-    const { informer, resource } = this.#manager.caches.of(this.kind);
+    const resource = this.#cache.resource!;
     const { kind = resource.kind } = named as Partial<Kind>;
     if (kind !== resource.kind) throw new KeelsonError(`expected a ${resource.kind} to reconcile, but got a ${kind}`);
     if (resource.namespaced && namespace === undefined) throw new KeelsonError(`the ${kind} ${name} needs a namespace`);
-    const object = informer.get({ name, namespace });
-    if (object !== undefined && this.#isSelected(object)) this.queue.add(keyIn(object));
+    const object = this.#cache.get({ name, namespace });
+    if (object !== undefined && this.#reconciler.selects(object)) this.queue.add(keyIn(object));
   }
 
   report(thrown: unknown, metadata: ObjectKey, { apiVersion, kind }: Kind<unknown, unknown> = this.kind): void {
@@ -102,22 +120,37 @@ export class Controller {
     report(about, thrown, onError && ((error): unknown => onError(error, source)));
   }
 
-  #subscribe(kind: Kind<unknown, unknown>, handle: (event: CachedEvent<Cached>) => void): void {
-    this.#manager.caches.of(kind).informer.subscribe((event) => {
-      try {
-        handle(event);
-      } catch (thrown) {
-        this.report(thrown, keyIn(event.object), kind);
-      }
-    });
+  #subscribe(cache: KindCache, handle: (event: CachedEvent<Cached>) => void): void {
+    cache.subscribe((event) => this.#guarded(event.object, () => handle(event)));
+  }
+
+  #guarded(object: Cached, work: () => void): void {
+    try {
+      work();
+    } catch (thrown) {
+      this.report(thrown, keyIn(object), object);
+    }
+  }
+
+  #unlessOwnWrite(event: CachedEvent<Cached>, handle: () => void): void {
+    const memory = this.#memories.get(event.object.metadata.uid);
+    if (memory === undefined) handle();
+    else memory.writes.unlessOwn(event, () => this.#guarded(event.object, handle));
   }
 
   #onOwnChange(event: CachedEvent<Cached>): void {
     const { object, previous } = event;
-    if (event.type === 'DELETED' || !this.#isSelected(object)) return this.queue.forget(keyIn(object));
+    const { selects } = this.#reconciler;
+    if (event.type === 'DELETED' || !selects(object)) {
+      this.#memories.delete(object.metadata.uid);
+      return this.queue.forget(keyIn(object));
+    }
     // An object that starts to match the selector counts as ADDED, as it would in a watch with that selector.
-    const seen: CachedEvent<Cached> = previous && !this.#isSelected(previous) ? { type: 'ADDED', object } : event;
-    if (this.#concernsFinalizer(seen) || (this.#spec.filter?.(seen) ?? true)) this.queue.add(keyIn(object));
+    const seen: CachedEvent<Cached> = previous && !selects(previous) ? { type: 'ADDED', object } : event;
+    this.#unlessOwnWrite(seen, () => {
+      if (this.#concernsFinalizer(seen) || (this.#spec.filter?.(seen) ?? true)) this.queue.add(keyIn(object));
+      checkReferences(this.#spec, this.#manager.caches, object);
+    });
   }
 
   /**
@@ -131,100 +164,57 @@ export class Controller {
     return object.metadata.deletionTimestamp !== undefined && previous?.metadata.deletionTimestamp === undefined;
   }
 
-  /** The object's owners of this controller's kind, in any version of the group. */
-  #ownersOf({ metadata: { ownerReferences = [] } }: Cached): KeyOrObject[] {
-    const { group } = splitApiVersion(this.kind.apiVersion);
-    return ownerReferences.filter(
-      ({ apiVersion, kind }) => kind === this.kind.kind && splitApiVersion(apiVersion).group === group,
-    );
-  }
-
-  /**
-   * An object that is being deleted is not reconciled by default, since that would recreate or re-adopt its children.
-   */
-  #hasWorkFor(object: Cached): boolean {
-    const { finalizer, includeDeleting = false } = this.#spec;
-    if (!this.#isSelected(object)) return false;
-    if (object.metadata.deletionTimestamp === undefined) return true;
-    return finalizer === undefined ? includeDeleting : hasFinalizer(object, finalizer.name);
-  }
-
   async #run(key: ObjectKey, signal: AbortSignal): Promise<Verdict> {
-    const { informer } = this.#manager.caches.of(this.kind);
-    const cached = informer.get(key);
-    if (cached === undefined || !this.#hasWorkFor(cached) || signal.aborted) return { next: 'rest' };
+    const cached = this.#cache.get(key);
+    if (cached === undefined || !this.#reconciler.hasWorkFor(cached) || signal.aborted) return { next: 'rest' };
+    const { uid } = cached.metadata;
+    const memory = this.#memories.get(uid) ?? new ObjectMemory();
+    this.#memories.set(uid, memory);
+    let isStatusUnwritten = false;
+    const onError = (thrown: unknown, of: 'event' | 'status'): void => {
+      isStatusUnwritten ||= of === 'status';
+      if (!isAbortOf(this.#manager.kube.closed, thrown)) this.report(thrown, key);
+    };
     const startedAt = performance.now();
     try {
-      const afterMs = requeueAfterMsIn(await this.#reconcile(cached, signal));
+      const object = memory.writes.areIn(cached) ? cached : await this.#awaitOwnWrite(cached, memory, signal);
+      if (object?.metadata.uid !== uid || !this.#reconciler.hasWorkFor(object)) return { next: 'rest' };
+      const { requeueAfterMs: afterMs } = await this.#reconciler.run({ object, memory, signal, onError });
       this.tally.results[afterMs === undefined ? 'success' : 'requeue_after']++;
       if (afterMs !== undefined) return { next: 'requeue', afterMs };
       // A reconcile whose signal has aborted may have returned before its work was done, so it is retried.
       return { next: signal.aborted ? 'retry' : 'rest' };
     } catch (thrown) {
       // A request that fails because its object was deleted meanwhile is no fault.
-      if (isApiError(thrown, 'NotFound') && informer.get(key) === undefined) return { next: 'rest' };
+      if (isApiError(thrown, 'NotFound') && this.#cache.get(key) === undefined) return { next: 'rest' };
       this.tally.results.error++;
       if (!isAbortOf(signal, thrown)) this.report(thrown, key);
-      if (!isTerminalError(thrown)) return { next: 'retry' };
+      // The status may be the only place that tells of a terminal error, so its write is worth another run.
+      if (!isTerminalError(thrown) || isStatusUnwritten) return { next: 'retry' };
       this.tally.terminal++;
       return { next: 'rest' };
     } finally {
+      if (memory.isEmpty) this.#memories.delete(uid);
       this.tally.seconds.observe((performance.now() - startedAt) / 1000);
     }
   }
 
-  async #reconcile(cached: Cached, signal: AbortSignal): Promise<ReconcileResult | void> {
-    const { kube } = this.#manager;
-    const { reconcile, finalizer } = this.#spec;
-    const context = this.#contextOf(cached, signal);
-    let object = copyOf(cached);
-    if (finalizer === undefined) return reconcile(object, context);
-
-    if (object.metadata.deletionTimestamp === undefined && !hasFinalizer(object, finalizer.name)) {
-      try {
-        object = await addFinalizer(kube, object, { name: finalizer.name, signal });
-      } catch (error) {
-        if (isApiError(error, 'NotFound')) return undefined;
-        throw error;
-      }
+  /** Gives a state of the object that holds the controller's last write, or `undefined` if the object is gone. */
+  async #awaitOwnWrite(stale: Cached, { writes }: ObjectMemory, signal: AbortSignal): Promise<Cached | undefined> {
+    for (const ms of CACHE_WAITS_MS) {
+      if (!this.#cache.isCurrent) break;
+      await sleep(ms, signal);
+      const cached = this.#cache.get(stale.metadata);
+      if (cached === undefined || writes.areIn(cached)) return cached;
     }
-    if (object.metadata.deletionTimestamp === undefined) return reconcile(object, context);
-    if (!hasFinalizer(object, finalizer.name)) return undefined;
-    const result = await finalizer.cleanup(object, context);
-    if (requeueAfterMsIn(result) === undefined) await removeFinalizer(kube, cached, { name: finalizer.name, signal });
-    return result;
-  }
-
-  #contextOf(cached: Cached, signal: AbortSignal): ReconcileContext {
-    const { kube, caches } = this.#manager;
-    return {
-      cache: caches.seenFrom(cached.metadata.namespace),
-      signal,
-      kube,
-      recordEvent: async (event) => {
-        try {
-          await recordEvent(kube, cached, { ...event, component: this.name });
-        } catch (thrown) {
-          if (!isAbortOf(kube.closed, thrown)) this.report(thrown, keyIn(cached));
-        }
-      },
-    };
+    const live = await this.#manager.kube.find(stale as KubeObject, { signal });
+    if (live?.metadata.resourceVersion === this.#cache.get(stale.metadata)?.metadata.resourceVersion)
+      writes.markCached();
+    return freezeJson(live);
   }
 }
 
 /** Node's own functions wrap a signal's reason in an `AbortError`. */
 function isAbortOf(signal: AbortSignal, thrown: unknown): boolean {
   return signal.aborted && (thrown === signal.reason || (thrown as Error | undefined)?.cause === signal.reason);
-}
-
-/**
- * Reads a reconcile's result. Any other value is ignored, since `reconcile: (site) => kube.patch(…)` returns an object.
- * A misspelt `requeueAfterMs` is an error.
- */
-function requeueAfterMsIn(result: ReconcileResult | void): number | undefined {
-  if (typeof result !== 'object' || result === null) return undefined;
-  const misspelt = Object.keys(result).find((key) => key !== 'requeueAfterMs' && /^requeue/i.test(key));
-  const { requeueAfterMs: ms } = result;
-  if (misspelt === undefined && (ms === undefined || (typeof ms === 'number' && ms >= 0))) return ms;
-  throw new KeelsonError('to be run again, a reconcile must give { requeueAfterMs }, with a number that is 0 or more');
 }

@@ -15,6 +15,16 @@ export class TerminalError extends KeelsonError {
   override readonly name = 'TerminalError';
 }
 
+/** `applyChildren` was given an object that exists, and that does not have the reconciled object as its controller. */
+export class NotOwnedError extends KeelsonError {
+  override readonly name = 'NotOwnedError';
+}
+
+/** Whether `applyChildren` refused to take over an object. */
+export function isNotOwnedError(error: unknown): error is NotOwnedError {
+  return isErrorNamed(error, 'NotOwnedError');
+}
+
 /** Whether a Lease was lost. */
 export function isLeaseLostError(error: unknown): error is LeaseLostError {
   return isErrorNamed(error, 'LeaseLostError');

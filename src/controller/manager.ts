@@ -7,12 +7,14 @@ import { serveEndpoints } from '../endpoints/endpoints.js';
 import type { KeyOrObject } from '../watch/informer/indexer.js';
 import { report } from '../watch/report-error.js';
 import { WebhookServer } from '../webhooks/server/server.js';
-import { Caches, idOf } from './caches.js';
+import { Caches } from './cache/caches.js';
+import { idOf, selectedNamespacesOf } from './cache/plan.js';
 import { Controller } from './controller.js';
+import type { ControllerDefinition } from './definition.js';
 import { Elector } from './lease/elector.js';
 import { leaseTerms } from './lease/lease-terms.js';
 import { metricsOf } from './metrics.js';
-import type { ControllerSpec, Running, RunControllersOptions } from './options.js';
+import type { Running, RunControllersOptions } from './options.js';
 
 const DEFAULT_GRACE_PERIOD_MS = 10_000;
 /** How long a reconcile is waited for after its signal has aborted. */
@@ -35,7 +37,7 @@ export class Manager {
   readonly #onError: ((error: Error) => unknown) | undefined;
   #isReconciling = false;
 
-  constructor(kube: Client, specs: readonly ControllerSpec[], options: RunControllersOptions) {
+  constructor(kube: Client, specs: readonly ControllerDefinition[], options: RunControllersOptions) {
     const { leaderElection, onError } = options;
     const terms =
       leaderElection === undefined ? undefined : leaseTerms('leaderElection', leaderElection, kube.namespace);
@@ -47,7 +49,7 @@ export class Manager {
     this.#working = new AbortScope(this.#elector?.lost);
     this.#caches = new Caches(specs, options);
     const context = { kube: kube.with({ signal: this.#working.signal }), caches: this.#caches, onError };
-    this.#controllers = specs.map((spec) => new Controller(spec, context));
+    this.#controllers = specs.map((spec) => new Controller(spec, context, selectedNamespacesOf(options, spec)));
     const twin = this.#controllers.find(({ name }, index, all) => all.findIndex((each) => each.name === name) < index);
     if (twin !== undefined) throw new KeelsonError(`two controllers are named ${twin.name}; give each its own name`);
   }
@@ -121,7 +123,10 @@ export class Manager {
     }
     const concerned = this.#controllers.filter(({ kind }) => id === undefined || idOf(kind) === id);
     if (concerned.length === 0) throw new KeelsonError(`no controller here is for ${id}`);
-    for (const each of concerned) each.enqueue(trigger as KeyOrObject, this.#options.namespace ?? this.#kube.namespace);
+    for (const each of concerned) {
+      const namespaces = each.namespaces ?? [this.#kube.namespace];
+      each.enqueue(trigger as KeyOrObject, namespaces.length === 1 ? namespaces[0] : undefined);
+    }
   }
 
   /**

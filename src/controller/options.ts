@@ -12,8 +12,8 @@ import type { EventFields } from './objects/events.js';
 type AnyKind = Kind<unknown, unknown>;
 
 /**
- * Reads the kinds that are named in `for`, `owns`, `watches` or `caches`; any other is an error. The objects are
- * frozen, and may lag a little behind the server.
+ * Reads the kinds that are named in `for`, `owns`, `watches`, `references` or `caches`; any other is an error. The
+ * objects are frozen, and may lag a little behind the server.
  */
 export interface ControllerCache {
   /** The namespace is by default that of the object at hand. */
@@ -24,7 +24,7 @@ export interface ControllerCache {
   byIndex<Read = KubeObject>(kind: Kind<Read, unknown>, index: string, key: string): DeepReadonly<Read>[];
 }
 
-/** What a reconcile is given beside its object. */
+/** The part of a reconcile's context that a test can build by hand. A running controller gives a `ManagedContext`. */
 export interface ReconcileContext {
   cache: ControllerCache;
   /** Aborts when the reconcile must end: its time is up, the Lease is lost, or a stop's grace period is over. */
@@ -70,7 +70,7 @@ export interface CacheOptions<Read> {
   indexes?: Indexes<NoInfer<DeepReadonly<Read>>> | undefined;
 }
 
-/** One reconcile loop. */
+/** A reconcile loop whose functions need only a `ReconcileContext`. `ControllerDefinition` has every option. */
 export interface ControllerSpec<Read = KubeObject, Others extends readonly unknown[] = readonly KubeObject[]> {
   /** The kind to reconcile. */
   for: Kind<Read, unknown>;
@@ -124,6 +124,8 @@ export interface RunControllersOptions<Cached extends readonly unknown[] = reado
   gracePeriodMs?: number | undefined;
   /** By default every namespace. */
   namespace?: string | undefined;
+  /** Several namespaces, in place of `namespace`. No rights are needed outside them. */
+  namespaces?: readonly string[] | undefined;
   /** Selectors and indexes for cached kinds, and further kinds that are to be readable from `cache`. */
   caches?: { [Index in keyof Cached]: CacheOptions<Cached[Index]> } | undefined;
   /** Leaves `metadata.managedFields` out of the caches. */
@@ -142,7 +144,7 @@ export interface RunControllersOptions<Cached extends readonly unknown[] = reado
   onError?: ((error: Error, source: ErrorSource) => unknown) | undefined;
 }
 
-/** What `runController` takes. */
+/** A `ControllerSpec` with the options of its run, which `runController` accepts. */
 export interface ControllerOptions<
   Read = KubeObject,
   Others extends readonly unknown[] = readonly KubeObject[],

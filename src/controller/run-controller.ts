@@ -2,9 +2,10 @@ import type { Client } from '../client/client.js';
 import { KeelsonError } from '../core/errors.js';
 import type { KubeObject } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { checkCaches, checkSpec, listed, RUN_NAMES, SPEC_NAMES } from './check-options.js';
+import { checkCaches, checkSpec, listed, partOf, RUN_NAMES, SPEC_NAMES } from './check-options.js';
+import type { ControllerDefinition } from './definition.js';
 import { Manager } from './manager.js';
-import type { ControllerOptions, ControllerSpec, RunControllersOptions } from './options.js';
+import type { RunControllersOptions } from './options.js';
 
 declare const defined: unique symbol;
 
@@ -21,8 +22,9 @@ export interface DefinedController {
  * await runController(kube, {
  *   for: Site,
  *   owns: [Deployment],
- *   async reconcile(site, { kube }) {
- *     await kube.serverSideApply(ownedBy(site, deploymentFor(site)), { fieldManager: 'sites', force: true });
+ *   async reconcile(site, { applyChildren, status }) {
+ *     await applyChildren([deploymentFor(site)]);
+ *     status.condition({ type: 'Ready', status: true, reason: 'Applied' });
  *   },
  *   signal,
  * });
@@ -31,17 +33,19 @@ export async function runController<
   Read = KubeObject,
   Others extends readonly unknown[] = [],
   Cached extends readonly unknown[] = [],
->(kube: Client, options: ControllerOptions<Read, Others, Cached>): Promise<void> {
+  Owned extends readonly unknown[] = readonly KubeObject[],
+>(kube: Client, options: ControllerDefinition<Read, Others, Owned> & RunControllersOptions<Cached>): Promise<void> {
   checkOptions('runController', options, [...SPEC_NAMES, ...RUN_NAMES]);
-  const part = (names: readonly string[]): object =>
-    Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name)));
-  return runControllers(kube, { ...part(RUN_NAMES), controllers: [part(SPEC_NAMES) as DefinedController] });
+  const controllers = [partOf(options, SPEC_NAMES) as DefinedController];
+  return runControllers(kube, { ...partOf(options, RUN_NAMES), controllers });
 }
 
 /** Has the compiler check one of the controllers that `runControllers` takes. */
-export function defineController<Read = KubeObject, Others extends readonly unknown[] = []>(
-  spec: ControllerSpec<Read, Others>,
-): DefinedController {
+export function defineController<
+  Read = KubeObject,
+  Others extends readonly unknown[] = [],
+  Owned extends readonly unknown[] = readonly KubeObject[],
+>(spec: ControllerDefinition<Read, Others, Owned>): DefinedController {
   return spec as unknown as DefinedController;
 }
 
@@ -57,7 +61,7 @@ export async function runControllers<Cached extends readonly unknown[] = []>(
   options: RunControllersOptions<Cached> & { controllers: readonly DefinedController[] },
 ): Promise<void> {
   checkOptions('runControllers', options, [...RUN_NAMES, 'controllers']);
-  const specs = listed('controllers', options.controllers) as unknown as ControllerSpec[];
+  const specs = listed('controllers', options.controllers) as unknown as ControllerDefinition[];
   if (specs.length === 0) throw new KeelsonError('"controllers" is empty');
   for (const spec of specs) checkSpec(spec);
   checkCaches(options as RunControllersOptions);

@@ -1,7 +1,14 @@
 export { setCondition } from '../controller/objects/set-condition.js';
 export { type Condition, type ConditionInput, findCondition, withCondition } from '../status/conditions.js';
 export type { EndpointOptions } from '../endpoints/endpoints.js';
-export { isLeaseLostError, isTerminalError, LeaseLostError, TerminalError } from '../controller/errors.js';
+export {
+  isLeaseLostError,
+  isNotOwnedError,
+  isTerminalError,
+  LeaseLostError,
+  NotOwnedError,
+  TerminalError,
+} from '../controller/errors.js';
 export { type EventFields, type EventOptions, recordEvent } from '../controller/objects/events.js';
 export { generationChanged } from '../controller/filters.js';
 export {
@@ -33,3 +40,20 @@ export {
   runControllers,
 } from '../controller/run-controller.js';
 export { withLease, type WithLeaseOptions } from '../controller/lease/with-lease.js';
+export type {
+  ControllerDefinition,
+  ControllerRule,
+  OwnedKind,
+  ReferencedKind,
+  RelatedKind,
+  WatchedKind,
+} from '../controller/definition.js';
+export type {
+  Child,
+  LiveChild,
+  ManagedContext,
+  ManagedReconcile,
+  StatusFields,
+  StatusWriter,
+} from '../controller/reconcile/context.js';
+export { type Reconciled, reconcileOnce } from '../controller/reconcile-once.js';

@@ -3,3 +3,4 @@ export { installControlPlane, type InstallOptions } from '../testing/install.js'
 export type { ControlPlanePrograms } from '../testing/programs.js';
 export { markFailed, type MarkFailedOptions } from '../testing/mark/mark-failed.js';
 export { markReady, type MarkReadyOptions } from '../testing/mark/mark-ready.js';
+export { type Reconciled, reconcileOnce } from '../controller/reconcile-once.js';

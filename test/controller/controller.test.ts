@@ -40,6 +40,7 @@ describe('what causes a reconcile', () => {
   });
 
   test('a change to what it owns, or once owned', async () => {
+    warnings();
     const kube = await freshClient();
     const [a, b] = [await kube.create(widget('a')), await kube.create(widget('b'))];
     const { names, reconcile } = noting();

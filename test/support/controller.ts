@@ -29,6 +29,31 @@ export function started(kube, options, run = runController) {
   return { ready: () => Promise.race([readiness.passed, ended]), errors, ended, stop };
 }
 
+/** A client whose watches can be held back, as those of a busy API server are. `hooks` run before the verbs they name. */
+export function lagging(kube, hooks = {}) {
+  let lag;
+  async function* stream(request) {
+    for await (const bytes of kube.stream(request)) yield (await lag?.passed, bytes);
+  }
+  const member = (name) => {
+    if (name === 'stream') return stream;
+    if (name === 'with') return (options) => lagging(kube.with(options), hooks).kube;
+    if (name in hooks) return async (...args) => (await hooks[name](...args), kube[name](...args));
+    return typeof kube[name] === 'function' ? kube[name].bind(kube) : kube[name];
+  };
+  const release = () => lag?.open();
+  return { kube: new Proxy({}, { get: (_, name) => member(name) }), hold: () => (lag = gate()), release };
+}
+
+/** The options of a client that notes each write, as in `PATCH configmaps/a`. */
+export function notingWrites() {
+  const writes = [];
+  const onRequest = ({ method, url }) => {
+    if (method !== 'GET') writes.push(`${method} ${/namespaces\/[^/]+\/([^?]*)/.exec(url)?.[1]}`);
+  };
+  return { writes, options: { onRequest } };
+}
+
 /** Lease times that make a test short, and leave a busy machine a second to spare. */
 export const BRISK = { leaseDurationMs: 3000, renewDeadlineMs: 2000, retryPeriodMs: 200 };
 

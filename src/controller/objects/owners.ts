@@ -32,8 +32,11 @@ export function ownerReference(owner: Owner, options: OwnerOptions = {}): OwnerR
  * Another namespace is an error, since the garbage collector would find no owner there, and so is a second controller.
  * An owner in a namespace cannot own a cluster-wide object, which no one checks: delete that in a finalizer.
  *
+ * Applying the copy takes over any object of that name, which is then deleted with `owner`. `create` refuses such an
+ * object, and so does a reconcile's `applyChildren`.
+ *
  * @example
- * await kube.serverSideApply(ownedBy(site, deployment), { fieldManager: 'sites', force: true });
+ * await kube.create(ownedBy(site, job));
  */
 export function ownedBy<Child extends ReadonlyInput>(owner: Owner, child: Child, options: OwnerOptions = {}): Child {
   const reference = ownerReference(owner, options);

@@ -277,6 +277,6 @@ export class Reflector<Kept = KubeObject> {
 }
 
 /** Compares resourceVersions only if both are whole numbers, which grow with time. Any other version is opaque. */
-function isBefore(version: string, other: string): boolean {
+export function isBefore(version: string, other: string): boolean {
   return /^[1-9]\d*$/.test(version) && /^\d+$/.test(other) && BigInt(version) < BigInt(other);
 }

@@ -3,10 +3,13 @@ import { apply } from 'keelson/apply';
 import {
   addFinalizer,
   controllerOf,
+  type ControllerSpec,
   defineController,
   findCondition,
   generationChanged,
   ownedBy,
+  type Reconcile,
+  type ReconcileContext,
   recordEvent,
   runController,
   runControllers,
@@ -16,7 +19,7 @@ import {
 } from 'keelson/controller';
 import { Deployment } from 'keelson/kinds/apps/v1';
 import { ConfigMap, Pod, Secret } from 'keelson/kinds/core/v1';
-import { markReady } from 'keelson/testing';
+import { markReady, reconcileOnce } from 'keelson/testing';
 
 import { exactly } from './exactly.mjs';
 
@@ -124,3 +127,44 @@ await runControllers(kube, {
 await runController(kube, { for: Pod, reconcile: () => ({ requeueAfter: 5 }) });
 // @ts-expect-error: a ConfigMap has no spec
 await runController(kube, { for: Pod, watches: [{ kind: ConfigMap, map: ({ spec }) => spec }], reconcile() {} });
+
+// Children come back with their types, and the status has the kind's.
+const sites = defineController({
+  for: Deployment,
+  owns: [Secret, Untyped, { kind: Pod, optional: true, filter: ({ object }) => object.spec.hostPID === true }],
+  watches: [{ kind: ConfigMap, filter: ({ object }) => object.immutable === true, map: ({ metadata }) => metadata }],
+  references: [{ kind: Secret, names: (web) => web.spec.template.spec.imagePullSecrets?.map(({ name }) => name) }],
+  finalizer: { name: 'a/b', cleanup: (_, { status }) => status.set({ replicas: 0 }) },
+  async reconcile(web, { applyChildren, status }) {
+    const metadata = { name: 'c' };
+    const children = await applyChildren([
+      Secret({ metadata }),
+      web.spec.paused && ConfigMap({ metadata }),
+      { ...Untyped, metadata, spec: {} },
+    ]);
+    exactly<[Secret, ConfigMap | undefined, KubeObject]>()(children);
+    exactly<Secret[]>()(await applyChildren(['a'].map((name) => Secret({ metadata: { name } }))));
+    status.set({ replicas: 1, readyReplicas: undefined, collisionCount: null });
+    // @ts-expect-error: a misspelt field
+    status.set({ replica: 1 });
+    // @ts-expect-error: the wrong type
+    status.set({ replicas: '1' });
+  },
+});
+const web = await kube.get(Deployment, { name: 'web' });
+exactly<Deployment | undefined>()((await reconcileOnce(kube, sites, web)).object);
+await reconcileOnce(kube, { for: Deployment, reconcile: (each) => exactly<Deployment>()(each) }, web);
+defineController({ for: Untyped, reconcile: (_, { status }) => status.set({ any: 1 }) });
+// @ts-expect-error: a ConfigMap has no status
+defineController({ for: ConfigMap, reconcile: (_, { status }) => status.set({ any: 1 }) });
+// @ts-expect-error: a ConfigMap has no spec
+defineController({ for: Pod, owns: [{ kind: ConfigMap, filter: ({ object }) => object.spec }], reconcile() {} });
+
+// A context that is built by hand needs neither.
+declare const cache: ReconcileContext['cache'];
+const reconcile: Reconcile<Deployment> = () => {};
+const spec: ControllerSpec<Deployment, []> = { for: Deployment, owns: [Pod], reconcile };
+await spec.reconcile(web, { cache, kube, signal: kube.closed, recordEvent: async () => {} });
+await runController(kube, spec);
+await runController<Deployment>(kube, { for: Deployment, owns: [Pod, Secret], reconcile });
+defineController(spec);
