@@ -7,7 +7,7 @@ const ROWS = [
   ['schema'],
   ['yaml', 'patch', 'kinds', 'status', 'cel'],
   ['kustomize', 'codegen', 'check'],
-  ['transport', 'files'],
+  ['transport', 'files', 'crd'],
   ['config', 'manifests'],
   ['client'],
   ['watch'],

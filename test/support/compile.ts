@@ -15,7 +15,7 @@ const compilerOptions = {
   types: [],
 };
 
-/** A strict project with these files, in which the built package is installed. */
+/** A strict project with these files, in which the built package and Zod are installed. */
 export function projectWith(files, options = { noEmit: true }) {
   const folder = folderWith({
     'package.json': '{ "type": "module" }',
@@ -24,6 +24,7 @@ export function projectWith(files, options = { noEmit: true }) {
   });
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(root, join(folder, 'node_modules/keelson'), 'junction');
+  symlinkSync(join(root, 'node_modules/zod'), join(folder, 'node_modules/zod'), 'junction');
   return folder;
 }
 

@@ -7,7 +7,7 @@ import { shortened } from '../../core/text.js';
 import { fitsInteger } from '../../schema/decode.js';
 import type { OpenApiSchema } from '../../schema/open-api.js';
 import { schemaOfField } from '../../schema/structural.js';
-import { adviceForType } from '../rules/decoding.js';
+import { adviceForType } from '../rules/type-advice.js';
 import type { Subject } from '../subject.js';
 import type { Correlation } from './correlation.js';
 import { canonicalText } from './list-types.js';
@@ -53,7 +53,7 @@ const enums = new WeakMap<readonly unknown[], Set<string>>();
 
 export class ValueValidator {
   readonly #subject: Subject;
-  readonly #patterns: Patterns;
+  readonly #patterns: Pick<Patterns, 'matches'>;
   readonly #path: (string | number)[];
   readonly #isOfDefault: boolean;
   readonly #budget = { remaining: PATTERN_BUDGET };
@@ -62,7 +62,7 @@ export class ValueValidator {
   #skippedSearches = 0;
 
   /** `patterns` must have passed those of the schema. If the value is a default in a CRD, `pathOfDefault` is its place there. */
-  constructor(subject: Subject, patterns: Patterns, pathOfDefault?: FieldPath) {
+  constructor(subject: Subject, patterns: Pick<Patterns, 'matches'>, pathOfDefault?: FieldPath) {
     this.#subject = subject;
     this.#patterns = patterns;
     this.#path = [...(pathOfDefault ?? [])];

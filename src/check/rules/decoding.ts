@@ -1,12 +1,10 @@
 // The findings for a value that does not fit its field's type, and for a field that the kind lacks.
-import { isJsonObject, type Json } from '../../core/json/data.js';
-import type { FieldPath } from '../../core/json/field-path.js';
-import { formatLine } from '../../core/source.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { DecodingFault } from '../../schema/decode.js';
 import type { Subject } from '../subject.js';
 import { explainAbsentField } from '../versions/schemas.js';
 import { type KindSchema, suggestOtherDepth } from './other-depth.js';
+import { adviceForType } from './type-advice.js';
 
 /** A search of the schema is made only for the first findings of an object, so that the work stays linear. */
 const MAX_SEARCHES = 20;
@@ -24,18 +22,4 @@ export function reportDecodingFault(subject: Subject, fault: DecodingFault, sche
     const advice = adviceForType(subject, path, value, fault.expected);
     subject.report('schema', path, `${subject.quote(path, value)} is not ${fault.expected}${advice}`);
   }
-}
-
-/** The end of a message that says how to make a value one of the `expected` type, or `''`. */
-export function adviceForType(subject: Subject, path: FieldPath, value: Json, expected: string): string {
-  if (expected === 'a string') return typeof value === 'object' ? '' : '; put it in quotes';
-  if (expected === 'a list') return isJsonObject(value) ? '; start each item with "- "' : '';
-  if (typeof value !== 'string' || subject.isSecret(path, value)) return '';
-  if (expected.startsWith('a quantity')) {
-    const [, amount, unit = ''] = /^([\d.]{1,20}) ?([KMGTPE])i?B?$/i.exec(value) ?? [];
-    const prefix = unit.toUpperCase();
-    return amount === undefined ? '' : `; did you mean ${amount}${prefix}i or ${amount}${prefix.replace('K', 'k')}?`;
-  }
-  const quotedAt = /^(?:[-\d.]+|true|false)$/.test(value) ? subject.lastWriteTo(path)?.quotedAt : undefined;
-  return quotedAt === undefined ? '' : `; kustomize keeps the quotes of ${formatLine(quotedAt)}, so remove them there`;
 }

@@ -1,0 +1,105 @@
+import { KeelsonError } from '../core/errors.js';
+import { formatFieldPath } from '../core/json/field-path.js';
+import { generatedKind } from '../core/kind.js';
+import type { InputBase } from '../core/object.js';
+import { checkOptions } from '../core/options.js';
+import { withoutConditions } from './conditions.js';
+import type { ResourceOptions } from './options.js';
+import type { AnyResource, FieldProblem, ResourceOf } from './resource.js';
+import { pathOfIssue } from './standard-schema.js';
+
+const OPTIONS: readonly (keyof ResourceOptions)[] = [
+  'group',
+  'version',
+  'kind',
+  'spec',
+  'status',
+  'conditions',
+  'plural',
+  'scope',
+  'shortNames',
+  'categories',
+  'description',
+  'rules',
+  'fields',
+  'columns',
+  'scale',
+  'selectableFields',
+  'deprecated',
+  'served',
+];
+
+const PARTS = ['spec', 'status'] as const;
+
+/**
+ * Defines one version of a custom kind, with the types of its schemas. `definitionOf` makes its CRD.
+ *
+ * @example
+ * const Site = defineResource({
+ *   group: 'shop.example', version: 'v1', kind: 'Site',
+ *   spec: z.object({ host: z.string(), replicas: z.int().default(1) }),
+ *   status: z.object({ url: z.string().optional() }),
+ * });
+ */
+export function defineResource<const Options extends ResourceOptions>(
+  options: Options & Record<Exclude<keyof Options, keyof ResourceOptions>, never>,
+): ResourceOf<Options>;
+export function defineResource(options: ResourceOptions): unknown {
+  checkResourceOptions(options);
+  const { group, version, kind, plural = pluralOf(kind), scope = 'Namespaced' } = options;
+  const named = generatedKind<unknown, InputBase, object>(`${group}/${version}`, kind);
+  const resource: AnyResource = {
+    apiVersion: named.apiVersion,
+    kind,
+    group,
+    version,
+    plural,
+    scope,
+    options: Object.freeze({ ...options }),
+    validate: (object) => validate(options, object),
+  };
+  return Object.freeze(Object.assign((fields: object) => named(fields), resource));
+}
+
+function checkResourceOptions(options: ResourceOptions): void {
+  const flag = [true, false];
+  checkOptions('defineResource', options, OPTIONS, {
+    scope: ['Namespaced', 'Cluster'],
+    conditions: flag,
+    served: flag,
+  });
+  for (const name of ['group', 'version', 'kind'] as const)
+    if (typeof options[name] !== 'string' || options[name] === '')
+      throw new KeelsonError(`defineResource needs a ${name}`);
+  for (const name of ['shortNames', 'categories', 'selectableFields'] as const)
+    if (!Array.isArray(options[name] ?? [])) throw new KeelsonError(`${name} of ${options.kind} must be a list`);
+  for (const part of PARTS)
+    if (options[part] !== undefined && typeof options[part]?.['~standard']?.jsonSchema?.input !== 'function')
+      throw new KeelsonError(
+        `the ${part} of ${options.kind} is not a Standard JSON Schema; give a schema of Zod 4 or ArkType, or wrap Valibot's in toStandardJsonSchema()`,
+      );
+}
+
+function pluralOf(kind: string): string {
+  const singular = kind.toLowerCase();
+  if (/(?:[sxz]|[cs]h)$/.test(singular)) return `${singular}es`;
+  return /[^aeiou]y$/.test(singular) ? `${singular.slice(0, -1)}ies` : `${singular}s`;
+}
+
+async function validate(
+  options: ResourceOptions,
+  object: { spec?: unknown; status?: unknown },
+): Promise<FieldProblem[]> {
+  const problems: FieldProblem[] = [];
+  for (const part of PARTS) {
+    const standard = options[part]?.['~standard'];
+    if (standard === undefined || (part === 'status' && object.status === undefined)) continue;
+    if (standard.validate === undefined)
+      throw new KeelsonError(`the ${part} of ${options.kind} is a schema of ${standard.vendor} that cannot validate`);
+    const value = part === 'status' && options.conditions ? withoutConditions(object.status) : object[part];
+    const { issues = [] } = await standard.validate(value);
+    for (const issue of issues)
+      problems.push({ path: formatFieldPath([part, ...pathOfIssue(issue)]), message: issue.message });
+  }
+  return problems;
+}

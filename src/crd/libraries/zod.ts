@@ -1,0 +1,91 @@
+// Zod's JSON Schema leaves out refinements, transforms and flags without a word. Its `override` hook shows each schema's
+// definition, and whatever is not on the lists here counts as lost, so that a new feature of Zod's is refused too.
+import { type Loss, lostChange, lostCheck } from '../problems.js';
+import { type JsonSchema, markLosses, VERBATIM_DEFAULT } from '../structural/json-schema.js';
+import { lossesOfFlags } from '../structural/patterns.js';
+import { FALLBACK, notJson, REFINEMENT, SECOND_SCHEMA, TRANSFORM } from './common-losses.js';
+
+interface ZodSchema {
+  _zod: { def: Definition; parent?: ZodSchema };
+  meta?: () => { rules?: unknown } | undefined;
+}
+
+/** The definition of a schema or of a check. A string format is both. */
+interface Definition {
+  [field: string]: unknown;
+  type?: string;
+  check?: string;
+  checks?: ZodSchema[];
+  format?: string;
+  pattern?: RegExp;
+  fn?: (...values: unknown[]) => unknown;
+  innerType?: ZodSchema;
+  in?: ZodSchema;
+  out?: ZodSchema;
+  values?: unknown[];
+}
+
+const words = (text: string): ReadonlySet<string | undefined> => new Set(text.split(/\s+/));
+
+const KEPT_TYPES =
+  words(`string number boolean null any unknown never literal enum template_literal array tuple object record
+  union intersection optional nonoptional nullable default prefault readonly lazy custom`);
+const KEPT_CHECKS = words(
+  'greater_than less_than multiple_of number_format min_length max_length length_equals describe meta',
+);
+/** Zod tests these with code, of which its pattern is only an outline. */
+const CODED_FORMATS = words('cidrv6 credit_card iban');
+
+export const ZOD_OPTIONS: Record<string, unknown> = {
+  unrepresentable: 'any',
+  override({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonSchema }): void {
+    const { def } = zodSchema._zod;
+    const checks = [...(def.check === undefined ? [] : [def]), ...(def.checks ?? []).map((check) => check._zod.def)];
+    const ofType = lossesOfType(def);
+    markLosses(jsonSchema, ofType.length > 0 ? ofType : checks.flatMap(lossesOfCheck));
+    if (Array.isArray(jsonSchema['rules']))
+      jsonSchema['rules'] = [...new Set(rulesOf(zodSchema).concat(jsonSchema['rules']))];
+    if (def.type === 'default') jsonSchema[VERBATIM_DEFAULT] = true;
+    if (def.type === 'prefault') delete jsonSchema[VERBATIM_DEFAULT];
+    // A later check, such as `.regex()`, takes the place of the URL's format.
+    if (checks.some(({ format }) => format === 'url')) jsonSchema.format = 'uri';
+    // Zod's pattern lacks addresses such as ::ffff:10.0.0.1, which Zod and the server both accept.
+    if (def.format === 'ipv6' && jsonSchema.pattern === def.pattern?.source) delete jsonSchema.pattern;
+  },
+};
+
+/** A later `.meta()` replaces the `rules` of an earlier one, and all must hold. Those inside `.nullable()` stay in its branch. */
+function rulesOf(schema: ZodSchema | undefined): unknown[] {
+  if (schema === undefined) return [];
+  const { def, parent } = schema._zod;
+  return rulesOf(parent ?? (def.type === 'nullable' ? undefined : def.innerType)).concat(schema.meta?.()?.rules ?? []);
+}
+
+function lossesOfType(def: Definition): Loss[] {
+  if (def['coerce']) return [lostChange('a coercion', 'use the plain type')];
+  if (def.type === 'catch') return [FALLBACK];
+  if (def.type === 'pipe') {
+    const transforms = def['transform'] || [def.in, def.out].some((side) => side?._zod.def.type === 'transform');
+    return [transforms ? TRANSFORM : SECOND_SCHEMA];
+  }
+  if (def.type === 'transform') return [TRANSFORM];
+  if (def.values?.some((value) => typeof value === 'bigint')) return [notJson('bigint')];
+  return KEPT_TYPES.has(def.type) ? [] : [notJson(String(def.type))];
+}
+
+function lossesOfCheck(def: Definition): Loss[] {
+  if (KEPT_CHECKS.has(def.check)) return [];
+  if (def.check === 'overwrite') return [TRANSFORM];
+  // `z.custom<T>()` with no function only names a type.
+  if (def.type === 'custom' && def.fn?.length === 0 && /^\(\)\s*=>\s*(?:true|!0)$/.test(String(def.fn))) return [];
+  if (def.check !== 'string_format') return [REFINEMENT];
+  if (def.format === 'url') {
+    if (def['normalize']) return [TRANSFORM];
+    return def['protocol'] || def['hostname']
+      ? [lostCheck("a URL's protocol or host name", 'add a pattern to a plain URL')]
+      : [];
+  }
+  if (def.pattern === undefined || CODED_FORMATS.has(def.format))
+    return [lostCheck(`the format "${def.format}"`, 'write it as a pattern')];
+  return lossesOfFlags(def.pattern);
+}

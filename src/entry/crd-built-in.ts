@@ -1,0 +1,1 @@
+export { fieldOf, type TypeAt } from '../crd/built-in.js';
