@@ -23,6 +23,7 @@ const OPTION_NAMES = {
   find: OBJECT,
   list: LIST,
   iterate: LIST,
+  listPage: [...LIST, 'cursor'],
   watch: WATCH,
   informer: [...WATCH, 'transform', 'indexes'],
   create: WRITE,

@@ -11,6 +11,6 @@ import { UntypedClient } from './untyped-client.js';
 /** Makes a client from settings that are already resolved. */
 export function clientFromAccess(access: ClusterAccess, options: ClientOptions): Client {
   const requester = Requester.open(access, options);
-  const shared = { requester, discovery: new Discovery(requester), documents: new OpenApiDocuments(requester) };
+  const shared = { requester, loader: requester, discovery: new Discovery(), documents: new OpenApiDocuments() };
   return new UntypedClient(shared, options.namespace ?? access.namespace) as unknown as Client;
 }

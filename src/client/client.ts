@@ -201,6 +201,7 @@ export interface Client {
 
   /**
    * A client on the same connections, with another default namespace, on behalf of another user, or tied to a signal.
+   * With `as: undefined` it keeps this client's identity, so a service should use `forUser` for its callers.
    *
    * @example
    * await kube.with({ as: { user: 'jo', groups: ['dev'] } }).list(Secret);
@@ -210,6 +211,7 @@ export interface Client {
   /**
    * Ends every call, watch and connection of this client and of all that share its connections through `with`, its
    * parent included. To end one derived client alone, pass `with` a signal. An idle client needs no closing.
+   * Closing a client from `forUser` leaves the service's client open.
    */
   close(): void;
 }

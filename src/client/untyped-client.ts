@@ -1,11 +1,10 @@
-import { identityHeaders } from '../config/impersonation.js';
 import { isApiError, KeelsonError } from '../core/errors.js';
 import type { KubeObject, KubeObjectInput } from '../core/object.js';
 import type { OpenApiDocument } from '../schema/open-api.js';
 import { checkOptionsOf } from './check-options.js';
 import type { ApiResource, Client, ObjectList } from './client.js';
-import { discoverAll, type Discovery } from './discovery/discovery.js';
-import type { OpenApiDocuments } from './discovery/open-api.js';
+import { derive, type Shared } from './derive.js';
+import { discoverAll } from './discovery/discovery.js';
 import type { Caller } from './discovery/shared-cache.js';
 import type {
   CallOptions,
@@ -25,8 +24,6 @@ import type {
 } from './options.js';
 import { isMissingPath, reworded } from './requests/api-error.js';
 import { collectionPath, nameOf, namespaceOf, objectPath, selectionRequest, type Target } from './requests/paths.js';
-import type { Requester } from './requests/requester.js';
-import { writeGateOf } from './requests/write-gate.js';
 import { checkCollection, deletionBody } from './verbs/deletion.js';
 import {
   ignoredStatusWarning,
@@ -40,13 +37,7 @@ import { formatOf, PATCH_TYPES } from './verbs/patch-format.js';
 import { checkSubresource, explainMissing, parentOf } from './verbs/subresources.js';
 import { patchWithUidPrecondition } from './verbs/uid-precondition.js';
 import { update } from './verbs/update.js';
-
-/** The connections and caches that a client shares with the clients that its `with` makes. */
-interface Shared {
-  requester: Requester;
-  discovery: Discovery;
-  documents: OpenApiDocuments;
-}
+import { writeQuery } from './verbs/write-query.js';
 
 /** Implements `Client` for any kind, like client-go's dynamic client. `Client` has the types and the documentation. */
 export class UntypedClient {
@@ -193,13 +184,7 @@ export class UntypedClient {
 
   with(options: DerivedClientOptions): UntypedClient {
     checkOptionsOf('with', options);
-    const shared = { ...this.#shared };
-    if (options.as !== undefined) shared.requester = shared.requester.impersonating(identityHeaders(options.as));
-    if (options.signal !== undefined) shared.requester = shared.requester.until(options.signal);
-    if (options.warningPrefix !== undefined) shared.requester = shared.requester.prefixing(options.warningPrefix);
-    const writeGate = writeGateOf(options);
-    if (writeGate !== undefined) shared.requester = shared.requester.gatedBy(writeGate);
-    return new UntypedClient(shared, options.namespace ?? this.namespace);
+    return new UntypedClient(derive(this.#shared, options), options.namespace ?? this.namespace);
   }
 
   close(): void {
@@ -207,7 +192,7 @@ export class UntypedClient {
   }
 
   #callerWith({ signal, timeoutMs }: CallOptions): Caller {
-    return { requester: this.#shared.requester, options: { signal, timeoutMs } };
+    return { requester: this.#shared.requester, loader: this.#shared.loader, options: { signal, timeoutMs } };
   }
 
   #pageFetcher(target: Target, options: ListOptions): FetchPage {
@@ -291,8 +276,4 @@ export class UntypedClient {
       return requester.requestObject({ ...moved, signal, timeoutMs });
     }
   }
-}
-
-function writeQuery({ dryRun, fieldManager, fieldValidation = 'Strict' }: WriteOptions): RawRequest['query'] {
-  return { dryRun: dryRun ? 'All' : undefined, fieldManager, fieldValidation };
 }

@@ -9,6 +9,8 @@ export type {
   PartialInput,
   StrategicPatch,
 } from '../client/derived-types.js';
+export { forUser, type UserOptions } from '../client/for-user.js';
+export { type ListPage, listPage, type ListPageOptions } from '../client/list-page.js';
 export type {
   CallOptions,
   ClientOptions,

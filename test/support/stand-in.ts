@@ -46,8 +46,8 @@ export async function standIn(handle, { http2 = true, prefix = '', ...options } 
 }
 
 /** Joins a socket to the real API server. */
-export function splice(socket) {
-  const upstream = connect(Number(new URL(adminEntries().cluster.server).port), '127.0.0.1');
+export function splice(socket, kubeconfig) {
+  const upstream = connect(Number(new URL(adminEntries(kubeconfig).cluster.server).port), '127.0.0.1');
   upstream.on('error', () => socket.destroy());
   socket
     .on('close', () => upstream.destroy())

@@ -4,9 +4,8 @@ import { checkKind, type Kind } from '../../core/kind.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { ApiResource } from '../client.js';
 import { groupVersionPath } from '../requests/paths.js';
-import type { Requester } from '../requests/requester.js';
 import { mainResourceOf } from './rest-mapper.js';
-import { type Caller, SharedCache } from './shared-cache.js';
+import { type Caller, type Sender, SharedCache } from './shared-cache.js';
 
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
@@ -51,11 +50,7 @@ interface ResourceList {
  * Maps a kind to its resource, like `RESTMapper.RESTMapping`. It always asks the server, and never guesses a plural.
  */
 export class Discovery {
-  readonly #versions: SharedCache<ApiResource[]>;
-
-  constructor(requester: Requester) {
-    this.#versions = new SharedCache((apiVersion, options) => fetchVersion(apiVersion, { requester, options }));
-  }
+  readonly #versions = new SharedCache(fetchVersion);
 
   /**
    * Finds a kind's resource. It fetches only that kind's group version, which is cheaper than discovering every group.
@@ -113,7 +108,7 @@ async function fetchEachVersion(list: GroupList, caller: Caller): Promise<ApiRes
   return (await Promise.all(lists)).flat();
 }
 
-async function fetchVersion(apiVersion: string, { requester, options }: Caller): Promise<ApiResource[]> {
+async function fetchVersion(apiVersion: string, { requester, options }: Sender): Promise<ApiResource[]> {
   try {
     return fromResourceList(
       apiVersion,

@@ -2,21 +2,13 @@ import { isApiError } from '../../core/errors.js';
 import { isJsonObject } from '../../core/json/data.js';
 import { parseServerJson } from '../../core/json/parse-json.js';
 import type { OpenApiDocument } from '../../schema/open-api.js';
-import type { CallOptions } from '../options.js';
 import { groupVersionPath } from '../requests/paths.js';
 import { misshapenReply } from '../requests/reply-shape.js';
-import type { Requester } from '../requests/requester.js';
-import { type Caller, SharedCache } from './shared-cache.js';
+import { type Caller, type Sender, SharedCache } from './shared-cache.js';
 
 /** The server's OpenAPI v3 documents, one for each group version. */
 export class OpenApiDocuments {
-  readonly #requester: Requester;
-  readonly #documents: SharedCache<OpenApiDocument | undefined>;
-
-  constructor(requester: Requester) {
-    this.#requester = requester;
-    this.#documents = new SharedCache((key, options) => this.#fetch(`/openapi/v3${key.split('?')[0]}`, options));
-  }
+  readonly #documents = new SharedCache((key, sender) => this.#fetch(`/openapi/v3${key.split('?')[0]}`, sender));
 
   /** A missing document is not remembered, since the server serves a new CRD a moment before it publishes its schema. */
   get(apiVersion: string, hash: string | undefined, caller: Caller): Promise<OpenApiDocument | undefined> {
@@ -24,17 +16,17 @@ export class OpenApiDocuments {
     return this.#documents.get(key, caller, (document) => document !== undefined);
   }
 
-  async #fetch(path: string, options: CallOptions): Promise<OpenApiDocument | undefined> {
+  async #fetch(path: string, { requester, options }: Sender): Promise<OpenApiDocument | undefined> {
     try {
       // With no hash in the query the server gives the current document, and the index need not be read.
-      const reply = await this.#requester.request({ ...options, path });
+      const reply = await requester.request({ ...options, path });
       const document = typeof reply === 'string' ? parsedOrAsIs(reply) : reply;
-      if (!isJsonObject(document)) throw misshapenReply(this.#requester.server, path, reply);
+      if (!isJsonObject(document)) throw misshapenReply(requester.server, path, reply);
       return document;
     } catch (error) {
       if (!isApiError(error, 'NotFound')) throw error;
       // Reading the index throws if the server has no OpenAPI v3 at all. `undefined` means only that this document is missing.
-      await this.#requester.request({ ...options, path: '/openapi/v3' });
+      await requester.request({ ...options, path: '/openapi/v3' });
       return undefined;
     }
   }

@@ -2,28 +2,35 @@ import { abortable } from '../../core/async/abort.js';
 import type { CallOptions } from '../options.js';
 import type { Requester } from '../requests/requester.js';
 
-/** A caller that waits for a shared request. Its wait ends when its client closes, or by its own signal or timeout. */
-export interface Caller {
+/** A requester, and the signal and timeout of its requests. */
+export interface Sender {
   requester: Requester;
   options: CallOptions;
+}
+
+/** A caller that waits for a shared request. Its wait ends when its client closes, or by its own signal or timeout. */
+export interface Caller extends Sender {
+  /** Sends the request if the value is not cached. */
+  loader: Requester;
 }
 
 interface CacheEntry<Value> {
   value: Promise<Value>;
   /** Set until the request settles. */
-  loading: { controller: AbortController; callers: number } | undefined;
+  loading: { controller: AbortController; callers: number; loader: Requester } | undefined;
 }
 
 /**
  * Caches the results of requests. As with Go's `singleflight`, concurrent callers share one request, which is aborted
  * only when all of them have given up. After any caller gives up, later callers start a new request, since the old one
- * may be stuck. Failures are not cached.
+ * may be stuck. Failures are not cached. Callers with different loaders share values but never a request, so that one
+ * user's refused token fails nobody else.
  */
 export class SharedCache<Value> {
   readonly #entries = new Map<string, CacheEntry<Value>>();
-  readonly #load: (key: string, options: CallOptions) => Promise<Value>;
+  readonly #load: (key: string, sender: Sender) => Promise<Value>;
 
-  constructor(load: (key: string, options: CallOptions) => Promise<Value>) {
+  constructor(load: (key: string, sender: Sender) => Promise<Value>) {
     this.#load = load;
   }
 
@@ -34,26 +41,36 @@ export class SharedCache<Value> {
   async get(key: string, caller: Caller, suffices: (value: Value) => boolean = () => true): Promise<Value> {
     caller.options.signal?.throwIfAborted();
     caller.requester.closed.throwIfAborted();
-    const known = this.#entries.get(key);
+    const known = this.#entryFor(key, caller);
     if (known !== undefined) {
       const value = await this.#await(key, known, caller);
       if (suffices(value)) return value;
       this.#drop(key, known);
     }
-    return this.#await(key, this.#entries.get(key) ?? this.#start(key), caller);
+    return this.#await(key, this.#entryFor(key, caller) ?? this.#start(key, caller), caller);
   }
 
   forget(key: string): void {
     this.#entries.delete(key);
   }
 
-  #start(key: string): CacheEntry<Value> {
+  #entryFor(key: string, { loader }: Caller): CacheEntry<Value> | undefined {
+    const entry = this.#entries.get(key);
+    return (entry?.loading?.loader ?? loader) === loader ? entry : undefined;
+  }
+
+  #start(key: string, { loader }: Caller): CacheEntry<Value> {
     const controller = new AbortController();
-    const value = this.#load(key, { signal: controller.signal, timeoutMs: Infinity });
-    const entry: CacheEntry<Value> = { value, loading: { controller, callers: 0 } };
-    this.#entries.set(key, entry);
+    const value = this.#load(key, { requester: loader, options: { signal: controller.signal, timeoutMs: Infinity } });
+    const entry: CacheEntry<Value> = { value, loading: { controller, callers: 0, loader } };
+    // A request that runs beside another loader's takes that one's place only once it has succeeded.
+    const isBeside = this.#entries.has(key);
+    if (!isBeside) this.#entries.set(key, entry);
     value.then(
-      () => (entry.loading = undefined),
+      () => {
+        entry.loading = undefined;
+        if (isBeside) this.#entries.set(key, entry);
+      },
       () => this.#drop(key, entry),
     );
     return entry;

@@ -1,6 +1,6 @@
 import type { ClusterAccess } from '../../config/access.js';
 import { type AbortScope, weaklyFollowing } from '../../core/async/abort.js';
-import { KeelsonError, NetworkError, oneLine, TimeoutError } from '../../core/errors.js';
+import { ConfigError, KeelsonError, NetworkError, oneLine, TimeoutError } from '../../core/errors.js';
 import { parseServerJson } from '../../core/json/parse-json.js';
 import { toJson } from '../../core/json/to-json.js';
 import { isSecretsPath, maskAuthorization } from '../../core/redaction.js';
@@ -16,67 +16,107 @@ import { upgradeRequestOf } from './link-request.js';
 import { LoginAwareScope } from './login-aware-scope.js';
 import { secretMasker } from './mask-secrets.js';
 import { asksForMetaForm, hasExpectedShape, misshapenReply } from './reply-shape.js';
+import type { UserAccess } from './user-access.js';
 import type { WriteGate } from './write-gate.js';
 
 const DEFAULT_TIMEOUT_MS = 90_000;
+const CLOSED = 'the client is closed';
+const FIXED_IDENTITY = "this client acts for one user, and cannot use the service's rights to impersonate another";
 /**
  * Matches one `Warning` header (RFC 7234, 5.5). Node joins repeated headers with commas, so only the quotes delimit a
  * warning.
  */
 const WARNING = /299 \S+ "([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
+interface Context extends ExchangeContext {
+  /** The connections that all users with a token share. None of them ever carries a client certificate. */
+  tokenTransport: Transport;
+  /** Set where the service's credentials impersonate one user, whom no later option or header may replace. */
+  isIdentityFixed?: boolean;
+}
+
 /**
  * The REST client under the verbs. It applies timeouts, encodes and parses JSON, reports warnings, and turns an error
  * status into an `ApiError`.
  */
 export class Requester {
-  readonly #context: ExchangeContext;
+  readonly #context: Context;
   readonly #options: ClientOptions;
-  readonly #closing: AbortController;
+  readonly close: () => void;
   readonly closed: AbortSignal;
   readonly server: string;
 
   static open(access: ClusterAccess, options: ClientOptions): Requester {
     const closing = new AbortController();
     const transport = new Transport(access.endpoint, closing.signal);
-    return new Requester({ access, transport, onRequest: options.onRequest }, options, closing);
+    const tokenTransport = new Transport(access.endpoint, closing.signal);
+    const close = (): void => {
+      closing.abort(new KeelsonError(CLOSED));
+      access.credentials.close?.();
+    };
+    return new Requester(
+      { access, transport, tokenTransport, onRequest: options.onRequest },
+      options,
+      close,
+      closing.signal,
+    );
   }
 
-  private constructor(
-    context: ExchangeContext,
-    options: ClientOptions,
-    closing: AbortController,
-    closed: AbortSignal = closing.signal,
-  ) {
+  private constructor(context: Context, options: ClientOptions, close: () => void, closed: AbortSignal) {
     const { origin, pathname } = context.access.endpoint.server;
     this.#context = context;
     this.#options = options;
-    this.#closing = closing;
+    this.close = close;
     this.closed = closed;
     this.server = origin + pathname.replace(/\/+$/, '');
   }
 
   /** A requester on the same connections that impersonates someone else. */
   impersonating(impersonation: Headers): Requester {
+    if (this.#context.isIdentityFixed === true) throw new KeelsonError(FIXED_IDENTITY);
     const access = { ...this.#context.access, impersonation };
-    return new Requester({ ...this.#context, access }, this.#options, this.#closing, this.closed);
+    return new Requester({ ...this.#context, access }, this.#options, this.close, this.closed);
+  }
+
+  /** A requester with one user's rights. Closing it ends only its own calls, and leaves the shared connections open. */
+  forUser(user: UserAccess): Requester {
+    const context =
+      'authorization' in user
+        ? this.#contextWithToken(user.authorization)
+        : { ...this.impersonating(user.impersonation).#context, isIdentityFixed: true };
+    const closing = new AbortController();
+    const close = (): void => closing.abort(new KeelsonError(CLOSED));
+    return new Requester(context, this.#options, close, weaklyFollowing(this.closed, closing.signal));
+  }
+
+  #contextWithToken(authorization: string): Context {
+    const { access, tokenTransport } = this.#context;
+    if (access.endpoint.server.protocol !== 'https:')
+      throw new ConfigError('a token goes only to a server that starts with https://');
+    const credentials = { current: () => ({ authorization }), refused: () => {} };
+    return {
+      ...this.#context,
+      access: { ...access, credentials, impersonation: {} },
+      transport: tokenTransport,
+      isIdentityFixed: false,
+    };
   }
 
   /** A requester on the same connections that counts as closed once the signal aborts. */
   until(signal: AbortSignal): Requester {
-    return new Requester(this.#context, this.#options, this.#closing, weaklyFollowing(this.closed, signal));
+    return new Requester(this.#context, this.#options, this.close, weaklyFollowing(this.closed, signal));
   }
 
   /** A requester on the same connections that puts a text in front of each warning. */
   prefixing(prefix: string | ((warning: string) => string)): Requester {
     const onWarning = (message: string): void =>
       this.warn((typeof prefix === 'string' ? prefix : prefix(message)) + message);
-    return new Requester(this.#context, { ...this.#options, onWarning }, this.#closing, this.closed);
+    return new Requester(this.#context, { ...this.#options, onWarning }, this.close, this.closed);
   }
 
   /** A requester on the same connections that awaits `writeGate` before each attempt at a write. */
   gatedBy(writeGate: WriteGate): Requester {
-    return new Requester({ ...this.#context, writeGate }, this.#options, this.#closing, this.closed);
+    return new Requester({ ...this.#context, writeGate }, this.#options, this.close, this.closed);
   }
 
   warn(message: string): void {
@@ -138,11 +178,6 @@ export class Requester {
     }
   }
 
-  close(): void {
-    this.#closing.abort(new KeelsonError('the client is closed'));
-    this.#context.access.credentials.close?.();
-  }
-
   /**
    * Combines a call's signal, its timeout and the closing of the client into one scope, which the caller must release.
    * The default timeout pauses during an interactive login; a timeout that the user set does not.
@@ -197,6 +232,8 @@ export class Requester {
     if (hasBody) headers['content-type'] = request.contentType ?? usualType;
     if (acceptsGzip && !isStream) headers['accept-encoding'] = 'gzip';
     for (const [name, value] of Object.entries(request.headers ?? {})) headers[checkedHeaderName(name, value)] = value;
+    if (this.#context.isIdentityFixed === true && Object.keys(headers).some((name) => name.startsWith('impersonate-')))
+      throw new KeelsonError(FIXED_IDENTITY);
     return Object.assign(headers, impersonation);
   }
 

@@ -5,7 +5,7 @@ import type { ApiResource, ObjectList } from '../client.js';
 
 /** One reply to a list request. Items of built-in kinds come without `apiVersion` and `kind`. */
 export interface Page {
-  metadata: { resourceVersion: string; continue?: string };
+  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
   items?: Partial<KubeObject>[] | null | undefined;
 }
 

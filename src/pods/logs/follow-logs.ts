@@ -15,7 +15,7 @@ import { hasLog, isOverForGood, isYetToRun, statusOf } from './container-state.j
 import { JobTracker } from './job-tracker.js';
 import { LogCursor } from './log-cursor.js';
 import type { LogOptions } from './log-options.js';
-import { type LogPiece, type LogSource, sourcesOf } from './read-log.js';
+import { type LogPiece, type LogSource, readLines, sourcesOf } from './read-log.js';
 
 type Terms = LogOptions & { signal: AbortSignal };
 
@@ -42,6 +42,21 @@ export function followLogs(
   return new Follower(kube, group, terms).start(pods);
 }
 
+/** Work whose end the caller knows, such as a Job that it watches. */
+interface Run {
+  /** Resolves when the run starts no more containers. */
+  finished: Promise<void>;
+  owns: (pod: Pod) => boolean;
+}
+
+/**
+ * Follows every container of a run's Pods, each from its first start, until the run has finished and the logs have
+ * ended. The caller must abort `terms.signal` when it stops reading.
+ */
+export function followRun(kube: Client, group: PodGroup, run: Run, terms: Terms): AsyncIterable<LogPiece> {
+  return new Follower(kube, group, { ...terms, allContainers: true, follow: true }, run).start([]);
+}
+
 class Follower {
   readonly #kube: Client;
   readonly #group: PodGroup | undefined;
@@ -50,24 +65,36 @@ class Follower {
   /** By uid, each Pod as it was last seen, with its logs by container. */
   readonly #pods = new Map<string, { pod: Pod; logs: Map<string, Followed> }>();
   readonly #jobs: JobTracker | undefined;
+  readonly #knownRun: Run | undefined;
+  #hasRunFinished = false;
   #isAwaitingJobs = false;
   #open = 0;
   #hasOpened = false;
   #stopWaiting: (() => void) | undefined;
 
-  constructor(kube: Client, group: PodGroup | undefined, terms: Terms) {
+  constructor(kube: Client, group: PodGroup | undefined, terms: Terms, run?: Run) {
     this.#kube = kube;
+    this.#knownRun = run;
     this.#group = group;
     this.#terms = terms;
-    this.#jobs = group && new JobTracker(kube, group);
+    this.#jobs = group && run === undefined ? new JobTracker(kube, group) : undefined;
   }
 
   start(pods: Pod[]): AsyncIterable<LogPiece> {
     onAbort(this.#terms.signal, () => (this.#stopWaiting?.(), this.#merged.destroy()));
     for (const pod of pods) this.#see(pod, this.#terms);
     if (this.#group !== undefined) this.#run(this.#watch(this.#group));
+    if (this.#knownRun !== undefined) this.#run(this.#awaitRun(this.#knownRun, this.#group!));
     this.#endIfNoLogExpected();
     return this.#merged;
+  }
+
+  /** The watch may lag behind the run's end, so a list finds the last Pods. */
+  async #awaitRun({ finished }: Run, group: PodGroup): Promise<void> {
+    await finished;
+    await this.#list(group);
+    this.#hasRunFinished = true;
+    this.#endIfNoLogExpected();
   }
 
   #run(work: Promise<void>): void {
@@ -104,6 +131,7 @@ class Follower {
    * such a log is read from its first line: `tail` and `sinceMs` apply only to the Pods that were there at the start.
    */
   #see(pod: Pod, terms: Terms = { ...this.#terms, tail: undefined, sinceMs: undefined }): void {
+    if (this.#knownRun?.owns(pod) === false) return;
     const logs = this.#pods.get(pod.metadata.uid)?.logs ?? new Map<string, Followed>();
     this.#pods.set(pod.metadata.uid, { pod, logs });
     this.#jobs?.addOwnerOf(pod);
@@ -112,12 +140,14 @@ class Follower {
       const restarts = statusOf(source)?.restartCount ?? 0;
       const isNew = log.restarts < restarts && (this.#group === undefined || hasLog(source));
       if (!isNew || log.isOpen || !this.#merged.writable) continue;
+      // A container that waits for a restart still gives its last run as its current log, so that run is not missed.
+      const hasMissedRun = this.#knownRun !== undefined && restarts > log.restarts + 1 && !isYetToRun(source);
       logs.set(source.container, Object.assign(log, { restarts, isOpen: true }));
-      this.#run(this.#follow(source, log));
+      this.#run(this.#follow(source, log, hasMissedRun));
     }
   }
 
-  async #follow(source: LogSource, log: Followed): Promise<void> {
+  async #follow(source: LogSource, log: Followed, hasMissedRun: boolean): Promise<void> {
     const { signal, onError, maxStreams = Infinity } = this.#terms;
     this.#stopWaiting?.();
     this.#stopWaiting = undefined;
@@ -126,10 +156,11 @@ class Follower {
       throw new KeelsonError(`there are more logs to follow than the limit of ${maxStreams}`);
     }
     try {
+      if (hasMissedRun) await this.#readPreviousRun(source);
       await this.#readRun(source, log);
     } catch (error) {
       if (signal.aborted) return;
-      if (!(await this.#hasLeft(source.pod))) {
+      if (this.#knownRun !== undefined || !(await this.#hasLeft(source.pod))) {
         if (onError === undefined) throw error;
         report('logs', error, onError);
       }
@@ -141,6 +172,21 @@ class Follower {
     this.#endIfNoLogExpected();
   }
 
+  /** The kubelet may have dropped that log already, which must not keep the current one from being read. */
+  async #readPreviousRun(source: LogSource): Promise<void> {
+    const { signal, onError } = this.#terms;
+    try {
+      for await (const piece of readLines(this.#kube, source, { previous: true, signal })) await this.#give(piece);
+    } catch (error) {
+      signal.throwIfAborted();
+      report('logs', error, onError);
+    }
+  }
+
+  async #give(piece: LogPiece): Promise<void> {
+    await abortable(new Promise((resolve) => this.#merged.write(piece, resolve)), this.#terms.signal);
+  }
+
   /**
    * Reads the log of one run of a container. A lost connection can look like the log's end, so the log is opened again
    * for as long as that run lasts.
@@ -150,13 +196,14 @@ class Follower {
     const mayGoOn = (): boolean => {
       const pod = this.#group === undefined ? undefined : this.#pods.get(source.pod.metadata.uid)?.pod;
       const status = pod && statusOf({ ...source, pod });
-      return cursor.canResume && status?.state?.running !== undefined && status.restartCount === restarts;
+      const isRunning = status?.state?.running !== undefined && status.restartCount === restarts;
+      return cursor.canResume && isRunning && !this.#hasRunFinished;
     };
     for (let tries = 1; ; tries++) {
       try {
         for await (const piece of cursor.read(this.#kube, source)) {
           tries = 1;
-          await abortable(new Promise((resolve) => this.#merged.write(piece, resolve)), signal);
+          await this.#give(piece);
         }
       } catch (error) {
         if (!isNetworkError(error) || !mayGoOn()) throw error;
@@ -197,6 +244,10 @@ class Follower {
     const group = this.#group;
     const { signal, podTimeoutMs = DEFAULT_POD_TIMEOUT_MS } = this.#terms;
     if (this.#open > 0 || signal.aborted || !this.#merged.writable) return;
+    if (this.#knownRun !== undefined) {
+      if (this.#hasRunFinished) this.#merged.end();
+      return;
+    }
     if (this.#hasOpened && this.#jobs?.mayStartPods === true && podTimeoutMs !== Infinity) {
       this.#stopWaiting?.();
       this.#stopWaiting = undefined;

@@ -37,18 +37,24 @@ export interface LogStreamOptions extends LogOptions {
 export function logs(kube: Client, target: PodTarget, options: LogOptions = {}): AsyncGenerator<LogLine, void> {
   return leavable(async function* (left) {
     checkLogOptions('logs', options);
-    for await (const { source, bytes } of piecesOf(kube, target, options, readLines, left)) {
-      const [pod, container] = [source.pod.metadata.name, source.container];
-      for (const line of linesIn(bytes)) {
+    for await (const piece of piecesOf(kube, target, options, readLines, left)) {
+      for (const line of logLinesOf(piece, options.timestamps)) {
         if (options.signal?.aborted === true) break;
-        const text = line.toString().replace(/\r?\n$/, '');
-        const [stamp, timestamp] = (options.timestamps === true && TIMESTAMP.exec(text)) || [];
-        yield timestamp === undefined
-          ? { pod, container, text }
-          : { pod, container, text: text.slice(stamp!.length), timestamp };
+        yield line;
       }
     }
   });
+}
+
+export function* logLinesOf({ source, bytes }: LogPiece, hasTimestamps = false): Generator<LogLine, void> {
+  const [pod, container] = [source.pod.metadata.name, source.container];
+  for (const line of linesIn(bytes)) {
+    const text = line.toString().replace(/\r?\n$/, '');
+    const [stamp, timestamp] = (hasTimestamps && TIMESTAMP.exec(text)) || [];
+    yield timestamp === undefined
+      ? { pod, container, text }
+      : { pod, container, text: text.slice(stamp!.length), timestamp };
+  }
 }
 
 /**

@@ -6,7 +6,7 @@ import { Diagnosis } from './diagnosis.js';
 import { Quoter } from './quote.js';
 
 /** The last look comes after the time is up, so it must not take long. */
-const LAST_LOOK_MS = 2000;
+export const LAST_LOOK_MS = 2000;
 
 /** Serves the option `onWaiting`: a wait notes here what it has judged, and the caller hears of the causes. */
 export class Explainer {

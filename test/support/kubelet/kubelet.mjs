@@ -67,18 +67,24 @@ class Kubelet {
       containers: withImages(containers),
       initContainers: withImages(initContainers),
     };
-    const running = {};
-    for (const each of [...initContainers, ...containers]) {
-      running[each.name] = new Container({ folder, env, hasPty: this.#options.hasPty });
-      if (each.command) running[each.name].start(each);
-    }
     const made = await this.#kube.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec });
-    this.#pods.set(`${made.metadata.namespace}/${made.metadata.name}`, { spec, running });
+    const running = this.runContainers({ metadata: made.metadata, spec }, { folder, env });
     const pod = await this.#kube.patch(made, {
       merge: { status: { phase: 'Running', ...status } },
       subresource: 'status',
     });
     return { pod, ...running };
+  }
+
+  /** Starts the containers of a Pod that is on this node, and gives them by name. */
+  runContainers({ metadata, spec }, { folder, env } = {}) {
+    const running = {};
+    for (const each of [...(spec.initContainers ?? []), ...spec.containers]) {
+      running[each.name] = new Container({ folder, env, hasPty: this.#options.hasPty });
+      if (each.command) running[each.name].start(each);
+    }
+    this.#pods.set(`${metadata.namespace}/${metadata.name}`, { spec, running });
+    return running;
   }
 
   cut() {
