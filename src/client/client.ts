@@ -50,6 +50,15 @@ type AnyObject = Kind<unknown, unknown> & ReadonlyInput;
 type WholeObject = AnyObject & Whole;
 type WholeListOptions = ListOptions & { metadataOnly?: false | undefined };
 
+// When no overload fits a call, the compiler explains only the last one, provided that there are at least four. So a
+// verb that takes either a kind or an object ends with an overload that follows its first argument: given a kind, it
+// asks for the name. Completions in such a call come from the first overload, which therefore lists `name` too.
+type IsBareKind<Given> = unknown extends Given ? false : 'metadata' extends keyof Given ? false : true;
+type KindOrObject<Given, Read, Input> = Given &
+  Kind<Read, Input> &
+  (IsBareKind<Given> extends true ? unknown : ReadonlyInput | KubeObjectInput);
+type OptionsFor<Given, Options> = IsBareKind<Given> extends true ? [options: Options & Named] : [options?: Options];
+
 /** The objects of a list, from one consistent snapshot. */
 export interface ObjectList<Read = KubeObject> {
   apiVersion: string;
@@ -70,16 +79,27 @@ export interface Client {
   /** Reads one object. If it does not exist, that is an `ApiError` with the reason `NotFound`. */
   get<Given extends AnyObject>(
     object: Mixed<Given>,
-    options?: ObjectOptions & { subresource?: undefined },
+    options?: ObjectOptions & Partial<Named> & { subresource?: undefined },
   ): Promise<ObjectOf<Given>>;
   get(target: Kind<unknown, unknown> | ObjectRef, options: ObjectOptions & OfScale): Promise<Scale>;
   get<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read>;
   get<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read>;
+  get<Read = KubeObject, Given = unknown>(
+    target: KindOrObject<Given, Read, unknown>,
+    ...options: OptionsFor<Given, ObjectOptions>
+  ): Promise<Read>;
 
   /** Reads one object, or gives `undefined` if it does not exist. An unknown kind is still an error. */
-  find<Given extends AnyObject>(object: Mixed<Given>, options?: ObjectOptions): Promise<ObjectOf<Given> | undefined>;
+  find<Given extends AnyObject>(
+    object: Mixed<Given>,
+    options?: ObjectOptions & Partial<Named>,
+  ): Promise<ObjectOf<Given> | undefined>;
   find<Read = KubeObject>(kind: Kind<Read, unknown>, options: ObjectOptions & Named): Promise<Read | undefined>;
   find<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: ObjectOptions): Promise<Read | undefined>;
+  find<Read = KubeObject, Given = unknown>(
+    target: KindOrObject<Given, Read, unknown>,
+    ...options: OptionsFor<Given, ObjectOptions>
+  ): Promise<Read | undefined>;
 
   /** Reads every page of a list. Each item has its `apiVersion` and `kind`, so it can be written back. */
   list<Given extends Kind<unknown, unknown>>(
@@ -138,6 +158,10 @@ export interface Client {
     kind: Kind<Read, Input>,
     options: PatchOptions<NoInfer<Input>> & Named,
   ): Promise<Read>;
+  patch<Read = KubeObject, Input = KubeObjectInput, Given = unknown>(
+    target: Given & Kind<Read, Input>,
+    options: PatchOptions<NoInfer<Input>> & (Given extends ReadonlyInput ? unknown : Named),
+  ): Promise<Read>;
 
   /**
    * Reads an object, has `change` edit it, and writes it back, starting over after a conflict. It refuses a change that
@@ -156,6 +180,10 @@ export interface Client {
     object: ObjectRef<Read, Input>,
     options: UpdateOptions<NoInfer<Draft<Read, Input>>>,
   ): Promise<Read>;
+  update<Read = KubeObject, Input = KubeObjectInput, Given = unknown>(
+    target: KindOrObject<Given, Read, Input>,
+    options: UpdateOptions<NoInfer<Draft<Read, Input>>> & (IsBareKind<Given> extends true ? Named : unknown),
+  ): Promise<Read>;
 
   /** Sends a server-side apply: it creates the object or sets the listed fields, which `fieldManager` then owns. */
   serverSideApply<Given extends WholeObject>(
@@ -171,9 +199,16 @@ export interface Client {
    * Deletes one object, and in the background its dependents. A `uid` in the given object is sent as a precondition. It
    * returns the server's reply: the object, as when a finalizer holds it, or else a `Status`.
    */
-  delete<Given extends AnyObject>(object: Mixed<Given>, options?: DeleteOptions): Promise<ObjectOf<Given> | Status>;
+  delete<Given extends AnyObject>(
+    object: Mixed<Given>,
+    options?: DeleteOptions & Partial<Named>,
+  ): Promise<ObjectOf<Given> | Status>;
   delete<Read = KubeObject>(kind: Kind<Read, unknown>, options: DeleteOptions & Named): Promise<Read | Status>;
   delete<Read = KubeObject>(object: ObjectRef<Read, unknown>, options?: DeleteOptions): Promise<Read | Status>;
+  delete<Read = KubeObject, Given = unknown>(
+    target: KindOrObject<Given, Read, unknown>,
+    ...options: OptionsFor<Given, DeleteOptions>
+  ): Promise<Read | Status>;
 
   /** Deletes the objects of a kind in one namespace that the selectors match, and gives them. */
   deleteCollection<Read = KubeObject>(kind: Kind<Read, unknown>, options?: DeleteCollectionOptions): Promise<Read[]>;

@@ -9,7 +9,12 @@ export type MergePatch<Value> = unknown extends Value
     ? Value
     : Value extends readonly (infer Item)[]
       ? readonly DeepReadonly<Item>[]
-      : { [Field in keyof Value as Exclude<Field, symbol>]?: MergePatch<Value[Field]> | null | undefined };
+      : MergeFields<Value>;
+
+/** The fields of one object in a merge patch. An error shows this name, where it would otherwise spell out each field. */
+export type MergeFields<Value> = {
+  [Field in keyof Value as Exclude<Field, symbol>]?: MergePatch<Value[Field]> | null | undefined;
+};
 
 /** A strategic merge patch: a merge patch whose list items are patches too, and which may hold directives. */
 export type StrategicPatch<Value> = unknown extends Value
@@ -18,9 +23,12 @@ export type StrategicPatch<Value> = unknown extends Value
     ? Value
     : Value extends readonly (infer Item)[]
       ? readonly StrategicPatch<Item>[]
-      : {
-          [Field in keyof Value as Exclude<Field, symbol>]?: StrategicPatch<Value[Field]> | null | undefined;
-        } & Directives;
+      : StrategicFields<Value>;
+
+/** The fields of one object in a strategic merge patch. */
+export type StrategicFields<Value> = {
+  [Field in keyof Value as Exclude<Field, symbol>]?: StrategicPatch<Value[Field]> | null | undefined;
+} & Directives;
 
 /**
  * The directives of a strategic merge patch:
@@ -39,7 +47,12 @@ export type PartialInput<Value> = unknown extends Value
     ? Value
     : Value extends readonly (infer Item)[]
       ? readonly PartialInput<Item>[]
-      : { [Field in keyof Value as Exclude<Field, symbol>]?: PartialInput<Value[Field]> | undefined };
+      : PartialFields<Value>;
+
+/** The fields of one object in a `PartialInput`. */
+export type PartialFields<Value> = {
+  [Field in keyof Value as Exclude<Field, symbol>]?: PartialInput<Value[Field]> | undefined;
+};
 
 /**
  * `Checked` for a typed kind. For an untyped kind it is `object`, which unlike an index signature also accepts an
@@ -87,4 +100,4 @@ export interface MetadataOnly<Read, Input> extends ObjectBase, Typed<Read, Input
  */
 export type Mixed<Given> = Given & (true extends IsUnion<Given> ? unknown : never);
 
-type IsUnion<Member, All = Member> = Member extends unknown ? ([All] extends [Member] ? false : true) : never;
+export type IsUnion<Member, All = Member> = Member extends unknown ? ([All] extends [Member] ? false : true) : never;

@@ -1,11 +1,13 @@
 import { compareBytewise } from '../core/json/data.js';
 import { pascalCase, quoted } from './names.js';
+import { Shapes } from './shapes.js';
 import type { TypePair } from './well-known.js';
 
 /** One generated file: the types of one group version. */
 export class Module {
   /** Such as `apps/v1`, which is also its path. */
   readonly path: string;
+  readonly shapes: Shapes = new Shapes();
   readonly #names = new Set<string>();
   /** The last number given to each name that was wanted twice, so that finding a free number takes no search. */
   readonly #clashes = new Map<string, number>();
@@ -55,7 +57,7 @@ export class Module {
   /** The file's text is sorted, so that it does not depend on the input's order. */
   text(header: string, keelsonImport: string): string {
     const sorted = (map: Map<string, string>): [string, string][] => [...map].sort(([a], [b]) => compareBytewise(a, b));
-    const body = sorted(this.#declarations)
+    const body = sorted(new Map([...this.#declarations, ...this.shapes.declarations()]))
       .map(([, text]) => text)
       .join('\n\n');
     const imports = sorted(this.#imports).map(

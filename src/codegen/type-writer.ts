@@ -2,15 +2,31 @@ import { compareBytewise, isJsonObject } from '../core/json/data.js';
 import { type OpenApiSchema, referenceOf } from '../schema/open-api.js';
 import type { KindSchema } from './kind-schema.js';
 import type { Module } from './module.js';
-import { docComment, pascalCase, propertyKey, quoted } from './names.js';
-import { ANY_FIELDS, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
+import { pascalCase, propertyKey, quoted } from './names.js';
+import { interfacesOf, type Occurrence } from './shapes.js';
+import { ANY_FIELDS, CUSTOM_QUANTITY, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
 
 /** The settings that all the types of one run share. */
 export interface Style {
   int64: 'number' | 'union';
-  descriptions: boolean;
+  /** With `closed`, an enum's type allows only the listed values. */
+  enums: 'open' | 'closed';
+  /** Whether the input type of a quantity also takes a `Quantity`. */
+  quantities: boolean;
+  /** The lines of the doc comment for a schema. */
+  comment(schema: OpenApiSchema, place: Place): string[];
   /** The type of a named schema, as `module` spells it. */
   resolve(reference: string, module: Module): TypePair;
+}
+
+/** Where a doc comment goes. */
+export interface Place {
+  /** Such as `apps/v1`. */
+  module: string;
+  /** The name of the read type that the comment, or its field, belongs to. */
+  type: string;
+  side: keyof TypePair;
+  isField: boolean;
 }
 
 interface Field {
@@ -18,7 +34,7 @@ interface Field {
   type: TypePair;
   isAlwaysRead: boolean;
   isRequired: boolean;
-  description?: string | undefined;
+  schema?: OpenApiSchema | undefined;
 }
 
 const OWN_FIELDS = ['apiVersion', 'kind', 'metadata'];
@@ -55,15 +71,19 @@ export class TypeWriter {
     const isReview = this.#dialect === 'go' && kind.endsWith('Review');
     const given = `Omit<${names.input}, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }`;
     const value = [
-      ...this.#comment(schema.description),
+      ...this.#comment(schema, names, 'read'),
       `export const ${names.read}: keelson.DefinedKind<${both}${isReview ? `, ${given}` : ''}> =`,
       `  /* @__PURE__ */ keelson.generatedKind(${quoted(apiVersion)}, ${quoted(kind)});`,
     ];
-    const interfaces = this.#interfaces(schema, names, fields, [`keelson.Typed<${both}>`]);
+    const interfaces = interfacesOf(this.#occurrence(schema, names, fields, [`keelson.Typed<${both}>`]));
     this.#module.declare(names.read, `${interfaces}\n\n${value.join('\n')}`);
   }
 
   declareObject(schema: OpenApiSchema, names: TypePair): void {
+    this.#module.declare(names.read, interfacesOf(this.#objectOf(schema, names)));
+  }
+
+  #objectOf(schema: OpenApiSchema, names: TypePair): Occurrence {
     const isEmbedded = schema['x-kubernetes-embedded-resource'] === true;
     let fields = this.#fieldsOf(schema, names.read, isEmbedded);
     if (isEmbedded) {
@@ -78,7 +98,7 @@ export class TypeWriter {
       });
       fields = [...own, ...fields];
     }
-    this.#module.declare(names.read, this.#interfaces(schema, names, fields, []));
+    return this.#occurrence(schema, names, fields, []);
   }
 
   /** The TypeScript type of a schema. If that needs an interface, it is declared under `name`. */
@@ -91,7 +111,10 @@ export class TypeWriter {
   #presentTypeOf(schema: OpenApiSchema, name: string): TypePair {
     const reference = referenceOf(schema);
     if (reference !== undefined) return this.#style.resolve(reference, this.#module);
-    if (schema['x-kubernetes-int-or-string'] === true) return INT_OR_STRING;
+    const literals = this.#style.enums === 'closed' ? literalsOf(schema) : [];
+    if (literals.length > 0) return same(literals.join(' | '));
+    if (schema['x-kubernetes-int-or-string'] === true)
+      return this.#style.quantities && isQuantity(schema) ? CUSTOM_QUANTITY : INT_OR_STRING;
     switch (schema.type ?? (hasFields(schema) ? 'object' : undefined)) {
       case 'string':
         return stringType(schema);
@@ -114,7 +137,7 @@ export class TypeWriter {
   #objectType(schema: OpenApiSchema, name: string): TypePair {
     if (hasFields(schema)) {
       const names = this.#module.claimPair(name);
-      this.declareObject(schema, names);
+      this.#module.shapes.add(this.#objectOf(schema, names));
       return names;
     }
     if (isJsonObject(schema.additionalProperties)) {
@@ -143,29 +166,23 @@ export class TypeWriter {
           type: this.typeOf(schema, owner + pascalCase(name)),
           isAlwaysRead: listed.has(name) || isFilled,
           isRequired: listed.has(name) && (this.#dialect === 'go' || !hasDefault),
-          description: schema?.description,
+          schema: schema ?? undefined,
         };
       });
   }
 
-  #interfaces(schema: OpenApiSchema, names: TypePair, fields: Field[], bases: string[]): string {
+  #occurrence(schema: OpenApiSchema, names: TypePair, fields: Field[], bases: string[]): Occurrence {
     const all = this.#isOpen(schema) ? [...bases, ANY_FIELDS.read] : bases;
-    const declare = (name: string, line: (field: Field) => string): string =>
-      [
-        ...this.#comment(schema.description),
-        `export interface ${name}${all.length === 0 ? '' : ` extends ${all.join(', ')}`} {`,
-        ...fields.flatMap((field) => [...this.#comment(field.description), line(field)]).map((text) => `  ${text}`),
-        '}',
-      ].join('\n');
-    return [
-      declare(
-        names.read,
-        ({ name, type, isAlwaysRead }) => `${propertyKey(name)}${isAlwaysRead ? '' : '?'}: ${type.read};`,
-      ),
-      declare(names.input, ({ name, type, isRequired }) =>
-        isRequired ? `${propertyKey(name)}: ${type.input};` : `${propertyKey(name)}?: ${orUndefined(type.input)};`,
-      ),
-    ].join('\n\n');
+    const body = (side: keyof TypePair): string => {
+      const lines = fields.flatMap((field) => [
+        ...(field.schema === undefined ? [] : this.#comment(field.schema, names, side, true)),
+        memberOf(field, side),
+      ]);
+      const heading = all.length === 0 ? ' {' : ` extends ${all.join(', ')} {`;
+      return [heading, ...lines.map((line) => `  ${line}`), '}'].join('\n');
+    };
+    const comments = { read: this.#comment(schema, names, 'read'), input: this.#comment(schema, names, 'input') };
+    return { names, comments, bodies: { read: body('read'), input: body('input') } };
   }
 
   #isOpen(schema: OpenApiSchema): boolean {
@@ -174,8 +191,8 @@ export class TypeWriter {
     return keepsUnknown || this.#dialect === 'unpruned';
   }
 
-  #comment(description: unknown): string[] {
-    return this.#style.descriptions && typeof description === 'string' ? docComment(description) : [];
+  #comment(schema: OpenApiSchema, { read }: TypePair, side: keyof TypePair, isField = false): string[] {
+    return this.#style.comment(schema, { module: this.#module.path, type: read, side, isField });
   }
 }
 
@@ -188,6 +205,23 @@ function stringType(schema: OpenApiSchema): TypePair {
   if (schema.format === 'date-time' || schema.format === 'datetime') return TIME;
   const words = (Array.isArray(schema.enum) ? schema.enum : []).filter((word) => typeof word === 'string');
   return same(words.length === 0 ? 'string' : `keelson.OpenEnum<${[...new Set(words)].map(quoted).join(' | ')}>`);
+}
+
+/** The values of an enum of scalars. A `null` among them is left to `nullable`, without which the server drops it. */
+function literalsOf(schema: OpenApiSchema): string[] {
+  const values = (Array.isArray(schema.enum) ? (schema.enum as unknown[]) : []).filter((value) => value !== null);
+  if (!values.every((value) => ['string', 'number', 'boolean'].includes(typeof value))) return [];
+  return [...new Set(values.map((value) => (typeof value === 'string' ? quoted(value) : JSON.stringify(value))))];
+}
+
+/** A CRD has no type for a quantity. It is known by the suffixes in its pattern, as controller-gen writes that. */
+function isQuantity({ pattern }: OpenApiSchema): boolean {
+  return typeof pattern === 'string' && pattern.includes('[KMGTPE]i');
+}
+
+function memberOf({ name, type, isAlwaysRead, isRequired }: Field, side: keyof TypePair): string {
+  if (side === 'read') return `${propertyKey(name)}${isAlwaysRead ? '' : '?'}: ${type.read};`;
+  return isRequired ? `${propertyKey(name)}: ${type.input};` : `${propertyKey(name)}?: ${orUndefined(type.input)};`;
 }
 
 function orUndefined(type: string): string {

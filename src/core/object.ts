@@ -1,3 +1,4 @@
+import type { Quantity } from './quantity.js';
 import type { SourceLocation, Warning } from './source.js';
 
 /** Names the object that another one belongs to. */
@@ -38,6 +39,7 @@ export interface ObjectMeta {
   ownerReferences?: OwnerReference[];
   finalizers?: string[];
   managedFields?: ManagedFieldsEntry[];
+  /** @deprecated The server no longer sets it. */
   selfLink?: string;
 }
 
@@ -58,6 +60,7 @@ export interface ObjectMetaInput {
   ownerReferences?: OwnerReference[] | undefined;
   finalizers?: string[] | undefined;
   managedFields?: (Omit<ManagedFieldsEntry, 'time'> & { time?: string | Date | undefined })[] | undefined;
+  /** @deprecated The server no longer sets it. */
   selfLink?: string | undefined;
 }
 
@@ -88,7 +91,7 @@ export interface KubeObject extends ObjectBase, UntypedFields {}
 export interface KubeObjectInput extends InputBase, UntypedFields {}
 
 /** The types into which the recursive types, such as `DeepReadonly`, do not descend. */
-export type Scalar = string | number | bigint | boolean | Date | null | undefined;
+export type Scalar = string | number | bigint | boolean | Date | Quantity | null | undefined;
 
 /** A value that is read-only at every depth, such as a cached object. Every write verb accepts one. */
 export type DeepReadonly<Value> = unknown extends Value

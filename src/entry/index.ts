@@ -4,9 +4,12 @@ export { createClient } from '../client/create-client.js';
 export type {
   Directives,
   Draft,
+  MergeFields,
   MergePatch,
   MetadataOnly,
+  PartialFields,
   PartialInput,
+  StrategicFields,
   StrategicPatch,
 } from '../client/derived-types.js';
 export { forUser, type UserOptions } from '../client/for-user.js';
@@ -64,7 +67,7 @@ export {
   TimeoutError,
   UnknownKindError,
 } from '../core/errors.js';
-export type { EmbeddedMeta, OpenEnum, TimeInput } from '../core/generated.js';
+export type { EmbeddedMeta, OpenEnum, QuantityInput, TimeInput } from '../core/generated.js';
 export {
   type DefinedInput,
   type DefinedKind,

@@ -65,3 +65,4 @@ export { checkFiles } from '../operations/check/check-files.js';
 export type { CheckFilesOptions } from '../operations/check/options.js';
 export type { CheckReport } from '../operations/check/report.js';
 export type { CheckTarget } from '../operations/check/targets.js';
+export { outdatedTypes } from '../manifests/write-generated.js';

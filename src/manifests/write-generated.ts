@@ -13,7 +13,7 @@ import { accessing, fileError } from './read-file.js';
 export function writeGenerated(folder: string, files: Record<string, string>): string[] {
   const planned = Object.entries(files).map(([name, text]) => {
     const file = join(folder, name);
-    const old = existsSync(file) ? accessing(file, () => readFileSync(file, 'utf8')) : undefined;
+    const old = textOf(file);
     // Search the whole file, since a user may have put a licence or a lint directive above the header.
     if (old?.includes(GENERATED_HEADER) === false)
       throw new ManifestError('this file was not generated, so it stays', { file });
@@ -23,4 +23,18 @@ export function writeGenerated(folder: string, files: Record<string, string>): s
   for (const file of changed.keys()) accessing(file, () => mkdirSync(dirname(file), { recursive: true }));
   replaceFiles(changed, { errorOf: fileError });
   return planned.map(({ file }) => file);
+}
+
+/**
+ * The paths of the files from `generateTypes` that a folder lacks, or holds with other content. Line ends do not count,
+ * and nor does text above a file's header, such as a licence.
+ */
+export function outdatedTypes(folder: string, files: Record<string, string>): string[] {
+  const isCurrent = (name: string): boolean =>
+    textOf(join(folder, name))?.replaceAll('\r\n', '\n').endsWith(files[name]!) === true;
+  return Object.keys(files).flatMap((name) => (isCurrent(name) ? [] : [join(folder, name)]));
+}
+
+function textOf(file: string): string | undefined {
+  return existsSync(file) ? accessing(file, () => readFileSync(file, 'utf8')) : undefined;
 }

@@ -1,8 +1,10 @@
+import type { IsUnion, PartialInput } from '../../client/derived-types.js';
 import { KeelsonError } from '../../core/errors.js';
-import { qualifiedName } from '../../core/kind.js';
+import { qualifiedName, type Typed } from '../../core/kind.js';
 import {
   controllerOf,
   type DeepReadonly,
+  type InputBase,
   type ObjectBase,
   type OwnerReference,
   type ReadonlyInput,
@@ -28,6 +30,18 @@ export function ownerReference(owner: Owner, options: OwnerOptions = {}): OwnerR
 }
 
 /**
+ * The fields that a child of a typed kind may have. `Child` alone would be inferred from the argument, and so would
+ * take a misspelt field. It stands for a child with no typed kind, and for one that may be of several.
+ */
+type Checked<Child, Input> = unknown extends Input
+  ? Child
+  : string extends keyof Input
+    ? Child
+    : true extends IsUnion<Child>
+      ? Child
+      : Typed<unknown, Input> & ReadonlyInput & NoInfer<PartialInput<Input>>;
+
+/**
  * A copy of `child` that belongs to `owner`, and so is deleted with it. With no namespace, it gets the owner's.
  * Another namespace is an error, since the garbage collector would find no owner there, and so is a second controller.
  * An owner in a namespace cannot own a cluster-wide object, which no one checks: delete that in a finalizer.
@@ -38,7 +52,18 @@ export function ownerReference(owner: Owner, options: OwnerOptions = {}): OwnerR
  * @example
  * await kube.create(ownedBy(site, job));
  */
-export function ownedBy<Child extends ReadonlyInput>(owner: Owner, child: Child, options: OwnerOptions = {}): Child {
+export function ownedBy<Child extends ReadonlyInput, Input = unknown>(
+  owner: Owner,
+  child: Checked<Child, Input>,
+  options?: OwnerOptions,
+): Child;
+/** The same, in code that is generic in the child's kind. */
+export function ownedBy<Read, Input extends InputBase>(
+  owner: Owner,
+  child: Typed<Read, Input> & NoInfer<Input>,
+  options?: OwnerOptions,
+): Input & Typed<Read, Input>;
+export function ownedBy(owner: Owner, child: ReadonlyInput, options: OwnerOptions = {}): ReadonlyInput {
   const reference = ownerReference(owner, options);
   const namespace = child.metadata.namespace || owner.metadata.namespace;
   const refusal = `${qualifiedName(owner)} cannot own ${qualifiedName(child)}`;

@@ -2,38 +2,52 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#auditannotation-v1-admissionregistration-k8s-io */
 export interface AuditAnnotation {
   key: string;
   valueExpression: string;
 }
 
 export interface AuditAnnotationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#auditannotation-v1-admissionregistration-k8s-io */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#auditannotation-v1-admissionregistration-k8s-io */
   valueExpression: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#expressionwarning-v1-admissionregistration-k8s-io */
 export interface ExpressionWarning {
   fieldRef: string;
   warning: string;
 }
 
 export interface ExpressionWarningInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#expressionwarning-v1-admissionregistration-k8s-io */
   fieldRef: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#expressionwarning-v1-admissionregistration-k8s-io */
   warning: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1-admissionregistration-k8s-io */
 export interface MatchCondition {
   expression: string;
   name: string;
 }
 
 export interface MatchConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1-admissionregistration-k8s-io */
   expression: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1-admissionregistration-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io */
 export interface MatchResources {
   excludeResourceRules?: NamedRuleWithOperations[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'>;
   namespaceSelector?: metaV1.LabelSelector;
   objectSelector?: metaV1.LabelSelector;
@@ -41,43 +55,93 @@ export interface MatchResources {
 }
 
 export interface MatchResourcesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io */
   excludeResourceRules?: NamedRuleWithOperationsInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io */
   objectSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1-admissionregistration-k8s-io */
   resourceRules?: NamedRuleWithOperationsInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
 export interface MutatingWebhook {
   admissionReviewVersions: string[];
   clientConfig: WebhookClientConfig;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'>;
   matchConditions?: MatchCondition[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'>;
   name: string;
   namespaceSelector?: metaV1.LabelSelector;
   objectSelector?: metaV1.LabelSelector;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Never'
+   */
   reinvocationPolicy?: string;
   rules?: RuleWithOperations[];
   sideEffects: keelson.OpenEnum<'None' | 'NoneOnDryRun' | 'Some' | 'Unknown'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 10
+   */
   timeoutSeconds?: number;
 }
 
 export interface MutatingWebhookInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   admissionReviewVersions: string[];
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   clientConfig: WebhookClientConfigInput;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   matchConditions?: MatchConditionInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   objectSelector?: metaV1.LabelSelectorInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Never'
+   */
   reinvocationPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   rules?: RuleWithOperationsInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io */
   sideEffects: keelson.OpenEnum<'None' | 'NoneOnDryRun' | 'Some' | 'Unknown'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhook-v1-admissionregistration-k8s-io
+   * @default 10
+   */
   timeoutSeconds?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io */
 export interface MutatingWebhookConfiguration extends keelson.Typed<MutatingWebhookConfiguration, MutatingWebhookConfigurationInput> {
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'MutatingWebhookConfiguration';
@@ -89,40 +153,60 @@ export interface MutatingWebhookConfigurationInput extends keelson.Typed<Mutatin
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'MutatingWebhookConfiguration';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io */
   webhooks?: MutatingWebhookInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io */
 export const MutatingWebhookConfiguration: keelson.DefinedKind<MutatingWebhookConfiguration, MutatingWebhookConfigurationInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
 export interface NamedRuleWithOperations {
   apiGroups?: string[];
   apiVersions?: string[];
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[];
   resourceNames?: string[];
   resources?: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string;
 }
 
 export interface NamedRuleWithOperationsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
   apiGroups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
   apiVersions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
   resourceNames?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io */
   resources?: string[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1-admissionregistration-k8s-io */
 export interface ParamKind {
   apiVersion?: string;
   kind?: string;
 }
 
 export interface ParamKindInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1-admissionregistration-k8s-io */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1-admissionregistration-k8s-io */
   kind?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1-admissionregistration-k8s-io */
 export interface ParamRef {
   name?: string;
   namespace?: string;
@@ -131,28 +215,46 @@ export interface ParamRef {
 }
 
 export interface ParamRefInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1-admissionregistration-k8s-io */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1-admissionregistration-k8s-io */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1-admissionregistration-k8s-io */
   parameterNotFoundAction?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1-admissionregistration-k8s-io */
   selector?: metaV1.LabelSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io */
 export interface RuleWithOperations {
   apiGroups?: string[];
   apiVersions?: string[];
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[];
   resources?: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string;
 }
 
 export interface RuleWithOperationsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io */
   apiGroups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io */
   apiVersions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io */
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io */
   resources?: string[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rulewithoperations-v1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicereference-v1-admissionregistration-k8s-io */
 export interface ServiceReference {
   name: string;
   namespace: string;
@@ -161,20 +263,27 @@ export interface ServiceReference {
 }
 
 export interface ServiceReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicereference-v1-admissionregistration-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicereference-v1-admissionregistration-k8s-io */
   namespace: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicereference-v1-admissionregistration-k8s-io */
   path?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicereference-v1-admissionregistration-k8s-io */
   port?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typechecking-v1-admissionregistration-k8s-io */
 export interface TypeChecking {
   expressionWarnings?: ExpressionWarning[];
 }
 
 export interface TypeCheckingInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typechecking-v1-admissionregistration-k8s-io */
   expressionWarnings?: ExpressionWarningInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicy-v1-admissionregistration-k8s-io */
 export interface ValidatingAdmissionPolicy extends keelson.Typed<ValidatingAdmissionPolicy, ValidatingAdmissionPolicyInput> {
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingAdmissionPolicy';
@@ -187,13 +296,17 @@ export interface ValidatingAdmissionPolicyInput extends keelson.Typed<Validating
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingAdmissionPolicy';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicy-v1-admissionregistration-k8s-io */
   spec?: ValidatingAdmissionPolicySpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicy-v1-admissionregistration-k8s-io */
   status?: ValidatingAdmissionPolicyStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicy-v1-admissionregistration-k8s-io */
 export const ValidatingAdmissionPolicy: keelson.DefinedKind<ValidatingAdmissionPolicy, ValidatingAdmissionPolicyInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicy');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io */
 export interface ValidatingAdmissionPolicyBinding extends keelson.Typed<ValidatingAdmissionPolicyBinding, ValidatingAdmissionPolicyBindingInput> {
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingAdmissionPolicyBinding';
@@ -205,12 +318,15 @@ export interface ValidatingAdmissionPolicyBindingInput extends keelson.Typed<Val
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingAdmissionPolicyBinding';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io */
   spec?: ValidatingAdmissionPolicyBindingSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io */
 export const ValidatingAdmissionPolicyBinding: keelson.DefinedKind<ValidatingAdmissionPolicyBinding, ValidatingAdmissionPolicyBindingInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicyBinding');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybindingspec-v1-admissionregistration-k8s-io */
 export interface ValidatingAdmissionPolicyBindingSpec {
   matchResources?: MatchResources;
   paramRef?: ParamRef;
@@ -219,14 +335,23 @@ export interface ValidatingAdmissionPolicyBindingSpec {
 }
 
 export interface ValidatingAdmissionPolicyBindingSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybindingspec-v1-admissionregistration-k8s-io */
   matchResources?: MatchResourcesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybindingspec-v1-admissionregistration-k8s-io */
   paramRef?: ParamRefInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybindingspec-v1-admissionregistration-k8s-io */
   policyName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybindingspec-v1-admissionregistration-k8s-io */
   validationActions?: (keelson.OpenEnum<'Audit' | 'Deny' | 'Warn'>)[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
 export interface ValidatingAdmissionPolicySpec {
   auditAnnotations?: AuditAnnotation[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'>;
   matchConditions?: MatchCondition[];
   matchConstraints?: MatchResources;
@@ -236,15 +361,26 @@ export interface ValidatingAdmissionPolicySpec {
 }
 
 export interface ValidatingAdmissionPolicySpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   auditAnnotations?: AuditAnnotationInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   matchConditions?: MatchConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   matchConstraints?: MatchResourcesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   paramKind?: ParamKindInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   validations?: ValidationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicyspec-v1-admissionregistration-k8s-io */
   variables?: VariableInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicystatus-v1-admissionregistration-k8s-io */
 export interface ValidatingAdmissionPolicyStatus {
   conditions?: metaV1.Condition[];
   observedGeneration?: number;
@@ -252,39 +388,76 @@ export interface ValidatingAdmissionPolicyStatus {
 }
 
 export interface ValidatingAdmissionPolicyStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicystatus-v1-admissionregistration-k8s-io */
   conditions?: metaV1.ConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicystatus-v1-admissionregistration-k8s-io */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicystatus-v1-admissionregistration-k8s-io */
   typeChecking?: TypeCheckingInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
 export interface ValidatingWebhook {
   admissionReviewVersions: string[];
   clientConfig: WebhookClientConfig;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'>;
   matchConditions?: MatchCondition[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'>;
   name: string;
   namespaceSelector?: metaV1.LabelSelector;
   objectSelector?: metaV1.LabelSelector;
   rules?: RuleWithOperations[];
   sideEffects: keelson.OpenEnum<'None' | 'NoneOnDryRun' | 'Some' | 'Unknown'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 10
+   */
   timeoutSeconds?: number;
 }
 
 export interface ValidatingWebhookInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   admissionReviewVersions: string[];
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   clientConfig: WebhookClientConfigInput;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   matchConditions?: MatchConditionInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   objectSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   rules?: RuleWithOperationsInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io */
   sideEffects: keelson.OpenEnum<'None' | 'NoneOnDryRun' | 'Some' | 'Unknown'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhook-v1-admissionregistration-k8s-io
+   * @default 10
+   */
   timeoutSeconds?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io */
 export interface ValidatingWebhookConfiguration extends keelson.Typed<ValidatingWebhookConfiguration, ValidatingWebhookConfigurationInput> {
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingWebhookConfiguration';
@@ -296,12 +469,15 @@ export interface ValidatingWebhookConfigurationInput extends keelson.Typed<Valid
   apiVersion: 'admissionregistration.k8s.io/v1';
   kind: 'ValidatingWebhookConfiguration';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io */
   webhooks?: ValidatingWebhookInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io */
 export const ValidatingWebhookConfiguration: keelson.DefinedKind<ValidatingWebhookConfiguration, ValidatingWebhookConfigurationInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validation-v1-admissionregistration-k8s-io */
 export interface Validation {
   expression: string;
   message?: string;
@@ -310,22 +486,30 @@ export interface Validation {
 }
 
 export interface ValidationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validation-v1-admissionregistration-k8s-io */
   expression: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validation-v1-admissionregistration-k8s-io */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validation-v1-admissionregistration-k8s-io */
   messageExpression?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validation-v1-admissionregistration-k8s-io */
   reason?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1-admissionregistration-k8s-io */
 export interface Variable {
   expression: string;
   name: string;
 }
 
 export interface VariableInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1-admissionregistration-k8s-io */
   expression: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1-admissionregistration-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#webhookclientconfig-v1-admissionregistration-k8s-io */
 export interface WebhookClientConfig {
   caBundle?: string;
   service?: ServiceReference;
@@ -333,7 +517,10 @@ export interface WebhookClientConfig {
 }
 
 export interface WebhookClientConfigInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#webhookclientconfig-v1-admissionregistration-k8s-io */
   caBundle?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#webhookclientconfig-v1-admissionregistration-k8s-io */
   service?: ServiceReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#webhookclientconfig-v1-admissionregistration-k8s-io */
   url?: string | undefined;
 }

@@ -2,34 +2,46 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#applyconfiguration-v1alpha1-admissionregistration-k8s-io */
 export interface ApplyConfiguration {
   expression?: string;
 }
 
 export interface ApplyConfigurationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#applyconfiguration-v1alpha1-admissionregistration-k8s-io */
   expression?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jsonpatch-v1alpha1-admissionregistration-k8s-io */
 export interface JSONPatch {
   expression?: string;
 }
 
 export interface JSONPatchInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jsonpatch-v1alpha1-admissionregistration-k8s-io */
   expression?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1alpha1-admissionregistration-k8s-io */
 export interface MatchCondition {
   expression: string;
   name: string;
 }
 
 export interface MatchConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1alpha1-admissionregistration-k8s-io */
   expression: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchcondition-v1alpha1-admissionregistration-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io */
 export interface MatchResources {
   excludeResourceRules?: NamedRuleWithOperations[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'>;
   namespaceSelector?: metaV1.LabelSelector;
   objectSelector?: metaV1.LabelSelector;
@@ -37,13 +49,22 @@ export interface MatchResources {
 }
 
 export interface MatchResourcesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io */
   excludeResourceRules?: NamedRuleWithOperationsInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io
+   * @default 'Equivalent'
+   */
   matchPolicy?: keelson.OpenEnum<'Equivalent' | 'Exact'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io */
   objectSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#matchresources-v1alpha1-admissionregistration-k8s-io */
   resourceRules?: NamedRuleWithOperationsInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io */
 export interface MutatingAdmissionPolicy extends keelson.Typed<MutatingAdmissionPolicy, MutatingAdmissionPolicyInput> {
   apiVersion: 'admissionregistration.k8s.io/v1alpha1';
   kind: 'MutatingAdmissionPolicy';
@@ -55,12 +76,15 @@ export interface MutatingAdmissionPolicyInput extends keelson.Typed<MutatingAdmi
   apiVersion: 'admissionregistration.k8s.io/v1alpha1';
   kind: 'MutatingAdmissionPolicy';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io */
   spec?: MutatingAdmissionPolicySpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io */
 export const MutatingAdmissionPolicy: keelson.DefinedKind<MutatingAdmissionPolicy, MutatingAdmissionPolicyInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1alpha1', 'MutatingAdmissionPolicy');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io */
 export interface MutatingAdmissionPolicyBinding extends keelson.Typed<MutatingAdmissionPolicyBinding, MutatingAdmissionPolicyBindingInput> {
   apiVersion: 'admissionregistration.k8s.io/v1alpha1';
   kind: 'MutatingAdmissionPolicyBinding';
@@ -72,12 +96,15 @@ export interface MutatingAdmissionPolicyBindingInput extends keelson.Typed<Mutat
   apiVersion: 'admissionregistration.k8s.io/v1alpha1';
   kind: 'MutatingAdmissionPolicyBinding';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io */
   spec?: MutatingAdmissionPolicyBindingSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io */
 export const MutatingAdmissionPolicyBinding: keelson.DefinedKind<MutatingAdmissionPolicyBinding, MutatingAdmissionPolicyBindingInput> =
   /* @__PURE__ */ keelson.generatedKind('admissionregistration.k8s.io/v1alpha1', 'MutatingAdmissionPolicyBinding');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybindingspec-v1alpha1-admissionregistration-k8s-io */
 export interface MutatingAdmissionPolicyBindingSpec {
   matchResources?: MatchResources;
   paramRef?: ParamRef;
@@ -85,12 +112,20 @@ export interface MutatingAdmissionPolicyBindingSpec {
 }
 
 export interface MutatingAdmissionPolicyBindingSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybindingspec-v1alpha1-admissionregistration-k8s-io */
   matchResources?: MatchResourcesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybindingspec-v1alpha1-admissionregistration-k8s-io */
   paramRef?: ParamRefInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicybindingspec-v1alpha1-admissionregistration-k8s-io */
   policyName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
 export interface MutatingAdmissionPolicySpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'>;
   matchConditions?: MatchCondition[];
   matchConstraints?: MatchResources;
@@ -101,15 +136,26 @@ export interface MutatingAdmissionPolicySpec {
 }
 
 export interface MutatingAdmissionPolicySpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io
+   * @default 'Fail'
+   */
   failurePolicy?: keelson.OpenEnum<'Fail' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   matchConditions?: MatchConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   matchConstraints?: MatchResourcesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   mutations?: MutationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   paramKind?: ParamKindInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   reinvocationPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingadmissionpolicyspec-v1alpha1-admissionregistration-k8s-io */
   variables?: VariableInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutation-v1alpha1-admissionregistration-k8s-io */
 export interface Mutation {
   applyConfiguration?: ApplyConfiguration;
   jsonPatch?: JSONPatch;
@@ -117,59 +163,94 @@ export interface Mutation {
 }
 
 export interface MutationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutation-v1alpha1-admissionregistration-k8s-io */
   applyConfiguration?: ApplyConfigurationInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutation-v1alpha1-admissionregistration-k8s-io */
   jsonPatch?: JSONPatchInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutation-v1alpha1-admissionregistration-k8s-io */
   patchType: keelson.OpenEnum<'ApplyConfiguration' | 'JSONPatch'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
 export interface NamedRuleWithOperations {
   apiGroups?: string[];
   apiVersions?: string[];
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[];
   resourceNames?: string[];
   resources?: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string;
 }
 
 export interface NamedRuleWithOperationsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
   apiGroups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
   apiVersions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
   operations?: (keelson.OpenEnum<'*' | 'CONNECT' | 'CREATE' | 'DELETE' | 'UPDATE'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
   resourceNames?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io */
   resources?: string[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namedrulewithoperations-v1alpha1-admissionregistration-k8s-io
+   * @default '*'
+   */
   scope?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1alpha1-admissionregistration-k8s-io */
 export interface ParamKind {
   apiVersion?: string;
   kind?: string;
 }
 
 export interface ParamKindInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1alpha1-admissionregistration-k8s-io */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramkind-v1alpha1-admissionregistration-k8s-io */
   kind?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io */
 export interface ParamRef {
   name?: string;
   namespace?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io
+   * @default 'Deny'
+   */
   parameterNotFoundAction?: keelson.OpenEnum<'Allow' | 'Deny'>;
   selector?: metaV1.LabelSelector;
 }
 
 export interface ParamRefInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io */
   namespace?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io
+   * @default 'Deny'
+   */
   parameterNotFoundAction?: keelson.OpenEnum<'Allow' | 'Deny'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#paramref-v1alpha1-admissionregistration-k8s-io */
   selector?: metaV1.LabelSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1alpha1-admissionregistration-k8s-io */
 export interface Variable {
   expression: string;
   name: string;
 }
 
 export interface VariableInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1alpha1-admissionregistration-k8s-io */
   expression: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#variable-v1alpha1-admissionregistration-k8s-io */
   name: string;
 }

@@ -3,6 +3,7 @@ import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
 export interface ControllerRevision extends keelson.Typed<ControllerRevision, ControllerRevisionInput> {
   apiVersion: 'apps/v1';
   kind: 'ControllerRevision';
@@ -15,13 +16,17 @@ export interface ControllerRevisionInput extends keelson.Typed<ControllerRevisio
   apiVersion: 'apps/v1';
   kind: 'ControllerRevision';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
   data?: keelson.UntypedFields | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
   revision: number | bigint;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
 export const ControllerRevision: keelson.DefinedKind<ControllerRevision, ControllerRevisionInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'ControllerRevision');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonset-v1-apps */
 export interface DaemonSet extends keelson.Typed<DaemonSet, DaemonSetInput> {
   apiVersion: 'apps/v1';
   kind: 'DaemonSet';
@@ -34,13 +39,17 @@ export interface DaemonSetInput extends keelson.Typed<DaemonSet, DaemonSetInput>
   apiVersion: 'apps/v1';
   kind: 'DaemonSet';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonset-v1-apps */
   spec?: DaemonSetSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonset-v1-apps */
   status?: DaemonSetStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonset-v1-apps */
 export const DaemonSet: keelson.DefinedKind<DaemonSet, DaemonSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'DaemonSet');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
 export interface DaemonSetCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -50,15 +59,29 @@ export interface DaemonSetCondition {
 }
 
 export interface DaemonSetConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetcondition-v1-apps */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps */
 export interface DaemonSetSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number;
   selector: metaV1.LabelSelector;
   template: coreV1.PodTemplateSpec;
@@ -66,13 +89,25 @@ export interface DaemonSetSpec {
 }
 
 export interface DaemonSetSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps */
   selector: metaV1.LabelSelectorInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps */
   template: coreV1.PodTemplateSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetspec-v1-apps */
   updateStrategy?: DaemonSetUpdateStrategyInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
 export interface DaemonSetStatus {
   collisionCount?: number;
   conditions?: DaemonSetCondition[];
@@ -87,28 +122,49 @@ export interface DaemonSetStatus {
 }
 
 export interface DaemonSetStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   collisionCount?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   conditions?: DaemonSetConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   currentNumberScheduled: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   desiredNumberScheduled: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   numberAvailable?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   numberMisscheduled: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   numberReady: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   numberUnavailable?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetstatus-v1-apps */
   updatedNumberScheduled?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetupdatestrategy-v1-apps */
 export interface DaemonSetUpdateStrategy {
   rollingUpdate?: RollingUpdateDaemonSet;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetupdatestrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'OnDelete' | 'RollingUpdate'>;
 }
 
 export interface DaemonSetUpdateStrategyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetupdatestrategy-v1-apps */
   rollingUpdate?: RollingUpdateDaemonSetInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonsetupdatestrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'OnDelete' | 'RollingUpdate'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deployment-v1-apps */
 export interface Deployment extends keelson.Typed<Deployment, DeploymentInput> {
   apiVersion: 'apps/v1';
   kind: 'Deployment';
@@ -121,13 +177,17 @@ export interface DeploymentInput extends keelson.Typed<Deployment, DeploymentInp
   apiVersion: 'apps/v1';
   kind: 'Deployment';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deployment-v1-apps */
   spec?: DeploymentSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deployment-v1-apps */
   status?: DeploymentStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deployment-v1-apps */
 export const Deployment: keelson.DefinedKind<Deployment, DeploymentInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'Deployment');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
 export interface DeploymentCondition {
   lastTransitionTime?: string | null;
   lastUpdateTime?: string | null;
@@ -138,19 +198,42 @@ export interface DeploymentCondition {
 }
 
 export interface DeploymentConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   lastUpdateTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentcondition-v1-apps */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps */
 export interface DeploymentSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number;
   paused?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 600
+   */
   progressDeadlineSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 1
+   */
   replicas?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number;
   selector: metaV1.LabelSelector;
   strategy?: DeploymentStrategy;
@@ -158,16 +241,37 @@ export interface DeploymentSpec {
 }
 
 export interface DeploymentSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps */
   paused?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 600
+   */
   progressDeadlineSeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 1
+   */
   replicas?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps */
   selector: metaV1.LabelSelectorInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps */
   strategy?: DeploymentStrategyInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentspec-v1-apps */
   template: coreV1.PodTemplateSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
 export interface DeploymentStatus {
   availableReplicas?: number;
   collisionCount?: number;
@@ -181,27 +285,47 @@ export interface DeploymentStatus {
 }
 
 export interface DeploymentStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   availableReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   collisionCount?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   conditions?: DeploymentConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   readyReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   replicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   terminatingReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   unavailableReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstatus-v1-apps */
   updatedReplicas?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstrategy-v1-apps */
 export interface DeploymentStrategy {
   rollingUpdate?: RollingUpdateDeployment;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'Recreate' | 'RollingUpdate'>;
 }
 
 export interface DeploymentStrategyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstrategy-v1-apps */
   rollingUpdate?: RollingUpdateDeploymentInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deploymentstrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'Recreate' | 'RollingUpdate'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicaset-v1-apps */
 export interface ReplicaSet extends keelson.Typed<ReplicaSet, ReplicaSetInput> {
   apiVersion: 'apps/v1';
   kind: 'ReplicaSet';
@@ -214,13 +338,17 @@ export interface ReplicaSetInput extends keelson.Typed<ReplicaSet, ReplicaSetInp
   apiVersion: 'apps/v1';
   kind: 'ReplicaSet';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicaset-v1-apps */
   spec?: ReplicaSetSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicaset-v1-apps */
   status?: ReplicaSetStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicaset-v1-apps */
 export const ReplicaSet: keelson.DefinedKind<ReplicaSet, ReplicaSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'ReplicaSet');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
 export interface ReplicaSetCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -230,27 +358,52 @@ export interface ReplicaSetCondition {
 }
 
 export interface ReplicaSetConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetcondition-v1-apps */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps */
 export interface ReplicaSetSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps
+   * @default 1
+   */
   replicas?: number;
   selector: metaV1.LabelSelector;
   template?: coreV1.PodTemplateSpec;
 }
 
 export interface ReplicaSetSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps
+   * @default 1
+   */
   replicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps */
   selector: metaV1.LabelSelectorInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetspec-v1-apps */
   template?: coreV1.PodTemplateSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
 export interface ReplicaSetStatus {
   availableReplicas?: number;
   conditions?: ReplicaSetCondition[];
@@ -262,45 +415,104 @@ export interface ReplicaSetStatus {
 }
 
 export interface ReplicaSetStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   availableReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   conditions?: ReplicaSetConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   fullyLabeledReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   readyReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   replicas: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicasetstatus-v1-apps */
   terminatingReplicas?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedaemonset-v1-apps */
 export interface RollingUpdateDaemonSet {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedaemonset-v1-apps
+   * @default 0
+   */
   maxSurge?: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedaemonset-v1-apps
+   * @default 1
+   */
   maxUnavailable?: number | string;
 }
 
 export interface RollingUpdateDaemonSetInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedaemonset-v1-apps
+   * @default 0
+   */
   maxSurge?: number | string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedaemonset-v1-apps
+   * @default 1
+   */
   maxUnavailable?: number | string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedeployment-v1-apps */
 export interface RollingUpdateDeployment {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedeployment-v1-apps
+   * @default '25%'
+   */
   maxSurge?: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedeployment-v1-apps
+   * @default '25%'
+   */
   maxUnavailable?: number | string;
 }
 
 export interface RollingUpdateDeploymentInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedeployment-v1-apps
+   * @default '25%'
+   */
   maxSurge?: number | string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatedeployment-v1-apps
+   * @default '25%'
+   */
   maxUnavailable?: number | string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatestatefulsetstrategy-v1-apps */
 export interface RollingUpdateStatefulSetStrategy {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatestatefulsetstrategy-v1-apps
+   * @default 1
+   */
   maxUnavailable?: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatestatefulsetstrategy-v1-apps
+   * @default 0
+   */
   partition?: number;
 }
 
 export interface RollingUpdateStatefulSetStrategyInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatestatefulsetstrategy-v1-apps
+   * @default 1
+   */
   maxUnavailable?: number | string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rollingupdatestatefulsetstrategy-v1-apps
+   * @default 0
+   */
   partition?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulset-v1-apps */
 export interface StatefulSet extends keelson.Typed<StatefulSet, StatefulSetInput> {
   apiVersion: 'apps/v1';
   kind: 'StatefulSet';
@@ -313,13 +525,17 @@ export interface StatefulSetInput extends keelson.Typed<StatefulSet, StatefulSet
   apiVersion: 'apps/v1';
   kind: 'StatefulSet';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulset-v1-apps */
   spec?: StatefulSetSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulset-v1-apps */
   status?: StatefulSetStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulset-v1-apps */
 export const StatefulSet: keelson.DefinedKind<StatefulSet, StatefulSetInput> =
   /* @__PURE__ */ keelson.generatedKind('apps/v1', 'StatefulSet');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
 export interface StatefulSetCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -329,37 +545,67 @@ export interface StatefulSetCondition {
 }
 
 export interface StatefulSetConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetcondition-v1-apps */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetordinals-v1-apps */
 export interface StatefulSetOrdinals {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetordinals-v1-apps
+   * @default 0
+   */
   start?: number;
 }
 
 export interface StatefulSetOrdinalsInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetordinals-v1-apps
+   * @default 0
+   */
   start?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetpersistentvolumeclaimretentionpolicy-v1-apps */
 export interface StatefulSetPersistentVolumeClaimRetentionPolicy {
   whenDeleted?: string;
   whenScaled?: string;
 }
 
 export interface StatefulSetPersistentVolumeClaimRetentionPolicyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetpersistentvolumeclaimretentionpolicy-v1-apps */
   whenDeleted?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetpersistentvolumeclaimretentionpolicy-v1-apps */
   whenScaled?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
 export interface StatefulSetSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number;
   ordinals?: StatefulSetOrdinals;
   persistentVolumeClaimRetentionPolicy?: StatefulSetPersistentVolumeClaimRetentionPolicy;
   podManagementPolicy?: keelson.OpenEnum<'OrderedReady' | 'Parallel'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 1
+   */
   replicas?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number;
   selector: metaV1.LabelSelector;
   serviceName?: string;
@@ -369,19 +615,40 @@ export interface StatefulSetSpec {
 }
 
 export interface StatefulSetSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 0
+   */
   minReadySeconds?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   ordinals?: StatefulSetOrdinalsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   persistentVolumeClaimRetentionPolicy?: StatefulSetPersistentVolumeClaimRetentionPolicyInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   podManagementPolicy?: keelson.OpenEnum<'OrderedReady' | 'Parallel'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 1
+   */
   replicas?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps
+   * @default 10
+   */
   revisionHistoryLimit?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   selector: metaV1.LabelSelectorInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   serviceName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   template: coreV1.PodTemplateSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   updateStrategy?: StatefulSetUpdateStrategyInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetspec-v1-apps */
   volumeClaimTemplates?: coreV1.EmbeddedPersistentVolumeClaimInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
 export interface StatefulSetStatus {
   availableReplicas?: number;
   collisionCount?: number;
@@ -396,24 +663,44 @@ export interface StatefulSetStatus {
 }
 
 export interface StatefulSetStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   availableReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   collisionCount?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   conditions?: StatefulSetConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   currentReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   currentRevision?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   readyReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   replicas: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   updateRevision?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetstatus-v1-apps */
   updatedReplicas?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetupdatestrategy-v1-apps */
 export interface StatefulSetUpdateStrategy {
   rollingUpdate?: RollingUpdateStatefulSetStrategy;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetupdatestrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'OnDelete' | 'RollingUpdate'>;
 }
 
 export interface StatefulSetUpdateStrategyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetupdatestrategy-v1-apps */
   rollingUpdate?: RollingUpdateStatefulSetStrategyInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulsetupdatestrategy-v1-apps
+   * @default 'RollingUpdate'
+   */
   type?: keelson.OpenEnum<'OnDelete' | 'RollingUpdate'> | undefined;
 }

@@ -2,26 +2,33 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fieldselectorattributes-v1-authorization-k8s-io */
 export interface FieldSelectorAttributes {
   rawSelector?: string;
   requirements?: metaV1.FieldSelectorRequirement[];
 }
 
 export interface FieldSelectorAttributesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fieldselectorattributes-v1-authorization-k8s-io */
   rawSelector?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fieldselectorattributes-v1-authorization-k8s-io */
   requirements?: metaV1.FieldSelectorRequirementInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#labelselectorattributes-v1-authorization-k8s-io */
 export interface LabelSelectorAttributes {
   rawSelector?: string;
   requirements?: metaV1.LabelSelectorRequirement[];
 }
 
 export interface LabelSelectorAttributesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#labelselectorattributes-v1-authorization-k8s-io */
   rawSelector?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#labelselectorattributes-v1-authorization-k8s-io */
   requirements?: metaV1.LabelSelectorRequirementInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localsubjectaccessreview-v1-authorization-k8s-io */
 export interface LocalSubjectAccessReview extends keelson.Typed<LocalSubjectAccessReview, LocalSubjectAccessReviewInput> {
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'LocalSubjectAccessReview';
@@ -34,33 +41,43 @@ export interface LocalSubjectAccessReviewInput extends keelson.Typed<LocalSubjec
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'LocalSubjectAccessReview';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localsubjectaccessreview-v1-authorization-k8s-io */
   spec: SubjectAccessReviewSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localsubjectaccessreview-v1-authorization-k8s-io */
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localsubjectaccessreview-v1-authorization-k8s-io */
 export const LocalSubjectAccessReview: keelson.DefinedKind<LocalSubjectAccessReview, LocalSubjectAccessReviewInput, Omit<LocalSubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'LocalSubjectAccessReview');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourceattributes-v1-authorization-k8s-io */
 export interface NonResourceAttributes {
   path?: string;
   verb?: string;
 }
 
 export interface NonResourceAttributesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourceattributes-v1-authorization-k8s-io */
   path?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourceattributes-v1-authorization-k8s-io */
   verb?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourcerule-v1-authorization-k8s-io */
 export interface NonResourceRule {
   nonResourceURLs?: string[];
   verbs: string[];
 }
 
 export interface NonResourceRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourcerule-v1-authorization-k8s-io */
   nonResourceURLs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nonresourcerule-v1-authorization-k8s-io */
   verbs: string[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
 export interface ResourceAttributes {
   fieldSelector?: FieldSelectorAttributes;
   group?: string;
@@ -74,17 +91,27 @@ export interface ResourceAttributes {
 }
 
 export interface ResourceAttributesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   fieldSelector?: FieldSelectorAttributesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   group?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   labelSelector?: LabelSelectorAttributesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   resource?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   subresource?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   verb?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceattributes-v1-authorization-k8s-io */
   version?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerule-v1-authorization-k8s-io */
 export interface ResourceRule {
   apiGroups?: string[];
   resourceNames?: string[];
@@ -93,12 +120,17 @@ export interface ResourceRule {
 }
 
 export interface ResourceRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerule-v1-authorization-k8s-io */
   apiGroups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerule-v1-authorization-k8s-io */
   resourceNames?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerule-v1-authorization-k8s-io */
   resources?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerule-v1-authorization-k8s-io */
   verbs: string[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreview-v1-authorization-k8s-io */
 export interface SelfSubjectAccessReview extends keelson.Typed<SelfSubjectAccessReview, SelfSubjectAccessReviewInput> {
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SelfSubjectAccessReview';
@@ -111,23 +143,30 @@ export interface SelfSubjectAccessReviewInput extends keelson.Typed<SelfSubjectA
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SelfSubjectAccessReview';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreview-v1-authorization-k8s-io */
   spec: SelfSubjectAccessReviewSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreview-v1-authorization-k8s-io */
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreview-v1-authorization-k8s-io */
 export const SelfSubjectAccessReview: keelson.DefinedKind<SelfSubjectAccessReview, SelfSubjectAccessReviewInput, Omit<SelfSubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SelfSubjectAccessReview');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreviewspec-v1-authorization-k8s-io */
 export interface SelfSubjectAccessReviewSpec {
   nonResourceAttributes?: NonResourceAttributes;
   resourceAttributes?: ResourceAttributes;
 }
 
 export interface SelfSubjectAccessReviewSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreviewspec-v1-authorization-k8s-io */
   nonResourceAttributes?: NonResourceAttributesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreviewspec-v1-authorization-k8s-io */
   resourceAttributes?: ResourceAttributesInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreview-v1-authorization-k8s-io */
 export interface SelfSubjectRulesReview extends keelson.Typed<SelfSubjectRulesReview, SelfSubjectRulesReviewInput> {
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SelfSubjectRulesReview';
@@ -140,21 +179,27 @@ export interface SelfSubjectRulesReviewInput extends keelson.Typed<SelfSubjectRu
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SelfSubjectRulesReview';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreview-v1-authorization-k8s-io */
   spec: SelfSubjectRulesReviewSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreview-v1-authorization-k8s-io */
   status?: SubjectRulesReviewStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreview-v1-authorization-k8s-io */
 export const SelfSubjectRulesReview: keelson.DefinedKind<SelfSubjectRulesReview, SelfSubjectRulesReviewInput, Omit<SelfSubjectRulesReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SelfSubjectRulesReview');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreviewspec-v1-authorization-k8s-io */
 export interface SelfSubjectRulesReviewSpec {
   namespace?: string;
 }
 
 export interface SelfSubjectRulesReviewSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreviewspec-v1-authorization-k8s-io */
   namespace?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreview-v1-authorization-k8s-io */
 export interface SubjectAccessReview extends keelson.Typed<SubjectAccessReview, SubjectAccessReviewInput> {
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SubjectAccessReview';
@@ -167,13 +212,17 @@ export interface SubjectAccessReviewInput extends keelson.Typed<SubjectAccessRev
   apiVersion: 'authorization.k8s.io/v1';
   kind: 'SubjectAccessReview';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreview-v1-authorization-k8s-io */
   spec: SubjectAccessReviewSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreview-v1-authorization-k8s-io */
   status?: SubjectAccessReviewStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreview-v1-authorization-k8s-io */
 export const SubjectAccessReview: keelson.DefinedKind<SubjectAccessReview, SubjectAccessReviewInput, Omit<SubjectAccessReviewInput, 'apiVersion' | 'kind' | 'metadata'> & { metadata?: keelson.ObjectMetaInput }> =
   /* @__PURE__ */ keelson.generatedKind('authorization.k8s.io/v1', 'SubjectAccessReview');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
 export interface SubjectAccessReviewSpec {
   extra?: { [key: string]: string[] };
   groups?: string[];
@@ -184,14 +233,21 @@ export interface SubjectAccessReviewSpec {
 }
 
 export interface SubjectAccessReviewSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   extra?: { [key: string]: string[] | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   groups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   nonResourceAttributes?: NonResourceAttributesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   resourceAttributes?: ResourceAttributesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   uid?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewspec-v1-authorization-k8s-io */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewstatus-v1-authorization-k8s-io */
 export interface SubjectAccessReviewStatus {
   allowed: boolean;
   denied?: boolean;
@@ -200,12 +256,17 @@ export interface SubjectAccessReviewStatus {
 }
 
 export interface SubjectAccessReviewStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewstatus-v1-authorization-k8s-io */
   allowed: boolean;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewstatus-v1-authorization-k8s-io */
   denied?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewstatus-v1-authorization-k8s-io */
   evaluationError?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreviewstatus-v1-authorization-k8s-io */
   reason?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectrulesreviewstatus-v1-authorization-k8s-io */
 export interface SubjectRulesReviewStatus {
   evaluationError?: string;
   incomplete: boolean;
@@ -214,8 +275,12 @@ export interface SubjectRulesReviewStatus {
 }
 
 export interface SubjectRulesReviewStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectrulesreviewstatus-v1-authorization-k8s-io */
   evaluationError?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectrulesreviewstatus-v1-authorization-k8s-io */
   incomplete: boolean;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectrulesreviewstatus-v1-authorization-k8s-io */
   nonResourceRules: NonResourceRuleInput[] | null;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectrulesreviewstatus-v1-authorization-k8s-io */
   resourceRules: ResourceRuleInput[] | null;
 }

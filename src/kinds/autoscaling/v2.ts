@@ -2,6 +2,7 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricsource-v2-autoscaling */
 export interface ContainerResourceMetricSource {
   container: string;
   name: string;
@@ -9,11 +10,15 @@ export interface ContainerResourceMetricSource {
 }
 
 export interface ContainerResourceMetricSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricsource-v2-autoscaling */
   container: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricsource-v2-autoscaling */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricsource-v2-autoscaling */
   target: MetricTargetInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricstatus-v2-autoscaling */
 export interface ContainerResourceMetricStatus {
   container: string;
   current: MetricValueStatus;
@@ -21,11 +26,15 @@ export interface ContainerResourceMetricStatus {
 }
 
 export interface ContainerResourceMetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricstatus-v2-autoscaling */
   container: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricstatus-v2-autoscaling */
   current: MetricValueStatusInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresourcemetricstatus-v2-autoscaling */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#crossversionobjectreference-v2-autoscaling */
 export interface CrossVersionObjectReference {
   apiVersion?: string;
   kind: string;
@@ -33,31 +42,41 @@ export interface CrossVersionObjectReference {
 }
 
 export interface CrossVersionObjectReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#crossversionobjectreference-v2-autoscaling */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#crossversionobjectreference-v2-autoscaling */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#crossversionobjectreference-v2-autoscaling */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricsource-v2-autoscaling */
 export interface ExternalMetricSource {
   metric: MetricIdentifier;
   target: MetricTarget;
 }
 
 export interface ExternalMetricSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricsource-v2-autoscaling */
   metric: MetricIdentifierInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricsource-v2-autoscaling */
   target: MetricTargetInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricstatus-v2-autoscaling */
 export interface ExternalMetricStatus {
   current: MetricValueStatus;
   metric: MetricIdentifier;
 }
 
 export interface ExternalMetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricstatus-v2-autoscaling */
   current: MetricValueStatusInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#externalmetricstatus-v2-autoscaling */
   metric: MetricIdentifierInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingpolicy-v2-autoscaling */
 export interface HPAScalingPolicy {
   periodSeconds: number;
   type: string;
@@ -65,11 +84,15 @@ export interface HPAScalingPolicy {
 }
 
 export interface HPAScalingPolicyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingpolicy-v2-autoscaling */
   periodSeconds: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingpolicy-v2-autoscaling */
   type: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingpolicy-v2-autoscaling */
   value: number;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
 export interface HPAScalingRules {
   policies?: HPAScalingPolicy[];
   selectPolicy?: string;
@@ -78,12 +101,17 @@ export interface HPAScalingRules {
 }
 
 export interface HPAScalingRulesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
   policies?: HPAScalingPolicyInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
   selectPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
   stabilizationWindowSeconds?: number | undefined;
-  tolerance?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
+  tolerance?: keelson.QuantityInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
 export interface HorizontalPodAutoscaler extends keelson.Typed<HorizontalPodAutoscaler, HorizontalPodAutoscalerInput> {
   apiVersion: 'autoscaling/v2';
   kind: 'HorizontalPodAutoscaler';
@@ -96,23 +124,30 @@ export interface HorizontalPodAutoscalerInput extends keelson.Typed<HorizontalPo
   apiVersion: 'autoscaling/v2';
   kind: 'HorizontalPodAutoscaler';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
   spec?: HorizontalPodAutoscalerSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
   status?: HorizontalPodAutoscalerStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
 export const HorizontalPodAutoscaler: keelson.DefinedKind<HorizontalPodAutoscaler, HorizontalPodAutoscalerInput> =
   /* @__PURE__ */ keelson.generatedKind('autoscaling/v2', 'HorizontalPodAutoscaler');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerbehavior-v2-autoscaling */
 export interface HorizontalPodAutoscalerBehavior {
   scaleDown?: HPAScalingRules;
   scaleUp?: HPAScalingRules;
 }
 
 export interface HorizontalPodAutoscalerBehaviorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerbehavior-v2-autoscaling */
   scaleDown?: HPAScalingRulesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerbehavior-v2-autoscaling */
   scaleUp?: HPAScalingRulesInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
 export interface HorizontalPodAutoscalerCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -122,29 +157,48 @@ export interface HorizontalPodAutoscalerCondition {
 }
 
 export interface HorizontalPodAutoscalerConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalercondition-v2-autoscaling */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling */
 export interface HorizontalPodAutoscalerSpec {
   behavior?: HorizontalPodAutoscalerBehavior;
   maxReplicas: number;
   metrics?: MetricSpec[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling
+   * @default 1
+   */
   minReplicas?: number;
   scaleTargetRef: CrossVersionObjectReference;
 }
 
 export interface HorizontalPodAutoscalerSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling */
   behavior?: HorizontalPodAutoscalerBehaviorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling */
   maxReplicas: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling */
   metrics?: MetricSpecInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling
+   * @default 1
+   */
   minReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerspec-v2-autoscaling */
   scaleTargetRef: CrossVersionObjectReferenceInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
 export interface HorizontalPodAutoscalerStatus {
   conditions?: HorizontalPodAutoscalerCondition[];
   currentMetrics?: MetricStatus[] | null;
@@ -155,24 +209,34 @@ export interface HorizontalPodAutoscalerStatus {
 }
 
 export interface HorizontalPodAutoscalerStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   conditions?: HorizontalPodAutoscalerConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   currentMetrics?: MetricStatusInput[] | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   currentReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   desiredReplicas: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   lastScaleTime?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscalerstatus-v2-autoscaling */
   observedGeneration?: number | bigint | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricidentifier-v2-autoscaling */
 export interface MetricIdentifier {
   name: string;
   selector?: metaV1.LabelSelector;
 }
 
 export interface MetricIdentifierInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricidentifier-v2-autoscaling */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricidentifier-v2-autoscaling */
   selector?: metaV1.LabelSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
 export interface MetricSpec {
   containerResource?: ContainerResourceMetricSource;
   external?: ExternalMetricSource;
@@ -183,14 +247,21 @@ export interface MetricSpec {
 }
 
 export interface MetricSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   containerResource?: ContainerResourceMetricSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   external?: ExternalMetricSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   object?: ObjectMetricSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   pods?: PodsMetricSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   resource?: ResourceMetricSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricspec-v2-autoscaling */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
 export interface MetricStatus {
   containerResource?: ContainerResourceMetricStatus;
   external?: ExternalMetricStatus;
@@ -201,14 +272,21 @@ export interface MetricStatus {
 }
 
 export interface MetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   containerResource?: ContainerResourceMetricStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   external?: ExternalMetricStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   object?: ObjectMetricStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   pods?: PodsMetricStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   resource?: ResourceMetricStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricstatus-v2-autoscaling */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
 export interface MetricTarget {
   averageUtilization?: number;
   averageValue?: string;
@@ -217,12 +295,17 @@ export interface MetricTarget {
 }
 
 export interface MetricTargetInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
   averageUtilization?: number | undefined;
-  averageValue?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
+  averageValue?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
   type: string;
-  value?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
+  value?: keelson.QuantityInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
 export interface MetricValueStatus {
   averageUtilization?: number;
   averageValue?: string;
@@ -230,11 +313,15 @@ export interface MetricValueStatus {
 }
 
 export interface MetricValueStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
   averageUtilization?: number | undefined;
-  averageValue?: number | string | undefined;
-  value?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
+  averageValue?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
+  value?: keelson.QuantityInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricsource-v2-autoscaling */
 export interface ObjectMetricSource {
   describedObject: CrossVersionObjectReference;
   metric: MetricIdentifier;
@@ -242,11 +329,15 @@ export interface ObjectMetricSource {
 }
 
 export interface ObjectMetricSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricsource-v2-autoscaling */
   describedObject: CrossVersionObjectReferenceInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricsource-v2-autoscaling */
   metric: MetricIdentifierInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricsource-v2-autoscaling */
   target: MetricTargetInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricstatus-v2-autoscaling */
 export interface ObjectMetricStatus {
   current: MetricValueStatus;
   describedObject: CrossVersionObjectReference;
@@ -254,47 +345,62 @@ export interface ObjectMetricStatus {
 }
 
 export interface ObjectMetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricstatus-v2-autoscaling */
   current: MetricValueStatusInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricstatus-v2-autoscaling */
   describedObject: CrossVersionObjectReferenceInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricstatus-v2-autoscaling */
   metric: MetricIdentifierInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricsource-v2-autoscaling */
 export interface PodsMetricSource {
   metric: MetricIdentifier;
   target: MetricTarget;
 }
 
 export interface PodsMetricSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricsource-v2-autoscaling */
   metric: MetricIdentifierInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricsource-v2-autoscaling */
   target: MetricTargetInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricstatus-v2-autoscaling */
 export interface PodsMetricStatus {
   current: MetricValueStatus;
   metric: MetricIdentifier;
 }
 
 export interface PodsMetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricstatus-v2-autoscaling */
   current: MetricValueStatusInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsmetricstatus-v2-autoscaling */
   metric: MetricIdentifierInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricsource-v2-autoscaling */
 export interface ResourceMetricSource {
   name: string;
   target: MetricTarget;
 }
 
 export interface ResourceMetricSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricsource-v2-autoscaling */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricsource-v2-autoscaling */
   target: MetricTargetInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricstatus-v2-autoscaling */
 export interface ResourceMetricStatus {
   current: MetricValueStatus;
   name: string;
 }
 
 export interface ResourceMetricStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricstatus-v2-autoscaling */
   current: MetricValueStatusInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcemetricstatus-v2-autoscaling */
   name: string;
 }

@@ -3,6 +3,7 @@ import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjob-v1-batch */
 export interface CronJob extends keelson.Typed<CronJob, CronJobInput> {
   apiVersion: 'batch/v1';
   kind: 'CronJob';
@@ -15,35 +16,69 @@ export interface CronJobInput extends keelson.Typed<CronJob, CronJobInput> {
   apiVersion: 'batch/v1';
   kind: 'CronJob';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjob-v1-batch */
   spec?: CronJobSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjob-v1-batch */
   status?: CronJobStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjob-v1-batch */
 export const CronJob: keelson.DefinedKind<CronJob, CronJobInput> =
   /* @__PURE__ */ keelson.generatedKind('batch/v1', 'CronJob');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
 export interface CronJobSpec {
   concurrencyPolicy?: keelson.OpenEnum<'Allow' | 'Forbid' | 'Replace'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default 1
+   */
   failedJobsHistoryLimit?: number;
   jobTemplate: JobTemplateSpec;
   schedule: string;
   startingDeadlineSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default 3
+   */
   successfulJobsHistoryLimit?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default false
+   */
   suspend?: boolean;
   timeZone?: string;
 }
 
 export interface CronJobSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
   concurrencyPolicy?: keelson.OpenEnum<'Allow' | 'Forbid' | 'Replace'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default 1
+   */
   failedJobsHistoryLimit?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
   jobTemplate: JobTemplateSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
   schedule: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
   startingDeadlineSeconds?: number | bigint | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default 3
+   */
   successfulJobsHistoryLimit?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch
+   * @default false
+   */
   suspend?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobspec-v1-batch */
   timeZone?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobstatus-v1-batch */
 export interface CronJobStatus {
   active?: coreV1.ObjectReference[];
   lastScheduleTime?: string;
@@ -51,11 +86,15 @@ export interface CronJobStatus {
 }
 
 export interface CronJobStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobstatus-v1-batch */
   active?: coreV1.ObjectReferenceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobstatus-v1-batch */
   lastScheduleTime?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjobstatus-v1-batch */
   lastSuccessfulTime?: keelson.TimeInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#job-v1-batch */
 export interface Job extends keelson.Typed<Job, JobInput> {
   apiVersion: 'batch/v1';
   kind: 'Job';
@@ -68,13 +107,17 @@ export interface JobInput extends keelson.Typed<Job, JobInput> {
   apiVersion: 'batch/v1';
   kind: 'Job';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#job-v1-batch */
   spec?: JobSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#job-v1-batch */
   status?: JobStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#job-v1-batch */
 export const Job: keelson.DefinedKind<Job, JobInput> =
   /* @__PURE__ */ keelson.generatedKind('batch/v1', 'Job');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
 export interface JobCondition {
   lastProbeTime?: string | null;
   lastTransitionTime?: string | null;
@@ -85,16 +128,27 @@ export interface JobCondition {
 }
 
 export interface JobConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   lastProbeTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobcondition-v1-batch */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
 export interface JobSpec {
   activeDeadlineSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch
+   * @default 6
+   */
   backoffLimit?: number;
   backoffLimitPerIndex?: number;
   completionMode?: keelson.OpenEnum<'Indexed' | 'NonIndexed'>;
@@ -107,30 +161,57 @@ export interface JobSpec {
   podReplacementPolicy?: keelson.OpenEnum<'Failed' | 'TerminatingOrFailed'>;
   selector?: metaV1.LabelSelector;
   successPolicy?: SuccessPolicy;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch
+   * @default false
+   */
   suspend?: boolean;
   template: coreV1.PodTemplateSpec;
   ttlSecondsAfterFinished?: number;
 }
 
 export interface JobSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   activeDeadlineSeconds?: number | bigint | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch
+   * @default 6
+   */
   backoffLimit?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   backoffLimitPerIndex?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   completionMode?: keelson.OpenEnum<'Indexed' | 'NonIndexed'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   completions?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   managedBy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   manualSelector?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   maxFailedIndexes?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   parallelism?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   podFailurePolicy?: PodFailurePolicyInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   podReplacementPolicy?: keelson.OpenEnum<'Failed' | 'TerminatingOrFailed'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   selector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   successPolicy?: SuccessPolicyInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch
+   * @default false
+   */
   suspend?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   template: coreV1.PodTemplateSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobspec-v1-batch */
   ttlSecondsAfterFinished?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
 export interface JobStatus {
   active?: number;
   completedIndexes?: string;
@@ -146,37 +227,54 @@ export interface JobStatus {
 }
 
 export interface JobStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   active?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   completedIndexes?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   completionTime?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   conditions?: JobConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   failed?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   failedIndexes?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   ready?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   startTime?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   succeeded?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   terminating?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobstatus-v1-batch */
   uncountedTerminatedPods?: UncountedTerminatedPodsInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobtemplatespec-v1-batch */
 export interface JobTemplateSpec {
   metadata?: keelson.EmbeddedMeta;
   spec: JobSpec;
 }
 
 export interface JobTemplateSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobtemplatespec-v1-batch */
   metadata?: keelson.ObjectMetaInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#jobtemplatespec-v1-batch */
   spec?: JobSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicy-v1-batch */
 export interface PodFailurePolicy {
   rules: PodFailurePolicyRule[];
 }
 
 export interface PodFailurePolicyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicy-v1-batch */
   rules: PodFailurePolicyRuleInput[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonexitcodesrequirement-v1-batch */
 export interface PodFailurePolicyOnExitCodesRequirement {
   containerName?: string;
   operator: keelson.OpenEnum<'In' | 'NotIn'>;
@@ -184,21 +282,35 @@ export interface PodFailurePolicyOnExitCodesRequirement {
 }
 
 export interface PodFailurePolicyOnExitCodesRequirementInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonexitcodesrequirement-v1-batch */
   containerName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonexitcodesrequirement-v1-batch */
   operator: keelson.OpenEnum<'In' | 'NotIn'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonexitcodesrequirement-v1-batch */
   values: number[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonpodconditionspattern-v1-batch */
 export interface PodFailurePolicyOnPodConditionsPattern {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonpodconditionspattern-v1-batch
+   * @default 'True'
+   */
   status: string;
   type: string;
 }
 
 export interface PodFailurePolicyOnPodConditionsPatternInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonpodconditionspattern-v1-batch
+   * @default 'True'
+   */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyonpodconditionspattern-v1-batch */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyrule-v1-batch */
 export interface PodFailurePolicyRule {
   action: keelson.OpenEnum<'Count' | 'FailIndex' | 'FailJob' | 'Ignore'>;
   onExitCodes?: PodFailurePolicyOnExitCodesRequirement;
@@ -206,35 +318,46 @@ export interface PodFailurePolicyRule {
 }
 
 export interface PodFailurePolicyRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyrule-v1-batch */
   action: keelson.OpenEnum<'Count' | 'FailIndex' | 'FailJob' | 'Ignore'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyrule-v1-batch */
   onExitCodes?: PodFailurePolicyOnExitCodesRequirementInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podfailurepolicyrule-v1-batch */
   onPodConditions?: PodFailurePolicyOnPodConditionsPatternInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#successpolicy-v1-batch */
 export interface SuccessPolicy {
   rules: SuccessPolicyRule[];
 }
 
 export interface SuccessPolicyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#successpolicy-v1-batch */
   rules: SuccessPolicyRuleInput[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#successpolicyrule-v1-batch */
 export interface SuccessPolicyRule {
   succeededCount?: number;
   succeededIndexes?: string;
 }
 
 export interface SuccessPolicyRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#successpolicyrule-v1-batch */
   succeededCount?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#successpolicyrule-v1-batch */
   succeededIndexes?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#uncountedterminatedpods-v1-batch */
 export interface UncountedTerminatedPods {
   failed?: string[];
   succeeded?: string[];
 }
 
 export interface UncountedTerminatedPodsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#uncountedterminatedpods-v1-batch */
   failed?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#uncountedterminatedpods-v1-batch */
   succeeded?: string[] | undefined;
 }

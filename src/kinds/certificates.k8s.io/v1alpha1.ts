@@ -2,6 +2,7 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundle-v1alpha1-certificates-k8s-io */
 export interface ClusterTrustBundle extends keelson.Typed<ClusterTrustBundle, ClusterTrustBundleInput> {
   apiVersion: 'certificates.k8s.io/v1alpha1';
   kind: 'ClusterTrustBundle';
@@ -13,22 +14,28 @@ export interface ClusterTrustBundleInput extends keelson.Typed<ClusterTrustBundl
   apiVersion: 'certificates.k8s.io/v1alpha1';
   kind: 'ClusterTrustBundle';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundle-v1alpha1-certificates-k8s-io */
   spec: ClusterTrustBundleSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundle-v1alpha1-certificates-k8s-io */
 export const ClusterTrustBundle: keelson.DefinedKind<ClusterTrustBundle, ClusterTrustBundleInput> =
   /* @__PURE__ */ keelson.generatedKind('certificates.k8s.io/v1alpha1', 'ClusterTrustBundle');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundlespec-v1alpha1-certificates-k8s-io */
 export interface ClusterTrustBundleSpec {
   signerName?: string;
   trustBundle: string;
 }
 
 export interface ClusterTrustBundleSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundlespec-v1alpha1-certificates-k8s-io */
   signerName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundlespec-v1alpha1-certificates-k8s-io */
   trustBundle: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequest-v1alpha1-certificates-k8s-io */
 export interface PodCertificateRequest extends keelson.Typed<PodCertificateRequest, PodCertificateRequestInput> {
   apiVersion: 'certificates.k8s.io/v1alpha1';
   kind: 'PodCertificateRequest';
@@ -41,14 +48,22 @@ export interface PodCertificateRequestInput extends keelson.Typed<PodCertificate
   apiVersion: 'certificates.k8s.io/v1alpha1';
   kind: 'PodCertificateRequest';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequest-v1alpha1-certificates-k8s-io */
   spec: PodCertificateRequestSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequest-v1alpha1-certificates-k8s-io */
   status?: PodCertificateRequestStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequest-v1alpha1-certificates-k8s-io */
 export const PodCertificateRequest: keelson.DefinedKind<PodCertificateRequest, PodCertificateRequestInput> =
   /* @__PURE__ */ keelson.generatedKind('certificates.k8s.io/v1alpha1', 'PodCertificateRequest');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
 export interface PodCertificateRequestSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io
+   * @default 86400
+   */
   maxExpirationSeconds?: number;
   nodeName: string;
   nodeUID: string;
@@ -62,18 +77,32 @@ export interface PodCertificateRequestSpec {
 }
 
 export interface PodCertificateRequestSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io
+   * @default 86400
+   */
   maxExpirationSeconds?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   nodeName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   nodeUID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   pkixPublicKey: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   podName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   podUID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   proofOfPossession: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   serviceAccountName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   serviceAccountUID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequestspec-v1alpha1-certificates-k8s-io */
   signerName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
 export interface PodCertificateRequestStatus {
   beginRefreshAt?: string;
   certificateChain?: string;
@@ -83,9 +112,14 @@ export interface PodCertificateRequestStatus {
 }
 
 export interface PodCertificateRequestStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
   beginRefreshAt?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
   certificateChain?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
   conditions?: metaV1.ConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
   notAfter?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificaterequeststatus-v1alpha1-certificates-k8s-io */
   notBefore?: keelson.TimeInput | undefined;
 }

@@ -2,6 +2,7 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#awselasticblockstorevolumesource-v1-core */
 export interface AWSElasticBlockStoreVolumeSource {
   fsType?: string;
   partition?: number;
@@ -10,12 +11,17 @@ export interface AWSElasticBlockStoreVolumeSource {
 }
 
 export interface AWSElasticBlockStoreVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#awselasticblockstorevolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#awselasticblockstorevolumesource-v1-core */
   partition?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#awselasticblockstorevolumesource-v1-core */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#awselasticblockstorevolumesource-v1-core */
   volumeID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#affinity-v1-core */
 export interface Affinity {
   nodeAffinity?: NodeAffinity;
   podAffinity?: PodAffinity;
@@ -23,50 +29,99 @@ export interface Affinity {
 }
 
 export interface AffinityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#affinity-v1-core */
   nodeAffinity?: NodeAffinityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#affinity-v1-core */
   podAffinity?: PodAffinityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#affinity-v1-core */
   podAntiAffinity?: PodAntiAffinityInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#apparmorprofile-v1-core */
 export interface AppArmorProfile {
   localhostProfile?: string;
   type: keelson.OpenEnum<'Localhost' | 'RuntimeDefault' | 'Unconfined'>;
 }
 
 export interface AppArmorProfileInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#apparmorprofile-v1-core */
   localhostProfile?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#apparmorprofile-v1-core */
   type: keelson.OpenEnum<'Localhost' | 'RuntimeDefault' | 'Unconfined'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#attachedvolume-v1-core */
 export interface AttachedVolume {
   devicePath: string;
   name: string;
 }
 
 export interface AttachedVolumeInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#attachedvolume-v1-core */
   devicePath: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#attachedvolume-v1-core */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core */
 export interface AzureDiskVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'ReadWrite'
+   */
   cachingMode?: keelson.OpenEnum<'None' | 'ReadOnly' | 'ReadWrite'>;
   diskName: string;
   diskURI: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'ext4'
+   */
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'Shared'
+   */
   kind?: keelson.OpenEnum<'Dedicated' | 'Managed' | 'Shared'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
 }
 
 export interface AzureDiskVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'ReadWrite'
+   */
   cachingMode?: keelson.OpenEnum<'None' | 'ReadOnly' | 'ReadWrite'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core */
   diskName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core */
   diskURI: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'ext4'
+   */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default 'Shared'
+   */
   kind?: keelson.OpenEnum<'Dedicated' | 'Managed' | 'Shared'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurediskvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core */
 export interface AzureFilePersistentVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretName: string;
   secretNamespace?: string | null;
@@ -74,24 +129,43 @@ export interface AzureFilePersistentVolumeSource {
 }
 
 export interface AzureFilePersistentVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core */
   secretName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core */
   secretNamespace?: string | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilepersistentvolumesource-v1-core */
   shareName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilevolumesource-v1-core */
 export interface AzureFileVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilevolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretName: string;
   shareName: string;
 }
 
 export interface AzureFileVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilevolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilevolumesource-v1-core */
   secretName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#azurefilevolumesource-v1-core */
   shareName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#binding-v1-core */
 export interface Binding extends keelson.Typed<Binding, BindingInput> {
   apiVersion: 'v1';
   kind: 'Binding';
@@ -103,12 +177,15 @@ export interface BindingInput extends keelson.Typed<Binding, BindingInput> {
   apiVersion: 'v1';
   kind: 'Binding';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#binding-v1-core */
   target: ObjectReferenceInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#binding-v1-core */
 export const Binding: keelson.DefinedKind<Binding, BindingInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Binding');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
 export interface CSIPersistentVolumeSource {
   controllerExpandSecretRef?: SecretReference;
   controllerPublishSecretRef?: SecretReference;
@@ -117,122 +194,245 @@ export interface CSIPersistentVolumeSource {
   nodeExpandSecretRef?: SecretReference;
   nodePublishSecretRef?: SecretReference;
   nodeStageSecretRef?: SecretReference;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   volumeAttributes?: { [key: string]: string };
   volumeHandle: string;
 }
 
 export interface CSIPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   controllerExpandSecretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   controllerPublishSecretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   nodeExpandSecretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   nodePublishSecretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   nodeStageSecretRef?: SecretReferenceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   volumeAttributes?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csipersistentvolumesource-v1-core */
   volumeHandle: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core */
 export interface CSIVolumeSource {
   driver: string;
   fsType?: string;
   nodePublishSecretRef?: LocalObjectReference;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   volumeAttributes?: { [key: string]: string };
 }
 
 export interface CSIVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core */
   nodePublishSecretRef?: LocalObjectReferenceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csivolumesource-v1-core */
   volumeAttributes?: { [key: string]: string | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capabilities-v1-core */
 export interface Capabilities {
   add?: string[];
   drop?: string[];
 }
 
 export interface CapabilitiesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capabilities-v1-core */
   add?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capabilities-v1-core */
   drop?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core */
 export interface CephFSPersistentVolumeSource {
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default '/'
+   */
   path?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default '/etc/ceph/user.secret'
+   */
   secretFile?: string;
   secretRef?: SecretReference;
   user?: string;
 }
 
 export interface CephFSPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core */
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default '/'
+   */
   path?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core
+   * @default '/etc/ceph/user.secret'
+   */
   secretFile?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core */
   secretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfspersistentvolumesource-v1-core */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core */
 export interface CephFSVolumeSource {
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default '/'
+   */
   path?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default '/etc/ceph/user.secret'
+   */
   secretFile?: string;
   secretRef?: LocalObjectReference;
   user?: string;
 }
 
 export interface CephFSVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core */
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default '/'
+   */
   path?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core
+   * @default '/etc/ceph/user.secret'
+   */
   secretFile?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cephfsvolumesource-v1-core */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core */
 export interface CinderPersistentVolumeSource {
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: SecretReference;
   volumeID: string;
 }
 
 export interface CinderPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core */
   secretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cinderpersistentvolumesource-v1-core */
   volumeID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core */
 export interface CinderVolumeSource {
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: LocalObjectReference;
   volumeID: string;
 }
 
 export interface CinderVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cindervolumesource-v1-core */
   volumeID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clientipconfig-v1-core */
 export interface ClientIPConfig {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clientipconfig-v1-core
+   * @default 10800
+   */
   timeoutSeconds?: number;
 }
 
 export interface ClientIPConfigInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clientipconfig-v1-core
+   * @default 10800
+   */
   timeoutSeconds?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
 export interface ClusterTrustBundleProjection {
   labelSelector?: metaV1.LabelSelector;
   name?: string;
@@ -242,13 +442,19 @@ export interface ClusterTrustBundleProjection {
 }
 
 export interface ClusterTrustBundleProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
   labelSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
   optional?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
   path: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clustertrustbundleprojection-v1-core */
   signerName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentcondition-v1-core */
 export interface ComponentCondition {
   error?: string;
   message?: string;
@@ -257,12 +463,20 @@ export interface ComponentCondition {
 }
 
 export interface ComponentConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentcondition-v1-core */
   error?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentcondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentcondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentcondition-v1-core */
   type: string;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentstatus-v1-core
+ * @deprecated
+ */
 export interface ComponentStatus extends keelson.Typed<ComponentStatus, ComponentStatusInput> {
   apiVersion: 'v1';
   kind: 'ComponentStatus';
@@ -270,16 +484,26 @@ export interface ComponentStatus extends keelson.Typed<ComponentStatus, Componen
   conditions?: ComponentCondition[];
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentstatus-v1-core
+ * @deprecated
+ */
 export interface ComponentStatusInput extends keelson.Typed<ComponentStatus, ComponentStatusInput> {
   apiVersion: 'v1';
   kind: 'ComponentStatus';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentstatus-v1-core */
   conditions?: ComponentConditionInput[] | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#componentstatus-v1-core
+ * @deprecated
+ */
 export const ComponentStatus: keelson.DefinedKind<ComponentStatus, ComponentStatusInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'ComponentStatus');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
 export interface ConfigMap extends keelson.Typed<ConfigMap, ConfigMapInput> {
   apiVersion: 'v1';
   kind: 'ConfigMap';
@@ -293,24 +517,32 @@ export interface ConfigMapInput extends keelson.Typed<ConfigMap, ConfigMapInput>
   apiVersion: 'v1';
   kind: 'ConfigMap';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   binaryData?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   data?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   immutable?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
 export const ConfigMap: keelson.DefinedKind<ConfigMap, ConfigMapInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'ConfigMap');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapenvsource-v1-core */
 export interface ConfigMapEnvSource {
   name?: string;
   optional?: boolean;
 }
 
 export interface ConfigMapEnvSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapenvsource-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapenvsource-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapkeyselector-v1-core */
 export interface ConfigMapKeySelector {
   key: string;
   name?: string;
@@ -318,11 +550,18 @@ export interface ConfigMapKeySelector {
 }
 
 export interface ConfigMapKeySelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapkeyselector-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapkeyselector-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapkeyselector-v1-core */
   optional?: boolean | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core
+ * @deprecated
+ */
 export interface ConfigMapNodeConfigSource {
   kubeletConfigKey: string;
   name: string;
@@ -331,14 +570,24 @@ export interface ConfigMapNodeConfigSource {
   uid?: string;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core
+ * @deprecated
+ */
 export interface ConfigMapNodeConfigSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core */
   kubeletConfigKey: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core */
   namespace: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core */
   resourceVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapnodeconfigsource-v1-core */
   uid?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapprojection-v1-core */
 export interface ConfigMapProjection {
   items?: KeyToPath[];
   name?: string;
@@ -346,12 +595,20 @@ export interface ConfigMapProjection {
 }
 
 export interface ConfigMapProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapprojection-v1-core */
   items?: KeyToPathInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapprojection-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapprojection-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core */
 export interface ConfigMapVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number;
   items?: KeyToPath[];
   name?: string;
@@ -359,12 +616,20 @@ export interface ConfigMapVolumeSource {
 }
 
 export interface ConfigMapVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core */
   items?: KeyToPathInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmapvolumesource-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
 export interface Container {
   args?: string[];
   command?: string[];
@@ -383,10 +648,30 @@ export interface Container {
   restartPolicyRules?: ContainerRestartRule[];
   securityContext?: SecurityContext;
   startupProbe?: Probe;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   stdin?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   stdinOnce?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default '/dev/termination-log'
+   */
   terminationMessagePath?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default 'File'
+   */
   terminationMessagePolicy?: keelson.OpenEnum<'FallbackToLogsOnError' | 'File'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   tty?: boolean;
   volumeDevices?: VolumeDevice[];
   volumeMounts?: VolumeMount[];
@@ -394,33 +679,74 @@ export interface Container {
 }
 
 export interface ContainerInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   args?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   command?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   env?: EnvVarInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   envFrom?: EnvFromSourceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   image?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   imagePullPolicy?: keelson.OpenEnum<'Always' | 'IfNotPresent' | 'Never'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   lifecycle?: LifecycleInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   livenessProbe?: ProbeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   ports?: ContainerPortInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   readinessProbe?: ProbeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   resizePolicy?: ContainerResizePolicyInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   resources?: ResourceRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   restartPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   restartPolicyRules?: ContainerRestartRuleInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   securityContext?: SecurityContextInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   startupProbe?: ProbeInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   stdin?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   stdinOnce?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default '/dev/termination-log'
+   */
   terminationMessagePath?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default 'File'
+   */
   terminationMessagePolicy?: keelson.OpenEnum<'FallbackToLogsOnError' | 'File'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core
+   * @default false
+   */
   tty?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   volumeDevices?: VolumeDeviceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   volumeMounts?: VolumeMountInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#container-v1-core */
   workingDir?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerextendedresourcerequest-v1-core */
 export interface ContainerExtendedResourceRequest {
   containerName: string;
   requestName: string;
@@ -428,67 +754,103 @@ export interface ContainerExtendedResourceRequest {
 }
 
 export interface ContainerExtendedResourceRequestInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerextendedresourcerequest-v1-core */
   containerName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerextendedresourcerequest-v1-core */
   requestName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerextendedresourcerequest-v1-core */
   resourceName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerimage-v1-core */
 export interface ContainerImage {
   names?: string[] | null;
   sizeBytes?: number;
 }
 
 export interface ContainerImageInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerimage-v1-core */
   names?: string[] | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerimage-v1-core */
   sizeBytes?: number | bigint | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core */
 export interface ContainerPort {
   containerPort: number;
   hostIP?: string;
   hostPort?: number;
   name?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
 export interface ContainerPortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core */
   containerPort: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core */
   hostIP?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core */
   hostPort?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core */
   name?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresizepolicy-v1-core */
 export interface ContainerResizePolicy {
   resourceName: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresizepolicy-v1-core
+   * @default 'NotRequired'
+   */
   restartPolicy: string;
 }
 
 export interface ContainerResizePolicyInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresizepolicy-v1-core */
   resourceName: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerresizepolicy-v1-core
+   * @default 'NotRequired'
+   */
   restartPolicy: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartrule-v1-core */
 export interface ContainerRestartRule {
   action: string;
   exitCodes?: ContainerRestartRuleOnExitCodes;
 }
 
 export interface ContainerRestartRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartrule-v1-core */
   action: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartrule-v1-core */
   exitCodes?: ContainerRestartRuleOnExitCodesInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartruleonexitcodes-v1-core */
 export interface ContainerRestartRuleOnExitCodes {
   operator: string;
   values?: number[];
 }
 
 export interface ContainerRestartRuleOnExitCodesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartruleonexitcodes-v1-core */
   operator: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerrestartruleonexitcodes-v1-core */
   values?: number[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstate-v1-core */
 export interface ContainerState {
   running?: ContainerStateRunning;
   terminated?: ContainerStateTerminated;
@@ -496,19 +858,25 @@ export interface ContainerState {
 }
 
 export interface ContainerStateInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstate-v1-core */
   running?: ContainerStateRunningInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstate-v1-core */
   terminated?: ContainerStateTerminatedInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstate-v1-core */
   waiting?: ContainerStateWaitingInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstaterunning-v1-core */
 export interface ContainerStateRunning {
   startedAt?: string;
 }
 
 export interface ContainerStateRunningInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstaterunning-v1-core */
   startedAt?: keelson.TimeInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
 export interface ContainerStateTerminated {
   containerID?: string;
   exitCode: number;
@@ -520,25 +888,36 @@ export interface ContainerStateTerminated {
 }
 
 export interface ContainerStateTerminatedInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   containerID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   exitCode: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   finishedAt?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   signal?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstateterminated-v1-core */
   startedAt?: keelson.TimeInput | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatewaiting-v1-core */
 export interface ContainerStateWaiting {
   message?: string;
   reason?: string;
 }
 
 export interface ContainerStateWaitingInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatewaiting-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatewaiting-v1-core */
   reason?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
 export interface ContainerStatus {
   allocatedResources?: { [key: string]: string };
   allocatedResourcesStatus?: ResourceStatus[];
@@ -558,47 +937,69 @@ export interface ContainerStatus {
 }
 
 export interface ContainerStatusInput {
-  allocatedResources?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
+  allocatedResources?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   allocatedResourcesStatus?: ResourceStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   containerID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   image: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   imageID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   lastState?: ContainerStateInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   ready: boolean;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   resources?: ResourceRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   restartCount: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   started?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   state?: ContainerStateInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   stopSignal?: keelson.OpenEnum<'SIGABRT' | 'SIGALRM' | 'SIGBUS' | 'SIGCHLD' | 'SIGCLD' | 'SIGCONT' | 'SIGFPE' | 'SIGHUP' | 'SIGILL' | 'SIGINT' | 'SIGIO' | 'SIGIOT' | 'SIGKILL' | 'SIGPIPE' | 'SIGPOLL' | 'SIGPROF' | 'SIGPWR' | 'SIGQUIT' | 'SIGRTMAX' | 'SIGRTMAX-1' | 'SIGRTMAX-10' | 'SIGRTMAX-11' | 'SIGRTMAX-12' | 'SIGRTMAX-13' | 'SIGRTMAX-14' | 'SIGRTMAX-2' | 'SIGRTMAX-3' | 'SIGRTMAX-4' | 'SIGRTMAX-5' | 'SIGRTMAX-6' | 'SIGRTMAX-7' | 'SIGRTMAX-8' | 'SIGRTMAX-9' | 'SIGRTMIN' | 'SIGRTMIN+1' | 'SIGRTMIN+10' | 'SIGRTMIN+11' | 'SIGRTMIN+12' | 'SIGRTMIN+13' | 'SIGRTMIN+14' | 'SIGRTMIN+15' | 'SIGRTMIN+2' | 'SIGRTMIN+3' | 'SIGRTMIN+4' | 'SIGRTMIN+5' | 'SIGRTMIN+6' | 'SIGRTMIN+7' | 'SIGRTMIN+8' | 'SIGRTMIN+9' | 'SIGSEGV' | 'SIGSTKFLT' | 'SIGSTOP' | 'SIGSYS' | 'SIGTERM' | 'SIGTRAP' | 'SIGTSTP' | 'SIGTTIN' | 'SIGTTOU' | 'SIGURG' | 'SIGUSR1' | 'SIGUSR2' | 'SIGVTALRM' | 'SIGWINCH' | 'SIGXCPU' | 'SIGXFSZ'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   user?: ContainerUserInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   volumeMounts?: VolumeMountStatusInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containeruser-v1-core */
 export interface ContainerUser {
   linux?: LinuxContainerUser;
 }
 
 export interface ContainerUserInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containeruser-v1-core */
   linux?: LinuxContainerUserInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonendpoint-v1-core */
 export interface DaemonEndpoint {
   Port: number;
 }
 
 export interface DaemonEndpointInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonendpoint-v1-core */
   Port: number;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapiprojection-v1-core */
 export interface DownwardAPIProjection {
   items?: DownwardAPIVolumeFile[];
 }
 
 export interface DownwardAPIProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapiprojection-v1-core */
   items?: DownwardAPIVolumeFileInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumefile-v1-core */
 export interface DownwardAPIVolumeFile {
   fieldRef?: ObjectFieldSelector;
   mode?: number;
@@ -607,22 +1008,37 @@ export interface DownwardAPIVolumeFile {
 }
 
 export interface DownwardAPIVolumeFileInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumefile-v1-core */
   fieldRef?: ObjectFieldSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumefile-v1-core */
   mode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumefile-v1-core */
   path: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumefile-v1-core */
   resourceFieldRef?: ResourceFieldSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumesource-v1-core */
 export interface DownwardAPIVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number;
   items?: DownwardAPIVolumeFile[];
 }
 
 export interface DownwardAPIVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#downwardapivolumesource-v1-core */
   items?: DownwardAPIVolumeFileInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
 export interface EmbeddedPersistentVolumeClaim {
   apiVersion?: string;
   kind?: string;
@@ -632,23 +1048,35 @@ export interface EmbeddedPersistentVolumeClaim {
 }
 
 export interface EmbeddedPersistentVolumeClaimInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   kind?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   metadata?: keelson.ObjectMetaInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   spec?: PersistentVolumeClaimSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   status?: PersistentVolumeClaimStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#emptydirvolumesource-v1-core */
 export interface EmptyDirVolumeSource {
   medium?: string;
   sizeLimit?: string;
 }
 
 export interface EmptyDirVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#emptydirvolumesource-v1-core */
   medium?: string | undefined;
-  sizeLimit?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#emptydirvolumesource-v1-core */
+  sizeLimit?: keelson.QuantityInput | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core
+ * @deprecated
+ */
 export interface EndpointAddress {
   hostname?: string;
   ip: string;
@@ -656,39 +1084,81 @@ export interface EndpointAddress {
   targetRef?: ObjectReference;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core
+ * @deprecated
+ */
 export interface EndpointAddressInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core */
   hostname?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core */
   ip: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core */
   nodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointaddress-v1-core */
   targetRef?: ObjectReferenceInput | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core
+ * @deprecated
+ */
 export interface EndpointPort {
   appProtocol?: string;
   name?: string;
   port: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core
+ * @deprecated
+ */
 export interface EndpointPortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core */
   appProtocol?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core */
   port: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'> | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointsubset-v1-core
+ * @deprecated
+ */
 export interface EndpointSubset {
   addresses?: EndpointAddress[];
   notReadyAddresses?: EndpointAddress[];
   ports?: EndpointPort[];
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointsubset-v1-core
+ * @deprecated
+ */
 export interface EndpointSubsetInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointsubset-v1-core */
   addresses?: EndpointAddressInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointsubset-v1-core */
   notReadyAddresses?: EndpointAddressInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointsubset-v1-core */
   ports?: EndpointPortInput[] | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoints-v1-core
+ * @deprecated
+ */
 export interface Endpoints extends keelson.Typed<Endpoints, EndpointsInput> {
   apiVersion: 'v1';
   kind: 'Endpoints';
@@ -696,16 +1166,26 @@ export interface Endpoints extends keelson.Typed<Endpoints, EndpointsInput> {
   subsets?: EndpointSubset[];
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoints-v1-core
+ * @deprecated
+ */
 export interface EndpointsInput extends keelson.Typed<Endpoints, EndpointsInput> {
   apiVersion: 'v1';
   kind: 'Endpoints';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoints-v1-core */
   subsets?: EndpointSubsetInput[] | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoints-v1-core
+ * @deprecated
+ */
 export const Endpoints: keelson.DefinedKind<Endpoints, EndpointsInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Endpoints');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envfromsource-v1-core */
 export interface EnvFromSource {
   configMapRef?: ConfigMapEnvSource;
   prefix?: string;
@@ -713,23 +1193,38 @@ export interface EnvFromSource {
 }
 
 export interface EnvFromSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envfromsource-v1-core */
   configMapRef?: ConfigMapEnvSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envfromsource-v1-core */
   prefix?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envfromsource-v1-core */
   secretRef?: SecretEnvSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvar-v1-core */
 export interface EnvVar {
   name: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvar-v1-core
+   * @default ''
+   */
   value?: string;
   valueFrom?: EnvVarSource;
 }
 
 export interface EnvVarInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvar-v1-core */
   name: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvar-v1-core
+   * @default ''
+   */
   value?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvar-v1-core */
   valueFrom?: EnvVarSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
 export interface EnvVarSource {
   configMapKeyRef?: ConfigMapKeySelector;
   fieldRef?: ObjectFieldSelector;
@@ -739,13 +1234,19 @@ export interface EnvVarSource {
 }
 
 export interface EnvVarSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
   configMapKeyRef?: ConfigMapKeySelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
   fieldRef?: ObjectFieldSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
   fileKeyRef?: FileKeySelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
   resourceFieldRef?: ResourceFieldSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#envvarsource-v1-core */
   secretKeyRef?: SecretKeySelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
 export interface EphemeralContainer {
   args?: string[];
   command?: string[];
@@ -764,11 +1265,31 @@ export interface EphemeralContainer {
   restartPolicyRules?: ContainerRestartRule[];
   securityContext?: SecurityContext;
   startupProbe?: Probe;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   stdin?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   stdinOnce?: boolean;
   targetContainerName?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default '/dev/termination-log'
+   */
   terminationMessagePath?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default 'File'
+   */
   terminationMessagePolicy?: keelson.OpenEnum<'FallbackToLogsOnError' | 'File'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   tty?: boolean;
   volumeDevices?: VolumeDevice[];
   volumeMounts?: VolumeMount[];
@@ -776,42 +1297,86 @@ export interface EphemeralContainer {
 }
 
 export interface EphemeralContainerInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   args?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   command?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   env?: EnvVarInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   envFrom?: EnvFromSourceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   image?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   imagePullPolicy?: keelson.OpenEnum<'Always' | 'IfNotPresent' | 'Never'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   lifecycle?: LifecycleInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   livenessProbe?: ProbeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   ports?: ContainerPortInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   readinessProbe?: ProbeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   resizePolicy?: ContainerResizePolicyInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   resources?: ResourceRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   restartPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   restartPolicyRules?: ContainerRestartRuleInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   securityContext?: SecurityContextInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   startupProbe?: ProbeInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   stdin?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   stdinOnce?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   targetContainerName?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default '/dev/termination-log'
+   */
   terminationMessagePath?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default 'File'
+   */
   terminationMessagePolicy?: keelson.OpenEnum<'FallbackToLogsOnError' | 'File'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core
+   * @default false
+   */
   tty?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   volumeDevices?: VolumeDeviceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   volumeMounts?: VolumeMountInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralcontainer-v1-core */
   workingDir?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralvolumesource-v1-core */
 export interface EphemeralVolumeSource {
   volumeClaimTemplate?: PersistentVolumeClaimTemplate;
 }
 
 export interface EphemeralVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ephemeralvolumesource-v1-core */
   volumeClaimTemplate?: PersistentVolumeClaimTemplateInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
 export interface Event extends keelson.Typed<Event, EventInput> {
   apiVersion: 'v1';
   kind: 'Event';
@@ -836,69 +1401,106 @@ export interface EventInput extends keelson.Typed<Event, EventInput> {
   apiVersion: 'v1';
   kind: 'Event';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   action?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   count?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   eventTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   firstTimestamp?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   involvedObject: ObjectReferenceInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   lastTimestamp?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   related?: ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   reportingComponent?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   reportingInstance?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   series?: EventSeriesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   source?: EventSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   type?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
 export const Event: keelson.DefinedKind<Event, EventInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Event');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-core */
 export interface EventSeries {
   count?: number;
   lastObservedTime?: string;
 }
 
 export interface EventSeriesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-core */
   count?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-core */
   lastObservedTime?: keelson.TimeInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventsource-v1-core */
 export interface EventSource {
   component?: string;
   host?: string;
 }
 
 export interface EventSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventsource-v1-core */
   component?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventsource-v1-core */
   host?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#execaction-v1-core */
 export interface ExecAction {
   command?: string[];
 }
 
 export interface ExecActionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#execaction-v1-core */
   command?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core */
 export interface FCVolumeSource {
   fsType?: string;
   lun?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   targetWWNs?: string[];
   wwids?: string[];
 }
 
 export interface FCVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core */
   lun?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core */
   targetWWNs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fcvolumesource-v1-core */
   wwids?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#filekeyselector-v1-core */
 export interface FileKeySelector {
   key: string;
   optional?: boolean;
@@ -907,236 +1509,405 @@ export interface FileKeySelector {
 }
 
 export interface FileKeySelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#filekeyselector-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#filekeyselector-v1-core */
   optional?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#filekeyselector-v1-core */
   path: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#filekeyselector-v1-core */
   volumeName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core */
 export interface FlexPersistentVolumeSource {
   driver: string;
   fsType?: string;
   options?: { [key: string]: string };
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: SecretReference;
 }
 
 export interface FlexPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core */
   options?: { [key: string]: string | undefined } | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexpersistentvolumesource-v1-core */
   secretRef?: SecretReferenceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core */
 export interface FlexVolumeSource {
   driver: string;
   fsType?: string;
   options?: { [key: string]: string };
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: LocalObjectReference;
 }
 
 export interface FlexVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core */
   options?: { [key: string]: string | undefined } | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flexvolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flockervolumesource-v1-core */
 export interface FlockerVolumeSource {
   datasetName?: string;
   datasetUUID?: string;
 }
 
 export interface FlockerVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flockervolumesource-v1-core */
   datasetName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flockervolumesource-v1-core */
   datasetUUID?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core */
 export interface GCEPersistentDiskVolumeSource {
   fsType?: string;
   partition?: number;
   pdName: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
 }
 
 export interface GCEPersistentDiskVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core */
   partition?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core */
   pdName: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gcepersistentdiskvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#grpcaction-v1-core */
 export interface GRPCAction {
   port: number;
   service?: string;
 }
 
 export interface GRPCActionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#grpcaction-v1-core */
   port: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#grpcaction-v1-core */
   service?: string | undefined;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gitrepovolumesource-v1-core
+ * @deprecated
+ */
 export interface GitRepoVolumeSource {
   directory?: string;
   repository: string;
   revision?: string;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gitrepovolumesource-v1-core
+ * @deprecated
+ */
 export interface GitRepoVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gitrepovolumesource-v1-core */
   directory?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gitrepovolumesource-v1-core */
   repository: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#gitrepovolumesource-v1-core */
   revision?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core */
 export interface GlusterfsPersistentVolumeSource {
   endpoints: string;
   endpointsNamespace?: string;
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
 }
 
 export interface GlusterfsPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core */
   endpoints: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core */
   endpointsNamespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core */
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfspersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfsvolumesource-v1-core */
 export interface GlusterfsVolumeSource {
   endpoints: string;
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
 }
 
 export interface GlusterfsVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfsvolumesource-v1-core */
   endpoints: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfsvolumesource-v1-core */
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#glusterfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core */
 export interface HTTPGetAction {
   host?: string;
   httpHeaders?: HTTPHeader[];
   path?: string;
   port: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core
+   * @default 'HTTP'
+   */
   scheme?: keelson.OpenEnum<'HTTP' | 'HTTPS'>;
 }
 
 export interface HTTPGetActionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core */
   host?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core */
   httpHeaders?: HTTPHeaderInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core */
   path?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core */
   port: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpgetaction-v1-core
+   * @default 'HTTP'
+   */
   scheme?: keelson.OpenEnum<'HTTP' | 'HTTPS'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpheader-v1-core */
 export interface HTTPHeader {
   name: string;
   value: string;
 }
 
 export interface HTTPHeaderInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpheader-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpheader-v1-core */
   value: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostalias-v1-core */
 export interface HostAlias {
   hostnames?: string[];
   ip: string;
 }
 
 export interface HostAliasInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostalias-v1-core */
   hostnames?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostalias-v1-core */
   ip: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostip-v1-core */
 export interface HostIP {
   ip: string;
 }
 
 export interface HostIPInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostip-v1-core */
   ip: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostpathvolumesource-v1-core */
 export interface HostPathVolumeSource {
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostpathvolumesource-v1-core
+   * @default ''
+   */
   type?: keelson.OpenEnum<'' | 'BlockDevice' | 'CharDevice' | 'Directory' | 'DirectoryOrCreate' | 'File' | 'FileOrCreate' | 'Socket'>;
 }
 
 export interface HostPathVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostpathvolumesource-v1-core */
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hostpathvolumesource-v1-core
+   * @default ''
+   */
   type?: keelson.OpenEnum<'' | 'BlockDevice' | 'CharDevice' | 'Directory' | 'DirectoryOrCreate' | 'File' | 'FileOrCreate' | 'Socket'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
 export interface ISCSIPersistentVolumeSource {
   chapAuthDiscovery?: boolean;
   chapAuthSession?: boolean;
   fsType?: string;
   initiatorName?: string;
   iqn: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core
+   * @default 'default'
+   */
   iscsiInterface?: string;
   lun: number;
   portals?: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: SecretReference;
   targetPortal: string;
 }
 
 export interface ISCSIPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   chapAuthDiscovery?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   chapAuthSession?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   initiatorName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   iqn: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core
+   * @default 'default'
+   */
   iscsiInterface?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   lun: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   portals?: string[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   secretRef?: SecretReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsipersistentvolumesource-v1-core */
   targetPortal: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
 export interface ISCSIVolumeSource {
   chapAuthDiscovery?: boolean;
   chapAuthSession?: boolean;
   fsType?: string;
   initiatorName?: string;
   iqn: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core
+   * @default 'default'
+   */
   iscsiInterface?: string;
   lun: number;
   portals?: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: LocalObjectReference;
   targetPortal: string;
 }
 
 export interface ISCSIVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   chapAuthDiscovery?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   chapAuthSession?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   initiatorName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   iqn: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core
+   * @default 'default'
+   */
   iscsiInterface?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   lun: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   portals?: string[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#iscsivolumesource-v1-core */
   targetPortal: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#imagevolumesource-v1-core */
 export interface ImageVolumeSource {
   pullPolicy?: keelson.OpenEnum<'Always' | 'IfNotPresent' | 'Never'>;
   reference?: string;
 }
 
 export interface ImageVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#imagevolumesource-v1-core */
   pullPolicy?: keelson.OpenEnum<'Always' | 'IfNotPresent' | 'Never'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#imagevolumesource-v1-core */
   reference?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#keytopath-v1-core */
 export interface KeyToPath {
   key: string;
   mode?: number;
@@ -1144,11 +1915,15 @@ export interface KeyToPath {
 }
 
 export interface KeyToPathInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#keytopath-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#keytopath-v1-core */
   mode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#keytopath-v1-core */
   path: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecycle-v1-core */
 export interface Lifecycle {
   postStart?: LifecycleHandler;
   preStop?: LifecycleHandler;
@@ -1156,25 +1931,41 @@ export interface Lifecycle {
 }
 
 export interface LifecycleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecycle-v1-core */
   postStart?: LifecycleHandlerInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecycle-v1-core */
   preStop?: LifecycleHandlerInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecycle-v1-core */
   stopSignal?: keelson.OpenEnum<'SIGABRT' | 'SIGALRM' | 'SIGBUS' | 'SIGCHLD' | 'SIGCLD' | 'SIGCONT' | 'SIGFPE' | 'SIGHUP' | 'SIGILL' | 'SIGINT' | 'SIGIO' | 'SIGIOT' | 'SIGKILL' | 'SIGPIPE' | 'SIGPOLL' | 'SIGPROF' | 'SIGPWR' | 'SIGQUIT' | 'SIGRTMAX' | 'SIGRTMAX-1' | 'SIGRTMAX-10' | 'SIGRTMAX-11' | 'SIGRTMAX-12' | 'SIGRTMAX-13' | 'SIGRTMAX-14' | 'SIGRTMAX-2' | 'SIGRTMAX-3' | 'SIGRTMAX-4' | 'SIGRTMAX-5' | 'SIGRTMAX-6' | 'SIGRTMAX-7' | 'SIGRTMAX-8' | 'SIGRTMAX-9' | 'SIGRTMIN' | 'SIGRTMIN+1' | 'SIGRTMIN+10' | 'SIGRTMIN+11' | 'SIGRTMIN+12' | 'SIGRTMIN+13' | 'SIGRTMIN+14' | 'SIGRTMIN+15' | 'SIGRTMIN+2' | 'SIGRTMIN+3' | 'SIGRTMIN+4' | 'SIGRTMIN+5' | 'SIGRTMIN+6' | 'SIGRTMIN+7' | 'SIGRTMIN+8' | 'SIGRTMIN+9' | 'SIGSEGV' | 'SIGSTKFLT' | 'SIGSTOP' | 'SIGSYS' | 'SIGTERM' | 'SIGTRAP' | 'SIGTSTP' | 'SIGTTIN' | 'SIGTTOU' | 'SIGURG' | 'SIGUSR1' | 'SIGUSR2' | 'SIGVTALRM' | 'SIGWINCH' | 'SIGXCPU' | 'SIGXFSZ'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core */
 export interface LifecycleHandler {
   exec?: ExecAction;
   httpGet?: HTTPGetAction;
   sleep?: SleepAction;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core
+   * @deprecated
+   */
   tcpSocket?: TCPSocketAction;
 }
 
 export interface LifecycleHandlerInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core */
   exec?: ExecActionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core */
   httpGet?: HTTPGetActionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core */
   sleep?: SleepActionInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lifecyclehandler-v1-core
+   * @deprecated
+   */
   tcpSocket?: TCPSocketActionInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrange-v1-core */
 export interface LimitRange extends keelson.Typed<LimitRange, LimitRangeInput> {
   apiVersion: 'v1';
   kind: 'LimitRange';
@@ -1186,12 +1977,15 @@ export interface LimitRangeInput extends keelson.Typed<LimitRange, LimitRangeInp
   apiVersion: 'v1';
   kind: 'LimitRange';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrange-v1-core */
   spec?: LimitRangeSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrange-v1-core */
 export const LimitRange: keelson.DefinedKind<LimitRange, LimitRangeInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'LimitRange');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
 export interface LimitRangeItem {
   default?: { [key: string]: string };
   defaultRequest?: { [key: string]: string };
@@ -1202,22 +1996,31 @@ export interface LimitRangeItem {
 }
 
 export interface LimitRangeItemInput {
-  default?: { [key: string]: number | string | undefined } | undefined;
-  defaultRequest?: { [key: string]: number | string | undefined } | undefined;
-  max?: { [key: string]: number | string | undefined } | undefined;
-  maxLimitRequestRatio?: { [key: string]: number | string | undefined } | undefined;
-  min?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
+  default?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
+  defaultRequest?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
+  max?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
+  maxLimitRequestRatio?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
+  min?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangespec-v1-core */
 export interface LimitRangeSpec {
   limits: LimitRangeItem[] | null;
 }
 
 export interface LimitRangeSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangespec-v1-core */
   limits: LimitRangeItemInput[] | null;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#linuxcontaineruser-v1-core */
 export interface LinuxContainerUser {
   gid: number;
   supplementalGroups?: number[];
@@ -1225,11 +2028,15 @@ export interface LinuxContainerUser {
 }
 
 export interface LinuxContainerUserInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#linuxcontaineruser-v1-core */
   gid: number | bigint;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#linuxcontaineruser-v1-core */
   supplementalGroups?: (number | bigint)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#linuxcontaineruser-v1-core */
   uid: number | bigint;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalanceringress-v1-core */
 export interface LoadBalancerIngress {
   hostname?: string;
   ip?: string;
@@ -1238,60 +2045,86 @@ export interface LoadBalancerIngress {
 }
 
 export interface LoadBalancerIngressInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalanceringress-v1-core */
   hostname?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalanceringress-v1-core */
   ip?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalanceringress-v1-core */
   ipMode?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalanceringress-v1-core */
   ports?: PortStatusInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalancerstatus-v1-core */
 export interface LoadBalancerStatus {
   ingress?: LoadBalancerIngress[];
 }
 
 export interface LoadBalancerStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#loadbalancerstatus-v1-core */
   ingress?: LoadBalancerIngressInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localobjectreference-v1-core */
 export interface LocalObjectReference {
   name?: string;
 }
 
 export interface LocalObjectReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localobjectreference-v1-core */
   name?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localvolumesource-v1-core */
 export interface LocalVolumeSource {
   fsType?: string;
   path: string;
 }
 
 export interface LocalVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localvolumesource-v1-core */
   path: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#modifyvolumestatus-v1-core */
 export interface ModifyVolumeStatus {
   status: keelson.OpenEnum<'InProgress' | 'Infeasible' | 'Pending'>;
   targetVolumeAttributesClassName?: string;
 }
 
 export interface ModifyVolumeStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#modifyvolumestatus-v1-core */
   status: keelson.OpenEnum<'InProgress' | 'Infeasible' | 'Pending'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#modifyvolumestatus-v1-core */
   targetVolumeAttributesClassName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nfsvolumesource-v1-core */
 export interface NFSVolumeSource {
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   server: string;
 }
 
 export interface NFSVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nfsvolumesource-v1-core */
   path: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nfsvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nfsvolumesource-v1-core */
   server: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespace-v1-core */
 export interface Namespace extends keelson.Typed<Namespace, NamespaceInput> {
   apiVersion: 'v1';
   kind: 'Namespace';
@@ -1304,13 +2137,17 @@ export interface NamespaceInput extends keelson.Typed<Namespace, NamespaceInput>
   apiVersion: 'v1';
   kind: 'Namespace';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespace-v1-core */
   spec?: NamespaceSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespace-v1-core */
   status?: NamespaceStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespace-v1-core */
 export const Namespace: keelson.DefinedKind<Namespace, NamespaceInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Namespace');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
 export interface NamespaceCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -1320,31 +2157,42 @@ export interface NamespaceCondition {
 }
 
 export interface NamespaceConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacecondition-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacespec-v1-core */
 export interface NamespaceSpec {
   finalizers?: string[];
 }
 
 export interface NamespaceSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacespec-v1-core */
   finalizers?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacestatus-v1-core */
 export interface NamespaceStatus {
   conditions?: NamespaceCondition[];
   phase?: keelson.OpenEnum<'Active' | 'Terminating'>;
 }
 
 export interface NamespaceStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacestatus-v1-core */
   conditions?: NamespaceConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespacestatus-v1-core */
   phase?: keelson.OpenEnum<'Active' | 'Terminating'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#node-v1-core */
 export interface Node extends keelson.Typed<Node, NodeInput> {
   apiVersion: 'v1';
   kind: 'Node';
@@ -1357,33 +2205,43 @@ export interface NodeInput extends keelson.Typed<Node, NodeInput> {
   apiVersion: 'v1';
   kind: 'Node';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#node-v1-core */
   spec?: NodeSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#node-v1-core */
   status?: NodeStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#node-v1-core */
 export const Node: keelson.DefinedKind<Node, NodeInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Node');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaddress-v1-core */
 export interface NodeAddress {
   address: string;
   type: string;
 }
 
 export interface NodeAddressInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaddress-v1-core */
   address: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaddress-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaffinity-v1-core */
 export interface NodeAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: PreferredSchedulingTerm[];
   requiredDuringSchedulingIgnoredDuringExecution?: NodeSelector;
 }
 
 export interface NodeAffinityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaffinity-v1-core */
   preferredDuringSchedulingIgnoredDuringExecution?: PreferredSchedulingTermInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeaffinity-v1-core */
   requiredDuringSchedulingIgnoredDuringExecution?: NodeSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
 export interface NodeCondition {
   lastHeartbeatTime?: string | null;
   lastTransitionTime?: string | null;
@@ -1394,22 +2252,38 @@ export interface NodeCondition {
 }
 
 export interface NodeConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   lastHeartbeatTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodecondition-v1-core */
   type: string;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigsource-v1-core
+ * @deprecated
+ */
 export interface NodeConfigSource {
   configMap?: ConfigMapNodeConfigSource;
 }
 
+/**
+ * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigsource-v1-core
+ * @deprecated
+ */
 export interface NodeConfigSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigsource-v1-core */
   configMap?: ConfigMapNodeConfigSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigstatus-v1-core */
 export interface NodeConfigStatus {
   active?: NodeConfigSource;
   assigned?: NodeConfigSource;
@@ -1418,56 +2292,73 @@ export interface NodeConfigStatus {
 }
 
 export interface NodeConfigStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigstatus-v1-core */
   active?: NodeConfigSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigstatus-v1-core */
   assigned?: NodeConfigSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigstatus-v1-core */
   error?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeconfigstatus-v1-core */
   lastKnownGood?: NodeConfigSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodedaemonendpoints-v1-core */
 export interface NodeDaemonEndpoints {
   kubeletEndpoint?: DaemonEndpoint;
 }
 
 export interface NodeDaemonEndpointsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodedaemonendpoints-v1-core */
   kubeletEndpoint?: DaemonEndpointInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodefeatures-v1-core */
 export interface NodeFeatures {
   supplementalGroupsPolicy?: boolean;
 }
 
 export interface NodeFeaturesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodefeatures-v1-core */
   supplementalGroupsPolicy?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandler-v1-core */
 export interface NodeRuntimeHandler {
   features?: NodeRuntimeHandlerFeatures;
   name?: string;
 }
 
 export interface NodeRuntimeHandlerInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandler-v1-core */
   features?: NodeRuntimeHandlerFeaturesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandler-v1-core */
   name?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandlerfeatures-v1-core */
 export interface NodeRuntimeHandlerFeatures {
   recursiveReadOnlyMounts?: boolean;
   userNamespaces?: boolean;
 }
 
 export interface NodeRuntimeHandlerFeaturesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandlerfeatures-v1-core */
   recursiveReadOnlyMounts?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#noderuntimehandlerfeatures-v1-core */
   userNamespaces?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselector-v1-core */
 export interface NodeSelector {
   nodeSelectorTerms: NodeSelectorTerm[];
 }
 
 export interface NodeSelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselector-v1-core */
   nodeSelectorTerms: NodeSelectorTermInput[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorrequirement-v1-core */
 export interface NodeSelectorRequirement {
   key: string;
   operator: keelson.OpenEnum<'DoesNotExist' | 'Exists' | 'Gt' | 'In' | 'Lt' | 'NotIn'>;
@@ -1475,23 +2366,38 @@ export interface NodeSelectorRequirement {
 }
 
 export interface NodeSelectorRequirementInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorrequirement-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorrequirement-v1-core */
   operator: keelson.OpenEnum<'DoesNotExist' | 'Exists' | 'Gt' | 'In' | 'Lt' | 'NotIn'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorrequirement-v1-core */
   values?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorterm-v1-core */
 export interface NodeSelectorTerm {
   matchExpressions?: NodeSelectorRequirement[];
   matchFields?: NodeSelectorRequirement[];
 }
 
 export interface NodeSelectorTermInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorterm-v1-core */
   matchExpressions?: NodeSelectorRequirementInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeselectorterm-v1-core */
   matchFields?: NodeSelectorRequirementInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
 export interface NodeSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core
+   * @deprecated
+   */
   configSource?: NodeConfigSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core
+   * @deprecated
+   */
   externalID?: string;
   podCIDR?: string;
   podCIDRs?: string[];
@@ -1501,15 +2407,29 @@ export interface NodeSpec {
 }
 
 export interface NodeSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core
+   * @deprecated
+   */
   configSource?: NodeConfigSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core
+   * @deprecated
+   */
   externalID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
   podCIDR?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
   podCIDRs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
   providerID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
   taints?: TaintInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodespec-v1-core */
   unschedulable?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
 export interface NodeStatus {
   addresses?: NodeAddress[];
   allocatable?: { [key: string]: string };
@@ -1520,6 +2440,10 @@ export interface NodeStatus {
   features?: NodeFeatures;
   images?: ContainerImage[];
   nodeInfo?: NodeSystemInfo;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core
+   * @deprecated
+   */
   phase?: keelson.OpenEnum<'Pending' | 'Running' | 'Terminated'>;
   runtimeHandlers?: NodeRuntimeHandler[];
   volumesAttached?: AttachedVolume[];
@@ -1527,34 +2451,57 @@ export interface NodeStatus {
 }
 
 export interface NodeStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   addresses?: NodeAddressInput[] | undefined;
-  allocatable?: { [key: string]: number | string | undefined } | undefined;
-  capacity?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
+  allocatable?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
+  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   conditions?: NodeConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   config?: NodeConfigStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   daemonEndpoints?: NodeDaemonEndpointsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   features?: NodeFeaturesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   images?: ContainerImageInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   nodeInfo?: NodeSystemInfoInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core
+   * @deprecated
+   */
   phase?: keelson.OpenEnum<'Pending' | 'Running' | 'Terminated'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   runtimeHandlers?: NodeRuntimeHandlerInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   volumesAttached?: AttachedVolumeInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   volumesInUse?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeswapstatus-v1-core */
 export interface NodeSwapStatus {
   capacity?: number;
 }
 
 export interface NodeSwapStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodeswapstatus-v1-core */
   capacity?: number | bigint | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
 export interface NodeSystemInfo {
   architecture: string;
   bootID: string;
   containerRuntimeVersion: string;
   kernelVersion: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core
+   * @deprecated
+   */
   kubeProxyVersion: string;
   kubeletVersion: string;
   machineID: string;
@@ -1565,29 +2512,54 @@ export interface NodeSystemInfo {
 }
 
 export interface NodeSystemInfoInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   architecture: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   bootID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   containerRuntimeVersion: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   kernelVersion: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core
+   * @deprecated
+   */
   kubeProxyVersion: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   kubeletVersion: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   machineID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   operatingSystem: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   osImage: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   swap?: NodeSwapStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodesysteminfo-v1-core */
   systemUUID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectfieldselector-v1-core */
 export interface ObjectFieldSelector {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectfieldselector-v1-core
+   * @default 'v1'
+   */
   apiVersion?: string;
   fieldPath: string;
 }
 
 export interface ObjectFieldSelectorInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectfieldselector-v1-core
+   * @default 'v1'
+   */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectfieldselector-v1-core */
   fieldPath: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
 export interface ObjectReference {
   apiVersion?: string;
   fieldPath?: string;
@@ -1599,15 +2571,23 @@ export interface ObjectReference {
 }
 
 export interface ObjectReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   apiVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   fieldPath?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   kind?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   resourceVersion?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectreference-v1-core */
   uid?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolume-v1-core */
 export interface PersistentVolume extends keelson.Typed<PersistentVolume, PersistentVolumeInput> {
   apiVersion: 'v1';
   kind: 'PersistentVolume';
@@ -1620,13 +2600,17 @@ export interface PersistentVolumeInput extends keelson.Typed<PersistentVolume, P
   apiVersion: 'v1';
   kind: 'PersistentVolume';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolume-v1-core */
   spec?: PersistentVolumeSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolume-v1-core */
   status?: PersistentVolumeStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolume-v1-core */
 export const PersistentVolume: keelson.DefinedKind<PersistentVolume, PersistentVolumeInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'PersistentVolume');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
 export interface PersistentVolumeClaim extends keelson.Typed<PersistentVolumeClaim, PersistentVolumeClaimInput> {
   apiVersion: 'v1';
   kind: 'PersistentVolumeClaim';
@@ -1639,13 +2623,17 @@ export interface PersistentVolumeClaimInput extends keelson.Typed<PersistentVolu
   apiVersion: 'v1';
   kind: 'PersistentVolumeClaim';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   spec?: PersistentVolumeClaimSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   status?: PersistentVolumeClaimStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
 export const PersistentVolumeClaim: keelson.DefinedKind<PersistentVolumeClaim, PersistentVolumeClaimInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'PersistentVolumeClaim');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
 export interface PersistentVolumeClaimCondition {
   lastProbeTime?: string | null;
   lastTransitionTime?: string | null;
@@ -1656,14 +2644,21 @@ export interface PersistentVolumeClaimCondition {
 }
 
 export interface PersistentVolumeClaimConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   lastProbeTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimcondition-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
 export interface PersistentVolumeClaimSpec {
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[];
   dataSource?: TypedLocalObjectReference;
@@ -1677,17 +2672,27 @@ export interface PersistentVolumeClaimSpec {
 }
 
 export interface PersistentVolumeClaimSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   dataSource?: TypedLocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   dataSourceRef?: TypedObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   resources?: VolumeResourceRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   selector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   storageClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   volumeAttributesClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   volumeMode?: keelson.OpenEnum<'Block' | 'Filesystem'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimspec-v1-core */
   volumeName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
 export interface PersistentVolumeClaimStatus {
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[];
   allocatedResourceStatuses?: { [key: string]: keelson.OpenEnum<'ControllerResizeInProgress' | 'ControllerResizeInfeasible' | 'NodeResizeInProgress' | 'NodeResizeInfeasible' | 'NodeResizePending'> };
@@ -1700,50 +2705,101 @@ export interface PersistentVolumeClaimStatus {
 }
 
 export interface PersistentVolumeClaimStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   allocatedResourceStatuses?: { [key: string]: keelson.OpenEnum<'ControllerResizeInProgress' | 'ControllerResizeInfeasible' | 'NodeResizeInProgress' | 'NodeResizeInfeasible' | 'NodeResizePending'> | undefined } | undefined;
-  allocatedResources?: { [key: string]: number | string | undefined } | undefined;
-  capacity?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
+  allocatedResources?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
+  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   conditions?: PersistentVolumeClaimConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   currentVolumeAttributesClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   modifyVolumeStatus?: ModifyVolumeStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   phase?: keelson.OpenEnum<'Bound' | 'Lost' | 'Pending'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimtemplate-v1-core */
 export interface PersistentVolumeClaimTemplate {
   metadata?: keelson.EmbeddedMeta;
   spec: PersistentVolumeClaimSpec;
 }
 
 export interface PersistentVolumeClaimTemplateInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimtemplate-v1-core */
   metadata?: keelson.ObjectMetaInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimtemplate-v1-core */
   spec: PersistentVolumeClaimSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimvolumesource-v1-core */
 export interface PersistentVolumeClaimVolumeSource {
   claimName: string;
   readOnly?: boolean;
 }
 
 export interface PersistentVolumeClaimVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimvolumesource-v1-core */
   claimName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimvolumesource-v1-core */
   readOnly?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
 export interface PersistentVolumeSpec {
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   awsElasticBlockStore?: AWSElasticBlockStoreVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   azureDisk?: AzureDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   azureFile?: AzureFilePersistentVolumeSource;
   capacity?: { [key: string]: string };
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   cephfs?: CephFSPersistentVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   cinder?: CinderPersistentVolumeSource;
   claimRef?: ObjectReference;
   csi?: CSIPersistentVolumeSource;
   fc?: FCVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   flexVolume?: FlexPersistentVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   flocker?: FlockerVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   gcePersistentDisk?: GCEPersistentDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   glusterfs?: GlusterfsPersistentVolumeSource;
   hostPath?: HostPathVolumeSource;
   iscsi?: ISCSIPersistentVolumeSource;
@@ -1752,52 +2808,160 @@ export interface PersistentVolumeSpec {
   nfs?: NFSVolumeSource;
   nodeAffinity?: VolumeNodeAffinity;
   persistentVolumeReclaimPolicy?: keelson.OpenEnum<'Delete' | 'Recycle' | 'Retain'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   photonPersistentDisk?: PhotonPersistentDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   portworxVolume?: PortworxVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   quobyte?: QuobyteVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   rbd?: RBDPersistentVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   scaleIO?: ScaleIOPersistentVolumeSource;
   storageClassName?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   storageos?: StorageOSPersistentVolumeSource;
   volumeAttributesClassName?: string;
   volumeMode?: keelson.OpenEnum<'Block' | 'Filesystem'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   vsphereVolume?: VsphereVirtualDiskVolumeSource;
 }
 
 export interface PersistentVolumeSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   accessModes?: (keelson.OpenEnum<'ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod'>)[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   awsElasticBlockStore?: AWSElasticBlockStoreVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   azureDisk?: AzureDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   azureFile?: AzureFilePersistentVolumeSourceInput | undefined;
-  capacity?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
+  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   cephfs?: CephFSPersistentVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   cinder?: CinderPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   claimRef?: ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   csi?: CSIPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   fc?: FCVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   flexVolume?: FlexPersistentVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   flocker?: FlockerVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   gcePersistentDisk?: GCEPersistentDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   glusterfs?: GlusterfsPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   hostPath?: HostPathVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   iscsi?: ISCSIPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   local?: LocalVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   mountOptions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   nfs?: NFSVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   nodeAffinity?: VolumeNodeAffinityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   persistentVolumeReclaimPolicy?: keelson.OpenEnum<'Delete' | 'Recycle' | 'Retain'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   photonPersistentDisk?: PhotonPersistentDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   portworxVolume?: PortworxVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   quobyte?: QuobyteVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   rbd?: RBDPersistentVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   scaleIO?: ScaleIOPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   storageClassName?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   storageos?: StorageOSPersistentVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   volumeAttributesClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
   volumeMode?: keelson.OpenEnum<'Block' | 'Filesystem'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
+   * @deprecated
+   */
   vsphereVolume?: VsphereVirtualDiskVolumeSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumestatus-v1-core */
 export interface PersistentVolumeStatus {
   lastPhaseTransitionTime?: string;
   message?: string;
@@ -1806,22 +2970,30 @@ export interface PersistentVolumeStatus {
 }
 
 export interface PersistentVolumeStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumestatus-v1-core */
   lastPhaseTransitionTime?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumestatus-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumestatus-v1-core */
   phase?: keelson.OpenEnum<'Available' | 'Bound' | 'Failed' | 'Pending' | 'Released'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumestatus-v1-core */
   reason?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#photonpersistentdiskvolumesource-v1-core */
 export interface PhotonPersistentDiskVolumeSource {
   fsType?: string;
   pdID: string;
 }
 
 export interface PhotonPersistentDiskVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#photonpersistentdiskvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#photonpersistentdiskvolumesource-v1-core */
   pdID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#pod-v1-core */
 export interface Pod extends keelson.Typed<Pod, PodInput> {
   apiVersion: 'v1';
   kind: 'Pod';
@@ -1834,23 +3006,30 @@ export interface PodInput extends keelson.Typed<Pod, PodInput> {
   apiVersion: 'v1';
   kind: 'Pod';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#pod-v1-core */
   spec?: PodSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#pod-v1-core */
   status?: PodStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#pod-v1-core */
 export const Pod: keelson.DefinedKind<Pod, PodInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Pod');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinity-v1-core */
 export interface PodAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTerm[];
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTerm[];
 }
 
 export interface PodAffinityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinity-v1-core */
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTermInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinity-v1-core */
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTermInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
 export interface PodAffinityTerm {
   labelSelector?: metaV1.LabelSelector;
   matchLabelKeys?: string[];
@@ -1861,24 +3040,34 @@ export interface PodAffinityTerm {
 }
 
 export interface PodAffinityTermInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   labelSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   matchLabelKeys?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   mismatchLabelKeys?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   namespaces?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podaffinityterm-v1-core */
   topologyKey: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podantiaffinity-v1-core */
 export interface PodAntiAffinity {
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTerm[];
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTerm[];
 }
 
 export interface PodAntiAffinityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podantiaffinity-v1-core */
   preferredDuringSchedulingIgnoredDuringExecution?: WeightedPodAffinityTermInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podantiaffinity-v1-core */
   requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTermInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
 export interface PodCertificateProjection {
   certificateChainPath?: string;
   credentialBundlePath?: string;
@@ -1889,14 +3078,21 @@ export interface PodCertificateProjection {
 }
 
 export interface PodCertificateProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   certificateChainPath?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   credentialBundlePath?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   keyPath?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   keyType: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   maxExpirationSeconds?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcertificateprojection-v1-core */
   signerName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
 export interface PodCondition {
   lastProbeTime?: string | null;
   lastTransitionTime?: string | null;
@@ -1908,15 +3104,23 @@ export interface PodCondition {
 }
 
 export interface PodConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   lastProbeTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podcondition-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfig-v1-core */
 export interface PodDNSConfig {
   nameservers?: string[];
   options?: PodDNSConfigOption[];
@@ -1924,55 +3128,71 @@ export interface PodDNSConfig {
 }
 
 export interface PodDNSConfigInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfig-v1-core */
   nameservers?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfig-v1-core */
   options?: PodDNSConfigOptionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfig-v1-core */
   searches?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfigoption-v1-core */
 export interface PodDNSConfigOption {
   name?: string;
   value?: string;
 }
 
 export interface PodDNSConfigOptionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfigoption-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddnsconfigoption-v1-core */
   value?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podextendedresourceclaimstatus-v1-core */
 export interface PodExtendedResourceClaimStatus {
   requestMappings: ContainerExtendedResourceRequest[];
   resourceClaimName: string;
 }
 
 export interface PodExtendedResourceClaimStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podextendedresourceclaimstatus-v1-core */
   requestMappings: ContainerExtendedResourceRequestInput[];
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podextendedresourceclaimstatus-v1-core */
   resourceClaimName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podip-v1-core */
 export interface PodIP {
   ip: string;
 }
 
 export interface PodIPInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podip-v1-core */
   ip: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podos-v1-core */
 export interface PodOS {
   name: string;
 }
 
 export interface PodOSInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podos-v1-core */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podreadinessgate-v1-core */
 export interface PodReadinessGate {
   conditionType: string;
 }
 
 export interface PodReadinessGateInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podreadinessgate-v1-core */
   conditionType: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaim-v1-core */
 export interface PodResourceClaim {
   name: string;
   resourceClaimName?: string;
@@ -1980,29 +3200,38 @@ export interface PodResourceClaim {
 }
 
 export interface PodResourceClaimInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaim-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaim-v1-core */
   resourceClaimName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaim-v1-core */
   resourceClaimTemplateName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaimstatus-v1-core */
 export interface PodResourceClaimStatus {
   name: string;
   resourceClaimName?: string;
 }
 
 export interface PodResourceClaimStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaimstatus-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podresourceclaimstatus-v1-core */
   resourceClaimName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podschedulinggate-v1-core */
 export interface PodSchedulingGate {
   name: string;
 }
 
 export interface PodSchedulingGateInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podschedulinggate-v1-core */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
 export interface PodSecurityContext {
   appArmorProfile?: AppArmorProfile;
   fsGroup?: number;
@@ -2020,34 +3249,68 @@ export interface PodSecurityContext {
 }
 
 export interface PodSecurityContextInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   appArmorProfile?: AppArmorProfileInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   fsGroup?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   fsGroupChangePolicy?: keelson.OpenEnum<'Always' | 'OnRootMismatch'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   runAsGroup?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   runAsNonRoot?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   runAsUser?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   seLinuxChangePolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   seLinuxOptions?: SELinuxOptionsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   seccompProfile?: SeccompProfileInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   supplementalGroups?: (number | bigint)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   supplementalGroupsPolicy?: keelson.OpenEnum<'Merge' | 'Strict'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   sysctls?: SysctlInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podsecuritycontext-v1-core */
   windowsOptions?: WindowsSecurityContextOptionsInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
 export interface PodSpec {
   activeDeadlineSeconds?: number;
   affinity?: Affinity;
   automountServiceAccountToken?: boolean;
   containers: Container[];
   dnsConfig?: PodDNSConfig;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'ClusterFirst'
+   */
   dnsPolicy?: keelson.OpenEnum<'ClusterFirst' | 'ClusterFirstWithHostNet' | 'Default' | 'None'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default true
+   */
   enableServiceLinks?: boolean;
   ephemeralContainers?: EphemeralContainer[];
   hostAliases?: HostAlias[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   hostIPC?: boolean;
   hostNetwork?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   hostPID?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default true
+   */
   hostUsers?: boolean;
   hostname?: string;
   hostnameOverride?: string;
@@ -2057,22 +3320,46 @@ export interface PodSpec {
   nodeSelector?: { [key: string]: string };
   os?: PodOS;
   overhead?: { [key: string]: string };
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'PreemptLowerPriority'
+   */
   preemptionPolicy?: keelson.OpenEnum<'Never' | 'PreemptLowerPriority'>;
   priority?: number;
   priorityClassName?: string;
   readinessGates?: PodReadinessGate[];
   resourceClaims?: PodResourceClaim[];
   resources?: ResourceRequirements;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'Always'
+   */
   restartPolicy?: keelson.OpenEnum<'Always' | 'Never' | 'OnFailure'>;
   runtimeClassName?: string;
   schedulerName?: string;
   schedulingGates?: PodSchedulingGate[];
   securityContext?: PodSecurityContext;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @deprecated
+   */
   serviceAccount?: string;
   serviceAccountName?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   setHostnameAsFQDN?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   shareProcessNamespace?: boolean;
   subdomain?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 30
+   */
   terminationGracePeriodSeconds?: number;
   tolerations?: Toleration[];
   topologySpreadConstraints?: TopologySpreadConstraint[];
@@ -2080,49 +3367,124 @@ export interface PodSpec {
 }
 
 export interface PodSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   activeDeadlineSeconds?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   affinity?: AffinityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   automountServiceAccountToken?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   containers: ContainerInput[];
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   dnsConfig?: PodDNSConfigInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'ClusterFirst'
+   */
   dnsPolicy?: keelson.OpenEnum<'ClusterFirst' | 'ClusterFirstWithHostNet' | 'Default' | 'None'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default true
+   */
   enableServiceLinks?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   ephemeralContainers?: EphemeralContainerInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   hostAliases?: HostAliasInput[] | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   hostIPC?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   hostNetwork?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   hostPID?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default true
+   */
   hostUsers?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   hostname?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   hostnameOverride?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   imagePullSecrets?: LocalObjectReferenceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   initContainers?: ContainerInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   nodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   nodeSelector?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   os?: PodOSInput | undefined;
-  overhead?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
+  overhead?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'PreemptLowerPriority'
+   */
   preemptionPolicy?: keelson.OpenEnum<'Never' | 'PreemptLowerPriority'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   priority?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   priorityClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   readinessGates?: PodReadinessGateInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   resourceClaims?: PodResourceClaimInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   resources?: ResourceRequirementsInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 'Always'
+   */
   restartPolicy?: keelson.OpenEnum<'Always' | 'Never' | 'OnFailure'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   runtimeClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   schedulerName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   schedulingGates?: PodSchedulingGateInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   securityContext?: PodSecurityContextInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @deprecated
+   */
   serviceAccount?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   serviceAccountName?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   setHostnameAsFQDN?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default false
+   */
   shareProcessNamespace?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   subdomain?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
+   * @default 30
+   */
   terminationGracePeriodSeconds?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   tolerations?: TolerationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   topologySpreadConstraints?: TopologySpreadConstraintInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   volumes?: VolumeInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
 export interface PodStatus {
   conditions?: PodCondition[];
   containerStatuses?: ContainerStatus[];
@@ -2139,32 +3501,58 @@ export interface PodStatus {
   podIPs?: PodIP[];
   qosClass?: keelson.OpenEnum<'BestEffort' | 'Burstable' | 'Guaranteed'>;
   reason?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core
+   * @deprecated
+   */
   resize?: string;
   resourceClaimStatuses?: PodResourceClaimStatus[];
   startTime?: string;
 }
 
 export interface PodStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   conditions?: PodConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   containerStatuses?: ContainerStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   ephemeralContainerStatuses?: ContainerStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   extendedResourceClaimStatus?: PodExtendedResourceClaimStatusInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   hostIP?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   hostIPs?: HostIPInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   initContainerStatuses?: ContainerStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   nominatedNodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   phase?: keelson.OpenEnum<'Failed' | 'Pending' | 'Running' | 'Succeeded' | 'Unknown'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   podIP?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   podIPs?: PodIPInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   qosClass?: keelson.OpenEnum<'BestEffort' | 'Burstable' | 'Guaranteed'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   reason?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core
+   * @deprecated
+   */
   resize?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   resourceClaimStatuses?: PodResourceClaimStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podstatus-v1-core */
   startTime?: keelson.TimeInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplate-v1-core */
 export interface PodTemplate extends keelson.Typed<PodTemplate, PodTemplateInput> {
   apiVersion: 'v1';
   kind: 'PodTemplate';
@@ -2176,22 +3564,28 @@ export interface PodTemplateInput extends keelson.Typed<PodTemplate, PodTemplate
   apiVersion: 'v1';
   kind: 'PodTemplate';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplate-v1-core */
   template?: PodTemplateSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplate-v1-core */
 export const PodTemplate: keelson.DefinedKind<PodTemplate, PodTemplateInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'PodTemplate');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplatespec-v1-core */
 export interface PodTemplateSpec {
   metadata?: keelson.EmbeddedMeta;
   spec: PodSpec;
 }
 
 export interface PodTemplateSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplatespec-v1-core */
   metadata?: keelson.ObjectMetaInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplatespec-v1-core */
   spec?: PodSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portstatus-v1-core */
 export interface PortStatus {
   error?: string;
   port: number;
@@ -2199,71 +3593,135 @@ export interface PortStatus {
 }
 
 export interface PortStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portstatus-v1-core */
   error?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portstatus-v1-core */
   port: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portstatus-v1-core */
   protocol: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portworxvolumesource-v1-core */
 export interface PortworxVolumeSource {
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portworxvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   volumeID: string;
 }
 
 export interface PortworxVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portworxvolumesource-v1-core */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portworxvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#portworxvolumesource-v1-core */
   volumeID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#preferredschedulingterm-v1-core */
 export interface PreferredSchedulingTerm {
   preference: NodeSelectorTerm;
   weight: number;
 }
 
 export interface PreferredSchedulingTermInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#preferredschedulingterm-v1-core */
   preference: NodeSelectorTermInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#preferredschedulingterm-v1-core */
   weight: number;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
 export interface Probe {
   exec?: ExecAction;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 3
+   */
   failureThreshold?: number;
   grpc?: GRPCAction;
   httpGet?: HTTPGetAction;
   initialDelaySeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 10
+   */
   periodSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 1
+   */
   successThreshold?: number;
   tcpSocket?: TCPSocketAction;
   terminationGracePeriodSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 1
+   */
   timeoutSeconds?: number;
 }
 
 export interface ProbeInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   exec?: ExecActionInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 3
+   */
   failureThreshold?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   grpc?: GRPCActionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   httpGet?: HTTPGetActionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   initialDelaySeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 10
+   */
   periodSeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 1
+   */
   successThreshold?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   tcpSocket?: TCPSocketActionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core */
   terminationGracePeriodSeconds?: number | bigint | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#probe-v1-core
+   * @default 1
+   */
   timeoutSeconds?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#projectedvolumesource-v1-core */
 export interface ProjectedVolumeSource {
   defaultMode?: number;
   sources?: VolumeProjection[] | null;
 }
 
 export interface ProjectedVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#projectedvolumesource-v1-core */
   defaultMode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#projectedvolumesource-v1-core */
   sources?: VolumeProjectionInput[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
 export interface QuobyteVolumeSource {
   group?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   registry: string;
   tenant?: string;
@@ -2272,58 +3730,142 @@ export interface QuobyteVolumeSource {
 }
 
 export interface QuobyteVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
   group?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
   registry: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
   tenant?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
   user?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#quobytevolumesource-v1-core */
   volume: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core */
 export interface RBDPersistentVolumeSource {
   fsType?: string;
   image: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default '/etc/ceph/keyring'
+   */
   keyring?: string;
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default 'rbd'
+   */
   pool?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: SecretReference;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default 'admin'
+   */
   user?: string;
 }
 
 export interface RBDPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core */
   image: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default '/etc/ceph/keyring'
+   */
   keyring?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core */
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default 'rbd'
+   */
   pool?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core */
   secretRef?: SecretReferenceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdpersistentvolumesource-v1-core
+   * @default 'admin'
+   */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core */
 export interface RBDVolumeSource {
   fsType?: string;
   image: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default '/etc/ceph/keyring'
+   */
   keyring?: string;
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default 'rbd'
+   */
   pool?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: LocalObjectReference;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default 'admin'
+   */
   user?: string;
 }
 
 export interface RBDVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core */
   image: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default '/etc/ceph/keyring'
+   */
   keyring?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core */
   monitors: string[];
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default 'rbd'
+   */
   pool?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rbdvolumesource-v1-core
+   * @default 'admin'
+   */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontroller-v1-core */
 export interface ReplicationController extends keelson.Typed<ReplicationController, ReplicationControllerInput> {
   apiVersion: 'v1';
   kind: 'ReplicationController';
@@ -2336,13 +3878,17 @@ export interface ReplicationControllerInput extends keelson.Typed<ReplicationCon
   apiVersion: 'v1';
   kind: 'ReplicationController';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontroller-v1-core */
   spec?: ReplicationControllerSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontroller-v1-core */
   status?: ReplicationControllerStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontroller-v1-core */
 export const ReplicationController: keelson.DefinedKind<ReplicationController, ReplicationControllerInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'ReplicationController');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
 export interface ReplicationControllerCondition {
   lastTransitionTime?: string | null;
   message?: string;
@@ -2352,27 +3898,52 @@ export interface ReplicationControllerCondition {
 }
 
 export interface ReplicationControllerConditionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
   lastTransitionTime?: keelson.TimeInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
   status: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollercondition-v1-core */
   type: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core */
 export interface ReplicationControllerSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core
+   * @default 0
+   */
   minReadySeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core
+   * @default 1
+   */
   replicas?: number;
   selector?: { [key: string]: string };
   template?: PodTemplateSpec;
 }
 
 export interface ReplicationControllerSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core
+   * @default 0
+   */
   minReadySeconds?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core
+   * @default 1
+   */
   replicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core */
   selector?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerspec-v1-core */
   template?: PodTemplateSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
 export interface ReplicationControllerStatus {
   availableReplicas?: number;
   conditions?: ReplicationControllerCondition[];
@@ -2383,24 +3954,34 @@ export interface ReplicationControllerStatus {
 }
 
 export interface ReplicationControllerStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   availableReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   conditions?: ReplicationControllerConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   fullyLabeledReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   observedGeneration?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   readyReplicas?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontrollerstatus-v1-core */
   replicas: number;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-core */
 export interface ResourceClaim {
   name: string;
   request?: string;
 }
 
 export interface ResourceClaimInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-core */
   request?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
 export interface ResourceFieldSelector {
   containerName?: string;
   divisor?: string;
@@ -2408,21 +3989,28 @@ export interface ResourceFieldSelector {
 }
 
 export interface ResourceFieldSelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
   containerName?: string | undefined;
-  divisor?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
+  divisor?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
   resource: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcehealth-v1-core */
 export interface ResourceHealth {
   health?: string;
   resourceID: string;
 }
 
 export interface ResourceHealthInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcehealth-v1-core */
   health?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcehealth-v1-core */
   resourceID: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequota-v1-core */
 export interface ResourceQuota extends keelson.Typed<ResourceQuota, ResourceQuotaInput> {
   apiVersion: 'v1';
   kind: 'ResourceQuota';
@@ -2435,13 +4023,17 @@ export interface ResourceQuotaInput extends keelson.Typed<ResourceQuota, Resourc
   apiVersion: 'v1';
   kind: 'ResourceQuota';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequota-v1-core */
   spec?: ResourceQuotaSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequota-v1-core */
   status?: ResourceQuotaStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequota-v1-core */
 export const ResourceQuota: keelson.DefinedKind<ResourceQuota, ResourceQuotaInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'ResourceQuota');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
 export interface ResourceQuotaSpec {
   hard?: { [key: string]: string };
   scopeSelector?: ScopeSelector;
@@ -2449,21 +4041,28 @@ export interface ResourceQuotaSpec {
 }
 
 export interface ResourceQuotaSpecInput {
-  hard?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
+  hard?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
   scopeSelector?: ScopeSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
   scopes?: (keelson.OpenEnum<'BestEffort' | 'CrossNamespacePodAffinity' | 'NotBestEffort' | 'NotTerminating' | 'PriorityClass' | 'Terminating' | 'VolumeAttributesClass'>)[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotastatus-v1-core */
 export interface ResourceQuotaStatus {
   hard?: { [key: string]: string };
   used?: { [key: string]: string };
 }
 
 export interface ResourceQuotaStatusInput {
-  hard?: { [key: string]: number | string | undefined } | undefined;
-  used?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotastatus-v1-core */
+  hard?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotastatus-v1-core */
+  used?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
 export interface ResourceRequirements {
   claims?: ResourceClaim[];
   limits?: { [key: string]: string };
@@ -2471,21 +4070,28 @@ export interface ResourceRequirements {
 }
 
 export interface ResourceRequirementsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
   claims?: ResourceClaimInput[] | undefined;
-  limits?: { [key: string]: number | string | undefined } | undefined;
-  requests?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
+  limits?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
+  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcestatus-v1-core */
 export interface ResourceStatus {
   name: string;
   resources?: ResourceHealth[];
 }
 
 export interface ResourceStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcestatus-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcestatus-v1-core */
   resources?: ResourceHealthInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selinuxoptions-v1-core */
 export interface SELinuxOptions {
   level?: string;
   role?: string;
@@ -2494,19 +4100,36 @@ export interface SELinuxOptions {
 }
 
 export interface SELinuxOptionsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selinuxoptions-v1-core */
   level?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selinuxoptions-v1-core */
   role?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selinuxoptions-v1-core */
   type?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selinuxoptions-v1-core */
   user?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
 export interface ScaleIOPersistentVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default 'xfs'
+   */
   fsType?: string;
   gateway: string;
   protectionDomain?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef: SecretReference;
   sslEnabled?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default 'ThinProvisioned'
+   */
   storageMode?: string;
   storagePool?: string;
   system: string;
@@ -2514,25 +4137,57 @@ export interface ScaleIOPersistentVolumeSource {
 }
 
 export interface ScaleIOPersistentVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default 'xfs'
+   */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   gateway: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   protectionDomain?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   secretRef: SecretReferenceInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   sslEnabled?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core
+   * @default 'ThinProvisioned'
+   */
   storageMode?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   storagePool?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   system: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiopersistentvolumesource-v1-core */
   volumeName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
 export interface ScaleIOVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default 'xfs'
+   */
   fsType?: string;
   gateway: string;
   protectionDomain?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef: LocalObjectReference;
   sslEnabled?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default 'ThinProvisioned'
+   */
   storageMode?: string;
   storagePool?: string;
   system: string;
@@ -2540,26 +4195,48 @@ export interface ScaleIOVolumeSource {
 }
 
 export interface ScaleIOVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default 'xfs'
+   */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   gateway: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   protectionDomain?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   secretRef: LocalObjectReferenceInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   sslEnabled?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core
+   * @default 'ThinProvisioned'
+   */
   storageMode?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   storagePool?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   system: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scaleiovolumesource-v1-core */
   volumeName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopeselector-v1-core */
 export interface ScopeSelector {
   matchExpressions?: ScopedResourceSelectorRequirement[];
 }
 
 export interface ScopeSelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopeselector-v1-core */
   matchExpressions?: ScopedResourceSelectorRequirementInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopedresourceselectorrequirement-v1-core */
 export interface ScopedResourceSelectorRequirement {
   operator: keelson.OpenEnum<'DoesNotExist' | 'Exists' | 'In' | 'NotIn'>;
   scopeName: keelson.OpenEnum<'BestEffort' | 'CrossNamespacePodAffinity' | 'NotBestEffort' | 'NotTerminating' | 'PriorityClass' | 'Terminating' | 'VolumeAttributesClass'>;
@@ -2567,21 +4244,28 @@ export interface ScopedResourceSelectorRequirement {
 }
 
 export interface ScopedResourceSelectorRequirementInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopedresourceselectorrequirement-v1-core */
   operator: keelson.OpenEnum<'DoesNotExist' | 'Exists' | 'In' | 'NotIn'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopedresourceselectorrequirement-v1-core */
   scopeName: keelson.OpenEnum<'BestEffort' | 'CrossNamespacePodAffinity' | 'NotBestEffort' | 'NotTerminating' | 'PriorityClass' | 'Terminating' | 'VolumeAttributesClass'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scopedresourceselectorrequirement-v1-core */
   values?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#seccompprofile-v1-core */
 export interface SeccompProfile {
   localhostProfile?: string;
   type: keelson.OpenEnum<'Localhost' | 'RuntimeDefault' | 'Unconfined'>;
 }
 
 export interface SeccompProfileInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#seccompprofile-v1-core */
   localhostProfile?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#seccompprofile-v1-core */
   type: keelson.OpenEnum<'Localhost' | 'RuntimeDefault' | 'Unconfined'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
 export interface Secret extends keelson.Typed<Secret, SecretInput> {
   apiVersion: 'v1';
   kind: 'Secret';
@@ -2596,25 +4280,34 @@ export interface SecretInput extends keelson.Typed<Secret, SecretInput> {
   apiVersion: 'v1';
   kind: 'Secret';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   data?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   immutable?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   stringData?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   type?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
 export const Secret: keelson.DefinedKind<Secret, SecretInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Secret');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretenvsource-v1-core */
 export interface SecretEnvSource {
   name?: string;
   optional?: boolean;
 }
 
 export interface SecretEnvSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretenvsource-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretenvsource-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretkeyselector-v1-core */
 export interface SecretKeySelector {
   key: string;
   name?: string;
@@ -2622,11 +4315,15 @@ export interface SecretKeySelector {
 }
 
 export interface SecretKeySelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretkeyselector-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretkeyselector-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretkeyselector-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretprojection-v1-core */
 export interface SecretProjection {
   items?: KeyToPath[];
   name?: string;
@@ -2634,22 +4331,33 @@ export interface SecretProjection {
 }
 
 export interface SecretProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretprojection-v1-core */
   items?: KeyToPathInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretprojection-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretprojection-v1-core */
   optional?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretreference-v1-core */
 export interface SecretReference {
   name?: string;
   namespace?: string;
 }
 
 export interface SecretReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretreference-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretreference-v1-core */
   namespace?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core */
 export interface SecretVolumeSource {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number;
   items?: KeyToPath[];
   optional?: boolean;
@@ -2657,18 +4365,34 @@ export interface SecretVolumeSource {
 }
 
 export interface SecretVolumeSourceInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core
+   * @default 0o644
+   */
   defaultMode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core */
   items?: KeyToPathInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core */
   optional?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secretvolumesource-v1-core */
   secretName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
 export interface SecurityContext {
   allowPrivilegeEscalation?: boolean;
   appArmorProfile?: AppArmorProfile;
   capabilities?: Capabilities;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core
+   * @default false
+   */
   privileged?: boolean;
   procMount?: keelson.OpenEnum<'Default' | 'Unmasked'>;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core
+   * @default false
+   */
   readOnlyRootFilesystem?: boolean;
   runAsGroup?: number;
   runAsNonRoot?: boolean;
@@ -2679,20 +4403,39 @@ export interface SecurityContext {
 }
 
 export interface SecurityContextInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   allowPrivilegeEscalation?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   appArmorProfile?: AppArmorProfileInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   capabilities?: CapabilitiesInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core
+   * @default false
+   */
   privileged?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   procMount?: keelson.OpenEnum<'Default' | 'Unmasked'> | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core
+   * @default false
+   */
   readOnlyRootFilesystem?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   runAsGroup?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   runAsNonRoot?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   runAsUser?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   seLinuxOptions?: SELinuxOptionsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   seccompProfile?: SeccompProfileInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#securitycontext-v1-core */
   windowsOptions?: WindowsSecurityContextOptionsInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#service-v1-core */
 export interface Service extends keelson.Typed<Service, ServiceInput> {
   apiVersion: 'v1';
   kind: 'Service';
@@ -2705,13 +4448,17 @@ export interface ServiceInput extends keelson.Typed<Service, ServiceInput> {
   apiVersion: 'v1';
   kind: 'Service';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#service-v1-core */
   spec?: ServiceSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#service-v1-core */
   status?: ServiceStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#service-v1-core */
 export const Service: keelson.DefinedKind<Service, ServiceInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'Service');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
 export interface ServiceAccount extends keelson.Typed<ServiceAccount, ServiceAccountInput> {
   apiVersion: 'v1';
   kind: 'ServiceAccount';
@@ -2725,14 +4472,19 @@ export interface ServiceAccountInput extends keelson.Typed<ServiceAccount, Servi
   apiVersion: 'v1';
   kind: 'ServiceAccount';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   automountServiceAccountToken?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   imagePullSecrets?: LocalObjectReferenceInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   secrets?: ObjectReferenceInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
 export const ServiceAccount: keelson.DefinedKind<ServiceAccount, ServiceAccountInput> =
   /* @__PURE__ */ keelson.generatedKind('v1', 'ServiceAccount');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccounttokenprojection-v1-core */
 export interface ServiceAccountTokenProjection {
   audience?: string;
   expirationSeconds?: number;
@@ -2740,30 +4492,52 @@ export interface ServiceAccountTokenProjection {
 }
 
 export interface ServiceAccountTokenProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccounttokenprojection-v1-core */
   audience?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccounttokenprojection-v1-core */
   expirationSeconds?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccounttokenprojection-v1-core */
   path: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
 export interface ServicePort {
   appProtocol?: string;
   name?: string;
   nodePort?: number;
   port: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
   targetPort?: number | string;
 }
 
 export interface ServicePortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
   appProtocol?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
   nodePort?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
   port: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceport-v1-core */
   targetPort?: number | string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
 export interface ServiceSpec {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default true
+   */
   allocateLoadBalancerNodePorts?: boolean;
   clusterIP?: string;
   clusterIPs?: string[];
@@ -2775,68 +4549,124 @@ export interface ServiceSpec {
   ipFamilies?: (keelson.OpenEnum<'' | 'IPv4' | 'IPv6'>)[];
   ipFamilyPolicy?: keelson.OpenEnum<'PreferDualStack' | 'RequireDualStack' | 'SingleStack'>;
   loadBalancerClass?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @deprecated
+   */
   loadBalancerIP?: string;
   loadBalancerSourceRanges?: string[];
   ports?: ServicePort[];
   publishNotReadyAddresses?: boolean;
   selector?: { [key: string]: string };
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default 'None'
+   */
   sessionAffinity?: keelson.OpenEnum<'ClientIP' | 'None'>;
   sessionAffinityConfig?: SessionAffinityConfig;
   trafficDistribution?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default 'ClusterIP'
+   */
   type?: keelson.OpenEnum<'ClusterIP' | 'ExternalName' | 'LoadBalancer' | 'NodePort'>;
 }
 
 export interface ServiceSpecInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default true
+   */
   allocateLoadBalancerNodePorts?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   clusterIP?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   clusterIPs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   externalIPs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   externalName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   externalTrafficPolicy?: keelson.OpenEnum<'Cluster' | 'Local'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   healthCheckNodePort?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   internalTrafficPolicy?: keelson.OpenEnum<'Cluster' | 'Local'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   ipFamilies?: (keelson.OpenEnum<'' | 'IPv4' | 'IPv6'>)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   ipFamilyPolicy?: keelson.OpenEnum<'PreferDualStack' | 'RequireDualStack' | 'SingleStack'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   loadBalancerClass?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @deprecated
+   */
   loadBalancerIP?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   loadBalancerSourceRanges?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   ports?: ServicePortInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   publishNotReadyAddresses?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   selector?: { [key: string]: string | undefined } | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default 'None'
+   */
   sessionAffinity?: keelson.OpenEnum<'ClientIP' | 'None'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   sessionAffinityConfig?: SessionAffinityConfigInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core */
   trafficDistribution?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicespec-v1-core
+   * @default 'ClusterIP'
+   */
   type?: keelson.OpenEnum<'ClusterIP' | 'ExternalName' | 'LoadBalancer' | 'NodePort'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicestatus-v1-core */
 export interface ServiceStatus {
   conditions?: metaV1.Condition[];
   loadBalancer?: LoadBalancerStatus;
 }
 
 export interface ServiceStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicestatus-v1-core */
   conditions?: metaV1.ConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicestatus-v1-core */
   loadBalancer?: LoadBalancerStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sessionaffinityconfig-v1-core */
 export interface SessionAffinityConfig {
   clientIP?: ClientIPConfig;
 }
 
 export interface SessionAffinityConfigInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sessionaffinityconfig-v1-core */
   clientIP?: ClientIPConfigInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sleepaction-v1-core */
 export interface SleepAction {
   seconds: number;
 }
 
 export interface SleepActionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sleepaction-v1-core */
   seconds: number | bigint;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core */
 export interface StorageOSPersistentVolumeSource {
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: ObjectReference;
   volumeName?: string;
@@ -2844,15 +4674,28 @@ export interface StorageOSPersistentVolumeSource {
 }
 
 export interface StorageOSPersistentVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core */
   secretRef?: ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core */
   volumeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageospersistentvolumesource-v1-core */
   volumeNamespace?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core */
 export interface StorageOSVolumeSource {
   fsType?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   secretRef?: LocalObjectReference;
   volumeName?: string;
@@ -2860,33 +4703,48 @@ export interface StorageOSVolumeSource {
 }
 
 export interface StorageOSVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core */
   fsType?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core */
   secretRef?: LocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core */
   volumeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageosvolumesource-v1-core */
   volumeNamespace?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sysctl-v1-core */
 export interface Sysctl {
   name: string;
   value: string;
 }
 
 export interface SysctlInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sysctl-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#sysctl-v1-core */
   value: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tcpsocketaction-v1-core */
 export interface TCPSocketAction {
   host?: string;
   port: number | string;
 }
 
 export interface TCPSocketActionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tcpsocketaction-v1-core */
   host?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tcpsocketaction-v1-core */
   port: number | string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#taint-v1-core */
 export interface Taint {
   effect: keelson.OpenEnum<'NoExecute' | 'NoSchedule' | 'PreferNoSchedule'>;
   key: string;
@@ -2895,46 +4753,69 @@ export interface Taint {
 }
 
 export interface TaintInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#taint-v1-core */
   effect: keelson.OpenEnum<'NoExecute' | 'NoSchedule' | 'PreferNoSchedule'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#taint-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#taint-v1-core */
   timeAdded?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#taint-v1-core */
   value?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core */
 export interface Toleration {
   effect?: keelson.OpenEnum<'NoExecute' | 'NoSchedule' | 'PreferNoSchedule'>;
   key?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core
+   * @default 'Equal'
+   */
   operator?: keelson.OpenEnum<'Equal' | 'Exists'>;
   tolerationSeconds?: number;
   value?: string;
 }
 
 export interface TolerationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core */
   effect?: keelson.OpenEnum<'NoExecute' | 'NoSchedule' | 'PreferNoSchedule'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core */
   key?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core
+   * @default 'Equal'
+   */
   operator?: keelson.OpenEnum<'Equal' | 'Exists'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core */
   tolerationSeconds?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#toleration-v1-core */
   value?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyselectorlabelrequirement-v1-core */
 export interface TopologySelectorLabelRequirement {
   key: string;
   values: string[];
 }
 
 export interface TopologySelectorLabelRequirementInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyselectorlabelrequirement-v1-core */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyselectorlabelrequirement-v1-core */
   values: string[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyselectorterm-v1-core */
 export interface TopologySelectorTerm {
   matchLabelExpressions?: TopologySelectorLabelRequirement[];
 }
 
 export interface TopologySelectorTermInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyselectorterm-v1-core */
   matchLabelExpressions?: TopologySelectorLabelRequirementInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
 export interface TopologySpreadConstraint {
   labelSelector?: metaV1.LabelSelector;
   matchLabelKeys?: string[];
@@ -2947,16 +4828,25 @@ export interface TopologySpreadConstraint {
 }
 
 export interface TopologySpreadConstraintInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   labelSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   matchLabelKeys?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   maxSkew: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   minDomains?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   nodeAffinityPolicy?: keelson.OpenEnum<'Honor' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   nodeTaintsPolicy?: keelson.OpenEnum<'Honor' | 'Ignore'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   topologyKey: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#topologyspreadconstraint-v1-core */
   whenUnsatisfiable: keelson.OpenEnum<'DoNotSchedule' | 'ScheduleAnyway'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedlocalobjectreference-v1-core */
 export interface TypedLocalObjectReference {
   apiGroup?: string | null;
   kind: string;
@@ -2964,11 +4854,15 @@ export interface TypedLocalObjectReference {
 }
 
 export interface TypedLocalObjectReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedlocalobjectreference-v1-core */
   apiGroup?: string | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedlocalobjectreference-v1-core */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedlocalobjectreference-v1-core */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedobjectreference-v1-core */
 export interface TypedObjectReference {
   apiGroup?: string | null;
   kind: string;
@@ -2977,17 +4871,42 @@ export interface TypedObjectReference {
 }
 
 export interface TypedObjectReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedobjectreference-v1-core */
   apiGroup?: string | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedobjectreference-v1-core */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedobjectreference-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#typedobjectreference-v1-core */
   namespace?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
 export interface Volume {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   awsElasticBlockStore?: AWSElasticBlockStoreVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   azureDisk?: AzureDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   azureFile?: AzureFileVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   cephfs?: CephFSVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   cinder?: CinderVolumeSource;
   configMap?: ConfigMapVolumeSource;
   csi?: CSIVolumeSource;
@@ -2995,10 +4914,30 @@ export interface Volume {
   emptyDir?: EmptyDirVolumeSource;
   ephemeral?: EphemeralVolumeSource;
   fc?: FCVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   flexVolume?: FlexVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   flocker?: FlockerVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   gcePersistentDisk?: GCEPersistentDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   gitRepo?: GitRepoVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   glusterfs?: GlusterfsVolumeSource;
   hostPath?: HostPathVolumeSource;
   image?: ImageVolumeSource;
@@ -3006,81 +4945,224 @@ export interface Volume {
   name: string;
   nfs?: NFSVolumeSource;
   persistentVolumeClaim?: PersistentVolumeClaimVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   photonPersistentDisk?: PhotonPersistentDiskVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   portworxVolume?: PortworxVolumeSource;
   projected?: ProjectedVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   quobyte?: QuobyteVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   rbd?: RBDVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   scaleIO?: ScaleIOVolumeSource;
   secret?: SecretVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   storageos?: StorageOSVolumeSource;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   vsphereVolume?: VsphereVirtualDiskVolumeSource;
 }
 
 export interface VolumeInput {
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   awsElasticBlockStore?: AWSElasticBlockStoreVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   azureDisk?: AzureDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   azureFile?: AzureFileVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   cephfs?: CephFSVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   cinder?: CinderVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   configMap?: ConfigMapVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   csi?: CSIVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   downwardAPI?: DownwardAPIVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   emptyDir?: EmptyDirVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   ephemeral?: EphemeralVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   fc?: FCVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   flexVolume?: FlexVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   flocker?: FlockerVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   gcePersistentDisk?: GCEPersistentDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   gitRepo?: GitRepoVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   glusterfs?: GlusterfsVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   hostPath?: HostPathVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   image?: ImageVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   iscsi?: ISCSIVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   nfs?: NFSVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   persistentVolumeClaim?: PersistentVolumeClaimVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   photonPersistentDisk?: PhotonPersistentDiskVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   portworxVolume?: PortworxVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   projected?: ProjectedVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   quobyte?: QuobyteVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   rbd?: RBDVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   scaleIO?: ScaleIOVolumeSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core */
   secret?: SecretVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   storageos?: StorageOSVolumeSourceInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volume-v1-core
+   * @deprecated
+   */
   vsphereVolume?: VsphereVirtualDiskVolumeSourceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumedevice-v1-core */
 export interface VolumeDevice {
   devicePath: string;
   name: string;
 }
 
 export interface VolumeDeviceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumedevice-v1-core */
   devicePath: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumedevice-v1-core */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core */
 export interface VolumeMount {
   mountPath: string;
   mountPropagation?: keelson.OpenEnum<'Bidirectional' | 'HostToContainer' | 'None'>;
   name: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default false
+   */
   readOnly?: boolean;
   recursiveReadOnly?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default ''
+   */
   subPath?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default ''
+   */
   subPathExpr?: string;
 }
 
 export interface VolumeMountInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core */
   mountPath: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core */
   mountPropagation?: keelson.OpenEnum<'Bidirectional' | 'HostToContainer' | 'None'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core */
   name: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default false
+   */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core */
   recursiveReadOnly?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default ''
+   */
   subPath?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemount-v1-core
+   * @default ''
+   */
   subPathExpr?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemountstatus-v1-core */
 export interface VolumeMountStatus {
   mountPath: string;
   name: string;
@@ -3089,20 +5171,27 @@ export interface VolumeMountStatus {
 }
 
 export interface VolumeMountStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemountstatus-v1-core */
   mountPath: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemountstatus-v1-core */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemountstatus-v1-core */
   readOnly?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumemountstatus-v1-core */
   recursiveReadOnly?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumenodeaffinity-v1-core */
 export interface VolumeNodeAffinity {
   required?: NodeSelector;
 }
 
 export interface VolumeNodeAffinityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumenodeaffinity-v1-core */
   required?: NodeSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
 export interface VolumeProjection {
   clusterTrustBundle?: ClusterTrustBundleProjection;
   configMap?: ConfigMapProjection;
@@ -3113,24 +5202,34 @@ export interface VolumeProjection {
 }
 
 export interface VolumeProjectionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   clusterTrustBundle?: ClusterTrustBundleProjectionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   configMap?: ConfigMapProjectionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   downwardAPI?: DownwardAPIProjectionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   podCertificate?: PodCertificateProjectionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   secret?: SecretProjectionInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeprojection-v1-core */
   serviceAccountToken?: ServiceAccountTokenProjectionInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeresourcerequirements-v1-core */
 export interface VolumeResourceRequirements {
   limits?: { [key: string]: string };
   requests?: { [key: string]: string };
 }
 
 export interface VolumeResourceRequirementsInput {
-  limits?: { [key: string]: number | string | undefined } | undefined;
-  requests?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeresourcerequirements-v1-core */
+  limits?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeresourcerequirements-v1-core */
+  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */
 export interface VsphereVirtualDiskVolumeSource {
   fsType?: string;
   storagePolicyID?: string;
@@ -3139,22 +5238,30 @@ export interface VsphereVirtualDiskVolumeSource {
 }
 
 export interface VsphereVirtualDiskVolumeSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */
   fsType?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */
   storagePolicyID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */
   storagePolicyName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */
   volumePath: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#weightedpodaffinityterm-v1-core */
 export interface WeightedPodAffinityTerm {
   podAffinityTerm: PodAffinityTerm;
   weight: number;
 }
 
 export interface WeightedPodAffinityTermInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#weightedpodaffinityterm-v1-core */
   podAffinityTerm: PodAffinityTermInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#weightedpodaffinityterm-v1-core */
   weight: number;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#windowssecuritycontextoptions-v1-core */
 export interface WindowsSecurityContextOptions {
   gmsaCredentialSpec?: string;
   gmsaCredentialSpecName?: string;
@@ -3163,8 +5270,12 @@ export interface WindowsSecurityContextOptions {
 }
 
 export interface WindowsSecurityContextOptionsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#windowssecuritycontextoptions-v1-core */
   gmsaCredentialSpec?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#windowssecuritycontextoptions-v1-core */
   gmsaCredentialSpecName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#windowssecuritycontextoptions-v1-core */
   hostProcess?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#windowssecuritycontextoptions-v1-core */
   runAsUserName?: string | undefined;
 }

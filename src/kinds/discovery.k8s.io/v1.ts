@@ -2,9 +2,14 @@
 import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
 export interface Endpoint {
   addresses: string[];
   conditions?: EndpointConditions;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io
+   * @deprecated
+   */
   deprecatedTopology?: { [key: string]: string };
   hints?: EndpointHints;
   hostname?: string;
@@ -14,16 +19,28 @@ export interface Endpoint {
 }
 
 export interface EndpointInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   addresses: string[];
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   conditions?: EndpointConditionsInput | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io
+   * @deprecated
+   */
   deprecatedTopology?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   hints?: EndpointHintsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   hostname?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   nodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   targetRef?: coreV1.ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoint-v1-discovery-k8s-io */
   zone?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointconditions-v1-discovery-k8s-io */
 export interface EndpointConditions {
   ready?: boolean;
   serving?: boolean;
@@ -31,35 +48,54 @@ export interface EndpointConditions {
 }
 
 export interface EndpointConditionsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointconditions-v1-discovery-k8s-io */
   ready?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointconditions-v1-discovery-k8s-io */
   serving?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointconditions-v1-discovery-k8s-io */
   terminating?: boolean | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointhints-v1-discovery-k8s-io */
 export interface EndpointHints {
   forNodes?: ForNode[];
   forZones?: ForZone[];
 }
 
 export interface EndpointHintsInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointhints-v1-discovery-k8s-io */
   forNodes?: ForNodeInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointhints-v1-discovery-k8s-io */
   forZones?: ForZoneInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io */
 export interface EndpointPort {
   appProtocol?: string;
   name?: string;
   port?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
 export interface EndpointPortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io */
   appProtocol?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io */
   port?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointport-v1-discovery-k8s-io
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
 export interface EndpointSlice extends keelson.Typed<EndpointSlice, EndpointSliceInput> {
   apiVersion: 'discovery.k8s.io/v1';
   kind: 'EndpointSlice';
@@ -73,26 +109,34 @@ export interface EndpointSliceInput extends keelson.Typed<EndpointSlice, Endpoin
   apiVersion: 'discovery.k8s.io/v1';
   kind: 'EndpointSlice';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   addressType: keelson.OpenEnum<'FQDN' | 'IPv4' | 'IPv6'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   endpoints: EndpointInput[] | null;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   ports?: EndpointPortInput[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
 export const EndpointSlice: keelson.DefinedKind<EndpointSlice, EndpointSliceInput> =
   /* @__PURE__ */ keelson.generatedKind('discovery.k8s.io/v1', 'EndpointSlice');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fornode-v1-discovery-k8s-io */
 export interface ForNode {
   name: string;
 }
 
 export interface ForNodeInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#fornode-v1-discovery-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#forzone-v1-discovery-k8s-io */
 export interface ForZone {
   name: string;
 }
 
 export interface ForZoneInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#forzone-v1-discovery-k8s-io */
   name: string;
 }

@@ -2,14 +2,31 @@
 import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
 export interface Event extends keelson.Typed<Event, EventInput> {
   apiVersion: 'events.k8s.io/v1';
   kind: 'Event';
   metadata: keelson.ObjectMeta;
   action?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedCount?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedFirstTimestamp?: string | null;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedLastTimestamp?: string | null;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedSource?: coreV1.EventSource;
   eventTime: string | null;
   note?: string;
@@ -26,31 +43,61 @@ export interface EventInput extends keelson.Typed<Event, EventInput> {
   apiVersion: 'events.k8s.io/v1';
   kind: 'Event';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   action?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedCount?: number | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedFirstTimestamp?: keelson.TimeInput | null | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedLastTimestamp?: keelson.TimeInput | null | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io
+   * @deprecated
+   */
   deprecatedSource?: coreV1.EventSourceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   eventTime: keelson.TimeInput | null;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   note?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   reason?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   regarding?: coreV1.ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   related?: coreV1.ObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   reportingController?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   reportingInstance?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   series?: EventSeriesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   type?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
 export const Event: keelson.DefinedKind<Event, EventInput> =
   /* @__PURE__ */ keelson.generatedKind('events.k8s.io/v1', 'Event');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-events-k8s-io */
 export interface EventSeries {
   count: number;
   lastObservedTime: string;
 }
 
 export interface EventSeriesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-events-k8s-io */
   count: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eventseries-v1-events-k8s-io */
   lastObservedTime: keelson.TimeInput;
 }

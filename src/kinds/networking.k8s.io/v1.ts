@@ -3,6 +3,7 @@ import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingresspath-v1-networking-k8s-io */
 export interface HTTPIngressPath {
   backend: IngressBackend;
   path?: string;
@@ -10,19 +11,25 @@ export interface HTTPIngressPath {
 }
 
 export interface HTTPIngressPathInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingresspath-v1-networking-k8s-io */
   backend: IngressBackendInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingresspath-v1-networking-k8s-io */
   path?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingresspath-v1-networking-k8s-io */
   pathType: keelson.OpenEnum<'Exact' | 'ImplementationSpecific' | 'Prefix'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingressrulevalue-v1-networking-k8s-io */
 export interface HTTPIngressRuleValue {
   paths: HTTPIngressPath[];
 }
 
 export interface HTTPIngressRuleValueInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#httpingressrulevalue-v1-networking-k8s-io */
   paths: HTTPIngressPathInput[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1-networking-k8s-io */
 export interface IPAddress extends keelson.Typed<IPAddress, IPAddressInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'IPAddress';
@@ -34,30 +41,38 @@ export interface IPAddressInput extends keelson.Typed<IPAddress, IPAddressInput>
   apiVersion: 'networking.k8s.io/v1';
   kind: 'IPAddress';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1-networking-k8s-io */
   spec?: IPAddressSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1-networking-k8s-io */
 export const IPAddress: keelson.DefinedKind<IPAddress, IPAddressInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1', 'IPAddress');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddressspec-v1-networking-k8s-io */
 export interface IPAddressSpec {
   parentRef: ParentReference;
 }
 
 export interface IPAddressSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddressspec-v1-networking-k8s-io */
   parentRef: ParentReferenceInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipblock-v1-networking-k8s-io */
 export interface IPBlock {
   cidr: string;
   except?: string[];
 }
 
 export interface IPBlockInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipblock-v1-networking-k8s-io */
   cidr: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipblock-v1-networking-k8s-io */
   except?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingress-v1-networking-k8s-io */
 export interface Ingress extends keelson.Typed<Ingress, IngressInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'Ingress';
@@ -70,23 +85,30 @@ export interface IngressInput extends keelson.Typed<Ingress, IngressInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'Ingress';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingress-v1-networking-k8s-io */
   spec?: IngressSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingress-v1-networking-k8s-io */
   status?: IngressStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingress-v1-networking-k8s-io */
 export const Ingress: keelson.DefinedKind<Ingress, IngressInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1', 'Ingress');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressbackend-v1-networking-k8s-io */
 export interface IngressBackend {
   resource?: coreV1.TypedLocalObjectReference;
   service?: IngressServiceBackend;
 }
 
 export interface IngressBackendInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressbackend-v1-networking-k8s-io */
   resource?: coreV1.TypedLocalObjectReferenceInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressbackend-v1-networking-k8s-io */
   service?: IngressServiceBackendInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclass-v1-networking-k8s-io */
 export interface IngressClass extends keelson.Typed<IngressClass, IngressClassInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'IngressClass';
@@ -98,12 +120,15 @@ export interface IngressClassInput extends keelson.Typed<IngressClass, IngressCl
   apiVersion: 'networking.k8s.io/v1';
   kind: 'IngressClass';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclass-v1-networking-k8s-io */
   spec?: IngressClassSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclass-v1-networking-k8s-io */
 export const IngressClass: keelson.DefinedKind<IngressClass, IngressClassInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1', 'IngressClass');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
 export interface IngressClassParametersReference {
   apiGroup?: string;
   kind: string;
@@ -113,23 +138,32 @@ export interface IngressClassParametersReference {
 }
 
 export interface IngressClassParametersReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
   apiGroup?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassparametersreference-v1-networking-k8s-io */
   scope?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassspec-v1-networking-k8s-io */
 export interface IngressClassSpec {
   controller?: string;
   parameters?: IngressClassParametersReference;
 }
 
 export interface IngressClassSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassspec-v1-networking-k8s-io */
   controller?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclassspec-v1-networking-k8s-io */
   parameters?: IngressClassParametersReferenceInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalanceringress-v1-networking-k8s-io */
 export interface IngressLoadBalancerIngress {
   hostname?: string;
   ip?: string;
@@ -137,19 +171,25 @@ export interface IngressLoadBalancerIngress {
 }
 
 export interface IngressLoadBalancerIngressInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalanceringress-v1-networking-k8s-io */
   hostname?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalanceringress-v1-networking-k8s-io */
   ip?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalanceringress-v1-networking-k8s-io */
   ports?: IngressPortStatusInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalancerstatus-v1-networking-k8s-io */
 export interface IngressLoadBalancerStatus {
   ingress?: IngressLoadBalancerIngress[];
 }
 
 export interface IngressLoadBalancerStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressloadbalancerstatus-v1-networking-k8s-io */
   ingress?: IngressLoadBalancerIngressInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressportstatus-v1-networking-k8s-io */
 export interface IngressPortStatus {
   error?: string;
   port: number;
@@ -157,31 +197,41 @@ export interface IngressPortStatus {
 }
 
 export interface IngressPortStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressportstatus-v1-networking-k8s-io */
   error?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressportstatus-v1-networking-k8s-io */
   port: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressportstatus-v1-networking-k8s-io */
   protocol: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressrule-v1-networking-k8s-io */
 export interface IngressRule {
   host?: string;
   http?: HTTPIngressRuleValue;
 }
 
 export interface IngressRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressrule-v1-networking-k8s-io */
   host?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressrule-v1-networking-k8s-io */
   http?: HTTPIngressRuleValueInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressservicebackend-v1-networking-k8s-io */
 export interface IngressServiceBackend {
   name: string;
   port?: ServiceBackendPort;
 }
 
 export interface IngressServiceBackendInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressservicebackend-v1-networking-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressservicebackend-v1-networking-k8s-io */
   port?: ServiceBackendPortInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressspec-v1-networking-k8s-io */
 export interface IngressSpec {
   defaultBackend?: IngressBackend;
   ingressClassName?: string;
@@ -190,30 +240,40 @@ export interface IngressSpec {
 }
 
 export interface IngressSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressspec-v1-networking-k8s-io */
   defaultBackend?: IngressBackendInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressspec-v1-networking-k8s-io */
   ingressClassName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressspec-v1-networking-k8s-io */
   rules?: IngressRuleInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressspec-v1-networking-k8s-io */
   tls?: IngressTLSInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressstatus-v1-networking-k8s-io */
 export interface IngressStatus {
   loadBalancer?: IngressLoadBalancerStatus;
 }
 
 export interface IngressStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressstatus-v1-networking-k8s-io */
   loadBalancer?: IngressLoadBalancerStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingresstls-v1-networking-k8s-io */
 export interface IngressTLS {
   hosts?: string[];
   secretName?: string;
 }
 
 export interface IngressTLSInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingresstls-v1-networking-k8s-io */
   hosts?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingresstls-v1-networking-k8s-io */
   secretName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicy-v1-networking-k8s-io */
 export interface NetworkPolicy extends keelson.Typed<NetworkPolicy, NetworkPolicyInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'NetworkPolicy';
@@ -225,32 +285,41 @@ export interface NetworkPolicyInput extends keelson.Typed<NetworkPolicy, Network
   apiVersion: 'networking.k8s.io/v1';
   kind: 'NetworkPolicy';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicy-v1-networking-k8s-io */
   spec?: NetworkPolicySpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicy-v1-networking-k8s-io */
 export const NetworkPolicy: keelson.DefinedKind<NetworkPolicy, NetworkPolicyInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1', 'NetworkPolicy');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyegressrule-v1-networking-k8s-io */
 export interface NetworkPolicyEgressRule {
   ports?: NetworkPolicyPort[];
   to?: NetworkPolicyPeer[];
 }
 
 export interface NetworkPolicyEgressRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyegressrule-v1-networking-k8s-io */
   ports?: NetworkPolicyPortInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyegressrule-v1-networking-k8s-io */
   to?: NetworkPolicyPeerInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyingressrule-v1-networking-k8s-io */
 export interface NetworkPolicyIngressRule {
   from?: NetworkPolicyPeer[];
   ports?: NetworkPolicyPort[];
 }
 
 export interface NetworkPolicyIngressRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyingressrule-v1-networking-k8s-io */
   from?: NetworkPolicyPeerInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyingressrule-v1-networking-k8s-io */
   ports?: NetworkPolicyPortInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicypeer-v1-networking-k8s-io */
 export interface NetworkPolicyPeer {
   ipBlock?: IPBlock;
   namespaceSelector?: metaV1.LabelSelector;
@@ -258,23 +327,38 @@ export interface NetworkPolicyPeer {
 }
 
 export interface NetworkPolicyPeerInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicypeer-v1-networking-k8s-io */
   ipBlock?: IPBlockInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicypeer-v1-networking-k8s-io */
   namespaceSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicypeer-v1-networking-k8s-io */
   podSelector?: metaV1.LabelSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyport-v1-networking-k8s-io */
 export interface NetworkPolicyPort {
   endPort?: number;
   port?: number | string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyport-v1-networking-k8s-io
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'>;
 }
 
 export interface NetworkPolicyPortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyport-v1-networking-k8s-io */
   endPort?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyport-v1-networking-k8s-io */
   port?: number | string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyport-v1-networking-k8s-io
+   * @default 'TCP'
+   */
   protocol?: keelson.OpenEnum<'SCTP' | 'TCP' | 'UDP'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyspec-v1-networking-k8s-io */
 export interface NetworkPolicySpec {
   egress?: NetworkPolicyEgressRule[];
   ingress?: NetworkPolicyIngressRule[];
@@ -283,12 +367,17 @@ export interface NetworkPolicySpec {
 }
 
 export interface NetworkPolicySpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyspec-v1-networking-k8s-io */
   egress?: NetworkPolicyEgressRuleInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyspec-v1-networking-k8s-io */
   ingress?: NetworkPolicyIngressRuleInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyspec-v1-networking-k8s-io */
   podSelector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicyspec-v1-networking-k8s-io */
   policyTypes?: (keelson.OpenEnum<'Egress' | 'Ingress'>)[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1-networking-k8s-io */
 export interface ParentReference {
   group?: string;
   name: string;
@@ -297,22 +386,30 @@ export interface ParentReference {
 }
 
 export interface ParentReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1-networking-k8s-io */
   group?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1-networking-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1-networking-k8s-io */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1-networking-k8s-io */
   resource: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicebackendport-v1-networking-k8s-io */
 export interface ServiceBackendPort {
   name?: string;
   number?: number;
 }
 
 export interface ServiceBackendPortInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicebackendport-v1-networking-k8s-io */
   name?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicebackendport-v1-networking-k8s-io */
   number?: number | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1-networking-k8s-io */
 export interface ServiceCIDR extends keelson.Typed<ServiceCIDR, ServiceCIDRInput> {
   apiVersion: 'networking.k8s.io/v1';
   kind: 'ServiceCIDR';
@@ -325,25 +422,32 @@ export interface ServiceCIDRInput extends keelson.Typed<ServiceCIDR, ServiceCIDR
   apiVersion: 'networking.k8s.io/v1';
   kind: 'ServiceCIDR';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1-networking-k8s-io */
   spec?: ServiceCIDRSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1-networking-k8s-io */
   status?: ServiceCIDRStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1-networking-k8s-io */
 export const ServiceCIDR: keelson.DefinedKind<ServiceCIDR, ServiceCIDRInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1', 'ServiceCIDR');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrspec-v1-networking-k8s-io */
 export interface ServiceCIDRSpec {
   cidrs?: string[];
 }
 
 export interface ServiceCIDRSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrspec-v1-networking-k8s-io */
   cidrs?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrstatus-v1-networking-k8s-io */
 export interface ServiceCIDRStatus {
   conditions?: metaV1.Condition[];
 }
 
 export interface ServiceCIDRStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrstatus-v1-networking-k8s-io */
   conditions?: metaV1.ConditionInput[] | undefined;
 }

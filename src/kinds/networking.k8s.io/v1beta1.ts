@@ -2,6 +2,7 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1beta1-networking-k8s-io */
 export interface IPAddress extends keelson.Typed<IPAddress, IPAddressInput> {
   apiVersion: 'networking.k8s.io/v1beta1';
   kind: 'IPAddress';
@@ -13,20 +14,25 @@ export interface IPAddressInput extends keelson.Typed<IPAddress, IPAddressInput>
   apiVersion: 'networking.k8s.io/v1beta1';
   kind: 'IPAddress';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1beta1-networking-k8s-io */
   spec?: IPAddressSpecInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1beta1-networking-k8s-io */
 export const IPAddress: keelson.DefinedKind<IPAddress, IPAddressInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1beta1', 'IPAddress');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddressspec-v1beta1-networking-k8s-io */
 export interface IPAddressSpec {
   parentRef: ParentReference;
 }
 
 export interface IPAddressSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddressspec-v1beta1-networking-k8s-io */
   parentRef: ParentReferenceInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1beta1-networking-k8s-io */
 export interface ParentReference {
   group?: string;
   name: string;
@@ -35,12 +41,17 @@ export interface ParentReference {
 }
 
 export interface ParentReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1beta1-networking-k8s-io */
   group?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1beta1-networking-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1beta1-networking-k8s-io */
   namespace?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#parentreference-v1beta1-networking-k8s-io */
   resource: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1beta1-networking-k8s-io */
 export interface ServiceCIDR extends keelson.Typed<ServiceCIDR, ServiceCIDRInput> {
   apiVersion: 'networking.k8s.io/v1beta1';
   kind: 'ServiceCIDR';
@@ -53,25 +64,32 @@ export interface ServiceCIDRInput extends keelson.Typed<ServiceCIDR, ServiceCIDR
   apiVersion: 'networking.k8s.io/v1beta1';
   kind: 'ServiceCIDR';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1beta1-networking-k8s-io */
   spec?: ServiceCIDRSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1beta1-networking-k8s-io */
   status?: ServiceCIDRStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1beta1-networking-k8s-io */
 export const ServiceCIDR: keelson.DefinedKind<ServiceCIDR, ServiceCIDRInput> =
   /* @__PURE__ */ keelson.generatedKind('networking.k8s.io/v1beta1', 'ServiceCIDR');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrspec-v1beta1-networking-k8s-io */
 export interface ServiceCIDRSpec {
   cidrs?: string[];
 }
 
 export interface ServiceCIDRSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrspec-v1beta1-networking-k8s-io */
   cidrs?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrstatus-v1beta1-networking-k8s-io */
 export interface ServiceCIDRStatus {
   conditions?: metaV1.Condition[];
 }
 
 export interface ServiceCIDRStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidrstatus-v1beta1-networking-k8s-io */
   conditions?: metaV1.ConditionInput[] | undefined;
 }

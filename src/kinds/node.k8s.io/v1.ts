@@ -2,14 +2,17 @@
 import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#overhead-v1-node-k8s-io */
 export interface Overhead {
   podFixed?: { [key: string]: string };
 }
 
 export interface OverheadInput {
-  podFixed?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#overhead-v1-node-k8s-io */
+  podFixed?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
 export interface RuntimeClass extends keelson.Typed<RuntimeClass, RuntimeClassInput> {
   apiVersion: 'node.k8s.io/v1';
   kind: 'RuntimeClass';
@@ -23,20 +26,27 @@ export interface RuntimeClassInput extends keelson.Typed<RuntimeClass, RuntimeCl
   apiVersion: 'node.k8s.io/v1';
   kind: 'RuntimeClass';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   handler: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   overhead?: OverheadInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   scheduling?: SchedulingInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
 export const RuntimeClass: keelson.DefinedKind<RuntimeClass, RuntimeClassInput> =
   /* @__PURE__ */ keelson.generatedKind('node.k8s.io/v1', 'RuntimeClass');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scheduling-v1-node-k8s-io */
 export interface Scheduling {
   nodeSelector?: { [key: string]: string };
   tolerations?: coreV1.Toleration[];
 }
 
 export interface SchedulingInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scheduling-v1-node-k8s-io */
   nodeSelector?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#scheduling-v1-node-k8s-io */
   tolerations?: coreV1.TolerationInput[] | undefined;
 }

@@ -2,6 +2,7 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eviction-v1-policy */
 export interface Eviction extends keelson.Typed<Eviction, EvictionInput> {
   apiVersion: 'policy/v1';
   kind: 'Eviction';
@@ -13,12 +14,15 @@ export interface EvictionInput extends keelson.Typed<Eviction, EvictionInput> {
   apiVersion: 'policy/v1';
   kind: 'Eviction';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eviction-v1-policy */
   deleteOptions?: metaV1.EmbeddedDeleteOptionsInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#eviction-v1-policy */
 export const Eviction: keelson.DefinedKind<Eviction, EvictionInput> =
   /* @__PURE__ */ keelson.generatedKind('policy/v1', 'Eviction');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudget-v1-policy */
 export interface PodDisruptionBudget extends keelson.Typed<PodDisruptionBudget, PodDisruptionBudgetInput> {
   apiVersion: 'policy/v1';
   kind: 'PodDisruptionBudget';
@@ -31,13 +35,17 @@ export interface PodDisruptionBudgetInput extends keelson.Typed<PodDisruptionBud
   apiVersion: 'policy/v1';
   kind: 'PodDisruptionBudget';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudget-v1-policy */
   spec?: PodDisruptionBudgetSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudget-v1-policy */
   status?: PodDisruptionBudgetStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudget-v1-policy */
 export const PodDisruptionBudget: keelson.DefinedKind<PodDisruptionBudget, PodDisruptionBudgetInput> =
   /* @__PURE__ */ keelson.generatedKind('policy/v1', 'PodDisruptionBudget');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetspec-v1-policy */
 export interface PodDisruptionBudgetSpec {
   maxUnavailable?: number | string;
   minAvailable?: number | string;
@@ -46,12 +54,17 @@ export interface PodDisruptionBudgetSpec {
 }
 
 export interface PodDisruptionBudgetSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetspec-v1-policy */
   maxUnavailable?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetspec-v1-policy */
   minAvailable?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetspec-v1-policy */
   selector?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetspec-v1-policy */
   unhealthyPodEvictionPolicy?: keelson.OpenEnum<'AlwaysAllow' | 'IfHealthyBudget'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
 export interface PodDisruptionBudgetStatus {
   conditions?: metaV1.Condition[];
   currentHealthy: number;
@@ -63,11 +76,18 @@ export interface PodDisruptionBudgetStatus {
 }
 
 export interface PodDisruptionBudgetStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   conditions?: metaV1.ConditionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   currentHealthy: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   desiredHealthy: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   disruptedPods?: { [key: string]: keelson.TimeInput | null | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   disruptionsAllowed: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   expectedPods: number;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudgetstatus-v1-policy */
   observedGeneration?: number | bigint | undefined;
 }

@@ -2,14 +2,17 @@
 import * as keelson from '../../core/generated.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#aggregationrule-v1-rbac-authorization-k8s-io */
 export interface AggregationRule {
   clusterRoleSelectors?: metaV1.LabelSelector[];
 }
 
 export interface AggregationRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#aggregationrule-v1-rbac-authorization-k8s-io */
   clusterRoleSelectors?: metaV1.LabelSelectorInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
 export interface ClusterRole extends keelson.Typed<ClusterRole, ClusterRoleInput> {
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'ClusterRole';
@@ -22,13 +25,17 @@ export interface ClusterRoleInput extends keelson.Typed<ClusterRole, ClusterRole
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'ClusterRole';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
   aggregationRule?: AggregationRuleInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
   rules?: PolicyRuleInput[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
 export const ClusterRole: keelson.DefinedKind<ClusterRole, ClusterRoleInput> =
   /* @__PURE__ */ keelson.generatedKind('rbac.authorization.k8s.io/v1', 'ClusterRole');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
 export interface ClusterRoleBinding extends keelson.Typed<ClusterRoleBinding, ClusterRoleBindingInput> {
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'ClusterRoleBinding';
@@ -41,13 +48,17 @@ export interface ClusterRoleBindingInput extends keelson.Typed<ClusterRoleBindin
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'ClusterRoleBinding';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
   roleRef: RoleRefInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
   subjects?: SubjectInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
 export const ClusterRoleBinding: keelson.DefinedKind<ClusterRoleBinding, ClusterRoleBindingInput> =
   /* @__PURE__ */ keelson.generatedKind('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
 export interface PolicyRule {
   apiGroups?: string[];
   nonResourceURLs?: string[];
@@ -57,13 +68,19 @@ export interface PolicyRule {
 }
 
 export interface PolicyRuleInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
   apiGroups?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
   nonResourceURLs?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
   resourceNames?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
   resources?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#policyrule-v1-rbac-authorization-k8s-io */
   verbs: string[];
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#role-v1-rbac-authorization-k8s-io */
 export interface Role extends keelson.Typed<Role, RoleInput> {
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'Role';
@@ -75,12 +92,15 @@ export interface RoleInput extends keelson.Typed<Role, RoleInput> {
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'Role';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#role-v1-rbac-authorization-k8s-io */
   rules?: PolicyRuleInput[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#role-v1-rbac-authorization-k8s-io */
 export const Role: keelson.DefinedKind<Role, RoleInput> =
   /* @__PURE__ */ keelson.generatedKind('rbac.authorization.k8s.io/v1', 'Role');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
 export interface RoleBinding extends keelson.Typed<RoleBinding, RoleBindingInput> {
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'RoleBinding';
@@ -93,13 +113,17 @@ export interface RoleBindingInput extends keelson.Typed<RoleBinding, RoleBinding
   apiVersion: 'rbac.authorization.k8s.io/v1';
   kind: 'RoleBinding';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
   roleRef: RoleRefInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
   subjects?: SubjectInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
 export const RoleBinding: keelson.DefinedKind<RoleBinding, RoleBindingInput> =
   /* @__PURE__ */ keelson.generatedKind('rbac.authorization.k8s.io/v1', 'RoleBinding');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#roleref-v1-rbac-authorization-k8s-io */
 export interface RoleRef {
   apiGroup: string;
   kind: string;
@@ -107,11 +131,15 @@ export interface RoleRef {
 }
 
 export interface RoleRefInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#roleref-v1-rbac-authorization-k8s-io */
   apiGroup: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#roleref-v1-rbac-authorization-k8s-io */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#roleref-v1-rbac-authorization-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subject-v1-rbac-authorization-k8s-io */
 export interface Subject {
   apiGroup?: string;
   kind: string;
@@ -120,8 +148,12 @@ export interface Subject {
 }
 
 export interface SubjectInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subject-v1-rbac-authorization-k8s-io */
   apiGroup?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subject-v1-rbac-authorization-k8s-io */
   kind: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subject-v1-rbac-authorization-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subject-v1-rbac-authorization-k8s-io */
   namespace?: string | undefined;
 }

@@ -3,6 +3,7 @@ import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
 export interface AllocatedDeviceStatus {
   conditions?: metaV1.Condition[] | null;
   data?: keelson.UntypedFields;
@@ -14,15 +15,23 @@ export interface AllocatedDeviceStatus {
 }
 
 export interface AllocatedDeviceStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   conditions?: metaV1.ConditionInput[] | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   data?: keelson.UntypedFields | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   device: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   networkData?: NetworkDeviceDataInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   pool: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocateddevicestatus-v1-resource-k8s-io */
   shareID?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocationresult-v1-resource-k8s-io */
 export interface AllocationResult {
   allocationTimestamp?: string;
   devices?: DeviceAllocationResult;
@@ -30,19 +39,25 @@ export interface AllocationResult {
 }
 
 export interface AllocationResultInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocationresult-v1-resource-k8s-io */
   allocationTimestamp?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocationresult-v1-resource-k8s-io */
   devices?: DeviceAllocationResultInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#allocationresult-v1-resource-k8s-io */
   nodeSelector?: coreV1.NodeSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#celdeviceselector-v1-resource-k8s-io */
 export interface CELDeviceSelector {
   expression: string;
 }
 
 export interface CELDeviceSelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#celdeviceselector-v1-resource-k8s-io */
   expression: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
 export interface CapacityRequestPolicy {
   default?: string | null;
   validRange?: CapacityRequestPolicyRange;
@@ -50,11 +65,15 @@ export interface CapacityRequestPolicy {
 }
 
 export interface CapacityRequestPolicyInput {
-  default?: number | string | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
+  default?: keelson.QuantityInput | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
   validRange?: CapacityRequestPolicyRangeInput | undefined;
-  validValues?: (number | string)[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
+  validValues?: keelson.QuantityInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
 export interface CapacityRequestPolicyRange {
   max?: string;
   min: string;
@@ -62,37 +81,48 @@ export interface CapacityRequestPolicyRange {
 }
 
 export interface CapacityRequestPolicyRangeInput {
-  max?: number | string | undefined;
-  min: number | string;
-  step?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
+  max?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
+  min: keelson.QuantityInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
+  step?: keelson.QuantityInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1-resource-k8s-io */
 export interface CapacityRequirements {
   requests?: { [key: string]: string };
 }
 
 export interface CapacityRequirementsInput {
-  requests?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1-resource-k8s-io */
+  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1-resource-k8s-io */
 export interface Counter {
   value: string;
 }
 
 export interface CounterInput {
-  value: number | string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1-resource-k8s-io */
+  value: keelson.QuantityInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counterset-v1-resource-k8s-io */
 export interface CounterSet {
   counters: { [key: string]: Counter };
   name: string;
 }
 
 export interface CounterSetInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counterset-v1-resource-k8s-io */
   counters: { [key: string]: CounterInput | undefined };
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counterset-v1-resource-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
 export interface Device {
   allNodes?: boolean;
   allowMultipleAllocations?: boolean;
@@ -109,20 +139,33 @@ export interface Device {
 }
 
 export interface DeviceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   allNodes?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   allowMultipleAllocations?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   attributes?: { [key: string]: DeviceAttributeInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   bindingConditions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   bindingFailureConditions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   bindsToNode?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   capacity?: { [key: string]: DeviceCapacityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   consumesCounters?: DeviceCounterConsumptionInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   nodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   nodeSelector?: coreV1.NodeSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#device-v1-resource-k8s-io */
   taints?: DeviceTaintInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationconfiguration-v1-resource-k8s-io */
 export interface DeviceAllocationConfiguration {
   opaque?: OpaqueDeviceConfiguration;
   requests?: string[];
@@ -130,21 +173,28 @@ export interface DeviceAllocationConfiguration {
 }
 
 export interface DeviceAllocationConfigurationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationconfiguration-v1-resource-k8s-io */
   opaque?: OpaqueDeviceConfigurationInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationconfiguration-v1-resource-k8s-io */
   requests?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationconfiguration-v1-resource-k8s-io */
   source: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationresult-v1-resource-k8s-io */
 export interface DeviceAllocationResult {
   config?: DeviceAllocationConfiguration[];
   results?: DeviceRequestAllocationResult[];
 }
 
 export interface DeviceAllocationResultInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationresult-v1-resource-k8s-io */
   config?: DeviceAllocationConfigurationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceallocationresult-v1-resource-k8s-io */
   results?: DeviceRequestAllocationResultInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceattribute-v1-resource-k8s-io */
 export interface DeviceAttribute {
   bool?: boolean;
   int?: number;
@@ -153,22 +203,30 @@ export interface DeviceAttribute {
 }
 
 export interface DeviceAttributeInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceattribute-v1-resource-k8s-io */
   bool?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceattribute-v1-resource-k8s-io */
   int?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceattribute-v1-resource-k8s-io */
   string?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceattribute-v1-resource-k8s-io */
   version?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1-resource-k8s-io */
 export interface DeviceCapacity {
   requestPolicy?: CapacityRequestPolicy;
   value: string;
 }
 
 export interface DeviceCapacityInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1-resource-k8s-io */
   requestPolicy?: CapacityRequestPolicyInput | undefined;
-  value: number | string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1-resource-k8s-io */
+  value: keelson.QuantityInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1-resource-k8s-io */
 export interface DeviceClaim {
   config?: DeviceClaimConfiguration[];
   constraints?: DeviceConstraint[];
@@ -176,21 +234,28 @@ export interface DeviceClaim {
 }
 
 export interface DeviceClaimInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1-resource-k8s-io */
   config?: DeviceClaimConfigurationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1-resource-k8s-io */
   constraints?: DeviceConstraintInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1-resource-k8s-io */
   requests?: DeviceRequestInput[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaimconfiguration-v1-resource-k8s-io */
 export interface DeviceClaimConfiguration {
   opaque?: OpaqueDeviceConfiguration;
   requests?: string[];
 }
 
 export interface DeviceClaimConfigurationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaimconfiguration-v1-resource-k8s-io */
   opaque?: OpaqueDeviceConfigurationInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaimconfiguration-v1-resource-k8s-io */
   requests?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclass-v1-resource-k8s-io */
 export interface DeviceClass extends keelson.Typed<DeviceClass, DeviceClassInput> {
   apiVersion: 'resource.k8s.io/v1';
   kind: 'DeviceClass';
@@ -202,20 +267,25 @@ export interface DeviceClassInput extends keelson.Typed<DeviceClass, DeviceClass
   apiVersion: 'resource.k8s.io/v1';
   kind: 'DeviceClass';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclass-v1-resource-k8s-io */
   spec: DeviceClassSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclass-v1-resource-k8s-io */
 export const DeviceClass: keelson.DefinedKind<DeviceClass, DeviceClassInput> =
   /* @__PURE__ */ keelson.generatedKind('resource.k8s.io/v1', 'DeviceClass');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassconfiguration-v1-resource-k8s-io */
 export interface DeviceClassConfiguration {
   opaque?: OpaqueDeviceConfiguration;
 }
 
 export interface DeviceClassConfigurationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassconfiguration-v1-resource-k8s-io */
   opaque?: OpaqueDeviceConfigurationInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassspec-v1-resource-k8s-io */
 export interface DeviceClassSpec {
   config?: DeviceClassConfiguration[];
   extendedResourceName?: string;
@@ -223,11 +293,15 @@ export interface DeviceClassSpec {
 }
 
 export interface DeviceClassSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassspec-v1-resource-k8s-io */
   config?: DeviceClassConfigurationInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassspec-v1-resource-k8s-io */
   extendedResourceName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclassspec-v1-resource-k8s-io */
   selectors?: DeviceSelectorInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceconstraint-v1-resource-k8s-io */
 export interface DeviceConstraint {
   distinctAttribute?: string;
   matchAttribute?: string;
@@ -235,21 +309,28 @@ export interface DeviceConstraint {
 }
 
 export interface DeviceConstraintInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceconstraint-v1-resource-k8s-io */
   distinctAttribute?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceconstraint-v1-resource-k8s-io */
   matchAttribute?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceconstraint-v1-resource-k8s-io */
   requests?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecounterconsumption-v1-resource-k8s-io */
 export interface DeviceCounterConsumption {
   counterSet: string;
   counters: { [key: string]: Counter };
 }
 
 export interface DeviceCounterConsumptionInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecounterconsumption-v1-resource-k8s-io */
   counterSet: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecounterconsumption-v1-resource-k8s-io */
   counters: { [key: string]: CounterInput | undefined };
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequest-v1-resource-k8s-io */
 export interface DeviceRequest {
   exactly?: ExactDeviceRequest;
   firstAvailable?: DeviceSubRequest[];
@@ -257,11 +338,15 @@ export interface DeviceRequest {
 }
 
 export interface DeviceRequestInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequest-v1-resource-k8s-io */
   exactly?: ExactDeviceRequestInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequest-v1-resource-k8s-io */
   firstAvailable?: DeviceSubRequestInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequest-v1-resource-k8s-io */
   name: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
 export interface DeviceRequestAllocationResult {
   adminAccess?: boolean;
   bindingConditions?: string[];
@@ -276,26 +361,39 @@ export interface DeviceRequestAllocationResult {
 }
 
 export interface DeviceRequestAllocationResultInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   adminAccess?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   bindingConditions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   bindingFailureConditions?: string[] | undefined;
-  consumedCapacity?: { [key: string]: number | string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
+  consumedCapacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   device: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   pool: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   request: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   shareID?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   tolerations?: DeviceTolerationInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceselector-v1-resource-k8s-io */
 export interface DeviceSelector {
   cel?: CELDeviceSelector;
 }
 
 export interface DeviceSelectorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceselector-v1-resource-k8s-io */
   cel?: CELDeviceSelectorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
 export interface DeviceSubRequest {
   allocationMode?: string;
   capacity?: CapacityRequirements;
@@ -307,15 +405,23 @@ export interface DeviceSubRequest {
 }
 
 export interface DeviceSubRequestInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   allocationMode?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   capacity?: CapacityRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   count?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   deviceClassName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   selectors?: DeviceSelectorInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicesubrequest-v1-resource-k8s-io */
   tolerations?: DeviceTolerationInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetaint-v1-resource-k8s-io */
 export interface DeviceTaint {
   effect: keelson.OpenEnum<'NoExecute' | 'NoSchedule'>;
   key: string;
@@ -324,28 +430,46 @@ export interface DeviceTaint {
 }
 
 export interface DeviceTaintInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetaint-v1-resource-k8s-io */
   effect: keelson.OpenEnum<'NoExecute' | 'NoSchedule'>;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetaint-v1-resource-k8s-io */
   key: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetaint-v1-resource-k8s-io */
   timeAdded?: keelson.TimeInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetaint-v1-resource-k8s-io */
   value?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io */
 export interface DeviceToleration {
   effect?: keelson.OpenEnum<'NoExecute' | 'NoSchedule'>;
   key?: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io
+   * @default 'Equal'
+   */
   operator?: keelson.OpenEnum<'Equal' | 'Exists'>;
   tolerationSeconds?: number;
   value?: string;
 }
 
 export interface DeviceTolerationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io */
   effect?: keelson.OpenEnum<'NoExecute' | 'NoSchedule'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io */
   key?: string | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io
+   * @default 'Equal'
+   */
   operator?: keelson.OpenEnum<'Equal' | 'Exists'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io */
   tolerationSeconds?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicetoleration-v1-resource-k8s-io */
   value?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
 export interface ExactDeviceRequest {
   adminAccess?: boolean;
   allocationMode?: string;
@@ -357,15 +481,23 @@ export interface ExactDeviceRequest {
 }
 
 export interface ExactDeviceRequestInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   adminAccess?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   allocationMode?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   capacity?: CapacityRequirementsInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   count?: number | bigint | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   deviceClassName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   selectors?: DeviceSelectorInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#exactdevicerequest-v1-resource-k8s-io */
   tolerations?: DeviceTolerationInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkdevicedata-v1-resource-k8s-io */
 export interface NetworkDeviceData {
   hardwareAddress?: string;
   interfaceName?: string;
@@ -373,21 +505,28 @@ export interface NetworkDeviceData {
 }
 
 export interface NetworkDeviceDataInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkdevicedata-v1-resource-k8s-io */
   hardwareAddress?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkdevicedata-v1-resource-k8s-io */
   interfaceName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkdevicedata-v1-resource-k8s-io */
   ips?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#opaquedeviceconfiguration-v1-resource-k8s-io */
 export interface OpaqueDeviceConfiguration {
   driver: string;
   parameters: keelson.UntypedFields;
 }
 
 export interface OpaqueDeviceConfigurationInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#opaquedeviceconfiguration-v1-resource-k8s-io */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#opaquedeviceconfiguration-v1-resource-k8s-io */
   parameters: keelson.UntypedFields;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-resource-k8s-io */
 export interface ResourceClaim extends keelson.Typed<ResourceClaim, ResourceClaimInput> {
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceClaim';
@@ -400,13 +539,17 @@ export interface ResourceClaimInput extends keelson.Typed<ResourceClaim, Resourc
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceClaim';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-resource-k8s-io */
   spec: ResourceClaimSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-resource-k8s-io */
   status?: ResourceClaimStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-resource-k8s-io */
 export const ResourceClaim: keelson.DefinedKind<ResourceClaim, ResourceClaimInput> =
   /* @__PURE__ */ keelson.generatedKind('resource.k8s.io/v1', 'ResourceClaim');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimconsumerreference-v1-resource-k8s-io */
 export interface ResourceClaimConsumerReference {
   apiGroup?: string;
   name: string;
@@ -415,20 +558,27 @@ export interface ResourceClaimConsumerReference {
 }
 
 export interface ResourceClaimConsumerReferenceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimconsumerreference-v1-resource-k8s-io */
   apiGroup?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimconsumerreference-v1-resource-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimconsumerreference-v1-resource-k8s-io */
   resource: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimconsumerreference-v1-resource-k8s-io */
   uid: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimspec-v1-resource-k8s-io */
 export interface ResourceClaimSpec {
   devices?: DeviceClaim;
 }
 
 export interface ResourceClaimSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimspec-v1-resource-k8s-io */
   devices?: DeviceClaimInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimstatus-v1-resource-k8s-io */
 export interface ResourceClaimStatus {
   allocation?: AllocationResult;
   devices?: AllocatedDeviceStatus[];
@@ -436,11 +586,15 @@ export interface ResourceClaimStatus {
 }
 
 export interface ResourceClaimStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimstatus-v1-resource-k8s-io */
   allocation?: AllocationResultInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimstatus-v1-resource-k8s-io */
   devices?: AllocatedDeviceStatusInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimstatus-v1-resource-k8s-io */
   reservedFor?: ResourceClaimConsumerReferenceInput[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplate-v1-resource-k8s-io */
 export interface ResourceClaimTemplate extends keelson.Typed<ResourceClaimTemplate, ResourceClaimTemplateInput> {
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceClaimTemplate';
@@ -452,22 +606,28 @@ export interface ResourceClaimTemplateInput extends keelson.Typed<ResourceClaimT
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceClaimTemplate';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplate-v1-resource-k8s-io */
   spec: ResourceClaimTemplateSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplate-v1-resource-k8s-io */
 export const ResourceClaimTemplate: keelson.DefinedKind<ResourceClaimTemplate, ResourceClaimTemplateInput> =
   /* @__PURE__ */ keelson.generatedKind('resource.k8s.io/v1', 'ResourceClaimTemplate');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplatespec-v1-resource-k8s-io */
 export interface ResourceClaimTemplateSpec {
   metadata?: keelson.EmbeddedMeta;
   spec: ResourceClaimSpec;
 }
 
 export interface ResourceClaimTemplateSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplatespec-v1-resource-k8s-io */
   metadata?: keelson.ObjectMetaInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplatespec-v1-resource-k8s-io */
   spec: ResourceClaimSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcepool-v1-resource-k8s-io */
 export interface ResourcePool {
   generation: number;
   name: string;
@@ -475,11 +635,15 @@ export interface ResourcePool {
 }
 
 export interface ResourcePoolInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcepool-v1-resource-k8s-io */
   generation: number | bigint;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcepool-v1-resource-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcepool-v1-resource-k8s-io */
   resourceSliceCount: number | bigint;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslice-v1-resource-k8s-io */
 export interface ResourceSlice extends keelson.Typed<ResourceSlice, ResourceSliceInput> {
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceSlice';
@@ -491,12 +655,15 @@ export interface ResourceSliceInput extends keelson.Typed<ResourceSlice, Resourc
   apiVersion: 'resource.k8s.io/v1';
   kind: 'ResourceSlice';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslice-v1-resource-k8s-io */
   spec: ResourceSliceSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslice-v1-resource-k8s-io */
 export const ResourceSlice: keelson.DefinedKind<ResourceSlice, ResourceSliceInput> =
   /* @__PURE__ */ keelson.generatedKind('resource.k8s.io/v1', 'ResourceSlice');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
 export interface ResourceSliceSpec {
   allNodes?: boolean;
   devices?: Device[] | null;
@@ -509,12 +676,20 @@ export interface ResourceSliceSpec {
 }
 
 export interface ResourceSliceSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   allNodes?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   devices?: DeviceInput[] | null | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   driver: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   nodeName?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   nodeSelector?: coreV1.NodeSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   perDeviceNodeSelection?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   pool: ResourcePoolInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslicespec-v1-resource-k8s-io */
   sharedCounters?: CounterSetInput[] | undefined;
 }

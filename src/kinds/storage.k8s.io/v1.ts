@@ -3,6 +3,7 @@ import * as keelson from '../../core/generated.js';
 import type * as coreV1 from '../core/v1.js';
 import type * as metaV1 from '../meta.k8s.io/v1.js';
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriver-v1-storage-k8s-io */
 export interface CSIDriver extends keelson.Typed<CSIDriver, CSIDriverInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSIDriver';
@@ -14,18 +15,33 @@ export interface CSIDriverInput extends keelson.Typed<CSIDriver, CSIDriverInput>
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSIDriver';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriver-v1-storage-k8s-io */
   spec: CSIDriverSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriver-v1-storage-k8s-io */
 export const CSIDriver: keelson.DefinedKind<CSIDriver, CSIDriverInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'CSIDriver');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
 export interface CSIDriverSpec {
   attachRequired?: boolean;
   fsGroupPolicy?: string;
   nodeAllocatableUpdatePeriodSeconds?: number;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   podInfoOnMount?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   requiresRepublish?: boolean;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   seLinuxMount?: boolean;
   storageCapacity?: boolean;
   tokenRequests?: TokenRequest[];
@@ -33,17 +49,36 @@ export interface CSIDriverSpec {
 }
 
 export interface CSIDriverSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   attachRequired?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   fsGroupPolicy?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   nodeAllocatableUpdatePeriodSeconds?: number | bigint | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   podInfoOnMount?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   requiresRepublish?: boolean | undefined;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io
+   * @default false
+   */
   seLinuxMount?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   storageCapacity?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   tokenRequests?: TokenRequestInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriverspec-v1-storage-k8s-io */
   volumeLifecycleModes?: string[] | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinode-v1-storage-k8s-io */
 export interface CSINode extends keelson.Typed<CSINode, CSINodeInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSINode';
@@ -55,12 +90,15 @@ export interface CSINodeInput extends keelson.Typed<CSINode, CSINodeInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSINode';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinode-v1-storage-k8s-io */
   spec: CSINodeSpecInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinode-v1-storage-k8s-io */
 export const CSINode: keelson.DefinedKind<CSINode, CSINodeInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'CSINode');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodedriver-v1-storage-k8s-io */
 export interface CSINodeDriver {
   allocatable?: VolumeNodeResources;
   name: string;
@@ -69,20 +107,27 @@ export interface CSINodeDriver {
 }
 
 export interface CSINodeDriverInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodedriver-v1-storage-k8s-io */
   allocatable?: VolumeNodeResourcesInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodedriver-v1-storage-k8s-io */
   name: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodedriver-v1-storage-k8s-io */
   nodeID: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodedriver-v1-storage-k8s-io */
   topologyKeys?: string[] | null | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodespec-v1-storage-k8s-io */
 export interface CSINodeSpec {
   drivers: CSINodeDriver[] | null;
 }
 
 export interface CSINodeSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinodespec-v1-storage-k8s-io */
   drivers: CSINodeDriverInput[] | null;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
 export interface CSIStorageCapacity extends keelson.Typed<CSIStorageCapacity, CSIStorageCapacityInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSIStorageCapacity';
@@ -97,15 +142,21 @@ export interface CSIStorageCapacityInput extends keelson.Typed<CSIStorageCapacit
   apiVersion: 'storage.k8s.io/v1';
   kind: 'CSIStorageCapacity';
   metadata: keelson.ObjectMetaInput;
-  capacity?: number | string | undefined;
-  maximumVolumeSize?: number | string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
+  capacity?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
+  maximumVolumeSize?: keelson.QuantityInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   nodeTopology?: metaV1.LabelSelectorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   storageClassName: string;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
 export const CSIStorageCapacity: keelson.DefinedKind<CSIStorageCapacity, CSIStorageCapacityInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'CSIStorageCapacity');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
 export interface StorageClass extends keelson.Typed<StorageClass, StorageClassInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'StorageClass';
@@ -115,6 +166,10 @@ export interface StorageClass extends keelson.Typed<StorageClass, StorageClassIn
   mountOptions?: string[];
   parameters?: { [key: string]: string };
   provisioner: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io
+   * @default 'Delete'
+   */
   reclaimPolicy?: keelson.OpenEnum<'Delete' | 'Recycle' | 'Retain'>;
   volumeBindingMode?: keelson.OpenEnum<'Immediate' | 'WaitForFirstConsumer'>;
 }
@@ -123,28 +178,43 @@ export interface StorageClassInput extends keelson.Typed<StorageClass, StorageCl
   apiVersion: 'storage.k8s.io/v1';
   kind: 'StorageClass';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   allowVolumeExpansion?: boolean | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   allowedTopologies?: coreV1.TopologySelectorTermInput[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   mountOptions?: string[] | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   parameters?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   provisioner: string;
+  /**
+   * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io
+   * @default 'Delete'
+   */
   reclaimPolicy?: keelson.OpenEnum<'Delete' | 'Recycle' | 'Retain'> | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   volumeBindingMode?: keelson.OpenEnum<'Immediate' | 'WaitForFirstConsumer'> | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
 export const StorageClass: keelson.DefinedKind<StorageClass, StorageClassInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'StorageClass');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tokenrequest-v1-storage-k8s-io */
 export interface TokenRequest {
   audience: string;
   expirationSeconds?: number;
 }
 
 export interface TokenRequestInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tokenrequest-v1-storage-k8s-io */
   audience: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tokenrequest-v1-storage-k8s-io */
   expirationSeconds?: number | bigint | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachment-v1-storage-k8s-io */
 export interface VolumeAttachment extends keelson.Typed<VolumeAttachment, VolumeAttachmentInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'VolumeAttachment';
@@ -157,23 +227,30 @@ export interface VolumeAttachmentInput extends keelson.Typed<VolumeAttachment, V
   apiVersion: 'storage.k8s.io/v1';
   kind: 'VolumeAttachment';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachment-v1-storage-k8s-io */
   spec: VolumeAttachmentSpecInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachment-v1-storage-k8s-io */
   status?: VolumeAttachmentStatusInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachment-v1-storage-k8s-io */
 export const VolumeAttachment: keelson.DefinedKind<VolumeAttachment, VolumeAttachmentInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'VolumeAttachment');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentsource-v1-storage-k8s-io */
 export interface VolumeAttachmentSource {
   inlineVolumeSpec?: coreV1.PersistentVolumeSpec;
   persistentVolumeName?: string;
 }
 
 export interface VolumeAttachmentSourceInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentsource-v1-storage-k8s-io */
   inlineVolumeSpec?: coreV1.PersistentVolumeSpecInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentsource-v1-storage-k8s-io */
   persistentVolumeName?: string | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentspec-v1-storage-k8s-io */
 export interface VolumeAttachmentSpec {
   attacher: string;
   nodeName: string;
@@ -181,11 +258,15 @@ export interface VolumeAttachmentSpec {
 }
 
 export interface VolumeAttachmentSpecInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentspec-v1-storage-k8s-io */
   attacher: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentspec-v1-storage-k8s-io */
   nodeName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentspec-v1-storage-k8s-io */
   source: VolumeAttachmentSourceInput;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentstatus-v1-storage-k8s-io */
 export interface VolumeAttachmentStatus {
   attachError?: VolumeError;
   attached: boolean;
@@ -194,12 +275,17 @@ export interface VolumeAttachmentStatus {
 }
 
 export interface VolumeAttachmentStatusInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentstatus-v1-storage-k8s-io */
   attachError?: VolumeErrorInput | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentstatus-v1-storage-k8s-io */
   attached: boolean;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentstatus-v1-storage-k8s-io */
   attachmentMetadata?: { [key: string]: string | undefined } | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachmentstatus-v1-storage-k8s-io */
   detachError?: VolumeErrorInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
 export interface VolumeAttributesClass extends keelson.Typed<VolumeAttributesClass, VolumeAttributesClassInput> {
   apiVersion: 'storage.k8s.io/v1';
   kind: 'VolumeAttributesClass';
@@ -212,13 +298,17 @@ export interface VolumeAttributesClassInput extends keelson.Typed<VolumeAttribut
   apiVersion: 'storage.k8s.io/v1';
   kind: 'VolumeAttributesClass';
   metadata: keelson.ObjectMetaInput;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
   driverName: string;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
   parameters?: { [key: string]: string | undefined } | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
 export const VolumeAttributesClass: keelson.DefinedKind<VolumeAttributesClass, VolumeAttributesClassInput> =
   /* @__PURE__ */ keelson.generatedKind('storage.k8s.io/v1', 'VolumeAttributesClass');
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeerror-v1-storage-k8s-io */
 export interface VolumeError {
   errorCode?: number;
   message?: string;
@@ -226,15 +316,20 @@ export interface VolumeError {
 }
 
 export interface VolumeErrorInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeerror-v1-storage-k8s-io */
   errorCode?: number | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeerror-v1-storage-k8s-io */
   message?: string | undefined;
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeerror-v1-storage-k8s-io */
   time?: keelson.TimeInput | undefined;
 }
 
+/** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumenoderesources-v1-storage-k8s-io */
 export interface VolumeNodeResources {
   count?: number;
 }
 
 export interface VolumeNodeResourcesInput {
+  /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumenoderesources-v1-storage-k8s-io */
   count?: number | undefined;
 }

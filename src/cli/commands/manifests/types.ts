@@ -1,6 +1,6 @@
 import { type GenerateOptions, generateTypes } from '../../../codegen/generate.js';
 import { KeelsonError } from '../../../core/errors.js';
-import { writeGenerated } from '../../../manifests/write-generated.js';
+import { outdatedTypes, writeGenerated } from '../../../manifests/write-generated.js';
 import { readSchemas } from '../../../operations/discovery.js';
 import { withClient } from '../../connect.js';
 import type { ConnectionFlags } from '../../flags/connection.js';
@@ -9,7 +9,9 @@ import { collectList, oneOf, shortFlagValue } from '../../flags/values.js';
 import { print, printWarning } from '../../terminal/print.js';
 import type { Verb } from '../../verb.js';
 
-interface TypesFlags extends ConnectionFlags, InputFlags, Pick<GenerateOptions, 'int64'> {
+interface TypesFlags extends ConnectionFlags, InputFlags, Pick<GenerateOptions, 'int64' | 'enums' | 'quantities'> {
+  check?: boolean;
+  kind?: string[];
   fromCluster?: boolean;
   group?: string[];
   output: string;
@@ -25,22 +27,34 @@ export function define(verb: Verb): void {
       'an API group to cover; may be repeated (default: all but the built-in ones)',
       collectList,
     )
+    .option('--kind <kind>', 'a kind to cover, as KIND or KIND.GROUP; may be repeated (default: all)', collectList)
     .option(
       '--int64 <type>',
       'how a 64-bit integer is read: number, or union for number | bigint',
       oneOf(['number', 'union']),
     )
-    .examples('types -k config/crd -o src/kinds', 'types --from-cluster --group cert-manager.io -o src/kinds')
+    .option(
+      '--enums <style>',
+      'open allows any value in an enum, and closed only those listed',
+      oneOf(['open', 'closed']),
+    )
+    .option('--quantities', 'let a quantity be written as a Quantity too, as in the built-in kinds')
+    .option('--check', 'write nothing, and exit 1 if a file is missing or out of date')
+    .examples(
+      'types -k config/crd -o src/kinds',
+      'types -f crds.yaml --kind Site --enums=closed -o src/kinds --check',
+      'types --from-cluster --group cert-manager.io -o src/kinds',
+    )
     .handler(runTypes);
 }
 
 async function runTypes(flags: TypesFlags): Promise<void> {
-  const { fromCluster = false, int64, group: groups } = flags;
+  const { fromCluster = false, int64, enums, quantities, group: groups, kind: kinds } = flags;
   if (fromCluster === hasInput(flags)) throw new KeelsonError('types needs exactly one of -f, -k and --from-cluster');
   const source = await (fromCluster
     ? withClient(flags, (kube) => readSchemas(kube, { groups, onWarning: printWarning }))
     : readInput('types', flags));
-  const files = generateTypes(source, { int64, groups });
+  const files = generateTypes(source, { int64, enums, quantities, groups, kinds });
   if (Object.keys(files).length === 0) {
     throw new KeelsonError(
       fromCluster
@@ -48,5 +62,8 @@ async function runTypes(flags: TypesFlags): Promise<void> {
         : 'the input has no CustomResourceDefinition with a served version',
     );
   }
-  for (const path of writeGenerated(flags.output, files)) print(`${path}\n`);
+  const paths = (flags.check === true ? outdatedTypes : writeGenerated)(flags.output, files);
+  for (const path of paths) print(`${path}\n`);
+  if (flags.check === true && paths.length > 0)
+    throw new KeelsonError('the files listed are missing or out of date; run the same command without --check');
 }
