@@ -2,7 +2,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 
-const BENCHMARKS = ['yaml', 'build', 'check', 'apply', 'wait', 'client', 'watch', 'streams'];
+const BENCHMARKS = ['yaml', 'build', 'check', 'apply', 'wait', 'client', 'watch', 'streams', 'webhooks'];
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '11' }, against: { type: 'string' } },

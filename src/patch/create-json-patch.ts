@@ -14,50 +14,59 @@ export function createJsonPatch(before: unknown, after: unknown): JsonPatchOpera
   return jsonPatchBetween(toJson(before), toJson(after));
 }
 
-/** `createJsonPatch` for plain data. A part that both values share is passed over unread. */
-export function jsonPatchBetween(before: Json, after: Json): JsonPatchOperation[] {
+/** `createJsonPatch` for a `before` that is plain data. A part that both values share is passed over unread. */
+export function jsonPatchBetween(before: Json, after: unknown): JsonPatchOperation[] {
   const patch: JsonPatchOperation[] = [];
   compare(before, after, '', patch);
   return patch;
 }
 
-function compare(before: Json | undefined, after: Json | undefined, path: string, patch: JsonPatchOperation[]): void {
-  if (before === undefined) patch.push({ op: 'add', path, value: after });
-  else if (after === undefined) patch.push({ op: 'remove', path });
-  else if (isJsonObject(before) && isJsonObject(after)) compareFields(before, after, path, patch);
-  else if (Array.isArray(before) && Array.isArray(after)) compareItems(before, after, path, patch);
-  else if (!jsonEqual(before, after)) patch.push({ op: 'replace', path, value: after });
+function compare(before: Json, after: unknown, path: string, patch: JsonPatchOperation[]): void {
+  if (before === after) return;
+  const isPlain = Array.isArray(after) || (isJsonObject(after) && Object.getPrototypeOf(after) === Object.prototype);
+  const value = isPlain && !('toJSON' in after) ? after : toJson(after);
+  if (isJsonObject(before) && isJsonObject(value)) compareFields(before, value, path, patch);
+  else if (Array.isArray(before) && Array.isArray(value)) compareItems(before, value, path, patch);
+  else if (!jsonEqual(before, value)) patch.push({ op: 'replace', path, value: toJson(value) });
 }
 
-function compareFields(before: JsonObject, after: JsonObject, path: string, patch: JsonPatchOperation[]): void {
+function compareFields(
+  before: JsonObject,
+  after: Record<string, unknown>,
+  path: string,
+  patch: JsonPatchOperation[],
+): void {
   for (const key of Object.keys(before)) {
     const newer = getOwn(after, key);
-    if (before[key] !== newer) compare(before[key], newer, path + jsonPointer(key), patch);
+    if (newer === undefined) patch.push({ op: 'remove', path: path + jsonPointer(key) });
+    else if (newer !== before[key]) compare(before[key]!, newer, path + jsonPointer(key), patch);
   }
-  for (const key of Object.keys(after))
-    if (!Object.hasOwn(before, key)) compare(undefined, after[key], path + jsonPointer(key), patch);
+  for (const key of Object.keys(after)) {
+    if (Object.hasOwn(before, key) || after[key] === undefined) continue;
+    // `toJson` checks the key too.
+    patch.push({ op: 'add', path: path + jsonPointer(toJson(key) as string), value: toJson(after[key]) });
+  }
 }
 
-function compareItems(before: Json[], after: Json[], path: string, patch: JsonPatchOperation[]): void {
-  // Most edits touch one place, so the equal items at both ends are set aside before the costlier alignment.
+function compareItems(before: Json[], after: unknown[], path: string, patch: JsonPatchOperation[]): void {
+  // Most edits touch one place, so the items that both lists share at their ends are set aside before the costlier alignment.
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
-  while (head < shorter && jsonEqual(before[head], after[head])) head++;
-  while (head + tail < shorter && jsonEqual(before.at(-1 - tail), after.at(-1 - tail))) tail++;
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const [older, newer] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const needsAlignment = older.length * newer.length > 1;
-  const pairs = (needsAlignment ? alignLists(older, newer) : undefined) ?? byPosition(older, newer);
+  const aligned = older.length * newer.length > 1 ? alignLists(older, toJson(newer) as Json[]) : undefined;
 
   // Each operation sees the list as the earlier ones have left it.
   let index = head;
-  for (const [from, to] of pairs) {
-    const [item, newItem] = [from === undefined ? undefined : older[from], to === undefined ? undefined : newer[to]];
-    if (item !== newItem) compare(item, newItem, `${path}/${index}`, patch);
-    if (to !== undefined) index++;
+  for (const [from, to] of aligned ?? byPosition(older, newer)) {
+    if (to === undefined) patch.push({ op: 'remove', path: `${path}/${index}` });
+    else if (from === undefined) patch.push({ op: 'add', path: `${path}/${index++}`, value: toJson(newer[to]) });
+    else compare(older[from]!, newer[to], `${path}/${index++}`, patch);
   }
 }
 
-function byPosition(older: Json[], newer: Json[]): IndexPair[] {
+function byPosition(older: unknown[], newer: unknown[]): IndexPair[] {
   return (older.length > newer.length ? older : newer).map((_, index) => [
     index < older.length ? index : undefined,
     index < newer.length ? index : undefined,

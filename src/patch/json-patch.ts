@@ -13,7 +13,10 @@ export type JsonPatchOperation =
 
 /** Makes a JSON pointer from keys and indexes, escaping any `/` or `~` in them. */
 export function jsonPointer(...steps: (string | number)[]): string {
-  return steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+  let pointer = '';
+  for (const step of steps.map(String))
+    pointer += `/${/[~/]/.test(step) ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step}`;
+  return pointer;
 }
 
 /** Gives the result of a JSON patch (RFC 6902). A step that fails is an error that names it. */

@@ -14,6 +14,7 @@ import { launch, type Launched } from './launch.js';
 import { logTail } from './log-tail.js';
 import type { ControlPlanePrograms } from './programs.js';
 import { startSupervisor, type Supervisor } from './supervisor.js';
+import { type LocalWebhooks, localWebhooks, splitOffAdmission } from './webhooks/local-webhooks.js';
 
 /** What `startControlPlane` takes. */
 export interface ControlPlaneOptions extends InstallOptions {
@@ -29,9 +30,10 @@ export interface ControlPlaneOptions extends InstallOptions {
   manifests?: ApplyInput | undefined;
   /**
    * Whether the server calls admission webhooks. By default it does not, so that no applied manifest can make it
-   * connect to another host.
+   * connect to another host. `'local'` also points the admission and conversion webhooks in `manifests` at this
+   * process; see `LocalWebhooks`.
    */
-  webhooks?: boolean | undefined;
+  webhooks?: boolean | 'local' | undefined;
   /** More flags for kube-apiserver, such as `'--feature-gates=…'`. */
   apiServerFlags?: readonly string[] | undefined;
   /** How long the server may take to become ready, not counting an installation. By default 120,000. */
@@ -77,8 +79,12 @@ const MAX_LAUNCHES = 3;
  * const kube = createClient({ kubeconfig: plane.kubeconfig });
  * await plane.stop();
  */
+export function startControlPlane(
+  options: ControlPlaneOptions & { webhooks: 'local' },
+): Promise<ControlPlane & LocalWebhooks>;
+export function startControlPlane(options?: ControlPlaneOptions): Promise<ControlPlane>;
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  checkOptions('startControlPlane', options, OPTION_NAMES);
+  checkOptions('startControlPlane', options, OPTION_NAMES, { webhooks: [true, false, 'local'] });
   options.signal?.throwIfAborted();
   const { controllers, cacheDir, onProgress, signal } = options;
   const programs = await installControlPlane({ controllers, cacheDir, onProgress, signal });
@@ -86,7 +92,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   // one.
   const disabled = [
     'ServiceAccount',
-    ...(options.webhooks === true ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
+    ...(options.webhooks ? [] : ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']),
   ];
   const flags = [`--disable-admission-plugins=${disabled.join(',')}`, ...(options.apiServerFlags ?? [])];
 
@@ -95,9 +101,10 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     try {
       const launched = await launch(supervisor, programs, flags);
       await awaitReady(supervisor, launched, options);
-      await applyManifestsAndStartControllers(supervisor, programs, launched.kubeconfig, options);
+      const local = options.webhooks === 'local' ? await localWebhooks(supervisor.folder) : undefined;
+      await applyManifestsAndStartControllers(supervisor, programs, launched.kubeconfig, local, options);
       supervisor.unref();
-      return controlsOf(supervisor, launched, options.timeoutMs);
+      return { ...controlsOf(supervisor, launched, options.timeoutMs), ...local };
     } catch (error) {
       await supervisor.stop();
       if (launches === MAX_LAUNCHES || !PORT_TAKEN.test(messageOf(error))) throw error;
@@ -109,14 +116,18 @@ async function applyManifestsAndStartControllers(
   supervisor: Supervisor,
   { controllerManager }: ControlPlanePrograms,
   kubeconfig: string,
+  local: LocalWebhooks | undefined,
   { manifests, controllers = false, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: ControlPlaneOptions,
 ): Promise<void> {
   const kube = createClient({ kubeconfig });
   try {
-    if (manifests !== undefined) await apply(kube, manifests, { signal });
-    if (controllers === false) return;
-    const others = controllers === true ? [] : controllers;
-    await startControllers(kube, { supervisor, program: controllerManager!, kubeconfig, others, signal, timeoutMs });
+    const [first, last] = local && manifests ? splitOffAdmission(local.routeWebhooks(manifests)) : [manifests];
+    if (first !== undefined) await apply(kube, first, { signal });
+    if (controllers !== false) {
+      const others = controllers === true ? [] : controllers;
+      await startControllers(kube, { supervisor, program: controllerManager!, kubeconfig, others, signal, timeoutMs });
+    }
+    if (last !== undefined) await apply(kube, last, { signal });
   } finally {
     kube.close();
   }

@@ -8,7 +8,7 @@ import { stringify } from '../yaml/stringify.js';
 import type { ControlPlanePrograms } from './programs.js';
 import type { Supervisor } from './supervisor.js';
 
-const HOST = '127.0.0.1';
+export const HOST = '127.0.0.1';
 
 export interface Launched {
   kubeconfig: string;
@@ -118,7 +118,7 @@ function kubeconfigFor(server: string, authority: string, token: string): string
 /**
  * Finds free ports. All are bound at once, so that they differ. Another process may still take one before it is used.
  */
-async function freePorts(count: number): Promise<number[]> {
+export async function freePorts(count: number): Promise<number[]> {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);

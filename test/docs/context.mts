@@ -22,6 +22,7 @@ interface Fields {
 export const Site = defineKind<Fields>({ apiVersion: 't.example/v1', kind: 'Widget' });
 export const kube = createClient();
 export const [NAME, url, cwd] = ['sites', 'https://shop.example', '.'];
+export const [certDir, port] = ['certs', 0];
 
 const labels = { app: 'web' };
 const podSpec = { containers: [{ name: 'app', image: 'shop:2' }] };

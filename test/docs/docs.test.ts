@@ -9,6 +9,7 @@ import { RULES } from '../../src/entry/check.js';
 import { createClient } from '../../src/entry/index.js';
 import { startControlPlane } from '../../src/entry/testing.js';
 import { stringify } from '../../src/entry/yaml.js';
+import { selfSigned } from '../support/certificates.js';
 import { adminEntries, kubeconfigWith } from '../support/cluster.js';
 import { complaintsAbout, projectWith } from '../support/compile.js';
 import { ConfigMap, definition, named, Namespace } from '../support/objects.js';
@@ -42,6 +43,7 @@ test('the code samples compile, and run', { timeout: 240_000 }, async () => {
   );
   expect(samples.length).toBeGreaterThan(20);
   const map = stringify(named(ConfigMap, 'c'));
+  const { cert, key } = await selfSigned('webhooks');
   const cwd = projectWith(
     {
       ...Object.fromEntries(samples.map(({ name, text }) => [`${name}.mts`, asModule(text)])),
@@ -51,6 +53,8 @@ test('the code samples compile, and run', { timeout: 240_000 }, async () => {
       'base/kustomization.yaml': 'resources: [c.yaml]',
       'overlays/prod/kustomization.yaml': 'resources: [../../base]',
       'ca.crt': '',
+      'certs/tls.crt': cert,
+      'certs/tls.key': key,
     },
     {
       noUnusedLocals: false,

@@ -1,15 +1,70 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
+import { stringifyGoJson } from '../../src/core/json/stringify-json.js';
 import {
   applyJsonPatch,
   applyMergePatch,
+  createJsonPatch,
   createMergePatch,
   jsonPointer,
   threeWayMergePatch,
   threeWayStrategicPatch,
 } from '../../src/entry/patch.js';
 import { jsonData, seeded } from '../support/properties.js';
+
+describe('createJsonPatch', () => {
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, image: `${name}:1` }));
+  const numbers = Array.from({ length: 3000 }, (_, index) => index);
+
+  test.each([
+    ['equal values', { a: 1, b: [2n ** 60n] }, { b: [2n ** 60n], a: 1n, c: undefined }, []],
+    ['an escaped key', { 'a/~': 1 }, { 'a/~': null }, [{ op: 'replace', path: '/a~1~0', value: null }]],
+    ['a Date', {}, { at: new Date(0) }, [{ op: 'add', path: '/at', value: '1970-01-01T00:00:00.000000Z' }]],
+    ['a large integer', [2n ** 60n], [2n ** 60n + 1n], [{ op: 'replace', path: '/0', value: 2n ** 60n + 1n }]],
+    ['an inserted item', [b, c], [a, b, c], [{ op: 'add', path: '/0', value: a }]],
+    ['a removed item', [a, b, c], [a, c], [{ op: 'remove', path: '/1' }]],
+    [
+      'an insertion and an edit',
+      [b, c],
+      [a, b, { ...c, image: 'c:2' }],
+      [
+        { op: 'add', path: '/0', value: a },
+        { op: 'replace', path: '/2/image', value: 'c:2' },
+      ],
+    ],
+    [
+      'both ends of a long list',
+      numbers,
+      [...numbers.slice(1), -1],
+      [
+        { op: 'remove', path: '/0' },
+        { op: 'add', path: '/2999', value: -1 },
+      ],
+    ],
+  ])('names only what differs: %s', (_, before, after, patch) => {
+    expect(createJsonPatch(before, after)).toEqual(patch);
+  });
+
+  test('patches lists that differ too much to be aligned', () => {
+    const after = numbers.slice(500).map((number) => -number);
+    expect(applyJsonPatch(numbers, createJsonPatch(numbers, after))).toEqual(after);
+    expect(applyJsonPatch(after, createJsonPatch(after, numbers))).toEqual(numbers);
+  });
+
+  test('gives a patch that leads from any value to any other', () => {
+    // Few distinct keys and items make the two values overlap.
+    const alike = jsonData(fc.constantFrom('a', 'b'), fc.constantFrom('name', '', '~/', '0', '-', '__proto__'));
+    const value = fc.oneof(jsonData().value, alike.mapping, fc.array(alike.value, { maxLength: 12 }));
+    fc.assert(
+      fc.property(value, value, (before, after) => {
+        expect(stringifyGoJson(applyJsonPatch(before, createJsonPatch(before, after)))).toBe(stringifyGoJson(after));
+        expect(createJsonPatch(before, before)).toEqual([]);
+      }),
+      seeded(1000),
+    );
+  });
+});
 
 describe('JSON patch', () => {
   test('applies each operation, and changes no argument', () => {

@@ -15,6 +15,18 @@ export function stringifyJson(value: unknown, { indent = 0 }: StringifyJsonOptio
   return write(toJson(value), { step: ' '.repeat(indent), isSorted: () => false }, indent > 0 ? '\n' : '');
 }
 
+/** A faster `stringifyJson` for what is plain data already, as the result of `toJson` or `parseJson` is. */
+export function stringifyData(data: object): string {
+  // A program may have given BigInt a `toJSON`, with which `JSON.stringify` would write a string.
+  if ('toJSON' in BigInt.prototype) return stringifyJson(data);
+  try {
+    return JSON.stringify(data);
+  } catch {
+    // The data holds a `bigint`.
+    return stringifyJson(data);
+  }
+}
+
 /**
  * Writes data byte for byte as Go's encoding/json does, with sorted keys and its escapes for HTML.
  * kubectl's last-applied annotation and kustomize's name hashes depend on those bytes.

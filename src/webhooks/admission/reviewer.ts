@@ -1,13 +1,15 @@
 // Answers an AdmissionReview: https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/
 import { isPromise } from '../../core/async/guarded-call.js';
 import { KeelsonError, messageOf, type Status } from '../../core/errors.js';
-import { stringifyJson } from '../../core/json/stringify-json.js';
+import type { Json } from '../../core/json/data.js';
+import { stringifyData } from '../../core/json/stringify-json.js';
 import { isKind } from '../../core/kind.js';
 import { isSecret } from '../../core/redaction.js';
 import { openReview, type Reviewer, type ReviewScope } from '../review.js';
-import { draftOf, patchOf } from './draft.js';
+import { HookContext } from './context.js';
 import { type AdmissionRequest, readAdmissionRequest } from './request.js';
-import { maskerOf, withheld } from './secrets.js';
+import { maskerOf, valuesOf, withheld } from './secrets.js';
+import { Snapshot } from './snapshot.js';
 import type { AdmissionContext, AdmissionWebhook } from './types.js';
 import { type Denial, failure, statusOf, warningsOf } from './verdict.js';
 
@@ -40,21 +42,21 @@ class Admission {
   readonly #webhook: AdmissionWebhook;
   readonly #request: AdmissionRequest;
   readonly #scope: ReviewScope;
-  /** What the hook is given. */
-  readonly #object: unknown;
-  /** For a Secret, its versions as they came, which the hook cannot change. */
-  readonly #secrets: unknown[] | undefined;
+  /** Set where the hook's edits are to become a patch. The API server refuses one for a deletion. */
+  readonly #snapshot: Snapshot | undefined;
+  /** For a Secret, its values before the hook could change them. */
+  readonly #secretValues: Json[] | undefined;
   readonly #denials: Denial[] = [];
   readonly #warnings: string[] = [];
   #hasEnded = false;
 
   constructor(webhook: AdmissionWebhook, request: AdmissionRequest, scope: ReviewScope) {
-    const { kind, object, previous = null } = request;
+    const { kind, object, previous, operation } = request;
     this.#webhook = webhook;
     this.#request = request;
     this.#scope = scope;
-    this.#object = webhook.type === 'mutating' ? draftOf(object) : object;
-    this.#secrets = isSecret(kind) ? [draftOf(object), draftOf(previous)] : undefined;
+    this.#snapshot = webhook.type === 'mutating' && operation !== 'DELETE' ? new Snapshot(object) : undefined;
+    this.#secretValues = isSecret(kind) ? [...valuesOf(object), ...valuesOf(previous)] : undefined;
   }
 
   /** A synchronous hook is answered at once, which spares the review a timer and a promise. */
@@ -65,9 +67,9 @@ class Admission {
       const problem = `it is for ${kind.apiVersion} ${kind.kind}, but its configuration sent it ${sent.apiVersion} ${sent.kind}`;
       return this.#failed(new KeelsonError(problem));
     }
-    const threw = (thrown: unknown): AdmissionResponse => this.#failed(this.#secrets ? withheld(thrown) : thrown);
+    const threw = (thrown: unknown): AdmissionResponse => this.#failed(this.#secretValues ? withheld(thrown) : thrown);
     try {
-      const result = hook(this.#object as never, this.#context() as never);
+      const result = hook(this.#request.object as never, this.#context() as never);
       if (!isPromise(result)) return this.#ended(result);
       return Promise.resolve(result)
         .then((settled) => this.#ended(settled))
@@ -78,25 +80,14 @@ class Admission {
   }
 
   #context(): AdmissionContext<unknown> {
-    const { operation, previous, user, dryRun, subresource, name, namespace } = this.#request;
-    const scope = this.#scope;
-    return {
-      operation,
-      previous,
-      user,
-      dryRun,
-      subresource,
-      name,
-      namespace,
-      get signal(): AbortSignal {
-        return scope.signal;
-      },
+    return new HookContext(this.#request, this.#scope, {
       deny: (message, options) => {
         if (!this.#hasEnded) this.#denials.push({ ...options, message: messageOf(message) });
-        else scope.hookFailed(new KeelsonError('deny was called after the hook had ended; an await may be missing'));
+        else
+          this.#scope.hookFailed(new KeelsonError('deny was called after the hook had ended; an await may be missing'));
       },
       warn: (message) => void this.#warnings.push(messageOf(message)),
-    };
+    });
   }
 
   #ended(result: unknown): AdmissionResponse {
@@ -107,12 +98,10 @@ class Admission {
     // To allow the request would pass what the hook's author meant to refuse.
     if (type === 'validating' && result === false)
       return this.#failed(new KeelsonError('it returned false; a hook refuses a request by calling deny'));
-    // The API server refuses a patch to a deletion.
-    if (type === 'validating' || this.#request.operation === 'DELETE') return this.#withWarnings({ allowed: true });
 
-    const operations = patchOf(this.#request.object, isKind(result, kind) ? result : this.#object);
+    const operations = this.#snapshot?.patchTo(isKind(result, kind) ? result : this.#request.object) ?? [];
     if (operations.length === 0) return this.#withWarnings({ allowed: true });
-    const patch = Buffer.from(stringifyJson(operations)).toString('base64');
+    const patch = Buffer.from(stringifyData(operations)).toString('base64');
     return this.#withWarnings({ allowed: true, patchType: 'JSONPatch', patch });
   }
 
@@ -130,6 +119,6 @@ class Admission {
   }
 
   #masker(): (text: string) => string {
-    return this.#secrets ? maskerOf([...this.#secrets, this.#object]) : (text) => text;
+    return this.#secretValues ? maskerOf([...this.#secretValues, ...valuesOf(this.#request.object)]) : (text) => text;
   }
 }

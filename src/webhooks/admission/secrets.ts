@@ -1,12 +1,17 @@
 // Keeps the values of a Secret under review out of what its hook says and throws.
 import { secretMasker } from '../../client/requests/mask-secrets.js';
 import { asError, KeelsonError } from '../../core/errors.js';
-import { isJsonObject } from '../../core/json/data.js';
+import type { Json, JsonObject } from '../../core/json/data.js';
 
-/** Masks the values that any of these versions of a Secret hold. */
-export function maskerOf(versions: readonly unknown[]): (text: string) => string {
-  const secrets = versions.filter(isJsonObject);
-  return secretMasker({ data: secrets.flatMap(({ data = null, stringData = null }) => [data, stringData]) });
+export function valuesOf(secret: JsonObject | undefined): Json[] {
+  return [secret?.['data'], secret?.['stringData']].flatMap((values) =>
+    Object.values<Json>((values ?? {}) as JsonObject),
+  );
+}
+
+/** Masks the values in a text, whether they stand there plainly or in base64. */
+export function maskerOf(values: Json[]): (text: string) => string {
+  return secretMasker({ data: values });
 }
 
 /**

@@ -1,7 +1,7 @@
 // Answers a ConversionReview: https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/
 import { KeelsonError, messageOf } from '../../core/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
-import { stringifyJson } from '../../core/json/stringify-json.js';
+import { stringifyData } from '../../core/json/stringify-json.js';
 import { toJson } from '../../core/json/to-json.js';
 import type { KubeObjectInput } from '../../core/object.js';
 import { MAX_TIMEOUT_SECONDS } from '../admission/define.js';
@@ -30,7 +30,7 @@ export function conversionReviewer(
         const convertedObjects = [];
         for (const object of objects as unknown as KubeObjectInput[])
           convertedObjects.push(await converted(object, desiredAPIVersion, chains, scope));
-        return stringifyJson(reply({ result: { status: 'Success' }, convertedObjects }));
+        return stringifyData(reply({ result: { status: 'Success' }, convertedObjects }));
       } catch (error) {
         scope.hookFailed(error);
         return JSON.stringify(reply({ result: { status: 'Failure', message: messageOf(error) } }));

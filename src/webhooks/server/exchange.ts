@@ -10,6 +10,7 @@ export interface ExchangeHost {
   send(response: ServerResponse, code: number, json: string): void;
   refuse(response: ServerResponse, refusal: Refusal): void;
   report(thrown: unknown, path: string): void;
+  reviewEnded(): void;
 }
 
 /** One review's request and response, held to its route's limits of size and time. */
@@ -120,6 +121,7 @@ export class Exchange implements ReviewScope {
     route.countsByCode.set(code, (route.countsByCode.get(code) ?? 0) + 1);
     route.seconds.observe(seconds);
     route.inFlight--;
+    this.#host.reviewEnded();
   }
 }
 

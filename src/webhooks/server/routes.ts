@@ -23,7 +23,8 @@ export interface Route {
 export function routesOf({ webhooks, maxReviewBytes }: WebhookServerOptions): Map<string, Route> {
   const isWebhook = (each: Webhook | undefined): boolean =>
     /^(?:mutating|validating|converting)$/.test(each?.type ?? '');
-  if (!Array.isArray(webhooks) || webhooks.length === 0 || !webhooks.every(isWebhook))
+  const given: unknown = webhooks;
+  if (!Array.isArray(given) || webhooks.length === 0 || !webhooks.every(isWebhook))
     throw new KeelsonError('"webhooks" must list what mutating, validating or converting gives');
   if (maxReviewBytes !== undefined && !(Number.isInteger(maxReviewBytes) && maxReviewBytes > 0))
     throw new KeelsonError('maxReviewBytes must be a whole number above 0');

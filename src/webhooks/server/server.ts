@@ -123,13 +123,17 @@ export class WebhookServer implements ExchangeHost {
     );
   }
 
+  reviewEnded(): void {
+    this.#onReviewEnded?.();
+  }
+
   #route(request: IncomingMessage, response: ServerResponse): void {
-    const route = this.#routes.get(request.url!.split('?', 1)[0]!);
+    const url = request.url!;
+    const route = this.#routes.get(url.includes('?') ? url.slice(0, url.indexOf('?')) : url);
     if (route === undefined) {
       const paths = [...this.#routes.keys()].join(', ');
       return this.refuse(response, new Refusal(404, `no webhook has this path; the paths are ${paths}`));
     }
     new Exchange(this, route, response).start(request);
-    response.on('close', () => this.#onReviewEnded?.());
   }
 }
