@@ -1,42 +1,102 @@
-import { createClient, waitFor } from 'keelson';
-import { findCondition } from 'keelson/controller';
+import { type Client, createClient, waitFor } from 'keelson';
+import { check } from 'keelson/check';
+import { findCondition, runControllers } from 'keelson/controller';
 import { Deployment } from 'keelson/kinds/apps/v1';
-import { ConfigMap, Event, Service } from 'keelson/kinds/core/v1';
-import { build } from 'keelson/kustomize';
+import { Lease } from 'keelson/kinds/coordination.k8s.io/v1';
+import { ConfigMap, Event, Namespace, Secret } from 'keelson/kinds/core/v1';
 import { markReady, startControlPlane } from 'keelson/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 
-import { Site } from './src/kinds/sites.example/v1.js';
-import { runOperator } from './src/operator.js';
+import { Monitor, MonitorV1 } from './src/api.js';
+import { manifests, operator } from './src/operator.js';
 
-test('a Site gets its objects, keeps them, and says when it is ready', { timeout: 120_000 }, async () => {
-  const plane = await startControlPlane({ manifests: await build('config', { cwd: import.meta.dirname }) });
-  onTestFinished(() => plane.stop());
-  const kube = createClient({ kubeconfig: plane.kubeconfig });
+const urls = ['https://a.example', 'https://b.example'];
+const board = ConfigMap({ metadata: { name: 'board', namespace: 'uptime' } });
+const errors: Error[] = [];
+const warnings: string[] = [];
+let kube: Client;
+let stop: () => Promise<void>;
 
-  // With the operator's own permissions, so that the RBAC rules are tested too.
-  const account = kube.with({ as: 'system:serviceaccount:site-operator:site-operator', namespace: 'site-operator' });
+beforeAll(async () => {
+  const home = Namespace({ metadata: { name: 'uptime' } });
+  const plane = await startControlPlane({ webhooks: 'local', manifests: [home, ...manifests()] });
+  kube = createClient({ kubeconfig: plane.kubeconfig, onWarning: (warning) => warnings.push(warning) });
+
+  // The operator has only the generated rights, so a missing one fails the tests.
+  const account = kube.with({ as: 'system:serviceaccount:uptime:uptime', namespace: 'uptime' });
   const stopper = new AbortController();
-  const errors: Error[] = [];
-  const running = runOperator(account, { signal: stopper.signal, onError: (error) => errors.push(error) });
+  const running = runControllers(account, {
+    ...operator,
+    webhooks: { ...operator.webhooks, ...plane.webhooks },
+    endpoints: undefined,
+    signal: stopper.signal,
+    onError: (error) => errors.push(error),
+  });
+  stop = async () => {
+    stopper.abort();
+    await running.finally(() => plane.stop());
+  };
+  await Promise.race([running, waitFor(kube, Lease, { name: 'uptime', namespace: 'uptime', until: () => true })]);
+}, 120_000);
 
-  const site = await kube.create(Site({ metadata: { name: 'hello' }, spec: { html: '<h1>Hello</h1>', replicas: 2 } }));
-  const untilReady = (status: string) =>
-    waitFor(kube, site, { until: (now) => findCondition(now, 'Ready')?.status === status });
-  expect(findCondition(await untilReady('False'), 'Ready')?.reason).toBe('RollingOut');
-  await markReady(kube, Deployment, { name: 'hello' });
-  await untilReady('True');
-  await waitFor(kube, Event, { fieldSelector: 'reason=Serving', until: () => true });
-
-  await kube.delete(Service, { name: 'hello' });
-  const service = await waitFor(kube, Service, { name: 'hello', until: () => true });
-  expect(service.metadata.ownerReferences).toMatchObject([{ uid: site.metadata.uid }]);
-
-  await kube.patch(site, { merge: { spec: { html: '<h1>Goodbye</h1>' } } });
-  await untilReady('False');
-  expect((await kube.get(ConfigMap, { name: 'hello' })).data).toEqual({ 'index.html': '<h1>Goodbye</h1>' });
-
-  stopper.abort();
-  await running;
+afterAll(async () => {
+  await stop();
   expect(errors).toEqual([]);
+});
+
+const untilReason = (name: string, reason: string) =>
+  waitFor(kube, Monitor, { name, until: (now) => findCondition(now, 'Ready')?.reason === reason });
+
+test('a Monitor gets its children, keeps them, and leaves the board when it is deleted', async () => {
+  const monitor = await kube.create(Monitor({ metadata: { name: 'shop' }, spec: { urls } }));
+  expect(monitor.spec.everySeconds).toBe(60);
+  await untilReason('shop', 'Starting');
+  await markReady(kube, Deployment, { name: 'shop' });
+  expect((await untilReason('shop', 'Probing')).status?.targets).toBe(2);
+  await waitFor(kube, board, { until: ({ data }) => data?.['default.shop'] === 'ready' });
+
+  await kube.delete(ConfigMap, { name: 'shop' });
+  const targets = await waitFor(kube, ConfigMap, { name: 'shop', until: () => true });
+  expect(targets.metadata.ownerReferences).toMatchObject([{ uid: monitor.metadata.uid }]);
+
+  await kube.delete(monitor);
+  await waitFor(kube, monitor, { until: 'deleted' });
+  expect((await kube.get(board)).data?.['default.shop']).toBeUndefined();
+});
+
+test('a Monitor waits for its Secret, and restarts its Pod for a new token', async () => {
+  await kube.create(Monitor({ metadata: { name: 'api' }, spec: { urls: ['http://a.example'], tokenSecret: 'api' } }));
+  expect(warnings).toContain('the token goes to http://a.example in clear text');
+  await untilReason('api', 'NoToken');
+  await waitFor(kube, Event, { fieldSelector: 'reason=NoToken', until: () => true });
+
+  const secret = await kube.create(Secret({ metadata: { name: 'api' }, stringData: { token: 'one' } }));
+  await untilReason('api', 'Starting');
+  await kube.patch(secret, { merge: { stringData: { token: 'two' } } });
+  await waitFor(kube, Deployment, { name: 'api', until: ({ metadata }) => metadata.generation === 2 });
+});
+
+test('a v1 client changes a Monitor, and loses neither its other URLs nor its creator', async () => {
+  const { metadata } = await kube.create(Monitor({ metadata: { name: 'old' }, spec: { urls } }));
+  const annotations = { 'uptime.example/creator': 'someone-else' };
+  await kube.patch(MonitorV1, {
+    name: 'old',
+    merge: { metadata: { annotations }, spec: { url: 'https://c.example' } },
+  });
+  const changed = await kube.get(Monitor, { name: 'old' });
+  expect(changed.spec.urls).toEqual(['https://c.example', urls[1]]);
+  expect(metadata.annotations).toHaveProperty(['uptime.example/creator']);
+  expect(changed.metadata.annotations).toEqual(metadata.annotations);
+});
+
+test.each([
+  [{ urls, everySeconds: 5 }, 'a probe must end before the next starts'],
+  [{ urls: ['https://user:secret@a.example'] }, 'spec.urls[0]'],
+])('%j is refused', async (spec, problem) => {
+  await expect(kube.create(Monitor({ metadata: { name: 'bad' }, spec }))).rejects.toThrow(problem);
+});
+
+test('the manifests that ship have no error', async () => {
+  const findings = await check(manifests('uptime:1.0'));
+  expect(findings.filter(({ rule }) => rule !== 'no-schema')).toEqual([]);
 });

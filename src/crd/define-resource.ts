@@ -5,6 +5,7 @@ import type { InputBase } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { withoutConditions } from './conditions.js';
 import type { ResourceOptions } from './options.js';
+import { pluralOf } from './plural.js';
 import type { AnyResource, FieldProblem, ResourceOf } from './resource.js';
 import { pathOfIssue } from './standard-schema.js';
 
@@ -78,12 +79,6 @@ function checkResourceOptions(options: ResourceOptions): void {
       throw new KeelsonError(
         `the ${part} of ${options.kind} is not a Standard JSON Schema; give a schema of Zod 4 or ArkType, or wrap Valibot's in toStandardJsonSchema()`,
       );
-}
-
-function pluralOf(kind: string): string {
-  const singular = kind.toLowerCase();
-  if (/(?:[sxz]|[cs]h)$/.test(singular)) return `${singular}es`;
-  return /[^aeiou]y$/.test(singular) ? `${singular.slice(0, -1)}ies` : `${singular}s`;
 }
 
 async function validate(

@@ -22,3 +22,5 @@ export type {
   ResourceOf,
 } from '../crd/resource.js';
 export type { StandardJsonSchema } from '../crd/standard-schema.js';
+export { manifestsOf } from '../operator/manifests.js';
+export type { Installation, KindNames, Operator, VersionedResource } from '../operator/options.js';

@@ -2,6 +2,8 @@ import type { EndpointOptions } from '../endpoints/endpoints.js';
 import type { AdmissionWebhook } from './admission/types.js';
 import type { ConversionWebhook } from './conversion/define.js';
 
+export const DEFAULT_WEBHOOK_PORT = 9443;
+
 /** What `mutating`, `validating` and `converting` give. */
 export type Webhook = AdmissionWebhook | ConversionWebhook;
 

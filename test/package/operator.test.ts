@@ -1,46 +1,45 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { build as bundle } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 
 import { root } from '../../scripts/project.mjs';
-import { apply, readManifests } from '../../src/entry/apply.js';
-import { adminEntries, freshClient, kubeconfigWith } from '../support/cluster.js';
+import { apply, parseManifests } from '../../src/entry/apply.js';
+import { createClient } from '../../src/entry/index.js';
+import { startControlPlane } from '../../src/entry/testing.js';
 import { complaintsAbout } from '../support/compile.js';
 import { folderWith } from '../support/files.js';
-import { Lease } from '../support/objects.js';
-import { keelson } from '../support/run.js';
+import { Lease, named, Namespace } from '../support/objects.js';
+import { node } from '../support/run.js';
 
 const example = join(root, 'examples/operator');
 
-test("the example operator compiles, and its types are its definition's", async () => {
-  const generated = folderWith();
-  await keelson(['types', '-k', 'config', '-o', generated], { cwd: example });
-  const typesIn = (folder) => readFileSync(join(folder, 'sites.example/v1.ts'), 'utf8');
-  expect(typesIn(join(example, 'src/kinds'))).toBe(typesIn(generated));
+test('the example operator compiles, and has under 200 lines', async () => {
+  const sources = readdirSync(join(example, 'src')).map((file) => readFileSync(join(example, 'src', file), 'utf8'));
+  expect(sources.join('').split('\n').length).toBeLessThan(200);
   expect(await complaintsAbout(example)).toBe('');
 });
 
-test('bundled into one file, it leads, and on SIGTERM releases its Lease and exits', async () => {
-  const kube = await freshClient();
-  await apply(kube, await readManifests([join(example, 'config/definition.yaml')]));
+test('bundled into one file, it prints its manifests, leads, and on SIGTERM releases its Lease and exits', async () => {
   const outfile = join(folderWith(), 'main.mjs');
-  const bundled = await bundle({
-    entryPoints: [join(example, 'src/main.ts')],
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    outfile,
-  });
+  const entryPoints = [join(example, 'src/main.ts')];
+  const bundled = await bundle({ entryPoints, bundle: true, platform: 'node', format: 'esm', outfile });
   expect(bundled.warnings).toEqual([]);
-  const env = { KUBECONFIG: kubeconfigWith({ ...adminEntries(), namespace: kube.namespace }), PORT: '0' };
+
+  const plane = await startControlPlane({ webhooks: 'local' });
+  onTestFinished(() => plane.stop());
+  const kube = createClient({ kubeconfig: plane.kubeconfig });
+  const { objects } = parseManifests((await node([outfile, 'manifests'])).stdout);
+  await apply(kube, plane.routeWebhooks([named(Namespace, 'uptime'), ...objects]));
+
+  const env = { KUBECONFIG: plane.kubeconfig, CERT_DIR: plane.webhooks.certDir, PORT: '0', WEBHOOK_PORT: '0' };
   const operator = spawn(process.execPath, [outfile], { env, stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(() => operator.kill('SIGKILL'));
   expect(String(await once(operator.stdout, 'data'))).toBe('leading\n');
   operator.kill('SIGTERM');
   expect(await once(operator, 'exit')).toEqual([0, null]);
-  expect((await kube.get(Lease, { name: 'site-operator' })).spec.holderIdentity).toBe('');
+  expect((await kube.get(Lease, { name: 'uptime' })).spec.holderIdentity).toBe('');
 });

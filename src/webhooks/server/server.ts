@@ -9,7 +9,7 @@ import { KeelsonError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { listen } from '../../endpoints/listen.js';
 import { report } from '../../watch/report-error.js';
-import type { ServeWebhooksOptions, WebhookServerOptions } from '../options.js';
+import { DEFAULT_WEBHOOK_PORT, type ServeWebhooksOptions, type WebhookServerOptions } from '../options.js';
 import { Refusal } from '../review.js';
 import { CertificateWatcher } from './certificate.js';
 import { Exchange, type ExchangeHost } from './exchange.js';
@@ -25,7 +25,6 @@ export const SERVER_OPTION_NAMES: readonly string[] = [
   'onListening',
 ];
 
-const DEFAULT_PORT = 9443;
 const DEFAULT_GRACE_PERIOD_MS = 10_000;
 const TIME_LIMITS = {
   handshakeTimeout: 10_000,
@@ -73,7 +72,7 @@ export class WebhookServer implements ExchangeHost {
     });
     this.#server = server;
     const onError = (error: unknown): void => this.report(error, undefined);
-    await listen('webhooks', server, { ...this.#options, port: this.#options.port ?? DEFAULT_PORT }, onError);
+    await listen('webhooks', server, { ...this.#options, port: this.#options.port ?? DEFAULT_WEBHOOK_PORT }, onError);
     this.#certificate.watch((pair) => server.setSecureContext(pair), onError);
   }
 

@@ -1,0 +1,103 @@
+// The objects through which the API server reaches an operator's webhooks.
+import { groupKindOf } from '../core/kind.js';
+import type { KubeObjectInput } from '../core/object.js';
+import type { DefinitionOptions } from '../crd/options.js';
+import type { AnyResource } from '../crd/resource.js';
+import type { AdmissionWebhook } from '../webhooks/admission/types.js';
+import type { Webhook } from '../webhooks/options.js';
+import type { Installation } from './options.js';
+import type { ResourceFinder } from './resources.js';
+
+const CONFIGURATIONS = { mutating: 'MutatingWebhookConfiguration', validating: 'ValidatingWebhookConfiguration' };
+
+export const selectorOf = ({ name }: Installation): Record<string, string> => ({ 'app.kubernetes.io/name': name });
+
+/** The name of the Service, of the Certificate, and of the Secret that cert-manager makes of that. */
+export const webhooksNameOf = ({ name }: Installation): string => `${name}-webhooks`;
+
+function caInjectionOf(installation: Installation): Record<string, string> {
+  return { 'cert-manager.io/inject-ca-from': `${installation.namespace}/${webhooksNameOf(installation)}` };
+}
+
+function clientConfigOf(webhook: Webhook, installation: Installation): NonNullable<DefinitionOptions['conversion']> {
+  return {
+    service: { namespace: installation.namespace, name: webhooksNameOf(installation), path: webhook.path },
+  };
+}
+
+/** The options that point a CRD at the webhook that converts its kind, if there is one. */
+export function conversionOf(
+  kind: AnyResource,
+  webhooks: readonly Webhook[],
+  installation: Installation,
+): DefinitionOptions {
+  const webhook = webhooks.find(
+    (each) => each.type === 'converting' && groupKindOf(each.kinds[0]) === groupKindOf(kind),
+  );
+  return webhook ? { conversion: clientConfigOf(webhook, installation), annotations: caInjectionOf(installation) } : {};
+}
+
+export function serviceOf(port: number, installation: Installation): KubeObjectInput {
+  const metadata = { name: webhooksNameOf(installation), namespace: installation.namespace };
+  const spec = { selector: selectorOf(installation), ports: [{ port: 443, targetPort: port }] };
+  return { apiVersion: 'v1', kind: 'Service', metadata, spec };
+}
+
+export function certificateOf(installation: Installation): KubeObjectInput[] {
+  const { namespace } = installation;
+  const name = webhooksNameOf(installation);
+  const dnsNames = [`${name}.${namespace}.svc`];
+  const spec = { secretName: name, dnsNames, issuerRef: { kind: 'Issuer', name } };
+  return [
+    { apiVersion: 'cert-manager.io/v1', kind: 'Issuer', metadata: { name, namespace }, spec: { selfSigned: {} } },
+    { apiVersion: 'cert-manager.io/v1', kind: 'Certificate', metadata: { name, namespace }, spec },
+  ];
+}
+
+export function configurationsFor(
+  webhooks: readonly Webhook[],
+  installation: Installation,
+  resourceOf: ResourceFinder,
+): KubeObjectInput[] {
+  return Object.entries(CONFIGURATIONS).flatMap(([type, kind]) => {
+    const entries = webhooks.filter((each): each is AdmissionWebhook => each.type === type);
+    if (entries.length === 0) return [];
+    return {
+      apiVersion: 'admissionregistration.k8s.io/v1',
+      kind,
+      metadata: { name: installation.name, annotations: caInjectionOf(installation) },
+      webhooks: entries.map((webhook) => entryOf(webhook, installation, resourceOf)),
+    };
+  });
+}
+
+function entryOf(webhook: AdmissionWebhook, installation: Installation, resourceOf: ResourceFinder): object {
+  const { path, kind, operations, subresources, registration } = webhook;
+  const { group, version, plural } = resourceOf(kind);
+  const resources = [plural, ...subresources.map((subresource) => `${plural}/${subresource}`)];
+  const rules = webhook.rules ?? [{ apiGroups: [group], apiVersions: [version], resources }];
+  const label =
+    path
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, '-')
+      .replace(/^-|-$/g, '') || 'root';
+  return {
+    // The server wants a name of at least three parts, and shows it in each denial.
+    name: `${label}.${installation.name}.${installation.namespace}`,
+    clientConfig: clientConfigOf(webhook, installation),
+    rules: rules.map((rule) => ({ ...rule, operations })),
+    ...(isNeededToStart(group, plural) && { namespaceSelector: outside(installation.namespace) }),
+    ...registration,
+  };
+}
+
+/** A webhook for one of these kinds would, while it is down, refuse the very Pods that are to serve it. */
+function isNeededToStart(group: string, plural: string): boolean {
+  return ['/pods', 'apps/replicasets', 'apps/deployments', '/secrets', '/serviceaccounts'].includes(
+    `${group}/${plural}`,
+  );
+}
+
+function outside(namespace: string): object {
+  return { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [namespace] }] };
+}
