@@ -60,6 +60,10 @@ export class Problems {
     return this.#losses.map(({ path }) => path);
   }
 
+  hasAnyWithin(outer: SchemaPath): boolean {
+    return this.#losses.some(({ path }) => isWithin(path, outer));
+  }
+
   throwIfAny(subject: string): void {
     const problems = this.#losses
       .filter(({ path, isCheck }) => !isCheck || !this.#leftToWebhook.some((left) => isWithin(path, left)))

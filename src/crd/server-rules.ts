@@ -15,7 +15,7 @@ import { SchemaNode } from '../schema/schema-node.js';
 import { prune } from '../schema/structural.js';
 import type { Problems } from './problems.js';
 import type { FieldProblem } from './resource.js';
-import { pathOfNode } from './schema-path.js';
+import { pathOfNode, type SchemaPath } from './schema-path.js';
 import { matchesGoPattern } from './structural/patterns.js';
 
 const subjectOf = (crd: KubeObjectInput): Subject => new Subject(crd, undefined, minorVersionOf());
@@ -28,18 +28,18 @@ export function faultsOf(value: Json, schema: OpenApiSchema): ValueFault[] {
 
 export function checkSchema(root: OpenApiSchema, problems: Problems): void {
   new SchemaNode(root).walk((node) => {
-    const { schema } = node;
     checkStructure(node, (at, keywords, problem) =>
       problems.add(pathOfNode(at), `${formatFieldPath(keywords)} ${problem}`),
     );
-    if (schema.default === undefined) return;
-    const unknown = prune(schema.default, schema, false).unknownFields.map(({ path }) => ({
-      path,
-      problem: 'is not in the schema',
-    }));
-    for (const { path, problem } of [...unknown, ...faultsOf(schema.default, schema)])
-      problems.add(pathOfNode(node), `${formatFieldPath(['default', ...path])} is invalid: ${problem}`);
+    if (node.schema.default !== undefined) checkDefault(node.schema, pathOfNode(node), problems);
   });
+}
+
+export function checkDefault(schema: OpenApiSchema, at: SchemaPath, problems: Problems): void {
+  const { unknownFields } = prune(schema.default!, schema, false);
+  const unknown = unknownFields.map(({ path }) => ({ path, problem: 'there is no such field' }));
+  for (const { path, problem } of [...unknown, ...faultsOf(schema.default!, schema)])
+    problems.add(at, `${formatFieldPath(['default', ...path])} is invalid: ${problem}`);
 }
 
 /** The problems of all but the schemas. Their paths are in the CRD. */

@@ -153,6 +153,7 @@ test.each([
   ],
   [{ spec: zod(z.int()), selectableFields: ['.spec.b'] }, 'selectableFields[0].jsonPath'],
   [{ spec: ark(type.number.configure({ rules: ['self > 0'] })) }, 'spec.a: ArkType leaves the metadata "rules" out'],
+  [{ spec: zod(zod(z.int()).prefault({ a: 1, b: 2 })) }, 'spec.a: default.b is invalid: there is no such field'],
   [{ group: 'shop' }, 'spec.group: "shop" is not a domain'],
   [{ shortNames: ['Site'] }, 'spec.names.shortNames[0]'],
 ])('%#: a mistake is named', (options, message) => {

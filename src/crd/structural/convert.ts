@@ -9,6 +9,7 @@ import { applyFieldOptions, FIELD_OPTIONS } from '../field-options.js';
 import type { FieldOptions } from '../options.js';
 import { DefinitionError, type Loss, lostChange, lostCheck, type Problems } from '../problems.js';
 import { EACH, type SchemaPath } from '../schema-path.js';
+import { checkDefault } from '../server-rules.js';
 import {
   branchesOf,
   conjoin,
@@ -258,6 +259,8 @@ export class Converter {
     if (value === null) return this.#problems.lose(path, lostChange('a default of null', 'make the field optional'));
     schema.default = structuredClone(value);
     applyDefaults(schema.default, schema);
+    // A loss inside the field may be all that is wrong with its default.
+    if (!this.#problems.hasAnyWithin(path)) checkDefault(schema, path, this.#problems);
     if (isVerbatim && !jsonEqual(schema.default, value))
       this.#problems.lose(
         path,

@@ -44,7 +44,9 @@ export async function compareWithLibraries(kube, { seed, numRuns }) {
         counts.refused++;
         if (isInexpressible) counts.refusedAsPlanted++;
         for (const { path, message } of error.problems) {
-          expect(`${path}: ${message}`).toMatch(/^spec[^:]*: a CRD cannot express .+; ./);
+          expect(`${path}: ${message}`).toMatch(
+            /^spec[^:]*: (?:a CRD cannot express .+; .|default.*extra is invalid: there is no such field)/,
+          );
           if (!isInexpressible) reasons[message] = (reasons[message] ?? 0) + 1;
         }
       }

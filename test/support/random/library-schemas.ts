@@ -155,8 +155,8 @@ export function randomLibrarySchema(random) {
 
   const accepts = (schema, value) => schema['~standard'].validate(structuredClone(value)).issues === undefined;
   const fitting = ({ schema, sample }) => Array.from({ length: 8 }, sample).find((each) => accepts(schema, each));
-  // Valibot takes a list for an object, whose fields are its indexes.
-  const junk = vendor === 'valibot' ? JUNK.filter((each) => !Array.isArray(each)) : JUNK;
+  // Valibot and ArkType take a list for an object, which the server refuses.
+  const junk = vendor === 'zod' ? JUNK : JUNK.filter((each) => !Array.isArray(each));
   /** Most values are valid, so that a whole object is often wrong in only one place. */
   const valueOf = (node) => (chance(25) ? pick(junk) : chance(5) ? node.sample() : (fitting(node) ?? node.sample()));
   const leaf = (schema, values) => ({ schema, sample: () => pick(values) });
