@@ -49,6 +49,7 @@ export interface Column {
   priority?: number;
 }
 
+/** The fields that the scale subresource reads and writes. */
 export interface ScalePaths {
   /** By default `.spec.replicas`. */
   specReplicasPath?: string;
@@ -58,6 +59,7 @@ export interface ScalePaths {
   labelSelectorPath?: string;
 }
 
+/** Whether a kind's objects are in namespaces. */
 export type Scope = 'Namespaced' | 'Cluster';
 
 /** The options of `defineResource`. */
