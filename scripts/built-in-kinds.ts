@@ -27,7 +27,6 @@ export async function builtInKinds(kubeconfig) {
   return writeModules(schemas, schemas.kinds.filter(isBuiltIn), {
     int64: 'number',
     enums: 'open',
-    quantities: true,
     comment: commentOf,
     sharesTypes: true,
     header,

@@ -1,6 +1,6 @@
 import type { Status } from '../core/errors.js';
 import type { Kind, ObjectOf, Typed } from '../core/kind.js';
-import type { DeepReadonly, KubeObject, KubeObjectInput, ReadonlyInput } from '../core/object.js';
+import type { DeepReadonly, KubeObject, KubeObjectInput, ReadonlyInput, WithQuantities } from '../core/object.js';
 import type { Scale, ScaleInput } from '../kinds/autoscaling/v1.js';
 import type { OpenApiDocument } from '../schema/open-api.js';
 import type { Draft, MetadataOnly, Mixed, PartialInput, Whole } from './derived-types.js';
@@ -40,11 +40,15 @@ export type ObjectRef<Read = KubeObject, Input = KubeObjectInput> = Kind<Read, I
   (ReadonlyInput | KubeObjectInput);
 
 /** An object to be written. `NoInfer` keeps a misspelt field from widening the type that should refuse it. */
-export type WritableObject<Read, Input> = Typed<Read, Input> & NoInfer<DeepReadonly<Input>> & Whole;
+export type WritableObject<Read, Input> = Typed<Read, Input> &
+  NoInfer<DeepReadonly<Input> | WithQuantities<Input>> &
+  Whole;
 
 /** An object with some of its fields. To have them checked, spread the kind into it: `{ ...Deployment, metadata }`. */
 export type Applicable<Read, Input> = Kind<Read, Input> &
-  (string extends keyof Input ? ReadonlyInput | KubeObjectInput : ReadonlyInput & NoInfer<PartialInput<Input>>);
+  (string extends keyof Input
+    ? ReadonlyInput | KubeObjectInput
+    : ReadonlyInput & NoInfer<PartialInput<WithQuantities<Input>>>);
 
 type AnyObject = Kind<unknown, unknown> & ReadonlyInput;
 type WholeObject = AnyObject & Whole;
@@ -160,7 +164,7 @@ export interface Client {
   ): Promise<Read>;
   patch<Read = KubeObject, Input = KubeObjectInput, Given = unknown>(
     target: Given & Kind<Read, Input>,
-    options: PatchOptions<NoInfer<Input>> & (Given extends ReadonlyInput ? unknown : Named),
+    options: PatchOptions<NoInfer<WithQuantities<Input>>> & (Given extends ReadonlyInput ? unknown : Named),
   ): Promise<Read>;
 
   /**

@@ -25,10 +25,10 @@ export type StrategicPatch<Value> = unknown extends Value
       ? readonly StrategicPatch<Item>[]
       : StrategicFields<Value>;
 
-/** The fields of one object in a strategic merge patch. */
+/** The fields of one object in a strategic merge patch. A map, such as `limits`, takes a directive as one more key. */
 export type StrategicFields<Value> = {
   [Field in keyof Value as Exclude<Field, symbol>]?: StrategicPatch<Value[Field]> | null | undefined;
-} & Directives;
+} & (string extends keyof Value ? unknown : Directives);
 
 /**
  * The directives of a strategic merge patch:

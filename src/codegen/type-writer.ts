@@ -4,15 +4,13 @@ import type { KindSchema } from './kind-schema.js';
 import type { Module } from './module.js';
 import { pascalCase, propertyKey, quoted } from './names.js';
 import { interfacesOf, type Occurrence } from './shapes.js';
-import { ANY_FIELDS, CUSTOM_QUANTITY, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
+import { ANY_FIELDS, EMBEDDED_META, INT_OR_STRING, same, TIME, type TypePair } from './well-known.js';
 
 /** The settings that all the types of one run share. */
 export interface Style {
   int64: 'number' | 'union';
   /** With `closed`, an enum's type allows only the listed values. */
   enums: 'open' | 'closed';
-  /** Whether the input type of a quantity also takes a `Quantity`. */
-  quantities: boolean;
   /** The lines of the doc comment for a schema. */
   comment(schema: OpenApiSchema, place: Place): string[];
   /** The type of a named schema, as `module` spells it. */
@@ -113,8 +111,7 @@ export class TypeWriter {
     if (reference !== undefined) return this.#style.resolve(reference, this.#module);
     const literals = this.#style.enums === 'closed' ? literalsOf(schema) : [];
     if (literals.length > 0) return same(literals.join(' | '));
-    if (schema['x-kubernetes-int-or-string'] === true)
-      return this.#style.quantities && isQuantity(schema) ? CUSTOM_QUANTITY : INT_OR_STRING;
+    if (schema['x-kubernetes-int-or-string'] === true) return INT_OR_STRING;
     switch (schema.type ?? (hasFields(schema) ? 'object' : undefined)) {
       case 'string':
         return stringType(schema);
@@ -212,11 +209,6 @@ function literalsOf(schema: OpenApiSchema): string[] {
   const values = (Array.isArray(schema.enum) ? (schema.enum as unknown[]) : []).filter((value) => value !== null);
   if (!values.every((value) => ['string', 'number', 'boolean'].includes(typeof value))) return [];
   return [...new Set(values.map((value) => (typeof value === 'string' ? quoted(value) : JSON.stringify(value))))];
-}
-
-/** A CRD has no type for a quantity. It is known by the suffixes in its pattern, as controller-gen writes that. */
-function isQuantity({ pattern }: OpenApiSchema): boolean {
-  return typeof pattern === 'string' && pattern.includes('[KMGTPE]i');
 }
 
 function memberOf({ name, type, isAlwaysRead, isRequired }: Field, side: keyof TypePair): string {

@@ -13,20 +13,16 @@ const EXTENSIONS = 'io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1';
 
 export const OBJECT_META: string = `${MACHINERY}.apis.meta.v1.ObjectMeta`;
 
-export const QUANTITY: string = `${MACHINERY}.api.resource.Quantity`;
-
 export const TIME: TypePair = { read: 'string', input: 'keelson.TimeInput' };
 export const EMBEDDED_META: TypePair = { read: 'keelson.EmbeddedMeta', input: 'keelson.ObjectMetaInput' };
 export const INT_OR_STRING: TypePair = same('number | string');
-/** The server keeps a custom object's quantity as it was written, so it may be read as a number. */
-export const CUSTOM_QUANTITY: TypePair = { read: INT_OR_STRING.read, input: 'keelson.QuantityInput' };
 export const ANY_FIELDS: TypePair = same('keelson.UntypedFields');
 
 export const WELL_KNOWN: ReadonlyMap<string, TypePair> = new Map([
   [OBJECT_META, EMBEDDED_META],
   [`${MACHINERY}.apis.meta.v1.Time`, TIME],
   [`${MACHINERY}.apis.meta.v1.MicroTime`, TIME],
-  [QUANTITY, { read: 'string', input: 'number | string' }],
+  [`${MACHINERY}.api.resource.Quantity`, { read: 'string', input: 'number | string' }],
   [`${MACHINERY}.util.intstr.IntOrString`, INT_OR_STRING],
   [`${MACHINERY}.runtime.RawExtension`, ANY_FIELDS],
 ]);

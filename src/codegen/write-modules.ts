@@ -5,7 +5,7 @@ import type { KindSchema, Schemas } from './kind-schema.js';
 import { Module } from './module.js';
 import { isGroup, isVersion, typeName } from './names.js';
 import { hasFields, type Style, TypeWriter } from './type-writer.js';
-import { QUANTITY, same, SCHEMA_PROPS, SCHEMA_UNIONS, type TypePair, WELL_KNOWN } from './well-known.js';
+import { same, SCHEMA_PROPS, SCHEMA_UNIONS, type TypePair, WELL_KNOWN } from './well-known.js';
 
 export interface ModuleOptions extends Omit<Style, 'resolve'> {
   /** The first line of each file. */
@@ -61,7 +61,6 @@ class ModuleSet {
 
   #resolve(reference: string, from: Module): TypePair {
     const known = WELL_KNOWN.get(reference);
-    if (reference === QUANTITY && this.#options.quantities) return { read: 'string', input: 'keelson.QuantityInput' };
     if (known !== undefined) return known;
     const alternative = SCHEMA_UNIONS.get(reference);
     if (alternative !== undefined) {

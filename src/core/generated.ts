@@ -1,16 +1,12 @@
 // Everything that generated kind modules import. They import it as one namespace, so that a kind named `Typed`, for
 // example, cannot shadow it.
 import type { ObjectMeta } from './object.js';
-import type { Quantity } from './quantity.js';
 
 export { type DefinedKind, generatedKind, type Typed } from './kind.js';
 export type { ObjectMeta, ObjectMetaInput, UntypedFields } from './object.js';
 
 /** The metadata of a template, or of an object inside another. The server fills in none of it. */
 export type EmbeddedMeta = Partial<ObjectMeta>;
-
-/** A quantity to be written, such as `'500m'`, `2`, or what `parseQuantity` gives. */
-export type QuantityInput = number | string | Quantity;
 
 /** A timestamp to be written. */
 export type TimeInput = string | Date;

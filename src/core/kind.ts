@@ -1,5 +1,6 @@
 import { KeelsonError } from './errors.js';
 import type {
+  GivenFields,
   InputBase,
   KubeObject,
   KubeObjectInput,
@@ -33,7 +34,8 @@ export interface DefinedKind<
 > extends Kind<Read, Input> {
   readonly apiVersion: Input['apiVersion'];
   readonly kind: Input['kind'];
-  (fields: ReadonlyFields<Fields>): Input & Typed<Read, Input>;
+  // The second type includes the first, which the compiler cannot see in code that is generic in the kind.
+  (fields: ReadonlyFields<Fields> | GivenFields<Fields>): Input & Typed<Read, Input>;
 }
 
 /** `Omit` that keeps the named fields of a type with an index signature. */

@@ -109,6 +109,25 @@ export type ReadonlyFields<Fields> = {
   readonly [Field in keyof Fields]: Field extends symbol ? Fields[Field] : DeepReadonly<Fields[Field]>;
 };
 
+/**
+ * A `DeepReadonly` in which a `Quantity`, which is sent as a string, fits wherever any number and any string do. Only
+ * parameters have this type, so that a program can read a field of an input type as `number | string`.
+ */
+export type WithQuantities<Value> = unknown extends Value
+  ? Value
+  : WithQuantitiesInside<Value> | (number | string extends Value ? Quantity : never);
+
+type WithQuantitiesInside<Value> = Value extends Scalar | ((...args: never[]) => unknown)
+  ? Value
+  : Value extends readonly (infer Item)[]
+    ? readonly WithQuantities<Item>[]
+    : GivenFields<Value>;
+
+/** The fields of one object in a `WithQuantities`. */
+export type GivenFields<Fields> = {
+  readonly [Field in keyof Fields]: Field extends symbol ? Fields[Field] : WithQuantities<Fields[Field]>;
+};
+
 /** An object of any kind, as the parameter of a function that does not change it. */
 export type ReadonlyInput = ReadonlyFields<InputBase>;
 

@@ -67,7 +67,7 @@ export {
   TimeoutError,
   UnknownKindError,
 } from '../core/errors.js';
-export type { EmbeddedMeta, OpenEnum, QuantityInput, TimeInput } from '../core/generated.js';
+export type { EmbeddedMeta, OpenEnum, TimeInput } from '../core/generated.js';
 export {
   type DefinedInput,
   type DefinedKind,
@@ -81,6 +81,7 @@ export {
 } from '../core/kind.js';
 export type {
   DeepReadonly,
+  GivenFields,
   InputBase,
   KubeObject,
   KubeObjectInput,
@@ -92,6 +93,7 @@ export type {
   OwnerReference,
   ReadonlyFields,
   UntypedFields,
+  WithQuantities,
 } from '../core/object.js';
 export { parseJson } from '../core/json/parse-json.js';
 export { parseSelector, type Requirement } from '../core/selectors/parse-selector.js';

@@ -27,27 +27,25 @@ test('kinds picks by name, in any case, with or without the group', () => {
   expect(() => made('Site')).toThrow('kinds must be a list');
 });
 
-test('closed enums take only their values, and quantities take a Quantity', async () => {
+test('closed enums take only their values, and a generated kind takes built-in inputs and a Quantity', async () => {
   const intOrString = { 'x-kubernetes-int-or-string': true };
   const spec = {
     tiers: { type: 'array', items: { ...string, enum: ['web', "it's"] } },
     code: { type: 'integer', enum: [301, -1, null], nullable: true },
-    port: intOrString,
     resources: object({
-      limits: { type: 'object', additionalProperties: { ...intOrString, pattern: '^\\d+([KMGTPE]i)?$' } },
+      limits: { type: 'object', additionalProperties: intOrString },
     }),
   };
   const use = `import { parseQuantity } from 'keelson';
     import type { ResourceRequirementsInput } from 'keelson/kinds/core/v1';
-    import type { SiteSpec, SiteSpecInput } from './v1.js';
-    const resources: ResourceRequirementsInput = { limits: { memory: parseQuantity('1Gi') } };
+    import { Site, type SiteSpec, type SiteSpecInput } from './v1.js';
+    const resources: ResourceRequirementsInput = { limits: { memory: '1Gi' } };
     export const good: SiteSpecInput = { tiers: ["it's"], code: null, resources };
     export const code = (spec: SiteSpec): 301 | -1 | null | undefined => spec.code;
     // @ts-expect-error
     export const tier: SiteSpecInput = { tiers: ['db'] };
-    // @ts-expect-error
-    export const port: SiteSpecInput = { port: parseQuantity(80) };`;
-  const files = { 'v1.ts': textFor(spec, { enums: 'closed', quantities: true }), 'use.ts': use };
+    export const site = Site({ metadata: {}, spec: { resources: { limits: { memory: parseQuantity('1Gi') } } } });`;
+  const files = { 'v1.ts': textFor(spec, { enums: 'closed' }), 'use.ts': use };
   expect(await complaintsAbout(projectWith(files))).toBe('');
 });
 

@@ -31,6 +31,8 @@ const ERRORS = [
     "kube.serverSideApply({ ...Deployment, metadata, spec: { replica: 3 } }, { fieldManager: 'm' })",
     "'replica' does not",
   ],
+  [`Deployment({ metadata, spec: { selector: {}, template: {}, replica: 3 } })`, "Did you mean to write 'replicas'?"],
+  ['Pod({ metadata, spec: { containers: [{ name: 1 }] } })', "'number' is not assignable to type 'string'"],
   ['ownedBy(web, { ...Deployment, metadata, spec: { replica: 3 } })', "Did you mean to write 'replicas'?"],
   ['kube.create(ownedBy(web, { ...ConfigMap, metadata, dtaa: {} }))', "'dtaa' does not exist"],
 ];

@@ -8,6 +8,7 @@ import {
   type ObjectBase,
   type OwnerReference,
   type ReadonlyInput,
+  type WithQuantities,
 } from '../../core/object.js';
 import { checkOptions } from '../../core/options.js';
 
@@ -39,7 +40,7 @@ type Checked<Child, Input> = unknown extends Input
     ? Child
     : true extends IsUnion<Child>
       ? Child
-      : Typed<unknown, Input> & ReadonlyInput & NoInfer<PartialInput<Input>>;
+      : Typed<unknown, Input> & ReadonlyInput & NoInfer<PartialInput<WithQuantities<Input>>>;
 
 /**
  * A copy of `child` that belongs to `owner`, and so is deleted with it. With no namespace, it gets the owner's.

@@ -1,5 +1,5 @@
 import type { Kind, ObjectOf } from '../../core/kind.js';
-import type { DeepReadonly, KubeObject, ReadonlyInput } from '../../core/object.js';
+import type { KubeObject, ReadonlyInput, WithQuantities } from '../../core/object.js';
 import type { ConditionInput } from '../../status/conditions.js';
 import type { ReconcileContext, ReconcileResult } from '../options.js';
 
@@ -12,7 +12,7 @@ export type LiveChild<Given> = Given extends Kind<unknown, unknown> ? ObjectOf<G
 type InputOf<Read> = Read extends Kind<unknown, infer Input> ? (unknown extends Input ? Read : Input) : Read;
 type Settable<Status> = unknown extends Status
   ? Readonly<Record<string, unknown>>
-  : { readonly [Field in keyof Status]?: DeepReadonly<Status[Field]> | null | undefined };
+  : { readonly [Field in keyof Status]?: WithQuantities<Status[Field]> | null | undefined };
 
 /** Some of the fields of a kind's status. */
 export type StatusFields<Read> = 'status' extends keyof InputOf<Read>

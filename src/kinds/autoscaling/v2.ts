@@ -108,7 +108,7 @@ export interface HPAScalingRulesInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
   stabilizationWindowSeconds?: number | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#hpascalingrules-v2-autoscaling */
-  tolerance?: keelson.QuantityInput | undefined;
+  tolerance?: number | string | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
@@ -298,11 +298,11 @@ export interface MetricTargetInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
   averageUtilization?: number | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
-  averageValue?: keelson.QuantityInput | undefined;
+  averageValue?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
   type: string;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metrictarget-v2-autoscaling */
-  value?: keelson.QuantityInput | undefined;
+  value?: number | string | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
@@ -316,9 +316,9 @@ export interface MetricValueStatusInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
   averageUtilization?: number | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
-  averageValue?: keelson.QuantityInput | undefined;
+  averageValue?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#metricvaluestatus-v2-autoscaling */
-  value?: keelson.QuantityInput | undefined;
+  value?: number | string | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#objectmetricsource-v2-autoscaling */

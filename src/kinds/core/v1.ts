@@ -938,7 +938,7 @@ export interface ContainerStatus {
 
 export interface ContainerStatusInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
-  allocatedResources?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  allocatedResources?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
   allocatedResourcesStatus?: ResourceStatusInput[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#containerstatus-v1-core */
@@ -1070,7 +1070,7 @@ export interface EmptyDirVolumeSourceInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#emptydirvolumesource-v1-core */
   medium?: string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#emptydirvolumesource-v1-core */
-  sizeLimit?: keelson.QuantityInput | undefined;
+  sizeLimit?: number | string | undefined;
 }
 
 /**
@@ -1997,15 +1997,15 @@ export interface LimitRangeItem {
 
 export interface LimitRangeItemInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
-  default?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  default?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
-  defaultRequest?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  defaultRequest?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
-  max?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  max?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
-  maxLimitRequestRatio?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  maxLimitRequestRatio?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
-  min?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  min?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrangeitem-v1-core */
   type: string;
 }
@@ -2454,9 +2454,9 @@ export interface NodeStatusInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   addresses?: NodeAddressInput[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
-  allocatable?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  allocatable?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
-  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  capacity?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
   conditions?: NodeConditionInput[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#nodestatus-v1-core */
@@ -2710,9 +2710,9 @@ export interface PersistentVolumeClaimStatusInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   allocatedResourceStatuses?: { [key: string]: keelson.OpenEnum<'ControllerResizeInProgress' | 'ControllerResizeInfeasible' | 'NodeResizeInProgress' | 'NodeResizeInfeasible' | 'NodeResizePending'> | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
-  allocatedResources?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  allocatedResources?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
-  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  capacity?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
   conditions?: PersistentVolumeClaimConditionInput[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaimstatus-v1-core */
@@ -2867,7 +2867,7 @@ export interface PersistentVolumeSpecInput {
    */
   azureFile?: AzureFilePersistentVolumeSourceInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core */
-  capacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  capacity?: { [key: string]: number | string | undefined } | undefined;
   /**
    * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumespec-v1-core
    * @deprecated
@@ -3423,7 +3423,7 @@ export interface PodSpecInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
   os?: PodOSInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core */
-  overhead?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  overhead?: { [key: string]: number | string | undefined } | undefined;
   /**
    * https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podspec-v1-core
    * @default 'PreemptLowerPriority'
@@ -3992,7 +3992,7 @@ export interface ResourceFieldSelectorInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
   containerName?: string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
-  divisor?: keelson.QuantityInput | undefined;
+  divisor?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcefieldselector-v1-core */
   resource: string;
 }
@@ -4042,7 +4042,7 @@ export interface ResourceQuotaSpec {
 
 export interface ResourceQuotaSpecInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
-  hard?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  hard?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
   scopeSelector?: ScopeSelectorInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotaspec-v1-core */
@@ -4057,9 +4057,9 @@ export interface ResourceQuotaStatus {
 
 export interface ResourceQuotaStatusInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotastatus-v1-core */
-  hard?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  hard?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequotastatus-v1-core */
-  used?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  used?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
@@ -4073,9 +4073,9 @@ export interface ResourceRequirementsInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
   claims?: ResourceClaimInput[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
-  limits?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  limits?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcerequirements-v1-core */
-  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  requests?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcestatus-v1-core */
@@ -5224,9 +5224,9 @@ export interface VolumeResourceRequirements {
 
 export interface VolumeResourceRequirementsInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeresourcerequirements-v1-core */
-  limits?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  limits?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeresourcerequirements-v1-core */
-  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  requests?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#vspherevirtualdiskvolumesource-v1-core */

@@ -9,7 +9,7 @@ export interface Overhead {
 
 export interface OverheadInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#overhead-v1-node-k8s-io */
-  podFixed?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  podFixed?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */

@@ -66,11 +66,11 @@ export interface CapacityRequestPolicy {
 
 export interface CapacityRequestPolicyInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
-  default?: keelson.QuantityInput | null | undefined;
+  default?: number | string | null | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
   validRange?: CapacityRequestPolicyRangeInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1-resource-k8s-io */
-  validValues?: keelson.QuantityInput[] | undefined;
+  validValues?: (number | string)[] | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
@@ -82,11 +82,11 @@ export interface CapacityRequestPolicyRange {
 
 export interface CapacityRequestPolicyRangeInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
-  max?: keelson.QuantityInput | undefined;
+  max?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
-  min: keelson.QuantityInput;
+  min: number | string;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1-resource-k8s-io */
-  step?: keelson.QuantityInput | undefined;
+  step?: number | string | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1-resource-k8s-io */
@@ -96,7 +96,7 @@ export interface CapacityRequirements {
 
 export interface CapacityRequirementsInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1-resource-k8s-io */
-  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  requests?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1-resource-k8s-io */
@@ -106,7 +106,7 @@ export interface Counter {
 
 export interface CounterInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1-resource-k8s-io */
-  value: keelson.QuantityInput;
+  value: number | string;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counterset-v1-resource-k8s-io */
@@ -223,7 +223,7 @@ export interface DeviceCapacityInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1-resource-k8s-io */
   requestPolicy?: CapacityRequestPolicyInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1-resource-k8s-io */
-  value: keelson.QuantityInput;
+  value: number | string;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1-resource-k8s-io */
@@ -368,7 +368,7 @@ export interface DeviceRequestAllocationResultInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   bindingFailureConditions?: string[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
-  consumedCapacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  consumedCapacity?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */
   device: string;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1-resource-k8s-io */

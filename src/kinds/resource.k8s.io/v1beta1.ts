@@ -106,11 +106,11 @@ export interface CapacityRequestPolicy {
 
 export interface CapacityRequestPolicyInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1beta1-resource-k8s-io */
-  default?: keelson.QuantityInput | null | undefined;
+  default?: number | string | null | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1beta1-resource-k8s-io */
   validRange?: CapacityRequestPolicyRangeInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicy-v1beta1-resource-k8s-io */
-  validValues?: keelson.QuantityInput[] | undefined;
+  validValues?: (number | string)[] | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1beta1-resource-k8s-io */
@@ -122,11 +122,11 @@ export interface CapacityRequestPolicyRange {
 
 export interface CapacityRequestPolicyRangeInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1beta1-resource-k8s-io */
-  max?: keelson.QuantityInput | undefined;
+  max?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1beta1-resource-k8s-io */
-  min: keelson.QuantityInput;
+  min: number | string;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequestpolicyrange-v1beta1-resource-k8s-io */
-  step?: keelson.QuantityInput | undefined;
+  step?: number | string | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1beta1-resource-k8s-io */
@@ -136,7 +136,7 @@ export interface CapacityRequirements {
 
 export interface CapacityRequirementsInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#capacityrequirements-v1beta1-resource-k8s-io */
-  requests?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  requests?: { [key: string]: number | string | undefined } | undefined;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1beta1-resource-k8s-io */
@@ -146,7 +146,7 @@ export interface Counter {
 
 export interface CounterInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counter-v1beta1-resource-k8s-io */
-  value: keelson.QuantityInput;
+  value: number | string;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#counterset-v1beta1-resource-k8s-io */
@@ -233,7 +233,7 @@ export interface DeviceCapacityInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1beta1-resource-k8s-io */
   requestPolicy?: CapacityRequestPolicyInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicecapacity-v1beta1-resource-k8s-io */
-  value: keelson.QuantityInput;
+  value: number | string;
 }
 
 /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclaim-v1beta1-resource-k8s-io */
@@ -396,7 +396,7 @@ export interface DeviceRequestAllocationResultInput {
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1beta1-resource-k8s-io */
   bindingFailureConditions?: string[] | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1beta1-resource-k8s-io */
-  consumedCapacity?: { [key: string]: keelson.QuantityInput | undefined } | undefined;
+  consumedCapacity?: { [key: string]: number | string | undefined } | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1beta1-resource-k8s-io */
   device: string;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#devicerequestallocationresult-v1beta1-resource-k8s-io */

@@ -143,9 +143,9 @@ export interface CSIStorageCapacityInput extends keelson.Typed<CSIStorageCapacit
   kind: 'CSIStorageCapacity';
   metadata: keelson.ObjectMetaInput;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
-  capacity?: keelson.QuantityInput | undefined;
+  capacity?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
-  maximumVolumeSize?: keelson.QuantityInput | undefined;
+  maximumVolumeSize?: number | string | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   nodeTopology?: metaV1.LabelSelectorInput | undefined;
   /** https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */

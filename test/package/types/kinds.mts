@@ -1,4 +1,4 @@
-import { createClient, isKind, type KubeObject, parseQuantity, waitFor } from 'keelson';
+import { createClient, isKind, type KubeObject, waitFor } from 'keelson';
 import { apply } from 'keelson/apply';
 import { Deployment, type DeploymentInput, StatefulSet } from 'keelson/kinds/apps/v1';
 import { TokenRequest } from 'keelson/kinds/authentication.k8s.io/v1';
@@ -67,14 +67,6 @@ exactly<Pod>()(await kube.get(stub));
 exactly<unknown>()(stub.spec);
 // @ts-expect-error: writing it would erase the rest
 await kube.replace(stub);
-
-// A Quantity can be written wherever a quantity goes, and nowhere else.
-const containers = [{ name: 'c', resources: { limits: { memory: parseQuantity('1Gi') } } }];
-await kube.create(Pod({ metadata, spec: { containers } }));
-await kube.patch(web, { strategic: { spec: { template: { spec: { containers } } } } });
-await kube.update(web, { change: (draft) => (draft.spec.template.spec = { containers }) });
-// @ts-expect-error: a port is no quantity
-Pod({ metadata, spec: { containers: [{ name: 'c', livenessProbe: { tcpSocket: { port: parseQuantity(80) } } }] } });
 
 // A review has no name.
 await kube.create(SelfSubjectAccessReview({ spec: { resourceAttributes: { verb: 'get' } } }));

@@ -9,7 +9,7 @@ import { collectList, oneOf, shortFlagValue } from '../../flags/values.js';
 import { print, printWarning } from '../../terminal/print.js';
 import type { Verb } from '../../verb.js';
 
-interface TypesFlags extends ConnectionFlags, InputFlags, Pick<GenerateOptions, 'int64' | 'enums' | 'quantities'> {
+interface TypesFlags extends ConnectionFlags, InputFlags, Pick<GenerateOptions, 'int64' | 'enums'> {
   check?: boolean;
   kind?: string[];
   fromCluster?: boolean;
@@ -38,7 +38,6 @@ export function define(verb: Verb): void {
       'open allows any value in an enum, and closed only those listed',
       oneOf(['open', 'closed']),
     )
-    .option('--quantities', 'let a quantity be written as a Quantity too, as in the built-in kinds')
     .option('--check', 'write nothing, and exit 1 if a file is missing or out of date')
     .examples(
       'types -k config/crd -o src/kinds',
@@ -49,12 +48,12 @@ export function define(verb: Verb): void {
 }
 
 async function runTypes(flags: TypesFlags): Promise<void> {
-  const { fromCluster = false, int64, enums, quantities, group: groups, kind: kinds } = flags;
+  const { fromCluster = false, int64, enums, group: groups, kind: kinds } = flags;
   if (fromCluster === hasInput(flags)) throw new KeelsonError('types needs exactly one of -f, -k and --from-cluster');
   const source = await (fromCluster
     ? withClient(flags, (kube) => readSchemas(kube, { groups, onWarning: printWarning }))
     : readInput('types', flags));
-  const files = generateTypes(source, { int64, enums, quantities, groups, kinds });
+  const files = generateTypes(source, { int64, enums, groups, kinds });
   if (Object.keys(files).length === 0) {
     throw new KeelsonError(
       fromCluster
