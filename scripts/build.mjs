@@ -23,7 +23,6 @@ const kinds = readdirSync('src/kinds').flatMap((group) =>
 );
 const sourceOf = (name) => (kinds.includes(name) ? `src/${name}.ts` : `src/entry/${name}.ts`);
 const inputFor = (names) => Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
-const dropIns = entries.filter((name) => name.startsWith('client-node'));
 const portable = ['yaml', 'patch', 'check', 'codegen', 'kustomize-browser', ...kinds];
 const COMMAND_FILES = {
   keelson: 'src/entry/cli.ts',
@@ -36,11 +35,8 @@ const hasDefault = (entry) => entry === 'client-node-v0';
 const defaultFrom = (path) => `export * as default from '${path}';\n`;
 
 const bundledModules = await Promise.all([
-  bundleLibrary(inputFor([...entries.filter((name) => !dropIns.includes(name)), ...kinds]), {
+  bundleLibrary(inputFor([...entries, ...kinds]), {
     codeSplitting: chunkGroups(sourceOf('index'), portable.map(sourceOf)),
-  }),
-  // Each chunk takes time to load, and in one bundle with the others, these entries would cut their chunks into more.
-  bundleLibrary(inputFor(dropIns), {
     esmFooter: ({ name, isEntry }) => (isEntry && hasDefault(name) ? defaultFrom(`./${name}.js`) : ''),
   }),
   bundleCommand(COMMAND_FILES),

@@ -1,18 +1,18 @@
 // Bundles the library and the command. Nothing is minified, so a stack trace has the source's names and points at one
 // statement, and the nearest `// src/…` comment above that statement names its source file.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 
 import { build as esbuild } from 'esbuild';
 import { rolldown } from 'rolldown';
+import { minifySync } from 'rolldown/utils';
 
 import { alias, mainFields, STRICT, writeScript } from './bundle-settings.mjs';
 import { root } from './project.mjs';
 import { sharedFileOf, sharedPath, useSharedFiles } from './shared-modules.mjs';
 
-const { dependencies } = JSON.parse(readFileSync(resolve(root, 'package.json'), 'utf8'));
-
-const external = Object.keys(dependencies);
+/** The settings with which Rolldown's minifier only prints: a statement on each line, indented by tabs. */
+const PRINT_ONLY = { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } };
 
 /**
  * Writes entry points as ES modules and as CommonJS, and returns the paths of the modules in them. `input` maps each
@@ -26,7 +26,6 @@ export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
     cwd: root,
     platform: 'node',
     transform: { target: 'node20' },
-    external,
     resolve: { mainFields, alias },
     plugins: [useSharedFiles()],
   });
@@ -34,7 +33,7 @@ export async function bundleLibrary(input, { codeSplitting, esmFooter }) {
     codeSplitting,
     chunkFileNames: 'chunks/[name]-[hash].js',
     comments: false,
-    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    minify: PRINT_ONLY,
     minifyInternalExports: false,
     generatedCode: { symbols: false },
   };
@@ -71,6 +70,8 @@ export function chunkGroups(mainEntry, portableEntries) {
     // The rest of core/ goes in `portable`. Otherwise the few modules there that the main entry does not use would each be a
     // tiny chunk, and an entry that needs only core/ would load `client` too.
     if (isIn('src/core', id)) return 'portable';
+    // Each of these would be a chunk of a few lines, which the drop-in entries would load at once.
+    if (SMALL_MODULES.some((file) => id === resolve(root, file))) return 'client';
     if (!inMain.has(id) || id === resolve(root, mainEntry)) return null;
     return inPortable.has(id) ? 'portable' : 'client';
   };
@@ -84,6 +85,8 @@ export function chunkGroups(mainEntry, portableEntries) {
   const isCommonPatch = (id) => isIn('src/patch', id) && !/(?:create-json-patch|align-lists)\.ts$/.test(id);
   return { groups: [...groups, { name: 'patch', debugName: 'patch', test: isCommonPatch }] };
 }
+
+const SMALL_MODULES = ['src/files/find-program.ts', 'src/transport/connection/server-identity.ts'];
 
 const isIn = (folder, id) => id.startsWith(resolve(root, folder) + sep);
 
@@ -119,7 +122,6 @@ export async function bundleCommand(entryPoints) {
     target: 'node20',
     format: 'cjs',
     supported: { 'dynamic-import': false },
-    external,
     mainFields,
     alias,
     plugins: [requireSharedFiles],
@@ -128,6 +130,20 @@ export async function bundleCommand(entryPoints) {
     write: false,
   });
   mkdirSync(outdir, { recursive: true });
-  for (const { path, text } of outputFiles) writeScript(path, text);
+  for (const { path, text } of outputFiles) writeScript(path, inLibraryLayout(text));
   return Object.keys(metafile.inputs).map((path) => resolve(root, path));
+}
+
+/** esbuild indents by spaces and keeps the comments inside classes. This prints its output as the library's is printed. */
+function inLibraryLayout(bundle) {
+  const sourceComment = /^(\/\/ (?:src|\S*node_modules)\/\S+\n)/m;
+  const print = (part) => {
+    const { code, errors } = minifySync('part.cjs', part, PRINT_ONLY);
+    if (errors.length > 0) throw new Error(errors[0].message);
+    return code;
+  };
+  return bundle
+    .split(sourceComment)
+    .map((part, index) => (index % 2 === 1 ? part : print(part)))
+    .join('');
 }

@@ -5,6 +5,10 @@ import { dirname, join } from 'node:path';
 
 import { binOf } from './project.mjs';
 
+/** Indents by tabs, as the bundles do, and drops `declare` after `export`, where a declaration file implies it. */
+const shortened = (text) =>
+  text.replace(/^export declare /gm, 'export ').replace(/^(?: {4})+/gm, (spaces) => '\t'.repeat(spaces.length / 4));
+
 /** Only the declarations that the `modules` lead to are shipped. Those are paths in src/, with no extension. */
 export function writeDeclarations(modules) {
   execFileSync(process.execPath, [binOf('typescript', 'tsc'), '--outDir', 'dist/all-types'], { stdio: 'inherit' });
@@ -12,7 +16,7 @@ export function writeDeclarations(modules) {
   for (const file of reached) {
     const text = readFileSync(join('dist/all-types', file), 'utf8');
     mkdirSync(dirname(join('dist/cjs', file)), { recursive: true });
-    writeFileSync(join('dist/cjs', file), text);
+    writeFileSync(join('dist/cjs', file), shortened(text));
     for (const [, path] of text.matchAll(/(?:from |import\()['"](\.[^'"]*)\.js['"]/g))
       reached.add(join(dirname(file), `${path}.d.ts`));
   }

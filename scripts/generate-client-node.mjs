@@ -54,14 +54,14 @@ function kindsIn({ models, apis }) {
 }
 
 const catalogFile = (facts) => [
-  "import { Catalog } from '../../catalog.js';",
+  "import { Catalog } from '../../models/catalog.js';",
   `\nexport const catalog: Catalog = new Catalog({\n${kindsIn(facts).join('\n')}\n});`,
 ];
 
 function modelsFile({ models }) {
   const lines = [
-    "import type { ModelClass } from '../../catalog.js';",
-    "import type { V1MicroTime } from '../../micro-time.js';",
+    "import type { ModelClass } from '../../models/catalog.js';",
+    "import type { V1MicroTime } from '../../models/micro-time.js';",
     "import { catalog } from './catalog.js';\n",
     'type IntOrString = number | string;\n',
   ];
@@ -74,16 +74,24 @@ function modelsFile({ models }) {
   return lines;
 }
 
+/** The steps with which all the paths start, such as `/apis/apps/v1`. Each path keeps at least its last step. */
+function commonPath(paths) {
+  const steps = paths[0].split('/').slice(0, -1);
+  while (!paths.every((path) => path.startsWith(`${steps.join('/')}/`))) steps.pop();
+  return steps.join('/');
+}
+
 /** `style` writes the types of one entry's way of calling. */
 function apisFile({ apis }, style) {
   const [signatures, shapes] = [numbering(), numbering()];
   const classes = [...apis].flatMap(([api, operations]) => {
+    const base = commonPath(operations.map(({ path }) => path));
     const rows = operations.map(({ name, method, path, result, parameters }) => {
       const untyped = parameters.map((each) => ({ ...each, type: each.name === 'body' ? each.type : 'string' }));
-      return `  ${name}: ['${method} ${path} ${result}', P${signatures.of(rowOf(untyped))}],`;
+      return `  ${name}: ['${method} ${path.slice(base.length)} ${result}', P${signatures.of(rowOf(untyped))}],`;
     });
     const types = style.types(api, operations, shapes.of);
-    return [...types, `export const ${api}: ApiClass<${api}> = defineApi('${api}', {`, ...rows, '});'];
+    return [...types, `export const ${api}: ApiClass<${api}> = defineApi('${api}', '${base}', {`, ...rows, '});'];
   });
   return [
     `import { type ApiClass, defineApi, ${style.imports} } from '../api.js';`,

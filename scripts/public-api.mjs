@@ -70,9 +70,9 @@ function namesIn(node) {
 
 function withoutComments(text) {
   return text
-    .replace(/^ *\/\*\*.*?\*\/\n/gms, '')
+    .replace(/^\t*\/\*\*.*?\*\/\n/gms, '')
     .replace(/^(?:export )?(?:declare )?/, '')
-    .replace(/^ {4,}/gm, (indent) => indent.slice(indent.length / 2));
+    .replace(/^\t+/gm, (indent) => '  '.repeat(indent.length));
 }
 
 /** The text of each file of the report, by name. Generated types are listed by their names alone. */

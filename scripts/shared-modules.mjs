@@ -21,6 +21,7 @@ const SHARED = {
   re2js: { modules: ['re2js'], replaces: '@bufbuild/re2' },
   schemas: { modules: [resolve(root, 'src/schema/generated/index.js')] },
   socks: { modules: ['socks'], needsNode: true },
+  ws: { modules: ['ws'], needsNode: true },
   yaml: { modules: ['yaml'] },
 };
 
@@ -105,6 +106,9 @@ async function bundleSharedFile(name) {
     cwd: root,
     platform: 'node',
     resolve: { mainFields, alias },
+    treeshake: { moduleSideEffects: [{ test: /node_modules[\\/]ws[\\/]/, sideEffects: false }] },
+    // `ws` would otherwise try to require two optional native addons, which a user's bundler would then look for.
+    transform: { define: { 'process.env.WS_NO_BUFFER_UTIL': 'true', 'process.env.WS_NO_UTF_8_VALIDATE': 'true' } },
     plugins: [
       {
         name: 'shared-entry',

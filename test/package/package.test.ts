@@ -62,17 +62,16 @@ test("both copies export the same names and know each other's errors, and an idl
   });
 });
 
-test('an install, with its dependencies, is at most 12 MB', () => {
-  const { packages } = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
-  const dependencies = Object.keys(packages).filter((folder) => folder !== '' && !packages[folder].dev);
-  const inFolders = [...manifest.files.filter((pattern) => !pattern.startsWith('!')), ...dependencies].flatMap(
-    (folder) =>
+test('an install, which has no dependencies, is at most 12 MB', () => {
+  const inFolders = manifest.files
+    .filter((pattern) => !pattern.startsWith('!'))
+    .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
-  );
+    );
   const sizes = ['package.json', 'README.md', 'LICENSE', ...inFolders]
     .map((file) => statSync(join(root, file)))
     .map((stats) => (stats.isFile() ? stats.size : 0));
-  expect(dependencies).toContain('node_modules/ws');
+  expect(manifest.dependencies).toBeUndefined();
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(12_000_000);
 });
 

@@ -10,7 +10,7 @@ export const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf
 export function projectWith(files = {}, others = []) {
   const folder = folderWith({ ...files, 'node_modules/keelson/package.json': JSON.stringify(manifest) });
   cpSync(join(root, 'dist'), join(folder, 'node_modules/keelson/dist'), { recursive: true });
-  for (const dependency of [...Object.keys(manifest.dependencies), ...others]) {
+  for (const dependency of others) {
     symlinkSync(join(root, 'node_modules', dependency), join(folder, 'node_modules', dependency), 'junction');
   }
   return folder;

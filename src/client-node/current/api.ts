@@ -26,9 +26,13 @@ class Api {
   constructor(readonly configuration: Configuration) {}
 }
 
-export function defineApi<Methods>(api: string, rows: Record<string, OperationRow>): ApiClass<Methods> {
+export function defineApi<Methods>(
+  api: string,
+  basePath: string,
+  rows: Record<string, OperationRow>,
+): ApiClass<Methods> {
   const Class = { [api]: class extends Api {} }[api]!;
-  defineMethods(Class.prototype, rows, (name, operation) => {
+  defineMethods(Class.prototype, basePath, rows, (name, operation, define) => {
     async function withInfo(
       this: Api,
       values?: Record<string, unknown>,
@@ -40,7 +44,8 @@ export function defineApi<Methods>(api: string, rows: Record<string, OperationRo
     async function plain(this: Api, values?: Record<string, unknown>, options?: Options): Promise<unknown> {
       return (await withInfo.call(this, values, options)).data;
     }
-    return { [name]: plain, [`${name}WithHttpInfo`]: withInfo };
+    define(name, plain);
+    define(`${name}WithHttpInfo`, withInfo);
   });
   return Class as unknown as ApiClass<Methods>;
 }

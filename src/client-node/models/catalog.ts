@@ -77,7 +77,8 @@ export class Catalog {
   }
 
   define<Fields>(name: string, row: string): ModelClass<Fields> {
-    const Class = { [name]: class extends Model {} }[name]!;
+    // The key gives the class its name. V8 makes such an object faster if it has no prototype.
+    const Class = { __proto__: null, [name]: class extends Model {} }[name]!;
     Object.defineProperty(Class, 'row', { value: row });
     for (const field of row.includes('=') ? parseRow(row) : []) {
       if (field.name !== field.baseName) Object.defineProperty(Class.prototype, field.name, accessorOf(field.baseName));

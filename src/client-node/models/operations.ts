@@ -7,7 +7,7 @@ import { decode, encode, nameItems } from './codec.js';
 import { parseReply } from './long-integers.js';
 import { type Field, parseRow } from './rows.js';
 
-/** `METHOD /path/{name} ResultType`, and the parameters in their order. */
+/** `METHOD /path/{name} ResultType`, and the parameters in their order. The path follows the base path of its API. */
 export type OperationRow = readonly [request: string, parameters: string];
 
 export interface Operation {
@@ -37,9 +37,9 @@ export const PatchStrategy = {
 } as const;
 export type PatchStrategy = (typeof PatchStrategy)[keyof typeof PatchStrategy];
 
-export function operationOf([request, parameters]: OperationRow): Operation {
+export function operationOf([request, parameters]: OperationRow, basePath = ''): Operation {
   const [method, path, result] = request.split(' ') as [string, string, string];
-  return { method, path, result, parameters: parseRow(parameters) };
+  return { method, path: basePath + path, result, parameters: parseRow(parameters) };
 }
 
 /** `missing` makes the error for a parameter that is not given. */
@@ -107,16 +107,18 @@ function isOtherKind(data: unknown, type: string): boolean {
   return typeof kind === 'string' && (kind === 'Status') !== (type === 'V1Status');
 }
 
-/** Gives a class a method for each row, as if they had been declared in it. */
+/** Gives a class the methods for each row, as if they had been declared in it. This runs for every row at each import. */
 export function defineMethods(
   prototype: object,
+  basePath: string,
   rows: Record<string, OperationRow>,
-  methodsFor: (name: string, operation: () => Operation) => Record<string, unknown>,
+  defineRow: (name: string, operation: () => Operation, define: (key: string, method: unknown) => void) => void,
 ): void {
-  for (const [name, row] of Object.entries(rows)) {
+  const define = (key: string, value: unknown): void => {
+    Object.defineProperty(prototype, key, { value, writable: true, configurable: true });
+  };
+  for (const name of Object.keys(rows)) {
     let operation: Operation | undefined;
-    for (const [key, value] of Object.entries(methodsFor(name, () => (operation ??= operationOf(row))))) {
-      Object.defineProperty(prototype, key, { value, writable: true, configurable: true });
-    }
+    defineRow(name, () => (operation ??= operationOf(rows[name]!, basePath)), define);
   }
 }

@@ -94,20 +94,29 @@ export async function dispatch(api: Api, request: RequestOptions, type: string):
   return { response: responseOf(reply, body, sending), body };
 }
 
-export function defineApi<Methods>(api: string, rows: Record<string, OperationRow>): ApiClass<Methods> {
+export function defineApi<Methods>(
+  api: string,
+  basePath: string,
+  rows: Record<string, OperationRow>,
+): ApiClass<Methods> {
   const Class = { [api]: class extends Api {} }[api]!;
-  defineMethods(Class.prototype, rows, (name, operation) => ({
-    async [name](this: Api, ...args: unknown[]): Reply<unknown> {
-      const { parameters } = operation();
-      const values = Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index]]));
-      const missing = (field: string): Error =>
-        new KeelsonError(`Required parameter ${field} was null or undefined when calling ${name}.`);
-      return perform(
-        this,
-        callOf(catalog, operation(), values, missing),
-        args[parameters.length] as Options | undefined,
-      );
-    },
-  }));
+  defineMethods(Class.prototype, basePath, rows, (name, operation, define) => {
+    // The key gives the method its name. V8 makes such an object faster if it has no prototype.
+    const named = {
+      __proto__: null,
+      async [name](this: Api, ...args: unknown[]): Reply<unknown> {
+        const { parameters } = operation();
+        const values = Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index]]));
+        const missing = (field: string): Error =>
+          new KeelsonError(`Required parameter ${field} was null or undefined when calling ${name}.`);
+        return perform(
+          this,
+          callOf(catalog, operation(), values, missing),
+          args[parameters.length] as Options | undefined,
+        );
+      },
+    };
+    define(name, named[name]);
+  });
   return Class as unknown as ApiClass<Methods>;
 }

@@ -5,7 +5,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 
-import * as ws from 'ws';
+// @ts-expect-error `@types/ws` leaves out these two exports.
+import { Receiver as untypedReceiver, Sender as untypedSender } from 'ws';
 
 import { connectionLost, UpgradeMismatch } from '../failures.js';
 import type { Handshake } from './handshake.js';
@@ -26,11 +27,12 @@ interface Sender {
   close(code: number, reason: undefined, mask: true): void;
 }
 
-/** Two exports that `@types/ws` leaves out. */
-const { Receiver, Sender } = ws as unknown as {
-  Receiver: new (options: typeof LIMITS) => Writable;
-  Sender: new (socket: Socket, extensions: object, generateMask?: (mask: Buffer) => void) => Sender;
-};
+const Receiver = untypedReceiver as new (options: typeof LIMITS) => Writable;
+const Sender = untypedSender as new (
+  socket: Socket,
+  extensions: object,
+  generateMask?: (mask: Buffer) => void,
+) => Sender;
 
 /** Asks for a WebSocket with one subprotocol and no extension. */
 export function webSocketHandshake(protocol: string): Handshake {

@@ -291,8 +291,8 @@ interface AdmissionregistrationApiCalls {
   getAPIGroup(param?: AdmissionregistrationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface AdmissionregistrationApi extends AdmissionregistrationApiCalls, WithHttpInfo<AdmissionregistrationApiCalls> {}
-export const AdmissionregistrationApi: ApiClass<AdmissionregistrationApi> = defineApi('AdmissionregistrationApi', {
-  getAPIGroup: ['GET /apis/admissionregistration.k8s.io V1APIGroup', P0],
+export const AdmissionregistrationApi: ApiClass<AdmissionregistrationApi> = defineApi('AdmissionregistrationApi', '/apis', {
+  getAPIGroup: ['GET /admissionregistration.k8s.io V1APIGroup', P0],
 });
 export interface AdmissionregistrationV1ApiCreateMutatingAdmissionPolicyRequest extends Q1 { body: M.V1MutatingAdmissionPolicy }
 export interface AdmissionregistrationV1ApiCreateMutatingAdmissionPolicyBindingRequest extends Q1 { body: M.V1MutatingAdmissionPolicyBinding }
@@ -389,53 +389,53 @@ interface AdmissionregistrationV1ApiCalls {
   replaceValidatingWebhookConfiguration(param: AdmissionregistrationV1ApiReplaceValidatingWebhookConfigurationRequest, options?: Options): Promise<M.V1ValidatingWebhookConfiguration>;
 }
 export interface AdmissionregistrationV1Api extends AdmissionregistrationV1ApiCalls, WithHttpInfo<AdmissionregistrationV1ApiCalls> {}
-export const AdmissionregistrationV1Api: ApiClass<AdmissionregistrationV1Api> = defineApi('AdmissionregistrationV1Api', {
-  createMutatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies V1MutatingAdmissionPolicy', P1],
-  createMutatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings V1MutatingAdmissionPolicyBinding', P2],
-  createMutatingWebhookConfiguration: ['POST /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1MutatingWebhookConfiguration', P3],
-  createValidatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1ValidatingAdmissionPolicy', P4],
-  createValidatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBinding', P5],
-  createValidatingWebhookConfiguration: ['POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1ValidatingWebhookConfiguration', P6],
-  deleteCollectionMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies V1Status', P7],
-  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings V1Status', P7],
-  deleteCollectionMutatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1Status', P7],
-  deleteCollectionValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1Status', P7],
-  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1Status', P7],
-  deleteCollectionValidatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1Status', P7],
-  deleteMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name} V1Status', P8],
-  deleteMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings/{name} V1Status', P8],
-  deleteMutatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1Status', P8],
-  deleteValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1Status', P8],
-  deleteValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1Status', P8],
-  deleteValidatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1 V1APIResourceList', P0],
-  listMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies V1MutatingAdmissionPolicyList', P9],
-  listMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings V1MutatingAdmissionPolicyBindingList', P9],
-  listMutatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1MutatingWebhookConfigurationList', P9],
-  listValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1ValidatingAdmissionPolicyList', P9],
-  listValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBindingList', P9],
-  listValidatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1ValidatingWebhookConfigurationList', P9],
-  patchMutatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P10],
-  patchMutatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P10],
-  patchMutatingWebhookConfiguration: ['PATCH /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P10],
-  patchValidatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P10],
-  patchValidatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P10],
-  patchValidatingAdmissionPolicyStatus: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P10],
-  patchValidatingWebhookConfiguration: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P10],
-  readMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P11],
-  readMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P11],
-  readMutatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P11],
-  readValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P11],
-  readValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P11],
-  readValidatingAdmissionPolicyStatus: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P11],
-  readValidatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P11],
-  replaceMutatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P12],
-  replaceMutatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P13],
-  replaceMutatingWebhookConfiguration: ['PUT /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P14],
-  replaceValidatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P15],
-  replaceValidatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P16],
-  replaceValidatingAdmissionPolicyStatus: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P15],
-  replaceValidatingWebhookConfiguration: ['PUT /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P17],
+export const AdmissionregistrationV1Api: ApiClass<AdmissionregistrationV1Api> = defineApi('AdmissionregistrationV1Api', '/apis/admissionregistration.k8s.io', {
+  createMutatingAdmissionPolicy: ['POST /v1/mutatingadmissionpolicies V1MutatingAdmissionPolicy', P1],
+  createMutatingAdmissionPolicyBinding: ['POST /v1/mutatingadmissionpolicybindings V1MutatingAdmissionPolicyBinding', P2],
+  createMutatingWebhookConfiguration: ['POST /v1/mutatingwebhookconfigurations V1MutatingWebhookConfiguration', P3],
+  createValidatingAdmissionPolicy: ['POST /v1/validatingadmissionpolicies V1ValidatingAdmissionPolicy', P4],
+  createValidatingAdmissionPolicyBinding: ['POST /v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBinding', P5],
+  createValidatingWebhookConfiguration: ['POST /v1/validatingwebhookconfigurations V1ValidatingWebhookConfiguration', P6],
+  deleteCollectionMutatingAdmissionPolicy: ['DELETE /v1/mutatingadmissionpolicies V1Status', P7],
+  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /v1/mutatingadmissionpolicybindings V1Status', P7],
+  deleteCollectionMutatingWebhookConfiguration: ['DELETE /v1/mutatingwebhookconfigurations V1Status', P7],
+  deleteCollectionValidatingAdmissionPolicy: ['DELETE /v1/validatingadmissionpolicies V1Status', P7],
+  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /v1/validatingadmissionpolicybindings V1Status', P7],
+  deleteCollectionValidatingWebhookConfiguration: ['DELETE /v1/validatingwebhookconfigurations V1Status', P7],
+  deleteMutatingAdmissionPolicy: ['DELETE /v1/mutatingadmissionpolicies/{name} V1Status', P8],
+  deleteMutatingAdmissionPolicyBinding: ['DELETE /v1/mutatingadmissionpolicybindings/{name} V1Status', P8],
+  deleteMutatingWebhookConfiguration: ['DELETE /v1/mutatingwebhookconfigurations/{name} V1Status', P8],
+  deleteValidatingAdmissionPolicy: ['DELETE /v1/validatingadmissionpolicies/{name} V1Status', P8],
+  deleteValidatingAdmissionPolicyBinding: ['DELETE /v1/validatingadmissionpolicybindings/{name} V1Status', P8],
+  deleteValidatingWebhookConfiguration: ['DELETE /v1/validatingwebhookconfigurations/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listMutatingAdmissionPolicy: ['GET /v1/mutatingadmissionpolicies V1MutatingAdmissionPolicyList', P9],
+  listMutatingAdmissionPolicyBinding: ['GET /v1/mutatingadmissionpolicybindings V1MutatingAdmissionPolicyBindingList', P9],
+  listMutatingWebhookConfiguration: ['GET /v1/mutatingwebhookconfigurations V1MutatingWebhookConfigurationList', P9],
+  listValidatingAdmissionPolicy: ['GET /v1/validatingadmissionpolicies V1ValidatingAdmissionPolicyList', P9],
+  listValidatingAdmissionPolicyBinding: ['GET /v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBindingList', P9],
+  listValidatingWebhookConfiguration: ['GET /v1/validatingwebhookconfigurations V1ValidatingWebhookConfigurationList', P9],
+  patchMutatingAdmissionPolicy: ['PATCH /v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P10],
+  patchMutatingAdmissionPolicyBinding: ['PATCH /v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P10],
+  patchMutatingWebhookConfiguration: ['PATCH /v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P10],
+  patchValidatingAdmissionPolicy: ['PATCH /v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P10],
+  patchValidatingAdmissionPolicyBinding: ['PATCH /v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P10],
+  patchValidatingAdmissionPolicyStatus: ['PATCH /v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P10],
+  patchValidatingWebhookConfiguration: ['PATCH /v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P10],
+  readMutatingAdmissionPolicy: ['GET /v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P11],
+  readMutatingAdmissionPolicyBinding: ['GET /v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P11],
+  readMutatingWebhookConfiguration: ['GET /v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P11],
+  readValidatingAdmissionPolicy: ['GET /v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P11],
+  readValidatingAdmissionPolicyBinding: ['GET /v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P11],
+  readValidatingAdmissionPolicyStatus: ['GET /v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P11],
+  readValidatingWebhookConfiguration: ['GET /v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P11],
+  replaceMutatingAdmissionPolicy: ['PUT /v1/mutatingadmissionpolicies/{name} V1MutatingAdmissionPolicy', P12],
+  replaceMutatingAdmissionPolicyBinding: ['PUT /v1/mutatingadmissionpolicybindings/{name} V1MutatingAdmissionPolicyBinding', P13],
+  replaceMutatingWebhookConfiguration: ['PUT /v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P14],
+  replaceValidatingAdmissionPolicy: ['PUT /v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P15],
+  replaceValidatingAdmissionPolicyBinding: ['PUT /v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P16],
+  replaceValidatingAdmissionPolicyStatus: ['PUT /v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P15],
+  replaceValidatingWebhookConfiguration: ['PUT /v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P17],
 });
 export interface AdmissionregistrationV1alpha1ApiCreateMutatingAdmissionPolicyRequest extends Q1 { body: M.V1alpha1MutatingAdmissionPolicy }
 export interface AdmissionregistrationV1alpha1ApiCreateMutatingAdmissionPolicyBindingRequest extends Q1 { body: M.V1alpha1MutatingAdmissionPolicyBinding }
@@ -470,22 +470,22 @@ interface AdmissionregistrationV1alpha1ApiCalls {
   replaceMutatingAdmissionPolicyBinding(param: AdmissionregistrationV1alpha1ApiReplaceMutatingAdmissionPolicyBindingRequest, options?: Options): Promise<M.V1alpha1MutatingAdmissionPolicyBinding>;
 }
 export interface AdmissionregistrationV1alpha1Api extends AdmissionregistrationV1alpha1ApiCalls, WithHttpInfo<AdmissionregistrationV1alpha1ApiCalls> {}
-export const AdmissionregistrationV1alpha1Api: ApiClass<AdmissionregistrationV1alpha1Api> = defineApi('AdmissionregistrationV1alpha1Api', {
-  createMutatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies V1alpha1MutatingAdmissionPolicy', P18],
-  createMutatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings V1alpha1MutatingAdmissionPolicyBinding', P19],
-  deleteCollectionMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies V1Status', P7],
-  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings V1Status', P7],
-  deleteMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name} V1Status', P8],
-  deleteMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1alpha1 V1APIResourceList', P0],
-  listMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies V1alpha1MutatingAdmissionPolicyList', P9],
-  listMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings V1alpha1MutatingAdmissionPolicyBindingList', P9],
-  patchMutatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P10],
-  patchMutatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P10],
-  readMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P11],
-  readMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P11],
-  replaceMutatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P20],
-  replaceMutatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P21],
+export const AdmissionregistrationV1alpha1Api: ApiClass<AdmissionregistrationV1alpha1Api> = defineApi('AdmissionregistrationV1alpha1Api', '/apis/admissionregistration.k8s.io', {
+  createMutatingAdmissionPolicy: ['POST /v1alpha1/mutatingadmissionpolicies V1alpha1MutatingAdmissionPolicy', P18],
+  createMutatingAdmissionPolicyBinding: ['POST /v1alpha1/mutatingadmissionpolicybindings V1alpha1MutatingAdmissionPolicyBinding', P19],
+  deleteCollectionMutatingAdmissionPolicy: ['DELETE /v1alpha1/mutatingadmissionpolicies V1Status', P7],
+  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /v1alpha1/mutatingadmissionpolicybindings V1Status', P7],
+  deleteMutatingAdmissionPolicy: ['DELETE /v1alpha1/mutatingadmissionpolicies/{name} V1Status', P8],
+  deleteMutatingAdmissionPolicyBinding: ['DELETE /v1alpha1/mutatingadmissionpolicybindings/{name} V1Status', P8],
+  getAPIResources: ['GET /v1alpha1 V1APIResourceList', P0],
+  listMutatingAdmissionPolicy: ['GET /v1alpha1/mutatingadmissionpolicies V1alpha1MutatingAdmissionPolicyList', P9],
+  listMutatingAdmissionPolicyBinding: ['GET /v1alpha1/mutatingadmissionpolicybindings V1alpha1MutatingAdmissionPolicyBindingList', P9],
+  patchMutatingAdmissionPolicy: ['PATCH /v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P10],
+  patchMutatingAdmissionPolicyBinding: ['PATCH /v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P10],
+  readMutatingAdmissionPolicy: ['GET /v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P11],
+  readMutatingAdmissionPolicyBinding: ['GET /v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P11],
+  replaceMutatingAdmissionPolicy: ['PUT /v1alpha1/mutatingadmissionpolicies/{name} V1alpha1MutatingAdmissionPolicy', P20],
+  replaceMutatingAdmissionPolicyBinding: ['PUT /v1alpha1/mutatingadmissionpolicybindings/{name} V1alpha1MutatingAdmissionPolicyBinding', P21],
 });
 export interface AdmissionregistrationV1beta1ApiCreateMutatingAdmissionPolicyRequest extends Q1 { body: M.V1beta1MutatingAdmissionPolicy }
 export interface AdmissionregistrationV1beta1ApiCreateMutatingAdmissionPolicyBindingRequest extends Q1 { body: M.V1beta1MutatingAdmissionPolicyBinding }
@@ -520,30 +520,30 @@ interface AdmissionregistrationV1beta1ApiCalls {
   replaceMutatingAdmissionPolicyBinding(param: AdmissionregistrationV1beta1ApiReplaceMutatingAdmissionPolicyBindingRequest, options?: Options): Promise<M.V1beta1MutatingAdmissionPolicyBinding>;
 }
 export interface AdmissionregistrationV1beta1Api extends AdmissionregistrationV1beta1ApiCalls, WithHttpInfo<AdmissionregistrationV1beta1ApiCalls> {}
-export const AdmissionregistrationV1beta1Api: ApiClass<AdmissionregistrationV1beta1Api> = defineApi('AdmissionregistrationV1beta1Api', {
-  createMutatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies V1beta1MutatingAdmissionPolicy', P22],
-  createMutatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings V1beta1MutatingAdmissionPolicyBinding', P23],
-  deleteCollectionMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies V1Status', P7],
-  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings V1Status', P7],
-  deleteMutatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name} V1Status', P8],
-  deleteMutatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1beta1 V1APIResourceList', P0],
-  listMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies V1beta1MutatingAdmissionPolicyList', P9],
-  listMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings V1beta1MutatingAdmissionPolicyBindingList', P9],
-  patchMutatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P10],
-  patchMutatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P10],
-  readMutatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P11],
-  readMutatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P11],
-  replaceMutatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P24],
-  replaceMutatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P25],
+export const AdmissionregistrationV1beta1Api: ApiClass<AdmissionregistrationV1beta1Api> = defineApi('AdmissionregistrationV1beta1Api', '/apis/admissionregistration.k8s.io', {
+  createMutatingAdmissionPolicy: ['POST /v1beta1/mutatingadmissionpolicies V1beta1MutatingAdmissionPolicy', P22],
+  createMutatingAdmissionPolicyBinding: ['POST /v1beta1/mutatingadmissionpolicybindings V1beta1MutatingAdmissionPolicyBinding', P23],
+  deleteCollectionMutatingAdmissionPolicy: ['DELETE /v1beta1/mutatingadmissionpolicies V1Status', P7],
+  deleteCollectionMutatingAdmissionPolicyBinding: ['DELETE /v1beta1/mutatingadmissionpolicybindings V1Status', P7],
+  deleteMutatingAdmissionPolicy: ['DELETE /v1beta1/mutatingadmissionpolicies/{name} V1Status', P8],
+  deleteMutatingAdmissionPolicyBinding: ['DELETE /v1beta1/mutatingadmissionpolicybindings/{name} V1Status', P8],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listMutatingAdmissionPolicy: ['GET /v1beta1/mutatingadmissionpolicies V1beta1MutatingAdmissionPolicyList', P9],
+  listMutatingAdmissionPolicyBinding: ['GET /v1beta1/mutatingadmissionpolicybindings V1beta1MutatingAdmissionPolicyBindingList', P9],
+  patchMutatingAdmissionPolicy: ['PATCH /v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P10],
+  patchMutatingAdmissionPolicyBinding: ['PATCH /v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P10],
+  readMutatingAdmissionPolicy: ['GET /v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P11],
+  readMutatingAdmissionPolicyBinding: ['GET /v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P11],
+  replaceMutatingAdmissionPolicy: ['PUT /v1beta1/mutatingadmissionpolicies/{name} V1beta1MutatingAdmissionPolicy', P24],
+  replaceMutatingAdmissionPolicyBinding: ['PUT /v1beta1/mutatingadmissionpolicybindings/{name} V1beta1MutatingAdmissionPolicyBinding', P25],
 });
 export interface ApiextensionsApiGetAPIGroupRequest extends Q0 {}
 interface ApiextensionsApiCalls {
   getAPIGroup(param?: ApiextensionsApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface ApiextensionsApi extends ApiextensionsApiCalls, WithHttpInfo<ApiextensionsApiCalls> {}
-export const ApiextensionsApi: ApiClass<ApiextensionsApi> = defineApi('ApiextensionsApi', {
-  getAPIGroup: ['GET /apis/apiextensions.k8s.io V1APIGroup', P0],
+export const ApiextensionsApi: ApiClass<ApiextensionsApi> = defineApi('ApiextensionsApi', '/apis', {
+  getAPIGroup: ['GET /apiextensions.k8s.io V1APIGroup', P0],
 });
 export interface ApiextensionsV1ApiCreateCustomResourceDefinitionRequest extends Q1 { body: M.V1CustomResourceDefinition }
 export interface ApiextensionsV1ApiDeleteCollectionCustomResourceDefinitionRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -570,26 +570,26 @@ interface ApiextensionsV1ApiCalls {
   replaceCustomResourceDefinitionStatus(param: ApiextensionsV1ApiReplaceCustomResourceDefinitionStatusRequest, options?: Options): Promise<M.V1CustomResourceDefinition>;
 }
 export interface ApiextensionsV1Api extends ApiextensionsV1ApiCalls, WithHttpInfo<ApiextensionsV1ApiCalls> {}
-export const ApiextensionsV1Api: ApiClass<ApiextensionsV1Api> = defineApi('ApiextensionsV1Api', {
-  createCustomResourceDefinition: ['POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1CustomResourceDefinition', P26],
-  deleteCollectionCustomResourceDefinition: ['DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1Status', P7],
-  deleteCustomResourceDefinition: ['DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/apiextensions.k8s.io/v1 V1APIResourceList', P0],
-  listCustomResourceDefinition: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1CustomResourceDefinitionList', P9],
-  patchCustomResourceDefinition: ['PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P10],
-  patchCustomResourceDefinitionStatus: ['PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P10],
-  readCustomResourceDefinition: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P11],
-  readCustomResourceDefinitionStatus: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P11],
-  replaceCustomResourceDefinition: ['PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P27],
-  replaceCustomResourceDefinitionStatus: ['PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P27],
+export const ApiextensionsV1Api: ApiClass<ApiextensionsV1Api> = defineApi('ApiextensionsV1Api', '/apis/apiextensions.k8s.io', {
+  createCustomResourceDefinition: ['POST /v1/customresourcedefinitions V1CustomResourceDefinition', P26],
+  deleteCollectionCustomResourceDefinition: ['DELETE /v1/customresourcedefinitions V1Status', P7],
+  deleteCustomResourceDefinition: ['DELETE /v1/customresourcedefinitions/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listCustomResourceDefinition: ['GET /v1/customresourcedefinitions V1CustomResourceDefinitionList', P9],
+  patchCustomResourceDefinition: ['PATCH /v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P10],
+  patchCustomResourceDefinitionStatus: ['PATCH /v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P10],
+  readCustomResourceDefinition: ['GET /v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P11],
+  readCustomResourceDefinitionStatus: ['GET /v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P11],
+  replaceCustomResourceDefinition: ['PUT /v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P27],
+  replaceCustomResourceDefinitionStatus: ['PUT /v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P27],
 });
 export interface ApiregistrationApiGetAPIGroupRequest extends Q0 {}
 interface ApiregistrationApiCalls {
   getAPIGroup(param?: ApiregistrationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface ApiregistrationApi extends ApiregistrationApiCalls, WithHttpInfo<ApiregistrationApiCalls> {}
-export const ApiregistrationApi: ApiClass<ApiregistrationApi> = defineApi('ApiregistrationApi', {
-  getAPIGroup: ['GET /apis/apiregistration.k8s.io V1APIGroup', P0],
+export const ApiregistrationApi: ApiClass<ApiregistrationApi> = defineApi('ApiregistrationApi', '/apis', {
+  getAPIGroup: ['GET /apiregistration.k8s.io V1APIGroup', P0],
 });
 export interface ApiregistrationV1ApiCreateAPIServiceRequest extends Q1 { body: M.V1APIService }
 export interface ApiregistrationV1ApiDeleteAPIServiceRequest extends Q3 { body?: M.V1DeleteOptions }
@@ -616,25 +616,25 @@ interface ApiregistrationV1ApiCalls {
   replaceAPIServiceStatus(param: ApiregistrationV1ApiReplaceAPIServiceStatusRequest, options?: Options): Promise<M.V1APIService>;
 }
 export interface ApiregistrationV1Api extends ApiregistrationV1ApiCalls, WithHttpInfo<ApiregistrationV1ApiCalls> {}
-export const ApiregistrationV1Api: ApiClass<ApiregistrationV1Api> = defineApi('ApiregistrationV1Api', {
-  createAPIService: ['POST /apis/apiregistration.k8s.io/v1/apiservices V1APIService', P28],
-  deleteAPIService: ['DELETE /apis/apiregistration.k8s.io/v1/apiservices/{name} V1Status', P8],
-  deleteCollectionAPIService: ['DELETE /apis/apiregistration.k8s.io/v1/apiservices V1Status', P7],
-  getAPIResources: ['GET /apis/apiregistration.k8s.io/v1 V1APIResourceList', P0],
-  listAPIService: ['GET /apis/apiregistration.k8s.io/v1/apiservices V1APIServiceList', P9],
-  patchAPIService: ['PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P10],
-  patchAPIServiceStatus: ['PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P10],
-  readAPIService: ['GET /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P11],
-  readAPIServiceStatus: ['GET /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P11],
-  replaceAPIService: ['PUT /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P29],
-  replaceAPIServiceStatus: ['PUT /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P29],
+export const ApiregistrationV1Api: ApiClass<ApiregistrationV1Api> = defineApi('ApiregistrationV1Api', '/apis/apiregistration.k8s.io', {
+  createAPIService: ['POST /v1/apiservices V1APIService', P28],
+  deleteAPIService: ['DELETE /v1/apiservices/{name} V1Status', P8],
+  deleteCollectionAPIService: ['DELETE /v1/apiservices V1Status', P7],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listAPIService: ['GET /v1/apiservices V1APIServiceList', P9],
+  patchAPIService: ['PATCH /v1/apiservices/{name} V1APIService', P10],
+  patchAPIServiceStatus: ['PATCH /v1/apiservices/{name}/status V1APIService', P10],
+  readAPIService: ['GET /v1/apiservices/{name} V1APIService', P11],
+  readAPIServiceStatus: ['GET /v1/apiservices/{name}/status V1APIService', P11],
+  replaceAPIService: ['PUT /v1/apiservices/{name} V1APIService', P29],
+  replaceAPIServiceStatus: ['PUT /v1/apiservices/{name}/status V1APIService', P29],
 });
 export interface ApisApiGetAPIVersionsRequest extends Q0 {}
 interface ApisApiCalls {
   getAPIVersions(param?: ApisApiGetAPIVersionsRequest, options?: Options): Promise<M.V1APIGroupList>;
 }
 export interface ApisApi extends ApisApiCalls, WithHttpInfo<ApisApiCalls> {}
-export const ApisApi: ApiClass<ApisApi> = defineApi('ApisApi', {
+export const ApisApi: ApiClass<ApisApi> = defineApi('ApisApi', '', {
   getAPIVersions: ['GET /apis V1APIGroupList', P0],
 });
 export interface AppsApiGetAPIGroupRequest extends Q0 {}
@@ -642,8 +642,8 @@ interface AppsApiCalls {
   getAPIGroup(param?: AppsApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface AppsApi extends AppsApiCalls, WithHttpInfo<AppsApiCalls> {}
-export const AppsApi: ApiClass<AppsApi> = defineApi('AppsApi', {
-  getAPIGroup: ['GET /apis/apps V1APIGroup', P0],
+export const AppsApi: ApiClass<AppsApi> = defineApi('AppsApi', '/apis', {
+  getAPIGroup: ['GET /apps V1APIGroup', P0],
 });
 export interface AppsV1ApiCreateNamespacedControllerRevisionRequest extends Q8 { body: M.V1ControllerRevision }
 export interface AppsV1ApiCreateNamespacedDaemonSetRequest extends Q8 { body: M.V1DaemonSet }
@@ -772,77 +772,77 @@ interface AppsV1ApiCalls {
   replaceNamespacedStatefulSetStatus(param: AppsV1ApiReplaceNamespacedStatefulSetStatusRequest, options?: Options): Promise<M.V1StatefulSet>;
 }
 export interface AppsV1Api extends AppsV1ApiCalls, WithHttpInfo<AppsV1ApiCalls> {}
-export const AppsV1Api: ApiClass<AppsV1Api> = defineApi('AppsV1Api', {
-  createNamespacedControllerRevision: ['POST /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1ControllerRevision', P30],
-  createNamespacedDaemonSet: ['POST /apis/apps/v1/namespaces/{namespace}/daemonsets V1DaemonSet', P31],
-  createNamespacedDeployment: ['POST /apis/apps/v1/namespaces/{namespace}/deployments V1Deployment', P32],
-  createNamespacedReplicaSet: ['POST /apis/apps/v1/namespaces/{namespace}/replicasets V1ReplicaSet', P33],
-  createNamespacedStatefulSet: ['POST /apis/apps/v1/namespaces/{namespace}/statefulsets V1StatefulSet', P34],
-  deleteCollectionNamespacedControllerRevision: ['DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1Status', P35],
-  deleteCollectionNamespacedDaemonSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets V1Status', P35],
-  deleteCollectionNamespacedDeployment: ['DELETE /apis/apps/v1/namespaces/{namespace}/deployments V1Status', P35],
-  deleteCollectionNamespacedReplicaSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/replicasets V1Status', P35],
-  deleteCollectionNamespacedStatefulSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets V1Status', P35],
-  deleteNamespacedControllerRevision: ['DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1Status', P36],
-  deleteNamespacedDaemonSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1Status', P36],
-  deleteNamespacedDeployment: ['DELETE /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Status', P36],
-  deleteNamespacedReplicaSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1Status', P36],
-  deleteNamespacedStatefulSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/apps/v1 V1APIResourceList', P0],
-  listControllerRevisionForAllNamespaces: ['GET /apis/apps/v1/controllerrevisions V1ControllerRevisionList', P37],
-  listDaemonSetForAllNamespaces: ['GET /apis/apps/v1/daemonsets V1DaemonSetList', P37],
-  listDeploymentForAllNamespaces: ['GET /apis/apps/v1/deployments V1DeploymentList', P37],
-  listNamespacedControllerRevision: ['GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1ControllerRevisionList', P38],
-  listNamespacedDaemonSet: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets V1DaemonSetList', P38],
-  listNamespacedDeployment: ['GET /apis/apps/v1/namespaces/{namespace}/deployments V1DeploymentList', P38],
-  listNamespacedReplicaSet: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets V1ReplicaSetList', P38],
-  listNamespacedStatefulSet: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets V1StatefulSetList', P38],
-  listReplicaSetForAllNamespaces: ['GET /apis/apps/v1/replicasets V1ReplicaSetList', P37],
-  listStatefulSetForAllNamespaces: ['GET /apis/apps/v1/statefulsets V1StatefulSetList', P37],
-  patchNamespacedControllerRevision: ['PATCH /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P39],
-  patchNamespacedDaemonSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P39],
-  patchNamespacedDaemonSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P39],
-  patchNamespacedDeployment: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P39],
-  patchNamespacedDeploymentScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P39],
-  patchNamespacedDeploymentStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P39],
-  patchNamespacedReplicaSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P39],
-  patchNamespacedReplicaSetScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P39],
-  patchNamespacedReplicaSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P39],
-  patchNamespacedStatefulSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P39],
-  patchNamespacedStatefulSetScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P39],
-  patchNamespacedStatefulSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P39],
-  readNamespacedControllerRevision: ['GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P40],
-  readNamespacedDaemonSet: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P40],
-  readNamespacedDaemonSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P40],
-  readNamespacedDeployment: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P40],
-  readNamespacedDeploymentScale: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P40],
-  readNamespacedDeploymentStatus: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P40],
-  readNamespacedReplicaSet: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P40],
-  readNamespacedReplicaSetScale: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P40],
-  readNamespacedReplicaSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P40],
-  readNamespacedStatefulSet: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P40],
-  readNamespacedStatefulSetScale: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P40],
-  readNamespacedStatefulSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P40],
-  replaceNamespacedControllerRevision: ['PUT /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P41],
-  replaceNamespacedDaemonSet: ['PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P42],
-  replaceNamespacedDaemonSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P42],
-  replaceNamespacedDeployment: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P43],
-  replaceNamespacedDeploymentScale: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P44],
-  replaceNamespacedDeploymentStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P43],
-  replaceNamespacedReplicaSet: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P45],
-  replaceNamespacedReplicaSetScale: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P44],
-  replaceNamespacedReplicaSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P45],
-  replaceNamespacedStatefulSet: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P46],
-  replaceNamespacedStatefulSetScale: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P44],
-  replaceNamespacedStatefulSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P46],
+export const AppsV1Api: ApiClass<AppsV1Api> = defineApi('AppsV1Api', '/apis/apps', {
+  createNamespacedControllerRevision: ['POST /v1/namespaces/{namespace}/controllerrevisions V1ControllerRevision', P30],
+  createNamespacedDaemonSet: ['POST /v1/namespaces/{namespace}/daemonsets V1DaemonSet', P31],
+  createNamespacedDeployment: ['POST /v1/namespaces/{namespace}/deployments V1Deployment', P32],
+  createNamespacedReplicaSet: ['POST /v1/namespaces/{namespace}/replicasets V1ReplicaSet', P33],
+  createNamespacedStatefulSet: ['POST /v1/namespaces/{namespace}/statefulsets V1StatefulSet', P34],
+  deleteCollectionNamespacedControllerRevision: ['DELETE /v1/namespaces/{namespace}/controllerrevisions V1Status', P35],
+  deleteCollectionNamespacedDaemonSet: ['DELETE /v1/namespaces/{namespace}/daemonsets V1Status', P35],
+  deleteCollectionNamespacedDeployment: ['DELETE /v1/namespaces/{namespace}/deployments V1Status', P35],
+  deleteCollectionNamespacedReplicaSet: ['DELETE /v1/namespaces/{namespace}/replicasets V1Status', P35],
+  deleteCollectionNamespacedStatefulSet: ['DELETE /v1/namespaces/{namespace}/statefulsets V1Status', P35],
+  deleteNamespacedControllerRevision: ['DELETE /v1/namespaces/{namespace}/controllerrevisions/{name} V1Status', P36],
+  deleteNamespacedDaemonSet: ['DELETE /v1/namespaces/{namespace}/daemonsets/{name} V1Status', P36],
+  deleteNamespacedDeployment: ['DELETE /v1/namespaces/{namespace}/deployments/{name} V1Status', P36],
+  deleteNamespacedReplicaSet: ['DELETE /v1/namespaces/{namespace}/replicasets/{name} V1Status', P36],
+  deleteNamespacedStatefulSet: ['DELETE /v1/namespaces/{namespace}/statefulsets/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listControllerRevisionForAllNamespaces: ['GET /v1/controllerrevisions V1ControllerRevisionList', P37],
+  listDaemonSetForAllNamespaces: ['GET /v1/daemonsets V1DaemonSetList', P37],
+  listDeploymentForAllNamespaces: ['GET /v1/deployments V1DeploymentList', P37],
+  listNamespacedControllerRevision: ['GET /v1/namespaces/{namespace}/controllerrevisions V1ControllerRevisionList', P38],
+  listNamespacedDaemonSet: ['GET /v1/namespaces/{namespace}/daemonsets V1DaemonSetList', P38],
+  listNamespacedDeployment: ['GET /v1/namespaces/{namespace}/deployments V1DeploymentList', P38],
+  listNamespacedReplicaSet: ['GET /v1/namespaces/{namespace}/replicasets V1ReplicaSetList', P38],
+  listNamespacedStatefulSet: ['GET /v1/namespaces/{namespace}/statefulsets V1StatefulSetList', P38],
+  listReplicaSetForAllNamespaces: ['GET /v1/replicasets V1ReplicaSetList', P37],
+  listStatefulSetForAllNamespaces: ['GET /v1/statefulsets V1StatefulSetList', P37],
+  patchNamespacedControllerRevision: ['PATCH /v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P39],
+  patchNamespacedDaemonSet: ['PATCH /v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P39],
+  patchNamespacedDaemonSetStatus: ['PATCH /v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P39],
+  patchNamespacedDeployment: ['PATCH /v1/namespaces/{namespace}/deployments/{name} V1Deployment', P39],
+  patchNamespacedDeploymentScale: ['PATCH /v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P39],
+  patchNamespacedDeploymentStatus: ['PATCH /v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P39],
+  patchNamespacedReplicaSet: ['PATCH /v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P39],
+  patchNamespacedReplicaSetScale: ['PATCH /v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P39],
+  patchNamespacedReplicaSetStatus: ['PATCH /v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P39],
+  patchNamespacedStatefulSet: ['PATCH /v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P39],
+  patchNamespacedStatefulSetScale: ['PATCH /v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P39],
+  patchNamespacedStatefulSetStatus: ['PATCH /v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P39],
+  readNamespacedControllerRevision: ['GET /v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P40],
+  readNamespacedDaemonSet: ['GET /v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P40],
+  readNamespacedDaemonSetStatus: ['GET /v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P40],
+  readNamespacedDeployment: ['GET /v1/namespaces/{namespace}/deployments/{name} V1Deployment', P40],
+  readNamespacedDeploymentScale: ['GET /v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P40],
+  readNamespacedDeploymentStatus: ['GET /v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P40],
+  readNamespacedReplicaSet: ['GET /v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P40],
+  readNamespacedReplicaSetScale: ['GET /v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P40],
+  readNamespacedReplicaSetStatus: ['GET /v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P40],
+  readNamespacedStatefulSet: ['GET /v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P40],
+  readNamespacedStatefulSetScale: ['GET /v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P40],
+  readNamespacedStatefulSetStatus: ['GET /v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P40],
+  replaceNamespacedControllerRevision: ['PUT /v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P41],
+  replaceNamespacedDaemonSet: ['PUT /v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P42],
+  replaceNamespacedDaemonSetStatus: ['PUT /v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P42],
+  replaceNamespacedDeployment: ['PUT /v1/namespaces/{namespace}/deployments/{name} V1Deployment', P43],
+  replaceNamespacedDeploymentScale: ['PUT /v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P44],
+  replaceNamespacedDeploymentStatus: ['PUT /v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P43],
+  replaceNamespacedReplicaSet: ['PUT /v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P45],
+  replaceNamespacedReplicaSetScale: ['PUT /v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P44],
+  replaceNamespacedReplicaSetStatus: ['PUT /v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P45],
+  replaceNamespacedStatefulSet: ['PUT /v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P46],
+  replaceNamespacedStatefulSetScale: ['PUT /v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P44],
+  replaceNamespacedStatefulSetStatus: ['PUT /v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P46],
 });
 export interface AuthenticationApiGetAPIGroupRequest extends Q0 {}
 interface AuthenticationApiCalls {
   getAPIGroup(param?: AuthenticationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface AuthenticationApi extends AuthenticationApiCalls, WithHttpInfo<AuthenticationApiCalls> {}
-export const AuthenticationApi: ApiClass<AuthenticationApi> = defineApi('AuthenticationApi', {
-  getAPIGroup: ['GET /apis/authentication.k8s.io V1APIGroup', P0],
+export const AuthenticationApi: ApiClass<AuthenticationApi> = defineApi('AuthenticationApi', '/apis', {
+  getAPIGroup: ['GET /authentication.k8s.io V1APIGroup', P0],
 });
 export interface AuthenticationV1ApiCreateSelfSubjectReviewRequest extends Q16 { body: M.V1SelfSubjectReview }
 export interface AuthenticationV1ApiCreateTokenReviewRequest extends Q16 { body: M.V1TokenReview }
@@ -853,18 +853,18 @@ interface AuthenticationV1ApiCalls {
   getAPIResources(param?: AuthenticationV1ApiGetAPIResourcesRequest, options?: Options): Promise<M.V1APIResourceList>;
 }
 export interface AuthenticationV1Api extends AuthenticationV1ApiCalls, WithHttpInfo<AuthenticationV1ApiCalls> {}
-export const AuthenticationV1Api: ApiClass<AuthenticationV1Api> = defineApi('AuthenticationV1Api', {
-  createSelfSubjectReview: ['POST /apis/authentication.k8s.io/v1/selfsubjectreviews V1SelfSubjectReview', P47],
-  createTokenReview: ['POST /apis/authentication.k8s.io/v1/tokenreviews V1TokenReview', P48],
-  getAPIResources: ['GET /apis/authentication.k8s.io/v1 V1APIResourceList', P0],
+export const AuthenticationV1Api: ApiClass<AuthenticationV1Api> = defineApi('AuthenticationV1Api', '/apis/authentication.k8s.io', {
+  createSelfSubjectReview: ['POST /v1/selfsubjectreviews V1SelfSubjectReview', P47],
+  createTokenReview: ['POST /v1/tokenreviews V1TokenReview', P48],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
 });
 export interface AuthorizationApiGetAPIGroupRequest extends Q0 {}
 interface AuthorizationApiCalls {
   getAPIGroup(param?: AuthorizationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface AuthorizationApi extends AuthorizationApiCalls, WithHttpInfo<AuthorizationApiCalls> {}
-export const AuthorizationApi: ApiClass<AuthorizationApi> = defineApi('AuthorizationApi', {
-  getAPIGroup: ['GET /apis/authorization.k8s.io V1APIGroup', P0],
+export const AuthorizationApi: ApiClass<AuthorizationApi> = defineApi('AuthorizationApi', '/apis', {
+  getAPIGroup: ['GET /authorization.k8s.io V1APIGroup', P0],
 });
 export interface AuthorizationV1ApiCreateNamespacedLocalSubjectAccessReviewRequest extends Q17 { body: M.V1LocalSubjectAccessReview }
 export interface AuthorizationV1ApiCreateSelfSubjectAccessReviewRequest extends Q16 { body: M.V1SelfSubjectAccessReview }
@@ -879,20 +879,20 @@ interface AuthorizationV1ApiCalls {
   getAPIResources(param?: AuthorizationV1ApiGetAPIResourcesRequest, options?: Options): Promise<M.V1APIResourceList>;
 }
 export interface AuthorizationV1Api extends AuthorizationV1ApiCalls, WithHttpInfo<AuthorizationV1ApiCalls> {}
-export const AuthorizationV1Api: ApiClass<AuthorizationV1Api> = defineApi('AuthorizationV1Api', {
-  createNamespacedLocalSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews V1LocalSubjectAccessReview', P49],
-  createSelfSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews V1SelfSubjectAccessReview', P50],
-  createSelfSubjectRulesReview: ['POST /apis/authorization.k8s.io/v1/selfsubjectrulesreviews V1SelfSubjectRulesReview', P51],
-  createSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/subjectaccessreviews V1SubjectAccessReview', P52],
-  getAPIResources: ['GET /apis/authorization.k8s.io/v1 V1APIResourceList', P0],
+export const AuthorizationV1Api: ApiClass<AuthorizationV1Api> = defineApi('AuthorizationV1Api', '/apis/authorization.k8s.io', {
+  createNamespacedLocalSubjectAccessReview: ['POST /v1/namespaces/{namespace}/localsubjectaccessreviews V1LocalSubjectAccessReview', P49],
+  createSelfSubjectAccessReview: ['POST /v1/selfsubjectaccessreviews V1SelfSubjectAccessReview', P50],
+  createSelfSubjectRulesReview: ['POST /v1/selfsubjectrulesreviews V1SelfSubjectRulesReview', P51],
+  createSubjectAccessReview: ['POST /v1/subjectaccessreviews V1SubjectAccessReview', P52],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
 });
 export interface AutoscalingApiGetAPIGroupRequest extends Q0 {}
 interface AutoscalingApiCalls {
   getAPIGroup(param?: AutoscalingApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface AutoscalingApi extends AutoscalingApiCalls, WithHttpInfo<AutoscalingApiCalls> {}
-export const AutoscalingApi: ApiClass<AutoscalingApi> = defineApi('AutoscalingApi', {
-  getAPIGroup: ['GET /apis/autoscaling V1APIGroup', P0],
+export const AutoscalingApi: ApiClass<AutoscalingApi> = defineApi('AutoscalingApi', '/apis', {
+  getAPIGroup: ['GET /autoscaling V1APIGroup', P0],
 });
 export interface AutoscalingV1ApiCreateNamespacedHorizontalPodAutoscalerRequest extends Q8 { body: M.V1HorizontalPodAutoscaler }
 export interface AutoscalingV1ApiDeleteCollectionNamespacedHorizontalPodAutoscalerRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -921,19 +921,19 @@ interface AutoscalingV1ApiCalls {
   replaceNamespacedHorizontalPodAutoscalerStatus(param: AutoscalingV1ApiReplaceNamespacedHorizontalPodAutoscalerStatusRequest, options?: Options): Promise<M.V1HorizontalPodAutoscaler>;
 }
 export interface AutoscalingV1Api extends AutoscalingV1ApiCalls, WithHttpInfo<AutoscalingV1ApiCalls> {}
-export const AutoscalingV1Api: ApiClass<AutoscalingV1Api> = defineApi('AutoscalingV1Api', {
-  createNamespacedHorizontalPodAutoscaler: ['POST /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscaler', P53],
-  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1Status', P35],
-  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/autoscaling/v1 V1APIResourceList', P0],
-  listHorizontalPodAutoscalerForAllNamespaces: ['GET /apis/autoscaling/v1/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P37],
-  listNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P38],
-  patchNamespacedHorizontalPodAutoscaler: ['PATCH /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P39],
-  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P39],
-  readNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P40],
-  readNamespacedHorizontalPodAutoscalerStatus: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P40],
-  replaceNamespacedHorizontalPodAutoscaler: ['PUT /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P54],
-  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P54],
+export const AutoscalingV1Api: ApiClass<AutoscalingV1Api> = defineApi('AutoscalingV1Api', '/apis/autoscaling', {
+  createNamespacedHorizontalPodAutoscaler: ['POST /v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscaler', P53],
+  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /v1/namespaces/{namespace}/horizontalpodautoscalers V1Status', P35],
+  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listHorizontalPodAutoscalerForAllNamespaces: ['GET /v1/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P37],
+  listNamespacedHorizontalPodAutoscaler: ['GET /v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P38],
+  patchNamespacedHorizontalPodAutoscaler: ['PATCH /v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P39],
+  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P39],
+  readNamespacedHorizontalPodAutoscaler: ['GET /v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P40],
+  readNamespacedHorizontalPodAutoscalerStatus: ['GET /v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P40],
+  replaceNamespacedHorizontalPodAutoscaler: ['PUT /v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P54],
+  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P54],
 });
 export interface AutoscalingV2ApiCreateNamespacedHorizontalPodAutoscalerRequest extends Q8 { body: M.V2HorizontalPodAutoscaler }
 export interface AutoscalingV2ApiDeleteCollectionNamespacedHorizontalPodAutoscalerRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -962,27 +962,27 @@ interface AutoscalingV2ApiCalls {
   replaceNamespacedHorizontalPodAutoscalerStatus(param: AutoscalingV2ApiReplaceNamespacedHorizontalPodAutoscalerStatusRequest, options?: Options): Promise<M.V2HorizontalPodAutoscaler>;
 }
 export interface AutoscalingV2Api extends AutoscalingV2ApiCalls, WithHttpInfo<AutoscalingV2ApiCalls> {}
-export const AutoscalingV2Api: ApiClass<AutoscalingV2Api> = defineApi('AutoscalingV2Api', {
-  createNamespacedHorizontalPodAutoscaler: ['POST /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscaler', P55],
-  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V1Status', P35],
-  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/autoscaling/v2 V1APIResourceList', P0],
-  listHorizontalPodAutoscalerForAllNamespaces: ['GET /apis/autoscaling/v2/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P37],
-  listNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P38],
-  patchNamespacedHorizontalPodAutoscaler: ['PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P39],
-  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P39],
-  readNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P40],
-  readNamespacedHorizontalPodAutoscalerStatus: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P40],
-  replaceNamespacedHorizontalPodAutoscaler: ['PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P56],
-  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P56],
+export const AutoscalingV2Api: ApiClass<AutoscalingV2Api> = defineApi('AutoscalingV2Api', '/apis/autoscaling', {
+  createNamespacedHorizontalPodAutoscaler: ['POST /v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscaler', P55],
+  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /v2/namespaces/{namespace}/horizontalpodautoscalers V1Status', P35],
+  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P36],
+  getAPIResources: ['GET /v2 V1APIResourceList', P0],
+  listHorizontalPodAutoscalerForAllNamespaces: ['GET /v2/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P37],
+  listNamespacedHorizontalPodAutoscaler: ['GET /v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P38],
+  patchNamespacedHorizontalPodAutoscaler: ['PATCH /v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P39],
+  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P39],
+  readNamespacedHorizontalPodAutoscaler: ['GET /v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P40],
+  readNamespacedHorizontalPodAutoscalerStatus: ['GET /v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P40],
+  replaceNamespacedHorizontalPodAutoscaler: ['PUT /v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P56],
+  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P56],
 });
 export interface BatchApiGetAPIGroupRequest extends Q0 {}
 interface BatchApiCalls {
   getAPIGroup(param?: BatchApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface BatchApi extends BatchApiCalls, WithHttpInfo<BatchApiCalls> {}
-export const BatchApi: ApiClass<BatchApi> = defineApi('BatchApi', {
-  getAPIGroup: ['GET /apis/batch V1APIGroup', P0],
+export const BatchApi: ApiClass<BatchApi> = defineApi('BatchApi', '/apis', {
+  getAPIGroup: ['GET /batch V1APIGroup', P0],
 });
 export interface BatchV1ApiCreateNamespacedCronJobRequest extends Q8 { body: M.V1CronJob }
 export interface BatchV1ApiCreateNamespacedJobRequest extends Q8 { body: M.V1Job }
@@ -1033,38 +1033,38 @@ interface BatchV1ApiCalls {
   replaceNamespacedJobStatus(param: BatchV1ApiReplaceNamespacedJobStatusRequest, options?: Options): Promise<M.V1Job>;
 }
 export interface BatchV1Api extends BatchV1ApiCalls, WithHttpInfo<BatchV1ApiCalls> {}
-export const BatchV1Api: ApiClass<BatchV1Api> = defineApi('BatchV1Api', {
-  createNamespacedCronJob: ['POST /apis/batch/v1/namespaces/{namespace}/cronjobs V1CronJob', P57],
-  createNamespacedJob: ['POST /apis/batch/v1/namespaces/{namespace}/jobs V1Job', P58],
-  deleteCollectionNamespacedCronJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs V1Status', P35],
-  deleteCollectionNamespacedJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/jobs V1Status', P35],
-  deleteNamespacedCronJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1Status', P36],
-  deleteNamespacedJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/batch/v1 V1APIResourceList', P0],
-  listCronJobForAllNamespaces: ['GET /apis/batch/v1/cronjobs V1CronJobList', P37],
-  listJobForAllNamespaces: ['GET /apis/batch/v1/jobs V1JobList', P37],
-  listNamespacedCronJob: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs V1CronJobList', P38],
-  listNamespacedJob: ['GET /apis/batch/v1/namespaces/{namespace}/jobs V1JobList', P38],
-  patchNamespacedCronJob: ['PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P39],
-  patchNamespacedCronJobStatus: ['PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P39],
-  patchNamespacedJob: ['PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P39],
-  patchNamespacedJobStatus: ['PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P39],
-  readNamespacedCronJob: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P40],
-  readNamespacedCronJobStatus: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P40],
-  readNamespacedJob: ['GET /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P40],
-  readNamespacedJobStatus: ['GET /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P40],
-  replaceNamespacedCronJob: ['PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P59],
-  replaceNamespacedCronJobStatus: ['PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P59],
-  replaceNamespacedJob: ['PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P60],
-  replaceNamespacedJobStatus: ['PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P60],
+export const BatchV1Api: ApiClass<BatchV1Api> = defineApi('BatchV1Api', '/apis/batch', {
+  createNamespacedCronJob: ['POST /v1/namespaces/{namespace}/cronjobs V1CronJob', P57],
+  createNamespacedJob: ['POST /v1/namespaces/{namespace}/jobs V1Job', P58],
+  deleteCollectionNamespacedCronJob: ['DELETE /v1/namespaces/{namespace}/cronjobs V1Status', P35],
+  deleteCollectionNamespacedJob: ['DELETE /v1/namespaces/{namespace}/jobs V1Status', P35],
+  deleteNamespacedCronJob: ['DELETE /v1/namespaces/{namespace}/cronjobs/{name} V1Status', P36],
+  deleteNamespacedJob: ['DELETE /v1/namespaces/{namespace}/jobs/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listCronJobForAllNamespaces: ['GET /v1/cronjobs V1CronJobList', P37],
+  listJobForAllNamespaces: ['GET /v1/jobs V1JobList', P37],
+  listNamespacedCronJob: ['GET /v1/namespaces/{namespace}/cronjobs V1CronJobList', P38],
+  listNamespacedJob: ['GET /v1/namespaces/{namespace}/jobs V1JobList', P38],
+  patchNamespacedCronJob: ['PATCH /v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P39],
+  patchNamespacedCronJobStatus: ['PATCH /v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P39],
+  patchNamespacedJob: ['PATCH /v1/namespaces/{namespace}/jobs/{name} V1Job', P39],
+  patchNamespacedJobStatus: ['PATCH /v1/namespaces/{namespace}/jobs/{name}/status V1Job', P39],
+  readNamespacedCronJob: ['GET /v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P40],
+  readNamespacedCronJobStatus: ['GET /v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P40],
+  readNamespacedJob: ['GET /v1/namespaces/{namespace}/jobs/{name} V1Job', P40],
+  readNamespacedJobStatus: ['GET /v1/namespaces/{namespace}/jobs/{name}/status V1Job', P40],
+  replaceNamespacedCronJob: ['PUT /v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P59],
+  replaceNamespacedCronJobStatus: ['PUT /v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P59],
+  replaceNamespacedJob: ['PUT /v1/namespaces/{namespace}/jobs/{name} V1Job', P60],
+  replaceNamespacedJobStatus: ['PUT /v1/namespaces/{namespace}/jobs/{name}/status V1Job', P60],
 });
 export interface CertificatesApiGetAPIGroupRequest extends Q0 {}
 interface CertificatesApiCalls {
   getAPIGroup(param?: CertificatesApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface CertificatesApi extends CertificatesApiCalls, WithHttpInfo<CertificatesApiCalls> {}
-export const CertificatesApi: ApiClass<CertificatesApi> = defineApi('CertificatesApi', {
-  getAPIGroup: ['GET /apis/certificates.k8s.io V1APIGroup', P0],
+export const CertificatesApi: ApiClass<CertificatesApi> = defineApi('CertificatesApi', '/apis', {
+  getAPIGroup: ['GET /certificates.k8s.io V1APIGroup', P0],
 });
 export interface CertificatesV1ApiCreateCertificateSigningRequestRequest extends Q1 { body: M.V1CertificateSigningRequest }
 export interface CertificatesV1ApiDeleteCertificateSigningRequestRequest extends Q3 { body?: M.V1DeleteOptions }
@@ -1097,21 +1097,21 @@ interface CertificatesV1ApiCalls {
   replaceCertificateSigningRequestStatus(param: CertificatesV1ApiReplaceCertificateSigningRequestStatusRequest, options?: Options): Promise<M.V1CertificateSigningRequest>;
 }
 export interface CertificatesV1Api extends CertificatesV1ApiCalls, WithHttpInfo<CertificatesV1ApiCalls> {}
-export const CertificatesV1Api: ApiClass<CertificatesV1Api> = defineApi('CertificatesV1Api', {
-  createCertificateSigningRequest: ['POST /apis/certificates.k8s.io/v1/certificatesigningrequests V1CertificateSigningRequest', P61],
-  deleteCertificateSigningRequest: ['DELETE /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1Status', P8],
-  deleteCollectionCertificateSigningRequest: ['DELETE /apis/certificates.k8s.io/v1/certificatesigningrequests V1Status', P7],
-  getAPIResources: ['GET /apis/certificates.k8s.io/v1 V1APIResourceList', P0],
-  listCertificateSigningRequest: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests V1CertificateSigningRequestList', P9],
-  patchCertificateSigningRequest: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P10],
-  patchCertificateSigningRequestApproval: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P10],
-  patchCertificateSigningRequestStatus: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P10],
-  readCertificateSigningRequest: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P11],
-  readCertificateSigningRequestApproval: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P11],
-  readCertificateSigningRequestStatus: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P11],
-  replaceCertificateSigningRequest: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P62],
-  replaceCertificateSigningRequestApproval: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P62],
-  replaceCertificateSigningRequestStatus: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P62],
+export const CertificatesV1Api: ApiClass<CertificatesV1Api> = defineApi('CertificatesV1Api', '/apis/certificates.k8s.io', {
+  createCertificateSigningRequest: ['POST /v1/certificatesigningrequests V1CertificateSigningRequest', P61],
+  deleteCertificateSigningRequest: ['DELETE /v1/certificatesigningrequests/{name} V1Status', P8],
+  deleteCollectionCertificateSigningRequest: ['DELETE /v1/certificatesigningrequests V1Status', P7],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listCertificateSigningRequest: ['GET /v1/certificatesigningrequests V1CertificateSigningRequestList', P9],
+  patchCertificateSigningRequest: ['PATCH /v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P10],
+  patchCertificateSigningRequestApproval: ['PATCH /v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P10],
+  patchCertificateSigningRequestStatus: ['PATCH /v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P10],
+  readCertificateSigningRequest: ['GET /v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P11],
+  readCertificateSigningRequestApproval: ['GET /v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P11],
+  readCertificateSigningRequestStatus: ['GET /v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P11],
+  replaceCertificateSigningRequest: ['PUT /v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P62],
+  replaceCertificateSigningRequestApproval: ['PUT /v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P62],
+  replaceCertificateSigningRequestStatus: ['PUT /v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P62],
 });
 export interface CertificatesV1alpha1ApiCreateClusterTrustBundleRequest extends Q1 { body: M.V1alpha1ClusterTrustBundle }
 export interface CertificatesV1alpha1ApiDeleteClusterTrustBundleRequest extends Q3 { body?: M.V1DeleteOptions }
@@ -1154,26 +1154,26 @@ interface CertificatesV1alpha1ApiCalls {
   replaceNamespacedPodCertificateRequestStatus(param: CertificatesV1alpha1ApiReplaceNamespacedPodCertificateRequestStatusRequest, options?: Options): Promise<M.V1alpha1PodCertificateRequest>;
 }
 export interface CertificatesV1alpha1Api extends CertificatesV1alpha1ApiCalls, WithHttpInfo<CertificatesV1alpha1ApiCalls> {}
-export const CertificatesV1alpha1Api: ApiClass<CertificatesV1alpha1Api> = defineApi('CertificatesV1alpha1Api', {
-  createClusterTrustBundle: ['POST /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundle', P63],
-  deleteClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1Status', P8],
-  deleteCollectionClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1Status', P7],
-  getAPIResources: ['GET /apis/certificates.k8s.io/v1alpha1 V1APIResourceList', P0],
-  listClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundleList', P9],
-  patchClusterTrustBundle: ['PATCH /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P10],
-  readClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P11],
-  replaceClusterTrustBundle: ['PUT /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P64],
-  createNamespacedPodCertificateRequest: ['POST /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests V1alpha1PodCertificateRequest', P65],
-  deleteCollectionNamespacedPodCertificateRequest: ['DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests V1Status', P66],
-  deleteNamespacedPodCertificateRequest: ['DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1Status', P36],
-  listNamespacedPodCertificateRequest: ['GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests V1alpha1PodCertificateRequestList', P67],
-  listPodCertificateRequestForAllNamespaces: ['GET /apis/certificates.k8s.io/v1alpha1/podcertificaterequests V1alpha1PodCertificateRequestList', P68],
-  patchNamespacedPodCertificateRequest: ['PATCH /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P39],
-  patchNamespacedPodCertificateRequestStatus: ['PATCH /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P39],
-  readNamespacedPodCertificateRequest: ['GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P40],
-  readNamespacedPodCertificateRequestStatus: ['GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P40],
-  replaceNamespacedPodCertificateRequest: ['PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P69],
-  replaceNamespacedPodCertificateRequestStatus: ['PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P69],
+export const CertificatesV1alpha1Api: ApiClass<CertificatesV1alpha1Api> = defineApi('CertificatesV1alpha1Api', '/apis/certificates.k8s.io', {
+  createClusterTrustBundle: ['POST /v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundle', P63],
+  deleteClusterTrustBundle: ['DELETE /v1alpha1/clustertrustbundles/{name} V1Status', P8],
+  deleteCollectionClusterTrustBundle: ['DELETE /v1alpha1/clustertrustbundles V1Status', P7],
+  getAPIResources: ['GET /v1alpha1 V1APIResourceList', P0],
+  listClusterTrustBundle: ['GET /v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundleList', P9],
+  patchClusterTrustBundle: ['PATCH /v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P10],
+  readClusterTrustBundle: ['GET /v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P11],
+  replaceClusterTrustBundle: ['PUT /v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P64],
+  createNamespacedPodCertificateRequest: ['POST /v1alpha1/namespaces/{namespace}/podcertificaterequests V1alpha1PodCertificateRequest', P65],
+  deleteCollectionNamespacedPodCertificateRequest: ['DELETE /v1alpha1/namespaces/{namespace}/podcertificaterequests V1Status', P66],
+  deleteNamespacedPodCertificateRequest: ['DELETE /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1Status', P36],
+  listNamespacedPodCertificateRequest: ['GET /v1alpha1/namespaces/{namespace}/podcertificaterequests V1alpha1PodCertificateRequestList', P67],
+  listPodCertificateRequestForAllNamespaces: ['GET /v1alpha1/podcertificaterequests V1alpha1PodCertificateRequestList', P68],
+  patchNamespacedPodCertificateRequest: ['PATCH /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P39],
+  patchNamespacedPodCertificateRequestStatus: ['PATCH /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P39],
+  readNamespacedPodCertificateRequest: ['GET /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P40],
+  readNamespacedPodCertificateRequestStatus: ['GET /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P40],
+  replaceNamespacedPodCertificateRequest: ['PUT /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name} V1alpha1PodCertificateRequest', P69],
+  replaceNamespacedPodCertificateRequestStatus: ['PUT /v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status V1alpha1PodCertificateRequest', P69],
 });
 export interface CertificatesV1beta1ApiCreateClusterTrustBundleRequest extends Q1 { body: M.V1beta1ClusterTrustBundle }
 export interface CertificatesV1beta1ApiCreateNamespacedPodCertificateRequestRequest extends Q8 { body: M.V1beta1PodCertificateRequest }
@@ -1216,34 +1216,34 @@ interface CertificatesV1beta1ApiCalls {
   replaceNamespacedPodCertificateRequestStatus(param: CertificatesV1beta1ApiReplaceNamespacedPodCertificateRequestStatusRequest, options?: Options): Promise<M.V1beta1PodCertificateRequest>;
 }
 export interface CertificatesV1beta1Api extends CertificatesV1beta1ApiCalls, WithHttpInfo<CertificatesV1beta1ApiCalls> {}
-export const CertificatesV1beta1Api: ApiClass<CertificatesV1beta1Api> = defineApi('CertificatesV1beta1Api', {
-  createClusterTrustBundle: ['POST /apis/certificates.k8s.io/v1beta1/clustertrustbundles V1beta1ClusterTrustBundle', P70],
-  createNamespacedPodCertificateRequest: ['POST /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests V1beta1PodCertificateRequest', P71],
-  deleteClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name} V1Status', P8],
-  deleteCollectionClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1beta1/clustertrustbundles V1Status', P7],
-  deleteCollectionNamespacedPodCertificateRequest: ['DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests V1Status', P35],
-  deleteNamespacedPodCertificateRequest: ['DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/certificates.k8s.io/v1beta1 V1APIResourceList', P0],
-  listClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1beta1/clustertrustbundles V1beta1ClusterTrustBundleList', P9],
-  listNamespacedPodCertificateRequest: ['GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests V1beta1PodCertificateRequestList', P38],
-  listPodCertificateRequestForAllNamespaces: ['GET /apis/certificates.k8s.io/v1beta1/podcertificaterequests V1beta1PodCertificateRequestList', P37],
-  patchClusterTrustBundle: ['PATCH /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P10],
-  patchNamespacedPodCertificateRequest: ['PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P39],
-  patchNamespacedPodCertificateRequestStatus: ['PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P39],
-  readClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P11],
-  readNamespacedPodCertificateRequest: ['GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P40],
-  readNamespacedPodCertificateRequestStatus: ['GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P40],
-  replaceClusterTrustBundle: ['PUT /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P72],
-  replaceNamespacedPodCertificateRequest: ['PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P73],
-  replaceNamespacedPodCertificateRequestStatus: ['PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P73],
+export const CertificatesV1beta1Api: ApiClass<CertificatesV1beta1Api> = defineApi('CertificatesV1beta1Api', '/apis/certificates.k8s.io', {
+  createClusterTrustBundle: ['POST /v1beta1/clustertrustbundles V1beta1ClusterTrustBundle', P70],
+  createNamespacedPodCertificateRequest: ['POST /v1beta1/namespaces/{namespace}/podcertificaterequests V1beta1PodCertificateRequest', P71],
+  deleteClusterTrustBundle: ['DELETE /v1beta1/clustertrustbundles/{name} V1Status', P8],
+  deleteCollectionClusterTrustBundle: ['DELETE /v1beta1/clustertrustbundles V1Status', P7],
+  deleteCollectionNamespacedPodCertificateRequest: ['DELETE /v1beta1/namespaces/{namespace}/podcertificaterequests V1Status', P35],
+  deleteNamespacedPodCertificateRequest: ['DELETE /v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1Status', P36],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listClusterTrustBundle: ['GET /v1beta1/clustertrustbundles V1beta1ClusterTrustBundleList', P9],
+  listNamespacedPodCertificateRequest: ['GET /v1beta1/namespaces/{namespace}/podcertificaterequests V1beta1PodCertificateRequestList', P38],
+  listPodCertificateRequestForAllNamespaces: ['GET /v1beta1/podcertificaterequests V1beta1PodCertificateRequestList', P37],
+  patchClusterTrustBundle: ['PATCH /v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P10],
+  patchNamespacedPodCertificateRequest: ['PATCH /v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P39],
+  patchNamespacedPodCertificateRequestStatus: ['PATCH /v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P39],
+  readClusterTrustBundle: ['GET /v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P11],
+  readNamespacedPodCertificateRequest: ['GET /v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P40],
+  readNamespacedPodCertificateRequestStatus: ['GET /v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P40],
+  replaceClusterTrustBundle: ['PUT /v1beta1/clustertrustbundles/{name} V1beta1ClusterTrustBundle', P72],
+  replaceNamespacedPodCertificateRequest: ['PUT /v1beta1/namespaces/{namespace}/podcertificaterequests/{name} V1beta1PodCertificateRequest', P73],
+  replaceNamespacedPodCertificateRequestStatus: ['PUT /v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status V1beta1PodCertificateRequest', P73],
 });
 export interface CoordinationApiGetAPIGroupRequest extends Q0 {}
 interface CoordinationApiCalls {
   getAPIGroup(param?: CoordinationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface CoordinationApi extends CoordinationApiCalls, WithHttpInfo<CoordinationApiCalls> {}
-export const CoordinationApi: ApiClass<CoordinationApi> = defineApi('CoordinationApi', {
-  getAPIGroup: ['GET /apis/coordination.k8s.io V1APIGroup', P0],
+export const CoordinationApi: ApiClass<CoordinationApi> = defineApi('CoordinationApi', '/apis', {
+  getAPIGroup: ['GET /coordination.k8s.io V1APIGroup', P0],
 });
 export interface CoordinationV1ApiCreateNamespacedLeaseRequest extends Q8 { body: M.V1Lease }
 export interface CoordinationV1ApiDeleteCollectionNamespacedLeaseRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -1266,16 +1266,16 @@ interface CoordinationV1ApiCalls {
   replaceNamespacedLease(param: CoordinationV1ApiReplaceNamespacedLeaseRequest, options?: Options): Promise<M.V1Lease>;
 }
 export interface CoordinationV1Api extends CoordinationV1ApiCalls, WithHttpInfo<CoordinationV1ApiCalls> {}
-export const CoordinationV1Api: ApiClass<CoordinationV1Api> = defineApi('CoordinationV1Api', {
-  createNamespacedLease: ['POST /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1Lease', P74],
-  deleteCollectionNamespacedLease: ['DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1Status', P35],
-  deleteNamespacedLease: ['DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/coordination.k8s.io/v1 V1APIResourceList', P0],
-  listLeaseForAllNamespaces: ['GET /apis/coordination.k8s.io/v1/leases V1LeaseList', P37],
-  listNamespacedLease: ['GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1LeaseList', P38],
-  patchNamespacedLease: ['PATCH /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P39],
-  readNamespacedLease: ['GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P40],
-  replaceNamespacedLease: ['PUT /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P75],
+export const CoordinationV1Api: ApiClass<CoordinationV1Api> = defineApi('CoordinationV1Api', '/apis/coordination.k8s.io', {
+  createNamespacedLease: ['POST /v1/namespaces/{namespace}/leases V1Lease', P74],
+  deleteCollectionNamespacedLease: ['DELETE /v1/namespaces/{namespace}/leases V1Status', P35],
+  deleteNamespacedLease: ['DELETE /v1/namespaces/{namespace}/leases/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listLeaseForAllNamespaces: ['GET /v1/leases V1LeaseList', P37],
+  listNamespacedLease: ['GET /v1/namespaces/{namespace}/leases V1LeaseList', P38],
+  patchNamespacedLease: ['PATCH /v1/namespaces/{namespace}/leases/{name} V1Lease', P39],
+  readNamespacedLease: ['GET /v1/namespaces/{namespace}/leases/{name} V1Lease', P40],
+  replaceNamespacedLease: ['PUT /v1/namespaces/{namespace}/leases/{name} V1Lease', P75],
 });
 export interface CoordinationV1alpha2ApiCreateNamespacedLeaseCandidateRequest extends Q8 { body: M.V1alpha2LeaseCandidate }
 export interface CoordinationV1alpha2ApiDeleteCollectionNamespacedLeaseCandidateRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -1298,16 +1298,16 @@ interface CoordinationV1alpha2ApiCalls {
   replaceNamespacedLeaseCandidate(param: CoordinationV1alpha2ApiReplaceNamespacedLeaseCandidateRequest, options?: Options): Promise<M.V1alpha2LeaseCandidate>;
 }
 export interface CoordinationV1alpha2Api extends CoordinationV1alpha2ApiCalls, WithHttpInfo<CoordinationV1alpha2ApiCalls> {}
-export const CoordinationV1alpha2Api: ApiClass<CoordinationV1alpha2Api> = defineApi('CoordinationV1alpha2Api', {
-  createNamespacedLeaseCandidate: ['POST /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates V1alpha2LeaseCandidate', P76],
-  deleteCollectionNamespacedLeaseCandidate: ['DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates V1Status', P35],
-  deleteNamespacedLeaseCandidate: ['DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/coordination.k8s.io/v1alpha2 V1APIResourceList', P0],
-  listLeaseCandidateForAllNamespaces: ['GET /apis/coordination.k8s.io/v1alpha2/leasecandidates V1alpha2LeaseCandidateList', P37],
-  listNamespacedLeaseCandidate: ['GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates V1alpha2LeaseCandidateList', P38],
-  patchNamespacedLeaseCandidate: ['PATCH /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P39],
-  readNamespacedLeaseCandidate: ['GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P40],
-  replaceNamespacedLeaseCandidate: ['PUT /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P77],
+export const CoordinationV1alpha2Api: ApiClass<CoordinationV1alpha2Api> = defineApi('CoordinationV1alpha2Api', '/apis/coordination.k8s.io', {
+  createNamespacedLeaseCandidate: ['POST /v1alpha2/namespaces/{namespace}/leasecandidates V1alpha2LeaseCandidate', P76],
+  deleteCollectionNamespacedLeaseCandidate: ['DELETE /v1alpha2/namespaces/{namespace}/leasecandidates V1Status', P35],
+  deleteNamespacedLeaseCandidate: ['DELETE /v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1Status', P36],
+  getAPIResources: ['GET /v1alpha2 V1APIResourceList', P0],
+  listLeaseCandidateForAllNamespaces: ['GET /v1alpha2/leasecandidates V1alpha2LeaseCandidateList', P37],
+  listNamespacedLeaseCandidate: ['GET /v1alpha2/namespaces/{namespace}/leasecandidates V1alpha2LeaseCandidateList', P38],
+  patchNamespacedLeaseCandidate: ['PATCH /v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P39],
+  readNamespacedLeaseCandidate: ['GET /v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P40],
+  replaceNamespacedLeaseCandidate: ['PUT /v1alpha2/namespaces/{namespace}/leasecandidates/{name} V1alpha2LeaseCandidate', P77],
 });
 export interface CoordinationV1beta1ApiCreateNamespacedLeaseCandidateRequest extends Q8 { body: M.V1beta1LeaseCandidate }
 export interface CoordinationV1beta1ApiDeleteCollectionNamespacedLeaseCandidateRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -1330,23 +1330,23 @@ interface CoordinationV1beta1ApiCalls {
   replaceNamespacedLeaseCandidate(param: CoordinationV1beta1ApiReplaceNamespacedLeaseCandidateRequest, options?: Options): Promise<M.V1beta1LeaseCandidate>;
 }
 export interface CoordinationV1beta1Api extends CoordinationV1beta1ApiCalls, WithHttpInfo<CoordinationV1beta1ApiCalls> {}
-export const CoordinationV1beta1Api: ApiClass<CoordinationV1beta1Api> = defineApi('CoordinationV1beta1Api', {
-  createNamespacedLeaseCandidate: ['POST /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates V1beta1LeaseCandidate', P78],
-  deleteCollectionNamespacedLeaseCandidate: ['DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates V1Status', P35],
-  deleteNamespacedLeaseCandidate: ['DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/coordination.k8s.io/v1beta1 V1APIResourceList', P0],
-  listLeaseCandidateForAllNamespaces: ['GET /apis/coordination.k8s.io/v1beta1/leasecandidates V1beta1LeaseCandidateList', P37],
-  listNamespacedLeaseCandidate: ['GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates V1beta1LeaseCandidateList', P38],
-  patchNamespacedLeaseCandidate: ['PATCH /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P39],
-  readNamespacedLeaseCandidate: ['GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P40],
-  replaceNamespacedLeaseCandidate: ['PUT /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P79],
+export const CoordinationV1beta1Api: ApiClass<CoordinationV1beta1Api> = defineApi('CoordinationV1beta1Api', '/apis/coordination.k8s.io', {
+  createNamespacedLeaseCandidate: ['POST /v1beta1/namespaces/{namespace}/leasecandidates V1beta1LeaseCandidate', P78],
+  deleteCollectionNamespacedLeaseCandidate: ['DELETE /v1beta1/namespaces/{namespace}/leasecandidates V1Status', P35],
+  deleteNamespacedLeaseCandidate: ['DELETE /v1beta1/namespaces/{namespace}/leasecandidates/{name} V1Status', P36],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listLeaseCandidateForAllNamespaces: ['GET /v1beta1/leasecandidates V1beta1LeaseCandidateList', P37],
+  listNamespacedLeaseCandidate: ['GET /v1beta1/namespaces/{namespace}/leasecandidates V1beta1LeaseCandidateList', P38],
+  patchNamespacedLeaseCandidate: ['PATCH /v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P39],
+  readNamespacedLeaseCandidate: ['GET /v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P40],
+  replaceNamespacedLeaseCandidate: ['PUT /v1beta1/namespaces/{namespace}/leasecandidates/{name} V1beta1LeaseCandidate', P79],
 });
 export interface CoreApiGetAPIVersionsRequest extends Q0 {}
 interface CoreApiCalls {
   getAPIVersions(param?: CoreApiGetAPIVersionsRequest, options?: Options): Promise<M.V1APIVersions>;
 }
 export interface CoreApi extends CoreApiCalls, WithHttpInfo<CoreApiCalls> {}
-export const CoreApi: ApiClass<CoreApi> = defineApi('CoreApi', {
+export const CoreApi: ApiClass<CoreApi> = defineApi('CoreApi', '', {
   getAPIVersions: ['GET /api V1APIVersions', P0],
 });
 export interface CoreV1ApiConnectDeleteNamespacedPodProxyRequest extends Q21 {}
@@ -1764,213 +1764,213 @@ interface CoreV1ApiCalls {
   replacePersistentVolumeStatus(param: CoreV1ApiReplacePersistentVolumeStatusRequest, options?: Options): Promise<M.V1PersistentVolume>;
 }
 export interface CoreV1Api extends CoreV1ApiCalls, WithHttpInfo<CoreV1ApiCalls> {}
-export const CoreV1Api: ApiClass<CoreV1Api> = defineApi('CoreV1Api', {
-  connectDeleteNamespacedPodProxy: ['DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectDeleteNamespacedPodProxyWithPath: ['DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectDeleteNamespacedServiceProxy: ['DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectDeleteNamespacedServiceProxyWithPath: ['DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectDeleteNodeProxy: ['DELETE /api/v1/nodes/{name}/proxy string', P82],
-  connectDeleteNodeProxyWithPath: ['DELETE /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectGetNamespacedPodAttach: ['GET /api/v1/namespaces/{namespace}/pods/{name}/attach string', P84],
-  connectGetNamespacedPodExec: ['GET /api/v1/namespaces/{namespace}/pods/{name}/exec string', P85],
-  connectGetNamespacedPodPortforward: ['GET /api/v1/namespaces/{namespace}/pods/{name}/portforward string', P86],
-  connectGetNamespacedPodProxy: ['GET /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectGetNamespacedPodProxyWithPath: ['GET /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectGetNamespacedServiceProxy: ['GET /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectGetNamespacedServiceProxyWithPath: ['GET /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectGetNodeProxy: ['GET /api/v1/nodes/{name}/proxy string', P82],
-  connectGetNodeProxyWithPath: ['GET /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectHeadNamespacedPodProxy: ['HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectHeadNamespacedPodProxyWithPath: ['HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectHeadNamespacedServiceProxy: ['HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectHeadNamespacedServiceProxyWithPath: ['HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectHeadNodeProxy: ['HEAD /api/v1/nodes/{name}/proxy string', P82],
-  connectHeadNodeProxyWithPath: ['HEAD /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectOptionsNamespacedPodProxy: ['OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectOptionsNamespacedPodProxyWithPath: ['OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectOptionsNamespacedServiceProxy: ['OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectOptionsNamespacedServiceProxyWithPath: ['OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectOptionsNodeProxy: ['OPTIONS /api/v1/nodes/{name}/proxy string', P82],
-  connectOptionsNodeProxyWithPath: ['OPTIONS /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectPatchNamespacedPodProxy: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectPatchNamespacedPodProxyWithPath: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectPatchNamespacedServiceProxy: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectPatchNamespacedServiceProxyWithPath: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectPatchNodeProxy: ['PATCH /api/v1/nodes/{name}/proxy string', P82],
-  connectPatchNodeProxyWithPath: ['PATCH /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectPostNamespacedPodAttach: ['POST /api/v1/namespaces/{namespace}/pods/{name}/attach string', P84],
-  connectPostNamespacedPodExec: ['POST /api/v1/namespaces/{namespace}/pods/{name}/exec string', P85],
-  connectPostNamespacedPodPortforward: ['POST /api/v1/namespaces/{namespace}/pods/{name}/portforward string', P86],
-  connectPostNamespacedPodProxy: ['POST /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectPostNamespacedPodProxyWithPath: ['POST /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectPostNamespacedServiceProxy: ['POST /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectPostNamespacedServiceProxyWithPath: ['POST /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectPostNodeProxy: ['POST /api/v1/nodes/{name}/proxy string', P82],
-  connectPostNodeProxyWithPath: ['POST /api/v1/nodes/{name}/proxy/{path} string', P83],
-  connectPutNamespacedPodProxy: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
-  connectPutNamespacedPodProxyWithPath: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
-  connectPutNamespacedServiceProxy: ['PUT /api/v1/namespaces/{namespace}/services/{name}/proxy string', P80],
-  connectPutNamespacedServiceProxyWithPath: ['PUT /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
-  connectPutNodeProxy: ['PUT /api/v1/nodes/{name}/proxy string', P82],
-  connectPutNodeProxyWithPath: ['PUT /api/v1/nodes/{name}/proxy/{path} string', P83],
-  createNamespace: ['POST /api/v1/namespaces V1Namespace', P87],
-  createNamespacedBinding: ['POST /api/v1/namespaces/{namespace}/bindings V1Binding', P88],
-  createNamespacedConfigMap: ['POST /api/v1/namespaces/{namespace}/configmaps V1ConfigMap', P89],
-  createNamespacedEndpoints: ['POST /api/v1/namespaces/{namespace}/endpoints V1Endpoints', P90],
-  createNamespacedEvent: ['POST /api/v1/namespaces/{namespace}/events CoreV1Event', P91],
-  createNamespacedLimitRange: ['POST /api/v1/namespaces/{namespace}/limitranges V1LimitRange', P92],
-  createNamespacedPersistentVolumeClaim: ['POST /api/v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaim', P93],
-  createNamespacedPod: ['POST /api/v1/namespaces/{namespace}/pods V1Pod', P94],
-  createNamespacedPodBinding: ['POST /api/v1/namespaces/{namespace}/pods/{name}/binding V1Binding', P95],
-  createNamespacedPodEviction: ['POST /api/v1/namespaces/{namespace}/pods/{name}/eviction V1Eviction', P96],
-  createNamespacedPodTemplate: ['POST /api/v1/namespaces/{namespace}/podtemplates V1PodTemplate', P97],
-  createNamespacedReplicationController: ['POST /api/v1/namespaces/{namespace}/replicationcontrollers V1ReplicationController', P98],
-  createNamespacedResourceQuota: ['POST /api/v1/namespaces/{namespace}/resourcequotas V1ResourceQuota', P99],
-  createNamespacedSecret: ['POST /api/v1/namespaces/{namespace}/secrets V1Secret', P100],
-  createNamespacedService: ['POST /api/v1/namespaces/{namespace}/services V1Service', P101],
-  createNamespacedServiceAccount: ['POST /api/v1/namespaces/{namespace}/serviceaccounts V1ServiceAccount', P102],
-  createNamespacedServiceAccountToken: ['POST /api/v1/namespaces/{namespace}/serviceaccounts/{name}/token AuthenticationV1TokenRequest', P103],
-  createNode: ['POST /api/v1/nodes V1Node', P104],
-  createPersistentVolume: ['POST /api/v1/persistentvolumes V1PersistentVolume', P105],
-  deleteCollectionNamespacedConfigMap: ['DELETE /api/v1/namespaces/{namespace}/configmaps V1Status', P35],
-  deleteCollectionNamespacedEndpoints: ['DELETE /api/v1/namespaces/{namespace}/endpoints V1Status', P35],
-  deleteCollectionNamespacedEvent: ['DELETE /api/v1/namespaces/{namespace}/events V1Status', P35],
-  deleteCollectionNamespacedLimitRange: ['DELETE /api/v1/namespaces/{namespace}/limitranges V1Status', P35],
-  deleteCollectionNamespacedPersistentVolumeClaim: ['DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims V1Status', P35],
-  deleteCollectionNamespacedPod: ['DELETE /api/v1/namespaces/{namespace}/pods V1Status', P35],
-  deleteCollectionNamespacedPodTemplate: ['DELETE /api/v1/namespaces/{namespace}/podtemplates V1Status', P35],
-  deleteCollectionNamespacedReplicationController: ['DELETE /api/v1/namespaces/{namespace}/replicationcontrollers V1Status', P35],
-  deleteCollectionNamespacedResourceQuota: ['DELETE /api/v1/namespaces/{namespace}/resourcequotas V1Status', P35],
-  deleteCollectionNamespacedSecret: ['DELETE /api/v1/namespaces/{namespace}/secrets V1Status', P35],
-  deleteCollectionNamespacedService: ['DELETE /api/v1/namespaces/{namespace}/services V1Status', P35],
-  deleteCollectionNamespacedServiceAccount: ['DELETE /api/v1/namespaces/{namespace}/serviceaccounts V1Status', P35],
-  deleteCollectionNode: ['DELETE /api/v1/nodes V1Status', P7],
-  deleteCollectionPersistentVolume: ['DELETE /api/v1/persistentvolumes V1Status', P7],
-  deleteNamespace: ['DELETE /api/v1/namespaces/{name} V1Status', P8],
-  deleteNamespacedConfigMap: ['DELETE /api/v1/namespaces/{namespace}/configmaps/{name} V1Status', P36],
-  deleteNamespacedEndpoints: ['DELETE /api/v1/namespaces/{namespace}/endpoints/{name} V1Status', P36],
-  deleteNamespacedEvent: ['DELETE /api/v1/namespaces/{namespace}/events/{name} V1Status', P36],
-  deleteNamespacedLimitRange: ['DELETE /api/v1/namespaces/{namespace}/limitranges/{name} V1Status', P36],
-  deleteNamespacedPersistentVolumeClaim: ['DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P36],
-  deleteNamespacedPod: ['DELETE /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P36],
-  deleteNamespacedPodTemplate: ['DELETE /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P36],
-  deleteNamespacedReplicationController: ['DELETE /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1Status', P36],
-  deleteNamespacedResourceQuota: ['DELETE /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P36],
-  deleteNamespacedSecret: ['DELETE /api/v1/namespaces/{namespace}/secrets/{name} V1Status', P36],
-  deleteNamespacedService: ['DELETE /api/v1/namespaces/{namespace}/services/{name} V1Service', P36],
-  deleteNamespacedServiceAccount: ['DELETE /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P36],
-  deleteNode: ['DELETE /api/v1/nodes/{name} V1Status', P8],
-  deletePersistentVolume: ['DELETE /api/v1/persistentvolumes/{name} V1PersistentVolume', P8],
-  getAPIResources: ['GET /api/v1 V1APIResourceList', P0],
-  listComponentStatus: ['GET /api/v1/componentstatuses V1ComponentStatusList', P37],
-  listConfigMapForAllNamespaces: ['GET /api/v1/configmaps V1ConfigMapList', P37],
-  listEndpointsForAllNamespaces: ['GET /api/v1/endpoints V1EndpointsList', P37],
-  listEventForAllNamespaces: ['GET /api/v1/events CoreV1EventList', P37],
-  listLimitRangeForAllNamespaces: ['GET /api/v1/limitranges V1LimitRangeList', P37],
-  listNamespace: ['GET /api/v1/namespaces V1NamespaceList', P9],
-  listNamespacedConfigMap: ['GET /api/v1/namespaces/{namespace}/configmaps V1ConfigMapList', P38],
-  listNamespacedEndpoints: ['GET /api/v1/namespaces/{namespace}/endpoints V1EndpointsList', P38],
-  listNamespacedEvent: ['GET /api/v1/namespaces/{namespace}/events CoreV1EventList', P38],
-  listNamespacedLimitRange: ['GET /api/v1/namespaces/{namespace}/limitranges V1LimitRangeList', P38],
-  listNamespacedPersistentVolumeClaim: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaimList', P38],
-  listNamespacedPod: ['GET /api/v1/namespaces/{namespace}/pods V1PodList', P38],
-  listNamespacedPodTemplate: ['GET /api/v1/namespaces/{namespace}/podtemplates V1PodTemplateList', P38],
-  listNamespacedReplicationController: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers V1ReplicationControllerList', P38],
-  listNamespacedResourceQuota: ['GET /api/v1/namespaces/{namespace}/resourcequotas V1ResourceQuotaList', P38],
-  listNamespacedSecret: ['GET /api/v1/namespaces/{namespace}/secrets V1SecretList', P38],
-  listNamespacedService: ['GET /api/v1/namespaces/{namespace}/services V1ServiceList', P38],
-  listNamespacedServiceAccount: ['GET /api/v1/namespaces/{namespace}/serviceaccounts V1ServiceAccountList', P38],
-  listNode: ['GET /api/v1/nodes V1NodeList', P9],
-  listPersistentVolume: ['GET /api/v1/persistentvolumes V1PersistentVolumeList', P9],
-  listPersistentVolumeClaimForAllNamespaces: ['GET /api/v1/persistentvolumeclaims V1PersistentVolumeClaimList', P37],
-  listPodForAllNamespaces: ['GET /api/v1/pods V1PodList', P37],
-  listPodTemplateForAllNamespaces: ['GET /api/v1/podtemplates V1PodTemplateList', P37],
-  listReplicationControllerForAllNamespaces: ['GET /api/v1/replicationcontrollers V1ReplicationControllerList', P37],
-  listResourceQuotaForAllNamespaces: ['GET /api/v1/resourcequotas V1ResourceQuotaList', P37],
-  listSecretForAllNamespaces: ['GET /api/v1/secrets V1SecretList', P37],
-  listServiceAccountForAllNamespaces: ['GET /api/v1/serviceaccounts V1ServiceAccountList', P37],
-  listServiceForAllNamespaces: ['GET /api/v1/services V1ServiceList', P37],
-  patchNamespace: ['PATCH /api/v1/namespaces/{name} V1Namespace', P10],
-  patchNamespaceStatus: ['PATCH /api/v1/namespaces/{name}/status V1Namespace', P10],
-  patchNamespacedConfigMap: ['PATCH /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P39],
-  patchNamespacedEndpoints: ['PATCH /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P39],
-  patchNamespacedEvent: ['PATCH /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P39],
-  patchNamespacedLimitRange: ['PATCH /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P39],
-  patchNamespacedPersistentVolumeClaim: ['PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P39],
-  patchNamespacedPersistentVolumeClaimStatus: ['PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P39],
-  patchNamespacedPod: ['PATCH /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P39],
-  patchNamespacedPodEphemeralcontainers: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P39],
-  patchNamespacedPodResize: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P39],
-  patchNamespacedPodStatus: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P39],
-  patchNamespacedPodTemplate: ['PATCH /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P39],
-  patchNamespacedReplicationController: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P39],
-  patchNamespacedReplicationControllerScale: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P39],
-  patchNamespacedReplicationControllerStatus: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P39],
-  patchNamespacedResourceQuota: ['PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P39],
-  patchNamespacedResourceQuotaStatus: ['PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P39],
-  patchNamespacedSecret: ['PATCH /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P39],
-  patchNamespacedService: ['PATCH /api/v1/namespaces/{namespace}/services/{name} V1Service', P39],
-  patchNamespacedServiceAccount: ['PATCH /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P39],
-  patchNamespacedServiceStatus: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P39],
-  patchNode: ['PATCH /api/v1/nodes/{name} V1Node', P10],
-  patchNodeStatus: ['PATCH /api/v1/nodes/{name}/status V1Node', P10],
-  patchPersistentVolume: ['PATCH /api/v1/persistentvolumes/{name} V1PersistentVolume', P10],
-  patchPersistentVolumeStatus: ['PATCH /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P10],
-  readComponentStatus: ['GET /api/v1/componentstatuses/{name} V1ComponentStatus', P11],
-  readNamespace: ['GET /api/v1/namespaces/{name} V1Namespace', P11],
-  readNamespaceStatus: ['GET /api/v1/namespaces/{name}/status V1Namespace', P11],
-  readNamespacedConfigMap: ['GET /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P40],
-  readNamespacedEndpoints: ['GET /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P40],
-  readNamespacedEvent: ['GET /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P40],
-  readNamespacedLimitRange: ['GET /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P40],
-  readNamespacedPersistentVolumeClaim: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P40],
-  readNamespacedPersistentVolumeClaimStatus: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P40],
-  readNamespacedPod: ['GET /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P40],
-  readNamespacedPodEphemeralcontainers: ['GET /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P40],
-  readNamespacedPodLog: ['GET /api/v1/namespaces/{namespace}/pods/{name}/log string', P106],
-  readNamespacedPodResize: ['GET /api/v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P40],
-  readNamespacedPodStatus: ['GET /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P40],
-  readNamespacedPodTemplate: ['GET /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P40],
-  readNamespacedReplicationController: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P40],
-  readNamespacedReplicationControllerScale: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P40],
-  readNamespacedReplicationControllerStatus: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P40],
-  readNamespacedResourceQuota: ['GET /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P40],
-  readNamespacedResourceQuotaStatus: ['GET /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P40],
-  readNamespacedSecret: ['GET /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P40],
-  readNamespacedService: ['GET /api/v1/namespaces/{namespace}/services/{name} V1Service', P40],
-  readNamespacedServiceAccount: ['GET /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P40],
-  readNamespacedServiceStatus: ['GET /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P40],
-  readNode: ['GET /api/v1/nodes/{name} V1Node', P11],
-  readNodeStatus: ['GET /api/v1/nodes/{name}/status V1Node', P11],
-  readPersistentVolume: ['GET /api/v1/persistentvolumes/{name} V1PersistentVolume', P11],
-  readPersistentVolumeStatus: ['GET /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P11],
-  replaceNamespace: ['PUT /api/v1/namespaces/{name} V1Namespace', P107],
-  replaceNamespaceFinalize: ['PUT /api/v1/namespaces/{name}/finalize V1Namespace', P108],
-  replaceNamespaceStatus: ['PUT /api/v1/namespaces/{name}/status V1Namespace', P107],
-  replaceNamespacedConfigMap: ['PUT /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P109],
-  replaceNamespacedEndpoints: ['PUT /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P110],
-  replaceNamespacedEvent: ['PUT /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P111],
-  replaceNamespacedLimitRange: ['PUT /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P112],
-  replaceNamespacedPersistentVolumeClaim: ['PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P113],
-  replaceNamespacedPersistentVolumeClaimStatus: ['PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P113],
-  replaceNamespacedPod: ['PUT /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P114],
-  replaceNamespacedPodEphemeralcontainers: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P114],
-  replaceNamespacedPodResize: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P114],
-  replaceNamespacedPodStatus: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P114],
-  replaceNamespacedPodTemplate: ['PUT /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P115],
-  replaceNamespacedReplicationController: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P116],
-  replaceNamespacedReplicationControllerScale: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P44],
-  replaceNamespacedReplicationControllerStatus: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P116],
-  replaceNamespacedResourceQuota: ['PUT /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P117],
-  replaceNamespacedResourceQuotaStatus: ['PUT /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P117],
-  replaceNamespacedSecret: ['PUT /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P118],
-  replaceNamespacedService: ['PUT /api/v1/namespaces/{namespace}/services/{name} V1Service', P119],
-  replaceNamespacedServiceAccount: ['PUT /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P120],
-  replaceNamespacedServiceStatus: ['PUT /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P119],
-  replaceNode: ['PUT /api/v1/nodes/{name} V1Node', P121],
-  replaceNodeStatus: ['PUT /api/v1/nodes/{name}/status V1Node', P121],
-  replacePersistentVolume: ['PUT /api/v1/persistentvolumes/{name} V1PersistentVolume', P122],
-  replacePersistentVolumeStatus: ['PUT /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P122],
+export const CoreV1Api: ApiClass<CoreV1Api> = defineApi('CoreV1Api', '/api', {
+  connectDeleteNamespacedPodProxy: ['DELETE /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectDeleteNamespacedPodProxyWithPath: ['DELETE /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectDeleteNamespacedServiceProxy: ['DELETE /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectDeleteNamespacedServiceProxyWithPath: ['DELETE /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectDeleteNodeProxy: ['DELETE /v1/nodes/{name}/proxy string', P82],
+  connectDeleteNodeProxyWithPath: ['DELETE /v1/nodes/{name}/proxy/{path} string', P83],
+  connectGetNamespacedPodAttach: ['GET /v1/namespaces/{namespace}/pods/{name}/attach string', P84],
+  connectGetNamespacedPodExec: ['GET /v1/namespaces/{namespace}/pods/{name}/exec string', P85],
+  connectGetNamespacedPodPortforward: ['GET /v1/namespaces/{namespace}/pods/{name}/portforward string', P86],
+  connectGetNamespacedPodProxy: ['GET /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectGetNamespacedPodProxyWithPath: ['GET /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectGetNamespacedServiceProxy: ['GET /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectGetNamespacedServiceProxyWithPath: ['GET /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectGetNodeProxy: ['GET /v1/nodes/{name}/proxy string', P82],
+  connectGetNodeProxyWithPath: ['GET /v1/nodes/{name}/proxy/{path} string', P83],
+  connectHeadNamespacedPodProxy: ['HEAD /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectHeadNamespacedPodProxyWithPath: ['HEAD /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectHeadNamespacedServiceProxy: ['HEAD /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectHeadNamespacedServiceProxyWithPath: ['HEAD /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectHeadNodeProxy: ['HEAD /v1/nodes/{name}/proxy string', P82],
+  connectHeadNodeProxyWithPath: ['HEAD /v1/nodes/{name}/proxy/{path} string', P83],
+  connectOptionsNamespacedPodProxy: ['OPTIONS /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectOptionsNamespacedPodProxyWithPath: ['OPTIONS /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectOptionsNamespacedServiceProxy: ['OPTIONS /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectOptionsNamespacedServiceProxyWithPath: ['OPTIONS /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectOptionsNodeProxy: ['OPTIONS /v1/nodes/{name}/proxy string', P82],
+  connectOptionsNodeProxyWithPath: ['OPTIONS /v1/nodes/{name}/proxy/{path} string', P83],
+  connectPatchNamespacedPodProxy: ['PATCH /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectPatchNamespacedPodProxyWithPath: ['PATCH /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectPatchNamespacedServiceProxy: ['PATCH /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectPatchNamespacedServiceProxyWithPath: ['PATCH /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectPatchNodeProxy: ['PATCH /v1/nodes/{name}/proxy string', P82],
+  connectPatchNodeProxyWithPath: ['PATCH /v1/nodes/{name}/proxy/{path} string', P83],
+  connectPostNamespacedPodAttach: ['POST /v1/namespaces/{namespace}/pods/{name}/attach string', P84],
+  connectPostNamespacedPodExec: ['POST /v1/namespaces/{namespace}/pods/{name}/exec string', P85],
+  connectPostNamespacedPodPortforward: ['POST /v1/namespaces/{namespace}/pods/{name}/portforward string', P86],
+  connectPostNamespacedPodProxy: ['POST /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectPostNamespacedPodProxyWithPath: ['POST /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectPostNamespacedServiceProxy: ['POST /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectPostNamespacedServiceProxyWithPath: ['POST /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectPostNodeProxy: ['POST /v1/nodes/{name}/proxy string', P82],
+  connectPostNodeProxyWithPath: ['POST /v1/nodes/{name}/proxy/{path} string', P83],
+  connectPutNamespacedPodProxy: ['PUT /v1/namespaces/{namespace}/pods/{name}/proxy string', P80],
+  connectPutNamespacedPodProxyWithPath: ['PUT /v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P81],
+  connectPutNamespacedServiceProxy: ['PUT /v1/namespaces/{namespace}/services/{name}/proxy string', P80],
+  connectPutNamespacedServiceProxyWithPath: ['PUT /v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P81],
+  connectPutNodeProxy: ['PUT /v1/nodes/{name}/proxy string', P82],
+  connectPutNodeProxyWithPath: ['PUT /v1/nodes/{name}/proxy/{path} string', P83],
+  createNamespace: ['POST /v1/namespaces V1Namespace', P87],
+  createNamespacedBinding: ['POST /v1/namespaces/{namespace}/bindings V1Binding', P88],
+  createNamespacedConfigMap: ['POST /v1/namespaces/{namespace}/configmaps V1ConfigMap', P89],
+  createNamespacedEndpoints: ['POST /v1/namespaces/{namespace}/endpoints V1Endpoints', P90],
+  createNamespacedEvent: ['POST /v1/namespaces/{namespace}/events CoreV1Event', P91],
+  createNamespacedLimitRange: ['POST /v1/namespaces/{namespace}/limitranges V1LimitRange', P92],
+  createNamespacedPersistentVolumeClaim: ['POST /v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaim', P93],
+  createNamespacedPod: ['POST /v1/namespaces/{namespace}/pods V1Pod', P94],
+  createNamespacedPodBinding: ['POST /v1/namespaces/{namespace}/pods/{name}/binding V1Binding', P95],
+  createNamespacedPodEviction: ['POST /v1/namespaces/{namespace}/pods/{name}/eviction V1Eviction', P96],
+  createNamespacedPodTemplate: ['POST /v1/namespaces/{namespace}/podtemplates V1PodTemplate', P97],
+  createNamespacedReplicationController: ['POST /v1/namespaces/{namespace}/replicationcontrollers V1ReplicationController', P98],
+  createNamespacedResourceQuota: ['POST /v1/namespaces/{namespace}/resourcequotas V1ResourceQuota', P99],
+  createNamespacedSecret: ['POST /v1/namespaces/{namespace}/secrets V1Secret', P100],
+  createNamespacedService: ['POST /v1/namespaces/{namespace}/services V1Service', P101],
+  createNamespacedServiceAccount: ['POST /v1/namespaces/{namespace}/serviceaccounts V1ServiceAccount', P102],
+  createNamespacedServiceAccountToken: ['POST /v1/namespaces/{namespace}/serviceaccounts/{name}/token AuthenticationV1TokenRequest', P103],
+  createNode: ['POST /v1/nodes V1Node', P104],
+  createPersistentVolume: ['POST /v1/persistentvolumes V1PersistentVolume', P105],
+  deleteCollectionNamespacedConfigMap: ['DELETE /v1/namespaces/{namespace}/configmaps V1Status', P35],
+  deleteCollectionNamespacedEndpoints: ['DELETE /v1/namespaces/{namespace}/endpoints V1Status', P35],
+  deleteCollectionNamespacedEvent: ['DELETE /v1/namespaces/{namespace}/events V1Status', P35],
+  deleteCollectionNamespacedLimitRange: ['DELETE /v1/namespaces/{namespace}/limitranges V1Status', P35],
+  deleteCollectionNamespacedPersistentVolumeClaim: ['DELETE /v1/namespaces/{namespace}/persistentvolumeclaims V1Status', P35],
+  deleteCollectionNamespacedPod: ['DELETE /v1/namespaces/{namespace}/pods V1Status', P35],
+  deleteCollectionNamespacedPodTemplate: ['DELETE /v1/namespaces/{namespace}/podtemplates V1Status', P35],
+  deleteCollectionNamespacedReplicationController: ['DELETE /v1/namespaces/{namespace}/replicationcontrollers V1Status', P35],
+  deleteCollectionNamespacedResourceQuota: ['DELETE /v1/namespaces/{namespace}/resourcequotas V1Status', P35],
+  deleteCollectionNamespacedSecret: ['DELETE /v1/namespaces/{namespace}/secrets V1Status', P35],
+  deleteCollectionNamespacedService: ['DELETE /v1/namespaces/{namespace}/services V1Status', P35],
+  deleteCollectionNamespacedServiceAccount: ['DELETE /v1/namespaces/{namespace}/serviceaccounts V1Status', P35],
+  deleteCollectionNode: ['DELETE /v1/nodes V1Status', P7],
+  deleteCollectionPersistentVolume: ['DELETE /v1/persistentvolumes V1Status', P7],
+  deleteNamespace: ['DELETE /v1/namespaces/{name} V1Status', P8],
+  deleteNamespacedConfigMap: ['DELETE /v1/namespaces/{namespace}/configmaps/{name} V1Status', P36],
+  deleteNamespacedEndpoints: ['DELETE /v1/namespaces/{namespace}/endpoints/{name} V1Status', P36],
+  deleteNamespacedEvent: ['DELETE /v1/namespaces/{namespace}/events/{name} V1Status', P36],
+  deleteNamespacedLimitRange: ['DELETE /v1/namespaces/{namespace}/limitranges/{name} V1Status', P36],
+  deleteNamespacedPersistentVolumeClaim: ['DELETE /v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P36],
+  deleteNamespacedPod: ['DELETE /v1/namespaces/{namespace}/pods/{name} V1Pod', P36],
+  deleteNamespacedPodTemplate: ['DELETE /v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P36],
+  deleteNamespacedReplicationController: ['DELETE /v1/namespaces/{namespace}/replicationcontrollers/{name} V1Status', P36],
+  deleteNamespacedResourceQuota: ['DELETE /v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P36],
+  deleteNamespacedSecret: ['DELETE /v1/namespaces/{namespace}/secrets/{name} V1Status', P36],
+  deleteNamespacedService: ['DELETE /v1/namespaces/{namespace}/services/{name} V1Service', P36],
+  deleteNamespacedServiceAccount: ['DELETE /v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P36],
+  deleteNode: ['DELETE /v1/nodes/{name} V1Status', P8],
+  deletePersistentVolume: ['DELETE /v1/persistentvolumes/{name} V1PersistentVolume', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listComponentStatus: ['GET /v1/componentstatuses V1ComponentStatusList', P37],
+  listConfigMapForAllNamespaces: ['GET /v1/configmaps V1ConfigMapList', P37],
+  listEndpointsForAllNamespaces: ['GET /v1/endpoints V1EndpointsList', P37],
+  listEventForAllNamespaces: ['GET /v1/events CoreV1EventList', P37],
+  listLimitRangeForAllNamespaces: ['GET /v1/limitranges V1LimitRangeList', P37],
+  listNamespace: ['GET /v1/namespaces V1NamespaceList', P9],
+  listNamespacedConfigMap: ['GET /v1/namespaces/{namespace}/configmaps V1ConfigMapList', P38],
+  listNamespacedEndpoints: ['GET /v1/namespaces/{namespace}/endpoints V1EndpointsList', P38],
+  listNamespacedEvent: ['GET /v1/namespaces/{namespace}/events CoreV1EventList', P38],
+  listNamespacedLimitRange: ['GET /v1/namespaces/{namespace}/limitranges V1LimitRangeList', P38],
+  listNamespacedPersistentVolumeClaim: ['GET /v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaimList', P38],
+  listNamespacedPod: ['GET /v1/namespaces/{namespace}/pods V1PodList', P38],
+  listNamespacedPodTemplate: ['GET /v1/namespaces/{namespace}/podtemplates V1PodTemplateList', P38],
+  listNamespacedReplicationController: ['GET /v1/namespaces/{namespace}/replicationcontrollers V1ReplicationControllerList', P38],
+  listNamespacedResourceQuota: ['GET /v1/namespaces/{namespace}/resourcequotas V1ResourceQuotaList', P38],
+  listNamespacedSecret: ['GET /v1/namespaces/{namespace}/secrets V1SecretList', P38],
+  listNamespacedService: ['GET /v1/namespaces/{namespace}/services V1ServiceList', P38],
+  listNamespacedServiceAccount: ['GET /v1/namespaces/{namespace}/serviceaccounts V1ServiceAccountList', P38],
+  listNode: ['GET /v1/nodes V1NodeList', P9],
+  listPersistentVolume: ['GET /v1/persistentvolumes V1PersistentVolumeList', P9],
+  listPersistentVolumeClaimForAllNamespaces: ['GET /v1/persistentvolumeclaims V1PersistentVolumeClaimList', P37],
+  listPodForAllNamespaces: ['GET /v1/pods V1PodList', P37],
+  listPodTemplateForAllNamespaces: ['GET /v1/podtemplates V1PodTemplateList', P37],
+  listReplicationControllerForAllNamespaces: ['GET /v1/replicationcontrollers V1ReplicationControllerList', P37],
+  listResourceQuotaForAllNamespaces: ['GET /v1/resourcequotas V1ResourceQuotaList', P37],
+  listSecretForAllNamespaces: ['GET /v1/secrets V1SecretList', P37],
+  listServiceAccountForAllNamespaces: ['GET /v1/serviceaccounts V1ServiceAccountList', P37],
+  listServiceForAllNamespaces: ['GET /v1/services V1ServiceList', P37],
+  patchNamespace: ['PATCH /v1/namespaces/{name} V1Namespace', P10],
+  patchNamespaceStatus: ['PATCH /v1/namespaces/{name}/status V1Namespace', P10],
+  patchNamespacedConfigMap: ['PATCH /v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P39],
+  patchNamespacedEndpoints: ['PATCH /v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P39],
+  patchNamespacedEvent: ['PATCH /v1/namespaces/{namespace}/events/{name} CoreV1Event', P39],
+  patchNamespacedLimitRange: ['PATCH /v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P39],
+  patchNamespacedPersistentVolumeClaim: ['PATCH /v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P39],
+  patchNamespacedPersistentVolumeClaimStatus: ['PATCH /v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P39],
+  patchNamespacedPod: ['PATCH /v1/namespaces/{namespace}/pods/{name} V1Pod', P39],
+  patchNamespacedPodEphemeralcontainers: ['PATCH /v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P39],
+  patchNamespacedPodResize: ['PATCH /v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P39],
+  patchNamespacedPodStatus: ['PATCH /v1/namespaces/{namespace}/pods/{name}/status V1Pod', P39],
+  patchNamespacedPodTemplate: ['PATCH /v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P39],
+  patchNamespacedReplicationController: ['PATCH /v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P39],
+  patchNamespacedReplicationControllerScale: ['PATCH /v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P39],
+  patchNamespacedReplicationControllerStatus: ['PATCH /v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P39],
+  patchNamespacedResourceQuota: ['PATCH /v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P39],
+  patchNamespacedResourceQuotaStatus: ['PATCH /v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P39],
+  patchNamespacedSecret: ['PATCH /v1/namespaces/{namespace}/secrets/{name} V1Secret', P39],
+  patchNamespacedService: ['PATCH /v1/namespaces/{namespace}/services/{name} V1Service', P39],
+  patchNamespacedServiceAccount: ['PATCH /v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P39],
+  patchNamespacedServiceStatus: ['PATCH /v1/namespaces/{namespace}/services/{name}/status V1Service', P39],
+  patchNode: ['PATCH /v1/nodes/{name} V1Node', P10],
+  patchNodeStatus: ['PATCH /v1/nodes/{name}/status V1Node', P10],
+  patchPersistentVolume: ['PATCH /v1/persistentvolumes/{name} V1PersistentVolume', P10],
+  patchPersistentVolumeStatus: ['PATCH /v1/persistentvolumes/{name}/status V1PersistentVolume', P10],
+  readComponentStatus: ['GET /v1/componentstatuses/{name} V1ComponentStatus', P11],
+  readNamespace: ['GET /v1/namespaces/{name} V1Namespace', P11],
+  readNamespaceStatus: ['GET /v1/namespaces/{name}/status V1Namespace', P11],
+  readNamespacedConfigMap: ['GET /v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P40],
+  readNamespacedEndpoints: ['GET /v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P40],
+  readNamespacedEvent: ['GET /v1/namespaces/{namespace}/events/{name} CoreV1Event', P40],
+  readNamespacedLimitRange: ['GET /v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P40],
+  readNamespacedPersistentVolumeClaim: ['GET /v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P40],
+  readNamespacedPersistentVolumeClaimStatus: ['GET /v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P40],
+  readNamespacedPod: ['GET /v1/namespaces/{namespace}/pods/{name} V1Pod', P40],
+  readNamespacedPodEphemeralcontainers: ['GET /v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P40],
+  readNamespacedPodLog: ['GET /v1/namespaces/{namespace}/pods/{name}/log string', P106],
+  readNamespacedPodResize: ['GET /v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P40],
+  readNamespacedPodStatus: ['GET /v1/namespaces/{namespace}/pods/{name}/status V1Pod', P40],
+  readNamespacedPodTemplate: ['GET /v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P40],
+  readNamespacedReplicationController: ['GET /v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P40],
+  readNamespacedReplicationControllerScale: ['GET /v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P40],
+  readNamespacedReplicationControllerStatus: ['GET /v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P40],
+  readNamespacedResourceQuota: ['GET /v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P40],
+  readNamespacedResourceQuotaStatus: ['GET /v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P40],
+  readNamespacedSecret: ['GET /v1/namespaces/{namespace}/secrets/{name} V1Secret', P40],
+  readNamespacedService: ['GET /v1/namespaces/{namespace}/services/{name} V1Service', P40],
+  readNamespacedServiceAccount: ['GET /v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P40],
+  readNamespacedServiceStatus: ['GET /v1/namespaces/{namespace}/services/{name}/status V1Service', P40],
+  readNode: ['GET /v1/nodes/{name} V1Node', P11],
+  readNodeStatus: ['GET /v1/nodes/{name}/status V1Node', P11],
+  readPersistentVolume: ['GET /v1/persistentvolumes/{name} V1PersistentVolume', P11],
+  readPersistentVolumeStatus: ['GET /v1/persistentvolumes/{name}/status V1PersistentVolume', P11],
+  replaceNamespace: ['PUT /v1/namespaces/{name} V1Namespace', P107],
+  replaceNamespaceFinalize: ['PUT /v1/namespaces/{name}/finalize V1Namespace', P108],
+  replaceNamespaceStatus: ['PUT /v1/namespaces/{name}/status V1Namespace', P107],
+  replaceNamespacedConfigMap: ['PUT /v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P109],
+  replaceNamespacedEndpoints: ['PUT /v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P110],
+  replaceNamespacedEvent: ['PUT /v1/namespaces/{namespace}/events/{name} CoreV1Event', P111],
+  replaceNamespacedLimitRange: ['PUT /v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P112],
+  replaceNamespacedPersistentVolumeClaim: ['PUT /v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P113],
+  replaceNamespacedPersistentVolumeClaimStatus: ['PUT /v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P113],
+  replaceNamespacedPod: ['PUT /v1/namespaces/{namespace}/pods/{name} V1Pod', P114],
+  replaceNamespacedPodEphemeralcontainers: ['PUT /v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P114],
+  replaceNamespacedPodResize: ['PUT /v1/namespaces/{namespace}/pods/{name}/resize V1Pod', P114],
+  replaceNamespacedPodStatus: ['PUT /v1/namespaces/{namespace}/pods/{name}/status V1Pod', P114],
+  replaceNamespacedPodTemplate: ['PUT /v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P115],
+  replaceNamespacedReplicationController: ['PUT /v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P116],
+  replaceNamespacedReplicationControllerScale: ['PUT /v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P44],
+  replaceNamespacedReplicationControllerStatus: ['PUT /v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P116],
+  replaceNamespacedResourceQuota: ['PUT /v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P117],
+  replaceNamespacedResourceQuotaStatus: ['PUT /v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P117],
+  replaceNamespacedSecret: ['PUT /v1/namespaces/{namespace}/secrets/{name} V1Secret', P118],
+  replaceNamespacedService: ['PUT /v1/namespaces/{namespace}/services/{name} V1Service', P119],
+  replaceNamespacedServiceAccount: ['PUT /v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P120],
+  replaceNamespacedServiceStatus: ['PUT /v1/namespaces/{namespace}/services/{name}/status V1Service', P119],
+  replaceNode: ['PUT /v1/nodes/{name} V1Node', P121],
+  replaceNodeStatus: ['PUT /v1/nodes/{name}/status V1Node', P121],
+  replacePersistentVolume: ['PUT /v1/persistentvolumes/{name} V1PersistentVolume', P122],
+  replacePersistentVolumeStatus: ['PUT /v1/persistentvolumes/{name}/status V1PersistentVolume', P122],
 });
 export interface CustomObjectsApiCreateClusterCustomObjectRequest extends Q31 { body: any }
 export interface CustomObjectsApiCreateNamespacedCustomObjectRequest extends Q32 { body: any }
@@ -2031,43 +2031,43 @@ interface CustomObjectsApiCalls {
   replaceNamespacedCustomObjectStatus(param: CustomObjectsApiReplaceNamespacedCustomObjectStatusRequest, options?: Options): Promise<any>;
 }
 export interface CustomObjectsApi extends CustomObjectsApiCalls, WithHttpInfo<CustomObjectsApiCalls> {}
-export const CustomObjectsApi: ApiClass<CustomObjectsApi> = defineApi('CustomObjectsApi', {
-  createClusterCustomObject: ['POST /apis/{group}/{version}/{plural} any', P123],
-  createNamespacedCustomObject: ['POST /apis/{group}/{version}/namespaces/{namespace}/{plural} any', P124],
-  deleteClusterCustomObject: ['DELETE /apis/{group}/{version}/{plural}/{name} any', P125],
-  deleteCollectionClusterCustomObject: ['DELETE /apis/{group}/{version}/{plural} any', P126],
-  deleteCollectionNamespacedCustomObject: ['DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural} any', P127],
-  deleteNamespacedCustomObject: ['DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} any', P128],
-  getAPIResources: ['GET /apis/{group}/{version} V1APIResourceList', P129],
-  getClusterCustomObject: ['GET /apis/{group}/{version}/{plural}/{name} any', P130],
-  getClusterCustomObjectScale: ['GET /apis/{group}/{version}/{plural}/{name}/scale any', P130],
-  getClusterCustomObjectStatus: ['GET /apis/{group}/{version}/{plural}/{name}/status any', P130],
-  getNamespacedCustomObject: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} any', P131],
-  getNamespacedCustomObjectScale: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale any', P131],
-  getNamespacedCustomObjectStatus: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status any', P131],
-  listClusterCustomObject: ['GET /apis/{group}/{version}/{plural} any', P132],
-  listCustomObjectForAllNamespaces: ['GET /apis/{group}/{version}/{resourcePlural} any', P133],
-  listNamespacedCustomObject: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural} any', P134],
-  patchClusterCustomObject: ['PATCH /apis/{group}/{version}/{plural}/{name} any', P135],
-  patchClusterCustomObjectScale: ['PATCH /apis/{group}/{version}/{plural}/{name}/scale any', P135],
-  patchClusterCustomObjectStatus: ['PATCH /apis/{group}/{version}/{plural}/{name}/status any', P135],
-  patchNamespacedCustomObject: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} any', P136],
-  patchNamespacedCustomObjectScale: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale any', P136],
-  patchNamespacedCustomObjectStatus: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status any', P136],
-  replaceClusterCustomObject: ['PUT /apis/{group}/{version}/{plural}/{name} any', P137],
-  replaceClusterCustomObjectScale: ['PUT /apis/{group}/{version}/{plural}/{name}/scale any', P137],
-  replaceClusterCustomObjectStatus: ['PUT /apis/{group}/{version}/{plural}/{name}/status any', P137],
-  replaceNamespacedCustomObject: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} any', P138],
-  replaceNamespacedCustomObjectScale: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale any', P138],
-  replaceNamespacedCustomObjectStatus: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status any', P138],
+export const CustomObjectsApi: ApiClass<CustomObjectsApi> = defineApi('CustomObjectsApi', '/apis/{group}', {
+  createClusterCustomObject: ['POST /{version}/{plural} any', P123],
+  createNamespacedCustomObject: ['POST /{version}/namespaces/{namespace}/{plural} any', P124],
+  deleteClusterCustomObject: ['DELETE /{version}/{plural}/{name} any', P125],
+  deleteCollectionClusterCustomObject: ['DELETE /{version}/{plural} any', P126],
+  deleteCollectionNamespacedCustomObject: ['DELETE /{version}/namespaces/{namespace}/{plural} any', P127],
+  deleteNamespacedCustomObject: ['DELETE /{version}/namespaces/{namespace}/{plural}/{name} any', P128],
+  getAPIResources: ['GET /{version} V1APIResourceList', P129],
+  getClusterCustomObject: ['GET /{version}/{plural}/{name} any', P130],
+  getClusterCustomObjectScale: ['GET /{version}/{plural}/{name}/scale any', P130],
+  getClusterCustomObjectStatus: ['GET /{version}/{plural}/{name}/status any', P130],
+  getNamespacedCustomObject: ['GET /{version}/namespaces/{namespace}/{plural}/{name} any', P131],
+  getNamespacedCustomObjectScale: ['GET /{version}/namespaces/{namespace}/{plural}/{name}/scale any', P131],
+  getNamespacedCustomObjectStatus: ['GET /{version}/namespaces/{namespace}/{plural}/{name}/status any', P131],
+  listClusterCustomObject: ['GET /{version}/{plural} any', P132],
+  listCustomObjectForAllNamespaces: ['GET /{version}/{resourcePlural} any', P133],
+  listNamespacedCustomObject: ['GET /{version}/namespaces/{namespace}/{plural} any', P134],
+  patchClusterCustomObject: ['PATCH /{version}/{plural}/{name} any', P135],
+  patchClusterCustomObjectScale: ['PATCH /{version}/{plural}/{name}/scale any', P135],
+  patchClusterCustomObjectStatus: ['PATCH /{version}/{plural}/{name}/status any', P135],
+  patchNamespacedCustomObject: ['PATCH /{version}/namespaces/{namespace}/{plural}/{name} any', P136],
+  patchNamespacedCustomObjectScale: ['PATCH /{version}/namespaces/{namespace}/{plural}/{name}/scale any', P136],
+  patchNamespacedCustomObjectStatus: ['PATCH /{version}/namespaces/{namespace}/{plural}/{name}/status any', P136],
+  replaceClusterCustomObject: ['PUT /{version}/{plural}/{name} any', P137],
+  replaceClusterCustomObjectScale: ['PUT /{version}/{plural}/{name}/scale any', P137],
+  replaceClusterCustomObjectStatus: ['PUT /{version}/{plural}/{name}/status any', P137],
+  replaceNamespacedCustomObject: ['PUT /{version}/namespaces/{namespace}/{plural}/{name} any', P138],
+  replaceNamespacedCustomObjectScale: ['PUT /{version}/namespaces/{namespace}/{plural}/{name}/scale any', P138],
+  replaceNamespacedCustomObjectStatus: ['PUT /{version}/namespaces/{namespace}/{plural}/{name}/status any', P138],
 });
 export interface DiscoveryApiGetAPIGroupRequest extends Q0 {}
 interface DiscoveryApiCalls {
   getAPIGroup(param?: DiscoveryApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface DiscoveryApi extends DiscoveryApiCalls, WithHttpInfo<DiscoveryApiCalls> {}
-export const DiscoveryApi: ApiClass<DiscoveryApi> = defineApi('DiscoveryApi', {
-  getAPIGroup: ['GET /apis/discovery.k8s.io V1APIGroup', P0],
+export const DiscoveryApi: ApiClass<DiscoveryApi> = defineApi('DiscoveryApi', '/apis', {
+  getAPIGroup: ['GET /discovery.k8s.io V1APIGroup', P0],
 });
 export interface DiscoveryV1ApiCreateNamespacedEndpointSliceRequest extends Q8 { body: M.V1EndpointSlice }
 export interface DiscoveryV1ApiDeleteCollectionNamespacedEndpointSliceRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -2090,24 +2090,24 @@ interface DiscoveryV1ApiCalls {
   replaceNamespacedEndpointSlice(param: DiscoveryV1ApiReplaceNamespacedEndpointSliceRequest, options?: Options): Promise<M.V1EndpointSlice>;
 }
 export interface DiscoveryV1Api extends DiscoveryV1ApiCalls, WithHttpInfo<DiscoveryV1ApiCalls> {}
-export const DiscoveryV1Api: ApiClass<DiscoveryV1Api> = defineApi('DiscoveryV1Api', {
-  createNamespacedEndpointSlice: ['POST /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1EndpointSlice', P139],
-  deleteCollectionNamespacedEndpointSlice: ['DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1Status', P35],
-  deleteNamespacedEndpointSlice: ['DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/discovery.k8s.io/v1 V1APIResourceList', P0],
-  listEndpointSliceForAllNamespaces: ['GET /apis/discovery.k8s.io/v1/endpointslices V1EndpointSliceList', P37],
-  listNamespacedEndpointSlice: ['GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1EndpointSliceList', P38],
-  patchNamespacedEndpointSlice: ['PATCH /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P39],
-  readNamespacedEndpointSlice: ['GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P40],
-  replaceNamespacedEndpointSlice: ['PUT /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P140],
+export const DiscoveryV1Api: ApiClass<DiscoveryV1Api> = defineApi('DiscoveryV1Api', '/apis/discovery.k8s.io', {
+  createNamespacedEndpointSlice: ['POST /v1/namespaces/{namespace}/endpointslices V1EndpointSlice', P139],
+  deleteCollectionNamespacedEndpointSlice: ['DELETE /v1/namespaces/{namespace}/endpointslices V1Status', P35],
+  deleteNamespacedEndpointSlice: ['DELETE /v1/namespaces/{namespace}/endpointslices/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listEndpointSliceForAllNamespaces: ['GET /v1/endpointslices V1EndpointSliceList', P37],
+  listNamespacedEndpointSlice: ['GET /v1/namespaces/{namespace}/endpointslices V1EndpointSliceList', P38],
+  patchNamespacedEndpointSlice: ['PATCH /v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P39],
+  readNamespacedEndpointSlice: ['GET /v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P40],
+  replaceNamespacedEndpointSlice: ['PUT /v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P140],
 });
 export interface EventsApiGetAPIGroupRequest extends Q0 {}
 interface EventsApiCalls {
   getAPIGroup(param?: EventsApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface EventsApi extends EventsApiCalls, WithHttpInfo<EventsApiCalls> {}
-export const EventsApi: ApiClass<EventsApi> = defineApi('EventsApi', {
-  getAPIGroup: ['GET /apis/events.k8s.io V1APIGroup', P0],
+export const EventsApi: ApiClass<EventsApi> = defineApi('EventsApi', '/apis', {
+  getAPIGroup: ['GET /events.k8s.io V1APIGroup', P0],
 });
 export interface EventsV1ApiCreateNamespacedEventRequest extends Q8 { body: M.EventsV1Event }
 export interface EventsV1ApiDeleteCollectionNamespacedEventRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -2130,24 +2130,24 @@ interface EventsV1ApiCalls {
   replaceNamespacedEvent(param: EventsV1ApiReplaceNamespacedEventRequest, options?: Options): Promise<M.EventsV1Event>;
 }
 export interface EventsV1Api extends EventsV1ApiCalls, WithHttpInfo<EventsV1ApiCalls> {}
-export const EventsV1Api: ApiClass<EventsV1Api> = defineApi('EventsV1Api', {
-  createNamespacedEvent: ['POST /apis/events.k8s.io/v1/namespaces/{namespace}/events EventsV1Event', P141],
-  deleteCollectionNamespacedEvent: ['DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events V1Status', P35],
-  deleteNamespacedEvent: ['DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/events.k8s.io/v1 V1APIResourceList', P0],
-  listEventForAllNamespaces: ['GET /apis/events.k8s.io/v1/events EventsV1EventList', P37],
-  listNamespacedEvent: ['GET /apis/events.k8s.io/v1/namespaces/{namespace}/events EventsV1EventList', P38],
-  patchNamespacedEvent: ['PATCH /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P39],
-  readNamespacedEvent: ['GET /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P40],
-  replaceNamespacedEvent: ['PUT /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P142],
+export const EventsV1Api: ApiClass<EventsV1Api> = defineApi('EventsV1Api', '/apis/events.k8s.io', {
+  createNamespacedEvent: ['POST /v1/namespaces/{namespace}/events EventsV1Event', P141],
+  deleteCollectionNamespacedEvent: ['DELETE /v1/namespaces/{namespace}/events V1Status', P35],
+  deleteNamespacedEvent: ['DELETE /v1/namespaces/{namespace}/events/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listEventForAllNamespaces: ['GET /v1/events EventsV1EventList', P37],
+  listNamespacedEvent: ['GET /v1/namespaces/{namespace}/events EventsV1EventList', P38],
+  patchNamespacedEvent: ['PATCH /v1/namespaces/{namespace}/events/{name} EventsV1Event', P39],
+  readNamespacedEvent: ['GET /v1/namespaces/{namespace}/events/{name} EventsV1Event', P40],
+  replaceNamespacedEvent: ['PUT /v1/namespaces/{namespace}/events/{name} EventsV1Event', P142],
 });
 export interface FlowcontrolApiserverApiGetAPIGroupRequest extends Q0 {}
 interface FlowcontrolApiserverApiCalls {
   getAPIGroup(param?: FlowcontrolApiserverApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface FlowcontrolApiserverApi extends FlowcontrolApiserverApiCalls, WithHttpInfo<FlowcontrolApiserverApiCalls> {}
-export const FlowcontrolApiserverApi: ApiClass<FlowcontrolApiserverApi> = defineApi('FlowcontrolApiserverApi', {
-  getAPIGroup: ['GET /apis/flowcontrol.apiserver.k8s.io V1APIGroup', P0],
+export const FlowcontrolApiserverApi: ApiClass<FlowcontrolApiserverApi> = defineApi('FlowcontrolApiserverApi', '/apis', {
+  getAPIGroup: ['GET /flowcontrol.apiserver.k8s.io V1APIGroup', P0],
 });
 export interface FlowcontrolApiserverV1ApiCreateFlowSchemaRequest extends Q1 { body: M.V1FlowSchema }
 export interface FlowcontrolApiserverV1ApiCreatePriorityLevelConfigurationRequest extends Q1 { body: M.V1PriorityLevelConfiguration }
@@ -2194,36 +2194,36 @@ interface FlowcontrolApiserverV1ApiCalls {
   replacePriorityLevelConfigurationStatus(param: FlowcontrolApiserverV1ApiReplacePriorityLevelConfigurationStatusRequest, options?: Options): Promise<M.V1PriorityLevelConfiguration>;
 }
 export interface FlowcontrolApiserverV1Api extends FlowcontrolApiserverV1ApiCalls, WithHttpInfo<FlowcontrolApiserverV1ApiCalls> {}
-export const FlowcontrolApiserverV1Api: ApiClass<FlowcontrolApiserverV1Api> = defineApi('FlowcontrolApiserverV1Api', {
-  createFlowSchema: ['POST /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1FlowSchema', P143],
-  createPriorityLevelConfiguration: ['POST /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1PriorityLevelConfiguration', P144],
-  deleteCollectionFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1Status', P7],
-  deleteCollectionPriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1Status', P7],
-  deleteFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1Status', P8],
-  deletePriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/flowcontrol.apiserver.k8s.io/v1 V1APIResourceList', P0],
-  listFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1FlowSchemaList', P9],
-  listPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1PriorityLevelConfigurationList', P9],
-  patchFlowSchema: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P10],
-  patchFlowSchemaStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P10],
-  patchPriorityLevelConfiguration: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P10],
-  patchPriorityLevelConfigurationStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P10],
-  readFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P11],
-  readFlowSchemaStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P11],
-  readPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P11],
-  readPriorityLevelConfigurationStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P11],
-  replaceFlowSchema: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P145],
-  replaceFlowSchemaStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P145],
-  replacePriorityLevelConfiguration: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P146],
-  replacePriorityLevelConfigurationStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P146],
+export const FlowcontrolApiserverV1Api: ApiClass<FlowcontrolApiserverV1Api> = defineApi('FlowcontrolApiserverV1Api', '/apis/flowcontrol.apiserver.k8s.io', {
+  createFlowSchema: ['POST /v1/flowschemas V1FlowSchema', P143],
+  createPriorityLevelConfiguration: ['POST /v1/prioritylevelconfigurations V1PriorityLevelConfiguration', P144],
+  deleteCollectionFlowSchema: ['DELETE /v1/flowschemas V1Status', P7],
+  deleteCollectionPriorityLevelConfiguration: ['DELETE /v1/prioritylevelconfigurations V1Status', P7],
+  deleteFlowSchema: ['DELETE /v1/flowschemas/{name} V1Status', P8],
+  deletePriorityLevelConfiguration: ['DELETE /v1/prioritylevelconfigurations/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listFlowSchema: ['GET /v1/flowschemas V1FlowSchemaList', P9],
+  listPriorityLevelConfiguration: ['GET /v1/prioritylevelconfigurations V1PriorityLevelConfigurationList', P9],
+  patchFlowSchema: ['PATCH /v1/flowschemas/{name} V1FlowSchema', P10],
+  patchFlowSchemaStatus: ['PATCH /v1/flowschemas/{name}/status V1FlowSchema', P10],
+  patchPriorityLevelConfiguration: ['PATCH /v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P10],
+  patchPriorityLevelConfigurationStatus: ['PATCH /v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P10],
+  readFlowSchema: ['GET /v1/flowschemas/{name} V1FlowSchema', P11],
+  readFlowSchemaStatus: ['GET /v1/flowschemas/{name}/status V1FlowSchema', P11],
+  readPriorityLevelConfiguration: ['GET /v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P11],
+  readPriorityLevelConfigurationStatus: ['GET /v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P11],
+  replaceFlowSchema: ['PUT /v1/flowschemas/{name} V1FlowSchema', P145],
+  replaceFlowSchemaStatus: ['PUT /v1/flowschemas/{name}/status V1FlowSchema', P145],
+  replacePriorityLevelConfiguration: ['PUT /v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P146],
+  replacePriorityLevelConfigurationStatus: ['PUT /v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P146],
 });
 export interface InternalApiserverApiGetAPIGroupRequest extends Q0 {}
 interface InternalApiserverApiCalls {
   getAPIGroup(param?: InternalApiserverApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface InternalApiserverApi extends InternalApiserverApiCalls, WithHttpInfo<InternalApiserverApiCalls> {}
-export const InternalApiserverApi: ApiClass<InternalApiserverApi> = defineApi('InternalApiserverApi', {
-  getAPIGroup: ['GET /apis/internal.apiserver.k8s.io V1APIGroup', P0],
+export const InternalApiserverApi: ApiClass<InternalApiserverApi> = defineApi('InternalApiserverApi', '/apis', {
+  getAPIGroup: ['GET /internal.apiserver.k8s.io V1APIGroup', P0],
 });
 export interface InternalApiserverV1alpha1ApiCreateStorageVersionRequest extends Q1 { body: M.V1alpha1StorageVersion }
 export interface InternalApiserverV1alpha1ApiDeleteCollectionStorageVersionRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -2250,18 +2250,18 @@ interface InternalApiserverV1alpha1ApiCalls {
   replaceStorageVersionStatus(param: InternalApiserverV1alpha1ApiReplaceStorageVersionStatusRequest, options?: Options): Promise<M.V1alpha1StorageVersion>;
 }
 export interface InternalApiserverV1alpha1Api extends InternalApiserverV1alpha1ApiCalls, WithHttpInfo<InternalApiserverV1alpha1ApiCalls> {}
-export const InternalApiserverV1alpha1Api: ApiClass<InternalApiserverV1alpha1Api> = defineApi('InternalApiserverV1alpha1Api', {
-  createStorageVersion: ['POST /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1alpha1StorageVersion', P147],
-  deleteCollectionStorageVersion: ['DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1Status', P7],
-  deleteStorageVersion: ['DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/internal.apiserver.k8s.io/v1alpha1 V1APIResourceList', P0],
-  listStorageVersion: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1alpha1StorageVersionList', P9],
-  patchStorageVersion: ['PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P10],
-  patchStorageVersionStatus: ['PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P10],
-  readStorageVersion: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P11],
-  readStorageVersionStatus: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P11],
-  replaceStorageVersion: ['PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P148],
-  replaceStorageVersionStatus: ['PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P148],
+export const InternalApiserverV1alpha1Api: ApiClass<InternalApiserverV1alpha1Api> = defineApi('InternalApiserverV1alpha1Api', '/apis/internal.apiserver.k8s.io', {
+  createStorageVersion: ['POST /v1alpha1/storageversions V1alpha1StorageVersion', P147],
+  deleteCollectionStorageVersion: ['DELETE /v1alpha1/storageversions V1Status', P7],
+  deleteStorageVersion: ['DELETE /v1alpha1/storageversions/{name} V1Status', P8],
+  getAPIResources: ['GET /v1alpha1 V1APIResourceList', P0],
+  listStorageVersion: ['GET /v1alpha1/storageversions V1alpha1StorageVersionList', P9],
+  patchStorageVersion: ['PATCH /v1alpha1/storageversions/{name} V1alpha1StorageVersion', P10],
+  patchStorageVersionStatus: ['PATCH /v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P10],
+  readStorageVersion: ['GET /v1alpha1/storageversions/{name} V1alpha1StorageVersion', P11],
+  readStorageVersionStatus: ['GET /v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P11],
+  replaceStorageVersion: ['PUT /v1alpha1/storageversions/{name} V1alpha1StorageVersion', P148],
+  replaceStorageVersionStatus: ['PUT /v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P148],
 });
 export interface LogsApiLogFileHandlerRequest extends Q47 {}
 export interface LogsApiLogFileListHandlerRequest extends Q0 {}
@@ -2270,7 +2270,7 @@ interface LogsApiCalls {
   logFileListHandler(param?: LogsApiLogFileListHandlerRequest, options?: Options): Promise<void>;
 }
 export interface LogsApi extends LogsApiCalls, WithHttpInfo<LogsApiCalls> {}
-export const LogsApi: ApiClass<LogsApi> = defineApi('LogsApi', {
+export const LogsApi: ApiClass<LogsApi> = defineApi('LogsApi', '', {
   logFileHandler: ['GET /logs/{logpath} void', P149],
   logFileListHandler: ['GET /logs void', P0],
 });
@@ -2279,8 +2279,8 @@ interface NetworkingApiCalls {
   getAPIGroup(param?: NetworkingApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface NetworkingApi extends NetworkingApiCalls, WithHttpInfo<NetworkingApiCalls> {}
-export const NetworkingApi: ApiClass<NetworkingApi> = defineApi('NetworkingApi', {
-  getAPIGroup: ['GET /apis/networking.k8s.io V1APIGroup', P0],
+export const NetworkingApi: ApiClass<NetworkingApi> = defineApi('NetworkingApi', '/apis', {
+  getAPIGroup: ['GET /networking.k8s.io V1APIGroup', P0],
 });
 export interface NetworkingV1ApiCreateIPAddressRequest extends Q1 { body: M.V1IPAddress }
 export interface NetworkingV1ApiCreateIngressClassRequest extends Q1 { body: M.V1IngressClass }
@@ -2373,51 +2373,51 @@ interface NetworkingV1ApiCalls {
   replaceServiceCIDRStatus(param: NetworkingV1ApiReplaceServiceCIDRStatusRequest, options?: Options): Promise<M.V1ServiceCIDR>;
 }
 export interface NetworkingV1Api extends NetworkingV1ApiCalls, WithHttpInfo<NetworkingV1ApiCalls> {}
-export const NetworkingV1Api: ApiClass<NetworkingV1Api> = defineApi('NetworkingV1Api', {
-  createIPAddress: ['POST /apis/networking.k8s.io/v1/ipaddresses V1IPAddress', P150],
-  createIngressClass: ['POST /apis/networking.k8s.io/v1/ingressclasses V1IngressClass', P151],
-  createNamespacedIngress: ['POST /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1Ingress', P152],
-  createNamespacedNetworkPolicy: ['POST /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1NetworkPolicy', P153],
-  createServiceCIDR: ['POST /apis/networking.k8s.io/v1/servicecidrs V1ServiceCIDR', P154],
-  deleteCollectionIPAddress: ['DELETE /apis/networking.k8s.io/v1/ipaddresses V1Status', P7],
-  deleteCollectionIngressClass: ['DELETE /apis/networking.k8s.io/v1/ingressclasses V1Status', P7],
-  deleteCollectionNamespacedIngress: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1Status', P35],
-  deleteCollectionNamespacedNetworkPolicy: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1Status', P35],
-  deleteCollectionServiceCIDR: ['DELETE /apis/networking.k8s.io/v1/servicecidrs V1Status', P7],
-  deleteIPAddress: ['DELETE /apis/networking.k8s.io/v1/ipaddresses/{name} V1Status', P8],
-  deleteIngressClass: ['DELETE /apis/networking.k8s.io/v1/ingressclasses/{name} V1Status', P8],
-  deleteNamespacedIngress: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Status', P36],
-  deleteNamespacedNetworkPolicy: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1Status', P36],
-  deleteServiceCIDR: ['DELETE /apis/networking.k8s.io/v1/servicecidrs/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/networking.k8s.io/v1 V1APIResourceList', P0],
-  listIPAddress: ['GET /apis/networking.k8s.io/v1/ipaddresses V1IPAddressList', P9],
-  listIngressClass: ['GET /apis/networking.k8s.io/v1/ingressclasses V1IngressClassList', P9],
-  listIngressForAllNamespaces: ['GET /apis/networking.k8s.io/v1/ingresses V1IngressList', P37],
-  listNamespacedIngress: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1IngressList', P38],
-  listNamespacedNetworkPolicy: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1NetworkPolicyList', P38],
-  listNetworkPolicyForAllNamespaces: ['GET /apis/networking.k8s.io/v1/networkpolicies V1NetworkPolicyList', P37],
-  listServiceCIDR: ['GET /apis/networking.k8s.io/v1/servicecidrs V1ServiceCIDRList', P9],
-  patchIPAddress: ['PATCH /apis/networking.k8s.io/v1/ipaddresses/{name} V1IPAddress', P10],
-  patchIngressClass: ['PATCH /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P10],
-  patchNamespacedIngress: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P39],
-  patchNamespacedIngressStatus: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P39],
-  patchNamespacedNetworkPolicy: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P39],
-  patchServiceCIDR: ['PATCH /apis/networking.k8s.io/v1/servicecidrs/{name} V1ServiceCIDR', P10],
-  patchServiceCIDRStatus: ['PATCH /apis/networking.k8s.io/v1/servicecidrs/{name}/status V1ServiceCIDR', P10],
-  readIPAddress: ['GET /apis/networking.k8s.io/v1/ipaddresses/{name} V1IPAddress', P11],
-  readIngressClass: ['GET /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P11],
-  readNamespacedIngress: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P40],
-  readNamespacedIngressStatus: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P40],
-  readNamespacedNetworkPolicy: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P40],
-  readServiceCIDR: ['GET /apis/networking.k8s.io/v1/servicecidrs/{name} V1ServiceCIDR', P11],
-  readServiceCIDRStatus: ['GET /apis/networking.k8s.io/v1/servicecidrs/{name}/status V1ServiceCIDR', P11],
-  replaceIPAddress: ['PUT /apis/networking.k8s.io/v1/ipaddresses/{name} V1IPAddress', P155],
-  replaceIngressClass: ['PUT /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P156],
-  replaceNamespacedIngress: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P157],
-  replaceNamespacedIngressStatus: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P157],
-  replaceNamespacedNetworkPolicy: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P158],
-  replaceServiceCIDR: ['PUT /apis/networking.k8s.io/v1/servicecidrs/{name} V1ServiceCIDR', P159],
-  replaceServiceCIDRStatus: ['PUT /apis/networking.k8s.io/v1/servicecidrs/{name}/status V1ServiceCIDR', P159],
+export const NetworkingV1Api: ApiClass<NetworkingV1Api> = defineApi('NetworkingV1Api', '/apis/networking.k8s.io', {
+  createIPAddress: ['POST /v1/ipaddresses V1IPAddress', P150],
+  createIngressClass: ['POST /v1/ingressclasses V1IngressClass', P151],
+  createNamespacedIngress: ['POST /v1/namespaces/{namespace}/ingresses V1Ingress', P152],
+  createNamespacedNetworkPolicy: ['POST /v1/namespaces/{namespace}/networkpolicies V1NetworkPolicy', P153],
+  createServiceCIDR: ['POST /v1/servicecidrs V1ServiceCIDR', P154],
+  deleteCollectionIPAddress: ['DELETE /v1/ipaddresses V1Status', P7],
+  deleteCollectionIngressClass: ['DELETE /v1/ingressclasses V1Status', P7],
+  deleteCollectionNamespacedIngress: ['DELETE /v1/namespaces/{namespace}/ingresses V1Status', P35],
+  deleteCollectionNamespacedNetworkPolicy: ['DELETE /v1/namespaces/{namespace}/networkpolicies V1Status', P35],
+  deleteCollectionServiceCIDR: ['DELETE /v1/servicecidrs V1Status', P7],
+  deleteIPAddress: ['DELETE /v1/ipaddresses/{name} V1Status', P8],
+  deleteIngressClass: ['DELETE /v1/ingressclasses/{name} V1Status', P8],
+  deleteNamespacedIngress: ['DELETE /v1/namespaces/{namespace}/ingresses/{name} V1Status', P36],
+  deleteNamespacedNetworkPolicy: ['DELETE /v1/namespaces/{namespace}/networkpolicies/{name} V1Status', P36],
+  deleteServiceCIDR: ['DELETE /v1/servicecidrs/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listIPAddress: ['GET /v1/ipaddresses V1IPAddressList', P9],
+  listIngressClass: ['GET /v1/ingressclasses V1IngressClassList', P9],
+  listIngressForAllNamespaces: ['GET /v1/ingresses V1IngressList', P37],
+  listNamespacedIngress: ['GET /v1/namespaces/{namespace}/ingresses V1IngressList', P38],
+  listNamespacedNetworkPolicy: ['GET /v1/namespaces/{namespace}/networkpolicies V1NetworkPolicyList', P38],
+  listNetworkPolicyForAllNamespaces: ['GET /v1/networkpolicies V1NetworkPolicyList', P37],
+  listServiceCIDR: ['GET /v1/servicecidrs V1ServiceCIDRList', P9],
+  patchIPAddress: ['PATCH /v1/ipaddresses/{name} V1IPAddress', P10],
+  patchIngressClass: ['PATCH /v1/ingressclasses/{name} V1IngressClass', P10],
+  patchNamespacedIngress: ['PATCH /v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P39],
+  patchNamespacedIngressStatus: ['PATCH /v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P39],
+  patchNamespacedNetworkPolicy: ['PATCH /v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P39],
+  patchServiceCIDR: ['PATCH /v1/servicecidrs/{name} V1ServiceCIDR', P10],
+  patchServiceCIDRStatus: ['PATCH /v1/servicecidrs/{name}/status V1ServiceCIDR', P10],
+  readIPAddress: ['GET /v1/ipaddresses/{name} V1IPAddress', P11],
+  readIngressClass: ['GET /v1/ingressclasses/{name} V1IngressClass', P11],
+  readNamespacedIngress: ['GET /v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P40],
+  readNamespacedIngressStatus: ['GET /v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P40],
+  readNamespacedNetworkPolicy: ['GET /v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P40],
+  readServiceCIDR: ['GET /v1/servicecidrs/{name} V1ServiceCIDR', P11],
+  readServiceCIDRStatus: ['GET /v1/servicecidrs/{name}/status V1ServiceCIDR', P11],
+  replaceIPAddress: ['PUT /v1/ipaddresses/{name} V1IPAddress', P155],
+  replaceIngressClass: ['PUT /v1/ingressclasses/{name} V1IngressClass', P156],
+  replaceNamespacedIngress: ['PUT /v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P157],
+  replaceNamespacedIngressStatus: ['PUT /v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P157],
+  replaceNamespacedNetworkPolicy: ['PUT /v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P158],
+  replaceServiceCIDR: ['PUT /v1/servicecidrs/{name} V1ServiceCIDR', P159],
+  replaceServiceCIDRStatus: ['PUT /v1/servicecidrs/{name}/status V1ServiceCIDR', P159],
 });
 export interface NetworkingV1beta1ApiCreateIPAddressRequest extends Q1 { body: M.V1beta1IPAddress }
 export interface NetworkingV1beta1ApiCreateServiceCIDRRequest extends Q1 { body: M.V1beta1ServiceCIDR }
@@ -2458,33 +2458,33 @@ interface NetworkingV1beta1ApiCalls {
   replaceServiceCIDRStatus(param: NetworkingV1beta1ApiReplaceServiceCIDRStatusRequest, options?: Options): Promise<M.V1beta1ServiceCIDR>;
 }
 export interface NetworkingV1beta1Api extends NetworkingV1beta1ApiCalls, WithHttpInfo<NetworkingV1beta1ApiCalls> {}
-export const NetworkingV1beta1Api: ApiClass<NetworkingV1beta1Api> = defineApi('NetworkingV1beta1Api', {
-  createIPAddress: ['POST /apis/networking.k8s.io/v1beta1/ipaddresses V1beta1IPAddress', P160],
-  createServiceCIDR: ['POST /apis/networking.k8s.io/v1beta1/servicecidrs V1beta1ServiceCIDR', P161],
-  deleteCollectionIPAddress: ['DELETE /apis/networking.k8s.io/v1beta1/ipaddresses V1Status', P7],
-  deleteCollectionServiceCIDR: ['DELETE /apis/networking.k8s.io/v1beta1/servicecidrs V1Status', P7],
-  deleteIPAddress: ['DELETE /apis/networking.k8s.io/v1beta1/ipaddresses/{name} V1Status', P8],
-  deleteServiceCIDR: ['DELETE /apis/networking.k8s.io/v1beta1/servicecidrs/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/networking.k8s.io/v1beta1 V1APIResourceList', P0],
-  listIPAddress: ['GET /apis/networking.k8s.io/v1beta1/ipaddresses V1beta1IPAddressList', P9],
-  listServiceCIDR: ['GET /apis/networking.k8s.io/v1beta1/servicecidrs V1beta1ServiceCIDRList', P9],
-  patchIPAddress: ['PATCH /apis/networking.k8s.io/v1beta1/ipaddresses/{name} V1beta1IPAddress', P10],
-  patchServiceCIDR: ['PATCH /apis/networking.k8s.io/v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P10],
-  patchServiceCIDRStatus: ['PATCH /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P10],
-  readIPAddress: ['GET /apis/networking.k8s.io/v1beta1/ipaddresses/{name} V1beta1IPAddress', P11],
-  readServiceCIDR: ['GET /apis/networking.k8s.io/v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P11],
-  readServiceCIDRStatus: ['GET /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P11],
-  replaceIPAddress: ['PUT /apis/networking.k8s.io/v1beta1/ipaddresses/{name} V1beta1IPAddress', P162],
-  replaceServiceCIDR: ['PUT /apis/networking.k8s.io/v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P163],
-  replaceServiceCIDRStatus: ['PUT /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P163],
+export const NetworkingV1beta1Api: ApiClass<NetworkingV1beta1Api> = defineApi('NetworkingV1beta1Api', '/apis/networking.k8s.io', {
+  createIPAddress: ['POST /v1beta1/ipaddresses V1beta1IPAddress', P160],
+  createServiceCIDR: ['POST /v1beta1/servicecidrs V1beta1ServiceCIDR', P161],
+  deleteCollectionIPAddress: ['DELETE /v1beta1/ipaddresses V1Status', P7],
+  deleteCollectionServiceCIDR: ['DELETE /v1beta1/servicecidrs V1Status', P7],
+  deleteIPAddress: ['DELETE /v1beta1/ipaddresses/{name} V1Status', P8],
+  deleteServiceCIDR: ['DELETE /v1beta1/servicecidrs/{name} V1Status', P8],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listIPAddress: ['GET /v1beta1/ipaddresses V1beta1IPAddressList', P9],
+  listServiceCIDR: ['GET /v1beta1/servicecidrs V1beta1ServiceCIDRList', P9],
+  patchIPAddress: ['PATCH /v1beta1/ipaddresses/{name} V1beta1IPAddress', P10],
+  patchServiceCIDR: ['PATCH /v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P10],
+  patchServiceCIDRStatus: ['PATCH /v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P10],
+  readIPAddress: ['GET /v1beta1/ipaddresses/{name} V1beta1IPAddress', P11],
+  readServiceCIDR: ['GET /v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P11],
+  readServiceCIDRStatus: ['GET /v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P11],
+  replaceIPAddress: ['PUT /v1beta1/ipaddresses/{name} V1beta1IPAddress', P162],
+  replaceServiceCIDR: ['PUT /v1beta1/servicecidrs/{name} V1beta1ServiceCIDR', P163],
+  replaceServiceCIDRStatus: ['PUT /v1beta1/servicecidrs/{name}/status V1beta1ServiceCIDR', P163],
 });
 export interface NodeApiGetAPIGroupRequest extends Q0 {}
 interface NodeApiCalls {
   getAPIGroup(param?: NodeApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface NodeApi extends NodeApiCalls, WithHttpInfo<NodeApiCalls> {}
-export const NodeApi: ApiClass<NodeApi> = defineApi('NodeApi', {
-  getAPIGroup: ['GET /apis/node.k8s.io V1APIGroup', P0],
+export const NodeApi: ApiClass<NodeApi> = defineApi('NodeApi', '/apis', {
+  getAPIGroup: ['GET /node.k8s.io V1APIGroup', P0],
 });
 export interface NodeV1ApiCreateRuntimeClassRequest extends Q1 { body: M.V1RuntimeClass }
 export interface NodeV1ApiDeleteCollectionRuntimeClassRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -2505,31 +2505,31 @@ interface NodeV1ApiCalls {
   replaceRuntimeClass(param: NodeV1ApiReplaceRuntimeClassRequest, options?: Options): Promise<M.V1RuntimeClass>;
 }
 export interface NodeV1Api extends NodeV1ApiCalls, WithHttpInfo<NodeV1ApiCalls> {}
-export const NodeV1Api: ApiClass<NodeV1Api> = defineApi('NodeV1Api', {
-  createRuntimeClass: ['POST /apis/node.k8s.io/v1/runtimeclasses V1RuntimeClass', P164],
-  deleteCollectionRuntimeClass: ['DELETE /apis/node.k8s.io/v1/runtimeclasses V1Status', P7],
-  deleteRuntimeClass: ['DELETE /apis/node.k8s.io/v1/runtimeclasses/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/node.k8s.io/v1 V1APIResourceList', P0],
-  listRuntimeClass: ['GET /apis/node.k8s.io/v1/runtimeclasses V1RuntimeClassList', P9],
-  patchRuntimeClass: ['PATCH /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P10],
-  readRuntimeClass: ['GET /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P11],
-  replaceRuntimeClass: ['PUT /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P165],
+export const NodeV1Api: ApiClass<NodeV1Api> = defineApi('NodeV1Api', '/apis/node.k8s.io', {
+  createRuntimeClass: ['POST /v1/runtimeclasses V1RuntimeClass', P164],
+  deleteCollectionRuntimeClass: ['DELETE /v1/runtimeclasses V1Status', P7],
+  deleteRuntimeClass: ['DELETE /v1/runtimeclasses/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listRuntimeClass: ['GET /v1/runtimeclasses V1RuntimeClassList', P9],
+  patchRuntimeClass: ['PATCH /v1/runtimeclasses/{name} V1RuntimeClass', P10],
+  readRuntimeClass: ['GET /v1/runtimeclasses/{name} V1RuntimeClass', P11],
+  replaceRuntimeClass: ['PUT /v1/runtimeclasses/{name} V1RuntimeClass', P165],
 });
 export interface OpenidApiGetServiceAccountIssuerOpenIDKeysetRequest extends Q0 {}
 interface OpenidApiCalls {
   getServiceAccountIssuerOpenIDKeyset(param?: OpenidApiGetServiceAccountIssuerOpenIDKeysetRequest, options?: Options): Promise<string>;
 }
 export interface OpenidApi extends OpenidApiCalls, WithHttpInfo<OpenidApiCalls> {}
-export const OpenidApi: ApiClass<OpenidApi> = defineApi('OpenidApi', {
-  getServiceAccountIssuerOpenIDKeyset: ['GET /openid/v1/jwks string', P0],
+export const OpenidApi: ApiClass<OpenidApi> = defineApi('OpenidApi', '/openid/v1', {
+  getServiceAccountIssuerOpenIDKeyset: ['GET /jwks string', P0],
 });
 export interface PolicyApiGetAPIGroupRequest extends Q0 {}
 interface PolicyApiCalls {
   getAPIGroup(param?: PolicyApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface PolicyApi extends PolicyApiCalls, WithHttpInfo<PolicyApiCalls> {}
-export const PolicyApi: ApiClass<PolicyApi> = defineApi('PolicyApi', {
-  getAPIGroup: ['GET /apis/policy V1APIGroup', P0],
+export const PolicyApi: ApiClass<PolicyApi> = defineApi('PolicyApi', '/apis', {
+  getAPIGroup: ['GET /policy V1APIGroup', P0],
 });
 export interface PolicyV1ApiCreateNamespacedPodDisruptionBudgetRequest extends Q8 { body: M.V1PodDisruptionBudget }
 export interface PolicyV1ApiDeleteCollectionNamespacedPodDisruptionBudgetRequest extends Q9 { body?: M.V1DeleteOptions }
@@ -2558,27 +2558,27 @@ interface PolicyV1ApiCalls {
   replaceNamespacedPodDisruptionBudgetStatus(param: PolicyV1ApiReplaceNamespacedPodDisruptionBudgetStatusRequest, options?: Options): Promise<M.V1PodDisruptionBudget>;
 }
 export interface PolicyV1Api extends PolicyV1ApiCalls, WithHttpInfo<PolicyV1ApiCalls> {}
-export const PolicyV1Api: ApiClass<PolicyV1Api> = defineApi('PolicyV1Api', {
-  createNamespacedPodDisruptionBudget: ['POST /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudget', P166],
-  deleteCollectionNamespacedPodDisruptionBudget: ['DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1Status', P35],
-  deleteNamespacedPodDisruptionBudget: ['DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/policy/v1 V1APIResourceList', P0],
-  listNamespacedPodDisruptionBudget: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudgetList', P38],
-  listPodDisruptionBudgetForAllNamespaces: ['GET /apis/policy/v1/poddisruptionbudgets V1PodDisruptionBudgetList', P37],
-  patchNamespacedPodDisruptionBudget: ['PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P39],
-  patchNamespacedPodDisruptionBudgetStatus: ['PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P39],
-  readNamespacedPodDisruptionBudget: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P40],
-  readNamespacedPodDisruptionBudgetStatus: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P40],
-  replaceNamespacedPodDisruptionBudget: ['PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P167],
-  replaceNamespacedPodDisruptionBudgetStatus: ['PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P167],
+export const PolicyV1Api: ApiClass<PolicyV1Api> = defineApi('PolicyV1Api', '/apis/policy', {
+  createNamespacedPodDisruptionBudget: ['POST /v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudget', P166],
+  deleteCollectionNamespacedPodDisruptionBudget: ['DELETE /v1/namespaces/{namespace}/poddisruptionbudgets V1Status', P35],
+  deleteNamespacedPodDisruptionBudget: ['DELETE /v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listNamespacedPodDisruptionBudget: ['GET /v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudgetList', P38],
+  listPodDisruptionBudgetForAllNamespaces: ['GET /v1/poddisruptionbudgets V1PodDisruptionBudgetList', P37],
+  patchNamespacedPodDisruptionBudget: ['PATCH /v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P39],
+  patchNamespacedPodDisruptionBudgetStatus: ['PATCH /v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P39],
+  readNamespacedPodDisruptionBudget: ['GET /v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P40],
+  readNamespacedPodDisruptionBudgetStatus: ['GET /v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P40],
+  replaceNamespacedPodDisruptionBudget: ['PUT /v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P167],
+  replaceNamespacedPodDisruptionBudgetStatus: ['PUT /v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P167],
 });
 export interface RbacAuthorizationApiGetAPIGroupRequest extends Q0 {}
 interface RbacAuthorizationApiCalls {
   getAPIGroup(param?: RbacAuthorizationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface RbacAuthorizationApi extends RbacAuthorizationApiCalls, WithHttpInfo<RbacAuthorizationApiCalls> {}
-export const RbacAuthorizationApi: ApiClass<RbacAuthorizationApi> = defineApi('RbacAuthorizationApi', {
-  getAPIGroup: ['GET /apis/rbac.authorization.k8s.io V1APIGroup', P0],
+export const RbacAuthorizationApi: ApiClass<RbacAuthorizationApi> = defineApi('RbacAuthorizationApi', '/apis', {
+  getAPIGroup: ['GET /rbac.authorization.k8s.io V1APIGroup', P0],
 });
 export interface RbacAuthorizationV1ApiCreateClusterRoleRequest extends Q1 { body: M.V1ClusterRole }
 export interface RbacAuthorizationV1ApiCreateClusterRoleBindingRequest extends Q1 { body: M.V1ClusterRoleBinding }
@@ -2645,46 +2645,46 @@ interface RbacAuthorizationV1ApiCalls {
   replaceNamespacedRoleBinding(param: RbacAuthorizationV1ApiReplaceNamespacedRoleBindingRequest, options?: Options): Promise<M.V1RoleBinding>;
 }
 export interface RbacAuthorizationV1Api extends RbacAuthorizationV1ApiCalls, WithHttpInfo<RbacAuthorizationV1ApiCalls> {}
-export const RbacAuthorizationV1Api: ApiClass<RbacAuthorizationV1Api> = defineApi('RbacAuthorizationV1Api', {
-  createClusterRole: ['POST /apis/rbac.authorization.k8s.io/v1/clusterroles V1ClusterRole', P168],
-  createClusterRoleBinding: ['POST /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1ClusterRoleBinding', P169],
-  createNamespacedRole: ['POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1Role', P170],
-  createNamespacedRoleBinding: ['POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1RoleBinding', P171],
-  deleteClusterRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1Status', P8],
-  deleteClusterRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1Status', P8],
-  deleteCollectionClusterRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles V1Status', P7],
-  deleteCollectionClusterRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1Status', P7],
-  deleteCollectionNamespacedRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1Status', P35],
-  deleteCollectionNamespacedRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1Status', P35],
-  deleteNamespacedRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Status', P36],
-  deleteNamespacedRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/rbac.authorization.k8s.io/v1 V1APIResourceList', P0],
-  listClusterRole: ['GET /apis/rbac.authorization.k8s.io/v1/clusterroles V1ClusterRoleList', P9],
-  listClusterRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1ClusterRoleBindingList', P9],
-  listNamespacedRole: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1RoleList', P38],
-  listNamespacedRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1RoleBindingList', P38],
-  listRoleBindingForAllNamespaces: ['GET /apis/rbac.authorization.k8s.io/v1/rolebindings V1RoleBindingList', P37],
-  listRoleForAllNamespaces: ['GET /apis/rbac.authorization.k8s.io/v1/roles V1RoleList', P37],
-  patchClusterRole: ['PATCH /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P10],
-  patchClusterRoleBinding: ['PATCH /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P10],
-  patchNamespacedRole: ['PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P39],
-  patchNamespacedRoleBinding: ['PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P39],
-  readClusterRole: ['GET /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P11],
-  readClusterRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P11],
-  readNamespacedRole: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P40],
-  readNamespacedRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P40],
-  replaceClusterRole: ['PUT /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P172],
-  replaceClusterRoleBinding: ['PUT /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P173],
-  replaceNamespacedRole: ['PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P174],
-  replaceNamespacedRoleBinding: ['PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P175],
+export const RbacAuthorizationV1Api: ApiClass<RbacAuthorizationV1Api> = defineApi('RbacAuthorizationV1Api', '/apis/rbac.authorization.k8s.io', {
+  createClusterRole: ['POST /v1/clusterroles V1ClusterRole', P168],
+  createClusterRoleBinding: ['POST /v1/clusterrolebindings V1ClusterRoleBinding', P169],
+  createNamespacedRole: ['POST /v1/namespaces/{namespace}/roles V1Role', P170],
+  createNamespacedRoleBinding: ['POST /v1/namespaces/{namespace}/rolebindings V1RoleBinding', P171],
+  deleteClusterRole: ['DELETE /v1/clusterroles/{name} V1Status', P8],
+  deleteClusterRoleBinding: ['DELETE /v1/clusterrolebindings/{name} V1Status', P8],
+  deleteCollectionClusterRole: ['DELETE /v1/clusterroles V1Status', P7],
+  deleteCollectionClusterRoleBinding: ['DELETE /v1/clusterrolebindings V1Status', P7],
+  deleteCollectionNamespacedRole: ['DELETE /v1/namespaces/{namespace}/roles V1Status', P35],
+  deleteCollectionNamespacedRoleBinding: ['DELETE /v1/namespaces/{namespace}/rolebindings V1Status', P35],
+  deleteNamespacedRole: ['DELETE /v1/namespaces/{namespace}/roles/{name} V1Status', P36],
+  deleteNamespacedRoleBinding: ['DELETE /v1/namespaces/{namespace}/rolebindings/{name} V1Status', P36],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listClusterRole: ['GET /v1/clusterroles V1ClusterRoleList', P9],
+  listClusterRoleBinding: ['GET /v1/clusterrolebindings V1ClusterRoleBindingList', P9],
+  listNamespacedRole: ['GET /v1/namespaces/{namespace}/roles V1RoleList', P38],
+  listNamespacedRoleBinding: ['GET /v1/namespaces/{namespace}/rolebindings V1RoleBindingList', P38],
+  listRoleBindingForAllNamespaces: ['GET /v1/rolebindings V1RoleBindingList', P37],
+  listRoleForAllNamespaces: ['GET /v1/roles V1RoleList', P37],
+  patchClusterRole: ['PATCH /v1/clusterroles/{name} V1ClusterRole', P10],
+  patchClusterRoleBinding: ['PATCH /v1/clusterrolebindings/{name} V1ClusterRoleBinding', P10],
+  patchNamespacedRole: ['PATCH /v1/namespaces/{namespace}/roles/{name} V1Role', P39],
+  patchNamespacedRoleBinding: ['PATCH /v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P39],
+  readClusterRole: ['GET /v1/clusterroles/{name} V1ClusterRole', P11],
+  readClusterRoleBinding: ['GET /v1/clusterrolebindings/{name} V1ClusterRoleBinding', P11],
+  readNamespacedRole: ['GET /v1/namespaces/{namespace}/roles/{name} V1Role', P40],
+  readNamespacedRoleBinding: ['GET /v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P40],
+  replaceClusterRole: ['PUT /v1/clusterroles/{name} V1ClusterRole', P172],
+  replaceClusterRoleBinding: ['PUT /v1/clusterrolebindings/{name} V1ClusterRoleBinding', P173],
+  replaceNamespacedRole: ['PUT /v1/namespaces/{namespace}/roles/{name} V1Role', P174],
+  replaceNamespacedRoleBinding: ['PUT /v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P175],
 });
 export interface ResourceApiGetAPIGroupRequest extends Q0 {}
 interface ResourceApiCalls {
   getAPIGroup(param?: ResourceApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface ResourceApi extends ResourceApiCalls, WithHttpInfo<ResourceApiCalls> {}
-export const ResourceApi: ApiClass<ResourceApi> = defineApi('ResourceApi', {
-  getAPIGroup: ['GET /apis/resource.k8s.io V1APIGroup', P0],
+export const ResourceApi: ApiClass<ResourceApi> = defineApi('ResourceApi', '/apis', {
+  getAPIGroup: ['GET /resource.k8s.io V1APIGroup', P0],
 });
 export interface ResourceV1ApiCreateDeviceClassRequest extends Q1 { body: M.V1DeviceClass }
 export interface ResourceV1ApiCreateNamespacedResourceClaimRequest extends Q8 { body: M.ResourceV1ResourceClaim }
@@ -2757,41 +2757,41 @@ interface ResourceV1ApiCalls {
   replaceResourceSlice(param: ResourceV1ApiReplaceResourceSliceRequest, options?: Options): Promise<M.V1ResourceSlice>;
 }
 export interface ResourceV1Api extends ResourceV1ApiCalls, WithHttpInfo<ResourceV1ApiCalls> {}
-export const ResourceV1Api: ApiClass<ResourceV1Api> = defineApi('ResourceV1Api', {
-  createDeviceClass: ['POST /apis/resource.k8s.io/v1/deviceclasses V1DeviceClass', P176],
-  createNamespacedResourceClaim: ['POST /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims ResourceV1ResourceClaim', P177],
-  createNamespacedResourceClaimTemplate: ['POST /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates V1ResourceClaimTemplate', P178],
-  createResourceSlice: ['POST /apis/resource.k8s.io/v1/resourceslices V1ResourceSlice', P179],
-  deleteCollectionDeviceClass: ['DELETE /apis/resource.k8s.io/v1/deviceclasses V1Status', P7],
-  deleteCollectionNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims V1Status', P35],
-  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
-  deleteCollectionResourceSlice: ['DELETE /apis/resource.k8s.io/v1/resourceslices V1Status', P7],
-  deleteDeviceClass: ['DELETE /apis/resource.k8s.io/v1/deviceclasses/{name} V1DeviceClass', P8],
-  deleteNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P36],
-  deleteNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P36],
-  deleteResourceSlice: ['DELETE /apis/resource.k8s.io/v1/resourceslices/{name} V1ResourceSlice', P8],
-  getAPIResources: ['GET /apis/resource.k8s.io/v1 V1APIResourceList', P0],
-  listDeviceClass: ['GET /apis/resource.k8s.io/v1/deviceclasses V1DeviceClassList', P9],
-  listNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims V1ResourceClaimList', P38],
-  listNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates V1ResourceClaimTemplateList', P38],
-  listResourceClaimForAllNamespaces: ['GET /apis/resource.k8s.io/v1/resourceclaims V1ResourceClaimList', P37],
-  listResourceClaimTemplateForAllNamespaces: ['GET /apis/resource.k8s.io/v1/resourceclaimtemplates V1ResourceClaimTemplateList', P37],
-  listResourceSlice: ['GET /apis/resource.k8s.io/v1/resourceslices V1ResourceSliceList', P9],
-  patchDeviceClass: ['PATCH /apis/resource.k8s.io/v1/deviceclasses/{name} V1DeviceClass', P10],
-  patchNamespacedResourceClaim: ['PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P39],
-  patchNamespacedResourceClaimStatus: ['PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P39],
-  patchNamespacedResourceClaimTemplate: ['PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P39],
-  patchResourceSlice: ['PATCH /apis/resource.k8s.io/v1/resourceslices/{name} V1ResourceSlice', P10],
-  readDeviceClass: ['GET /apis/resource.k8s.io/v1/deviceclasses/{name} V1DeviceClass', P11],
-  readNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P40],
-  readNamespacedResourceClaimStatus: ['GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P40],
-  readNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P40],
-  readResourceSlice: ['GET /apis/resource.k8s.io/v1/resourceslices/{name} V1ResourceSlice', P11],
-  replaceDeviceClass: ['PUT /apis/resource.k8s.io/v1/deviceclasses/{name} V1DeviceClass', P180],
-  replaceNamespacedResourceClaim: ['PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P181],
-  replaceNamespacedResourceClaimStatus: ['PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P181],
-  replaceNamespacedResourceClaimTemplate: ['PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P182],
-  replaceResourceSlice: ['PUT /apis/resource.k8s.io/v1/resourceslices/{name} V1ResourceSlice', P183],
+export const ResourceV1Api: ApiClass<ResourceV1Api> = defineApi('ResourceV1Api', '/apis/resource.k8s.io', {
+  createDeviceClass: ['POST /v1/deviceclasses V1DeviceClass', P176],
+  createNamespacedResourceClaim: ['POST /v1/namespaces/{namespace}/resourceclaims ResourceV1ResourceClaim', P177],
+  createNamespacedResourceClaimTemplate: ['POST /v1/namespaces/{namespace}/resourceclaimtemplates V1ResourceClaimTemplate', P178],
+  createResourceSlice: ['POST /v1/resourceslices V1ResourceSlice', P179],
+  deleteCollectionDeviceClass: ['DELETE /v1/deviceclasses V1Status', P7],
+  deleteCollectionNamespacedResourceClaim: ['DELETE /v1/namespaces/{namespace}/resourceclaims V1Status', P35],
+  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /v1/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
+  deleteCollectionResourceSlice: ['DELETE /v1/resourceslices V1Status', P7],
+  deleteDeviceClass: ['DELETE /v1/deviceclasses/{name} V1DeviceClass', P8],
+  deleteNamespacedResourceClaim: ['DELETE /v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P36],
+  deleteNamespacedResourceClaimTemplate: ['DELETE /v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P36],
+  deleteResourceSlice: ['DELETE /v1/resourceslices/{name} V1ResourceSlice', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listDeviceClass: ['GET /v1/deviceclasses V1DeviceClassList', P9],
+  listNamespacedResourceClaim: ['GET /v1/namespaces/{namespace}/resourceclaims V1ResourceClaimList', P38],
+  listNamespacedResourceClaimTemplate: ['GET /v1/namespaces/{namespace}/resourceclaimtemplates V1ResourceClaimTemplateList', P38],
+  listResourceClaimForAllNamespaces: ['GET /v1/resourceclaims V1ResourceClaimList', P37],
+  listResourceClaimTemplateForAllNamespaces: ['GET /v1/resourceclaimtemplates V1ResourceClaimTemplateList', P37],
+  listResourceSlice: ['GET /v1/resourceslices V1ResourceSliceList', P9],
+  patchDeviceClass: ['PATCH /v1/deviceclasses/{name} V1DeviceClass', P10],
+  patchNamespacedResourceClaim: ['PATCH /v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P39],
+  patchNamespacedResourceClaimStatus: ['PATCH /v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P39],
+  patchNamespacedResourceClaimTemplate: ['PATCH /v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P39],
+  patchResourceSlice: ['PATCH /v1/resourceslices/{name} V1ResourceSlice', P10],
+  readDeviceClass: ['GET /v1/deviceclasses/{name} V1DeviceClass', P11],
+  readNamespacedResourceClaim: ['GET /v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P40],
+  readNamespacedResourceClaimStatus: ['GET /v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P40],
+  readNamespacedResourceClaimTemplate: ['GET /v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P40],
+  readResourceSlice: ['GET /v1/resourceslices/{name} V1ResourceSlice', P11],
+  replaceDeviceClass: ['PUT /v1/deviceclasses/{name} V1DeviceClass', P180],
+  replaceNamespacedResourceClaim: ['PUT /v1/namespaces/{namespace}/resourceclaims/{name} ResourceV1ResourceClaim', P181],
+  replaceNamespacedResourceClaimStatus: ['PUT /v1/namespaces/{namespace}/resourceclaims/{name}/status ResourceV1ResourceClaim', P181],
+  replaceNamespacedResourceClaimTemplate: ['PUT /v1/namespaces/{namespace}/resourceclaimtemplates/{name} V1ResourceClaimTemplate', P182],
+  replaceResourceSlice: ['PUT /v1/resourceslices/{name} V1ResourceSlice', P183],
 });
 export interface ResourceV1alpha3ApiCreateDeviceTaintRuleRequest extends Q1 { body: M.V1alpha3DeviceTaintRule }
 export interface ResourceV1alpha3ApiCreateResourcePoolStatusRequestRequest extends Q1 { body: M.V1alpha3ResourcePoolStatusRequest }
@@ -2838,28 +2838,28 @@ interface ResourceV1alpha3ApiCalls {
   replaceResourcePoolStatusRequestStatus(param: ResourceV1alpha3ApiReplaceResourcePoolStatusRequestStatusRequest, options?: Options): Promise<M.V1alpha3ResourcePoolStatusRequest>;
 }
 export interface ResourceV1alpha3Api extends ResourceV1alpha3ApiCalls, WithHttpInfo<ResourceV1alpha3ApiCalls> {}
-export const ResourceV1alpha3Api: ApiClass<ResourceV1alpha3Api> = defineApi('ResourceV1alpha3Api', {
-  createDeviceTaintRule: ['POST /apis/resource.k8s.io/v1alpha3/devicetaintrules V1alpha3DeviceTaintRule', P184],
-  createResourcePoolStatusRequest: ['POST /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests V1alpha3ResourcePoolStatusRequest', P185],
-  deleteCollectionDeviceTaintRule: ['DELETE /apis/resource.k8s.io/v1alpha3/devicetaintrules V1Status', P7],
-  deleteCollectionResourcePoolStatusRequest: ['DELETE /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests V1Status', P7],
-  deleteDeviceTaintRule: ['DELETE /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P8],
-  deleteResourcePoolStatusRequest: ['DELETE /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P8],
-  getAPIResources: ['GET /apis/resource.k8s.io/v1alpha3 V1APIResourceList', P0],
-  listDeviceTaintRule: ['GET /apis/resource.k8s.io/v1alpha3/devicetaintrules V1alpha3DeviceTaintRuleList', P9],
-  listResourcePoolStatusRequest: ['GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests V1alpha3ResourcePoolStatusRequestList', P9],
-  patchDeviceTaintRule: ['PATCH /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P10],
-  patchDeviceTaintRuleStatus: ['PATCH /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P10],
-  patchResourcePoolStatusRequest: ['PATCH /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P10],
-  patchResourcePoolStatusRequestStatus: ['PATCH /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P10],
-  readDeviceTaintRule: ['GET /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P11],
-  readDeviceTaintRuleStatus: ['GET /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P11],
-  readResourcePoolStatusRequest: ['GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P11],
-  readResourcePoolStatusRequestStatus: ['GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P11],
-  replaceDeviceTaintRule: ['PUT /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P186],
-  replaceDeviceTaintRuleStatus: ['PUT /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P186],
-  replaceResourcePoolStatusRequest: ['PUT /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P187],
-  replaceResourcePoolStatusRequestStatus: ['PUT /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P187],
+export const ResourceV1alpha3Api: ApiClass<ResourceV1alpha3Api> = defineApi('ResourceV1alpha3Api', '/apis/resource.k8s.io', {
+  createDeviceTaintRule: ['POST /v1alpha3/devicetaintrules V1alpha3DeviceTaintRule', P184],
+  createResourcePoolStatusRequest: ['POST /v1alpha3/resourcepoolstatusrequests V1alpha3ResourcePoolStatusRequest', P185],
+  deleteCollectionDeviceTaintRule: ['DELETE /v1alpha3/devicetaintrules V1Status', P7],
+  deleteCollectionResourcePoolStatusRequest: ['DELETE /v1alpha3/resourcepoolstatusrequests V1Status', P7],
+  deleteDeviceTaintRule: ['DELETE /v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P8],
+  deleteResourcePoolStatusRequest: ['DELETE /v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P8],
+  getAPIResources: ['GET /v1alpha3 V1APIResourceList', P0],
+  listDeviceTaintRule: ['GET /v1alpha3/devicetaintrules V1alpha3DeviceTaintRuleList', P9],
+  listResourcePoolStatusRequest: ['GET /v1alpha3/resourcepoolstatusrequests V1alpha3ResourcePoolStatusRequestList', P9],
+  patchDeviceTaintRule: ['PATCH /v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P10],
+  patchDeviceTaintRuleStatus: ['PATCH /v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P10],
+  patchResourcePoolStatusRequest: ['PATCH /v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P10],
+  patchResourcePoolStatusRequestStatus: ['PATCH /v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P10],
+  readDeviceTaintRule: ['GET /v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P11],
+  readDeviceTaintRuleStatus: ['GET /v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P11],
+  readResourcePoolStatusRequest: ['GET /v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P11],
+  readResourcePoolStatusRequestStatus: ['GET /v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P11],
+  replaceDeviceTaintRule: ['PUT /v1alpha3/devicetaintrules/{name} V1alpha3DeviceTaintRule', P186],
+  replaceDeviceTaintRuleStatus: ['PUT /v1alpha3/devicetaintrules/{name}/status V1alpha3DeviceTaintRule', P186],
+  replaceResourcePoolStatusRequest: ['PUT /v1alpha3/resourcepoolstatusrequests/{name} V1alpha3ResourcePoolStatusRequest', P187],
+  replaceResourcePoolStatusRequestStatus: ['PUT /v1alpha3/resourcepoolstatusrequests/{name}/status V1alpha3ResourcePoolStatusRequest', P187],
 });
 export interface ResourceV1beta1ApiCreateDeviceClassRequest extends Q1 { body: M.V1beta1DeviceClass }
 export interface ResourceV1beta1ApiCreateNamespacedResourceClaimRequest extends Q8 { body: M.V1beta1ResourceClaim }
@@ -2932,41 +2932,41 @@ interface ResourceV1beta1ApiCalls {
   replaceResourceSlice(param: ResourceV1beta1ApiReplaceResourceSliceRequest, options?: Options): Promise<M.V1beta1ResourceSlice>;
 }
 export interface ResourceV1beta1Api extends ResourceV1beta1ApiCalls, WithHttpInfo<ResourceV1beta1ApiCalls> {}
-export const ResourceV1beta1Api: ApiClass<ResourceV1beta1Api> = defineApi('ResourceV1beta1Api', {
-  createDeviceClass: ['POST /apis/resource.k8s.io/v1beta1/deviceclasses V1beta1DeviceClass', P188],
-  createNamespacedResourceClaim: ['POST /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims V1beta1ResourceClaim', P189],
-  createNamespacedResourceClaimTemplate: ['POST /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates V1beta1ResourceClaimTemplate', P190],
-  createResourceSlice: ['POST /apis/resource.k8s.io/v1beta1/resourceslices V1beta1ResourceSlice', P191],
-  deleteCollectionDeviceClass: ['DELETE /apis/resource.k8s.io/v1beta1/deviceclasses V1Status', P7],
-  deleteCollectionNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims V1Status', P35],
-  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
-  deleteCollectionResourceSlice: ['DELETE /apis/resource.k8s.io/v1beta1/resourceslices V1Status', P7],
-  deleteDeviceClass: ['DELETE /apis/resource.k8s.io/v1beta1/deviceclasses/{name} V1beta1DeviceClass', P8],
-  deleteNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P36],
-  deleteNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P36],
-  deleteResourceSlice: ['DELETE /apis/resource.k8s.io/v1beta1/resourceslices/{name} V1beta1ResourceSlice', P8],
-  getAPIResources: ['GET /apis/resource.k8s.io/v1beta1 V1APIResourceList', P0],
-  listDeviceClass: ['GET /apis/resource.k8s.io/v1beta1/deviceclasses V1beta1DeviceClassList', P9],
-  listNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims V1beta1ResourceClaimList', P38],
-  listNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates V1beta1ResourceClaimTemplateList', P38],
-  listResourceClaimForAllNamespaces: ['GET /apis/resource.k8s.io/v1beta1/resourceclaims V1beta1ResourceClaimList', P37],
-  listResourceClaimTemplateForAllNamespaces: ['GET /apis/resource.k8s.io/v1beta1/resourceclaimtemplates V1beta1ResourceClaimTemplateList', P37],
-  listResourceSlice: ['GET /apis/resource.k8s.io/v1beta1/resourceslices V1beta1ResourceSliceList', P9],
-  patchDeviceClass: ['PATCH /apis/resource.k8s.io/v1beta1/deviceclasses/{name} V1beta1DeviceClass', P10],
-  patchNamespacedResourceClaim: ['PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P39],
-  patchNamespacedResourceClaimStatus: ['PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P39],
-  patchNamespacedResourceClaimTemplate: ['PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P39],
-  patchResourceSlice: ['PATCH /apis/resource.k8s.io/v1beta1/resourceslices/{name} V1beta1ResourceSlice', P10],
-  readDeviceClass: ['GET /apis/resource.k8s.io/v1beta1/deviceclasses/{name} V1beta1DeviceClass', P11],
-  readNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P40],
-  readNamespacedResourceClaimStatus: ['GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P40],
-  readNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P40],
-  readResourceSlice: ['GET /apis/resource.k8s.io/v1beta1/resourceslices/{name} V1beta1ResourceSlice', P11],
-  replaceDeviceClass: ['PUT /apis/resource.k8s.io/v1beta1/deviceclasses/{name} V1beta1DeviceClass', P192],
-  replaceNamespacedResourceClaim: ['PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P193],
-  replaceNamespacedResourceClaimStatus: ['PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P193],
-  replaceNamespacedResourceClaimTemplate: ['PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P194],
-  replaceResourceSlice: ['PUT /apis/resource.k8s.io/v1beta1/resourceslices/{name} V1beta1ResourceSlice', P195],
+export const ResourceV1beta1Api: ApiClass<ResourceV1beta1Api> = defineApi('ResourceV1beta1Api', '/apis/resource.k8s.io', {
+  createDeviceClass: ['POST /v1beta1/deviceclasses V1beta1DeviceClass', P188],
+  createNamespacedResourceClaim: ['POST /v1beta1/namespaces/{namespace}/resourceclaims V1beta1ResourceClaim', P189],
+  createNamespacedResourceClaimTemplate: ['POST /v1beta1/namespaces/{namespace}/resourceclaimtemplates V1beta1ResourceClaimTemplate', P190],
+  createResourceSlice: ['POST /v1beta1/resourceslices V1beta1ResourceSlice', P191],
+  deleteCollectionDeviceClass: ['DELETE /v1beta1/deviceclasses V1Status', P7],
+  deleteCollectionNamespacedResourceClaim: ['DELETE /v1beta1/namespaces/{namespace}/resourceclaims V1Status', P35],
+  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /v1beta1/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
+  deleteCollectionResourceSlice: ['DELETE /v1beta1/resourceslices V1Status', P7],
+  deleteDeviceClass: ['DELETE /v1beta1/deviceclasses/{name} V1beta1DeviceClass', P8],
+  deleteNamespacedResourceClaim: ['DELETE /v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P36],
+  deleteNamespacedResourceClaimTemplate: ['DELETE /v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P36],
+  deleteResourceSlice: ['DELETE /v1beta1/resourceslices/{name} V1beta1ResourceSlice', P8],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listDeviceClass: ['GET /v1beta1/deviceclasses V1beta1DeviceClassList', P9],
+  listNamespacedResourceClaim: ['GET /v1beta1/namespaces/{namespace}/resourceclaims V1beta1ResourceClaimList', P38],
+  listNamespacedResourceClaimTemplate: ['GET /v1beta1/namespaces/{namespace}/resourceclaimtemplates V1beta1ResourceClaimTemplateList', P38],
+  listResourceClaimForAllNamespaces: ['GET /v1beta1/resourceclaims V1beta1ResourceClaimList', P37],
+  listResourceClaimTemplateForAllNamespaces: ['GET /v1beta1/resourceclaimtemplates V1beta1ResourceClaimTemplateList', P37],
+  listResourceSlice: ['GET /v1beta1/resourceslices V1beta1ResourceSliceList', P9],
+  patchDeviceClass: ['PATCH /v1beta1/deviceclasses/{name} V1beta1DeviceClass', P10],
+  patchNamespacedResourceClaim: ['PATCH /v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P39],
+  patchNamespacedResourceClaimStatus: ['PATCH /v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P39],
+  patchNamespacedResourceClaimTemplate: ['PATCH /v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P39],
+  patchResourceSlice: ['PATCH /v1beta1/resourceslices/{name} V1beta1ResourceSlice', P10],
+  readDeviceClass: ['GET /v1beta1/deviceclasses/{name} V1beta1DeviceClass', P11],
+  readNamespacedResourceClaim: ['GET /v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P40],
+  readNamespacedResourceClaimStatus: ['GET /v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P40],
+  readNamespacedResourceClaimTemplate: ['GET /v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P40],
+  readResourceSlice: ['GET /v1beta1/resourceslices/{name} V1beta1ResourceSlice', P11],
+  replaceDeviceClass: ['PUT /v1beta1/deviceclasses/{name} V1beta1DeviceClass', P192],
+  replaceNamespacedResourceClaim: ['PUT /v1beta1/namespaces/{namespace}/resourceclaims/{name} V1beta1ResourceClaim', P193],
+  replaceNamespacedResourceClaimStatus: ['PUT /v1beta1/namespaces/{namespace}/resourceclaims/{name}/status V1beta1ResourceClaim', P193],
+  replaceNamespacedResourceClaimTemplate: ['PUT /v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta1ResourceClaimTemplate', P194],
+  replaceResourceSlice: ['PUT /v1beta1/resourceslices/{name} V1beta1ResourceSlice', P195],
 });
 export interface ResourceV1beta2ApiCreateDeviceClassRequest extends Q1 { body: M.V1beta2DeviceClass }
 export interface ResourceV1beta2ApiCreateDeviceTaintRuleRequest extends Q1 { body: M.V1beta2DeviceTaintRule }
@@ -3059,59 +3059,59 @@ interface ResourceV1beta2ApiCalls {
   replaceResourceSlice(param: ResourceV1beta2ApiReplaceResourceSliceRequest, options?: Options): Promise<M.V1beta2ResourceSlice>;
 }
 export interface ResourceV1beta2Api extends ResourceV1beta2ApiCalls, WithHttpInfo<ResourceV1beta2ApiCalls> {}
-export const ResourceV1beta2Api: ApiClass<ResourceV1beta2Api> = defineApi('ResourceV1beta2Api', {
-  createDeviceClass: ['POST /apis/resource.k8s.io/v1beta2/deviceclasses V1beta2DeviceClass', P196],
-  createDeviceTaintRule: ['POST /apis/resource.k8s.io/v1beta2/devicetaintrules V1beta2DeviceTaintRule', P197],
-  createNamespacedResourceClaim: ['POST /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims V1beta2ResourceClaim', P198],
-  createNamespacedResourceClaimTemplate: ['POST /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates V1beta2ResourceClaimTemplate', P199],
-  createResourceSlice: ['POST /apis/resource.k8s.io/v1beta2/resourceslices V1beta2ResourceSlice', P200],
-  deleteCollectionDeviceClass: ['DELETE /apis/resource.k8s.io/v1beta2/deviceclasses V1Status', P7],
-  deleteCollectionDeviceTaintRule: ['DELETE /apis/resource.k8s.io/v1beta2/devicetaintrules V1Status', P7],
-  deleteCollectionNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims V1Status', P35],
-  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
-  deleteCollectionResourceSlice: ['DELETE /apis/resource.k8s.io/v1beta2/resourceslices V1Status', P7],
-  deleteDeviceClass: ['DELETE /apis/resource.k8s.io/v1beta2/deviceclasses/{name} V1beta2DeviceClass', P8],
-  deleteDeviceTaintRule: ['DELETE /apis/resource.k8s.io/v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P8],
-  deleteNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P36],
-  deleteNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P36],
-  deleteResourceSlice: ['DELETE /apis/resource.k8s.io/v1beta2/resourceslices/{name} V1beta2ResourceSlice', P8],
-  getAPIResources: ['GET /apis/resource.k8s.io/v1beta2 V1APIResourceList', P0],
-  listDeviceClass: ['GET /apis/resource.k8s.io/v1beta2/deviceclasses V1beta2DeviceClassList', P9],
-  listDeviceTaintRule: ['GET /apis/resource.k8s.io/v1beta2/devicetaintrules V1beta2DeviceTaintRuleList', P9],
-  listNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims V1beta2ResourceClaimList', P38],
-  listNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates V1beta2ResourceClaimTemplateList', P38],
-  listResourceClaimForAllNamespaces: ['GET /apis/resource.k8s.io/v1beta2/resourceclaims V1beta2ResourceClaimList', P37],
-  listResourceClaimTemplateForAllNamespaces: ['GET /apis/resource.k8s.io/v1beta2/resourceclaimtemplates V1beta2ResourceClaimTemplateList', P37],
-  listResourceSlice: ['GET /apis/resource.k8s.io/v1beta2/resourceslices V1beta2ResourceSliceList', P9],
-  patchDeviceClass: ['PATCH /apis/resource.k8s.io/v1beta2/deviceclasses/{name} V1beta2DeviceClass', P10],
-  patchDeviceTaintRule: ['PATCH /apis/resource.k8s.io/v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P10],
-  patchDeviceTaintRuleStatus: ['PATCH /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P10],
-  patchNamespacedResourceClaim: ['PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P39],
-  patchNamespacedResourceClaimStatus: ['PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P39],
-  patchNamespacedResourceClaimTemplate: ['PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P39],
-  patchResourceSlice: ['PATCH /apis/resource.k8s.io/v1beta2/resourceslices/{name} V1beta2ResourceSlice', P10],
-  readDeviceClass: ['GET /apis/resource.k8s.io/v1beta2/deviceclasses/{name} V1beta2DeviceClass', P11],
-  readDeviceTaintRule: ['GET /apis/resource.k8s.io/v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P11],
-  readDeviceTaintRuleStatus: ['GET /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P11],
-  readNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P40],
-  readNamespacedResourceClaimStatus: ['GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P40],
-  readNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P40],
-  readResourceSlice: ['GET /apis/resource.k8s.io/v1beta2/resourceslices/{name} V1beta2ResourceSlice', P11],
-  replaceDeviceClass: ['PUT /apis/resource.k8s.io/v1beta2/deviceclasses/{name} V1beta2DeviceClass', P201],
-  replaceDeviceTaintRule: ['PUT /apis/resource.k8s.io/v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P202],
-  replaceDeviceTaintRuleStatus: ['PUT /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P202],
-  replaceNamespacedResourceClaim: ['PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P203],
-  replaceNamespacedResourceClaimStatus: ['PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P203],
-  replaceNamespacedResourceClaimTemplate: ['PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P204],
-  replaceResourceSlice: ['PUT /apis/resource.k8s.io/v1beta2/resourceslices/{name} V1beta2ResourceSlice', P205],
+export const ResourceV1beta2Api: ApiClass<ResourceV1beta2Api> = defineApi('ResourceV1beta2Api', '/apis/resource.k8s.io', {
+  createDeviceClass: ['POST /v1beta2/deviceclasses V1beta2DeviceClass', P196],
+  createDeviceTaintRule: ['POST /v1beta2/devicetaintrules V1beta2DeviceTaintRule', P197],
+  createNamespacedResourceClaim: ['POST /v1beta2/namespaces/{namespace}/resourceclaims V1beta2ResourceClaim', P198],
+  createNamespacedResourceClaimTemplate: ['POST /v1beta2/namespaces/{namespace}/resourceclaimtemplates V1beta2ResourceClaimTemplate', P199],
+  createResourceSlice: ['POST /v1beta2/resourceslices V1beta2ResourceSlice', P200],
+  deleteCollectionDeviceClass: ['DELETE /v1beta2/deviceclasses V1Status', P7],
+  deleteCollectionDeviceTaintRule: ['DELETE /v1beta2/devicetaintrules V1Status', P7],
+  deleteCollectionNamespacedResourceClaim: ['DELETE /v1beta2/namespaces/{namespace}/resourceclaims V1Status', P35],
+  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /v1beta2/namespaces/{namespace}/resourceclaimtemplates V1Status', P35],
+  deleteCollectionResourceSlice: ['DELETE /v1beta2/resourceslices V1Status', P7],
+  deleteDeviceClass: ['DELETE /v1beta2/deviceclasses/{name} V1beta2DeviceClass', P8],
+  deleteDeviceTaintRule: ['DELETE /v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P8],
+  deleteNamespacedResourceClaim: ['DELETE /v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P36],
+  deleteNamespacedResourceClaimTemplate: ['DELETE /v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P36],
+  deleteResourceSlice: ['DELETE /v1beta2/resourceslices/{name} V1beta2ResourceSlice', P8],
+  getAPIResources: ['GET /v1beta2 V1APIResourceList', P0],
+  listDeviceClass: ['GET /v1beta2/deviceclasses V1beta2DeviceClassList', P9],
+  listDeviceTaintRule: ['GET /v1beta2/devicetaintrules V1beta2DeviceTaintRuleList', P9],
+  listNamespacedResourceClaim: ['GET /v1beta2/namespaces/{namespace}/resourceclaims V1beta2ResourceClaimList', P38],
+  listNamespacedResourceClaimTemplate: ['GET /v1beta2/namespaces/{namespace}/resourceclaimtemplates V1beta2ResourceClaimTemplateList', P38],
+  listResourceClaimForAllNamespaces: ['GET /v1beta2/resourceclaims V1beta2ResourceClaimList', P37],
+  listResourceClaimTemplateForAllNamespaces: ['GET /v1beta2/resourceclaimtemplates V1beta2ResourceClaimTemplateList', P37],
+  listResourceSlice: ['GET /v1beta2/resourceslices V1beta2ResourceSliceList', P9],
+  patchDeviceClass: ['PATCH /v1beta2/deviceclasses/{name} V1beta2DeviceClass', P10],
+  patchDeviceTaintRule: ['PATCH /v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P10],
+  patchDeviceTaintRuleStatus: ['PATCH /v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P10],
+  patchNamespacedResourceClaim: ['PATCH /v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P39],
+  patchNamespacedResourceClaimStatus: ['PATCH /v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P39],
+  patchNamespacedResourceClaimTemplate: ['PATCH /v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P39],
+  patchResourceSlice: ['PATCH /v1beta2/resourceslices/{name} V1beta2ResourceSlice', P10],
+  readDeviceClass: ['GET /v1beta2/deviceclasses/{name} V1beta2DeviceClass', P11],
+  readDeviceTaintRule: ['GET /v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P11],
+  readDeviceTaintRuleStatus: ['GET /v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P11],
+  readNamespacedResourceClaim: ['GET /v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P40],
+  readNamespacedResourceClaimStatus: ['GET /v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P40],
+  readNamespacedResourceClaimTemplate: ['GET /v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P40],
+  readResourceSlice: ['GET /v1beta2/resourceslices/{name} V1beta2ResourceSlice', P11],
+  replaceDeviceClass: ['PUT /v1beta2/deviceclasses/{name} V1beta2DeviceClass', P201],
+  replaceDeviceTaintRule: ['PUT /v1beta2/devicetaintrules/{name} V1beta2DeviceTaintRule', P202],
+  replaceDeviceTaintRuleStatus: ['PUT /v1beta2/devicetaintrules/{name}/status V1beta2DeviceTaintRule', P202],
+  replaceNamespacedResourceClaim: ['PUT /v1beta2/namespaces/{namespace}/resourceclaims/{name} V1beta2ResourceClaim', P203],
+  replaceNamespacedResourceClaimStatus: ['PUT /v1beta2/namespaces/{namespace}/resourceclaims/{name}/status V1beta2ResourceClaim', P203],
+  replaceNamespacedResourceClaimTemplate: ['PUT /v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name} V1beta2ResourceClaimTemplate', P204],
+  replaceResourceSlice: ['PUT /v1beta2/resourceslices/{name} V1beta2ResourceSlice', P205],
 });
 export interface SchedulingApiGetAPIGroupRequest extends Q0 {}
 interface SchedulingApiCalls {
   getAPIGroup(param?: SchedulingApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface SchedulingApi extends SchedulingApiCalls, WithHttpInfo<SchedulingApiCalls> {}
-export const SchedulingApi: ApiClass<SchedulingApi> = defineApi('SchedulingApi', {
-  getAPIGroup: ['GET /apis/scheduling.k8s.io V1APIGroup', P0],
+export const SchedulingApi: ApiClass<SchedulingApi> = defineApi('SchedulingApi', '/apis', {
+  getAPIGroup: ['GET /scheduling.k8s.io V1APIGroup', P0],
 });
 export interface SchedulingV1ApiCreatePriorityClassRequest extends Q1 { body: M.V1PriorityClass }
 export interface SchedulingV1ApiDeleteCollectionPriorityClassRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -3132,15 +3132,15 @@ interface SchedulingV1ApiCalls {
   replacePriorityClass(param: SchedulingV1ApiReplacePriorityClassRequest, options?: Options): Promise<M.V1PriorityClass>;
 }
 export interface SchedulingV1Api extends SchedulingV1ApiCalls, WithHttpInfo<SchedulingV1ApiCalls> {}
-export const SchedulingV1Api: ApiClass<SchedulingV1Api> = defineApi('SchedulingV1Api', {
-  createPriorityClass: ['POST /apis/scheduling.k8s.io/v1/priorityclasses V1PriorityClass', P206],
-  deleteCollectionPriorityClass: ['DELETE /apis/scheduling.k8s.io/v1/priorityclasses V1Status', P7],
-  deletePriorityClass: ['DELETE /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/scheduling.k8s.io/v1 V1APIResourceList', P0],
-  listPriorityClass: ['GET /apis/scheduling.k8s.io/v1/priorityclasses V1PriorityClassList', P9],
-  patchPriorityClass: ['PATCH /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P10],
-  readPriorityClass: ['GET /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P11],
-  replacePriorityClass: ['PUT /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P207],
+export const SchedulingV1Api: ApiClass<SchedulingV1Api> = defineApi('SchedulingV1Api', '/apis/scheduling.k8s.io', {
+  createPriorityClass: ['POST /v1/priorityclasses V1PriorityClass', P206],
+  deleteCollectionPriorityClass: ['DELETE /v1/priorityclasses V1Status', P7],
+  deletePriorityClass: ['DELETE /v1/priorityclasses/{name} V1Status', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listPriorityClass: ['GET /v1/priorityclasses V1PriorityClassList', P9],
+  patchPriorityClass: ['PATCH /v1/priorityclasses/{name} V1PriorityClass', P10],
+  readPriorityClass: ['GET /v1/priorityclasses/{name} V1PriorityClass', P11],
+  replacePriorityClass: ['PUT /v1/priorityclasses/{name} V1PriorityClass', P207],
 });
 export interface SchedulingV1alpha2ApiCreateNamespacedPodGroupRequest extends Q8 { body: M.V1alpha2PodGroup }
 export interface SchedulingV1alpha2ApiCreateNamespacedWorkloadRequest extends Q8 { body: M.V1alpha2Workload }
@@ -3185,35 +3185,35 @@ interface SchedulingV1alpha2ApiCalls {
   replaceNamespacedWorkload(param: SchedulingV1alpha2ApiReplaceNamespacedWorkloadRequest, options?: Options): Promise<M.V1alpha2Workload>;
 }
 export interface SchedulingV1alpha2Api extends SchedulingV1alpha2ApiCalls, WithHttpInfo<SchedulingV1alpha2ApiCalls> {}
-export const SchedulingV1alpha2Api: ApiClass<SchedulingV1alpha2Api> = defineApi('SchedulingV1alpha2Api', {
-  createNamespacedPodGroup: ['POST /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups V1alpha2PodGroup', P208],
-  createNamespacedWorkload: ['POST /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads V1alpha2Workload', P209],
-  deleteCollectionNamespacedPodGroup: ['DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups V1Status', P35],
-  deleteCollectionNamespacedWorkload: ['DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads V1Status', P35],
-  deleteNamespacedPodGroup: ['DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name} V1Status', P36],
-  deleteNamespacedWorkload: ['DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name} V1Status', P36],
-  getAPIResources: ['GET /apis/scheduling.k8s.io/v1alpha2 V1APIResourceList', P0],
-  listNamespacedPodGroup: ['GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups V1alpha2PodGroupList', P38],
-  listNamespacedWorkload: ['GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads V1alpha2WorkloadList', P38],
-  listPodGroupForAllNamespaces: ['GET /apis/scheduling.k8s.io/v1alpha2/podgroups V1alpha2PodGroupList', P37],
-  listWorkloadForAllNamespaces: ['GET /apis/scheduling.k8s.io/v1alpha2/workloads V1alpha2WorkloadList', P37],
-  patchNamespacedPodGroup: ['PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P39],
-  patchNamespacedPodGroupStatus: ['PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P39],
-  patchNamespacedWorkload: ['PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P39],
-  readNamespacedPodGroup: ['GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P40],
-  readNamespacedPodGroupStatus: ['GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P40],
-  readNamespacedWorkload: ['GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P40],
-  replaceNamespacedPodGroup: ['PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P210],
-  replaceNamespacedPodGroupStatus: ['PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P210],
-  replaceNamespacedWorkload: ['PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P211],
+export const SchedulingV1alpha2Api: ApiClass<SchedulingV1alpha2Api> = defineApi('SchedulingV1alpha2Api', '/apis/scheduling.k8s.io', {
+  createNamespacedPodGroup: ['POST /v1alpha2/namespaces/{namespace}/podgroups V1alpha2PodGroup', P208],
+  createNamespacedWorkload: ['POST /v1alpha2/namespaces/{namespace}/workloads V1alpha2Workload', P209],
+  deleteCollectionNamespacedPodGroup: ['DELETE /v1alpha2/namespaces/{namespace}/podgroups V1Status', P35],
+  deleteCollectionNamespacedWorkload: ['DELETE /v1alpha2/namespaces/{namespace}/workloads V1Status', P35],
+  deleteNamespacedPodGroup: ['DELETE /v1alpha2/namespaces/{namespace}/podgroups/{name} V1Status', P36],
+  deleteNamespacedWorkload: ['DELETE /v1alpha2/namespaces/{namespace}/workloads/{name} V1Status', P36],
+  getAPIResources: ['GET /v1alpha2 V1APIResourceList', P0],
+  listNamespacedPodGroup: ['GET /v1alpha2/namespaces/{namespace}/podgroups V1alpha2PodGroupList', P38],
+  listNamespacedWorkload: ['GET /v1alpha2/namespaces/{namespace}/workloads V1alpha2WorkloadList', P38],
+  listPodGroupForAllNamespaces: ['GET /v1alpha2/podgroups V1alpha2PodGroupList', P37],
+  listWorkloadForAllNamespaces: ['GET /v1alpha2/workloads V1alpha2WorkloadList', P37],
+  patchNamespacedPodGroup: ['PATCH /v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P39],
+  patchNamespacedPodGroupStatus: ['PATCH /v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P39],
+  patchNamespacedWorkload: ['PATCH /v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P39],
+  readNamespacedPodGroup: ['GET /v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P40],
+  readNamespacedPodGroupStatus: ['GET /v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P40],
+  readNamespacedWorkload: ['GET /v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P40],
+  replaceNamespacedPodGroup: ['PUT /v1alpha2/namespaces/{namespace}/podgroups/{name} V1alpha2PodGroup', P210],
+  replaceNamespacedPodGroupStatus: ['PUT /v1alpha2/namespaces/{namespace}/podgroups/{name}/status V1alpha2PodGroup', P210],
+  replaceNamespacedWorkload: ['PUT /v1alpha2/namespaces/{namespace}/workloads/{name} V1alpha2Workload', P211],
 });
 export interface StorageApiGetAPIGroupRequest extends Q0 {}
 interface StorageApiCalls {
   getAPIGroup(param?: StorageApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface StorageApi extends StorageApiCalls, WithHttpInfo<StorageApiCalls> {}
-export const StorageApi: ApiClass<StorageApi> = defineApi('StorageApi', {
-  getAPIGroup: ['GET /apis/storage.k8s.io V1APIGroup', P0],
+export const StorageApi: ApiClass<StorageApi> = defineApi('StorageApi', '/apis', {
+  getAPIGroup: ['GET /storage.k8s.io V1APIGroup', P0],
 });
 export interface StorageV1ApiCreateCSIDriverRequest extends Q1 { body: M.V1CSIDriver }
 export interface StorageV1ApiCreateCSINodeRequest extends Q1 { body: M.V1CSINode }
@@ -3312,54 +3312,54 @@ interface StorageV1ApiCalls {
   replaceVolumeAttributesClass(param: StorageV1ApiReplaceVolumeAttributesClassRequest, options?: Options): Promise<M.V1VolumeAttributesClass>;
 }
 export interface StorageV1Api extends StorageV1ApiCalls, WithHttpInfo<StorageV1ApiCalls> {}
-export const StorageV1Api: ApiClass<StorageV1Api> = defineApi('StorageV1Api', {
-  createCSIDriver: ['POST /apis/storage.k8s.io/v1/csidrivers V1CSIDriver', P212],
-  createCSINode: ['POST /apis/storage.k8s.io/v1/csinodes V1CSINode', P213],
-  createNamespacedCSIStorageCapacity: ['POST /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacity', P214],
-  createStorageClass: ['POST /apis/storage.k8s.io/v1/storageclasses V1StorageClass', P215],
-  createVolumeAttachment: ['POST /apis/storage.k8s.io/v1/volumeattachments V1VolumeAttachment', P216],
-  createVolumeAttributesClass: ['POST /apis/storage.k8s.io/v1/volumeattributesclasses V1VolumeAttributesClass', P217],
-  deleteCSIDriver: ['DELETE /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P8],
-  deleteCSINode: ['DELETE /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P8],
-  deleteCollectionCSIDriver: ['DELETE /apis/storage.k8s.io/v1/csidrivers V1Status', P7],
-  deleteCollectionCSINode: ['DELETE /apis/storage.k8s.io/v1/csinodes V1Status', P7],
-  deleteCollectionNamespacedCSIStorageCapacity: ['DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1Status', P35],
-  deleteCollectionStorageClass: ['DELETE /apis/storage.k8s.io/v1/storageclasses V1Status', P7],
-  deleteCollectionVolumeAttachment: ['DELETE /apis/storage.k8s.io/v1/volumeattachments V1Status', P7],
-  deleteCollectionVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1/volumeattributesclasses V1Status', P7],
-  deleteNamespacedCSIStorageCapacity: ['DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1Status', P36],
-  deleteStorageClass: ['DELETE /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P8],
-  deleteVolumeAttachment: ['DELETE /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P8],
-  deleteVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P8],
-  getAPIResources: ['GET /apis/storage.k8s.io/v1 V1APIResourceList', P0],
-  listCSIDriver: ['GET /apis/storage.k8s.io/v1/csidrivers V1CSIDriverList', P9],
-  listCSINode: ['GET /apis/storage.k8s.io/v1/csinodes V1CSINodeList', P9],
-  listCSIStorageCapacityForAllNamespaces: ['GET /apis/storage.k8s.io/v1/csistoragecapacities V1CSIStorageCapacityList', P37],
-  listNamespacedCSIStorageCapacity: ['GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacityList', P38],
-  listStorageClass: ['GET /apis/storage.k8s.io/v1/storageclasses V1StorageClassList', P9],
-  listVolumeAttachment: ['GET /apis/storage.k8s.io/v1/volumeattachments V1VolumeAttachmentList', P9],
-  listVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1/volumeattributesclasses V1VolumeAttributesClassList', P9],
-  patchCSIDriver: ['PATCH /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P10],
-  patchCSINode: ['PATCH /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P10],
-  patchNamespacedCSIStorageCapacity: ['PATCH /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P39],
-  patchStorageClass: ['PATCH /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P10],
-  patchVolumeAttachment: ['PATCH /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P10],
-  patchVolumeAttachmentStatus: ['PATCH /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P10],
-  patchVolumeAttributesClass: ['PATCH /apis/storage.k8s.io/v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P10],
-  readCSIDriver: ['GET /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P11],
-  readCSINode: ['GET /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P11],
-  readNamespacedCSIStorageCapacity: ['GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P40],
-  readStorageClass: ['GET /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P11],
-  readVolumeAttachment: ['GET /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P11],
-  readVolumeAttachmentStatus: ['GET /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P11],
-  readVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P11],
-  replaceCSIDriver: ['PUT /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P218],
-  replaceCSINode: ['PUT /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P219],
-  replaceNamespacedCSIStorageCapacity: ['PUT /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P220],
-  replaceStorageClass: ['PUT /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P221],
-  replaceVolumeAttachment: ['PUT /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P222],
-  replaceVolumeAttachmentStatus: ['PUT /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P222],
-  replaceVolumeAttributesClass: ['PUT /apis/storage.k8s.io/v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P223],
+export const StorageV1Api: ApiClass<StorageV1Api> = defineApi('StorageV1Api', '/apis/storage.k8s.io', {
+  createCSIDriver: ['POST /v1/csidrivers V1CSIDriver', P212],
+  createCSINode: ['POST /v1/csinodes V1CSINode', P213],
+  createNamespacedCSIStorageCapacity: ['POST /v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacity', P214],
+  createStorageClass: ['POST /v1/storageclasses V1StorageClass', P215],
+  createVolumeAttachment: ['POST /v1/volumeattachments V1VolumeAttachment', P216],
+  createVolumeAttributesClass: ['POST /v1/volumeattributesclasses V1VolumeAttributesClass', P217],
+  deleteCSIDriver: ['DELETE /v1/csidrivers/{name} V1CSIDriver', P8],
+  deleteCSINode: ['DELETE /v1/csinodes/{name} V1CSINode', P8],
+  deleteCollectionCSIDriver: ['DELETE /v1/csidrivers V1Status', P7],
+  deleteCollectionCSINode: ['DELETE /v1/csinodes V1Status', P7],
+  deleteCollectionNamespacedCSIStorageCapacity: ['DELETE /v1/namespaces/{namespace}/csistoragecapacities V1Status', P35],
+  deleteCollectionStorageClass: ['DELETE /v1/storageclasses V1Status', P7],
+  deleteCollectionVolumeAttachment: ['DELETE /v1/volumeattachments V1Status', P7],
+  deleteCollectionVolumeAttributesClass: ['DELETE /v1/volumeattributesclasses V1Status', P7],
+  deleteNamespacedCSIStorageCapacity: ['DELETE /v1/namespaces/{namespace}/csistoragecapacities/{name} V1Status', P36],
+  deleteStorageClass: ['DELETE /v1/storageclasses/{name} V1StorageClass', P8],
+  deleteVolumeAttachment: ['DELETE /v1/volumeattachments/{name} V1VolumeAttachment', P8],
+  deleteVolumeAttributesClass: ['DELETE /v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P8],
+  getAPIResources: ['GET /v1 V1APIResourceList', P0],
+  listCSIDriver: ['GET /v1/csidrivers V1CSIDriverList', P9],
+  listCSINode: ['GET /v1/csinodes V1CSINodeList', P9],
+  listCSIStorageCapacityForAllNamespaces: ['GET /v1/csistoragecapacities V1CSIStorageCapacityList', P37],
+  listNamespacedCSIStorageCapacity: ['GET /v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacityList', P38],
+  listStorageClass: ['GET /v1/storageclasses V1StorageClassList', P9],
+  listVolumeAttachment: ['GET /v1/volumeattachments V1VolumeAttachmentList', P9],
+  listVolumeAttributesClass: ['GET /v1/volumeattributesclasses V1VolumeAttributesClassList', P9],
+  patchCSIDriver: ['PATCH /v1/csidrivers/{name} V1CSIDriver', P10],
+  patchCSINode: ['PATCH /v1/csinodes/{name} V1CSINode', P10],
+  patchNamespacedCSIStorageCapacity: ['PATCH /v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P39],
+  patchStorageClass: ['PATCH /v1/storageclasses/{name} V1StorageClass', P10],
+  patchVolumeAttachment: ['PATCH /v1/volumeattachments/{name} V1VolumeAttachment', P10],
+  patchVolumeAttachmentStatus: ['PATCH /v1/volumeattachments/{name}/status V1VolumeAttachment', P10],
+  patchVolumeAttributesClass: ['PATCH /v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P10],
+  readCSIDriver: ['GET /v1/csidrivers/{name} V1CSIDriver', P11],
+  readCSINode: ['GET /v1/csinodes/{name} V1CSINode', P11],
+  readNamespacedCSIStorageCapacity: ['GET /v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P40],
+  readStorageClass: ['GET /v1/storageclasses/{name} V1StorageClass', P11],
+  readVolumeAttachment: ['GET /v1/volumeattachments/{name} V1VolumeAttachment', P11],
+  readVolumeAttachmentStatus: ['GET /v1/volumeattachments/{name}/status V1VolumeAttachment', P11],
+  readVolumeAttributesClass: ['GET /v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P11],
+  replaceCSIDriver: ['PUT /v1/csidrivers/{name} V1CSIDriver', P218],
+  replaceCSINode: ['PUT /v1/csinodes/{name} V1CSINode', P219],
+  replaceNamespacedCSIStorageCapacity: ['PUT /v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P220],
+  replaceStorageClass: ['PUT /v1/storageclasses/{name} V1StorageClass', P221],
+  replaceVolumeAttachment: ['PUT /v1/volumeattachments/{name} V1VolumeAttachment', P222],
+  replaceVolumeAttachmentStatus: ['PUT /v1/volumeattachments/{name}/status V1VolumeAttachment', P222],
+  replaceVolumeAttributesClass: ['PUT /v1/volumeattributesclasses/{name} V1VolumeAttributesClass', P223],
 });
 export interface StorageV1beta1ApiCreateVolumeAttributesClassRequest extends Q1 { body: M.V1beta1VolumeAttributesClass }
 export interface StorageV1beta1ApiDeleteCollectionVolumeAttributesClassRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -3380,23 +3380,23 @@ interface StorageV1beta1ApiCalls {
   replaceVolumeAttributesClass(param: StorageV1beta1ApiReplaceVolumeAttributesClassRequest, options?: Options): Promise<M.V1beta1VolumeAttributesClass>;
 }
 export interface StorageV1beta1Api extends StorageV1beta1ApiCalls, WithHttpInfo<StorageV1beta1ApiCalls> {}
-export const StorageV1beta1Api: ApiClass<StorageV1beta1Api> = defineApi('StorageV1beta1Api', {
-  createVolumeAttributesClass: ['POST /apis/storage.k8s.io/v1beta1/volumeattributesclasses V1beta1VolumeAttributesClass', P224],
-  deleteCollectionVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1beta1/volumeattributesclasses V1Status', P7],
-  deleteVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P8],
-  getAPIResources: ['GET /apis/storage.k8s.io/v1beta1 V1APIResourceList', P0],
-  listVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1beta1/volumeattributesclasses V1beta1VolumeAttributesClassList', P9],
-  patchVolumeAttributesClass: ['PATCH /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P10],
-  readVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P11],
-  replaceVolumeAttributesClass: ['PUT /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P225],
+export const StorageV1beta1Api: ApiClass<StorageV1beta1Api> = defineApi('StorageV1beta1Api', '/apis/storage.k8s.io', {
+  createVolumeAttributesClass: ['POST /v1beta1/volumeattributesclasses V1beta1VolumeAttributesClass', P224],
+  deleteCollectionVolumeAttributesClass: ['DELETE /v1beta1/volumeattributesclasses V1Status', P7],
+  deleteVolumeAttributesClass: ['DELETE /v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P8],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listVolumeAttributesClass: ['GET /v1beta1/volumeattributesclasses V1beta1VolumeAttributesClassList', P9],
+  patchVolumeAttributesClass: ['PATCH /v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P10],
+  readVolumeAttributesClass: ['GET /v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P11],
+  replaceVolumeAttributesClass: ['PUT /v1beta1/volumeattributesclasses/{name} V1beta1VolumeAttributesClass', P225],
 });
 export interface StoragemigrationApiGetAPIGroupRequest extends Q0 {}
 interface StoragemigrationApiCalls {
   getAPIGroup(param?: StoragemigrationApiGetAPIGroupRequest, options?: Options): Promise<M.V1APIGroup>;
 }
 export interface StoragemigrationApi extends StoragemigrationApiCalls, WithHttpInfo<StoragemigrationApiCalls> {}
-export const StoragemigrationApi: ApiClass<StoragemigrationApi> = defineApi('StoragemigrationApi', {
-  getAPIGroup: ['GET /apis/storagemigration.k8s.io V1APIGroup', P0],
+export const StoragemigrationApi: ApiClass<StoragemigrationApi> = defineApi('StoragemigrationApi', '/apis', {
+  getAPIGroup: ['GET /storagemigration.k8s.io V1APIGroup', P0],
 });
 export interface StoragemigrationV1beta1ApiCreateStorageVersionMigrationRequest extends Q1 { body: M.V1beta1StorageVersionMigration }
 export interface StoragemigrationV1beta1ApiDeleteCollectionStorageVersionMigrationRequest extends Q2 { body?: M.V1DeleteOptions }
@@ -3423,25 +3423,25 @@ interface StoragemigrationV1beta1ApiCalls {
   replaceStorageVersionMigrationStatus(param: StoragemigrationV1beta1ApiReplaceStorageVersionMigrationStatusRequest, options?: Options): Promise<M.V1beta1StorageVersionMigration>;
 }
 export interface StoragemigrationV1beta1Api extends StoragemigrationV1beta1ApiCalls, WithHttpInfo<StoragemigrationV1beta1ApiCalls> {}
-export const StoragemigrationV1beta1Api: ApiClass<StoragemigrationV1beta1Api> = defineApi('StoragemigrationV1beta1Api', {
-  createStorageVersionMigration: ['POST /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations V1beta1StorageVersionMigration', P226],
-  deleteCollectionStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations V1Status', P7],
-  deleteStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/storagemigration.k8s.io/v1beta1 V1APIResourceList', P0],
-  listStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations V1beta1StorageVersionMigrationList', P9],
-  patchStorageVersionMigration: ['PATCH /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P10],
-  patchStorageVersionMigrationStatus: ['PATCH /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P10],
-  readStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P11],
-  readStorageVersionMigrationStatus: ['GET /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P11],
-  replaceStorageVersionMigration: ['PUT /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P227],
-  replaceStorageVersionMigrationStatus: ['PUT /apis/storagemigration.k8s.io/v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P227],
+export const StoragemigrationV1beta1Api: ApiClass<StoragemigrationV1beta1Api> = defineApi('StoragemigrationV1beta1Api', '/apis/storagemigration.k8s.io', {
+  createStorageVersionMigration: ['POST /v1beta1/storageversionmigrations V1beta1StorageVersionMigration', P226],
+  deleteCollectionStorageVersionMigration: ['DELETE /v1beta1/storageversionmigrations V1Status', P7],
+  deleteStorageVersionMigration: ['DELETE /v1beta1/storageversionmigrations/{name} V1Status', P8],
+  getAPIResources: ['GET /v1beta1 V1APIResourceList', P0],
+  listStorageVersionMigration: ['GET /v1beta1/storageversionmigrations V1beta1StorageVersionMigrationList', P9],
+  patchStorageVersionMigration: ['PATCH /v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P10],
+  patchStorageVersionMigrationStatus: ['PATCH /v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P10],
+  readStorageVersionMigration: ['GET /v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P11],
+  readStorageVersionMigrationStatus: ['GET /v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P11],
+  replaceStorageVersionMigration: ['PUT /v1beta1/storageversionmigrations/{name} V1beta1StorageVersionMigration', P227],
+  replaceStorageVersionMigrationStatus: ['PUT /v1beta1/storageversionmigrations/{name}/status V1beta1StorageVersionMigration', P227],
 });
 export interface VersionApiGetCodeRequest extends Q0 {}
 interface VersionApiCalls {
   getCode(param?: VersionApiGetCodeRequest, options?: Options): Promise<M.VersionInfo>;
 }
 export interface VersionApi extends VersionApiCalls, WithHttpInfo<VersionApiCalls> {}
-export const VersionApi: ApiClass<VersionApi> = defineApi('VersionApi', {
+export const VersionApi: ApiClass<VersionApi> = defineApi('VersionApi', '', {
   getCode: ['GET /version VersionInfo', P0],
 });
 export interface WellKnownApiGetServiceAccountIssuerOpenIDConfigurationRequest extends Q0 {}
@@ -3449,8 +3449,8 @@ interface WellKnownApiCalls {
   getServiceAccountIssuerOpenIDConfiguration(param?: WellKnownApiGetServiceAccountIssuerOpenIDConfigurationRequest, options?: Options): Promise<string>;
 }
 export interface WellKnownApi extends WellKnownApiCalls, WithHttpInfo<WellKnownApiCalls> {}
-export const WellKnownApi: ApiClass<WellKnownApi> = defineApi('WellKnownApi', {
-  getServiceAccountIssuerOpenIDConfiguration: ['GET /.well-known/openid-configuration string', P0],
+export const WellKnownApi: ApiClass<WellKnownApi> = defineApi('WellKnownApi', '/.well-known', {
+  getServiceAccountIssuerOpenIDConfiguration: ['GET /openid-configuration string', P0],
 });
 export interface StorageV1alpha1ApiCreateVolumeAttributesClassRequest extends Q1 { body: M.V1alpha1VolumeAttributesClass }
 export interface StorageV1alpha1ApiDeleteCollectionVolumeAttributesClassRequest extends Q48 { body?: M.V1DeleteOptions }
@@ -3471,15 +3471,15 @@ interface StorageV1alpha1ApiCalls {
   replaceVolumeAttributesClass(param: StorageV1alpha1ApiReplaceVolumeAttributesClassRequest, options?: Options): Promise<M.V1alpha1VolumeAttributesClass>;
 }
 export interface StorageV1alpha1Api extends StorageV1alpha1ApiCalls, WithHttpInfo<StorageV1alpha1ApiCalls> {}
-export const StorageV1alpha1Api: ApiClass<StorageV1alpha1Api> = defineApi('StorageV1alpha1Api', {
-  createVolumeAttributesClass: ['POST /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClass', P228],
-  deleteCollectionVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1Status', P229],
-  deleteVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P8],
-  getAPIResources: ['GET /apis/storage.k8s.io/v1alpha1 V1APIResourceList', P0],
-  listVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClassList', P230],
-  patchVolumeAttributesClass: ['PATCH /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P10],
-  readVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P11],
-  replaceVolumeAttributesClass: ['PUT /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P231],
+export const StorageV1alpha1Api: ApiClass<StorageV1alpha1Api> = defineApi('StorageV1alpha1Api', '/apis/storage.k8s.io', {
+  createVolumeAttributesClass: ['POST /v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClass', P228],
+  deleteCollectionVolumeAttributesClass: ['DELETE /v1alpha1/volumeattributesclasses V1Status', P229],
+  deleteVolumeAttributesClass: ['DELETE /v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P8],
+  getAPIResources: ['GET /v1alpha1 V1APIResourceList', P0],
+  listVolumeAttributesClass: ['GET /v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClassList', P230],
+  patchVolumeAttributesClass: ['PATCH /v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P10],
+  readVolumeAttributesClass: ['GET /v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P11],
+  replaceVolumeAttributesClass: ['PUT /v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P231],
 });
 export interface StoragemigrationV1alpha1ApiCreateStorageVersionMigrationRequest extends Q1 { body: M.V1alpha1StorageVersionMigration }
 export interface StoragemigrationV1alpha1ApiDeleteCollectionStorageVersionMigrationRequest extends Q48 { body?: M.V1DeleteOptions }
@@ -3506,16 +3506,16 @@ interface StoragemigrationV1alpha1ApiCalls {
   replaceStorageVersionMigrationStatus(param: StoragemigrationV1alpha1ApiReplaceStorageVersionMigrationStatusRequest, options?: Options): Promise<M.V1alpha1StorageVersionMigration>;
 }
 export interface StoragemigrationV1alpha1Api extends StoragemigrationV1alpha1ApiCalls, WithHttpInfo<StoragemigrationV1alpha1ApiCalls> {}
-export const StoragemigrationV1alpha1Api: ApiClass<StoragemigrationV1alpha1Api> = defineApi('StoragemigrationV1alpha1Api', {
-  createStorageVersionMigration: ['POST /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1alpha1StorageVersionMigration', P232],
-  deleteCollectionStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1Status', P229],
-  deleteStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1Status', P8],
-  getAPIResources: ['GET /apis/storagemigration.k8s.io/v1alpha1 V1APIResourceList', P0],
-  listStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1alpha1StorageVersionMigrationList', P230],
-  patchStorageVersionMigration: ['PATCH /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P10],
-  patchStorageVersionMigrationStatus: ['PATCH /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P10],
-  readStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P11],
-  readStorageVersionMigrationStatus: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P11],
-  replaceStorageVersionMigration: ['PUT /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P233],
-  replaceStorageVersionMigrationStatus: ['PUT /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P233],
+export const StoragemigrationV1alpha1Api: ApiClass<StoragemigrationV1alpha1Api> = defineApi('StoragemigrationV1alpha1Api', '/apis/storagemigration.k8s.io', {
+  createStorageVersionMigration: ['POST /v1alpha1/storageversionmigrations V1alpha1StorageVersionMigration', P232],
+  deleteCollectionStorageVersionMigration: ['DELETE /v1alpha1/storageversionmigrations V1Status', P229],
+  deleteStorageVersionMigration: ['DELETE /v1alpha1/storageversionmigrations/{name} V1Status', P8],
+  getAPIResources: ['GET /v1alpha1 V1APIResourceList', P0],
+  listStorageVersionMigration: ['GET /v1alpha1/storageversionmigrations V1alpha1StorageVersionMigrationList', P230],
+  patchStorageVersionMigration: ['PATCH /v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P10],
+  patchStorageVersionMigrationStatus: ['PATCH /v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P10],
+  readStorageVersionMigration: ['GET /v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P11],
+  readStorageVersionMigrationStatus: ['GET /v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P11],
+  replaceStorageVersionMigration: ['PUT /v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P233],
+  replaceStorageVersionMigrationStatus: ['PUT /v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P233],
 });

@@ -239,8 +239,8 @@ export type AdmissionregistrationApiApiKeys = 0;
 export interface AdmissionregistrationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const AdmissionregistrationApi: ApiClass<AdmissionregistrationApi> = defineApi('AdmissionregistrationApi', {
-  getAPIGroup: ['GET /apis/admissionregistration.k8s.io/ V1APIGroup', P0],
+export const AdmissionregistrationApi: ApiClass<AdmissionregistrationApi> = defineApi('AdmissionregistrationApi', '/apis/admissionregistration.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const AdmissionregistrationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AdmissionregistrationV1ApiApiKeys = 0;
@@ -278,39 +278,39 @@ export interface AdmissionregistrationV1Api extends Api {
   replaceValidatingAdmissionPolicyStatus(...args: A7<M.V1ValidatingAdmissionPolicy>): Reply<M.V1ValidatingAdmissionPolicy>;
   replaceValidatingWebhookConfiguration(...args: A7<M.V1ValidatingWebhookConfiguration>): Reply<M.V1ValidatingWebhookConfiguration>;
 }
-export const AdmissionregistrationV1Api: ApiClass<AdmissionregistrationV1Api> = defineApi('AdmissionregistrationV1Api', {
-  createMutatingWebhookConfiguration: ['POST /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1MutatingWebhookConfiguration', P1],
-  createValidatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1ValidatingAdmissionPolicy', P2],
-  createValidatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBinding', P3],
-  createValidatingWebhookConfiguration: ['POST /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1ValidatingWebhookConfiguration', P4],
-  deleteCollectionMutatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1Status', P5],
-  deleteCollectionValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1Status', P5],
-  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1Status', P5],
-  deleteCollectionValidatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1Status', P5],
-  deleteMutatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1Status', P6],
-  deleteValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1Status', P6],
-  deleteValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1Status', P6],
-  deleteValidatingWebhookConfiguration: ['DELETE /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1/ V1APIResourceList', P0],
-  listMutatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations V1MutatingWebhookConfigurationList', P7],
-  listValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies V1ValidatingAdmissionPolicyList', P7],
-  listValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBindingList', P7],
-  listValidatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations V1ValidatingWebhookConfigurationList', P7],
-  patchMutatingWebhookConfiguration: ['PATCH /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P8],
-  patchValidatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P8],
-  patchValidatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P8],
-  patchValidatingAdmissionPolicyStatus: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P8],
-  patchValidatingWebhookConfiguration: ['PATCH /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P8],
-  readMutatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P9],
-  readValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P9],
-  readValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P9],
-  readValidatingAdmissionPolicyStatus: ['GET /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P9],
-  readValidatingWebhookConfiguration: ['GET /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P9],
-  replaceMutatingWebhookConfiguration: ['PUT /apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P10],
-  replaceValidatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P11],
-  replaceValidatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P12],
-  replaceValidatingAdmissionPolicyStatus: ['PUT /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P11],
-  replaceValidatingWebhookConfiguration: ['PUT /apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P13],
+export const AdmissionregistrationV1Api: ApiClass<AdmissionregistrationV1Api> = defineApi('AdmissionregistrationV1Api', '/apis/admissionregistration.k8s.io/v1', {
+  createMutatingWebhookConfiguration: ['POST /mutatingwebhookconfigurations V1MutatingWebhookConfiguration', P1],
+  createValidatingAdmissionPolicy: ['POST /validatingadmissionpolicies V1ValidatingAdmissionPolicy', P2],
+  createValidatingAdmissionPolicyBinding: ['POST /validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBinding', P3],
+  createValidatingWebhookConfiguration: ['POST /validatingwebhookconfigurations V1ValidatingWebhookConfiguration', P4],
+  deleteCollectionMutatingWebhookConfiguration: ['DELETE /mutatingwebhookconfigurations V1Status', P5],
+  deleteCollectionValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies V1Status', P5],
+  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings V1Status', P5],
+  deleteCollectionValidatingWebhookConfiguration: ['DELETE /validatingwebhookconfigurations V1Status', P5],
+  deleteMutatingWebhookConfiguration: ['DELETE /mutatingwebhookconfigurations/{name} V1Status', P6],
+  deleteValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies/{name} V1Status', P6],
+  deleteValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings/{name} V1Status', P6],
+  deleteValidatingWebhookConfiguration: ['DELETE /validatingwebhookconfigurations/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listMutatingWebhookConfiguration: ['GET /mutatingwebhookconfigurations V1MutatingWebhookConfigurationList', P7],
+  listValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies V1ValidatingAdmissionPolicyList', P7],
+  listValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings V1ValidatingAdmissionPolicyBindingList', P7],
+  listValidatingWebhookConfiguration: ['GET /validatingwebhookconfigurations V1ValidatingWebhookConfigurationList', P7],
+  patchMutatingWebhookConfiguration: ['PATCH /mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P8],
+  patchValidatingAdmissionPolicy: ['PATCH /validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P8],
+  patchValidatingAdmissionPolicyBinding: ['PATCH /validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P8],
+  patchValidatingAdmissionPolicyStatus: ['PATCH /validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P8],
+  patchValidatingWebhookConfiguration: ['PATCH /validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P8],
+  readMutatingWebhookConfiguration: ['GET /mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P9],
+  readValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P9],
+  readValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P9],
+  readValidatingAdmissionPolicyStatus: ['GET /validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P9],
+  readValidatingWebhookConfiguration: ['GET /validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P9],
+  replaceMutatingWebhookConfiguration: ['PUT /mutatingwebhookconfigurations/{name} V1MutatingWebhookConfiguration', P10],
+  replaceValidatingAdmissionPolicy: ['PUT /validatingadmissionpolicies/{name} V1ValidatingAdmissionPolicy', P11],
+  replaceValidatingAdmissionPolicyBinding: ['PUT /validatingadmissionpolicybindings/{name} V1ValidatingAdmissionPolicyBinding', P12],
+  replaceValidatingAdmissionPolicyStatus: ['PUT /validatingadmissionpolicies/{name}/status V1ValidatingAdmissionPolicy', P11],
+  replaceValidatingWebhookConfiguration: ['PUT /validatingwebhookconfigurations/{name} V1ValidatingWebhookConfiguration', P13],
 });
 export const AdmissionregistrationV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AdmissionregistrationV1alpha1ApiApiKeys = 0;
@@ -334,25 +334,25 @@ export interface AdmissionregistrationV1alpha1Api extends Api {
   replaceValidatingAdmissionPolicyBinding(...args: A7<M.V1alpha1ValidatingAdmissionPolicyBinding>): Reply<M.V1alpha1ValidatingAdmissionPolicyBinding>;
   replaceValidatingAdmissionPolicyStatus(...args: A7<M.V1alpha1ValidatingAdmissionPolicy>): Reply<M.V1alpha1ValidatingAdmissionPolicy>;
 }
-export const AdmissionregistrationV1alpha1Api: ApiClass<AdmissionregistrationV1alpha1Api> = defineApi('AdmissionregistrationV1alpha1Api', {
-  createValidatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies V1alpha1ValidatingAdmissionPolicy', P14],
-  createValidatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings V1alpha1ValidatingAdmissionPolicyBinding', P15],
-  deleteCollectionValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies V1Status', P5],
-  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings V1Status', P5],
-  deleteValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name} V1Status', P6],
-  deleteValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies V1alpha1ValidatingAdmissionPolicyList', P7],
-  listValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings V1alpha1ValidatingAdmissionPolicyBindingList', P7],
-  patchValidatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P8],
-  patchValidatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P8],
-  patchValidatingAdmissionPolicyStatus: ['PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P8],
-  readValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P9],
-  readValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P9],
-  readValidatingAdmissionPolicyStatus: ['GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P9],
-  replaceValidatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P16],
-  replaceValidatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P17],
-  replaceValidatingAdmissionPolicyStatus: ['PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P16],
+export const AdmissionregistrationV1alpha1Api: ApiClass<AdmissionregistrationV1alpha1Api> = defineApi('AdmissionregistrationV1alpha1Api', '/apis/admissionregistration.k8s.io/v1alpha1', {
+  createValidatingAdmissionPolicy: ['POST /validatingadmissionpolicies V1alpha1ValidatingAdmissionPolicy', P14],
+  createValidatingAdmissionPolicyBinding: ['POST /validatingadmissionpolicybindings V1alpha1ValidatingAdmissionPolicyBinding', P15],
+  deleteCollectionValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies V1Status', P5],
+  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings V1Status', P5],
+  deleteValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies/{name} V1Status', P6],
+  deleteValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies V1alpha1ValidatingAdmissionPolicyList', P7],
+  listValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings V1alpha1ValidatingAdmissionPolicyBindingList', P7],
+  patchValidatingAdmissionPolicy: ['PATCH /validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P8],
+  patchValidatingAdmissionPolicyBinding: ['PATCH /validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P8],
+  patchValidatingAdmissionPolicyStatus: ['PATCH /validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P8],
+  readValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P9],
+  readValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P9],
+  readValidatingAdmissionPolicyStatus: ['GET /validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P9],
+  replaceValidatingAdmissionPolicy: ['PUT /validatingadmissionpolicies/{name} V1alpha1ValidatingAdmissionPolicy', P16],
+  replaceValidatingAdmissionPolicyBinding: ['PUT /validatingadmissionpolicybindings/{name} V1alpha1ValidatingAdmissionPolicyBinding', P17],
+  replaceValidatingAdmissionPolicyStatus: ['PUT /validatingadmissionpolicies/{name}/status V1alpha1ValidatingAdmissionPolicy', P16],
 });
 export const AdmissionregistrationV1beta1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AdmissionregistrationV1beta1ApiApiKeys = 0;
@@ -376,33 +376,33 @@ export interface AdmissionregistrationV1beta1Api extends Api {
   replaceValidatingAdmissionPolicyBinding(...args: A7<M.V1beta1ValidatingAdmissionPolicyBinding>): Reply<M.V1beta1ValidatingAdmissionPolicyBinding>;
   replaceValidatingAdmissionPolicyStatus(...args: A7<M.V1beta1ValidatingAdmissionPolicy>): Reply<M.V1beta1ValidatingAdmissionPolicy>;
 }
-export const AdmissionregistrationV1beta1Api: ApiClass<AdmissionregistrationV1beta1Api> = defineApi('AdmissionregistrationV1beta1Api', {
-  createValidatingAdmissionPolicy: ['POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies V1beta1ValidatingAdmissionPolicy', P18],
-  createValidatingAdmissionPolicyBinding: ['POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings V1beta1ValidatingAdmissionPolicyBinding', P19],
-  deleteCollectionValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies V1Status', P5],
-  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings V1Status', P5],
-  deleteValidatingAdmissionPolicy: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name} V1Status', P6],
-  deleteValidatingAdmissionPolicyBinding: ['DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/admissionregistration.k8s.io/v1beta1/ V1APIResourceList', P0],
-  listValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies V1beta1ValidatingAdmissionPolicyList', P7],
-  listValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings V1beta1ValidatingAdmissionPolicyBindingList', P7],
-  patchValidatingAdmissionPolicy: ['PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P8],
-  patchValidatingAdmissionPolicyBinding: ['PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P8],
-  patchValidatingAdmissionPolicyStatus: ['PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P8],
-  readValidatingAdmissionPolicy: ['GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P9],
-  readValidatingAdmissionPolicyBinding: ['GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P9],
-  readValidatingAdmissionPolicyStatus: ['GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P9],
-  replaceValidatingAdmissionPolicy: ['PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P20],
-  replaceValidatingAdmissionPolicyBinding: ['PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P21],
-  replaceValidatingAdmissionPolicyStatus: ['PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P20],
+export const AdmissionregistrationV1beta1Api: ApiClass<AdmissionregistrationV1beta1Api> = defineApi('AdmissionregistrationV1beta1Api', '/apis/admissionregistration.k8s.io/v1beta1', {
+  createValidatingAdmissionPolicy: ['POST /validatingadmissionpolicies V1beta1ValidatingAdmissionPolicy', P18],
+  createValidatingAdmissionPolicyBinding: ['POST /validatingadmissionpolicybindings V1beta1ValidatingAdmissionPolicyBinding', P19],
+  deleteCollectionValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies V1Status', P5],
+  deleteCollectionValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings V1Status', P5],
+  deleteValidatingAdmissionPolicy: ['DELETE /validatingadmissionpolicies/{name} V1Status', P6],
+  deleteValidatingAdmissionPolicyBinding: ['DELETE /validatingadmissionpolicybindings/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies V1beta1ValidatingAdmissionPolicyList', P7],
+  listValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings V1beta1ValidatingAdmissionPolicyBindingList', P7],
+  patchValidatingAdmissionPolicy: ['PATCH /validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P8],
+  patchValidatingAdmissionPolicyBinding: ['PATCH /validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P8],
+  patchValidatingAdmissionPolicyStatus: ['PATCH /validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P8],
+  readValidatingAdmissionPolicy: ['GET /validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P9],
+  readValidatingAdmissionPolicyBinding: ['GET /validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P9],
+  readValidatingAdmissionPolicyStatus: ['GET /validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P9],
+  replaceValidatingAdmissionPolicy: ['PUT /validatingadmissionpolicies/{name} V1beta1ValidatingAdmissionPolicy', P20],
+  replaceValidatingAdmissionPolicyBinding: ['PUT /validatingadmissionpolicybindings/{name} V1beta1ValidatingAdmissionPolicyBinding', P21],
+  replaceValidatingAdmissionPolicyStatus: ['PUT /validatingadmissionpolicies/{name}/status V1beta1ValidatingAdmissionPolicy', P20],
 });
 export const ApiextensionsApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ApiextensionsApiApiKeys = 0;
 export interface ApiextensionsApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const ApiextensionsApi: ApiClass<ApiextensionsApi> = defineApi('ApiextensionsApi', {
-  getAPIGroup: ['GET /apis/apiextensions.k8s.io/ V1APIGroup', P0],
+export const ApiextensionsApi: ApiClass<ApiextensionsApi> = defineApi('ApiextensionsApi', '/apis/apiextensions.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const ApiextensionsV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ApiextensionsV1ApiApiKeys = 0;
@@ -419,26 +419,26 @@ export interface ApiextensionsV1Api extends Api {
   replaceCustomResourceDefinition(...args: A7<M.V1CustomResourceDefinition>): Reply<M.V1CustomResourceDefinition>;
   replaceCustomResourceDefinitionStatus(...args: A7<M.V1CustomResourceDefinition>): Reply<M.V1CustomResourceDefinition>;
 }
-export const ApiextensionsV1Api: ApiClass<ApiextensionsV1Api> = defineApi('ApiextensionsV1Api', {
-  createCustomResourceDefinition: ['POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1CustomResourceDefinition', P22],
-  deleteCollectionCustomResourceDefinition: ['DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1Status', P5],
-  deleteCustomResourceDefinition: ['DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/apiextensions.k8s.io/v1/ V1APIResourceList', P0],
-  listCustomResourceDefinition: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions V1CustomResourceDefinitionList', P7],
-  patchCustomResourceDefinition: ['PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P8],
-  patchCustomResourceDefinitionStatus: ['PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P8],
-  readCustomResourceDefinition: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P9],
-  readCustomResourceDefinitionStatus: ['GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P9],
-  replaceCustomResourceDefinition: ['PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name} V1CustomResourceDefinition', P23],
-  replaceCustomResourceDefinitionStatus: ['PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status V1CustomResourceDefinition', P23],
+export const ApiextensionsV1Api: ApiClass<ApiextensionsV1Api> = defineApi('ApiextensionsV1Api', '/apis/apiextensions.k8s.io/v1', {
+  createCustomResourceDefinition: ['POST /customresourcedefinitions V1CustomResourceDefinition', P22],
+  deleteCollectionCustomResourceDefinition: ['DELETE /customresourcedefinitions V1Status', P5],
+  deleteCustomResourceDefinition: ['DELETE /customresourcedefinitions/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listCustomResourceDefinition: ['GET /customresourcedefinitions V1CustomResourceDefinitionList', P7],
+  patchCustomResourceDefinition: ['PATCH /customresourcedefinitions/{name} V1CustomResourceDefinition', P8],
+  patchCustomResourceDefinitionStatus: ['PATCH /customresourcedefinitions/{name}/status V1CustomResourceDefinition', P8],
+  readCustomResourceDefinition: ['GET /customresourcedefinitions/{name} V1CustomResourceDefinition', P9],
+  readCustomResourceDefinitionStatus: ['GET /customresourcedefinitions/{name}/status V1CustomResourceDefinition', P9],
+  replaceCustomResourceDefinition: ['PUT /customresourcedefinitions/{name} V1CustomResourceDefinition', P23],
+  replaceCustomResourceDefinitionStatus: ['PUT /customresourcedefinitions/{name}/status V1CustomResourceDefinition', P23],
 });
 export const ApiregistrationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ApiregistrationApiApiKeys = 0;
 export interface ApiregistrationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const ApiregistrationApi: ApiClass<ApiregistrationApi> = defineApi('ApiregistrationApi', {
-  getAPIGroup: ['GET /apis/apiregistration.k8s.io/ V1APIGroup', P0],
+export const ApiregistrationApi: ApiClass<ApiregistrationApi> = defineApi('ApiregistrationApi', '/apis/apiregistration.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const ApiregistrationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ApiregistrationV1ApiApiKeys = 0;
@@ -455,34 +455,34 @@ export interface ApiregistrationV1Api extends Api {
   replaceAPIService(...args: A7<M.V1APIService>): Reply<M.V1APIService>;
   replaceAPIServiceStatus(...args: A7<M.V1APIService>): Reply<M.V1APIService>;
 }
-export const ApiregistrationV1Api: ApiClass<ApiregistrationV1Api> = defineApi('ApiregistrationV1Api', {
-  createAPIService: ['POST /apis/apiregistration.k8s.io/v1/apiservices V1APIService', P24],
-  deleteAPIService: ['DELETE /apis/apiregistration.k8s.io/v1/apiservices/{name} V1Status', P6],
-  deleteCollectionAPIService: ['DELETE /apis/apiregistration.k8s.io/v1/apiservices V1Status', P5],
-  getAPIResources: ['GET /apis/apiregistration.k8s.io/v1/ V1APIResourceList', P0],
-  listAPIService: ['GET /apis/apiregistration.k8s.io/v1/apiservices V1APIServiceList', P7],
-  patchAPIService: ['PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P8],
-  patchAPIServiceStatus: ['PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P8],
-  readAPIService: ['GET /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P9],
-  readAPIServiceStatus: ['GET /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P9],
-  replaceAPIService: ['PUT /apis/apiregistration.k8s.io/v1/apiservices/{name} V1APIService', P25],
-  replaceAPIServiceStatus: ['PUT /apis/apiregistration.k8s.io/v1/apiservices/{name}/status V1APIService', P25],
+export const ApiregistrationV1Api: ApiClass<ApiregistrationV1Api> = defineApi('ApiregistrationV1Api', '/apis/apiregistration.k8s.io/v1', {
+  createAPIService: ['POST /apiservices V1APIService', P24],
+  deleteAPIService: ['DELETE /apiservices/{name} V1Status', P6],
+  deleteCollectionAPIService: ['DELETE /apiservices V1Status', P5],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listAPIService: ['GET /apiservices V1APIServiceList', P7],
+  patchAPIService: ['PATCH /apiservices/{name} V1APIService', P8],
+  patchAPIServiceStatus: ['PATCH /apiservices/{name}/status V1APIService', P8],
+  readAPIService: ['GET /apiservices/{name} V1APIService', P9],
+  readAPIServiceStatus: ['GET /apiservices/{name}/status V1APIService', P9],
+  replaceAPIService: ['PUT /apiservices/{name} V1APIService', P25],
+  replaceAPIServiceStatus: ['PUT /apiservices/{name}/status V1APIService', P25],
 });
 export const ApisApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ApisApiApiKeys = 0;
 export interface ApisApi extends Api {
   getAPIVersions(...args: A0): Reply<M.V1APIGroupList>;
 }
-export const ApisApi: ApiClass<ApisApi> = defineApi('ApisApi', {
-  getAPIVersions: ['GET /apis/ V1APIGroupList', P0],
+export const ApisApi: ApiClass<ApisApi> = defineApi('ApisApi', '/apis', {
+  getAPIVersions: ['GET / V1APIGroupList', P0],
 });
 export const AppsApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AppsApiApiKeys = 0;
 export interface AppsApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const AppsApi: ApiClass<AppsApi> = defineApi('AppsApi', {
-  getAPIGroup: ['GET /apis/apps/ V1APIGroup', P0],
+export const AppsApi: ApiClass<AppsApi> = defineApi('AppsApi', '/apis/apps', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const AppsV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AppsV1ApiApiKeys = 0;
@@ -550,77 +550,77 @@ export interface AppsV1Api extends Api {
   replaceNamespacedStatefulSetScale(...args: A15<M.V1Scale>): Reply<M.V1Scale>;
   replaceNamespacedStatefulSetStatus(...args: A15<M.V1StatefulSet>): Reply<M.V1StatefulSet>;
 }
-export const AppsV1Api: ApiClass<AppsV1Api> = defineApi('AppsV1Api', {
-  createNamespacedControllerRevision: ['POST /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1ControllerRevision', P26],
-  createNamespacedDaemonSet: ['POST /apis/apps/v1/namespaces/{namespace}/daemonsets V1DaemonSet', P27],
-  createNamespacedDeployment: ['POST /apis/apps/v1/namespaces/{namespace}/deployments V1Deployment', P28],
-  createNamespacedReplicaSet: ['POST /apis/apps/v1/namespaces/{namespace}/replicasets V1ReplicaSet', P29],
-  createNamespacedStatefulSet: ['POST /apis/apps/v1/namespaces/{namespace}/statefulsets V1StatefulSet', P30],
-  deleteCollectionNamespacedControllerRevision: ['DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1Status', P31],
-  deleteCollectionNamespacedDaemonSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets V1Status', P31],
-  deleteCollectionNamespacedDeployment: ['DELETE /apis/apps/v1/namespaces/{namespace}/deployments V1Status', P31],
-  deleteCollectionNamespacedReplicaSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/replicasets V1Status', P31],
-  deleteCollectionNamespacedStatefulSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets V1Status', P31],
-  deleteNamespacedControllerRevision: ['DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1Status', P32],
-  deleteNamespacedDaemonSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1Status', P32],
-  deleteNamespacedDeployment: ['DELETE /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Status', P32],
-  deleteNamespacedReplicaSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1Status', P32],
-  deleteNamespacedStatefulSet: ['DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/apps/v1/ V1APIResourceList', P0],
-  listControllerRevisionForAllNamespaces: ['GET /apis/apps/v1/controllerrevisions V1ControllerRevisionList', P33],
-  listDaemonSetForAllNamespaces: ['GET /apis/apps/v1/daemonsets V1DaemonSetList', P33],
-  listDeploymentForAllNamespaces: ['GET /apis/apps/v1/deployments V1DeploymentList', P33],
-  listNamespacedControllerRevision: ['GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions V1ControllerRevisionList', P34],
-  listNamespacedDaemonSet: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets V1DaemonSetList', P34],
-  listNamespacedDeployment: ['GET /apis/apps/v1/namespaces/{namespace}/deployments V1DeploymentList', P34],
-  listNamespacedReplicaSet: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets V1ReplicaSetList', P34],
-  listNamespacedStatefulSet: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets V1StatefulSetList', P34],
-  listReplicaSetForAllNamespaces: ['GET /apis/apps/v1/replicasets V1ReplicaSetList', P33],
-  listStatefulSetForAllNamespaces: ['GET /apis/apps/v1/statefulsets V1StatefulSetList', P33],
-  patchNamespacedControllerRevision: ['PATCH /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P35],
-  patchNamespacedDaemonSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P35],
-  patchNamespacedDaemonSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P35],
-  patchNamespacedDeployment: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P35],
-  patchNamespacedDeploymentScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P35],
-  patchNamespacedDeploymentStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P35],
-  patchNamespacedReplicaSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P35],
-  patchNamespacedReplicaSetScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P35],
-  patchNamespacedReplicaSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P35],
-  patchNamespacedStatefulSet: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P35],
-  patchNamespacedStatefulSetScale: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P35],
-  patchNamespacedStatefulSetStatus: ['PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P35],
-  readNamespacedControllerRevision: ['GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P36],
-  readNamespacedDaemonSet: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P36],
-  readNamespacedDaemonSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P36],
-  readNamespacedDeployment: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P36],
-  readNamespacedDeploymentScale: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P36],
-  readNamespacedDeploymentStatus: ['GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P36],
-  readNamespacedReplicaSet: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P36],
-  readNamespacedReplicaSetScale: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P36],
-  readNamespacedReplicaSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P36],
-  readNamespacedStatefulSet: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P36],
-  readNamespacedStatefulSetScale: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P36],
-  readNamespacedStatefulSetStatus: ['GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P36],
-  replaceNamespacedControllerRevision: ['PUT /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P37],
-  replaceNamespacedDaemonSet: ['PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P38],
-  replaceNamespacedDaemonSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P38],
-  replaceNamespacedDeployment: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name} V1Deployment', P39],
-  replaceNamespacedDeploymentScale: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale V1Scale', P40],
-  replaceNamespacedDeploymentStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status V1Deployment', P39],
-  replaceNamespacedReplicaSet: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P41],
-  replaceNamespacedReplicaSetScale: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale V1Scale', P40],
-  replaceNamespacedReplicaSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P41],
-  replaceNamespacedStatefulSet: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P42],
-  replaceNamespacedStatefulSetScale: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P40],
-  replaceNamespacedStatefulSetStatus: ['PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P42],
+export const AppsV1Api: ApiClass<AppsV1Api> = defineApi('AppsV1Api', '/apis/apps/v1', {
+  createNamespacedControllerRevision: ['POST /namespaces/{namespace}/controllerrevisions V1ControllerRevision', P26],
+  createNamespacedDaemonSet: ['POST /namespaces/{namespace}/daemonsets V1DaemonSet', P27],
+  createNamespacedDeployment: ['POST /namespaces/{namespace}/deployments V1Deployment', P28],
+  createNamespacedReplicaSet: ['POST /namespaces/{namespace}/replicasets V1ReplicaSet', P29],
+  createNamespacedStatefulSet: ['POST /namespaces/{namespace}/statefulsets V1StatefulSet', P30],
+  deleteCollectionNamespacedControllerRevision: ['DELETE /namespaces/{namespace}/controllerrevisions V1Status', P31],
+  deleteCollectionNamespacedDaemonSet: ['DELETE /namespaces/{namespace}/daemonsets V1Status', P31],
+  deleteCollectionNamespacedDeployment: ['DELETE /namespaces/{namespace}/deployments V1Status', P31],
+  deleteCollectionNamespacedReplicaSet: ['DELETE /namespaces/{namespace}/replicasets V1Status', P31],
+  deleteCollectionNamespacedStatefulSet: ['DELETE /namespaces/{namespace}/statefulsets V1Status', P31],
+  deleteNamespacedControllerRevision: ['DELETE /namespaces/{namespace}/controllerrevisions/{name} V1Status', P32],
+  deleteNamespacedDaemonSet: ['DELETE /namespaces/{namespace}/daemonsets/{name} V1Status', P32],
+  deleteNamespacedDeployment: ['DELETE /namespaces/{namespace}/deployments/{name} V1Status', P32],
+  deleteNamespacedReplicaSet: ['DELETE /namespaces/{namespace}/replicasets/{name} V1Status', P32],
+  deleteNamespacedStatefulSet: ['DELETE /namespaces/{namespace}/statefulsets/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listControllerRevisionForAllNamespaces: ['GET /controllerrevisions V1ControllerRevisionList', P33],
+  listDaemonSetForAllNamespaces: ['GET /daemonsets V1DaemonSetList', P33],
+  listDeploymentForAllNamespaces: ['GET /deployments V1DeploymentList', P33],
+  listNamespacedControllerRevision: ['GET /namespaces/{namespace}/controllerrevisions V1ControllerRevisionList', P34],
+  listNamespacedDaemonSet: ['GET /namespaces/{namespace}/daemonsets V1DaemonSetList', P34],
+  listNamespacedDeployment: ['GET /namespaces/{namespace}/deployments V1DeploymentList', P34],
+  listNamespacedReplicaSet: ['GET /namespaces/{namespace}/replicasets V1ReplicaSetList', P34],
+  listNamespacedStatefulSet: ['GET /namespaces/{namespace}/statefulsets V1StatefulSetList', P34],
+  listReplicaSetForAllNamespaces: ['GET /replicasets V1ReplicaSetList', P33],
+  listStatefulSetForAllNamespaces: ['GET /statefulsets V1StatefulSetList', P33],
+  patchNamespacedControllerRevision: ['PATCH /namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P35],
+  patchNamespacedDaemonSet: ['PATCH /namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P35],
+  patchNamespacedDaemonSetStatus: ['PATCH /namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P35],
+  patchNamespacedDeployment: ['PATCH /namespaces/{namespace}/deployments/{name} V1Deployment', P35],
+  patchNamespacedDeploymentScale: ['PATCH /namespaces/{namespace}/deployments/{name}/scale V1Scale', P35],
+  patchNamespacedDeploymentStatus: ['PATCH /namespaces/{namespace}/deployments/{name}/status V1Deployment', P35],
+  patchNamespacedReplicaSet: ['PATCH /namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P35],
+  patchNamespacedReplicaSetScale: ['PATCH /namespaces/{namespace}/replicasets/{name}/scale V1Scale', P35],
+  patchNamespacedReplicaSetStatus: ['PATCH /namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P35],
+  patchNamespacedStatefulSet: ['PATCH /namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P35],
+  patchNamespacedStatefulSetScale: ['PATCH /namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P35],
+  patchNamespacedStatefulSetStatus: ['PATCH /namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P35],
+  readNamespacedControllerRevision: ['GET /namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P36],
+  readNamespacedDaemonSet: ['GET /namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P36],
+  readNamespacedDaemonSetStatus: ['GET /namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P36],
+  readNamespacedDeployment: ['GET /namespaces/{namespace}/deployments/{name} V1Deployment', P36],
+  readNamespacedDeploymentScale: ['GET /namespaces/{namespace}/deployments/{name}/scale V1Scale', P36],
+  readNamespacedDeploymentStatus: ['GET /namespaces/{namespace}/deployments/{name}/status V1Deployment', P36],
+  readNamespacedReplicaSet: ['GET /namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P36],
+  readNamespacedReplicaSetScale: ['GET /namespaces/{namespace}/replicasets/{name}/scale V1Scale', P36],
+  readNamespacedReplicaSetStatus: ['GET /namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P36],
+  readNamespacedStatefulSet: ['GET /namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P36],
+  readNamespacedStatefulSetScale: ['GET /namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P36],
+  readNamespacedStatefulSetStatus: ['GET /namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P36],
+  replaceNamespacedControllerRevision: ['PUT /namespaces/{namespace}/controllerrevisions/{name} V1ControllerRevision', P37],
+  replaceNamespacedDaemonSet: ['PUT /namespaces/{namespace}/daemonsets/{name} V1DaemonSet', P38],
+  replaceNamespacedDaemonSetStatus: ['PUT /namespaces/{namespace}/daemonsets/{name}/status V1DaemonSet', P38],
+  replaceNamespacedDeployment: ['PUT /namespaces/{namespace}/deployments/{name} V1Deployment', P39],
+  replaceNamespacedDeploymentScale: ['PUT /namespaces/{namespace}/deployments/{name}/scale V1Scale', P40],
+  replaceNamespacedDeploymentStatus: ['PUT /namespaces/{namespace}/deployments/{name}/status V1Deployment', P39],
+  replaceNamespacedReplicaSet: ['PUT /namespaces/{namespace}/replicasets/{name} V1ReplicaSet', P41],
+  replaceNamespacedReplicaSetScale: ['PUT /namespaces/{namespace}/replicasets/{name}/scale V1Scale', P40],
+  replaceNamespacedReplicaSetStatus: ['PUT /namespaces/{namespace}/replicasets/{name}/status V1ReplicaSet', P41],
+  replaceNamespacedStatefulSet: ['PUT /namespaces/{namespace}/statefulsets/{name} V1StatefulSet', P42],
+  replaceNamespacedStatefulSetScale: ['PUT /namespaces/{namespace}/statefulsets/{name}/scale V1Scale', P40],
+  replaceNamespacedStatefulSetStatus: ['PUT /namespaces/{namespace}/statefulsets/{name}/status V1StatefulSet', P42],
 });
 export const AuthenticationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthenticationApiApiKeys = 0;
 export interface AuthenticationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const AuthenticationApi: ApiClass<AuthenticationApi> = defineApi('AuthenticationApi', {
-  getAPIGroup: ['GET /apis/authentication.k8s.io/ V1APIGroup', P0],
+export const AuthenticationApi: ApiClass<AuthenticationApi> = defineApi('AuthenticationApi', '/apis/authentication.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const AuthenticationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthenticationV1ApiApiKeys = 0;
@@ -629,10 +629,10 @@ export interface AuthenticationV1Api extends Api {
   createTokenReview(...args: A16<M.V1TokenReview>): Reply<M.V1TokenReview>;
   getAPIResources(...args: A0): Reply<M.V1APIResourceList>;
 }
-export const AuthenticationV1Api: ApiClass<AuthenticationV1Api> = defineApi('AuthenticationV1Api', {
-  createSelfSubjectReview: ['POST /apis/authentication.k8s.io/v1/selfsubjectreviews V1SelfSubjectReview', P43],
-  createTokenReview: ['POST /apis/authentication.k8s.io/v1/tokenreviews V1TokenReview', P44],
-  getAPIResources: ['GET /apis/authentication.k8s.io/v1/ V1APIResourceList', P0],
+export const AuthenticationV1Api: ApiClass<AuthenticationV1Api> = defineApi('AuthenticationV1Api', '/apis/authentication.k8s.io/v1', {
+  createSelfSubjectReview: ['POST /selfsubjectreviews V1SelfSubjectReview', P43],
+  createTokenReview: ['POST /tokenreviews V1TokenReview', P44],
+  getAPIResources: ['GET / V1APIResourceList', P0],
 });
 export const AuthenticationV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthenticationV1alpha1ApiApiKeys = 0;
@@ -640,9 +640,9 @@ export interface AuthenticationV1alpha1Api extends Api {
   createSelfSubjectReview(...args: A16<M.V1alpha1SelfSubjectReview>): Reply<M.V1alpha1SelfSubjectReview>;
   getAPIResources(...args: A0): Reply<M.V1APIResourceList>;
 }
-export const AuthenticationV1alpha1Api: ApiClass<AuthenticationV1alpha1Api> = defineApi('AuthenticationV1alpha1Api', {
-  createSelfSubjectReview: ['POST /apis/authentication.k8s.io/v1alpha1/selfsubjectreviews V1alpha1SelfSubjectReview', P45],
-  getAPIResources: ['GET /apis/authentication.k8s.io/v1alpha1/ V1APIResourceList', P0],
+export const AuthenticationV1alpha1Api: ApiClass<AuthenticationV1alpha1Api> = defineApi('AuthenticationV1alpha1Api', '/apis/authentication.k8s.io/v1alpha1', {
+  createSelfSubjectReview: ['POST /selfsubjectreviews V1alpha1SelfSubjectReview', P45],
+  getAPIResources: ['GET / V1APIResourceList', P0],
 });
 export const AuthenticationV1beta1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthenticationV1beta1ApiApiKeys = 0;
@@ -650,17 +650,17 @@ export interface AuthenticationV1beta1Api extends Api {
   createSelfSubjectReview(...args: A16<M.V1beta1SelfSubjectReview>): Reply<M.V1beta1SelfSubjectReview>;
   getAPIResources(...args: A0): Reply<M.V1APIResourceList>;
 }
-export const AuthenticationV1beta1Api: ApiClass<AuthenticationV1beta1Api> = defineApi('AuthenticationV1beta1Api', {
-  createSelfSubjectReview: ['POST /apis/authentication.k8s.io/v1beta1/selfsubjectreviews V1beta1SelfSubjectReview', P46],
-  getAPIResources: ['GET /apis/authentication.k8s.io/v1beta1/ V1APIResourceList', P0],
+export const AuthenticationV1beta1Api: ApiClass<AuthenticationV1beta1Api> = defineApi('AuthenticationV1beta1Api', '/apis/authentication.k8s.io/v1beta1', {
+  createSelfSubjectReview: ['POST /selfsubjectreviews V1beta1SelfSubjectReview', P46],
+  getAPIResources: ['GET / V1APIResourceList', P0],
 });
 export const AuthorizationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthorizationApiApiKeys = 0;
 export interface AuthorizationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const AuthorizationApi: ApiClass<AuthorizationApi> = defineApi('AuthorizationApi', {
-  getAPIGroup: ['GET /apis/authorization.k8s.io/ V1APIGroup', P0],
+export const AuthorizationApi: ApiClass<AuthorizationApi> = defineApi('AuthorizationApi', '/apis/authorization.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const AuthorizationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AuthorizationV1ApiApiKeys = 0;
@@ -671,20 +671,20 @@ export interface AuthorizationV1Api extends Api {
   createSubjectAccessReview(...args: A16<M.V1SubjectAccessReview>): Reply<M.V1SubjectAccessReview>;
   getAPIResources(...args: A0): Reply<M.V1APIResourceList>;
 }
-export const AuthorizationV1Api: ApiClass<AuthorizationV1Api> = defineApi('AuthorizationV1Api', {
-  createNamespacedLocalSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews V1LocalSubjectAccessReview', P47],
-  createSelfSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews V1SelfSubjectAccessReview', P48],
-  createSelfSubjectRulesReview: ['POST /apis/authorization.k8s.io/v1/selfsubjectrulesreviews V1SelfSubjectRulesReview', P49],
-  createSubjectAccessReview: ['POST /apis/authorization.k8s.io/v1/subjectaccessreviews V1SubjectAccessReview', P50],
-  getAPIResources: ['GET /apis/authorization.k8s.io/v1/ V1APIResourceList', P0],
+export const AuthorizationV1Api: ApiClass<AuthorizationV1Api> = defineApi('AuthorizationV1Api', '/apis/authorization.k8s.io/v1', {
+  createNamespacedLocalSubjectAccessReview: ['POST /namespaces/{namespace}/localsubjectaccessreviews V1LocalSubjectAccessReview', P47],
+  createSelfSubjectAccessReview: ['POST /selfsubjectaccessreviews V1SelfSubjectAccessReview', P48],
+  createSelfSubjectRulesReview: ['POST /selfsubjectrulesreviews V1SelfSubjectRulesReview', P49],
+  createSubjectAccessReview: ['POST /subjectaccessreviews V1SubjectAccessReview', P50],
+  getAPIResources: ['GET / V1APIResourceList', P0],
 });
 export const AutoscalingApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AutoscalingApiApiKeys = 0;
 export interface AutoscalingApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const AutoscalingApi: ApiClass<AutoscalingApi> = defineApi('AutoscalingApi', {
-  getAPIGroup: ['GET /apis/autoscaling/ V1APIGroup', P0],
+export const AutoscalingApi: ApiClass<AutoscalingApi> = defineApi('AutoscalingApi', '/apis/autoscaling', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const AutoscalingV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AutoscalingV1ApiApiKeys = 0;
@@ -702,19 +702,19 @@ export interface AutoscalingV1Api extends Api {
   replaceNamespacedHorizontalPodAutoscaler(...args: A15<M.V1HorizontalPodAutoscaler>): Reply<M.V1HorizontalPodAutoscaler>;
   replaceNamespacedHorizontalPodAutoscalerStatus(...args: A15<M.V1HorizontalPodAutoscaler>): Reply<M.V1HorizontalPodAutoscaler>;
 }
-export const AutoscalingV1Api: ApiClass<AutoscalingV1Api> = defineApi('AutoscalingV1Api', {
-  createNamespacedHorizontalPodAutoscaler: ['POST /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscaler', P51],
-  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1Status', P31],
-  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/autoscaling/v1/ V1APIResourceList', P0],
-  listHorizontalPodAutoscalerForAllNamespaces: ['GET /apis/autoscaling/v1/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P33],
-  listNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P34],
-  patchNamespacedHorizontalPodAutoscaler: ['PATCH /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P35],
-  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P35],
-  readNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P36],
-  readNamespacedHorizontalPodAutoscalerStatus: ['GET /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P36],
-  replaceNamespacedHorizontalPodAutoscaler: ['PUT /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P52],
-  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /apis/autoscaling/v1/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P52],
+export const AutoscalingV1Api: ApiClass<AutoscalingV1Api> = defineApi('AutoscalingV1Api', '/apis/autoscaling/v1', {
+  createNamespacedHorizontalPodAutoscaler: ['POST /namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscaler', P51],
+  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /namespaces/{namespace}/horizontalpodautoscalers V1Status', P31],
+  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listHorizontalPodAutoscalerForAllNamespaces: ['GET /horizontalpodautoscalers V1HorizontalPodAutoscalerList', P33],
+  listNamespacedHorizontalPodAutoscaler: ['GET /namespaces/{namespace}/horizontalpodautoscalers V1HorizontalPodAutoscalerList', P34],
+  patchNamespacedHorizontalPodAutoscaler: ['PATCH /namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P35],
+  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P35],
+  readNamespacedHorizontalPodAutoscaler: ['GET /namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P36],
+  readNamespacedHorizontalPodAutoscalerStatus: ['GET /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P36],
+  replaceNamespacedHorizontalPodAutoscaler: ['PUT /namespaces/{namespace}/horizontalpodautoscalers/{name} V1HorizontalPodAutoscaler', P52],
+  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V1HorizontalPodAutoscaler', P52],
 });
 export const AutoscalingV2ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type AutoscalingV2ApiApiKeys = 0;
@@ -732,27 +732,27 @@ export interface AutoscalingV2Api extends Api {
   replaceNamespacedHorizontalPodAutoscaler(...args: A15<M.V2HorizontalPodAutoscaler>): Reply<M.V2HorizontalPodAutoscaler>;
   replaceNamespacedHorizontalPodAutoscalerStatus(...args: A15<M.V2HorizontalPodAutoscaler>): Reply<M.V2HorizontalPodAutoscaler>;
 }
-export const AutoscalingV2Api: ApiClass<AutoscalingV2Api> = defineApi('AutoscalingV2Api', {
-  createNamespacedHorizontalPodAutoscaler: ['POST /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscaler', P53],
-  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V1Status', P31],
-  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/autoscaling/v2/ V1APIResourceList', P0],
-  listHorizontalPodAutoscalerForAllNamespaces: ['GET /apis/autoscaling/v2/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P33],
-  listNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P34],
-  patchNamespacedHorizontalPodAutoscaler: ['PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P35],
-  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P35],
-  readNamespacedHorizontalPodAutoscaler: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P36],
-  readNamespacedHorizontalPodAutoscalerStatus: ['GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P36],
-  replaceNamespacedHorizontalPodAutoscaler: ['PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P54],
-  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P54],
+export const AutoscalingV2Api: ApiClass<AutoscalingV2Api> = defineApi('AutoscalingV2Api', '/apis/autoscaling/v2', {
+  createNamespacedHorizontalPodAutoscaler: ['POST /namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscaler', P53],
+  deleteCollectionNamespacedHorizontalPodAutoscaler: ['DELETE /namespaces/{namespace}/horizontalpodautoscalers V1Status', P31],
+  deleteNamespacedHorizontalPodAutoscaler: ['DELETE /namespaces/{namespace}/horizontalpodautoscalers/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listHorizontalPodAutoscalerForAllNamespaces: ['GET /horizontalpodautoscalers V2HorizontalPodAutoscalerList', P33],
+  listNamespacedHorizontalPodAutoscaler: ['GET /namespaces/{namespace}/horizontalpodautoscalers V2HorizontalPodAutoscalerList', P34],
+  patchNamespacedHorizontalPodAutoscaler: ['PATCH /namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P35],
+  patchNamespacedHorizontalPodAutoscalerStatus: ['PATCH /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P35],
+  readNamespacedHorizontalPodAutoscaler: ['GET /namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P36],
+  readNamespacedHorizontalPodAutoscalerStatus: ['GET /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P36],
+  replaceNamespacedHorizontalPodAutoscaler: ['PUT /namespaces/{namespace}/horizontalpodautoscalers/{name} V2HorizontalPodAutoscaler', P54],
+  replaceNamespacedHorizontalPodAutoscalerStatus: ['PUT /namespaces/{namespace}/horizontalpodautoscalers/{name}/status V2HorizontalPodAutoscaler', P54],
 });
 export const BatchApiApiKeys: typeof API_KEYS = API_KEYS;
 export type BatchApiApiKeys = 0;
 export interface BatchApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const BatchApi: ApiClass<BatchApi> = defineApi('BatchApi', {
-  getAPIGroup: ['GET /apis/batch/ V1APIGroup', P0],
+export const BatchApi: ApiClass<BatchApi> = defineApi('BatchApi', '/apis/batch', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const BatchV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type BatchV1ApiApiKeys = 0;
@@ -781,38 +781,38 @@ export interface BatchV1Api extends Api {
   replaceNamespacedJob(...args: A15<M.V1Job>): Reply<M.V1Job>;
   replaceNamespacedJobStatus(...args: A15<M.V1Job>): Reply<M.V1Job>;
 }
-export const BatchV1Api: ApiClass<BatchV1Api> = defineApi('BatchV1Api', {
-  createNamespacedCronJob: ['POST /apis/batch/v1/namespaces/{namespace}/cronjobs V1CronJob', P55],
-  createNamespacedJob: ['POST /apis/batch/v1/namespaces/{namespace}/jobs V1Job', P56],
-  deleteCollectionNamespacedCronJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs V1Status', P31],
-  deleteCollectionNamespacedJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/jobs V1Status', P31],
-  deleteNamespacedCronJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1Status', P32],
-  deleteNamespacedJob: ['DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/batch/v1/ V1APIResourceList', P0],
-  listCronJobForAllNamespaces: ['GET /apis/batch/v1/cronjobs V1CronJobList', P33],
-  listJobForAllNamespaces: ['GET /apis/batch/v1/jobs V1JobList', P33],
-  listNamespacedCronJob: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs V1CronJobList', P34],
-  listNamespacedJob: ['GET /apis/batch/v1/namespaces/{namespace}/jobs V1JobList', P34],
-  patchNamespacedCronJob: ['PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P35],
-  patchNamespacedCronJobStatus: ['PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P35],
-  patchNamespacedJob: ['PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P35],
-  patchNamespacedJobStatus: ['PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P35],
-  readNamespacedCronJob: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P36],
-  readNamespacedCronJobStatus: ['GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P36],
-  readNamespacedJob: ['GET /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P36],
-  readNamespacedJobStatus: ['GET /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P36],
-  replaceNamespacedCronJob: ['PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name} V1CronJob', P57],
-  replaceNamespacedCronJobStatus: ['PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P57],
-  replaceNamespacedJob: ['PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name} V1Job', P58],
-  replaceNamespacedJobStatus: ['PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status V1Job', P58],
+export const BatchV1Api: ApiClass<BatchV1Api> = defineApi('BatchV1Api', '/apis/batch/v1', {
+  createNamespacedCronJob: ['POST /namespaces/{namespace}/cronjobs V1CronJob', P55],
+  createNamespacedJob: ['POST /namespaces/{namespace}/jobs V1Job', P56],
+  deleteCollectionNamespacedCronJob: ['DELETE /namespaces/{namespace}/cronjobs V1Status', P31],
+  deleteCollectionNamespacedJob: ['DELETE /namespaces/{namespace}/jobs V1Status', P31],
+  deleteNamespacedCronJob: ['DELETE /namespaces/{namespace}/cronjobs/{name} V1Status', P32],
+  deleteNamespacedJob: ['DELETE /namespaces/{namespace}/jobs/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listCronJobForAllNamespaces: ['GET /cronjobs V1CronJobList', P33],
+  listJobForAllNamespaces: ['GET /jobs V1JobList', P33],
+  listNamespacedCronJob: ['GET /namespaces/{namespace}/cronjobs V1CronJobList', P34],
+  listNamespacedJob: ['GET /namespaces/{namespace}/jobs V1JobList', P34],
+  patchNamespacedCronJob: ['PATCH /namespaces/{namespace}/cronjobs/{name} V1CronJob', P35],
+  patchNamespacedCronJobStatus: ['PATCH /namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P35],
+  patchNamespacedJob: ['PATCH /namespaces/{namespace}/jobs/{name} V1Job', P35],
+  patchNamespacedJobStatus: ['PATCH /namespaces/{namespace}/jobs/{name}/status V1Job', P35],
+  readNamespacedCronJob: ['GET /namespaces/{namespace}/cronjobs/{name} V1CronJob', P36],
+  readNamespacedCronJobStatus: ['GET /namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P36],
+  readNamespacedJob: ['GET /namespaces/{namespace}/jobs/{name} V1Job', P36],
+  readNamespacedJobStatus: ['GET /namespaces/{namespace}/jobs/{name}/status V1Job', P36],
+  replaceNamespacedCronJob: ['PUT /namespaces/{namespace}/cronjobs/{name} V1CronJob', P57],
+  replaceNamespacedCronJobStatus: ['PUT /namespaces/{namespace}/cronjobs/{name}/status V1CronJob', P57],
+  replaceNamespacedJob: ['PUT /namespaces/{namespace}/jobs/{name} V1Job', P58],
+  replaceNamespacedJobStatus: ['PUT /namespaces/{namespace}/jobs/{name}/status V1Job', P58],
 });
 export const CertificatesApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CertificatesApiApiKeys = 0;
 export interface CertificatesApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const CertificatesApi: ApiClass<CertificatesApi> = defineApi('CertificatesApi', {
-  getAPIGroup: ['GET /apis/certificates.k8s.io/ V1APIGroup', P0],
+export const CertificatesApi: ApiClass<CertificatesApi> = defineApi('CertificatesApi', '/apis/certificates.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const CertificatesV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CertificatesV1ApiApiKeys = 0;
@@ -832,21 +832,21 @@ export interface CertificatesV1Api extends Api {
   replaceCertificateSigningRequestApproval(...args: A7<M.V1CertificateSigningRequest>): Reply<M.V1CertificateSigningRequest>;
   replaceCertificateSigningRequestStatus(...args: A7<M.V1CertificateSigningRequest>): Reply<M.V1CertificateSigningRequest>;
 }
-export const CertificatesV1Api: ApiClass<CertificatesV1Api> = defineApi('CertificatesV1Api', {
-  createCertificateSigningRequest: ['POST /apis/certificates.k8s.io/v1/certificatesigningrequests V1CertificateSigningRequest', P59],
-  deleteCertificateSigningRequest: ['DELETE /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1Status', P6],
-  deleteCollectionCertificateSigningRequest: ['DELETE /apis/certificates.k8s.io/v1/certificatesigningrequests V1Status', P5],
-  getAPIResources: ['GET /apis/certificates.k8s.io/v1/ V1APIResourceList', P0],
-  listCertificateSigningRequest: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests V1CertificateSigningRequestList', P7],
-  patchCertificateSigningRequest: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P8],
-  patchCertificateSigningRequestApproval: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P8],
-  patchCertificateSigningRequestStatus: ['PATCH /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P8],
-  readCertificateSigningRequest: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P9],
-  readCertificateSigningRequestApproval: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P9],
-  readCertificateSigningRequestStatus: ['GET /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P9],
-  replaceCertificateSigningRequest: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name} V1CertificateSigningRequest', P60],
-  replaceCertificateSigningRequestApproval: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P60],
-  replaceCertificateSigningRequestStatus: ['PUT /apis/certificates.k8s.io/v1/certificatesigningrequests/{name}/status V1CertificateSigningRequest', P60],
+export const CertificatesV1Api: ApiClass<CertificatesV1Api> = defineApi('CertificatesV1Api', '/apis/certificates.k8s.io/v1', {
+  createCertificateSigningRequest: ['POST /certificatesigningrequests V1CertificateSigningRequest', P59],
+  deleteCertificateSigningRequest: ['DELETE /certificatesigningrequests/{name} V1Status', P6],
+  deleteCollectionCertificateSigningRequest: ['DELETE /certificatesigningrequests V1Status', P5],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listCertificateSigningRequest: ['GET /certificatesigningrequests V1CertificateSigningRequestList', P7],
+  patchCertificateSigningRequest: ['PATCH /certificatesigningrequests/{name} V1CertificateSigningRequest', P8],
+  patchCertificateSigningRequestApproval: ['PATCH /certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P8],
+  patchCertificateSigningRequestStatus: ['PATCH /certificatesigningrequests/{name}/status V1CertificateSigningRequest', P8],
+  readCertificateSigningRequest: ['GET /certificatesigningrequests/{name} V1CertificateSigningRequest', P9],
+  readCertificateSigningRequestApproval: ['GET /certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P9],
+  readCertificateSigningRequestStatus: ['GET /certificatesigningrequests/{name}/status V1CertificateSigningRequest', P9],
+  replaceCertificateSigningRequest: ['PUT /certificatesigningrequests/{name} V1CertificateSigningRequest', P60],
+  replaceCertificateSigningRequestApproval: ['PUT /certificatesigningrequests/{name}/approval V1CertificateSigningRequest', P60],
+  replaceCertificateSigningRequestStatus: ['PUT /certificatesigningrequests/{name}/status V1CertificateSigningRequest', P60],
 });
 export const CertificatesV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CertificatesV1alpha1ApiApiKeys = 0;
@@ -860,23 +860,23 @@ export interface CertificatesV1alpha1Api extends Api {
   readClusterTrustBundle(...args: A6): Reply<M.V1alpha1ClusterTrustBundle>;
   replaceClusterTrustBundle(...args: A7<M.V1alpha1ClusterTrustBundle>): Reply<M.V1alpha1ClusterTrustBundle>;
 }
-export const CertificatesV1alpha1Api: ApiClass<CertificatesV1alpha1Api> = defineApi('CertificatesV1alpha1Api', {
-  createClusterTrustBundle: ['POST /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundle', P61],
-  deleteClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1Status', P6],
-  deleteCollectionClusterTrustBundle: ['DELETE /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1Status', P5],
-  getAPIResources: ['GET /apis/certificates.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1alpha1/clustertrustbundles V1alpha1ClusterTrustBundleList', P7],
-  patchClusterTrustBundle: ['PATCH /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P8],
-  readClusterTrustBundle: ['GET /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P9],
-  replaceClusterTrustBundle: ['PUT /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P62],
+export const CertificatesV1alpha1Api: ApiClass<CertificatesV1alpha1Api> = defineApi('CertificatesV1alpha1Api', '/apis/certificates.k8s.io/v1alpha1', {
+  createClusterTrustBundle: ['POST /clustertrustbundles V1alpha1ClusterTrustBundle', P61],
+  deleteClusterTrustBundle: ['DELETE /clustertrustbundles/{name} V1Status', P6],
+  deleteCollectionClusterTrustBundle: ['DELETE /clustertrustbundles V1Status', P5],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listClusterTrustBundle: ['GET /clustertrustbundles V1alpha1ClusterTrustBundleList', P7],
+  patchClusterTrustBundle: ['PATCH /clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P8],
+  readClusterTrustBundle: ['GET /clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P9],
+  replaceClusterTrustBundle: ['PUT /clustertrustbundles/{name} V1alpha1ClusterTrustBundle', P62],
 });
 export const CoordinationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CoordinationApiApiKeys = 0;
 export interface CoordinationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const CoordinationApi: ApiClass<CoordinationApi> = defineApi('CoordinationApi', {
-  getAPIGroup: ['GET /apis/coordination.k8s.io/ V1APIGroup', P0],
+export const CoordinationApi: ApiClass<CoordinationApi> = defineApi('CoordinationApi', '/apis/coordination.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const CoordinationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CoordinationV1ApiApiKeys = 0;
@@ -891,24 +891,24 @@ export interface CoordinationV1Api extends Api {
   readNamespacedLease(...args: A14): Reply<M.V1Lease>;
   replaceNamespacedLease(...args: A15<M.V1Lease>): Reply<M.V1Lease>;
 }
-export const CoordinationV1Api: ApiClass<CoordinationV1Api> = defineApi('CoordinationV1Api', {
-  createNamespacedLease: ['POST /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1Lease', P63],
-  deleteCollectionNamespacedLease: ['DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1Status', P31],
-  deleteNamespacedLease: ['DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/coordination.k8s.io/v1/ V1APIResourceList', P0],
-  listLeaseForAllNamespaces: ['GET /apis/coordination.k8s.io/v1/leases V1LeaseList', P33],
-  listNamespacedLease: ['GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases V1LeaseList', P34],
-  patchNamespacedLease: ['PATCH /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P35],
-  readNamespacedLease: ['GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P36],
-  replaceNamespacedLease: ['PUT /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name} V1Lease', P64],
+export const CoordinationV1Api: ApiClass<CoordinationV1Api> = defineApi('CoordinationV1Api', '/apis/coordination.k8s.io/v1', {
+  createNamespacedLease: ['POST /namespaces/{namespace}/leases V1Lease', P63],
+  deleteCollectionNamespacedLease: ['DELETE /namespaces/{namespace}/leases V1Status', P31],
+  deleteNamespacedLease: ['DELETE /namespaces/{namespace}/leases/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listLeaseForAllNamespaces: ['GET /leases V1LeaseList', P33],
+  listNamespacedLease: ['GET /namespaces/{namespace}/leases V1LeaseList', P34],
+  patchNamespacedLease: ['PATCH /namespaces/{namespace}/leases/{name} V1Lease', P35],
+  readNamespacedLease: ['GET /namespaces/{namespace}/leases/{name} V1Lease', P36],
+  replaceNamespacedLease: ['PUT /namespaces/{namespace}/leases/{name} V1Lease', P64],
 });
 export const CoreApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CoreApiApiKeys = 0;
 export interface CoreApi extends Api {
   getAPIVersions(...args: A0): Reply<M.V1APIVersions>;
 }
-export const CoreApi: ApiClass<CoreApi> = defineApi('CoreApi', {
-  getAPIVersions: ['GET /api/ V1APIVersions', P0],
+export const CoreApi: ApiClass<CoreApi> = defineApi('CoreApi', '/api', {
+  getAPIVersions: ['GET / V1APIVersions', P0],
 });
 export const CoreV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CoreV1ApiApiKeys = 0;
@@ -1117,210 +1117,210 @@ export interface CoreV1Api extends Api {
   replacePersistentVolume(...args: A7<M.V1PersistentVolume>): Reply<M.V1PersistentVolume>;
   replacePersistentVolumeStatus(...args: A7<M.V1PersistentVolume>): Reply<M.V1PersistentVolume>;
 }
-export const CoreV1Api: ApiClass<CoreV1Api> = defineApi('CoreV1Api', {
-  connectDeleteNamespacedPodProxy: ['DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectDeleteNamespacedPodProxyWithPath: ['DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectDeleteNamespacedServiceProxy: ['DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectDeleteNamespacedServiceProxyWithPath: ['DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectDeleteNodeProxy: ['DELETE /api/v1/nodes/{name}/proxy string', P67],
-  connectDeleteNodeProxyWithPath: ['DELETE /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectGetNamespacedPodAttach: ['GET /api/v1/namespaces/{namespace}/pods/{name}/attach string', P69],
-  connectGetNamespacedPodExec: ['GET /api/v1/namespaces/{namespace}/pods/{name}/exec string', P70],
-  connectGetNamespacedPodPortforward: ['GET /api/v1/namespaces/{namespace}/pods/{name}/portforward string', P71],
-  connectGetNamespacedPodProxy: ['GET /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectGetNamespacedPodProxyWithPath: ['GET /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectGetNamespacedServiceProxy: ['GET /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectGetNamespacedServiceProxyWithPath: ['GET /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectGetNodeProxy: ['GET /api/v1/nodes/{name}/proxy string', P67],
-  connectGetNodeProxyWithPath: ['GET /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectHeadNamespacedPodProxy: ['HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectHeadNamespacedPodProxyWithPath: ['HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectHeadNamespacedServiceProxy: ['HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectHeadNamespacedServiceProxyWithPath: ['HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectHeadNodeProxy: ['HEAD /api/v1/nodes/{name}/proxy string', P67],
-  connectHeadNodeProxyWithPath: ['HEAD /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectOptionsNamespacedPodProxy: ['OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectOptionsNamespacedPodProxyWithPath: ['OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectOptionsNamespacedServiceProxy: ['OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectOptionsNamespacedServiceProxyWithPath: ['OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectOptionsNodeProxy: ['OPTIONS /api/v1/nodes/{name}/proxy string', P67],
-  connectOptionsNodeProxyWithPath: ['OPTIONS /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectPatchNamespacedPodProxy: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectPatchNamespacedPodProxyWithPath: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectPatchNamespacedServiceProxy: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectPatchNamespacedServiceProxyWithPath: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectPatchNodeProxy: ['PATCH /api/v1/nodes/{name}/proxy string', P67],
-  connectPatchNodeProxyWithPath: ['PATCH /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectPostNamespacedPodAttach: ['POST /api/v1/namespaces/{namespace}/pods/{name}/attach string', P69],
-  connectPostNamespacedPodExec: ['POST /api/v1/namespaces/{namespace}/pods/{name}/exec string', P70],
-  connectPostNamespacedPodPortforward: ['POST /api/v1/namespaces/{namespace}/pods/{name}/portforward string', P71],
-  connectPostNamespacedPodProxy: ['POST /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectPostNamespacedPodProxyWithPath: ['POST /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectPostNamespacedServiceProxy: ['POST /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectPostNamespacedServiceProxyWithPath: ['POST /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectPostNodeProxy: ['POST /api/v1/nodes/{name}/proxy string', P67],
-  connectPostNodeProxyWithPath: ['POST /api/v1/nodes/{name}/proxy/{path} string', P68],
-  connectPutNamespacedPodProxy: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy string', P65],
-  connectPutNamespacedPodProxyWithPath: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
-  connectPutNamespacedServiceProxy: ['PUT /api/v1/namespaces/{namespace}/services/{name}/proxy string', P65],
-  connectPutNamespacedServiceProxyWithPath: ['PUT /api/v1/namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
-  connectPutNodeProxy: ['PUT /api/v1/nodes/{name}/proxy string', P67],
-  connectPutNodeProxyWithPath: ['PUT /api/v1/nodes/{name}/proxy/{path} string', P68],
-  createNamespace: ['POST /api/v1/namespaces V1Namespace', P72],
-  createNamespacedBinding: ['POST /api/v1/namespaces/{namespace}/bindings V1Binding', P73],
-  createNamespacedConfigMap: ['POST /api/v1/namespaces/{namespace}/configmaps V1ConfigMap', P74],
-  createNamespacedEndpoints: ['POST /api/v1/namespaces/{namespace}/endpoints V1Endpoints', P75],
-  createNamespacedEvent: ['POST /api/v1/namespaces/{namespace}/events CoreV1Event', P76],
-  createNamespacedLimitRange: ['POST /api/v1/namespaces/{namespace}/limitranges V1LimitRange', P77],
-  createNamespacedPersistentVolumeClaim: ['POST /api/v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaim', P78],
-  createNamespacedPod: ['POST /api/v1/namespaces/{namespace}/pods V1Pod', P79],
-  createNamespacedPodBinding: ['POST /api/v1/namespaces/{namespace}/pods/{name}/binding V1Binding', P80],
-  createNamespacedPodEviction: ['POST /api/v1/namespaces/{namespace}/pods/{name}/eviction V1Eviction', P81],
-  createNamespacedPodTemplate: ['POST /api/v1/namespaces/{namespace}/podtemplates V1PodTemplate', P82],
-  createNamespacedReplicationController: ['POST /api/v1/namespaces/{namespace}/replicationcontrollers V1ReplicationController', P83],
-  createNamespacedResourceQuota: ['POST /api/v1/namespaces/{namespace}/resourcequotas V1ResourceQuota', P84],
-  createNamespacedSecret: ['POST /api/v1/namespaces/{namespace}/secrets V1Secret', P85],
-  createNamespacedService: ['POST /api/v1/namespaces/{namespace}/services V1Service', P86],
-  createNamespacedServiceAccount: ['POST /api/v1/namespaces/{namespace}/serviceaccounts V1ServiceAccount', P87],
-  createNamespacedServiceAccountToken: ['POST /api/v1/namespaces/{namespace}/serviceaccounts/{name}/token AuthenticationV1TokenRequest', P88],
-  createNode: ['POST /api/v1/nodes V1Node', P89],
-  createPersistentVolume: ['POST /api/v1/persistentvolumes V1PersistentVolume', P90],
-  deleteCollectionNamespacedConfigMap: ['DELETE /api/v1/namespaces/{namespace}/configmaps V1Status', P31],
-  deleteCollectionNamespacedEndpoints: ['DELETE /api/v1/namespaces/{namespace}/endpoints V1Status', P31],
-  deleteCollectionNamespacedEvent: ['DELETE /api/v1/namespaces/{namespace}/events V1Status', P31],
-  deleteCollectionNamespacedLimitRange: ['DELETE /api/v1/namespaces/{namespace}/limitranges V1Status', P31],
-  deleteCollectionNamespacedPersistentVolumeClaim: ['DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims V1Status', P31],
-  deleteCollectionNamespacedPod: ['DELETE /api/v1/namespaces/{namespace}/pods V1Status', P31],
-  deleteCollectionNamespacedPodTemplate: ['DELETE /api/v1/namespaces/{namespace}/podtemplates V1Status', P31],
-  deleteCollectionNamespacedReplicationController: ['DELETE /api/v1/namespaces/{namespace}/replicationcontrollers V1Status', P31],
-  deleteCollectionNamespacedResourceQuota: ['DELETE /api/v1/namespaces/{namespace}/resourcequotas V1Status', P31],
-  deleteCollectionNamespacedSecret: ['DELETE /api/v1/namespaces/{namespace}/secrets V1Status', P31],
-  deleteCollectionNamespacedService: ['DELETE /api/v1/namespaces/{namespace}/services V1Status', P31],
-  deleteCollectionNamespacedServiceAccount: ['DELETE /api/v1/namespaces/{namespace}/serviceaccounts V1Status', P31],
-  deleteCollectionNode: ['DELETE /api/v1/nodes V1Status', P5],
-  deleteCollectionPersistentVolume: ['DELETE /api/v1/persistentvolumes V1Status', P5],
-  deleteNamespace: ['DELETE /api/v1/namespaces/{name} V1Status', P6],
-  deleteNamespacedConfigMap: ['DELETE /api/v1/namespaces/{namespace}/configmaps/{name} V1Status', P32],
-  deleteNamespacedEndpoints: ['DELETE /api/v1/namespaces/{namespace}/endpoints/{name} V1Status', P32],
-  deleteNamespacedEvent: ['DELETE /api/v1/namespaces/{namespace}/events/{name} V1Status', P32],
-  deleteNamespacedLimitRange: ['DELETE /api/v1/namespaces/{namespace}/limitranges/{name} V1Status', P32],
-  deleteNamespacedPersistentVolumeClaim: ['DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P32],
-  deleteNamespacedPod: ['DELETE /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P32],
-  deleteNamespacedPodTemplate: ['DELETE /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P32],
-  deleteNamespacedReplicationController: ['DELETE /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1Status', P32],
-  deleteNamespacedResourceQuota: ['DELETE /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P32],
-  deleteNamespacedSecret: ['DELETE /api/v1/namespaces/{namespace}/secrets/{name} V1Status', P32],
-  deleteNamespacedService: ['DELETE /api/v1/namespaces/{namespace}/services/{name} V1Service', P32],
-  deleteNamespacedServiceAccount: ['DELETE /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P32],
-  deleteNode: ['DELETE /api/v1/nodes/{name} V1Status', P6],
-  deletePersistentVolume: ['DELETE /api/v1/persistentvolumes/{name} V1PersistentVolume', P6],
-  getAPIResources: ['GET /api/v1/ V1APIResourceList', P0],
-  listComponentStatus: ['GET /api/v1/componentstatuses V1ComponentStatusList', P33],
-  listConfigMapForAllNamespaces: ['GET /api/v1/configmaps V1ConfigMapList', P33],
-  listEndpointsForAllNamespaces: ['GET /api/v1/endpoints V1EndpointsList', P33],
-  listEventForAllNamespaces: ['GET /api/v1/events CoreV1EventList', P33],
-  listLimitRangeForAllNamespaces: ['GET /api/v1/limitranges V1LimitRangeList', P33],
-  listNamespace: ['GET /api/v1/namespaces V1NamespaceList', P7],
-  listNamespacedConfigMap: ['GET /api/v1/namespaces/{namespace}/configmaps V1ConfigMapList', P34],
-  listNamespacedEndpoints: ['GET /api/v1/namespaces/{namespace}/endpoints V1EndpointsList', P34],
-  listNamespacedEvent: ['GET /api/v1/namespaces/{namespace}/events CoreV1EventList', P34],
-  listNamespacedLimitRange: ['GET /api/v1/namespaces/{namespace}/limitranges V1LimitRangeList', P34],
-  listNamespacedPersistentVolumeClaim: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaimList', P34],
-  listNamespacedPod: ['GET /api/v1/namespaces/{namespace}/pods V1PodList', P34],
-  listNamespacedPodTemplate: ['GET /api/v1/namespaces/{namespace}/podtemplates V1PodTemplateList', P34],
-  listNamespacedReplicationController: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers V1ReplicationControllerList', P34],
-  listNamespacedResourceQuota: ['GET /api/v1/namespaces/{namespace}/resourcequotas V1ResourceQuotaList', P34],
-  listNamespacedSecret: ['GET /api/v1/namespaces/{namespace}/secrets V1SecretList', P34],
-  listNamespacedService: ['GET /api/v1/namespaces/{namespace}/services V1ServiceList', P34],
-  listNamespacedServiceAccount: ['GET /api/v1/namespaces/{namespace}/serviceaccounts V1ServiceAccountList', P34],
-  listNode: ['GET /api/v1/nodes V1NodeList', P7],
-  listPersistentVolume: ['GET /api/v1/persistentvolumes V1PersistentVolumeList', P7],
-  listPersistentVolumeClaimForAllNamespaces: ['GET /api/v1/persistentvolumeclaims V1PersistentVolumeClaimList', P33],
-  listPodForAllNamespaces: ['GET /api/v1/pods V1PodList', P33],
-  listPodTemplateForAllNamespaces: ['GET /api/v1/podtemplates V1PodTemplateList', P33],
-  listReplicationControllerForAllNamespaces: ['GET /api/v1/replicationcontrollers V1ReplicationControllerList', P33],
-  listResourceQuotaForAllNamespaces: ['GET /api/v1/resourcequotas V1ResourceQuotaList', P33],
-  listSecretForAllNamespaces: ['GET /api/v1/secrets V1SecretList', P33],
-  listServiceAccountForAllNamespaces: ['GET /api/v1/serviceaccounts V1ServiceAccountList', P33],
-  listServiceForAllNamespaces: ['GET /api/v1/services V1ServiceList', P33],
-  patchNamespace: ['PATCH /api/v1/namespaces/{name} V1Namespace', P8],
-  patchNamespaceStatus: ['PATCH /api/v1/namespaces/{name}/status V1Namespace', P8],
-  patchNamespacedConfigMap: ['PATCH /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P35],
-  patchNamespacedEndpoints: ['PATCH /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P35],
-  patchNamespacedEvent: ['PATCH /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P35],
-  patchNamespacedLimitRange: ['PATCH /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P35],
-  patchNamespacedPersistentVolumeClaim: ['PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P35],
-  patchNamespacedPersistentVolumeClaimStatus: ['PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P35],
-  patchNamespacedPod: ['PATCH /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P35],
-  patchNamespacedPodEphemeralcontainers: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P35],
-  patchNamespacedPodStatus: ['PATCH /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P35],
-  patchNamespacedPodTemplate: ['PATCH /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P35],
-  patchNamespacedReplicationController: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P35],
-  patchNamespacedReplicationControllerScale: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P35],
-  patchNamespacedReplicationControllerStatus: ['PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P35],
-  patchNamespacedResourceQuota: ['PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P35],
-  patchNamespacedResourceQuotaStatus: ['PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P35],
-  patchNamespacedSecret: ['PATCH /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P35],
-  patchNamespacedService: ['PATCH /api/v1/namespaces/{namespace}/services/{name} V1Service', P35],
-  patchNamespacedServiceAccount: ['PATCH /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P35],
-  patchNamespacedServiceStatus: ['PATCH /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P35],
-  patchNode: ['PATCH /api/v1/nodes/{name} V1Node', P8],
-  patchNodeStatus: ['PATCH /api/v1/nodes/{name}/status V1Node', P8],
-  patchPersistentVolume: ['PATCH /api/v1/persistentvolumes/{name} V1PersistentVolume', P8],
-  patchPersistentVolumeStatus: ['PATCH /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P8],
-  readComponentStatus: ['GET /api/v1/componentstatuses/{name} V1ComponentStatus', P9],
-  readNamespace: ['GET /api/v1/namespaces/{name} V1Namespace', P9],
-  readNamespaceStatus: ['GET /api/v1/namespaces/{name}/status V1Namespace', P9],
-  readNamespacedConfigMap: ['GET /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P36],
-  readNamespacedEndpoints: ['GET /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P36],
-  readNamespacedEvent: ['GET /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P36],
-  readNamespacedLimitRange: ['GET /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P36],
-  readNamespacedPersistentVolumeClaim: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P36],
-  readNamespacedPersistentVolumeClaimStatus: ['GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P36],
-  readNamespacedPod: ['GET /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P36],
-  readNamespacedPodEphemeralcontainers: ['GET /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P36],
-  readNamespacedPodLog: ['GET /api/v1/namespaces/{namespace}/pods/{name}/log string', P91],
-  readNamespacedPodStatus: ['GET /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P36],
-  readNamespacedPodTemplate: ['GET /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P36],
-  readNamespacedReplicationController: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P36],
-  readNamespacedReplicationControllerScale: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P36],
-  readNamespacedReplicationControllerStatus: ['GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P36],
-  readNamespacedResourceQuota: ['GET /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P36],
-  readNamespacedResourceQuotaStatus: ['GET /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P36],
-  readNamespacedSecret: ['GET /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P36],
-  readNamespacedService: ['GET /api/v1/namespaces/{namespace}/services/{name} V1Service', P36],
-  readNamespacedServiceAccount: ['GET /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P36],
-  readNamespacedServiceStatus: ['GET /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P36],
-  readNode: ['GET /api/v1/nodes/{name} V1Node', P9],
-  readNodeStatus: ['GET /api/v1/nodes/{name}/status V1Node', P9],
-  readPersistentVolume: ['GET /api/v1/persistentvolumes/{name} V1PersistentVolume', P9],
-  readPersistentVolumeStatus: ['GET /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P9],
-  replaceNamespace: ['PUT /api/v1/namespaces/{name} V1Namespace', P92],
-  replaceNamespaceFinalize: ['PUT /api/v1/namespaces/{name}/finalize V1Namespace', P93],
-  replaceNamespaceStatus: ['PUT /api/v1/namespaces/{name}/status V1Namespace', P92],
-  replaceNamespacedConfigMap: ['PUT /api/v1/namespaces/{namespace}/configmaps/{name} V1ConfigMap', P94],
-  replaceNamespacedEndpoints: ['PUT /api/v1/namespaces/{namespace}/endpoints/{name} V1Endpoints', P95],
-  replaceNamespacedEvent: ['PUT /api/v1/namespaces/{namespace}/events/{name} CoreV1Event', P96],
-  replaceNamespacedLimitRange: ['PUT /api/v1/namespaces/{namespace}/limitranges/{name} V1LimitRange', P97],
-  replaceNamespacedPersistentVolumeClaim: ['PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P98],
-  replaceNamespacedPersistentVolumeClaimStatus: ['PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P98],
-  replaceNamespacedPod: ['PUT /api/v1/namespaces/{namespace}/pods/{name} V1Pod', P99],
-  replaceNamespacedPodEphemeralcontainers: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P99],
-  replaceNamespacedPodStatus: ['PUT /api/v1/namespaces/{namespace}/pods/{name}/status V1Pod', P99],
-  replaceNamespacedPodTemplate: ['PUT /api/v1/namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P100],
-  replaceNamespacedReplicationController: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P101],
-  replaceNamespacedReplicationControllerScale: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P40],
-  replaceNamespacedReplicationControllerStatus: ['PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P101],
-  replaceNamespacedResourceQuota: ['PUT /api/v1/namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P102],
-  replaceNamespacedResourceQuotaStatus: ['PUT /api/v1/namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P102],
-  replaceNamespacedSecret: ['PUT /api/v1/namespaces/{namespace}/secrets/{name} V1Secret', P103],
-  replaceNamespacedService: ['PUT /api/v1/namespaces/{namespace}/services/{name} V1Service', P104],
-  replaceNamespacedServiceAccount: ['PUT /api/v1/namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P105],
-  replaceNamespacedServiceStatus: ['PUT /api/v1/namespaces/{namespace}/services/{name}/status V1Service', P104],
-  replaceNode: ['PUT /api/v1/nodes/{name} V1Node', P106],
-  replaceNodeStatus: ['PUT /api/v1/nodes/{name}/status V1Node', P106],
-  replacePersistentVolume: ['PUT /api/v1/persistentvolumes/{name} V1PersistentVolume', P107],
-  replacePersistentVolumeStatus: ['PUT /api/v1/persistentvolumes/{name}/status V1PersistentVolume', P107],
+export const CoreV1Api: ApiClass<CoreV1Api> = defineApi('CoreV1Api', '/api/v1', {
+  connectDeleteNamespacedPodProxy: ['DELETE /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectDeleteNamespacedPodProxyWithPath: ['DELETE /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectDeleteNamespacedServiceProxy: ['DELETE /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectDeleteNamespacedServiceProxyWithPath: ['DELETE /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectDeleteNodeProxy: ['DELETE /nodes/{name}/proxy string', P67],
+  connectDeleteNodeProxyWithPath: ['DELETE /nodes/{name}/proxy/{path} string', P68],
+  connectGetNamespacedPodAttach: ['GET /namespaces/{namespace}/pods/{name}/attach string', P69],
+  connectGetNamespacedPodExec: ['GET /namespaces/{namespace}/pods/{name}/exec string', P70],
+  connectGetNamespacedPodPortforward: ['GET /namespaces/{namespace}/pods/{name}/portforward string', P71],
+  connectGetNamespacedPodProxy: ['GET /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectGetNamespacedPodProxyWithPath: ['GET /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectGetNamespacedServiceProxy: ['GET /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectGetNamespacedServiceProxyWithPath: ['GET /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectGetNodeProxy: ['GET /nodes/{name}/proxy string', P67],
+  connectGetNodeProxyWithPath: ['GET /nodes/{name}/proxy/{path} string', P68],
+  connectHeadNamespacedPodProxy: ['HEAD /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectHeadNamespacedPodProxyWithPath: ['HEAD /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectHeadNamespacedServiceProxy: ['HEAD /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectHeadNamespacedServiceProxyWithPath: ['HEAD /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectHeadNodeProxy: ['HEAD /nodes/{name}/proxy string', P67],
+  connectHeadNodeProxyWithPath: ['HEAD /nodes/{name}/proxy/{path} string', P68],
+  connectOptionsNamespacedPodProxy: ['OPTIONS /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectOptionsNamespacedPodProxyWithPath: ['OPTIONS /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectOptionsNamespacedServiceProxy: ['OPTIONS /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectOptionsNamespacedServiceProxyWithPath: ['OPTIONS /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectOptionsNodeProxy: ['OPTIONS /nodes/{name}/proxy string', P67],
+  connectOptionsNodeProxyWithPath: ['OPTIONS /nodes/{name}/proxy/{path} string', P68],
+  connectPatchNamespacedPodProxy: ['PATCH /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectPatchNamespacedPodProxyWithPath: ['PATCH /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectPatchNamespacedServiceProxy: ['PATCH /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectPatchNamespacedServiceProxyWithPath: ['PATCH /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectPatchNodeProxy: ['PATCH /nodes/{name}/proxy string', P67],
+  connectPatchNodeProxyWithPath: ['PATCH /nodes/{name}/proxy/{path} string', P68],
+  connectPostNamespacedPodAttach: ['POST /namespaces/{namespace}/pods/{name}/attach string', P69],
+  connectPostNamespacedPodExec: ['POST /namespaces/{namespace}/pods/{name}/exec string', P70],
+  connectPostNamespacedPodPortforward: ['POST /namespaces/{namespace}/pods/{name}/portforward string', P71],
+  connectPostNamespacedPodProxy: ['POST /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectPostNamespacedPodProxyWithPath: ['POST /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectPostNamespacedServiceProxy: ['POST /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectPostNamespacedServiceProxyWithPath: ['POST /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectPostNodeProxy: ['POST /nodes/{name}/proxy string', P67],
+  connectPostNodeProxyWithPath: ['POST /nodes/{name}/proxy/{path} string', P68],
+  connectPutNamespacedPodProxy: ['PUT /namespaces/{namespace}/pods/{name}/proxy string', P65],
+  connectPutNamespacedPodProxyWithPath: ['PUT /namespaces/{namespace}/pods/{name}/proxy/{path} string', P66],
+  connectPutNamespacedServiceProxy: ['PUT /namespaces/{namespace}/services/{name}/proxy string', P65],
+  connectPutNamespacedServiceProxyWithPath: ['PUT /namespaces/{namespace}/services/{name}/proxy/{path} string', P66],
+  connectPutNodeProxy: ['PUT /nodes/{name}/proxy string', P67],
+  connectPutNodeProxyWithPath: ['PUT /nodes/{name}/proxy/{path} string', P68],
+  createNamespace: ['POST /namespaces V1Namespace', P72],
+  createNamespacedBinding: ['POST /namespaces/{namespace}/bindings V1Binding', P73],
+  createNamespacedConfigMap: ['POST /namespaces/{namespace}/configmaps V1ConfigMap', P74],
+  createNamespacedEndpoints: ['POST /namespaces/{namespace}/endpoints V1Endpoints', P75],
+  createNamespacedEvent: ['POST /namespaces/{namespace}/events CoreV1Event', P76],
+  createNamespacedLimitRange: ['POST /namespaces/{namespace}/limitranges V1LimitRange', P77],
+  createNamespacedPersistentVolumeClaim: ['POST /namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaim', P78],
+  createNamespacedPod: ['POST /namespaces/{namespace}/pods V1Pod', P79],
+  createNamespacedPodBinding: ['POST /namespaces/{namespace}/pods/{name}/binding V1Binding', P80],
+  createNamespacedPodEviction: ['POST /namespaces/{namespace}/pods/{name}/eviction V1Eviction', P81],
+  createNamespacedPodTemplate: ['POST /namespaces/{namespace}/podtemplates V1PodTemplate', P82],
+  createNamespacedReplicationController: ['POST /namespaces/{namespace}/replicationcontrollers V1ReplicationController', P83],
+  createNamespacedResourceQuota: ['POST /namespaces/{namespace}/resourcequotas V1ResourceQuota', P84],
+  createNamespacedSecret: ['POST /namespaces/{namespace}/secrets V1Secret', P85],
+  createNamespacedService: ['POST /namespaces/{namespace}/services V1Service', P86],
+  createNamespacedServiceAccount: ['POST /namespaces/{namespace}/serviceaccounts V1ServiceAccount', P87],
+  createNamespacedServiceAccountToken: ['POST /namespaces/{namespace}/serviceaccounts/{name}/token AuthenticationV1TokenRequest', P88],
+  createNode: ['POST /nodes V1Node', P89],
+  createPersistentVolume: ['POST /persistentvolumes V1PersistentVolume', P90],
+  deleteCollectionNamespacedConfigMap: ['DELETE /namespaces/{namespace}/configmaps V1Status', P31],
+  deleteCollectionNamespacedEndpoints: ['DELETE /namespaces/{namespace}/endpoints V1Status', P31],
+  deleteCollectionNamespacedEvent: ['DELETE /namespaces/{namespace}/events V1Status', P31],
+  deleteCollectionNamespacedLimitRange: ['DELETE /namespaces/{namespace}/limitranges V1Status', P31],
+  deleteCollectionNamespacedPersistentVolumeClaim: ['DELETE /namespaces/{namespace}/persistentvolumeclaims V1Status', P31],
+  deleteCollectionNamespacedPod: ['DELETE /namespaces/{namespace}/pods V1Status', P31],
+  deleteCollectionNamespacedPodTemplate: ['DELETE /namespaces/{namespace}/podtemplates V1Status', P31],
+  deleteCollectionNamespacedReplicationController: ['DELETE /namespaces/{namespace}/replicationcontrollers V1Status', P31],
+  deleteCollectionNamespacedResourceQuota: ['DELETE /namespaces/{namespace}/resourcequotas V1Status', P31],
+  deleteCollectionNamespacedSecret: ['DELETE /namespaces/{namespace}/secrets V1Status', P31],
+  deleteCollectionNamespacedService: ['DELETE /namespaces/{namespace}/services V1Status', P31],
+  deleteCollectionNamespacedServiceAccount: ['DELETE /namespaces/{namespace}/serviceaccounts V1Status', P31],
+  deleteCollectionNode: ['DELETE /nodes V1Status', P5],
+  deleteCollectionPersistentVolume: ['DELETE /persistentvolumes V1Status', P5],
+  deleteNamespace: ['DELETE /namespaces/{name} V1Status', P6],
+  deleteNamespacedConfigMap: ['DELETE /namespaces/{namespace}/configmaps/{name} V1Status', P32],
+  deleteNamespacedEndpoints: ['DELETE /namespaces/{namespace}/endpoints/{name} V1Status', P32],
+  deleteNamespacedEvent: ['DELETE /namespaces/{namespace}/events/{name} V1Status', P32],
+  deleteNamespacedLimitRange: ['DELETE /namespaces/{namespace}/limitranges/{name} V1Status', P32],
+  deleteNamespacedPersistentVolumeClaim: ['DELETE /namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P32],
+  deleteNamespacedPod: ['DELETE /namespaces/{namespace}/pods/{name} V1Pod', P32],
+  deleteNamespacedPodTemplate: ['DELETE /namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P32],
+  deleteNamespacedReplicationController: ['DELETE /namespaces/{namespace}/replicationcontrollers/{name} V1Status', P32],
+  deleteNamespacedResourceQuota: ['DELETE /namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P32],
+  deleteNamespacedSecret: ['DELETE /namespaces/{namespace}/secrets/{name} V1Status', P32],
+  deleteNamespacedService: ['DELETE /namespaces/{namespace}/services/{name} V1Service', P32],
+  deleteNamespacedServiceAccount: ['DELETE /namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P32],
+  deleteNode: ['DELETE /nodes/{name} V1Status', P6],
+  deletePersistentVolume: ['DELETE /persistentvolumes/{name} V1PersistentVolume', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listComponentStatus: ['GET /componentstatuses V1ComponentStatusList', P33],
+  listConfigMapForAllNamespaces: ['GET /configmaps V1ConfigMapList', P33],
+  listEndpointsForAllNamespaces: ['GET /endpoints V1EndpointsList', P33],
+  listEventForAllNamespaces: ['GET /events CoreV1EventList', P33],
+  listLimitRangeForAllNamespaces: ['GET /limitranges V1LimitRangeList', P33],
+  listNamespace: ['GET /namespaces V1NamespaceList', P7],
+  listNamespacedConfigMap: ['GET /namespaces/{namespace}/configmaps V1ConfigMapList', P34],
+  listNamespacedEndpoints: ['GET /namespaces/{namespace}/endpoints V1EndpointsList', P34],
+  listNamespacedEvent: ['GET /namespaces/{namespace}/events CoreV1EventList', P34],
+  listNamespacedLimitRange: ['GET /namespaces/{namespace}/limitranges V1LimitRangeList', P34],
+  listNamespacedPersistentVolumeClaim: ['GET /namespaces/{namespace}/persistentvolumeclaims V1PersistentVolumeClaimList', P34],
+  listNamespacedPod: ['GET /namespaces/{namespace}/pods V1PodList', P34],
+  listNamespacedPodTemplate: ['GET /namespaces/{namespace}/podtemplates V1PodTemplateList', P34],
+  listNamespacedReplicationController: ['GET /namespaces/{namespace}/replicationcontrollers V1ReplicationControllerList', P34],
+  listNamespacedResourceQuota: ['GET /namespaces/{namespace}/resourcequotas V1ResourceQuotaList', P34],
+  listNamespacedSecret: ['GET /namespaces/{namespace}/secrets V1SecretList', P34],
+  listNamespacedService: ['GET /namespaces/{namespace}/services V1ServiceList', P34],
+  listNamespacedServiceAccount: ['GET /namespaces/{namespace}/serviceaccounts V1ServiceAccountList', P34],
+  listNode: ['GET /nodes V1NodeList', P7],
+  listPersistentVolume: ['GET /persistentvolumes V1PersistentVolumeList', P7],
+  listPersistentVolumeClaimForAllNamespaces: ['GET /persistentvolumeclaims V1PersistentVolumeClaimList', P33],
+  listPodForAllNamespaces: ['GET /pods V1PodList', P33],
+  listPodTemplateForAllNamespaces: ['GET /podtemplates V1PodTemplateList', P33],
+  listReplicationControllerForAllNamespaces: ['GET /replicationcontrollers V1ReplicationControllerList', P33],
+  listResourceQuotaForAllNamespaces: ['GET /resourcequotas V1ResourceQuotaList', P33],
+  listSecretForAllNamespaces: ['GET /secrets V1SecretList', P33],
+  listServiceAccountForAllNamespaces: ['GET /serviceaccounts V1ServiceAccountList', P33],
+  listServiceForAllNamespaces: ['GET /services V1ServiceList', P33],
+  patchNamespace: ['PATCH /namespaces/{name} V1Namespace', P8],
+  patchNamespaceStatus: ['PATCH /namespaces/{name}/status V1Namespace', P8],
+  patchNamespacedConfigMap: ['PATCH /namespaces/{namespace}/configmaps/{name} V1ConfigMap', P35],
+  patchNamespacedEndpoints: ['PATCH /namespaces/{namespace}/endpoints/{name} V1Endpoints', P35],
+  patchNamespacedEvent: ['PATCH /namespaces/{namespace}/events/{name} CoreV1Event', P35],
+  patchNamespacedLimitRange: ['PATCH /namespaces/{namespace}/limitranges/{name} V1LimitRange', P35],
+  patchNamespacedPersistentVolumeClaim: ['PATCH /namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P35],
+  patchNamespacedPersistentVolumeClaimStatus: ['PATCH /namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P35],
+  patchNamespacedPod: ['PATCH /namespaces/{namespace}/pods/{name} V1Pod', P35],
+  patchNamespacedPodEphemeralcontainers: ['PATCH /namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P35],
+  patchNamespacedPodStatus: ['PATCH /namespaces/{namespace}/pods/{name}/status V1Pod', P35],
+  patchNamespacedPodTemplate: ['PATCH /namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P35],
+  patchNamespacedReplicationController: ['PATCH /namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P35],
+  patchNamespacedReplicationControllerScale: ['PATCH /namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P35],
+  patchNamespacedReplicationControllerStatus: ['PATCH /namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P35],
+  patchNamespacedResourceQuota: ['PATCH /namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P35],
+  patchNamespacedResourceQuotaStatus: ['PATCH /namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P35],
+  patchNamespacedSecret: ['PATCH /namespaces/{namespace}/secrets/{name} V1Secret', P35],
+  patchNamespacedService: ['PATCH /namespaces/{namespace}/services/{name} V1Service', P35],
+  patchNamespacedServiceAccount: ['PATCH /namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P35],
+  patchNamespacedServiceStatus: ['PATCH /namespaces/{namespace}/services/{name}/status V1Service', P35],
+  patchNode: ['PATCH /nodes/{name} V1Node', P8],
+  patchNodeStatus: ['PATCH /nodes/{name}/status V1Node', P8],
+  patchPersistentVolume: ['PATCH /persistentvolumes/{name} V1PersistentVolume', P8],
+  patchPersistentVolumeStatus: ['PATCH /persistentvolumes/{name}/status V1PersistentVolume', P8],
+  readComponentStatus: ['GET /componentstatuses/{name} V1ComponentStatus', P9],
+  readNamespace: ['GET /namespaces/{name} V1Namespace', P9],
+  readNamespaceStatus: ['GET /namespaces/{name}/status V1Namespace', P9],
+  readNamespacedConfigMap: ['GET /namespaces/{namespace}/configmaps/{name} V1ConfigMap', P36],
+  readNamespacedEndpoints: ['GET /namespaces/{namespace}/endpoints/{name} V1Endpoints', P36],
+  readNamespacedEvent: ['GET /namespaces/{namespace}/events/{name} CoreV1Event', P36],
+  readNamespacedLimitRange: ['GET /namespaces/{namespace}/limitranges/{name} V1LimitRange', P36],
+  readNamespacedPersistentVolumeClaim: ['GET /namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P36],
+  readNamespacedPersistentVolumeClaimStatus: ['GET /namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P36],
+  readNamespacedPod: ['GET /namespaces/{namespace}/pods/{name} V1Pod', P36],
+  readNamespacedPodEphemeralcontainers: ['GET /namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P36],
+  readNamespacedPodLog: ['GET /namespaces/{namespace}/pods/{name}/log string', P91],
+  readNamespacedPodStatus: ['GET /namespaces/{namespace}/pods/{name}/status V1Pod', P36],
+  readNamespacedPodTemplate: ['GET /namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P36],
+  readNamespacedReplicationController: ['GET /namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P36],
+  readNamespacedReplicationControllerScale: ['GET /namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P36],
+  readNamespacedReplicationControllerStatus: ['GET /namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P36],
+  readNamespacedResourceQuota: ['GET /namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P36],
+  readNamespacedResourceQuotaStatus: ['GET /namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P36],
+  readNamespacedSecret: ['GET /namespaces/{namespace}/secrets/{name} V1Secret', P36],
+  readNamespacedService: ['GET /namespaces/{namespace}/services/{name} V1Service', P36],
+  readNamespacedServiceAccount: ['GET /namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P36],
+  readNamespacedServiceStatus: ['GET /namespaces/{namespace}/services/{name}/status V1Service', P36],
+  readNode: ['GET /nodes/{name} V1Node', P9],
+  readNodeStatus: ['GET /nodes/{name}/status V1Node', P9],
+  readPersistentVolume: ['GET /persistentvolumes/{name} V1PersistentVolume', P9],
+  readPersistentVolumeStatus: ['GET /persistentvolumes/{name}/status V1PersistentVolume', P9],
+  replaceNamespace: ['PUT /namespaces/{name} V1Namespace', P92],
+  replaceNamespaceFinalize: ['PUT /namespaces/{name}/finalize V1Namespace', P93],
+  replaceNamespaceStatus: ['PUT /namespaces/{name}/status V1Namespace', P92],
+  replaceNamespacedConfigMap: ['PUT /namespaces/{namespace}/configmaps/{name} V1ConfigMap', P94],
+  replaceNamespacedEndpoints: ['PUT /namespaces/{namespace}/endpoints/{name} V1Endpoints', P95],
+  replaceNamespacedEvent: ['PUT /namespaces/{namespace}/events/{name} CoreV1Event', P96],
+  replaceNamespacedLimitRange: ['PUT /namespaces/{namespace}/limitranges/{name} V1LimitRange', P97],
+  replaceNamespacedPersistentVolumeClaim: ['PUT /namespaces/{namespace}/persistentvolumeclaims/{name} V1PersistentVolumeClaim', P98],
+  replaceNamespacedPersistentVolumeClaimStatus: ['PUT /namespaces/{namespace}/persistentvolumeclaims/{name}/status V1PersistentVolumeClaim', P98],
+  replaceNamespacedPod: ['PUT /namespaces/{namespace}/pods/{name} V1Pod', P99],
+  replaceNamespacedPodEphemeralcontainers: ['PUT /namespaces/{namespace}/pods/{name}/ephemeralcontainers V1Pod', P99],
+  replaceNamespacedPodStatus: ['PUT /namespaces/{namespace}/pods/{name}/status V1Pod', P99],
+  replaceNamespacedPodTemplate: ['PUT /namespaces/{namespace}/podtemplates/{name} V1PodTemplate', P100],
+  replaceNamespacedReplicationController: ['PUT /namespaces/{namespace}/replicationcontrollers/{name} V1ReplicationController', P101],
+  replaceNamespacedReplicationControllerScale: ['PUT /namespaces/{namespace}/replicationcontrollers/{name}/scale V1Scale', P40],
+  replaceNamespacedReplicationControllerStatus: ['PUT /namespaces/{namespace}/replicationcontrollers/{name}/status V1ReplicationController', P101],
+  replaceNamespacedResourceQuota: ['PUT /namespaces/{namespace}/resourcequotas/{name} V1ResourceQuota', P102],
+  replaceNamespacedResourceQuotaStatus: ['PUT /namespaces/{namespace}/resourcequotas/{name}/status V1ResourceQuota', P102],
+  replaceNamespacedSecret: ['PUT /namespaces/{namespace}/secrets/{name} V1Secret', P103],
+  replaceNamespacedService: ['PUT /namespaces/{namespace}/services/{name} V1Service', P104],
+  replaceNamespacedServiceAccount: ['PUT /namespaces/{namespace}/serviceaccounts/{name} V1ServiceAccount', P105],
+  replaceNamespacedServiceStatus: ['PUT /namespaces/{namespace}/services/{name}/status V1Service', P104],
+  replaceNode: ['PUT /nodes/{name} V1Node', P106],
+  replaceNodeStatus: ['PUT /nodes/{name}/status V1Node', P106],
+  replacePersistentVolume: ['PUT /persistentvolumes/{name} V1PersistentVolume', P107],
+  replacePersistentVolumeStatus: ['PUT /persistentvolumes/{name}/status V1PersistentVolume', P107],
 });
 export const CustomObjectsApiApiKeys: typeof API_KEYS = API_KEYS;
 export type CustomObjectsApiApiKeys = 0;
@@ -1352,41 +1352,41 @@ export interface CustomObjectsApi extends Api {
   replaceNamespacedCustomObjectScale(...args: A41<object>): Reply<object>;
   replaceNamespacedCustomObjectStatus(...args: A41<object>): Reply<object>;
 }
-export const CustomObjectsApi: ApiClass<CustomObjectsApi> = defineApi('CustomObjectsApi', {
-  createClusterCustomObject: ['POST /apis/{group}/{version}/{plural} object', P108],
-  createNamespacedCustomObject: ['POST /apis/{group}/{version}/namespaces/{namespace}/{plural} object', P109],
-  deleteClusterCustomObject: ['DELETE /apis/{group}/{version}/{plural}/{name} object', P110],
-  deleteCollectionClusterCustomObject: ['DELETE /apis/{group}/{version}/{plural} object', P111],
-  deleteCollectionNamespacedCustomObject: ['DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural} object', P112],
-  deleteNamespacedCustomObject: ['DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} object', P113],
-  getClusterCustomObject: ['GET /apis/{group}/{version}/{plural}/{name} object', P114],
-  getClusterCustomObjectScale: ['GET /apis/{group}/{version}/{plural}/{name}/scale object', P114],
-  getClusterCustomObjectStatus: ['GET /apis/{group}/{version}/{plural}/{name}/status object', P114],
-  getNamespacedCustomObject: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} object', P115],
-  getNamespacedCustomObjectScale: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale object', P115],
-  getNamespacedCustomObjectStatus: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status object', P115],
-  listClusterCustomObject: ['GET /apis/{group}/{version}/{plural} object', P116],
-  listNamespacedCustomObject: ['GET /apis/{group}/{version}/namespaces/{namespace}/{plural} object', P117],
-  patchClusterCustomObject: ['PATCH /apis/{group}/{version}/{plural}/{name} object', P118],
-  patchClusterCustomObjectScale: ['PATCH /apis/{group}/{version}/{plural}/{name}/scale object', P118],
-  patchClusterCustomObjectStatus: ['PATCH /apis/{group}/{version}/{plural}/{name}/status object', P118],
-  patchNamespacedCustomObject: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} object', P119],
-  patchNamespacedCustomObjectScale: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale object', P119],
-  patchNamespacedCustomObjectStatus: ['PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status object', P119],
-  replaceClusterCustomObject: ['PUT /apis/{group}/{version}/{plural}/{name} object', P120],
-  replaceClusterCustomObjectScale: ['PUT /apis/{group}/{version}/{plural}/{name}/scale object', P120],
-  replaceClusterCustomObjectStatus: ['PUT /apis/{group}/{version}/{plural}/{name}/status object', P120],
-  replaceNamespacedCustomObject: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name} object', P121],
-  replaceNamespacedCustomObjectScale: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale object', P121],
-  replaceNamespacedCustomObjectStatus: ['PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status object', P121],
+export const CustomObjectsApi: ApiClass<CustomObjectsApi> = defineApi('CustomObjectsApi', '/apis/{group}/{version}', {
+  createClusterCustomObject: ['POST /{plural} object', P108],
+  createNamespacedCustomObject: ['POST /namespaces/{namespace}/{plural} object', P109],
+  deleteClusterCustomObject: ['DELETE /{plural}/{name} object', P110],
+  deleteCollectionClusterCustomObject: ['DELETE /{plural} object', P111],
+  deleteCollectionNamespacedCustomObject: ['DELETE /namespaces/{namespace}/{plural} object', P112],
+  deleteNamespacedCustomObject: ['DELETE /namespaces/{namespace}/{plural}/{name} object', P113],
+  getClusterCustomObject: ['GET /{plural}/{name} object', P114],
+  getClusterCustomObjectScale: ['GET /{plural}/{name}/scale object', P114],
+  getClusterCustomObjectStatus: ['GET /{plural}/{name}/status object', P114],
+  getNamespacedCustomObject: ['GET /namespaces/{namespace}/{plural}/{name} object', P115],
+  getNamespacedCustomObjectScale: ['GET /namespaces/{namespace}/{plural}/{name}/scale object', P115],
+  getNamespacedCustomObjectStatus: ['GET /namespaces/{namespace}/{plural}/{name}/status object', P115],
+  listClusterCustomObject: ['GET /{plural} object', P116],
+  listNamespacedCustomObject: ['GET /namespaces/{namespace}/{plural} object', P117],
+  patchClusterCustomObject: ['PATCH /{plural}/{name} object', P118],
+  patchClusterCustomObjectScale: ['PATCH /{plural}/{name}/scale object', P118],
+  patchClusterCustomObjectStatus: ['PATCH /{plural}/{name}/status object', P118],
+  patchNamespacedCustomObject: ['PATCH /namespaces/{namespace}/{plural}/{name} object', P119],
+  patchNamespacedCustomObjectScale: ['PATCH /namespaces/{namespace}/{plural}/{name}/scale object', P119],
+  patchNamespacedCustomObjectStatus: ['PATCH /namespaces/{namespace}/{plural}/{name}/status object', P119],
+  replaceClusterCustomObject: ['PUT /{plural}/{name} object', P120],
+  replaceClusterCustomObjectScale: ['PUT /{plural}/{name}/scale object', P120],
+  replaceClusterCustomObjectStatus: ['PUT /{plural}/{name}/status object', P120],
+  replaceNamespacedCustomObject: ['PUT /namespaces/{namespace}/{plural}/{name} object', P121],
+  replaceNamespacedCustomObjectScale: ['PUT /namespaces/{namespace}/{plural}/{name}/scale object', P121],
+  replaceNamespacedCustomObjectStatus: ['PUT /namespaces/{namespace}/{plural}/{name}/status object', P121],
 });
 export const DiscoveryApiApiKeys: typeof API_KEYS = API_KEYS;
 export type DiscoveryApiApiKeys = 0;
 export interface DiscoveryApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const DiscoveryApi: ApiClass<DiscoveryApi> = defineApi('DiscoveryApi', {
-  getAPIGroup: ['GET /apis/discovery.k8s.io/ V1APIGroup', P0],
+export const DiscoveryApi: ApiClass<DiscoveryApi> = defineApi('DiscoveryApi', '/apis/discovery.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const DiscoveryV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type DiscoveryV1ApiApiKeys = 0;
@@ -1401,24 +1401,24 @@ export interface DiscoveryV1Api extends Api {
   readNamespacedEndpointSlice(...args: A14): Reply<M.V1EndpointSlice>;
   replaceNamespacedEndpointSlice(...args: A15<M.V1EndpointSlice>): Reply<M.V1EndpointSlice>;
 }
-export const DiscoveryV1Api: ApiClass<DiscoveryV1Api> = defineApi('DiscoveryV1Api', {
-  createNamespacedEndpointSlice: ['POST /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1EndpointSlice', P122],
-  deleteCollectionNamespacedEndpointSlice: ['DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1Status', P31],
-  deleteNamespacedEndpointSlice: ['DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/discovery.k8s.io/v1/ V1APIResourceList', P0],
-  listEndpointSliceForAllNamespaces: ['GET /apis/discovery.k8s.io/v1/endpointslices V1EndpointSliceList', P33],
-  listNamespacedEndpointSlice: ['GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices V1EndpointSliceList', P34],
-  patchNamespacedEndpointSlice: ['PATCH /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P35],
-  readNamespacedEndpointSlice: ['GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P36],
-  replaceNamespacedEndpointSlice: ['PUT /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P123],
+export const DiscoveryV1Api: ApiClass<DiscoveryV1Api> = defineApi('DiscoveryV1Api', '/apis/discovery.k8s.io/v1', {
+  createNamespacedEndpointSlice: ['POST /namespaces/{namespace}/endpointslices V1EndpointSlice', P122],
+  deleteCollectionNamespacedEndpointSlice: ['DELETE /namespaces/{namespace}/endpointslices V1Status', P31],
+  deleteNamespacedEndpointSlice: ['DELETE /namespaces/{namespace}/endpointslices/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listEndpointSliceForAllNamespaces: ['GET /endpointslices V1EndpointSliceList', P33],
+  listNamespacedEndpointSlice: ['GET /namespaces/{namespace}/endpointslices V1EndpointSliceList', P34],
+  patchNamespacedEndpointSlice: ['PATCH /namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P35],
+  readNamespacedEndpointSlice: ['GET /namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P36],
+  replaceNamespacedEndpointSlice: ['PUT /namespaces/{namespace}/endpointslices/{name} V1EndpointSlice', P123],
 });
 export const EventsApiApiKeys: typeof API_KEYS = API_KEYS;
 export type EventsApiApiKeys = 0;
 export interface EventsApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const EventsApi: ApiClass<EventsApi> = defineApi('EventsApi', {
-  getAPIGroup: ['GET /apis/events.k8s.io/ V1APIGroup', P0],
+export const EventsApi: ApiClass<EventsApi> = defineApi('EventsApi', '/apis/events.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const EventsV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type EventsV1ApiApiKeys = 0;
@@ -1433,24 +1433,24 @@ export interface EventsV1Api extends Api {
   readNamespacedEvent(...args: A14): Reply<M.EventsV1Event>;
   replaceNamespacedEvent(...args: A15<M.EventsV1Event>): Reply<M.EventsV1Event>;
 }
-export const EventsV1Api: ApiClass<EventsV1Api> = defineApi('EventsV1Api', {
-  createNamespacedEvent: ['POST /apis/events.k8s.io/v1/namespaces/{namespace}/events EventsV1Event', P124],
-  deleteCollectionNamespacedEvent: ['DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events V1Status', P31],
-  deleteNamespacedEvent: ['DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/events.k8s.io/v1/ V1APIResourceList', P0],
-  listEventForAllNamespaces: ['GET /apis/events.k8s.io/v1/events EventsV1EventList', P33],
-  listNamespacedEvent: ['GET /apis/events.k8s.io/v1/namespaces/{namespace}/events EventsV1EventList', P34],
-  patchNamespacedEvent: ['PATCH /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P35],
-  readNamespacedEvent: ['GET /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P36],
-  replaceNamespacedEvent: ['PUT /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name} EventsV1Event', P125],
+export const EventsV1Api: ApiClass<EventsV1Api> = defineApi('EventsV1Api', '/apis/events.k8s.io/v1', {
+  createNamespacedEvent: ['POST /namespaces/{namespace}/events EventsV1Event', P124],
+  deleteCollectionNamespacedEvent: ['DELETE /namespaces/{namespace}/events V1Status', P31],
+  deleteNamespacedEvent: ['DELETE /namespaces/{namespace}/events/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listEventForAllNamespaces: ['GET /events EventsV1EventList', P33],
+  listNamespacedEvent: ['GET /namespaces/{namespace}/events EventsV1EventList', P34],
+  patchNamespacedEvent: ['PATCH /namespaces/{namespace}/events/{name} EventsV1Event', P35],
+  readNamespacedEvent: ['GET /namespaces/{namespace}/events/{name} EventsV1Event', P36],
+  replaceNamespacedEvent: ['PUT /namespaces/{namespace}/events/{name} EventsV1Event', P125],
 });
 export const FlowcontrolApiserverApiApiKeys: typeof API_KEYS = API_KEYS;
 export type FlowcontrolApiserverApiApiKeys = 0;
 export interface FlowcontrolApiserverApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const FlowcontrolApiserverApi: ApiClass<FlowcontrolApiserverApi> = defineApi('FlowcontrolApiserverApi', {
-  getAPIGroup: ['GET /apis/flowcontrol.apiserver.k8s.io/ V1APIGroup', P0],
+export const FlowcontrolApiserverApi: ApiClass<FlowcontrolApiserverApi> = defineApi('FlowcontrolApiserverApi', '/apis/flowcontrol.apiserver.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const FlowcontrolApiserverV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type FlowcontrolApiserverV1ApiApiKeys = 0;
@@ -1477,28 +1477,28 @@ export interface FlowcontrolApiserverV1Api extends Api {
   replacePriorityLevelConfiguration(...args: A7<M.V1PriorityLevelConfiguration>): Reply<M.V1PriorityLevelConfiguration>;
   replacePriorityLevelConfigurationStatus(...args: A7<M.V1PriorityLevelConfiguration>): Reply<M.V1PriorityLevelConfiguration>;
 }
-export const FlowcontrolApiserverV1Api: ApiClass<FlowcontrolApiserverV1Api> = defineApi('FlowcontrolApiserverV1Api', {
-  createFlowSchema: ['POST /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1FlowSchema', P126],
-  createPriorityLevelConfiguration: ['POST /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1PriorityLevelConfiguration', P127],
-  deleteCollectionFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1Status', P5],
-  deleteCollectionPriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1Status', P5],
-  deleteFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1Status', P6],
-  deletePriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/ V1APIResourceList', P0],
-  listFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas V1FlowSchemaList', P7],
-  listPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations V1PriorityLevelConfigurationList', P7],
-  patchFlowSchema: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P8],
-  patchFlowSchemaStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P8],
-  patchPriorityLevelConfiguration: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P8],
-  patchPriorityLevelConfigurationStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P8],
-  readFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P9],
-  readFlowSchemaStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P9],
-  readPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P9],
-  readPriorityLevelConfigurationStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P9],
-  replaceFlowSchema: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name} V1FlowSchema', P128],
-  replaceFlowSchemaStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status V1FlowSchema', P128],
-  replacePriorityLevelConfiguration: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P129],
-  replacePriorityLevelConfigurationStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P129],
+export const FlowcontrolApiserverV1Api: ApiClass<FlowcontrolApiserverV1Api> = defineApi('FlowcontrolApiserverV1Api', '/apis/flowcontrol.apiserver.k8s.io/v1', {
+  createFlowSchema: ['POST /flowschemas V1FlowSchema', P126],
+  createPriorityLevelConfiguration: ['POST /prioritylevelconfigurations V1PriorityLevelConfiguration', P127],
+  deleteCollectionFlowSchema: ['DELETE /flowschemas V1Status', P5],
+  deleteCollectionPriorityLevelConfiguration: ['DELETE /prioritylevelconfigurations V1Status', P5],
+  deleteFlowSchema: ['DELETE /flowschemas/{name} V1Status', P6],
+  deletePriorityLevelConfiguration: ['DELETE /prioritylevelconfigurations/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listFlowSchema: ['GET /flowschemas V1FlowSchemaList', P7],
+  listPriorityLevelConfiguration: ['GET /prioritylevelconfigurations V1PriorityLevelConfigurationList', P7],
+  patchFlowSchema: ['PATCH /flowschemas/{name} V1FlowSchema', P8],
+  patchFlowSchemaStatus: ['PATCH /flowschemas/{name}/status V1FlowSchema', P8],
+  patchPriorityLevelConfiguration: ['PATCH /prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P8],
+  patchPriorityLevelConfigurationStatus: ['PATCH /prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P8],
+  readFlowSchema: ['GET /flowschemas/{name} V1FlowSchema', P9],
+  readFlowSchemaStatus: ['GET /flowschemas/{name}/status V1FlowSchema', P9],
+  readPriorityLevelConfiguration: ['GET /prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P9],
+  readPriorityLevelConfigurationStatus: ['GET /prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P9],
+  replaceFlowSchema: ['PUT /flowschemas/{name} V1FlowSchema', P128],
+  replaceFlowSchemaStatus: ['PUT /flowschemas/{name}/status V1FlowSchema', P128],
+  replacePriorityLevelConfiguration: ['PUT /prioritylevelconfigurations/{name} V1PriorityLevelConfiguration', P129],
+  replacePriorityLevelConfigurationStatus: ['PUT /prioritylevelconfigurations/{name}/status V1PriorityLevelConfiguration', P129],
 });
 export const FlowcontrolApiserverV1beta3ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type FlowcontrolApiserverV1beta3ApiApiKeys = 0;
@@ -1525,36 +1525,36 @@ export interface FlowcontrolApiserverV1beta3Api extends Api {
   replacePriorityLevelConfiguration(...args: A7<M.V1beta3PriorityLevelConfiguration>): Reply<M.V1beta3PriorityLevelConfiguration>;
   replacePriorityLevelConfigurationStatus(...args: A7<M.V1beta3PriorityLevelConfiguration>): Reply<M.V1beta3PriorityLevelConfiguration>;
 }
-export const FlowcontrolApiserverV1beta3Api: ApiClass<FlowcontrolApiserverV1beta3Api> = defineApi('FlowcontrolApiserverV1beta3Api', {
-  createFlowSchema: ['POST /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas V1beta3FlowSchema', P130],
-  createPriorityLevelConfiguration: ['POST /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations V1beta3PriorityLevelConfiguration', P131],
-  deleteCollectionFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas V1Status', P5],
-  deleteCollectionPriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations V1Status', P5],
-  deleteFlowSchema: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name} V1Status', P6],
-  deletePriorityLevelConfiguration: ['DELETE /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/ V1APIResourceList', P0],
-  listFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas V1beta3FlowSchemaList', P7],
-  listPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations V1beta3PriorityLevelConfigurationList', P7],
-  patchFlowSchema: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name} V1beta3FlowSchema', P8],
-  patchFlowSchemaStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name}/status V1beta3FlowSchema', P8],
-  patchPriorityLevelConfiguration: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P8],
-  patchPriorityLevelConfigurationStatus: ['PATCH /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P8],
-  readFlowSchema: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name} V1beta3FlowSchema', P9],
-  readFlowSchemaStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name}/status V1beta3FlowSchema', P9],
-  readPriorityLevelConfiguration: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P9],
-  readPriorityLevelConfigurationStatus: ['GET /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P9],
-  replaceFlowSchema: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name} V1beta3FlowSchema', P132],
-  replaceFlowSchemaStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1beta3/flowschemas/{name}/status V1beta3FlowSchema', P132],
-  replacePriorityLevelConfiguration: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P133],
-  replacePriorityLevelConfigurationStatus: ['PUT /apis/flowcontrol.apiserver.k8s.io/v1beta3/prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P133],
+export const FlowcontrolApiserverV1beta3Api: ApiClass<FlowcontrolApiserverV1beta3Api> = defineApi('FlowcontrolApiserverV1beta3Api', '/apis/flowcontrol.apiserver.k8s.io/v1beta3', {
+  createFlowSchema: ['POST /flowschemas V1beta3FlowSchema', P130],
+  createPriorityLevelConfiguration: ['POST /prioritylevelconfigurations V1beta3PriorityLevelConfiguration', P131],
+  deleteCollectionFlowSchema: ['DELETE /flowschemas V1Status', P5],
+  deleteCollectionPriorityLevelConfiguration: ['DELETE /prioritylevelconfigurations V1Status', P5],
+  deleteFlowSchema: ['DELETE /flowschemas/{name} V1Status', P6],
+  deletePriorityLevelConfiguration: ['DELETE /prioritylevelconfigurations/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listFlowSchema: ['GET /flowschemas V1beta3FlowSchemaList', P7],
+  listPriorityLevelConfiguration: ['GET /prioritylevelconfigurations V1beta3PriorityLevelConfigurationList', P7],
+  patchFlowSchema: ['PATCH /flowschemas/{name} V1beta3FlowSchema', P8],
+  patchFlowSchemaStatus: ['PATCH /flowschemas/{name}/status V1beta3FlowSchema', P8],
+  patchPriorityLevelConfiguration: ['PATCH /prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P8],
+  patchPriorityLevelConfigurationStatus: ['PATCH /prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P8],
+  readFlowSchema: ['GET /flowschemas/{name} V1beta3FlowSchema', P9],
+  readFlowSchemaStatus: ['GET /flowschemas/{name}/status V1beta3FlowSchema', P9],
+  readPriorityLevelConfiguration: ['GET /prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P9],
+  readPriorityLevelConfigurationStatus: ['GET /prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P9],
+  replaceFlowSchema: ['PUT /flowschemas/{name} V1beta3FlowSchema', P132],
+  replaceFlowSchemaStatus: ['PUT /flowschemas/{name}/status V1beta3FlowSchema', P132],
+  replacePriorityLevelConfiguration: ['PUT /prioritylevelconfigurations/{name} V1beta3PriorityLevelConfiguration', P133],
+  replacePriorityLevelConfigurationStatus: ['PUT /prioritylevelconfigurations/{name}/status V1beta3PriorityLevelConfiguration', P133],
 });
 export const InternalApiserverApiApiKeys: typeof API_KEYS = API_KEYS;
 export type InternalApiserverApiApiKeys = 0;
 export interface InternalApiserverApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const InternalApiserverApi: ApiClass<InternalApiserverApi> = defineApi('InternalApiserverApi', {
-  getAPIGroup: ['GET /apis/internal.apiserver.k8s.io/ V1APIGroup', P0],
+export const InternalApiserverApi: ApiClass<InternalApiserverApi> = defineApi('InternalApiserverApi', '/apis/internal.apiserver.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const InternalApiserverV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type InternalApiserverV1alpha1ApiApiKeys = 0;
@@ -1571,18 +1571,18 @@ export interface InternalApiserverV1alpha1Api extends Api {
   replaceStorageVersion(...args: A7<M.V1alpha1StorageVersion>): Reply<M.V1alpha1StorageVersion>;
   replaceStorageVersionStatus(...args: A7<M.V1alpha1StorageVersion>): Reply<M.V1alpha1StorageVersion>;
 }
-export const InternalApiserverV1alpha1Api: ApiClass<InternalApiserverV1alpha1Api> = defineApi('InternalApiserverV1alpha1Api', {
-  createStorageVersion: ['POST /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1alpha1StorageVersion', P134],
-  deleteCollectionStorageVersion: ['DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1Status', P5],
-  deleteStorageVersion: ['DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listStorageVersion: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions V1alpha1StorageVersionList', P7],
-  patchStorageVersion: ['PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P8],
-  patchStorageVersionStatus: ['PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P8],
-  readStorageVersion: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P9],
-  readStorageVersionStatus: ['GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P9],
-  replaceStorageVersion: ['PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name} V1alpha1StorageVersion', P135],
-  replaceStorageVersionStatus: ['PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status V1alpha1StorageVersion', P135],
+export const InternalApiserverV1alpha1Api: ApiClass<InternalApiserverV1alpha1Api> = defineApi('InternalApiserverV1alpha1Api', '/apis/internal.apiserver.k8s.io/v1alpha1', {
+  createStorageVersion: ['POST /storageversions V1alpha1StorageVersion', P134],
+  deleteCollectionStorageVersion: ['DELETE /storageversions V1Status', P5],
+  deleteStorageVersion: ['DELETE /storageversions/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listStorageVersion: ['GET /storageversions V1alpha1StorageVersionList', P7],
+  patchStorageVersion: ['PATCH /storageversions/{name} V1alpha1StorageVersion', P8],
+  patchStorageVersionStatus: ['PATCH /storageversions/{name}/status V1alpha1StorageVersion', P8],
+  readStorageVersion: ['GET /storageversions/{name} V1alpha1StorageVersion', P9],
+  readStorageVersionStatus: ['GET /storageversions/{name}/status V1alpha1StorageVersion', P9],
+  replaceStorageVersion: ['PUT /storageversions/{name} V1alpha1StorageVersion', P135],
+  replaceStorageVersionStatus: ['PUT /storageversions/{name}/status V1alpha1StorageVersion', P135],
 });
 export const LogsApiApiKeys: typeof API_KEYS = API_KEYS;
 export type LogsApiApiKeys = 0;
@@ -1590,17 +1590,17 @@ export interface LogsApi extends Api {
   logFileHandler(...args: A42): Reply<any>;
   logFileListHandler(...args: A0): Reply<any>;
 }
-export const LogsApi: ApiClass<LogsApi> = defineApi('LogsApi', {
-  logFileHandler: ['GET /logs/{logpath} any', P136],
-  logFileListHandler: ['GET /logs/ any', P0],
+export const LogsApi: ApiClass<LogsApi> = defineApi('LogsApi', '/logs', {
+  logFileHandler: ['GET /{logpath} any', P136],
+  logFileListHandler: ['GET / any', P0],
 });
 export const NetworkingApiApiKeys: typeof API_KEYS = API_KEYS;
 export type NetworkingApiApiKeys = 0;
 export interface NetworkingApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const NetworkingApi: ApiClass<NetworkingApi> = defineApi('NetworkingApi', {
-  getAPIGroup: ['GET /apis/networking.k8s.io/ V1APIGroup', P0],
+export const NetworkingApi: ApiClass<NetworkingApi> = defineApi('NetworkingApi', '/apis/networking.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const NetworkingV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type NetworkingV1ApiApiKeys = 0;
@@ -1633,34 +1633,34 @@ export interface NetworkingV1Api extends Api {
   replaceNamespacedIngressStatus(...args: A15<M.V1Ingress>): Reply<M.V1Ingress>;
   replaceNamespacedNetworkPolicy(...args: A15<M.V1NetworkPolicy>): Reply<M.V1NetworkPolicy>;
 }
-export const NetworkingV1Api: ApiClass<NetworkingV1Api> = defineApi('NetworkingV1Api', {
-  createIngressClass: ['POST /apis/networking.k8s.io/v1/ingressclasses V1IngressClass', P137],
-  createNamespacedIngress: ['POST /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1Ingress', P138],
-  createNamespacedNetworkPolicy: ['POST /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1NetworkPolicy', P139],
-  deleteCollectionIngressClass: ['DELETE /apis/networking.k8s.io/v1/ingressclasses V1Status', P5],
-  deleteCollectionNamespacedIngress: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1Status', P31],
-  deleteCollectionNamespacedNetworkPolicy: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1Status', P31],
-  deleteIngressClass: ['DELETE /apis/networking.k8s.io/v1/ingressclasses/{name} V1Status', P6],
-  deleteNamespacedIngress: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Status', P32],
-  deleteNamespacedNetworkPolicy: ['DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/networking.k8s.io/v1/ V1APIResourceList', P0],
-  listIngressClass: ['GET /apis/networking.k8s.io/v1/ingressclasses V1IngressClassList', P7],
-  listIngressForAllNamespaces: ['GET /apis/networking.k8s.io/v1/ingresses V1IngressList', P33],
-  listNamespacedIngress: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses V1IngressList', P34],
-  listNamespacedNetworkPolicy: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies V1NetworkPolicyList', P34],
-  listNetworkPolicyForAllNamespaces: ['GET /apis/networking.k8s.io/v1/networkpolicies V1NetworkPolicyList', P33],
-  patchIngressClass: ['PATCH /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P8],
-  patchNamespacedIngress: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P35],
-  patchNamespacedIngressStatus: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P35],
-  patchNamespacedNetworkPolicy: ['PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P35],
-  readIngressClass: ['GET /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P9],
-  readNamespacedIngress: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P36],
-  readNamespacedIngressStatus: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P36],
-  readNamespacedNetworkPolicy: ['GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P36],
-  replaceIngressClass: ['PUT /apis/networking.k8s.io/v1/ingressclasses/{name} V1IngressClass', P140],
-  replaceNamespacedIngress: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name} V1Ingress', P141],
-  replaceNamespacedIngressStatus: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status V1Ingress', P141],
-  replaceNamespacedNetworkPolicy: ['PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P142],
+export const NetworkingV1Api: ApiClass<NetworkingV1Api> = defineApi('NetworkingV1Api', '/apis/networking.k8s.io/v1', {
+  createIngressClass: ['POST /ingressclasses V1IngressClass', P137],
+  createNamespacedIngress: ['POST /namespaces/{namespace}/ingresses V1Ingress', P138],
+  createNamespacedNetworkPolicy: ['POST /namespaces/{namespace}/networkpolicies V1NetworkPolicy', P139],
+  deleteCollectionIngressClass: ['DELETE /ingressclasses V1Status', P5],
+  deleteCollectionNamespacedIngress: ['DELETE /namespaces/{namespace}/ingresses V1Status', P31],
+  deleteCollectionNamespacedNetworkPolicy: ['DELETE /namespaces/{namespace}/networkpolicies V1Status', P31],
+  deleteIngressClass: ['DELETE /ingressclasses/{name} V1Status', P6],
+  deleteNamespacedIngress: ['DELETE /namespaces/{namespace}/ingresses/{name} V1Status', P32],
+  deleteNamespacedNetworkPolicy: ['DELETE /namespaces/{namespace}/networkpolicies/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listIngressClass: ['GET /ingressclasses V1IngressClassList', P7],
+  listIngressForAllNamespaces: ['GET /ingresses V1IngressList', P33],
+  listNamespacedIngress: ['GET /namespaces/{namespace}/ingresses V1IngressList', P34],
+  listNamespacedNetworkPolicy: ['GET /namespaces/{namespace}/networkpolicies V1NetworkPolicyList', P34],
+  listNetworkPolicyForAllNamespaces: ['GET /networkpolicies V1NetworkPolicyList', P33],
+  patchIngressClass: ['PATCH /ingressclasses/{name} V1IngressClass', P8],
+  patchNamespacedIngress: ['PATCH /namespaces/{namespace}/ingresses/{name} V1Ingress', P35],
+  patchNamespacedIngressStatus: ['PATCH /namespaces/{namespace}/ingresses/{name}/status V1Ingress', P35],
+  patchNamespacedNetworkPolicy: ['PATCH /namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P35],
+  readIngressClass: ['GET /ingressclasses/{name} V1IngressClass', P9],
+  readNamespacedIngress: ['GET /namespaces/{namespace}/ingresses/{name} V1Ingress', P36],
+  readNamespacedIngressStatus: ['GET /namespaces/{namespace}/ingresses/{name}/status V1Ingress', P36],
+  readNamespacedNetworkPolicy: ['GET /namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P36],
+  replaceIngressClass: ['PUT /ingressclasses/{name} V1IngressClass', P140],
+  replaceNamespacedIngress: ['PUT /namespaces/{namespace}/ingresses/{name} V1Ingress', P141],
+  replaceNamespacedIngressStatus: ['PUT /namespaces/{namespace}/ingresses/{name}/status V1Ingress', P141],
+  replaceNamespacedNetworkPolicy: ['PUT /namespaces/{namespace}/networkpolicies/{name} V1NetworkPolicy', P142],
 });
 export const NetworkingV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type NetworkingV1alpha1ApiApiKeys = 0;
@@ -1684,33 +1684,33 @@ export interface NetworkingV1alpha1Api extends Api {
   replaceServiceCIDR(...args: A7<M.V1alpha1ServiceCIDR>): Reply<M.V1alpha1ServiceCIDR>;
   replaceServiceCIDRStatus(...args: A7<M.V1alpha1ServiceCIDR>): Reply<M.V1alpha1ServiceCIDR>;
 }
-export const NetworkingV1alpha1Api: ApiClass<NetworkingV1alpha1Api> = defineApi('NetworkingV1alpha1Api', {
-  createIPAddress: ['POST /apis/networking.k8s.io/v1alpha1/ipaddresses V1alpha1IPAddress', P143],
-  createServiceCIDR: ['POST /apis/networking.k8s.io/v1alpha1/servicecidrs V1alpha1ServiceCIDR', P144],
-  deleteCollectionIPAddress: ['DELETE /apis/networking.k8s.io/v1alpha1/ipaddresses V1Status', P5],
-  deleteCollectionServiceCIDR: ['DELETE /apis/networking.k8s.io/v1alpha1/servicecidrs V1Status', P5],
-  deleteIPAddress: ['DELETE /apis/networking.k8s.io/v1alpha1/ipaddresses/{name} V1Status', P6],
-  deleteServiceCIDR: ['DELETE /apis/networking.k8s.io/v1alpha1/servicecidrs/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/networking.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listIPAddress: ['GET /apis/networking.k8s.io/v1alpha1/ipaddresses V1alpha1IPAddressList', P7],
-  listServiceCIDR: ['GET /apis/networking.k8s.io/v1alpha1/servicecidrs V1alpha1ServiceCIDRList', P7],
-  patchIPAddress: ['PATCH /apis/networking.k8s.io/v1alpha1/ipaddresses/{name} V1alpha1IPAddress', P8],
-  patchServiceCIDR: ['PATCH /apis/networking.k8s.io/v1alpha1/servicecidrs/{name} V1alpha1ServiceCIDR', P8],
-  patchServiceCIDRStatus: ['PATCH /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status V1alpha1ServiceCIDR', P8],
-  readIPAddress: ['GET /apis/networking.k8s.io/v1alpha1/ipaddresses/{name} V1alpha1IPAddress', P9],
-  readServiceCIDR: ['GET /apis/networking.k8s.io/v1alpha1/servicecidrs/{name} V1alpha1ServiceCIDR', P9],
-  readServiceCIDRStatus: ['GET /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status V1alpha1ServiceCIDR', P9],
-  replaceIPAddress: ['PUT /apis/networking.k8s.io/v1alpha1/ipaddresses/{name} V1alpha1IPAddress', P145],
-  replaceServiceCIDR: ['PUT /apis/networking.k8s.io/v1alpha1/servicecidrs/{name} V1alpha1ServiceCIDR', P146],
-  replaceServiceCIDRStatus: ['PUT /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status V1alpha1ServiceCIDR', P146],
+export const NetworkingV1alpha1Api: ApiClass<NetworkingV1alpha1Api> = defineApi('NetworkingV1alpha1Api', '/apis/networking.k8s.io/v1alpha1', {
+  createIPAddress: ['POST /ipaddresses V1alpha1IPAddress', P143],
+  createServiceCIDR: ['POST /servicecidrs V1alpha1ServiceCIDR', P144],
+  deleteCollectionIPAddress: ['DELETE /ipaddresses V1Status', P5],
+  deleteCollectionServiceCIDR: ['DELETE /servicecidrs V1Status', P5],
+  deleteIPAddress: ['DELETE /ipaddresses/{name} V1Status', P6],
+  deleteServiceCIDR: ['DELETE /servicecidrs/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listIPAddress: ['GET /ipaddresses V1alpha1IPAddressList', P7],
+  listServiceCIDR: ['GET /servicecidrs V1alpha1ServiceCIDRList', P7],
+  patchIPAddress: ['PATCH /ipaddresses/{name} V1alpha1IPAddress', P8],
+  patchServiceCIDR: ['PATCH /servicecidrs/{name} V1alpha1ServiceCIDR', P8],
+  patchServiceCIDRStatus: ['PATCH /servicecidrs/{name}/status V1alpha1ServiceCIDR', P8],
+  readIPAddress: ['GET /ipaddresses/{name} V1alpha1IPAddress', P9],
+  readServiceCIDR: ['GET /servicecidrs/{name} V1alpha1ServiceCIDR', P9],
+  readServiceCIDRStatus: ['GET /servicecidrs/{name}/status V1alpha1ServiceCIDR', P9],
+  replaceIPAddress: ['PUT /ipaddresses/{name} V1alpha1IPAddress', P145],
+  replaceServiceCIDR: ['PUT /servicecidrs/{name} V1alpha1ServiceCIDR', P146],
+  replaceServiceCIDRStatus: ['PUT /servicecidrs/{name}/status V1alpha1ServiceCIDR', P146],
 });
 export const NodeApiApiKeys: typeof API_KEYS = API_KEYS;
 export type NodeApiApiKeys = 0;
 export interface NodeApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const NodeApi: ApiClass<NodeApi> = defineApi('NodeApi', {
-  getAPIGroup: ['GET /apis/node.k8s.io/ V1APIGroup', P0],
+export const NodeApi: ApiClass<NodeApi> = defineApi('NodeApi', '/apis/node.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const NodeV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type NodeV1ApiApiKeys = 0;
@@ -1724,31 +1724,31 @@ export interface NodeV1Api extends Api {
   readRuntimeClass(...args: A6): Reply<M.V1RuntimeClass>;
   replaceRuntimeClass(...args: A7<M.V1RuntimeClass>): Reply<M.V1RuntimeClass>;
 }
-export const NodeV1Api: ApiClass<NodeV1Api> = defineApi('NodeV1Api', {
-  createRuntimeClass: ['POST /apis/node.k8s.io/v1/runtimeclasses V1RuntimeClass', P147],
-  deleteCollectionRuntimeClass: ['DELETE /apis/node.k8s.io/v1/runtimeclasses V1Status', P5],
-  deleteRuntimeClass: ['DELETE /apis/node.k8s.io/v1/runtimeclasses/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/node.k8s.io/v1/ V1APIResourceList', P0],
-  listRuntimeClass: ['GET /apis/node.k8s.io/v1/runtimeclasses V1RuntimeClassList', P7],
-  patchRuntimeClass: ['PATCH /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P8],
-  readRuntimeClass: ['GET /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P9],
-  replaceRuntimeClass: ['PUT /apis/node.k8s.io/v1/runtimeclasses/{name} V1RuntimeClass', P148],
+export const NodeV1Api: ApiClass<NodeV1Api> = defineApi('NodeV1Api', '/apis/node.k8s.io/v1', {
+  createRuntimeClass: ['POST /runtimeclasses V1RuntimeClass', P147],
+  deleteCollectionRuntimeClass: ['DELETE /runtimeclasses V1Status', P5],
+  deleteRuntimeClass: ['DELETE /runtimeclasses/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listRuntimeClass: ['GET /runtimeclasses V1RuntimeClassList', P7],
+  patchRuntimeClass: ['PATCH /runtimeclasses/{name} V1RuntimeClass', P8],
+  readRuntimeClass: ['GET /runtimeclasses/{name} V1RuntimeClass', P9],
+  replaceRuntimeClass: ['PUT /runtimeclasses/{name} V1RuntimeClass', P148],
 });
 export const OpenidApiApiKeys: typeof API_KEYS = API_KEYS;
 export type OpenidApiApiKeys = 0;
 export interface OpenidApi extends Api {
   getServiceAccountIssuerOpenIDKeyset(...args: A0): Reply<string>;
 }
-export const OpenidApi: ApiClass<OpenidApi> = defineApi('OpenidApi', {
-  getServiceAccountIssuerOpenIDKeyset: ['GET /openid/v1/jwks/ string', P0],
+export const OpenidApi: ApiClass<OpenidApi> = defineApi('OpenidApi', '/openid/v1/jwks', {
+  getServiceAccountIssuerOpenIDKeyset: ['GET / string', P0],
 });
 export const PolicyApiApiKeys: typeof API_KEYS = API_KEYS;
 export type PolicyApiApiKeys = 0;
 export interface PolicyApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const PolicyApi: ApiClass<PolicyApi> = defineApi('PolicyApi', {
-  getAPIGroup: ['GET /apis/policy/ V1APIGroup', P0],
+export const PolicyApi: ApiClass<PolicyApi> = defineApi('PolicyApi', '/apis/policy', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const PolicyV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type PolicyV1ApiApiKeys = 0;
@@ -1766,27 +1766,27 @@ export interface PolicyV1Api extends Api {
   replaceNamespacedPodDisruptionBudget(...args: A15<M.V1PodDisruptionBudget>): Reply<M.V1PodDisruptionBudget>;
   replaceNamespacedPodDisruptionBudgetStatus(...args: A15<M.V1PodDisruptionBudget>): Reply<M.V1PodDisruptionBudget>;
 }
-export const PolicyV1Api: ApiClass<PolicyV1Api> = defineApi('PolicyV1Api', {
-  createNamespacedPodDisruptionBudget: ['POST /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudget', P149],
-  deleteCollectionNamespacedPodDisruptionBudget: ['DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1Status', P31],
-  deleteNamespacedPodDisruptionBudget: ['DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/policy/v1/ V1APIResourceList', P0],
-  listNamespacedPodDisruptionBudget: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudgetList', P34],
-  listPodDisruptionBudgetForAllNamespaces: ['GET /apis/policy/v1/poddisruptionbudgets V1PodDisruptionBudgetList', P33],
-  patchNamespacedPodDisruptionBudget: ['PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P35],
-  patchNamespacedPodDisruptionBudgetStatus: ['PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P35],
-  readNamespacedPodDisruptionBudget: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P36],
-  readNamespacedPodDisruptionBudgetStatus: ['GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P36],
-  replaceNamespacedPodDisruptionBudget: ['PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P150],
-  replaceNamespacedPodDisruptionBudgetStatus: ['PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P150],
+export const PolicyV1Api: ApiClass<PolicyV1Api> = defineApi('PolicyV1Api', '/apis/policy/v1', {
+  createNamespacedPodDisruptionBudget: ['POST /namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudget', P149],
+  deleteCollectionNamespacedPodDisruptionBudget: ['DELETE /namespaces/{namespace}/poddisruptionbudgets V1Status', P31],
+  deleteNamespacedPodDisruptionBudget: ['DELETE /namespaces/{namespace}/poddisruptionbudgets/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listNamespacedPodDisruptionBudget: ['GET /namespaces/{namespace}/poddisruptionbudgets V1PodDisruptionBudgetList', P34],
+  listPodDisruptionBudgetForAllNamespaces: ['GET /poddisruptionbudgets V1PodDisruptionBudgetList', P33],
+  patchNamespacedPodDisruptionBudget: ['PATCH /namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P35],
+  patchNamespacedPodDisruptionBudgetStatus: ['PATCH /namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P35],
+  readNamespacedPodDisruptionBudget: ['GET /namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P36],
+  readNamespacedPodDisruptionBudgetStatus: ['GET /namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P36],
+  replaceNamespacedPodDisruptionBudget: ['PUT /namespaces/{namespace}/poddisruptionbudgets/{name} V1PodDisruptionBudget', P150],
+  replaceNamespacedPodDisruptionBudgetStatus: ['PUT /namespaces/{namespace}/poddisruptionbudgets/{name}/status V1PodDisruptionBudget', P150],
 });
 export const RbacAuthorizationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type RbacAuthorizationApiApiKeys = 0;
 export interface RbacAuthorizationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const RbacAuthorizationApi: ApiClass<RbacAuthorizationApi> = defineApi('RbacAuthorizationApi', {
-  getAPIGroup: ['GET /apis/rbac.authorization.k8s.io/ V1APIGroup', P0],
+export const RbacAuthorizationApi: ApiClass<RbacAuthorizationApi> = defineApi('RbacAuthorizationApi', '/apis/rbac.authorization.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const RbacAuthorizationV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type RbacAuthorizationV1ApiApiKeys = 0;
@@ -1823,46 +1823,46 @@ export interface RbacAuthorizationV1Api extends Api {
   replaceNamespacedRole(...args: A15<M.V1Role>): Reply<M.V1Role>;
   replaceNamespacedRoleBinding(...args: A15<M.V1RoleBinding>): Reply<M.V1RoleBinding>;
 }
-export const RbacAuthorizationV1Api: ApiClass<RbacAuthorizationV1Api> = defineApi('RbacAuthorizationV1Api', {
-  createClusterRole: ['POST /apis/rbac.authorization.k8s.io/v1/clusterroles V1ClusterRole', P151],
-  createClusterRoleBinding: ['POST /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1ClusterRoleBinding', P152],
-  createNamespacedRole: ['POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1Role', P153],
-  createNamespacedRoleBinding: ['POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1RoleBinding', P154],
-  deleteClusterRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1Status', P6],
-  deleteClusterRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1Status', P6],
-  deleteCollectionClusterRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles V1Status', P5],
-  deleteCollectionClusterRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1Status', P5],
-  deleteCollectionNamespacedRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1Status', P31],
-  deleteCollectionNamespacedRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1Status', P31],
-  deleteNamespacedRole: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Status', P32],
-  deleteNamespacedRoleBinding: ['DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1Status', P32],
-  getAPIResources: ['GET /apis/rbac.authorization.k8s.io/v1/ V1APIResourceList', P0],
-  listClusterRole: ['GET /apis/rbac.authorization.k8s.io/v1/clusterroles V1ClusterRoleList', P7],
-  listClusterRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings V1ClusterRoleBindingList', P7],
-  listNamespacedRole: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles V1RoleList', P34],
-  listNamespacedRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings V1RoleBindingList', P34],
-  listRoleBindingForAllNamespaces: ['GET /apis/rbac.authorization.k8s.io/v1/rolebindings V1RoleBindingList', P33],
-  listRoleForAllNamespaces: ['GET /apis/rbac.authorization.k8s.io/v1/roles V1RoleList', P33],
-  patchClusterRole: ['PATCH /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P8],
-  patchClusterRoleBinding: ['PATCH /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P8],
-  patchNamespacedRole: ['PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P35],
-  patchNamespacedRoleBinding: ['PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P35],
-  readClusterRole: ['GET /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P9],
-  readClusterRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P9],
-  readNamespacedRole: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P36],
-  readNamespacedRoleBinding: ['GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P36],
-  replaceClusterRole: ['PUT /apis/rbac.authorization.k8s.io/v1/clusterroles/{name} V1ClusterRole', P155],
-  replaceClusterRoleBinding: ['PUT /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name} V1ClusterRoleBinding', P156],
-  replaceNamespacedRole: ['PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name} V1Role', P157],
-  replaceNamespacedRoleBinding: ['PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P158],
+export const RbacAuthorizationV1Api: ApiClass<RbacAuthorizationV1Api> = defineApi('RbacAuthorizationV1Api', '/apis/rbac.authorization.k8s.io/v1', {
+  createClusterRole: ['POST /clusterroles V1ClusterRole', P151],
+  createClusterRoleBinding: ['POST /clusterrolebindings V1ClusterRoleBinding', P152],
+  createNamespacedRole: ['POST /namespaces/{namespace}/roles V1Role', P153],
+  createNamespacedRoleBinding: ['POST /namespaces/{namespace}/rolebindings V1RoleBinding', P154],
+  deleteClusterRole: ['DELETE /clusterroles/{name} V1Status', P6],
+  deleteClusterRoleBinding: ['DELETE /clusterrolebindings/{name} V1Status', P6],
+  deleteCollectionClusterRole: ['DELETE /clusterroles V1Status', P5],
+  deleteCollectionClusterRoleBinding: ['DELETE /clusterrolebindings V1Status', P5],
+  deleteCollectionNamespacedRole: ['DELETE /namespaces/{namespace}/roles V1Status', P31],
+  deleteCollectionNamespacedRoleBinding: ['DELETE /namespaces/{namespace}/rolebindings V1Status', P31],
+  deleteNamespacedRole: ['DELETE /namespaces/{namespace}/roles/{name} V1Status', P32],
+  deleteNamespacedRoleBinding: ['DELETE /namespaces/{namespace}/rolebindings/{name} V1Status', P32],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listClusterRole: ['GET /clusterroles V1ClusterRoleList', P7],
+  listClusterRoleBinding: ['GET /clusterrolebindings V1ClusterRoleBindingList', P7],
+  listNamespacedRole: ['GET /namespaces/{namespace}/roles V1RoleList', P34],
+  listNamespacedRoleBinding: ['GET /namespaces/{namespace}/rolebindings V1RoleBindingList', P34],
+  listRoleBindingForAllNamespaces: ['GET /rolebindings V1RoleBindingList', P33],
+  listRoleForAllNamespaces: ['GET /roles V1RoleList', P33],
+  patchClusterRole: ['PATCH /clusterroles/{name} V1ClusterRole', P8],
+  patchClusterRoleBinding: ['PATCH /clusterrolebindings/{name} V1ClusterRoleBinding', P8],
+  patchNamespacedRole: ['PATCH /namespaces/{namespace}/roles/{name} V1Role', P35],
+  patchNamespacedRoleBinding: ['PATCH /namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P35],
+  readClusterRole: ['GET /clusterroles/{name} V1ClusterRole', P9],
+  readClusterRoleBinding: ['GET /clusterrolebindings/{name} V1ClusterRoleBinding', P9],
+  readNamespacedRole: ['GET /namespaces/{namespace}/roles/{name} V1Role', P36],
+  readNamespacedRoleBinding: ['GET /namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P36],
+  replaceClusterRole: ['PUT /clusterroles/{name} V1ClusterRole', P155],
+  replaceClusterRoleBinding: ['PUT /clusterrolebindings/{name} V1ClusterRoleBinding', P156],
+  replaceNamespacedRole: ['PUT /namespaces/{namespace}/roles/{name} V1Role', P157],
+  replaceNamespacedRoleBinding: ['PUT /namespaces/{namespace}/rolebindings/{name} V1RoleBinding', P158],
 });
 export const ResourceApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ResourceApiApiKeys = 0;
 export interface ResourceApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const ResourceApi: ApiClass<ResourceApi> = defineApi('ResourceApi', {
-  getAPIGroup: ['GET /apis/resource.k8s.io/ V1APIGroup', P0],
+export const ResourceApi: ApiClass<ResourceApi> = defineApi('ResourceApi', '/apis/resource.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const ResourceV1alpha2ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type ResourceV1alpha2ApiApiKeys = 0;
@@ -1929,76 +1929,76 @@ export interface ResourceV1alpha2Api extends Api {
   replaceResourceClass(...args: A7<M.V1alpha2ResourceClass>): Reply<M.V1alpha2ResourceClass>;
   replaceResourceSlice(...args: A7<M.V1alpha2ResourceSlice>): Reply<M.V1alpha2ResourceSlice>;
 }
-export const ResourceV1alpha2Api: ApiClass<ResourceV1alpha2Api> = defineApi('ResourceV1alpha2Api', {
-  createNamespacedPodSchedulingContext: ['POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts V1alpha2PodSchedulingContext', P159],
-  createNamespacedResourceClaim: ['POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims V1alpha2ResourceClaim', P160],
-  createNamespacedResourceClaimParameters: ['POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters V1alpha2ResourceClaimParameters', P161],
-  createNamespacedResourceClaimTemplate: ['POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates V1alpha2ResourceClaimTemplate', P162],
-  createNamespacedResourceClassParameters: ['POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters V1alpha2ResourceClassParameters', P163],
-  createResourceClass: ['POST /apis/resource.k8s.io/v1alpha2/resourceclasses V1alpha2ResourceClass', P164],
-  createResourceSlice: ['POST /apis/resource.k8s.io/v1alpha2/resourceslices V1alpha2ResourceSlice', P165],
-  deleteCollectionNamespacedPodSchedulingContext: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts V1Status', P31],
-  deleteCollectionNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims V1Status', P31],
-  deleteCollectionNamespacedResourceClaimParameters: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters V1Status', P31],
-  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates V1Status', P31],
-  deleteCollectionNamespacedResourceClassParameters: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters V1Status', P31],
-  deleteCollectionResourceClass: ['DELETE /apis/resource.k8s.io/v1alpha2/resourceclasses V1Status', P5],
-  deleteCollectionResourceSlice: ['DELETE /apis/resource.k8s.io/v1alpha2/resourceslices V1Status', P5],
-  deleteNamespacedPodSchedulingContext: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P32],
-  deleteNamespacedResourceClaim: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P32],
-  deleteNamespacedResourceClaimParameters: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P32],
-  deleteNamespacedResourceClaimTemplate: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P32],
-  deleteNamespacedResourceClassParameters: ['DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P32],
-  deleteResourceClass: ['DELETE /apis/resource.k8s.io/v1alpha2/resourceclasses/{name} V1alpha2ResourceClass', P6],
-  deleteResourceSlice: ['DELETE /apis/resource.k8s.io/v1alpha2/resourceslices/{name} V1alpha2ResourceSlice', P6],
-  getAPIResources: ['GET /apis/resource.k8s.io/v1alpha2/ V1APIResourceList', P0],
-  listNamespacedPodSchedulingContext: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts V1alpha2PodSchedulingContextList', P34],
-  listNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims V1alpha2ResourceClaimList', P34],
-  listNamespacedResourceClaimParameters: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters V1alpha2ResourceClaimParametersList', P34],
-  listNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates V1alpha2ResourceClaimTemplateList', P34],
-  listNamespacedResourceClassParameters: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters V1alpha2ResourceClassParametersList', P34],
-  listPodSchedulingContextForAllNamespaces: ['GET /apis/resource.k8s.io/v1alpha2/podschedulingcontexts V1alpha2PodSchedulingContextList', P33],
-  listResourceClaimForAllNamespaces: ['GET /apis/resource.k8s.io/v1alpha2/resourceclaims V1alpha2ResourceClaimList', P33],
-  listResourceClaimParametersForAllNamespaces: ['GET /apis/resource.k8s.io/v1alpha2/resourceclaimparameters V1alpha2ResourceClaimParametersList', P33],
-  listResourceClaimTemplateForAllNamespaces: ['GET /apis/resource.k8s.io/v1alpha2/resourceclaimtemplates V1alpha2ResourceClaimTemplateList', P33],
-  listResourceClass: ['GET /apis/resource.k8s.io/v1alpha2/resourceclasses V1alpha2ResourceClassList', P7],
-  listResourceClassParametersForAllNamespaces: ['GET /apis/resource.k8s.io/v1alpha2/resourceclassparameters V1alpha2ResourceClassParametersList', P33],
-  listResourceSlice: ['GET /apis/resource.k8s.io/v1alpha2/resourceslices V1alpha2ResourceSliceList', P7],
-  patchNamespacedPodSchedulingContext: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P35],
-  patchNamespacedPodSchedulingContextStatus: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P35],
-  patchNamespacedResourceClaim: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P35],
-  patchNamespacedResourceClaimParameters: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P35],
-  patchNamespacedResourceClaimStatus: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P35],
-  patchNamespacedResourceClaimTemplate: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P35],
-  patchNamespacedResourceClassParameters: ['PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P35],
-  patchResourceClass: ['PATCH /apis/resource.k8s.io/v1alpha2/resourceclasses/{name} V1alpha2ResourceClass', P8],
-  patchResourceSlice: ['PATCH /apis/resource.k8s.io/v1alpha2/resourceslices/{name} V1alpha2ResourceSlice', P8],
-  readNamespacedPodSchedulingContext: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P36],
-  readNamespacedPodSchedulingContextStatus: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P36],
-  readNamespacedResourceClaim: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P36],
-  readNamespacedResourceClaimParameters: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P36],
-  readNamespacedResourceClaimStatus: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P36],
-  readNamespacedResourceClaimTemplate: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P36],
-  readNamespacedResourceClassParameters: ['GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P36],
-  readResourceClass: ['GET /apis/resource.k8s.io/v1alpha2/resourceclasses/{name} V1alpha2ResourceClass', P9],
-  readResourceSlice: ['GET /apis/resource.k8s.io/v1alpha2/resourceslices/{name} V1alpha2ResourceSlice', P9],
-  replaceNamespacedPodSchedulingContext: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P166],
-  replaceNamespacedPodSchedulingContextStatus: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P166],
-  replaceNamespacedResourceClaim: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P167],
-  replaceNamespacedResourceClaimParameters: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P168],
-  replaceNamespacedResourceClaimStatus: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P167],
-  replaceNamespacedResourceClaimTemplate: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P169],
-  replaceNamespacedResourceClassParameters: ['PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P170],
-  replaceResourceClass: ['PUT /apis/resource.k8s.io/v1alpha2/resourceclasses/{name} V1alpha2ResourceClass', P171],
-  replaceResourceSlice: ['PUT /apis/resource.k8s.io/v1alpha2/resourceslices/{name} V1alpha2ResourceSlice', P172],
+export const ResourceV1alpha2Api: ApiClass<ResourceV1alpha2Api> = defineApi('ResourceV1alpha2Api', '/apis/resource.k8s.io/v1alpha2', {
+  createNamespacedPodSchedulingContext: ['POST /namespaces/{namespace}/podschedulingcontexts V1alpha2PodSchedulingContext', P159],
+  createNamespacedResourceClaim: ['POST /namespaces/{namespace}/resourceclaims V1alpha2ResourceClaim', P160],
+  createNamespacedResourceClaimParameters: ['POST /namespaces/{namespace}/resourceclaimparameters V1alpha2ResourceClaimParameters', P161],
+  createNamespacedResourceClaimTemplate: ['POST /namespaces/{namespace}/resourceclaimtemplates V1alpha2ResourceClaimTemplate', P162],
+  createNamespacedResourceClassParameters: ['POST /namespaces/{namespace}/resourceclassparameters V1alpha2ResourceClassParameters', P163],
+  createResourceClass: ['POST /resourceclasses V1alpha2ResourceClass', P164],
+  createResourceSlice: ['POST /resourceslices V1alpha2ResourceSlice', P165],
+  deleteCollectionNamespacedPodSchedulingContext: ['DELETE /namespaces/{namespace}/podschedulingcontexts V1Status', P31],
+  deleteCollectionNamespacedResourceClaim: ['DELETE /namespaces/{namespace}/resourceclaims V1Status', P31],
+  deleteCollectionNamespacedResourceClaimParameters: ['DELETE /namespaces/{namespace}/resourceclaimparameters V1Status', P31],
+  deleteCollectionNamespacedResourceClaimTemplate: ['DELETE /namespaces/{namespace}/resourceclaimtemplates V1Status', P31],
+  deleteCollectionNamespacedResourceClassParameters: ['DELETE /namespaces/{namespace}/resourceclassparameters V1Status', P31],
+  deleteCollectionResourceClass: ['DELETE /resourceclasses V1Status', P5],
+  deleteCollectionResourceSlice: ['DELETE /resourceslices V1Status', P5],
+  deleteNamespacedPodSchedulingContext: ['DELETE /namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P32],
+  deleteNamespacedResourceClaim: ['DELETE /namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P32],
+  deleteNamespacedResourceClaimParameters: ['DELETE /namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P32],
+  deleteNamespacedResourceClaimTemplate: ['DELETE /namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P32],
+  deleteNamespacedResourceClassParameters: ['DELETE /namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P32],
+  deleteResourceClass: ['DELETE /resourceclasses/{name} V1alpha2ResourceClass', P6],
+  deleteResourceSlice: ['DELETE /resourceslices/{name} V1alpha2ResourceSlice', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listNamespacedPodSchedulingContext: ['GET /namespaces/{namespace}/podschedulingcontexts V1alpha2PodSchedulingContextList', P34],
+  listNamespacedResourceClaim: ['GET /namespaces/{namespace}/resourceclaims V1alpha2ResourceClaimList', P34],
+  listNamespacedResourceClaimParameters: ['GET /namespaces/{namespace}/resourceclaimparameters V1alpha2ResourceClaimParametersList', P34],
+  listNamespacedResourceClaimTemplate: ['GET /namespaces/{namespace}/resourceclaimtemplates V1alpha2ResourceClaimTemplateList', P34],
+  listNamespacedResourceClassParameters: ['GET /namespaces/{namespace}/resourceclassparameters V1alpha2ResourceClassParametersList', P34],
+  listPodSchedulingContextForAllNamespaces: ['GET /podschedulingcontexts V1alpha2PodSchedulingContextList', P33],
+  listResourceClaimForAllNamespaces: ['GET /resourceclaims V1alpha2ResourceClaimList', P33],
+  listResourceClaimParametersForAllNamespaces: ['GET /resourceclaimparameters V1alpha2ResourceClaimParametersList', P33],
+  listResourceClaimTemplateForAllNamespaces: ['GET /resourceclaimtemplates V1alpha2ResourceClaimTemplateList', P33],
+  listResourceClass: ['GET /resourceclasses V1alpha2ResourceClassList', P7],
+  listResourceClassParametersForAllNamespaces: ['GET /resourceclassparameters V1alpha2ResourceClassParametersList', P33],
+  listResourceSlice: ['GET /resourceslices V1alpha2ResourceSliceList', P7],
+  patchNamespacedPodSchedulingContext: ['PATCH /namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P35],
+  patchNamespacedPodSchedulingContextStatus: ['PATCH /namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P35],
+  patchNamespacedResourceClaim: ['PATCH /namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P35],
+  patchNamespacedResourceClaimParameters: ['PATCH /namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P35],
+  patchNamespacedResourceClaimStatus: ['PATCH /namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P35],
+  patchNamespacedResourceClaimTemplate: ['PATCH /namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P35],
+  patchNamespacedResourceClassParameters: ['PATCH /namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P35],
+  patchResourceClass: ['PATCH /resourceclasses/{name} V1alpha2ResourceClass', P8],
+  patchResourceSlice: ['PATCH /resourceslices/{name} V1alpha2ResourceSlice', P8],
+  readNamespacedPodSchedulingContext: ['GET /namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P36],
+  readNamespacedPodSchedulingContextStatus: ['GET /namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P36],
+  readNamespacedResourceClaim: ['GET /namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P36],
+  readNamespacedResourceClaimParameters: ['GET /namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P36],
+  readNamespacedResourceClaimStatus: ['GET /namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P36],
+  readNamespacedResourceClaimTemplate: ['GET /namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P36],
+  readNamespacedResourceClassParameters: ['GET /namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P36],
+  readResourceClass: ['GET /resourceclasses/{name} V1alpha2ResourceClass', P9],
+  readResourceSlice: ['GET /resourceslices/{name} V1alpha2ResourceSlice', P9],
+  replaceNamespacedPodSchedulingContext: ['PUT /namespaces/{namespace}/podschedulingcontexts/{name} V1alpha2PodSchedulingContext', P166],
+  replaceNamespacedPodSchedulingContextStatus: ['PUT /namespaces/{namespace}/podschedulingcontexts/{name}/status V1alpha2PodSchedulingContext', P166],
+  replaceNamespacedResourceClaim: ['PUT /namespaces/{namespace}/resourceclaims/{name} V1alpha2ResourceClaim', P167],
+  replaceNamespacedResourceClaimParameters: ['PUT /namespaces/{namespace}/resourceclaimparameters/{name} V1alpha2ResourceClaimParameters', P168],
+  replaceNamespacedResourceClaimStatus: ['PUT /namespaces/{namespace}/resourceclaims/{name}/status V1alpha2ResourceClaim', P167],
+  replaceNamespacedResourceClaimTemplate: ['PUT /namespaces/{namespace}/resourceclaimtemplates/{name} V1alpha2ResourceClaimTemplate', P169],
+  replaceNamespacedResourceClassParameters: ['PUT /namespaces/{namespace}/resourceclassparameters/{name} V1alpha2ResourceClassParameters', P170],
+  replaceResourceClass: ['PUT /resourceclasses/{name} V1alpha2ResourceClass', P171],
+  replaceResourceSlice: ['PUT /resourceslices/{name} V1alpha2ResourceSlice', P172],
 });
 export const SchedulingApiApiKeys: typeof API_KEYS = API_KEYS;
 export type SchedulingApiApiKeys = 0;
 export interface SchedulingApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const SchedulingApi: ApiClass<SchedulingApi> = defineApi('SchedulingApi', {
-  getAPIGroup: ['GET /apis/scheduling.k8s.io/ V1APIGroup', P0],
+export const SchedulingApi: ApiClass<SchedulingApi> = defineApi('SchedulingApi', '/apis/scheduling.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const SchedulingV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type SchedulingV1ApiApiKeys = 0;
@@ -2012,23 +2012,23 @@ export interface SchedulingV1Api extends Api {
   readPriorityClass(...args: A6): Reply<M.V1PriorityClass>;
   replacePriorityClass(...args: A7<M.V1PriorityClass>): Reply<M.V1PriorityClass>;
 }
-export const SchedulingV1Api: ApiClass<SchedulingV1Api> = defineApi('SchedulingV1Api', {
-  createPriorityClass: ['POST /apis/scheduling.k8s.io/v1/priorityclasses V1PriorityClass', P173],
-  deleteCollectionPriorityClass: ['DELETE /apis/scheduling.k8s.io/v1/priorityclasses V1Status', P5],
-  deletePriorityClass: ['DELETE /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/scheduling.k8s.io/v1/ V1APIResourceList', P0],
-  listPriorityClass: ['GET /apis/scheduling.k8s.io/v1/priorityclasses V1PriorityClassList', P7],
-  patchPriorityClass: ['PATCH /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P8],
-  readPriorityClass: ['GET /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P9],
-  replacePriorityClass: ['PUT /apis/scheduling.k8s.io/v1/priorityclasses/{name} V1PriorityClass', P174],
+export const SchedulingV1Api: ApiClass<SchedulingV1Api> = defineApi('SchedulingV1Api', '/apis/scheduling.k8s.io/v1', {
+  createPriorityClass: ['POST /priorityclasses V1PriorityClass', P173],
+  deleteCollectionPriorityClass: ['DELETE /priorityclasses V1Status', P5],
+  deletePriorityClass: ['DELETE /priorityclasses/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listPriorityClass: ['GET /priorityclasses V1PriorityClassList', P7],
+  patchPriorityClass: ['PATCH /priorityclasses/{name} V1PriorityClass', P8],
+  readPriorityClass: ['GET /priorityclasses/{name} V1PriorityClass', P9],
+  replacePriorityClass: ['PUT /priorityclasses/{name} V1PriorityClass', P174],
 });
 export const StorageApiApiKeys: typeof API_KEYS = API_KEYS;
 export type StorageApiApiKeys = 0;
 export interface StorageApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const StorageApi: ApiClass<StorageApi> = defineApi('StorageApi', {
-  getAPIGroup: ['GET /apis/storage.k8s.io/ V1APIGroup', P0],
+export const StorageApi: ApiClass<StorageApi> = defineApi('StorageApi', '/apis/storage.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const StorageV1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type StorageV1ApiApiKeys = 0;
@@ -2074,47 +2074,47 @@ export interface StorageV1Api extends Api {
   replaceVolumeAttachment(...args: A7<M.V1VolumeAttachment>): Reply<M.V1VolumeAttachment>;
   replaceVolumeAttachmentStatus(...args: A7<M.V1VolumeAttachment>): Reply<M.V1VolumeAttachment>;
 }
-export const StorageV1Api: ApiClass<StorageV1Api> = defineApi('StorageV1Api', {
-  createCSIDriver: ['POST /apis/storage.k8s.io/v1/csidrivers V1CSIDriver', P175],
-  createCSINode: ['POST /apis/storage.k8s.io/v1/csinodes V1CSINode', P176],
-  createNamespacedCSIStorageCapacity: ['POST /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacity', P177],
-  createStorageClass: ['POST /apis/storage.k8s.io/v1/storageclasses V1StorageClass', P178],
-  createVolumeAttachment: ['POST /apis/storage.k8s.io/v1/volumeattachments V1VolumeAttachment', P179],
-  deleteCSIDriver: ['DELETE /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P6],
-  deleteCSINode: ['DELETE /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P6],
-  deleteCollectionCSIDriver: ['DELETE /apis/storage.k8s.io/v1/csidrivers V1Status', P5],
-  deleteCollectionCSINode: ['DELETE /apis/storage.k8s.io/v1/csinodes V1Status', P5],
-  deleteCollectionNamespacedCSIStorageCapacity: ['DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1Status', P31],
-  deleteCollectionStorageClass: ['DELETE /apis/storage.k8s.io/v1/storageclasses V1Status', P5],
-  deleteCollectionVolumeAttachment: ['DELETE /apis/storage.k8s.io/v1/volumeattachments V1Status', P5],
-  deleteNamespacedCSIStorageCapacity: ['DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1Status', P32],
-  deleteStorageClass: ['DELETE /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P6],
-  deleteVolumeAttachment: ['DELETE /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P6],
-  getAPIResources: ['GET /apis/storage.k8s.io/v1/ V1APIResourceList', P0],
-  listCSIDriver: ['GET /apis/storage.k8s.io/v1/csidrivers V1CSIDriverList', P7],
-  listCSINode: ['GET /apis/storage.k8s.io/v1/csinodes V1CSINodeList', P7],
-  listCSIStorageCapacityForAllNamespaces: ['GET /apis/storage.k8s.io/v1/csistoragecapacities V1CSIStorageCapacityList', P33],
-  listNamespacedCSIStorageCapacity: ['GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacityList', P34],
-  listStorageClass: ['GET /apis/storage.k8s.io/v1/storageclasses V1StorageClassList', P7],
-  listVolumeAttachment: ['GET /apis/storage.k8s.io/v1/volumeattachments V1VolumeAttachmentList', P7],
-  patchCSIDriver: ['PATCH /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P8],
-  patchCSINode: ['PATCH /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P8],
-  patchNamespacedCSIStorageCapacity: ['PATCH /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P35],
-  patchStorageClass: ['PATCH /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P8],
-  patchVolumeAttachment: ['PATCH /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P8],
-  patchVolumeAttachmentStatus: ['PATCH /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P8],
-  readCSIDriver: ['GET /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P9],
-  readCSINode: ['GET /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P9],
-  readNamespacedCSIStorageCapacity: ['GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P36],
-  readStorageClass: ['GET /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P9],
-  readVolumeAttachment: ['GET /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P9],
-  readVolumeAttachmentStatus: ['GET /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P9],
-  replaceCSIDriver: ['PUT /apis/storage.k8s.io/v1/csidrivers/{name} V1CSIDriver', P180],
-  replaceCSINode: ['PUT /apis/storage.k8s.io/v1/csinodes/{name} V1CSINode', P181],
-  replaceNamespacedCSIStorageCapacity: ['PUT /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P182],
-  replaceStorageClass: ['PUT /apis/storage.k8s.io/v1/storageclasses/{name} V1StorageClass', P183],
-  replaceVolumeAttachment: ['PUT /apis/storage.k8s.io/v1/volumeattachments/{name} V1VolumeAttachment', P184],
-  replaceVolumeAttachmentStatus: ['PUT /apis/storage.k8s.io/v1/volumeattachments/{name}/status V1VolumeAttachment', P184],
+export const StorageV1Api: ApiClass<StorageV1Api> = defineApi('StorageV1Api', '/apis/storage.k8s.io/v1', {
+  createCSIDriver: ['POST /csidrivers V1CSIDriver', P175],
+  createCSINode: ['POST /csinodes V1CSINode', P176],
+  createNamespacedCSIStorageCapacity: ['POST /namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacity', P177],
+  createStorageClass: ['POST /storageclasses V1StorageClass', P178],
+  createVolumeAttachment: ['POST /volumeattachments V1VolumeAttachment', P179],
+  deleteCSIDriver: ['DELETE /csidrivers/{name} V1CSIDriver', P6],
+  deleteCSINode: ['DELETE /csinodes/{name} V1CSINode', P6],
+  deleteCollectionCSIDriver: ['DELETE /csidrivers V1Status', P5],
+  deleteCollectionCSINode: ['DELETE /csinodes V1Status', P5],
+  deleteCollectionNamespacedCSIStorageCapacity: ['DELETE /namespaces/{namespace}/csistoragecapacities V1Status', P31],
+  deleteCollectionStorageClass: ['DELETE /storageclasses V1Status', P5],
+  deleteCollectionVolumeAttachment: ['DELETE /volumeattachments V1Status', P5],
+  deleteNamespacedCSIStorageCapacity: ['DELETE /namespaces/{namespace}/csistoragecapacities/{name} V1Status', P32],
+  deleteStorageClass: ['DELETE /storageclasses/{name} V1StorageClass', P6],
+  deleteVolumeAttachment: ['DELETE /volumeattachments/{name} V1VolumeAttachment', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listCSIDriver: ['GET /csidrivers V1CSIDriverList', P7],
+  listCSINode: ['GET /csinodes V1CSINodeList', P7],
+  listCSIStorageCapacityForAllNamespaces: ['GET /csistoragecapacities V1CSIStorageCapacityList', P33],
+  listNamespacedCSIStorageCapacity: ['GET /namespaces/{namespace}/csistoragecapacities V1CSIStorageCapacityList', P34],
+  listStorageClass: ['GET /storageclasses V1StorageClassList', P7],
+  listVolumeAttachment: ['GET /volumeattachments V1VolumeAttachmentList', P7],
+  patchCSIDriver: ['PATCH /csidrivers/{name} V1CSIDriver', P8],
+  patchCSINode: ['PATCH /csinodes/{name} V1CSINode', P8],
+  patchNamespacedCSIStorageCapacity: ['PATCH /namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P35],
+  patchStorageClass: ['PATCH /storageclasses/{name} V1StorageClass', P8],
+  patchVolumeAttachment: ['PATCH /volumeattachments/{name} V1VolumeAttachment', P8],
+  patchVolumeAttachmentStatus: ['PATCH /volumeattachments/{name}/status V1VolumeAttachment', P8],
+  readCSIDriver: ['GET /csidrivers/{name} V1CSIDriver', P9],
+  readCSINode: ['GET /csinodes/{name} V1CSINode', P9],
+  readNamespacedCSIStorageCapacity: ['GET /namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P36],
+  readStorageClass: ['GET /storageclasses/{name} V1StorageClass', P9],
+  readVolumeAttachment: ['GET /volumeattachments/{name} V1VolumeAttachment', P9],
+  readVolumeAttachmentStatus: ['GET /volumeattachments/{name}/status V1VolumeAttachment', P9],
+  replaceCSIDriver: ['PUT /csidrivers/{name} V1CSIDriver', P180],
+  replaceCSINode: ['PUT /csinodes/{name} V1CSINode', P181],
+  replaceNamespacedCSIStorageCapacity: ['PUT /namespaces/{namespace}/csistoragecapacities/{name} V1CSIStorageCapacity', P182],
+  replaceStorageClass: ['PUT /storageclasses/{name} V1StorageClass', P183],
+  replaceVolumeAttachment: ['PUT /volumeattachments/{name} V1VolumeAttachment', P184],
+  replaceVolumeAttachmentStatus: ['PUT /volumeattachments/{name}/status V1VolumeAttachment', P184],
 });
 export const StorageV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type StorageV1alpha1ApiApiKeys = 0;
@@ -2128,23 +2128,23 @@ export interface StorageV1alpha1Api extends Api {
   readVolumeAttributesClass(...args: A6): Reply<M.V1alpha1VolumeAttributesClass>;
   replaceVolumeAttributesClass(...args: A7<M.V1alpha1VolumeAttributesClass>): Reply<M.V1alpha1VolumeAttributesClass>;
 }
-export const StorageV1alpha1Api: ApiClass<StorageV1alpha1Api> = defineApi('StorageV1alpha1Api', {
-  createVolumeAttributesClass: ['POST /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClass', P185],
-  deleteCollectionVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1Status', P5],
-  deleteVolumeAttributesClass: ['DELETE /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P6],
-  getAPIResources: ['GET /apis/storage.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1alpha1/volumeattributesclasses V1alpha1VolumeAttributesClassList', P7],
-  patchVolumeAttributesClass: ['PATCH /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P8],
-  readVolumeAttributesClass: ['GET /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P9],
-  replaceVolumeAttributesClass: ['PUT /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P186],
+export const StorageV1alpha1Api: ApiClass<StorageV1alpha1Api> = defineApi('StorageV1alpha1Api', '/apis/storage.k8s.io/v1alpha1', {
+  createVolumeAttributesClass: ['POST /volumeattributesclasses V1alpha1VolumeAttributesClass', P185],
+  deleteCollectionVolumeAttributesClass: ['DELETE /volumeattributesclasses V1Status', P5],
+  deleteVolumeAttributesClass: ['DELETE /volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listVolumeAttributesClass: ['GET /volumeattributesclasses V1alpha1VolumeAttributesClassList', P7],
+  patchVolumeAttributesClass: ['PATCH /volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P8],
+  readVolumeAttributesClass: ['GET /volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P9],
+  replaceVolumeAttributesClass: ['PUT /volumeattributesclasses/{name} V1alpha1VolumeAttributesClass', P186],
 });
 export const StoragemigrationApiApiKeys: typeof API_KEYS = API_KEYS;
 export type StoragemigrationApiApiKeys = 0;
 export interface StoragemigrationApi extends Api {
   getAPIGroup(...args: A0): Reply<M.V1APIGroup>;
 }
-export const StoragemigrationApi: ApiClass<StoragemigrationApi> = defineApi('StoragemigrationApi', {
-  getAPIGroup: ['GET /apis/storagemigration.k8s.io/ V1APIGroup', P0],
+export const StoragemigrationApi: ApiClass<StoragemigrationApi> = defineApi('StoragemigrationApi', '/apis/storagemigration.k8s.io', {
+  getAPIGroup: ['GET / V1APIGroup', P0],
 });
 export const StoragemigrationV1alpha1ApiApiKeys: typeof API_KEYS = API_KEYS;
 export type StoragemigrationV1alpha1ApiApiKeys = 0;
@@ -2161,33 +2161,33 @@ export interface StoragemigrationV1alpha1Api extends Api {
   replaceStorageVersionMigration(...args: A7<M.V1alpha1StorageVersionMigration>): Reply<M.V1alpha1StorageVersionMigration>;
   replaceStorageVersionMigrationStatus(...args: A7<M.V1alpha1StorageVersionMigration>): Reply<M.V1alpha1StorageVersionMigration>;
 }
-export const StoragemigrationV1alpha1Api: ApiClass<StoragemigrationV1alpha1Api> = defineApi('StoragemigrationV1alpha1Api', {
-  createStorageVersionMigration: ['POST /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1alpha1StorageVersionMigration', P187],
-  deleteCollectionStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1Status', P5],
-  deleteStorageVersionMigration: ['DELETE /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1Status', P6],
-  getAPIResources: ['GET /apis/storagemigration.k8s.io/v1alpha1/ V1APIResourceList', P0],
-  listStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations V1alpha1StorageVersionMigrationList', P7],
-  patchStorageVersionMigration: ['PATCH /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P8],
-  patchStorageVersionMigrationStatus: ['PATCH /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P8],
-  readStorageVersionMigration: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P9],
-  readStorageVersionMigrationStatus: ['GET /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P9],
-  replaceStorageVersionMigration: ['PUT /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name} V1alpha1StorageVersionMigration', P188],
-  replaceStorageVersionMigrationStatus: ['PUT /apis/storagemigration.k8s.io/v1alpha1/storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P188],
+export const StoragemigrationV1alpha1Api: ApiClass<StoragemigrationV1alpha1Api> = defineApi('StoragemigrationV1alpha1Api', '/apis/storagemigration.k8s.io/v1alpha1', {
+  createStorageVersionMigration: ['POST /storageversionmigrations V1alpha1StorageVersionMigration', P187],
+  deleteCollectionStorageVersionMigration: ['DELETE /storageversionmigrations V1Status', P5],
+  deleteStorageVersionMigration: ['DELETE /storageversionmigrations/{name} V1Status', P6],
+  getAPIResources: ['GET / V1APIResourceList', P0],
+  listStorageVersionMigration: ['GET /storageversionmigrations V1alpha1StorageVersionMigrationList', P7],
+  patchStorageVersionMigration: ['PATCH /storageversionmigrations/{name} V1alpha1StorageVersionMigration', P8],
+  patchStorageVersionMigrationStatus: ['PATCH /storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P8],
+  readStorageVersionMigration: ['GET /storageversionmigrations/{name} V1alpha1StorageVersionMigration', P9],
+  readStorageVersionMigrationStatus: ['GET /storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P9],
+  replaceStorageVersionMigration: ['PUT /storageversionmigrations/{name} V1alpha1StorageVersionMigration', P188],
+  replaceStorageVersionMigrationStatus: ['PUT /storageversionmigrations/{name}/status V1alpha1StorageVersionMigration', P188],
 });
 export const VersionApiApiKeys: typeof API_KEYS = API_KEYS;
 export type VersionApiApiKeys = 0;
 export interface VersionApi extends Api {
   getCode(...args: A0): Reply<M.VersionInfo>;
 }
-export const VersionApi: ApiClass<VersionApi> = defineApi('VersionApi', {
-  getCode: ['GET /version/ VersionInfo', P0],
+export const VersionApi: ApiClass<VersionApi> = defineApi('VersionApi', '/version', {
+  getCode: ['GET / VersionInfo', P0],
 });
 export const WellKnownApiApiKeys: typeof API_KEYS = API_KEYS;
 export type WellKnownApiApiKeys = 0;
 export interface WellKnownApi extends Api {
   getServiceAccountIssuerOpenIDConfiguration(...args: A0): Reply<string>;
 }
-export const WellKnownApi: ApiClass<WellKnownApi> = defineApi('WellKnownApi', {
-  getServiceAccountIssuerOpenIDConfiguration: ['GET /.well-known/openid-configuration/ string', P0],
+export const WellKnownApi: ApiClass<WellKnownApi> = defineApi('WellKnownApi', '/.well-known/openid-configuration', {
+  getServiceAccountIssuerOpenIDConfiguration: ['GET / string', P0],
 });
 export const APIS: ApiClass<Api>[] = [AdmissionregistrationApi, AdmissionregistrationV1Api, AdmissionregistrationV1alpha1Api, AdmissionregistrationV1beta1Api, ApiextensionsApi, ApiextensionsV1Api, ApiregistrationApi, ApiregistrationV1Api, ApisApi, AppsApi, AppsV1Api, AuthenticationApi, AuthenticationV1Api, AuthenticationV1alpha1Api, AuthenticationV1beta1Api, AuthorizationApi, AuthorizationV1Api, AutoscalingApi, AutoscalingV1Api, AutoscalingV2Api, BatchApi, BatchV1Api, CertificatesApi, CertificatesV1Api, CertificatesV1alpha1Api, CoordinationApi, CoordinationV1Api, CoreApi, CoreV1Api, CustomObjectsApi, DiscoveryApi, DiscoveryV1Api, EventsApi, EventsV1Api, FlowcontrolApiserverApi, FlowcontrolApiserverV1Api, FlowcontrolApiserverV1beta3Api, InternalApiserverApi, InternalApiserverV1alpha1Api, LogsApi, NetworkingApi, NetworkingV1Api, NetworkingV1alpha1Api, NodeApi, NodeV1Api, OpenidApi, PolicyApi, PolicyV1Api, RbacAuthorizationApi, RbacAuthorizationV1Api, ResourceApi, ResourceV1alpha2Api, SchedulingApi, SchedulingV1Api, StorageApi, StorageV1Api, StorageV1alpha1Api, StoragemigrationApi, StoragemigrationV1alpha1Api, VersionApi, WellKnownApi];
