@@ -1,7 +1,5 @@
 import { segment } from '../client/requests/paths.js';
-import type { BaseKubeConfig } from './config/kube-config.js';
-import { isSuccess, prepare } from './http/requests.js';
-import { type Received, send } from './http/send.js';
+import { type Requester, sendAccepted } from './http/requests.js';
 import { parseReply } from './models/long-integers.js';
 
 /** CPU and memory, as quantities such as `250m` and `64Mi`. */
@@ -55,13 +53,11 @@ export interface MetricsQuery {
 }
 
 export async function readMetrics<Result>(
-  config: BaseKubeConfig,
+  requester: Requester,
   { plural, namespace, name, labelSelector }: MetricsQuery,
-  refusal: (reply: Received) => Error,
 ): Promise<Result> {
   const scope = namespace ? `/namespaces/${segment(namespace, 'namespace')}` : '';
   const path = `/apis/metrics.k8s.io/v1beta1${scope}/${plural}${name ? `/${segment(name, 'name')}` : ''}`;
-  const reply = await send(...(await prepare(config, path, { labelSelector })));
-  if (!isSuccess(reply)) throw refusal(reply);
+  const reply = await sendAccepted(await requester.prepare(path, { labelSelector }), requester);
   return parseReply(reply.text) as Result;
 }

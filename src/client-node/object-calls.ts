@@ -2,7 +2,6 @@
 import type { ApiResource } from '../client/client.js';
 import { mainResourceOf } from '../client/discovery/rest-mapper.js';
 import { collectionPath, groupVersionPath, segment } from '../client/requests/paths.js';
-import { KeelsonError, UnknownKindError } from '../core/errors.js';
 import type { BaseKubeConfig } from './config/kube-config.js';
 import type { V1APIResource, V1APIResourceList } from './current/generated/models.js';
 import { BY_KIND, type Catalog } from './models/catalog.js';
@@ -41,6 +40,15 @@ export function defaultNamespaceOf(config: BaseKubeConfig): string {
   return config.getContextObject(config.currentContext)?.namespace || 'default';
 }
 
+/** Throws in the words of @kubernetes/client-node if a parameter is missing. */
+function demand(parameters: Record<string, unknown>, caller: string): void {
+  for (const [name, value] of Object.entries(parameters)) {
+    if (value === undefined || value === null) {
+      throw new Error(`Required parameter ${name} was null or undefined when calling ${caller}`);
+    }
+  }
+}
+
 /** Finds a kind's resource. Discovery is repeated if the cache lacks the kind, since its CRD may be new. */
 export async function findResource(
   host: ObjectHost,
@@ -48,6 +56,7 @@ export async function findResource(
   kind: string,
   discover: (call: Call) => Promise<unknown>,
 ): Promise<V1APIResource | undefined> {
+  demand({ apiVersion, kind }, 'resource');
   const cache = host.apiVersionResourceCache;
   const find = (): V1APIResource | undefined =>
     mainResourceOf(
@@ -55,7 +64,12 @@ export async function findResource(
     );
   if (find() === undefined) {
     const call = { method: 'GET', path: groupVersionPath(apiVersion), query: {}, result: 'V1APIResourceList' };
-    cache[apiVersion] = (await discover(call)) as V1APIResourceList;
+    cache[apiVersion] = (await discover(call).catch((error: unknown) => {
+      // `Reflect.set` leaves alone a message that cannot be changed, such as an abort's.
+      const words = `Failed to fetch resource metadata for ${apiVersion}/${kind}`;
+      if (error instanceof Error) Reflect.set(error, 'message', `${words}: ${error.message}`);
+      throw error;
+    })) as V1APIResourceList;
   }
   return find();
 }
@@ -66,19 +80,18 @@ export async function pathOf(
   action: KubernetesApiAction,
   options: unknown,
 ): Promise<string> {
-  const { apiVersion = 'v1', kind, metadata } = spec;
-  const missing = (field: string): Error =>
-    new KeelsonError(`Required parameter spec.${field} was null or undefined when calling ${action}.`);
-  if (!kind) throw missing('kind');
+  const { kind, metadata } = spec;
+  const apiVersion = spec.apiVersion || 'v1';
+  if (!kind) throw new Error('Required spec property kind is not set');
   const resource = await host.resource(apiVersion, kind, options);
-  if (resource === undefined) throw new UnknownKindError(`Unrecognized API version and kind: ${apiVersion} ${kind}`);
+  if (resource === undefined) throw new Error(`Unrecognized API version and kind: ${apiVersion} ${kind}`);
   const namespace = metadata?.namespace || (action === 'list' ? undefined : host.defaultNamespace);
   const path = collectionPath(
     { apiVersion, plural: resource.name, namespaced: resource.namespaced } as ApiResource,
     namespace,
   );
   if (action === 'create' || action === 'list') return path;
-  if (!metadata?.name) throw missing('metadata.name');
+  if (!metadata?.name) throw new Error('Required spec property name is not set');
   return `${path}/${segment(metadata.name, 'name')}`;
 }
 
@@ -104,11 +117,14 @@ export class ObjectCalls {
     options: unknown,
     perform: (call: Call) => Promise<unknown>,
   ): Promise<Result> {
-    const path = await this.#host.specUriPath(spec ?? {}, action, options);
+    demand({ spec }, `${action}.`);
+    if (action === 'list') demand({ apiVersion: spec.apiVersion, kind: spec.kind }, 'list.');
+    if (action === 'read') demand({ 'spec.kind': spec.kind }, 'read.');
+    const path = await this.#host.specUriPath(spec, action, options);
     const namespace = /\/namespaces\/([^/]+)\/[^/]+(?:\/[^/]+)?$/.exec(path)?.[1];
     const metadata = { ...(spec.metadata as object), ...(namespace && { namespace: decodeURIComponent(namespace) }) };
     const body = { ...spec, apiVersion: spec.apiVersion ?? 'v1', kind: spec.kind, metadata };
-    const missing = (name: string): Error => new KeelsonError(`${action} needs ${name}`);
+    const missing = (name: string): Error => new Error(`${action} needs ${name}`);
     const call = { ...callOf(this.#catalog, operationOf(ROWS[action]), { body, ...values }, missing), path };
     const contentType = values['contentType'] as string | undefined;
     if (contentType !== undefined) return (await perform({ ...call, contentType })) as Result;

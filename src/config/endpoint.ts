@@ -28,5 +28,9 @@ export function endpointOf(cluster: Entry, user: Entry): Endpoint {
 
 export function caBundleOf(entry: Entry, field: string): Buffer | undefined {
   const ca = entry.bytes(field);
-  return ca?.includes('-----BEGIN ') === false ? entry.fail(`its ${field} is not PEM`) : ca;
+  return ca === undefined || isPem(ca) ? ca : entry.fail(`its ${field} is not PEM`);
+}
+
+export function isPem(bytes: Buffer): boolean {
+  return bytes.includes('-----BEGIN ');
 }

@@ -18,6 +18,8 @@ interface RetryOptions extends Pick<HttpRequest, 'method' | 'signal' | 'upgrade'
    * once, so that the caller sees the server's error and not a timeout.
    */
   deadline: number;
+  /** Asked after each attempt. If it says so, the attempt's outcome stands. */
+  isFinal?: () => boolean;
 }
 
 /**
@@ -33,10 +35,11 @@ export async function withRetries<Reply extends Head>(
     let waitMs: number | undefined;
     try {
       const reply = await attempt();
-      waitMs = retryAfterMs(reply, isRead);
+      waitMs = options.isFinal?.() ? undefined : retryAfterMs(reply, isRead);
       if (waitMs === undefined || retries >= MAX_RETRIES || performance.now() + waitMs >= options.deadline)
         return reply;
     } catch (error) {
+      if (options.isFinal?.()) throw error;
       if (!isNetworkError(error) || !isSafeToRepeat(error.cause, isRead) || ++broken > MAX_BROKEN_RETRIES) throw error;
       waitMs = broken === 1 ? 0 : backoffMs(broken, 50, 1000);
     }

@@ -174,7 +174,11 @@ describe('current', () => {
         {},
         before((request) => request.setDispatcher(dispatcher)),
       ),
-    ).rejects.toThrow('asked for /k8s/version');
+    ).rejects.toMatchObject({
+      name: 'TypeError',
+      message: 'fetch failed',
+      cause: { message: 'asked for /k8s/version' },
+    });
   });
 
   test("an agent that was made for another user's options sends as that user", async () => {

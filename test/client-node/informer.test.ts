@@ -43,7 +43,7 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     expect(informer.list(kube.namespace).map(({ metadata }) => metadata.creationTimestamp)).toEqual(
       Array(3).fill(expect.any(Date)),
     );
-    expect(errors.map(({ code }) => code)).toEqual(['ECONNRESET']);
+    expect(errors.map(({ cause }) => cause.code)).toEqual(['ECONNRESET']);
     await informer.start();
     expect(relay.watches()).toBe(1);
   });

@@ -3,11 +3,11 @@
 import type { ClusterAccess } from '../../config/access.js';
 import { credentialSourceOf } from '../../config/credentials/credential-source.js';
 import { ANONYMOUS } from '../../config/credentials/credentials.js';
-import { endpointOf } from '../../config/endpoint.js';
 import { impersonationHeaders } from '../../config/impersonation.js';
 import { Entry } from '../../config/kubeconfig/entry.js';
 import type { JsonObject } from '../../core/json/data.js';
 import { type Cluster, exportCluster, exportUser, type User } from './config-types.js';
+import { uncheckedCredentialsOf, uncheckedEndpointOf } from './placeholders.js';
 
 type AnyCluster = Omit<Cluster, 'skipTLSVerify'> & { skipTLSVerify?: boolean };
 
@@ -29,7 +29,7 @@ export function accessFor(cluster: AnyCluster, user: User, rules: AccessRules): 
     ...(user.keyFile && { 'client-key-data': null }),
     ...(user.token && { username: null, password: null }),
   });
-  const endpoint = endpointOf(clusterEntry, userEntry);
+  const endpoint = uncheckedEndpointOf(clusterEntry, userEntry);
   if (!cluster.proxyUrl && !rules.usesProxyVariables) endpoint.proxy = undefined;
   const isTrusted = endpoint.server.protocol === 'https:' || cluster.skipTLSVerify || rules.trustsPlainHttp;
   // As in @kubernetes/client-node, renewed tokens are stored in the user's entry, where its other clusters and
@@ -42,7 +42,9 @@ export function accessFor(cluster: AnyCluster, user: User, rules: AccessRules): 
   return {
     endpoint,
     credentials: isTrusted
-      ? credentialSourceOf(userEntry, clusterEntry, { takesAnyPlugin: true, onRenewed })
+      ? uncheckedCredentialsOf(userEntry, (entry) =>
+          credentialSourceOf(entry, clusterEntry, { takesAnyPlugin: true, onRenewed }),
+        )
       : ANONYMOUS,
     impersonation: impersonationHeaders(userEntry),
     acceptsGzip: cluster.disableCompression !== true,

@@ -72,14 +72,13 @@ export function accessOf(server: URL, security: Security, header: string | undef
     granted !== undefined &&
     given.authorization === granted.credentials.authorization &&
     security.cert === granted.credentials.certificate?.cert;
-  const proxy = security.proxy === undefined ? granted?.access.endpoint.proxy : proxyOf(security.proxy);
   return {
     endpoint: {
       server,
       ca: bytesOf(security.ca),
-      insecure: security.rejectUnauthorized === false,
+      insecure: !(security.rejectUnauthorized ?? process.env['NODE_TLS_REJECT_UNAUTHORIZED'] !== '0'),
       serverName: security.servername,
-      proxy,
+      proxy: proxyIn(security),
     },
     credentials: isUntouched
       ? startingWith(granted.credentials, granted.access.credentials)
@@ -110,7 +109,10 @@ function bytesOf(pem: unknown): Buffer | undefined {
   return Buffer.isBuffer(pem) ? pem : pem ? Buffer.from([pem as string | Buffer[]].flat().join('\n')) : undefined;
 }
 
-function proxyOf(proxy: unknown): URL | undefined {
+/** The proxy that the program has set, or else the kubeconfig's. */
+export function proxyIn(security: Security): URL | undefined {
+  const { proxy } = security;
+  if (proxy === undefined) return grants.get(security)?.access.endpoint.proxy;
   const url = proxy ? parseProxy((proxy as URL).href ?? proxy) : undefined;
   if (proxy && url === undefined) throw new ConfigError('a proxy must start with http://, https:// or socks5://');
   return url;

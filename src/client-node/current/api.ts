@@ -50,7 +50,10 @@ export function defineApi<Methods>(
   return Class as unknown as ApiClass<Methods>;
 }
 
-export async function perform(own: Configuration, call: Call, options: Options = {}): Promise<HttpInfo<unknown>> {
+/** The options of a call, with the words that begin the message of its refusal. */
+type CallOptions = Options & { refusalWords?: string };
+
+export async function perform(own: Configuration, call: Call, options: CallOptions = {}): Promise<HttpInfo<unknown>> {
   const request = (options.baseServer ?? own.baseServer).makeRequestContext(call.path, call.method as HttpMethod);
   request.setHeaderParam('Accept', 'application/json, */*;q=0.8');
   for (const [name, value] of Object.entries(call.query)) request.setQueryParam(name, value as string);
@@ -64,7 +67,7 @@ export async function dispatch(
   own: Configuration,
   given: RequestContext,
   type: string,
-  options: Options = {},
+  options: CallOptions = {},
 ): Promise<HttpInfo<unknown>> {
   const { httpApi = own.httpApi, authMethods = own.authMethods } = options;
   let request = given;
@@ -78,7 +81,7 @@ export async function dispatch(
 
   const { httpStatusCode: status, headers, body } = response;
   const text = await body.text();
-  if (status < 200 || status >= 300) throw refusalOf({ status, headers, text });
+  if (status < 200 || status >= 300) throw refusalOf({ status, headers, text }, options.refusalWords);
   const data = type === 'void' ? undefined : resultOf(catalog, type, text, headers['content-type']);
   return new HttpInfo(status, headers, body, data);
 }

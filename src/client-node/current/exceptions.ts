@@ -7,11 +7,11 @@ export class ApiException<T> extends Error {
   headers: { [key: string]: string };
 
   /**
-   * The message has the form of @kubernetes/client-node's, which programs search, but leaves out the headers, which may
-   * hold a cookie.
+   * The message has the form of @kubernetes/client-node's, which programs search, but leaves out any cookie.
    */
   constructor(code: number, message: string, body: T, headers: { [key: string]: string }) {
-    super(`HTTP-Code: ${code}\nMessage: ${message}\nBody: ${JSON.stringify(body)}`);
+    const shown = JSON.stringify(headers, (name, value: unknown) => (/cookie/i.test(name) ? undefined : value));
+    super(`HTTP-Code: ${code}\nMessage: ${message}\nBody: ${JSON.stringify(body)}\nHeaders: ${shown}`);
     this.code = code;
     this.body = body;
     this.headers = headers;
@@ -31,6 +31,11 @@ export class RequiredError extends Error {
   }
 }
 
-export function refusalOf({ status, text, headers }: Omit<Received, 'chunks'>): ApiException<string> {
-  return new ApiException(status, statusIn(text)?.message ?? 'the server refused the request', text, headers);
+/** `words` are those of @kubernetes/client-node, and the server's own message follows them. */
+export function refusalOf(
+  { status, text, headers }: Omit<Received, 'chunks'>,
+  words: string = status === 401 ? 'Unauthorized' : 'Unknown API Status Code!',
+): ApiException<string> {
+  const { message = words } = statusIn(text) ?? {};
+  return new ApiException(status, message === words ? words : `${words} (${message})`, text, headers);
 }

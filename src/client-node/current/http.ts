@@ -2,6 +2,7 @@
 /* oxlint-disable typescript/no-explicit-any */
 import { KeelsonError } from '../../core/errors.js';
 import { amended, type Security } from '../config/security.js';
+import { withGlobalMock } from '../http/dispatcher-transport.js';
 import { send } from '../http/send.js';
 import { from, type Observable } from './observable.js';
 
@@ -216,12 +217,17 @@ export class IsomorphicFetchHttpLibrary implements HttpLibrary {
   }
 }
 
+/** The settings that a request has from its KubeConfig, with the agent or the dispatcher that it was given. */
+export function securityOf(request: RequestContext): Security {
+  const carriers = { agent: request.getAgent() as unknown, dispatcher: request.getDispatcher() as unknown };
+  return amended(securities.get(request) ?? {}, carriers);
+}
+
 async function sendContext(request: RequestContext): Promise<ResponseContext> {
   const body: unknown = request.getBody();
   if (body !== undefined && typeof body !== 'string' && !(body instanceof URLSearchParams)) {
     throw new KeelsonError("a request's body must be text");
   }
-  const carriers = { agent: request.getAgent() as unknown, dispatcher: request.getDispatcher() as unknown };
   const { status, headers, text } = await send(
     {
       method: request.getHttpMethod(),
@@ -230,7 +236,7 @@ async function sendContext(request: RequestContext): Promise<ResponseContext> {
       body: body?.toString(),
       signal: request.getSignal(),
     },
-    amended(securities.get(request) ?? {}, carriers),
+    withGlobalMock(securityOf(request), request.getHeaders()),
   );
   const content: ResponseBody = {
     text: () => Promise.resolve(text),

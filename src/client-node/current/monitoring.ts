@@ -1,24 +1,24 @@
 import type { RequestOptions } from 'node:https';
 
-import { prepare } from '../http/requests.js';
+import { AbortError } from '../http/errors.js';
 import { send } from '../http/send.js';
 import { type NodeMetricsList, type PodMetricsList, readMetrics } from '../metrics.js';
 import { type NodeStatus, type PodStatus, statusOfNodes, statusOfPods } from '../top.js';
-import { refusalOf } from './exceptions.js';
 import type { CoreV1Api } from './generated/apis.js';
 import type { V1Pod } from './generated/models.js';
 import type { KubeConfig } from './kube-config.js';
+import { prepare, requesterOf } from './requests.js';
 
 /** Reads what the metrics server has measured. */
 export class Metrics {
   constructor(private readonly config: KubeConfig) {}
 
   getNodeMetrics(): Promise<NodeMetricsList> {
-    return readMetrics(this.config, { plural: 'nodes' }, refusalOf);
+    return readMetrics(requesterOf(this.config, 'metrics'), { plural: 'nodes' });
   }
 
   getPodMetrics(namespace?: string): Promise<PodMetricsList> {
-    return readMetrics(this.config, { plural: 'pods', namespace }, refusalOf);
+    return readMetrics(requesterOf(this.config, 'metrics'), { plural: 'pods', namespace });
   }
 }
 
@@ -40,7 +40,9 @@ export class Health {
    */
   private async check(path: string, opts: RequestOptions): Promise<boolean> {
     const [sending, security] = await prepare(this.config, path);
-    const { status } = await send({ ...sending, signal: opts.signal }, security);
+    const { status } = await send({ ...sending, signal: opts.signal }, security).catch((cause: unknown) => {
+      throw cause instanceof AbortError ? cause : new Error('Error occurred in health request', { cause });
+    });
     return status === 404 ? path === '/healthz' || this.check('/healthz', opts) : status === 200;
   }
 }

@@ -18,6 +18,8 @@ import type { V1APIResource, V1APIResourceList, V1DeleteOptions, V1Status } from
 import type { RequestContext } from './http.js';
 import type { KubeConfig } from './kube-config.js';
 
+const WORDING = { refusalWords: 'Unsuccessful HTTP Request' };
+
 /** Reads and writes objects of any kind, which it finds by discovery. */
 export class KubernetesObjectApi {
   protected defaultNamespace: string = 'default';
@@ -136,7 +138,7 @@ export class KubernetesObjectApi {
       this as unknown as ObjectHost,
       apiVersion,
       kind,
-      async (call) => (await perform(this.configuration, call, options)).data,
+      async (call) => (await perform(this.configuration, call, { ...options, ...WORDING })).data,
     );
   }
 
@@ -145,7 +147,7 @@ export class KubernetesObjectApi {
     type: string = BY_KIND,
     options?: Options,
   ): Promise<T> {
-    return (await dispatch(this.configuration, requestContext, type, options)).data as T;
+    return (await dispatch(this.configuration, requestContext, type, { ...options, ...WORDING })).data as T;
   }
 
   #call<Result>(
@@ -159,7 +161,7 @@ export class KubernetesObjectApi {
       spec,
       values,
       options,
-      async (call) => (await perform(this.configuration, call, options)).data,
+      async (call) => (await perform(this.configuration, call, { ...options, ...WORDING })).data,
     );
   }
 }

@@ -1,7 +1,7 @@
 import { BaseCp, configOf } from '../pods/pod-classes.js';
 import { type LogArguments, type LogOptions, pipeLog } from '../pods/pod-log.js';
-import { refusalOf } from './exceptions.js';
 import type { KubeConfig } from './kube-config.js';
+import { requesterOf } from './requests.js';
 
 /** Reads containers' logs into streams. */
 export class Log {
@@ -9,9 +9,11 @@ export class Log {
 
   /** Pipes a container's log into a stream, and resolves once the server has accepted the request. */
   async log(...args: LogArguments): Promise<AbortController> {
-    const queryOf = (options?: LogOptions): object =>
-      Object.fromEntries(AddOptionsToSearchParams(options, new URLSearchParams()) ?? []);
-    const request = await pipeLog(this.config, args, queryOf, refusalOf);
+    const queryOf = (options: LogOptions | undefined, container: string): object => ({
+      container,
+      ...Object.fromEntries(AddOptionsToSearchParams(options, new URLSearchParams()) ?? []),
+    });
+    const request = await pipeLog(requesterOf(this.config, 'log'), args, queryOf);
     const controller = new AbortController();
     controller.signal.addEventListener('abort', () => request.abort());
     return controller;
@@ -27,6 +29,7 @@ export function AddOptionsToSearchParams(
   const { follow = false, pretty = false, previous = false, timestamps = false, tailLines, sinceTime } = options;
   // The server refuses a zero for these two.
   const [limitBytes, sinceSeconds] = [options.limitBytes || undefined, options.sinceSeconds || undefined];
+  if (sinceTime && sinceSeconds) throw new Error('at most one of sinceTime or sinceSeconds may be specified');
   for (const [name, value] of Object.entries({
     follow,
     limitBytes,

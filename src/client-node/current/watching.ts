@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 
 import { after } from '../../core/async/timers.js';
-import { TimeoutError } from '../../core/errors.js';
-import { prepare, StreamingRequest } from '../http/requests.js';
+import { abortReasonOf } from '../http/errors.js';
+import { StreamingRequest } from '../http/requests.js';
 import type { Informer, ObjectCache } from '../informer/event-types.js';
 import { BaseListWatch } from '../informer/list-watch.js';
 import {
@@ -15,10 +15,11 @@ import {
 import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';
+import { prepare } from './requests.js';
 
 /**
  * The timeout of @kubernetes/client-node 2.0. Here it covers only the wait for the response, since a watch may be quiet
- * for long, and pings detect a dead connection.
+ * for long, and TCP keep-alive probes detect a dead connection.
  */
 const RESPONSE_TIMEOUT_MS = 30_000;
 
@@ -34,6 +35,7 @@ export interface ListWatchOptions {
 /** Makes single watch requests, whose objects are as the server sent them. */
 export class Watch {
   static SERVER_SIDE_CLOSE: object = SERVER_SIDE_CLOSE;
+  private requestTimeoutMs = RESPONSE_TIMEOUT_MS;
 
   constructor(public config: KubeConfig) {}
 
@@ -47,18 +49,17 @@ export class Watch {
     callback: EventCallback,
     done: DoneCallback,
   ): Promise<AbortController> {
-    const request = new StreamingRequest(
-      await prepare(this.config, path, { ...queryParams, watch: true }),
-      watchRefusal,
-    );
+    const request = new StreamingRequest(await prepare(this.config, path, { watch: true, ...queryParams }), {
+      refusal: watchRefusal,
+    });
     const finish = followEvents(request, callback, done);
     const giveUp = (): unknown =>
-      request.destroy(new TimeoutError(`the watch of ${path} got no answer in ${RESPONSE_TIMEOUT_MS} ms`));
+      request.destroy(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
     await once(request, 'response')
       .catch(() => {})
-      .finally(after(RESPONSE_TIMEOUT_MS, giveUp));
+      .finally(after(this.requestTimeoutMs, giveUp));
     const controller = new AbortController();
-    controller.signal.addEventListener('abort', () => finish(controller.signal.reason));
+    controller.signal.addEventListener('abort', () => finish(abortReasonOf(controller.signal)));
     return controller;
   }
 }

@@ -1,5 +1,4 @@
-// The requests that use only a KubeConfig and bypass any middleware: watches, logs, metrics and health checks.
-import type { RequestOptions } from 'node:https';
+// What the requests of watches, logs, metrics and health checks share between the two entry points.
 import { PassThrough } from 'node:stream';
 
 import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
@@ -8,19 +7,32 @@ import { type Received, send, type Sending } from './send.js';
 
 export type Prepared = [Sending, Security];
 
-export async function prepare(
-  config: BaseKubeConfig,
-  path: string,
-  query?: Record<string, unknown>,
-): Promise<Prepared> {
-  const url = serverOf(config) + path;
-  const security: Security = {};
-  await config.applyToHTTPSOptions(security as RequestOptions);
-  return [{ method: 'GET', url, query, headers: { accept: 'application/json, */*', ...security.headers } }, security];
+/** An entry point's way to make a GET from a KubeConfig, and its errors. */
+export interface Requester {
+  prepare(path: string, query?: object): Promise<Prepared>;
+  refusal: (reply: Received) => Error;
+  /** Replaces an error other than a refusal. */
+  failure?: (error: unknown) => unknown;
+}
+
+/** The URL of the current cluster. Without one, these requests fail in other words than `makeApiClient` does. */
+export function activeServerOf(config: BaseKubeConfig): string {
+  if (!config.getCurrentCluster()) throw new Error('No currently active cluster');
+  return serverOf(config);
 }
 
 export function isSuccess({ status }: Received): boolean {
   return status >= 200 && status < 300;
+}
+
+/** Sends a request, and throws unless the server accepts it. */
+export async function sendAccepted(
+  prepared: Prepared,
+  { refusal, failure = (error) => error }: Omit<Requester, 'prepare'>,
+): Promise<Received> {
+  const reply = await send(...prepared).catch((error: unknown) => Promise.reject(failure(error) as Error));
+  if (!isSuccess(reply)) throw refusal(reply);
+  return reply;
 }
 
 /**
@@ -30,11 +42,13 @@ export function isSuccess({ status }: Received): boolean {
 export class StreamingRequest extends PassThrough {
   private readonly controller = new AbortController();
 
-  constructor([sending, security]: Prepared, refusal: (reply: Received) => Error) {
+  constructor([sending, security]: Prepared, errors: Omit<Requester, 'prepare'>) {
     super();
     const read = async (): Promise<void> => {
-      const reply = await send({ ...sending, signal: this.controller.signal, isStream: true }, security);
-      if (!isSuccess(reply)) throw refusal(reply);
+      const reply = await sendAccepted(
+        [{ ...sending, signal: this.controller.signal, isStream: true }, security],
+        errors,
+      );
       this.emit('response', { statusCode: reply.status, headers: reply.headers });
       for await (const chunk of reply.chunks()) await new Promise((resolve) => this.write(chunk, resolve));
       this.end();

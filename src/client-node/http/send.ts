@@ -10,18 +10,19 @@ import { VERSION } from '../../core/version.js';
 import type { Headers } from '../../transport/contract.js';
 import { parse } from '../../yaml/parse.js';
 import { accessOf, type Security } from '../config/security.js';
-import { FetchError } from './errors.js';
+import { abortReasonOf, asNodeFetch, asPrematureClose, asUndici, FetchError, type Rewording } from './errors.js';
 import { transportFor } from './transports.js';
 
 export interface Sending {
   method: string;
   url: string;
-  query?: Record<string, unknown> | undefined;
   headers: Record<string, unknown>;
   body?: string | undefined;
   signal?: AbortSignal | undefined;
   /** Leaves the body of a successful reply to `chunks`. */
   isStream?: boolean;
+  /** Words the failures of the connection. By default they are as in 1.x, or with a dispatcher as in 2.x. */
+  rewording?: Rewording;
 }
 
 export interface Received {
@@ -34,19 +35,26 @@ export interface Received {
 
 /** How long `Retry-After` is honoured in total. A request itself has no timeout, as in @kubernetes/client-node. */
 const RETRY_LIMIT_MS = 90_000;
-/** A program's values for these headers are dropped: the transport sets them, and HTTP/2 forbids most of them. */
+/** A program's values for these headers are dropped: the transport sets them. */
 const CONNECTION_HEADERS = /^(?:connection|keep-alive|proxy-connection|transfer-encoding|content-length|host)$/;
 
 export async function send(sending: Sending, security: Security): Promise<Received> {
   const { method, body, isStream = false, signal = new AbortController().signal } = sending;
-  const url = urlOf(sending);
+  const url = new URL(sending.url);
   const { authorization, ...headers } = headersOf(sending.headers);
   const access = accessOf(url, security, authorization as string | undefined);
   if (access.acceptsGzip && !isStream) headers['accept-encoding'] ??= 'gzip';
   const transport = await transportFor(access.endpoint, security);
   const path = url.pathname + url.search;
-  const request = { method, path, headers, body, signal, isStream, deadline: performance.now() + RETRY_LIMIT_MS };
-  const reply = await keepingAlive(exchange({ access, transport, onRequest: undefined }, request)).catch(rethrow);
+  const limits = { deadline: performance.now() + RETRY_LIMIT_MS, isFinal: () => transport.isMocked };
+  const request = { method, path, headers, body, signal, isStream, ...limits };
+  const fail = (error: unknown, usual: Rewording): never => {
+    if (signal.aborted && error === signal.reason) throw abortReasonOf(signal);
+    throw isNetworkError(error) ? (sending.rewording ?? usual)(error, url) : error;
+  };
+  const reply = await keepingAlive(exchange({ access, transport, onRequest: undefined }, request)).catch(
+    (error: unknown) => fail(error, security.dispatcher ? asUndici : asNodeFetch),
+  );
 
   let text = reply.text ?? '';
   if (reply.status >= 300) text = maskAuthorization(text, reply.credentials.authorization);
@@ -54,7 +62,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
     const mask = secretMasker(parsedOr(body, null, parse));
     text = JSON.stringify(apiErrorOf({ code: reply.status, text, server: url.origin, mask }).status);
   }
-  const named = Object.entries(reply.headers).filter(([name]) => !name.startsWith(':'));
+  const named = Object.entries(reply.headers);
   return {
     status: reply.status,
     headers: Object.fromEntries(named.map(([name, value]) => [name, [value].flat().join(', ')])),
@@ -63,7 +71,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
       try {
         yield* transport.readChunks(reply, signal);
       } catch (error) {
-        rethrow(error);
+        fail(error, asPrematureClose);
       }
     },
   };
@@ -89,14 +97,6 @@ export function parsedOr<Fallback>(
 
 export function rethrow(error: unknown): never {
   throw isNetworkError(error) ? new FetchError(error.message, 'system', error.cause) : error;
-}
-
-export function urlOf({ url, query = {} }: Pick<Sending, 'url' | 'query'>): URL {
-  const parsed = new URL(url);
-  for (const [name, values] of Object.entries(query)) {
-    for (const value of [values ?? []].flat()) parsed.searchParams.append(name, value as string);
-  }
-  return parsed;
 }
 
 /**

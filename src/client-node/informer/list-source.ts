@@ -6,7 +6,7 @@ import { ApiError, NetworkError, type Status } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { meetsAll, requirementsOf } from '../../core/selectors/selector.js';
 import { Silence, type ListerWatcher, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
-import { FetchError } from '../http/errors.js';
+import { isConnectionFailure } from '../http/errors.js';
 import { BY_KIND, type Catalog, Model } from '../models/catalog.js';
 import { decode } from '../models/codec.js';
 import type { KubernetesListObject, KubernetesObject } from '../models/types.js';
@@ -148,12 +148,11 @@ function translated(error: unknown): unknown {
     code = statusCode,
     message = '',
   } = (error ?? {}) as { statusCode?: unknown; code?: unknown; message?: string };
-  const native =
-    error instanceof FetchError
-      ? new NetworkError(message, { cause: error.cause })
-      : typeof code === 'number' && code >= 400 && !(error instanceof ApiError)
-        ? new ApiError({ code, message })
-        : undefined;
+  const native = isConnectionFailure(error)
+    ? new NetworkError(message, { cause: error.cause })
+    : typeof code === 'number' && code >= 400 && !(error instanceof ApiError)
+      ? new ApiError({ code, message })
+      : undefined;
   if (native !== undefined) originals.set(native, error);
   return native ?? error;
 }

@@ -3,9 +3,7 @@ import type { Writable } from 'node:stream';
 
 import { segment } from '../../client/requests/paths.js';
 import { report } from '../../watch/report-error.js';
-import type { BaseKubeConfig } from '../config/kube-config.js';
-import { prepare, StreamingRequest } from '../http/requests.js';
-import type { Received } from '../http/send.js';
+import { type Requester, StreamingRequest } from '../http/requests.js';
 import type { DoneCallback } from '../informer/watch-events.js';
 import { endOutput } from './pipe-output.js';
 
@@ -34,14 +32,13 @@ export type LogArguments = [
  * when the log ends or fails.
  */
 export async function pipeLog(
-  config: BaseKubeConfig,
+  requester: Requester,
   [namespace, pod, container, stream, ...rest]: LogArguments,
-  queryOf: (options: LogOptions | undefined) => object | undefined,
-  refusal: (reply: Received) => Error,
+  queryOf: (options: LogOptions | undefined, container: string) => object,
 ): Promise<StreamingRequest> {
   const [done, options] = (typeof rest[0] === 'function' ? rest : [undefined, rest[0]]) as [DoneCallback?, LogOptions?];
   const path = `/api/v1/namespaces/${segment(namespace, 'namespace')}/pods/${segment(pod, 'name')}/log`;
-  const request = new StreamingRequest(await prepare(config, path, { container, ...queryOf(options) }), refusal);
+  const request = new StreamingRequest(await requester.prepare(path, queryOf(options, container)), requester);
   await once(request, 'response').catch((error: unknown) => (done?.(error), Promise.reject(error)));
 
   const leave = (): void => request.abort();

@@ -1,7 +1,6 @@
 // The calling style of @kubernetes/client-node 0.22: positional arguments in, and `{ response, body }` out.
 import type { IncomingMessage } from 'node:http';
 
-import { KeelsonError } from '../../core/errors.js';
 import { isSuccess } from '../http/requests.js';
 import { parsedOr, send } from '../http/send.js';
 import { parseReply } from '../models/long-integers.js';
@@ -108,7 +107,7 @@ export function defineApi<Methods>(
         const { parameters } = operation();
         const values = Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index]]));
         const missing = (field: string): Error =>
-          new KeelsonError(`Required parameter ${field} was null or undefined when calling ${name}.`);
+          new Error(`Required parameter ${field} was null or undefined when calling ${name}.`);
         return perform(
           this,
           callOf(catalog, operation(), values, missing),

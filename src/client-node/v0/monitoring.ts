@@ -4,7 +4,7 @@ import * as top from '../top.js';
 import type { CoreV1Api } from './generated/apis.js';
 import type { V1Node, V1Pod } from './generated/models.js';
 import type { KubeConfig } from './kube-config.js';
-import { refusalOf } from './request-options.js';
+import { requesterOf } from './request-options.js';
 
 type Link = { selfLink?: string };
 /** What one Pod's containers use, by the metrics API. */
@@ -54,7 +54,7 @@ export class Metrics {
   private read(plural: 'pods' | 'nodes', args: Arguments): Promise<unknown> {
     const [namespace, name] = args.map((each) => (typeof each === 'string' ? each : undefined));
     const labelSelector = args.find((each) => typeof each === 'object')?.labelSelector;
-    return readMetrics(this.config, { plural, namespace, name, labelSelector }, refusalOf);
+    return readMetrics(requesterOf(this.config), { plural, namespace, name, labelSelector });
   }
 }
 

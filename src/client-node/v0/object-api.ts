@@ -1,5 +1,4 @@
 import { groupVersionPath } from '../../client/requests/paths.js';
-import { KeelsonError } from '../../core/errors.js';
 import { BY_KIND } from '../models/catalog.js';
 import { decode } from '../models/codec.js';
 import { PatchStrategy } from '../models/operations.js';
@@ -161,7 +160,7 @@ export class KubernetesObjectApi extends ApisApi {
     done: (err: unknown) => void;
   }): Promise<WatchResult> {
     if (this.watcher === undefined)
-      throw new KeelsonError('watch needs a client from KubernetesObjectApi.makeApiClient');
+      throw new Error('Watcher not initialized: the client must come from KubernetesObjectApi.makeApiClient');
     const { apiVersion, kind, namespace } = terms.resource;
     const path = await this.specUriPath({ apiVersion, kind, metadata: { namespace: namespace! } }, 'list');
     const onEvent = (phase: string, data: unknown): void => {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { BaseCp, configOf } from '../pods/pod-classes.js';
 import { type LogArguments, pipeLog } from '../pods/pod-log.js';
 import type { KubeConfig } from './kube-config.js';
-import { refusalOf } from './request-options.js';
+import { requesterOf } from './request-options.js';
 
 /** Reads containers' logs into streams. */
 export class Log {
@@ -12,7 +12,7 @@ export class Log {
   /** Resolves once the log has begun, to a stream with `abort`. It is `any`, since programs expect `request.Request`. */
   // oxlint-disable-next-line typescript/no-explicit-any
   log(...args: LogArguments): Promise<any> {
-    return pipeLog(this.config, args, (options) => options, refusalOf);
+    return pipeLog(requesterOf(this.config), args, (options, container) => ({ ...options, container }));
   }
 }
 

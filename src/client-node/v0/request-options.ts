@@ -4,9 +4,11 @@
 import type { IncomingMessage } from 'node:http';
 
 import { stringifyJson } from '../../core/json/stringify-json.js';
+import type { BaseKubeConfig } from '../config/kube-config.js';
 import { amended, type Security } from '../config/security.js';
-import type { Prepared } from '../http/requests.js';
-import { parsedOr, type Received, type Sending, urlOf } from '../http/send.js';
+import { asRequest } from '../http/errors.js';
+import { activeServerOf, type Prepared, type Requester } from '../http/requests.js';
+import { parsedOr, type Received, type Sending } from '../http/send.js';
 
 /** The options of the `request` package. Any may be given, but only those listed here have an effect. */
 export interface RequestOptions {
@@ -69,8 +71,7 @@ export function preparedOf(options: RequestOptions): Prepared {
   } = (auth ?? {}) as Record<string, string | undefined>;
   const sending: Sending = {
     method,
-    url: url!,
-    query: qs as Sending['query'],
+    url: urlWith(url!, qs ?? {}),
     headers: {
       accept: 'application/json',
       ...(body !== undefined && { 'content-type': 'application/json' }),
@@ -79,9 +80,33 @@ export function preparedOf(options: RequestOptions): Prepared {
     },
     body: body === undefined || typeof body === 'string' ? body : stringifyJson(body),
     signal: timeout ? AbortSignal.timeout(timeout) : undefined,
+    rewording: asRequest,
   };
   const changes = { ...(agentOptions as Security), auth: user && `${user}:${pass ?? ''}` };
   return [sending, amended(options, { ...changes, ...(strictSSL === false && { rejectUnauthorized: false }) })];
+}
+
+/** Adds a query as the `request` package does, which escapes all but the unreserved characters of RFC 3986. */
+function urlWith(url: string, query: object): string {
+  const parsed = new URL(url);
+  for (const [name, values] of Object.entries(query)) {
+    if (values !== undefined) parsed.searchParams.delete(name);
+    for (const value of [values ?? []].flat()) parsed.searchParams.append(name, value as string);
+  }
+  parsed.search = parsed.searchParams.toString().replaceAll('+', '%20').replaceAll('*', '%2A').replaceAll('%7E', '~');
+  return parsed.href;
+}
+
+/** Makes the requests of logs and metrics. */
+export function requesterOf(config: BaseKubeConfig & { applyToRequest(options: object): Promise<void> }): Requester {
+  return {
+    async prepare(path, qs) {
+      const options = { method: 'GET', uri: activeServerOf(config) + path, qs };
+      await config.applyToRequest(options);
+      return preparedOf(options);
+    },
+    refusal: refusalOf,
+  };
 }
 
 /**
@@ -90,7 +115,7 @@ export function preparedOf(options: RequestOptions): Prepared {
  */
 export function responseOf({ status, headers }: Received, body: unknown, sending?: Sending): IncomingMessage {
   const { IncomingMessage, STATUS_CODES } = process.getBuiltinModule('node:http');
-  const uri = sending && urlOf(sending);
+  const uri = sending && new URL(sending.url);
   const fields = {
     statusCode: status,
     statusMessage: STATUS_CODES[status],

@@ -1,5 +1,7 @@
-import { serverOf } from '../config/kube-config.js';
-import { StreamingRequest } from '../http/requests.js';
+import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+
+import { activeServerOf, StreamingRequest } from '../http/requests.js';
 import type { Informer, ObjectCache } from '../informer/event-types.js';
 import { BaseListWatch } from '../informer/list-watch.js';
 import {
@@ -15,6 +17,8 @@ import type { Reply } from './api.js';
 import { catalog } from './generated/catalog.js';
 import type { KubeConfig } from './kube-config.js';
 import { preparedOf, type RequestOptions } from './request-options.js';
+
+const KEEP_ALIVE_MS = 30_000;
 
 /* oxlint-disable typescript/no-explicit-any */
 /** The function with which an informer lists its objects. */
@@ -42,7 +46,15 @@ export class DefaultRequest implements RequestInterface {
   constructor(private readonly requestImpl?: (opts: any) => RequestResult) {}
 
   webRequest(opts: RequestOptions): RequestResult {
-    return this.requestImpl?.(opts) ?? new StreamingRequest(preparedOf(opts), watchRefusal);
+    if (this.requestImpl === undefined) return new StreamingRequest(preparedOf(opts), { refusal: watchRefusal });
+    // The body is held back until the status is known, so that a refusal is not read as events.
+    const request = this.requestImpl(opts) as RequestResult & Partial<Pick<Readable, 'pause' | 'resume' | 'emit'>>;
+    request.pause?.();
+    request.on('response', ({ statusCode, statusMessage }: Response) => {
+      if (statusCode === 200) request.resume?.();
+      else request.emit?.('error', Object.assign(new Error(statusMessage), { statusCode }));
+    });
+    return request;
   }
 }
 
@@ -62,13 +74,17 @@ export class Watch {
   async watch(path: string, queryParams: any, callback: EventCallback, done: DoneCallback): Promise<any> {
     const options = {
       method: 'GET',
-      uri: serverOf(this.config) + path,
+      uri: activeServerOf(this.config) + path,
       qs: { ...(queryParams as object), watch: true },
       headers: {},
+      useQuerystring: true,
       json: true,
+      pool: false,
     };
     await this.config.applyToRequest(options);
     const request = this.requestImpl.webRequest(options);
+    // Only a request of the program's own emits `socket`. Without probes, its watch would not notice a dead link.
+    request.on('socket', (socket: Socket) => socket.setKeepAlive(true, KEEP_ALIVE_MS));
     const finish = followEvents(request, callback, done);
     request.on('abort', () => finish(Object.assign(new Error('aborted'), { code: 'ECONNRESET' })));
     return request;

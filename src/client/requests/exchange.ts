@@ -21,6 +21,8 @@ export interface ExchangeContext {
 export interface Outgoing extends HttpRequest {
   /** When the request times out, by `performance.now()`. */
   deadline: number;
+  /** Whether the last attempt's outcome stands, though it could be retried. */
+  isFinal?: () => boolean;
   /** Leaves the body of a successful reply unread. */
   isStream: boolean;
 }

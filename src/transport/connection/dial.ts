@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { isIP, type Socket } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls, type ConnectionOptions, type SecureContext } from 'node:tls';
 
 import { onAbort } from '../../core/async/abort.js';
@@ -11,11 +11,11 @@ import { tunnel } from './proxy-tunnel.js';
 import { checkIdentity } from './server-identity.js';
 import { contextTrusting, systemRoots } from './trust.js';
 
-const CONNECT_TIMEOUT_MS = 30_000;
+export const CONNECT_TIMEOUT_MS = 30_000;
 /**
  * Only TCP keep-alive probes can detect a dead connection under HTTP/1.1, or after a GOAWAY, when Node sends no pings.
  */
-const KEEP_ALIVE_MS = 30_000;
+export const KEEP_ALIVE_MS = 30_000;
 
 /** The settings that all connections of one pool share. */
 export interface DialOptions {
@@ -23,6 +23,8 @@ export interface DialOptions {
   certificate: ClientCertificate | undefined;
   /** Aborting it destroys every connection. */
   closed: AbortSignal;
+  /** Lets a package that intercepts sockets take over the connection, as the client-node entries must. */
+  isOpenToMocks?: boolean;
 }
 
 /** Each pool's TLS contexts are cached, since parsing hundreds of CA certificates takes longer than a handshake. */
@@ -44,11 +46,12 @@ export function isForwarded({ server, proxy }: Endpoint): boolean {
  * through a proxy by a tunnel.
  */
 export async function dial(dialOptions: DialOptions, protocols: string[], upgrading?: AbortSignal): Promise<Socket> {
-  const { endpoint, certificate, closed } = dialOptions;
+  const { endpoint, closed, isOpenToMocks } = dialOptions;
   const { server, proxy, ca, insecure } = endpoint;
   const kept = contexts.get(dialOptions) ?? {};
   contexts.set(dialOptions, kept);
-  let socket = connectUnintercepted({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
+  const open = isOpenToMocks ? connect : connectUnintercepted;
+  let socket = open({ ...addressOf(proxy ?? server), noDelay: true }).setKeepAlive(true, KEEP_ALIVE_MS);
   const giveUp = (reason: string): void => void socket.destroy(new Error(reason));
   const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS, `no answer in ${CONNECT_TIMEOUT_MS / 1000} s`).unref();
   socket.once(
@@ -58,7 +61,7 @@ export async function dial(dialOptions: DialOptions, protocols: string[], upgrad
   const next = async (layer: Socket, event: string): Promise<void> => {
     // The socket's user adds its own error listener. This one keeps an error before then from crashing the process.
     socket = layer.on('error', () => {}).unref();
-    refuseIntercepted(socket);
+    if (!isOpenToMocks) refuseIntercepted(socket);
     await once(socket, event);
   };
   let isAtProxy = proxy !== undefined;
@@ -73,7 +76,7 @@ export async function dial(dialOptions: DialOptions, protocols: string[], upgrad
     if (proxy !== undefined && (upgrading !== undefined || !isForwarded(endpoint))) await tunnel(socket, proxy, server);
     isAtProxy = false;
     if (server.protocol === 'https:') {
-      kept.server ??= contextTrusting(ca ? [ca] : insecure ? [] : systemRoots(), certificate);
+      kept.server ??= serverContextOf(dialOptions);
       const trust = { secureContext: kept.server, rejectUnauthorized: !insecure, ALPNProtocols: protocols };
       await next(secure(socket, endpoint.serverName ?? addressOf(server).host, trust), 'secureConnect');
     }
@@ -87,12 +90,20 @@ export async function dial(dialOptions: DialOptions, protocols: string[], upgrad
   }
 }
 
+/** The authorities to trust for the server, and the client certificate. */
+export function serverContextOf({ endpoint: { ca, insecure }, certificate }: DialOptions): SecureContext {
+  return contextTrusting(ca ? [ca] : insecure ? [] : systemRoots(), certificate);
+}
+
 function secure(socket: Socket, name: string, options: ConnectionOptions): Socket {
-  return connectTls({
-    ...options,
-    socket,
+  return connectTls({ ...options, socket, ...identityOf(name) });
+}
+
+/** The TLS options that ask for a peer by its name, and check its certificate for that name. */
+export function identityOf(name: string): ConnectionOptions {
+  return {
     // Server Name Indication must not carry an IP address (RFC 6066, 3).
     ...(isIP(name) === 0 && { servername: name }),
     checkServerIdentity: (_, certificate) => checkIdentity(name, certificate),
-  });
+  };
 }
