@@ -177,6 +177,8 @@ describe('forUser', () => {
     ]),
     { as: { groups: ['system:masters'] } },
     { as: { user: 'jo', groups: 'dev' } },
+    { as: 'admin ' },
+    { as: { user: 'jo', groups: [' system:masters'] } },
     { token: () => 't' },
     { token: 'hunter2\nx' },
   ])('%j is refused', async (user) => {

@@ -22,7 +22,15 @@ export function userAccessOf(as: string | Identity | undefined, token: unknown):
   }
   const name: unknown = typeof as === 'object' ? (as as Identity | null)?.user : as;
   if (typeof name !== 'string') throw new ConfigError("as must be a user's name, or an object whose user is one");
-  return { impersonation: identityHeaders(as) };
+  const impersonation = identityHeaders(as);
+  // HTTP drops the spaces around a header's value, so a user named "admin " would act as "admin".
+  if (
+    Object.values(impersonation)
+      .flat()
+      .some((value) => /^ | $/.test(value ?? ''))
+  )
+    throw new ConfigError('a name to impersonate starts or ends with a space, which the server would drop');
+  return { impersonation };
 }
 
 /** The option is a function, so that the call shows that it arrived, and a wrapper that logs it prints no token. */
