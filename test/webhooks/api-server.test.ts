@@ -173,7 +173,7 @@ test('denials reach the user with their fields as causes, and warnings with or w
   expect(warnings).toEqual(['fine is old', 'plain is old', 'fields is old']);
 });
 
-test('a hook that throws denies, and the server goes on', async () => {
+test('a hook that throws, or returns a refusal, denies, and the server goes on', async () => {
   const kube = await newClient();
   const thrown = new Error('no database');
   const hooks = {
@@ -182,15 +182,18 @@ test('a hook that throws denies, and the server goes on', async () => {
     },
     async: () => Promise.reject(thrown),
     boolean: () => false,
+    error: () => thrown,
+    response: async () => ({ allowed: false }),
     fine: nothing,
   };
   const server = await serve(validating(ConfigMap, ({ metadata }) => hooks[metadata.name]()));
   const refusal = async (name) => (await failureOf(kube.create(named(ConfigMap, name)))).message;
   expect(await refusal('sync')).toContain('denied the request: the hook failed: no database');
   expect(await refusal('async')).toContain('denied the request: the hook failed: no database');
-  expect(await refusal('boolean')).toContain('a hook refuses a request by calling deny');
+  for (const name of ['boolean', 'error', 'response'])
+    expect(await refusal(name)).toContain('a hook refuses a request by calling deny');
   await kube.create(named(ConfigMap, 'fine'));
-  expect(server.errors).toHaveLength(3);
+  expect(server.errors).toHaveLength(5);
   expect(server.errors[0]).toEqual({ error: thrown, webhook: '/validate--v1-configmap' });
 });
 

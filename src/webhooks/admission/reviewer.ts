@@ -37,6 +37,12 @@ export function admissionReviewer(webhook: AdmissionWebhook, maxBytes: number = 
   };
 }
 
+/** A mutating hook may give `false` by chance, as in `(draft) => (draft.spec.paused = false)`. */
+function looksLikeRefusal(result: unknown, type: AdmissionWebhook['type']): boolean {
+  if (result === false) return type === 'validating';
+  return result instanceof Error || (result as Partial<AdmissionResponse> | null | undefined)?.allowed === false;
+}
+
 /** One call of a hook. */
 class Admission {
   readonly #webhook: AdmissionWebhook;
@@ -96,8 +102,8 @@ class Admission {
     if (this.#denials.length > 0)
       return this.#withWarnings({ allowed: false, status: statusOf(this.#denials, this.#request, this.#masker()) });
     // To allow the request would pass what the hook's author meant to refuse.
-    if (type === 'validating' && result === false)
-      return this.#failed(new KeelsonError('it returned false; a hook refuses a request by calling deny'));
+    if (!isKind(result, kind) && looksLikeRefusal(result, type))
+      return this.#failed(new KeelsonError('it returned a refusal; a hook refuses a request by calling deny'));
 
     const operations = this.#snapshot?.patchTo(isKind(result, kind) ? result : this.#request.object) ?? [];
     if (operations.length === 0) return this.#withWarnings({ allowed: true });
