@@ -136,6 +136,21 @@ describe('applying', () => {
 });
 
 describe('pruning', () => {
+  test('waits for the next run if an owner that has no generation has changed', async () => {
+    const kube = await freshClient();
+    const owner = await kube.create(map('owner'));
+    const options = { for: ConfigMap, owns: [Secret] };
+    await once(kube, owner, giving([named(Secret, 's')]), options);
+    const outdated = async (_, { applyChildren }) => {
+      await kube.patch(owner, { merge: { data: { wanted: 'again' } } });
+      await applyChildren([]);
+    };
+    await once(kube, owner, outdated, options);
+    expect(await namesOf(kube, Secret)).toEqual(['s']);
+    await once(kube, owner, giving([]), { ...options, dropManagedFields: true });
+    expect(await namesOf(kube, Secret)).toEqual([]);
+  });
+
   test.each([
     ['a whole cache', {}],
     ['no managed fields', { dropManagedFields: true }],

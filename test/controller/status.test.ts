@@ -43,6 +43,18 @@ test('one write replaces the given fields whole and keeps the rest, and none is 
   expect(writes).toEqual(['PATCH widgets/w/status']);
 });
 
+test('a status that was changed during the run is set back to what the run began with', async () => {
+  const kube = await freshClient();
+  const write = (object, status) => kube.patch(object, { subresource: 'status', merge: { status } });
+  const object = await write(await kube.create(widget('w')), { phase: 'Idle', observedGeneration: 1 });
+  const after = await once(kube, object, async (_, { status, cache }) => {
+    await write(object, { phase: 'Busy' });
+    await eventually(() => cache.get(Widget, object).status.phase).toBe('Busy');
+    status.set({ phase: 'Idle' });
+  });
+  expect(after.object.status.phase).toBe('Idle');
+});
+
 test('a condition that ends a run as it began keeps its time', async () => {
   const kube = await freshClient();
   const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: '2020-01-01T00:00:00Z' }];

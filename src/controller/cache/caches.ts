@@ -5,6 +5,7 @@ import { keyIn, type KeyOrObject } from '../../watch/informer/indexer.js';
 import type { ControllerDefinition } from '../definition.js';
 import type { ControllerCache, RunControllersOptions } from '../options.js';
 import { KindCache } from './kind-cache.js';
+import { laterOf } from './later-of.js';
 import { type Cached, idOf, planCaches } from './plan.js';
 
 type AnyKind = Kind<unknown, unknown>;
@@ -43,11 +44,13 @@ export class Caches {
 
   /**
    * The caches as user code sees them, where `namespace` is that of the object at hand. `newer` is an object that was
-   * read from the server because its cache lags, and is given in place of the cached one.
+   * read from the server because its cache lags, and is given in place of the cached one until the cache overtakes it.
    */
   seenFrom(namespace: string | undefined, newer?: Cached): ControllerCache {
     const latest = (object: Cached | undefined): Cached | undefined =>
-      newer !== undefined && object?.metadata.uid === newer.metadata.uid && isKind(object, newer) ? newer : object;
+      newer !== undefined && object?.metadata.uid === newer.metadata.uid && isKind(object, newer)
+        ? laterOf(newer, object)
+        : object;
     return {
       get: (kind: AnyKind, named: KeyOrObject) => {
         const key = { namespace, ...keyIn(named) };

@@ -71,7 +71,7 @@ export async function applyChild(
     applied !== undefined && (!cached || isBefore(cached.metadata.resourceVersion, applied.resourceVersion));
 
   const canCompare = cached !== undefined && !isCacheBehind && cache.isCurrent && cache.plan.metadataOnly !== true;
-  if (canCompare && applied?.sent === sent && applied.stored === contentDigestOf(cached, child)) {
+  if (canCompare && applied?.sent === sent && applied.stored === contentDigestOf(cached, 'status' in child)) {
     const isStillOurs = !cached.metadata.managedFields || appliedBy(cached as KubeObject, fieldManager) !== undefined;
     if (isStillOurs) return copyOf(cached);
   }
@@ -87,7 +87,10 @@ export async function applyChild(
     return () => kube.serverSideApply(conditional, { fieldManager, force: true, signal });
   });
   const { uid, resourceVersion } = reply.metadata;
-  known.set(childKeyOf(ref), { ref, applied: { uid, resourceVersion, sent, stored: contentDigestOf(reply, child) } });
+  known.set(childKeyOf(ref), {
+    ref,
+    applied: { uid, resourceVersion, sent, stored: contentDigestOf(reply, 'status' in child) },
+  });
   return reply;
 }
 
@@ -100,10 +103,10 @@ function checkOwned(owner: Cached, live: KubeObject | undefined): KubeObject | u
   throw new NotOwnedError(`${qualifiedName(owner)} cannot own ${qualifiedName(live)}, which already exists and ${why}`);
 }
 
-/** A digest of all that applying `child` could change. A Deployment whose status alone has moved has the same one. */
-function contentDigestOf({ status, metadata, ...content }: Cached, child: KubeObjectInput): string {
+/** A digest of all that an apply could change. Unless `withStatus` is set, a change of status alone leaves it as it is. */
+export function contentDigestOf({ status, metadata, ...content }: Cached, withStatus = false): string {
   const { resourceVersion: _version, managedFields: _managers, ...rest } = metadata;
-  return digestOf({ ...content, metadata: rest, status: 'status' in child ? ((status ?? null) as Json) : null });
+  return digestOf({ ...content, metadata: rest, status: withStatus ? ((status ?? null) as Json) : null });
 }
 
 export function digestOf(data: object): string {

@@ -5,7 +5,7 @@ import { isApiError, isUnknownKindError } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import type { KindCache } from '../cache/kind-cache.js';
 import { BY_CONTROLLER, type Cached } from '../cache/plan.js';
-import { childKeyOf, type ChildRef, isChildOf, type Parent, refOf } from './apply-child.js';
+import { childKeyOf, type ChildRef, contentDigestOf, isChildOf, type Parent, refOf } from './apply-child.js';
 
 /**
  * Deletes the children that `applyChildren` once applied, and that are not `wanted` now. The cache and the controller's
@@ -44,9 +44,13 @@ export async function pruneChildren(
 
 /** A run that saw an outdated spec may lack a child that the current one asks for. The change brings another run. */
 async function isOwnerUnchanged({ kube, signal, owner }: Parent): Promise<boolean> {
-  const live = (await kube.find(owner as KubeObject, { signal }))?.metadata;
+  const live = await kube.find(owner as KubeObject, { signal });
   const { uid, generation } = owner.metadata;
-  return live?.uid === uid && live.generation === generation && live.deletionTimestamp === undefined;
+  if (live?.metadata.uid !== uid || live.metadata.deletionTimestamp !== undefined) return false;
+  // Kinds such as ConfigMap and Namespace have no generation.
+  return generation === undefined
+    ? contentDigestOf(live) === contentDigestOf(owner)
+    : live.metadata.generation === generation;
 }
 
 /** Gives the object if it was left alone. */

@@ -104,9 +104,10 @@ export class Reconciler {
     const { signal, memory } = attempt;
     const parent: Parent = { kube, signal, owner, fieldManager: this.#childManager, known: memory.children };
     const children = new GivenChildren(parent, this.#owned);
-    const status = new PendingStatus(owner);
+    const cached = (): Cached | undefined => this.#caches.of(this.#spec.for).get(owner.metadata);
+    const status = new PendingStatus(owner, cached);
     const writeStatus = (): Promise<void> => status.write(kube, memory.writes, this.#kept, this.#name);
-    const isCached = this.#caches.of(this.#spec.for).get(owner.metadata) === attempt.object;
+    const isCached = cached() === attempt.object;
     const context: ManagedContext = {
       cache: this.#caches.seenFrom(owner.metadata.namespace, isCached ? undefined : attempt.object),
       signal,

@@ -8,6 +8,7 @@ import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { createMergePatch } from '../../patch/merge-patch.js';
 import { conditionsOf, withCondition } from '../../status/conditions.js';
+import { laterOf } from '../cache/later-of.js';
 import type { Cached } from '../cache/plan.js';
 import type { StatusWriter } from './context.js';
 import type { OwnWrites } from './own-writes.js';
@@ -27,6 +28,7 @@ type Edit = (status: JsonObject, stored: JsonObject) => JsonObject;
 /** The changes that one run makes to its object's status. They are kept as edits, to be made again after a conflict. */
 export class PendingStatus {
   readonly #object: Cached;
+  readonly #cached: () => Cached | undefined;
   readonly #edits: Edit[] = [];
   #hasEnded = false;
 
@@ -61,9 +63,10 @@ export class PendingStatus {
       }),
   };
 
-  /** `object` is the state that is reconciled. */
-  constructor(object: Cached) {
+  /** `object` is the state that is reconciled. `cached` gives the cache's, whose status may have changed during the run. */
+  constructor(object: Cached, cached: () => Cached | undefined) {
     this.#object = object;
+    this.#cached = cached;
   }
 
   /** Writes the changes, if there are any. An object that is gone, or has given way to a namesake, gets none. */
@@ -74,7 +77,7 @@ export class PendingStatus {
     await checkHasStatus(kube, object);
     try {
       await retryOnConflict<void>(undefined, async (conflict) => {
-        const live = conflict === undefined ? object : await kube.get(object);
+        const live = conflict === undefined ? (laterOf(object, this.#cached()) as KubeObject) : await kube.get(object);
         const before = statusOf(live);
         const status = this.#edited(before);
         if (live.metadata.uid !== object.metadata.uid || jsonEqual(asKept(status, kept), asKept(before, kept))) {
