@@ -71,6 +71,8 @@ describe('a check that a CRD cannot express is an error, unless it is left to a 
     ['the flag i', 'spec.a', zod(z.string().regex(/a/i))],
     ['the flag m', 'spec.a', valibot(v.pipe(v.string(), v.regex(/^a/m)))],
     ['the flag i', 'spec.a', ark(/a/i)],
+    ['the check max_length', 'spec.a', zod(z.templateLiteral(['a', z.string()]).check(z.maxLength(300)))],
+    ['the check less_than', 'spec.a', zod(z.int().optional().check(z.lt(5000)))],
     ['a lookahead', 'spec.a', zod(z.hostname())],
     ['a lookbehind', 'spec.a', zod(z.string().regex(/(?<!a)b/))],
     ['a backreference', 'spec.a', zod(z.string().regex(/(a)\1/))],
@@ -249,4 +251,16 @@ test('a kind knows its plural and its scope', () => {
   const plurals = ['Site', 'Policy', 'Gateway', 'Class', 'Mesh'].map((kind) => site({ kind }).plural);
   expect(plurals).toEqual(['sites', 'policies', 'gateways', 'classes', 'meshes']);
   expect([site({}).scope, site({ scope: 'Cluster' }).scope]).toEqual(['Namespaced', 'Cluster']);
+});
+
+describe.each(['rules', 'x-kubernetes-validations'])('later metadata keeps the earlier %s', (keyword) => {
+  const [first, second] = ['a', 'b'].map((text) => ({ [keyword]: [{ rule: `self != '${text}'` }] }));
+  test.each([
+    zod(z.string().meta(first).optional().meta(second)),
+    zod(z.lazy(() => z.string().meta(first)).meta(second)),
+    valibot(v.pipe(v.string(), v.metadata(first), v.metadata(second))),
+  ])('%#', (spec) => {
+    const { properties } = definitionOf([site({ spec })]).spec.versions[0].schema.openAPIV3Schema.properties.spec;
+    expect(properties.a['x-kubernetes-validations']).toEqual([...first[keyword], ...second[keyword]]);
+  });
 });

@@ -1,6 +1,6 @@
 // Valibot's converter throws for much that it cannot express, but names no field. Its hooks turn each case into a loss.
 import { type Loss, lostChange, lostCheck } from '../problems.js';
-import { IS_BEGUN, type JsonSchema, markLosses } from '../structural/json-schema.js';
+import { IS_BEGUN, type JsonSchema, markLosses, RULE_KEYWORDS } from '../structural/json-schema.js';
 import { lossesOfFlags } from '../structural/patterns.js';
 import { FALLBACK, notJson, REFINEMENT, SECOND_SCHEMA, TRANSFORM } from './common-losses.js';
 
@@ -13,7 +13,7 @@ interface Action {
   kind: string;
   type: string;
   requirement?: unknown;
-  metadata?: { rules?: unknown };
+  metadata?: Record<string, unknown>;
 }
 
 /** These transformations change only the TypeScript type. */
@@ -21,8 +21,6 @@ const TYPE_ONLY = new Set(['brand', 'flavor', 'readonly']);
 
 /** These schemas add to the JSON Schema of the one that they wrap. Any other that finds it begun is a pipe's second. */
 const WRAPPERS = new Set(['optional', 'exact_optional', 'undefinedable']);
-
-const RULES_SO_FAR = 'x-keelson-rules';
 
 export const VALIBOT_OPTIONS: Record<string, unknown> = {
   // In its input mode, the converter stops before a transform, and so hides it from the hooks.
@@ -54,8 +52,10 @@ function convertAction(
   errors: string[] | undefined,
 ): Loss[] {
   // A later `metadata()` replaces the `rules` of an earlier one, and all must hold.
-  if (Array.isArray(metadata?.rules))
-    json['rules'] = json[RULES_SO_FAR] = [json[RULES_SO_FAR] ?? [], metadata.rules].flat();
+  for (const keyword of RULE_KEYWORDS) {
+    const [rules, soFar] = [metadata?.[keyword], `x-keelson-${keyword}`];
+    if (Array.isArray(rules)) json[keyword] = json[soFar] = [json[soFar] ?? [], rules].flat();
+  }
   if (kind === 'transformation') return TYPE_ONLY.has(type) ? [] : [TRANSFORM];
   if (!(requirement instanceof RegExp))
     return errors === undefined ? [] : [type.includes('check') ? REFINEMENT : lostCheck(`the action "${type}"`)];

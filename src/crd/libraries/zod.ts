@@ -1,13 +1,13 @@
 // Zod's JSON Schema leaves out refinements, transforms and flags without a word. Its `override` hook shows each schema's
 // definition, and whatever is not on the lists here counts as lost, so that a new feature of Zod's is refused too.
 import { type Loss, lostChange, lostCheck } from '../problems.js';
-import { type JsonSchema, markLosses, VERBATIM_DEFAULT } from '../structural/json-schema.js';
+import { type JsonSchema, markLosses, RULE_KEYWORDS, VERBATIM_DEFAULT } from '../structural/json-schema.js';
 import { lossesOfFlags } from '../structural/patterns.js';
 import { FALLBACK, notJson, REFINEMENT, SECOND_SCHEMA, TRANSFORM } from './common-losses.js';
 
 interface ZodSchema {
-  _zod: { def: Definition; parent?: ZodSchema };
-  meta?: () => { rules?: unknown } | undefined;
+  _zod: { def: Definition; parent?: ZodSchema; innerType?: ZodSchema };
+  meta?: () => Record<string, unknown> | undefined;
 }
 
 /** The definition of a schema or of a check. A string format is both. */
@@ -30,9 +30,14 @@ const words = (text: string): ReadonlySet<string | undefined> => new Set(text.sp
 const KEPT_TYPES =
   words(`string number boolean null any unknown never literal enum template_literal array tuple object record
   union intersection optional nonoptional nullable default prefault readonly lazy custom`);
-const KEPT_CHECKS = words(
-  'greater_than less_than multiple_of number_format min_length max_length length_equals describe meta',
-);
+const ANNOTATIONS = words('describe meta');
+/** The checks that reach the JSON Schema of each type. On any other, such as `.optional()`, Zod leaves them out. */
+const KEPT_CHECKS: Readonly<Record<string, ReadonlySet<string | undefined>>> = {
+  number: words('greater_than less_than multiple_of number_format'),
+  string: words('min_length max_length length_equals string_format'),
+  array: words('min_length max_length length_equals'),
+};
+const SIMPLE_CHECKS = new Set(Object.values(KEPT_CHECKS).flatMap((checks) => [...checks]));
 /** Zod tests these with code, of which its pattern is only an outline. */
 const CODED_FORMATS = words('cidrv6 credit_card iban');
 
@@ -42,9 +47,10 @@ export const ZOD_OPTIONS: Record<string, unknown> = {
     const { def } = zodSchema._zod;
     const checks = [...(def.check === undefined ? [] : [def]), ...(def.checks ?? []).map((check) => check._zod.def)];
     const ofType = lossesOfType(def);
-    markLosses(jsonSchema, ofType.length > 0 ? ofType : checks.flatMap(lossesOfCheck));
-    if (Array.isArray(jsonSchema['rules']))
-      jsonSchema['rules'] = [...new Set(rulesOf(zodSchema).concat(jsonSchema['rules']))];
+    markLosses(jsonSchema, ofType.length > 0 ? ofType : checks.flatMap((check) => lossesOfCheck(check, def.type!)));
+    for (const keyword of RULE_KEYWORDS)
+      if (Array.isArray(jsonSchema[keyword]))
+        jsonSchema[keyword] = [...new Set(rulesOf(zodSchema, keyword).concat(jsonSchema[keyword]))];
     if (def.type === 'default') jsonSchema[VERBATIM_DEFAULT] = true;
     if (def.type === 'prefault') delete jsonSchema[VERBATIM_DEFAULT];
     // A later check, such as `.regex()`, takes the place of the URL's format.
@@ -55,10 +61,11 @@ export const ZOD_OPTIONS: Record<string, unknown> = {
 };
 
 /** A later `.meta()` replaces the `rules` of an earlier one, and all must hold. Those inside `.nullable()` stay in its branch. */
-function rulesOf(schema: ZodSchema | undefined): unknown[] {
+function rulesOf(schema: ZodSchema | undefined, keyword: string): unknown[] {
   if (schema === undefined) return [];
   const { def, parent } = schema._zod;
-  return rulesOf(parent ?? (def.type === 'nullable' ? undefined : def.innerType)).concat(schema.meta?.()?.rules ?? []);
+  const inner = def.type === 'lazy' ? schema._zod.innerType : def.type === 'nullable' ? undefined : def.innerType;
+  return rulesOf(parent ?? inner, keyword).concat(schema.meta?.()?.[keyword] ?? []);
 }
 
 function lossesOfType(def: Definition): Loss[] {
@@ -73,8 +80,13 @@ function lossesOfType(def: Definition): Loss[] {
   return KEPT_TYPES.has(def.type) ? [] : [notJson(String(def.type))];
 }
 
-function lossesOfCheck(def: Definition): Loss[] {
-  if (KEPT_CHECKS.has(def.check)) return [];
+function lossesOfCheck(def: Definition, type: string): Loss[] {
+  if (ANNOTATIONS.has(def.check)) return [];
+  if (SIMPLE_CHECKS.has(def.check)) {
+    if (KEPT_CHECKS[type]?.has(def.check) !== true)
+      return [lostCheck(`the check ${def.check} on Zod's ${type}`, 'put it on a plain string, number or array')];
+    if (def.check !== 'string_format') return [];
+  }
   if (def.check === 'overwrite') return [TRANSFORM];
   // `z.custom<T>()` with no function only names a type.
   if (def.type === 'custom' && def.fn?.length === 0 && /^\(\)\s*=>\s*(?:true|!0)$/.test(String(def.fn))) return [];

@@ -10,6 +10,9 @@ export const VERBATIM_DEFAULT = 'x-keelson-verbatim-default';
 /** Marks a JSON Schema that a library's hook has seen before. */
 export const IS_BEGUN = 'x-keelson-begun';
 
+/** The two keywords of metadata that hold CEL rules. */
+export const RULE_KEYWORDS: readonly string[] = ['rules', 'x-kubernetes-validations'];
+
 /** A JSON Schema of draft 2020-12, as a library gives it. */
 export interface JsonSchema {
   [keyword: string]: unknown;
