@@ -89,6 +89,13 @@ test('a v1 client changes a Monitor, and loses neither its other URLs nor its cr
   expect(changed.metadata.annotations).toEqual(metadata.annotations);
 });
 
+test('a Monitor with one URL has no others in v1, whatever its annotations say', async () => {
+  const annotations = { 'uptime.example/more-urls': 'https://stale.example' };
+  await kube.create(Monitor({ metadata: { name: 'one', annotations }, spec: { urls: [urls[0]!] } }));
+  await kube.patch(MonitorV1, { name: 'one', merge: { spec: { everySeconds: 30 } } });
+  expect((await kube.get(Monitor, { name: 'one' })).spec.urls).toEqual([urls[0]]);
+});
+
 test.each([
   [{ urls, everySeconds: 5 }, 'a probe must end before the next starts'],
   [{ urls: ['https://user:secret@a.example'] }, 'spec.urls[0]'],

@@ -1,5 +1,6 @@
 import { KeelsonError } from '../core/errors.js';
 import type { KubeObjectInput } from '../core/object.js';
+import { DEFAULT_WEBHOOK_PORT } from '../webhooks/options.js';
 import type { Installation, Operator } from './options.js';
 import { selectorOf, webhooksNameOf } from './webhook-manifests.js';
 
@@ -18,7 +19,7 @@ export function deploymentOf(
     image,
     ports: endpoints && [{ name: 'metrics', containerPort: endpoints.port }],
     livenessProbe: probeOf('/healthz'),
-    readinessProbe: probeOf('/readyz'),
+    readinessProbe: probeOf('/readyz') ?? (webhooks && { tcpSocket: { port: webhooks.port ?? DEFAULT_WEBHOOK_PORT } }),
     resources: { requests: { cpu: '50m', memory: '128Mi' } },
     securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
     volumeMounts: webhooks && [{ name: 'certificate', mountPath: webhooks.certDir, readOnly: true }],

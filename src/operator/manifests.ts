@@ -1,13 +1,13 @@
 import type { ControllerRule } from '../controller/definition.js';
 import { KeelsonError } from '../core/errors.js';
 import { toJson } from '../core/json/to-json.js';
-import { groupKindOf } from '../core/kind.js';
 import type { KubeObjectInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { definitionOf } from '../crd/definition.js';
-import { DEFAULT_WEBHOOK_PORT, type Webhook } from '../webhooks/options.js';
+import { DEFAULT_WEBHOOK_PORT } from '../webhooks/options.js';
+import { checkNothingIsDropped, checkVersions } from './check-versions.js';
 import { deploymentOf } from './deployment.js';
-import type { Installation, Operator, VersionedResource } from './options.js';
+import type { Installation, Operator } from './options.js';
 import { findingResources } from './resources.js';
 import { rulesOf } from './rights.js';
 import { certificateOf, configurationsFor, conversionOf, serviceOf } from './webhook-manifests.js';
@@ -29,7 +29,7 @@ export function manifestsOf(operator: Operator, installation: Installation): Kub
   const { name, namespace, image, resources = [], kinds = [] } = installation;
   const { webhooks = [], port = DEFAULT_WEBHOOK_PORT } = operator.webhooks ?? {};
   const versioned = resources.map((each) => ('versions' in each ? each : { versions: [each] }));
-  checkResources(webhooks, versioned);
+  checkVersions(versioned, webhooks);
   const resourceOf = findingResources([...versioned.flatMap(({ versions }) => versions), ...kinds]);
   const hasWebhooks = webhooks.length > 0;
 
@@ -38,7 +38,9 @@ export function manifestsOf(operator: Operator, installation: Installation): Kub
     ...versioned.map(({ versions, ...options }) => {
       const { conversion, annotations } = versions[0] ? conversionOf(versions[0], webhooks, installation) : {};
       const all = annotations ? { ...annotations, ...options.annotations } : options.annotations;
-      return definitionOf(versions, { ...options, conversion, annotations: all });
+      const crd = definitionOf(versions, { ...options, conversion, annotations: all });
+      if (conversion === undefined) checkNothingIsDropped(crd);
+      return crd;
     }),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },
     ...[...rulesOf(operator, installation, resourceOf)].flatMap(([place, rules]) =>
@@ -76,20 +78,4 @@ function checkInstallation(operator: Operator, installation: Installation): void
     throw new KeelsonError(
       'manifestsOf takes an operator as runControllers does: { controllers, webhooks: { certDir, webhooks } }',
     );
-}
-
-function checkResources(webhooks: readonly Webhook[], resources: readonly VersionedResource[]): void {
-  const how = 'list its versions together, as { versions, storage }';
-  const crds = resources.flatMap(({ versions }) => versions.slice(0, 1).map(groupKindOf));
-  const repeated = crds.find((each, index) => crds.indexOf(each) < index);
-  if (repeated !== undefined) throw new KeelsonError(`"resources" has ${repeated} twice; ${how}`);
-
-  // A conversion that no CRD names would never be called, and the server would drop the fields that differ.
-  const installed = new Set(
-    resources.flatMap(({ versions }) => versions.map((each) => `${each.apiVersion} ${each.kind}`)),
-  );
-  for (const kind of webhooks.flatMap((webhook) => (webhook.type === 'converting' ? webhook.kinds : []))) {
-    if (installed.has(`${kind.apiVersion} ${kind.kind}`)) continue;
-    throw new KeelsonError(`a webhook converts ${groupKindOf(kind)}, but "resources" lacks ${kind.apiVersion}; ${how}`);
-  }
 }

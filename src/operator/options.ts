@@ -1,5 +1,5 @@
 import type { ControllerRule } from '../controller/definition.js';
-import type { RunControllersOptions } from '../controller/options.js';
+import type { CacheOptions, RunControllersOptions } from '../controller/options.js';
 import type { DefinedController } from '../controller/run-controller.js';
 import type { Kind } from '../core/kind.js';
 import type { DefinitionOptions, Scope } from '../crd/options.js';
@@ -8,7 +8,7 @@ import type { AnyResource } from '../crd/resource.js';
 /** An operator, in the form that `runControllers` takes, so that one value serves both. It may have webhooks alone. */
 export interface Operator extends Omit<RunControllersOptions, 'caches'> {
   controllers?: readonly DefinedController[] | undefined;
-  caches?: readonly { kind: Kind<unknown, unknown>; namespace?: string | undefined }[] | undefined;
+  caches?: readonly (Omit<CacheOptions<unknown>, 'indexes'> & { indexes?: object | undefined })[] | undefined;
 }
 
 /** The versions of one kind, with the options of `definitionOf`. Its conversion is filled in from the webhooks. */
@@ -36,7 +36,7 @@ export interface Installation {
   rules?: readonly ControllerRule[] | undefined;
   /**
    * The plural and scope of custom kinds that `defineResource` has not made. By default such a kind is taken to be
-   * namespaced, and to have a regular plural.
+   * namespaced, and to have a regular plural. The kind of a webhook must have its plural here.
    */
   kinds?: readonly KindNames[] | undefined;
   /** Adds its Namespace and a Deployment of this image, and for webhooks a cert-manager Certificate and its Issuer. */

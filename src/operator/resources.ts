@@ -1,4 +1,5 @@
 // Finds a kind's resource with no server to ask.
+import { getOwn } from '../core/json/data.js';
 import { groupKindOf, type Kind, splitApiVersion } from '../core/kind.js';
 import { pluralOf } from '../crd/plural.js';
 import type { AnyResource } from '../crd/resource.js';
@@ -32,9 +33,20 @@ export interface Resource {
   group: string;
   version: string;
   plural: string;
+  /** Whether the plural is only a guess, as it is for another project's kind that `kinds` does not name. */
+  isGuessed: boolean;
   namespaced: boolean;
   /** Whether a controller of this kind is expected to write its status. That of a built-in kind is Kubernetes' to write. */
   hasOwnStatus: boolean;
+}
+
+/** Whether a resource, as an RBAC rule names it, is built in and in no namespace. */
+export function isBuiltInClusterWide(group: string, plural: string): boolean {
+  return clusterWideKindsOf(group).some((kind) => pluralOf(kind) === plural);
+}
+
+function clusterWideKindsOf(group: string): string[] {
+  return getOwn(CLUSTER_SCOPED, group)?.split(' ') ?? [];
 }
 
 export type ResourceFinder = (kind: Kind<unknown, unknown>) => Resource;
@@ -45,12 +57,13 @@ export function findingResources(named: readonly KindNames[]): ResourceFinder {
     const { group, version } = splitApiVersion(kind.apiVersion);
     const { plural, scope }: Partial<KindNames> = byGroupKind.get(groupKindOf(kind)) ?? kind;
     const { options } = kind as Partial<AnyResource>;
-    const isClusterWide = Object.hasOwn(CLUSTER_SCOPED, group) && CLUSTER_SCOPED[group]!.split(' ').includes(kind.kind);
+    const isClusterWide = clusterWideKindsOf(group).includes(kind.kind);
     const isCustom = canBeCrdGroup(group) && !Object.hasOwn(CLUSTER_SCOPED, group);
     return {
       group,
       version,
       plural: plural ?? (groupKindOf(kind) === 'Endpoints' ? 'endpoints' : pluralOf(kind.kind)),
+      isGuessed: plural === undefined && isCustom,
       namespaced: scope === undefined ? !isClusterWide : scope === 'Namespaced',
       hasOwnStatus: options === undefined ? isCustom : options.status !== undefined || options.conditions === true,
     };

@@ -1,11 +1,12 @@
 // The least rights for what an operator declares. docs/controllers.md lists the verbs that each feature needs.
-import { planCaches, selectedNamespacesOf } from '../controller/cache/plan.js';
+import { idOf, planCaches, selectedNamespacesOf } from '../controller/cache/plan.js';
 import { type ControllerDefinition, type ControllerRule, ownedKindsOf } from '../controller/definition.js';
 import type { RunControllersOptions } from '../controller/options.js';
+import { KeelsonError } from '../core/errors.js';
 import { addToGroup } from '../core/json/data.js';
 import type { Kind } from '../core/kind.js';
 import type { Installation, Operator } from './options.js';
-import type { ResourceFinder } from './resources.js';
+import { isBuiltInClusterWide, type ResourceFinder } from './resources.js';
 
 /** Namespaces, or `undefined` for the whole cluster. */
 type Reach = readonly string[] | undefined;
@@ -23,14 +24,18 @@ export function rulesOf(
   const { leaderElection } = operator;
   const specs = (operator.controllers ?? []) as readonly unknown[] as ControllerDefinition[];
   const options = operator as RunControllersOptions;
-  for (const { kind, namespaces } of planCaches(specs, options).values())
-    rights.allow(namespaces, kind, ['list', 'watch']);
+  const caches = planCaches(specs, options);
+  for (const { kind, namespaces } of caches.values()) rights.allow(namespaces, kind, ['list', 'watch']);
 
   for (const spec of specs) {
     const reach = selectedNamespacesOf(options, spec);
     const { namespaced, hasOwnStatus } = resourceOf(spec.for);
     for (const { kind } of ownedKindsOf(spec)) {
-      rights.allow(reach, kind, ['get', 'create', 'patch', 'delete']);
+      // `applyChildren` refuses a cluster-wide child of a namespaced owner.
+      if (namespaced && !resourceOf(kind).namespaced) continue;
+      // A child must be where its kind is cached, and beside its owner if that has a namespace.
+      const cached = caches.get(idOf(kind))!.namespaces;
+      rights.allow(namespaced ? commonTo(reach, cached) : cached, kind, ['get', 'create', 'patch', 'delete']);
       rights.allow(reach, spec.for, ['get']);
       rights.allow(reach, spec.for, ['update'], 'finalizers');
     }
@@ -38,7 +43,10 @@ export function rulesOf(
     if (spec.finalizer !== undefined) rights.allow(reach, spec.for, ['get', 'patch']);
     // The Events of a cluster-scoped object go to the namespace `default`.
     if (events === true) rights.allow(namespaced ? reach : ['default'], Event, ['get', 'create', 'update']);
-    for (const rule of spec.rules ?? []) rights.add(rule.nonResourceURLs === undefined ? reach : undefined, rule);
+    for (const rule of spec.rules ?? []) {
+      if (reach !== undefined) checkFitsRole(rule);
+      rights.add(rule.nonResourceURLs === undefined ? reach : undefined, rule);
+    }
   }
   if (leaderElection !== undefined) {
     // RBAC cannot limit a creation to one name.
@@ -48,6 +56,24 @@ export function rulesOf(
   }
   for (const rule of rules) rights.add(undefined, rule);
   return rights.byNamespace();
+}
+
+function commonTo(one: Reach, other: Reach): Reach {
+  return one?.filter((namespace) => other?.includes(namespace) ?? true) ?? other;
+}
+
+/**
+ * The server accepts a Role with a rule for a cluster-wide resource, and the rule then grants nothing. The exceptions are
+ * the Role's own Namespace, and the right to bind a ClusterRole in it.
+ */
+function checkFitsRole({ apiGroups = [], resources = [] }: ControllerRule): void {
+  for (const [plural = ''] of resources.map((resource) => resource.split('/'))) {
+    if (plural === 'namespaces' || plural === 'clusterroles') continue;
+    if (!apiGroups.some((group) => isBuiltInClusterWide(group, plural))) continue;
+    throw new KeelsonError(
+      `a Role cannot grant ${plural}, which are in no namespace; move that rule from the controller to the installation's "rules"`,
+    );
+  }
 }
 
 /** Gathers the verbs of each resource into one rule. */

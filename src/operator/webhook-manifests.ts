@@ -1,14 +1,40 @@
 // The objects through which the API server reaches an operator's webhooks.
+import { KeelsonError } from '../core/errors.js';
+import { getOwn } from '../core/json/data.js';
 import { groupKindOf } from '../core/kind.js';
 import type { KubeObjectInput } from '../core/object.js';
 import type { DefinitionOptions } from '../crd/options.js';
 import type { AnyResource } from '../crd/resource.js';
-import type { AdmissionWebhook } from '../webhooks/admission/types.js';
+import type { AdmissionWebhook, ResourceRule } from '../webhooks/admission/types.js';
 import type { Webhook } from '../webhooks/options.js';
 import type { Installation } from './options.js';
 import type { ResourceFinder } from './resources.js';
 
 const CONFIGURATIONS = { mutating: 'MutatingWebhookConfiguration', validating: 'ValidatingWebhookConfiguration' };
+
+/** Kinds that have no resource of their own. */
+const SUBRESOURCE_KINDS: Record<string, string> = {
+  Binding: 'pods/binding',
+  'Eviction.policy': 'pods/eviction',
+  NodeProxyOptions: 'nodes/proxy',
+  PodAttachOptions: 'pods/attach',
+  PodExecOptions: 'pods/exec',
+  PodPortForwardOptions: 'pods/portforward',
+  PodProxyOptions: 'pods/proxy',
+  'Scale.autoscaling': 'deployments/scale',
+  ServiceProxyOptions: 'services/proxy',
+  'TokenRequest.authentication.k8s.io': 'serviceaccounts/token',
+};
+
+/**
+ * By group, what must be written before an operator's Pods can take reviews. A webhook for one of these would, while it is
+ * down, keep itself from coming up. Each Pod mounts the ConfigMap `kube-root-ca.crt`.
+ */
+const NEEDED_TO_SERVE: Record<string, string[]> = {
+  '': 'pods pods/binding pods/status secrets configmaps serviceaccounts serviceaccounts/token endpoints'.split(' '),
+  apps: ['deployments', 'replicasets'],
+  'discovery.k8s.io': ['endpointslices'],
+};
 
 export const selectorOf = ({ name }: Installation): Record<string, string> => ({ 'app.kubernetes.io/name': name });
 
@@ -72,10 +98,7 @@ export function configurationsFor(
 }
 
 function entryOf(webhook: AdmissionWebhook, installation: Installation, resourceOf: ResourceFinder): object {
-  const { path, kind, operations, subresources, registration } = webhook;
-  const { group, version, plural } = resourceOf(kind);
-  const resources = [plural, ...subresources.map((subresource) => `${plural}/${subresource}`)];
-  const rules = webhook.rules ?? [{ apiGroups: [group], apiVersions: [version], resources }];
+  const { path, operations, registration, rules = [ownRuleOf(webhook, resourceOf)] } = webhook;
   const label =
     path
       .toLowerCase()
@@ -86,16 +109,27 @@ function entryOf(webhook: AdmissionWebhook, installation: Installation, resource
     name: `${label}.${installation.name}.${installation.namespace}`,
     clientConfig: clientConfigOf(webhook, installation),
     rules: rules.map((rule) => ({ ...rule, operations })),
-    ...(isNeededToStart(group, plural) && { namespaceSelector: outside(installation.namespace) }),
+    ...(rules.some(canBlockOwnPods) && { namespaceSelector: outside(installation.namespace) }),
     ...registration,
   };
 }
 
-/** A webhook for one of these kinds would, while it is down, refuse the very Pods that are to serve it. */
-function isNeededToStart(group: string, plural: string): boolean {
-  return ['/pods', 'apps/replicasets', 'apps/deployments', '/secrets', '/serviceaccounts'].includes(
-    `${group}/${plural}`,
-  );
+/** The server accepts a rule for a resource that does not exist, and the webhook would then never judge a request. */
+function ownRuleOf({ path, kind, subresources }: AdmissionWebhook, resourceOf: ResourceFinder): ResourceRule {
+  const { group, version, plural, isGuessed } = resourceOf(kind);
+  const carrier = getOwn(SUBRESOURCE_KINDS, groupKindOf(kind));
+  if (carrier !== undefined)
+    throw new KeelsonError(
+      `the webhook ${path} needs "rules", since ${kind.kind} is sent to a subresource such as ${carrier}`,
+    );
+  if (isGuessed)
+    throw new KeelsonError(`the webhook ${path} needs the plural of ${groupKindOf(kind)}; give it in "kinds"`);
+  const resources = [plural, ...subresources.map((subresource) => `${plural}/${subresource}`)];
+  return { apiGroups: [group], apiVersions: [version], resources };
+}
+
+function canBlockOwnPods({ apiGroups, resources }: ResourceRule): boolean {
+  return apiGroups.some((group) => resources.some((resource) => getOwn(NEEDED_TO_SERVE, group)?.includes(resource)));
 }
 
 function outside(namespace: string): object {

@@ -2,18 +2,22 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 
 import { apply } from '../../src/entry/apply.js';
-import { defineController } from '../../src/entry/controller.js';
+import { defineController, runControllers } from '../../src/entry/controller.js';
 import { defineResource, manifestsOf } from '../../src/entry/crd.js';
 import { converting, mutating, validating } from '../../src/entry/webhooks.js';
 import { findingResources } from '../../src/operator/resources.js';
 import { isBuiltInGroup } from '../../src/schema/built-in.js';
-import { freshClient } from '../support/cluster.js';
-import { ConfigMap, Deployment, Namespace, Pod, Secret } from '../support/objects.js';
+import { eventually, freshClient, uniqueName } from '../support/cluster.js';
+import { started } from '../support/controller.js';
+import { ConfigMap, Deployment, named, Namespace, Pod, Secret } from '../support/objects.js';
 
 const site = (version, more) =>
   defineResource({ group: 'manifests.example', version, kind: 'Site', spec: z.object({}), conditions: true, ...more });
 const [v1, v2] = [site('v1'), site('v2')];
+const v3 = site('v3', { spec: z.object({ hosts: z.array(z.string()) }) });
+const same = { up: (each) => each, down: (each) => each };
 const home = { name: 'sites', namespace: 'ops' };
+const versioned = (...versions) => ({ ...home, resources: [{ versions, storage: versions[0] }] });
 const controller = (spec) => defineController({ for: v1, reconcile() {}, ...spec });
 const serving = (...webhooks) => ({ webhooks: { certDir: '/certs', webhooks } });
 const only = (objects, kind) => objects.filter((object) => object.kind === kind);
@@ -69,6 +73,49 @@ test('with namespaces, only cluster-scoped kinds get a ClusterRole', () => {
   expect(only(objects, 'RoleBinding').map(({ subjects }) => subjects[0].namespace)).toEqual(['ops', 'ops']);
 });
 
+test('children may be written only where applyChildren can put them', () => {
+  const ofMaps = controller({ for: ConfigMap, owns: [Namespace] });
+  expect(rightsIn(manifestsOf({ controllers: [ofMaps] }, home))).toContain('* namespaces list,watch');
+  const ofNamespaces = controller({ for: Namespace, owns: [Secret] });
+  const operator = { controllers: [ofNamespaces], namespace: 'a', caches: [{ kind: Secret, namespace: 'b' }] };
+  expect(rightsIn(manifestsOf(operator, home)).filter((right) => right.includes('secrets'))).toEqual([
+    'b secrets create,delete,get,list,patch,watch',
+  ]);
+});
+
+test('a cluster-scoped owner works in a few namespaces with only the generated rights', async () => {
+  const kube = await freshClient();
+  const { namespace } = kube;
+  const name = uniqueName();
+  const Tenant = site('v1', { kind: 'Tenant', scope: 'Cluster', spec: z.object({ names: z.array(z.string()) }) });
+  const tenants = defineController({
+    for: Tenant,
+    owns: [Secret],
+    finalizer: { name: 'manifests.example/tenant', cleanup() {} },
+    async reconcile({ spec }, { applyChildren, status, recordEvent }) {
+      await applyChildren(spec.names.map((each) => named(Secret, each, { metadata: { namespace } })));
+      await recordEvent({ reason: 'Applied', message: 'again' });
+      status.condition({ type: 'Ready', status: true, reason: 'Applied' });
+    },
+  });
+  const operator = { controllers: [tenants], namespaces: [namespace], leaderElection: { name } };
+  await apply(kube, manifestsOf(operator, { name, namespace, resources: [Tenant], events: true }), { wait: true });
+  const account = kube.with({ as: `system:serviceaccount:${namespace}:${name}` });
+  const mayList = (kind) => eventually(() => account.list(kind).then(Boolean, () => false)).toBe(true);
+  await Promise.all([Tenant, Secret].map(mayList));
+  const { errors, stop } = started(account, { ...operator, namespace: undefined }, runControllers);
+
+  const secrets = async () => (await kube.list(Secret)).items.map(({ metadata }) => metadata.name);
+  const tenant = await kube.create(Tenant({ metadata: { name }, spec: { names: ['a', 'b'] } }));
+  await eventually(async () => (await kube.get(tenant)).status?.observedGeneration).toBe(1);
+  await kube.patch(tenant, { merge: { spec: { names: ['b'] } } });
+  await eventually(secrets).toEqual(['b']);
+  await kube.delete(tenant);
+  await eventually(() => kube.find(tenant)).toBeUndefined();
+  await stop();
+  expect(errors).toEqual([]);
+});
+
 test("every built-in kind's plural and scope are the server's", async () => {
   const served = (await (await freshClient()).discover()).filter(({ apiVersion }) =>
     isBuiltInGroup(apiVersion.replace(/\/?v\w+$/, '')),
@@ -89,7 +136,7 @@ test('the server accepts the webhooks and the Deployment, in a restricted namesp
   const operator = serving(
     mutating(Pod, () => {}, { failurePolicy: 'Ignore' }),
     validating(v1, () => {}, { subresources: ['status'] }),
-    converting(v1, v2, { up: (each) => each, down: (each) => each }),
+    converting(v1, v2, same),
   );
   const resources = [{ versions: [v1, v2], storage: v2 }];
   const objects = manifestsOf(
@@ -134,6 +181,21 @@ test('the server accepts the webhooks and the Deployment, in a restricted namesp
   ]);
 });
 
+test.each([
+  [{ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice' }, undefined, true],
+  [{ apiVersion: 'v1', kind: 'Binding' }, 'pods/binding', true],
+  [{ apiVersion: 'v1', kind: 'PodExecOptions' }, 'pods/exec', false],
+])("a webhook skips the operator's namespace only if it could block its own Pods: %j", (kind, resource, skips) => {
+  const rules = resource && [{ apiGroups: [''], apiVersions: ['v1'], resources: [resource] }];
+  const objects = manifestsOf(serving(validating(kind, () => {}, { rules })), home);
+  expect('namespaceSelector' in only(objects, 'ValidatingWebhookConfiguration')[0].webhooks[0]).toBe(skips);
+});
+
+test('with no endpoints, a Pod is ready once its webhooks listen', () => {
+  const [{ spec }] = only(manifestsOf(serving(validating(v1, () => {})), { ...home, image: 'x' }), 'Deployment');
+  expect(spec.template.spec.containers[0].readinessProbe).toEqual({ tcpSocket: { port: 9443 } });
+});
+
 test('without a Lease, two Pods never run at once', () => {
   const [{ spec }] = only(manifestsOf({ controllers: [controller()] }, { ...home, image: 'x' }), 'Deployment');
   expect([spec.replicas, spec.strategy]).toEqual([1, { type: 'Recreate' }]);
@@ -146,6 +208,20 @@ test.each([
     /"resources" lacks manifests.example\/v2/,
   ],
   [{ controllers: [] }, { ...home, resources: [v1, v2] }, /Site.manifests.example twice; list its versions together/],
+  [serving(converting(v1, v2, same)), versioned(v1, v2, v3), /no webhook converts .* manifests.example\/v3/],
+  [serving(converting(v1, v2, same), converting(v2, v3, { ...same, path: '/b' })), versioned(v1, v2, v3), /one path/],
+  [{ controllers: [] }, versioned(v1, v3), /spec.hosts of Site v3 would be dropped.* stored in v1/],
+  [serving(validating({ apiVersion: 'policy/v1', kind: 'Eviction' }, () => {})), home, /"rules".* pods\/eviction/],
+  [serving(validating({ apiVersion: 'cache.example/v1', kind: 'Redis' }, () => {})), home, /plural.* "kinds"/],
+  [
+    {
+      controllers: [
+        controller({ namespaces: ['a'], rules: [{ apiGroups: [''], resources: ['nodes'], verbs: ['get'] }] }),
+      ],
+    },
+    home,
+    /a Role cannot grant nodes/,
+  ],
   [{ webhooks: [] }, home, /as runControllers does/],
   [{ controllers: [] }, { ...home, name: 'Sites' }, /must start with a letter/],
 ])('a mistake is refused: %#', (operator, installation, problem) => {

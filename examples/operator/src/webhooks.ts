@@ -34,7 +34,7 @@ export const webhooks = [
         ...spec
       },
     }) {
-      const annotations = { ...metadata.annotations, ...(more.length > 0 && { [MORE_URLS]: more.join(' ') }) };
+      const annotations = { ...metadata.annotations, [MORE_URLS]: more.join(' ') || undefined };
       return { metadata: { annotations }, spec: { ...spec, url: url! } };
     },
   }),
