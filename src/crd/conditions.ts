@@ -1,7 +1,10 @@
-// What `conditions: true` adds to a status. The limits are those of apimachinery's `metav1.Condition`.
+// The standard conditions of a status. The limits are those of apimachinery's `metav1.Condition`.
 import { isJsonObject } from '../core/json/data.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
-import type { Problems } from './problems.js';
+import { readSchema } from './libraries/read-schema.js';
+import type { ResourceOptions } from './options.js';
+import { Problems } from './problems.js';
+import { PRESERVE } from './structural/keywords.js';
 
 const generation = (description: string): OpenApiSchema => ({
   description,
@@ -43,15 +46,39 @@ const FIELDS: Readonly<Record<string, OpenApiSchema>> = {
   },
 };
 
-export function withConditions(status: OpenApiSchema | undefined, problems: Problems): OpenApiSchema {
+/** A status schema with what the `conditions` option, or its absence, adds. */
+export function statusSchemaOf(
+  own: OpenApiSchema | undefined,
+  { conditions }: ResourceOptions,
+  problems: Problems,
+): OpenApiSchema | undefined {
+  if (conditions === undefined) return withRoomForConditions(own);
+  return conditions ? withConditions(own, problems) : own;
+}
+
+/** The names of the fields that `statusSchemaOf` adds. */
+export function addedStatusFields(options: ResourceOptions): string[] {
+  const unreported = new Problems();
+  const own = options.status && readSchema(options.status, 'status', unreported);
+  const all = Object.keys(statusSchemaOf(own, options, unreported)?.properties ?? {});
+  return all.filter((name) => !Object.hasOwn(own?.properties ?? {}, name));
+}
+
+function withConditions(status: OpenApiSchema | undefined, problems: Problems): OpenApiSchema {
   for (const name of Object.keys(FIELDS))
     if (status?.properties?.[name] !== undefined)
       problems.add(['status', name], 'is added by conditions: true; take it out of the schema');
   return { type: 'object', ...status, properties: { ...status?.properties, ...structuredClone(FIELDS) } };
 }
 
+/** Without the `conditions` option, a status of fixed fields still gets a place for what `status.condition` writes. */
+function withRoomForConditions(status: OpenApiSchema | undefined): OpenApiSchema | undefined {
+  if (status?.properties === undefined || status[PRESERVE] || 'conditions' in status.properties) return status;
+  return { ...status, properties: { ...status.properties, conditions: structuredClone(FIELDS['conditions']!) } };
+}
+
 /** The part of a status that the author's own schema describes. */
-export function withoutConditions(status: unknown): unknown {
+export function ownPartOf(status: unknown, added: readonly string[]): unknown {
   if (!isJsonObject(status)) return status;
-  return Object.fromEntries(Object.entries(status).filter(([name]) => !Object.hasOwn(FIELDS, name)));
+  return Object.fromEntries(Object.entries(status).filter(([name]) => !added.includes(name)));
 }

@@ -3,7 +3,7 @@ import { formatFieldPath } from '../core/json/field-path.js';
 import { generatedKind } from '../core/kind.js';
 import type { InputBase } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
-import { withoutConditions } from './conditions.js';
+import { addedStatusFields, ownPartOf } from './conditions.js';
 import type { ResourceOptions } from './options.js';
 import { pluralOf } from './plural.js';
 import type { AnyResource, FieldProblem, ResourceOf } from './resource.js';
@@ -49,17 +49,23 @@ export function defineResource(options: ResourceOptions): unknown {
   checkResourceOptions(options);
   const { group, version, kind, plural = pluralOf(kind), scope = 'Namespaced' } = options;
   const named = generatedKind<unknown, InputBase, object>(`${group}/${version}`, kind);
-  const resource: AnyResource = {
-    apiVersion: named.apiVersion,
-    kind,
+  let added: string[] | undefined;
+  const details: Omit<AnyResource, 'apiVersion' | 'kind'> = {
     group,
     version,
     plural,
     scope,
     options: Object.freeze({ ...options }),
-    validate: (object) => validate(options, object),
+    validate: async ({ spec, status }) =>
+      validate(options, {
+        spec,
+        status: status === undefined ? status : ownPartOf(status, (added ??= addedStatusFields(options))),
+      }),
   };
-  return Object.freeze(Object.assign((fields: object) => named(fields), resource));
+  const resource = Object.assign((fields: object) => named(fields), named);
+  // Only `apiVersion` and `kind` are enumerable, so that `{ ...Site, metadata }` is an object that can be sent.
+  for (const [name, value] of Object.entries(details)) Object.defineProperty(resource, name, { value });
+  return Object.freeze(resource);
 }
 
 function checkResourceOptions(options: ResourceOptions): void {
@@ -91,8 +97,7 @@ async function validate(
     if (standard === undefined || (part === 'status' && object.status === undefined)) continue;
     if (standard.validate === undefined)
       throw new KeelsonError(`the ${part} of ${options.kind} is a schema of ${standard.vendor} that cannot validate`);
-    const value = part === 'status' && options.conditions ? withoutConditions(object.status) : object[part];
-    const { issues = [] } = await standard.validate(value);
+    const { issues = [] } = await standard.validate(object[part]);
     for (const issue of issues)
       problems.push({ path: formatFieldPath([part, ...pathOfIssue(issue)]), message: issue.message });
   }

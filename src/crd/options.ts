@@ -71,7 +71,10 @@ export interface ResourceOptions {
   spec?: StandardJsonSchema;
   /** It also turns on the status subresource. */
   status?: StandardJsonSchema;
-  /** Adds the standard `status.conditions` and `status.observedGeneration`, and a Ready column. */
+  /**
+   * Adds the standard `status.conditions` and `status.observedGeneration`, and a Ready column. By default the CRD's
+   * status gets only the list of conditions, and with `false` nothing.
+   */
   conditions?: boolean;
   /** By default the kind in lower case, with an English plural's ending. */
   plural?: string;

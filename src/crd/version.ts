@@ -3,7 +3,7 @@ import { parseFieldPath } from '../core/json/field-path.js';
 import { checkOptions } from '../core/options.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
 import { columnsOf, fieldAtJsonPath } from './columns.js';
-import { withConditions } from './conditions.js';
+import { statusSchemaOf } from './conditions.js';
 import { applyFieldOptions } from './field-options.js';
 import { readSchema } from './libraries/read-schema.js';
 import type { ResourceOptions, ScalePaths } from './options.js';
@@ -43,7 +43,7 @@ function rootSchemaOf(options: ResourceOptions, problems: Problems): OpenApiSche
   const { description, rules, fields = {} } = options;
   const spec = options.spec && readSchema(options.spec, 'spec', problems);
   const ownStatus = options.status && readSchema(options.status, 'status', problems);
-  const status = options.conditions ? withConditions(ownStatus, problems) : ownStatus;
+  const status = statusSchemaOf(ownStatus, options, problems);
   const root: OpenApiSchema = {
     type: 'object',
     properties: {

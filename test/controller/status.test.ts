@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 
 import { apply } from '../../src/entry/apply.js';
 import { defineController, setCondition } from '../../src/entry/controller.js';
+import { defineResource, definitionOf } from '../../src/entry/crd.js';
 import { reconcileOnce } from '../../src/entry/testing.js';
 import { eventually, failureOf, freshClient, uniqueName } from '../support/cluster.js';
 import { lagging, notingWrites, started, widget } from '../support/controller.js';
@@ -53,6 +55,23 @@ test('a status that was changed during the run is set back to what the run began
     status.set({ phase: 'Idle' });
   });
   expect(after.object.status.phase).toBe('Idle');
+});
+
+test('a defined kind can be spread, and keeps a condition with no word of it in its schema', async () => {
+  const kube = await freshClient();
+  const names = { group: `${uniqueName()}.example`, version: 'v1', kind: 'Site' };
+  const Site = defineResource({ ...names, spec: z.object({}), status: z.strictObject({ url: z.string().optional() }) });
+  await apply(kube, [definitionOf([Site])], { wait: true });
+  const { object } = await once(
+    kube,
+    await kube.create({ ...Site, metadata: { name: 's' }, spec: {} }),
+    (_, { status }) => {
+      status.set({ url: 'u' });
+      status.condition(READY);
+    },
+  );
+  expect(object.status).toEqual({ url: 'u', conditions: [expect.objectContaining({ type: 'Ready', status: 'True' })] });
+  expect(await Site.validate(object)).toEqual([]);
 });
 
 test('a condition that ends a run as it began keeps its time', async () => {
