@@ -40,6 +40,13 @@ describe('applying', () => {
     expect((await kube.get(map('m'))).data).toEqual({ a: '1', theirs: '3' });
   });
 
+  test("removes a key that has left a Secret's stringData", async () => {
+    const { kube, owner } = await freshOwner();
+    for (const stringData of [{ user: 'jo', old: 'x' }, { user: 'jo' }])
+      await once(kube, owner, giving([named(Secret, 's', { stringData })]));
+    expect((await kube.get(Secret, { name: 's' })).data).toEqual({ user: btoa('jo') });
+  });
+
   test('sends nothing for a child whose status alone has changed, and mends any other change', async () => {
     const { writes, options } = notingWrites();
     const { kube } = await freshOwner(options);
@@ -203,19 +210,21 @@ describe('pruning', () => {
     expect(await namesOf(kube)).toEqual(['m']);
   });
 
-  test('finds a child that the cache has not seen yet', async () => {
+  test('spares a child until the cache has shown it to a run, even one whose event is filtered out', async () => {
     const { kube } = await freshOwner();
     const slow = lagging(kube);
     let runs = 0;
     const reconcile = async (_, { applyChildren }) => {
       if (++runs === 1) slow.hold();
-      await applyChildren([map(`run-${runs}`), map('each', { runs: String(runs) })]);
+      await applyChildren([map(runs === 1 ? 'first' : 'later'), map('each', { runs: String(Math.min(runs, 3)) })]);
       return { requeueAfterMs: runs < 3 ? 0 : undefined };
     };
-    const { errors, stop } = started(slow.kube, { owns: [ConfigMap], reconcile });
-    await eventually(() => namesOf(kube)).toEqual(['each', 'run-3']);
-    expect([errors, (await kube.get(map('each'))).data]).toEqual([[], { runs: '3' }]);
-    await Promise.all([stop(), slow.release()]);
+    const { errors } = started(slow.kube, { owns: [{ kind: ConfigMap, filter: () => false }], reconcile });
+    await eventually(async () => (await kube.find(map('each')))?.data).toEqual({ runs: '3' });
+    expect(await namesOf(kube)).toEqual(['each', 'first', 'later']);
+    slow.release();
+    await eventually(() => namesOf(kube)).toEqual(['each', 'later']);
+    expect(errors).toEqual([]);
   });
 
   test('a cleanup can apply children and set the status, and prunes nothing', async () => {

@@ -3,6 +3,7 @@ import { AbortScope } from '../../core/async/abort.js';
 import { poll } from '../../core/async/poll.js';
 import { isUnknownKindError } from '../../core/errors.js';
 import type { Kind } from '../../core/kind.js';
+import { meetsAll, requirementsOf } from '../../core/selectors/selector.js';
 import type { CacheFilter, ObjectKey } from '../../watch/informer/indexer.js';
 import { RunningInformer } from '../../watch/informer/running-informer.js';
 import type { CachedEvent, Informer } from '../../watch/informer/types.js';
@@ -74,6 +75,12 @@ export class KindCache {
   /** Whether selectors hide some of the objects in the cached namespaces. */
   get isFiltered(): boolean {
     return this.plan.labelSelector !== undefined || this.plan.fieldSelector !== undefined;
+  }
+
+  /** Whether the selectors may hide an object for good. Only the server can evaluate a field selector. */
+  mayHide({ metadata }: Cached): boolean {
+    const { labelSelector = '', fieldSelector } = this.plan;
+    return fieldSelector !== undefined || !meetsAll(requirementsOf(labelSelector), metadata.labels);
   }
 
   covers(namespace: string): boolean {

@@ -1,3 +1,4 @@
+import { encodedSecret } from '../../apply/edit/secret-text.js';
 import { KeelsonError } from '../../core/errors.js';
 import { toJson } from '../../core/json/to-json.js';
 import { checkKind, qualifiedName } from '../../core/kind.js';
@@ -85,7 +86,8 @@ export class GivenChildren {
     if (!namespaced && owner.metadata.namespace !== undefined) {
       throw new KeelsonError(`${refusal}, which is cluster-wide; apply it with kube, and delete it in a finalizer`);
     }
-    const child = toJson(ownedBy(owner, given)) as unknown as KubeObjectInput;
+    // A server-side apply would leave a key in `data` after it has gone from `stringData`.
+    const child = encodedSecret(toJson(ownedBy(owner, given)) as unknown as KubeObjectInput);
     const { metadata } = child;
     // A child may be a changed copy of an object that was read.
     for (const field of ['uid', 'resourceVersion', 'managedFields'] as const) delete metadata[field];

@@ -15,9 +15,12 @@ import { GivenChildren } from './children.js';
 import type { ManagedContext, ManagedReconcile } from './context.js';
 import { HiddenChildren } from './hidden-children.js';
 import { OwnWrites } from './own-writes.js';
-import { pruneChildren } from './prune-children.js';
+import { cachedChildrenOf, pruneChildren, type Pruning } from './prune-children.js';
 import { resultOf } from './result.js';
 import { type KeptGenerations, PendingStatus } from './status.js';
+
+/** How soon a run follows one that left a child unpruned. The child's own event may not pass the `filter` of `owns`. */
+const PRUNE_AGAIN_MS = 1000;
 
 /** What a controller remembers of one object between its runs. Losing it costs requests, and never a wrong deletion. */
 export class ObjectMemory {
@@ -104,6 +107,7 @@ export class Reconciler {
     const { signal, memory } = attempt;
     const parent: Parent = { kube, signal, owner, fieldManager: this.#childManager, known: memory.children };
     const children = new GivenChildren(parent, this.#owned);
+    const shown = cachedChildrenOf(owner, this.#owned);
     const cached = (): Cached | undefined => this.#caches.of(this.#spec.for).get(owner.metadata);
     const status = new PendingStatus(owner, cached);
     const writeStatus = (): Promise<void> => status.write(kube, memory.writes, this.#kept, this.#name);
@@ -124,7 +128,8 @@ export class Reconciler {
       const wanted = await children.end();
       // A run whose signal has aborted may have returned early. A deleted owner's children are the garbage collector's.
       const mayPrune = !signal.aborted && owner.metadata.deletionTimestamp === undefined;
-      if (wanted !== undefined && mayPrune) await this.#prune(parent, wanted, memory);
+      if (wanted !== undefined && mayPrune && (await this.#prune(parent, { wanted, shown }, memory)))
+        result = { requeueAfterMs: Math.min(result.requeueAfterMs ?? Infinity, PRUNE_AGAIN_MS) };
     } catch (thrown) {
       await children.end();
       await writeStatus().catch((error: unknown) => attempt.onError(error, 'status'));
@@ -134,14 +139,15 @@ export class Reconciler {
     return result;
   }
 
-  async #prune(parent: Parent, wanted: ReadonlySet<string>, memory: ObjectMemory): Promise<void> {
+  /** Gives whether a child is left for a later run. */
+  async #prune(parent: Parent, run: Pick<Pruning, 'wanted' | 'shown'>, memory: ObjectMemory): Promise<boolean> {
     if (!memory.hasSoughtHiddenChildren) {
       for (const ref of await this.#hidden.of(parent.owner, this.#owned)) {
         if (!memory.children.has(childKeyOf(ref))) memory.children.set(childKeyOf(ref), { ref });
       }
       memory.hasSoughtHiddenChildren = true;
     }
-    await pruneChildren(parent, this.#owned, wanted, memory.spared);
+    return pruneChildren(parent, { ...run, owned: this.#owned, spared: memory.spared });
   }
 
   async #recordEvent(event: EventFields, { object, onError }: Attempt): Promise<void> {
