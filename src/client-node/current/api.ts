@@ -39,6 +39,8 @@ export function defineApi<Methods>(
       options?: Options,
     ): Promise<HttpInfo<unknown>> {
       const call = callOf(catalog, operation(), values ?? {}, (field) => new RequiredError(api, name, field));
+      // As in @kubernetes/client-node, an operation that may have a body names its type even when it has none.
+      if (operation().parameters.some((each) => each.name === 'body')) call.contentType ??= 'application/json';
       return perform(this.configuration, call, options);
     }
     async function plain(this: Api, values?: Record<string, unknown>, options?: Options): Promise<unknown> {

@@ -26,14 +26,15 @@ export function AddOptionsToSearchParams(
   searchParams: URLSearchParams,
 ): URLSearchParams | undefined {
   if (!options) return undefined;
-  const { follow = false, pretty = false, previous = false, timestamps = false, tailLines, sinceTime } = options;
+  const { follow = false, previous = false, timestamps = false, tailLines, sinceTime } = options;
   // The server refuses a zero for these two.
   const [limitBytes, sinceSeconds] = [options.limitBytes || undefined, options.sinceSeconds || undefined];
   if (sinceTime && sinceSeconds) throw new Error('at most one of sinceTime or sinceSeconds may be specified');
   for (const [name, value] of Object.entries({
     follow,
     limitBytes,
-    pretty,
+    // Mocks expect this slip of @kubernetes/client-node's. The server's text of a log does not depend on `pretty`.
+    pretty: follow,
     previous,
     sinceSeconds,
     sinceTime,

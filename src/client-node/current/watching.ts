@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 
 import { after } from '../../core/async/timers.js';
-import { abortReasonOf } from '../http/errors.js';
 import { StreamingRequest } from '../http/requests.js';
+import { abortReasonOf } from '../http/rewording.js';
 import type { Informer, ObjectCache } from '../informer/event-types.js';
 import { BaseListWatch } from '../informer/list-watch.js';
 import {

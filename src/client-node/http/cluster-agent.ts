@@ -1,6 +1,6 @@
 import { Agent, type ClientRequest, type ClientRequestArgs } from 'node:http';
 import net, { type Socket } from 'node:net';
-import { Duplex, PassThrough, pipeline } from 'node:stream';
+import { Duplex } from 'node:stream';
 import tls, { type SecureContext } from 'node:tls';
 
 import { isPem } from '../../config/endpoint.js';
@@ -127,11 +127,17 @@ function connectDirectly({ server, serverName, insecure }: Endpoint, secureConte
 
 /** Stands for a socket that is still being opened, and holds what is written until then. */
 function streamUntil(dialling: Promise<Socket>): Duplex {
-  const [writable, readable] = [new PassThrough(), new PassThrough()];
-  const stream = Object.assign(Duplex.from({ writable, readable }), { address: () => ({}) });
-  dialling.then(
-    (socket) => void (stream.emit('connect'), pipeline(writable, socket, readable, () => {})),
-    (error: unknown) => stream.destroy(error as Error),
-  );
-  return stream;
+  const onceOpen = (use: (socket: Socket) => unknown): void =>
+    void dialling.then(use, (error: unknown) => stream.destroy(error as Error));
+  const stream: Duplex = new Duplex({
+    read: () => onceOpen((socket) => socket.resume()),
+    write: (chunk: Buffer, _, next) => onceOpen((socket) => socket.write(chunk, next)),
+    destroy: (error, next) => (onceOpen((socket) => socket.destroy()), next(error)),
+  });
+  onceOpen((socket) => {
+    socket.on('data', (chunk) => stream.push(chunk) || socket.pause());
+    socket.once('end', () => stream.push(null)).on('error', (error) => stream.destroy(error));
+    stream.emit('connect');
+  });
+  return Object.assign(stream, { address: () => ({}) });
 }

@@ -10,7 +10,8 @@ import { VERSION } from '../../core/version.js';
 import type { Headers } from '../../transport/contract.js';
 import { parse } from '../../yaml/parse.js';
 import { accessOf, type Security } from '../config/security.js';
-import { abortReasonOf, asNodeFetch, asPrematureClose, asUndici, FetchError, type Rewording } from './errors.js';
+import { FetchError } from './errors.js';
+import { abortReasonOf, asNodeFetch, asPrematureClose, asUndici, type Rewording } from './rewording.js';
 import { transportFor } from './transports.js';
 
 export interface Sending {

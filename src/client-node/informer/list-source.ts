@@ -6,7 +6,7 @@ import { ApiError, NetworkError, type Status } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { meetsAll, requirementsOf } from '../../core/selectors/selector.js';
 import { Silence, type ListerWatcher, type WatchTerms, type WireEvent } from '../../watch/reflector/list-watch.js';
-import { isConnectionFailure } from '../http/errors.js';
+import { isConnectionFailure } from '../http/rewording.js';
 import { BY_KIND, type Catalog, Model } from '../models/catalog.js';
 import { decode } from '../models/codec.js';
 import type { KubernetesListObject, KubernetesObject } from '../models/types.js';

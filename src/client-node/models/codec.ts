@@ -31,26 +31,28 @@ export function decode(catalog: Catalog, data: unknown, type: string): unknown {
 
 /**
  * Converts models to JSON with the API's field names. If a plain object has both `_from` and `from`, `_from` wins,
- * since the program must have set it on a copy of a result.
+ * since the program must have set it on a copy of a result. Declared fields come first, in the model's order, since a
+ * mock may compare a body as text. `keepsOrder` leaves them in the program's order.
  */
-export function encode(catalog: Catalog, value: unknown, type: string): unknown {
+export function encode(catalog: Catalog, value: unknown, type: string, keepsOrder: boolean = false): unknown {
   if (typeof value !== 'object' || value === null || isOpaque(type)) return value;
-  const each = mapParts(value, type, (part, partType) => encode(catalog, part, partType));
+  const each = mapParts(value, type, (part, partType) => encode(catalog, part, partType, keepsOrder));
   const shape =
     each === undefined && isRecord(value) && catalog.shapeOf(type === BY_KIND ? catalog.modelOf(value) : type);
   if (!shape) return each ?? value;
 
   const data: Fields = {};
   // A program's own class may supply a field through a getter on its prototype.
-  const inherited = [...shape.fields.keys()].filter((key) => !(value instanceof shape.Class) && key in value);
-  for (const key of new Set([...Object.keys(value), ...inherited])) {
+  const isGiven = (key: string): boolean => (value instanceof shape.Class ? Object.hasOwn(value, key) : key in value);
+  const [declared, own] = [[...shape.fields.keys()].filter(isGiven), Object.keys(value)];
+  for (const key of new Set(keepsOrder ? [...own, ...declared] : [...declared, ...own])) {
     const [field, part] = [shape.fields.get(key), (value as Fields)[key]];
     if (field === undefined) setOwn(data, key, part);
     else if (
       part !== undefined &&
       (key === field.name || (value as Fields)[field.name] === undefined || value instanceof shape.Class)
     )
-      data[field.baseName] = encode(catalog, part, field.type);
+      data[field.baseName] = encode(catalog, part, field.type, keepsOrder);
   }
   return data;
 }

@@ -80,7 +80,7 @@ function contentOf(catalog: Catalog, body: unknown, { method, result }: Call, ty
   const contentType = isList ? PatchStrategy.JsonPatch : ofObject;
   if (typeof body === 'string') return { contentType, body };
   // The JSON is escaped for the server's YAML parser, in case a header turns the patch into a server-side apply.
-  const data = isList ? body : encode(catalog, body, result);
+  const data = isList ? body : encode(catalog, body, result, type !== BY_KIND);
   return { contentType, body: bodyOf({ path: '', body: data, contentType: PatchStrategy.ServerSideApply }) };
 }
 

@@ -6,8 +6,8 @@ import type { IncomingMessage } from 'node:http';
 import { stringifyJson } from '../../core/json/stringify-json.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { amended, type Security } from '../config/security.js';
-import { asRequest } from '../http/errors.js';
 import { activeServerOf, type Prepared, type Requester } from '../http/requests.js';
+import { asRequest } from '../http/rewording.js';
 import { parsedOr, type Received, type Sending } from '../http/send.js';
 
 /** The options of the `request` package. Any may be given, but only those listed here have an effect. */
@@ -16,6 +16,7 @@ export interface RequestOptions {
   url?: any;
   method?: string | undefined;
   qs?: any;
+  useQuerystring?: boolean | undefined;
   headers?: { [name: string]: any } | undefined;
   body?: any;
   json?: any;
@@ -71,9 +72,9 @@ export function preparedOf(options: RequestOptions): Prepared {
   } = (auth ?? {}) as Record<string, string | undefined>;
   const sending: Sending = {
     method,
-    url: urlWith(url!, qs ?? {}),
+    url: urlWith(url!, qs ?? {}, options.useQuerystring),
     headers: {
-      accept: 'application/json',
+      ...(Boolean(options.json) && { accept: 'application/json' }),
       ...(body !== undefined && { 'content-type': 'application/json' }),
       ...options.headers,
       ...(bearer && { authorization: `Bearer ${bearer}` }),
@@ -86,12 +87,16 @@ export function preparedOf(options: RequestOptions): Prepared {
   return [sending, amended(options, { ...changes, ...(strictSSL === false && { rejectUnauthorized: false }) })];
 }
 
-/** Adds a query as the `request` package does, which escapes all but the unreserved characters of RFC 3986. */
-function urlWith(url: string, query: object): string {
+/**
+ * Adds a query as the `request` package does, which escapes all but the unreserved characters of RFC 3986. With
+ * `useQuerystring`, a parameter that has no value is sent empty.
+ */
+function urlWith(url: string, query: object, useQuerystring = false): string {
   const parsed = new URL(url);
   for (const [name, values] of Object.entries(query)) {
     if (values !== undefined) parsed.searchParams.delete(name);
-    for (const value of [values ?? []].flat()) parsed.searchParams.append(name, value as string);
+    for (const value of [values ?? (useQuerystring ? '' : [])].flat())
+      parsed.searchParams.append(name, value as string);
   }
   parsed.search = parsed.searchParams.toString().replaceAll('+', '%20').replaceAll('*', '%2A').replaceAll('%7E', '~');
   return parsed.href;

@@ -1,0 +1,84 @@
+// Runs a scenario with each client-node entry in a process that has loaded nock, and prints the outcomes.
+import { createRequire } from 'node:module';
+import { PassThrough } from 'node:stream';
+import { text } from 'node:stream/consumers';
+
+const [scenario, mock, format, order] = process.argv.slice(2);
+const load = format === 'import' ? (name) => import(name) : createRequire(import.meta.url);
+if (order === 'before') await load(mock);
+const [current, v0] = [await load('keelson/client-node'), await load('keelson/client-node/v0')];
+const loaded = await load(mock);
+const nock = loaded.default ?? loaded;
+
+const PODS = '/api/v1/namespaces/n/pods';
+const POD = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web', namespace: 'n', resourceVersion: '1' } };
+const codeOf = ({ code, statusCode = code }) => statusCode;
+
+async function mocked(k8s, kc, call) {
+  nock.disableNetConnect();
+  const scope = nock(kc.getCurrentCluster().server, { reqheaders: { authorization: 'Bearer made-up' } });
+  const core = kc.makeApiClient(k8s.CoreV1Api);
+  const outcome = {};
+
+  scope.post(PODS, POD).reply(201, POD);
+  outcome.created = (await call(core, 'createNamespacedPod', { namespace: 'n', body: POD })).metadata.name;
+
+  scope.get('/api/v1').reply(200, { resources: [{ kind: 'Pod', name: 'pods', namespaced: true }] });
+  scope.get(`${PODS}/web`).reply(200, POD);
+  const read = await k8s.KubernetesObjectApi.makeApiClient(kc).read(POD);
+  outcome.read = (read.body ?? read).metadata.name;
+
+  scope.get(PODS).query({ watch: true, labelSelector: 'a in (b)' }).reply(200, { type: 'ADDED', object: POD });
+  outcome.watched = [];
+  const note = (first) => outcome.watched.push(first);
+  await new Promise((resolve) => {
+    void new k8s.Watch(kc).watch(PODS, { labelSelector: 'a in (b)' }, note, (error) => resolve(note(error)));
+  });
+
+  const events = new PassThrough();
+  events.write(`${JSON.stringify({ type: 'ADDED', object: POD })}\n`);
+  scope.get(PODS).reply(200, { metadata: { resourceVersion: '0' }, items: [] });
+  scope
+    .get(PODS)
+    .query((query) => query.resourceVersion === '0')
+    .reply(200, () => events);
+  const informer = k8s.makeInformer(kc, PODS, () => core.listNamespacedPod(k8s === v0 ? 'n' : { namespace: 'n' }));
+  await Promise.all([new Promise((resolve) => informer.on('add', resolve)), informer.start()]);
+  outcome.informed = informer.list().map(({ metadata }) => metadata.name);
+  await informer.stop();
+
+  scope.get(`${PODS}/web/log`).query({ container: 'c' }).reply(200, 'line\n');
+  const log = new PassThrough();
+  await new k8s.Log(kc).log('n', 'web', 'c', log);
+  outcome.log = await text(log);
+
+  scope.get('/apis/metrics.k8s.io/v1beta1/pods').reply(200, { items: [] });
+  outcome.metrics = (await new k8s.Metrics(kc).getPodMetrics()).items;
+
+  if (k8s === current) {
+    scope.get('/readyz').reply(200);
+    outcome.health = await new k8s.Health(kc).readyz({});
+  }
+
+  scope.get(PODS).reply(429, '', { 'retry-after': '0' });
+  outcome.throttled = await call(core, 'listNamespacedPod', { namespace: 'n' }).catch(codeOf);
+  scope.get(PODS).replyWithError(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
+  outcome.reset = await call(core, 'listNamespacedPod', { namespace: 'n' }).catch(codeOf);
+  outcome.undeclared = await call(core, 'deleteNamespacedPod', { name: 'web', namespace: 'n' }).catch(String);
+  return { ...outcome, pending: nock.pendingMocks() };
+}
+
+function unmocked(k8s, kc, call) {
+  const review = call(kc.makeApiClient(k8s.AuthenticationV1Api), 'createSelfSubjectReview', { body: {} });
+  return review.then(({ status }) => status.userInfo.username, String);
+}
+
+const outcomes = [];
+for (const k8s of [current, v0]) {
+  const kc = new k8s.KubeConfig();
+  kc.loadFromDefault();
+  const call = async (api, name, values) =>
+    k8s === v0 ? (await api[name](...Object.values(values))).body : api[name](values);
+  outcomes.push(await { mocked, unmocked }[scenario](k8s, kc, call));
+}
+console.log(JSON.stringify(outcomes));
