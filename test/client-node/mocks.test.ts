@@ -124,7 +124,7 @@ describe("undici's MockAgent", () => {
     await new k8s.Watch(kc).watch(`${pods}?watch=true`, {}, note, note);
     await eventually(() => calls).toEqual(['ADDED', null]);
 
-    on('/livez').reply(200);
+    on('/livez').reply(({ headers }) => ({ statusCode: headers.Authorization ? 200 : 401 }));
     expect(await new k8s.Health(kc).livez()).toBe(true);
 
     on('/apis/metrics.k8s.io/v1beta1/nodes').reply(429, '', { headers: { 'retry-after': '0' } });

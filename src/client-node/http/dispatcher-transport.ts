@@ -34,16 +34,21 @@ function isMock(dispatcher: object | undefined): boolean {
 /** Sends through a dispatcher of undici's, which uses its own TLS settings and client certificate. */
 export class DispatcherTransport extends MockableTransport {
   readonly #dispatcher: Dispatcher;
+  readonly #spellings: Map<string, string>;
 
-  constructor(endpoint: Endpoint, dispatcher: Dispatcher) {
+  /** A mock's callback gets the headers as they are spelled, so `headerNames` gives the program's spellings. */
+  constructor(endpoint: Endpoint, dispatcher: Dispatcher, headerNames: string[]) {
     super(endpoint);
     this.#dispatcher = dispatcher;
+    this.#spellings = new Map(headerNames.map((name) => [name.toLowerCase(), name]));
     this.isMocked = isMock(dispatcher);
   }
 
   protected async sendOnce({ method, path, headers, body, signal }: HttpRequest): Promise<HttpResponse> {
     const { origin } = this.endpoint.server;
-    const reply = await this.#dispatcher.request({ origin, method, path, headers, body, signal });
+    const spelled = Object.entries(headers).map(([name, value]) => [this.#spellings.get(name) ?? name, value] as const);
+    const options = { origin, method, path, headers: Object.fromEntries(spelled), body, signal };
+    const reply = await this.#dispatcher.request(options);
     return { status: reply.statusCode, headers: reply.headers, body: reply.body.on('error', () => {}) };
   }
 }

@@ -45,7 +45,7 @@ export async function send(sending: Sending, security: Security): Promise<Receiv
   const { authorization, ...headers } = headersOf(sending.headers);
   const access = accessOf(url, security, authorization as string | undefined);
   if (access.acceptsGzip && !isStream) headers['accept-encoding'] ??= 'gzip';
-  const transport = await transportFor(access.endpoint, security);
+  const transport = await transportFor(access.endpoint, security, sending.headers);
   const path = url.pathname + url.search;
   const limits = { deadline: performance.now() + RETRY_LIMIT_MS, isFinal: () => transport.isMocked };
   const request = { method, path, headers, body, signal, isStream, ...limits };

@@ -13,9 +13,13 @@ export const ownAgents: WeakMap<object, Security> = new WeakMap();
 
 let loading: Promise<typeof import('./node-transport.js')> | undefined;
 
-export async function transportFor(endpoint: Endpoint, security: Security): Promise<MockableTransport> {
+export async function transportFor(
+  endpoint: Endpoint,
+  security: Security,
+  headers: object,
+): Promise<MockableTransport> {
   const { agent, dispatcher } = security;
-  if (dispatcher) return new DispatcherTransport(endpoint, dispatcher as Dispatcher);
+  if (dispatcher) return new DispatcherTransport(endpoint, dispatcher as Dispatcher, Object.keys(headers));
   const { NodeTransport } = await (loading ??= import('./node-transport.js'));
   return new NodeTransport(endpoint, agent && ownAgents.get(agent) !== security ? (agent as Agent) : undefined);
 }
