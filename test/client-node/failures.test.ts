@@ -137,7 +137,7 @@ test('an aborted watch is done with the type aborted, once the caller has gone o
 test('a Watch sends what a replaced applyToFetchOptions gives', async () => {
   const kc = await standIn(current, ({ headers }, response) => reply(response, 200, { type: headers['x-tenant'] }));
   kc.applyToFetchOptions = async () => ({ headers: new Headers({ 'x-tenant': 'shop' }) });
-  expect(await new Promise((resolve) => new current.Watch(kc).watch('/', {}, resolve, resolve))).toBe('shop');
+  expect(await new Promise((resolve) => void new current.Watch(kc).watch('/', {}, resolve, resolve))).toBe('shop');
 });
 
 test("in v0, a refusal that comes by the program's own request function is an error", () => {

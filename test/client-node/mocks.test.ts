@@ -93,9 +93,9 @@ describe("undici's MockAgent", () => {
   }
 
   test.for([
-    ['as the global dispatcher', globally, {}],
-    ['put in by applySecurityAuthentication', throughConfig, { 'insecure-skip-tls-verify': true }],
-  ])('%s gets each request once, and the cluster none', async ([, install, settings]) => {
+    { way: 'as the global dispatcher', install: globally, settings: {} },
+    { way: 'put in by the KubeConfig', install: throughConfig, settings: { 'insecure-skip-tls-verify': true } },
+  ])('$way gets each request once, and the cluster none', async ({ install, settings }) => {
     const [{ port, sockets }, agent] = [await bystander(), new MockAgent()];
     const server = `https://127.0.0.1:${port}`;
     const kc = configOf(k8s, kubeconfigWith({ cluster: { server, ...settings }, user: { token: 'made-up' } }));
