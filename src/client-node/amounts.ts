@@ -1,5 +1,6 @@
 // Sums of the resource requests and limits of containers and Pods.
-import { parseQuantity } from '../core/quantity.js';
+import { KeelsonError } from '../core/errors.js';
+import { parseQuantity, type Quantity } from '../core/quantity.js';
 
 export type Amount = number | bigint;
 
@@ -25,14 +26,24 @@ export class ResourceStatus {
 
 /** The letters that end a quantity, such as `Gi`. */
 export function findSuffix(quantity: string): string {
-  return /(?<![a-z])[a-z]*$/i.exec(quantity)![0];
+  return /[\d.]([^\d.]*)$/.exec(quantity)?.[1] ?? '';
 }
 
 /** Converts a quantity to a `bigint` if its suffix is `k` or larger, and otherwise to a `number`. */
 export function quantityToScalar(quantity: string): Amount {
   if (!quantity) return 0;
-  const amount = parseQuantity(quantity);
+  const amount = quantityOf(quantity);
   return /^[num]?$/.test(findSuffix(quantity)) ? amount.toNumber() : (amount.nanos + 999_999_999n) / 1_000_000_000n;
+}
+
+/** Parses a quantity. An error has the words of @kubernetes/client-node, which programs test for. */
+function quantityOf(text: string): Quantity {
+  try {
+    return parseQuantity(text);
+  } catch (cause) {
+    const suffix = findSuffix(text);
+    throw new KeelsonError(suffix ? `Unknown suffix: ${suffix}` : `Unknown quantity ${text}`, { cause });
+  }
 }
 
 /** Adds two amounts. If either is a `bigint`, so is the sum. */

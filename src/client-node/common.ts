@@ -12,6 +12,14 @@ export {
   totalMemoryForContainer,
 } from './amounts.js';
 export * from './informer/cache-map.js';
+export {
+  type Authenticator,
+  AzureAuth,
+  ExecAuth,
+  FileAuth,
+  GoogleCloudPlatformAuth,
+  OpenIDConnectAuth,
+} from './config/authenticators.js';
 export * from './config/config-files.js';
 export {
   ActionOnInvalid,
@@ -28,7 +36,9 @@ export {
 export * from './informer/event-types.js';
 export type { ContainerMetric, Usage } from './metrics.js';
 export { V1MicroTime } from './models/micro-time.js';
-export { Attach, Exec, PortForward } from './pods/pod-classes.js';
+export { Attach, Exec } from './pods/pod-classes.js';
 export type { LogOptions } from './pods/pod-log.js';
+export * from './pods/terminal-size-queue.js';
+export { type StreamInterface, WebSocketHandler, type WebSocketInterface } from './pods/web-socket-handler.js';
 export { ContainerStatus, CurrentResourceUsage, ResourceUsage } from './top.js';
 export type * from './models/types.js';

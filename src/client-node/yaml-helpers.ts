@@ -1,5 +1,6 @@
 import { isJsonObject, type Json } from '../core/json/data.js';
-import { parse, parseAll } from '../yaml/parse.js';
+import type { YamlNode } from '../yaml/nodes.js';
+import { filledDocuments, onlyDocument, toData } from '../yaml/parse.js';
 import { stringify } from '../yaml/stringify.js';
 import { BY_KIND, type Catalog } from './models/catalog.js';
 import { decode, encode } from './models/codec.js';
@@ -10,12 +11,16 @@ import { printableThroughout } from './models/long-integers.js';
 export type YamlOptions = { filename?: string | undefined } & Record<string, any>;
 
 export interface YamlHelpers {
-  /** Reads one document as kubectl would. */
+  /** Reads one document. Its values are read as kubectl would, and its keys stay as written, even `n` and `on`. */
   loadYaml: <T>(data: string, opts?: YamlOptions) => T;
   /** Reads every document that is not empty. */
   loadAllYaml: (data: string, opts?: YamlOptions) => any[];
   /** Writes YAML as kubectl would, with the API's field names: `from`, and not a model's `_from`. */
   dumpYaml: (object: any, opts?: YamlOptions) => string;
+}
+
+function documentsIn(call: string, text: string, options: YamlOptions | undefined): YamlNode[] {
+  return filledDocuments(call, text, { file: options?.filename, keepsKeys: true });
 }
 
 export function yamlHelpersOf(catalog: Catalog): YamlHelpers {
@@ -25,8 +30,8 @@ export function yamlHelpersOf(catalog: Catalog): YamlHelpers {
   };
   return {
     loadYaml: <T>(data: string, opts?: YamlOptions) =>
-      (modelOf(parse(data, { file: opts?.filename })) ?? undefined) as T,
-    loadAllYaml: (data, opts) => parseAll(data, { file: opts?.filename }).map(modelOf),
+      (modelOf(onlyDocument(documentsIn('loadYaml', data, opts), 'kubectl')) ?? undefined) as T,
+    loadAllYaml: (data, opts) => documentsIn('loadAllYaml', data, opts).map((node) => modelOf(toData(node, 'kubectl'))),
     dumpYaml: (object) => stringify(encode(catalog, object, BY_KIND)),
   };
 }

@@ -25,23 +25,33 @@ export interface ParseOptions {
  * Bytes are UTF-8, unless a byte order mark says UTF-16. A fault is a `ManifestError` with its line and column.
  */
 export function parse(input: string | Uint8Array, options: ParseOptions = {}): Json {
-  const [first, second] = filledDocuments('parse', input, options);
-  if (second !== undefined) throw errorAt(second, 'expected one document, but a second starts here');
-  return first === undefined ? null : toData(first, options.dialect ?? 'kubectl');
+  checkParseOptions('parse', options);
+  return onlyDocument(filledDocuments('parse', input, options), options.dialect ?? 'kubectl');
 }
 
 /** Reads each document of a YAML or JSON text, as `parse` does one. Documents with nothing in them are left out. */
 export function parseAll(input: string | Uint8Array, options: ParseOptions = {}): Json[] {
+  checkParseOptions('parseAll', options);
   return filledDocuments('parseAll', input, options).map((document) => toData(document, options.dialect ?? 'kubectl'));
 }
 
-function filledDocuments(call: string, input: string | Uint8Array, options: ParseOptions): YamlNode[] {
+function checkParseOptions(call: string, options: ParseOptions): void {
   checkOptions(call, options, ['file', 'dialect', 'onWarning'], { dialect: ['kubectl', 'kustomize'] });
+}
+
+/** The data of a text's one document, or `null` if it has none. */
+export function onlyDocument([first, second]: YamlNode[], dialect: Dialect): Json {
+  if (second !== undefined) throw errorAt(second, 'expected one document, but a second starts here');
+  return first === undefined ? null : toData(first, dialect);
+}
+
+/** Parses the documents that are not empty. `call` names the caller in the error for input of the wrong type. */
+export function filledDocuments(call: string, input: string | Uint8Array, options: ReadOptions): YamlNode[] {
   if (typeof input !== 'string' && !ArrayBuffer.isView(input)) throw new KeelsonError(`${call} needs text or bytes`);
   return parseDocuments(input, options).filter((document) => !isEmptyDocument(document));
 }
 
-export interface ReadOptions extends ParseOptions, Pick<ReadRules, 'allow' | 'origin' | 'onRepeatedKey'> {
+export interface ReadOptions extends ParseOptions, Pick<ReadRules, 'allow' | 'keepsKeys' | 'origin' | 'onRepeatedKey'> {
   Parser?: typeof BlockParser;
   /** Takes each syntax error, so that the documents after it are still read. */
   onFault?: ((fault: ManifestError) => void) | undefined;

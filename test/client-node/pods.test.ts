@@ -41,6 +41,30 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     );
   });
 
+  test('Exec takes an input that has only `pipe`, and runs through a subclass of the handler', async () => {
+    const node = await setUp();
+    expect((await run(node, 'cat', { pipe: (sink) => sink.end('piped') })).stdout).toBe('piped');
+
+    class Wrapping extends k8s.WebSocketHandler {
+      connect(path, ...handlers) {
+        return super.connect(path.replace('command=false', 'command=cat'), ...handlers);
+      }
+    }
+    const [exec, stdout] = [new k8s.Exec(node.kc, new Wrapping(node.kc)), new PassThrough()];
+    const status = await new Promise((resolve, reject) => {
+      exec.exec(...node.place, 'false', stdout, null, Readable.from('hi'), false, resolve).catch(reject);
+    });
+    expect([status.status, await text(stdout)]).toEqual(['Success', 'hi']);
+  });
+
+  test('an input that fails while the connection is being made fails the command', async () => {
+    const input = new PassThrough().on('error', () => {}).destroy(new Error('no such file'));
+    expect((await run(await setUp(), 'cat', input)).status).toMatchObject({
+      status: 'Failure',
+      message: 'no such file',
+    });
+  });
+
   test('a lost connection is a failure, and not a hang', async () => {
     const node = await setUp();
     const { status } = await run(node, 'cat', new PassThrough(), () => node.kubelet.cut());

@@ -1,8 +1,6 @@
 // The helpers that @kubernetes/client-node exports for a kubeconfig's files and lists.
-import { existsSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-
-import { homeFolder } from '../../config/user-folders.js';
 
 /** An entry of a kubeconfig, which `findObject` looks up by its name. */
 export interface Named {
@@ -20,10 +18,26 @@ export function bufferFromFileOrString(file?: string, data?: string): Buffer | n
   return data ? Buffer.from(data, 'base64') : null;
 }
 
-/** The user's home folder, if it exists. */
-export function findHomeDir(_platform?: string): string | null {
-  const home = homeFolder();
-  return home !== undefined && existsSync(home) ? home : null;
+/**
+ * The user's home folder: `HOME`, if it exists. Windows has three candidates, among which this chooses as client-go's
+ * `homedir.HomeDir` does: one with a kubeconfig, or else a writable one, or else one that exists.
+ */
+export function findHomeDir(platform: string = process.platform): string | null {
+  const { HOME, HOMEDRIVE, HOMEPATH, USERPROFILE } = process.env;
+  if (platform !== 'win32') return HOME && existsSync(HOME) ? HOME : null;
+  const onDrive = HOMEDRIVE && HOMEPATH && join(HOMEDRIVE, HOMEPATH);
+  const configured = [HOME, onDrive, USERPROFILE].find((home) => home && existsSync(join(home, '.kube', 'config')));
+  const homes = [HOME, USERPROFILE, onDrive].filter((home): home is string => Boolean(home));
+  return configured ?? homes.find(isWritable) ?? homes.find((home) => existsSync(home)) ?? homes[0] ?? null;
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**

@@ -1,5 +1,7 @@
 // A kubeconfig's clusters, users and contexts, with the property names of @kubernetes/client-node.
 /* oxlint-disable typescript/no-explicit-any */
+import { readFileSync } from 'node:fs';
+
 import { ConfigError } from '../../core/errors.js';
 
 /** What to do about an entry that lacks a name or a server. */
@@ -94,9 +96,18 @@ function entriesIn(section: keyof typeof KEYS, list: unknown, options: Partial<C
     if (missing && options.onInvalidEntry === 'filter') return [];
     if (missing) throw new ConfigError(`${section}s[${index}].${missing} is missing`);
     // @kubernetes/client-node reads only `token-file`, and kubectl only `tokenFile`. Both are accepted.
-    const fields: Fields = { tokenFile: inner?.['token-file'], ...inner };
+    const fields: Fields = { tokenFile: inner?.['token-file'], token: textOf(inner?.['token-file']), ...inner };
     return { name: item!['name'], ...given(Object.entries(KEYS[section]).map(([name, key]) => [name, fields[key]])) };
   });
+}
+
+/** Programs expect the text of a `token-file` in `token`. A file that cannot be read fails the first request instead. */
+function textOf(file: unknown): string | undefined {
+  try {
+    return typeof file === 'string' ? readFileSync(file, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function exported(section: keyof typeof KEYS, entry: { name: string }): Fields {

@@ -1,14 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 import type { ClusterAccess } from '../../config/access.js';
 import { isInPod, podNamespace, SERVICE_ACCOUNT } from '../../config/in-cluster.js';
-import { defaultKubeconfigPaths, parseDocument, readDocument } from '../../config/kubeconfig/load.js';
+import { defaultKubeconfigPaths, parseDocument } from '../../config/kubeconfig/load.js';
 import { ConfigError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json/data.js';
-import { accessFor, type AccessRules } from './config-access.js';
-import { findObject, makeAbsolutePath, type Named } from './config-files.js';
+import { accessFor, type AccessRules, withoutProvider } from './config-access.js';
+import { findHomeDir, findObject, makeAbsolutePath, type Named } from './config-files.js';
 import {
   type Cluster as StrictCluster,
   type ConfigOptions,
@@ -16,12 +15,11 @@ import {
   exportCluster,
   exportContext,
   exportUser,
-  newClusters,
-  newContexts,
-  newUsers,
   type User,
 } from './config-types.js';
+import { documentIn, listsIn } from './read-lists.js';
 import { grant, type Security } from './security.js';
+import { readWslConfig } from './wsl-config.js';
 
 /** A kubeconfig's cluster. `caData` is in base64. */
 export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly skipTLSVerify?: boolean };
@@ -30,6 +28,18 @@ export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly ski
  * How many pairs of a cluster and a user have their credentials cached, for a program that switches between contexts.
  */
 const MAX_KEPT = 32;
+
+/**
+ * Marks a request that must not use the current context, and names the one to use. It is a property of the request, so
+ * that it survives a copy which a subclass makes.
+ */
+const CONTEXT = Symbol('context');
+
+/** The cluster and the user for one request. */
+export interface Login {
+  cluster: LooseCluster | null;
+  user: User | null;
+}
 
 /**
  * The base of `KubeConfig` in both entry points. A program may change its lists at any time, so each request reads them
@@ -97,7 +107,7 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
   }
 
   loadFromFile(file: string, options?: Partial<ConfigOptions>): void {
-    this.loadFromOptions(listsIn(readDocument(file, true)!, options));
+    this.loadFromOptions(listsIn(documentIn(file), options));
     this.makePathsAbsolute(resolve(dirname(file)));
   }
 
@@ -144,11 +154,21 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
    * Reads the files that kubectl would; the first file to set a value wins. With no file, it uses the Pod's service
    * account.
    */
-  loadFromDefault(options?: Partial<ConfigOptions>, _contextFromStartingConfig?: boolean, _platform?: string): void {
-    const paths = defaultKubeconfigPaths();
+  loadFromDefault(
+    options?: Partial<ConfigOptions>,
+    _contextFromStartingConfig?: boolean,
+    platform: string = process.platform,
+  ): void {
+    const isOnWindows = platform === 'win32' && !process.env['KUBECONFIG'];
+    const home = isOnWindows ? findHomeDir(platform) : null;
+    const paths = home ? [join(home, '.kube', 'config')] : isOnWindows ? [] : defaultKubeconfigPaths();
     const [first, ...others] = paths.filter((path) => existsSync(path));
+    const ofWsl = isOnWindows && first === undefined ? readWslConfig() : undefined;
     if (first !== undefined) this.loadFromFile(first, options);
-    else if (isInPod()) this.loadFromCluster();
+    else if (ofWsl !== undefined) {
+      this.loadFromString(ofWsl.text, options);
+      this.makePathsAbsolute(ofWsl.folder ?? '');
+    } else if (isInPod()) this.loadFromCluster();
     else if (process.env['KUBECONFIG']) throw new ConfigError(`found no kubeconfig at ${paths.join(' or ')}`);
     else this.loadFromClusterAndUser({ name: 'cluster', server: 'http://localhost:8080' } as Cluster, { name: 'user' });
 
@@ -202,39 +222,54 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
   abstract applyToHTTPSOptions(options: RequestOptions): Promise<void>;
 
   /**
-   * A view of this config for an API client, whose server is fixed when it is made. The view follows a change of
-   * context only if the new context has the same server, so that one cluster's credentials never go to another.
+   * A view of this config for an API client, whose server is fixed when it is made. Its method `name` calls that of the
+   * config itself, so a subclass's private fields work. The client follows a change of context only if the new context
+   * has the same server, so that one cluster's credentials never go to another.
    */
-  protected forOneServer(): this {
+  protected forOneServer<Name extends string>(
+    this: BaseKubeConfig<Cluster> & Record<Name, (request: never) => Promise<void>>,
+    name: Name,
+  ): this {
     const [first, server] = [this.currentContext, this.getCurrentCluster()?.server];
-    const isForServer = (name: string): boolean =>
-      this.getCluster(this.getContextObject(name)?.cluster ?? '')?.server === server;
-    const get = (): string | undefined => [this.currentContext, first].find(isForServer);
-    return Object.create(this, { currentContext: { get } }) as this;
+    const value = (request: object): Promise<void> => {
+      if (this.getCurrentCluster()?.server !== server) {
+        const context = this.getContextObject(first);
+        const isStillForServer = context !== null && this.getCluster(context.cluster)?.server === server;
+        Object.assign(request, { [CONTEXT]: isStillForServer ? context : null });
+      }
+      return this[name](request as never);
+    };
+    return Object.create(this, { [name]: { value } }) as this;
+  }
+
+  /** The current cluster and user, unless `forOneServer` has marked the request with another context. */
+  protected loginFor(request: object): Login {
+    const context = (request as { [CONTEXT]?: Context | null })[CONTEXT];
+    if (context === undefined) return { cluster: this.getCurrentCluster(), user: this.getCurrentUser() };
+    return { cluster: context && this.getCluster(context.cluster), user: context && this.getUser(context.user) };
   }
 
   /**
-   * Adds the current cluster's TLS settings and the user's credentials to `security`. The resolved settings are cached
-   * by their content, so that a credential plugin runs once for all requests.
+   * Adds a cluster's TLS settings and a user's credentials to `security`, and then calls `onGranted`. The resolved
+   * settings are cached by their content, so that a credential plugin runs once for all requests.
    */
   protected async secure(
     security: Security,
-    user: User | null,
+    { cluster, user }: Login,
     rules: AccessRules,
-  ): Promise<ClusterAccess | undefined> {
-    const cluster = this.getCurrentCluster();
-    if (cluster === null) return undefined;
+    onGranted?: (access: ClusterAccess) => void,
+  ): Promise<void> {
+    if (cluster === null) return;
     const key = JSON.stringify([
       cluster,
-      user,
+      user && withoutProvider(user),
       cluster.caFile && statSync(cluster.caFile, { throwIfNoEntry: false })?.mtimeMs,
     ]);
     const access = this.kept.get(key) ?? accessFor(cluster, user ?? { name: '' }, rules);
     this.kept.delete(key);
     this.kept.set(key, access);
     if (this.kept.size > MAX_KEPT) this.kept.delete(this.kept.keys().next().value!);
-    await grant(security, access);
-    return access;
+    await grant(security, access, () => onGranted?.(access));
   }
 }
 
@@ -243,15 +278,6 @@ export function serverOf(config: BaseKubeConfig): string {
   const cluster = config.getCurrentCluster();
   if (!cluster) throw new ConfigError('No active cluster!');
   return cluster.server.replace(/\/+$/, '');
-}
-
-function listsIn(document: JsonObject, options: Partial<ConfigOptions> | undefined): object {
-  return {
-    clusters: newClusters(document['clusters'], options),
-    users: newUsers(document['users'], options),
-    contexts: newContexts(document['contexts'], options),
-    currentContext: document['current-context'],
-  };
 }
 
 function added<Entry extends Named>(list: Entry[] | undefined, entry: Entry, section: string): Entry[] {

@@ -2,6 +2,7 @@
 // @kubernetes/client-node read and change them in that form, so they are converted to it and back.
 import type { ClusterAccess } from '../../config/access.js';
 import type { Credentials, CredentialSource } from '../../config/credentials/credentials.js';
+import { isPromise } from '../../core/async/guarded-call.js';
 import { keepingAlive } from '../../core/async/timers.js';
 import { ConfigError } from '../../core/errors.js';
 import { parseProxy } from '../../transport/connection/choose-proxy.js';
@@ -29,15 +30,21 @@ export interface Security {
 const grants = new WeakMap<Security, { access: ClusterAccess; credentials: Credentials }>();
 const NEVER = new AbortController().signal;
 
-/** Writes a cluster's TLS settings, and the user's current credentials and impersonation headers, into `security`. */
-export async function grant(security: Security, access: ClusterAccess): Promise<void> {
+/** A source's credentials. The result is a promise only if they must be renewed. */
+export function credentialsNow(source: CredentialSource): Credentials | Promise<Credentials> {
+  const credentials = source.current(NEVER);
+  return isPromise(credentials) ? keepingAlive(credentials) : credentials;
+}
+
+/**
+ * Writes a cluster's TLS settings, and the user's current credentials and impersonation headers, into `security`, and
+ * then calls `onGranted`. Programs often do not await this, so only a renewal of credentials makes it wait.
+ */
+export async function grant(security: Security, access: ClusterAccess, onGranted: () => void): Promise<void> {
   const { server, ca, insecure, serverName } = access.endpoint;
-  const credentials = await keepingAlive(access.credentials.current(NEVER));
-  const { authorization, certificate } = credentials;
   Object.assign(
     security,
     ca && { ca },
-    certificate,
     insecure && { rejectUnauthorized: false },
     serverName && { servername: serverName },
     !security.checkServerIdentity && identityOption(server, serverName ?? security.servername),
@@ -46,8 +53,14 @@ export async function grant(security: Security, access: ClusterAccess): Promise<
   for (const [name, values] of Object.entries(access.impersonation)) {
     headers[name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase())] = values?.length === 1 ? values[0] : values;
   }
-  if (authorization !== undefined) headers['Authorization'] = authorization;
+  const pending = credentialsNow(access.credentials);
+  const credentials = isPromise(pending) ? await pending : pending;
+  const { authorization, certificate } = credentials;
+  Object.assign(security, certificate);
+  if (authorization?.startsWith('Basic ')) security.auth = Buffer.from(authorization.slice(6), 'base64').toString();
+  else if (authorization !== undefined) headers['Authorization'] = authorization;
   grants.set(security, { access, credentials });
+  onGranted();
 }
 
 /**
@@ -66,8 +79,7 @@ export function amended(security: Security, changes: Security): Security {
  */
 export function accessOf(server: URL, security: Security, header: string | undefined): ClusterAccess {
   const granted = grants.get(security);
-  const basic = security.auth ? `Basic ${Buffer.from(security.auth).toString('base64')}` : undefined;
-  const given = { authorization: header ?? basic, certificate: certificateOf(security) };
+  const given = { authorization: header ?? basicAuthOf(security), certificate: certificateOf(security) };
   const isUntouched =
     granted !== undefined &&
     given.authorization === granted.credentials.authorization &&
@@ -99,6 +111,11 @@ function startingWith(first: Credentials, source: CredentialSource): CredentialS
     current: (signal) => unused.pop() ?? source.current(signal),
     refused: (credentials) => source.refused(credentials),
   };
+}
+
+/** The `Authorization` header that stands for the `auth` option. */
+export function basicAuthOf({ auth }: Security): string | undefined {
+  return auth ? `Basic ${Buffer.from(auth).toString('base64')}` : undefined;
 }
 
 export function certificateOf({ cert, key }: Security): ClientCertificate | undefined {

@@ -4,10 +4,12 @@ import type { ConnectionOptions } from 'node:tls';
 
 import type { ClusterAccess } from '../../config/access.js';
 import { identityOption } from '../../transport/connection/server-identity.js';
+import type { Authenticator } from '../config/authenticators.js';
+import { cloudSettingsOf } from '../config/cloud-tokens.js';
 import { withoutProvider } from '../config/config-access.js';
-import type { Cluster, User } from '../config/config-types.js';
-import { BaseKubeConfig, serverOf } from '../config/kube-config.js';
-import { certificateOf, type Security } from '../config/security.js';
+import type { Cluster } from '../config/config-types.js';
+import { BaseKubeConfig, type Login, serverOf } from '../config/kube-config.js';
+import { basicAuthOf, certificateOf, type Security } from '../config/security.js';
 import { ownAgents } from '../http/transports.js';
 import {
   type Configuration,
@@ -15,6 +17,7 @@ import {
   type SecurityAuthentication,
   ServerConfiguration,
 } from './configuration.js';
+import { FetchHeaders } from './fetch-headers.js';
 import { type RequestContext, securities } from './http.js';
 import {
   type ExecCredentialPluginPolicy,
@@ -28,13 +31,6 @@ export interface ApiType {}
 /** A class that `makeApiClient` can make. */
 export type ApiConstructor<T extends ApiType> = new (config: Configuration) => T;
 
-/** A program's own way to add a user's credentials to a request. */
-export interface Authenticator {
-  isAuthProvider(user: User): boolean;
-  // oxlint-disable-next-line typescript/no-explicit-any
-  applyAuthentication(user: User, opts: any): Promise<void>;
-}
-
 /** The TLS and keep-alive settings of a connection. */
 export type ConnectOptions = ConnectionOptions & { keepAlive?: boolean; keepAliveInitialDelay?: number };
 /** How to reach the current cluster: directly, or through which proxy. */
@@ -44,6 +40,8 @@ export type DispatcherOptions =
   | { type: 'agent'; connect: ConnectOptions }
   | { type: 'none' };
 
+const RULES = { usesProxyVariables: false, trustsPlainHttp: false };
+
 /** Clusters, users and contexts, and the clients for the current one. */
 export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthentication {
   private readonly authenticators: Authenticator[] = [];
@@ -51,7 +49,8 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
 
   makeApiClient<T extends ApiType>(apiClientType: ApiConstructor<T>): T {
     const baseServer = new ServerConfiguration(serverOf(this), {});
-    return new apiClientType(createConfiguration({ baseServer, authMethods: { default: this.forOneServer() } }));
+    const authMethods = { default: this.forOneServer('applySecurityAuthentication') };
+    return new apiClientType(createConfiguration({ baseServer, authMethods }));
   }
 
   /**
@@ -80,8 +79,9 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
 
   async applySecurityAuthentication(context: RequestContext): Promise<void> {
     const security: Security = {};
-    await this.authenticate(security);
-    for (const [name, value] of Object.entries(security.headers ?? {})) context.setHeaderParam(name, value as string);
+    await this.authenticate(security, this.loginFor(context));
+    for (const [name, value] of Object.entries(headersWithAuth(security)))
+      context.setHeaderParam(name, value as string);
     securities.set(context, security);
   }
 
@@ -91,18 +91,18 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
    */
   async applyToHTTPSOptions(options: RequestOptions | object): Promise<void> {
     const security = options as Security;
-    const access = await this.authenticate(security);
-    const isFree = !security.agent || ownAgents.has(security.agent);
-    if (access !== undefined && isFree) security.agent = agentFor(access, security);
+    await this.authenticate(security, this.loginFor(options), (access) => {
+      if (!security.agent || ownAgents.has(security.agent)) security.agent = agentFor(access, security);
+    });
   }
 
   /** Converts the options of `https.request` to those of node-fetch, with the current context's settings. */
   async applyToFetchOptions(
     options: RequestOptions,
-  ): Promise<{ agent: Agent; headers: Record<string, string>; method: string; timeout: number }> {
+  ): Promise<{ agent: Agent; headers: FetchHeaders & Record<string, string>; method: string; timeout: number }> {
     await this.applyToHTTPSOptions(options);
-    const { agent, headers, method, timeout } = options;
-    return { agent, headers, method, timeout } as never;
+    const { agent, method, timeout } = options;
+    return { agent, headers: new FetchHeaders(headersWithAuth(options as Security)), method, timeout } as never;
   }
 
   /** The options with which an undici dispatcher can reach a cluster. */
@@ -119,17 +119,31 @@ export class KubeConfig extends BaseKubeConfig<Cluster> implements SecurityAuthe
     return uri ? { type: 'proxy', uri, requestTls: tls, connect } : { type: 'agent', connect };
   }
 
-  private async authenticate(security: Security): Promise<ClusterAccess | undefined> {
-    const given = this.getCurrentUser();
+  private async authenticate(
+    security: Security,
+    { cluster, user: given }: Login,
+    onGranted?: (access: ClusterAccess) => void,
+  ): Promise<void> {
     const authenticator = given && this.authenticators.find((each) => each.isAuthProvider(given));
     let user =
       given && (authenticator ? { ...given, exec: undefined, authProvider: undefined } : withoutProvider(given));
     const plugin = user?.exec as { command: string } | null | undefined;
-    if (plugin) user = { ...user!, exec: { ...plugin, command: permitted(this.policy, plugin.command) } };
-    const access = await this.secure(security, user, { usesProxyVariables: false, trustsPlainHttp: false });
-    await authenticator?.applyAuthentication(given!, security);
-    return access;
+    if (plugin?.command) user = { ...user!, exec: { ...plugin, command: permitted(this.policy, plugin.command) } };
+    // The command of a `gcp` or `azure` auth-provider is a credential plugin too.
+    const renewer = user && cloudSettingsOf(user)?.['cmd-path'];
+    if (renewer) permitted(this.policy, renewer);
+    if (!authenticator) return this.secure(security, { cluster, user }, RULES, onGranted);
+    // The authenticator may add a client certificate, so `onGranted` waits for it.
+    let granted: ClusterAccess | undefined;
+    await this.secure(security, { cluster, user }, RULES, (access) => (granted = access));
+    await authenticator.applyAuthentication(given, security);
+    if (granted !== undefined) onGranted?.(granted);
   }
+}
+
+function headersWithAuth(security: Security): Record<string, unknown> {
+  const basic = basicAuthOf(security);
+  return { ...(basic && { Authorization: basic }), ...security.headers };
 }
 
 function agentFor({ endpoint }: ClusterAccess, security: Security): object {

@@ -62,5 +62,5 @@ export async function topPods(api: CoreV1Api, metrics: Metrics, namespace?: stri
 
 /** The Pods on a Node, in all namespaces. */
 export async function podsForNode(api: CoreV1Api, nodeName: string): Promise<V1Pod[]> {
-  return (await api.listPodForAllNamespaces()).items.filter(({ spec }) => spec?.nodeName === nodeName);
+  return (await api.listPodForAllNamespaces()).items?.filter(({ spec }) => spec?.nodeName === nodeName) ?? [];
 }

@@ -1,5 +1,9 @@
-import { BaseCp, configOf } from '../pods/pod-classes.js';
+import type { BaseKubeConfig } from '../config/kube-config.js';
+import { BaseCp, copyToContainer, Exec } from '../pods/pod-classes.js';
 import { type LogArguments, type LogOptions, pipeLog } from '../pods/pod-log.js';
+import { BasePortForward } from '../pods/port-forward.js';
+import type { WebSocketInterface } from '../pods/web-socket-handler.js';
+import { AppsV1Api, CoreV1Api } from './generated/apis.js';
 import type { KubeConfig } from './kube-config.js';
 import { requesterOf } from './requests.js';
 
@@ -48,6 +52,10 @@ export function AddOptionsToSearchParams(
 
 /** Copies files into containers and out of them. */
 export class Cp extends BaseCp {
+  constructor(config: BaseKubeConfig, execInstance?: Exec) {
+    super(execInstance ?? new Exec(config), false);
+  }
+
   /** Copies the file `srcPath`, or the contents of that folder, into the container's folder `tgtPath`. */
   async cpToPod(
     namespace: string,
@@ -56,7 +64,19 @@ export class Cp extends BaseCp {
     srcPath: string,
     tgtPath: string,
   ): Promise<void> {
-    const { upload } = await import('../pods/pod-copies.js');
-    await upload(configOf(this), { namespace, name: podName, container: containerName }, srcPath, tgtPath);
+    const route = { exec: this.execInstance, isV0: false, namespace, name: podName, container: containerName };
+    await copyToContainer(route, srcPath, tgtPath);
+  }
+}
+
+/** Forwards one connection to a port of a Pod. */
+export class PortForward extends BasePortForward {
+  constructor(config: KubeConfig, disconnectOnErr: boolean = true, handler?: WebSocketInterface) {
+    super(config, disconnectOnErr, handler, {
+      service: (name, namespace) => config.makeApiClient(CoreV1Api).readNamespacedService({ name, namespace }),
+      deployment: (name, namespace) => config.makeApiClient(AppsV1Api).readNamespacedDeployment({ name, namespace }),
+      pods: (labelSelector, namespace) =>
+        config.makeApiClient(CoreV1Api).listNamespacedPod({ namespace, labelSelector }),
+    });
   }
 }

@@ -52,12 +52,15 @@ export class Watch {
     const request = new StreamingRequest(await prepare(this.config, path, { watch: true, ...queryParams }), {
       refusal: watchRefusal,
     });
+    // Events are held until the caller has its result, though a mock may send them together with its answer.
+    request.cork();
     const finish = followEvents(request, callback, done);
     const giveUp = (): unknown =>
       request.destroy(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
     await once(request, 'response')
       .catch(() => {})
       .finally(after(this.requestTimeoutMs, giveUp));
+    process.nextTick(() => request.uncork());
     const controller = new AbortController();
     controller.signal.addEventListener('abort', () => finish(abortReasonOf(controller.signal)));
     return controller;

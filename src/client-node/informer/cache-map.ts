@@ -12,7 +12,7 @@ const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? '';
 /** Sorts objects into a new `CacheMap`. */
 export function cacheMapFromList<T extends KubernetesObject>(newObjects: T[]): CacheMap<T> {
   const objects: CacheMap<T> = new Map();
-  for (const object of newObjects) addOrUpdateObject(objects, object);
+  for (const object of newObjects ?? []) addOrUpdateObject(objects, object);
   return objects;
 }
 

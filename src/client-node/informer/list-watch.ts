@@ -1,9 +1,8 @@
 import { callGuarded } from '../../core/async/guarded-call.js';
 import { KeelsonError } from '../../core/errors.js';
-import { Reflector } from '../../watch/reflector/reflector.js';
-import { Store } from '../../watch/reflector/store.js';
+import type { KubeObject } from '../../core/object.js';
+import type { Change } from '../../watch/reflector/store.js';
 import { report } from '../../watch/report-error.js';
-import { isTransient } from '../../watch/transient.js';
 import type { KubernetesObject } from '../models/types.js';
 import { addOrUpdateObject, type CacheMap, deleteObject, type ObjectCallback } from './cache-map.js';
 import {
@@ -17,23 +16,29 @@ import {
   type ObjectCache,
   UPDATE,
 } from './event-types.js';
-import { type Feed, ListSource, originalOf } from './list-source.js';
+import { isTransient } from './failures.js';
+import { type Feed, FeedReader } from './feed-reader.js';
 
 const VERBS = { ADDED: ADD, MODIFIED: UPDATE, DELETED: DELETE };
 
-/** The base of `ListWatch` in both entry points: an informer that runs on keelson's reflector. */
+/** The base of `ListWatch` in both entry points: the cache and the listeners of an informer. */
 export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>, Informer<T> {
-  readonly #source: ListSource;
-  /** The store is kept after `stop`, so that a later `start` reports only what has changed. */
-  readonly #store = new Store<T>((object) => object as unknown as T);
+  readonly #path: string;
+  readonly #reader: FeedReader;
   readonly #objects: CacheMap<T> = new Map();
   readonly #handlers = new Map<string, ErrorCallback[]>(
     [ADD, UPDATE, DELETE, CONNECT, ERROR].map((verb) => [verb, []]),
   );
-  #run: { controller: AbortController; started: Promise<void>; settle: () => void } | undefined;
+  #run: { started: Promise<void>; settle: () => void; fail: (error: unknown) => void } | undefined;
 
   constructor(feed: Feed, autoStart: boolean) {
-    this.#source = new ListSource(feed, (news) => (news === 'connecting' ? this.#emit(CONNECT) : this.#run?.settle()));
+    this.#path = feed.path;
+    this.#reader = new FeedReader(feed, {
+      onConnecting: () => this.#emit(CONNECT),
+      onChanges: (changes) => this.#apply(changes),
+      onWatching: () => this.#run?.settle(),
+      onFailure: (error, hasStopped) => this.#takeFailure(error, hasStopped),
+    });
     if (autoStart)
       this.start().catch((error: unknown) => this.#hasErrorHandler() || report(feed.path, error, undefined));
   }
@@ -43,22 +48,15 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
     let settle!: () => void;
     let fail!: (error: unknown) => void;
     const started = new Promise<void>((resolve, reject) => ([settle, fail] = [resolve, reject]));
-    const run = (this.#run = { controller: new AbortController(), started, settle });
-    this.#follow(run.controller.signal, settle).catch((thrown: unknown) => {
-      if (this.#run !== run) return settle();
-      this.#run = undefined;
-      // A program with an error handler may not await `start()`, so its rejection must not count as unhandled.
-      if (this.#hasErrorHandler()) started.catch(() => {});
-      fail(originalOf(thrown));
-      this.#emit(ERROR, originalOf(thrown));
-    });
+    this.#run = { started, settle, fail };
+    this.#reader.start();
     return started;
   }
 
   stop(): Promise<void> {
-    const run = this.#run;
+    this.#run?.settle();
     this.#run = undefined;
-    run?.controller.abort();
+    this.#reader.stop();
     return Promise.resolve();
   }
 
@@ -84,25 +82,27 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
   }
 
   latestResourceVersion(): string {
-    return this.#source.resourceVersion;
+    return this.#reader.resourceVersion;
   }
 
-  async #follow(signal: AbortSignal, settle: () => void): Promise<void> {
-    const onError = (error: Error): void => {
-      if (reflector.hasListed) settle();
-      if (this.#hasErrorHandler() || !isTransient(error)) this.#fault(originalOf(error));
-    };
-    const reflector: Reflector<T> = new Reflector(this.#source, this.#store, {
-      signal,
-      onError,
-      withoutWatch: 'retry',
-    });
-    for await (const { changes } of reflector.updates()) {
-      for (const { type, entry } of changes) {
-        (type === 'DELETED' ? deleteObject : addOrUpdateObject)(this.#objects, entry.object);
-        this.#emit(VERBS[type], entry.object);
-      }
+  #apply(changes: Change<KubeObject>[]): void {
+    for (const { type, entry } of changes) {
+      (type === 'DELETED' ? deleteObject : addOrUpdateObject)(this.#objects, entry.object as unknown as T);
+      this.#emit(VERBS[type], entry.object);
     }
+  }
+
+  #takeFailure(error: unknown, hasStopped: boolean): void {
+    const run = this.#run!;
+    if (hasStopped) this.#run = undefined;
+    if (this.#reader.hasListed) run.settle();
+    else if (hasStopped) {
+      // A program with an error handler may not await `start()`, so its rejection must not count as unhandled.
+      if (this.#hasErrorHandler()) run.started.catch(() => {});
+      run.fail(error);
+      return this.#emit(ERROR, error);
+    }
+    if (this.#hasErrorHandler() || !isTransient(error)) this.#fault(error);
   }
 
   #emit(verb: string, argument?: unknown): void {
@@ -113,7 +113,7 @@ export class BaseListWatch<T extends KubernetesObject> implements ObjectCache<T>
 
   #fault(error: unknown): void {
     if (this.#hasErrorHandler()) this.#emit(ERROR, error);
-    else report(`watching ${this.#source.kind}`, error, undefined);
+    else report(`watching ${this.#path}`, error, undefined);
   }
 
   #hasErrorHandler(): boolean {

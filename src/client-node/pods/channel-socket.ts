@@ -13,7 +13,7 @@ export class ChannelSocket extends EventEmitter {
   readonly OPEN = 1;
   readonly CLOSING = 2;
   readonly CLOSED = 3;
-  readonly protocol = 'v5.channel.k8s.io';
+  protocol = 'v5.channel.k8s.io';
   readonly bufferedAmount = 0;
   readyState: number = this.OPEN;
   onmessage: Listener | null = null;

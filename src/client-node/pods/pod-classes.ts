@@ -3,29 +3,24 @@ import type { Readable, Writable } from 'node:stream';
 /** @ts-ignore Without `@types/ws` it is `any`, as in @kubernetes/client-node. */
 import type { WebSocket } from 'ws';
 
-import { isApiError, KeelsonError } from '../../core/errors.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import type { V1Status } from '../current/generated/models.js';
-import { rethrow } from '../http/send.js';
-import type { Forwarding } from './pod-sessions.js';
+import type { Route } from './exec-copies.js';
+import { runThrough } from './handler-sessions.js';
+import { opened } from './opened.js';
+import type { Place, Streams } from './pod-sessions.js';
+import { readableOf } from './readable-input.js';
+import { configOfPlain, WebSocketHandler, type WebSocketInterface } from './web-socket-handler.js';
 
 /** @kubernetes/client-node declares these streams as `any`. */
 type Loose = object | null | undefined;
-type Forwarded = Promise<WebSocket | (() => WebSocket | null)>;
-type ForwardArguments = [
-  targetPorts: number[],
-  output: Writable,
-  err: Writable | null,
-  input: Readable,
-  retryCount?: number,
-];
 
 /** Runs commands in containers. */
 export class Exec {
-  readonly #config: BaseKubeConfig;
+  handler: WebSocketInterface;
 
-  constructor(config: BaseKubeConfig, wsInterface?: unknown) {
-    this.#config = withoutHandler(config, wsInterface);
+  constructor(config: BaseKubeConfig, wsInterface?: WebSocketInterface) {
+    this.handler = wsInterface ?? new WebSocketHandler(config);
   }
 
   /**
@@ -43,20 +38,17 @@ export class Exec {
     tty: boolean,
     statusCallback?: (status: V1Status) => void,
   ): Promise<WebSocket> {
-    const { runInPod } = await import('./pod-sessions.js');
     const place = { namespace, name: podName, container: containerName };
-    return opened(
-      runInPod(this.#config, place, [command].flat().map(String), { stdout, stderr, stdin, tty }, statusCallback),
-    );
+    return run(this.handler, place, [command].flat().map(String), { stdout, stderr, stdin, tty }, statusCallback);
   }
 }
 
 /** Connects to a container's own process. */
 export class Attach {
-  readonly #config: BaseKubeConfig;
+  handler: WebSocketInterface;
 
-  constructor(config: BaseKubeConfig, websocketInterface?: unknown) {
-    this.#config = withoutHandler(config, websocketInterface);
+  constructor(config: BaseKubeConfig, websocketInterface?: WebSocketInterface) {
+    this.handler = websocketInterface ?? new WebSocketHandler(config);
   }
 
   async attach(
@@ -68,60 +60,37 @@ export class Attach {
     stdin: Readable | Loose,
     tty: boolean,
   ): Promise<WebSocket> {
-    const { runInPod } = await import('./pod-sessions.js');
     const streams = { stdout: stdout as Writable, stderr: stderr as Writable, stdin: stdin as Readable, tty };
-    return opened(runInPod(this.#config, { namespace, name: podName, container: containerName }, undefined, streams));
+    return run(this.handler, { namespace, name: podName, container: containerName }, undefined, streams);
   }
 }
 
-/**
- * Forwards one connection to a port of a Pod. With a `retryCount`, each method resolves to a function that returns the
- * socket.
- */
-export class PortForward {
-  readonly #config: BaseKubeConfig;
-
-  constructor(config: BaseKubeConfig, _disconnectOnErr?: boolean, handler?: unknown) {
-    this.#config = withoutHandler(config, handler);
-  }
-
-  portForward(namespace: string, podName: string, ...rest: ForwardArguments): Forwarded {
-    return this.#forward(undefined, namespace, podName, rest);
-  }
-
-  /** Forwards to a ready Pod of a Service. The port is the Pod's, and not the Service's. */
-  portForwardService(namespace: string, serviceName: string, ...rest: ForwardArguments): Forwarded {
-    return this.#forward({ apiVersion: 'v1', kind: 'Service' }, namespace, serviceName, rest);
-  }
-
-  portForwardDeployment(namespace: string, deploymentName: string, ...rest: ForwardArguments): Forwarded {
-    return this.#forward({ apiVersion: 'apps/v1', kind: 'Deployment' }, namespace, deploymentName, rest);
-  }
-
-  async #forward(
-    owner: { apiVersion: string; kind: string } | undefined,
-    namespace: string,
-    name: string,
-    [ports, output, err, input, retryCount = 0]: ForwardArguments,
-  ): Forwarded {
-    const { forwardToPod } = await import('./pod-sessions.js');
-    const forwarding: Forwarding = { ports, input, output, err };
-    const socket = await opened(forwardToPod(this.#config, { namespace, name }, owner, forwarding));
-    return retryCount < 1 ? socket : (): WebSocket => socket;
-  }
+async function run(
+  handler: WebSocketInterface,
+  place: Place & { container: string },
+  command: string[] | undefined,
+  given: Streams,
+  onStatus?: (status: V1Status) => void,
+): Promise<WebSocket> {
+  // The input is taken at once, since it may fail while the connection is being made.
+  const streams = { ...given, stdin: given.stdin && readableOf(given.stdin) };
+  const config = configOfPlain(handler);
+  if (config === undefined) return runThrough(handler, place, command, streams, onStatus);
+  const { runInPod } = await import('./pod-sessions.js');
+  return opened(runInPod(config, place, command, streams, onStatus));
 }
 
-/** Each `Cp`'s config. It is not a property, since a program's subclass may declare one of the same name. */
-const configs = new WeakMap<BaseCp, BaseKubeConfig>();
-export const configOf = (cp: BaseCp): BaseKubeConfig => configs.get(cp)!;
+// oxlint-disable-next-line typescript/unbound-method
+const OWN_EXEC = Exec.prototype.exec;
 
 /** The base of `Cp` in both entry points. Each method resolves when the copy is complete. */
-export class BaseCp {
+export abstract class BaseCp {
   execInstance: Exec;
+  readonly #isV0: boolean;
 
-  constructor(config: BaseKubeConfig, execInstance?: Exec) {
-    this.execInstance = execInstance ?? new Exec(config);
-    configs.set(this, config);
+  protected constructor(execInstance: Exec, isV0: boolean) {
+    this.execInstance = execInstance;
+    this.#isV0 = isV0;
   }
 
   /**
@@ -136,22 +105,26 @@ export class BaseCp {
     tgtPath: string,
     cwd?: string,
   ): Promise<void> {
-    const { download } = await import('./pod-copies.js');
-    await download(configOf(this), { namespace, name: podName, container: containerName }, srcPath, tgtPath, cwd);
+    const route = { exec: this.execInstance, isV0: this.#isV0, namespace, name: podName, container: containerName };
+    const config = configOfPlainExec(route.exec);
+    if (config) await (await import('./pod-copies.js')).download(config, route, srcPath, tgtPath, cwd);
+    else await (await import('./exec-copies.js')).downloadThrough(route, srcPath, tgtPath, cwd);
   }
 }
 
-/** Rewords a refused upgrade as `ws` does, since programs search the message for "Unexpected server response: 403". */
-function opened(opening: Promise<unknown>): Promise<WebSocket> {
-  return (opening as Promise<WebSocket>).catch((error: unknown) => {
-    if (isApiError(error)) error.message = `Unexpected server response: ${error.code}: ${error.message}`;
-    // @kubernetes/client-node rejects with the socket's error event, so programs read its `error` property.
-    if (isApiError(error)) Object.defineProperty(error, 'error', { value: error });
-    rethrow(error);
-  });
+/** Copies a file, or a folder's contents, to a container's folder `target`, or to the path `inner` below that. */
+export async function copyToContainer(
+  route: Route & { exec: Exec },
+  path: string,
+  target: string,
+  inner?: string,
+): Promise<void> {
+  const config = configOfPlainExec(route.exec);
+  if (config) await (await import('./pod-copies.js')).upload(config, route, path, target, inner);
+  else await (await import('./exec-copies.js')).uploadThrough(route, path, target, inner);
 }
 
-function withoutHandler(config: BaseKubeConfig, handler: unknown): BaseKubeConfig {
-  if (handler) throw new KeelsonError('keelson makes its own connections to Pods, and takes no WebSocket handler');
-  return config;
+/** The config of an `Exec` that a program has in no way replaced or changed, so that keelson's own copy can be used. */
+function configOfPlainExec(exec: Exec): BaseKubeConfig | undefined {
+  return exec.exec === OWN_EXEC ? configOfPlain(exec.handler) : undefined;
 }

@@ -1,23 +1,20 @@
 // The implementation of `Exec`, `Attach` and `PortForward`. This module is loaded when one of them is first used.
 import type { Readable, Writable } from 'node:stream';
 
-import type { Client } from '../../client/client.js';
 import { AbortScope } from '../../core/async/abort.js';
 import { callGuarded } from '../../core/async/guarded-call.js';
-import { KeelsonError, type Status } from '../../core/errors.js';
-import type { Pod } from '../../kinds/core/v1.js';
+import type { Status } from '../../core/errors.js';
 import { Channel, type Session, type TerminalSize } from '../../pods/exec/session.js';
 import { startSession } from '../../pods/exec/start-session.js';
-import { isGroup, listGroup, readTarget } from '../../pods/find-pod.js';
+import { openLink, V4, V5 } from '../../pods/open-link.js';
 import { carry, connectTo } from '../../pods/port-forward/forward-connection.js';
-import { bestFirst } from '../../pods/rank-pods.js';
-import { readyConditionOf } from '../../status/workload.js';
 import { report } from '../../watch/report-error.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { parsedOr } from '../http/send.js';
 import { ChannelSocket } from './channel-socket.js';
 import { endOutput, pipeOutput } from './pipe-output.js';
 import { clientOf, podNamed } from './pod-client.js';
+import { isResizable } from './terminal-size-queue.js';
 
 const END_OF_CHANNEL = 255;
 
@@ -67,11 +64,13 @@ export async function runInPod(
     source.on('data', (bytes: Buffer) => socket.deliver(channel, bytes));
     return pipeOutput(source, sink, () => socket.close());
   });
-  const screen = tty && stdout && 'rows' in stdout && 'columns' in stdout ? stdout : undefined;
+  const screen = tty && isResizable(stdout) ? stdout : undefined;
   const resize = (): void => session.resize(screen as TerminalSize);
-  if (screen?.on('resize', resize).rows) resize();
+  screen?.on('resize', resize);
+  if (screen?.rows) resize();
   const failInput = (error: Error): unknown => session.stdin.destroy(error);
   stdin?.on('error', failInput).pipe(session.stdin);
+  if (stdin?.errored) failInput(stdin.errored);
 
   void Promise.allSettled([session.exitCode, ...piped]).then(([outcome]) => {
     kube.close();
@@ -106,28 +105,22 @@ function pass(session: Session, { stdin, tty }: Streams, channel: number, bytes:
 }
 
 export interface Forwarding {
-  ports: number[];
+  port: number;
   input: Readable;
   output: Writable;
   err: Writable | null;
 }
 
-/**
- * Forwards one connection to a Pod's port. If `place` names a Service or a workload, `owner` is its kind, and one of
- * its ready Pods is used.
- */
+/** Forwards one connection to a Pod's port. */
 export async function forwardToPod(
   config: BaseKubeConfig,
-  place: Place,
-  owner: { apiVersion: string; kind: string } | undefined,
-  { ports, input, output, err }: Forwarding,
+  { namespace, name }: Place,
+  { port, input, output, err }: Forwarding,
 ): Promise<ChannelSocket> {
-  if (ports.length !== 1) throw new KeelsonError('portForward takes exactly one port');
   const kube = await clientOf(config);
   const scope = new AbortScope(kube.closed);
   try {
-    const pod = owner === undefined ? podNamed(place.namespace, place.name) : await readyPodOf(kube, owner, place);
-    const link = await connectTo(kube, { pod, port: ports[0]!, prefersSpdy: false }, scope.signal);
+    const link = await connectTo(kube, { pod: podNamed(namespace, name), port, prefersSpdy: false }, scope.signal);
     const socket = new ChannelSocket(
       (channel, bytes) => link.send(0, channel === 0 ? bytes : Buffer.alloc(0)),
       () => scope.abort(),
@@ -150,9 +143,28 @@ export async function forwardToPod(
   }
 }
 
-async function readyPodOf(kube: Client, owner: { apiVersion: string; kind: string }, place: Place): Promise<Pod> {
-  const found = await readTarget(kube, owner, place);
-  const [best] = isGroup(found) ? bestFirst(await listGroup(kube, found, undefined), 'run') : [found];
-  if (best !== undefined && readyConditionOf(best) !== undefined) return best;
-  throw new KeelsonError(`the ${owner.kind} ${place.namespace}/${place.name} has no ready Pod`);
+/** Opens a WebSocket to any path of the cluster. `listenTo` is given the socket before its first message. */
+export async function openSocket(
+  config: BaseKubeConfig,
+  path: string,
+  listenTo: (socket: ChannelSocket) => void,
+): Promise<ChannelSocket> {
+  const kube = await clientOf(config);
+  const upgrades = (/\/portforward\?/.test(path) ? [V4] : [V5, V4]).map((protocol) => ({ protocol }));
+  const link = await openLink(kube, { path }, upgrades).catch(
+    (error: unknown) => (kube.close(), Promise.reject(error)),
+  );
+  const socket = new ChannelSocket(
+    (channel, bytes) => (channel === END_OF_CHANNEL ? link.end(bytes[0]!) : link.send(channel, bytes)),
+    () => kube.close(),
+  );
+  socket.protocol = link.protocol;
+  listenTo(socket);
+  link.receive((channel, bytes) => socket.deliver(channel, bytes));
+  const end = (failure?: unknown): void => {
+    socket.finish(socket.readyState === socket.OPEN ? (failure as Error | undefined) : undefined, false);
+    kube.close();
+  };
+  link.closed.then(end, end);
+  return socket;
 }

@@ -22,19 +22,23 @@ const RULES = { usesProxyVariables: true, trustsPlainHttp: true };
 export class KubeConfig extends BaseKubeConfig {
   makeApiClient<T extends ApiType>(apiClientType: ApiConstructor<T>): T {
     const client = new apiClientType(serverOf(this));
-    client.setDefaultAuthentication(this.forOneServer());
+    client.setDefaultAuthentication(this.forOneServer('applyToRequest'));
     return client;
   }
 
   async applyToHTTPSOptions(options: HttpsOptions | object): Promise<void> {
-    await this.secure(options as Security, this.getCurrentUser(), RULES);
+    await this.secure(options as Security, this.loginFor(options), RULES);
   }
 
   /** Adds the current context's TLS settings and credentials to the options of the `request` package. */
   async applyToRequest(options: RequestOptions): Promise<void> {
-    const { insecure, serverName } = (await this.secure(options, this.getCurrentUser(), RULES))?.endpoint ?? {};
-    if (insecure) options.strictSSL = false;
-    if (serverName) options.agentOptions = { ...(options.agentOptions as object), servername: serverName };
+    await this.secure(options, this.loginFor(options), RULES, ({ endpoint: { insecure, serverName } }) => {
+      if (insecure) options.strictSSL = false;
+      if (serverName) options.agentOptions = { ...(options.agentOptions as object), servername: serverName };
+      if (typeof options.auth !== 'string') return;
+      const [username, ...password] = options.auth.split(':');
+      options.auth = { username, password: password.join(':') };
+    });
   }
 }
 

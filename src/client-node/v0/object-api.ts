@@ -167,12 +167,13 @@ export class KubernetesObjectApi extends ApisApi {
       const event = { type: phase as KubernetesEventType, object: decode(catalog, data, BY_KIND) as T };
       return terms.callback(event.type, event.object, event);
     };
-    return (await this.watcher.watch(
+    const request = (await this.watcher.watch(
       path.slice(this.basePath.length),
       terms.options,
       onEvent,
       terms.done,
     )) as WatchResult;
+    return { abort: () => request.abort() };
   }
 
   protected setDefaultNamespace(kc: KubeConfig): string {

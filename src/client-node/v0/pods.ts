@@ -1,7 +1,11 @@
 import { resolve } from 'node:path';
 
-import { BaseCp, configOf } from '../pods/pod-classes.js';
+import type { BaseKubeConfig } from '../config/kube-config.js';
+import { BaseCp, copyToContainer, Exec } from '../pods/pod-classes.js';
 import { type LogArguments, pipeLog } from '../pods/pod-log.js';
+import { BasePortForward } from '../pods/port-forward.js';
+import type { WebSocketInterface } from '../pods/web-socket-handler.js';
+import { AppsV1Api, CoreV1Api } from './generated/apis.js';
 import type { KubeConfig } from './kube-config.js';
 import { requesterOf } from './request-options.js';
 
@@ -18,6 +22,10 @@ export class Log {
 
 /** Copies files into containers and out of them. */
 export class Cp extends BaseCp {
+  constructor(config: BaseKubeConfig, execInstance?: Exec) {
+    super(execInstance ?? new Exec(config), true);
+  }
+
   /**
    * Copies the local `srcPath` to the same path below the container's folder `tgtPath`. A relative `srcPath` starts at
    * `cwd`.
@@ -30,8 +38,22 @@ export class Cp extends BaseCp {
     tgtPath: string,
     cwd: string = '.',
   ): Promise<void> {
-    const { pathWithin, upload } = await import('../pods/pod-copies.js');
-    const place = { namespace, name: podName, container: containerName };
-    await upload(configOf(this), place, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
+    const { pathWithin } = await import('../pods/pod-copies.js');
+    const route = { exec: this.execInstance, isV0: true, namespace, name: podName, container: containerName };
+    await copyToContainer(route, resolve(cwd, srcPath), tgtPath, pathWithin(srcPath));
+  }
+}
+
+/** Forwards one connection to a port of a Pod. */
+export class PortForward extends BasePortForward {
+  constructor(config: KubeConfig, disconnectOnErr: boolean = true, handler?: WebSocketInterface) {
+    super(config, disconnectOnErr, handler, {
+      service: async (...place) => (await config.makeApiClient(CoreV1Api).readNamespacedService(...place)).body,
+      deployment: async (...place) => (await config.makeApiClient(AppsV1Api).readNamespacedDeployment(...place)).body,
+      async pods(labelSelector, namespace) {
+        const api = config.makeApiClient(CoreV1Api);
+        return (await api.listNamespacedPod(namespace, undefined, undefined, undefined, undefined, labelSelector)).body;
+      },
+    });
   }
 }

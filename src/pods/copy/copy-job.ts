@@ -44,12 +44,16 @@ export interface CopyResult {
   warnings: string[];
 }
 
-/** One attempt at a copy. */
-export interface CopyJob {
-  kube: Client;
-  pod: Pod;
+/** What the packing or unpacking of local files needs to know of a copy. */
+export interface LocalSide {
   options: CopyOptions & { signal: AbortSignal; timeoutMs: undefined };
   result: CopyResult;
+}
+
+/** One attempt at a copy. */
+export interface CopyJob extends LocalSide {
+  kube: Client;
+  pod: Pod;
 }
 
 /** The container's side of a copy failed. */
@@ -98,7 +102,7 @@ function explained(error: unknown, { from, to }: CopyOptions): unknown {
   return new KeelsonError(`cannot copy ${from} to ${to}: ${describeFileError(error)}`, { cause: error });
 }
 
-export function countBytes({ options, result }: CopyJob, count: number, totalBytes: number | undefined): void {
+export function countBytes({ options, result }: LocalSide, count: number, totalBytes: number | undefined): void {
   result.bytes += count;
   options.onProgress?.({ bytes: result.bytes, totalBytes });
 }

@@ -7,7 +7,7 @@ import { createTarPacker, type TarHeader } from 'modern-tar';
 
 import { KeelsonError } from '../../core/errors.js';
 import { describeFileError } from '../../core/system-error.js';
-import { type CopyJob, countBytes } from './copy-job.js';
+import { countBytes, type LocalSide } from './copy-job.js';
 
 const OWNER_BITS = 0o700;
 const READ_BYTES = 256 * 1024;
@@ -24,7 +24,7 @@ export interface Entry {
 }
 
 /** Lists the archive's entries for `options.from`. The first is that file or folder itself, named `root`. */
-export async function listEntries({ options, result }: CopyJob, root: string): Promise<Entry[]> {
+export async function listEntries({ options, result }: LocalSide, root: string): Promise<Entry[]> {
   const entries: Entry[] = [];
   // Windows reports every file as writable by everyone, which must not carry over to the container.
   const modeBits = process.platform === 'win32' ? 0o755 : options.preserve === false ? 0o777 : 0o7777;
@@ -52,7 +52,7 @@ export async function listEntries({ options, result }: CopyJob, root: string): P
   return entries;
 }
 
-export async function* pack(job: CopyJob, entries: Entry[]): AsyncGenerator<Uint8Array, void> {
+export async function* pack(job: LocalSide, entries: Entry[]): AsyncGenerator<Uint8Array, void> {
   const { readable, controller } = createTarPacker();
   const totalBytes = entries.reduce((sum, { header }) => sum + header.size, 0);
   const fill = async (): Promise<void> => {

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import type { ParsedTarEntry, TarHeader } from 'modern-tar';
 
 import { codeOf, KeelsonError } from '../../core/errors.js';
-import { type CopyJob, countBytes } from './copy-job.js';
+import { countBytes, type LocalSide } from './copy-job.js';
 import { type Destination, moveTree, prepareDestination, unfitName, UNSAFE_IN_A_NAME } from './destination.js';
 
 const WRITE_BYTES = 1024 * 1024;
@@ -17,7 +17,7 @@ const WRITE_BYTES = 1024 * 1024;
  * has been written, so nothing can be written through one.
  */
 export class StagedCopy {
-  readonly #job: CopyJob;
+  readonly #job: LocalSide;
   readonly #root: string[];
   readonly #path: string;
   readonly #destination: Destination;
@@ -26,11 +26,11 @@ export class StagedCopy {
   readonly #links = new Map<string, string>();
 
   /** `root` is the name of the archive's first entry, and `type` is its type. */
-  static async begin(job: CopyJob, root: string, type: 'file' | 'directory'): Promise<StagedCopy> {
+  static async begin(job: LocalSide, root: string, type: 'file' | 'directory'): Promise<StagedCopy> {
     return new StagedCopy(job, root, await prepareDestination(job.options, type));
   }
 
-  private constructor(job: CopyJob, root: string, destination: Destination) {
+  private constructor(job: LocalSide, root: string, destination: Destination) {
     this.#job = job;
     this.#root = stepsOf(root);
     this.#path = join(destination.stage, 'copy');

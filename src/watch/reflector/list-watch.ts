@@ -32,8 +32,6 @@ export interface ListerWatcher {
   readonly closed?: AbortSignal;
   /** Whether a watch may be asked to send the existing objects first (`sendInitialEvents`). */
   readonly canStream: boolean;
-  /** Replaces the timer with which the reflector waits between tries. */
-  readonly sleep?: ((ms: number, signal: AbortSignal) => Promise<void>) | undefined;
   list<Kept>(
     signal: AbortSignal,
     keep: (object: KubeObject) => Kept,

@@ -253,7 +253,7 @@ export class Reflector<Kept = KubeObject> {
     this.isCurrent = false;
     // A 410 Gone is not reported, since the server routinely compacts old versions.
     if (code !== 410) this.#report(error);
-    await (this.#source.sleep ?? sleep)(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
+    await sleep(backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS), this.signal);
   }
 
   #report(error: Error): void {

@@ -38,6 +38,8 @@ export interface RepeatedKey {
 
 export interface ReadRules {
   dialect: Dialect;
+  /** Whether a key such as `on`, `1.0` or `null` keeps its text, where the dialect would resolve it as a value. */
+  keepsKeys?: boolean | undefined;
   origin?: TextOrigin | undefined;
   onWarning?: ((warning: Warning) => void) | undefined;
   /** Takes each repeated key, in place of `onWarning`. */

@@ -28,7 +28,7 @@ export class MappingBuilder {
       return;
     }
 
-    const resolved = resolveScalar(key, this.#rules.dialect);
+    const resolved = this.#rules.keepsKeys ? key.text : resolveScalar(key, this.#rules.dialect);
     let name: string;
     if (typeof resolved === 'string') name = resolved;
     else if (resolved === null) throw errorAt(key, 'a key cannot be empty or null; quote it if it is meant as text');
