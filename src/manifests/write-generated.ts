@@ -8,21 +8,34 @@ import { accessing, fileError } from './read-file.js';
 
 /**
  * Writes the output of `codegen/` into a folder, and gives the paths. If any would overwrite a file that keelson did
- * not generate, none is written.
+ * not generate, none is written. `onWarning` is told of the kinds that a file had, and no longer has.
  */
-export function writeGenerated(folder: string, files: Record<string, string>): string[] {
+export function writeGenerated(
+  folder: string,
+  files: Record<string, string>,
+  onWarning: (message: string) => void,
+): string[] {
   const planned = Object.entries(files).map(([name, text]) => {
     const file = join(folder, name);
     const old = textOf(file);
     // Search the whole file, since a user may have put a licence or a lint directive above the header.
     if (old?.includes(GENERATED_HEADER) === false)
       throw new ManifestError('this file was not generated, so it stays', { file });
-    return { file, text, isCurrent: old === text };
+    const kinds = new Set(kindsIn(text));
+    return { file, text, isCurrent: old === text, removed: kindsIn(old).filter((kind) => !kinds.has(kind)) };
   });
   const changed = new Map(planned.filter(({ isCurrent }) => !isCurrent).map(({ file, text }) => [file, text]));
   for (const file of changed.keys()) accessing(file, () => mkdirSync(dirname(file), { recursive: true }));
   replaceFiles(changed, { errorOf: fileError });
+  for (const { file, removed } of planned)
+    if (removed.length > 0)
+      onWarning(`removed ${removed.join(', ')} from ${file}; one run must cover all the kinds of a file`);
   return planned.map(({ file }) => file);
+}
+
+/** A generated file's only values are its kinds. */
+function kindsIn(text: string = ''): string[] {
+  return text.match(/(?<=^export const )[\w$]+/gm) ?? [];
 }
 
 /**

@@ -181,6 +181,7 @@ describe('forUser', () => {
     { as: { user: 'jo', groups: [' system:masters'] } },
     { token: () => 't' },
     { token: 'hunter2\nx' },
+    { token: 'Bearer hunter2' },
   ])('%j is refused', async (user) => {
     const error = await failureOf((async () => forUser(service(), user))());
     expect(error.name).toMatch(/^(Keelson|Config)Error$/);

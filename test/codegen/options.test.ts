@@ -83,3 +83,12 @@ test('--check writes nothing, and fails only for a file that is missing or out o
   expect(await types('--check', '--enums=closed')).toMatchObject({ code: 1, stdout: `${file}\n` });
   expect(readFileSync(join(cwd, file), 'utf8')).toBe(saved);
 });
+
+test('a kind that a file loses is named', async () => {
+  const cwd = folderWith({
+    'crds.yaml': stringifyAll([definition('Site', 'a.example'), definition('Page', 'a.example')]),
+  });
+  const types = (kind) => keelson(['types', '-f', 'crds.yaml', '--kind', kind, '-o', 'out'], { cwd });
+  expect((await types('Site')).stderr).toBe('');
+  expect((await types('Page')).stderr).toContain(`removed Site from ${join('out', 'a.example', 'v1.ts')}`);
+});

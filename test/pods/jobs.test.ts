@@ -94,18 +94,21 @@ test('a failure names its cause, also when the Pod has been deleted', async () =
   expect(await kube.find(job)).toBeDefined();
 });
 
-test('a Job that never had a Pod is explained by its Events', async () => {
+test.each([
+  ['FailedCreate', 'exceeded quota', '; job/NAME: FailedCreate: exceeded quota'],
+  ['DeadlineExceeded', 'it gave up', ''],
+])('a Job that never had a Pod is explained by an Event that tells more: %s', async (reason, message, more) => {
   const { kube, job, result, finish } = await started();
   const {
     apiVersion,
     kind,
     metadata: { name, namespace, uid },
   } = job;
-  const event = { type: 'Warning', reason: 'FailedCreate', message: 'exceeded quota', lastTimestamp: new Date() };
+  const event = { type: 'Warning', reason, message, lastTimestamp: new Date() };
   const involvedObject = { apiVersion, kind, name, namespace, uid };
   await kube.create({ apiVersion: 'v1', kind: 'Event', metadata: { name: 'e' }, involvedObject, ...event });
   await finish(failed('DeadlineExceeded'));
-  expect((await result).failure).toBe(`DeadlineExceeded: it gave up; job/${name}: FailedCreate: exceeded quota`);
+  expect((await result).failure).toBe(`DeadlineExceeded: it gave up${more.replace('NAME', name)}`);
 });
 
 test('a run that ended before it was seen is read from the previous log', async () => {

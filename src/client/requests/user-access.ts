@@ -15,6 +15,8 @@ export type UserAccess = { impersonation: Record<string, string | string[] | und
 
 export function userAccessOf(as: string | Identity | undefined, token: unknown): UserAccess {
   if (as === undefined) {
+    if (typeof token === 'string' && /^bearer /i.test(token))
+      throw new ConfigError('the user\'s token starts with "Bearer "; give only what follows that in the header');
     const authorization = bearer(token, (problem) => {
       throw new ConfigError(`the user's token ${problem}, and not blank`);
     });

@@ -48,17 +48,18 @@ export function resultOf(job: Job, seen: Pod[], causes: Cause[]): Omit<JobResult
   const pods = seen.toSorted((a, b) => compareBytewise(a.metadata.creationTimestamp, b.metadata.creationTimestamp));
   const failed = conditionWithStatus(job, 'Failed', 'True');
   const summary = [failed?.reason, failed?.message].filter(Boolean).join(': ') || 'the Job has failed';
-  const failure = failed && oneLine([summary, ...troubleOf(pods, causes)].join('; '));
+  const failure = failed && oneLine([summary, ...troubleOf(pods, causes, summary)].join('; '));
   return { succeeded: failed === undefined, failure, causes, pods: pods.map(attemptOf), job };
 }
 
-/** What the newest Pod in trouble shows, or else the most telling Event. It is empty if neither tells anything. */
-export function troubleOf(pods: readonly Pod[], causes: readonly Cause[]): string[] {
+/** What the newest Pod in trouble shows, or else the most telling Event. It is empty if neither tells more than `known`. */
+export function troubleOf(pods: readonly Pod[], causes: readonly Cause[], known: string = ''): string[] {
   const pod = pods.findLast((each) => whyPodIsStuck(each) !== undefined);
   if (pod !== undefined) return [`pod/${pod.metadata.name}: ${whyPodIsStuck(pod)}`];
-  return causes.slice(0, 1).map(({ object, state, events }) => {
-    const facts = [state, ...events.slice(0, 1).map(({ reason, message }) => `${reason}: ${message}`)];
-    return `${object.kind.toLowerCase()}/${object.name}: ${facts.filter(Boolean).join(', ')}`;
+  const isNew = (fact: string | undefined): boolean => fact !== undefined && !known.includes(fact);
+  return causes.slice(0, 1).flatMap(({ object, state, events }) => {
+    const facts = [state, events.map(({ reason, message }) => `${reason}: ${message}`).find(isNew)].filter(isNew);
+    return facts.length === 0 ? [] : [`${object.kind.toLowerCase()}/${object.name}: ${facts.join(', ')}`];
   });
 }
 

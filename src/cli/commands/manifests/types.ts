@@ -61,7 +61,8 @@ async function runTypes(flags: TypesFlags): Promise<void> {
         : 'the input has no CustomResourceDefinition with a served version',
     );
   }
-  const paths = (flags.check === true ? outdatedTypes : writeGenerated)(flags.output, files);
+  const paths =
+    flags.check === true ? outdatedTypes(flags.output, files) : writeGenerated(flags.output, files, printWarning);
   for (const path of paths) print(`${path}\n`);
   if (flags.check === true && paths.length > 0)
     throw new KeelsonError('the files listed are missing or out of date; run the same command without --check');
