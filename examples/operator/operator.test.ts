@@ -96,6 +96,23 @@ test('a Monitor with one URL has no others in v1, whatever its annotations say',
   expect((await kube.get(Monitor, { name: 'one' })).spec.urls).toEqual([urls[0]]);
 });
 
+test('a Monitor is applied as v1, v2 and v1 again, and another manager keeps its field', async () => {
+  const metadata = { name: 'moved' };
+  const gitops = { fieldManager: 'gitops' };
+  await kube.serverSideApply(MonitorV1({ metadata, spec: { url: 'https://c.example', everySeconds: 30 } }), gitops);
+  await kube.serverSideApply({ ...Monitor, metadata, spec: { timeoutSeconds: 9 } }, { fieldManager: 'tuner' });
+  const second = await kube.serverSideApply(Monitor({ metadata, spec: { urls } }), gitops);
+  expect(second.spec).toEqual({ urls, everySeconds: 60, timeoutSeconds: 9 });
+  const third = await kube.serverSideApply(MonitorV1({ metadata, spec: { url: 'https://d.example' } }), gitops);
+  expect(third.spec).toEqual({ url: 'https://d.example', everySeconds: 60, timeoutSeconds: 9 });
+  expect((await kube.get(Monitor, metadata)).spec.urls).toEqual(['https://d.example', urls[1]]);
+  const appliers = third.metadata.managedFields?.filter(({ operation }) => operation === 'Apply');
+  expect(Object.fromEntries(appliers!.map(({ manager, fieldsV1 }) => [manager, fieldsV1]))).toEqual({
+    gitops: { 'f:spec': { 'f:url': {} } },
+    tuner: { 'f:spec': { 'f:timeoutSeconds': {} } },
+  });
+});
+
 test.each([
   [{ urls, everySeconds: 5 }, 'a probe must end before the next starts'],
   [{ urls: ['https://user:secret@a.example'] }, 'spec.urls[0]'],
@@ -105,5 +122,6 @@ test.each([
 
 test('the manifests that ship have no error', async () => {
   const findings = await check(manifests('uptime:1.0'));
-  expect(findings.filter(({ rule }) => rule !== 'no-schema')).toEqual([]);
+  // cert-manager's Issuer and Certificate stay unchecked, unless its CRDs are given as schemas.
+  expect(findings.map(({ rule }) => rule)).toEqual(['no-schema', 'no-schema']);
 });

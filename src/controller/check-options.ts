@@ -2,6 +2,7 @@ import { KeelsonError } from '../core/errors.js';
 import { checkKind } from '../core/kind.js';
 import { isDnsLabel } from '../core/names.js';
 import { checkAboveZero, checkOptions } from '../core/options.js';
+import { checkConditionWord } from '../status/conditions.js';
 import { type ControllerDefinition, ownedKindsOf, type RelatedKind } from './definition.js';
 import type { RunControllersOptions } from './options.js';
 
@@ -16,6 +17,7 @@ export const SPEC_NAMES: readonly string[] = [
   'labelSelector',
   'filter',
   'finalizer',
+  'failureCondition',
   'includeDeleting',
   'name',
   'concurrency',
@@ -69,6 +71,7 @@ export function checkSpec(spec: ControllerDefinition): void {
     listed('verbs', rule.verbs);
   }
   checkNamespaces(spec.namespaces);
+  if (spec.failureCondition !== undefined) checkConditionWord('type', spec.failureCondition);
   if (finalizer !== undefined) {
     checkOptions('finalizer', finalizer, ['name', 'cleanup']);
     if (spec.includeDeleting === true) throw new KeelsonError('give either a finalizer or includeDeleting, not both');

@@ -64,6 +64,8 @@ export interface ControllerDefinition<
    * `reconcile`, and the finalizer goes once it has ended with no error and no `requeueAfterMs`. It may run twice.
    */
   finalizer?: { name: string; cleanup: ManagedReconcile<NoInfer<Read>> } | undefined;
+  /** The type of a condition, such as `Ready`, to set to `False` with the error's message when a run throws. */
+  failureCondition?: string | undefined;
   /** The namespaces to work in, which are the only ones where it needs rights. By default those of the whole run. */
   namespaces?: readonly string[] | undefined;
   /** The rights that the reconcile's own calls need, for generated RBAC. A running controller does not read them. */

@@ -1,6 +1,7 @@
-// The standard conditions of a status. The limits are those of apimachinery's `metav1.Condition`.
+// The standard conditions of a status.
 import { isJsonObject } from '../core/json/data.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
+import { CONDITION_LIMITS } from '../status/conditions.js';
 import { readSchema } from './libraries/read-schema.js';
 import type { ResourceOptions } from './options.js';
 import { Problems } from './problems.js';
@@ -27,18 +28,15 @@ const FIELDS: Readonly<Record<string, OpenApiSchema>> = {
         type: {
           description: 'What the condition is about, such as Ready.',
           type: 'string',
-          maxLength: 316,
-          pattern:
-            '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$',
+          ...CONDITION_LIMITS.type,
         },
         status: { description: 'Whether it holds.', type: 'string', enum: ['True', 'False', 'Unknown'] },
         reason: {
           description: 'Why, as one word in CamelCase.',
           type: 'string',
-          maxLength: 1024,
-          pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$',
+          ...CONDITION_LIMITS.reason,
         },
-        message: { description: 'Why, for people.', type: 'string', maxLength: 32_768 },
+        message: { description: 'Why, for people.', type: 'string', ...CONDITION_LIMITS.message },
         lastTransitionTime: { description: 'When the status last changed.', type: 'string', format: 'date-time' },
         observedGeneration: generation('The metadata.generation that this condition is about.'),
       },

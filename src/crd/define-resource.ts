@@ -3,11 +3,13 @@ import { formatFieldPath } from '../core/json/field-path.js';
 import { generatedKind } from '../core/kind.js';
 import type { InputBase } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
+import { DEFINED_SCHEMA, type DefinedSchema } from '../schema/defined-schema.js';
 import { addedStatusFields, ownPartOf } from './conditions.js';
 import type { ResourceOptions } from './options.js';
 import { pluralOf } from './plural.js';
 import type { AnyResource, FieldProblem, ResourceOf } from './resource.js';
 import { pathOfIssue } from './standard-schema.js';
+import { readDefinedSchema } from './version.js';
 
 const OPTIONS: readonly (keyof ResourceOptions)[] = [
   'group',
@@ -65,6 +67,8 @@ export function defineResource(options: ResourceOptions): unknown {
   const resource = Object.assign((fields: object) => named(fields), named);
   // Only `apiVersion` and `kind` are enumerable, so that `{ ...Site, metadata }` is an object that can be sent.
   for (const [name, value] of Object.entries(details)) Object.defineProperty(resource, name, { value });
+  let schema: DefinedSchema | undefined;
+  Object.defineProperty(resource, DEFINED_SCHEMA, { value: () => (schema ??= readDefinedSchema(options)) });
   return Object.freeze(resource);
 }
 

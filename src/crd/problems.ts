@@ -55,6 +55,10 @@ export class Problems {
     this.#leftToWebhook.push(path);
   }
 
+  get leftToWebhook(): readonly SchemaPath[] {
+    return this.#leftToWebhook;
+  }
+
   /** The paths of all problems so far, those left to a webhook included. */
   get paths(): SchemaPath[] {
     return this.#losses.map(({ path }) => path);

@@ -1,6 +1,7 @@
 // One entry of a CRD's `spec.versions`.
 import { parseFieldPath } from '../core/json/field-path.js';
 import { checkOptions } from '../core/options.js';
+import type { DefinedSchema } from '../schema/defined-schema.js';
 import type { OpenApiSchema } from '../schema/open-api.js';
 import { columnsOf, fieldAtJsonPath } from './columns.js';
 import { statusSchemaOf } from './conditions.js';
@@ -37,6 +38,12 @@ export function versionOf(options: ResourceOptions, isStorage: boolean): object 
     ...(Object.keys(subresources).length > 0 && { subresources }),
     schema: { openAPIV3Schema: root },
   };
+}
+
+/** The schema as far as it can be read. Its problems are for `versionOf` to report. */
+export function readDefinedSchema(options: ResourceOptions): DefinedSchema {
+  const problems = new Problems();
+  return { root: rootSchemaOf(options, problems), leftToWebhook: problems.leftToWebhook };
 }
 
 function rootSchemaOf(options: ResourceOptions, problems: Problems): OpenApiSchema {

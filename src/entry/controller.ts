@@ -49,6 +49,7 @@ export type {
   WatchedKind,
 } from '../controller/definition.js';
 export type {
+  ApplyChildrenOptions,
   Child,
   LiveChild,
   ManagedContext,
@@ -56,4 +57,5 @@ export type {
   StatusFields,
   StatusWriter,
 } from '../controller/reconcile/context.js';
+export { keep, type KeptChild } from '../controller/reconcile/keep.js';
 export { type Reconciled, reconcileOnce } from '../controller/reconcile-once.js';

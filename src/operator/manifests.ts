@@ -5,6 +5,7 @@ import type { KubeObjectInput } from '../core/object.js';
 import { checkOptions } from '../core/options.js';
 import { definitionOf } from '../crd/definition.js';
 import { DEFAULT_WEBHOOK_PORT } from '../webhooks/options.js';
+import { checkIsValidated } from './check-validation.js';
 import { checkNothingIsDropped, checkVersions } from './check-versions.js';
 import { deploymentOf } from './deployment.js';
 import type { Installation, Operator } from './options.js';
@@ -40,6 +41,7 @@ export function manifestsOf(operator: Operator, installation: Installation): Kub
       const all = annotations ? { ...annotations, ...options.annotations } : options.annotations;
       const crd = definitionOf(versions, { ...options, conversion, annotations: all });
       if (conversion === undefined) checkNothingIsDropped(crd);
+      for (const version of versions) checkIsValidated(version, webhooks);
       return crd;
     }),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },

@@ -71,6 +71,35 @@ export function withCondition<Other extends Listed = Condition>(
   return before === undefined ? [...list, condition] : list.map((each) => (each === before ? condition : each));
 }
 
+/** The limits of apimachinery's `metav1.Condition`, as a schema gives them. */
+export const CONDITION_LIMITS: Record<'type' | 'reason', { maxLength: number; pattern: string }> & {
+  message: { maxLength: number };
+} = {
+  type: {
+    maxLength: 316,
+    pattern:
+      '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$',
+  },
+  reason: { maxLength: 1024, pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' },
+  message: { maxLength: 32_768 },
+};
+
+export function checkConditionWord(field: 'type' | 'reason', word: unknown): void {
+  const { maxLength, pattern } = CONDITION_LIMITS[field];
+  if (typeof word === 'string' && word.length <= maxLength && new RegExp(pattern).test(word)) return;
+  throw new KeelsonError(`a condition's ${field} must be one word in CamelCase, not "${String(word).slice(0, 60)}"`);
+}
+
+/** Refuses a type or a reason that the server would, and cuts a message to fit. Built-in kinds count its bytes. */
+export function withinLimits(condition: Condition): Condition {
+  for (const field of ['type', 'reason'] as const) checkConditionWord(field, condition[field]);
+  const { message } = condition;
+  const room = new Uint8Array(CONDITION_LIMITS.message.maxLength);
+  const fitting = (bytes: Uint8Array): number => new TextEncoder().encodeInto(message, bytes).read;
+  if (fitting(room) === message.length) return condition;
+  return { ...condition, message: `${message.slice(0, fitting(room.subarray(3)))}...` };
+}
+
 /** A condition as any controller may report it. */
 export interface ReportedCondition {
   type: string;

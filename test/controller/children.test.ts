@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 
-import { isNotOwnedError, ownedBy } from '../../src/entry/controller.js';
+import { isNotOwnedError, keep, ownedBy } from '../../src/entry/controller.js';
 import { reconcileOnce } from '../../src/entry/testing.js';
 import { eventually, failureOf, freshClient, uniqueName, warnings } from '../support/cluster.js';
 import { lagging, notingWrites, started, widget } from '../support/controller.js';
@@ -80,7 +80,10 @@ describe('applying', () => {
     const { kube, owner } = await freshOwner();
     const stranger = await kube.create(make(owner));
     const error = await failureOf(once(kube, owner, giving([map('m', { a: '1' })])));
-    expect(error.message).toBe(`widget.t.example/w cannot own configmap/m, which already exists and ${why}`);
+    expect(error.message).toMatch(
+      new RegExp(`^widget.t.example/w cannot own configmap/m, which already exists and ${why}; .*delete`),
+    );
+    expect(error.message.includes('adopt: true')).toBe(why === 'has no controller');
     expect(isNotOwnedError(error)).toBe(true);
     expect(await kube.get(stranger)).toEqual(stranger);
   });
@@ -241,4 +244,42 @@ describe('pruning', () => {
     expect(await run()).toEqual({ result: {}, object: undefined });
     expect(await namesOf(kube)).toEqual(['backup', 'data']);
   });
+});
+
+test('a kept child is neither written nor pruned, and is not made again', async () => {
+  const { writes, options } = notingWrites();
+  const { kube, owner } = await freshOwner(options);
+  await once(kube, owner, giving(['a', 'b', 'c', 'd'].map((name) => map(name, { name }))));
+  await once(kube, await kube.create(widget('other')), giving([map('theirs')]));
+  await once(kube, owner, async (_, { applyChildren, children }) => {
+    const [a, b, ...rest] = children(ConfigMap);
+    expect([a, b, ...rest].map(({ data }) => data.name)).toEqual(['a', 'b', 'c', 'd']);
+    a.data.name = 'changed';
+    expect(children(ConfigMap)[0].data.name).toBe('a');
+    expect(() => children(Deployment)).toThrow('add that kind to "owns"');
+    await kube.delete(b);
+    writes.length = 0;
+    expect((await applyChildren([keep(a), keep(b), keep(map('c')), map('e')]))[0]).toBe(a);
+  });
+  expect(writes).toEqual(['PATCH configmaps/e', 'DELETE configmaps/d']);
+  expect(await namesOf(kube)).toEqual(['a', 'c', 'e', 'theirs']);
+});
+
+test('adopt takes over an object that has no controller, and no other', async () => {
+  const { kube, owner } = await freshOwner();
+  const adopting =
+    (name) =>
+    (_, { applyChildren }) =>
+      applyChildren([map(name, { a: 'new' })], { adopt: true });
+  const { metadata } = await kube.create(map('m', { a: 'old', b: 'old' }));
+  await once(kube, owner, adopting('m'));
+  expect(await kube.get(map('m'))).toMatchObject({
+    metadata: { uid: metadata.uid, ownerReferences: [{ uid: owner.metadata.uid, controller: true }] },
+    data: { a: 'new', b: 'old' },
+  });
+  await expect(once(kube, await kube.create(widget('other')), adopting('m'))).rejects.toThrow(
+    'belongs to the Widget w',
+  );
+  await kube.delete(await kube.create(map('going', {}, { finalizers: ['t.example/hold'] })));
+  await expect(once(kube, owner, adopting('going'))).rejects.toThrow('wait for its deletion');
 });

@@ -200,3 +200,41 @@ test('mistakes are named', async () => {
   );
   await expect(reconcileOnce(kube, picky, object)).rejects.toThrow('which is outside its labelSelector');
 });
+
+test('a reason that the server would refuse is an error at the call, and a long message is cut', async () => {
+  const kube = await freshClient();
+  const Site = defineResource({ group: `${kube.namespace}.example`, version: 'v1', kind: 'Site', conditions: true });
+  await apply(kube, [definitionOf([Site])], { wait: true });
+  const { object } = await once(kube, await kube.create(Site({ metadata: { name: 's' } })), (_, { status }) => {
+    expect(() => status.condition({ ...READY, reason: 'Not yet' })).toThrow('reason must be one word in CamelCase');
+    expect(() => status.condition({ ...READY, type: 'Is ready' })).toThrow('type must be one word');
+    status.condition({ ...READY, message: '😀'.repeat(40_000) });
+  });
+  expect(object.status.conditions[0].message).toBe(`${'😀'.repeat(8191)}...`);
+});
+
+test('failureCondition shows an error until a run succeeds, and leaves a reason that the run gave', async () => {
+  const kube = await freshClient();
+  const object = await kube.create(widget('w'));
+  const after = async (condition, error) => {
+    const reconcile = (_, { status }) => {
+      if (condition) status.condition(condition);
+      if (error) throw new Error(error);
+    };
+    const controller = { for: Widget, namespace: kube.namespace, failureCondition: 'Ready', reconcile };
+    expect(
+      await reconcileOnce(kube, controller, object).then(
+        () => {},
+        ({ message }) => message,
+      ),
+    ).toBe(error);
+    return (await kube.get(object)).status.conditions.map(({ status, reason, message }) => [status, reason, message]);
+  };
+  expect(await after(READY)).toEqual([['True', 'Serving', '']]);
+  expect(await after(undefined, 'no room')).toEqual([['False', 'ReconcileFailed', 'no room']]);
+  const failed = await kube.get(object);
+  await after(READY, 'no room');
+  expect(await kube.get(object)).toEqual(failed);
+  expect(await after()).toEqual([]);
+  expect(await after({ ...READY, status: false, reason: 'Full' }, 'no room')).toEqual([['False', 'Full', '']]);
+});

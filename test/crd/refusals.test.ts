@@ -264,3 +264,11 @@ describe.each(['rules', 'x-kubernetes-validations'])('later metadata keeps the e
     expect(properties.a['x-kubernetes-validations']).toEqual([...first[keyword], ...second[keyword]]);
   });
 });
+
+test.each([
+  [z.union([z.string(), z.number()]), /z\.int\(\).*fieldOf/],
+  [z.httpUrl(), /z\.url\(\)\.regex/],
+  [z.string().trim(), /with a pattern/],
+])('a common schema is refused with what to write instead: %#', (schema, advice) => {
+  expect(problemsOf({ spec: zod(schema) })).toEqual([expect.stringMatching(advice)]);
+});

@@ -158,3 +158,13 @@ test('the server accepts several versions with a conversion webhook, and whole b
   expect(() => fieldOf(Pod, 'spec.container')).toThrow('did you mean "containers"?');
   expect(() => fieldOf(v1)).toThrow('is not a built-in kind');
 });
+
+test('a time in UTC is judged as Zod does, and refused with a pattern that can be read', async () => {
+  const at = z.iso.datetime();
+  const { dryRun, refusalOf } = await installed({ spec: z.object({ at }) });
+  const days = ['2024-02-29', '2023-02-29', '2024-04-31', '2024-13-01', '0000-01-01'].map((day) => `${day}T00:00:00Z`);
+  const times = ['T23:59:59.123Z', 'T24:00:00Z', 'T00:60:00Z', 'T00:00:60Z', 't00:00:00z', 'T00:00:00'];
+  for (const text of [...days, ...times.map((time) => `2024-01-01${time}`)])
+    expect(await dryRun({ at: text }).then(Boolean, () => false), text).toBe(at.safeParse(text).success);
+  expect((await refusalOf({ at: '2020-01-01T00:00:00+01:00' })).length).toBeLessThan(200);
+});

@@ -2,12 +2,12 @@ import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
 import { createClient, type ObjectOf } from 'keelson';
 import { apply } from 'keelson/apply';
-import { type Condition, runController, withCondition } from 'keelson/controller';
+import { type Condition, keep, runController, withCondition } from 'keelson/controller';
 import { type AnyResource, defineResource, definitionOf } from 'keelson/crd';
 import { fieldOf } from 'keelson/crd/built-in';
 import { Deployment } from 'keelson/kinds/apps/v1';
 import { type ContainerInput, Pod, type PodTemplateSpecInput } from 'keelson/kinds/core/v1';
-import { mutating } from 'keelson/webhooks';
+import { converting, mutating } from 'keelson/webhooks';
 import * as v from 'valibot';
 import { z } from 'zod';
 
@@ -101,3 +101,30 @@ Deployment({ metadata, spec: { selector: {}, template: pool.spec.template } });
 Pool({ metadata, spec: { template: { spec: { containers: [{ image: 'a' }] } } } });
 
 export const all: AnyResource[] = [Site, Ark, Bot, Bare, Pool];
+
+const Old = defineResource({ ...names, kind: 'A', spec: z.object({ a: z.string(), note: z.string().optional() }) });
+const items = z.array(z.object({ b: z.string() }));
+const New = defineResource({
+  ...names,
+  version: 'v2',
+  kind: 'A',
+  spec: z.object({ items, comment: z.string().optional() }),
+});
+const down = () => ({ spec: { a: '' } });
+converting(Old, New, { up: async ({ spec }) => ({ spec: { items: [{ b: spec.a }], comment: spec.note } }), down });
+converting(Pool, Pool, { up: (each) => each, down: ({ spec }) => ({ spec: { ...spec, size: 1 } }) });
+// @ts-expect-error: a misspelt field
+converting(Old, New, { up: ({ spec }) => ({ spec: { items: [], coment: spec.note } }), down });
+// @ts-expect-error: a misspelt field of an item
+converting(Old, New, { up: async ({ spec }) => ({ spec: { items: [{ b: spec.a, c: 1 }] } }), down });
+// @ts-expect-error: the other version has no note
+converting(Old, New, { up: ({ spec: { a, ...rest } }) => ({ spec: { ...rest, items: [{ b: a }] } }), down });
+
+await runController(kube, {
+  for: Site,
+  owns: [Pod],
+  async reconcile(_, { applyChildren, children }) {
+    exactly<Pod[]>()(children(Pod));
+    exactly<Pod[]>()(await applyChildren(children(Pod).map(keep)));
+  },
+});

@@ -227,3 +227,19 @@ test.each([
 ])('a mistake is refused: %#', (operator, installation, problem) => {
   expect(() => manifestsOf(operator, installation)).toThrow(problem);
 });
+
+test('a check that is left to a webhook needs one that is sent every write', () => {
+  const host = z.hostname();
+  const inFields = site('v1', { spec: z.object({ host }), fields: { 'spec.host': { leaveToWebhook: true } } });
+  const inMeta = site('v1', { spec: z.object({ host: host.meta({ leaveToWebhook: true }) }) });
+  for (const left of [inFields, inMeta]) {
+    const install = (webhook) => () => manifestsOf(serving(webhook), { ...home, resources: [left] });
+    for (const webhook of [
+      mutating(left, () => {}),
+      validating(Pod, () => {}),
+      validating(left, () => {}, { operations: ['CREATE'] }),
+    ])
+      expect(install(webhook)).toThrow('spec.host of Site v1 has leaveToWebhook');
+    expect(install(validating(left, () => {}))).not.toThrow();
+  }
+});

@@ -46,6 +46,7 @@ async function postOnBoard(kube: Client, { metadata }: Monitor, state?: string):
 export const monitors = defineController({
   for: Monitor,
   owns: [ConfigMap, Deployment],
+  failureCondition: 'Ready',
   references: [{ kind: Secret, names: ({ spec }) => spec.tokenSecret }],
   finalizer: { name: 'uptime.example/board', cleanup: (monitor, { kube }) => postOnBoard(kube, monitor) },
 

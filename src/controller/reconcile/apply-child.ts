@@ -55,12 +55,14 @@ export function isChildOf(owner: Cached, object: Cached): boolean {
 
 /**
  * Applies a child that has its owner reference. The write is conditional on a version at which the object was this
- * owner's, or on there being no object, so it can never take over another's.
+ * owner's, or on there being no object, so it can never take over another's. With `mayAdopt`, a version at
+ * which the object had no controller will do too.
  */
 export async function applyChild(
   parent: Parent,
   child: KubeObjectInput & ChildRef,
   cache: KindCache,
+  mayAdopt: boolean,
 ): Promise<KubeObject> {
   const { kube, signal, owner, fieldManager, known } = parent;
   const ref = refOf(child);
@@ -79,7 +81,7 @@ export async function applyChild(
   const guess = isCacheBehind ? applied : cached && isChildOf(owner, cached) ? cached.metadata : undefined;
   const reply = await retryOnConflict<KubeObject>(signal, async (conflict) => {
     const mustRead = conflict !== undefined || (guess === undefined && cached !== undefined);
-    const current = mustRead ? checkOwned(owner, await kube.find(ref, { signal }))?.metadata : guess;
+    const current = mustRead ? checkOwned(owner, await kube.find(ref, { signal }), mayAdopt)?.metadata : guess;
     const condition = current ? { uid: current.uid, resourceVersion: current.resourceVersion } : ONLY_IF_ABSENT;
     // The write may land though no reply comes.
     known.set(childKeyOf(ref), { ref });
@@ -94,13 +96,22 @@ export async function applyChild(
   return reply;
 }
 
-function checkOwned(owner: Cached, live: KubeObject | undefined): KubeObject | undefined {
+function checkOwned(owner: Cached, live: KubeObject | undefined, mayAdopt: boolean): KubeObject | undefined {
   if (live === undefined || isChildOf(owner, live)) return live;
   const rival = controllerOf(live);
+  const isGoing = live.metadata.deletionTimestamp !== undefined;
+  if (mayAdopt && rival === undefined && !isGoing) return live;
   const isNamesake = rival?.kind === owner.kind && rival.name === owner.metadata.name;
   const whose = rival && `${isNamesake ? 'an earlier' : 'the'} ${rival.kind} ${rival.name}`;
   const why = whose === undefined ? 'has no controller' : `belongs to ${whose}`;
-  throw new NotOwnedError(`${qualifiedName(owner)} cannot own ${qualifiedName(live)}, which already exists and ${why}`);
+  const adoption = rival === undefined ? ', or give applyChildren { adopt: true }' : '';
+  const advice =
+    isGoing || isNamesake
+      ? 'wait for its deletion, or delete it'
+      : `rename the child, or delete that object${adoption}`;
+  throw new NotOwnedError(
+    `${qualifiedName(owner)} cannot own ${qualifiedName(live)}, which already exists and ${why}; ${advice}`,
+  );
 }
 
 /** A digest of all that an apply could change. Unless `withStatus` is set, a change of status alone leaves it as it is. */

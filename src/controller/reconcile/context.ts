@@ -2,12 +2,20 @@ import type { Kind, ObjectOf } from '../../core/kind.js';
 import type { KubeObject, ReadonlyInput, WithQuantities } from '../../core/object.js';
 import type { ConditionInput } from '../../status/conditions.js';
 import type { ReconcileContext, ReconcileResult } from '../options.js';
+import type { KeptChild } from './keep.js';
 
 /** What `applyChildren` takes. `false`, `null` and `undefined` stand for no child, as in `wanted && Service({ … })`. */
-export type Child = ReadonlyInput | false | null | undefined;
+export type Child = ReadonlyInput | KeptChild | false | null | undefined;
 
-/** The object that the cluster holds for a child. */
-export type LiveChild<Given> = Given extends Kind<unknown, unknown> ? ObjectOf<Given> : undefined;
+/** The object that the cluster holds for a child. For a kept child, it is the object that `keep` was given. */
+export type LiveChild<Given> =
+  Given extends KeptChild<infer Kept> ? Kept : Given extends Kind<unknown, unknown> ? ObjectOf<Given> : undefined;
+
+/** What `applyChildren` takes after the children. */
+export interface ApplyChildrenOptions {
+  /** Takes over an object that has a child's name and no controller. It is then deleted with its owner. */
+  adopt?: boolean | undefined;
+}
 
 type InputOf<Read> = Read extends Kind<unknown, infer Input> ? (unknown extends Input ? Read : Input) : Read;
 type Settable<Status> = unknown extends Status
@@ -41,7 +49,15 @@ export interface ManagedContext<Read = KubeObject> extends ReconcileContext {
    */
   applyChildren: <const Children extends readonly Child[]>(
     children: Children,
+    options?: ApplyChildrenOptions,
   ) => Promise<{ -readonly [Index in keyof Children]: LiveChild<Children[Index]> }>;
+  /**
+   * Copies of the cached objects of a kind in `owns` whose controller is the object at hand, oldest first.
+   *
+   * @example
+   * await applyChildren([...children(Job).slice(-3).map(keep), isDue && jobFor(backup)]);
+   */
+  children: <Owned = KubeObject>(kind: Kind<Owned, unknown>) => Owned[];
   /** The object's status. Writing it in this way causes no further run. */
   status: StatusWriter<Read>;
   /** Whether the cluster serves a kind that the controller names as `optional`. */

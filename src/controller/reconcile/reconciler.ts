@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.js';
 import { copyOf } from '../../client/copy-of.js';
-import { isApiError } from '../../core/errors.js';
+import { isApiError, isErrorNamed } from '../../core/errors.js';
 import type { KubeObject } from '../../core/object.js';
 import { meetsAll, requirementsOf } from '../../core/selectors/selector.js';
 import type { Caches } from '../cache/caches.js';
@@ -117,10 +117,14 @@ export class Reconciler {
       signal,
       kube,
       recordEvent: (event) => this.#recordEvent(event, attempt),
-      applyChildren: ((given) => children.apply(given)) as ManagedContext['applyChildren'],
+      applyChildren: ((given, options) => children.apply(given, options)) as ManagedContext['applyChildren'],
+      children: ((kind) => children.cached(kind)) as ManagedContext['children'],
       status: status.writer,
       isInstalled: (kind) => this.#caches.of(kind).resource !== undefined,
     };
+
+    const { failureCondition } = this.#spec;
+    if (failureCondition !== undefined) status.clearFailure(failureCondition);
 
     let result: ReconcileResult;
     try {
@@ -132,6 +136,9 @@ export class Reconciler {
         result = { requeueAfterMs: Math.min(result.requeueAfterMs ?? Infinity, PRUNE_AGAIN_MS) };
     } catch (thrown) {
       await children.end();
+      // A run that a stop has cut short says nothing about its object.
+      const isStopped = signal.aborted && !isErrorNamed(signal.reason, 'TimeoutError');
+      if (failureCondition !== undefined && !isStopped) status.reportFailure(failureCondition, thrown);
       await writeStatus().catch((error: unknown) => attempt.onError(error, 'status'));
       throw thrown;
     }

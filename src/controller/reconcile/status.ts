@@ -1,13 +1,13 @@
 import type { Client } from '../../client/client.js';
 import { retryOnConflict } from '../../core/async/retry-on-conflict.js';
-import { isApiError, KeelsonError } from '../../core/errors.js';
+import { isApiError, KeelsonError, messageOf } from '../../core/errors.js';
 import { getOwn, isJsonObject, type Json, jsonEqual, type JsonObject, withoutNulls } from '../../core/json/data.js';
 import { type FieldPath, formatFieldPath } from '../../core/json/field-path.js';
 import { toJson } from '../../core/json/to-json.js';
 import { qualifiedName } from '../../core/kind.js';
 import type { KubeObject } from '../../core/object.js';
 import { createMergePatch } from '../../patch/merge-patch.js';
-import { conditionsOf, withCondition } from '../../status/conditions.js';
+import { conditionsOf, withCondition, withinLimits } from '../../status/conditions.js';
 import { laterOf } from '../cache/later-of.js';
 import type { Cached } from '../cache/plan.js';
 import type { StatusWriter } from './context.js';
@@ -22,6 +22,8 @@ export interface KeptGenerations {
   inConditions: boolean;
 }
 
+const FAILED = 'ReconcileFailed';
+
 /** `stored` is the status that the server has, before any of the run's edits. */
 type Edit = (status: JsonObject, stored: JsonObject) => JsonObject;
 
@@ -30,6 +32,8 @@ export class PendingStatus {
   readonly #object: Cached;
   readonly #cached: () => Cached | undefined;
   readonly #edits: Edit[] = [];
+  /** The status of each condition that the run has set, by type. */
+  readonly #given = new Map<string, string>();
   #hasEnded = false;
 
   readonly writer: StatusWriter = {
@@ -45,7 +49,8 @@ export class PendingStatus {
     condition: (input) => {
       const metadata = { generation: this.#object.metadata.generation };
       // A bad condition is refused here, where the stack names the caller.
-      const { lastTransitionTime: _now, ...condition } = withCondition({ metadata }, input)[0]!;
+      const { lastTransitionTime: _now, ...condition } = withinLimits(withCondition({ metadata }, input)[0]!);
+      this.#given.set(condition.type, condition.status);
       this.#add((status, stored) => {
         // The time of transition comes from the stored condition, so a status that ends the run as it began keeps it.
         const isIt = ({ type }: { type: string }): boolean => type === condition.type;
@@ -67,6 +72,18 @@ export class PendingStatus {
   constructor(object: Cached, cached: () => Cached | undefined) {
     this.#object = object;
     this.#cached = cached;
+  }
+
+  /** Removes what `reportFailure` wrote for an earlier run, which would otherwise outlast a run that does not set it. */
+  clearFailure(type: string): void {
+    if (conditionsOf(this.#object).some((each) => each.type === type && each.reason === FAILED))
+      this.writer.removeCondition(type);
+  }
+
+  /** Sets a condition to `False`, unless the run has done so with a reason of its own. */
+  reportFailure(type: string, thrown: unknown): void {
+    if (this.#given.get(type) !== 'False')
+      this.writer.condition({ type, status: false, reason: FAILED, message: messageOf(thrown) });
   }
 
   /** Writes the changes, if there are any. An object that is gone, or has given way to a namesake, gets none. */

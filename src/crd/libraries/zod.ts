@@ -41,6 +41,13 @@ const SIMPLE_CHECKS = new Set(Object.values(KEPT_CHECKS).flatMap((checks) => [..
 /** Zod tests these with code, of which its pattern is only an outline. */
 const CODED_FORMATS = words('cidrv6 credit_card iban');
 
+const OVERWRITE = lostChange(
+  'a transform such as .trim(), since the server stores what was written',
+  'refuse other values with a pattern, or change them in a mutating webhook',
+);
+/** The server quotes a pattern to whoever breaks it. Its `date-time` format checks the calendar, as most of Zod's does. */
+const UTC_TIME = String.raw`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$`;
+
 export const ZOD_OPTIONS: Record<string, unknown> = {
   unrepresentable: 'any',
   override({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonSchema }): void {
@@ -57,6 +64,10 @@ export const ZOD_OPTIONS: Record<string, unknown> = {
     if (checks.some(({ format }) => format === 'url')) jsonSchema.format = 'uri';
     // Zod's pattern lacks addresses such as ::ffff:10.0.0.1, which Zod and the server both accept.
     if (def.format === 'ipv6' && jsonSchema.pattern === def.pattern?.source) delete jsonSchema.pattern;
+    const isUtcTime =
+      def.format === 'datetime' && !def['offset'] && !def['local'] && (def['precision'] ?? null) === null;
+    if (isUtcTime && jsonSchema.format === 'date-time' && jsonSchema.pattern === def.pattern?.source)
+      jsonSchema.pattern = UTC_TIME;
   },
 };
 
@@ -87,14 +98,14 @@ function lossesOfCheck(def: Definition, type: string): Loss[] {
       return [lostCheck(`the check ${def.check} on Zod's ${type}`, 'put it on a plain string, number or array')];
     if (def.check !== 'string_format') return [];
   }
-  if (def.check === 'overwrite') return [TRANSFORM];
+  if (def.check === 'overwrite') return [OVERWRITE];
   // `z.custom<T>()` with no function only names a type.
   if (def.type === 'custom' && def.fn?.length === 0 && /^\(\)\s*=>\s*(?:true|!0)$/.test(String(def.fn))) return [];
   if (def.check !== 'string_format') return [REFINEMENT];
   if (def.format === 'url') {
     if (def['normalize']) return [TRANSFORM];
     return def['protocol'] || def['hostname']
-      ? [lostCheck("a URL's protocol or host name", 'add a pattern to a plain URL')]
+      ? [lostCheck("a URL's protocol or host name", 'add a pattern to a plain URL, as in z.url().regex(/^https?:/)')]
       : [];
   }
   if (def.pattern === undefined || CODED_FORMATS.has(def.format))

@@ -54,7 +54,11 @@ function describeUnion(branches: readonly OpenApiSchema[]): Loss {
       'this union of objects',
       'give each a fixed set of fields, and a required one with a constant of its own',
     );
-  return lostCheck(`this union of ${types.join(' and ')} values`, 'give each choice an optional field of its own');
+  const instead =
+    types.toSorted().join() === 'number,string'
+      ? 'make the number an integer, as with z.int(), or embed a quantity with fieldOf()'
+      : 'give each choice an optional field of its own';
+  return lostCheck(`this union of ${types.join(' and ')} values`, instead);
 }
 
 function descriptionOf(schemas: readonly OpenApiSchema[]): OpenApiSchema {

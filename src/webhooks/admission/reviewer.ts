@@ -5,6 +5,8 @@ import type { Json } from '../../core/json/data.js';
 import { stringifyData } from '../../core/json/stringify-json.js';
 import { isKind } from '../../core/kind.js';
 import { isSecret } from '../../core/redaction.js';
+import { definedSchemaOf } from '../../schema/defined-schema.js';
+import { absentFields } from '../absent-fields.js';
 import { openReview, type Reviewer, type ReviewScope } from '../review.js';
 import { HookContext } from './context.js';
 import { type AdmissionRequest, readAdmissionRequest } from './request.js';
@@ -73,7 +75,8 @@ class Admission {
       const problem = `it is for ${kind.apiVersion} ${kind.kind}, but its configuration sent it ${sent.apiVersion} ${sent.kind}`;
       return this.#failed(new KeelsonError(problem));
     }
-    const threw = (thrown: unknown): AdmissionResponse => this.#failed(this.#secretValues ? withheld(thrown) : thrown);
+    const threw = (thrown: unknown): AdmissionResponse =>
+      this.#incomplete() ?? this.#failed(this.#secretValues ? withheld(thrown) : thrown);
     try {
       const result = hook(this.#request.object as never, this.#context() as never);
       if (!isPromise(result)) return this.#ended(result);
@@ -109,6 +112,20 @@ class Admission {
     if (operations.length === 0) return this.#withWarnings({ allowed: true });
     const patch = Buffer.from(stringifyData(operations)).toString('base64');
     return this.#withWarnings({ allowed: true, patchType: 'JSONPatch', patch });
+  }
+
+  /**
+   * Refuses, in the server's words, an object that a hook has thrown on and that lacks required fields. The hook cannot
+   * be skipped for such an object: it may be the one to fill them in, or a later webhook may.
+   */
+  #incomplete(): AdmissionResponse | undefined {
+    const { object, previous } = this.#request;
+    const schema = definedSchemaOf(this.#webhook.kind)?.root;
+    // A stored object that lacks a field is no mistake of this request's, and the hook's author needs to hear of it.
+    if (schema === undefined || (previous && absentFields(previous, schema).length > 0)) return undefined;
+    const absent = absentFields(object, schema);
+    for (const field of absent) this.#denials.push({ field, message: 'Required value', reason: 'FieldValueRequired' });
+    return absent.length === 0 ? undefined : this.#ended(undefined);
   }
 
   #failed(thrown: unknown): AdmissionResponse {

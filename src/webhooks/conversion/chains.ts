@@ -7,6 +7,7 @@ type AnyKind = Kind<unknown, unknown>;
 
 /** One call of an `up` or a `down`. */
 export interface Step {
+  from: AnyKind;
   to: AnyKind;
   convert: ConversionWebhook['up'];
 }
@@ -24,8 +25,8 @@ export class Chains {
       const [older, newer] = kinds;
       if (this.#steps.get(idOf(older))?.some(({ to }) => idOf(to) === idOf(newer)))
         throw new KeelsonError(`two webhooks convert ${idOf(older)} to ${newer.apiVersion}`);
-      addToGroup(this.#steps, idOf(older), { to: newer, convert: up });
-      addToGroup(this.#steps, idOf(newer), { to: older, convert: down });
+      addToGroup(this.#steps, idOf(older), { from: older, to: newer, convert: up });
+      addToGroup(this.#steps, idOf(newer), { from: newer, to: older, convert: down });
     }
     const versions = webhooks.flatMap(({ kinds }) => kinds);
     for (const from of versions) {

@@ -2,12 +2,12 @@
 import { KeelsonError, messageOf } from '../../core/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json/data.js';
 import { stringifyData } from '../../core/json/stringify-json.js';
-import { toJson } from '../../core/json/to-json.js';
 import type { KubeObjectInput } from '../../core/object.js';
 import { MAX_TIMEOUT_SECONDS } from '../admission/define.js';
 import { malformed, openReview, type Reviewer, type ReviewScope } from '../review.js';
-import { Chains, type Step } from './chains.js';
+import { Chains } from './chains.js';
 import type { ConversionWebhook } from './define.js';
+import { afterStep } from './step.js';
 
 /** The API server may send all the objects of a list in one review. */
 const MAX_REVIEW_BYTES = 128 * 1024 * 1024;
@@ -55,9 +55,9 @@ async function converted(
   const chain = chains.between(object, apiVersion);
   if (chain === undefined)
     throw new KeelsonError(`nothing converts ${named} from ${object.apiVersion} to ${apiVersion}`);
-  let current = object;
+  let current = object as unknown as JsonObject;
   for (const step of chain) {
-    const from = current.apiVersion;
+    const from = step.from.apiVersion;
     try {
       scope.signal.throwIfAborted();
       current = await afterStep(current, step, scope.signal);
@@ -68,20 +68,4 @@ async function converted(
     }
   }
   return current;
-}
-
-/** Of the metadata, the API server lets a conversion change only the labels and the annotations. */
-async function afterStep(
-  object: KubeObjectInput,
-  { to, convert }: Step,
-  signal: AbortSignal,
-): Promise<KubeObjectInput> {
-  const fixed = { ...object.metadata };
-  const fields = await convert(object as never, { signal });
-  if (!isJsonObject(fields)) throw new KeelsonError('the hook must return the fields of the converted object');
-  const { labels, annotations } = { ...object.metadata, ...(fields['metadata'] as JsonObject | undefined) };
-  const metadata = { ...fixed, labels, annotations };
-  // A status that a hook does not mention would otherwise be erased by the next write in another version.
-  const result = { status: object['status'] as unknown, ...fields, apiVersion: to.apiVersion, kind: to.kind, metadata };
-  return toJson(result) as unknown as KubeObjectInput;
 }
