@@ -70,19 +70,19 @@ function seen(value, theirs = value, key = '') {
 async function recordingServer() {
   const recorder = { requests: [], reply: [200, {}] };
   const record = async (request, response) => {
-    const { pathname: path, searchParams } = new URL(request.url, 'http://server');
+    const { url: path } = request;
     const resources = [{ name: 'widgets', kind: 'Widget', namespaced: true }];
     const body = await text(request);
     const [status, content] = path === '/apis/t.example/v1' ? [200, { resources }] : recorder.reply;
-    // F1: a time has six digits.
-    const data = body && JSON.parse(body.replaceAll('.000000Z', '.000Z'));
-    const { authorization, 'content-type': type, 'x-extra': extra } = request.headers;
+    // F1: a time has six digits. The rest is compared as text, as a mock may compare it.
+    const data = body.replaceAll('.000000Z', '.000Z');
+    const { accept, authorization, 'content-type': type, 'x-extra': extra } = request.headers;
     recorder.requests.push({
       method: request.method,
       path,
-      query: Object.fromEntries(searchParams),
       data,
-      type: body && type,
+      type,
+      accept,
       authorization,
       extra,
     });
