@@ -67,7 +67,7 @@ function seen(value, theirs = value, key = '') {
   return Object.fromEntries(fields);
 }
 
-async function recordingServer() {
+async function recordingServer(readBody) {
   const recorder = { requests: [], reply: [200, {}] };
   const record = async (request, response) => {
     const { url: path } = request;
@@ -80,7 +80,7 @@ async function recordingServer() {
     recorder.requests.push({
       method: request.method,
       path,
-      data,
+      data: data && readBody(data),
       type,
       accept,
       authorization,
@@ -101,7 +101,8 @@ describe.each(RELEASES)('beside $name', { timeout: 600_000 }, ({ name, entry, in
 
   /** Gives a function that expects the same requests and the same outcome of both. */
   async function comparing() {
-    const recorder = await recordingServer();
+    // The models have 2.0's order of fields, and a few differ in 1.4.
+    const recorder = await recordingServer(name === 'client-node-1' ? JSON.parse : String);
     const sides = both().map((k8s) => {
       const kc = new k8s.KubeConfig();
       kc.loadFromClusterAndUser(

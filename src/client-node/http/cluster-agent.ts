@@ -1,4 +1,4 @@
-import { Agent, type ClientRequest, type ClientRequestArgs } from 'node:http';
+import type { ClientRequest, ClientRequestArgs } from 'node:http';
 import net, { type Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import tls, { type SecureContext } from 'node:tls';
@@ -18,6 +18,8 @@ import {
 import { proxyHeaders } from '../../transport/connection/proxy-tunnel.js';
 import type { ClientCertificate, Endpoint } from '../../transport/contract.js';
 import { isUsable } from '../config/placeholders.js';
+
+const Agent: typeof import('node:http').Agent = process.getBuiltinModule('node:http').Agent;
 
 /** As in Node's global agent. A connection that stayed idle for longer might have died unnoticed. */
 const IDLE_CONNECTION_MS = 5000;

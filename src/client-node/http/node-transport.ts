@@ -1,7 +1,6 @@
 // The native client keeps clear of `http.request`, since other packages replace it. Here that is the purpose: programs
 // written for @kubernetes/client-node are tested with nock, which must see each request in place of the cluster.
-import http, { type Agent, type ClientRequest, type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 
 import { onAbort } from '../../core/async/abort.js';
 import { addressOf } from '../../transport/connection/address.js';
@@ -18,6 +17,9 @@ import {
 import { connectionLost } from '../../transport/failures.js';
 import { ClusterAgent, sharedAgent } from './cluster-agent.js';
 import { MockableTransport } from './mockable-transport.js';
+
+// An `import` would read every export of node:http, which on Node 22 and later loads undici.
+const [http, https] = [process.getBuiltinModule('node:http'), process.getBuiltinModule('node:https')];
 
 /** A read that gets no answer over a connection used before is sent again, since that connection may have died. */
 const REUSED_SILENCE_MS = 30_000;

@@ -32,7 +32,7 @@ export function decode(catalog: Catalog, data: unknown, type: string): unknown {
 /**
  * Converts models to JSON with the API's field names. If a plain object has both `_from` and `from`, `_from` wins,
  * since the program must have set it on a copy of a result. Declared fields come first, in the model's order, since a
- * mock may compare a body as text. `keepsOrder` leaves them in the program's order.
+ * mock may compare a body as text. A custom kind has no such order, and `keepsOrder` leaves any in the program's.
  */
 export function encode(catalog: Catalog, value: unknown, type: string, keepsOrder: boolean = false): unknown {
   if (typeof value !== 'object' || value === null || isOpaque(type)) return value;
@@ -45,7 +45,8 @@ export function encode(catalog: Catalog, value: unknown, type: string, keepsOrde
   // A program's own class may supply a field through a getter on its prototype.
   const isGiven = (key: string): boolean => (value instanceof shape.Class ? Object.hasOwn(value, key) : key in value);
   const [declared, own] = [[...shape.fields.keys()].filter(isGiven), Object.keys(value)];
-  for (const key of new Set(keepsOrder ? [...own, ...declared] : [...declared, ...own])) {
+  const isCustom = shape === catalog.shapeOf(BY_KIND);
+  for (const key of new Set(keepsOrder || isCustom ? [...own, ...declared] : [...declared, ...own])) {
     const [field, part] = [shape.fields.get(key), (value as Fields)[key]];
     if (field === undefined) setOwn(data, key, part);
     else if (

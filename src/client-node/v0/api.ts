@@ -61,10 +61,18 @@ export class Api {
   }
 }
 
+/** The paths for which 0.22 accepts something other than `application/json`. */
+const ACCEPTED: [RegExp, string][] = [
+  [/^\/api\/v1\/(?:nodes|namespaces\/[^/]+\/(?:pods|services))\/[^/]+\/(?:proxy|attach|exec|portforward)\b/, '*/*'],
+  [/^\/openid\/v1\/jwks\b/, 'application/jwk-set+json'],
+];
+
 /** Sends a call through an API instance. `call.path` may be a whole URL. */
 export function perform(api: Api, call: Call, options: Options | undefined): Reply<unknown> {
   const { method, path, query: qs, contentType, body } = call;
+  const accept = ACCEPTED.find(([paths]) => paths.test(path))?.[1];
   const headers = {
+    ...(accept && { accept }),
     ...(contentType && { 'content-type': contentType }),
     ...(api.defaultHeaders as object),
     ...options?.headers,
