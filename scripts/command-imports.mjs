@@ -27,6 +27,7 @@ const COMMAND_ONLY = {
   // The wording of a finding, which `apply --check` shares.
   'check/finding.ts': ['problemOf'],
   // Files that flags name, files of the working directory, and the command's cache.
+  'client-node/alias/add-alias.ts': ['addAlias'],
   'config/cache-file.ts': ['readCached', 'writeCached'],
   'manifests/glob.ts': ['pathMatcher'],
   'manifests/kustomization-folder.ts': [

@@ -103,6 +103,13 @@ function apisFile({ apis }, style) {
   ];
 }
 
+/** The names alone, for the command that writes the alias package, which must not bundle the tables. */
+const apiNamesFile = ({ apis }) => [
+  'export const API_NAMES: readonly string[] = [',
+  ...Array.from(apis.keys(), (name) => `  '${name}',`),
+  '];',
+];
+
 const NAMED = {
   imports: 'type Options, type WithHttpInfo',
   shape: (text, number) => `interface Q${number} { ${text} }`,
@@ -178,6 +185,7 @@ for (const [entry, facts, style] of [
   const folder = join(root, 'src/client-node', entry, 'generated');
   mkdirSync(folder, { recursive: true });
   const files = { catalog: catalogFile(facts), models: modelsFile(facts), apis: apisFile(facts, style) };
+  if (entry === 'current') files['api-names'] = apiNamesFile(facts);
   for (const [name, lines] of Object.entries(files))
     writeFileSync(join(folder, `${name}.ts`), `${HEAD}${lines.join('\n')}\n`);
   console.log(`${entry}: ${facts.models.size} models and ${[...facts.apis.values()].flat().length} operations`);

@@ -14,7 +14,8 @@ const ROWS = [
   ['apply', 'pods', 'endpoints'],
   ['operations', 'webhooks'],
   ['controller', 'testing'],
-  ['operator', 'client-node', 'cli'],
+  ['operator', 'client-node'],
+  ['cli'],
   ['entry'],
 ];
 /** The folders in this many rows from the top do no I/O and use nothing from Node, so that they run in a browser. */

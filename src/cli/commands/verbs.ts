@@ -38,5 +38,10 @@ export const VERBS: readonly Entry[] = [
   ['cp', () => import('./pods/cp.js'), 'copy a file or a folder into a container, or out of one'],
   ['port-forward', () => import('./pods/port-forward.js'), 'listen on local ports, and carry each connection to a Pod'],
   ['config', () => import('./cluster/config.js'), 'read the kubeconfig, and switch contexts'],
+  [
+    'alias-client-node',
+    () => import('./alias-client-node.js'),
+    'make a project and its dependencies use keelson in place of @kubernetes/client-node',
+  ],
   ['completion', () => import('./completion.js'), 'print the script by which a shell completes verbs, flags and names'],
 ];
