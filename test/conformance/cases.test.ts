@@ -5,7 +5,15 @@ import { glob } from '../../src/manifests/glob.js';
 import { run } from '../support/run.js';
 import { lacks, shared } from './requirements.js';
 
-const PATTERNS = ['delete/*.sh', 'write/*.sh', 'connect/*.sh', 'build/*.sh', 'deploy/*.sh', 'lint/*.sh'];
+const PATTERNS = [
+  'delete/*.sh',
+  'write/*.sh',
+  'connect/*.sh',
+  'build/*.sh',
+  'deploy/*.sh',
+  'lint/*.sh',
+  'client-node/*.sh',
+];
 const PROGRAMS = [
   'kubectl',
   'kustomize',

@@ -66,7 +66,7 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
     else if (isJsonObject(pnpm) && 'overrides' in pnpm) addForPnpm(pnpm);
     else edit('pnpm-workspace.yaml', addForPnpm, has('pnpm-workspace.yaml') ? undefined : new Uint8Array());
   });
-  if (packageManager === 'npm' && dependents.length > 0 && has('package-lock.json'))
+  if (packageManager === 'npm' && has('package-lock.json'))
     edit('package-lock.json', (lockfile) => lockForNpm(lockfile, alias));
 
   replaceFiles(new Map(Array.from(files, ([file, content]) => [join(folder, file), content])), { errorOf: fileError });

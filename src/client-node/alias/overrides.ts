@@ -36,15 +36,17 @@ export function overrideForNpm(manifest: JsonObject, { spec, dependents }: Alias
 }
 
 /**
- * Puts the alias under each dependent in npm's lockfile. For a dependent that is locked already, npm 10 to 12 would look
- * for the archive in that dependent's folder, and fail.
+ * Prepares npm's lockfile for the override. npm 10 to 12 would keep a copy of client-node that is locked under a
+ * dependent, or else look for the archive in that dependent's folder, and fail.
  */
-export function lockForNpm(lockfile: JsonObject, { version, spec, integrity, dependents }: Alias): void {
-  const { packages } = lockfile;
+export function lockForNpm({ packages }: JsonObject, { version, spec, integrity, dependents }: Alias): void {
   if (!isJsonObject(packages)) return;
-  for (const path of Object.keys(packages)) {
-    if (!dependents.some((name) => `/${path}`.endsWith(`/node_modules/${name}`))) continue;
-    packages[`${path}/node_modules/${ORIGINAL}`] = { name: ALIAS_NAME, version, resolved: spec, integrity };
+  const isFolderOf = (name: string, path: string): boolean => `/${path}`.endsWith(`/node_modules/${name}`);
+  for (const [path, locked] of Object.entries(packages)) {
+    const isOriginal = isFolderOf(ORIGINAL, path) && isJsonObject(locked) && locked['name'] !== ALIAS_NAME;
+    if (dependents.length === 0 && isOriginal) delete packages[path];
+    if (dependents.some((name) => isFolderOf(name, path)))
+      packages[`${path}/node_modules/${ORIGINAL}`] = { name: ALIAS_NAME, version, resolved: spec, integrity };
   }
 }
 

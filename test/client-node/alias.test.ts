@@ -1,0 +1,108 @@
+// test/conformance/dependents/ has npm install the alias under real packages.
+import { createReadStream, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+
+import { unpackTar } from 'modern-tar/fs';
+import { expect, test } from 'vitest';
+
+import { addAlias } from '../../src/client-node/alias/add-alias.js';
+import { parse } from '../../src/entry/yaml.js';
+import { expectToCompile } from '../support/client-node.js';
+import { projectWith } from '../support/consumer.js';
+import { folderWith } from '../support/files.js';
+import { keelson, node } from '../support/run.js';
+
+const NAME = '@kubernetes/client-node';
+const dependencies = { keelson: 'file:keelson.tgz' };
+const read = (folder: string, file: string) => readFileSync(join(folder, file), 'utf8');
+
+const V0_IMPORTS = `import { V1Pod } from '${NAME}/dist/gen/model/v1Pod';
+  import { CoreV1Api } from '${NAME}/dist/api.js';
+  export const call: Promise<{ body: V1Pod }> | undefined = process.env.UNSET ? new CoreV1Api().readNamespacedPod('a', 'b') : undefined;`;
+const CURRENT_IMPORTS = `import { V1Pod } from '${NAME}/dist/gen/models/all.js';
+  import { type Middleware, PromiseMiddlewareWrapper } from '${NAME}/dist/gen/middleware.js';
+  import { ObjectCoreV1Api as CoreV1Api } from '${NAME}/dist/gen/types/ObjectParamAPI';
+  export const middleware: Middleware = new PromiseMiddlewareWrapper({ pre: async (request) => request, post: async (reply) => reply });`;
+
+test.each([
+  ['1.4.0', 'keelson/client-node', CURRENT_IMPORTS],
+  ['0.22.3', 'keelson/client-node/v0', V0_IMPORTS],
+])('the alias of %s is %s, with its types and dist/ paths, from ESM and CommonJS', async (version, entry, imports) => {
+  const program = `${imports}
+    import { KubeConfig } from '${NAME}';
+    import { newUsers } from '${NAME}/dist/config_types';
+    import * as own from '${entry}';
+    console.log(KubeConfig === own.KubeConfig, newUsers === own.newUsers, V1Pod === own.V1Pod, CoreV1Api === own.CoreV1Api);`;
+  const cwd = projectWith({ 'package.json': JSON.stringify({ dependencies }), 'a.mts': program, 'a.cts': program });
+  const { stdout } = await keelson(['alias-client-node', version], { cwd });
+  expect(stdout).toMatch(/^\S+\.tar\.gz written\npackage.json written\nRun "npm install"/);
+  const archive = createReadStream(join(cwd, stdout.split(' ')[0]));
+  await pipeline(archive, createGunzip(), unpackTar(join(cwd, 'node_modules', NAME), { strip: 1 }));
+
+  expect(JSON.parse(read(cwd, `node_modules/${NAME}/package.json`)).version).toBe(version);
+  await expectToCompile(cwd, ['a.mts', 'a.cts']);
+  for (const file of ['a.mjs', 'a.cjs'])
+    expect(await node([file], { cwd })).toEqual({ stdout: 'true true true true\n', stderr: '', code: 0 });
+});
+
+/** Adds the alias of 1.4.0 for all, and that of 0.22.3 for the package `old`. */
+async function withBoth(files: Record<string, string>) {
+  const folder = folderWith({ 'package.json': JSON.stringify({ dependencies }), ...files });
+  const specOf = async (options) => `file:${(await addAlias(folder, options)).files[0]}`;
+  return {
+    folder,
+    all: await specOf({ version: '1.4.0' }),
+    old: await specOf({ version: '0.22.3', dependents: ['old'] }),
+  };
+}
+
+test("npm gets overrides, and a lockfile without the original, and package.json's layout stays", async () => {
+  const asSaved = (data: object) => `\uFEFF${JSON.stringify(data, null, '\t')}\n`.replaceAll('\n', '\r\n');
+  const locked = ['old', `other/node_modules/${NAME}`, NAME].map((path) => [
+    `node_modules/${path}`,
+    { version: '1.0.0' },
+  ]);
+  const { folder, all, old } = await withBoth({
+    'package.json': asSaved({ dependencies, devDependencies: { [NAME]: '^1' }, overrides: { old: '3' } }),
+    'package-lock.json': JSON.stringify({ packages: Object.fromEntries(locked) }),
+  });
+  const overrides = { old: { '.': '3', [NAME]: old }, [NAME]: `$${NAME}` };
+  expect(read(folder, 'package.json')).toBe(asSaved({ dependencies, devDependencies: { [NAME]: all }, overrides }));
+  expect(JSON.parse(read(folder, 'package-lock.json')).packages).toEqual({
+    'node_modules/old': { version: '1.0.0' },
+    [`node_modules/old/node_modules/${NAME}`]: expect.objectContaining({ version: '0.22.3', resolved: old }),
+  });
+});
+
+test('Yarn gets resolutions, of which the one for all packages is last', async () => {
+  const { folder, all, old } = await withBoth({ 'yarn.lock': '' });
+  expect(Object.entries(JSON.parse(read(folder, 'package.json')).resolutions)).toEqual([
+    [`old/${NAME}`, old],
+    [NAME, all],
+  ]);
+});
+
+test('pnpm gets overrides in pnpm-workspace.yaml, unless package.json has its overrides', async () => {
+  const { folder, all, old } = await withBoth({ 'pnpm-lock.yaml': '' });
+  const overrides = { [`old>${NAME}`]: old, [NAME]: all };
+  expect(parse(read(folder, 'pnpm-workspace.yaml'))).toEqual({ overrides });
+
+  const manifest = { packageManager: 'pnpm@10.0.0', dependencies, pnpm: { overrides: {} } };
+  const other = (await withBoth({ 'package.json': JSON.stringify(manifest) })).folder;
+  expect(JSON.parse(read(other, 'package.json')).pnpm).toEqual({ overrides });
+  expect(existsSync(join(other, 'pnpm-workspace.yaml'))).toBe(false);
+});
+
+test.each([
+  [{ dependencies }, { version: '^1.4' }, 'such as 1.4.0, and not "^1.4"'],
+  [{ dependencies }, { version: '1.4.0', dependents: ['a>b'] }, '"a>b" is not the name of a package'],
+  [{}, { version: '1.4.0' }, 'package.json: the alias needs keelson in "dependencies"'],
+  [{ dependencies: { [NAME]: '1' }, devDependencies: dependencies }, { version: '1.4.0' }, 'keelson in "dependencies"'],
+  [{ dependencies, overrides: [] }, { version: '1.4.0' }, '"overrides", which is not an object'],
+])('%j with %j is refused, and nothing is written', async (manifest, options, message) => {
+  const folder = folderWith({ 'package.json': JSON.stringify(manifest) });
+  await expect(addAlias(folder, options)).rejects.toThrow(message);
+  expect([readdirSync(folder), read(folder, 'package.json')]).toEqual([['package.json'], JSON.stringify(manifest)]);
+});
