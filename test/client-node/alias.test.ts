@@ -7,9 +7,11 @@ import { createGunzip } from 'node:zlib';
 import { unpackTar } from 'modern-tar/fs';
 import { expect, test } from 'vitest';
 
+import { root } from '../../scripts/project.mjs';
 import { addAlias } from '../../src/client-node/alias/add-alias.js';
 import { parse } from '../../src/entry/yaml.js';
 import { expectToCompile } from '../support/client-node.js';
+import { freshClient } from '../support/cluster.js';
 import { projectWith } from '../support/consumer.js';
 import { folderWith } from '../support/files.js';
 import { keelson, node } from '../support/run.js';
@@ -45,6 +47,25 @@ test.each([
   await expectToCompile(cwd, ['a.mts', 'a.cts']);
   for (const file of ['a.mjs', 'a.cjs'])
     expect(await node([file], { cwd })).toEqual({ stdout: 'true true true true\n', stderr: '', code: 0 });
+});
+
+test.each([
+  ['keelson/client-node', 'ApiException', "{ name: 'absent' }"],
+  ['keelson/client-node/v0', 'HttpError', "'absent'"],
+])("%s as CommonJS takes an ES module's KubeConfig, and throws errors that it knows", async (entry, error, name) => {
+  await freshClient();
+  const program = `import { createRequire } from 'node:module';
+    import * as esm from '${entry}';
+    const cjs = createRequire(process.cwd() + '/')('${entry}');
+    const config = new esm.KubeConfig();
+    config.loadFromDefault();
+    const event = await new Promise((resolve, reject) => new cjs.Watch(config).watch('/api/v1/namespaces', {}, resolve, reject));
+    const error = await config.makeApiClient(cjs.CoreV1Api).readNamespace(${name}).catch((error) => error);
+    class Subclass extends esm.${error} {}
+    console.log(event, error instanceof esm.${error}, error instanceof Subclass, null instanceof esm.${error});
+    process.exit();`;
+  const { stdout, stderr } = await node(['--input-type=module', '-e', program], { cwd: root });
+  expect(stdout + stderr).toBe('ADDED true false false\n');
 });
 
 /** Adds the alias of 1.4.0 for all, and that of 0.22.3 for the package `old`. */

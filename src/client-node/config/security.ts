@@ -8,6 +8,7 @@ import { ConfigError } from '../../core/errors.js';
 import { parseProxy } from '../../transport/connection/choose-proxy.js';
 import { identityOption } from '../../transport/connection/server-identity.js';
 import type { ClientCertificate } from '../../transport/contract.js';
+import { sharedWeakMap } from '../across-formats.js';
 
 export interface Security {
   headers?: Record<string, unknown> | undefined;
@@ -27,7 +28,7 @@ export interface Security {
 }
 
 /** For each `Security` that `grant` has filled in, the kubeconfig settings and the credentials that it used. */
-const grants = new WeakMap<Security, { access: ClusterAccess; credentials: Credentials }>();
+const grants = sharedWeakMap<Security, { access: ClusterAccess; credentials: Credentials }>('grants');
 const NEVER = new AbortController().signal;
 
 /** A source's credentials. The result is a promise only if they must be renewed. */

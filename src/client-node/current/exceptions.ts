@@ -1,3 +1,4 @@
+import { shareInstances } from '../across-formats.js';
 import { type Received, statusIn } from '../http/send.js';
 
 /** The server refused a request. `body` is the text of its reply. */
@@ -5,6 +6,10 @@ export class ApiException<T> extends Error {
   code: number;
   body: T;
   headers: { [key: string]: string };
+
+  static {
+    shareInstances(this, 'ApiException');
+  }
 
   /**
    * The message has the form of @kubernetes/client-node's, which programs search, but leaves out any cookie.

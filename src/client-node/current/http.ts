@@ -1,6 +1,7 @@
 // Requests and replies, as middleware sees them.
 /* oxlint-disable typescript/no-explicit-any */
 import { KeelsonError } from '../../core/errors.js';
+import { sharedWeakMap } from '../across-formats.js';
 import { amended, type Security } from '../config/security.js';
 import { withGlobalMock } from '../http/dispatcher-transport.js';
 import { send } from '../http/send.js';
@@ -30,7 +31,7 @@ export type RequestBody = undefined | string | URLSearchParams;
 export class HttpException extends Error {}
 
 /** The TLS and proxy settings that a KubeConfig has applied to each request. */
-export const securities: WeakMap<RequestContext, Security> = new WeakMap();
+export const securities: WeakMap<RequestContext, Security> = sharedWeakMap('securities');
 
 /** A request that is yet to be sent. */
 export class RequestContext {

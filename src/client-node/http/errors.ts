@@ -1,4 +1,5 @@
 import { codeOf } from '../../core/errors.js';
+import { shareInstances } from '../across-formats.js';
 
 /** The server could not be reached, or the connection broke. `code` is that of the `cause`, such as `ECONNREFUSED`. */
 export class FetchError extends Error {
@@ -6,6 +7,10 @@ export class FetchError extends Error {
   type: string;
   code?: string | undefined;
   errno?: string | undefined;
+
+  static {
+    shareInstances(this, 'FetchError');
+  }
 
   constructor(message: string, type: string, systemError?: unknown) {
     super(message, { cause: systemError });

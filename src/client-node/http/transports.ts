@@ -1,6 +1,7 @@
 import type { Agent } from 'node:http';
 
 import type { Endpoint } from '../../transport/contract.js';
+import { sharedWeakMap } from '../across-formats.js';
 import type { Security } from '../config/security.js';
 import { type Dispatcher, DispatcherTransport } from './dispatcher-transport.js';
 import type { MockableTransport } from './mockable-transport.js';
@@ -9,7 +10,7 @@ import type { MockableTransport } from './mockable-transport.js';
  * The agents that a KubeConfig has made, each with the options that it was made from. A request with those options
  * bypasses the agent and uses a shared one.
  */
-export const ownAgents: WeakMap<object, Security> = new WeakMap();
+export const ownAgents: WeakMap<object, Security> = sharedWeakMap('agents');
 
 let loading: Promise<typeof import('./node-transport.js')> | undefined;
 

@@ -1,8 +1,10 @@
+import { sharedWeakMap } from '../across-formats.js';
+
 /**
  * The microsecond digits of each time that was read, and the time that they belong to. They are not in a private field,
  * since a plain `Date` would then not be assignable to `V1MicroTime`.
  */
-const remainders = new WeakMap<Date, { ms: number; digits: string }>();
+const remainders = sharedWeakMap<Date, { ms: number; digits: string }>('remainders');
 
 /**
  * A time that is written with microseconds. A time read from the server keeps its microseconds until it is changed. A

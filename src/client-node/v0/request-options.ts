@@ -4,6 +4,7 @@
 import type { IncomingMessage } from 'node:http';
 
 import { stringifyJson } from '../../core/json/stringify-json.js';
+import { shareInstances } from '../across-formats.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
 import { amended, type Security } from '../config/security.js';
 import { activeServerOf, type Prepared, type Requester } from '../http/requests.js';
@@ -35,6 +36,10 @@ export interface RequestOptions {
 /** The server refused a request. `body` is its Status. */
 export class HttpError extends Error {
   override readonly name: string = 'HttpError';
+
+  static {
+    shareInstances(this, 'HttpError');
+  }
 
   constructor(
     public response: IncomingMessage,
