@@ -70,7 +70,7 @@ afterAll(() => rmSync(project, { recursive: true }));
 test('npm has installed no client-node, and one keelson, and finds the tree valid', async () => {
   const names = readdirSync(join(project, 'node_modules'), { recursive: true, encoding: 'utf8' })
     .filter((file) => /(?:client-node|keelson)[\\/]package.json$/.test(file))
-    .map((file) => readJson(join('node_modules', file)).name);
+    .map((file): string => readJson(join('node_modules', file)).name);
   expect(names.sort()).toEqual(['keelson', 'keelson-client-node', 'keelson-client-node']);
   await npm(['ls', '--all']);
 });

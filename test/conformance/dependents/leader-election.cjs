@@ -1,5 +1,5 @@
 // Two electors of @codedependant/kubernetes-leader-election. The first leads, renews and stops, and the second takes over.
-const { once } = require('node:events');
+const events = require('node:events');
 
 const { Elector, EVENTS } = require('@codedependant/kubernetes-leader-election');
 
@@ -11,11 +11,11 @@ async function main() {
   const [first, second] = ['first', 'second'].map((identity) => new Elector({ ...options, identity }));
   const leaders = () => [first, second].filter((each) => each.current_leader).map(({ identity }) => identity);
 
-  await Promise.all([once(first, EVENTS.LEASE_RENEWED), first.start()]);
+  await Promise.all([events.once(first, EVENTS.LEASE_RENEWED), first.start()]);
   await second.tryToBecomeLeader();
   const before = leaders();
   // A stop just after a renewal does not race with the next one.
-  await once(first, EVENTS.LEASE_RENEWED);
+  await events.once(first, EVENTS.LEASE_RENEWED);
   await first.stop();
   await second.tryToBecomeLeader();
   const { holderIdentity } = (await second.getLease()).spec;

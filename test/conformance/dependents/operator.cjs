@@ -13,7 +13,10 @@ class SiteOperator extends Operator {
   async reconcile(event) {
     if (await this.handleResourceFinalizer(event, 'web.example/clean-up', quiet)) return;
     const { status, metadata } = event.object;
-    if (status === undefined) return void (await this.setResourceStatus(event.meta, { phase: 'Served' }));
+    if (status === undefined) {
+      await this.setResourceStatus(event.meta, { phase: 'Served' });
+      return;
+    }
     const refusal = await this.k8sApi.listNamespacedSecret(namespace).catch(({ body }) => body.message);
     console.log(JSON.stringify({ job: [metadata.finalizers, status], refusal }));
     process.exit();
