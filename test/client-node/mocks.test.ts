@@ -48,6 +48,8 @@ describe('nock', () => {
       throttled: 429,
       reset: 'ECONNRESET',
       undeclared: expect.stringContaining('Nock: '),
+      forbiddenExec: expect.stringContaining('Nock: '),
+      refusedExec: 'Error: Unexpected server response: 403',
       pending: [],
     };
     expect(await run('mocked', { mock, format, order, cluster, user })).toEqual([
@@ -64,15 +66,17 @@ describe('nock', () => {
   ])('what %s lets through reaches the cluster %s, as the right user', async ([mock, route]) => {
     const [{ cluster, user }, proxy] = [adminEntries(), await connectProxy({ login: 'a:b' })];
     const via = route === 'directly' ? {} : { 'proxy-url': `http://a:b@127.0.0.1:${proxy.port}` };
-    expect(await run('unmocked', { mock, cluster: { ...cluster, ...via }, user })).toEqual(['admin', 'admin']);
+    expect(await run('unmocked', { mock, cluster: { ...cluster, ...via }, user })).toEqual(
+      Array.from({ length: 2 }, () => ['admin', expect.stringContaining('pods "absent" not found')]),
+    );
     expect(proxy.asked.length > 0).toBe(route !== 'directly');
   });
 
   test('a server that it lets through is still verified', async () => {
     const [{ cluster, seen }, other] = [await front(), await front()];
     const entries = { cluster: { ...other.cluster, server: cluster.server }, user: { token: 'made-up' } };
-    expect(await run('unmocked', { mock: 'nock', ...entries })).toEqual(
-      Array(2).fill(expect.stringContaining('not trusted')),
+    expect((await run('unmocked', { mock: 'nock', ...entries })).flat()).toEqual(
+      Array(4).fill(expect.stringContaining('not trusted')),
     );
     expect(seen).toEqual([]);
   });

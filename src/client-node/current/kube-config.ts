@@ -9,7 +9,7 @@ import { cloudSettingsOf } from '../config/cloud-tokens.js';
 import { withoutProvider } from '../config/config-access.js';
 import type { Cluster } from '../config/config-types.js';
 import { BaseKubeConfig, type Login, serverOf } from '../config/kube-config.js';
-import { basicAuthOf, certificateOf, type Security } from '../config/security.js';
+import { accessOf, basicAuthOf, certificateOf, type Security } from '../config/security.js';
 import { ownAgents } from '../http/transports.js';
 import {
   type Configuration,
@@ -157,7 +157,8 @@ function agentFor({ endpoint }: ClusterAccess, security: Security): object {
   const agent = new Agent(Object.fromEntries(given));
   if (endpoint.proxy !== undefined) {
     const { signal } = new AbortController();
-    const line = { endpoint, certificate: certificateOf(security), closed: signal };
+    const route = accessOf(endpoint.server, security, undefined).endpoint;
+    const line = { endpoint: route, certificate: certificateOf(security), closed: signal, isOpenToMocks: true };
     agent.createConnection = (_, done?: (error: Error | null, socket: Duplex) => void): undefined => {
       const dialling = import('../../transport/connection/dial.js').then(({ dial }) =>
         dial(line, ['http/1.1'], signal),

@@ -9,7 +9,7 @@ import { anchored } from '../../pods/copy/copy-job.js';
 import { copyToPod } from '../../pods/copy/copy-to-pod.js';
 import { exec } from '../../pods/exec/exec.js';
 import type { BaseKubeConfig } from '../config/kube-config.js';
-import { clientOf, podNamed } from './pod-client.js';
+import { clientOf, podNamed, podPath } from './pod-client.js';
 import type { Place } from './pod-sessions.js';
 
 type Container = Place & { container: string };
@@ -28,7 +28,7 @@ export function download(
 ): Promise<void> {
   const from = cwd && !path.startsWith('/') ? `${cwd}/${path}` : path;
   const options = { container: place.container ?? '', from, to: join(target, pathWithin(path)) };
-  return using(config, (kube) => copyFromPod(kube, podNamed(place.namespace, place.name), options));
+  return using(config, place, (kube) => copyFromPod(kube, podNamed(place.namespace, place.name), options));
 }
 
 /**
@@ -46,7 +46,7 @@ export async function upload(
   const [pod, container] = [podNamed(place.namespace, place.name), place.container ?? ''];
   const folder = isFolder ? inner : posix.dirname(inner);
   const to = folder === '.' ? target : `${target}/${folder}`;
-  return using(config, async (kube) => {
+  return using(config, place, async (kube) => {
     const made =
       folder === '.' ? undefined : await exec(kube, pod, { container, command: ['mkdir', '-p', anchored(to)] });
     if (made?.exitCode) throw new KeelsonError(`cannot copy ${path}: ${made.stderr}`);
@@ -54,7 +54,7 @@ export async function upload(
   });
 }
 
-async function using(config: BaseKubeConfig, work: (kube: Client) => Promise<unknown>): Promise<void> {
-  const kube = await clientOf(config);
+async function using(config: BaseKubeConfig, place: Place, work: (kube: Client) => Promise<unknown>): Promise<void> {
+  const kube = await clientOf(config, podPath(place, 'exec'));
   await work(kube).finally(() => kube.close());
 }

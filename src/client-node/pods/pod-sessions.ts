@@ -13,7 +13,7 @@ import type { BaseKubeConfig } from '../config/kube-config.js';
 import { parsedOr } from '../http/send.js';
 import { ChannelSocket } from './channel-socket.js';
 import { endOutput, pipeOutput } from './pipe-output.js';
-import { clientOf, podNamed } from './pod-client.js';
+import { clientOf, podNamed, podPath } from './pod-client.js';
 import { isResizable } from './terminal-size-queue.js';
 
 const END_OF_CHANNEL = 255;
@@ -49,7 +49,7 @@ export async function runInPod(
     tty: Boolean(tty),
     onErrorChannel: (text: string) => (verdict = text),
   };
-  const kube = await clientOf(config);
+  const kube = await clientOf(config, podPath({ namespace, name }, command ? 'exec' : 'attach'));
   const session = await startSession(kube, podNamed(namespace, name), options, command);
   const socket = new ChannelSocket(
     (channel, bytes) => pass(session, streams, channel, bytes),
@@ -117,7 +117,7 @@ export async function forwardToPod(
   { namespace, name }: Place,
   { port, input, output, err }: Forwarding,
 ): Promise<ChannelSocket> {
-  const kube = await clientOf(config);
+  const kube = await clientOf(config, podPath({ namespace, name }, 'portforward'));
   const scope = new AbortScope(kube.closed);
   try {
     const link = await connectTo(kube, { pod: podNamed(namespace, name), port, prefersSpdy: false }, scope.signal);
@@ -149,7 +149,7 @@ export async function openSocket(
   path: string,
   listenTo: (socket: ChannelSocket) => void,
 ): Promise<ChannelSocket> {
-  const kube = await clientOf(config);
+  const kube = await clientOf(config, path);
   const upgrades = (/\/portforward\?/.test(path) ? [V4] : [V5, V4]).map((protocol) => ({ protocol }));
   const link = await openLink(kube, { path }, upgrades).catch(
     (error: unknown) => (kube.close(), Promise.reject(error)),

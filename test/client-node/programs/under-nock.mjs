@@ -16,7 +16,8 @@ const codeOf = ({ code, statusCode = code }) => statusCode;
 
 async function mocked(k8s, kc, call) {
   nock.disableNetConnect();
-  const scope = nock(kc.getCurrentCluster().server, { reqheaders: { authorization: 'Bearer made-up' } });
+  const { server } = kc.getCurrentCluster();
+  const scope = nock(server, { reqheaders: { authorization: 'Bearer made-up' } });
   const core = kc.makeApiClient(k8s.CoreV1Api);
   const outcome = {};
 
@@ -65,12 +66,19 @@ async function mocked(k8s, kc, call) {
   scope.get(PODS).replyWithError(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
   outcome.reset = await call(core, 'listNamespacedPod', { namespace: 'n' }).catch(codeOf);
   outcome.undeclared = await call(core, 'deleteNamespacedPod', { name: 'web', namespace: 'n' }).catch(String);
+  const exec = () => new k8s.Exec(kc).exec('n', 'web', 'c', ['ls'], log, null, null, false).catch(String);
+  outcome.forbiddenExec = await exec();
+  nock(server).get(`${PODS}/web/exec`).query(true).reply(403);
+  outcome.refusedExec = await exec();
   return { ...outcome, pending: nock.pendingMocks() };
 }
 
-function unmocked(k8s, kc, call) {
+async function unmocked(k8s, kc, call) {
+  const exec = await new k8s.Exec(kc)
+    .exec('default', 'absent', 'c', ['ls'], process.stdout, null, null, false)
+    .catch(String);
   const review = call(kc.makeApiClient(k8s.AuthenticationV1Api), 'createSelfSubjectReview', { body: {} });
-  return review.then(({ status }) => status.userInfo.username, String);
+  return [await review.then(({ status }) => status.userInfo.username, String), exec];
 }
 
 const outcomes = [];
