@@ -56,7 +56,7 @@ export class Readiness {
 
   /** The one warning of a run about the objects that its waits have passed without a verdict. */
   get warningOfUnknown(): string | undefined {
-    const names = [...new Set(this.#unknown.values())];
+    const names = [...new Set(this.#unknown.values())].sort();
     if (names.length === 0) return undefined;
     const others = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
     const whose = this.#unknown.size === 1 ? 'its status does' : 'their status does';
