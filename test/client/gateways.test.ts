@@ -119,3 +119,13 @@ test('a redirect is followed on the same server only, and not without end', asyn
   await expect(kube.request({ path: '/loop' })).rejects.toThrow('redirects without end');
   expect(elsewhere.sockets).toEqual([]);
 });
+
+test('over HTTP/1.1, an impersonated name is the same UTF-8 in a write as in a read', async () => {
+  const gateway = await front();
+  const kube = clientFor(kubeconfigWith({ cluster: gateway.cluster })).with({ as: 'jö' });
+  await Promise.allSettled([kube.find(ConfigMap, { name: 'a' }), kube.create(named(ConfigMap, 'a'))]);
+  const names = gateway.seen
+    .filter(({ url }) => url.includes('configmaps'))
+    .map(({ method, headers }) => `${method} ${Buffer.from(headers['impersonate-user'], 'latin1').toString()}`);
+  expect(new Set(names)).toEqual(new Set(['GET jö', 'POST jö']));
+});

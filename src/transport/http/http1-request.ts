@@ -54,7 +54,8 @@ export class PinnedAgent extends Agent {
         throw new Error('something in this process put another connection in place of the verified one');
       }
       for (const [name, value] of Object.entries(headers)) if (value !== undefined) request.setHeader(name, value);
-      request.end(body);
+      // With a text body, Node would write the headers in its encoding too, and so encode their bytes twice.
+      request.end(body === undefined ? undefined : Buffer.from(body));
     } catch (error) {
       request.destroy();
       throw error;
