@@ -127,3 +127,30 @@ test.each([
   await expect(addAlias(folder, options)).rejects.toThrow(message);
   expect([readdirSync(folder), read(folder, 'package.json')]).toEqual([['package.json'], JSON.stringify(manifest)]);
 });
+
+test.each([
+  ['package.json', 'dependencies: { keelson: "1" }'],
+  ['package-lock.json', ''],
+])('a %s of %j is refused, and not rewritten as YAML', async (file, text) => {
+  const folder = folderWith({ 'package.json': JSON.stringify({ dependencies }), [file]: text });
+  await expect(addAlias(folder, { version: '1.4.0' })).rejects.toThrow(`${file}: this is not valid JSON`);
+  expect(read(folder, file)).toBe(text);
+});
+
+test('npm-shrinkwrap.json is the lockfile where there is one', async () => {
+  const lockfile = JSON.stringify({ packages: { [`node_modules/${NAME}`]: { version: '1.0.0' } } });
+  const { folder } = await withBoth({ 'npm-shrinkwrap.json': lockfile });
+  expect(JSON.parse(read(folder, 'npm-shrinkwrap.json')).packages).toEqual({});
+});
+
+test.each([{ 'package.json': '{ "workspaces": ["apps/*"] }' }, { 'pnpm-workspace.yaml': 'packages: [apps/*]' }])(
+  'a member of the workspace of %j is refused, but not a project with its own lockfile',
+  async (files) => {
+    const manifest = JSON.stringify({ dependencies });
+    const members = { 'apps/a/package.json': manifest, 'demo/package.json': manifest, 'demo/yarn.lock': '' };
+    const folder = folderWith({ ...files, ...members });
+    const addIn = (path: string) => addAlias(join(folder, path), { version: '1.4.0' });
+    await expect(addIn('apps/a')).rejects.toThrow(`run this command in ${join('..', '..')}`);
+    expect((await addIn('demo')).packageManager).toBe('yarn');
+  },
+);

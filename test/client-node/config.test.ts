@@ -43,15 +43,41 @@ describe.each([
         throw this.#tokens;
       }
     }
-    const config = configWith(Recording, { token: 'near' });
+    const config = withFarContext(configWith(Recording, { token: 'near' }));
     const api = config.makeApiClient(k8s.VersionApi);
-    config.addCluster({ name: 'far', server: 'https://far.invalid' });
-    config.addUser({ name: 'far', token: 'far' });
-    config.addContext({ name: 'far', cluster: 'far', user: 'far' });
     config.setCurrentContext('far');
     await expect(api.getCode()).rejects.toEqual(['Bearer near']);
     config.contexts.shift();
     await expect(api.getCode()).rejects.toEqual(['Bearer near', undefined]);
+  });
+
+  function withFarContext(config) {
+    config.addCluster({ name: 'far', server: 'https://far.invalid' });
+    config.addUser({ name: 'far', token: 'far' });
+    config.addContext({ name: 'far', cluster: 'far', user: 'far' });
+    return config;
+  }
+
+  test('a client keeps its token if the context changes while a subclass waits', async () => {
+    class Slow extends k8s.KubeConfig {
+      async [method](request) {
+        await Promise.resolve().then(() => this.setCurrentContext('far'));
+        await super[method](request);
+        throw (request.getHeaders?.() ?? request.headers).Authorization;
+      }
+    }
+    const api = withFarContext(configWith(Slow, { token: 'near' })).makeApiClient(k8s.VersionApi);
+    await expect(api.getCode()).rejects.toBe('Bearer near');
+  });
+
+  test("a socket factory gets the token's own server if the context changes meanwhile", async () => {
+    const config = withFarContext(configWith(k8s.KubeConfig, { token: 'near' }));
+    const factory = (url, _, { headers }) => {
+      throw [url, headers.Authorization];
+    };
+    const connecting = new k8s.WebSocketHandler(config, factory).connect('/path', null, null);
+    config.setCurrentContext('far');
+    await expect(connecting).rejects.toEqual(['wss://cluster.invalid/path', 'Bearer near']);
   });
 
   test.each(['gcp', 'azure'])('an expired %s token is renewed by its command, which no shell runs', async (name) => {

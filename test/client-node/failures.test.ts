@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { PassThrough } from 'node:stream';
+import { inspect } from 'node:util';
 
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
@@ -28,6 +29,14 @@ describe.each(ENTRIES)('$entry', ({ k8s, unwrap }) => {
     await expect(clientFor(kubeconfig).request({ path: '/version' })).rejects.toThrow('not trusted');
     vi.unstubAllEnvs();
     await expect(versionBy(kc)).rejects.toThrow('not trusted');
+  });
+
+  test("a password in the server's URL is not in the error", async () => {
+    const url = `http://me:hunter2@127.0.0.1:${await closedPort()}`;
+    const config = k8s === v0 ? url : k8s.createConfiguration({ baseServer: new k8s.ServerConfiguration(url, {}) });
+    const error = await failureOf(new k8s.VersionApi(config).getCode());
+    expect(error.code).toBe('ECONNREFUSED');
+    expect(inspect(error)).not.toContain('hunter2');
   });
 
   test('placeholder certificates are handed on, and fail only a connection', async () => {

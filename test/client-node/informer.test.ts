@@ -73,7 +73,7 @@ describe.each(ENTRIES)('$entry', ({ entry, k8s }) => {
     await create('b');
     await eventually(relay.watches).toBe(0);
     await informer.start();
-    await eventually(() => [events, errors]).toEqual([['add a', 'add b'], []]);
+    expect([events, errors]).toEqual([['add a', 'add b'], []]);
   });
 
   test("a kind that does not exist fails the start, and a handler's exception is reported", async () => {

@@ -7,6 +7,7 @@ import { getGlobalDispatcher, MockAgent, setGlobalDispatcher } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { root } from '../../scripts/project.mjs';
+import { MASK } from '../../src/core/redaction.js';
 import * as k8s from '../../src/entry/client-node.js';
 import { configOf } from '../support/client-node.js';
 import { adminEntries, eventually, failureOf, kubeconfigWith } from '../support/cluster.js';
@@ -48,6 +49,7 @@ describe('nock', () => {
       throttled: 429,
       reset: 'ECONNRESET',
       undeclared: expect.stringContaining('Nock: '),
+      unmatchedToken: `Bearer ${MASK}`,
       forbiddenExec: expect.stringContaining('Nock: '),
       refusedExec: 'Error: Unexpected server response: 403',
       pending: [],

@@ -74,6 +74,12 @@ describe.each([
       expect([pauses, errors, watches.length]).toEqual([[1000, 2000, 4000], [], 6]);
     });
 
+    test.runIf(entry === 'current')('lists after four watches that time out with no event', async () => {
+      const { watches, list } = await started();
+      for (let count = 0; count < 4; count++) await watches.at(-1).done({ name: 'TimeoutError' });
+      expect(list).toHaveBeenCalledTimes(2);
+    });
+
     test('replaces a silent watch by one with bookmarks, and after four of them lists', async () => {
       useFakeTimers();
       const { watches, list, errors } = await started();

@@ -15,9 +15,13 @@ import { fileError, readInputFile } from '../../manifests/read-file.js';
 import { editYaml } from '../../yaml/edit/edit-yaml.js';
 import { ALIAS_NAME, packAlias } from './alias-package.js';
 import { type Alias, lockForNpm, mappingAt, ORIGINAL, overrideByPath, overrideForNpm } from './overrides.js';
+import { expectNoWorkspaceMember } from './workspace.js';
 
 const VERSION = /^[0-2](?:\.(?:0|[1-9]\d*)){2}$/;
 const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*$/i;
+
+/** npm reads only the first of these that exists. */
+const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json'];
 
 type PackageManager = 'npm' | 'pnpm' | 'yarn';
 
@@ -41,6 +45,8 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
   const invalid = dependents.find((name) => !PACKAGE_NAME.test(name));
   if (invalid !== undefined) throw new KeelsonError(`"${invalid}" is not the name of a package`);
 
+  expectNoWorkspaceMember(folder);
+
   const bytes = await packAlias(version);
   const hash = createHash('sha512').update(bytes).digest();
   // A lockfile refuses new content under an old name, hence the hash. Many a .gitignore has `*.tgz`, hence `.tar.gz`.
@@ -50,8 +56,12 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
   const files = new Map([[archive, bytes]]);
   const has = (file: string): boolean => existsSync(join(folder, file));
   const read = (file: string): Uint8Array => readInputFile(join(folder, file), file);
-  const edit = (file: string, change: (data: JsonObject) => void, old = read(file)): void =>
-    void files.set(file, encodeLike(old, editYaml(decodeText(old, file), file, change)));
+  const edit = (file: string, change: (data: JsonObject) => void, old = read(file)): void => {
+    const text = decodeText(old, file);
+    const edited = editYaml(text, file, change);
+    if (file.endsWith('.json')) expectJson(text, file);
+    files.set(file, encodeLike(old, edited));
+  };
 
   let packageManager!: PackageManager;
   edit('package.json', (manifest) => {
@@ -66,11 +76,20 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
     else if (isJsonObject(pnpm) && 'overrides' in pnpm) addForPnpm(pnpm);
     else edit('pnpm-workspace.yaml', addForPnpm, has('pnpm-workspace.yaml') ? undefined : new Uint8Array());
   });
-  if (packageManager === 'npm' && has('package-lock.json'))
-    edit('package-lock.json', (lockfile) => lockForNpm(lockfile, alias));
+  const npmLockfile = packageManager === 'npm' ? NPM_LOCKFILES.find(has) : undefined;
+  if (npmLockfile !== undefined) edit(npmLockfile, (lockfile) => lockForNpm(lockfile, alias));
 
   replaceFiles(new Map(Array.from(files, ([file, content]) => [join(folder, file), content])), { errorOf: fileError });
   return { files: [...files.keys()], packageManager };
+}
+
+/** The editor reads YAML too, and would answer in YAML, which no package manager reads from these files. */
+function expectJson(text: string, file: string): void {
+  try {
+    JSON.parse(text);
+  } catch {
+    throw new ManifestError('this is not valid JSON', { file });
+  }
 }
 
 function packageManagerOf({ packageManager }: JsonObject, has: (file: string) => boolean): PackageManager {

@@ -52,7 +52,7 @@ export function cloudIssuer(settings: Settings, onRenewed: (tokens: Settings) =>
   return { title: `the command ${command}`, issue };
 }
 
-/** A token with no readable expiry is used until the server refuses it. `expires-on` is in seconds. */
+/** A token with no readable expiry never expires. `expires-on` is in seconds. */
 function expiryOf({ expiry, 'expires-on': expiresOn }: Settings): number {
   return (expiry ? new Date(expiry).getTime() : Number(expiresOn) * 1000) || Infinity;
 }

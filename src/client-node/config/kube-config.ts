@@ -30,10 +30,16 @@ export type LooseCluster = Omit<StrictCluster, 'skipTLSVerify'> & { readonly ski
 const MAX_KEPT = 32;
 
 /**
- * Marks a request that must not use the current context, and names the one to use. It is a property of the request, so
- * that it survives a copy which a subclass makes.
+ * Marks the request of an API client with the client's `Origin`. It is a property of the request, so that it survives a
+ * copy which a subclass makes.
  */
-const CONTEXT = Symbol('context');
+const ORIGIN = Symbol('origin');
+
+/** The server of an API client, and the context that was current when the client was made. */
+interface Origin {
+  server: string | undefined;
+  context: string;
+}
 
 /** The cluster and the user for one request. */
 export interface Login {
@@ -230,23 +236,23 @@ export abstract class BaseKubeConfig<Cluster extends LooseCluster = LooseCluster
     this: BaseKubeConfig<Cluster> & Record<Name, (request: never) => Promise<void>>,
     name: Name,
   ): this {
-    const [first, server] = [this.currentContext, this.getCurrentCluster()?.server];
-    const value = (request: object): Promise<void> => {
-      if (this.getCurrentCluster()?.server !== server) {
-        const context = this.getContextObject(first);
-        const isStillForServer = context !== null && this.getCluster(context.cluster)?.server === server;
-        Object.assign(request, { [CONTEXT]: isStillForServer ? context : null });
-      }
-      return this[name](request as never);
-    };
+    const origin: Origin = { server: this.getCurrentCluster()?.server, context: this.currentContext };
+    const value = (request: object): Promise<void> => this[name](Object.assign(request, { [ORIGIN]: origin }) as never);
     return Object.create(this, { [name]: { value } }) as this;
   }
 
-  /** The current cluster and user, unless `forOneServer` has marked the request with another context. */
+  /**
+   * The current cluster and user, unless `forOneServer` has marked the request for another server. That is decided here,
+   * since the context may change while a subclass's method waits.
+   */
   protected loginFor(request: object): Login {
-    const context = (request as { [CONTEXT]?: Context | null })[CONTEXT];
-    if (context === undefined) return { cluster: this.getCurrentCluster(), user: this.getCurrentUser() };
-    return { cluster: context && this.getCluster(context.cluster), user: context && this.getUser(context.user) };
+    const [origin, current] = [(request as { [ORIGIN]?: Origin })[ORIGIN], this.getCurrentCluster()];
+    if (origin === undefined || current?.server === origin.server)
+      return { cluster: current, user: this.getCurrentUser() };
+    const context = this.getContextObject(origin.context);
+    const cluster = context && this.getCluster(context.cluster);
+    if (context === null || cluster?.server !== origin.server) return { cluster: null, user: null };
+    return { cluster, user: this.getUser(context.user) };
   }
 
   /**

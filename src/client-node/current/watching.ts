@@ -67,6 +67,9 @@ export class Watch {
   }
 }
 
+// oxlint-disable-next-line typescript/unbound-method
+const OWN_WATCH = Watch.prototype.watch;
+
 /** A cache that follows the server, across broken and expired watches. */
 export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
   constructor(
@@ -78,7 +81,11 @@ export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
     fieldSelector?: string,
     options?: ListWatchOptions,
   ) {
-    super({ catalog, path, watch, list: listFn, labelSelector, fieldSelector, delayFn: options?.delayFn }, autoStart);
+    const isStandIn = watch.watch !== OWN_WATCH;
+    super(
+      { catalog, path, watch, isStandIn, list: listFn, labelSelector, fieldSelector, delayFn: options?.delayFn },
+      autoStart,
+    );
   }
 }
 

@@ -13,9 +13,15 @@ export function abortReasonOf({ reason }: AbortSignal): unknown {
 /** Rewords one of keelson's errors as an HTTP library of @kubernetes/client-node would have put it. */
 export type Rewording = (error: NetworkError, url: URL) => Error;
 
-/** As node-fetch, in 1.x. */
-export const asNodeFetch: Rewording = (error, url) =>
-  marked(new FetchError(`request to ${url.href} failed, reason: ${reasonOf(error)}`, 'system', error.cause));
+/** As node-fetch, in 1.x, but without a password that the server's URL may hold. */
+export const asNodeFetch: Rewording = (error, { origin, pathname, search }) =>
+  marked(
+    new FetchError(
+      `request to ${origin}${pathname}${search} failed, reason: ${reasonOf(error)}`,
+      'system',
+      error.cause,
+    ),
+  );
 
 /** As undici's `fetch`, in 2.x. */
 export const asUndici: Rewording = ({ cause }) =>

@@ -36,7 +36,7 @@ export interface Informer<T extends KubernetesObject> {
   off(verb: ERROR | CONNECT, cb: ErrorCallback): void;
   /**
    * Resolves once the cache has synced, and rejects if the first list fails. On a running informer it starts nothing
-   * new. After `stop` it makes no list, and watches from where it stopped.
+   * new. After `stop` it reports only what has changed.
    */
   start(): Promise<void>;
   stop(): Promise<void>;

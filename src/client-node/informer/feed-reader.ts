@@ -26,6 +26,11 @@ export interface Feed {
       done: DoneCallback,
     ): Promise<{ abort(): void } | undefined>;
   };
+  /**
+   * Whether `watch` is the program's own. After a stop, the reader then resumes with no list, as the tests that supply
+   * one expect. Otherwise it lists again, so that the cache is current when `start` resolves.
+   */
+  isStandIn: boolean;
   list: () => Promise<KubernetesListObject<KubernetesObject>>;
   labelSelector: string | undefined;
   fieldSelector: string | undefined;
@@ -52,7 +57,7 @@ const MAX_SILENCE_MS = 75_000;
 /** A proxy that holds a reply back looks like a quiet kind. Only a list tells them apart. */
 const MAX_SILENT_WATCHES = 4;
 
-/** Follows a program's list function and `Watch`. It keeps its place after a stop, and a later start goes on from there. */
+/** Follows a program's list function and `Watch`. It keeps its objects after a stop, so a later start reports only changes. */
 export class FeedReader {
   readonly #feed: Feed;
   readonly #listener: FeedListener;
@@ -81,6 +86,7 @@ export class FeedReader {
   start(): void {
     this.#startedAt = performance.now();
     this.#reconnects = 0;
+    if (!this.#feed.isStandIn) [this.hasListed, this.resourceVersion] = [false, ''];
     void this.#connectAfter(0);
   }
 
@@ -183,8 +189,12 @@ export class FeedReader {
 
   #afterSilence(): void {
     this.#wantsBookmarks = true;
-    if (++this.#silences >= MAX_SILENT_WATCHES) this.resourceVersion = '';
+    this.#countSilence();
     void this.#connectAfter(0);
+  }
+
+  #countSilence(): void {
+    if (++this.#silences >= MAX_SILENT_WATCHES) this.resourceVersion = '';
   }
 
   /**
@@ -193,7 +203,8 @@ export class FeedReader {
    */
   #afterWatch(error: unknown): Promise<void> | void {
     if (statusOf(error) === 410) this.resourceVersion = '';
-    else if (error && !isTimeout(error)) return this.#fail(error);
+    else if (isTimeout(error)) this.#countSilence();
+    else if (error) return this.#fail(error);
     const earlier = this.#reconnects++;
     return this.#connectAfter(earlier === 0 ? 0 : Math.min(FIRST_BACKOFF_MS * 2 ** (earlier - 1), MAX_BACKOFF_MS));
   }

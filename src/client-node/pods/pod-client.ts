@@ -14,13 +14,14 @@ import { headersOf } from '../http/send.js';
  * caller must close it.
  */
 export async function clientOf(config: BaseKubeConfig, path: string): Promise<Client> {
-  const server = new URL(serverOf(config));
-  await expectNockToLetThrough(new URL(serverOf(config) + path));
+  // Nothing is awaited between the choice of the server and that of the user, since the context could change.
+  const server = serverOf(config);
   const security: Security = {};
   await config.applyToHTTPSOptions(security as RequestOptions);
+  await expectNockToLetThrough(new URL(server + path));
   const { authorization, ...headers } = headersOf(security.headers ?? {});
   return clientFromAccess(
-    { ...accessOf(server, security, authorization as string | undefined), impersonation: headers },
+    { ...accessOf(new URL(server), security, authorization as string | undefined), impersonation: headers },
     {},
   );
 }

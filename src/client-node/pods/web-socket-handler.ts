@@ -153,9 +153,11 @@ export class WebSocketHandler implements WebSocketInterface {
       const { openSocket } = await import('./pod-sessions.js');
       return opened(openSocket(config, path, (socket) => listenTo(socket as unknown as WebSocket)));
     }
+    // The server is chosen with the user, since the context may change while a credential plugin runs.
+    const url = serverOf(config).replace(/^http/, 'ws') + path;
     const options: RequestOptions = {};
     await config.applyToHTTPSOptions(options);
-    const socket = socketFactory(serverOf(config).replace(/^http/, 'ws') + path, [...PROTOCOLS], options);
+    const socket = socketFactory(url, [...PROTOCOLS], options);
     listenTo(socket);
     return new Promise((resolve, reject) => {
       socket.onopen = (): void => resolve(socket);

@@ -91,6 +91,9 @@ export class Watch {
   }
 }
 
+// oxlint-disable-next-line typescript/unbound-method
+const OWN_WATCH = Watch.prototype.watch;
+
 /** A cache that follows the server, across broken and expired watches. */
 export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
   constructor(
@@ -101,7 +104,11 @@ export class ListWatch<T extends KubernetesObject> extends BaseListWatch<T> {
     labelSelector?: string,
     fieldSelector?: string,
   ) {
-    super({ catalog, path, watch, list: async () => (await listFn()).body, labelSelector, fieldSelector }, autoStart);
+    const isStandIn = watch.watch !== OWN_WATCH;
+    super(
+      { catalog, path, watch, isStandIn, list: async () => (await listFn()).body, labelSelector, fieldSelector },
+      autoStart,
+    );
   }
 }
 

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { inspect } from 'node:util';
 
 const [scenario, mock, format, order] = process.argv.slice(2);
 const load = format === 'import' ? (name) => import(name) : createRequire(import.meta.url);
@@ -66,6 +67,10 @@ async function mocked(k8s, kc, call) {
   scope.get(PODS).replyWithError(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
   outcome.reset = await call(core, 'listNamespacedPod', { namespace: 'n' }).catch(codeOf);
   outcome.undeclared = await call(core, 'deleteNamespacedPod', { name: 'web', namespace: 'n' }).catch(String);
+  scope.get(PODS).reply(200, { items: [] });
+  const unmatched = await call(core, 'deleteNamespacedPod', { name: 'web', namespace: 'n' }).catch(inspect);
+  outcome.unmatchedToken = /Bearer [^"]*/.exec(unmatched)?.[0];
+  await call(core, 'listNamespacedPod', { namespace: 'n' });
   const exec = () => new k8s.Exec(kc).exec('n', 'web', 'c', ['ls'], log, null, null, false).catch(String);
   outcome.forbiddenExec = await exec();
   nock(server).get(`${PODS}/web/exec`).query(true).reply(403);
