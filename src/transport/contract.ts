@@ -15,6 +15,8 @@ export interface Endpoint {
   serverName?: string | undefined;
   /** `http:`, `https:` or `socks5:`, with any user and password. */
   proxy?: URL | undefined;
+  /** Lets a package that intercepts sockets take over the connection, as the client-node entries must. */
+  isOpenToMocks?: boolean;
 }
 
 /** A TLS client certificate and its private key, both as PEM. */

@@ -154,3 +154,19 @@ test.each([{ 'package.json': '{ "workspaces": ["apps/*"] }' }, { 'pnpm-workspace
     expect((await addIn('demo')).packageManager).toBe('yarn');
   },
 );
+
+test('a dependent of the other entry gets a warning until it has its own alias, as does a mistyped one', async () => {
+  const packages = {
+    'node_modules/@a/old': { dependencies: { [NAME]: '^0.21.0' } },
+    'node_modules/new': { dependencies: { [NAME]: '^2.0.0' } },
+    'node_modules/either': { peerDependencies: { [NAME]: '^0.22.0 || ^1.0.0' } },
+  };
+  const folder = folderWith({
+    'package.json': JSON.stringify({ dependencies }),
+    'package-lock.json': JSON.stringify({ packages }),
+  });
+  const warningsOf = async (version, ...dependents) => (await addAlias(folder, { version, dependents })).warnings;
+  expect(await warningsOf('1.4.0')).toEqual([expect.stringMatching(/\^0.21.0.*node 0.22.3 --for @a\/old"$/)]);
+  expect(await warningsOf('0.22.3', '@a/old', 'typo')).toEqual([expect.stringMatching(/^typo is not in the lockfile/)]);
+  expect(await warningsOf('1.4.0')).toEqual([]);
+});

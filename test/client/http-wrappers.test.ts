@@ -70,11 +70,12 @@ const PROGRAM = `
       return text(output);
     },
   ];
+  if (process.argv[2] === 'native') calls.pop();
   for (const call of calls) console.log(await call().catch((error) => error.message));
   kube.close();`;
 
 /** Runs the program after `patch`, whose agent `toDecoy` dials only a server that records what it is sent. */
-async function runPatched(patch, entries) {
+async function runPatched(patch, entries, calls = 'all') {
   const received = [];
   const decoy = createServer((_, response) => response.writeHead(403).end());
   const { port } = await listen(
@@ -89,7 +90,7 @@ async function runPatched(patch, entries) {
   const { kube, pod } = await freshPod((await serverInPod((socket) => socket.end('forwarded'))).podOptions);
   const file = join(folderWith({ 'patch.cjs': preload }), 'patch.cjs');
   const env = { KUBECONFIG: kubeconfigWith({ ...entries, namespace: kube.namespace }) };
-  const args = ['-r', file, '--input-type=module', '-e', PROGRAM, JSON.stringify(pod)];
+  const args = ['-r', file, '--input-type=module', '-e', PROGRAM, JSON.stringify(pod), calls];
   const { stdout, stderr } = await node(args, { cwd: root, env });
   return { lines: stdout.trim().split('\n'), stderr, received };
 }
@@ -106,17 +107,27 @@ const ROUTES = Object.entries({
   },
 });
 
-describe.each([
-  ['http.request wrapped', WRAPPERS],
-  ['sockets intercepted', SOCKET_PATCH + EXEMPTION],
-])('with %s, every call reaches the cluster and nothing else', (_, patch) => {
-  test.each(ROUTES)('%s', async (_route, entriesOf) => {
-    expect(await runPatched(patch, await entriesOf())).toEqual({
-      lines: ['web', 'ADDED', 'out', 'in', 'forwarded', 'drop-in'],
+const NATIVE_LINES = ['web', 'ADDED', 'out', 'in', 'forwarded'];
+
+describe.each(ROUTES)('%s', (_, entriesOf) => {
+  test('with http.request wrapped, every call reaches the cluster and nothing else', async () => {
+    expect(await runPatched(WRAPPERS, await entriesOf())).toEqual({
+      lines: [...NATIVE_LINES, 'drop-in'],
       stderr: '',
       received: [],
     });
   });
+
+  test('with sockets intercepted, every native call reaches the cluster and nothing else', async () => {
+    const { lines, stderr, received } = await runPatched(SOCKET_PATCH + EXEMPTION, await entriesOf(), 'native');
+    expect({ lines, stderr, received }).toEqual({ lines: NATIVE_LINES, stderr: '', received: [] });
+  });
+});
+
+test("a mock of sockets gets the drop-in's Exec, which runs nothing in the cluster", async () => {
+  const { lines, received } = await runPatched(SOCKET_PATCH + EXEMPTION, adminEntries());
+  expect(lines).toEqual([...NATIVE_LINES, expect.stringContaining('does not speak TLS')]);
+  expect(received).not.toEqual([]);
 });
 
 test('nothing is written to a connection that was put in place of the verified one', async () => {

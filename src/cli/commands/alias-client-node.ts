@@ -1,6 +1,6 @@
 import { addAlias } from '../../client-node/alias/add-alias.js';
 import { collectList } from '../flags/values.js';
-import { print } from '../terminal/print.js';
+import { print, printWarning } from '../terminal/print.js';
 import type { Verb } from '../verb.js';
 
 export function define(verb: Verb): void {
@@ -12,7 +12,8 @@ export function define(verb: Verb): void {
 }
 
 async function runAlias(flags: { for?: string[] }, [version]: string[]): Promise<void> {
-  const { files, packageManager } = await addAlias('.', { version: version!, dependents: flags.for });
+  const { files, packageManager, warnings } = await addAlias('.', { version: version!, dependents: flags.for });
   for (const file of files) print(`${file} written\n`);
+  for (const warning of warnings) printWarning(warning);
   print(`Run "${packageManager} install", and commit these files with the lockfile.\n`);
 }

@@ -14,7 +14,7 @@ import { replaceFiles } from '../../files/replace-files.js';
 import { fileError, readInputFile } from '../../manifests/read-file.js';
 import { editYaml } from '../../yaml/edit/edit-yaml.js';
 import { ALIAS_NAME, packAlias } from './alias-package.js';
-import { type Alias, lockForNpm, mappingAt, ORIGINAL, overrideByPath, overrideForNpm } from './overrides.js';
+import { type Alias, lockForNpm, mappingAt, misfitsIn, ORIGINAL, overrideByPath, overrideForNpm } from './overrides.js';
 import { expectNoWorkspaceMember } from './workspace.js';
 
 const VERSION = /^[0-2](?:\.(?:0|[1-9]\d*)){2}$/;
@@ -36,6 +36,7 @@ export interface AddedAlias {
   /** The files that were written, relative to the project. The first is the archive. */
   files: string[];
   packageManager: PackageManager;
+  warnings: string[];
 }
 
 /** Writes the alias package into a project's folder, and adds the dependency and the overrides. It installs nothing. */
@@ -64,6 +65,7 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
   };
 
   let packageManager!: PackageManager;
+  let npmOverrides: JsonObject = {};
   edit('package.json', (manifest) => {
     packageManager = packageManagerOf(manifest, has);
     const section = sectionFor(manifest);
@@ -71,16 +73,22 @@ export async function addAlias(folder: string, { version, dependents = [] }: Ali
     const { pnpm } = manifest;
     const addForPnpm = (settings: JsonObject): void => overrideByPath(mappingAt(settings, 'overrides'), alias, '>');
 
-    if (packageManager === 'npm') overrideForNpm(manifest, alias);
+    if (packageManager === 'npm') overrideForNpm((npmOverrides = mappingAt(manifest, 'overrides')), alias);
     else if (packageManager === 'yarn') overrideByPath(mappingAt(manifest, 'resolutions'), alias, '/');
     else if (isJsonObject(pnpm) && 'overrides' in pnpm) addForPnpm(pnpm);
     else edit('pnpm-workspace.yaml', addForPnpm, has('pnpm-workspace.yaml') ? undefined : new Uint8Array());
   });
   const npmLockfile = packageManager === 'npm' ? NPM_LOCKFILES.find(has) : undefined;
-  if (npmLockfile !== undefined) edit(npmLockfile, (lockfile) => lockForNpm(lockfile, alias));
+  const warnings: string[] = [];
+  if (npmLockfile !== undefined) {
+    edit(npmLockfile, (lockfile) => {
+      warnings.push(...misfitsIn(lockfile, alias, npmOverrides));
+      lockForNpm(lockfile, alias);
+    });
+  }
 
   replaceFiles(new Map(Array.from(files, ([file, content]) => [join(folder, file), content])), { errorOf: fileError });
-  return { files: [...files.keys()], packageManager };
+  return { files: [...files.keys()], packageManager, warnings };
 }
 
 /** The editor reads YAML too, and would answer in YAML, which no package manager reads from these files. */

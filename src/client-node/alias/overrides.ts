@@ -23,8 +23,7 @@ export function overrideByPath(overrides: JsonObject, { spec, dependents }: Alia
   if (forAll !== undefined) overrides[ORIGINAL] = forAll;
 }
 
-export function overrideForNpm(manifest: JsonObject, { spec, dependents }: Alias): void {
-  const overrides = mappingAt(manifest, 'overrides');
+export function overrideForNpm(overrides: JsonObject, { spec, dependents }: Alias): void {
   // `$NAME` stands for the project's own dependency of that name.
   if (dependents.length === 0) overrides[ORIGINAL] = `$${ORIGINAL}`;
   for (const name of dependents) {
@@ -41,13 +40,41 @@ export function overrideForNpm(manifest: JsonObject, { spec, dependents }: Alias
  */
 export function lockForNpm({ packages }: JsonObject, { version, spec, integrity, dependents }: Alias): void {
   if (!isJsonObject(packages)) return;
-  const isFolderOf = (name: string, path: string): boolean => `/${path}`.endsWith(`/node_modules/${name}`);
   for (const [path, locked] of Object.entries(packages)) {
     const isOriginal = isFolderOf(ORIGINAL, path) && isJsonObject(locked) && locked['name'] !== ALIAS_NAME;
     if (dependents.length === 0 && isOriginal) delete packages[path];
     if (dependents.some((name) => isFolderOf(name, path)))
       packages[`${path}/node_modules/${ORIGINAL}`] = { name: ALIAS_NAME, version, resolved: spec, integrity };
   }
+}
+
+/** What npm's lockfile shows to be amiss: a dependent that is not there, or that is written for the other entry. */
+export function misfitsIn({ packages }: JsonObject, { version, dependents }: Alias, overrides: JsonObject): string[] {
+  if (!isJsonObject(packages)) return [];
+  const absent = dependents.filter((name) => !Object.keys(packages).some((path) => isFolderOf(name, path)));
+  const warnings = absent.map((name) => `${name} is not in the lockfile, so its override has no effect yet`);
+  for (const [path, locked] of Object.entries(packages)) {
+    const name = /.*node_modules\/(.+)/.exec(path)?.[1];
+    if (name === undefined || !isJsonObject(locked)) continue;
+    const range = originalIn(locked['dependencies']) ?? originalIn(locked['peerDependencies']) ?? '';
+    // Only a range with one major version tells which entry its package is written for.
+    const major = /^[~^]?(\d+)\.[\w.]+$/.exec(range)?.[1];
+    const getsAlias = dependents.length > 0 ? dependents.includes(name) : !originalIn(getOwn(overrides, name));
+    if (!getsAlias || major === undefined || (major === '0') === version.startsWith('0.')) continue;
+    const command = `keelson alias-client-node ${major === '0' ? '0.22.3' : '1.4.0'} --for ${name}`;
+    warnings.push(`${name} is written for client-node ${range}, whose calls differ; run "${command}"`);
+  }
+  return [...new Set(warnings)];
+}
+
+/** What a mapping of package names says of client-node. */
+function originalIn(mapping: unknown): string | undefined {
+  const value = isJsonObject(mapping) ? mapping[ORIGINAL] : undefined;
+  return typeof value === 'string' ? value : undefined;
+}
+
+function isFolderOf(name: string, path: string): boolean {
+  return `/${path}`.endsWith(`/node_modules/${name}`);
 }
 
 /** The mapping under a key, which is added if it is missing. */

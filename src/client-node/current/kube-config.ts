@@ -157,8 +157,8 @@ function agentFor({ endpoint }: ClusterAccess, security: Security): object {
   const agent = new Agent(Object.fromEntries(given));
   if (endpoint.proxy !== undefined) {
     const { signal } = new AbortController();
-    const route = accessOf(endpoint.server, security, undefined).endpoint;
-    const line = { endpoint: route, certificate: certificateOf(security), closed: signal, isOpenToMocks: true };
+    const route = { ...accessOf(endpoint.server, security, undefined).endpoint, isOpenToMocks: true };
+    const line = { endpoint: route, certificate: certificateOf(security), closed: signal };
     agent.createConnection = (_, done?: (error: Error | null, socket: Duplex) => void): undefined => {
       const dialling = import('../../transport/connection/dial.js').then(({ dial }) =>
         dial(line, ['http/1.1'], signal),

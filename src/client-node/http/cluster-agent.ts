@@ -51,7 +51,7 @@ export class ClusterAgent extends Agent {
 
   constructor(endpoint: Endpoint, certificate: ClientCertificate | undefined) {
     super({ keepAlive: true, keepAliveMsecs: KEEP_ALIVE_MS, timeout: IDLE_CONNECTION_MS });
-    this.#dialOptions = { endpoint, certificate, closed: NEVER, isOpenToMocks: true };
+    this.#dialOptions = { endpoint: { ...endpoint, isOpenToMocks: true }, certificate, closed: NEVER };
     const { protocol } = endpoint.server;
     // TLS is part of `createConnection`, so the plain agent serves for both schemes.
     Object.assign(this, { protocol, defaultPort: protocol === 'https:' ? 443 : 80 });

@@ -1,5 +1,5 @@
-// A connection to a Pod is made by the native client, which nock cannot see. A test that has forbidden real connections
-// must not run a command in a real cluster, so nock is asked first.
+// A connection to a Pod is made by the native client, which nock 13 and 14 cannot see. A test that has forbidden real
+// connections must not run a command in a real cluster, so nock is asked first.
 import { addressOf } from '../../transport/connection/address.js';
 
 /**

@@ -4,6 +4,7 @@ import { clientFromAccess } from '../../client/client-from-access.js';
 import type { Client } from '../../client/client.js';
 import { segment } from '../../client/requests/paths.js';
 import type { Pod } from '../../kinds/core/v1.js';
+import { hasSocketMocks } from '../../transport/connection/interception.js';
 import { type BaseKubeConfig, serverOf } from '../config/kube-config.js';
 import { accessOf, type Security } from '../config/security.js';
 import { expectNockToLetThrough } from '../http/nock-consent.js';
@@ -20,10 +21,10 @@ export async function clientOf(config: BaseKubeConfig, path: string): Promise<Cl
   await config.applyToHTTPSOptions(security as RequestOptions);
   await expectNockToLetThrough(new URL(server + path));
   const { authorization, ...headers } = headersOf(security.headers ?? {});
-  return clientFromAccess(
-    { ...accessOf(new URL(server), security, authorization as string | undefined), impersonation: headers },
-    {},
-  );
+  const access = accessOf(new URL(server), security, authorization as string | undefined);
+  // nock 15 cannot be asked beforehand, so it gets the connection itself. Other code that takes a socket is refused.
+  const endpoint = { ...access.endpoint, isOpenToMocks: hasSocketMocks() };
+  return clientFromAccess({ ...access, endpoint, impersonation: headers }, {});
 }
 
 export function podPath({ namespace, name }: { namespace: string; name: string }, subresource: string): string {

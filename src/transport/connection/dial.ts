@@ -23,8 +23,6 @@ export interface DialOptions {
   certificate: ClientCertificate | undefined;
   /** Aborting it destroys every connection. */
   closed: AbortSignal;
-  /** Lets a package that intercepts sockets take over the connection, as the client-node entries must. */
-  isOpenToMocks?: boolean;
 }
 
 /** Each pool's TLS contexts are cached, since parsing hundreds of CA certificates takes longer than a handshake. */
@@ -46,8 +44,8 @@ export function isForwarded({ server, proxy }: Endpoint): boolean {
  * through a proxy by a tunnel.
  */
 export async function dial(dialOptions: DialOptions, protocols: string[], upgrading?: AbortSignal): Promise<Socket> {
-  const { endpoint, closed, isOpenToMocks } = dialOptions;
-  const { server, proxy, ca, insecure } = endpoint;
+  const { endpoint, closed } = dialOptions;
+  const { server, proxy, ca, insecure, isOpenToMocks } = endpoint;
   const kept = contexts.get(dialOptions) ?? {};
   contexts.set(dialOptions, kept);
   const open = isOpenToMocks ? connect : connectUnintercepted;

@@ -10,6 +10,11 @@ interface Interceptors {
 /** Node's sockets inherit these methods, so a socket that has its own sends its bytes through other code. */
 const WRITE_METHODS = ['write', '_write', '_writeGeneric'];
 
+/** Whether nock 15 or msw 3 has been loaded. */
+export function hasSocketMocks(): boolean {
+  return (globalThis as Interceptors).__MSW_INTERNAL_CONNECTION_CONTEXT !== undefined;
+}
+
 /** `net.connect`, exempt from the interception of nock and msw. */
 export function connectUnintercepted(options: TcpNetConnectOpts): Socket {
   const open = (): Socket => connect(options);
