@@ -1,3 +1,5 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { cli } from '../../scripts/project.mjs';
@@ -75,6 +77,8 @@ describe.skipIf(lacks('kubectl'))('command lines', () => {
       [kubectl, keelson].map(async (tool) => {
         const { namespace } = await freshClient();
         await keelson(['apply', '-f', '-', '-n', namespace], { input: stringifyAll(first) });
+        // A manager's time is in seconds. It must differ for both tools, or only one diff has a hunk for it.
+        if (line.includes('--show-managed-fields')) await delay(1000);
         const { stdout, code } = await tool([...line.split(' '), '-n', namespace], {
           input: stringifyAll(second),
           env,
