@@ -46,7 +46,8 @@ export class SecretValues {
 
   /** The fields of an object of another kind that hold a Secret's value. */
   copiesIn(resource: Resource): FieldPath[] {
-    if (isSecret(resource)) return [];
+    // Listing every path is slow for a large CRD, and few of those have a value that was written twice.
+    if (isSecret(resource) || this.isEmpty || !hasHistory(resource.node)) return [];
     return [...scalarsIn(resource.node, [])].flatMap(([path, node]) => (this.has(resource, path, node) ? [path] : []));
   }
 
@@ -63,6 +64,12 @@ export class SecretValues {
       }
     }
   }
+}
+
+function hasHistory(node: YamlNode): boolean {
+  if (node.type === 'scalar') return node.earlier !== undefined;
+  for (const part of node.type === 'sequence' ? node.items : node.entries.values()) if (hasHistory(part)) return true;
+  return false;
 }
 
 /** A scalar's place, and the earlier ones that it leads to through places that are `followed`. */
